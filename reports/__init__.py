@@ -1,0 +1,1 @@
+"""Statistics, verdicts, charts and the page. Not public: use `simulator`."""

@@ -1,0 +1,118 @@
+"""What a report needs to know about a run, in terms that fit any game."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from numpy.typing import NDArray
+
+Value = bool | int | float | str | tuple[int, ...]
+
+# Whole deals of one table, sorted by deal and then seating, as signed integer arrays. Every game logs
+#   deal, seating, turns, rounds
+#   outcome       an index into OUTCOMES
+#   winners       bit s is set if seat s won; a stalled game may have winners
+#   trailing      bit s is set if seat s was in last place at half time; 0 if nobody was behind
+#   lead_changes, margin
+# and may add columns of its own, which its measures read.
+Columns = Mapping[str, NDArray[Any]]
+OUTCOMES = ("won", "stalled", "capped")
+
+
+class Measure(Protocol):
+    """A ratio of two sums over games that a game defines, such as its winning margin."""
+
+    @property
+    def key(self) -> str: ...
+    @property
+    def title(self) -> str: ...
+    @property
+    def help(self) -> str: ...
+    @property
+    def unit(self) -> str:
+        """`share` for a proportion, `turns` for a time, or a plural noun such as `points`."""
+
+    @property
+    def amount(self) -> Callable[[Columns], NDArray[Any]]:
+        """The numerator, for each game."""
+
+    @property
+    def cases(self) -> Callable[[Columns], NDArray[Any]]:
+        """The denominator, for each game. It may be 0 in all of them."""
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """One distinct strategy at a table."""
+
+    label: str  # the same in every table of a line-up, whatever is varied
+    spec: str  # what plays at this table: `planner:slip=0.1`
+    seats: int
+
+
+@dataclass(frozen=True)
+class TableInfo:
+    index: int
+    players: int
+    rules: Mapping[str, Value]  # every option
+    entrants: tuple[Entrant, ...]
+    seatings: tuple[tuple[int, ...], ...]  # for each seating, the entrant in each seat
+    sides: tuple[int, ...]  # for each seat, its side; partners share one
+    lineup: int  # tables of one line-up differ only in `varied` and `variant`
+    varied: Mapping[str, Value]  # keys are options, `players`, `LABEL.param` or a bare trait
+    measures: tuple[Measure, ...]
+    variant: str | None = None  # None for the base rules
+    base: int | None = None  # the table that this variant is compared with
+    changes: Mapping[str, Value] | None = None  # where a variant differs from its base; keys as in `varied`
+    try_instead: str | None = None  # a strategy that meets the changed rule, should these players not
+
+
+@dataclass(frozen=True)
+class Skipped:
+    rules: Mapping[str, Value]
+    players: int
+    lineup: int
+    varied: Mapping[str, Value]
+    variant: str | None
+    why: str
+
+
+@dataclass(frozen=True)
+class Pace:
+    """The assumptions that turn a length into minutes."""
+
+    seconds_per_turn: float
+    seconds_per_round: float
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """How a run that has no fixed number of games ends. Both figures are in percentage points."""
+
+    precision: float | None  # None: play until decided
+    margin: float
+    max_games: int
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    name: str
+    question: str  # may be empty
+    kind: Literal["run", "compare", "tournament"]
+    game: str
+    game_title: str
+    seed: int
+    tables: tuple[TableInfo, ...]
+    skipped: tuple[Skipped, ...]
+    lineup_titles: tuple[str, ...]  # one for each line-up; empty where the study gives none
+    defaults: Mapping[str, Value]
+    option_help: Mapping[str, str]
+    grid_axes: tuple[str, str] | None  # two options that belong together on a heat map: rows, columns
+    handicap_unit: str  # `extra stock cards`
+    pace: Pace
+    target_minutes: float | None  # the length that the study's author wants
+    stopping: Stopping | None
+    complete: bool
+    warnings: tuple[str, ...]  # such as a damaged log file
+    command: str  # reproduces the run
+    version: str

@@ -1,0 +1,1 @@
+"""The built-in strategies, a package for each game and a module for each strategy."""

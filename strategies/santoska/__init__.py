@@ -1,0 +1,1 @@
+"""Santoska strategies. A module whose name starts with `_` is a helper."""

@@ -1,0 +1,1 @@
+"""Skip-Bo strategies. A module whose name starts with `_` is a helper."""
