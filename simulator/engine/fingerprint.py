@@ -1,0 +1,66 @@
+"""A digest of everything that decides how a strategy plays."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from .declarations import blank_memory
+from .reach import Use, package_of, reach
+from .strategy import Strategy
+
+
+def own_functions(strategy: Strategy) -> dict[FunctionType, list[Use]]:
+    """The functions that a strategy uses, less the simulator's."""
+    return reach(strategy.function, lambda function: package_of(function) != "simulator")
+
+
+@cache
+def delegates(strategy: Strategy) -> list[Strategy]:
+    """The strategies that it hands decisions to, however indirectly."""
+    used = (use.value for found in own_functions(strategy).values() for use in found)
+    marked = (getattr(value, "strategy", None) for value in used if isinstance(value, FunctionType))
+    return list({other.key: other for other in marked if isinstance(other, Strategy)}.values())
+
+
+def _constant(value: Any) -> Any:
+    """Compiling freezes a global's value, which may have come from a data file."""
+    if isinstance(value, np.ndarray):
+        return value.dtype.descr, value.shape, hashlib.sha256(value.tobytes()).hexdigest()
+    if isinstance(value, tuple):
+        return [_constant(item) for item in value]
+    if isinstance(value, FunctionType):
+        return value.__qualname__, getattr(getattr(value, "strategy", None), "key", None)
+    plain = value.item() if isinstance(value, np.generic) else value
+    return plain if isinstance(plain, int | float | complex | str | bytes) else None
+
+
+def _constants(found: list[Use]) -> list[str]:
+    # By name, since the order and number of mentions in bytecode differ between versions of Python.
+    return sorted({repr((use.name, _constant(use.value))) for use in found})
+
+
+def _source(function: FunctionType) -> str:
+    loaded = function.__globals__.get("__source__")
+    source = loaded if loaded is not None else Path(function.__code__.co_filename).read_bytes()
+    return hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def _declarations(strategy: Strategy) -> Any:
+    options = [(option.name, type(option.default).__name__) for option in strategy.options]
+    return options, _constant(blank_memory(strategy.memory))
+
+
+@cache
+def fingerprint(strategy: Strategy) -> str:
+    """It does not depend on where the files lie, nor on the values given to the strategy's parameters."""
+    parts = {
+        repr((function.__qualname__, _source(function), _constants(found)))
+        for function, found in own_functions(strategy).items()
+    }
+    declared = sorted(repr(_declarations(other)) for other in delegates(strategy))
+    whole = (strategy.game.name, strategy.name, sorted(parts), _declarations(strategy), declared)
+    return hashlib.sha256(repr(whole).encode()).hexdigest()

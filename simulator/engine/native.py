@@ -1,0 +1,107 @@
+"""Machine code for a kernel or a strategy, compiled once and kept in the user's cache folder.
+
+numba's own cache goes stale when a function in another file changes, and needs numba imported. This
+one is keyed on all the sources involved, and is only an optimisation: a damaged entry is compiled again.
+"""
+
+import contextlib
+import hashlib
+import json
+import logging
+import os
+import sys
+import threading
+import uuid
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import platformdirs
+
+from . import machine
+from .machine import ObjectCode
+from .structs import Address
+
+log = logging.getLogger("cardsim")
+_loaded: dict[str, Address] = {}
+_lock = threading.RLock()
+_PACKAGE = Path(__file__).parent.parent
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("CARDSIM_CACHE") or platformdirs.user_cache_path("cardsim"))
+
+
+@cache
+def engine_digest(game: str) -> str:
+    """Covers all of the program's own source that can end up in a game's machine code."""
+    sources = sorted([*(_PACKAGE / "engine").glob("*.py"), *(_PACKAGE / "games" / game).glob("*.py")])
+    return hashlib.sha256(b"\0".join(source.read_bytes() for source in sources)).hexdigest()
+
+
+@cache
+def _toolchain() -> str:
+    return repr((sys.version, version("numba"), version("llvmlite"), version("numpy"), machine.host()))
+
+
+def _checksum(key: str, content: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + content).hexdigest().encode()
+
+
+def _read(key: str) -> ObjectCode | None:
+    try:
+        checksum, _, content = (cache_folder() / key).read_bytes().partition(b"\n")
+    except OSError:
+        return None
+    if checksum != _checksum(key, content):
+        return None
+    imports, _, code = content.partition(b"\n")
+    return ObjectCode(code, tuple(json.loads(imports)))
+
+
+def _write(key: str, compiled: ObjectCode) -> None:
+    content = json.dumps(compiled.imports).encode() + b"\n" + compiled.code
+    draft = cache_folder() / f".{uuid.uuid4().hex}"
+    try:
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(_checksum(key, content) + b"\n" + content)
+        draft.replace(draft.with_name(key))
+    except OSError as error:
+        log.warning(f"Compiled code cannot be kept ({error}). Set CARDSIM_CACHE to a writable folder.")
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def _compile(function: Callable[[int], int], title: str) -> ObjectCode:
+    log.info(f"Compiling {title} (only the first time)...")
+    from .compiler import compile_function
+
+    return compile_function(function)
+
+
+def native(
+    function: Callable[[int], int],
+    game: str,
+    fingerprint: str,
+    title: str,
+    vet: Callable[[ObjectCode], None] = lambda _: None,
+) -> Address:
+    """The address of `function`, compiled. `fingerprint` covers what it uses beyond the engine and game."""
+    with _lock:
+        key = hashlib.sha256(repr((_toolchain(), engine_digest(game), fingerprint)).encode()).hexdigest()
+        if key in _loaded:
+            return _loaded[key]
+        compiled = _read(key)
+        if compiled is None:
+            compiled = _compile(function, title)
+            vet(compiled)
+            if not compiled.portable:
+                return machine.load(compiled)
+            _write(key, compiled)
+        elif compiled.imports:
+            from .compiler import start_runtime
+
+            start_runtime()
+        _loaded[key] = machine.load(compiled)
+        return _loaded[key]

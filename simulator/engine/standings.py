@@ -1,0 +1,53 @@
+"""Who leads and who trails. A set of seats is a word with bit s set for seat s."""
+
+from .bits import choose, count_bits, lowest_bit
+from .harness import Result
+
+_BEYOND_ANY_SCORE = 1 << 40
+
+
+def all_seats(players: int) -> int:
+    return (1 << players) - 1
+
+
+def has_seat(seats: int, seat: int) -> bool:
+    return seats >> seat & 1 != 0
+
+
+def _seats_at_extreme(scores: list[int], seats: int, sign: int) -> int:
+    best, found = -_BEYOND_ANY_SCORE, 0
+    while seats:
+        seat = lowest_bit(seats)
+        score = sign * scores[seat]
+        found = choose(score > best, 0, found) | choose(score >= best, 1 << seat, 0)
+        best = max(best, score)
+        seats &= seats - 1
+    return found
+
+
+def highest_seats(scores: list[int], seats: int) -> int:
+    return _seats_at_extreme(scores, seats, 1)
+
+
+def lowest_seats(scores: list[int], seats: int) -> int:
+    return _seats_at_extreme(scores, seats, -1)
+
+
+def unless_level(last_place: int, seats: int) -> int:
+    """Nobody trails when all are level."""
+    return 0 if last_place == seats else last_place
+
+
+def follow_lead(result: Result, leader: int, ahead: int, side_size: int) -> int:
+    """The new leading side, counting a change. A tie leaves the lead where it was."""
+    if count_bits(ahead) != side_size:
+        return leader
+    result.lead_changes += leader != 0 and ahead != leader
+    return ahead
+
+
+def gap(scores: list[int], winners: int, runners_up: int) -> int:
+    """How far apart two groups of level seats are; 0 if either is empty."""
+    if not winners or not runners_up:
+        return 0
+    return abs(scores[lowest_bit(winners)] - scores[lowest_bit(runners_up)])

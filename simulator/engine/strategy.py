@@ -1,0 +1,143 @@
+"""The `@strategy` decorator, and how the engine calls what it decorates."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, get_type_hints
+
+from .declarations import Memory, Params, PlainMemory, blank_memory, options_of, read_params
+from .errors import StrategyError, match_name
+from .game import Game
+from .harness import Binding, agent_at
+from .moves import Move, store_move
+from .options import Option, Value
+from .streams import random_at
+from .structs import Address, Facade, address_of, caster, facade_at
+
+Decide = Callable[[Any], Move]
+_OPTIONAL_ARGUMENTS = ("params", "memory", "rng")
+
+
+def _find_binding(view: Facade[Any], key: int) -> Binding:
+    agent = agent_at(view._state.agent)
+    for number in range(agent.binding_count):
+        if agent.bindings[number].key == key:
+            return agent.bindings[number]
+    raise LookupError("name a strategy that you hand decisions to at the top of your file")
+
+
+@dataclass(frozen=True, eq=False)
+class Strategy:
+    game: Game
+    function: Callable[..., Move]
+    params: type[Params]
+    memory: type[Memory]
+    overrides: Mapping[str, Value] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        return options_of(self.params)
+
+    @property
+    def values(self) -> dict[str, Value]:
+        return {option.name: option.default for option in self.options} | dict(self.overrides)
+
+    def using(self, values: Mapping[str, object]) -> "Strategy":
+        options = {option.name: option for option in self.options}
+        given = {match_name(name, options, f"parameter of {self.name}"): values[name] for name in values}
+        return replace(self, overrides={name: options[name].parse(value) for name, value in given.items()})
+
+    @cached_property
+    def key(self) -> int:
+        """Tells this strategy from others in one seat. It is the same in every process."""
+        module = self.function.__module__.partition(".")[2]  # a user's file is in a package named by chance
+        identity = (module, self.function.__qualname__, self.function.__code__.co_firstlineno, self.values)
+        return int.from_bytes(hashlib.sha256(repr(identity).encode()).digest()[:7])
+
+    @cached_property
+    def _decide_with(self) -> Callable[[Any, Binding], Move]:
+        params, memory = self.params, self.memory
+        params_at = caster(params, lambda address: read_params(params, address))
+        memory_at = caster(memory, lambda address: PlainMemory(memory, address))  # type: ignore[arg-type,return-value]
+        wanted = ", ".join(["view", *list(inspect.signature(self.function).parameters)[1:]])
+        # Compiled code has no way to leave out the arguments that a function does not ask for.
+        pass_wanted = eval(
+            f"lambda view, params, memory, rng: function({wanted})",
+            {"function": self.function, "__name__": __name__},
+        )
+
+        def decide_with(view: Any, binding: Binding) -> Move:
+            dice = random_at(address_of(agent_at(view._state.agent).dice))
+            move: Move = pass_wanted(view, params_at(binding.params), memory_at(binding.memory), dice)
+            return move
+
+        return decide_with
+
+    @cached_property
+    def delegate(self) -> Decide:
+        """The function through which another strategy hands this one a decision."""
+        decide_with, key = self._decide_with, self.key
+
+        def decide(view: Any) -> Move:
+            return decide_with(view, _find_binding(view, key))
+
+        decide.strategy = self  # type: ignore[attr-defined]
+        decide.__doc__ = self.description
+        return decide
+
+    @cached_property
+    def entry(self) -> Callable[[Address], int]:
+        """The function that the kernel calls, with its table's address."""
+        decide_with, view_at = self._decide_with, facade_at(self.game.view_type)
+
+        def entry(address: Address) -> int:
+            view = view_at(address)
+            move = decide_with(view, agent_at(view._state.agent).bindings[0])
+            store_move(view._state.move, require_move(move))
+            return 1
+
+        return entry
+
+
+def require_move(move: object) -> Move:
+    if not isinstance(move, Move):
+        raise TypeError(f"a strategy must return a move made by a helper, but this one returned {move!r}")
+    return move
+
+
+def _declared_class(function: Callable[..., Move], argument: str, base: type) -> Any:
+    if argument not in inspect.signature(function).parameters:
+        return base
+    declared = get_type_hints(function).get(argument)
+    if not (isinstance(declared, type) and issubclass(declared, base)):
+        raise StrategyError(
+            f"Annotate `{argument}` with your own subclass of {base.__name__}, "
+            f"as in `{argument}: My{base.__name__}`."
+        )
+    return declared
+
+
+def declare(game: Game, function: Callable[..., Move]) -> Decide:
+    arguments = list(inspect.signature(function).parameters.values())
+    positional = all(argument.kind <= argument.POSITIONAL_OR_KEYWORD for argument in arguments)
+    names = [argument.name for argument in arguments]
+    if not (names and positional and {*names[1:]} <= {*_OPTIONAL_ARGUMENTS} - {names[0]}):
+        raise StrategyError(
+            f"{function.__name__}() must take the view first, then any of: {', '.join(_OPTIONAL_ARGUMENTS)}."
+        )
+    params, memory = _declared_class(function, "params", Params), _declared_class(function, "memory", Memory)
+    blank_memory(memory)  # so that a faulty declaration is reported from the author's file
+    for option in options_of(params):
+        if any(option.name == trait.name for trait in game.traits):
+            raise StrategyError(f"The parameter {option.name!r} has the name of a trait. Rename it.")
+    return Strategy(game, function, params, memory).delegate

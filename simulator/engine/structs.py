@@ -1,0 +1,102 @@
+"""Game state as C structs, declared as annotated classes.
+
+Plain Python reads them through ctypes, and compiled code through a bare pointer (see `lowering`).
+Either way every number comes out as a signed 64-bit integer or a float, so both play alike.
+Indices are not checked in compiled code: whatever comes from a strategy must be checked first.
+"""
+
+import ctypes
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin
+
+Byte = Annotated[int, ctypes.c_uint8]
+Int32 = Annotated[int, ctypes.c_int32]
+Address = int
+
+if TYPE_CHECKING:
+
+    class Struct:
+        """Hides ctypes' catch-all attributes, so that a misspelt field is a type error."""
+
+        fields: ClassVar[dict[str, Any]]
+else:
+
+    class Struct(ctypes.Structure):
+        fields = {}  # noqa: RUF012
+
+
+S = TypeVar("S", bound=Struct)
+T = TypeVar("T")
+_SCALARS = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
+
+
+def _ctype(annotation: Any) -> Any:
+    if get_origin(annotation) is not Annotated:
+        return _SCALARS.get(annotation, annotation)
+    base, detail = get_args(annotation)
+    return _ctype(get_args(base)[0]) * detail if get_origin(base) is list else detail
+
+
+def struct(cls: type[S]) -> type[S]:
+    """Lays out the annotated fields. `Annotated[list[Byte], 8]` is an array of 8 bytes."""
+    own = {name: _ctype(annotation) for name, annotation in inspect.get_annotations(cls).items()}
+    cls._fields_ = list(own.items())  # type: ignore[attr-defined]
+    cls.fields = cls.fields | own
+    return cls
+
+
+class Facade(Generic[S]):
+    """Shows a struct to strategies through its properties and methods alone, so nothing can be written."""
+
+    __slots__ = ("_state",)
+    STATE: ClassVar[type[Struct]]
+
+    def __init__(self, state: S) -> None:
+        self._state = state
+
+
+def caster(target: type[T], cast: Callable[[Address], T]) -> Callable[[Address], T]:
+    """Marks `cast` so that compiled code just takes the address to hold a `target`."""
+    cast.casts_to = target  # type: ignore[attr-defined]
+    return cast
+
+
+def struct_at(cls: type[S]) -> Callable[[Address], S]:
+    return caster(cls, lambda address: cls.from_address(address))  # type: ignore[attr-defined]
+
+
+def facade_at(cls: type[T]) -> Callable[[Address], T]:
+    facade: Any = cls
+    return caster(cls, lambda address: facade(facade.STATE.from_address(address)))
+
+
+def read_only_at(cls: type[S]) -> Callable[[Address], S]:
+    """Shows all the fields of a flat struct, and lets none be written."""
+    getters = {name: eval(f"lambda self: self._state.{name}", {"__name__": __name__}) for name in cls.fields}
+    members = {name: property(getter) for name, getter in getters.items()}
+    return facade_at(type(cls.__name__, (Facade,), {"__slots__": (), "STATE": cls, **members}))
+
+
+def address_of(value: Any) -> Address:
+    return ctypes.addressof(value)
+
+
+def size_of(value: Any) -> int:
+    return ctypes.sizeof(value)
+
+
+def copy_bytes(target: Address, source: Address, count: int) -> None:
+    ctypes.memmove(target, source, count)
+
+
+def clear(value: Any) -> None:
+    ctypes.memset(address_of(value), 0, size_of(value))
+
+
+# The one signature of all native code here: kernels, strategies and observers.
+NativeFunction = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+
+
+def call(function: Address, argument: int) -> int:
+    return int(NativeFunction(function)(argument))

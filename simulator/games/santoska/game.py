@@ -1,0 +1,68 @@
+"""Santoska, as the rest of the program sees it."""
+
+from ...engine.game import Game, Measure, margin_measure
+from . import options
+from .legality import BROKEN_RULES
+from .match import play_match
+from .state import SantoskaResult, Table
+from .view import View
+
+_MEASURES = (
+    margin_measure("points", "Points by which the nearest loser was behind, unless won on exactly the limit"),
+    Measure(
+        "exact_endings",
+        "Won on exactly the limit",
+        "The share of matches that ended because someone hit the limit exactly",
+        "share",
+        lambda log: log["exact"],
+        lambda log: log["rounds"] > 0,
+    ),
+    Measure(
+        "stopper_lowest",
+        "Stopper had the lowest round",
+        "The share of stopped rounds in which the stopper scored strictly the lowest",
+        "share",
+        lambda log: log["stopper_lowest"],
+        lambda log: log["rounds"] - log["unstopped_rounds"],
+    ),
+    Measure(
+        "unstopped_rounds",
+        "Rounds that nobody stopped",
+        "The share of rounds that ran to max_turns",
+        "share",
+        lambda log: log["unstopped_rounds"],
+        lambda log: log["rounds"],
+    ),
+    Measure(
+        "sat_out",
+        "Time that an eliminated player sits out",
+        "Turns played without a player who went out before the last round",
+        "turns",
+        lambda log: log["sat_out_turns"],
+        lambda log: log["sat_out_players"],
+    ),
+)
+
+GAME = Game(
+    name="santoska",
+    title="Santoska",
+    version=1,
+    players=options.PLAYERS,
+    options=options.OPTIONS,
+    traits=options.TRAITS,
+    presets=options.PRESETS,
+    good_strategy="counter",
+    seconds_per_turn=8,
+    seconds_per_round=45,
+    grid_axes=("levels", "columns"),
+    handicap_unit="starting points",
+    misfit=options.misfit,
+    sides=lambda rules, players: tuple(range(players)),
+    measures=lambda rules: _MEASURES,
+    table_type=Table,
+    result_type=SantoskaResult,
+    view_type=View,
+    lay_table=options.lay_table,
+    play_game=play_match,
+    broken_rules=BROKEN_RULES,
+)

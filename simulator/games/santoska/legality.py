@@ -1,0 +1,116 @@
+"""Which moves the rules allow."""
+
+from ...engine import streams
+from ...engine.harness import LEGAL, NOBODY
+from ...engine.moves import Move
+from ...engine.streams import Stream
+from . import moves
+from .state import ENDING, HOLDING, STARTING, Player, Table
+
+(
+    NOT_A_MOVE,
+    NO_SUCH_COLUMN,
+    NOTHING_DRAWN,
+    MUST_PLACE_OR_THROW,
+    ALREADY_EXCHANGED,
+    NO_PASSING,
+    ON_TOP_LEVEL,
+    TOO_SOON,
+    ALREADY_STOPPED,
+    NOT_ON_TOP_LEVEL,
+    STOP_AFTER_EXCHANGE,
+) = range(1, 12)
+
+BROKEN_RULES = {
+    NOT_A_MOVE: "that is not a Santoska move",
+    NO_SUCH_COLUMN: "there is no such column (they count from 0)",
+    NOTHING_DRAWN: "only a drawn card can be placed or thrown, and none has been drawn",
+    MUST_PLACE_OR_THROW: "a drawn card must be placed or thrown (view.phase is HOLDING)",
+    ALREADY_EXCHANGED: "after the exchange a player may only stop or carry on (view.phase is ENDING)",
+    NO_PASSING: "there is no passing: take the open card or draw",
+    ON_TOP_LEVEL: "there is no Arriba from the top level",
+    TOO_SOON: "that needs one earlier turn on the present level",
+    ALREADY_STOPPED: "someone has stopped already",
+    NOT_ON_TOP_LEVEL: "Stop is allowed only on the top level",
+    STOP_AFTER_EXCHANGE: "Stop comes after the exchange (stop_costs_turn=false)",
+}
+
+
+def _on_top_level(table: Table, player: Player) -> bool:
+    return player.level == table.rules.levels - 1
+
+
+def fault_of_arriba(table: Table, player: Player) -> int:
+    if _on_top_level(table, player):
+        return ON_TOP_LEVEL
+    return LEGAL if player.turns_on_level else TOO_SOON
+
+
+def fault_of_stop(table: Table, player: Player) -> int:
+    """Whatever the phase."""
+    if not (_on_top_level(table, player) or table.rules.stop_anywhere):
+        return NOT_ON_TOP_LEVEL
+    if table.stopper != NOBODY:
+        return ALREADY_STOPPED
+    return LEGAL if player.turns_on_level else TOO_SOON
+
+
+def _fault_of_column(table: Table, move: Move) -> int:
+    return LEGAL if 0 <= move.target < table.rules.columns else NO_SUCH_COLUMN
+
+
+def _fault_at_start(table: Table, player: Player, move: Move) -> int:
+    if move.kind == moves.DRAW:
+        return LEGAL
+    if move.kind == moves.TAKE:
+        return _fault_of_column(table, move)
+    if move.kind == moves.ARRIBA:
+        return fault_of_arriba(table, player)
+    if move.kind == moves.STOP:
+        return fault_of_stop(table, player) if table.rules.stop_costs_turn else STOP_AFTER_EXCHANGE
+    return NO_PASSING if move.kind == moves.CARRY_ON else NOTHING_DRAWN
+
+
+def fault_of(table: Table, player: Player, phase: int, move: Move) -> int:
+    """The rule that a move breaks, or LEGAL."""
+    if not moves.TAKE <= move.kind <= moves.CARRY_ON:
+        return NOT_A_MOVE
+    if phase == STARTING:
+        return _fault_at_start(table, player, move)
+    if phase == HOLDING:
+        if move.kind == moves.PLACE:
+            return _fault_of_column(table, move)
+        return LEGAL if move.kind == moves.THROW else MUST_PLACE_OR_THROW
+    return LEGAL if move.kind == moves.STOP or move.kind == moves.CARRY_ON else ALREADY_EXCHANGED
+
+
+def can_arriba(table: Table, player: Player) -> bool:
+    return table.phase == STARTING and fault_of_arriba(table, player) == LEGAL
+
+
+def can_stop(table: Table, player: Player) -> bool:
+    moment = STARTING if table.rules.stop_costs_turn else ENDING
+    return table.phase == moment and fault_of_stop(table, player) == LEGAL
+
+
+def count_choices(table: Table) -> int:
+    if table.phase == ENDING:
+        return 2
+    player = table.seats[table.seat]
+    return table.rules.columns + 1 + can_arriba(table, player) + can_stop(table, player)
+
+
+def choice(table: Table, number: int) -> Move:
+    """One of the legal moves: the columns first, then the rest."""
+    if table.phase == ENDING:
+        return moves.stop() if number else moves.carry_on()
+    holding, beyond = table.phase == HOLDING, number - table.rules.columns
+    if beyond < 0:
+        return moves.place(number) if holding else moves.take(number)
+    if beyond == 0:
+        return moves.throw() if holding else moves.draw()
+    return moves.arriba() if beyond == 1 and can_arriba(table, table.seats[table.seat]) else moves.stop()
+
+
+def random_move(table: Table, stream: Stream) -> Move:
+    return choice(table, streams.below(stream, count_choices(table)))

@@ -1,0 +1,67 @@
+"""Cards, and sets of cards.
+
+A card is its rank, 1 to 12, or WILD. A *tally* is a word with four bits for each card that count it;
+a set is a tally whose counts are 0 or 1.
+"""
+
+from ...engine.bits import highest_bit, lowest_bit
+
+NO_CARD = 0
+WILD = 13
+CARD_LIMIT = WILD + 1
+
+CardSet = int  # Combine sets with & and |. An empty one is false. Nothing else about the number is public.
+
+_WIDTH = 4
+_COUNT = (1 << _WIDTH) - 1
+_EVERY_CARD = sum(1 << _WIDTH * card for card in range(1, CARD_LIMIT))
+_NUMBERED = _EVERY_CARD - (1 << _WIDTH * WILD)
+
+
+def unit(card: int) -> int:
+    return 1 << _WIDTH * card
+
+
+def count_in(tally: int, card: int) -> int:
+    return tally >> _WIDTH * card & _COUNT
+
+
+def cards_in(tally: int) -> CardSet:
+    pairs = tally | tally >> 2
+    return (pairs | pairs >> 1) & _EVERY_CARD
+
+
+def check_card(card: int) -> int:
+    if not NO_CARD <= card <= WILD:
+        raise IndexError("no such card: cards are 1 to 12 and WILD")
+    return card
+
+
+def has(cards: CardSet, card: int) -> bool:
+    """Whether a set holds a card."""
+    return cards & unit(check_card(card)) != 0
+
+
+def lowest(cards: CardSet) -> int:
+    """The lowest card of a set, or NO_CARD. WILD is above every rank."""
+    return lowest_bit(cards) // _WIDTH & _COUNT
+
+
+def highest(cards: CardSet) -> int:
+    """The highest card of a set, or NO_CARD. WILD is above every rank."""
+    return highest_bit(cards | 1) // _WIDTH
+
+
+def numbered(cards: CardSet) -> CardSet:
+    """A set without its wild."""
+    return cards & _NUMBERED
+
+
+def below(cards: CardSet, card: int) -> CardSet:
+    """The cards of a set that are lower than `card`."""
+    return cards & unit(check_card(card)) - 1
+
+
+def above(cards: CardSet, card: int) -> CardSet:
+    """The cards of a set that are higher than `card`."""
+    return cards & -unit(check_card(card) + 1)

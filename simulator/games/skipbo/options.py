@@ -1,0 +1,83 @@
+"""Skip-Bo's rule options, and how they become a table."""
+
+from collections.abc import Sequence
+
+from ...engine.game import Preset, Rules
+from ...engine.options import SLIP, Option
+from . import state
+from .cards import WILD
+
+PLAYERS = Option("players", 2, "The number of players", 2, state.MAX_PLAYERS)
+
+OPTIONS = (
+    Option("stock", 30, "The deal size", 1, state.MAX_STOCK, default_by_players={5: 20, 6: 20}),
+    Option("hand", 5, "Cards in a full hand", 1, state.MAX_HAND),
+    Option("build_piles", 4, "Shared build piles", 1, state.MAX_PILES),
+    Option("discard_piles", 4, "Discard piles for each player", 1, state.MAX_PILES),
+    Option("copies", 12, "Cards of each rank", 1, state.MAX_COPIES),
+    Option("wilds", 18, "Wild cards", 0, state.MAX_WILDS),
+    Option("top_rank", 12, "The rank that finishes a build pile", 3, state.MAX_RANK),
+    Option("refill", True, "Playing the last hand card earns a new hand at once"),
+    Option(
+        "recycle",
+        "when_empty",
+        "When finished piles are shuffled into the draw pile",
+        choices=("when_empty", "at_once"),
+    ),
+    Option("discard_wilds", True, "A wild may be discarded", met_by="random"),
+    Option("wild_on_wild", True, "A wild may go on a build pile whose top card is a wild"),
+    Option("forced_ones", False, "A turn may not end while a numbered 1 can be played", met_by="random"),
+    Option(
+        "stall_winner", "none", "Who wins a stalled game", choices=("none", "smallest_stock"), met_by="random"
+    ),
+    Option("teams", False, "Partners sit opposite and share stocks and discards; 4 or 6 players"),
+    Option("target_score", 0, "Above 0, a match to this many points; 500 is usual", 0, 5000),
+    Option("max_turns", 500, "Turns for each player after which a game is capped", 1, 10_000),
+)
+
+TRAITS = (SLIP, Option("handicap", 0, "Extra stock cards", 0, state.MAX_HANDICAP))
+
+PRESETS = {
+    "short": Preset("A short game", {"stock": 10}),
+    "partners": Preset("Two teams of two", {"teams": True, "players": 4}),
+    "match": Preset("A match to 500 points", {"target_score": 500}),
+    "strict": Preset(
+        "Three common restrictions", {"discard_wilds": False, "wild_on_wild": False, "forced_ones": True}
+    ),
+    "no-refill": Preset("An emptied hand waits for the next turn", {"refill": False}),
+}
+
+
+def deck(rules: Rules) -> list[int]:
+    ranks = [rank for rank in range(1, rules["top_rank"] + 1) for _ in range(rules["copies"])]
+    return ranks + [WILD] * int(rules["wilds"])
+
+
+def misfit(rules: Rules, handicaps: Sequence[int]) -> str | None:
+    players, size = len(handicaps), len(deck(rules))
+    if rules["teams"] and players not in (4, 6):
+        return f"partners need 4 or 6 players, not {players}"
+    needed = players * (rules["stock"] + rules["hand"]) + sum(handicaps)
+    if needed <= size:
+        return None
+    extra = f", and {sum(handicaps)} handicap cards," if any(handicaps) else ""
+    return (
+        f"{players} players with stock {rules['stock']} and hand {rules['hand']}{extra} "
+        f"need {needed} cards, but the deck has {size}"
+    )
+
+
+def sides(rules: Rules, players: int) -> tuple[int, ...]:
+    return tuple(seat % (players // 2) if rules["teams"] else seat for seat in range(players))
+
+
+def lay_table(table: state.Table, rules: Rules) -> None:
+    switches = {
+        "recycle_at_once": rules["recycle"] == "at_once",
+        "smallest_stock_wins": rules["stall_winner"] == "smallest_stock",
+    }
+    for name in state.Rules.fields:
+        setattr(table.rules, name, {**rules, **switches}[name])
+    cards = deck(rules)
+    table.deck_size = len(cards)
+    table.deck[: len(cards)] = cards

@@ -1,0 +1,158 @@
+"""Moving cards between the piles. Nothing here checks that a move is legal."""
+
+from ...engine import streams
+from ...engine.harness import NOBODY, agent_in, notify
+from ...engine.structs import address_of, clear, copy_bytes
+from .cards import NO_CARD, WILD, unit
+from .state import DEALT, DREW, MAX_RANK, PILE_FINISHED, RESHUFFLED, Player, Table
+
+
+def _open_draw_pile(table: Table, size: int) -> None:
+    tally = 0
+    for position in range(size):
+        tally += unit(table.draw_pile[position])
+        table.draw_tallies[position + 1] = tally
+    table.drawn, table.draw_end = 0, size
+
+
+def _shuffle_in_aside(table: Table) -> None:
+    left, pile = table.draw_end - table.drawn, address_of(table.draw_pile)
+    copy_bytes(pile, pile + table.drawn, left)
+    copy_bytes(pile + left, address_of(table.aside), table.aside_size)
+    size, table.aside_size = left + table.aside_size, 0
+    streams.shuffle(table.cards, table.draw_pile, size)
+    _open_draw_pile(table, size)
+    notify(table, RESHUFFLED)
+
+
+def _draw(table: Table, player: Player) -> None:
+    first = table.drawn
+    end = min(first + table.rules.hand - player.held, table.draw_end)
+    player.hand += table.draw_tallies[end] - table.draw_tallies[first]
+    player.held += end - first
+    table.drawn = end
+    notify(table, DREW)
+
+
+def fill_hand(table: Table, player: Player) -> None:
+    _draw(table, player)
+    if player.held < table.rules.hand and table.aside_size:
+        _shuffle_in_aside(table)
+        _draw(table, player)
+
+
+def take_from_hand(player: Player, card: int) -> None:
+    player.hand -= unit(card)
+    player.held -= 1
+
+
+def take_from_stock(table: Table, owner: Player) -> int:
+    card, size = owner.stock_top, owner.stock_size
+    owner.played_in_turn[size] = table.turn
+    owner.stock_size, owner.stock_top = size - 1, owner.stock[size - 1]
+    return card
+
+
+def discard_top(owner: Player, pile: int) -> int:
+    return owner.discards[pile][owner.depth[pile]]
+
+
+def _change_top(owner: Player, pile: int, old: int, new: int) -> None:
+    owner.tops += unit(new) - unit(old)
+    owner.showing[old] ^= 1 << pile
+    owner.showing[new] |= 1 << pile
+
+
+def take_from_discards(owner: Player, pile: int) -> int:
+    cards, depth = owner.discards[pile], owner.depth[pile]
+    card = cards[depth]
+    owner.depth[pile] = depth - 1
+    _change_top(owner, pile, card, cards[depth - 1])
+    return card
+
+
+def put_on_discards(owner: Player, pile: int, card: int) -> None:
+    cards, depth = owner.discards[pile], owner.depth[pile]
+    owner.depth[pile] = depth + 1
+    cards[depth + 1] = card
+    _change_top(owner, pile, cards[depth], card)
+
+
+def _set_need(table: Table, pile: int, old: int, new: int) -> None:
+    table.needs[pile] = new
+    table.needed += unit(new) - unit(old)
+    table.taking[old] ^= 1 << pile
+    table.taking[new] |= 1 << pile
+
+
+def _finish_pile(table: Table, pile: int) -> None:
+    # A copy of a fixed size is quicker, and the spare cards beyond `aside_size` are never read.
+    copy_bytes(address_of(table.aside) + table.aside_size, address_of(table.build[pile]), MAX_RANK)
+    table.aside_size += table.rules.top_rank
+    _set_need(table, pile, table.rules.top_rank, 1)
+    table.taking[WILD] |= 1 << pile
+    notify(table, PILE_FINISHED)
+    if table.rules.recycle_at_once:
+        _shuffle_in_aside(table)
+
+
+def put_on_build(table: Table, pile: int, card: int) -> None:
+    rank = table.needs[pile]
+    table.build[pile][rank - 1] = card
+    if rank == table.rules.top_rank:
+        _finish_pile(table, pile)
+        return
+    _set_need(table, pile, rank, rank + 1)
+    if not table.rules.wild_on_wild:
+        table.taking[WILD] = table.taking[WILD] & ~(1 << pile) | (card != WILD) << pile
+
+
+def _clear_player(table: Table, seat: int) -> None:
+    player, rules = table.seats[seat], table.rules
+    player.hand = player.held = 0
+    player.stock_size = player.stock_dealt = rules.stock + agent_in(table, seat).handicap
+    player.partner = (seat + table.players // 2) % table.players if rules.teams else NOBODY
+    player.tops = rules.discard_piles * unit(NO_CARD)
+    clear(player.depth)
+    clear(player.showing)
+    player.showing[NO_CARD] = (1 << rules.discard_piles) - 1
+
+
+def _clear_build_piles(table: Table) -> None:
+    piles = table.rules.build_piles
+    table.needed = piles * unit(1)
+    clear(table.taking)
+    table.taking[1] = table.taking[WILD] = (1 << piles) - 1
+    for pile in range(piles):
+        table.needs[pile] = 1
+
+
+def _deal_stocks(table: Table) -> int:
+    """Deals round the table from the back of the deck, top cards first, and returns the cards left.
+
+    So one deal starts alike whatever the deal size, which sharpens comparisons.
+    """
+    players, stock = table.players, table.rules.stock
+    left = table.deck_size - players * stock
+    for seat in range(players):
+        player = table.seats[seat]
+        size, first = player.stock_size, table.deck_size - 1 - seat
+        for number in range(stock):
+            player.stock[size - number] = table.draw_pile[first - number * players]
+        for number in range(stock, size):
+            left -= 1
+            player.stock[size - number] = table.draw_pile[left]
+        player.stock_top = player.stock[size]
+    return left
+
+
+def deal(table: Table) -> None:
+    streams.start(table.cards, table.key, streams.CARDS, table.round)
+    copy_bytes(address_of(table.draw_pile), address_of(table.deck), table.deck_size)
+    streams.shuffle(table.cards, table.draw_pile, table.deck_size)
+    for seat in range(table.players):
+        _clear_player(table, seat)
+    _clear_build_piles(table)
+    _open_draw_pile(table, _deal_stocks(table))
+    table.aside_size = 0
+    notify(table, DEALT)

@@ -1,0 +1,248 @@
+"""What a Skip-Bo player can see."""
+
+from ...engine.bits import choose, lowest_bit
+from ...engine.harness import LEGAL
+from ...engine.moves import Move, load_move
+from ...engine.structs import Facade, address_of, read_only_at
+from . import legality, piles
+from .cards import NO_CARD, WILD, CardSet, cards_in, check_card, count_in, unit
+from .state import Player, Rules, Table
+
+NO_PILE = -1
+_rules_at = read_only_at(Rules)
+
+
+def _player(table: Table, seat: int) -> Player:
+    if not 0 <= seat < table.players:
+        raise IndexError("no such seat: seats count from 0 to view.players - 1")
+    return table.seats[seat]
+
+
+def _me(table: Table) -> Player:
+    return table.seats[table.seat]
+
+
+def _build_pile(table: Table, pile: int) -> int:
+    if not 0 <= pile < table.rules.build_piles:
+        raise IndexError("no such build pile: they count from 0 to view.build_piles - 1")
+    return pile
+
+
+def _discard_pile(table: Table, pile: int) -> int:
+    if not 0 <= pile < table.rules.discard_piles:
+        raise IndexError("no such discard pile: they count from 0 to view.discard_piles - 1")
+    return pile
+
+
+def _leftmost(found: int) -> int:
+    return choose(found != 0, lowest_bit(found), NO_PILE)
+
+
+def _count(cards: list[int], first: int, end: int, card: int) -> int:
+    found = 0
+    for position in range(first, end):
+        found += cards[position] == card
+    return found
+
+
+class View(Facade[Table]):
+    """The table as the player to move sees it. Seats and piles count from 0."""
+
+    __slots__ = ()
+    STATE = Table
+
+    @property
+    def players(self) -> int:
+        """The number of players."""
+        return self._state.players
+
+    @property
+    def me(self) -> int:
+        """Your seat."""
+        return self._state.seat
+
+    @property
+    def next_player(self) -> int:
+        """The seat that plays after you."""
+        return choose(self._state.seat + 1 == self._state.players, 0, self._state.seat + 1)
+
+    @property
+    def partner(self) -> int:
+        """Your partner's seat, or NOBODY."""
+        return _me(self._state).partner
+
+    @property
+    def turn(self) -> int:
+        """The number of this turn in this game, from 1, counting every player's."""
+        return self._state.turn
+
+    @property
+    def round(self) -> int:
+        """The number of this game in its match, from 0."""
+        return self._state.round
+
+    @property
+    def moves_made(self) -> int:
+        """How many moves everyone has made in this match."""
+        return self._state.moves_made
+
+    @property
+    def last_move(self) -> Move:
+        """The latest move by anyone. Under `slip`, it may not be what the strategy would have chosen."""
+        return load_move(self._state.move)
+
+    def score(self, seat: int) -> int:
+        """A seat's points in a match."""
+        _player(self._state, seat)
+        return self._state.scores[seat]
+
+    @property
+    def rules(self) -> Rules:
+        """The rule options, by name: `view.rules.top_rank`."""
+        return _rules_at(address_of(self._state.rules))
+
+    @property
+    def build_piles(self) -> int:
+        """The number of build piles."""
+        return self._state.rules.build_piles
+
+    @property
+    def discard_piles(self) -> int:
+        """The number of discard piles that each player has."""
+        return self._state.rules.discard_piles
+
+    @property
+    def hand(self) -> CardSet:
+        """The set of cards in your hand."""
+        return cards_in(_me(self._state).hand)
+
+    def in_hand(self, card: int) -> int:
+        """How many of a card you hold."""
+        return count_in(_me(self._state).hand, check_card(card))
+
+    def hand_size(self, seat: int) -> int:
+        """How many cards a seat holds."""
+        return _player(self._state, seat).held
+
+    @property
+    def discardable(self) -> CardSet:
+        """The set of hand cards that may be discarded. If it is empty, the turn ends with a pass."""
+        return legality.discardable(self._state, _me(self._state))
+
+    @property
+    def must_play_one(self) -> bool:
+        """Whether `forced_ones` forbids ending the turn now."""
+        return legality.must_play_one(self._state, _me(self._state))
+
+    def stock_top(self, seat: int) -> int:
+        """A seat's stock card, or NO_CARD once a partner's stock is gone."""
+        return _player(self._state, seat).stock_top
+
+    def stock_size(self, seat: int) -> int:
+        """How many cards a seat's stock has left."""
+        return _player(self._state, seat).stock_size
+
+    def steps_to_stock(self, seat: int) -> int:
+        """The fewest cards to play before a seat's stock card fits, counting on through the top rank to 1."""
+        table, card = self._state, _player(self._state, seat).stock_top
+        if card == NO_CARD or table.taking[card]:
+            return 0
+        fewest = 1 if card == WILD else table.rules.top_rank
+        for pile in range(table.rules.build_piles):
+            steps = card - table.needs[pile]
+            fewest = min(fewest, choose(steps < 0, steps + table.rules.top_rank, steps))
+        return fewest
+
+    def discard_tops(self, seat: int) -> CardSet:
+        """The set of cards on top of a seat's discard piles."""
+        return cards_in(_player(self._state, seat).tops)
+
+    def discard_top(self, seat: int, pile: int) -> int:
+        """The top card of a discard pile, or NO_CARD."""
+        return piles.discard_top(_player(self._state, seat), _discard_pile(self._state, pile))
+
+    def discard_size(self, seat: int, pile: int) -> int:
+        """How many cards a discard pile has."""
+        return _player(self._state, seat).depth[_discard_pile(self._state, pile)]
+
+    def discard_card(self, seat: int, pile: int, depth: int) -> int:
+        """The card `depth` places under the top of a discard pile; NO_CARD past the bottom."""
+        owner = _player(self._state, seat)
+        if depth < 0:
+            raise IndexError("a depth counts from 0, the top card")
+        return owner.discards[pile][max(owner.depth[_discard_pile(self._state, pile)] - depth, 0)]
+
+    def discard_pile_showing(self, seat: int, card: int) -> int:
+        """A seat's leftmost discard pile topped by `card`, or NO_PILE. NO_CARD finds an empty pile."""
+        return _leftmost(_player(self._state, seat).showing[check_card(card)])
+
+    @property
+    def needed(self) -> CardSet:
+        """The set of ranks that the build piles need next."""
+        return cards_in(self._state.needed)
+
+    @property
+    def wild_ranks(self) -> CardSet:
+        """The set of ranks that a wild could stand for now. Only `wild_on_wild` makes it not `needed`."""
+        table = self._state
+        if table.rules.wild_on_wild:
+            return cards_in(table.needed)
+        ranks = 0
+        for pile in range(table.rules.build_piles):
+            ranks |= unit(table.needs[pile]) * (table.taking[WILD] >> pile & 1)
+        return ranks
+
+    def needs(self, pile: int) -> int:
+        """The rank that a build pile needs next: 1 if it is empty."""
+        return self._state.needs[_build_pile(self._state, pile)]
+
+    def fits(self, card: int, pile: int) -> bool:
+        """Whether a build pile takes a card."""
+        return self._state.taking[check_card(card)] >> _build_pile(self._state, pile) & 1 != 0
+
+    def pile_for(self, card: int) -> int:
+        """The leftmost build pile that takes a card, or NO_PILE."""
+        return _leftmost(self._state.taking[check_card(card)])
+
+    def pile_for_wild(self, rank: int) -> int:
+        """The leftmost build pile that takes a wild standing for `rank`, or NO_PILE."""
+        return _leftmost(self._state.taking[check_card(rank)] & self._state.taking[WILD])
+
+    @property
+    def draw_pile_size(self) -> int:
+        """How many cards the draw pile has."""
+        return self._state.draw_end - self._state.drawn
+
+    @property
+    def set_aside_size(self) -> int:
+        """How many cards of finished piles wait to be shuffled into a new draw pile."""
+        return self._state.aside_size
+
+    def unseen(self, card: int) -> int:
+        """How many of a card are hidden from you: in the draw pile, in other hands or under stock cards."""
+        table = self._state
+        left = _count(table.deck, 0, table.deck_size, check_card(card)) - count_in(_me(table).hand, card)
+        left -= _count(table.aside, 0, table.aside_size, card)
+        for pile in range(table.rules.build_piles):
+            left -= _count(table.build[pile], 0, table.needs[pile] - 1, card)
+        for seat in range(table.players):
+            owner = table.seats[seat]
+            left -= owner.stock_size > 0 and owner.stock_top == card
+            for pile in range(table.rules.discard_piles):
+                left -= _count(owner.discards[pile], 1, owner.depth[pile] + 1, card)
+        return left
+
+    def is_legal(self, move: Move) -> bool:
+        """Whether the rules allow a move now."""
+        return legality.fault_of(self._state, _me(self._state), move) == LEGAL
+
+    @property
+    def legal_move_count(self) -> int:
+        """How many moves the rules allow now."""
+        return legality.list_choices(self._state)
+
+    def legal_move(self, number: int) -> Move:
+        """One of the legal moves, from 0 to `legal_move_count` - 1."""
+        if not 0 <= number < legality.list_choices(self._state):
+            raise IndexError("no such move: they count from 0 to view.legal_move_count - 1")
+        return load_move(self._state.choices[number])

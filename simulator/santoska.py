@@ -1,0 +1,75 @@
+"""Everything that a Santoska strategy may use. Public."""
+
+from collections.abc import Callable
+
+from .engine import catalogue as _catalogue
+from .engine import strategy as _strategy
+from .engine.declarations import Memory, Params, floats, ints, param
+from .engine.harness import NOBODY
+from .engine.moves import Move
+from .engine.streams import Random
+from .games.santoska.game import GAME as _GAME
+from .games.santoska.moves import (
+    ARRIBA,
+    CARRY_ON,
+    DRAW,
+    PLACE,
+    STOP,
+    TAKE,
+    THROW,
+    arriba,
+    carry_on,
+    draw,
+    place,
+    stop,
+    take,
+    throw,
+)
+from .games.santoska.state import ENDING, HOLDING, SANTOS, STARTING, UNKNOWN
+from .games.santoska.view import View
+
+__all__ = [
+    "ARRIBA",
+    "CARRY_ON",
+    "DRAW",
+    "ENDING",
+    "HOLDING",
+    "NOBODY",
+    "PLACE",
+    "SANTOS",
+    "STARTING",
+    "STOP",
+    "TAKE",
+    "THROW",
+    "UNKNOWN",
+    "Memory",
+    "Move",
+    "Params",
+    "Random",
+    "View",
+    "arriba",
+    "builtin",
+    "carry_on",
+    "draw",
+    "floats",
+    "ints",
+    "param",
+    "place",
+    "stop",
+    "strategy",
+    "take",
+    "throw",
+]
+
+
+def strategy(function: Callable[..., Move]) -> Callable[[View], Move]:
+    """Marks a function as a strategy. It takes the view, then any of `params`, `memory` and `rng`.
+
+    Other strategies can call the result with a view alone, to hand it a decision.
+    """
+    return _strategy.declare(_GAME, function)
+
+
+def builtin(name: str, /, **params: float) -> Callable[[View], Move]:
+    """An installed strategy to hand decisions to. Call this at the top of your file."""
+    return _catalogue.installed_strategy(_GAME, name).using(params).delegate

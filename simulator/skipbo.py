@@ -1,0 +1,78 @@
+"""Everything that a Skip-Bo strategy may use. Public."""
+
+from collections.abc import Callable
+
+from .engine import catalogue as _catalogue
+from .engine import strategy as _strategy
+from .engine.declarations import Memory, Params, floats, ints, param
+from .engine.harness import NOBODY
+from .engine.moves import Move
+from .engine.streams import Random
+from .games.skipbo.cards import NO_CARD, WILD, CardSet, above, below, has, highest, lowest, numbered
+from .games.skipbo.game import GAME as _GAME
+from .games.skipbo.moves import (
+    DISCARD,
+    PASS,
+    PLAY_DISCARD,
+    PLAY_HAND,
+    PLAY_PARTNER_DISCARD,
+    PLAY_PARTNER_STOCK,
+    PLAY_STOCK,
+    discard,
+    ends_turn,
+    pass_turn,
+    play_discard,
+    play_hand,
+    play_stock,
+)
+from .games.skipbo.view import NO_PILE, View
+
+__all__ = [
+    "DISCARD",
+    "NOBODY",
+    "NO_CARD",
+    "NO_PILE",
+    "PASS",
+    "PLAY_DISCARD",
+    "PLAY_HAND",
+    "PLAY_PARTNER_DISCARD",
+    "PLAY_PARTNER_STOCK",
+    "PLAY_STOCK",
+    "WILD",
+    "CardSet",
+    "Memory",
+    "Move",
+    "Params",
+    "Random",
+    "View",
+    "above",
+    "below",
+    "builtin",
+    "discard",
+    "ends_turn",
+    "floats",
+    "has",
+    "highest",
+    "ints",
+    "lowest",
+    "numbered",
+    "param",
+    "pass_turn",
+    "play_discard",
+    "play_hand",
+    "play_stock",
+    "strategy",
+]
+
+
+def strategy(function: Callable[..., Move]) -> Callable[[View], Move]:
+    """Marks a function as a strategy. It takes the view, then any of `params`, `memory` and `rng`.
+
+    Other strategies can call the result with a view alone, to hand it a decision.
+    """
+    return _strategy.declare(_GAME, function)
+
+
+def builtin(name: str, /, **params: float) -> Callable[[View], Move]:
+    """An installed strategy to hand decisions to. Call this at the top of your file."""
+    return _catalogue.installed_strategy(_GAME, name).using(params).delegate
