@@ -1,0 +1,39 @@
+"""A run's figures, worked out once for the summary, the terminal, the frames and the page."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from reports.comparisons import Comparison, compare
+from reports.intervals import Confidence
+from reports.model import RunInfo, TableInfo
+from reports.results import TableResult, table_result
+from reports.tally import Tally
+from reports.tournament import Tournament, tournaments
+
+
+@dataclass(frozen=True)
+class Analysis:
+    run: RunInfo
+    results: Mapping[int, TableResult]  # by index; a table with no games has none
+    comparisons: Sequence[Comparison]
+    tournaments: Sequence[Tournament]
+
+    @property
+    def confidence(self) -> Confidence:
+        return Confidence(self.run.stopping)
+
+    @property
+    def games(self) -> int:
+        return sum(result.tally.games for result in self.results.values())
+
+    def played(self, tables: Iterable[TableInfo]) -> list[TableResult]:
+        return [self.results[table.index] for table in tables if table.index in self.results]
+
+    def base_of(self, table: TableInfo) -> TableInfo:
+        return table if table.base is None else self.run.tables[table.base]
+
+
+def analyse(run: RunInfo, tallies: Sequence[Tally]) -> Analysis:
+    played = {tally.table.index: tally for tally in tallies if tally.deals}
+    results = {index: table_result(run, played[index]) for index in sorted(played)}
+    return Analysis(run, results, compare(run, played), tournaments(run, played))

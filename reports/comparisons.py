@@ -1,0 +1,172 @@
+"""What each variant changes, measured against its base on the same deals."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Literal
+
+from reports import quantities
+from reports.intervals import Confidence, Estimate, Sample
+from reports.model import Pace, RunInfo, TableInfo, Value
+from reports.paired import Paired
+from reports.quantities import Quantity
+from reports.tally import Tally
+
+Verdict = Literal["changed", "negligible", "unclear", "never_met", "identical"]
+
+LENGTHS = ("minutes", "turns")
+LENGTH_THAT_MATTERS = 0.02  # of the base's length
+RATE_THAT_MATTERS = 0.01
+STALLS_THAT_MATTER = 0.005
+
+
+@dataclass(frozen=True)
+class Effect:
+    measure: str  # minutes, turns, first_seat, stalls, skill or win_rate
+    table: TableInfo
+    strategy: str | None  # whose skill or win rate
+    before: float
+    after: float
+    change: Estimate
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One variant at one setting of whatever is varied."""
+
+    tables: tuple[TableInfo, ...]  # a self-play table, a table of rivals, or one of each
+    effects: tuple[Effect, ...]  # none from a table that has yet to play
+    is_whole: bool  # every table and its base have played
+
+    @property
+    def variant(self) -> str:
+        return self.tables[0].variant or ""
+
+    @property
+    def changes(self) -> Mapping[str, Value]:
+        return self.tables[0].changes or {}
+
+    @property
+    def try_instead(self) -> str | None:
+        unmet = (effect.table for effect in self.effects if effect.verdict == "never_met")
+        return next((table.try_instead for table in unmet if table.try_instead), None)
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = {effect.verdict for effect in self.effects}
+        if "changed" in verdicts:
+            return "changed"
+        if "unclear" in verdicts or not self.is_whole:
+            return "unclear"
+        return verdicts.pop() if len(verdicts) == 1 else "negligible"
+
+    def effect(self, *measures: str) -> Effect | None:
+        return next((effect for effect in self.effects if effect.measure in measures), None)
+
+
+def matters(measure: str, before: float) -> float:
+    """The smallest change worth a player's notice."""
+    if measure in LENGTHS:
+        return LENGTH_THAT_MATTERS * before
+    return STALLS_THAT_MATTER if measure == "stalls" else RATE_THAT_MATTERS
+
+
+def judge(change: Estimate, is_real: bool, threshold: float) -> Verdict:
+    """Size comes first: with enough games, every change is statistically significant."""
+    return "negligible" if change.is_within(threshold) else "changed" if is_real else "unclear"
+
+
+def changed_entrant(table: TableInfo) -> int | None:
+    """The entrant whose parameters are all that a variant changes, if there is one."""
+    owners = {key.rpartition(".")[0] for key in table.changes or {}}
+    return next((index for index, e in enumerate(table.entrants) if owners == {e.label}), None)
+
+
+@dataclass(frozen=True)
+class _Difference:
+    measure: str
+    table: TableInfo
+    strategy: str | None
+    before: float
+    after: float
+    sample: Sample | None  # None if the two tables played the same games
+
+
+def compare(run: RunInfo, tallies: Mapping[int, Tally]) -> list[Comparison]:
+    """`tallies` holds the tables that have played, by index."""
+    groups = list(_groups(run.tables))
+    differences = [found for group in groups for found in _differences(group, tallies, run.pace)]
+    confidence = Confidence(run.stopping)
+    real = iter(confidence.holm([found.sample for found in differences if found.sample]))
+    effects = defaultdict(list)
+    for found in differences:
+        verdict: Verdict = "never_met" if found.table.changes else "identical"
+        change = Estimate(0.0, 0.0, 0.0)
+        if found.sample:
+            change = confidence.estimate(found.sample)
+            verdict = judge(change, next(real), matters(found.measure, found.before))
+        effects[found.table.index].append(
+            Effect(found.measure, found.table, found.strategy, found.before, found.after, change, verdict)
+        )
+    return [
+        Comparison(
+            group,
+            tuple(effect for table in group for effect in effects[table.index]),
+            is_whole=all(effects[table.index] for table in group),
+        )
+        for group in groups
+    ]
+
+
+def _groups(tables: Sequence[TableInfo]) -> Iterator[tuple[TableInfo, ...]]:
+    """The tables of each variant, with a self-play line-up and a line-up of rivals paired off."""
+    same_variant = defaultdict(list)
+    for table in tables:
+        if table.base is not None:
+            changes = frozenset((table.changes or {}).items())
+            same_variant[table.variant, changes, frozenset(table.varied.items())].append(table)
+    for group in same_variant.values():
+        alone = [table for table in group if quantities.is_self_play(table)]
+        rivals = [table for table in group if not quantities.is_self_play(table)]
+        for pair in zip_longest(alone, rivals):
+            yield tuple(table for table in pair if table)
+
+
+def _differences(
+    group: Sequence[TableInfo], tallies: Mapping[int, Tally], pace: Pace
+) -> Iterator[_Difference]:
+    for table in group:
+        if table.base is None or table.index not in tallies or table.base not in tallies:
+            continue
+        variant, base = tallies[table.index], tallies[table.base]
+        is_same = (variant.digest, variant.deals) == (base.digest, base.deals)
+        is_same &= (table.seatings, table.sides) == (base.table.seatings, base.table.sides)
+        for measure, strategy, old, new in _measured(base.table, table, pace, leads=table is group[0]):
+            before, after = Paired.of(base, old), Paired.of(variant, new)
+            sample = None if is_same else (after - before).sample()
+            yield _Difference(measure, table, strategy, before.mean, after.mean, sample)
+
+
+def _measured(
+    base: TableInfo, table: TableInfo, pace: Pace, leads: bool
+) -> Iterator[tuple[str, str | None, Quantity, Quantity]]:
+    """The group's leading table measures the game; a table of rivals measures the players."""
+    fixed_seats = quantities.has_fixed_seats(table) or quantities.has_fixed_seats(base)
+    if leads:
+        yield "minutes", None, quantities.minutes(pace), quantities.minutes(pace)
+        yield "turns", None, quantities.TURNS, quantities.TURNS
+        if not fixed_seats:
+            advantage = quantities.first_seat_advantage
+            yield "first_seat", None, advantage(base), advantage(table)
+        yield "stalls", None, quantities.STALLS, quantities.STALLS
+    if quantities.is_self_play(table) or quantities.is_self_play(base):
+        return
+    changed = changed_entrant(table)
+    entrant = changed or 0
+    label = table.entrants[entrant].label
+    if changed is None and not fixed_seats:
+        yield "skill", label, quantities.edge(base), quantities.edge(table)
+    else:
+        yield "win_rate", label, quantities.win_rate(base, entrant), quantities.win_rate(table, entrant)

@@ -1,0 +1,18 @@
+"""The verdict: plain sentences computed from the data, the most telling first."""
+
+from reports.analysis import Analysis
+from reports.findings import lineups, targets, tournaments, trends, variants
+
+
+def verdict(analysis: Analysis) -> list[str]:
+    if not analysis.results:
+        return ["No games have been played yet."]
+    sentences = [
+        *tournaments.findings(analysis),
+        *targets.handicaps(analysis),
+        *targets.nearest_length(analysis),
+        *variants.findings(analysis),
+        *trends.findings(analysis),
+        *lineups.findings(analysis),
+    ]
+    return list(dict.fromkeys(sentences))

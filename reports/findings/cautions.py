@@ -1,0 +1,63 @@
+"""What a reader must know before trusting the figures."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from reports import naming, text
+from reports.analysis import Analysis
+from reports.results import BROKEN_SHARE
+
+_MOST_TABLES = 3
+
+
+def warnings(analysis: Analysis) -> list[str]:
+    return [*analysis.run.warnings, *_unfinished(analysis), *_broken(analysis), *_at_ceiling(analysis)]
+
+
+def _unfinished(analysis: Analysis) -> Iterator[str]:
+    if not analysis.run.complete:
+        waiting = len(analysis.run.tables) - len(analysis.results)
+        empty = f", with none yet at {text.counted(waiting, 'table')}" if waiting else ""
+        games = text.counted(analysis.games, "game")
+        yield f"This run is unfinished: the figures come from {games} so far{empty}."
+
+
+def _broken(analysis: Analysis) -> Iterator[str]:
+    broken = [result for result in analysis.results.values() if result.is_broken]
+    broken.sort(key=lambda result: -result.measures["stalls"].value)
+    if not broken:
+        return
+    worst = (f"{text.percent(r.measures['stalls'].value)} at {naming.table_name(r.table)}" for r in broken)
+    tables = "1 table is" if len(broken) == 1 else f"{len(broken):,} tables are"
+    yield (
+        f"{tables} broken, with over {BROKEN_SHARE:.0%} of games stalled or capped: "
+        f"{text.listed(worst, _MOST_TABLES)}. The lengths of those games are cut short."
+    )
+
+
+def _at_ceiling(analysis: Analysis) -> Iterator[str]:
+    stopping = analysis.run.stopping
+    cut = [result.table for result in analysis.results.values() if result.stopped == "ceiling"]
+    if stopping and cut:
+        goal = "a decision" if stopping.precision is None else f"±{stopping.precision:g} points"
+        yield (
+            f"The ceiling of {text.counted(stopping.max_games, 'game')} came before {goal} at "
+            f"{text.listed(map(naming.table_name, cut), _MOST_TABLES)}. Raise --max-games to go on."
+        )
+
+
+def stopping_note(analysis: Analysis) -> str:
+    """Why the tables of a run with no fixed number of games stopped; empty for any other run."""
+    stopping = analysis.run.stopping
+    if stopping is None:
+        return ""
+    precision = stopping.margin if stopping.precision is None else stopping.precision
+    reasons = {
+        "precise": f"with every win rate known to ±{precision:g} points",
+        "decided": "once the best was known",
+        "within_margin": f"with the leaders' gap known to be within ±{stopping.margin:g} points",
+        "ceiling": "at the ceiling",
+    }
+    counts = Counter(result.stopped for result in analysis.results.values() if result.stopped)
+    parts = [f"{text.counted(count, 'table')} stopped {reasons[why]}" for why, count in counts.items()]
+    return f"{text.listed(parts) or 'No table has stopped yet'}. The intervals allow for looking repeatedly."

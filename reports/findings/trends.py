@@ -1,0 +1,163 @@
+"""What each varied setting does, from one end of its range to the other."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from reports import naming, quantities, text
+from reports.analysis import Analysis
+from reports.comparisons import RATE_THAT_MATTERS, judge, matters
+from reports.findings.clauses import clause, subject
+from reports.findings.targets import handicapped
+from reports.model import TableInfo, Value
+from reports.paired import Paired
+from reports.results import TableResult
+
+Step = tuple[TableResult, TableResult]  # two tables that differ only in one varied setting
+
+
+@dataclass(frozen=True)
+class _Trend:
+    key: str
+    steps: Sequence[Step]
+    measure: str
+    entrant: int
+    before: float
+    changes: Sequence[Paired]  # one for each step
+
+    @property
+    def table(self) -> TableInfo:
+        return self.steps[0][0].table
+
+    @property
+    def subject(self) -> str:
+        return subject(self.measure, self.table.entrants[self.entrant].label, naming.who(self.table))
+
+    @property
+    def opening(self) -> str:
+        first, last = (text.value(result.table.varied[self.key]) for result in self.steps[0])
+        return f"Going from {self.key}={first} to {last}"
+
+
+def findings(analysis: Analysis) -> Iterator[str]:
+    if analysis.run.kind == "tournament":
+        return
+    trends = list(_trends(analysis))
+    on_grids = [(trend, ends) for trend in trends if (ends := _smallest_and_largest_grid(analysis, trend))]
+    samples = [Paired.average(trend.changes).sample() for trend in trends]
+    samples += [(trend.changes[large] - trend.changes[small]).sample() for trend, (small, large) in on_grids]
+    real = analysis.confidence.holm(samples)
+
+    for (trend, ends), is_real in zip(on_grids, real[len(trends) :], strict=True):
+        yield _grid_sentence(analysis, trend, ends, is_real)
+    sentences = defaultdict(list)
+    for trend, sample, is_real in zip(trends, samples, real, strict=False):
+        change = analysis.confidence.estimate(sample)
+        verdict = judge(change, is_real, matters(trend.measure, trend.before))
+        sentences[trend.opening + _moving_defaults(trend), _averaged_over(trend)].append(
+            clause(trend.measure, trend.subject, change, verdict)
+        )
+    for (opening, closing), clauses in sentences.items():
+        yield f"{opening} {text.listed(dict.fromkeys(clauses))}{closing}."
+
+
+def _trends(analysis: Analysis) -> Iterator[_Trend]:
+    lineups = naming.lineups(table for table in analysis.run.tables if table.base is None).values()
+    has_length = {key for t, *_ in lineups if quantities.is_self_play(t) for key in t.varied}
+    for tables in lineups:
+        table = tables[0]
+        for key in table.varied:
+            steps = _steps(analysis.played(tables), key)
+            if not steps or handicapped(table, key) is not None:
+                continue
+            if quantities.is_self_play(table) or key not in has_length:
+                yield _trend(analysis, key, steps, "minutes", 0)
+            if not quantities.is_self_play(table):
+                owners = [i for i, e in enumerate(table.entrants) if key.rpartition(".")[0] == e.label]
+                is_skill = not owners and not quantities.has_fixed_seats(table)
+                yield _trend(analysis, key, steps, "skill" if is_skill else "win_rate", (*owners, 0)[0])
+
+
+def _steps(results: Sequence[TableResult], key: str) -> list[Step]:
+    """Only settings at which both ends were played count, or a skipped table would tilt the average."""
+    rows: dict[tuple[Value, ...], dict[Value, TableResult]] = defaultdict(dict)
+    for result in results:
+        varied = result.table.varied
+        rows[tuple(value for other, value in varied.items() if other != key)][varied[key]] = result
+    values = list(dict.fromkeys(result.table.varied[key] for result in results))
+    if all(isinstance(value, int | float) for value in values):
+        values.sort()
+    if len(values) < 2:
+        return []
+    first, last = values[0], values[-1]
+    return [(row[first], row[last]) for row in rows.values() if first in row and last in row]
+
+
+def _trend(analysis: Analysis, key: str, steps: Sequence[Step], measure: str, entrant: int) -> _Trend:
+    def mean(result: TableResult) -> Paired:
+        if measure == "minutes":
+            return Paired.of(result.tally, quantities.minutes(analysis.run.pace))
+        quantity = quantities.edge if measure == "skill" else quantities.win_rate
+        return Paired.of(result.tally, quantity(result.table, entrant))
+
+    befores = [mean(first) for first, _ in steps]
+    changes = [mean(last) - before for (_, last), before in zip(steps, befores, strict=True)]
+    return _Trend(key, steps, measure, entrant, Paired.average(befores).mean, changes)
+
+
+def _moving_defaults(trend: _Trend) -> str:
+    first, last = (result.table for result in trend.steps[0])
+    moved = {key: value for key, value in naming.changes_from(first, last).items() if key != trend.key}
+    return f", which also sets {text.settings(moved)}," if moved else ""
+
+
+def _averaged_over(trend: _Trend) -> str:
+    """The other settings: those that the figure averages, and any that skipping left at one value."""
+    others = {
+        key: list(dict.fromkeys(text.value(first.table.varied[key]) for first, _ in trend.steps))
+        for key in trend.table.varied
+        if key != trend.key
+    }
+    fixed = [f"{key}={values[0]}" for key, values in others.items() if len(values) == 1]
+    averaged = [key for key, values in others.items() if len(values) > 1]
+    closing = f", with {text.listed(fixed)}" if fixed else ""
+    return f"{closing}, averaged over {text.listed(averaged)}" if averaged else closing
+
+
+def _smallest_and_largest_grid(analysis: Analysis, trend: _Trend) -> tuple[int, int] | None:
+    """For a trait of the players, two steps that differ only in the size of the grid."""
+    axes, table = analysis.run.grid_axes, trend.table
+    if axes is None or trend.key in table.rules or trend.key == "players":
+        return None
+    if trend.measure == "minutes" and not quantities.is_self_play(table):
+        return None
+    rest = [key for key in table.varied if key not in axes]
+    cells = {
+        place: int(str(first.table.rules[axes[0]])) * int(str(first.table.rules[axes[1]]))
+        for place, (first, _) in enumerate(trend.steps)
+        if all(first.table.varied[key] == table.varied[key] for key in rest)
+    }
+    small, large = min(cells, key=cells.__getitem__), max(cells, key=cells.__getitem__)
+    return (small, large) if cells[small] < cells[large] else None
+
+
+def _grid_sentence(analysis: Analysis, trend: _Trend, ends: tuple[int, int], is_real: bool) -> str:
+    axes = analysis.run.grid_axes or ()
+    small, large = (trend.changes[end] for end in ends)
+    small_name, large_name = ("×".join(str(trend.steps[end][0].table.rules[a]) for a in axes) for end in ends)
+    scale, unit = (1, " minutes") if trend.measure == "minutes" else (100, " points")
+
+    def size(change: Paired) -> str:
+        return text.with_interval(analysis.confidence.estimate(change.sample()).scaled(scale), unit, True)
+
+    threshold = matters("minutes", trend.before) if trend.measure == "minutes" else RATE_THAT_MATTERS
+    verdict = judge(analysis.confidence.estimate((large - small).sample()), is_real, threshold)
+    conclusion = {
+        "changed": f"it matters {'more' if abs(large.mean) > abs(small.mean) else 'less'} on the bigger grid",
+        "negligible": "the size of the grid makes no difference that matters",
+    }.get(verdict, "not enough games to tell whether the size of the grid matters")
+    rest = {key: value for key, value in trend.table.varied.items() if key not in (*axes, trend.key)}
+    return (
+        f"{trend.opening}{naming.at(rest)} changes {trend.subject} by {size(small)} on {small_name} and by "
+        f"{size(large)} on {large_name}, a difference of {size(large - small)}: {conclusion}."
+    )

@@ -1,0 +1,150 @@
+"""What each variant does to the game, and what each habit is worth to a player."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from reports import naming, text
+from reports.analysis import Analysis
+from reports.comparisons import LENGTHS, Comparison, Effect, changed_entrant, matters
+from reports.findings.clauses import clause, subject
+
+_MOST_SENTENCES = 24
+_MOST_NAMES = 8
+
+
+def findings(analysis: Analysis) -> Iterator[str]:
+    names = comparison_names(analysis.comparisons)
+    habits, changed = defaultdict(list), []
+    rest = defaultdict(list)
+    for name, comparison in zip(names, analysis.comparisons, strict=True):
+        if effect := _habit_effect(comparison):
+            habits[effect.table.lineup, effect.strategy].append((name, effect))
+        elif comparison.verdict == "changed":
+            changed.append((name, comparison))
+        else:
+            rest[comparison.verdict].append((name, comparison))
+    for ranking in habits.values():
+        yield from _ranked(ranking)
+
+    if len(changed) > 4:
+        changed.sort(key=lambda item: -max(map(_weight, item[1].effects)))
+    for name, comparison in changed[:_MOST_SENTENCES]:
+        yield _changed(name, comparison)
+    if len(changed) > _MOST_SENTENCES:
+        yield f"{text.counted(len(changed) - _MOST_SENTENCES, 'more variant')} changed the game by less."
+    yield from _unchanged(rest["negligible"], "No change that matters from {}")
+    yield from _unchanged(rest["unclear"], "Not enough games to tell what {} changes")
+    yield from _never_met(analysis, names)
+    if same := [name for name, _ in rest["identical"]]:
+        yield f"The difference is exactly 0 for {text.listed(same, _MOST_NAMES)}: the rules are the base's."
+
+
+def comparison_names(comparisons: Sequence[Comparison]) -> list[str]:
+    """The variant, with its setting and players where those are needed to tell it from another."""
+    names = [f"“{c.variant}”{naming.at(c.tables[0].varied)}" for c in comparisons]
+    uses = Counter(names)
+    return [
+        name if uses[name] == 1 else f"{name} ({naming.who(comparison.tables[0])})"
+        for name, comparison in zip(names, comparisons, strict=True)
+    ]
+
+
+def _habit_effect(comparison: Comparison) -> Effect | None:
+    effect = comparison.effect("win_rate")
+    return effect if effect and changed_entrant(effect.table) is not None else None
+
+
+def _weight(effect: Effect) -> float:
+    """The size of a change, in units of the smallest that matters."""
+    threshold = matters(effect.measure, effect.before)
+    return abs(effect.change.value) / threshold if effect.verdict == "changed" and threshold else 0
+
+
+def _changed(name: str, comparison: Comparison) -> str:
+    real = [effect for effect in comparison.effects if effect.verdict == "changed"]
+    if any(effect.measure == "minutes" for effect in real):
+        real = [effect for effect in real if effect.measure != "turns"]
+    sentence = f"{name} {text.listed(map(_effect_clause, real))}"
+    if unclear := _subjects(
+        [e for e in comparison.effects if e.verdict == "unclear" and e.measure != "turns"]
+    ):
+        sentence += f"; not enough games to tell about {unclear}"
+    return f"{sentence}."
+
+
+def _effect_clause(effect: Effect) -> str:
+    words = clause(
+        effect.measure, subject(effect.measure, effect.strategy, ""), effect.change, effect.verdict
+    )
+    if effect.measure in LENGTHS and effect.before:
+        return f"{words} or {abs(effect.change.value) / effect.before:.0%}"
+    return words
+
+
+def _noun(effect: Effect) -> str:
+    return "length" if effect.measure in LENGTHS else subject(effect.measure, effect.strategy, "")
+
+
+def _subjects(effects: Sequence[Effect]) -> str:
+    return text.listed(dict.fromkeys(map(_noun, effects)))
+
+
+def _unchanged(group: Sequence[tuple[str, Comparison]], opening: str) -> Iterator[str]:
+    if len(group) > 3:
+        yield opening.format("each of " + text.listed((name for name, _ in group), _MOST_NAMES)) + "."
+        return
+    for name, comparison in group:
+        shown = [e for e in comparison.effects if e.verdict == comparison.verdict]
+        if any(effect.measure == "minutes" for effect in shown):
+            shown = [effect for effect in shown if effect.measure != "turns"]
+        sizes = "; ".join(f"{_noun(effect)} {_size(effect)}" for effect in shown)
+        yield f"{opening.format(name)}: {sizes or 'it has yet to be played'}."
+
+
+def _size(effect: Effect) -> str:
+    if effect.measure in LENGTHS:
+        return text.with_interval(effect.change, f" {effect.measure}", signed=True)
+    return text.points(effect.change, signed=True)
+
+
+def _never_met(analysis: Analysis, names: Sequence[str]) -> Iterator[str]:
+    """Also where only one of two line-ups never meets a variant, since its zeros are then no evidence."""
+    groups = defaultdict(list)
+    for name, comparison in zip(names, analysis.comparisons, strict=True):
+        unmet = {e.table.index: e.table for e in comparison.effects if e.verdict == "never_met"}
+        if unmet and not _habit_effect(comparison):
+            players = text.listed(map(naming.who, unmet.values()))
+            games = sum(analysis.results[index].tally.games for index in unmet)
+            groups[players, comparison.try_instead].append((name, games))
+    for (players, instead), found in groups.items():
+        yield (
+            f"These players ({players}) never meet {text.listed((name for name, _ in found), _MOST_NAMES)}: "
+            f"{text.counted(sum(games for _, games in found), 'game')} went exactly as under the base rules"
+            f"{f'; try {instead}' if instead else ''}."
+        )
+
+
+def _ranked(habits: Sequence[tuple[str, Effect]]) -> Iterator[str]:
+    ranking = sorted(habits, key=lambda item: item[1].change.value)
+    first = ranking[0][1]
+    if len(ranking) > 1:
+        yield (
+            f"{text.counted(len(ranking), 'change')} to {first.strategy} follow, the most costly first "
+            f"({naming.who(first.table)})."
+        )
+    for name, effect in ranking[:_MOST_SENTENCES]:
+        if effect.verdict in ("never_met", "identical"):
+            yield f"{name} changed none of {effect.strategy}'s games."
+        elif effect.verdict == "unclear":
+            yield f"Not enough games to tell what {name} is worth to {effect.strategy}: {_size(effect)}."
+        elif effect.verdict == "negligible":
+            yield f"{name} makes no change that matters to {effect.strategy}: {_size(effect)}."
+        else:
+            costs = effect.change.value < 0
+            yield (
+                f"{name} {'costs' if costs else 'gains'} {effect.strategy} "
+                f"{text.points(effect.change.scaled(-1 if costs else 1))}: "
+                f"it wins {text.percent(effect.after)} instead of {text.percent(effect.before)}."
+            )
+    if len(ranking) > _MOST_SENTENCES:
+        yield f"The comparison table has the other {len(ranking) - _MOST_SENTENCES:,}."

@@ -1,0 +1,122 @@
+"""What to call tables and line-ups, so that no two can be confused."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from reports import text
+from reports.model import RunInfo, TableInfo, Value
+from reports.quantities import is_self_play
+
+BASE = "base"
+
+
+def settings_of(table: TableInfo) -> dict[str, Value]:
+    """All that may set a table apart, besides who plays: what is varied first."""
+    return {**table.varied, **(table.changes or {}), "players": table.players, **table.rules}
+
+
+def differing(tables: Sequence[TableInfo]) -> list[str]:
+    """The settings that are not the same at all these tables. A default can be one of them."""
+    seen = defaultdict(list)
+    for table in tables:
+        for key, value in settings_of(table).items():
+            seen[key].append(value)
+    return [key for key, values in seen.items() if len(values) < len(tables) or len(set(values)) > 1]
+
+
+def changes_from(base: TableInfo, table: TableInfo) -> dict[str, Value]:
+    """What a variant asks for, and any default that moves with it."""
+    before = settings_of(base)
+    moved = {key: value for key, value in settings_of(table).items() if before.get(key) != value}
+    return {**(table.changes or {}), **moved}
+
+
+def house_rules(run: RunInfo) -> dict[str, Value]:
+    """The options that all tables set alike, but not to the default."""
+    if not run.tables:
+        return {}
+    varies = differing(run.tables)
+    rules = run.tables[0].rules.items()
+    return {key: value for key, value in rules if key not in varies and value != run.defaults.get(key)}
+
+
+def who(table: TableInfo) -> str:
+    first, *others = (entrant.label for entrant in table.entrants)
+    return f"{first} self-play" if is_self_play(table) else f"{first} against {text.listed(others)}"
+
+
+def place(table: TableInfo) -> str:
+    """Where a table lies within its line-up; empty if it is alone there."""
+    return ", ".join(filter(None, [table.variant, text.settings(table.varied)]))
+
+
+def lineups(tables: Iterable[TableInfo]) -> dict[int, list[TableInfo]]:
+    grouped = defaultdict(list)
+    for table in tables:
+        grouped[table.lineup].append(table)
+    return dict(grouped)
+
+
+def lineup_players(run: RunInfo, tables: Sequence[TableInfo]) -> str:
+    if run.kind != "tournament":
+        return who(tables[0])
+    return f"a tournament of {text.listed(dict.fromkeys(e.label for t in tables for e in t.entrants))}"
+
+
+def lineup_title(run: RunInfo, tables: Sequence[TableInfo]) -> str:
+    lineup = tables[0].lineup
+    title = run.lineup_titles[lineup] if lineup < len(run.lineup_titles) else ""
+    return f"{title} ({lineup_players(run, tables)})" if title else lineup_players(run, tables)
+
+
+def table_name(table: TableInfo) -> str:
+    """Stands on its own, as in a warning."""
+    return f"table {table.index} ({', '.join(filter(None, [who(table), place(table)]))})"
+
+
+def aliases(tables: Sequence[TableInfo]) -> dict[str, str]:
+    """For each label that hides it, what plays under that label at all of these tables."""
+    specs: dict[str, dict[str, None]] = defaultdict(dict)
+    for table in tables:
+        for entrant in table.entrants:
+            specs[entrant.label][entrant.spec] = None
+    common = {label: _common_spec(list(found)) for label, found in specs.items()}
+    return {label: spec for label, spec in common.items() if spec != label}
+
+
+def _common_spec(specs: Sequence[str]) -> str:
+    parts = [re.split(r"(?<!:)[:,](?=[\w-]+=)", spec) for spec in specs]
+    name, *parameters = parts[0]
+    shared = [parameter for parameter in parameters if all(parameter in other for other in parts)]
+    return f"{name}:{','.join(shared)}" if shared else name
+
+
+def partnerships(tables: Sequence[TableInfo]) -> str:
+    """A sentence on who partners whom, or nothing."""
+    paired = [table for table in tables if len(set(table.sides)) < table.players]
+    if not paired:
+        return ""
+    layouts = [
+        ", ".join(
+            "+".join(str(seat) for seat, other in enumerate(sides) if other == side)
+            for side in dict.fromkeys(sides)
+        )
+        for sides in dict.fromkeys(table.sides for table in paired)
+    ]
+    where = "" if len(paired) == len(tables) else " at some tables"
+    teams = dict.fromkeys(team for table in paired if not is_self_play(table) for team in _teams(table))
+    lineups = f" ({text.listed(teams, most=6)})" if teams else ""
+    return f"Partners{where}: seats {' or '.join(layouts)}{lineups}. Partners split each win."
+
+
+def _teams(table: TableInfo) -> Iterable[str]:
+    for seating in table.seatings:
+        for side in set(table.sides):
+            team = sorted(e for e, other in zip(seating, table.sides, strict=True) if other == side)
+            yield " with ".join(table.entrants[entrant].label for entrant in team)
+
+
+def at(chosen: Mapping[str, Value]) -> str:
+    """A phrase to end a clause with: ` with stock=15`, or nothing."""
+    return f" with {text.settings(chosen)}" if chosen else ""

@@ -1,0 +1,120 @@
+"""What is measured at a table: win rates, advantages, stalls and lengths, and their samples."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+from reports import series
+from reports.intervals import Sample
+from reports.model import Measure, Pace, TableInfo
+from reports.tally import Tally, Weights
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number that every game has, and the range in which its mean over a deal must lie."""
+
+    weights: Weights
+    floor: float = -math.inf
+    ceiling: float = math.inf
+
+    def __sub__(self, other: "Quantity") -> "Quantity":
+        names = {**self.weights, **other.weights}
+        weights = {name: self.weights.get(name, 0) - other.weights.get(name, 0) for name in names}
+        return Quantity(weights, self.floor - other.ceiling, self.ceiling - other.floor)
+
+    def sample(self, tally: Tally) -> Sample:
+        mean, variance, deals = tally.mean(self.weights), tally.variance(self.weights), tally.deals
+        if math.isfinite(self.ceiling):
+            return Sample(mean, variance, deals, self.floor, self.ceiling)
+        return Sample(mean, variance * deals / max(deals - 1, 1), deals, self.floor, freedom=deals - 1)
+
+
+STALLS = Quantity({series.STALLS: 1}, 0, 1)
+TURNS = Quantity({series.TURNS: 1})
+
+
+def is_self_play(table: TableInfo) -> bool:
+    return len(table.entrants) == 1
+
+
+def has_fixed_seats(table: TableInfo) -> bool:
+    """If so, nothing can tell a seat's advantage from the skill of whoever sits in it."""
+    return len(table.seatings) == 1 and not is_self_play(table)
+
+
+def minutes(pace: Pace) -> Quantity:
+    return Quantity({series.TURNS: pace.seconds_per_turn / 60, series.ROUNDS: pace.seconds_per_round / 60})
+
+
+def fair_share(table: TableInfo) -> Quantity:
+    return Quantity({series.DECIDED: 1 / table.players}, 0, 1 / table.players)
+
+
+def seat_rate(table: TableInfo, seat: int) -> Quantity:
+    return Quantity({series.seat(seat): 1}, 0, 1 / table.sides.count(table.sides[seat]))
+
+
+def win_rate(table: TableInfo, entrant: int) -> Quantity:
+    """For each seat that the entrant holds."""
+    seats = table.entrants[entrant].seats
+    return Quantity(
+        {series.entrant(entrant): 1 / seats}, 0, _most(table.seatings, table.sides, entrant) / seats
+    )
+
+
+@lru_cache(maxsize=1024)
+def _most(seatings: tuple[tuple[int, ...], ...], sides: tuple[int, ...], entrant: int) -> float:
+    """The largest share of a deal's wins that an entrant can take: less than all, if it partners a rival."""
+    total = 0.0
+    for seating in seatings:
+        own = [side for side, seated in zip(sides, seating, strict=True) if seated == entrant]
+        total += max(own.count(side) / sides.count(side) for side in own)
+    return total / len(seatings)
+
+
+def _over_fair_share(table: TableInfo, rate: Quantity) -> Quantity:
+    weights = (rate - fair_share(table)).weights
+    return Quantity(weights, -1 / table.players, rate.ceiling - 1 / table.players)
+
+
+def first_seat_advantage(table: TableInfo) -> Quantity:
+    return _over_fair_share(table, seat_rate(table, 0))
+
+
+def edge(table: TableInfo, entrant: int = 0) -> Quantity:
+    """An entrant's win rate less the fair share. For the first entrant, this is what skill is worth."""
+    return _over_fair_share(table, win_rate(table, entrant))
+
+
+def gap(table: TableInfo, first: int, second: int) -> Quantity:
+    return win_rate(table, first) - win_rate(table, second)
+
+
+def skill_share(tally: Tally) -> Sample | None:
+    """The first entrant's edge, as a share of the edge that it would have if it won every game."""
+    worth = edge(tally.table)
+    if worth.ceiling < 1e-9:
+        return None
+    return _ratio(tally, worth.weights, {series.DECIDED: worth.ceiling}, worth.floor / worth.ceiling, 1)
+
+
+def measure_sample(tally: Tally, measure: Measure) -> Sample | None:
+    bounds = (0, 1) if measure.unit == "share" else (-math.inf, math.inf)
+    cases = series.cases(measure)
+    return _ratio(tally, {series.amount(measure): 1}, {cases: 1}, *bounds)
+
+
+def _ratio(tally: Tally, above: Weights, below: Weights, floor: float, ceiling: float) -> Sample | None:
+    """A ratio of two means, with the variance of its linear approximation. None if it never applies."""
+    denominator = tally.mean(below)
+    if denominator <= 0:
+        return None
+    ratio = tally.mean(above) / denominator
+    residual = Quantity(above) - Quantity({name: weight * ratio for name, weight in below.items()})
+    # A deal without a case is no evidence, and there cannot be more deals with one than there are cases.
+    deals = min(tally.deals, math.ceil(sum(tally.total(name) for name in below)))
+    variance = tally.variance(residual.weights) / denominator**2 * deals / tally.deals
+    if math.isfinite(ceiling):
+        return Sample(ratio, variance, deals, floor, ceiling)
+    return Sample(ratio, variance * deals / max(deals - 1, 1), deals, freedom=deals - 1)

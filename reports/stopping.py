@@ -1,0 +1,60 @@
+"""When a table has played as many games as its question needs."""
+
+from typing import Literal
+
+from reports import quantities
+from reports.contest import contest
+from reports.intervals import Confidence
+from reports.model import Stopping, TableInfo
+from reports.tally import Tally
+
+Reason = Literal["precise", "decided", "within_margin", "ceiling"]
+
+_FIRST_LOOK = 256  # deals
+
+
+def looks(table: TableInfo, stopping: Stopping) -> list[int]:
+    """The numbers of deals at which to ask `is_settled`. A higher ceiling keeps the earlier ones."""
+    ceiling = _ceiling(table, stopping)
+    ladder, deals = [], _FIRST_LOOK
+    while deals < ceiling:
+        ladder.append(deals)
+        deals += deals // 4
+    return [*ladder, ceiling]
+
+
+def is_settled(tally: Tally, stopping: Stopping, tables: int) -> bool:
+    """Whether the deals so far answer the question. `tables` is the number in the run."""
+    return _answer(tally, stopping, tables) is not None
+
+
+def why_stopped(tally: Tally, stopping: Stopping, tables: int) -> Reason | None:
+    """None for a table that is still playing."""
+    at_ceiling = tally.deals >= _ceiling(tally.table, stopping)
+    if not at_ceiling and tally.deals not in looks(tally.table, stopping):
+        return None
+    return _answer(tally, stopping, tables) or ("ceiling" if at_ceiling else None)
+
+
+def _ceiling(table: TableInfo, stopping: Stopping) -> int:
+    return -(-stopping.max_games // len(table.seatings))
+
+
+def _answer(tally: Tally, stopping: Stopping, tables: int) -> Reason | None:
+    if tally.deals == 0:
+        return None
+    confidence = Confidence(stopping)
+    if stopping.precision is None and not quantities.is_self_play(tally.table):
+        result = contest(tally, confidence, tables)
+        return "decided" if result.has_winner else None if result.unresolved else "within_margin"
+    # Self-play has no contest to decide, so the margin serves as its precision.
+    points = stopping.margin if stopping.precision is None else stopping.precision
+    return "precise" if _widest_reach(tally, confidence) <= points / 100 else None
+
+
+def _widest_reach(tally: Tally, confidence: Confidence) -> float:
+    table = tally.table
+    rates = [quantities.seat_rate(table, seat) for seat in range(table.players)]
+    rates += [quantities.win_rate(table, entrant) for entrant in range(len(table.entrants))]
+    estimates = [confidence.estimate(rate.sample(tally)) for rate in rates]
+    return max(max(rate.high - rate.value, rate.value - rate.low) for rate in estimates)

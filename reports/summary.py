@@ -1,0 +1,125 @@
+"""The summary that `--json` prints. Its keys are a public format: docs/statistics.md lists them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
+from typing import Any
+
+from reports.analysis import Analysis, analyse
+from reports.comparisons import Comparison
+from reports.findings import cautions, verdict
+from reports.intervals import Estimate
+from reports.lengths import Spread
+from reports.model import OUTCOMES, RunInfo, TableInfo, Value
+from reports.results import measure_infos
+from reports.tally import Tally
+from reports.tournament import Tournament
+
+Json = dict[str, Any]
+
+
+def summarize(run: RunInfo, tallies: Sequence[Tally]) -> Json:
+    return summary_of(analyse(run, tallies))
+
+
+def summary_of(analysis: Analysis) -> Json:
+    run = analysis.run
+    summary = {
+        "game": run.game,
+        "seed": run.seed,
+        "complete": run.complete,
+        "tables": [_table(analysis, table) for table in run.tables],
+        "skipped": [
+            {
+                "rules": _settings(skipped.rules),
+                "players": skipped.players,
+                "lineup": skipped.lineup,
+                "varied": _settings(skipped.varied),
+                "variant": skipped.variant,
+                "why": skipped.why,
+            }
+            for skipped in run.skipped
+        ],
+        "verdict": verdict(analysis),
+        "warnings": cautions.warnings(analysis),
+    }
+    if analysis.comparisons:
+        summary["comparisons"] = [_comparison(comparison) for comparison in analysis.comparisons]
+    if analysis.tournaments:
+        summary["tournaments"] = [_tournament(tournament) for tournament in analysis.tournaments]
+    return summary
+
+
+def _settings(chosen: Mapping[str, Value]) -> Json:
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in chosen.items()}
+
+
+def _estimate(name: str, estimate: Estimate | None) -> Json:
+    if estimate is None:
+        return {name: None, "low": None, "high": None}
+    if math.isinf(estimate.high - estimate.low):
+        return {name: estimate.value, "low": None, "high": None}
+    return {name: estimate.value, "low": estimate.low, "high": estimate.high}
+
+
+def _table(analysis: Analysis, table: TableInfo) -> Json:
+    result = analysis.results.get(table.index)
+    no_spread = dict.fromkeys(field.name for field in fields(Spread))
+    return {
+        "table": table.index,
+        "rules": _settings(table.rules),
+        "players": table.players,
+        "lineup": table.lineup,
+        "varied": _settings(table.varied),
+        "variant": table.variant,
+        "games": result.tally.games if result else 0,
+        "deals": result.tally.deals if result else 0,
+        "stopped": result and result.stopped,
+        "outcomes": dict(result.outcomes) if result else dict.fromkeys(OUTCOMES, 0),
+        "fair_share": result and result.fair_share,
+        "turns": asdict(result.turns) if result else dict(no_spread),
+        "rounds": asdict(result.rounds) if result else dict(no_spread),
+        "minutes": asdict(result.minutes) if result else dict(no_spread),
+        "seats": [_estimate("win_rate", result.seats[s] if result else None) for s in range(table.players)],
+        "strategies": [
+            {"name": entrant.label, "seats": entrant.seats}
+            | _estimate("win_rate", result.strategies[index] if result else None)
+            for index, entrant in enumerate(table.entrants)
+        ],
+        "measures": {
+            info.key: _estimate("value", result.measures.get(info.key) if result else None)
+            for info in measure_infos(table)
+        },
+    }
+
+
+def _comparison(comparison: Comparison) -> Json:
+    return {
+        "variant": comparison.variant,
+        "varied": _settings(comparison.tables[0].varied),
+        "changes": _settings(comparison.changes),
+        "verdict": comparison.verdict,
+        "try_instead": comparison.try_instead,
+        "effects": {
+            effect.measure: {
+                "table": effect.table.index,
+                "base": effect.table.base,
+                "before": effect.before,
+                "after": effect.after,
+                **_estimate("change", effect.change),
+                "verdict": effect.verdict,
+            }
+            for effect in comparison.effects
+        },
+    }
+
+
+def _tournament(tournament: Tournament) -> Json:
+    names, table = tournament.names, tournament.tables[0]
+    return {
+        "varied": _settings(table.varied),
+        "variant": table.variant,
+        "ratings": [{"name": name} | _estimate("rating", tournament.ratings.get(name)) for name in names],
+        "matrix": [[_estimate("win_rate", tournament.win_rates.get((a, b))) for b in names] for a in names],
+        "cycles": [list(cycle) for cycle in tournament.cycles],
+    }

@@ -1,0 +1,108 @@
+"""Everything that a report needs from one table's games, as exact sums.
+
+Only whole numbers are added up, so neither the size nor the order of the batches can change a result.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reports import series
+from reports.lengths import Lengths
+from reports.model import Columns, TableInfo
+
+BUCKETS = 256
+Weights = Mapping[str, float]  # a weighted sum of series
+
+_GAMES_AT_ONCE = 8192  # few enough to stay in the processor's cache
+_DIGEST_COLUMNS = ("seating", "outcome", "winners", "turns", "rounds", "trailing", "lead_changes", "margin")
+_ODD_MULTIPLIER = np.int64(0x5851F42D4C957F2D)
+
+
+class Tally:
+    def __init__(self, table: TableInfo) -> None:
+        self.table = table
+        self.deals = 0
+        self.lengths = Lengths()
+        self.digest = 0  # equal for two tables that played the same games
+        self._layout = series.layout_of(table)
+        # Python's integers, since squares summed over 10^12 games outgrow 64 bits.
+        self._sums = np.zeros(len(self._layout.rows), object)
+        self._products = np.zeros(len(self._layout.pairs), object)
+        self._buckets = np.zeros((len(self._layout.bucketed), BUCKETS), np.int64)
+
+    @property
+    def games(self) -> int:
+        return self.deals * len(self.table.seatings)
+
+    def add(self, columns: Columns) -> None:
+        """Count whole deals, sorted by deal and then seating."""
+        games, seatings = len(columns["deal"]), len(self.table.seatings)
+        if games % seatings:
+            raise ValueError(f"{games} games are not whole deals of {seatings} seatings")
+        if games == 0:
+            return
+        step = _GAMES_AT_ONCE // seatings * seatings
+        for start in range(0, games, step):
+            self._add_sums({name: column[start : start + step] for name, column in columns.items()})
+        self.lengths.add(columns["turns"], columns["rounds"])
+
+    def _add_sums(self, games: Columns) -> None:
+        sums = series.per_deal(self.table, self._layout, games)
+        self._sums += sums.sum(axis=1).astype(object)
+        self._products += self._sums_of_products(sums)
+        bucket = (games["deal"][:: len(self.table.seatings)]).astype(np.intp) & BUCKETS - 1
+        for name, row in self._layout.bucketed.items():
+            values = 1 if name == series.DEALS else sums[self._layout.rows[name]]
+            np.add.at(self._buckets[row], bucket, values)
+        self.digest = (self.digest + _digest(games)) % 2**64
+        self.deals += sums.shape[1]
+
+    def _sums_of_products(self, sums: NDArray[Any]) -> NDArray[Any]:
+        if max(int(sums.max()), -int(sums.min())) ** 2 * sums.shape[1] >= 2**63:
+            sums = sums.astype(object)
+        return np.array([int(sums[left].dot(sums[right])) for left, right in self._layout.pairs], object)
+
+    def total(self, name: str) -> float:
+        """A series summed over all games."""
+        return int(self._sums[self._layout.rows[name]]) / self._layout.scales[name]
+
+    def mean(self, weights: Weights) -> float:
+        """The mean for a game."""
+        return sum(weight * (self.total(name) / self.games) for name, weight in weights.items())
+
+    def variance(self, weights: Weights) -> float:
+        """The variance, between deals, of the mean over a deal's games."""
+        terms = [(self._layout.rows[n], weight / self._layout.scales[n]) for n, weight in weights.items()]
+        total = 0.0
+        for left, left_weight in terms:
+            for right, right_weight in terms:
+                product = self._products[self._layout.pairs[min(left, right), max(left, right)]]
+                centred = self.deals * product - self._sums[left] * self._sums[right]
+                total += left_weight * right_weight * centred
+        return max(total, 0.0) / self.games**2
+
+    def bucket_deals(self) -> NDArray[np.int64]:
+        """How many deals have each value of `deal % BUCKETS`."""
+        return self._buckets[self._layout.bucketed[series.DEALS], :]
+
+    def bucket_sums(self, weights: Weights) -> NDArray[np.float64]:
+        """For each bucket, the sum of its deals' means."""
+        sums = np.zeros(BUCKETS)
+        for name, weight in weights.items():
+            sums += self._buckets[self._layout.bucketed[name]] * (weight / self._layout.scales[name])
+        return sums / len(self.table.seatings)
+
+
+def _digest(games: Columns) -> int:
+    """A hash of each game, summed. The arithmetic wraps around on purpose."""
+    hashes = games["deal"].astype(np.int64)
+    for name in _DIGEST_COLUMNS:
+        hashes *= _ODD_MULTIPLIER
+        hashes += games[name]
+    for _ in range(2):  # without mixing, one game's extra turn would cancel another's missing one
+        hashes *= _ODD_MULTIPLIER
+        hashes ^= hashes >> 29
+    return int(hashes.sum())

@@ -1,0 +1,99 @@
+"""Numbers and lists as a reader wants them."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from reports.intervals import Estimate
+from reports.model import Value
+
+MISSING = "–"
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def spreadsheet_safe(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r")) else text
+
+
+def value(setting: Value) -> str:
+    """As it is typed on the command line."""
+    if isinstance(setting, bool):
+        return str(setting).lower()
+    if isinstance(setting, tuple):
+        return f"[{','.join(_runs(setting))}]"
+    return f"{setting:g}" if isinstance(setting, float) else str(setting)
+
+
+def _runs(numbers: tuple[int, ...]) -> Iterable[str]:
+    start = 0
+    for end in range(1, len(numbers) + 1):
+        if end == len(numbers) or numbers[end] != numbers[end - 1] + 1:
+            run = numbers[start:end]
+            yield from [f"{run[0]}..{run[-1]}"] if len(run) > 2 else map(str, run)
+            start = end
+
+
+def settings(chosen: Mapping[str, Value]) -> str:
+    return ", ".join(f"{key}={value(setting)}" for key, setting in chosen.items())
+
+
+def listed(items: Iterable[str], most: int | None = None) -> str:
+    """`a, b and c`, or `a, b and 7 more`."""
+    words = list(items)
+    if most is not None and len(words) > most + 1:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def number(amount: float, decimals: int = 1, signed: bool = False) -> str:
+    digits = f"{abs(amount):,.{decimals}f}"
+    if not digits.strip("0."):
+        return digits
+    return ("-" if amount < 0 else "+" if signed else "") + digits
+
+
+def percent(share: float) -> str:
+    """Never shows something that happened as 0, nor something that failed to as 100."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 < share < 1 else f"{share:.1%}"
+
+
+def _decimals(estimate: Estimate) -> int:
+    """Enough to tell the ends of the interval apart."""
+    width = estimate.high - estimate.low
+    return next((decimals for decimals in (1, 2, 3, 4) if not 0 < width < 1.5 * 10**-decimals), 5)
+
+
+def bounds(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
+    if math.isinf(estimate.high - estimate.low):
+        return "too few deals for an interval"
+    low, high = (number(end, _decimals(estimate), signed) for end in (estimate.low, estimate.high))
+    return f"{low} to {high}{unit}"
+
+
+def with_interval(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
+    """`6.0 points (5.8 to 6.2)`. `unit` follows the number directly."""
+    return f"{number(estimate.value, _decimals(estimate), signed)}{unit} ({bounds(estimate, signed=signed)})"
+
+
+def rate(estimate: Estimate) -> str:
+    return with_interval(estimate.scaled(100), "%")
+
+
+def points(estimate: Estimate, signed: bool = False) -> str:
+    return with_interval(estimate.scaled(100), " points", signed)
+
+
+def plus_minus(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
+    """For narrow cells. Gives the longer side of a lopsided interval."""
+    reach = max(estimate.high - estimate.value, estimate.value - estimate.low)
+    decimals = 2 if 0 < reach < 0.095 else 1
+    shown = number(estimate.value, decimals, signed) + unit
+    if reach == 0:
+        return shown
+    return f"{shown} ±{'?' if math.isinf(reach) else number(max(reach, 0.01), decimals)}"

@@ -1,0 +1,129 @@
+"""Made-up logs whose true win rates and lengths are known, so that statistics can be checked against them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from reports.model import Columns, Entrant, Pace, RunInfo, TableInfo
+from reports.tally import Tally
+
+
+@dataclass(frozen=True)
+class Ratio:
+    key: str
+    title: str
+    help: str
+    unit: str
+    amount: Callable[[Columns], Any]
+    cases: Callable[[Columns], Any]
+
+
+MARGIN = Ratio(
+    "margin", "Winning margin", "How far ahead.", "cards", lambda g: g["margin"], lambda g: g["margin"] > 0
+)
+DEFAULTS = {"stock": 30, "levels": 2, "columns": 3, "refill": True, "values": (0, 1, 2, 5)}
+
+
+def table(labels: Sequence[str] = ("good", "weak"), players: int | None = None, **fields: Any) -> TableInfo:
+    """The last label fills the remaining seats. Varied and changed options become the rules."""
+    players = players or max(len(labels), 2)
+    seats = [min(seat, len(labels) - 1) for seat in range(players)]
+    settings = {**fields.get("varied", {}), **(fields.get("changes") or {})}
+    info = TableInfo(
+        index=0,
+        players=players,
+        rules={key: settings.get(key, value) for key, value in DEFAULTS.items()},
+        entrants=tuple(Entrant(label, label, seats.count(index)) for index, label in enumerate(labels)),
+        seatings=tuple(sorted(set(permutations(seats)))),
+        sides=tuple(range(players)),
+        lineup=0,
+        varied={},
+        measures=(MARGIN,),
+    )
+    return replace(info, **fields)
+
+
+def run(tables: Sequence[TableInfo], **fields: Any) -> RunInfo:
+    info = RunInfo(
+        name="trial",
+        question="",
+        kind="run",
+        game="toy",
+        game_title="Toy",
+        seed=0,
+        tables=tuple(tables),
+        skipped=(),
+        lineup_titles=(),
+        defaults=DEFAULTS,
+        option_help={key: f"About {key}." for key in DEFAULTS},
+        grid_axes=("levels", "columns"),
+        handicap_unit="extra cards",
+        pace=Pace(15, 60),
+        target_minutes=None,
+        stopping=None,
+        complete=True,
+        warnings=(),
+        command="cardsim run toy",
+        version="0",
+    )
+    return replace(info, **fields)
+
+
+def play(
+    info: TableInfo,
+    deals: int,
+    seed: int = 0,
+    *,
+    strengths: Sequence[float] | None = None,
+    turns: float = 60,
+    stalls: float = 0,
+    first_seat: float = 1,
+    luck: float = 0.5,
+    dice: int | None = None,
+) -> dict[str, Any]:
+    """A seat wins in proportion to its entrant's strength, times `first_seat` for seat 0.
+
+    With chance `luck`, a game reuses its deal's random numbers, which ties the seatings together. Tables with
+    one `seed` share their deals, and with the same `dice` too they play the same games.
+    """
+    cards, own = (
+        np.random.default_rng([seed, 0]),
+        np.random.default_rng([seed, 1 + (info.index if dice is None else dice)]),
+    )
+    seatings = np.array(info.seatings)
+    shape = (deals, len(seatings))
+    shared = cards.random((deals, 1, 6))
+    draws = np.where(own.random((*shape, 1)) < luck, shared, own.random((*shape, 6)))
+    odds = np.array(strengths or [1.0] * len(info.entrants), float)[seatings]
+    odds[:, 0] *= first_seat
+    winner = (draws[..., :1] > odds.cumsum(axis=1) / odds.sum(axis=1, keepdims=True)).sum(axis=2)
+    stalled = draws[..., 1] < stalls
+    columns = {
+        "deal": np.arange(deals)[:, None],
+        "seating": np.arange(len(seatings)),
+        "outcome": stalled,
+        "winners": np.where(stalled, 0, 1 << winner),
+        "turns": np.rint(turns * (0.5 + (draws[..., 2] + draws[..., 3]) / 2)),
+        "rounds": 1 + (draws[..., 3] > 0.5),
+        "trailing": 1 << (draws[..., 4] * info.players).astype(int),
+        "lead_changes": draws[..., 5] * 5,
+        "margin": np.where(stalled, 0, 1 + draws[..., 5] * 9),
+    }
+    return {name: np.broadcast_to(values, shape).astype(np.int32).ravel() for name, values in columns.items()}
+
+
+def rows(log: Columns, chosen: Any) -> dict[str, Any]:
+    return {name: values[chosen] for name, values in log.items()}
+
+
+def tally_of(info: TableInfo, log: Columns) -> Tally:
+    tally = Tally(info)
+    tally.add(log)
+    return tally
+
+
+def played(info: TableInfo, deals: int, seed: int = 0, **how: Any) -> Tally:
+    return tally_of(info, play(info, deals, seed, **how))
