@@ -106,7 +106,7 @@ def _lineup(analysis: Analysis, tables: Sequence[TableInfo]) -> TextTable:
         columns = [minutes, first_seat, stalls, turns, ("Seat 0 wins", lambda r: share(r.seats[0]))]
     else:
         fair: Column = ("Fair share", lambda r: text.percent(r.fair_share))
-        columns = [*text_tables.win_rate_columns(first), fair, minutes, stalls]
+        columns = [*text_tables.win_rate_columns(tables), fair, minutes, stalls]
     if len({result.tally.games for result in analysis.played(tables)}) > 1:
         columns.insert(len(first.entrants), ("Games", lambda r: f"{r.tally.games:,}"))
     table = text_tables.by_table(analysis, naming.lineup_title(analysis.run, tables), tables, columns)

@@ -92,8 +92,8 @@ def points(estimate: Estimate, signed: bool = False) -> str:
 def plus_minus(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
     """For narrow cells. Gives the longer side of a lopsided interval."""
     reach = max(estimate.high - estimate.value, estimate.value - estimate.low)
-    decimals = 2 if 0 < reach < 0.095 else 1
+    decimals = 2 if 0 < reach < 0.095 and abs(estimate.value) < 5 else 1
     shown = number(estimate.value, decimals, signed) + unit
     if reach == 0:
         return shown
-    return f"{shown} ±{'?' if math.isinf(reach) else number(max(reach, 0.01), decimals)}"
+    return f"{shown} ±{'?' if math.isinf(reach) else number(max(reach, 10**-decimals), decimals)}"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from reports import naming, text
 from reports.analysis import Analysis
@@ -80,11 +81,13 @@ def by_table(
     return TextTable(title, [*labels, *(name for name, _ in columns)], rows, len(labels))
 
 
-def win_rate_columns(table: TableInfo) -> list[Column]:
-    def column(index: int) -> Column:
-        return table.entrants[index].label, lambda result: share(result.strategies[index])
+def win_rate_columns(tables: Sequence[TableInfo]) -> list[Column]:
+    def cell(label: str, result: TableResult) -> str:
+        labels = [entrant.label for entrant in result.table.entrants]
+        return share(result.strategies[labels.index(label)] if label in labels else None)
 
-    return [column(index) for index in range(len(table.entrants))]
+    every = dict.fromkeys(entrant.label for table in tables for entrant in table.entrants)
+    return [(label, partial(cell, label)) for label in every]
 
 
 def variant_rules(analysis: Analysis) -> TextTable:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reports import naming, quantities, text
 from reports.analysis import Analysis
-from reports.comparisons import RATE_THAT_MATTERS, judge, matters
+from reports.comparisons import judge, matters
 from reports.findings.clauses import clause, subject
 from reports.findings.targets import handicapped
 from reports.model import TableInfo, Value
@@ -56,6 +56,7 @@ def findings(analysis: Analysis) -> Iterator[str]:
         verdict = judge(change, is_real, matters(trend.measure, trend.before))
         sentences[trend.opening + _moving_defaults(trend), _averaged_over(trend)].append(
             clause(trend.measure, trend.subject, change, verdict)
+            + (" (it rises at some settings and falls at others)" if _goes_both_ways(analysis, trend) else "")
         )
     for (opening, closing), clauses in sentences.items():
         yield f"{opening} {text.listed(dict.fromkeys(clauses))}{closing}."
@@ -105,6 +106,13 @@ def _trend(analysis: Analysis, key: str, steps: Sequence[Step], measure: str, en
     return _Trend(key, steps, measure, entrant, Paired.average(befores).mean, changes)
 
 
+def _goes_both_ways(analysis: Analysis, trend: _Trend) -> bool:
+    """An average of opposite effects would mislead on its own."""
+    threshold = matters(trend.measure, trend.before)
+    steps = [analysis.confidence.estimate(change.sample(), len(trend.changes)) for change in trend.changes]
+    return len({step.value > 0 for step in steps if step.excludes_zero() and abs(step.value) > threshold}) > 1
+
+
 def _moving_defaults(trend: _Trend) -> str:
     first, last = (result.table for result in trend.steps[0])
     moved = {key: value for key, value in naming.changes_from(first, last).items() if key != trend.key}
@@ -150,7 +158,7 @@ def _grid_sentence(analysis: Analysis, trend: _Trend, ends: tuple[int, int], is_
     def size(change: Paired) -> str:
         return text.with_interval(analysis.confidence.estimate(change.sample()).scaled(scale), unit, True)
 
-    threshold = matters("minutes", trend.before) if trend.measure == "minutes" else RATE_THAT_MATTERS
+    threshold = matters(trend.measure, trend.before)
     verdict = judge(analysis.confidence.estimate((large - small).sample()), is_real, threshold)
     conclusion = {
         "changed": f"it matters {'more' if abs(large.mean) > abs(small.mean) else 'less'} on the bigger grid",

@@ -1,8 +1,8 @@
 """Made-up logs whose true win rates and lengths are known, so that statistics can be checked against them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
@@ -127,3 +127,12 @@ def tally_of(info: TableInfo, log: Columns) -> Tally:
 
 def played(info: TableInfo, deals: int, seed: int = 0, **how: Any) -> Tally:
     return tally_of(info, play(info, deals, seed, **how))
+
+
+def crossed(lineups: Sequence[Sequence[str]], varied: Mapping[str, Sequence[Any]]) -> list[TableInfo]:
+    """A table for every line-up and every combination of the varied values."""
+    settings = [dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
+    return [
+        table(labels, setting.get("players"), index=index, lineup=lineup, varied=setting)
+        for index, ((lineup, labels), setting) in enumerate(product(enumerate(lineups), settings))
+    ]

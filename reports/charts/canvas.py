@@ -1,0 +1,91 @@
+"""What all charts share: the style, the colours and the writing of files."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers. Markers repeat the distinction.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+INK = "#1f2933"
+GREY = "#66717d"
+
+_WIDTH = 5.4  # inches
+_STYLE = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": "#b8c0c8",
+    "axes.formatter.useoffset": False,
+    "axes.labelcolor": INK,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "font.size": 9.5,
+    "grid.color": "#e6e9ed",
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "cardsim",  # the same run gives the same file
+    "text.color": INK,
+    "text.parse_math": False,  # a user's name may hold `$`
+    "xtick.color": "#b8c0c8",
+    "xtick.labelcolor": INK,
+    "ytick.color": "#b8c0c8",
+    "ytick.labelcolor": INK,
+}
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str  # begins the file's name, so it never holds a user's words
+    title: str
+    subtitle: str
+    draw: Callable[[Axes], None]
+    height: float = 3.5  # inches
+
+
+def label(words: str, most: int = 34) -> str:
+    """Fit for an axis: no control characters, which would break the SVG, and a long middle left out."""
+    words = "".join(letter if letter.isprintable() else " " for letter in words)
+    return words if len(words) <= most else f"{words[: most // 2]}…{words[-(most // 2 - 1) :]}"
+
+
+def rows_height(rows: int) -> float:
+    return max(2.2, 1.55 + 0.24 * rows)
+
+
+def legend(axes: Axes, handles: Sequence[Artist], names: Sequence[str], title: str = "") -> None:
+    names = [label(name) for name in names]
+    widths = [len(name) + 7 for name in names]  # in letters, with the marker
+    columns = len(names) if sum(widths) <= 66 else max(1, 66 // max(widths))
+    axes.figure.legend(
+        handles, names, loc="outside lower center", ncols=columns, title=label(title, 60), columnspacing=1.2
+    )
+
+
+def render(chart: Chart) -> tuple[bytes, bytes]:
+    """PNG and SVG."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        # A name in a script that the font lacks is still right in the SVG, which keeps text as text.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(figsize=(_WIDTH, chart.height))
+        chart.draw(figure.add_subplot())
+        subtitle = textwrap.wrap(label(chart.subtitle, 150), 76)
+        figure.text(
+            0.015, 1 - 0.08 / chart.height, label(chart.title, 56), va="top", weight="bold", size=10.5
+        )
+        figure.text(0.015, 1 - 0.3 / chart.height, "\n".join(subtitle), va="top", color=GREY, size=8.5)
+        # Laid out once, rather than again for each format.
+        top = 1 - (0.34 + 0.15 * len(subtitle)) / chart.height
+        ConstrainedLayoutEngine(rect=(0, 0, 0.99, top)).execute(figure)
+        png, svg = io.BytesIO(), io.BytesIO()
+        figure.savefig(png, format="png", dpi=160)
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    return png.getvalue(), svg.getvalue()

@@ -1,0 +1,181 @@
+"""Chooses how to plot a figure against whatever a line-up varies, for any number of tables."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from reports import naming, text
+from reports.charts import plots
+from reports.charts.canvas import COLOURS, Chart, rows_height
+from reports.intervals import Estimate
+from reports.model import RunInfo, Value
+from reports.results import TableResult
+
+MOST_ROWS = 40
+MOST_PANELS = 4
+
+Item = TypeVar("Item")
+Results = Sequence[TableResult]
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str  # of the file
+    title: str
+    unit: str  # as an axis names it: `%`, `points`, `minutes`
+    read: Callable[[TableResult], Estimate | None]  # in that unit
+    is_signed: bool = False  # 0 is the neutral value
+
+
+def spread_out(items: Sequence[Item], most: int) -> list[Item]:
+    """At most `most` items, evenly spaced, with the first and the last."""
+    if len(items) <= most:
+        return list(items)
+    return [items[round(step * (len(items) - 1) / (most - 1))] for step in range(most)]
+
+
+def subtitle(run: RunInfo, results: Results, *details: str) -> str:
+    players = "all pairings" if run.kind == "tournament" else naming.who(results[0].table)
+    return " · ".join(filter(None, [players, *details]))
+
+
+def shown_of(shown: int, total: int, noun: str) -> str:
+    return f"{shown:,} of {total:,} {noun}" if shown < total else ""
+
+
+def values_of(results: Results, key: str) -> list[Value]:
+    values = list(dict.fromkeys(result.table.varied[key] for result in results))
+    return sorted(values) if _are_numbers(values) else values
+
+
+def _are_numbers(values: Sequence[Value]) -> bool:
+    return all(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
+
+
+def factors(results: Results) -> list[str]:
+    """The varied settings that differ among these tables."""
+    return [key for key in results[0].table.varied if len(values_of(results, key)) > 1]
+
+
+def has_variants(results: Results) -> bool:
+    return any(result.table.variant for result in results)
+
+
+def row_names(run: RunInfo, results: Results) -> tuple[list[str], str]:
+    """A short name for each table, and the key to them where they are bare values."""
+    keys = factors(results)
+    is_bare = len(keys) > 2 or (len(keys) == 2 and has_variants(results))
+    names = []
+    for table in (result.table for result in results):
+        varied = {key: table.varied[key] for key in keys}
+        parts = [
+            " v ".join(entrant.label for entrant in table.entrants) if run.kind == "tournament" else "",
+            (table.variant or naming.BASE) if has_variants(results) else "",
+            ", ".join(map(text.value, varied.values())) if is_bare else text.settings(varied),
+        ]
+        names.append(", ".join(filter(None, parts)))
+    return names, ", ".join(keys) if is_bare else ""
+
+
+def against_varied(run: RunInfo, results: Results, metric: Metric) -> Iterator[Chart]:
+    """Heat maps for a grid, lines for other settings, and a row for each table otherwise."""
+    results = [result for result in results if metric.read(result)]
+    if len(results) < 2:
+        return
+    keys = factors(results)
+    if has_variants(results) or run.kind == "tournament":
+        yield _rows(run, results, metric)
+    elif run.grid_axes and set(run.grid_axes) <= set(keys):
+        yield from _heat_maps(run, results, metric, run.grid_axes)
+    elif keys:
+        yield from _lines(run, results, metric)
+
+
+def _rows(run: RunInfo, results: Results, metric: Metric) -> Chart:
+    shown = spread_out(results, MOST_ROWS)
+    names, key = row_names(run, shown)
+    series = [("", [metric.read(result) for result in shown])]
+    draw = partial(
+        plots.dots, rows=names, series=series, x_title=metric.unit, y_title=key, from_zero=metric.is_signed
+    )
+    about = subtitle(run, results, shown_of(len(shown), len(results), "tables"))
+    return Chart(metric.name, metric.title, about, draw, rows_height(len(shown)))
+
+
+def _panels(run: RunInfo, results: Results, plotted: Sequence[str]) -> Iterator[tuple[str, Results]]:
+    """The tables split by the settings that are not on the plot, each part with its subtitle."""
+    rest = [key for key in factors(results) if key not in plotted]
+    parts = defaultdict(list)
+    for result in results:
+        parts[text.settings({key: result.table.varied[key] for key in rest})].append(result)
+    shown = spread_out(list(parts), MOST_PANELS)
+    for setting in shown:
+        yield (
+            subtitle(run, results, setting, shown_of(len(shown), len(parts), "settings shown")),
+            parts[setting],
+        )
+
+
+def _heat_maps(run: RunInfo, results: Results, metric: Metric, axes: tuple[str, str]) -> Iterator[Chart]:
+    rows, columns = (values_of(results, key) for key in axes)
+    figures = [found.value for found in map(metric.read, results) if found]
+    shades = plots.Shades(min(figures), max(figures), diverges=False)
+    if metric.is_signed:
+        shades = plots.Shades.around(0, figures, least=2)
+    for about, panel in _panels(run, results, axes):
+        cells = {
+            (rows.index(r.table.varied[axes[0]]), columns.index(r.table.varied[axes[1]])): found
+            for r in panel
+            if (found := metric.read(r))
+        }
+        draw = partial(
+            plots.heat_map,
+            rows=list(map(text.value, rows)),
+            columns=list(map(text.value, columns)),
+            cells=cells,
+            shades=shades,
+            x_title=axes[1],
+            y_title=axes[0],
+            unit=metric.unit,
+        )
+        title = metric.title if metric.unit == "%" else f"{metric.title}, in {metric.unit}"
+        yield Chart(f"{metric.name}-grid", title, about, draw, max(2.9, 1.2 + 0.45 * len(rows)))
+
+
+def x_axis(values: Sequence[Value]) -> tuple[list[float], list[str]]:
+    places = [float(str(value)) for value in values] if _are_numbers(values) else range(len(values))
+    return list(places), list(map(text.value, values))
+
+
+def _lines(run: RunInfo, results: Results, metric: Metric) -> Iterator[Chart]:
+    keys = factors(results)
+    few = [key for key in keys if len(values_of(results, key)) <= len(COLOURS)]
+    x_key = next((key for key in keys if key not in few), None) or next(
+        (key for key in keys if _are_numbers(values_of(results, key))), keys[0]
+    )
+    line_keys = [key for key in few if key != x_key][:1]
+    x_values = values_of(results, x_key)
+    places, ticks = x_axis(x_values)
+    # Every panel lists every line, so that a colour means the same in all.
+    names = [text.value(value) for key in line_keys for value in values_of(results, key)] or [""]
+    for about, panel in _panels(run, results, [x_key, *line_keys]):
+        found = {
+            (
+                "".join(text.value(r.table.varied[key]) for key in line_keys),
+                r.table.varied[x_key],
+            ): metric.read(r)
+            for r in panel
+        }
+        draw = partial(
+            plots.lines,
+            places=places,
+            ticks=ticks,
+            series=[(name, [found.get((name, x)) for x in x_values]) for name in names],
+            x_title=x_key,
+            y_title=metric.unit,
+            legend_title="".join(line_keys),
+            references=("no effect", [[0] * len(places)]) if metric.is_signed else None,
+        )
+        yield Chart(metric.name, metric.title, about, draw, 3.8)

@@ -1,0 +1,208 @@
+"""The charts for each subject of the page."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from reports import naming, quantities
+from reports.analysis import Analysis
+from reports.charts import layout, plots
+from reports.charts.canvas import Chart, rows_height
+from reports.charts.layout import MOST_PANELS, MOST_ROWS, Metric, Results, shown_of, spread_out, subtitle
+from reports.comparisons import Effect
+from reports.intervals import Estimate
+from reports.model import RunInfo
+from reports.results import TableResult
+from reports.tournament import Tournament
+
+_MOST_LINES = 24
+_EFFECT_TITLES = {
+    "minutes": "Change in length",
+    "skill": "Change in what skill is worth",
+    "win_rate": "Change in win rate",
+    "first_seat": "Change in first-seat advantage",
+    "stalls": "Change in stalls",
+}
+
+
+def _share_metric(key: str, title: str, unit: str) -> Metric:
+    def read(result: TableResult) -> Estimate | None:
+        return result.measures[key].scaled(100) if key in result.measures else None
+
+    return Metric(key.replace("_", "-"), title, unit, read, is_signed=unit == "points")
+
+
+def strategies(run: RunInfo, results: Results) -> Iterator[Chart]:
+    table, keys = results[0].table, layout.factors(results)
+    has_variants = layout.has_variants(results)
+    if len(keys) == 1 and not has_variants and keys != ["players"]:
+        yield _strategy_lines(run, results, keys[0])
+        return
+    if keys and not has_variants:
+        title = f"Win rate of {table.entrants[0].label}"
+        yield from layout.against_varied(run, results, Metric("wins", title, "%", _first_win_rate))
+    shown = spread_out(results, MOST_ROWS)
+    names, key = layout.row_names(run, shown)
+    series = _strategy_series(shown)
+    fair_shares = [100 * result.fair_share for result in shown]
+    if len(shown) == 1:
+        names, fair_shares = [name for name, _ in series], fair_shares * len(series)
+        series = [("", [rates[0] for _, rates in series])]
+    draw = partial(
+        plots.dots,
+        rows=names,
+        series=series,
+        x_title="% of games won, for each seat held",
+        y_title=key,
+        references=("fair share", fair_shares),
+    )
+    about = subtitle(run, results, shown_of(len(shown), len(results), "tables"))
+    yield Chart("strategies", "Win rate by strategy", about, draw, rows_height(len(names)))
+
+
+def _first_win_rate(result: TableResult) -> Estimate:
+    return result.strategies[0].scaled(100)
+
+
+def _strategy_series(results: Results) -> list[plots.Series]:
+    labels = dict.fromkeys(entrant.label for result in results for entrant in result.table.entrants)
+    rates = [
+        {e.label: rate.scaled(100) for e, rate in zip(r.table.entrants, r.strategies, strict=True)}
+        for r in results
+    ]
+    return [(label, [found.get(label) for found in rates]) for label in labels]
+
+
+def _strategy_lines(run: RunInfo, results: Results, key: str) -> Chart:
+    values = layout.values_of(results, key)
+    places, ticks = layout.x_axis(values)
+    results = sorted(results, key=lambda result: values.index(result.table.varied[key]))
+    draw = partial(
+        plots.lines,
+        places=places,
+        ticks=ticks,
+        series=_strategy_series(results),
+        x_title=key,
+        y_title="% won, for each seat held",
+        references=("fair share", [[100 * result.fair_share for result in results]]),
+    )
+    return Chart("strategies", "Win rate by strategy", subtitle(run, results), draw, 3.8)
+
+
+def seats(run: RunInfo, results: Results) -> Iterator[Chart]:
+    yield from layout.against_varied(
+        run, results, _share_metric("first_seat", "First-seat advantage", "points")
+    )
+    by_players = defaultdict(list)
+    for result in results:
+        by_players[result.table.players].append(result)
+    for players, group in sorted(by_players.items()):
+        shown = spread_out(group, _MOST_LINES)
+        names, key = layout.row_names(run, shown)
+        draw = partial(
+            plots.lines,
+            places=range(players),
+            ticks=[str(seat) for seat in range(players)],
+            series=[(n, [rate.scaled(100) for rate in r.seats]) for n, r in zip(names, shown, strict=True)],
+            x_title="seat (0 goes first)",
+            y_title="% of games won",
+            legend_title=key,
+            references=("fair share", [[share] * players for share in _fair_shares(shown)]),
+        )
+        fixed = "fixed seats, so skill is mixed in" if quantities.has_fixed_seats(group[0].table) else ""
+        about = subtitle(run, results, fixed, shown_of(len(shown), len(group), "tables"))
+        yield Chart("seats", f"Win rate by seat, {players} players", about, draw, 3.8)
+
+
+def _fair_shares(results: Results) -> list[float]:
+    """One for all, unless stalls set them visibly apart."""
+    shares = [100 * result.fair_share for result in results]
+    return shares if max(shares) - min(shares) > 0.02 else shares[:1]
+
+
+def lengths(run: RunInfo, results: Results) -> Iterator[Chart]:
+    mean = Metric("length", "Mean length", "minutes", lambda result: result.mean_minutes)
+    if not layout.has_variants(results) and run.kind != "tournament":
+        yield from layout.against_varied(run, results, mean)
+    shown = spread_out(results, MOST_ROWS)
+    names, key = layout.row_names(run, shown)
+    cut_short = "stalls or caps cut some games short" if any(r.is_broken for r in shown) else ""
+    about = subtitle(run, results, shown_of(len(shown), len(results), "tables"), cut_short)
+    distributions = {
+        "minutes": [result.tally.lengths.minutes(run.pace) for result in shown],
+        "turns": [result.tally.lengths.turns() for result in shown],
+    }
+    for unit, found in distributions.items():
+        draw = partial(plots.ridges, rows=list(zip(names, found, strict=True)), x_title=unit, y_title=key)
+        yield Chart(unit, f"Length of a game in {unit}", about, draw, max(3, rows_height(len(shown))))
+
+
+def endings(run: RunInfo, results: Results) -> Iterator[Chart]:
+    if any(result.measures["stalls"].value >= 0.001 for result in results):
+        yield from layout.against_varied(
+            run, results, _share_metric("stalls", "Games stalled or capped", "%")
+        )
+
+
+def effects(analysis: Analysis) -> Iterator[Chart]:
+    found: dict[tuple[str, int], list[Effect]] = defaultdict(list)
+    for measure in _EFFECT_TITLES:
+        for comparison in analysis.comparisons:
+            if effect := comparison.effect(measure):
+                found[measure, effect.table.lineup].append(effect)
+    for (measure, _), group in found.items():
+        if measure == "stalls" and not any(effect.before or effect.after for effect in group):
+            continue
+        shown = spread_out(sorted(group, key=lambda effect: effect.change.value), MOST_ROWS)
+        scale, unit = (1, "minutes") if measure == "minutes" else (100, "percentage points")
+        draw = partial(
+            plots.dots,
+            rows=[naming.place(effect.table) for effect in shown],
+            series=[("", [effect.change.scaled(scale) for effect in shown])],
+            x_title=f"{unit}, against the base",
+            from_zero=True,
+        )
+        owners = {effect.strategy for effect in group}
+        title = _EFFECT_TITLES[measure]
+        if measure == "win_rate" and len(owners) == 1:
+            title += f" of {owners.pop()}"
+        about = " · ".join(
+            filter(None, [naming.who(group[0].table), shown_of(len(shown), len(group), "rows")])
+        )
+        yield Chart(f"change-{measure.replace('_', '-')}", title, about, draw, rows_height(len(shown)))
+
+
+def tournaments(analysis: Analysis) -> Iterator[Chart]:
+    for tournament in spread_out(analysis.tournaments, MOST_PANELS):
+        if tournament.win_rates:
+            yield _matrix(tournament)
+        if tournament.ratings:
+            draw = partial(
+                plots.dots,
+                rows=list(tournament.ratings),
+                series=[("", list(tournament.ratings.values()))],
+                x_title="rating (400 points are odds of 10 to 1)",
+                from_zero=True,
+            )
+            about = naming.place(tournament.tables[0])
+            yield Chart("ratings", "Bradley–Terry ratings", about, draw, rows_height(len(tournament.ratings)))
+
+
+def _matrix(tournament: Tournament) -> Chart:
+    names, table = tournament.names, tournament.tables[0]
+    cells = {
+        (names.index(a), names.index(b)): rate.scaled(100) for (a, b), rate in tournament.win_rates.items()
+    }
+    draw = partial(
+        plots.heat_map,
+        rows=names,
+        columns=names,
+        cells=cells,
+        shades=plots.Shades.around(100 / table.players, [cell.value for cell in cells.values()], least=5),
+        x_title="",
+        y_title="",
+        unit="%",
+    )
+    meeting = "against" if len(table.entrants) == 2 else "at tables with"
+    about = " · ".join(filter(None, [f"each row's win rate {meeting} each column", naming.place(table)]))
+    return Chart("matrix", "Head to head", about, draw, min(6.5, 1.8 + 0.42 * len(names)))

@@ -1,0 +1,144 @@
+"""A run's figures as tidy data frames, for notebooks and for CSV."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from reports import naming, text
+from reports.analysis import Analysis, analyse
+from reports.intervals import Estimate
+from reports.model import OUTCOMES, RunInfo, TableInfo, Value
+from reports.results import measure_infos
+from reports.tally import Tally
+
+Row = dict[str, Any]
+
+_SPREAD_COLUMNS = [
+    f"{unit}_{figure}"
+    for unit in ("turns", "rounds", "minutes")
+    for figure in ("mean", "sd", "median", "p95")
+]
+
+
+def frames(run: RunInfo, tallies: Sequence[Tally]) -> dict[str, pd.DataFrame]:
+    """Always `tables`, `seats`, `strategies` and `measures`; the others where they have rows."""
+    return frames_of(analyse(run, tallies))
+
+
+def frames_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
+    run = analysis.run
+    varied = [key for table in run.tables for key in table.varied]
+    keys = list(dict.fromkeys(["players", *varied, *naming.differing(run.tables)]))
+    places = {table.index: _place(table, keys) for table in run.tables}
+    rows = {
+        "tables": _tables(analysis, places),
+        "seats": _seats(analysis, places),
+        "strategies": _strategies(analysis, places),
+        "measures": _measures(analysis, places),
+        "comparisons": _comparisons(analysis, places),
+        "ratings": _ratings(analysis),
+        "matrix": _matrix(analysis),
+        "skipped": _skipped(run),
+    }
+    built = {name: pd.DataFrame(list(found)) for name, found in rows.items()}
+    return {name: frame for name, frame in built.items() if len(frame)}
+
+
+def _cells(chosen: Mapping[str, Value | None]) -> Row:
+    return {key: text.value(value) if isinstance(value, tuple) else value for key, value in chosen.items()}
+
+
+def _place(table: TableInfo, keys: Sequence[str]) -> Row:
+    settings = naming.settings_of(table)
+    row = {"table": table.index, "lineup": naming.who(table), "variant": table.variant}
+    return row | _cells({key: settings.get(key) for key in keys})
+
+
+def _estimate(name: str, estimate: Estimate | None, prefix: str = "") -> Row:
+    figures = (estimate.value, estimate.low, estimate.high) if estimate else (math.nan,) * 3
+    names = (name, f"{prefix}low", f"{prefix}high")
+    return {key: f if math.isfinite(f) else math.nan for key, f in zip(names, figures, strict=True)}
+
+
+def _tables(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
+    for table in analysis.run.tables:
+        row = places[table.index] | _cells(table.rules) | dict.fromkeys(["games", "deals", *OUTCOMES], 0)
+        row |= dict.fromkeys(["fair_share", *_SPREAD_COLUMNS], math.nan)
+        if result := analysis.results.get(table.index):
+            row |= {"games": result.tally.games, "deals": result.tally.deals, **result.outcomes}
+            row["fair_share"] = result.fair_share
+            spreads = {"turns": result.turns, "rounds": result.rounds, "minutes": result.minutes}
+            for unit, spread in spreads.items():
+                row |= {f"{unit}_{name}": f for name, f in asdict(spread).items() if f is not None}
+        row |= _estimate("turns_mean", result.mean_turns if result else None, "turns_")
+        yield row | _estimate("minutes_mean", result.mean_minutes if result else None, "minutes_")
+
+
+def _seats(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
+    for table in analysis.run.tables:
+        result = analysis.results.get(table.index)
+        for seat in range(table.players):
+            row = places[table.index] | {"seat": seat}
+            row |= _estimate("win_rate", result.seats[seat] if result else None)
+            yield row | {"fair_share": result.fair_share if result else math.nan}
+
+
+def _strategies(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
+    for table in analysis.run.tables:
+        result = analysis.results.get(table.index)
+        for index, entrant in enumerate(table.entrants):
+            row = places[table.index] | {
+                "strategy": entrant.label,
+                "spec": entrant.spec,
+                "seats": entrant.seats,
+            }
+            row |= _estimate("win_rate", result.strategies[index] if result else None)
+            yield row | {"fair_share": result.fair_share if result else math.nan}
+
+
+def _measures(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
+    for table in analysis.run.tables:
+        measures = analysis.results[table.index].measures if table.index in analysis.results else {}
+        for info in measure_infos(table):
+            row = places[table.index] | {"measure": info.key, "unit": info.unit}
+            yield row | _estimate("value", measures.get(info.key))
+
+
+def _comparisons(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
+    for comparison in analysis.comparisons:
+        for effect in comparison.effects:
+            yield places[effect.table.index] | {
+                "base": effect.table.base,
+                "measure": effect.measure,
+                "before": effect.before,
+                "after": effect.after,
+                **_estimate("change", effect.change),
+                "verdict": effect.verdict,
+            }
+
+
+def _setting(table: TableInfo) -> Row:
+    return {"variant": table.variant} | _cells(table.varied)
+
+
+def _ratings(analysis: Analysis) -> Iterator[Row]:
+    for tournament in analysis.tournaments:
+        for name in tournament.names:
+            row = _setting(tournament.tables[0]) | {"strategy": name}
+            yield row | _estimate("rating", tournament.ratings.get(name))
+
+
+def _matrix(analysis: Analysis) -> Iterator[Row]:
+    for tournament in analysis.tournaments:
+        for (name, rival), rate in tournament.win_rates.items():
+            row = _setting(tournament.tables[0]) | {"strategy": name, "against": rival}
+            yield row | _estimate("win_rate", rate) | {"beats": (name, rival) in tournament.beats}
+
+
+def _skipped(run: RunInfo) -> Iterator[Row]:
+    for skipped in run.skipped:
+        settings = _cells({"players": skipped.players, **skipped.varied, **skipped.rules})
+        yield {"variant": skipped.variant, **settings, "why": skipped.why}

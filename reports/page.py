@@ -1,0 +1,94 @@
+"""Writes the report: one page that works offline, with its charts and tables as files beside it."""
+
+import base64
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from reports import heading, sections
+from reports.analysis import analyse
+from reports.charts.canvas import Chart, render
+from reports.findings import cautions, verdict
+from reports.frames import frames_of
+from reports.model import RunInfo
+from reports.tally import Tally
+from reports.text import spreadsheet_safe
+
+_TALL_CHART = 6  # inches
+
+
+@dataclass(frozen=True)
+class _Picture:
+    name: str
+    description: str
+    svg_base64: str
+    is_tall: bool
+
+
+def write_report(run: RunInfo, tallies: Sequence[Tally], folder: Path) -> Path:
+    analysis = analyse(run, tallies)
+    parts = sections.sections(analysis)
+    figures: dict[str, bytes] = {}
+    uses: Counter[str] = Counter()
+    pictures = {part.key: [_picture(chart, uses, figures) for chart in part.charts] for part in parts}
+    tables = {f"{name}.csv": _csv(frame) for name, frame in frames_of(analysis).items()}
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("report.html").render(
+        run=run,
+        players=heading.players(analysis),
+        size=heading.size(analysis),
+        notes=heading.notes(analysis),
+        pace=heading.pace(run.pace),
+        findings=verdict(analysis),
+        warnings=cautions.warnings(analysis),
+        sections=parts,
+        pictures=pictures,
+        csv_files=tables,
+        rules=sections.rules(run),
+    )
+    _replace_files(folder / "figures", figures, suffixes=(".png", ".svg"))
+    _replace_files(folder / "tables", tables, suffixes=(".csv",))
+    # A browser may be showing the page of a run that is still going, so it never sees half of one.
+    draft = folder / f".report-{os.getpid()}.tmp"
+    try:
+        draft.write_text(page, encoding="utf-8", errors="replace")
+        return draft.replace(folder / "report.html")
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _picture(chart: Chart, uses: Counter[str], files: dict[str, bytes]) -> _Picture:
+    uses[chart.name] += 1
+    name = f"{chart.name}-{uses[chart.name]}"
+    files[f"{name}.png"], files[f"{name}.svg"] = render(chart)
+    encoded = base64.b64encode(files[f"{name}.svg"]).decode()
+    return _Picture(name, f"{chart.title}. {chart.subtitle}", encoded, chart.height > _TALL_CHART)
+
+
+def _csv(frame: pd.DataFrame) -> bytes:
+    safe = frame.rename(columns=spreadsheet_safe)
+    for column in safe.select_dtypes(exclude=["number", "bool"]):
+        safe[column] = [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in safe[column]]
+    # With this line ending, a name that holds either of its characters is quoted.
+    return safe.to_csv(index=False, lineterminator="\r\n").encode(errors="replace")
+
+
+def _replace_files(folder: Path, files: Mapping[str, bytes], suffixes: Iterable[str]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    for path in folder.iterdir():
+        if path.suffix in suffixes and path.name not in files and path.is_file():
+            path.unlink()

@@ -1,0 +1,227 @@
+"""The sections of the page: for each subject, a few words, its charts and its tables."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from reports import comparisons, heading, naming, quantities, text, text_tables
+from reports.analysis import Analysis
+from reports.charts import subjects
+from reports.charts.canvas import Chart
+from reports.charts.layout import Results
+from reports.model import OUTCOMES, Pace, RunInfo, TableInfo
+from reports.results import MeasureInfo, TableResult, measure_infos
+from reports.text_tables import Column, TextTable, gap, share
+
+_MOST_CHARTED_LINEUPS = 3
+
+Tables = Sequence[TableInfo]
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    words: str  # with commands between backticks
+    charts: list[Chart]
+    tables: list[TextTable]
+    csv: tuple[str, ...]  # the frames that hold its figures
+    definitions: Sequence[tuple[str, str]] = ()
+
+
+def sections(analysis: Analysis) -> list[Section]:
+    builders = (_tournament, _comparison, _strategies, _lengths, _seats, _design, _endings, _skipped)
+    return [section for section in (build(analysis) for build in builders) if section.tables]
+
+
+def _lineups(analysis: Analysis) -> list[Tables]:
+    return list(naming.lineups(analysis.run.tables).values())
+
+
+def _describing_game(analysis: Analysis) -> list[Tables]:
+    """Self-play describes a game best. Other line-ups stand in where they vary something that it does not."""
+    lineups = _lineups(analysis)
+    alone = [tables for tables in lineups if quantities.is_self_play(tables[0])]
+    covered = [set(tables[0].varied) for tables in alone]
+    return [tables for tables in lineups if tables in alone or set(tables[0].varied) not in covered]
+
+
+def _charts(
+    analysis: Analysis, lineups: Sequence[Tables], plot: Callable[[RunInfo, Results], Iterator[Chart]]
+) -> list[Chart]:
+    played = [results for results in map(analysis.played, lineups) if results]
+    return [chart for results in played[:_MOST_CHARTED_LINEUPS] for chart in plot(analysis.run, results)]
+
+
+def _tables(
+    analysis: Analysis, lineups: Sequence[Tables], columns: Callable[[Tables], Sequence[Column]]
+) -> list[TextTable]:
+    return [
+        text_tables.by_table(analysis, naming.lineup_title(analysis.run, tables), tables, columns(tables))
+        for tables in lineups
+    ]
+
+
+def _tournament(analysis: Analysis) -> Section:
+    return Section(
+        "tournament",
+        "Tournament",
+        "Ratings are on the Elo scale and average 0. One number for each strategy cannot show a cycle, "
+        "in which A beats B, B beats C and C beats A, so read them beside the matrix.",
+        list(subjects.tournaments(analysis)),
+        [text_tables.standings(tournament, intervals=True) for tournament in analysis.tournaments],
+        ("ratings", "matrix"),
+    )
+
+
+def _comparison(analysis: Analysis) -> Section:
+    changes = text_tables.effects(analysis, list(text_tables.EFFECT_TITLES))
+    return Section(
+        "variants",
+        "What each variant changes",
+        "Each variant plays the same deals as its base. “Changed” has passed Holm's correction for the "
+        "number of comparisons, so an interval can miss 0 and still not count. “No real change” means that "
+        f"every interval lies within {comparisons.LENGTH_THAT_MATTERS:.0%} of the length, "
+        f"{100 * comparisons.RATE_THAT_MATTERS:g} point of a win rate and "
+        f"{100 * comparisons.STALLS_THAT_MATTER:g} of a point of stalls.",
+        list(subjects.effects(analysis)),
+        [*changes, text_tables.variant_rules(analysis)] if changes else [],
+        ("comparisons",),
+    )
+
+
+def _strategies(analysis: Analysis) -> Section:
+    def columns(tables: Tables) -> list[Column]:
+        fair: Column = ("Fair share", lambda r: text.percent(r.fair_share))
+        return [*text_tables.win_rate_columns(tables), fair, ("Games", lambda r: f"{r.tally.games:,}")]
+
+    lineups = [tables for tables in _lineups(analysis) if not all(map(quantities.is_self_play, tables))]
+    if analysis.run.kind == "tournament":
+        lineups = []
+    return Section(
+        "strategies",
+        "Who wins",
+        "A win rate is for each seat that a strategy holds, over all games, stalled ones included. The fair "
+        "share is what each seat would win if all were equal.",
+        _charts(analysis, lineups, subjects.strategies),
+        _tables(analysis, lineups, columns),
+        ("strategies",),
+    )
+
+
+def _lengths(analysis: Analysis) -> Section:
+    columns: list[Column] = [
+        ("Mean minutes", lambda r: text.plus_minus(r.mean_minutes)),
+        ("Median minutes", lambda r: text.number(r.minutes.median)),
+        ("95% within, minutes", lambda r: text.number(r.minutes.p95)),
+        ("Mean turns", lambda r: text.plus_minus(r.mean_turns)),
+        ("Median turns", lambda r: text.number(r.turns.median, 0)),
+        ("95% within, turns", lambda r: text.number(r.turns.p95, 0)),
+    ]
+    if any(result.rounds.mean != 1 for result in analysis.results.values()):
+        columns.append(("Mean rounds", lambda r: text.number(r.rounds.mean)))
+    return Section(
+        "length",
+        "How long a game takes",
+        f"Turns count every player's. {heading.pace(analysis.run.pace)} Time your own table, then give "
+        "`--seconds-per-turn` and `--seconds-per-round` to `cardsim report`: nothing is played again.",
+        _charts(analysis, _describing_game(analysis), subjects.lengths),
+        _tables(analysis, _lineups(analysis), lambda _: columns),
+        ("tables",),
+    )
+
+
+def _seats(analysis: Analysis) -> Section:
+    def seat(index: int, result: TableResult) -> str:
+        return share(result.seats[index]) if index < len(result.seats) else ""
+
+    def columns(tables: Tables) -> list[Column]:
+        seats = range(max(table.players for table in tables))
+        fair: Column = ("Fair share", lambda r: text.percent(r.fair_share))
+        return [fair, *((f"Seat {index}", partial(seat, index)) for index in seats)]
+
+    words = "Seat 0 goes first. Its advantage is its win rate less the fair share, in percentage points."
+    if any(map(quantities.has_fixed_seats, analysis.run.tables)):
+        words += (
+            " Where the seats are fixed, a seat's win rate is also its player's, and shows neither alone."
+        )
+    return Section(
+        "seats",
+        "Does the seat matter?",
+        words,
+        _charts(analysis, _describing_game(analysis), subjects.seats),
+        _tables(analysis, _lineups(analysis), columns),
+        ("seats",),
+    )
+
+
+def _measure_column(info: MeasureInfo, pace: Pace) -> Column:
+    def cell(result: TableResult) -> str:
+        found = result.measures.get(info.key) if info in measure_infos(result.table) else None
+        if found is None or info.unit in ("gap", "share"):
+            return gap(found) if info.unit == "gap" else share(found)
+        if info.unit == "turns":
+            return f"{text.plus_minus(found)} ({text.number(found.value * pace.seconds_per_turn / 60)} min)"
+        return text.plus_minus(found)
+
+    unit = "points" if info.unit == "gap" else info.unit
+    return info.title if unit == "share" or unit in info.title else f"{info.title}, {unit}", cell
+
+
+def _design(analysis: Analysis) -> Section:
+    def measured(tables: Tables) -> list[MeasureInfo]:
+        """A variant can bring measures of its own, or another unit for the same one."""
+        results = analysis.played(tables)
+        return list(dict.fromkeys(i for r in results for i in measure_infos(r.table) if i.key in r.measures))
+
+    def columns(tables: Tables) -> list[Column]:
+        return [_measure_column(info, analysis.run.pace) for info in measured(tables)]
+
+    lineups = [tables for tables in _lineups(analysis) if analysis.played(tables)]
+    return Section(
+        "design",
+        "For the designer",
+        "Is the game fair, does skill count, and does it stay open to the end?",
+        [],
+        _tables(analysis, lineups, columns),
+        ("measures",),
+        definitions=list(
+            dict.fromkeys((i.title, f"{i.help.rstrip('.')}.") for tables in lineups for i in measured(tables))
+        ),
+    )
+
+
+def _endings(analysis: Analysis) -> Section:
+    def outcome(name: str, result: TableResult) -> str:
+        count = result.outcomes[name]
+        return f"{count:,} ({text.percent(count / result.tally.games)})" if count else "0"
+
+    columns: list[Column] = [
+        ("Games", lambda r: f"{r.tally.games:,}"),
+        *((name.capitalize(), partial(outcome, name)) for name in OUTCOMES),
+        ("Broken", lambda r: "yes" if r.is_broken else ""),
+    ]
+    stalls = sum(result.tally.games - result.outcomes["won"] for result in analysis.results.values())
+    return Section(
+        "endings",
+        "How games ended",
+        f"{stalls:,} of {text.counted(analysis.games, 'game')} stalled, with nobody able to move, or were "
+        "capped at a limit on length. Such games are always counted, and their lengths are cut short.",
+        _charts(analysis, _lineups(analysis), subjects.endings),
+        _tables(analysis, _lineups(analysis), lambda _: columns),
+        ("tables",),
+    )
+
+
+def _skipped(analysis: Analysis) -> Section:
+    tables = [text_tables.skipped(analysis.run)] if analysis.run.skipped else []
+    return Section("skipped", "Skipped tables", "These settings cannot be played.", [], tables, ("skipped",))
+
+
+def rules(run: RunInfo) -> TextTable:
+    """Every option, with the values that it took."""
+    rows = [["players", text.listed(map(str, sorted({table.players for table in run.tables}))), "", ""]]
+    for key, default in run.defaults.items():
+        values = dict.fromkeys(text.value(table.rules[key]) for table in run.tables)
+        rows.append([key, text.listed(values, 12), text.value(default), run.option_help.get(key, "")])
+    return TextTable("Rules", ["Option", "In this run", "Default", "Meaning"], rows, labels=4)

@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from reports import quantities
+from reports.intervals import Confidence, Sample, student
+from reports.paired import Paired
+from reports.results import table_result
+
+from . import synthetic as toy
+
+
+def covers(estimate, truth):
+    return estimate.low <= truth <= estimate.high
+
+
+@pytest.mark.parametrize(("wins", "deals"), [(0, 10), (3, 10), (10, 10), (480, 1000)])
+def test_deals_that_score_0_or_1_get_wilsons_interval(wins, deals):
+    rate = wins / deals
+    found = Confidence().estimate(Sample(rate, rate * (1 - rate), deals, 0, 1))
+    assert (found.low, found.high) == pytest.approx(
+        stats.binomtest(wins, deals).proportion_ci(0.95, "wilson")
+    )
+
+
+@pytest.mark.parametrize("freedom", [5, 10, 255, 10**6])
+@pytest.mark.parametrize("tail", [0.025, 0.0001])
+def test_student_is_close_to_the_real_thing(freedom, tail):
+    ratio = student(stats.norm.isf(tail), freedom) / stats.t.isf(tail, freedom)
+    assert 0.998 < ratio < 1.06
+
+
+def test_95_percent_intervals_cover_when_seatings_share_their_luck():
+    table = toy.table(["a", "b"], 3)
+    run = toy.run([table])
+    truths = {"seat": 0.3, "strategy": 0.45, "turns": 60, "minutes": 16.5, "first_seat": 0, "skill": 0.15}
+    truths |= {"skill_share": 0.25, "stalls": 0.1, "comeback": 1 / 3, "lead_changes": 2, "margin": 5}
+    hits = []
+    for seed in range(1000):
+        result = table_result(run, toy.played(table, 1500, seed, strengths=[2, 1], stalls=0.1, luck=0.8))
+        found = {"seat": result.seats[1], "strategy": result.strategies[0], **result.measures}
+        found |= {"turns": result.mean_turns, "minutes": result.mean_minutes}
+        hits.append([covers(found[name], truth) for name, truth in truths.items()])
+    coverage = dict(zip(truths, np.mean(hits, axis=0), strict=True))
+    assert coverage == pytest.approx(dict.fromkeys(truths, 0.95), abs=0.022)
+
+
+@pytest.mark.parametrize("deals", [(20, 20), (600, 600), (900, 300)])
+def test_paired_differences_cover_even_when_one_table_has_more_deals(deals):
+    base, variant = toy.table(), toy.table(index=1)
+    hits = []
+    for seed in range(500):
+        before = toy.played(base, deals[0], seed, luck=0.9)
+        after = toy.played(variant, deals[1], seed, luck=0.9, turns=50)
+        change = Paired.of(after, quantities.TURNS) - Paired.of(before, quantities.TURNS)
+        hits.append(covers(Confidence().estimate(change.sample()), -10))
+    assert np.mean(hits) == pytest.approx(0.95, abs=0.03)
+
+
+def test_pairing_removes_the_luck_that_tables_share():
+    before = Paired.of(toy.played(toy.table(), 2000, luck=1), quantities.TURNS)
+    after = Paired.of(toy.played(toy.table(index=1), 2000, luck=1, turns=57), quantities.TURNS)
+    assert (after - before).sample().variance < before.sample().variance / 100
+
+
+@pytest.mark.parametrize(
+    "how",
+    [{"luck": 1}, {"strengths": [1, 1e-12]}, {"stalls": 1}],
+    ids=["every deal tied", "sweep", "all stall"],
+)
+@pytest.mark.parametrize("deals", [1, 500])
+def test_no_rate_has_an_interval_of_zero_width(how, deals):
+    table = toy.table()
+    result = table_result(toy.run([table]), toy.played(table, deals, **how))
+    shares = [result.measures[key] for key in ("stalls", "long_game", "comeback") if key in result.measures]
+    for rate in (*result.seats, *result.strategies, *shares):
+        assert 0 <= rate.low <= rate.value <= rate.high <= 1
+        assert rate.high - rate.low > 1 / 500
+
+
+def test_holm_steps_down_and_stops_at_the_first_failure():
+    def holm(*z_scores):
+        return Confidence().holm([Sample(z, 1, 1) for z in z_scores])
+
+    assert holm(2.0, -2.3, 3.0) == [True, True, True]
+    assert holm(2.0, 2.2, 3.0) == [False, False, True]

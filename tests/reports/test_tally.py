@@ -1,0 +1,134 @@
+import json
+import subprocess
+import sys
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from reports.model import Pace
+from reports.summary import summarize
+from reports.tally import Tally
+
+from . import synthetic as toy
+
+
+def summary_of(table, tally, **fields):
+    return summarize(toy.run([table], **fields), [tally])["tables"][0]
+
+
+def test_batch_size_and_order_change_nothing():
+    base = toy.table(["a", "b"], 3)
+    variant = toy.table(["a", "b"], 3, index=1, variant="other", base=0, changes={"stock": 10})
+    logs = [toy.play(table, 4000, strengths=[2, 1], stalls=0.03) for table in (base, variant)]
+    rng = np.random.default_rng(1)
+
+    def in_pieces(table, log):
+        cuts = [0, 1, 2, *sorted(rng.choice(np.arange(3, 4000), 12, replace=False)), 4000]
+        tally = Tally(table)
+        for piece in rng.permutation(len(cuts) - 1):
+            tally.add(toy.rows(log, slice(3 * cuts[piece], 3 * cuts[piece + 1])))
+        return tally
+
+    run = toy.run([base, variant])
+    whole = [toy.tally_of(table, log) for table, log in zip(run.tables, logs, strict=True)]
+    pieces = [in_pieces(table, log) for table, log in zip(run.tables, logs, strict=True)]
+    assert json.dumps(summarize(run, pieces)) == json.dumps(summarize(run, whole))
+    assert [tally.digest for tally in pieces] == [tally.digest for tally in whole]
+
+
+def test_figures_agree_with_pandas():
+    table = toy.table(["a", "b"], 4)
+    log = toy.play(table, 3001, stalls=0.05)
+    rng = np.random.default_rng(2)
+    log["outcome"] = log["outcome"] * rng.integers(1, 3, len(log["deal"]))
+    log["winners"] |= np.where(rng.random(len(log["deal"])) < 0.2, rng.integers(0, 16, len(log["deal"])), 0)
+    found = summary_of(table, toy.tally_of(table, log), pace=Pace(7.5, 100))
+
+    games = pd.DataFrame(log)
+    games["minutes"] = (7.5 * games["turns"] + 100 * games["rounds"]) / 60
+    won = pd.DataFrame({seat: games["winners"] // 2**seat % 2 for seat in range(4)})
+    shares = won.div(won.sum(axis=1), axis=0).fillna(0)
+    sitters = np.array(table.seatings)[games["seating"]]
+    assert (found["games"], found["deals"]) == (12004, 3001)
+    assert list(found["outcomes"].values()) == games["outcome"].value_counts().sort_index().tolist()
+    assert found["fair_share"] == pytest.approx((games["winners"] > 0).mean() / 4)
+    assert [seat["win_rate"] for seat in found["seats"]] == pytest.approx(shares.mean().tolist())
+    for index, strategy in enumerate(found["strategies"]):
+        rate = (shares * (sitters == index)).sum(axis=1) / strategy["seats"]
+        assert strategy["win_rate"] == pytest.approx(rate.mean())
+        by_deal = rate.groupby(games["deal"]).mean()
+        assert 1 < (strategy["high"] - strategy["low"]) / (2 * 1.96 * by_deal.sem()) < 1.05
+    for unit in ("turns", "rounds", "minutes"):
+        lengths = games[unit]
+        expected = [lengths.mean(), lengths.std(), lengths.median(), lengths.quantile(0.95)]
+        assert list(found[unit].values()) == pytest.approx(expected)
+
+    decided = games[games["winners"] > 0]
+    skill = found["strategies"][0]["win_rate"] - found["fair_share"]
+    assert {key: measure["value"] for key, measure in found["measures"].items()} == pytest.approx(
+        {
+            "first_seat": shares[0].mean() - found["fair_share"],
+            "skill": skill,
+            "skill_share": skill / (3 * found["fair_share"]),
+            "stalls": (games["outcome"] > 0).mean(),
+            "long_game": (games["minutes"] > 1.5 * games["minutes"].median()).mean(),
+            "comeback": (decided["winners"] & decided["trailing"] > 0).mean(),
+            "lead_changes": games["lead_changes"].mean(),
+            "margin": games["margin"][games["margin"] > 0].mean(),
+        }
+    )
+
+
+def test_narrow_columns_give_the_same_figures():
+    table = toy.table(["a", "b"], 7)
+    log = toy.play(table, 100)
+    narrow = {name: values.astype(np.int8) for name, values in log.items()}
+    assert summary_of(table, toy.tally_of(table, narrow)) == summary_of(table, toy.tally_of(table, log))
+
+
+def test_squares_of_the_longest_games_do_not_overflow():
+    table = toy.table()
+    log = toy.play(table, 2000, turns=5e8)
+    by_deal = log["turns"].reshape(-1, 2).mean(axis=1)
+    assert toy.tally_of(table, log).variance({"turns": 1}) == pytest.approx(by_deal.var())
+
+
+def test_the_digest_sees_changes_that_leave_every_total_alone():
+    table = toy.table()
+    log = toy.play(table, 50)
+    moved = {**log, "turns": log["turns"] + np.pad([1, -1], (0, 98))}
+    assert toy.tally_of(table, moved).digest != toy.tally_of(table, log).digest
+
+
+def test_part_of_a_deal_is_refused():
+    table = toy.table()
+    with pytest.raises(ValueError, match="whole deals"):
+        Tally(table).add(toy.rows(toy.play(table, 2), slice(3)))
+
+
+def test_a_measure_in_fractions_is_refused_rather_than_rounded():
+    table = toy.table(measures=(replace(toy.MARGIN, amount=lambda games: games["margin"] / 2),))
+    with pytest.raises(TypeError):
+        toy.played(table, 10)
+
+
+def test_a_tally_stays_small():
+    table = toy.table(["a", "b"], 4)
+    log = toy.play(table, 20_000, turns=1000)
+    toy.tally_of(table, log)
+    tracemalloc.start()
+    tallies = [toy.tally_of(table, log) for _ in range(5)]
+    used, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert used / len(tallies) < 40_000
+
+
+def test_what_every_run_needs_loads_numpy_alone():
+    code = (
+        "import sys, reports.summary, reports.terminal, reports.stopping;"
+        "print({'pandas', 'scipy', 'matplotlib', 'jinja2'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
