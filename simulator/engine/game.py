@@ -78,6 +78,7 @@ class Game:
     lay_table: Callable[[Any, Rules], None]  # writes the rules into a new table
     play_game: Callable[[Any], None]
     broken_rules: Mapping[int, str]
+    narration: Narration
 
     @cached_property
     def kernel(self) -> Callable[[Address], int]:

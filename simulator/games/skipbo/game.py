@@ -4,6 +4,7 @@ from ...engine.game import Game, Measure, Rules, margin_measure
 from . import options
 from .legality import BROKEN_RULES
 from .match import play_match
+from .narration import NARRATION
 from .state import SkipBoResult, Table
 from .view import View
 
@@ -46,4 +47,5 @@ GAME = Game(
     lay_table=options.lay_table,
     play_game=play_match,
     broken_rules=BROKEN_RULES,
+    narration=NARRATION,
 )
