@@ -1,11 +1,20 @@
-"""Small decisions that several strategies make alike."""
+"""Small questions and moves that several strategies share."""
 
 from simulator.skipbo import NO_PILE, NOBODY, CardSet, Move, View, play_discard, play_hand, play_stock
 
 
-def aim(view: View) -> int:
-    """The player's stock card, or their partner's once their own is gone."""
-    return view.stock_top(view.me) or view.stock_top(view.partner)
+def aim(view: View, seat: int) -> int:
+    """A seat's stock card, or its partner's once its own is gone."""
+    return view.stock_top(seat) or view.stock_top(partner_of(view, seat))
+
+
+def side_stock(view: View, seat: int) -> int:
+    """The stock cards that a seat and its partner have left."""
+    return view.stock_size(seat) + (0 if view.partner == NOBODY else view.stock_size(partner_of(view, seat)))
+
+
+def drawable(view: View) -> int:
+    return view.draw_pile_size + view.set_aside_size
 
 
 def play_open_card(view: View, card: int, pile: int) -> Move:
@@ -24,7 +33,8 @@ def open_cards(view: View, seat: int) -> CardSet:
 
 
 def partner_of(view: View, seat: int) -> int:
-    return (seat + view.players // 2) % view.players
+    half = view.players // 2
+    return seat + half if seat < half else seat - half
 
 
 def play_forced_one(view: View) -> Move:

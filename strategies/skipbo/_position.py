@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from simulator.skipbo import NO_CARD, PLAY_DISCARD, PLAY_HAND, PLAY_PARTNER_DISCARD, WILD, Move, View
 
 _CARD_BITS = 4
@@ -19,6 +22,9 @@ class Position(NamedTuple):
     partner_dug: int
 
 
+POSITION_FIELDS = len(Position._fields)
+
+
 def present_position(view: View) -> Position:
     needs = wild_tops = hand = 0
     for pile in range(view.build_piles):
@@ -27,6 +33,16 @@ def present_position(view: View) -> Position:
     for card in range(1, WILD + 1):
         hand += view.in_hand(card) << _CARD_BITS * card
     return Position(needs, wild_tops, hand, view.hand_size(view.me), 0, 0)
+
+
+def write_position(rows: NDArray[np.int64], row: int, position: Position) -> None:
+    for field in range(POSITION_FIELDS):
+        rows[row, field] = position[field]
+
+
+def read_position(rows: NDArray[np.int64], row: int) -> Position:
+    cells = rows[row]
+    return Position(int(cells[0]), int(cells[1]), int(cells[2]), int(cells[3]), int(cells[4]), int(cells[5]))
 
 
 def need(position: Position, pile: int) -> int:
@@ -59,6 +75,12 @@ def rank_after(view: View, rank: int) -> int:
 def steps(view: View, rank: int, target: int) -> int:
     """How many cards take a build pile from needing `rank` to needing `target`."""
     return target - rank + (view.rules.top_rank if target < rank else 0)
+
+
+def without(position: Position, card: int) -> Position:
+    """The position with one card gone from the hand."""
+    needs, wild_tops, hand, held, dug, partner_dug = position
+    return Position(needs, wild_tops, hand - (1 << _CARD_BITS * card), held - 1, dug, partner_dug)
 
 
 def after(view: View, position: Position, move: Move) -> Position:

@@ -12,7 +12,7 @@ from simulator.skipbo import (
 )
 
 from ._plan import Plan, write_move
-from ._position import Position, after, dug_from, in_hand, need, takes_wild, top_of
+from ._position import Position, after, dug_from, in_hand, need, present_position, takes_wild, top_of
 
 NO_ROUTE = 99  # More wilds than any route can cost.
 
@@ -29,12 +29,12 @@ def from_discards(view: View, position: Position, card: int, pile: int, dig: boo
     return pass_turn()
 
 
-def write_route(view: View, memory: Plan, position: Position, pile: int, length: int, dig: bool) -> int:
+def write_route(view: View, memory: Plan, pile: int, length: int, dig: bool) -> int:
     """Writes `length` plays onto a pile into the plan, and returns the wilds spent, or NO_ROUTE.
 
     Each step takes a numbered discard, else a numbered hand card, a hand wild, a wild discard.
     """
-    wilds = 0
+    position, wilds = present_position(view), 0
     for step in range(length):
         rank = need(position, pile)
         move = from_discards(view, position, rank, pile, dig)

@@ -19,7 +19,7 @@ from ._basics import aim, open_cards, play_forced_one, play_open_card
 from ._plan import begin, next_move, under_way, write_move
 from ._position import present_position, steps
 from ._routes import NO_ROUTE, write_route
-from ._search import Search, write_emptying
+from ._search import Search, advance, branch
 
 POSITIONS = 2000
 
@@ -37,16 +37,30 @@ def write_sprint(view: View, memory: Search, partner: bool) -> int:
         if steps(view, view.needs(pile), card) < steps(view, view.needs(nearest), card):
             nearest = pile
     length = steps(view, view.needs(nearest), card)
-    if write_route(view, memory, present_position(view), nearest, length, True) == NO_ROUTE:
+    if write_route(view, memory, nearest, length, True) == NO_ROUTE:
         return 0
     write_move(memory.plan, length, play_stock(nearest, partner))
     return length + 1
 
 
+def write_emptying(view: View, memory: Search) -> int:
+    """Plans the first plays found that empty the hand. Returns the number of moves, or 0."""
+    position = present_position(view)
+    memory.depth = memory.waiting = 0
+    for _ in range(POSITIONS):
+        branch(view, memory, position)
+        if not memory.waiting:
+            break
+        position = advance(view, memory)
+        if not position.held:
+            return memory.depth
+    return 0
+
+
 def high_card(view: View) -> int:
     """The highest fitting card above the stock card and at least 6 (half the top rank), or NO_CARD."""
     fitting = (view.hand | open_cards(view, view.me)) & view.needed
-    card = highest(above(fitting, aim(view)))
+    card = highest(above(fitting, aim(view, view.me)))
     return card if 2 * card >= view.rules.top_rank else NO_CARD
 
 
@@ -80,7 +94,7 @@ def sprinter(view: View, memory: Search) -> Move:
     if not length and view.partner != NOBODY:
         length = write_sprint(view, memory, True)
     if not length and view.hand:
-        length = write_emptying(view, memory, present_position(view), POSITIONS)
+        length = write_emptying(view, memory)
     if length:
         return begin(view, memory, length)
     card = high_card(view)
