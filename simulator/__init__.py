@@ -1,0 +1,72 @@
+"""cardsim from Python. What this module, `simulator.skipbo` and `simulator.santoska` list in `__all__`
+is public, and keeps working in later releases. Nothing else is.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .api import (
+        CardsimError,
+        InputError,
+        Interrupted,
+        Replay,
+        Run,
+        StrategyError,
+        Tuned,
+        check,
+        compare,
+        export,
+        load,
+        new,
+        open_run,
+        replay,
+        report,
+        resume,
+        rules,
+        run,
+        strategies,
+        study,
+        tournament,
+        tune,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        """Imports late, so that `--help` and strategy files start quickly."""
+        if name not in __all__:
+            raise AttributeError(f"module 'simulator' has no attribute {name!r}")
+        from .engine.shadowing import refuse_shadowing
+
+        refuse_shadowing()
+        from . import api
+
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+__all__ = [
+    "CardsimError",
+    "InputError",
+    "Interrupted",
+    "Replay",
+    "Run",
+    "StrategyError",
+    "Tuned",
+    "check",
+    "compare",
+    "export",
+    "load",
+    "new",
+    "open_run",
+    "replay",
+    "report",
+    "resume",
+    "rules",
+    "run",
+    "strategies",
+    "study",
+    "tournament",
+    "tune",
+]

@@ -16,6 +16,7 @@ from .machine_code import kernel_code, strategy_code
 from .options import Value
 from .strategy import Strategy
 from .structs import NativeFunction, address_of, call
+from .vetting import vet
 
 
 @dataclass(frozen=True)
@@ -40,42 +41,49 @@ class Batch:
     """The games of a range of deals. Another thread may watch `table` while one is in `play`."""
 
     def __init__(
-        self, setup: Setup, deals: range, jit: bool = True, observer: Callable[[int], None] | None = None
+        self,
+        setup: Setup,
+        deals: range,
+        jit: bool | Callable[[Player], bool] = True,
+        observer: Callable[[int], None] | None = None,
     ) -> None:
         self.setup, self.deals = setup, deals
+        self._compiles = jit if callable(jit) else lambda _: jit
+        self.compiled = all(map(self._compiles, setup.players))
         self.error: BaseException | None = None  # raised by plain Python called from the kernel
         self._kept: list[Any] = []  # whatever the table points to
         self._kernel = kernel_code(setup.game)
-        fields = setup.game.result_type.fields
-        self._rows = np.zeros(len(deals) * len(setup.seatings), np.dtype(list(fields.items()), align=True))
+        self._rows = _blank_rows(setup.game, len(deals) * len(setup.seatings))
 
         self.table: Any = setup.game.table_type()
         setup.game.lay_table(self.table, setup.rules)
         self.table.seed, self.table.deal, self.table.end_deal = setup.seed, deals.start, deals.stop
         self.table.result = self._rows.ctypes.data
         if observer:
-            self.table.observer = self._callback(lambda event: observer(event) or 1)
-        self._seat_players(jit)
+            self.table.observer = self._callback(observer)
+        self._seat_players()
 
-    def _seat_players(self, jit: bool) -> None:
+    def _seat_players(self) -> None:
         seatings = self.setup.seatings
         # Each seat needs an agent of its own, even where several hold the same strategy.
         lineup = sorted(seatings[0])
         self.table.players, self.table.seating_count = len(lineup), len(seatings)
         for number, player in enumerate(lineup):
-            self._prepare(self.table.agents[number], self.setup.players[player], jit)
+            self._prepare(self.table.agents[number], self.setup.players[player])
         for number, seating in enumerate(seatings):
             agents = [
                 lineup.index(player) + seating[:seat].count(player) for seat, player in enumerate(seating)
             ]
             self.table.seatings[number][: len(agents)] = agents
 
-    def _prepare(self, agent: Agent, player: Player, jit: bool) -> None:
+    def _prepare(self, agent: Agent, player: Player) -> None:
         strategy = player.strategy
-        agent.decide = strategy_code(strategy, player.label) if jit else self._callback(strategy.entry)
+        original = strategy.original
+        vet(original, False)
+        agent.decide = strategy_code(original) if self._compiles(player) else self._callback(original.entry)
         for trait in self.setup.game.traits:
             setattr(agent, trait.name, player.traits.get(trait.name, trait.default))
-        for number, bound in enumerate([strategy, *delegates(strategy)]):
+        for number, bound in enumerate([strategy, *delegates(original)]):
             self._bind(agent.bindings[number], bound)
             agent.binding_count = number + 1
 
@@ -87,10 +95,10 @@ class Batch:
         binding.memory, binding.blank_memory = memory.ctypes.data, blank.ctypes.data
         binding.memory_size = blank.nbytes
 
-    def _callback(self, function: Callable[[int], int]) -> int:
+    def _callback(self, function: Callable[[int], int | None]) -> int:
         def guarded(argument: int) -> int:
             try:
-                return 0 if self.error else function(argument)
+                return 0 if self.error else function(argument) or 0
             except BaseException as error:
                 self.error, self.table.cancelled = error, True
                 return 0
@@ -100,17 +108,38 @@ class Batch:
 
     @property
     def player_to_move(self) -> Player:
-        return self.setup.players[self.setup.seatings[self.table.seating][self.table.seat]]
+        seating: int = self.table.seating
+        seat: int = self.table.seat
+        return self.setup.players[self.setup.seatings[seating][seat]]
 
     def play(self) -> bool:
-        """Whether every game was played: false after a fault or a cancellation. It releases the GIL."""
+        """False after a fault. It releases the GIL. `watch.play` adds a time limit and explains faults."""
         call(self._kernel, address_of(self.table))
-        return bool(self.table.deal == self.deals.stop)
+        return not self.table.fault and self.error is None
+
+    def stop_after_this_deal(self) -> None:
+        self.table.end_deal = self.deals.start + 1
+
+    @property
+    def played(self) -> range:
+        return range(self.deals.start, self.table.deal)
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        deals, seatings = self.deals, len(self.setup.seatings)
-        return {
-            "deal": np.arange(deals.start, deals.stop, dtype=np.int64).repeat(seatings),
-            "seating": np.tile(np.arange(seatings, dtype=np.int32), len(deals)),
-            **{name: np.ascontiguousarray(self._rows[name]) for name in self.setup.game.result_type.fields},
-        }
+        """The log of the deals that were played to the end."""
+        return _columns(self._rows, self.played, len(self.setup.seatings))
+
+
+def _blank_rows(game: Game, count: int) -> NDArray[np.void]:
+    return np.zeros(count, np.dtype(list(game.result_type.fields.items()), align=True))
+
+
+def _columns(rows: NDArray[np.void], deals: range, seatings: int) -> dict[str, NDArray[Any]]:
+    return {
+        "deal": np.arange(deals.start, deals.stop, dtype=np.int64).repeat(seatings),
+        "seating": np.tile(np.arange(seatings, dtype=np.int32), len(deals)),
+        **{name: rows[name][: len(deals) * seatings].copy() for name in rows.dtype.names or ()},
+    }
+
+
+def empty_log(game: Game) -> dict[str, NDArray[Any]]:
+    return _columns(_blank_rows(game, 0), range(0), 1)

@@ -24,7 +24,7 @@ from .structs import Facade
 
 _JIT_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _INLINING_THRESHOLD = 1000
-_registered: dict[FunctionType, Any] = {}  # keeps alive the dispatchers, which numba refers to weakly
+_registered: dict[object, Any] = {}  # keeps alive the dispatchers, which numba refers to weakly
 
 # numba's functions return a status and write their result through a pointer. An exception becomes 0.
 _WRAPPER = """
@@ -42,10 +42,8 @@ define i64 @{entry}(i64 %argument) {{
 
 
 def _options_for(function: FunctionType) -> dict[str, Any]:
-    # The engine checks what it must itself. A strategy's own arrays and divisions are checked by numba.
-    trusted = package_of(function) == "simulator"
-    checks = {"error_model": "numpy" if trusted else "python", "boundscheck": not trusted}
-    return _JIT_OPTIONS | checks | {"forceinline": False}
+    # Only a strategy's own divisions need a check for zero.
+    return _JIT_OPTIONS | {"error_model": "numpy" if package_of(function) == "simulator" else "python"}
 
 
 class _PlainFunction(types.Dispatcher):  # type: ignore[misc]
@@ -81,7 +79,7 @@ def _register(root: Any) -> None:
     for function in new:
         if function in casters:
             lowering.register_caster(function)
-        else:
+        elif cpu_target.typing_context._get_global_type(function) is None:  # else the author registered it
             _registered[function] = numba.njit(**_options_for(function))(function)
             cpu_target.typing_context.insert_global(function, _PlainFunction(_registered[function]))
     for cast in casters:
@@ -90,9 +88,9 @@ def _register(root: Any) -> None:
 
 
 @contextlib.contextmanager
-def _unoptimised() -> Iterator[None]:
-    """numba would optimise each function again for every caller above it. We do it once, at the end."""
-    settings = {"OPT": type(config.OPT)(1), "LOOP_VECTORIZE": 0, "BOUNDSCHECK": None, "DISABLE_JIT": 0}
+def _settings() -> Iterator[None]:
+    """Checks every array index, and optimises little: numba would do so again for each caller, and we do it once."""
+    settings = {"OPT": type(config.OPT)(1), "LOOP_VECTORIZE": 0, "BOUNDSCHECK": 1, "DISABLE_JIT": 0}
     before = {name: getattr(config, name) for name in settings}
     try:
         vars(config).update(settings)
@@ -128,9 +126,9 @@ def start_runtime() -> None:
 
 
 def compile_function(function: Callable[[int], int]) -> ObjectCode:
-    _register(function)
     start_runtime()
-    with _unoptimised():
+    _register(function)
+    with _settings():
         compiled = _registered[function]
         compiled.compile(numba.int64(numba.int64))
     [(signature, result)] = compiled.overloads.items()

@@ -1,9 +1,10 @@
 """A digest of everything that decides how a strategy plays."""
 
 import hashlib
+from enum import Enum
 from functools import cache
 from pathlib import Path
-from types import FunctionType
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from .reach import Use, package_of, reach
 from .strategy import Strategy
 
 
+@cache
 def own_functions(strategy: Strategy) -> dict[FunctionType, list[Use]]:
     """The functions that a strategy uses, less the simulator's."""
     return reach(strategy.function, lambda function: package_of(function) != "simulator")
@@ -31,9 +33,13 @@ def _constant(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.dtype.descr, value.shape, hashlib.sha256(value.tobytes()).hexdigest()
     if isinstance(value, tuple):
-        return [_constant(item) for item in value]
+        return getattr(value, "_fields", None), [_constant(item) for item in value]
+    if isinstance(value, Enum):
+        return _constant(value.value)
     if isinstance(value, FunctionType):
         return value.__qualname__, getattr(getattr(value, "strategy", None), "key", None)
+    if isinstance(value, BuiltinFunctionType | np.ufunc | np.dtype):
+        return str(getattr(value, "__name__", value))
     plain = value.item() if isinstance(value, np.generic) else value
     return plain if isinstance(plain, int | float | complex | str | bytes) else None
 
@@ -43,9 +49,16 @@ def _constants(found: list[Use]) -> list[str]:
     return sorted({repr((use.name, _constant(use.value))) for use in found})
 
 
+def source_of(function: FunctionType) -> bytes | None:
+    """The file that holds a function. A user's file is taken as it was loaded, whatever it holds now."""
+    loaded: bytes | None = function.__globals__.get("__source__")
+    path = Path(function.__code__.co_filename)
+    return loaded or (path.read_bytes() if path.is_file() else None)
+
+
 def _source(function: FunctionType) -> str:
-    loaded = function.__globals__.get("__source__")
-    source = loaded if loaded is not None else Path(function.__code__.co_filename).read_bytes()
+    code = function.__code__
+    source = source_of(function) or repr((code.co_code, code.co_names, code.co_consts)).encode()
     return hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()
 
 
@@ -62,5 +75,12 @@ def fingerprint(strategy: Strategy) -> str:
         for function, found in own_functions(strategy).items()
     }
     declared = sorted(repr(_declarations(other)) for other in delegates(strategy))
-    whole = (strategy.game.name, strategy.name, sorted(parts), _declarations(strategy), declared)
+    whole = (
+        strategy.game.name,
+        strategy.name,
+        strategy.function.__code__.co_firstlineno,
+        sorted(parts),
+        _declarations(strategy),
+        declared,
+    )
     return hashlib.sha256(repr(whole).encode()).hexdigest()

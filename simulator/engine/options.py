@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from numbers import Integral, Real
+from typing import cast
 
 from .errors import InputError, match_name
 
@@ -113,6 +114,10 @@ class Option:
         except (KeyError, TypeError, ValueError, OverflowError):
             shown = given if isinstance(given, str) else str(given)
             raise InputError(f"{self.name} must be {self.allowed}, not {shown[:80]!r}.") from None
+
+    def whole(self, given: object) -> int:
+        """`parse`, for an option that is known to be a whole number."""
+        return cast(int, self.parse(given))
 
     def _parse_number(self, given: object) -> int | float:
         if isinstance(given, bool) or not isinstance(given, str | Real):

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import FunctionType
 from typing import Any, get_type_hints
 
 from .declarations import Memory, Params, PlainMemory, blank_memory, options_of, read_params
@@ -35,6 +36,17 @@ class Strategy:
     params: type[Params]
     memory: type[Memory]
     overrides: Mapping[str, Value] = field(default_factory=dict)
+    derived_from: "Strategy | None" = None
+
+    @property
+    def original(self) -> "Strategy":
+        """With its default parameters. All values of them share its machine code."""
+        return self.derived_from or self
+
+    @property
+    def plain_function(self) -> FunctionType:
+        assert isinstance(self.function, FunctionType)
+        return self.function
 
     @property
     def name(self) -> str:
@@ -55,7 +67,8 @@ class Strategy:
     def using(self, values: Mapping[str, object]) -> "Strategy":
         options = {option.name: option for option in self.options}
         given = {match_name(name, options, f"parameter of {self.name}"): values[name] for name in values}
-        return replace(self, overrides={name: options[name].parse(value) for name, value in given.items()})
+        parsed = {name: options[name].parse(value) for name, value in given.items()}
+        return replace(self, overrides={**self.overrides, **parsed}, derived_from=self.original)
 
     @cached_property
     def key(self) -> int:
@@ -128,6 +141,9 @@ def _declared_class(function: Callable[..., Move], argument: str, base: type) ->
 
 
 def declare(game: Game, function: Callable[..., Move]) -> Decide:
+    function = getattr(function, "py_func", function)  # the author may have added @njit
+    if not isinstance(function, FunctionType):
+        raise StrategyError("Write @strategy, with no brackets, above a plain function.")
     arguments = list(inspect.signature(function).parameters.values())
     positional = all(argument.kind <= argument.POSITIONAL_OR_KEYWORD for argument in arguments)
     names = [argument.name for argument in arguments]

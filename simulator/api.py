@@ -1,0 +1,173 @@
+"""The commands, as Python calls. Import them from `simulator`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from .authoring.checking import check
+from .authoring.listing import rule_rows, strategy_rows
+from .authoring.starters import new
+from .authoring.tuning import Tuned, tune
+from .engine.errors import CardsimError, InputError, StrategyError, match_name
+from .games import find_game
+from .planning.files import read_study
+from .planning.plan import make_plan
+from .planning.study import parse_study
+from .runs import replay as replays
+from .runs.execution import execution
+from .runs.joined import export, load
+from .runs.replay import Replay
+from .runs.results import Run, read_run
+from .runs.runner import Interrupted, play_plan, resume_run
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+__all__ = [
+    "CardsimError",
+    "InputError",
+    "Interrupted",
+    "Replay",
+    "Run",
+    "StrategyError",
+    "Tuned",
+    "check",
+    "compare",
+    "export",
+    "load",
+    "new",
+    "open_run",
+    "replay",
+    "report",
+    "resume",
+    "rules",
+    "run",
+    "strategies",
+    "study",
+    "tournament",
+    "tune",
+]
+
+Specs = str | Path | Sequence[str | Path]
+
+
+class How(TypedDict, total=False):
+    """How to play. None of it changes a game."""
+
+    jobs: int
+    jit: bool
+    cluster: Any  # an address, or a dask.distributed.Client
+    progress: bool
+    report: bool
+
+
+class Options(How, total=False):
+    """The flags of the commands that play."""
+
+    players: int
+    rules: Mapping[str, object]
+    vary: Mapping[str, object]
+    seats: str
+    games: int | float | str
+    precision: float
+    until_decided: bool
+    margin: float
+    max_games: int | float | str
+    seed: int | str
+    seconds_per_turn: float
+    seconds_per_round: float
+    out: str | Path
+
+
+def _split(options: Mapping[str, Any], known: Mapping[str, object]) -> tuple[dict[str, Any], dict[str, Any]]:
+    named = {match_name(key, known, "argument"): value for key, value in options.items()}
+    how = {key: named.pop(key) for key in How.__annotations__ if key in named}
+    return named, how
+
+
+def _finish(result: Run, write_report: bool) -> Run:
+    if write_report:
+        result.write_report()
+    return result
+
+
+def _play(asked: dict[str, Any], options: Options, file: str | Path | None = None) -> Run:
+    given, how = _split(options, Options.__annotations__)
+    out, write_report = given.pop("out", None), how.pop("report", file is not None)
+    parsed = parse_study(asked | given) if file is None else read_study(file, given)
+    return _finish(play_plan(make_plan(parsed), out, execution(**how)), write_report)
+
+
+def run(game: str, strategies: Specs | None = None, **options: Unpack[Options]) -> Run:
+    """Plays a line-up, at a table for each combination of what is varied."""
+    return _play({"game": game, "strategies": strategies}, options)
+
+
+def compare(
+    game: str,
+    variants: Sequence[str] | Mapping[str, str | Mapping[str, object]],
+    strategies: Specs | None = None,
+    **options: Unpack[Options],
+) -> Run:
+    """Plays the base rules and each variant on the same deals."""
+    return _play({"game": game, "kind": "compare", "variants": variants, "strategies": strategies}, options)
+
+
+def tournament(game: str, strategies: Specs | None = None, **options: Unpack[Options]) -> Run:
+    """Plays every pair, or every group of `players`."""
+    return _play({"game": game, "kind": "tournament", "strategies": strategies}, options)
+
+
+def study(name: str | Path, **options: Unpack[Options]) -> Run:
+    """Plays a bundled study or a study file, and writes its report. `options` override the file."""
+    return _play({}, options, name)
+
+
+def resume(run: str | Path, **options: Unpack[How]) -> Run:
+    """Plays whatever a run still lacks, with its saved copies of the strategies."""
+    _, how = _split(options, How.__annotations__)
+    write_report = how.pop("report", False)
+    return _finish(resume_run(run, execution(**how)), write_report)
+
+
+def open_run(
+    run: str | Path, seconds_per_turn: float | None = None, seconds_per_round: float | None = None
+) -> Run:
+    """A run's results as they stand. It plays nothing and writes nothing."""
+    return read_run(run, seconds_per_turn, seconds_per_round)
+
+
+def report(
+    run: str | Path, seconds_per_turn: float | None = None, seconds_per_round: float | None = None
+) -> Path:
+    """Writes a run's report, and returns the page."""
+    return open_run(run, seconds_per_turn, seconds_per_round).write_report()
+
+
+def replay(
+    run: str | Path,
+    *,
+    table: int | None = None,
+    deal: int | None = None,
+    seating: int | None = None,
+    lost_by: str | None = None,
+    outcome: str | None = None,
+    longest: bool = False,
+    jit: bool = True,
+) -> Replay:
+    """Plays one game of a run again."""
+    return replays.replay(run, replays.Query(table, deal, seating, lost_by, outcome, longest), jit)
+
+
+def rules(game: str) -> "DataFrame":
+    """A game's options, traits and presets, one a row."""
+    from pandas import DataFrame
+
+    return DataFrame(rule_rows(find_game(game)))
+
+
+def strategies(game: str) -> "DataFrame":
+    """A game's installed strategies, one a row."""
+    from pandas import DataFrame
+
+    return DataFrame(strategy_rows(find_game(game)))

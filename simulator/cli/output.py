@@ -1,0 +1,79 @@
+"""Printing. Users' text is never read as markup, and a closed pipe is no error."""
+
+import contextlib
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TextIO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from ..runs.results import Run
+
+_PIPE_WIDTH = 200  # wide enough that a script finds each row on one line
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str = "", stream: TextIO | None = None) -> None:
+    with contextlib.suppress(BrokenPipeError):
+        print(_CONTROL.sub("?", text), file=stream or sys.stdout)
+
+
+def say_json(data: Any) -> None:
+    say(json.dumps(data, allow_nan=False))
+
+
+def _render(item: Any) -> None:
+    terminal = sys.stdout.isatty()
+    console = Console(force_terminal=terminal, width=None if terminal else _PIPE_WIDTH)
+    with console.capture() as captured:
+        console.print(item)
+    with contextlib.suppress(BrokenPipeError):
+        print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def say_wrapped(text: str, style: str = "") -> None:
+    if sys.stdout.isatty():
+        _render(Text(_CONTROL.sub("?", text), style))
+    else:
+        say(text)
+
+
+def say_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for name in header:
+        table.add_column(Text(name), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(_CONTROL.sub("?", cell)) for cell in row))
+    say()
+    if title:
+        say_wrapped(title, "bold")
+    _render(table)
+
+
+def show_run(run: "Run", as_json: bool, write_report: bool) -> None:
+    text = run._text
+    for warning in text.warnings:
+        say(f"Warning: {warning}", sys.stderr)
+    if not as_json:
+        say_wrapped(text.heading)
+        for table in text.tables:
+            say_table(table.title, table.header, table.rows)
+        say()
+        for sentence in text.verdict:
+            say_wrapped(sentence)
+        say(f"\nRun folder: {run.folder}")
+    if write_report:
+        say(f"Report: {run.write_report()}", sys.stderr if as_json else sys.stdout)
+    if as_json:
+        say_json(run.summary)
+
+
+def keep_stdout_clean(as_json: bool) -> contextlib.AbstractContextManager[Any]:
+    """What a strategy prints must not spoil the JSON."""
+    return contextlib.redirect_stdout(sys.stderr) if as_json else contextlib.nullcontext()

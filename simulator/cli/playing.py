@@ -1,0 +1,169 @@
+"""The commands that play."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from .flags import Game, HowFlags, RunFolder, StudyFlags, with_flags
+
+if TYPE_CHECKING:
+    from ..runs.execution import Execution
+    from ..runs.results import Run
+
+
+def pairs(items: list[str] | None, example: str) -> dict[str, str] | None:
+    from ..planning.values import parse_pairs
+
+    return parse_pairs(items, example) if items else None
+
+
+def _execution(how: HowFlags) -> "Execution":
+    from ..runs.execution import execution
+
+    return execution(how.jobs, not how.no_jit, how.cluster)
+
+
+def _show(play: Callable[[], "Run"], how: HowFlags, write_report: bool) -> None:
+    from ..runs.runner import Interrupted
+    from .output import keep_stdout_clean, say, show_run
+
+    try:
+        with keep_stdout_clean(how.json):
+            result = play()
+    except Interrupted as interruption:
+        show_run(interruption.run, how.json, False)
+        say(str(interruption), sys.stderr)
+        raise typer.Exit(130) from None
+    show_run(result, how.json, write_report or how.report)
+
+
+def _show_estimate(estimate: dict[str, Any]) -> None:
+    from datetime import timedelta
+
+    from ..engine.options import show
+    from .output import say, say_table
+
+    def settings(table: dict[str, Any]) -> str:
+        varied = [f"{key}={show(value)}" for key, value in table["varied"].items()]
+        return ", ".join([*varied, *filter(None, [table["variant"]])])
+
+    rows = [
+        [
+            str(one["table"]),
+            " v ".join(one["strategies"]),
+            str(one["players"]),
+            settings(one),
+            f"{one['games']:,}",
+        ]
+        for one in estimate["tables"]
+    ]
+    say_table("", ["Table", "Line-up", "Players", "Settings", "Games"], rows)
+    say()
+    for skipped in estimate["skipped"]:
+        say(f"Skipped: {skipped['why']}.")
+    most = "at most " if estimate["games_is_ceiling"] else ""
+    seconds = estimate["estimated_seconds"]
+    duration = (
+        f"{max(seconds, 0.1):.1f} s" if seconds < 60 else str(timedelta(seconds=round(min(seconds, 1e13))))
+    )
+    say(
+        f"{len(rows):,} {'table' if len(rows) == 1 else 'tables'}, {most}{estimate['games']:,} games. Estimated: "
+        f"{most}{duration} of play on this machine, and {estimate['estimated_bytes'] / 1e6:,.1f} MB in {estimate['out']}."
+    )
+    for warning in estimate["warnings"]:
+        say(f"Warning: {warning}", sys.stderr)
+
+
+def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | None = None) -> None:
+    from ..planning.files import read_study
+    from ..planning.plan import make_plan
+    from ..planning.study import parse_study
+    from .output import keep_stdout_clean, say, say_json
+
+    given = {key: value for key, value in vars(flags).items() if key not in ("out", "dry_run")}
+    given["until_decided"] = flags.until_decided or None
+    given["rules"], given["vary"] = (
+        pairs(flags.rules, "--rule stock=20"),
+        pairs(flags.vary, "--vary stock=15,20"),
+    )
+    execution = _execution(how)
+    with keep_stdout_clean(how.json):
+        plan = make_plan(parse_study(asked | given) if file is None else read_study(file, given))
+    words = ["cardsim", *sys.argv[1:]]
+    if plan.study.seed and str(plan.study.seed) not in words:
+        words += ["--seed", str(plan.study.seed)]
+        say(f"Seed: {plan.study.seed}", sys.stderr)
+    if flags.dry_run:
+        from ..runs.estimate import estimate
+
+        with keep_stdout_clean(how.json):
+            estimated = estimate(plan, flags.out, execution)
+        (say_json if how.json else _show_estimate)(estimated)
+        return
+    from ..runs.runner import play_plan
+
+    _show(lambda: play_plan(plan, flags.out, execution, shlex.join(words)), how, file is not None)
+
+
+@with_flags
+def run(game: Game, flags: StudyFlags, how: HowFlags) -> None:
+    """Play a line-up, and say who wins and how long it takes.
+
+    Example: cardsim run skipbo -s planner -s greedy --vary stock=15,20,30 --report
+    """
+    _play({"game": game}, flags, how)
+
+
+@with_flags
+def study(
+    name: Annotated[str, typer.Argument(help="A bundled study, or a TOML file.", metavar="STUDY")],
+    flags: StudyFlags,
+    how: HowFlags,
+) -> None:
+    """Play a bundled study or a study file, and write its report.
+
+    Bundled: deal-sizes, grids, memory, house-rules, open-questions, habits, habits-santoska.
+    Flags override the file.
+    """
+    _play({}, flags, how, name)
+
+
+@with_flags
+def compare(
+    game: Game,
+    *,
+    variant: Annotated[
+        list[str] | None,
+        typer.Option(help="'NAME: KEY=VALUE, ...', or a preset. Repeatable.", metavar="VARIANT"),
+    ] = None,
+    flags: StudyFlags,
+    how: HowFlags,
+) -> None:
+    """Say whether a rule makes the game shorter, fairer or more skilful.
+
+    Example: cardsim compare skipbo --variant 'short: stock=10' --variant strict
+    """
+    _play({"game": game, "kind": "compare", "variants": variant or None}, flags, how)
+
+
+@with_flags
+def tournament(game: Game, flags: StudyFlags, how: HowFlags) -> None:
+    """Play every pair, or every group of --players N, and rate the strategies.
+
+    With no -s, every built-in takes part.
+    """
+    _play({"game": game, "kind": "tournament"}, flags, how)
+
+
+@with_flags
+def resume(folder: RunFolder, how: HowFlags) -> None:
+    """Finish an interrupted run, or mend a damaged one."""
+    from ..runs.runner import resume_run
+
+    _show(lambda: resume_run(folder, _execution(how)), how, False)
+
+
+COMMANDS = (run, study, compare, tournament, resume)

@@ -1,0 +1,72 @@
+"""The commands that read a run."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ..engine.errors import CardsimError, StrategyError
+from .flags import Json, NoJit, RunFolder, SecondsPerRound, SecondsPerTurn
+
+
+def report(
+    folder: RunFolder,
+    seconds_per_turn: SecondsPerTurn = None,
+    seconds_per_round: SecondsPerRound = None,
+    json: Json = False,
+) -> None:
+    """Write a run's report: report.html, figures/ and tables/."""
+    from ..runs.results import read_run
+    from .output import show_run
+
+    show_run(read_run(folder, seconds_per_turn, seconds_per_round), json, True)
+
+
+def export(
+    folder: RunFolder,
+    file: Annotated[
+        str, typer.Argument(help="A .csv or .parquet file, or - for standard output.", metavar="FILE")
+    ],
+) -> None:
+    """Write a row for each game, with its rules, its players and its winner."""
+    from ..runs import joined
+    from .output import say
+
+    try:
+        games = joined.export(folder, file)
+    except BrokenPipeError:
+        return
+    say(f"Wrote {games:,} games to {file}.", sys.stderr)
+
+
+def replay(
+    folder: RunFolder,
+    table: Annotated[int | None, typer.Option(help="Default 0, or any in a search.", metavar="N")] = None,
+    deal: Annotated[int | None, typer.Option(help="The game's deal.", metavar="N")] = None,
+    seating: Annotated[int | None, typer.Option(help="Default 0, or any in a search.", metavar="N")] = None,
+    lost_by: Annotated[str | None, typer.Option(help="The first game that it lost.", metavar="LABEL")] = None,
+    outcome: Annotated[str | None, typer.Option(help="The first that was won, stalled or capped.")] = None,
+    longest: Annotated[bool, typer.Option("--longest", help="The game with the most turns.")] = False,
+    jsonl: Annotated[bool, typer.Option("--jsonl", help="Print one JSON event a line.")] = False,
+    no_jit: NoJit = False,
+) -> None:
+    """Tell one game turn by turn. This runs the run's saved strategy files."""
+    from ..runs import replay as replays
+    from .output import keep_stdout_clean, say, say_json
+
+    with keep_stdout_clean(jsonl):
+        game = replays.replay(
+            folder, replays.Query(table, deal, seating, lost_by, outcome, longest), not no_jit
+        )
+    if jsonl:
+        for event in game.events:
+            say_json(event)
+    else:
+        say(game.story)
+    if game.fault:
+        raise StrategyError(game.fault)
+    if game.mismatch:
+        raise CardsimError(game.mismatch)
+
+
+COMMANDS = (report, export, replay)

@@ -1,0 +1,174 @@
+"""Loads a user's strategy file, and the helpers that lie beside it, as a private package.
+
+Each load reads the files afresh and shares nothing with another, so an edit always takes effect and
+two folders may both have a `helpers.py`. The folder is never put on `sys.path`.
+"""
+
+import builtins
+import re
+import sys
+import traceback
+import uuid
+from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from .errors import InputError, StrategyError, match_name
+from .game import Game
+from .strategy import Strategy
+
+PACKAGE_PREFIX = "cardsim_file_"
+MAX_FILE_BYTES = 10_000_000
+_opened: ContextVar[list[str] | None] = ContextVar("opened", default=None)
+
+
+@dataclass(frozen=True)
+class UserFile:
+    path: Path
+    strategy: Strategy
+    attribute: str  # the strategy's name in the file
+    files: Mapping[str, bytes]  # all that it read, by path from its folder
+
+
+@cache
+def _watch_opens() -> None:
+    """A strategy's data files belong in its saved copy, and only this shows which they are."""
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and (paths := _opened.get()) is not None and isinstance(arguments[0], str | Path):
+            paths.append(str(arguments[0]))
+
+    sys.addaudithook(note)
+
+
+def _read(path: Path) -> bytes:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise StrategyError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
+    return path.read_bytes()
+
+
+class _Package:
+    def __init__(self, main: Path) -> None:
+        self.main, self.folder = main, main.parent
+        self.name = PACKAGE_PREFIX + uuid.uuid4().hex
+        self.files: dict[str, bytes] = {}
+        sys.modules[self.name] = ModuleType(self.name)
+
+    def _find(self, dotted: str) -> Path | None:
+        base = self.folder.joinpath(*dotted.split("."))
+        sources = [
+            path for path in (base / "__init__.py", base.with_name(f"{base.name}.py")) if path.is_file()
+        ]
+        return sources[0] if sources else base if base.is_dir() else None
+
+    def _is_beside(self, name: str, importer: str | None) -> bool:
+        found = None if name == "simulator" else self._find(name)
+        if found is None or str(found) == importer:
+            return False
+        return found.is_file() or find_spec(name) is None
+
+    def _module(self, dotted: str) -> ModuleType:
+        if f"{self.name}.{dotted}".rstrip(".") in sys.modules:
+            return sys.modules[f"{self.name}.{dotted}".rstrip(".")]
+        parent, _, name = dotted.rpartition(".")
+        holder, path = self._module(parent), self._find(dotted)
+        if path is None:
+            raise ModuleNotFoundError(f"No module named {dotted!r}")
+        module = sys.modules.get(f"{self.name}.{dotted}") or self.execute(dotted, path)
+        setattr(holder, name, module)
+        return module
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
+    ) -> ModuleType:
+        if level:
+            name = resolve_name("." * level + name, globals["__package__"]).partition(".")[2]
+        elif not self._is_beside(name.partition(".")[0], (globals or {}).get("__file__")):
+            return builtins.__import__(name, globals, locals, fromlist, level)
+        module = self._module(name)
+        for item in fromlist or ():
+            inner = f"{name}.{item}".lstrip(".")
+            if not hasattr(module, item) and self._find(inner):
+                self._module(inner)
+        return module if fromlist else self._module(name.partition(".")[0])
+
+    def execute(self, dotted: str, path: Path) -> ModuleType:
+        name = f"{self.name}.{dotted}"
+        module = sys.modules[name] = ModuleType(name)
+        if path.is_dir():
+            return module
+        source = self.files[path.relative_to(self.folder).as_posix()] = _read(path)
+        names = vars(module)
+        is_package = path.name == "__init__.py" and path != self.main
+        names.update(__file__=str(path), __package__=name if is_package else name.rpartition(".")[0])
+        names.update(__source__=source, __builtins__=vars(builtins) | {"__import__": self._import})
+        exec(compile(source, path, "exec", dont_inherit=True), names)
+        # We compile helpers ourselves, and must be able to run them as plain Python.
+        names.update({key: value.py_func for key, value in names.items() if hasattr(value, "py_func")})
+        return module
+
+    def keep_data(self, opened: list[str]) -> None:
+        for path in {Path(name).absolute() for name in opened}:
+            ours = path.is_relative_to(self.folder) and ".." not in path.parts
+            library = path.suffix in (".py", ".pyc") or "site-packages" in path.parts
+            if ours and not library and path.is_file():
+                self.files[path.relative_to(self.folder).as_posix()] = _read(path)
+
+
+def place_of(error: BaseException) -> str | None:
+    """The innermost line of a strategy's own code that an exception passed through."""
+    if isinstance(error, SyntaxError) and error.lineno:
+        return f"{error.filename}, line {error.lineno}"
+    places = [
+        f"{frame.f_code.co_filename}, line {line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").startswith((PACKAGE_PREFIX, "strategies."))
+    ]
+    return places[-1] if places else None
+
+
+def _run(package: _Package) -> ModuleType:
+    _watch_opens()
+    opened: list[str] = []
+    token = _opened.set(opened)
+    try:
+        module = package.execute(re.sub(r"\W", "_", package.main.stem), package.main)
+    except (Exception, SystemExit) as error:
+        text = error.msg if isinstance(error, SyntaxError) else error
+        cause = text if isinstance(error, InputError) else f"{type(error).__name__}: {text}"
+        raise StrategyError(f"{place_of(error) or package.main}: {cause}") from error
+    finally:
+        _opened.reset(token)
+    package.keep_data(opened)
+    return module
+
+
+def _choose(module: ModuleType, path: Path, name: str | None) -> str:
+    marked = [
+        key for key, value in vars(module).items() if isinstance(getattr(value, "strategy", None), Strategy)
+    ]
+    if name:
+        return match_name(name, marked, f"strategy in {path.name}:")
+    own = [key for key in marked if getattr(module, key).strategy.function.__module__ == module.__name__]
+    if not own:
+        raise StrategyError(f"{path} has no function marked with @strategy. `cardsim new` writes an example.")
+    if len(own) > 1:
+        raise StrategyError(f"{path} has several strategies ({', '.join(own)}). Name one: {path}::{own[0]}")
+    return own[0]
+
+
+def load_file(game: Game, path: Path, name: str | None = None) -> UserFile:
+    if not path.is_file():
+        raise InputError(f"There is no strategy file {path}. `cardsim new {game.name} FILE.py` writes one.")
+    package = _Package(path.resolve())
+    module = _run(package)
+    attribute = _choose(module, path, name)
+    strategy: Strategy = getattr(module, attribute).strategy
+    if strategy.game is not game:
+        raise StrategyError(f"{path} holds a {strategy.game.title} strategy, not one for {game.title}.")
+    return UserFile(package.main, strategy, attribute, package.files)

@@ -1,0 +1,1 @@
+"""Playing a plan into a run folder, and reading one back."""

@@ -1,0 +1,71 @@
+"""A run's record in the terms that reports understand."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from reports import model
+
+from ..engine.game import Game
+from ..planning.plan import Table
+from .record import Record
+
+
+def _try_instead(table: Table, record: Record) -> str | None:
+    playing = {record.strategies[entrant.source].name for entrant in table.entrants}
+    changed = (option for option in record.game.options if option.name in (table.changes or {}))
+    return next((option.met_by for option in changed if option.met_by and option.met_by not in playing), None)
+
+
+def table_info(record: Record, index: int) -> model.TableInfo:
+    table, game = record.tables[index], record.game
+    return model.TableInfo(
+        index=index,
+        players=table.players,
+        rules=table.rules,
+        entrants=tuple(
+            model.Entrant(entrant.label, entrant.spec, table.seatings[0].count(number))
+            for number, entrant in enumerate(table.entrants)
+        ),
+        seatings=table.seatings,
+        sides=game.sides(table.rules, table.players),
+        lineup=table.lineup,
+        varied=table.varied,
+        measures=game.measures(table.rules),
+        variant=table.variant,
+        base=table.base,
+        changes=table.changes,
+        try_instead=_try_instead(table, record),
+    )
+
+
+def _option_help(game: Game) -> dict[str, str]:
+    return {option.name: option.help for option in (*game.options, game.players, *game.traits)}
+
+
+def run_info(
+    record: Record, folder: Path, tables: Sequence[model.TableInfo], complete: bool, warnings: Sequence[str]
+) -> model.RunInfo:
+    study, game = record.study, record.game
+    return model.RunInfo(
+        name=study["name"],
+        question=study.get("question", ""),
+        kind=study["kind"],
+        game=game.name,
+        game_title=game.title,
+        seed=study["seed"],
+        tables=tuple(tables),
+        skipped=record.skipped,
+        lineup_titles=tuple(lineup.get("title", "") for lineup in study["lineups"]),
+        defaults={option.name: option.default for option in game.options},
+        option_help=_option_help(game),
+        grid_axes=game.grid_axes,
+        handicap_unit=game.handicap_unit,
+        pace=model.Pace(study["seconds_per_turn"], study["seconds_per_round"]),
+        target_minutes=study.get("target_minutes"),
+        stopping=record.stopping,
+        complete=complete,
+        warnings=tuple(warnings),
+        command=record.command or shlex.join(["cardsim", "study", str(folder / "study.toml")]),
+        version=record.program_version,
+    )

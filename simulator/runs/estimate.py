@@ -1,0 +1,67 @@
+"""What a plan would play, and about how long it would take."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from ..engine import watch
+from ..engine.batch import Batch
+from ..planning.plan import Plan, Table
+from .execution import Execution
+from .folder import default_folder
+from .preflight import prepare
+from .record import record_of
+from .runner import BYTES_PER_GAME, disk_warning
+from .setups import setup_of
+
+_SAMPLED_TABLES = 24
+_SAMPLE_SECONDS = 0.04
+_SAMPLE_DEALS = 2000
+
+
+def _games(table: Table) -> int:
+    return table.deals * len(table.seatings)
+
+
+def _seconds(plan: Plan, table: Table, jit: bool) -> float:
+    setup = setup_of(plan.study.game, table, plan.sources, plan.study.seed)
+    batch = Batch(setup, range(min(table.deals, _SAMPLE_DEALS)), jit)
+    started = time.perf_counter()
+    watch.play(batch, _SAMPLE_SECONDS)
+    return (time.perf_counter() - started) / len(batch.played) * table.deals
+
+
+def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, Any]:
+    """Times a few deals of some tables. It writes nothing but compiled code."""
+    prepare(plan.study.game, plan.sources, how.jit)
+    count = min(len(plan.tables), _SAMPLED_TABLES)
+    sample = [plan.tables[number * len(plan.tables) // count] for number in range(count)]
+    games = sum(map(_games, plan.tables))
+    seconds = sum(_seconds(plan, table, how.jit) for table in sample) * games / sum(map(_games, sample))
+    folder = default_folder(record_of(plan, "")) if out is None else Path(out).expanduser()
+    return {
+        "game": plan.study.game.name,
+        "seed": plan.study.seed,
+        "out": str(folder),
+        "games": games,
+        "games_is_ceiling": plan.study.stops_early,
+        "estimated_seconds": seconds / (how.jobs if how.jit else 1),
+        "estimated_bytes": games * BYTES_PER_GAME,
+        "tables": [
+            {
+                "table": index,
+                "rules": dict(table.rules),
+                "players": table.players,
+                "strategies": [entrant.label for entrant in table.entrants],
+                "varied": dict(table.varied),
+                "variant": table.variant,
+                "games": _games(table),
+                "deals": table.deals,
+            }
+            for index, table in enumerate(plan.tables)
+        ],
+        "skipped": [
+            {"rules": dict(one.rules), "players": one.players, "why": one.why} for one in plan.skipped
+        ],
+        "warnings": [warning for warning in [disk_warning(folder, games)] if warning],
+    }

@@ -1,0 +1,30 @@
+"""How to play a run."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from ..engine.errors import InputError
+from ..engine.options import Option
+
+_JOBS = Option("jobs", 1, "Threads", 1, 1024)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Execution:
+    """None of this changes a game."""
+
+    jobs: int
+    jit: bool = True
+    cluster: Any = None  # an address, or a Dask client
+    progress: bool = True
+
+
+def execution(jobs: object = None, jit: bool = True, cluster: Any = None, progress: bool = True) -> Execution:
+    if cluster is not None and not jit:
+        raise InputError("--no-jit plays in this process, so it cannot go with --cluster. Keep one.")
+    return Execution(usable_cores() if jobs is None else _JOBS.whole(jobs), jit, cluster, progress)

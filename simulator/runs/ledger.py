@@ -1,0 +1,68 @@
+"""Which deals of each table are played, which are wanted, and what they add up to."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from reports.stopping import is_settled, looks
+from reports.tally import Tally
+
+from .describe import table_info
+from .log import Stretch
+from .record import Record
+from .spans import Spans
+
+
+class Account:
+    """One table. It is played in stages; a table with a fixed number of games has one."""
+
+    def __init__(self, record: Record, index: int) -> None:
+        self.info = table_info(record, index)
+        self.tally = Tally(self.info)
+        self.claimed = Spans()  # played, or being played
+        self._stopping, self._tables = record.stopping, len(record.tables)
+        self.stages = looks(self.info, self._stopping) if self._stopping else [record.tables[index].deals]
+        self.target = self.stages[0]
+        self.finished = False
+
+    def review(self) -> None:
+        """Ends the table or opens its next stage. Only whole stages are judged, so timing changes nothing."""
+        self.target = max(self.target, self.stages[bisect_left(self.stages, self.claimed.end)])
+        if self.finished or self.tally.deals < self.target:
+            return
+        settled = self._stopping is not None and is_settled(self.tally, self._stopping, self._tables)
+        self.finished = settled or self.target == self.stages[-1]
+        if not self.finished:
+            self.target = self.stages[self.stages.index(self.target) + 1]
+
+
+class Ledger:
+    def __init__(self, record: Record, logged: Iterable[Stretch] = ()) -> None:
+        self.accounts = [Account(record, index) for index in range(len(record.tables))]
+        self.games = 0
+        self.surplus = 0  # logged games beyond what this record asks for
+        for stretch in logged:
+            account = self.accounts[stretch.table]
+            wanted = stretch.within(range(account.stages[-1]))
+            self.surplus += len(stretch) - len(wanted)
+            if wanted.deals:
+                account.claimed.add(wanted.deals)
+                account.tally.add(wanted.columns)
+                self.games += len(wanted)
+        for account in self.accounts:
+            account.review()
+
+    def add(self, stretch: Stretch) -> None:
+        """Counts deals that were claimed."""
+        account = self.accounts[stretch.table]
+        account.tally.add(stretch.columns)
+        account.review()
+        self.games += len(stretch)
+
+    @property
+    def complete(self) -> bool:
+        return all(account.finished for account in self.accounts)
+
+    @property
+    def wanted_games(self) -> int:
+        """As far as is known: a run that stops early may go on to another stage."""
+        return sum(account.target * len(account.info.seatings) for account in self.accounts)

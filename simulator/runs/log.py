@@ -1,0 +1,159 @@
+"""The log: `games/part-N.parquet`, one row a game, whole deals only.
+
+The files alone say which deals have been played. `log.json` only lists them, so that a lost one can be named.
+"""
+
+import json
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from .files import write_whole
+from .parquet import Columns, DamagedFile, decode, encode
+from .spans import Spans
+
+FLUSH_SECONDS = 2.0
+# A file is rewritten with more games until it has this many, so that slow runs leave few files.
+SEAL_ROWS = 250_000
+MOST_ROWS = 500_000  # unwritten games that prompt a flush
+_PART = re.compile(r"part-(\d+)\.parquet")
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Consecutive deals of one table."""
+
+    table: int
+    deals: range
+    columns: Columns
+
+    def __len__(self) -> int:
+        return len(self.columns["deal"])
+
+    def within(self, wanted: range) -> "Stretch":
+        first = self.deals.start
+        deals = self.deals[max(wanted.start - first, 0) : max(wanted.stop - first, 0)]
+        seatings = len(self) // len(self.deals)
+        rows = slice((deals.start - first) * seatings, (deals.stop - first) * seatings)
+        return Stretch(self.table, deals, {name: values[rows] for name, values in self.columns.items()})
+
+
+def _stretches(columns: Columns) -> list[Stretch]:
+    tables, deals = columns.pop("table"), columns["deal"]
+    breaks = np.flatnonzero((np.diff(tables) != 0) | (np.diff(deals) > 1)) + 1
+    return [
+        Stretch(
+            int(tables[start]),
+            range(int(deals[start]), int(deals[stop - 1]) + 1),
+            {name: values[start:stop] for name, values in columns.items()},
+        )
+        for start, stop in pairwise([0, *breaks, len(deals)])
+        if start < stop
+    ]
+
+
+def _number(name: str) -> int:
+    found = _PART.fullmatch(name)
+    return int(found[1]) if found else -1
+
+
+class Log:
+    def __init__(self, folder: Path, run: str) -> None:
+        self.folder, self.run = folder, run
+        self.games, self.index = folder / "games", folder / "log.json"
+        self.sound: list[str] = []
+        self.faulty: dict[str, str] = {}  # what is wrong with each
+
+    def _listed(self) -> list[str]:
+        try:
+            return [name for name in json.loads(self.index.read_bytes())["files"] if _PART.fullmatch(name)]
+        except (OSError, ValueError, KeyError, TypeError):
+            return []
+
+    def read_file(self, name: str) -> list[Stretch]:
+        return _stretches(decode((self.games / name).read_bytes(), self.run))
+
+    def scan(self) -> Iterator[tuple[str, Stretch]]:
+        """Every game once, a file at a time. It fills in `sound` and `faulty`."""
+        self.sound, self.faulty = [], {}
+        listed = self._listed()
+        present = [path.name for path in self.games.glob("[!._]*")]
+        seen: dict[int, Spans] = defaultdict(Spans)
+        for name in sorted({*listed, *present}, key=lambda name: (name not in listed, _number(name), name)):
+            try:
+                stretches = self.read_file(name) if _PART.fullmatch(name) else None
+            except FileNotFoundError:
+                self.faulty[name] = "is missing"
+                continue
+            except (DamagedFile, OSError):
+                self.faulty[name] = "is damaged"
+                continue
+            if stretches is None or any(seen[one.table].overlaps(one.deals) for one in stretches):
+                self.faulty[name] = "does not belong to this log"
+                continue
+            self.sound.append(name)
+            for stretch in stretches:
+                seen[stretch.table].add(stretch.deals)
+                yield name, stretch
+
+    @property
+    def problems(self) -> list[str]:
+        return [f"The log file {self.games / name} {problem}." for name, problem in self.faulty.items()]
+
+
+class LogWriter:
+    """Adds games to a log that has just been scanned. Its faulty files are moved to `damaged/`."""
+
+    def __init__(self, log: Log, no_games: Columns) -> None:
+        self._log, self._no_games = log, no_games
+        self._tail: list[Stretch] = []
+        self._unwritten, self._flushed_at = 0, time.monotonic()
+        self._next_number = max(map(_number, [*log.sound, *log.faulty]), default=-1) + 1
+        log.games.mkdir(exist_ok=True)
+        for name in log.faulty:
+            if (log.games / name).exists():
+                (log.folder / "damaged").mkdir(exist_ok=True)
+                (log.games / name).replace(log.folder / "damaged" / name)
+        if log.faulty:
+            self._list_files()
+        if not log.sound:
+            self._write_tail()  # so that the folder opens, with its columns, before any game is played
+
+    def add(self, stretch: Stretch) -> None:
+        self._tail.append(stretch)
+        self._unwritten += len(stretch)
+
+    def flush_if_due(self) -> None:
+        if self._unwritten >= MOST_ROWS or time.monotonic() - self._flushed_at >= FLUSH_SECONDS:
+            self.flush()
+
+    def flush(self) -> None:
+        self._flushed_at = time.monotonic()
+        if not self._unwritten:
+            return
+        self._write_tail()
+        self._unwritten = 0
+        if sum(map(len, self._tail)) >= SEAL_ROWS:
+            self._tail, self._next_number = [], self._next_number + 1
+
+    def _list_files(self) -> None:
+        write_whole(self._log.index, json.dumps({"files": self._log.sound}, indent=0).encode())
+
+    def _write_tail(self) -> None:
+        tail = sorted(self._tail, key=lambda stretch: (stretch.table, stretch.deals.start))
+        tables = np.array([stretch.table for stretch in tail], np.int32).repeat([len(one) for one in tail])
+        columns = {"table": tables} | {
+            name: np.concatenate([empty, *(stretch.columns[name] for stretch in tail)])
+            for name, empty in self._no_games.items()
+        }
+        name = f"part-{self._next_number:05}.parquet"
+        write_whole(self._log.games / name, encode(columns, self._log.run))
+        if name not in self._log.sound[-1:]:
+            self._log.sound.append(name)
+            self._list_files()

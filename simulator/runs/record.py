@@ -1,0 +1,143 @@
+"""`study.json`: all that a run is, as plain data, so that reading a run loads no strategy."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any
+
+from reports import model
+
+from ..engine.game import Game
+from ..games import find_game
+from ..planning.files import study_document
+from ..planning.plan import Entrant, Plan, Table
+from ..planning.specs import Source
+
+FORMAT = 1
+
+
+def safe_name(name: str) -> str:
+    """A user's name for something, fit for a file on any system."""
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "run"
+
+
+@dataclass(frozen=True)
+class StrategyRecord:
+    name: str
+    fingerprint: str
+    file: str | None  # the saved copy, from the run folder
+    function: str | None
+
+    @property
+    def source(self) -> str:
+        return f"{self.file}::{self.function}" if self.file else self.name
+
+
+@dataclass(frozen=True)
+class Record:
+    program_version: str
+    game_version: int
+    command: str  # empty if the run was not started from the command line
+    study: Mapping[str, Any]  # as a study file would have it
+    strategies: tuple[StrategyRecord, ...]
+    tables: tuple[Table, ...]
+    skipped: tuple[model.Skipped, ...]
+    fingerprint: str = ""
+
+    @cached_property
+    def game(self) -> Game:
+        return find_game(self.study["game"])
+
+    @property
+    def stopping(self) -> model.Stopping | None:
+        study = self.study
+        if "max_games" not in study:
+            return None
+        return model.Stopping(study.get("precision"), study.get("margin", 1.0), study["max_games"])
+
+    def identity(self) -> dict[str, Any]:
+        """What must be the same for games to share a folder, under the names that users are told.
+
+        The number of games is not part of it, so that a run can be extended.
+        """
+        return {
+            "the game": self.study["game"],
+            "the seed": self.study["seed"],
+            "the kind of study": self.study["kind"],
+            "the rule for when to stop": [self.study.get(key) for key in ("precision", "margin")],
+            "the game's behaviour in this version of cardsim": self.game_version,
+            "the number of tables": len(self.tables),
+            "the rules": [[table.players, table.rules] for table in self.tables],
+            "the line-up": [
+                [self.strategies[one.source].name for one in table.entrants] for table in self.tables
+            ],
+            **{
+                f"the strategy {one.name} (number {number})": one.fingerprint
+                for number, one in enumerate(self.strategies)
+            },
+            "a label, parameter or trait": [
+                [[one.label, one.params, one.traits] for one in table.entrants] for table in self.tables
+            ],
+            "the seating": [table.seatings for table in self.tables],
+            "what is varied": [[table.lineup, table.varied, table.variant] for table in self.tables],
+        }
+
+    def to_json(self) -> bytes:
+        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        # A line for each key: readable, and compact with thousands of tables.
+        lines = (
+            f' "{key}": {json.dumps(value, default=vars)}'
+            for key, value in {"program": "cardsim", "format": FORMAT, **fields}.items()
+        )
+        return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+
+def _strategy_record(source: Source, number: int) -> StrategyRecord:
+    if source.file is None:
+        return StrategyRecord(source.name, source.fingerprint, None, None)
+    file = f"strategies/{number}-{safe_name(source.file.path.stem)}/{source.file.path.name}"
+    return StrategyRecord(source.file.path.stem, source.fingerprint, file, source.file.attribute)
+
+
+def record_of(plan: Plan, command: str) -> Record:
+    strategies = tuple(_strategy_record(source, number) for number, source in enumerate(plan.sources))
+    study = study_document(plan.study, lambda source: strategies[plan.sources.index(source)].source)
+    fields = (
+        version("cardsim"),
+        plan.study.game.version,
+        command,
+        study,
+        strategies,
+        plan.tables,
+        plan.skipped,
+    )
+    identity = json.dumps(list(Record(*fields).identity().values()))
+    return Record(*fields, hashlib.sha256(identity.encode()).hexdigest())
+
+
+def _frozen(value: Any) -> Any:
+    """JSON's lists as the tuples that they were written from."""
+    if isinstance(value, list):
+        return tuple(map(_frozen, value))
+    return {key: _frozen(item) for key, item in value.items()} if isinstance(value, dict) else value
+
+
+def record_from_json(data: Mapping[str, Any]) -> Record:
+    tables = (
+        Table(**table | {"entrants": tuple(Entrant(**entrant) for entrant in table["entrants"])})
+        for table in _frozen(data["tables"])
+    )
+    return Record(
+        data["program_version"],
+        data["game_version"],
+        data["command"],
+        data["study"],
+        tuple(StrategyRecord(**strategy) for strategy in data["strategies"]),
+        tuple(tables),
+        tuple(model.Skipped(**skipped) for skipped in _frozen(data["skipped"])),
+        data["fingerprint"],
+    )

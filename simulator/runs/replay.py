@@ -1,0 +1,178 @@
+"""Finds one game of a run, and plays it again."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reports.model import OUTCOMES
+
+from ..engine import watch
+from ..engine.batch import Batch
+from ..engine.errors import InputError, match_name
+from ..engine.game import Event
+from ..engine.options import Option
+from ..engine.watch import GameFault
+from .folder import find_run, read_record
+from .joined import in_order
+from .log import Log, Stretch
+from .preflight import prepare
+from .record import Record
+from .setups import changed_strategies, saved_sources, setup_of
+
+log = logging.getLogger("cardsim")
+Row = dict[str, int]
+
+
+@dataclass(frozen=True)
+class Replay:
+    """One game, played again."""
+
+    events: list[Event]  # as `--jsonl` prints them
+    fault: str | None  # what a strategy did wrong, if that ended the game
+    mismatch: str | None  # how the result differs from the log, if it does
+    _tell: Callable[[], Iterator[str]]
+
+    @property
+    def story(self) -> str:
+        """The game, turn by turn."""
+        return "\n".join(self._tell())
+
+
+@dataclass(frozen=True)
+class Query:
+    table: int | None = None
+    deal: int | None = None
+    seating: int | None = None
+    lost_by: str | None = None
+    outcome: str | None = None
+    longest: bool = False
+
+    @property
+    def searches(self) -> bool:
+        return self.longest or self.lost_by is not None or self.outcome is not None
+
+
+def _checked(query: Query, record: Record) -> Query:
+    if query.deal is None and not query.searches:
+        raise InputError("Say which game: --deal N, --lost-by LABEL, --outcome stalled or --longest.")
+    if not query.searches:
+        query = replace(query, table=query.table or 0, seating=query.seating or 0)
+    if query.table is not None:
+        Option("table", 0, "", 0, len(record.tables) - 1).parse(query.table)
+    tables = record.tables if query.table is None else [record.tables[query.table]]
+    if query.deal is not None:
+        Option("deal", 0, "", 0, max(table.deals for table in tables) - 1).parse(query.deal)
+    if query.seating is not None:
+        Option("seating", 0, "", 0, max(len(table.seatings) for table in tables) - 1).parse(query.seating)
+    labels = dict.fromkeys(entrant.label for table in tables for entrant in table.entrants)
+    return replace(
+        query,
+        lost_by=None if query.lost_by is None else match_name(query.lost_by, labels, "label"),
+        outcome=None if query.outcome is None else match_name(query.outcome, OUTCOMES, "outcome"),
+    )
+
+
+def _lost(stretch: Stretch, record: Record, label: str) -> Any:
+    """Games that someone won and no seat of this label did; in self-play, those that its first seat lost."""
+    table = record.tables[stretch.table]
+    held = [
+        sum(1 << seat for seat, entrant in enumerate(seating) if table.entrants[entrant].label == label)
+        for seating in table.seatings
+    ]
+    seats = np.array(held)[stretch.columns["seating"]] & (1 if len(table.entrants) == 1 else -1)
+    winners = stretch.columns["winners"]
+    return (seats != 0) & (winners != 0) & (winners & seats == 0)
+
+
+def _best_match(stretch: Stretch, record: Record, query: Query) -> Row | None:
+    columns = stretch.columns
+    outcome = None if query.outcome is None else OUTCOMES.index(query.outcome)
+    matching = np.full(len(stretch), True)
+    for name, wanted in (("deal", query.deal), ("seating", query.seating), ("outcome", outcome)):
+        if wanted is not None:
+            matching &= columns[name] == wanted
+    if query.lost_by is not None:
+        matching &= _lost(stretch, record, query.lost_by)
+    row = np.argmax(matching * columns["turns"] if query.longest else matching)
+    if not matching[row]:
+        return None
+    return {"table": stretch.table} | {name: int(values[row]) for name, values in columns.items()}
+
+
+def _find(folder: Path, record: Record, query: Query) -> Row | None:
+    scanned = (stretch for _, stretch in Log(folder, record.fingerprint).scan())
+    stretches = in_order(folder, record) if query.searches else scanned
+    candidates = (_best_match(one, record, query) for one in stretches if query.table in (None, one.table))
+    rows = (row for row in candidates if row)
+    return max(rows, key=lambda row: row["turns"], default=None) if query.longest else next(rows, None)
+
+
+def _start_event(record: Record, index: int, deal: int, seating: int) -> Event:
+    table = record.tables[index]
+    seated = [table.entrants[entrant] for entrant in table.seatings[seating]]
+    return {
+        "event": "start",
+        "game": record.game.name,
+        "seed": record.study["seed"],
+        "table": index,
+        "deal": deal,
+        "seating": seating,
+        "players": table.players,
+        "rules": dict(table.rules),
+        "seats": [{"strategy": one.label, "spec": one.spec, **one.traits} for one in seated],
+    }
+
+
+def _mismatch(logged: Row | None, result: Row) -> str | None:
+    differences = [
+        f"{name} is {value}, but the log has {logged[name]}"
+        for name, value in result.items()
+        if logged and logged.get(name, value) != value
+    ]
+    return f"This replay differs from the log: {'; '.join(differences)}." if differences else None
+
+
+def _ending(result: Row, names: list[str]) -> str:
+    winners = [f"{name} (seat {seat})" for seat, name in enumerate(names) if result["winners"] >> seat & 1]
+    who = f"Winner: {' and '.join(winners)}." if winners else "No winner."
+    return f"Outcome: {OUTCOMES[result['outcome']]}, after {result['turns']} turns. {who}"
+
+
+def replay(run: str | Path, query: Query, jit: bool = True) -> Replay:
+    folder = find_run(run)
+    record = read_record(folder)
+    query = _checked(query, record)
+    logged = _find(folder, record, query)
+    if logged is None and query.searches:
+        raise InputError(f"No game in {folder} matches that.")
+    index, deal, seating = ((logged or vars(query))[key] for key in ("table", "deal", "seating"))
+    sources = saved_sources(record, folder)
+    for name in changed_strategies(record.strategies, sources):
+        log.warning(f"The strategy {name} has changed since this run, so the game may differ from the log.")
+    prepare(record.game, [sources[entrant.source] for entrant in record.tables[index].entrants], jit)
+    setup = setup_of(record.game, record.tables[index], sources, record.study["seed"])
+    start = _start_event(record, index, deal, seating)
+    events, names = [start], [seat["strategy"] for seat in start["seats"]]
+    one_seating = replace(setup, seatings=(setup.seatings[seating],))
+    batch = Batch(one_seating, range(deal, deal + 1), jit, lambda event: events.extend(recorder(event)))
+    recorder = record.game.narration.recorder(batch.table)
+    fault, result = None, {}
+    try:
+        watch.play(batch)
+        result = {name: int(batch.columns()[name][0]) for name in record.game.result_type.fields}
+        events.append({"event": "result", **result, "outcome": OUTCOMES[result["outcome"]]})
+    except GameFault as error:
+        fault = str(error)
+    if logged is None and not fault:
+        log.warning("This game is not in the log, so its result cannot be checked.")
+
+    def tell() -> Iterator[str]:
+        yield f"{record.game.title}: table {index}, deal {deal}, seating {seating}, seed {record.study['seed']}"
+        yield from record.game.narration.tell(events, names)
+        yield from [_ending(result, names)] if result else []
+
+    return Replay(events, fault, _mismatch(logged, result), tell)

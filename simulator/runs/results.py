@@ -1,0 +1,94 @@
+"""A run as it stands, and what can be had from it."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reports import terminal
+from reports.summary import summarize
+
+from ..planning.study import PACE
+from .describe import run_info
+from .folder import find_run, read_record
+from .ledger import Ledger
+from .log import Log
+from .record import Record
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def resume_command(folder: Path) -> str:
+    return shlex.join(["cardsim", "resume", str(folder)])
+
+
+class Run:
+    """The results of a run. Names that start with an underscore are not public."""
+
+    def __init__(
+        self, folder: Path, record: Record, ledger: Ledger, new_games: int = 0, warnings: Iterable[str] = ()
+    ) -> None:
+        self.folder = folder
+        self.complete = ledger.complete
+        self.new_games = new_games
+        self._tallies = [account.tally for account in ledger.accounts]
+        tables = [account.info for account in ledger.accounts]
+        self._info = run_info(record, folder, tables, self.complete, list(warnings))
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        found = summarize(self._info, self._tallies)
+        opening = {
+            "game": found["game"],
+            "seed": found["seed"],
+            "out": str(self.folder),
+            "complete": self.complete,
+        }
+        return opening | {"new_games": self.new_games} | found
+
+    @property
+    def verdict(self) -> list[str]:
+        """The findings, in sentences."""
+        return list(self.summary["verdict"])
+
+    @cached_property
+    def frames(self) -> dict[str, "DataFrame"]:
+        """Tidy data frames: `tables`, `seats`, `strategies`, and others where they apply."""
+        from reports.frames import frames
+
+        return frames(self._info, self._tallies)
+
+    def write_report(self) -> Path:
+        """Writes the page, its figures and its tables into the run folder, and returns the page."""
+        from reports.page import write_report
+
+        return write_report(self._info, self._tallies, self.folder)
+
+    @cached_property
+    def _text(self) -> terminal.Result:
+        return terminal.result(self._info, self._tallies)
+
+    def __repr__(self) -> str:
+        return "\n".join([f"Run({str(self.folder)!r})", *self.verdict])
+
+
+def with_pace(record: Record, seconds_per_turn: object, seconds_per_round: object) -> Record:
+    given = zip(PACE, (seconds_per_turn, seconds_per_round), strict=True)
+    pace = {option.name: option.parse(value) for option, value in given if value is not None}
+    flags = "".join(f" --{name.replace('_', '-')} {value}" for name, value in pace.items())
+    return replace(record, study={**record.study, **pace}, command=record.command and record.command + flags)
+
+
+def read_run(run: str | Path, seconds_per_turn: object = None, seconds_per_round: object = None) -> Run:
+    folder = find_run(run)
+    record = with_pace(read_record(folder), seconds_per_turn, seconds_per_round)
+    log = Log(folder, record.fingerprint)
+    ledger = Ledger(record, (stretch for _, stretch in log.scan()))
+    warnings = [
+        f"{problem} It is left out; `{resume_command(folder)}` mends the log." for problem in log.problems
+    ]
+    return Run(folder, record, ledger, warnings=warnings)

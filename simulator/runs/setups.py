@@ -1,0 +1,45 @@
+"""Turns a run's tables into what the engine plays."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ..engine.batch import Player, Setup
+from ..engine.catalogue import installed_strategy
+from ..engine.errors import InputError
+from ..engine.game import Game
+from ..engine.user_files import load_file
+from ..planning.plan import Table
+from ..planning.specs import Source
+from .record import Record, StrategyRecord
+
+
+def setup_of(game: Game, table: Table, sources: Sequence[Source] | Mapping[int, Source], seed: int) -> Setup:
+    players = tuple(
+        Player(entrant.label, sources[entrant.source].strategy.using(entrant.params), entrant.traits)
+        for entrant in table.entrants
+    )
+    return Setup(game, table.rules, players, table.seatings, seed)
+
+
+def load_saved(game: Game, saved: StrategyRecord, folder: Path) -> Source:
+    if saved.file is None:
+        return Source(saved.name, installed_strategy(game, saved.name))
+    if not (folder / saved.file).is_file():
+        raise InputError(f"The run's saved copy of {saved.name}, {folder / saved.file}, is missing.")
+    loaded = load_file(game, folder / saved.file, saved.function)
+    return Source(saved.name, loaded.strategy, loaded)
+
+
+def saved_sources(record: Record, folder: Path) -> list[Source]:
+    """This runs the strategy files that the folder holds."""
+    if record.game_version != record.game.version:
+        raise InputError(
+            f"{folder} was played with version {record.game_version} of {record.game.title}, and this cardsim has "
+            f"version {record.game.version}, which plays other games. It can still report on and export the run."
+        )
+    return [load_saved(record.game, saved, folder) for saved in record.strategies]
+
+
+def changed_strategies(saved: Sequence[StrategyRecord], sources: Sequence[Source]) -> list[str]:
+    pairs = zip(saved, sources, strict=True)
+    return [before.file or before.name for before, now in pairs if before.fingerprint != now.fingerprint]
