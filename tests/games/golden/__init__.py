@@ -1,0 +1,89 @@
+"""Games pinned for each version of the rules kernels. `python -m tests.games.golden` writes the files."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from simulator.games import find_game
+
+from ..tables import Table, rows_of
+
+GREEDY, MIXED = ["greedy"] * 2, ["greedy", "random"]
+NAMES = ["Ada", "Ben"]
+DEALS = range(200)
+
+REPLAYS = {
+    "skipbo": Table(
+        "skipbo", GREEDY, {"stock": 7, "hand": 3, "top_rank": 6, "copies": 4, "wilds": 3}, [{}, {"slip": 0.2}]
+    ),
+    "santoska": Table(
+        "santoska",
+        GREEDY,
+        {"limit": 20, "columns": 2, "stopper_penalty": 5},
+        [{"forget": 0.1}, {"slip": 0.2}],
+    ),
+}
+
+LOGS = {
+    "skipbo": {
+        "usual": Table("skipbo", GREEDY),
+        "random": Table("skipbo", ["random"] * 3, {"stock": 10}, seed=2**62),
+        "six": Table("skipbo", GREEDY * 3, {"stall_winner": "smallest_stock", "stock": 22}),
+        "strict": Table(
+            "skipbo", MIXED, {"discard_wilds": False, "wild_on_wild": False, "forced_ones": True}
+        ),
+        "partners": Table("skipbo", GREEDY + MIXED, {"teams": True, "stock": 8, "target_score": 200}),
+        "piles": Table(
+            "skipbo",
+            MIXED,
+            {"hand": 7, "build_piles": 2, "discard_piles": 6, "top_rank": 9, "copies": 10, "wilds": 5}
+            | {"refill": False, "recycle": "at_once", "max_turns": 60},
+        ),
+        "traits": Table("skipbo", GREEDY, traits=[{"slip": 0.1}, {"handicap": 7}]),
+    },
+    "santoska": {
+        "usual": Table("santoska", GREEDY),
+        "random": Table("santoska", ["random"] * 3, seed=2**62),
+        "eight": Table("santoska", GREEDY * 4, {"levels": 3, "same_suit": True}),
+        "slow calls": Table(
+            "santoska", MIXED, {"arriba_costs_turn": True, "stop_costs_turn": True, "max_turns": 12}
+        ),
+        "quick stop": Table(
+            "santoska", MIXED * 2, {"stop_anywhere": True, "last_turn": False, "stopper_penalty": 10}
+        ),
+        "deck": Table(
+            "santoska",
+            GREEDY * 2,
+            {"levels": 4, "columns": 5, "values": tuple(range(13)), "copies": 6, "santos": 12}
+            | {"limit": 200, "exact_win": False, "elimination": False, "max_rounds": 8},
+        ),
+        "traits": Table(
+            "santoska",
+            GREEDY * 2,
+            traits=[
+                {"slip": 0.1},
+                {"forget": 0.1, "slip": 0.05},
+                {"span": 3},
+                {"handicap": 20, "span": 9, "forget": 0.02},
+            ],
+        ),
+    },
+}
+
+
+def path(game, suffix):
+    return Path(__file__).with_name(f"{game}-v{find_game(game).version}{suffix}")
+
+
+def digest(table, columns):
+    """Of the named columns alone, so that the log may gain others."""
+    rows = [[row[name] for name in columns] for row in rows_of(table.log(DEALS))]
+    return hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:16]
+
+
+def jsonl(game):
+    return "".join(json.dumps(event) + "\n" for event in REPLAYS[game].record()[0])
+
+
+def text(game):
+    return "".join(line + "\n" for line in find_game(game).narration.tell(REPLAYS[game].record()[0], NAMES))

@@ -1,0 +1,79 @@
+"""Short ways to set up a table, play it and record it."""
+
+import json
+from dataclasses import dataclass, field
+
+from simulator.engine.batch import Batch, Player, Setup
+from simulator.engine.catalogue import installed_strategy
+from simulator.games import find_game
+
+
+@dataclass
+class Table:
+    """One seating. A seat holds a built-in's name, or a function marked with `@strategy`."""
+
+    game_name: str
+    seats: list
+    changes: dict = field(default_factory=dict)
+    traits: list = field(default_factory=list)  # of the first seats
+    seed: int = 0
+
+    @property
+    def game(self):
+        return find_game(self.game_name)
+
+    @property
+    def rules(self):
+        return {
+            option.name: option.default_for(len(self.seats)) for option in self.game.options
+        } | self.changes
+
+    @property
+    def all_traits(self):
+        defaults = {trait.name: trait.default for trait in self.game.traits}
+        return [defaults | given for given in self.traits + [{}] * (len(self.seats) - len(self.traits))]
+
+    @property
+    def misfit(self):
+        return self.game.misfit(self.rules, [traits["handicap"] for traits in self.all_traits])
+
+    def batch(self, deals, **options):
+        assert self.misfit is None
+        strategies = [
+            installed_strategy(self.game, s) if isinstance(s, str) else s.strategy for s in self.seats
+        ]
+        players = tuple(
+            Player(s.name, s, traits) for s, traits in zip(strategies, self.all_traits, strict=True)
+        )
+        seating = tuple(range(len(players)))
+        return Batch(Setup(self.game, self.rules, players, (seating,), self.seed), deals, **options)
+
+    def log(self, deals, jit=True):
+        batch = self.batch(deals, jit=jit)
+        assert batch.play(), (batch.error, self.game.broken_rules.get(batch.table.fault, batch.table.fault))
+        return batch.columns()
+
+    def record(self, deal=0, jit=True, watch=None):
+        """One game's events, as read back from JSON, and its row of the log (None after an illegal move)."""
+        events = []
+
+        def observer(notice):
+            events.extend(recorder(notice))
+            if watch:
+                watch(notice, batch.table)
+
+        batch = self.batch(range(deal, deal + 1), jit=jit, observer=observer)
+        recorder = self.game.narration.recorder(batch.table)
+        finished = batch.play()
+        if batch.error:
+            raise batch.error
+        return json.loads(json.dumps(events)), rows_of(batch.columns())[0] if finished else None
+
+
+def rows_of(log):
+    results = {name: column.tolist() for name, column in log.items() if name not in ("deal", "seating")}
+    return [dict(zip(results, row, strict=True)) for row in zip(*results.values(), strict=True)]
+
+
+def of_kind(events, *kinds):
+    return [event for event in events if event["event"] in kinds]

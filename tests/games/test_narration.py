@@ -1,0 +1,115 @@
+"""Telling a game, drawing a position and showing a move. The referees check the events themselves."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from simulator import santoska, skipbo
+from simulator.games import game_names
+
+from .audit import KITS
+from .drawn_tables import examples, tables
+from .golden import REPLAYS
+from .tables import Table, of_kind
+
+NAMES = [f"player{seat}" for seat in range(7)] + ["a-very-long-label:" * 6]
+
+
+def told(table):
+    return list(table.game.narration.tell(table.record()[0], NAMES))
+
+
+def positions(table):
+    found = []
+
+    def watch(notice, state):
+        if notice == KITS[table.game_name].notices.CHOSEN:
+            found.append(table.game.narration.position(state))
+
+    table.record(watch=watch)
+    return found
+
+
+@pytest.mark.parametrize("game", game_names())
+@examples(25)
+@given(data=st.data())
+def test_any_game_is_told_whole_in_80_columns_of_plain_text(game, data):
+    table = data.draw(tables(game, most_turns=100))
+    events, row = table.record()
+    lines = list(table.game.narration.tell(events, NAMES[-len(table.seats) :]))
+    assert sum(line.startswith("Turn ") for line in lines) == row["turns"]
+    assert sum(line.startswith("===") for line in lines) == row["rounds"]
+    for line in lines + positions(table)[-1]:
+        assert len(line) <= 80
+        assert line.isascii()
+
+
+@pytest.mark.parametrize("game", game_names())
+def test_the_start_and_result_events_are_passed_over(game):
+    table = REPLAYS[game]
+    framed = [{"event": "start"}, *table.record()[0], {"event": "result"}]
+    assert list(table.game.narration.tell(framed, NAMES)) == told(table)
+
+
+def test_partners_and_a_match_are_told():
+    table = Table("skipbo", ["greedy"] * 4, {"teams": True, "stock": 3, "target_score": 60})
+    text, last = "\n".join(told(table)), of_kind(table.record()[0], "round_end")[-1]
+    assert "Partners: player1 (seat 1) and player3 (seat 3)" in text
+    assert "from the partner's STOCK" in text
+    assert f"=== Round {last['round']} ===" in text
+    assert text.endswith(f"scores {last['scores'][3]}, total {last['totals'][3]}")
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        (Table("skipbo", ["greedy"] * 2, {"max_turns": 1}), "Capped"),
+        (Table("skipbo", ["greedy"] * 2, {"copies": 1, "wilds": 0, "stock": 4, "hand": 2}), "Stalled"),
+        (Table("santoska", ["greedy"] * 2, {"max_turns": 1}), "with no Stop"),
+    ],
+)
+def test_an_unusual_ending_is_told(table, words):
+    assert any(words in line for line in told(table))
+
+
+def test_a_skipbo_position():
+    assert positions(REPLAYS["skipbo"])[22] == [
+        "Turn 5: seat 0 to move",
+        "  Build piles  0:[3] 1:[2] 2:[1] 3:[]  needing 4 3 2 1",
+        "> Seat 0  stock  4 (2)   discards 0:[6] 1:[] 2:[] 3:[]",
+        "  Seat 1  stock  5 (7)   discards 0:[6] 1:[] 2:[] 3:[3]",
+        "  Hand  5",
+    ]
+
+
+def test_a_santoska_position():
+    assert positions(REPLAYS["santoska"])[23] == [
+        "Turn 13 of round 0: seat 0 to move, in phase ENDING",
+        "  Open card: 10. Turns on this level: 1.",
+        "",
+        "  Seat 0 (to move), total 0   Seat 1, total 0",
+        "  > level 1    ?     1          level 1    ?     ?",
+        "    level 0    3     1        > level 0    ?     5",
+        "     column    0     1           column    0     1",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("game", "api", "call"),
+    [
+        ("skipbo", skipbo, "play_hand(WILD, -1)"),
+        ("skipbo", skipbo, "play_hand(99, 2)"),
+        ("skipbo", skipbo, "play_stock(3)"),
+        ("skipbo", skipbo, "play_stock(3, partner=True)"),
+        ("skipbo", skipbo, "play_discard(-7, 1)"),
+        ("skipbo", skipbo, "play_discard(2, 1, partner=True)"),
+        ("skipbo", skipbo, "discard(NO_CARD, 4)"),
+        ("skipbo", skipbo, "pass_turn()"),
+        ("skipbo", skipbo, "Move(kind=42, card=1, source=2, target=3)"),
+        *(("santoska", santoska, call) for call in ("take(-1)", "place(9)", "draw()", "throw()", "arriba()")),
+        *(("santoska", santoska, call) for call in ("stop()", "carry_on()")),
+    ],
+)
+def test_a_move_is_shown_as_the_call_that_makes_it(game, api, call):
+    table = Table(game, ["greedy"] * 2)
+    assert table.game.narration.move(table.batch(range(1)).table, eval(call, vars(api).copy())) == call
