@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from reports import naming
 from reports.comparisons import Comparison, compare
 from reports.intervals import Confidence
 from reports.model import RunInfo, TableInfo
@@ -28,6 +29,10 @@ class Analysis:
 
     def played(self, tables: Iterable[TableInfo]) -> list[TableResult]:
         return [self.results[table.index] for table in tables if table.index in self.results]
+
+    def who(self, table: TableInfo) -> str:
+        """The players, where a sentence must name them to tell line-ups apart; otherwise nothing."""
+        return naming.who(table) if any(other.lineup != table.lineup for other in self.run.tables) else ""
 
     def base_of(self, table: TableInfo) -> TableInfo:
         return table if table.base is None else self.run.tables[table.base]

@@ -54,8 +54,13 @@ class Comparison:
         return next((table.try_instead for table in unmet if table.try_instead), None)
 
     @property
+    def deciding(self) -> list[Effect]:
+        """Length is judged once, in minutes."""
+        return [effect for effect in self.effects if effect.measure != "turns"]
+
+    @property
     def verdict(self) -> Verdict:
-        verdicts = {effect.verdict for effect in self.effects}
+        verdicts = {effect.verdict for effect in self.deciding}
         if "changed" in verdicts:
             return "changed"
         if "unclear" in verdicts or not self.is_whole:

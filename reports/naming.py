@@ -65,9 +65,11 @@ def lineup_players(run: RunInfo, tables: Sequence[TableInfo]) -> str:
 
 
 def lineup_title(run: RunInfo, tables: Sequence[TableInfo]) -> str:
+    if run.kind == "tournament":
+        return "All tables"
     lineup = tables[0].lineup
     title = run.lineup_titles[lineup] if lineup < len(run.lineup_titles) else ""
-    return f"{title} ({lineup_players(run, tables)})" if title else lineup_players(run, tables)
+    return f"{title} ({who(tables[0])})" if title else who(tables[0])
 
 
 def table_name(table: TableInfo) -> str:

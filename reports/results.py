@@ -23,7 +23,7 @@ class MeasureInfo:
     unit: str  # `share`, `gap` for a difference of shares, or a plural noun
 
 
-_TABLE_MEASURES = (
+BALANCE_MEASURES = (
     MeasureInfo(
         "first_seat", "First-seat advantage", "The first seat's win rate less the fair share.", "gap"
     ),
@@ -42,7 +42,7 @@ _TABLE_MEASURES = (
 def measure_infos(table: TableInfo) -> list[MeasureInfo]:
     """The designer's measures, in the order in which they are shown."""
     ratios = [MeasureInfo(m.key, m.title, m.help, m.unit) for m in series.measures_of(table)]
-    return [*_TABLE_MEASURES, *ratios]
+    return [*BALANCE_MEASURES, *ratios]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from reports.charts import subjects
 from reports.charts.canvas import Chart
 from reports.charts.layout import Results
 from reports.model import OUTCOMES, Pace, RunInfo, TableInfo
-from reports.results import MeasureInfo, TableResult, measure_infos
+from reports.results import BALANCE_MEASURES, MeasureInfo, TableResult, measure_infos
 from reports.text_tables import Column, TextTable, gap, share
 
 _MOST_CHARTED_LINEUPS = 3
@@ -174,8 +174,13 @@ def _design(analysis: Analysis) -> Section:
         results = analysis.played(tables)
         return list(dict.fromkeys(i for r in results for i in measure_infos(r.table) if i.key in r.measures))
 
-    def columns(tables: Tables) -> list[Column]:
-        return [_measure_column(info, analysis.run.pace) for info in measured(tables)]
+    def halves(tables: Tables) -> Iterator[TextTable]:
+        """All the measures side by side would not fit a screen."""
+        for about, is_balance in (("Balance", True), ("The course of a game", False)):
+            infos = [info for info in measured(tables) if (info in BALANCE_MEASURES) == is_balance]
+            columns = [_measure_column(info, analysis.run.pace) for info in infos]
+            title = f"{about}: {naming.lineup_title(analysis.run, tables)}"
+            yield text_tables.by_table(analysis, title, tables, columns)
 
     lineups = [tables for tables in _lineups(analysis) if analysis.played(tables)]
     return Section(
@@ -183,7 +188,7 @@ def _design(analysis: Analysis) -> Section:
         "For the designer",
         "Is the game fair, does skill count, and does it stay open to the end?",
         [],
-        _tables(analysis, lineups, columns),
+        [half for tables in lineups for half in halves(tables)],
         ("measures",),
         definitions=list(
             dict.fromkeys((i.title, f"{i.help.rstrip('.')}.") for tables in lineups for i in measured(tables))

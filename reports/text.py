@@ -45,8 +45,8 @@ def listed(items: Iterable[str], most: int | None = None) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(amount: float, noun: str) -> str:
+    return f"{amount:,.15g} {noun}{'' if amount == 1 else 's'}"
 
 
 def number(amount: float, decimals: int = 1, signed: bool = False) -> str:

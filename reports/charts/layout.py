@@ -24,9 +24,13 @@ Results = Sequence[TableResult]
 class Metric:
     name: str  # of the file
     title: str
-    unit: str  # as an axis names it: `%`, `points`, `minutes`
+    unit: str  # `%`, `points` or `minutes`
     read: Callable[[TableResult], Estimate | None]  # in that unit
     is_signed: bool = False  # 0 is the neutral value
+
+    @property
+    def axis(self) -> str:
+        return {"%": "% of games", "points": "percentage points"}.get(self.unit, self.unit)
 
 
 def spread_out(items: Sequence[Item], most: int) -> list[Item]:
@@ -98,7 +102,7 @@ def _rows(run: RunInfo, results: Results, metric: Metric) -> Chart:
     names, key = row_names(run, shown)
     series = [("", [metric.read(result) for result in shown])]
     draw = partial(
-        plots.dots, rows=names, series=series, x_title=metric.unit, y_title=key, from_zero=metric.is_signed
+        plots.dots, rows=names, series=series, x_title=metric.axis, y_title=key, from_zero=metric.is_signed
     )
     about = subtitle(run, results, shown_of(len(shown), len(results), "tables"))
     return Chart(metric.name, metric.title, about, draw, rows_height(len(shown)))
@@ -120,10 +124,12 @@ def _panels(run: RunInfo, results: Results, plotted: Sequence[str]) -> Iterator[
 
 def _heat_maps(run: RunInfo, results: Results, metric: Metric, axes: tuple[str, str]) -> Iterator[Chart]:
     rows, columns = (values_of(results, key) for key in axes)
-    figures = [found.value for found in map(metric.read, results) if found]
+    estimates = [found for found in map(metric.read, results) if found]
+    figures = [found.value for found in estimates]
     shades = plots.Shades(min(figures), max(figures), diverges=False)
     if metric.is_signed:
-        shades = plots.Shades.around(0, figures, least=2)
+        noise = max(found.high - found.low for found in estimates)
+        shades = plots.Shades.around(0, figures, least=max(2, 1.5 * noise))
     for about, panel in _panels(run, results, axes):
         cells = {
             (rows.index(r.table.varied[axes[0]]), columns.index(r.table.varied[axes[1]])): found
@@ -159,11 +165,11 @@ def _lines(run: RunInfo, results: Results, metric: Metric) -> Iterator[Chart]:
     x_values = values_of(results, x_key)
     places, ticks = x_axis(x_values)
     # Every panel lists every line, so that a colour means the same in all.
-    names = [text.value(value) for key in line_keys for value in values_of(results, key)] or [""]
+    names = [text.settings({key: value}) for key in line_keys for value in values_of(results, key)] or [""]
     for about, panel in _panels(run, results, [x_key, *line_keys]):
         found = {
             (
-                "".join(text.value(r.table.varied[key]) for key in line_keys),
+                text.settings({key: r.table.varied[key] for key in line_keys}),
                 r.table.varied[x_key],
             ): metric.read(r)
             for r in panel
@@ -174,8 +180,7 @@ def _lines(run: RunInfo, results: Results, metric: Metric) -> Iterator[Chart]:
             ticks=ticks,
             series=[(name, [found.get((name, x)) for x in x_values]) for name in names],
             x_title=x_key,
-            y_title=metric.unit,
-            legend_title="".join(line_keys),
+            y_title=metric.axis,
             references=("no effect", [[0] * len(places)]) if metric.is_signed else None,
         )
         yield Chart(metric.name, metric.title, about, draw, 3.8)

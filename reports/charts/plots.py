@@ -22,7 +22,7 @@ Series = tuple[str, Sequence[Estimate | None]]  # a name, and an estimate for ea
 
 _MOST_TICKS = 12
 _MOST_CELLS_WITH_TEXT = 9  # along a side
-_DENSITY_BINS = 70
+_DENSITY_BINS = 90
 
 
 def _figures(estimates: Sequence[Estimate | None]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -51,11 +51,13 @@ def lines(
 ) -> None:
     """`references` has one dashed line, or one for each series. Too many series to colour form a bundle."""
     is_bundle = len(series) > len(COLOURS)
+    # Side by side, so that no error bar hides another.
+    nudge = min(0.012, 0.06 / len(series)) * (max(places) - min(places))
     for index, (_, estimates) in enumerate(series):
         values, errors = _figures(estimates)
         look = 0 if is_bundle else index
         axes.errorbar(
-            places,
+            np.array(places) + nudge * (index - (len(series) - 1) / 2),
             values,
             errors,
             color=COLOURS[look],
@@ -143,7 +145,8 @@ def _density(found: Distribution, end: float) -> tuple[NDArray[np.float64], NDAr
     half_step = float(np.diff(values).min()) / 2 if len(values) > 1 else end / 200
     corners = np.column_stack([values - half_step, values + half_step]).ravel()
     totals = np.column_stack([counts.cumsum() - counts, counts.cumsum()]).ravel()
-    edges = np.linspace(corners[0], min(end, found.quantile(0.999) + half_step), _DENSITY_BINS + 1)
+    width = end / _DENSITY_BINS
+    edges = np.arange(corners[0], min(end, found.quantile(0.999) + half_step) + width, width)
     heights = np.diff(np.interp(edges, corners, totals))
     return np.repeat(edges, 2)[1:-1], np.repeat(heights / (heights.max() or 1), 2)
 
@@ -158,7 +161,7 @@ class Shades:
 
     @staticmethod
     def around(centre: float, values: Sequence[float], least: float) -> "Shades":
-        """`least` keeps differences too small to matter from looking large."""
+        """`least` keeps noise, and differences too small to matter, from looking large."""
         reach = max([least, *(abs(value - centre) for value in values)])
         return Shades(centre - reach, centre + reach, diverges=True)
 

@@ -16,6 +16,7 @@ from reports.results import TableResult
 from reports.tournament import Tournament
 
 _MOST_LINES = 24
+_STALLS_WORTH_A_CHART = 0.001
 _EFFECT_TITLES = {
     "minutes": "Change in length",
     "skill": "Change in what skill is worth",
@@ -121,9 +122,6 @@ def _fair_shares(results: Results) -> list[float]:
 
 
 def lengths(run: RunInfo, results: Results) -> Iterator[Chart]:
-    mean = Metric("length", "Mean length", "minutes", lambda result: result.mean_minutes)
-    if not layout.has_variants(results) and run.kind != "tournament":
-        yield from layout.against_varied(run, results, mean)
     shown = spread_out(results, MOST_ROWS)
     names, key = layout.row_names(run, shown)
     cut_short = "stalls or caps cut some games short" if any(r.is_broken for r in shown) else ""
@@ -135,10 +133,13 @@ def lengths(run: RunInfo, results: Results) -> Iterator[Chart]:
     for unit, found in distributions.items():
         draw = partial(plots.ridges, rows=list(zip(names, found, strict=True)), x_title=unit, y_title=key)
         yield Chart(unit, f"Length of a game in {unit}", about, draw, max(3, rows_height(len(shown))))
+    if not layout.has_variants(results) and run.kind != "tournament":
+        mean = Metric("length", "Mean length", "minutes", lambda result: result.mean_minutes)
+        yield from layout.against_varied(run, results, mean)
 
 
 def endings(run: RunInfo, results: Results) -> Iterator[Chart]:
-    if any(result.measures["stalls"].value >= 0.001 for result in results):
+    if any(result.measures["stalls"].value >= _STALLS_WORTH_A_CHART for result in results):
         yield from layout.against_varied(
             run, results, _share_metric("stalls", "Games stalled or capped", "%")
         )
@@ -151,7 +152,7 @@ def effects(analysis: Analysis) -> Iterator[Chart]:
             if effect := comparison.effect(measure):
                 found[measure, effect.table.lineup].append(effect)
     for (measure, _), group in found.items():
-        if measure == "stalls" and not any(effect.before or effect.after for effect in group):
+        if measure == "stalls" and all(max(e.before, e.after) < _STALLS_WORTH_A_CHART for e in group):
             continue
         shown = spread_out(sorted(group, key=lambda effect: effect.change.value), MOST_ROWS)
         scale, unit = (1, "minutes") if measure == "minutes" else (100, "percentage points")

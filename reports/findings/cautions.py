@@ -39,7 +39,7 @@ def _at_ceiling(analysis: Analysis) -> Iterator[str]:
     stopping = analysis.run.stopping
     cut = [result.table for result in analysis.results.values() if result.stopped == "ceiling"]
     if stopping and cut:
-        goal = "a decision" if stopping.precision is None else f"±{stopping.precision:g} points"
+        goal = "a decision" if stopping.precision is None else f"±{text.counted(stopping.precision, 'point')}"
         yield (
             f"The ceiling of {text.counted(stopping.max_games, 'game')} came before {goal} at "
             f"{text.listed(map(naming.table_name, cut), _MOST_TABLES)}. Raise --max-games to go on."
@@ -53,9 +53,9 @@ def stopping_note(analysis: Analysis) -> str:
         return ""
     precision = stopping.margin if stopping.precision is None else stopping.precision
     reasons = {
-        "precise": f"with every win rate known to ±{precision:g} points",
+        "precise": f"with every win rate known to ±{text.counted(precision, 'point')}",
         "decided": "once the best was known",
-        "within_margin": f"with the leaders' gap known to be within ±{stopping.margin:g} points",
+        "within_margin": f"with the leaders within {text.counted(stopping.margin, 'point')} of each other",
         "ceiling": "at the ceiling",
     }
     counts = Counter(result.stopped for result in analysis.results.values() if result.stopped)

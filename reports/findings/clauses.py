@@ -5,12 +5,13 @@ from reports.comparisons import LENGTHS, Verdict
 from reports.intervals import Estimate
 
 
-def subject(measure: str, strategy: str | None, players: str) -> str:
+def subject(measure: str, strategy: str | None, before: float, players: str = "") -> str:
     """`players` names the line-up, and is empty where the reader already knows it."""
     name = {
         "first_seat": "the first seat's advantage",
         "stalls": "stalls",
-        "skill": "what skill is worth",
+        # If the first strategy is the weaker, a gain for it is no gain for skill.
+        "skill": "what skill is worth" if before > 0 else f"{strategy}'s win rate over the fair share",
         "win_rate": f"{strategy}'s win rate",
     }.get(measure, "a game")
     if not players:

@@ -14,7 +14,9 @@ from reports.results import TableResult
 
 def findings(analysis: Analysis) -> Iterator[str]:
     run = analysis.run
-    bases = naming.lineups(result.table for result in analysis.results.values() if result.table.base is None)
+    bases = naming.lineups(
+        result.table for result in analysis.results.values() if result.table.variant is None
+    )
     lineups = [analysis.played(tables) for tables in bases.values()] if run.kind != "tournament" else []
     alone = [results for results in lineups if quantities.is_self_play(results[0].table)]
     for results in lineups:
@@ -35,7 +37,7 @@ def _sentences(analysis: Analysis, results: Sequence[TableResult], describes_gam
     elif results[0].contest and all(handicapped(table, key) is None for key in table.varied):
         yield _many_contests(results)
     if describes_game:
-        yield _length(results)
+        yield _length(analysis, results)
         if seated := [result for result in results if "first_seat" in result.measures]:
             yield _first_seat(analysis, seated)
 
@@ -60,7 +62,7 @@ def _one_contest(analysis: Analysis, result: TableResult, contest: Contest) -> s
         return f"Not enough games to tell {leader} from {rivals}{where}: {lead}."
     margin = analysis.run.stopping.margin if analysis.run.stopping else DEFAULT_MARGIN
     level = text.listed([leader, *(labels[rival] for rival in contest.level)])
-    return f"{level} are equal to within {margin:g} point{'' if margin == 1 else 's'}{where}: {lead}."
+    return f"{level} are equal to within {text.counted(margin, 'point')}{where}: {lead}."
 
 
 def _many_contests(results: Sequence[TableResult]) -> str:
@@ -70,7 +72,8 @@ def _many_contests(results: Sequence[TableResult]) -> str:
     wins = Counter(table.entrants[contest.leader].label for contest in contests if contest.has_winner)
     if wins[first] == len(results):
         rivals = text.listed(entrant.label for entrant in table.entrants[1:])
-        standing = f"{first} beats {rivals} at all {len(results):,} tables"
+        every = "both" if len(results) == 2 else f"all {len(results):,}"
+        standing = f"{first} beats {rivals} at {every} tables"
     else:
         parts = [f"{label} wins most at {count:,}" for label, count in wins.most_common()]
         if level := sum(bool(contest.level and not contest.unresolved) for contest in contests):
@@ -92,9 +95,10 @@ def _many_contests(results: Sequence[TableResult]) -> str:
     return f"{standing}. {first}'s win rate runs from {least} to {most}."
 
 
-def _length(results: Sequence[TableResult]) -> str:
+def _length(analysis: Analysis, results: Sequence[TableResult]) -> str:
     ranked = sorted(results, key=lambda result: result.mean_minutes.value)
-    opening = f"A game of {naming.who(results[0].table)} takes"
+    players = analysis.who(results[0].table)
+    opening = f"A game of {players} takes" if players else "A game takes"
     shortest, longest = (
         f"{text.with_interval(r.mean_minutes, ' minutes')}{naming.at(r.table.varied)}"
         for r in (ranked[0], ranked[-1])
@@ -117,14 +121,15 @@ def _first_seat(analysis: Analysis, results: Sequence[TableResult]) -> str:
     )
     is_real, *real = confidence.holm([overall] if len(results) == 1 else [overall, *samples])
     estimate = confidence.estimate(overall)
-    where = f"in {naming.who(results[0].table)}"
+    players = analysis.who(results[0].table)
+    where = f" in {players}" if players else ""
     size = f"{text.points(estimate, signed=True)} on the fair share"
     if len(results) > 1:
         size += f", averaged over {len(results):,} tables"
     sentence = {
-        "changed": f"Going first is {'an advantage' if estimate.value > 0 else 'a handicap'} {where}: {size}",
-        "negligible": f"Going first hardly matters {where}: {size}",
-        "unclear": f"Not enough games to tell whether going first matters {where}: {size}",
+        "changed": f"Going first is {'an advantage' if estimate.value > 0 else 'a handicap'}{where}: {size}",
+        "negligible": f"Going first hardly matters{where}: {size}",
+        "unclear": f"Not enough games to tell whether going first matters{where}: {size}",
     }[judge(estimate, is_real, RATE_THAT_MATTERS)]
     # The largest of many noisy figures is only named once it has passed the family's test.
     if passed := [result for result, has_passed in zip(results, real, strict=False) if has_passed]:

@@ -29,9 +29,9 @@ class _Trend:
     def table(self) -> TableInfo:
         return self.steps[0][0].table
 
-    @property
-    def subject(self) -> str:
-        return subject(self.measure, self.table.entrants[self.entrant].label, naming.who(self.table))
+    def subject(self, analysis: Analysis) -> str:
+        strategy = self.table.entrants[self.entrant].label
+        return subject(self.measure, strategy, self.before, analysis.who(self.table))
 
     @property
     def opening(self) -> str:
@@ -54,16 +54,18 @@ def findings(analysis: Analysis) -> Iterator[str]:
     for trend, sample, is_real in zip(trends, samples, real, strict=False):
         change = analysis.confidence.estimate(sample)
         verdict = judge(change, is_real, matters(trend.measure, trend.before))
-        sentences[trend.opening + _moving_defaults(trend), _averaged_over(trend)].append(
-            clause(trend.measure, trend.subject, change, verdict)
-            + (" (it rises at some settings and falls at others)" if _goes_both_ways(analysis, trend) else "")
+        has_variants = any(table.base == trend.table.index for table in analysis.run.tables)
+        opening = trend.opening + (" under the base rules" if has_variants else "") + _moving_defaults(trend)
+        sentences[opening, _averaged_over(analysis, trend)].append(
+            clause(trend.measure, trend.subject(analysis), change, verdict)
+            + (" on balance (some settings go each way)" if _goes_both_ways(analysis, trend) else "")
         )
     for (opening, closing), clauses in sentences.items():
         yield f"{opening} {text.listed(dict.fromkeys(clauses))}{closing}."
 
 
 def _trends(analysis: Analysis) -> Iterator[_Trend]:
-    lineups = naming.lineups(table for table in analysis.run.tables if table.base is None).values()
+    lineups = naming.lineups(table for table in analysis.run.tables if table.variant is None).values()
     has_length = {key for t, *_ in lineups if quantities.is_self_play(t) for key in t.varied}
     for tables in lineups:
         table = tables[0]
@@ -119,15 +121,20 @@ def _moving_defaults(trend: _Trend) -> str:
     return f", which also sets {text.settings(moved)}," if moved else ""
 
 
-def _averaged_over(trend: _Trend) -> str:
-    """The other settings: those that the figure averages, and any that skipping left at one value."""
-    others = {
-        key: list(dict.fromkeys(text.value(first.table.varied[key]) for first, _ in trend.steps))
-        for key in trend.table.varied
-        if key != trend.key
-    }
-    fixed = [f"{key}={values[0]}" for key, values in others.items() if len(values) == 1]
-    averaged = [key for key, values in others.items() if len(values) > 1]
+def _averaged_over(analysis: Analysis, trend: _Trend) -> str:
+    """The other settings, with their values where skipped tables left only some of them."""
+    lineup = [table for table in analysis.run.tables if table.lineup == trend.table.lineup]
+    fixed, averaged = [], []
+    for key in trend.table.varied:
+        if key == trend.key:
+            continue
+        values = list(dict.fromkeys(text.value(first.table.varied[key]) for first, _ in trend.steps))
+        if len(values) == 1:
+            fixed.append(f"{key}={values[0]}")
+        elif len(values) < len({table.varied[key] for table in lineup}):
+            averaged.append(f"{key}={','.join(values)}")
+        else:
+            averaged.append(key)
     closing = f", with {text.listed(fixed)}" if fixed else ""
     return f"{closing}, averaged over {text.listed(averaged)}" if averaged else closing
 
@@ -166,6 +173,7 @@ def _grid_sentence(analysis: Analysis, trend: _Trend, ends: tuple[int, int], is_
     }.get(verdict, "not enough games to tell whether the size of the grid matters")
     rest = {key: value for key, value in trend.table.varied.items() if key not in (*axes, trend.key)}
     return (
-        f"{trend.opening}{naming.at(rest)} changes {trend.subject} by {size(small)} on {small_name} and by "
-        f"{size(large)} on {large_name}, a difference of {size(large - small)}: {conclusion}."
+        f"{trend.opening}{naming.at(rest)} changes {trend.subject(analysis)} by {size(small)} on "
+        f"{small_name} and by {size(large)} on {large_name}, a difference of {size(large - small)}: "
+        f"{conclusion}."
     )

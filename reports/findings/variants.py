@@ -27,7 +27,7 @@ def findings(analysis: Analysis) -> Iterator[str]:
         yield from _ranked(ranking)
 
     if len(changed) > 4:
-        changed.sort(key=lambda item: -max(map(_weight, item[1].effects)))
+        changed.sort(key=lambda item: -max(map(_weight, item[1].deciding)))
     for name, comparison in changed[:_MOST_SENTENCES]:
         yield _changed(name, comparison)
     if len(changed) > _MOST_SENTENCES:
@@ -61,32 +61,24 @@ def _weight(effect: Effect) -> float:
 
 
 def _changed(name: str, comparison: Comparison) -> str:
-    real = [effect for effect in comparison.effects if effect.verdict == "changed"]
-    if any(effect.measure == "minutes" for effect in real):
-        real = [effect for effect in real if effect.measure != "turns"]
+    real = [effect for effect in comparison.deciding if effect.verdict == "changed"]
     sentence = f"{name} {text.listed(map(_effect_clause, real))}"
-    if unclear := _subjects(
-        [e for e in comparison.effects if e.verdict == "unclear" and e.measure != "turns"]
-    ):
-        sentence += f"; not enough games to tell about {unclear}"
+    if unclear := [_noun(effect) for effect in comparison.deciding if effect.verdict == "unclear"]:
+        sentence += f"; not enough games to tell about {text.listed(unclear)}"
     return f"{sentence}."
 
 
 def _effect_clause(effect: Effect) -> str:
-    words = clause(
-        effect.measure, subject(effect.measure, effect.strategy, ""), effect.change, effect.verdict
-    )
+    what = subject(effect.measure, effect.strategy, effect.before)
+    words = clause(effect.measure, what, effect.change, effect.verdict)
     if effect.measure in LENGTHS and effect.before:
         return f"{words} or {abs(effect.change.value) / effect.before:.0%}"
     return words
 
 
 def _noun(effect: Effect) -> str:
-    return "length" if effect.measure in LENGTHS else subject(effect.measure, effect.strategy, "")
-
-
-def _subjects(effects: Sequence[Effect]) -> str:
-    return text.listed(dict.fromkeys(map(_noun, effects)))
+    nouns = {"minutes": "length", "first_seat": "first seat", "win_rate": f"{effect.strategy}'s win rate"}
+    return nouns.get(effect.measure, effect.measure)
 
 
 def _unchanged(group: Sequence[tuple[str, Comparison]], opening: str) -> Iterator[str]:
@@ -94,9 +86,7 @@ def _unchanged(group: Sequence[tuple[str, Comparison]], opening: str) -> Iterato
         yield opening.format("each of " + text.listed((name for name, _ in group), _MOST_NAMES)) + "."
         return
     for name, comparison in group:
-        shown = [e for e in comparison.effects if e.verdict == comparison.verdict]
-        if any(effect.measure == "minutes" for effect in shown):
-            shown = [effect for effect in shown if effect.measure != "turns"]
+        shown = [effect for effect in comparison.deciding if effect.verdict == comparison.verdict]
         sizes = "; ".join(f"{_noun(effect)} {_size(effect)}" for effect in shown)
         yield f"{opening.format(name)}: {sizes or 'it has yet to be played'}."
 

@@ -46,7 +46,7 @@ def test_a_skipped_table_does_not_tilt_an_average():
 def test_an_average_of_opposite_effects_says_so():
     tables = toy.crossed([["a"]], {"refill": [False, True], "players": [2, 4]})
     first = shown(tables, 1000, lambda table: {"turns": 40 if table.index in (0, 3) else 60}).verdict[0]
-    assert "rises at some settings and falls at others" in first
+    assert "some settings go each way" in first
 
 
 @pytest.mark.parametrize(
