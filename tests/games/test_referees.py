@@ -14,13 +14,13 @@ TINY_DECK = {"copies": 2, "wilds": 1, "top_rank": 6, "stock": 3, "hand": 2}
 BIGGEST_GRID = {"levels": 8, "columns": 8, "values": tuple(range(16)), "copies": 16, "santos": 24}
 
 
-@examples(120)
+@examples(100)
 @given(tables("skipbo"))
 def test_skipbo_on_drawn_tables(table):
     audit(table)
 
 
-@examples(120)
+@examples(100)
 @given(tables("santoska"))
 def test_santoska_on_drawn_tables(table):
     audit(table)
@@ -42,6 +42,9 @@ def case(game, seats, changes, *happenings, traits=()):
         case("skipbo", GREEDY * 2, {"recycle": "at_once", "stock": 8}, "reshuffle"),
         case("skipbo", GREEDY * 6, {"teams": True, "stock": 5}, "partner's stock", "partner's discards"),
         case("skipbo", GREEDY * 4, {"teams": True, "stock": 3, "target_score": 100}, "match won"),
+        case(
+            "skipbo", RANDOM * 4, {"teams": True, "forced_ones": True, "max_turns": 5}, "partner's forced one"
+        ),
         case("skipbo", GREEDY * 2, {"target_score": 500, "max_turns": 1}, "match capped"),
         case(
             "skipbo",

@@ -230,7 +230,8 @@ class SkipBoReferee(Referee):
     def legal_moves(self):
         plays = {(*source, pile) for card, source in self.playable() for pile in self.piles_taking(card)}
         if self.must_play_one():
-            self.met.add("forced one")
+            own = any(card == 1 and (at[0] == "hand" or at[1] == self.seat) for card, at in self.playable())
+            self.met.add("forced one" if own else "partner's forced one")
             return plays
         piles = range(self.rules["discard_piles"])
         return plays | (
