@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from reports import text
-from reports.model import RunInfo, TableInfo, Value
+from reports.model import Entrant, RunInfo, TableInfo, Value
 from reports.quantities import is_self_play
 
 BASE = "base"
@@ -42,8 +42,21 @@ def house_rules(run: RunInfo) -> dict[str, Value]:
 
 
 def who(table: TableInfo) -> str:
-    first, *others = (entrant.label for entrant in table.entrants)
+    first, *others = (_full_name(table, entrant) for entrant in table.entrants)
     return f"{first} self-play" if is_self_play(table) else f"{first} against {text.listed(others)}"
+
+
+def _full_name(table: TableInfo, entrant: Entrant) -> str:
+    """A strategy's own name comes with its fixed parameters, since another line-up may set other ones."""
+    name, *parameters = _parts(entrant.spec)
+    moving = {key.removeprefix(f"{entrant.label}.") for key in (*table.varied, *(table.changes or {}))}
+    fixed = [parameter for parameter in parameters if parameter.partition("=")[0] not in moving]
+    return f"{name}:{','.join(fixed)}" if fixed and name == entrant.label else entrant.label
+
+
+def _parts(spec: str) -> list[str]:
+    """The name, then each `parameter=value`."""
+    return re.split(r"(?<!:)[:,](?=[\w-]+=)", spec)
 
 
 def place(table: TableInfo) -> str:
@@ -77,18 +90,17 @@ def table_name(table: TableInfo) -> str:
     return f"table {table.index} ({', '.join(filter(None, [who(table), place(table)]))})"
 
 
-def aliases(tables: Sequence[TableInfo]) -> dict[str, str]:
-    """For each label that hides it, what plays under that label at all of these tables."""
+def common_specs(tables: Sequence[TableInfo]) -> dict[str, str]:
+    """For each label, what plays under it at all of these tables."""
     specs: dict[str, dict[str, None]] = defaultdict(dict)
     for table in tables:
         for entrant in table.entrants:
             specs[entrant.label][entrant.spec] = None
-    common = {label: _common_spec(list(found)) for label, found in specs.items()}
-    return {label: spec for label, spec in common.items() if spec != label}
+    return {label: _common_spec(list(found)) for label, found in specs.items()}
 
 
 def _common_spec(specs: Sequence[str]) -> str:
-    parts = [re.split(r"(?<!:)[:,](?=[\w-]+=)", spec) for spec in specs]
+    parts = [_parts(spec) for spec in specs]
     name, *parameters = parts[0]
     shared = [parameter for parameter in parameters if all(parameter in other for other in parts)]
     return f"{name}:{','.join(shared)}" if shared else name

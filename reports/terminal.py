@@ -10,6 +10,7 @@ from reports.model import RunInfo, TableInfo
 from reports.results import TableResult
 from reports.tally import Tally
 from reports.text_tables import Column, TextTable, gap, share
+from reports.tournament import Tournament
 
 __all__ = ["Result", "TextTable", "result"]
 
@@ -46,20 +47,30 @@ def _tables(analysis: Analysis) -> Iterator[TextTable]:
     if analysis.comparisons:
         yield text_tables.variant_rules(analysis)
     if run.kind == "tournament":
-        for tournament in analysis.tournaments[:_MOST_TOURNAMENTS]:
-            table = text_tables.standings(tournament, intervals=True)
-            yield table if _width(table) <= _WIDTH else text_tables.standings(tournament, intervals=False)
-        if len(analysis.tournaments) > 1:
-            yield _settings(analysis)
+        yield from _tournaments(analysis.tournaments)
+        yield from _unnamed_differences(analysis, [t.tables[0] for t in analysis.tournaments])
     elif len(run.tables) == 1 and analysis.results:
         yield from _one_table(*analysis.results.values())
     else:
         yield from text_tables.effects(analysis, ("minutes", "first_seat", "stalls", "skill", "win_rate"))
+        compared = {table.base for table in run.tables}
         for tables in naming.lineups(run.tables).values():
-            if all(table.base is None for table in tables):
-                yield _lineup(analysis, tables)
-        if analysis.comparisons and _has_hidden_differences(analysis):
-            yield _settings(analysis)
+            if rest := [table for table in tables if table.base is None and table.index not in compared]:
+                yield _lineup(analysis, rest)
+        yield from _unnamed_differences(analysis, [table for table in run.tables if table.index in compared])
+
+
+def _tournaments(tournaments: Sequence[Tournament]) -> Iterator[TextTable]:
+    if len(tournaments) > _MOST_TOURNAMENTS:
+        rows = [
+            [naming.place(t.tables[0]), ", ".join(f"{name} {r.value:+.0f}" for name, r in t.ratings.items())]
+            for t in tournaments
+        ]
+        yield TextTable("Ratings; the report has their intervals", ["Setting", "Best first"], rows, labels=2)
+        return
+    for tournament in tournaments:
+        table = text_tables.standings(tournament, intervals=True)
+        yield table if _width(table) <= _WIDTH else text_tables.standings(tournament, intervals=False)
 
 
 def _width(table: TextTable) -> int:
@@ -115,26 +126,16 @@ def _lineup(analysis: Analysis, tables: Sequence[TableInfo]) -> TextTable:
     return table
 
 
-def _has_hidden_differences(analysis: Analysis) -> bool:
-    """Whether the bases differ in something that the table of changes has no column for."""
-    bases = [table for table in analysis.run.tables if table.base is None]
-    compared = {analysis.base_of(comparison.tables[0]).index for comparison in analysis.comparisons}
-    shown = set.intersection(*(set(analysis.run.tables[index].varied) for index in compared))
-    return any(key not in shown for key in naming.differing(bases) if key in naming.settings_of(bases[0]))
-
-
-def _settings(analysis: Analysis) -> TextTable:
-    run = analysis.run
-    bases = [table for table in run.tables if table.base is None]
-    keys = naming.differing(bases)
-    shown = [t.tables[0] for t in analysis.tournaments] or [
-        analysis.base_of(table) for comparison in analysis.comparisons for table in comparison.tables
-    ]
-    rows = dict.fromkeys(
-        (
-            naming.place(table) if run.kind == "tournament" else naming.who(table),
-            text.settings({key: value for key, value in naming.settings_of(table).items() if key in keys}),
+def _unnamed_differences(analysis: Analysis, tables: Sequence[TableInfo]) -> Iterator[TextTable]:
+    """For tables known only by what is varied: the other rules that differ in the run, such as defaults."""
+    keys = naming.differing([table for table in analysis.run.tables if table.base is None])
+    rows = {}
+    for table in tables:
+        settings = naming.settings_of(table).items()
+        if unnamed := {key: value for key, value in settings if key in keys and key not in table.varied}:
+            players = "" if analysis.tournaments else naming.who(table)
+            rows[", ".join(filter(None, [players, naming.place(table)]))] = text.settings(unnamed)
+    if rows:
+        yield TextTable(
+            "Other rules that differ", ["For", "Rules"], [list(r) for r in rows.items()], labels=2
         )
-        for table in shown
-    )
-    return TextTable("Rules that differ", ["Base", "Rules"], [list(row) for row in rows], labels=2)

@@ -43,7 +43,14 @@ def strategies(run: RunInfo, results: Results) -> Iterator[Chart]:
         title = f"Win rate of {table.entrants[0].label}"
         yield from layout.against_varied(run, results, Metric("wins", title, "%", _first_win_rate))
     shown = spread_out(results, MOST_ROWS)
+    about = subtitle(run, results, shown_of(len(shown), len(results), "tables"))
     names, key = layout.row_names(run, shown)
+    half = (len(shown) + 1) // 2  # two short charts sit side by side, where one tall one leaves a gap
+    for part in [slice(half), slice(half, None)] if len(shown) > _MOST_LINES else [slice(None)]:
+        yield _strategy_rows(shown[part], names[part], key, about)
+
+
+def _strategy_rows(shown: Results, names: list[str], key: str, about: str) -> Chart:
     series = _strategy_series(shown)
     fair_shares = [100 * result.fair_share for result in shown]
     if len(shown) == 1:
@@ -57,8 +64,7 @@ def strategies(run: RunInfo, results: Results) -> Iterator[Chart]:
         y_title=key,
         references=("fair share", fair_shares),
     )
-    about = subtitle(run, results, shown_of(len(shown), len(results), "tables"))
-    yield Chart("strategies", "Win rate by strategy", about, draw, rows_height(len(names)))
+    return Chart("strategies", "Win rate by strategy", about, draw, rows_height(len(names)))
 
 
 def _first_win_rate(result: TableResult) -> Estimate:

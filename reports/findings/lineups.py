@@ -106,10 +106,9 @@ def _length(analysis: Analysis, results: Sequence[TableResult]) -> str:
     cut_short = " Stalls or caps cut some games short." if ranked[0].is_broken or ranked[-1].is_broken else ""
     if len(results) > 1:
         return f"{opening} on average from {shortest} to {longest}.{cut_short}"
-    return (
-        f"{opening} {shortest} on average, or {text.number(ranked[0].turns.mean)} turns; "
-        f"1 in 20 takes over {text.number(ranked[0].minutes.p95)} minutes.{cut_short}"
-    )
+    only = results[0]
+    tail = f"; 1 in 20 takes over {text.number(only.minutes.p95)} minutes" if only.tally.games >= 20 else ""
+    return f"{opening} {shortest} on average, or {text.number(only.turns.mean)} turns{tail}.{cut_short}"
 
 
 def _first_seat(analysis: Analysis, results: Sequence[TableResult]) -> str:

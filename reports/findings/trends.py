@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from reports import naming, quantities, text
 from reports.analysis import Analysis
@@ -56,10 +57,11 @@ def findings(analysis: Analysis) -> Iterator[str]:
         verdict = judge(change, is_real, matters(trend.measure, trend.before))
         has_variants = any(table.base == trend.table.index for table in analysis.run.tables)
         opening = trend.opening + (" under the base rules" if has_variants else "") + _moving_defaults(trend)
-        sentences[opening, _averaged_over(analysis, trend)].append(
-            clause(trend.measure, trend.subject(analysis), change, verdict)
-            + (" on balance (some settings go each way)" if _goes_both_ways(analysis, trend) else "")
-        )
+        if both_ways := _both_ways(analysis, trend):
+            sentences[opening, ", depending on the other settings"].append(both_ways)
+        else:
+            words = clause(trend.measure, trend.subject(analysis), change, verdict)
+            sentences[opening, _averaged_over(analysis, trend)].append(words)
     for (opening, closing), clauses in sentences.items():
         yield f"{opening} {text.listed(dict.fromkeys(clauses))}{closing}."
 
@@ -108,11 +110,23 @@ def _trend(analysis: Analysis, key: str, steps: Sequence[Step], measure: str, en
     return _Trend(key, steps, measure, entrant, Paired.average(befores).mean, changes)
 
 
-def _goes_both_ways(analysis: Analysis, trend: _Trend) -> bool:
-    """An average of opposite effects would mislead on its own."""
+def _size(analysis: Analysis, trend: _Trend, change: Paired) -> str:
+    estimate = analysis.confidence.estimate(change.sample())
+    if trend.measure == "minutes":
+        return text.with_interval(estimate, " minutes", signed=True)
+    return text.points(estimate, signed=True)
+
+
+def _both_ways(analysis: Analysis, trend: _Trend) -> str:
+    """A clause for a setting with opposite effects, whose average would mislead. Otherwise nothing."""
     threshold = matters(trend.measure, trend.before)
     steps = [analysis.confidence.estimate(change.sample(), len(trend.changes)) for change in trend.changes]
-    return len({step.value > 0 for step in steps if step.excludes_zero() and abs(step.value) > threshold}) > 1
+    if len({step.value > 0 for step in steps if step.excludes_zero() and abs(step.value) > threshold}) < 2:
+        return ""
+    ranked = sorted(trend.changes, key=lambda change: change.mean)
+    least, most = (_size(analysis, trend, change) for change in (ranked[0], ranked[-1]))
+    verb = "can shorten or lengthen" if trend.measure == "minutes" else "can lower or raise"
+    return f"{verb} {trend.subject(analysis)}, by anything from {least} to {most}"
 
 
 def _moving_defaults(trend: _Trend) -> str:
@@ -160,20 +174,19 @@ def _grid_sentence(analysis: Analysis, trend: _Trend, ends: tuple[int, int], is_
     axes = analysis.run.grid_axes or ()
     small, large = (trend.changes[end] for end in ends)
     small_name, large_name = ("×".join(str(trend.steps[end][0].table.rules[a]) for a in axes) for end in ends)
-    scale, unit = (1, " minutes") if trend.measure == "minutes" else (100, " points")
-
-    def size(change: Paired) -> str:
-        return text.with_interval(analysis.confidence.estimate(change.sample()).scaled(scale), unit, True)
-
+    size = partial(_size, analysis, trend)
     threshold = matters(trend.measure, trend.before)
     verdict = judge(analysis.confidence.estimate((large - small).sample()), is_real, threshold)
+    what, degree = trend.subject(analysis), "more" if abs(large.mean) > abs(small.mean) else "less"
+    if trend.measure == "minutes":
+        what, degree = f"the length of {what}", f"{degree} to the length"
     conclusion = {
-        "changed": f"it matters {'more' if abs(large.mean) > abs(small.mean) else 'less'} on the bigger grid",
+        "changed": f"it matters {degree} on the bigger grid",
         "negligible": "the size of the grid makes no difference that matters",
     }.get(verdict, "not enough games to tell whether the size of the grid matters")
     rest = {key: value for key, value in trend.table.varied.items() if key not in (*axes, trend.key)}
     return (
-        f"{trend.opening}{naming.at(rest)} changes {trend.subject(analysis)} by {size(small)} on "
+        f"{trend.opening}{naming.at(rest)} changes {what} by {size(small)} on "
         f"{small_name} and by {size(large)} on {large_name}, a difference of {size(large - small)}: "
         f"{conclusion}."
     )

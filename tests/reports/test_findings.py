@@ -46,7 +46,8 @@ def test_a_skipped_table_does_not_tilt_an_average():
 def test_an_average_of_opposite_effects_says_so():
     tables = toy.crossed([["a"]], {"refill": [False, True], "players": [2, 4]})
     first = shown(tables, 1000, lambda table: {"turns": 40 if table.index in (0, 3) else 60}).verdict[0]
-    assert "some settings go each way" in first
+    assert "can shorten or lengthen" in first
+    assert [value for value, *_ in figures(first)] == pytest.approx([-5, 5], abs=0.4)
 
 
 @pytest.mark.parametrize(
@@ -150,3 +151,29 @@ def test_an_unfinished_run_gives_strict_json_of_the_same_shape(kind, deals):
     assert [table["deals"] for table in summary["tables"]] == list(deals)
     assert "unfinished" in summary["warnings"][0]
     assert not re.search(r"\b(nan|inf|None)\b", repr(result(run, tallies)))
+
+
+def test_two_labels_for_one_strategy_are_called_self_play():
+    copies = toy.table(entrants=(Entrant("a", "greedy", 1), Entrant("b", "greedy", 1)))
+    assert "self-play" in shown([copies], 10).heading
+    assert "self-play" not in shown([toy.table()], 10).heading
+
+
+def test_a_gain_for_the_weaker_player_is_not_called_skill():
+    tables = toy.crossed([["weak", "good"]], {"stock": [10, 30]})
+    first = shown(tables, 2000, lambda table: {"strengths": [1, table.rules["stock"] / 5]}).verdict[0]
+    assert "lowers weak's win rate over the fair share" in first
+
+
+def test_a_tournament_shows_a_default_that_differs_between_its_settings():
+    two, six = toy.crossed([["a", "b"]], {"players": [2, 6]})
+    found = shown([two, replace(six, rules={**six.rules, "stock": 20})], 10, kind="tournament")
+    assert found.tables[-1].rows == [["players=2", "stock=30"], ["players=6", "stock=20"]]
+
+
+def test_one_name_with_other_parameters_in_another_lineup_is_told_apart():
+    forgetful = (Entrant("a", "a:forget=0.03,slip=0.1", 2),)
+    tables = [toy.table(["a"]), toy.table(["a"], index=1, lineup=1, entrants=forgetful, varied={"slip": 0.1})]
+    heading = shown(tables, 10).heading
+    assert heading.startswith("Toy: a self-play; a:forget=0.03 self-play\n")
+    assert "a is" not in heading
