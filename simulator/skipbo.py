@@ -25,7 +25,8 @@ from .games.skipbo.moves import (
     play_hand,
     play_stock,
 )
-from .games.skipbo.view import NO_PILE, View
+from .games.skipbo.rows import NO_PILE
+from .games.skipbo.view import View
 
 __all__ = [
     "DISCARD",

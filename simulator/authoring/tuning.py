@@ -1,45 +1,30 @@
-"""Searches a strategy's parameters with CMA-ES, then measures the result on fresh deals."""
+"""Tunes a strategy's parameters, then measures the result on fresh deals."""
 
-import math
-import shlex
-import warnings
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from threading import Event
 from typing import Any
-
-import numpy as np
 
 from reports import quantities
 from reports.intervals import Confidence
 from reports.paired import Paired
 from reports.tally import Tally
 
-from ..engine import streams, watch
-from ..engine.batch import Batch
-from ..engine.errors import InputError, StrategyError, match_name
+from ..engine.errors import InputError, match_name
 from ..engine.options import Option, Value, split_list
-from ..engine.watch import GameFault
-from ..planning.plan import Plan, make_plan
+from ..planning.plan import make_plan
 from ..planning.specs import Spec
 from ..planning.study import YARDSTICK, Study, parse_study
 from ..planning.values import parse_count
-from ..runs.describe import table_info
-from ..runs.execution import Execution, execution
+from ..runs.execution import execution
 from ..runs.preflight import prepare
-from ..runs.progress import show_progress
-from ..runs.record import record_of
 from ..runs.results import Run
 from ..runs.runner import play_plan
-from ..runs.setups import setup_of
+from .search import Search
 
 DEFAULT_BUDGET = 1_000_000
 DEFAULT_TEST_GAMES = 40_000
 SPREAD = Option("spread", 0.2, "The first step, as a share of each parameter's range", 0.001, 1)
-_MOST_GENERATIONS = 200
-_MOST_BATCH_DEALS = 20_000
 
 
 @dataclass(frozen=True)
@@ -58,27 +43,6 @@ class Tuned:
     run: Run  # the measurement
 
 
-def _steps(option: Option) -> tuple[float, float]:
-    """The range to search, in which each whole number gets an equal share."""
-    if isinstance(option.default, float):
-        return option.low, option.high
-    return (-0.5, 1.5) if isinstance(option.default, bool) else (option.low - 0.5, option.high + 0.5)
-
-
-def _to_unit(option: Option, value: Any) -> float:
-    low, high = _steps(option)
-    return float((value - low) / (high - low))
-
-
-def _from_unit(option: Option, share: float) -> Value:
-    low, high = _steps(option)
-    value = low + share * (high - low)
-    if isinstance(option.default, bool):
-        return bool(value > 0.5)
-    digits = 3 - math.floor(math.log10(high - low)) if isinstance(option.default, float) else 0
-    return option.parse(min(max(round(float(value), digits), option.low), option.high))
-
-
 def _tunable(spec: Spec, only: str | Sequence[str] | None) -> list[Option]:
     declared = {option.name: option for option in spec.source.strategy.options if option.low < option.high}
     if not declared:
@@ -88,86 +52,6 @@ def _tunable(spec: Spec, only: str | Sequence[str] | None) -> list[Option]:
     wanted = split_list(only) if isinstance(only, str) else only
     names = [match_name(name, declared, f"parameter of {spec.source.name}") for name in wanted or declared]
     return [declared[name] for name in dict.fromkeys(names)]
-
-
-class _Search:
-    def __init__(self, plan: Plan, options: list[Option], how: Execution) -> None:
-        self.plan, self.options, self.how = plan, options, how
-        record = record_of(plan, "")
-        self.infos = [table_info(record, index) for index in range(len(plan.tables))]
-        self.games, self.abandoned = 0, Event()
-
-    def values(self, point: Sequence[float]) -> dict[str, Value]:
-        return {
-            option.name: _from_unit(option, share) for option, share in zip(self.options, point, strict=False)
-        }
-
-    def _win_rate(self, index: int, values: dict[str, Value], seed: int, deals: int) -> float:
-        setup = setup_of(self.plan.study.game, self.plan.tables[index], self.plan.sources, seed)
-        candidate, *others = setup.players
-        setup = replace(
-            setup, players=(replace(candidate, strategy=candidate.strategy.using(values)), *others)
-        )
-        tally = Tally(self.infos[index])
-        for first in range(0, deals, _MOST_BATCH_DEALS):
-            batch = Batch(setup, range(first, min(deals, first + _MOST_BATCH_DEALS)), self.how.jit)
-            try:
-                watch.play(batch, abandoned=self.abandoned.is_set)
-            except GameFault as fault:
-                tried = shlex.quote(Spec("", self.plan.sources[0], values).text())
-                raise StrategyError(f"{fault}\nThis was {tried}, with --seed {seed}.") from None
-            tally.add(batch.columns())
-        return tally.mean(quantities.win_rate(self.infos[index], 0).weights)
-
-    def run(self, start: Mapping[str, Value], budget: int, spread: float) -> dict[str, Value]:
-        with warnings.catch_warnings(action="ignore"):
-            import cma
-
-        size = 8 + round(3 * math.log(len(self.options)))
-        generations = max(1, min(_MOST_GENERATIONS, round(math.sqrt(budget / size / 20))))
-        games_a_deal = size * sum(len(table.seatings) for table in self.plan.tables)
-        if budget < games_a_deal:
-            raise InputError(
-                f"A budget of {budget} games is too small: this search needs at least {games_a_deal}."
-            )
-        generations = min(generations, budget // games_a_deal)
-        deals = budget // (generations * games_a_deal)
-        dice = np.random.default_rng(self.plan.study.seed)
-        settings = {
-            "bounds": [0, 1],
-            "popsize": size,
-            "verbose": -9,
-            "seed": np.nan,
-            "CMA_on": len(self.options) > 1,
-        }
-        # CMA-ES needs two dimensions, so a lone parameter gets an idle companion.
-        point = [_to_unit(option, start[option.name]) for option in self.options] + [0.5] * (
-            len(self.options) == 1
-        )
-        optimiser = cma.CMAEvolutionStrategy(
-            point, spread, settings | {"randn": lambda *shape: dice.standard_normal(shape)}
-        )
-        threads = ThreadPoolExecutor(self.how.jobs)
-        try:
-            with show_progress(0, False, self.how) as update, warnings.catch_warnings(action="ignore"):
-                for generation in range(generations):
-                    # All of a generation play the same deals, from a seed that the measurement does not use.
-                    seed = streams.derive(self.plan.study.seed, generation) % 2**63
-                    points = optimiser.ask()
-                    each = threads.map if self.how.jit else map
-                    losses = each(lambda point, seed=seed: self._loss(point, seed, deals), points)  # type: ignore[operator]
-                    optimiser.tell(points, list(losses))
-                    self.games += deals * games_a_deal
-                    update(self.games, generations * deals * games_a_deal)
-        finally:
-            self.abandoned.set()
-            threads.shutdown(wait=False, cancel_futures=True)
-        # The best single candidate is mostly a lucky one; the centre of the search is not.
-        return self.values(optimiser.result.xfavorite)
-
-    def _loss(self, point: Sequence[float], seed: int, deals: int) -> float:
-        values = self.values(point)
-        return -sum(self._win_rate(index, values, seed, deals) for index in range(len(self.infos)))
 
 
 def _study(game: str, strategy: str, against: Sequence[str], given: dict[str, Any]) -> Study:
@@ -235,9 +119,9 @@ def tune(
     plan, spec = make_plan(study), study.lineups[0].specs[0]
     options, step = _tunable(spec, only), float(str(SPREAD.parse(spread)))
     if out is not None:
-        refuse_used(Path(out).expanduser())
+        _refuse_used(Path(out).expanduser())
     prepare(study.game, plan.sources, jit)
-    search = _Search(plan, options, how)
+    search = Search(plan, options, how)
     values = search.run(plan.tables[0].entrants[0].params, budget, step)
 
     run = play_plan(make_plan(_with_variant(study, values)), out, how)
@@ -258,7 +142,7 @@ def tune(
     )
 
 
-def refuse_used(folder: Path) -> None:
+def _refuse_used(folder: Path) -> None:
     """Known only after the search, the measurement's study cannot be the one that a folder holds."""
     if folder.is_file() or any(folder.glob("*")):
         raise InputError(f"{folder} is not empty. Give --out a new or empty folder.")

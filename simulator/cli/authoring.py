@@ -32,7 +32,8 @@ def rules(game: Game, json: Json = False) -> None:
         say_json(rows)
         return
     say(
-        f"{found.title}. Use an option with --rule or --vary, a trait as in -s greedy:slip=0.1, a preset with --variant."
+        f"{found.title}. Use an option with --rule or --vary, a trait as in -s greedy:slip=0.1, "
+        "and a preset with --variant."
     )
     _option_table("Option", [row for row in rows if row["kind"] == "option"])
     _option_table("Trait", [row for row in rows if row["kind"] == "trait"])
@@ -139,7 +140,8 @@ def tune(
         say_json(summary | {"tuned": {key: value for key, value in vars(tuned).items() if key != "run"}})
         return
     say_wrapped(
-        f"Searched {tuned.search_games:,} games against {', '.join(against or ['greedy'])}, with seed {summary['seed']}. "
+        f"Searched {tuned.search_games:,} games against {', '.join(against or ['greedy'])}, "
+        f"with seed {summary['seed']}. "
         f"On {sum(table['games'] for table in summary['tables']):,} fresh games, the win rate went from "
         f"{tuned.before:.1%} to {tuned.after:.1%}: {100 * tuned.gain:+.1f} points "
         f"(95% interval {100 * tuned.low:+.1f} to {100 * tuned.high:+.1f})."

@@ -44,10 +44,14 @@ def say_wrapped(text: str, style: str = "") -> None:
         say(text)
 
 
-def say_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def say_table(
+    title: str, header: Sequence[str], rows: Iterable[Sequence[str]], labels: int | None = None
+) -> None:
+    """The columns after the first `labels` hold numbers."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name in header:
-        table.add_column(Text(name), overflow="fold")
+    for number, name in enumerate(header):
+        is_text = labels is None or number < labels
+        table.add_column(Text(name), overflow="fold", justify="left" if is_text else "right")
     for row in rows:
         table.add_row(*(Text(_CONTROL.sub("?", cell)) for cell in row))
     say()
@@ -63,7 +67,7 @@ def show_run(run: "Run", as_json: bool, write_report: bool) -> None:
     if not as_json:
         say_wrapped(text.heading)
         for table in text.tables:
-            say_table(table.title, table.header, table.rows)
+            say_table(table.title, table.header, table.rows, table.labels)
         say()
         for sentence in text.verdict:
             say_wrapped(sentence)

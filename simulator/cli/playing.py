@@ -70,8 +70,9 @@ def _show_estimate(estimate: dict[str, Any]) -> None:
         f"{max(seconds, 0.1):.1f} s" if seconds < 60 else str(timedelta(seconds=round(min(seconds, 1e13))))
     )
     say(
-        f"{len(rows):,} {'table' if len(rows) == 1 else 'tables'}, {most}{estimate['games']:,} games. Estimated: "
-        f"{most}{duration} of play on this machine, and {estimate['estimated_bytes'] / 1e6:,.1f} MB in {estimate['out']}."
+        f"{len(rows):,} {'table' if len(rows) == 1 else 'tables'}, {most}{estimate['games']:,} games. "
+        f"Estimated: {most}{duration} of play on this machine, "
+        f"and {estimate['estimated_bytes'] / 1e6:,.1f} MB in {estimate['out']}."
     )
     for warning in estimate["warnings"]:
         say(f"Warning: {warning}", sys.stderr)

@@ -83,6 +83,7 @@ class Batch:
         agent.decide = strategy_code(original) if self._compiles(player) else self._callback(original.entry)
         for trait in self.setup.game.traits:
             setattr(agent, trait.name, player.traits.get(trait.name, trait.default))
+        agent.needs_care = agent.slip > 0 or self.table.observer != 0
         for number, bound in enumerate([strategy, *delegates(original)]):
             self._bind(agent.bindings[number], bound)
             agent.binding_count = number + 1

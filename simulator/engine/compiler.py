@@ -4,13 +4,13 @@ Importing this module imports numba, which a run with a warm cache never needs.
 """
 
 import contextlib
+import gc
 import warnings
 from collections.abc import Callable, Iterator
 from functools import cache, wraps
 from types import FunctionType
 from typing import Any
 
-import llvmlite.binding as llvm
 import numba
 from numba.core import config, types
 from numba.core.registry import cpu_target
@@ -18,32 +18,20 @@ from numba.core.runtime import rtsys
 from numba.extending import models, overload_attribute, overload_method, register_model
 
 from . import lowering
-from .machine import ENTRY, ObjectCode, target_machine
+from .linking import LlvmOnly, object_code
+from .machine import ObjectCode
 from .reach import package_of, reach
 from .structs import Facade
 
-_JIT_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_INLINING_THRESHOLD = 1000
+_JIT_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": LlvmOnly}
 _registered: dict[object, Any] = {}  # keeps alive the dispatchers, which numba refers to weakly
-
-# numba's functions return a status and write their result through a pointer. An exception becomes 0.
-_WRAPPER = """
-declare i32 @"{function}"(ptr, ptr, i64)
-define i64 @{entry}(i64 %argument) {{
-  %result = alloca i64
-  %exception = alloca ptr
-  %status = call i32 @"{function}"(ptr %result, ptr %exception, i64 %argument)
-  %fine = icmp eq i32 %status, 0
-  %value = load i64, ptr %result
-  %answer = select i1 %fine, i64 %value, i64 0
-  ret i64 %answer
-}}
-"""
 
 
 def _options_for(function: FunctionType) -> dict[str, Any]:
-    # Only a strategy's own divisions need a check for zero.
-    return _JIT_OPTIONS | {"error_model": "numpy" if package_of(function) == "simulator" else "python"}
+    if package_of(function) != "simulator":
+        return _JIT_OPTIONS | {"error_model": "python", "forceinline": False}
+    # The engine never divides by zero, and its small functions are worth inlining wherever they are called.
+    return _JIT_OPTIONS | {"error_model": "numpy", "forceinline": not hasattr(function, "is_out_of_line")}
 
 
 class _PlainFunction(types.Dispatcher):  # type: ignore[misc]
@@ -89,34 +77,16 @@ def _register(root: Any) -> None:
 
 @contextlib.contextmanager
 def _settings() -> Iterator[None]:
-    """Checks every array index, and optimises little: numba would do so again for each caller, and we do it once."""
-    settings = {"OPT": type(config.OPT)(1), "LOOP_VECTORIZE": 0, "BOUNDSCHECK": 1, "DISABLE_JIT": 0}
-    before = {name: getattr(config, name) for name in settings}
+    before, collecting = (config.BOUNDSCHECK, config.DISABLE_JIT), gc.isenabled()
+    config.BOUNDSCHECK, config.DISABLE_JIT = 1, 0  # every array index is checked, in any helper
+    gc.disable()  # it would search numba's many small objects over and over
     try:
-        vars(config).update(settings)
         with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
             yield
     finally:
-        vars(config).update(before)
-
-
-def _link(source: str, function: str) -> Any:
-    """Hides every symbol but the entry, so that no two strategies can ever share code."""
-    module = llvm.parse_assembly(source)
-    wrapper = llvm.parse_assembly(_WRAPPER.format(function=function, entry=ENTRY))
-    wrapper.triple, wrapper.data_layout = module.triple, module.data_layout
-    module.link_in(wrapper)
-    for symbol in (*module.functions, *module.global_variables):
-        if not symbol.is_declaration and symbol.name != ENTRY and not symbol.name.startswith("llvm."):
-            symbol.linkage = "internal"
-    return module
-
-
-def _optimise(module: Any) -> None:
-    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    tuning.inlining_threshold = _INLINING_THRESHOLD
-    builder = llvm.create_pass_builder(target_machine(), tuning)
-    builder.getModulePassManager().run(module, builder)
+        config.BOUNDSCHECK, config.DISABLE_JIT = before
+        if collecting:
+            gc.enable()
 
 
 def start_runtime() -> None:
@@ -126,16 +96,10 @@ def start_runtime() -> None:
 
 
 def compile_function(function: Callable[[int], int]) -> ObjectCode:
-    start_runtime()
-    _register(function)
     with _settings():
-        compiled = _registered[function]
-        compiled.compile(numba.int64(numba.int64))
-    [(signature, result)] = compiled.overloads.items()
-    module = _link(compiled.inspect_llvm(signature), result.fndesc.llvm_func_name)
-    _optimise(module)
-    symbols = (*module.functions, *module.global_variables)
-    imports = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
-    # numba refers to a very large array by its address, which holds in this process alone.
-    portable = not result.library.has_dynamic_globals
-    return ObjectCode(target_machine().emit_object(module), tuple(imports), portable)
+        start_runtime()
+        _register(function)
+        dispatcher = _registered[function]
+        dispatcher.compile(numba.int64(numba.int64))
+    [compiled] = dispatcher.overloads.values()
+    return object_code(compiled)

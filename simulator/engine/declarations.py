@@ -63,10 +63,10 @@ def _declared(cls: type) -> dict[str, tuple[Any, Any]]:
 
 
 @cache
-def options_of(params: type[Params]) -> tuple[Option, ...]:
+def options_of(params: type) -> tuple[Option, ...]:
     options = []
     for name, (annotation, declared) in _declared(params).items():
-        kind = annotation or type(getattr(declared, "default", None))
+        kind: Any = annotation or type(getattr(declared, "default", None))
         if not isinstance(declared, Option) or kind not in _SCALARS:
             raise StrategyError(
                 f"{params.__name__}.{name} must be an int, float or bool declared with param(), "
@@ -81,24 +81,24 @@ def options_of(params: type[Params]) -> tuple[Option, ...]:
 
 
 @cache
-def params_struct(params: type[Params]) -> Any:
+def params_struct(params: type) -> Any:
     fields = {option.name: type(option.default) for option in options_of(params)}
     return struct(type(params.__name__, (Struct,), {"__annotations__": fields}))
 
 
 @cache
-def _params_tuple(params: type[Params]) -> Any:
+def _params_tuple(params: type) -> Any:
     return namedtuple(params.__name__, [option.name for option in options_of(params)])
 
 
-def read_params(params: type[Params], address: int) -> Any:
+def read_params(params: type, address: int) -> Any:
     """The parameters for plain Python, which cannot be written."""
     stored, values = params_struct(params).from_address(address), _params_tuple(params)
     return values(*(getattr(stored, name) for name in values._fields))
 
 
 @cache
-def blank_memory(memory: type[Memory]) -> NDArray[np.void]:
+def blank_memory(memory: type) -> NDArray[np.void]:
     """One record holding what the memory starts each game with."""
     layout: list[Any] = []
     starts = {}
@@ -124,9 +124,10 @@ def blank_memory(memory: type[Memory]) -> NDArray[np.void]:
 class PlainMemory:
     """A memory record for plain Python. Its numbers are Python's own, which add up as compiled ones do."""
 
-    def __init__(self, memory: type[Memory], address: int) -> None:
+    def __init__(self, memory: type, address: int) -> None:
         dtype = blank_memory(memory).dtype
-        vars(self)["_record"] = np.ndarray(1, dtype, (ctypes.c_char * dtype.itemsize).from_address(address))
+        stored = memoryview((ctypes.c_char * dtype.itemsize).from_address(address))
+        vars(self)["_record"] = np.ndarray(1, dtype, stored)
 
     def _field(self, name: str) -> Any:
         record = vars(self)["_record"]

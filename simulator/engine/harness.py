@@ -1,10 +1,11 @@
 """The part of a table that every game shares: who sits where, how they are asked, and the batch loop."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from . import streams
-from .moves import StoredMove
+from .hints import out_of_line
+from .moves import Move, StoredMove, store_move
 from .streams import Stream
 from .structs import Address, Byte, Int32, Struct, address_of, call, copy_bytes, struct, struct_at
 
@@ -49,6 +50,7 @@ class Agent(Struct):
     decide: Address
     dice: Stream
     lapses: Stream
+    needs_care: bool  # it may slip, or is being observed
     slip: float
     forget: float
     span: int
@@ -83,6 +85,7 @@ class Harness(Struct):
 
 
 agent_at = struct_at(Agent)
+T = TypeVar("T", bound=Harness)
 
 
 def agent_in(table: Harness, seat: int) -> Agent:
@@ -99,16 +102,33 @@ def notify(table: Harness, event: int) -> None:
         call(table.observer, event)
 
 
-def slips(table: Harness) -> bool:
-    """Whether a lapse, and not the strategy, makes this move."""
-    agent = agent_at(table.agent)
-    table.slipped = agent.slip > 0 and streams.uniform(agent.lapses) < agent.slip
-    return table.slipped
+def _ask_strategy(table: Harness, agent: Agent) -> bool:
+    if call(agent.decide, address_of(table)):
+        return True
+    table.fault = RAISED
+    return False
 
 
-def ask(table: Harness) -> bool:
-    """Has the strategy put its move in `table.move`. False if it raised an exception."""
-    return call(agent_at(table.agent).decide, address_of(table)) != 0
+def asker(random_move: Callable[[T, Stream], Move], chosen: int) -> Callable[[T, Agent], bool]:
+    """A game's function that has a move put in `table.move`. It is false if the strategy raised an exception.
+
+    `chosen` is the game's event for an observer.
+    """
+
+    @out_of_line
+    def ask_with_care(table: T, agent: Agent) -> bool:
+        table.slipped = agent.slip > 0 and streams.uniform(agent.lapses) < agent.slip
+        if table.slipped:
+            store_move(table.move, random_move(table, agent.lapses))
+        elif not _ask_strategy(table, agent):
+            return False
+        notify(table, chosen)
+        return True
+
+    def ask(table: T, agent: Agent) -> bool:
+        return ask_with_care(table, agent) if agent.needs_care else _ask_strategy(table, agent)
+
+    return ask
 
 
 def _seat_players(table: Harness) -> None:

@@ -237,11 +237,12 @@ def _copy_bytes(builder: Any, target: Any, source: Any, count: Any, **_: Any) ->
 
 
 def pointer_type(target: type) -> Any:
-    if issubclass(target, Params):
+    kinds = target.__mro__
+    if Params in kinds:
         return StructPointer(params_struct(target), writable=False)
-    if issubclass(target, Memory):
+    if Memory in kinds:
         return numba.from_dtype(blank_memory(target).dtype)
-    return facade_class(target)(target) if issubclass(target, structs.Facade) else StructPointer(target)
+    return facade_class(target)(target) if structs.Facade in kinds else StructPointer(target)
 
 
 def register_caster(cast: Any) -> None:

@@ -20,7 +20,7 @@ _PLAIN_WORDS = {
     r"(?:lowering|setattr)[^\n]*\b(?:View|Rules)\b": WRITE_TO_VIEW,
     r"make_move": "a move takes whole numbers; use // and not / to divide",
     r"Unknown attribute '(\w+)' of type View": r"the view has no `\1`. See docs/strategy-api.md",
-    r"(?:Unknown attribute|Field) '(\w+)' (?:of type|was not found in) [Rr]ecord": r"the memory declares no `\1`",
+    r"'(\w+)' (?:of type|was not found in) [Rr]ecord": r"the memory declares no `\1`",
     r"Invalid use of (?:int64|bool) with parameters": "a number is called like a function; drop the ()",
     r"Untyped global name '(\w+)'": r"`\1` is not a number, a tuple, a NumPy array or a plain function",
     r"NameError: (name '\w+' is not defined)": r"\1",
@@ -52,11 +52,11 @@ def _place(strategy: Strategy, message: str) -> str:
         if path in own:
             linecache.checkcache(str(path))
             return f"{path}, line {line}:\n    {linecache.getline(str(path), int(line)).strip()}\n"
-    return f"{place(strategy.plain_function)}: "
+    return f"{place(strategy.function)}: "
 
 
 def _refuse_outside_state(strategy: Strategy, compiled: ObjectCode) -> None:
-    where = place(strategy.plain_function)
+    where = place(strategy.function)
     if any("random_state" in name for name in compiled.imports):
         raise StrategyError(
             f"{where}: with NumPy's or Python's random numbers {NOT_REPRODUCIBLE}. Use `rng`."

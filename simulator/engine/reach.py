@@ -71,8 +71,8 @@ def reach(
     waiting = [root]
     while waiting:
         function = waiting.pop()
-        if hasattr(function, "strategy") and isinstance(function, FunctionType):
-            waiting.append(function.strategy.function)
+        if isinstance(function, FunctionType) and "strategy" in vars(function):
+            waiting.append(vars(function)["strategy"].function)
         if is_compilable(function) and function not in found and follow(function):
             found[function] = [] if hasattr(function, "casts_to") else list(uses(function))
             waiting += [use.value for use in found[function]]

@@ -33,8 +33,8 @@ def _find_binding(view: Facade[Any], key: int) -> Binding:
 class Strategy:
     game: Game
     function: Callable[..., Move]
-    params: type[Params]
-    memory: type[Memory]
+    params: type
+    memory: type
     overrides: Mapping[str, Value] = field(default_factory=dict)
     derived_from: "Strategy | None" = None
 
@@ -42,11 +42,6 @@ class Strategy:
     def original(self) -> "Strategy":
         """With its default parameters. All values of them share its machine code."""
         return self.derived_from or self
-
-    @property
-    def plain_function(self) -> FunctionType:
-        assert isinstance(self.function, FunctionType)
-        return self.function
 
     @property
     def name(self) -> str:
@@ -81,7 +76,7 @@ class Strategy:
     def _decide_with(self) -> Callable[[Any, Binding], Move]:
         params, memory = self.params, self.memory
         params_at = caster(params, lambda address: read_params(params, address))
-        memory_at = caster(memory, lambda address: PlainMemory(memory, address))  # type: ignore[arg-type,return-value]
+        memory_at = caster(memory, lambda address: PlainMemory(memory, address))
         wanted = ", ".join(["view", *list(inspect.signature(self.function).parameters)[1:]])
         # Compiled code has no way to leave out the arguments that a function does not ask for.
         pass_wanted = eval(

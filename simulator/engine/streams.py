@@ -64,12 +64,15 @@ def _swap_in(cards: list[int], position: int, size: int, word: int) -> int:
 
 def shuffle(stream: Stream, cards: list[int], size: int) -> None:
     """Fisher-Yates on the first `size` cards."""
-    whole = size - size % _PICKS_PER_WORD
+    # A local copy of the state stays in a register, so that no pick waits for the swaps before it.
+    whole, state = size - size % _PICKS_PER_WORD, wrapping_add(stream.state, _STEP)
     for first in range(0, whole, _PICKS_PER_WORD):
-        word = next_word(stream)
-        for pick in range(_PICKS_PER_WORD):
-            word = _swap_in(cards, first + pick, size, word)
-    word = next_word(stream)
+        word, state = mix(state), wrapping_add(state, _STEP)
+        word = _swap_in(cards, first, size, word)
+        word = _swap_in(cards, first + 1, size, word)
+        word = _swap_in(cards, first + 2, size, word)
+        _swap_in(cards, first + 3, size, word)
+    word, stream.state = mix(state), state
     for position in range(whole, size):
         word = _swap_in(cards, position, size, word)
 

@@ -2,7 +2,7 @@
 
 import ast
 import dis
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from types import FunctionType
@@ -18,7 +18,7 @@ WRITE_TO_VIEW = "a strategy may not write to the view, which is read-only. Keep 
 _OUTSIDE_SOURCES = ("random", "numpy.random", "secrets", "time", "datetime", "uuid")
 
 
-def place(function: FunctionType, line: int | None = None) -> str:
+def place(function: Callable[..., object], line: int | None = None) -> str:
     return f"{function.__code__.co_filename}, line {line or function.__code__.co_firstlineno}"
 
 

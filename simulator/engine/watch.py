@@ -35,7 +35,7 @@ def decision_limit() -> float:
 
 
 def _watch(batch: Batch, seconds: float, limit: float, abandoned: Callable[[], bool]) -> bool:
-    """False if one decision outlasts `limit`. Compiled code cannot be stopped, so its thread is left behind."""
+    """False if one decision outlasts `limit`. Compiled code cannot be stopped, so it is left to run."""
     thread = threading.Thread(target=batch.play, daemon=True)
     deadline, table, position, ticks = time.monotonic() + seconds, batch.table, None, 0
     thread.start()
@@ -81,7 +81,7 @@ def _find_exception(batch: Batch) -> BaseException | None:
 def _fault(batch: Batch, where: str | None, what: str) -> GameFault:
     table, player = batch.table, batch.player_to_move
     lines = [
-        f"{where or place(player.strategy.plain_function)}: {player.label} {what}",
+        f"{where or place(player.strategy.function)}: {player.label} {what}",
         f"It was in seat {table.seat} of deal {table.deal}, and saw:",
         *(f"    {line}" for line in batch.setup.game.narration.position(table)),
     ]

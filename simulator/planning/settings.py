@@ -70,7 +70,8 @@ class Keys:
     def _variant(self, given: object, players_fixed: bool) -> Changes:
         if not isinstance(given, str):
             return self.changes(given)
-        items, changes = split_list(given), {}
+        items = split_list(given)
+        changes: Changes = {}
         if not items:
             raise InputError("It changes nothing. Write it as 'short: stock=10', or name a preset.")
         for item in items:

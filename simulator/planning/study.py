@@ -221,7 +221,8 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
     distinct = tuple(lineup for number, lineup in enumerate(lineups) if lineup not in lineups[:number])
     if study.kind == "compare" and not any(lineup.variants for lineup in distinct):
         raise InputError(
-            "There is nothing to compare. Add a variant, as in --variant short; `cardsim rules` lists presets."
+            "There is nothing to compare. Add a variant, as in --variant short. "
+            "`cardsim rules` lists the presets."
         )
     if study.kind == "tournament" and (len(distinct) > 1 or distinct[0].variants):
         raise InputError("A tournament has one line-up, and no variants.")

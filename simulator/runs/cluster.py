@@ -33,7 +33,8 @@ def _connect(address: str) -> Any:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(
-            f"No Dask scheduler answers at {address}: {error}. Check the address, or start one with `dask scheduler`."
+            f"No Dask scheduler answers at {address}: {error}. "
+            "Check the address, or start one with `dask scheduler`."
         ) from None
 
 
@@ -96,7 +97,8 @@ class ClusterPool:
         stuck = {worker for (worker, _), since in self._holding.items() if now - since > STUCK_SECONDS}
         for worker in stuck - self._stuck:
             log.warning(
-                f"The worker {worker} seems stuck: no answer for {STUCK_SECONDS} s. Any others take its games."
+                f"The worker {worker} seems stuck: no answer for {STUCK_SECONDS} s. "
+                "Any others take over its games."
             )
         self._stuck = stuck
 

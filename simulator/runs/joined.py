@@ -140,7 +140,7 @@ def _destination(path: Path, folder: Path) -> AbstractContextManager[BinaryIO]:
 
 
 def export(run: str | Path, file: str | Path) -> int:
-    """Writes what `load` gives as CSV, or Parquet if the name ends in `.parquet`. Returns the number of games."""
+    """Writes what `load` gives, as CSV or as a `.parquet` file, and returns the number of games."""
     folder, path = find_run(run), Path(file).expanduser()
     as_parquet = path.suffix.lower() == ".parquet"
     slices = _slices(folder, read_record(folder), str if as_parquet else spreadsheet_safe)

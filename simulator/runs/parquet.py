@@ -90,7 +90,7 @@ def _to_numpy(array: Any) -> NDArray[Any]:
         return np.zeros(0, np.int32)
     if pa.types.is_dictionary(array.type):
         codes = np.array([OUTCOMES.index(name) for name in array.dictionary.to_pylist()], np.int32)
-        return codes[_to_numpy(array.indices)]
+        return codes.take(_to_numpy(array.indices))
     return np.from_dlpack(array)
 
 

@@ -28,8 +28,8 @@ def _refuse_unstable_file(source: Source) -> None:
         != source.fingerprint
     ):
         raise StrategyError(
-            f"{file.path}: a value at the top of the file differs each time it is loaded, so {NOT_REPRODUCIBLE}. "
-            "Give its random numbers a fixed seed, or take the `rng` argument."
+            f"{file.path}: a value at the top of the file differs each time it is loaded, "
+            f"so {NOT_REPRODUCIBLE}. Give its random numbers a fixed seed, or take the `rng` argument."
         )
 
 
@@ -57,8 +57,9 @@ def refuse_unreproducible(setup: Setup, suspect: Source, deals: int = _TRIAL_DEA
     if len(differing):
         deal, seating = divmod(int(differing[0]), len(setup.seatings))
         raise GameFault(
-            f"{place(suspect.strategy.plain_function)}: {suspect.name} is not reproducible: deal {deal} went "
-            "differently when played again. Does it read an array from np.empty, or keep notes outside its Memory?",
+            f"{place(suspect.strategy.function)}: {suspect.name} is not reproducible: deal {deal} went "
+            "differently when played again. "
+            "Does it read an array from np.empty, or keep notes outside its Memory?",
             deal,
             seating,
         )

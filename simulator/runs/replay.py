@@ -171,7 +171,7 @@ def replay(run: str | Path, query: Query, jit: bool = True) -> Replay:
         log.warning("This game is not in the log, so its result cannot be checked.")
 
     def tell() -> Iterator[str]:
-        yield f"{record.game.title}: table {index}, deal {deal}, seating {seating}, seed {record.study['seed']}"
+        yield f"{record.game.title}: table {index}, deal {deal}, seating {seating}, seed {start['seed']}"
         yield from record.game.narration.tell(events, names)
         yield from [_ending(result, names)] if result else []
 

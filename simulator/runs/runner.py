@@ -47,7 +47,9 @@ def disk_warning(folder: Path, games: int) -> str | None:
     needed, free = games * BYTES_PER_GAME, shutil.disk_usage(existing).free
     if needed <= free:
         return None
-    return f"The log may not fit: it needs about {needed / 1e6:,.0f} MB, and the disk has {free / 1e6:,.0f} MB free."
+    return (
+        f"The log may not fit on the disk: it needs about {needed / 1e6:,.0f} MB, of {free / 1e6:,.0f} free."
+    )
 
 
 class _Session:
@@ -138,7 +140,8 @@ class _Session:
             log.warning(f"{problem} Any games that the run lacks are played again.")
         if ledger.surplus:
             log.info(
-                f"{self.folder} holds {ledger.surplus:,} more games than asked for; `cardsim report` uses all."
+                f"{self.folder} holds {ledger.surplus:,} more games than asked for. "
+                "They are left out here; `cardsim report` uses them all."
             )
         try:
             writer = LogWriter(games, empty_log(self.record.game))

@@ -34,8 +34,9 @@ def saved_sources(record: Record, folder: Path) -> list[Source]:
     """This runs the strategy files that the folder holds."""
     if record.game_version != record.game.version:
         raise InputError(
-            f"{folder} was played with version {record.game_version} of {record.game.title}, and this cardsim has "
-            f"version {record.game.version}, which plays other games. It can still report on and export the run."
+            f"{folder} was played with version {record.game_version} of {record.game.title}, "
+            f"and this cardsim has version {record.game.version}, which plays other games. "
+            "It can still report on the run, and export it."
         )
     return [load_saved(record.game, saved, folder) for saved in record.strategies]
 

@@ -19,6 +19,11 @@ from simulator.skipbo import (
 )
 
 
+def stock_fits(view: View, seat: int) -> bool:
+    card = view.stock_top(seat)
+    return has(view.needed, card) or (card == WILD and view.wild_ranks != 0)
+
+
 def stock_pile(view: View, seat: int) -> int:
     card = view.stock_top(seat)
     return view.pile_for_wild(highest(view.wild_ranks)) if card == WILD else view.pile_for(card)
@@ -44,12 +49,12 @@ def shallowest_pile(view: View) -> int:
 
 def discard_highest(view: View) -> Move:
     card = highest(numbered(view.hand)) or WILD
-    pile = view.discard_pile_showing(view.me, card)
-    if pile == NO_PILE:
-        pile = view.discard_pile_showing(view.me, NO_CARD)
-    if pile == NO_PILE and card + 1 < WILD:
-        pile = view.discard_pile_showing(view.me, card + 1)
-    return discard(card, shallowest_pile(view) if pile == NO_PILE else pile)
+    pile = shallowest_pile(view)
+    # From the least wanted top to the most. Trying them all is quicker than guessing which will do.
+    for top in (card + 1 if card + 1 < WILD else card, NO_CARD, card):
+        found = view.discard_pile_showing(view.me, top)
+        pile = pile if found == NO_PILE else found
+    return discard(card, pile)
 
 
 @strategy
@@ -59,10 +64,9 @@ def greedy(view: View) -> Move:
     It discards its highest card, onto an equal one if it can.
     """
     me, partner = view.me, view.partner
-    pile = stock_pile(view, me)
-    if pile != NO_PILE:
-        return play_stock(pile)
-    if partner != NOBODY and stock_pile(view, partner) != NO_PILE:
+    if stock_fits(view, me):
+        return play_stock(stock_pile(view, me))
+    if partner != NOBODY and stock_fits(view, partner):
         return play_stock(stock_pile(view, partner), partner=True)
     if view.hand & view.needed:
         card = lowest(view.hand & view.needed)

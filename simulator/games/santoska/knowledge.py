@@ -3,6 +3,7 @@
 from ...engine import streams
 from ...engine.bits import lowest_bit, shift_right
 from ...engine.harness import Agent
+from ...engine.hints import out_of_line
 from .boards import cell_at, only
 from .state import PERFECT_SPAN, UNKNOWN, Player, Sighting, Table
 
@@ -43,6 +44,7 @@ def _knows(table: Table, sighting: Sighting) -> bool:
     return sighting.witnesses & witness(table.seat) != 0
 
 
+@out_of_line
 def _fade(table: Table, agent: Agent) -> None:
     seats = table.playing
     while seats:
@@ -76,6 +78,7 @@ def _survey_grids(table: Table, seats: int) -> tuple[int, int, int, int]:
     return count, oldest[0], oldest[1], oldest[2]
 
 
+@out_of_line
 def _trim_own(table: Table, span: int) -> int:
     """Returns how many are still known."""
     count, _, owner, cell = _survey_grids(table, 1 << table.seat)
@@ -85,6 +88,7 @@ def _trim_own(table: Table, span: int) -> int:
     return count
 
 
+@out_of_line
 def _trim_others(table: Table, span: int) -> None:
     others = table.playing & ~(1 << table.seat)
     count, time, owner, cell = _survey_grids(table, others)

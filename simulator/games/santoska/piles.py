@@ -2,6 +2,7 @@
 
 from ...engine import streams
 from ...engine.harness import NOBODY, notify
+from ...engine.hints import out_of_line
 from ...engine.standings import has_seat
 from ...engine.structs import address_of, clear, copy_bytes
 from .boards import cell_at, only
@@ -17,6 +18,7 @@ def _pick(table: Table) -> int:
     return card
 
 
+@out_of_line
 def _reshuffle(table: Table) -> None:
     for position in range(table.buried_size):
         table.seen[table.buried[position]] -= table.buried_sightings[position].witnesses
@@ -84,6 +86,7 @@ def _deal_grid(table: Table, seat: int) -> None:
         player.sightings[cell].witnesses, player.sightings[cell].time = witness(seat), cell - columns
 
 
+@out_of_line
 def deal(table: Table) -> None:
     streams.start(table.cards, table.key, streams.CARDS, table.round)
     copy_bytes(address_of(table.draw_pile), address_of(table.deck), table.deck_size)

@@ -1,24 +1,22 @@
 """The rules kernel: turns and one round."""
 
 from ...engine.bits import count_bits, lowest_bit
-from ...engine.harness import LEGAL, NOBODY, RAISED, agent_at, ask, give_turn, notify, slips
-from ...engine.moves import load_move, store_move
+from ...engine.harness import LEGAL, NOBODY, agent_at, asker, give_turn, notify
+from ...engine.hints import out_of_line
+from ...engine.moves import load_move
 from . import knowledge, moves, piles
 from .legality import fault_of, fault_of_stop, random_move
 from .state import CHOSEN, ENDING, HOLDING, MOVED, STARTING, TURN_BEGAN, Player, Table
 
 _FAULT = 0
+_ask = asker(random_move, CHOSEN)
 
 
 def _decide(table: Table, player: Player, phase: int) -> int:
     """Leaves a legal move in `table.move` and returns its kind, or else _FAULT."""
-    table.phase = phase
-    if slips(table):
-        store_move(table.move, random_move(table, agent_at(table.agent).lapses))
-    elif not ask(table):
-        table.fault = RAISED
+    table.phase, agent = phase, agent_at(table.agent)
+    if not _ask(table, agent):
         return _FAULT
-    notify(table, CHOSEN)
     fault = fault_of(table, player, phase, load_move(table.move))
     if fault:
         table.fault = fault
@@ -76,6 +74,7 @@ def next_playing(table: Table, seat: int) -> int:
     return lowest_bit(later if later else table.playing)
 
 
+@out_of_line
 def play_round(table: Table, seat: int) -> None:
     """Plays a round that `seat` starts, up to its scoring."""
     for other in range(table.players):

@@ -112,7 +112,7 @@ class View(Facade[Table]):
 
     @property
     def rules(self) -> Rules:
-        """The rule options, by name: `view.rules.limit`."""
+        """The rule options: `view.rules.limit`. For `values`, see `cards` and `value`."""
         return _rules_at(address_of(self._state.rules))
 
     @property

@@ -1,13 +1,14 @@
 """Which moves the rules allow."""
 
 from ...engine import streams
-from ...engine.bits import lowest_bit
 from ...engine.harness import LEGAL, NOBODY
+from ...engine.hints import out_of_line
 from ...engine.moves import Move, load_move, store_move
 from ...engine.streams import Stream
 from . import moves
 from .cards import NO_CARD, WILD, cards_in, count_in, lowest, numbered, unit
-from .piles import discard_top
+from .piles import discard_top, piles_taking
+from .rows import FLAG, at_pile, has_pile, leftmost, piles_with, row_of
 from .state import Player, Table
 
 (
@@ -46,7 +47,7 @@ def _holds(player: Player, card: int) -> bool:
 def _fault_of_card(table: Table, card: int, pile: int) -> int:
     if not 0 <= pile < table.rules.build_piles:
         return NO_SUCH_BUILD_PILE
-    if table.taking[card] >> pile & 1:
+    if has_pile(piles_taking(table, card), pile):
         return LEGAL
     if card == NO_CARD:
         return NOTHING_THERE
@@ -60,11 +61,11 @@ def _fault_of_discard_play(table: Table, owner: Player, move: Move) -> int:
 
 
 def _shows_one(owner: Player) -> bool:
-    return owner.stock_top == 1 or owner.showing[1] != 0
+    return owner.stock_top == 1 or count_in(owner.tops, 1) != 0
 
 
 def must_play_one(table: Table, player: Player) -> bool:
-    if not table.rules.forced_ones or not table.taking[1]:
+    if not table.rules.forced_ones or not count_in(table.needed, 1):
         return False
     partner_shows = player.partner != NOBODY and _shows_one(table.seats[player.partner])
     return _holds(player, 1) or _shows_one(player) or partner_shows
@@ -85,6 +86,7 @@ def _fault_of_discard(table: Table, player: Player, move: Move) -> int:
     return MUST_PLAY_ONE if must_play_one(table, player) else LEGAL
 
 
+@out_of_line
 def _fault_of_rare_move(table: Table, player: Player, move: Move) -> int:
     if move.kind == moves.PASS:
         if discardable(table, player):
@@ -117,17 +119,18 @@ def _offer(table: Table, move: Move, piles: int) -> None:
     while piles:
         choice = table.choices[table.choice_count]
         store_move(choice, move)
-        choice.target = lowest_bit(piles)
+        choice.target = leftmost(piles)
         table.choice_count += 1
         piles &= piles - 1
 
 
 def _offer_open_cards(table: Table, owner: Player, partner: bool) -> None:
-    _offer(table, moves.play_stock(0, partner), table.taking[owner.stock_top])
+    _offer(table, moves.play_stock(0, partner), piles_taking(table, owner.stock_top))
     for source in range(table.rules.discard_piles):
-        _offer(table, moves.play_discard(source, 0, partner), table.taking[discard_top(owner, source)])
+        _offer(table, moves.play_discard(source, 0, partner), piles_taking(table, discard_top(owner, source)))
 
 
+@out_of_line
 def list_choices(table: Table) -> int:
     """Puts each legal move once in `table.choices`, and returns how many there are."""
     if table.choices_listed_at == table.moves_made:
@@ -142,11 +145,11 @@ def list_choices(table: Table) -> int:
     while held:
         card = lowest(held)
         held -= unit(card)
-        _offer(table, moves.play_hand(card, 0), table.taking[card])
+        _offer(table, moves.play_hand(card, 0), piles_taking(table, card))
         if may_end and count_in(spare, card):
-            _offer(table, moves.discard(card, 0), (1 << table.rules.discard_piles) - 1)
+            _offer(table, moves.discard(card, 0), piles_with(row_of(1, table.rules.discard_piles), 1))
     if may_end and not spare:
-        _offer(table, moves.pass_turn(), 1)
+        _offer(table, moves.pass_turn(), at_pile(FLAG, 0))
     return table.choice_count
 
 

@@ -78,6 +78,7 @@ def lay_table(table: state.Table, rules: Rules) -> None:
     }
     for name in state.Rules.fields:
         setattr(table.rules, name, {**rules, **switches}[name])
+    table.ranks[:] = range(1, state.MAX_RANK + 1)
     cards = deck(rules)
     table.deck_size = len(cards)
     table.deck[: len(cards)] = cards

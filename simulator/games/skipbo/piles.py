@@ -1,9 +1,12 @@
 """Moving cards between the piles. Nothing here checks that a move is legal."""
 
 from ...engine import streams
+from ...engine.bits import choose
 from ...engine.harness import NOBODY, agent_in, notify
+from ...engine.hints import out_of_line
 from ...engine.structs import address_of, clear, copy_bytes
 from .cards import NO_CARD, WILD, unit
+from .rows import FLAG, at_pile, card_at, piles_with, row_of
 from .state import DEALT, DREW, MAX_RANK, PILE_FINISHED, RESHUFFLED, Player, Table
 
 
@@ -15,6 +18,7 @@ def _open_draw_pile(table: Table, size: int) -> None:
     table.drawn, table.draw_end = 0, size
 
 
+@out_of_line
 def _shuffle_in_aside(table: Table) -> None:
     left, pile = table.draw_end - table.drawn, address_of(table.draw_pile)
     copy_bytes(pile, pile + table.drawn, left)
@@ -48,63 +52,70 @@ def take_from_hand(player: Player, card: int) -> None:
 
 def take_from_stock(table: Table, owner: Player) -> int:
     card, size = owner.stock_top, owner.stock_size
-    owner.played_in_turn[size] = table.turn
     owner.stock_size, owner.stock_top = size - 1, owner.stock[size - 1]
+    owner.played_in_turn[size] = table.turn
     return card
 
 
 def discard_top(owner: Player, pile: int) -> int:
-    return owner.discards[pile][owner.depth[pile]]
+    return card_at(owner.showing, pile)
 
 
 def _change_top(owner: Player, pile: int, old: int, new: int) -> None:
     owner.tops += unit(new) - unit(old)
-    owner.showing[old] ^= 1 << pile
-    owner.showing[new] |= 1 << pile
+    owner.showing ^= at_pile(old ^ new, pile)
 
 
 def take_from_discards(owner: Player, pile: int) -> int:
-    cards, depth = owner.discards[pile], owner.depth[pile]
-    card = cards[depth]
-    owner.depth[pile] = depth - 1
-    _change_top(owner, pile, card, cards[depth - 1])
+    card, depth = discard_top(owner, pile), owner.depth[pile] - 1
+    _change_top(owner, pile, card, owner.discards[pile][depth])
+    owner.depth[pile] = depth
     return card
 
 
 def put_on_discards(owner: Player, pile: int, card: int) -> None:
-    cards, depth = owner.discards[pile], owner.depth[pile]
-    owner.depth[pile] = depth + 1
-    cards[depth + 1] = card
-    _change_top(owner, pile, cards[depth], card)
+    depth = owner.depth[pile] + 1
+    _change_top(owner, pile, discard_top(owner, pile), card)
+    owner.depth[pile], owner.discards[pile][depth] = depth, card
+
+
+def piles_taking(table: Table, card: int) -> int:
+    return choose(card == WILD, table.taking_wilds, piles_with(table.needs, card))
 
 
 def _set_need(table: Table, pile: int, old: int, new: int) -> None:
-    table.needs[pile] = new
     table.needed += unit(new) - unit(old)
-    table.taking[old] ^= 1 << pile
-    table.taking[new] |= 1 << pile
+    table.needs += at_pile(1, pile) * (new - old)
+
+
+def _empty_build_pile(table: Table, pile: int) -> None:
+    copy_bytes(address_of(table.build[pile]), address_of(table.ranks), MAX_RANK)
 
 
 def _finish_pile(table: Table, pile: int) -> None:
     # A copy of a fixed size is quicker, and the spare cards beyond `aside_size` are never read.
     copy_bytes(address_of(table.aside) + table.aside_size, address_of(table.build[pile]), MAX_RANK)
     table.aside_size += table.rules.top_rank
+    _empty_build_pile(table, pile)
     _set_need(table, pile, table.rules.top_rank, 1)
-    table.taking[WILD] |= 1 << pile
+    table.taking_wilds |= at_pile(FLAG, pile)
     notify(table, PILE_FINISHED)
     if table.rules.recycle_at_once:
         _shuffle_in_aside(table)
 
 
 def put_on_build(table: Table, pile: int, card: int) -> None:
-    rank = table.needs[pile]
-    table.build[pile][rank - 1] = card
+    # A numbered card is its own rank, so the next decision need not wait for the pile to be looked up.
+    rank = card
+    if card == WILD:
+        rank = card_at(table.needs, pile)
+        table.build[pile][rank - 1] = WILD
     if rank == table.rules.top_rank:
         _finish_pile(table, pile)
         return
     _set_need(table, pile, rank, rank + 1)
     if not table.rules.wild_on_wild:
-        table.taking[WILD] = table.taking[WILD] & ~(1 << pile) | (card != WILD) << pile
+        table.taking_wilds = table.taking_wilds & ~at_pile(FLAG, pile) | at_pile(FLAG * (card != WILD), pile)
 
 
 def _clear_player(table: Table, seat: int) -> None:
@@ -112,19 +123,16 @@ def _clear_player(table: Table, seat: int) -> None:
     player.hand = player.held = 0
     player.stock_size = player.stock_dealt = rules.stock + agent_in(table, seat).handicap
     player.partner = (seat + table.players // 2) % table.players if rules.teams else NOBODY
-    player.tops = rules.discard_piles * unit(NO_CARD)
+    player.side = 1 << seat | 1 << player.partner if rules.teams else 1 << seat
+    player.tops, player.showing = rules.discard_piles * unit(NO_CARD), row_of(NO_CARD, rules.discard_piles)
     clear(player.depth)
-    clear(player.showing)
-    player.showing[NO_CARD] = (1 << rules.discard_piles) - 1
 
 
 def _clear_build_piles(table: Table) -> None:
-    piles = table.rules.build_piles
-    table.needed = piles * unit(1)
-    clear(table.taking)
-    table.taking[1] = table.taking[WILD] = (1 << piles) - 1
-    for pile in range(piles):
-        table.needs[pile] = 1
+    table.needed, table.needs = table.rules.build_piles * unit(1), row_of(1, table.rules.build_piles)
+    table.taking_wilds = piles_with(table.needs, 1)
+    for pile in range(table.rules.build_piles):
+        _empty_build_pile(table, pile)
 
 
 def _deal_stocks(table: Table) -> int:
@@ -146,6 +154,7 @@ def _deal_stocks(table: Table) -> int:
     return left
 
 
+@out_of_line
 def deal(table: Table) -> None:
     streams.start(table.cards, table.key, streams.CARDS, table.round)
     copy_bytes(address_of(table.draw_pile), address_of(table.deck), table.deck_size)

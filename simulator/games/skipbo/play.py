@@ -1,8 +1,9 @@
 """The rules kernel: turns and one game."""
 
 from ...engine.bits import choose, count_bits, lowest_bit
-from ...engine.harness import CAPPED, NOBODY, RAISED, STALLED, WON, agent_at, ask, give_turn, notify, slips
-from ...engine.moves import Move, load_move, store_move
+from ...engine.harness import CAPPED, NOBODY, STALLED, WON, agent_at, asker, give_turn, notify
+from ...engine.hints import out_of_line
+from ...engine.moves import Move, load_move
 from ...engine.standings import all_seats, gap, highest_seats, lowest_seats, unless_level
 from ...engine.structs import clear
 from . import moves, piles
@@ -10,12 +11,8 @@ from .legality import fault_of, random_move
 from .state import CHOSEN, GAME_ENDED, MAX_PLAYS, TURN_BEGAN, Player, Table
 
 # How a turn ends.
-_MOVED, _IDLE, _WON, _ENDLESS, _FAULT = range(5)
-
-
-def side_of(table: Table, seat: int) -> int:
-    partner = table.seats[seat].partner
-    return 1 << seat if partner == NOBODY else 1 << seat | 1 << partner
+_GOES_ON, _MOVED, _IDLE, _WON, _ENDLESS, _FAULT = range(6)
+_ask = asker(random_move, CHOSEN)
 
 
 def _count_stocks(table: Table, turn: int) -> None:
@@ -24,71 +21,85 @@ def _count_stocks(table: Table, turn: int) -> None:
     for seat in range(table.players):
         player = table.seats[seat]
         size = player.stock_size
-        for position in range(size + 1, player.stock_dealt + 1):
-            size += player.played_in_turn[position] > turn
+        while size < player.stock_dealt and player.played_in_turn[size + 1] > turn:
+            size += 1
         table.side_stock[seat] += size
         if player.partner != NOBODY:
             table.side_stock[player.partner] += size
 
 
-def _play_stock(table: Table, owner: Player, pile: int) -> bool:
-    """Returns whether that wins."""
+def _play_stock(table: Table, owner: Player, pile: int) -> int:
     piles.put_on_build(table, pile, piles.take_from_stock(table, owner))
     left = owner.stock_size
     if owner.partner != NOBODY:
         left += table.seats[owner.partner].stock_size
-    leader = choose(left < table.smallest_stock, side_of(table, table.seat), table.leader)
+    leader = choose(left < table.smallest_stock, owner.side, table.leader)
     table.game.lead_changes += (leader != table.leader) & (table.leader != 0)
     table.leader, table.smallest_stock = leader, min(left, table.smallest_stock)
-    return left == 0
+    return _GOES_ON if left else _WON
 
 
-def _play(table: Table, player: Player, move: Move) -> bool:
-    """Makes a legal play onto a build pile, and returns whether it wins."""
-    if move.kind == moves.PLAY_HAND:
-        piles.take_from_hand(player, move.card)
-        piles.put_on_build(table, move.target, move.card)
-        if player.held == 0 and table.rules.refill:
-            piles.fill_hand(table, player)
-    elif move.kind == moves.PLAY_STOCK:
-        return _play_stock(table, player, move.target)
-    elif move.kind == moves.PLAY_DISCARD:
-        piles.put_on_build(table, move.target, piles.take_from_discards(player, move.source))
-    elif move.kind == moves.PLAY_PARTNER_STOCK:
+def _play_hand(table: Table, player: Player, move: Move) -> int:
+    piles.take_from_hand(player, move.card)
+    piles.put_on_build(table, move.target, move.card)
+    if player.held == 0 and table.rules.refill:
+        piles.fill_hand(table, player)
+    return _GOES_ON
+
+
+def _play_discard(table: Table, owner: Player, move: Move) -> int:
+    piles.put_on_build(table, move.target, piles.take_from_discards(owner, move.source))
+    return _GOES_ON
+
+
+def _discard(player: Player, move: Move) -> int:
+    piles.take_from_hand(player, move.card)
+    piles.put_on_discards(player, move.target, move.card)
+    return _MOVED
+
+
+@out_of_line
+def _make_other_move(table: Table, player: Player) -> int:
+    move = load_move(table.move)
+    table.fault = fault_of(table, player, move)
+    if table.fault:
+        return _FAULT
+    if move.kind == moves.PLAY_PARTNER_STOCK:
         return _play_stock(table, table.seats[player.partner], move.target)
-    else:
-        card = piles.take_from_discards(table.seats[player.partner], move.source)
-        piles.put_on_build(table, move.target, card)
-    return False
+    if move.kind == moves.PLAY_PARTNER_DISCARD:
+        return _play_discard(table, table.seats[player.partner], move)
+    return _IDLE
+
+
+def _make_move(table: Table, player: Player) -> int:
+    """Checking within each branch lets the compiler keep only the checks for that kind of move."""
+    move = load_move(table.move)
+    if move.kind == moves.PLAY_HAND and not fault_of(table, player, move):
+        return _play_hand(table, player, move)
+    if move.kind == moves.DISCARD and not fault_of(table, player, move):
+        return _discard(player, move)
+    if move.kind == moves.PLAY_STOCK and not fault_of(table, player, move):
+        return _play_stock(table, player, move.target)
+    if move.kind == moves.PLAY_DISCARD and not fault_of(table, player, move):
+        return _play_discard(table, player, move)
+    return _make_other_move(table, player)
 
 
 def _take_turn(table: Table, player: Player) -> int:
+    agent = agent_at(table.agent)
     notify(table, TURN_BEGAN)
     piles.fill_hand(table, player)
     for plays in range(MAX_PLAYS + 1):
-        if slips(table):
-            store_move(table.move, random_move(table, agent_at(table.agent).lapses))
-        elif not ask(table):
-            table.fault = RAISED
+        if not _ask(table, agent):
             return _FAULT
-        notify(table, CHOSEN)
-        move = load_move(table.move)
-        fault = fault_of(table, player, move)
-        if fault:
-            table.fault = fault
-            return _FAULT
+        ending = _make_move(table, player)
         table.moves_made += 1
-        if move.kind == moves.DISCARD:
-            piles.take_from_hand(player, move.card)
-            piles.put_on_discards(player, move.target, move.card)
-            return _MOVED
-        if move.kind == moves.PASS:
-            return _MOVED if plays else _IDLE
-        if _play(table, player, move):
-            return _WON
+        if ending != _GOES_ON:
+            return _MOVED if ending == _IDLE and plays else ending
     return _ENDLESS
 
 
+@out_of_line
 def _take_turns(table: Table) -> int:
     """Returns the outcome."""
     players = table.players
@@ -109,6 +120,7 @@ def _take_turns(table: Table) -> int:
     return CAPPED
 
 
+@out_of_line
 def _start_race(table: Table) -> None:
     _count_stocks(table, 0)
     ahead = lowest_seats(table.side_stock, all_seats(table.players))
@@ -116,6 +128,7 @@ def _start_race(table: Table) -> None:
     table.leader = ahead if count_bits(ahead) == side_size(table) else 0
 
 
+@out_of_line
 def _judge(table: Table) -> None:
     game, everyone = table.game, all_seats(table.players)
     _count_stocks(table, table.turn // 2)

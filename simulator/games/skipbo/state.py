@@ -1,4 +1,4 @@
-"""The state of a Skip-Bo table. A set of piles is a word with bit p set for pile p."""
+"""The state of a Skip-Bo table."""
 
 from typing import Annotated
 
@@ -6,7 +6,6 @@ from ...engine.harness import Harness, Result
 from ...engine.moves import StoredMove
 from ...engine.streams import Stream
 from ...engine.structs import Byte, Int32, Struct, struct, struct_at
-from .cards import CARD_LIMIT
 
 MAX_PLAYERS = 6
 MAX_PILES = 8
@@ -54,8 +53,9 @@ class Player(Struct):
     stock_size: int
     stock_dealt: int
     partner: int
+    side: int  # the set of this seat and its partner's
     tops: int  # a tally of the discard tops, with NO_CARD for each empty pile
-    showing: Annotated[list[Int32], CARD_LIMIT]  # the discard piles topped by each card
+    showing: int  # a row of the discard tops
     depth: Annotated[list[Int32], MAX_PILES]
     # Stock and discards lie from index 1 up, on a NO_CARD that shows when they are empty.
     stock: Annotated[list[Byte], MAX_STOCK + MAX_HANDICAP + 1]
@@ -71,8 +71,10 @@ class Table(Harness):
     round: int
 
     needed: int  # a tally of the ranks that the build piles need
-    taking: Annotated[list[Int32], CARD_LIMIT]  # the build piles that take each card
-    needs: Annotated[list[Int32], MAX_PILES]
+    needs: int  # a row of the same
+    taking_wilds: int  # a set of build piles
+    ranks: Annotated[list[Byte], MAX_RANK]  # 1, 2, 3...
+    # Each starts as a copy of `ranks`, so that only wilds need writing in.
     build: Annotated[list[Annotated[list[Byte], MAX_RANK]], MAX_PILES]
 
     drawn: int

@@ -1,14 +1,14 @@
 """What a Skip-Bo player can see."""
 
-from ...engine.bits import choose, lowest_bit
+from ...engine.bits import choose
 from ...engine.harness import LEGAL
 from ...engine.moves import Move, load_move
 from ...engine.structs import Facade, address_of, read_only_at
 from . import legality, piles
 from .cards import NO_CARD, WILD, CardSet, cards_in, check_card, count_in, unit
+from .rows import card_at, has_pile, leftmost, piles_with
 from .state import Player, Rules, Table
 
-NO_PILE = -1
 _rules_at = read_only_at(Rules)
 
 
@@ -32,10 +32,6 @@ def _discard_pile(table: Table, pile: int) -> int:
     if not 0 <= pile < table.rules.discard_piles:
         raise IndexError("no such discard pile: they count from 0 to view.discard_piles - 1")
     return pile
-
-
-def _leftmost(found: int) -> int:
-    return choose(found != 0, lowest_bit(found), NO_PILE)
 
 
 def _count(cards: list[int], first: int, end: int, card: int) -> int:
@@ -98,7 +94,9 @@ class View(Facade[Table]):
 
     @property
     def rules(self) -> Rules:
-        """The rule options, by name: `view.rules.top_rank`."""
+        """The rule options: `view.rules.top_rank`. The two choices are `recycle_at_once` and
+        `smallest_stock_wins`.
+        """
         return _rules_at(address_of(self._state.rules))
 
     @property
@@ -145,11 +143,11 @@ class View(Facade[Table]):
     def steps_to_stock(self, seat: int) -> int:
         """The fewest cards to play before a seat's stock card fits, counting on through the top rank to 1."""
         table, card = self._state, _player(self._state, seat).stock_top
-        if card == NO_CARD or table.taking[card]:
+        if card == NO_CARD or piles.piles_taking(table, card):
             return 0
         fewest = 1 if card == WILD else table.rules.top_rank
         for pile in range(table.rules.build_piles):
-            steps = card - table.needs[pile]
+            steps = card - card_at(table.needs, pile)
             fewest = min(fewest, choose(steps < 0, steps + table.rules.top_rank, steps))
         return fewest
 
@@ -174,7 +172,7 @@ class View(Facade[Table]):
 
     def discard_pile_showing(self, seat: int, card: int) -> int:
         """A seat's leftmost discard pile topped by `card`, or NO_PILE. NO_CARD finds an empty pile."""
-        return _leftmost(_player(self._state, seat).showing[check_card(card)])
+        return leftmost(piles_with(_player(self._state, seat).showing, check_card(card)))
 
     @property
     def needed(self) -> CardSet:
@@ -189,24 +187,24 @@ class View(Facade[Table]):
             return cards_in(table.needed)
         ranks = 0
         for pile in range(table.rules.build_piles):
-            ranks |= unit(table.needs[pile]) * (table.taking[WILD] >> pile & 1)
+            ranks |= unit(card_at(table.needs, pile)) * has_pile(table.taking_wilds, pile)
         return ranks
 
     def needs(self, pile: int) -> int:
         """The rank that a build pile needs next: 1 if it is empty."""
-        return self._state.needs[_build_pile(self._state, pile)]
+        return card_at(self._state.needs, _build_pile(self._state, pile))
 
     def fits(self, card: int, pile: int) -> bool:
         """Whether a build pile takes a card."""
-        return self._state.taking[check_card(card)] >> _build_pile(self._state, pile) & 1 != 0
+        return has_pile(piles.piles_taking(self._state, check_card(card)), _build_pile(self._state, pile))
 
     def pile_for(self, card: int) -> int:
         """The leftmost build pile that takes a card, or NO_PILE."""
-        return _leftmost(self._state.taking[check_card(card)])
+        return leftmost(piles.piles_taking(self._state, check_card(card)))
 
     def pile_for_wild(self, rank: int) -> int:
         """The leftmost build pile that takes a wild standing for `rank`, or NO_PILE."""
-        return _leftmost(self._state.taking[check_card(rank)] & self._state.taking[WILD])
+        return leftmost(piles.piles_taking(self._state, check_card(rank)) & self._state.taking_wilds)
 
     @property
     def draw_pile_size(self) -> int:
@@ -224,7 +222,7 @@ class View(Facade[Table]):
         left = _count(table.deck, 0, table.deck_size, check_card(card)) - count_in(_me(table).hand, card)
         left -= _count(table.aside, 0, table.aside_size, card)
         for pile in range(table.rules.build_piles):
-            left -= _count(table.build[pile], 0, table.needs[pile] - 1, card)
+            left -= _count(table.build[pile], 0, card_at(table.needs, pile) - 1, card)
         for seat in range(table.players):
             owner = table.seats[seat]
             left -= owner.stock_size > 0 and owner.stock_top == card

@@ -1,0 +1,145 @@
+"""From numba's LLVM code for many small functions to one optimised object file.
+
+Left alone, numba optimises and assembles each function again inside every caller above it, which
+takes most of the time of a first run. Here it only writes LLVM code, and the rest is done once.
+"""
+
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+from .machine import ENTRY, ObjectCode, target_machine
+
+# numba's functions return a status and write their result through a pointer. An exception becomes 0.
+_WRAPPER = """
+declare i32 @"{function}"(ptr, ptr, i64)
+define i64 @{entry}(i64 %argument) {{
+  %result = alloca i64
+  %exception = alloca ptr
+  %status = call i32 @"{function}"(ptr %result, ptr %exception, i64 %argument)
+  %fine = icmp eq i32 %status, 0
+  %value = load i64, ptr %result
+  %answer = select i1 %fine, i64 %value, i64 0
+  ret i64 %answer
+}}
+"""
+_SMALL_FUNCTION = 250  # lines of optimised LLVM code
+
+
+class _NeverRun:
+    """A code generator for functions that Python never calls, which so need no environment."""
+
+    def __init__(self, codegen: Any) -> None:
+        self._codegen = codegen
+
+    def set_env(self, name: str, environment: Any) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._codegen, name)
+
+
+class _Unassembled(JITCodeLibrary):  # type: ignore[misc]
+    @property
+    def codegen(self) -> _NeverRun:
+        return _NeverRun(self._codegen)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self.finalize()
+        return 0
+
+    def _get_module_for_linking(self) -> Any:
+        """This function with all that it calls."""
+        module, waiting, linked = self._final_module.clone(), list(self._linking_libraries), set()
+        assembled = []
+        while waiting:
+            library = waiting.pop()
+            if library in linked:
+                continue
+            linked.add(library)
+            if isinstance(library, _Unassembled):
+                module.link_in(library._final_module, preserve=True)
+                waiting += library._linking_libraries
+            else:
+                assembled.append(library)
+        # Last, since LLVM links their functions only where something already calls them.
+        for library in assembled:
+            module.link_in(library._get_module_for_linking(), preserve=True)
+        for function in module.functions:
+            if not function.is_declaration and function.linkage == llvm.Linkage.external:
+                function.linkage = "linkonce_odr"
+        return module
+
+
+class LlvmOnly(Compiler):  # type: ignore[misc]
+    """numba's usual pipeline, less its optimiser and assembler."""
+
+    def __init__(self, typing_context: Any, target_context: Any, library: Any, *rest: Any) -> None:
+        super().__init__(
+            typing_context, target_context, _Unassembled(target_context.codegen(), "cardsim"), *rest
+        )
+
+
+def _with_entry(module: Any, function: str) -> None:
+    """Hides every symbol but the entry, so that no two strategies can ever share code."""
+    wrapper = llvm.parse_assembly(_WRAPPER.format(function=function, entry=ENTRY))
+    wrapper.triple, wrapper.data_layout = module.triple, module.data_layout
+    module.link_in(wrapper)
+    for symbol in (*module.functions, *module.global_variables):
+        if not symbol.is_declaration and symbol.name != ENTRY and not symbol.name.startswith("llvm."):
+            symbol.linkage = "internal"
+
+
+def _undecided(module: Any) -> list[Any]:
+    defined = (function for function in module.functions if not function.is_declaration)
+    return [one for one in defined if one.name != ENTRY and b"inline" not in b" ".join(one.attributes)]
+
+
+def _keep_out_of_line(module: Any) -> None:
+    for function in _undecided(module):
+        if function.name.startswith("_ZN9simulator"):
+            function.add_function_attribute("noinline")
+
+
+def _inline_small(module: Any) -> None:
+    """LLVM takes code that lies behind many checks to be cold, and inlines too little of a strategy."""
+    for function in _undecided(module):
+        if str(function).count("\n") < _SMALL_FUNCTION:
+            function.add_function_attribute("alwaysinline")
+
+
+def _optimise(module: Any, vectorise: bool) -> None:
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.inlining_threshold = 1000
+    # Loops over piles and columns are so short that unrolling or vectorising them costs time.
+    tuning.loop_interleaving = tuning.loop_unrolling = False
+    tuning.loop_vectorization = vectorise
+    builder = llvm.create_pass_builder(target_machine(), tuning)
+    passes = builder.getModulePassManager()
+    passes.add_refprune_pass()
+    passes.run(module, builder)
+
+
+def object_code(compiled: Any) -> ObjectCode:
+    """`compiled` is numba's result for a function from one integer to another."""
+    module = compiled.library._get_module_for_linking()
+    _with_entry(module, compiled.fndesc.llvm_func_name)
+    module.verify()
+    # numba refers to a very large array by its address, which holds in this process alone.
+    portable = not any(one.name.startswith("numba.dynamic.globals") for one in module.global_variables)
+    _keep_out_of_line(module)
+    _optimise(module, vectorise=False)
+    _inline_small(module)
+    # Sums of floats suggest a learned scorer, whose loops are long.
+    _optimise(module, vectorise=" fadd " in str(module))
+    symbols = (*module.functions, *module.global_variables)
+    imports = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
+    return ObjectCode(target_machine().emit_object(module), tuple(imports), portable)
