@@ -1,4 +1,4 @@
-"""The rules of thumb that `counter`, `rusher`, `patient` and `sniper` share.
+"""Rules of thumb for exchanging and moving up, which every strategy but `greedy` and `random` uses.
 
 Amounts are in average cards (5.5 points in the standard deck), so that the rules suit any `values`.
 """
@@ -119,7 +119,3 @@ def wants_arriba(view: View, params: PaceParams, average: float) -> bool:
         return not view.rules.arriba_costs_turn
     behind = max(0, highest_rival_level(view) - view.level) * params.keep_pace
     return level_is_done(view, params, average, params.tidy + params.hurry * behind)
-
-
-def expected_score(view: View, average: float) -> float:
-    return view.known_score + average * view.unknown_cells

@@ -1,56 +1,11 @@
-from simulator.santoska import ENDING, Move, View, arriba, carry_on, param, stop, strategy
+from simulator.santoska import Move, View, strategy
 
-from ._habits import (
-    PaceParams,
-    average_card,
-    exchange,
-    expected_score,
-    level_is_done,
-    wants_arriba,
-)
-
-# A card that an opponent chose counts about this share of an average one, since many are paired.
-CHOSEN = 0.2
-
-
-class CounterParams(PaceParams):
-    time_stop: bool = param(True, help="Hold back a Stop that would put you out or cost the penalty")
-    stop_at: float = param(0.25, 0, 2, "As `tidy`, for stopping on the top level")
-
-
-def _guess_score(view: View, seat: int, average: float) -> float:
-    """An opponent's grid, taking each card that they chose to be a good one."""
-    cards = 0.0
-    for level in range(view.levels):
-        for column in range(view.columns):
-            cards += CHOSEN if view.was_exchanged(seat, level, column) else 1.0
-    return cards * average
-
-
-def _stop_would_backfire(view: View, average: float) -> bool:
-    """Whether it would put you over the limit, or is likely to cost the stopper's penalty."""
-    score = expected_score(view, average)
-    if view.total(view.me) + score > view.rules.limit:
-        return True
-    if view.rules.stopper_penalty:
-        for seat in range(view.players):
-            if seat != view.me and view.is_playing(seat) and _guess_score(view, seat, average) <= score:
-                return True
-    return False
-
-
-def wants_to_stop(view: View, params: CounterParams, average: float) -> bool:
-    if view.level < view.levels - 1:
-        return False
-    if view.turns_on_level >= params.patience * view.columns:
-        return True
-    if not level_is_done(view, params, average, params.stop_at):
-        return False
-    return not (params.time_stop and _stop_would_backfire(view, average))
+from ._habits import average_card
+from ._low import LowParams, play_low
 
 
 @strategy
-def counter(view: View, params: CounterParams) -> Move:
+def counter(view: View, params: LowParams) -> Move:
     """Keeps each round's score low by rules of thumb that a person could follow.
 
     It values an unknown card at the average of those not yet seen, and replaces unknown cards first. It
@@ -58,11 +13,4 @@ def counter(view: View, params: CounterParams) -> Move:
     moves up once its level is known and low, sooner if an opponent is higher. It stops once its top level
     is very low, unless that would put it out of the match. It never aims at exactly the limit.
     """
-    average = average_card(view, params.count)
-    if view.can_stop and wants_to_stop(view, params, average):
-        return stop()
-    if view.phase == ENDING:
-        return carry_on()
-    if view.can_arriba and wants_arriba(view, params, average):
-        return arriba()
-    return exchange(view, params, average)
+    return play_low(view, params, average_card(view, params.count))
