@@ -13,6 +13,7 @@ from typing import Any
 
 import numba
 from numba.core import config, types
+from numba.core.imputils import lower_constant
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.extending import models, overload_attribute, overload_method, register_model
@@ -43,6 +44,12 @@ class _PlainFunction(types.Dispatcher):  # type: ignore[misc]
 
 
 register_model(_PlainFunction)(models.OpaqueModel)
+
+
+@lower_constant(_PlainFunction)  # type: ignore[untyped-decorator]
+def _no_address(context: Any, builder: Any, function_type: Any, function: Any) -> Any:
+    """numba would put in the function's address, which ties the code to this process."""
+    return context.get_dummy_value()
 
 
 def _always(function: FunctionType) -> Callable[..., FunctionType]:

@@ -26,6 +26,7 @@ define i64 @{entry}(i64 %argument) {{
 }}
 """
 _SMALL_FUNCTION = 250  # lines of optimised LLVM code
+_LARGE_TABLE = 20_000  # characters of LLVM code
 
 
 class _NeverRun:
@@ -116,6 +117,12 @@ def _inline_small(module: Any) -> None:
             function.add_function_attribute("alwaysinline")
 
 
+def _has_long_loops(module: Any) -> bool:
+    """Sums of floats and large tables both suggest a learned scorer."""
+    tables = (len(str(variable)) > _LARGE_TABLE for variable in module.global_variables)
+    return any(tables) or " fadd " in str(module)
+
+
 def _optimise(module: Any, vectorise: bool) -> None:
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.inlining_threshold = 1000
@@ -138,8 +145,7 @@ def object_code(compiled: Any) -> ObjectCode:
     _keep_out_of_line(module)
     _optimise(module, vectorise=False)
     _inline_small(module)
-    # Sums of floats suggest a learned scorer, whose loops are long.
-    _optimise(module, vectorise=" fadd " in str(module))
+    _optimise(module, vectorise=_has_long_loops(module))
     symbols = (*module.functions, *module.global_variables)
     imports = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
     return ObjectCode(target_machine().emit_object(module), tuple(imports), portable)
