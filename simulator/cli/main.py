@@ -43,7 +43,7 @@ def _options(
     pass
 
 
-def _status() -> int:
+def exit_status() -> int:
     try:
         app(prog_name="cardsim")
     except SystemExit as ending:
@@ -69,7 +69,7 @@ def main() -> None:
     logger.propagate = False
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    status = _status()
+    status = exit_status()
     try:
         sys.stdout.flush()
     except OSError as error:

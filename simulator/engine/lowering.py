@@ -264,3 +264,8 @@ class _FacadeState(templates.AttributeTemplate):  # type: ignore[misc]
 @numba.extending.lower_getattr(FacadePointer, "_state")  # type: ignore[untyped-decorator]
 def _get_state(context: Any, builder: Any, facade: Any, pointer: Any) -> Any:
     return pointer
+
+
+@lower_setattr_generic(FacadePointer)  # type: ignore[untyped-decorator]
+def _refuse_write(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    raise errors.TypingError(f"cannot setattr {name} of {signature.args[0]}")

@@ -47,7 +47,7 @@ def _reason(message: str) -> str:
 def _place(strategy: Strategy, message: str) -> str:
     """numba names the innermost place first, by a path that may be relative."""
     own = {Path(function.__code__.co_filename).resolve() for function in own_functions(strategy)}
-    for name, line in re.findall(r'File "([^"\n]+)", line (\d+)', message):
+    for name, line in re.findall(r'(?:File "|" at )([^"\n]+)(?:", line | \()(\d+)', message):
         path = Path(name).resolve()
         if path in own:
             linecache.checkcache(str(path))

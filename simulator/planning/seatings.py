@@ -1,12 +1,15 @@
 """The ways to seat a line-up."""
 
-from collections import Counter
 from functools import cache
 from itertools import permutations
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..engine.harness import MAX_SEATINGS
 
 Seating = tuple[int, ...]
+_BEAM = 40  # how many of the best subsets so far are grown further
 
 
 def _partnerships(seating: Seating, sides: tuple[int, ...]) -> list[list[int]]:
@@ -19,30 +22,31 @@ def _rotations(seating: Seating) -> list[Seating]:
     return list(dict.fromkeys(seating[shift:] + seating[:shift] for shift in range(len(seating))))
 
 
-def _neighbours(seatings: list[Seating]) -> Counter[tuple[int, int]]:
-    return Counter((seating[seat - 1], seating[seat]) for seating in seatings for seat in range(len(seating)))
+def _neighbours(seatings: list[Seating], size: int) -> NDArray[np.int64]:
+    """How often each player follows each other."""
+    seated = np.array(seatings)
+    return np.bincount((np.roll(seated, 1, axis=1) * size + seated).ravel(), minlength=size * size)
 
 
 def _balanced_subset(seatings: list[Seating]) -> list[Seating]:
     """Whole rotations, so that everyone has every seat equally often, picked to even out who follows whom."""
     circles = [_rotations(seating) for seating in seatings if seating == min(_rotations(seating))]
-    follows = [_neighbours(circle) for circle in circles]
-    ideal = {pair: count / len(seatings) for pair, count in _neighbours(seatings).items()}
-    chosen: list[int] = []
-
-    def unevenness(candidate: int) -> float:
-        size = sum(len(circles[circle]) for circle in (*chosen, candidate))
-        counts = sum((follows[circle] for circle in chosen), follows[candidate])
-        return round(sum((counts[pair] / size - share) ** 2 for pair, share in ideal.items()), 12)
-
+    sizes, players = np.array([len(circle) for circle in circles]), max(seatings[0]) + 1
+    follows = np.array([_neighbours(circle, players) for circle in circles])
+    # Whole numbers, so that every machine picks the same seatings.
+    excess = follows * len(seatings) - np.outer(sizes, follows.sum(axis=0))
+    beam: list[tuple[int, ...]] = [()]
     while True:
-        room = MAX_SEATINGS - sum(len(circles[circle]) for circle in chosen)
-        fitting = [
-            number for number, circle in enumerate(circles) if number not in chosen and len(circle) <= room
-        ]
-        if not fitting:
-            return [seating for circle in chosen for seating in circles[circle]]
-        chosen.append(min(fitting, key=unevenness))
+        grown = set()
+        for chosen in beam:
+            unevenness = ((excess + excess[list(chosen)].sum(axis=0)) ** 2).sum(axis=1)
+            fits = sizes <= MAX_SEATINGS - sizes[list(chosen)].sum()
+            fits[list(chosen)] = False
+            best = [int(one) for one in np.argsort(unevenness, kind="stable") if fits[one]][:_BEAM]
+            grown |= {(int(unevenness[one]), tuple(sorted((*chosen, one)))) for one in best}
+        if not grown:
+            return [seating for circle in beam[0] for seating in circles[circle]]
+        beam = [chosen for _, chosen in sorted(grown)[:_BEAM]]
 
 
 @cache

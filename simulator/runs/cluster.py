@@ -2,15 +2,16 @@
 
 import contextlib
 import logging
-import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future, InvalidStateError
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from ..engine.errors import CardsimError, InputError
 from ..planning.specs import Source
+from .interrupts import in_background
 from .record import Record
 from .schedule import Chunk, Played
 from .worker import Job, Parcel, build_of, play_job, refuse_other_build
@@ -68,19 +69,18 @@ class ClusterPool:
             self.close()
             raise
 
-    def _ask(self, question: Any, *arguments: Any, **keywords: Any) -> Any:
+    def _ask(self, question: Any) -> Any:
         try:
-            return self._client.sync(question, *arguments, callback_timeout=ANSWER_SECONDS, **keywords)
+            return self._client.sync(question, callback_timeout=ANSWER_SECONDS)
         except (OSError, RuntimeError, TimeoutError) as error:
             raise CardsimError(f"The Dask scheduler no longer answers ({error!r}).") from None
 
     def _check_workers(self) -> None:
         """Each job checks its worker too, which covers those that join later or do not answer now."""
-        game = self._record.game.name
-        asking = self._client.run
         answers: dict[str, Any] = {}
-        with contextlib.suppress(CardsimError):
-            answers = self._ask(asking, build_of, game, on_error="return")
+        asking = partial(self._client.run, build_of, self._record.game.name, on_error="return")
+        with contextlib.suppress(TimeoutError):
+            answers = in_background(asking, CONNECT_SECONDS)
         for worker, answer in answers.items():
             if isinstance(answer, ImportError | AttributeError):
                 raise InputError(
@@ -157,9 +157,8 @@ class ClusterPool:
         if self._owned:
             self._owned = False
             # Closing waits for a scheduler that may be gone, and Ctrl-C must not.
-            closing = threading.Thread(target=self._client.close, daemon=True)
-            closing.start()
-            closing.join(0.5)
+            with contextlib.suppress(TimeoutError):
+                in_background(self._client.close, 0.5)
 
 
 def _settle(outcome: Future[Played], attempt: Future[Played]) -> None:

@@ -35,6 +35,7 @@ def _latest_note() -> Path:
 
 def note_as_latest(folder: Path) -> None:
     with contextlib.suppress(OSError):
+        cache_folder().mkdir(parents=True, exist_ok=True)
         _latest_note().write_bytes(bytes(folder))
 
 

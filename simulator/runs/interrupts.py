@@ -40,8 +40,8 @@ def uninterrupted() -> Iterator[None]:
         raise KeyboardInterrupt
 
 
-def in_background(work: Callable[[], T]) -> T:
-    """For work that would not notice Ctrl-C for seconds, such as compiling."""
+def in_background(work: Callable[[], T], timeout: float | None = None) -> T:
+    """For work that would not notice Ctrl-C for seconds, such as compiling, or that may never end."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -51,4 +51,4 @@ def in_background(work: Callable[[], T]) -> T:
             future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return future.result()
+    return future.result(timeout)

@@ -1,0 +1,250 @@
+import csv
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import simulator
+from simulator.planning.files import bundled_names
+
+from . import commands
+from .commands import BIN, games, write
+
+
+def test_summary_agrees_with_the_log(cardsim):
+    summary = cardsim("run Skip-Bo -s greedy -s random --players 3 --vary stock=5,60 --games 1k --json").json
+    [table], [skipped] = summary["tables"], summary["skipped"]
+    log = simulator.load(summary["out"])
+    assert (summary["game"], summary["seed"], summary["complete"]) == ("skipbo", 0, True)
+    assert (summary["new_games"], table["games"], table["deals"], len(log)) == (1002, 1002, 334, 1002)
+    assert [(one["name"], one["seats"]) for one in table["strategies"]] == [("greedy", 1), ("random", 2)]
+    assert table["strategies"][0]["win_rate"] == pytest.approx((log.winner == "greedy").mean())
+    assert table["strategies"][1]["win_rate"] == pytest.approx((log.winner == "random").mean() / 2)
+    assert table["seats"][2]["win_rate"] == pytest.approx((log.winners == 4).mean())
+    assert table["turns"]["mean"] == pytest.approx(log.turns.mean())
+    assert table["minutes"]["mean"] == pytest.approx((15 * log.turns.mean() + 60) / 60)
+    assert table["outcomes"]["won"] == (log.outcome == "won").sum()
+    assert "195 cards" in skipped["why"] and "162" in skipped["why"]
+
+
+def test_the_folder_joins_by_hand_as_load_does(cardsim):
+    cardsim("run santoska -s greedy -s random --players 3 --vary same-suit=false,true --games 90 --out r")
+    log, seatings = games("r"), pd.read_parquet("r/seatings.parquet")
+    seated = log.merge(seatings).merge(pd.read_parquet("r/tables.parquet"))
+    won = seated[seated.winners == 2**seated.seat]
+    loaded = simulator.load("r")
+    loaded = loaded[loaded.winners.isin([1, 2, 4])]
+    assert len(won) > 170
+    assert list(won.strategy) == list(loaded.winner)
+    assert list(won.same_suit) == list(loaded.same_suit)
+
+
+@pytest.mark.parametrize("amount", ["--games 6000", "--precision 2", "--until-decided"])
+def test_any_number_of_jobs_gives_the_same_games(cardsim, amount):
+    for jobs in (1, 5):
+        cardsim(
+            f"run skipbo -s greedy -s greedy:slip=0.02 --vary stock=3,9 {amount} --jobs {jobs} --out j{jobs}"
+        )
+        cardsim(f"export j{jobs} j{jobs}.csv")
+    assert len(games("j1")) > 2000
+    assert Path("j1.csv").read_bytes() == Path("j5.csv").read_bytes()
+
+
+def test_precision_is_reached_and_a_ceiling_holds(cardsim):
+    [table] = cardsim("run skipbo --rule stock=3 --precision 1 --json").json["tables"]
+    assert all(0.007 < (seat["high"] - seat["low"]) / 2 <= 0.01 for seat in table["seats"])
+    [table] = cardsim("run skipbo --rule stock=3 --precision 0.1 --max-games 999 --json").json["tables"]
+    assert table["games"] == 999
+
+
+def test_seeds(cardsim):
+    drawn = cardsim("run skipbo --games 50 --seed random --out a --json")
+    assert f"Seed: {drawn.json['seed']}" in drawn.err
+    cardsim(f"run skipbo --games 50 --seed {drawn.json['seed']} --out b")
+    cardsim("run skipbo --games 50 --seed 1 --out c")
+    assert games("a").equals(games("b")) and not games("a").equals(games("c"))
+
+
+BAD_INPUT = {
+    "run skipboo": "Did you mean 'skipbo'",
+    "run skipbo -s gredy": "Did you mean 'greedy'",
+    "run skipbo -s nowhere.py": "no strategy file",
+    "run skipbo -s greedy:slipp=1": "Did you mean 'slip'",
+    "run skipbo -s greedy:slip=nan": "from 0 to 1",
+    "run skipbo -s greedy:forget=0.1": "Unknown parameter",
+    "run skipbo -s a=greedy -s a=random": "label 'a'",
+    "run skipbo --rule stok=3": "Did you mean 'stock'",
+    "run skipbo --rule stock": "KEY=VALUE",
+    "run skipbo --rule stock=61": "from 1 to 60",
+    "run skipbo --rule stock=1.5": "whole number",
+    "run skipbo --rule stock=3 --rule Stock=4": "twice",
+    "run skipbo --rule stock=3 --vary stock=4,5": "both set and varied",
+    "run skipbo --rule refill=maybe": "true or false",
+    "run skipbo --rule teams=true": "4 or 6 players",
+    "run skipbo --rule stock=30 --players 5": "need 175 cards, but the deck has 162",
+    "run skipbo --vary stock=40,50 --players 6": "No table fits",
+    "run skipbo --vary stock=9..3": "empty",
+    "run skipbo --vary stock=1..999999999999": "over 10,000",
+    "run skipbo --vary slip=0..0.5": "needs a step",
+    "run skipbo --vary nobody.slip=0,1": "Unknown label",
+    "run skipbo --vary stock=1..60 --vary hand=1..10 --vary wilds=0..48": "29,400 tables",
+    "run skipbo --players 7": "from 2 to 6",
+    "run skipbo -s greedy -s random -s planner --players 2": "3 strategies do not fit in 2 seats",
+    "run skipbo --games 0": "whole number",
+    "run skipbo --games 1.000": "ambiguous",
+    "run skipbo --games 1e13": "10^12",
+    "run skipbo --games 1e12 --vary stock=1,2": "10^12",
+    "run skipbo --games 10 --precision 1": "Keep one",
+    "run skipbo --margin 2": "only with until_decided",
+    "run skipbo --seed -1": "seed must be",
+    "run skipbo --jobs 0": "jobs must be",
+    "run skipbo --seconds-per-turn -1": "seconds_per_turn must be",
+    "run santoska --rule copies=7": "even",
+    "run santoska --rule values=[1,1]": "different",
+    "run santoska --rule levels=8 --rule columns=8": "need 130 cards, but the deck has 92",
+    "run santoska -s greedy:handicap=100": "not below the limit",
+    "compare skipbo": "nothing to compare",
+    "compare skipbo --variant shrot": "Did you mean 'short'",
+    "compare skipbo --variant teams=true": "No variant fits",
+    "tournament skipbo -s greedy": "at least 2 different",
+    "study deal-size": "Did you mean 'deal-sizes'",
+    "study none.toml": "no study file",
+    "report nowhere": "no run folder",
+    "report .": "not a cardsim run folder",
+    "report latest": "no latest run",
+    "resume .": "not a cardsim run folder",
+    "export . out.csv": "not a cardsim run folder",
+    "replay . --deal 0": "not a cardsim run folder",
+    "rules poker": "Unknown game",
+    "new skipbo mine.txt": "must end in .py",
+    "tune skipbo greedy": "no parameters",
+}
+
+
+@pytest.mark.parametrize(("line", "message"), BAD_INPUT.items())
+def test_bad_input_is_named_and_writes_nothing(cardsim, line, message):
+    outcome = cardsim(line)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert message in outcome.err
+    assert not list(Path().iterdir())
+
+
+def test_dry_run_counts_and_writes_nothing(cardsim):
+    plan = cardsim(
+        "run skipbo -s greedy -s random --vary players=2,3,6 --rule stock=30 --games 1M --dry-run --json"
+    ).json
+    assert [table["games"] for table in plan["tables"]] == [1_000_000, 1_000_002]
+    assert (plan["games"], len(plan["skipped"])) == (2_000_002, 1)
+    assert "may not fit on the disk" in cardsim("run skipbo --games 1e12 --dry-run").err
+    assert not list(Path().iterdir())
+
+
+def test_a_variant_that_changes_nothing_differs_by_exactly_zero(cardsim):
+    outcome = cardsim(
+        "compare skipbo -s greedy --games 2k --variant",
+        "same: hand=5",
+        "--variant",
+        "discard_wilds=false",
+        "--variant",
+        "short",
+        "--out",
+        "r",
+    )
+    log = games("r").set_index("table")
+    assert log.loc[0].to_numpy().tolist() == log.loc[1].to_numpy().tolist()
+    assert "exactly 0" in outcome.out and "never meet" in outcome.out and "random" in outcome.out
+    assert "“short” shortens" in outcome.out
+
+
+def test_a_tournament_has_a_table_for_each_group(cardsim):
+    entry = (
+        "tournament skipbo -s greedy -s random -s a=greedy:slip=0.1 -s b=greedy:slip=0.3 --games 60 --json"
+    )
+    assert len(cardsim(entry).json["tables"]) == 6
+    assert [len(table["strategies"]) for table in cardsim(entry, "--players", 3).json["tables"]] == [3] * 4
+
+
+def test_report_takes_another_pace_without_playing(cardsim):
+    turns = cardsim("run skipbo --games 200 --out somewhere --json").json["tables"][0]["turns"]["mean"]
+    summary = cardsim("report latest --seconds-per-turn 60 --seconds-per-round 0 --json").json
+    assert summary["tables"][0]["minutes"]["mean"] == pytest.approx(turns)
+    assert summary["new_games"] == 0
+    assert "--seconds-per-turn 60" in Path("somewhere/report.html").read_text(encoding="utf-8")
+
+
+def test_names_stay_text(cardsim):
+    write(
+        "s.toml",
+        """
+        game = "skipbo"
+        name = "../[bold]x"
+        games = 20
+        strategies = [{label = "=1+1", strategy = "greedy"}, "[red]b[/]=random"]
+    """,
+    )
+    outcome = cardsim("study s.toml")
+    [folder] = Path("runs").iterdir()
+    assert "[red]b[/]" in outcome.out and "\x1b" not in outcome.out
+    cardsim("export", folder, "out.csv")
+    with Path("out.csv").open(encoding="utf-8") as file:
+        assert {row["seat_0"] for row in csv.DictReader(file)} == {"'=1+1", "[red]b[/]"}
+    assert cardsim("run skipbo -s", "a\x1b[2J=greedy").status == 2
+
+
+def test_export_never_overwrites_the_run(cardsim):
+    cardsim("run skipbo --games 20 --out r")
+    assert cardsim("export r r/tables.parquet").status == cardsim("export r r/games/more.parquet").status == 2
+    assert cardsim("export r all.parquet").status == 0
+    assert list(pd.read_parquet("all.parquet").turns) == list(games("r").turns)
+
+
+def test_help_names_every_bundled_study(cardsim):
+    text = "".join(cardsim("study --help").out.split())
+    assert all(name in text for name in bundled_names())
+
+
+def test_listings(cardsim):
+    assert "deck-108" in cardsim("rules santoska").out
+    assert simulator.rules("skipbo").set_index("name").loc["stock", "default"] == 30
+    assert {"greedy", "planner", "champion"} <= {
+        row["name"] for row in cardsim("strategies skipbo --json").json
+    }
+
+
+def test_python_gives_the_same_run_as_the_command(cardsim):
+    summary = cardsim("run skipbo -s greedy -s random --vary stock=3..4 --games 100 --json").json
+    run = simulator.run("skipbo", ["greedy", "random"], vary={"stock": range(3, 5)}, games=100)
+    assert json.loads(json.dumps(run.summary)) == summary | {"new_games": 0}
+    assert len(run.frames["strategies"]) == 4
+    with pytest.raises(simulator.InputError, match="Did you mean 'games'"):
+        simulator.run("skipbo", gmaes=10)
+
+
+@pytest.mark.parametrize("name", ["strategies", "reports"])
+def test_a_notebook_file_that_hides_our_package_is_named(name):
+    write(f"{name}.py", "")
+    code = "import simulator; simulator.run('skipbo', games=1)"
+    assert (
+        f"{name}.py hides"
+        in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    )
+
+
+@pytest.mark.parametrize("line", ["export r -", "replay r --longest", "report r", "run skipbo --games 10"])
+def test_output_can_be_piped_to_head(line):
+    simulator.run("skipbo", games=5000, out="r")
+    shell = f"set -o pipefail; {BIN}/cardsim {line} | head -c 1"
+    ended = subprocess.run(["bash", "-c", shell], capture_output=True, text=True)
+    assert (ended.returncode, len(ended.stdout)) == (0, 1)
+    assert "Error" not in ended.stderr
+
+
+def test_a_small_run_imports_nothing_heavy():
+    simulator.run("skipbo", games=1)
+    imports = commands.cardsim("run skipbo --games 100", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
+    names = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "pyarrow" in names
+    assert not names & {"numba", "pandas", "matplotlib", "scipy"}
