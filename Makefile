@@ -18,6 +18,7 @@ lint: .venv/installed-dev
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.house_rules
 
 bench-scale: .venv/installed-dev
 	$(BIN)/python -m benchmarks.scale
