@@ -23,12 +23,13 @@ FORGOTTEN = 0.4
 
 
 class ExchangeParams(Params):
-    count: bool = param(True, help="Take the average card from those not yet seen, not from the whole deck")
+    count: bool = param(True, help="Judge what may come by the cards not yet seen, not the whole deck")
     explore: bool = param(True, help="Replace every unknown card of a level, even with a middling one")
     vertical_pairs: bool = param(True, help="Save the cell above a costly card for that card's twin")
     collect_santos: bool = param(True, help="Value a Santos for the bonus that a group of them earns")
+    weigh_draw: bool = param(False, help="Add to `take_at` what a draw would save, card by card")
     curiosity: float = param(0.6, 0, 2, "What it is worth to know one more card, in average cards")
-    take_at: float = param(0.6, 0, 2, "The least saving for which the open card is taken, in average cards")
+    take_at: float = param(0.6, -1, 2, "The least saving for which the open card is taken, in average cards")
     pair_hope: float = param(0.4, 0, 1, "The share of a card below that an unknown cell may yet cancel")
     santos_hope: float = param(1.0, 0, 10, "Points off a Santos while another may still join it")
 
@@ -40,11 +41,15 @@ class PaceParams(ExchangeParams):
     patience: float = param(3.0, 0, 10, "The most turns on a level, for each column")
 
 
+def copies_to_come(view: View, card: int, count: bool) -> int:
+    return view.unseen(card) if count else view.copies(card)
+
+
 def average_card(view: View, count: bool) -> float:
     """The mean value of the cards not yet seen, or of the whole deck."""
     points = cards = 0
     for card in view.cards():
-        copies = view.unseen(card) if count else view.copies(card)
+        copies = copies_to_come(view, card, count)
         points += copies * view.value(card)
         cards += copies
     return points / max(cards, 1)
@@ -83,6 +88,15 @@ def _best_column(view: View, params: ExchangeParams, card: int, average: float) 
     return best, most, any_fresh
 
 
+def _saving_of_draw(view: View, params: ExchangeParams, average: float) -> float:
+    total, cards = 0.0, 0
+    for card in view.cards():
+        copies = copies_to_come(view, card, params.count)
+        total += copies * max(0.0, _best_column(view, params, card, average)[1])
+        cards += copies
+    return total / max(cards, 1)
+
+
 def exchange(view: View, params: ExchangeParams, average: float) -> Move:
     """Takes the open card if it saves more than a draw should, and places a drawn card if it saves at all."""
     holding = view.phase == HOLDING
@@ -90,7 +104,10 @@ def exchange(view: View, params: ExchangeParams, average: float) -> Move:
     column, saving, any_fresh = _best_column(view, params, card, average)
     if holding:
         return place(column) if saving > 0 else throw()
-    from_draw = average * (params.take_at + _curiosity(view, params) * any_fresh)
+    if params.weigh_draw:
+        from_draw = average * params.take_at + _saving_of_draw(view, params, average)
+    else:
+        from_draw = average * (params.take_at + _curiosity(view, params) * any_fresh)
     return take(column) if saving >= from_draw else draw()
 
 

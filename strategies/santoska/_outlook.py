@@ -2,6 +2,7 @@
 
 from simulator.santoska import Memory, View, floats, ints, param
 
+from ._habits import copies_to_come
 from ._steering import SteeringParams, room_of
 
 LOWEST_GAP = -96
@@ -89,7 +90,7 @@ def _weigh_cards(view: View, params: OutlookParams, outlook: Outlook) -> None:
     skew = params.skew if params.read_discards else 0.0
     drawn = offered = 0.0
     for card in view.cards():
-        copies = (view.unseen(card) if params.count else view.copies(card)) + TRACE
+        copies = copies_to_come(view, card, params.count) + TRACE
         unwanted = min(view.value(card) / outlook.deck_average, UNWANTED)
         outlook.points[card], outlook.drawn[card] = view.value(card), copies
         outlook.offered[card] = copies * (1 - skew + skew * unwanted)

@@ -1,4 +1,4 @@
-"""How `champion` spots an opponent who is aiming at the limit, and ends the round just before they can hit."""
+"""How `champion` spots an opponent who is aiming at the limit, and stops just before they can hit."""
 
 from simulator.santoska import ENDING, NOBODY, Move, View, arriba, carry_on, stop
 

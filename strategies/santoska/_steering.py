@@ -5,11 +5,11 @@ The *room* is the round score that would land on the limit. The *gap* is the roo
 
 from simulator.santoska import HOLDING, NOBODY, UNKNOWN, Move, View, draw, param, place, take, throw
 
-from ._habits import exchange, wants_arriba
+from ._habits import copies_to_come, exchange, wants_arriba
 from ._low import LowParams
 
 NO_COLUMN = -1
-# A hit wins the match, so it is worth this many times the turns that a level gets otherwise.
+# A hit is worth this many times the turns that a level gets otherwise, and staying in as many times again.
 PERSISTENCE = 2
 
 
@@ -36,8 +36,10 @@ def stops_aiming(view: View, params: SteeringParams) -> bool:
     """Stops on a hit, or gives up. A stopper's penalty would spoil a hit, so then it holds its grid."""
     if is_on_target(view):
         return view.rules.stopper_penalty == 0
-    tired = view.turns_on_level >= PERSISTENCE * params.patience * view.columns
-    return tired and view.level == view.levels - 1 and gap_of(view) > view.rules.stopper_penalty
+    turns = PERSISTENCE * params.patience * view.columns
+    if gap_of(view) <= view.rules.stopper_penalty:
+        turns *= PERSISTENCE
+    return view.level == view.levels - 1 and view.turns_on_level >= turns
 
 
 def _unknown_on_level(view: View) -> int:
@@ -86,11 +88,12 @@ def _closest_column(view: View, card: int, surplus: float, exploring: bool) -> t
     return best, least
 
 
-def _miss_of_draw(view: View, surplus: float, exploring: bool) -> float:
+def _miss_of_draw(view: View, count: bool, surplus: float, exploring: bool) -> float:
     total, cards = 0.0, 0
     for card in view.cards():
-        total += view.unseen(card) * _closest_column(view, card, surplus, exploring)[1]
-        cards += view.unseen(card)
+        copies = copies_to_come(view, card, count)
+        total += copies * _closest_column(view, card, surplus, exploring)[1]
+        cards += copies
     return total / max(cards, 1)
 
 
@@ -103,7 +106,9 @@ def steer(view: View, params: SteeringParams, average: float) -> Move:
     column, miss = _closest_column(view, view.drawn_card if holding else view.open_card, surplus, exploring)
     if holding:
         return throw() if column == NO_COLUMN else place(column)
-    return take(column) if column != NO_COLUMN and miss <= _miss_of_draw(view, surplus, exploring) else draw()
+    if column != NO_COLUMN and miss <= _miss_of_draw(view, params.count, surplus, exploring):
+        return take(column)
+    return draw()
 
 
 def steers_up(view: View, params: SteeringParams, average: float) -> bool:

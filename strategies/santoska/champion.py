@@ -16,6 +16,8 @@ from ._steering import can_know_grid, gap_of, is_on_target, is_within_reach, ste
 
 # Once the grid is all but known, a gap of this many average cards is worth trying for in any round.
 CLOSE = 2
+AS_COUNTER = "As for counter"
+AS_SNIPER = "As for sniper"
 
 
 class ChampionParams(OutlookParams):
@@ -26,6 +28,19 @@ class ChampionParams(OutlookParams):
     watch_pace: bool = param(True, help="Aim only if rounds last long enough to learn the whole grid")
     spoil: bool = param(True, help="Stop just before an opponent who is aiming can know their whole grid")
     reach: float = param(1.5, 0, 4, "Aim once the limit is within this many average cards for each cell")
+
+    # Tuned apart from counter's and sniper's, by the commands in docs/santoska-strategies.md.
+    weigh_draw: bool = param(True, help=AS_COUNTER)
+    curiosity: float = param(0.992, 0, 2, AS_COUNTER)
+    take_at: float = param(0.242, -1, 2, AS_COUNTER)
+    pair_hope: float = param(0.836, 0, 1, AS_COUNTER)
+    tidy: float = param(0.769, 0, 2, AS_COUNTER)
+    hurry: float = param(0.054, 0, 2, AS_COUNTER)
+    stop_at: float = param(0.172, 0, 2, AS_COUNTER)
+    plan: float = param(0.8, 0, 2, AS_SNIPER)
+    top_plan: float = param(1.0, 0, 2.5, AS_SNIPER)
+    spare: float = param(0.5, -2, 3, AS_SNIPER)
+    tight: float = param(0.4, -0.5, 1.5, AS_SNIPER)
 
 
 class ChampionMemory(Outlook, Prospects):
@@ -39,7 +54,9 @@ def _is_in_endgame(view: View) -> bool:
 def _is_aiming(view: View, params: ChampionParams, memory: ChampionMemory) -> bool:
     if not (params.aim and view.rules.exact_win and can_know_grid(view)):
         return False
-    if _is_in_endgame(view) and gap_of(view) <= CLOSE * memory.deck_average:
+    if is_on_target(view):
+        return True
+    if _is_in_endgame(view) and not memory.spoilt and gap_of(view) <= CLOSE * memory.deck_average:
         return True
     if not (is_within_reach(view, params.reach, memory.deck_average) and deck_adds_up(view, memory)):
         return False
@@ -65,9 +82,9 @@ def champion(view: View, params: ChampionParams, memory: ChampionMemory) -> Move
 
     It learns one card a turn while keeping its total on course. On the top level it searches two
     exchanges ahead for the best chance of winning, which weighs a hit against the room that a miss would
-    leave, the others' totals and the risk that they stop. Against an opponent who is aiming too,
-    it stops just before they can hit. It plays as `counter` if rounds end too soon to learn its grid, if
-    it forgets cards, or if the limit does not win.
+    leave, the others' totals and the risk that they stop. If an opponent is aiming too, it stops just
+    before they can hit. It keeps to low scores if rounds end too soon to learn its grid, if it forgets
+    cards, or if the limit does not win.
     """
     if not memory.deck_average:
         memory.deck_average = average_card(view, False)
