@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.skipbo import NO_CARD, PLAY_DISCARD, PLAY_HAND, PLAY_PARTNER_DISCARD, WILD, Move, View
+from simulator.skipbo import PLAY_DISCARD, PLAY_HAND, PLAY_PARTNER_DISCARD, WILD, Move, View
 
 _CARD_BITS = 4
 _DUG_BITS = 7
@@ -83,22 +83,23 @@ def without(position: Position, card: int) -> Position:
     return Position(needs, wild_tops, hand - (1 << _CARD_BITS * card), held - 1, dug, partner_dug)
 
 
+def card_of(view: View, position: Position, move: Move) -> int:
+    """The card that a play takes from the hand or the discards; NO_CARD for a stock play."""
+    if move.kind in (PLAY_DISCARD, PLAY_PARTNER_DISCARD):
+        return top_of(view, position, move.source, move.kind == PLAY_PARTNER_DISCARD)
+    return move.card
+
+
 def after(view: View, position: Position, move: Move) -> Position:
     """The position after a play. A stock card counts as numbered, and what it uncovers is unknown."""
     needs, wild_tops, hand, held, dug, partner_dug = position
-    card = NO_CARD
-    if move.kind == PLAY_HAND:
-        card = move.card
-        hand, held = hand - (1 << _CARD_BITS * card), held - 1
-    elif move.kind == PLAY_DISCARD:
-        card = top_of(view, position, move.source, False)
-        dug += 1 << _DUG_BITS * move.source
-    elif move.kind == PLAY_PARTNER_DISCARD:
-        card = top_of(view, position, move.source, True)
-        partner_dug += 1 << _DUG_BITS * move.source
+    from_hand = int(move.kind == PLAY_HAND)
+    hand, held = hand - (from_hand << _CARD_BITS * move.card), held - from_hand
+    dug += int(move.kind == PLAY_DISCARD) << _DUG_BITS * move.source
+    partner_dug += int(move.kind == PLAY_PARTNER_DISCARD) << _DUG_BITS * move.source
     rank = need(position, move.target)
     needs += rank_after(view, rank) - rank << _CARD_BITS * move.target
     wild_tops &= ~(1 << move.target)
-    if not view.rules.wild_on_wild and card == WILD and rank != view.rules.top_rank:
+    if not view.rules.wild_on_wild and card_of(view, position, move) == WILD and rank != view.rules.top_rank:
         wild_tops |= 1 << move.target
     return Position(needs, wild_tops, hand, held, dug, partner_dug)

@@ -136,9 +136,8 @@ def spare_play(view: View, params: Habits, outlook: Outlook) -> Move:
     starved = scarce and not numbered(view.hand)
     if (starved or not params.save_wilds) and view.wild_ranks and has(view.hand | tops, WILD):
         # The highest pile is the nearest to being finished, which frees its cards.
-        pile = (
-            view.pile_for_wild(highest(view.wild_ranks)) if starved else pile_for_wild(view, params, outlook)
-        )
+        highest_pile = view.pile_for_wild(highest(view.wild_ranks))
+        pile = highest_pile if starved else pile_for_wild(view, params, outlook)
         return play_hand(WILD, pile) if has(view.hand, WILD) else play_open_card(view, WILD, pile)
     return pass_turn()
 
@@ -164,6 +163,7 @@ def tidy_discard(view: View) -> Move:
 
 
 def end_turn(view: View, params: Habits) -> Move:
+    """Without the habit `tidy`, the highest card goes on each pile in turn."""
     if view.must_play_one:
         return play_forced_one(view)
     if not view.discardable:

@@ -1,0 +1,40 @@
+from simulator.skipbo import Move, Params, View, param, strategy
+
+from ._lines import MOST_POSITIONS
+from ._lookahead import Lookahead, think
+from ._plan import next_move, under_way
+from ._scorer import Scorer, load
+
+DUEL, CROWD, HOUSE = load("duel"), load("crowd"), load("house")
+
+
+class Effort(Params):
+    positions: int = param(100, 1, MOST_POSITIONS, "The most positions that one search looks at")
+    stops: int = param(2, 1, 20, "At how many of the best places to stop every discard is tried")
+
+
+def has_usual_rules(view: View) -> bool:
+    rules = view.rules
+    deck = rules.copies == 12 and rules.wilds == 18 and rules.top_rank == 12
+    places = rules.hand == 5 and rules.build_piles == 4 and rules.discard_piles == 4
+    freedoms = rules.refill and rules.discard_wilds and rules.wild_on_wild and not rules.forced_ones
+    return deck and places and freedoms and not rules.teams
+
+
+def scorer_for(view: View) -> Scorer:
+    if not has_usual_rules(view):
+        return HOUSE
+    return DUEL if view.players == 2 else CROWD
+
+
+@strategy
+def champion(view: View, params: Effort, memory: Lookahead) -> Move:
+    """Searches its whole turn, and picks the line that a learned scorer likes best.
+
+    A line ends at a stock card, a new hand or a discard. The scorer is a small network that weighs both
+    players' ways to their stock cards, the cards kept and the order of the discards. There is one for two
+    players, one for more, and one for house rules.
+    """
+    if under_way(view, memory):
+        return next_move(memory)
+    return think(view, memory, scorer_for(view), params.positions, params.stops)
