@@ -62,10 +62,19 @@ def _declared(cls: type) -> dict[str, tuple[Any, Any]]:
     return {name: (hints.get(name), getattr(cls, name, None)) for name in names if not name.startswith("_")}
 
 
+def _declaration(params: type, name: str, value: object) -> object:
+    """A subclass may give an inherited parameter a plain value, as its new default."""
+    inherited = [found for base in params.__mro__ if isinstance(found := vars(base).get(name), Option)]
+    if inherited and isinstance(value, int | float):
+        return replace(inherited[0], default=value)
+    return value
+
+
 @cache
 def options_of(params: type) -> tuple[Option, ...]:
     options = []
-    for name, (annotation, declared) in _declared(params).items():
+    for name, (annotation, value) in _declared(params).items():
+        declared = _declaration(params, name, value)
         kind: Any = annotation or type(getattr(declared, "default", None))
         if not isinstance(declared, Option) or kind not in _SCALARS:
             raise StrategyError(

@@ -16,8 +16,6 @@ from ._steering import can_know_grid, gap_of, is_on_target, is_within_reach, ste
 
 # Once the grid is all but known, a gap of this many average cards is worth trying for in any round.
 CLOSE = 2
-AS_COUNTER = "As for counter"
-AS_SNIPER = "As for sniper"
 
 
 class ChampionParams(OutlookParams):
@@ -29,18 +27,14 @@ class ChampionParams(OutlookParams):
     spoil: bool = param(True, help="Stop just before an opponent who is aiming can know their whole grid")
     reach: float = param(1.5, 0, 4, "Aim once the limit is within this many average cards for each cell")
 
-    # Tuned apart from counter's and sniper's, by the commands in docs/santoska-strategies.md.
-    weigh_draw: bool = param(True, help=AS_COUNTER)
-    curiosity: float = param(0.992, 0, 2, AS_COUNTER)
-    take_at: float = param(0.242, -1, 2, AS_COUNTER)
-    pair_hope: float = param(0.836, 0, 1, AS_COUNTER)
-    tidy: float = param(0.769, 0, 2, AS_COUNTER)
-    hurry: float = param(0.054, 0, 2, AS_COUNTER)
-    stop_at: float = param(0.172, 0, 2, AS_COUNTER)
-    plan: float = param(0.8, 0, 2, AS_SNIPER)
-    top_plan: float = param(1.0, 0, 2.5, AS_SNIPER)
-    spare: float = param(0.5, -2, 3, AS_SNIPER)
-    tight: float = param(0.4, -0.5, 1.5, AS_SNIPER)
+    # These differ from counter's. The numbers come from the command in docs/santoska-strategies.md.
+    weigh_draw = True
+    curiosity = 0.974
+    take_at = 0.256
+    pair_hope = 0.67
+    tidy = 0.771
+    hurry = 0.105
+    stop_at = 0.258
 
 
 class ChampionMemory(Outlook, Prospects):

@@ -115,6 +115,11 @@ def test_the_time_limit_is_off_in_plain_python(cardsim, monkeypatch):
     [
         ("class P(Params):\n    x: int = 3", "view, params: P", "declared with param()"),
         ("class P(Params):\n    x: int = param(3, 5, 9)", "view, params: P", "from 5 to 9"),
+        (
+            "class B(Params):\n    x: int = param(3, 0, 9)\nclass P(B):\n    x = 10",
+            "view, params: P",
+            "from 0 to 9",
+        ),
         ("class P(Params):\n    slip: float = param(0.0, 0, 1)", "view, params: P", "name of a trait"),
         ("class M(Memory):\n    x: list", "view, memory: M", "must be an int, float or bool"),
         ("class M(Memory):\n    x = ints(10**9)", "view, memory: M", "limit of 16 MB"),

@@ -202,3 +202,16 @@ def test_tune_finds_a_better_value_and_its_spec_can_be_pasted(cardsim):
 def test_tune_says_when_it_found_nothing_better(cardsim):
     skipbo_file("mine.py", SLOPPY, TUNABLE, "view, params: P, rng")
     assert "no better" in cardsim("tune skipbo mine.py:sloppy=0 --only idle --games 500 --test-games 200").out
+
+
+def test_a_subclass_gives_a_parameter_a_new_default():
+    top = """
+        class Base(Params):
+            depth: int = param(3, 0, 9, "How deep")
+        class Deeper(Base):
+            depth = 7
+    """
+    skipbo_file("mine.py", "assert params.depth == 7", top, "view, params: Deeper")
+    assert simulator.run("skipbo", "mine.py", games=1, jit=False).complete
+    with pytest.raises(simulator.InputError, match="from 0 to 9"):
+        simulator.run("skipbo", "mine.py:depth=10", games=1, jit=False)
