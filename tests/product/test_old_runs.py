@@ -1,0 +1,40 @@
+"""Run folders of every released format open whole. The files in `old_runs` are never written again."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from simulator.runs.record import FORMAT
+
+OLD_RUNS = Path(__file__).with_name("old_runs")
+
+
+@pytest.fixture(params=sorted(path.name for path in OLD_RUNS.iterdir() if path.is_dir()))
+def exported_then(request):
+    """Copies an old run to `old`, and gives the games as its own version exported them."""
+    shutil.copytree(OLD_RUNS / request.param, "old")
+    return pd.read_csv(OLD_RUNS / f"{request.param}.csv.gz")
+
+
+def test_every_format_has_a_run():
+    assert all(any(OLD_RUNS.glob(f"format-{number}-*/")) for number in range(1, FORMAT + 1))
+
+
+def test_it_exports_the_same_games(exported_then, cardsim):
+    assert cardsim("export old now.csv").status == 0
+    pd.testing.assert_frame_equal(pd.read_csv("now.csv")[exported_then.columns], exported_then)
+
+
+def test_it_reports_on_all_of_them(exported_then, cardsim):
+    summary = cardsim("report old --json").json
+    assert summary["complete"]
+    assert Path("old/report.html").stat().st_size
+    for table, (_, games) in zip(summary["tables"], exported_then.groupby("table"), strict=True):
+        assert table["games"] == len(games)
+        assert table["turns"]["mean"] == pytest.approx(games["turns"].mean())
+        winners = [names.split(" + ") for names in games["winner"].fillna("")]
+        for strategy in table["strategies"]:
+            wins = sum(names.count(strategy["name"]) / len(names) for names in winners)
+            assert strategy["win_rate"] == pytest.approx(wins / len(games))
