@@ -65,6 +65,7 @@ class TableInfo:
     base: int | None = None  # the table that this variant is compared with
     changes: Mapping[str, Value] | None = None  # where a variant differs from its base; keys as in `varied`
     try_instead: str | None = None  # a strategy that meets the changed rule, should these players not
+    mark: str = ""  # tells the line-up from another with the same players: `at levels=4`
 
 
 @dataclass(frozen=True)

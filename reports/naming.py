@@ -1,8 +1,9 @@
 """What to call tables and line-ups, so that no two can be confused."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from reports import text
 from reports.model import Entrant, RunInfo, TableInfo, Value
@@ -43,7 +44,35 @@ def house_rules(run: RunInfo) -> dict[str, Value]:
 
 def who(table: TableInfo) -> str:
     first, *others = (_full_name(table, entrant) for entrant in table.entrants)
-    return f"{first} self-play" if is_self_play(table) else f"{first} against {text.listed(others)}"
+    players = f"{first} self-play" if is_self_play(table) else f"{first} against {text.listed(others)}"
+    return f"{players} {table.mark}".rstrip()
+
+
+def told_apart(tables: Sequence[TableInfo]) -> list[TableInfo]:
+    """Marks each line-up that has the same players as another."""
+    namesakes = defaultdict(list)
+    for first, *_ in lineups(tables).values():
+        namesakes[who(first)].append(first)
+    marks = {lineup: mark for group in namesakes.values() for lineup, mark in _marks(group).items()}
+    return [replace(table, mark=marks.get(table.lineup, "")) for table in tables]
+
+
+def _marks(firsts: Sequence[TableInfo]) -> dict[int, str]:
+    """The fixed settings that differ between these line-ups, or their numbers where that is not enough."""
+    if len(firsts) == 1:
+        return {}
+    keys = differing(firsts)
+    fixed = {
+        table.lineup: text.settings(
+            {k: v for k, v in settings_of(table).items() if k in keys and k not in table.varied}
+        )
+        for table in firsts
+    }
+    uses = Counter(fixed.values())
+    return {
+        lineup: f"at {settings}" if settings and uses[settings] == 1 else f"in line-up {lineup + 1}"
+        for lineup, settings in fixed.items()
+    }
 
 
 def _full_name(table: TableInfo, entrant: Entrant) -> str:
@@ -129,6 +158,12 @@ def _teams(table: TableInfo) -> Iterable[str]:
         for side in set(table.sides):
             team = sorted(e for e, other in zip(seating, table.sides, strict=True) if other == side)
             yield " with ".join(table.entrants[entrant].label for entrant in team)
+
+
+def where(table: TableInfo, without: str = "") -> str:
+    """A phrase that places a table, for a sentence that names the players itself."""
+    varied = {key: value for key, value in table.varied.items() if key != without}
+    return (f" {table.mark}" if table.mark else "") + at(varied)
 
 
 def at(chosen: Mapping[str, Value]) -> str:

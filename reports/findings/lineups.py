@@ -50,7 +50,7 @@ def _one_contest(analysis: Analysis, result: TableResult, contest: Contest) -> s
         f"{text.rate(result.strategies[contest.leader])} of games against "
         f"{text.rate(result.strategies[contest.runner_up])}{per_seat}"
     )
-    where = naming.at(result.table.varied)
+    where = naming.where(result.table)
     if quantities.has_fixed_seats(result.table):
         where += " in these seats"
     if contest.has_winner:
@@ -73,7 +73,7 @@ def _many_contests(results: Sequence[TableResult]) -> str:
     if wins[first] == len(results):
         rivals = text.listed(entrant.label for entrant in table.entrants[1:])
         every = "both" if len(results) == 2 else f"all {len(results):,}"
-        standing = f"{first} beats {rivals} at {every} tables"
+        standing = f"{first} beats {rivals} at {every} tables {table.mark}".rstrip()
     else:
         parts = [f"{label} wins most at {count:,}" for label, count in wins.most_common()]
         if level := sum(bool(contest.level and not contest.unresolved) for contest in contests):

@@ -41,7 +41,7 @@ def _most_even(analysis: Analysis, results: Sequence[TableResult], key: str, ent
     best = min(range(len(results)), key=lambda place: abs(edges[place].value))
     table, edge = results[best].table, edges[best]
     label = table.entrants[entrant].label
-    setting = naming.at({other: value for other, value in table.varied.items() if other != key})
+    setting = naming.where(table, without=key)
     setting += f" under “{table.variant}”" if table.variant else ""
     sentence = (
         f"The game is most even{setting} at {key}={values[best]} ({analysis.run.handicap_unit}): {label} "

@@ -22,7 +22,7 @@ from ..engine.options import Option, Value
 from ..engine.watch import GameFault
 from ..planning.plan import Plan
 from ..planning.specs import Spec
-from ..runs.describe import table_info
+from ..runs.describe import table_infos
 from ..runs.execution import Execution
 from ..runs.progress import show_progress
 from ..runs.record import record_of
@@ -66,8 +66,7 @@ def _optimiser(start: list[float], spread: float, size: int, seed: int) -> Any:
 class Search:
     def __init__(self, plan: Plan, options: list[Option], how: Execution) -> None:
         self.plan, self.options, self.how = plan, options, how
-        record = record_of(plan, "")
-        self.infos = [table_info(record, index) for index in range(len(plan.tables))]
+        self.infos = table_infos(record_of(plan, ""))
         self.games, self.abandoned = 0, Event()
 
     def values(self, point: Sequence[float]) -> dict[str, Value]:

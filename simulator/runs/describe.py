@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from reports import model
+from reports import model, naming
 
 from ..engine.game import Game
 from ..planning.plan import Table
@@ -17,7 +17,11 @@ def _try_instead(table: Table, record: Record) -> str | None:
     return next((option.met_by for option in changed if option.met_by and option.met_by not in playing), None)
 
 
-def table_info(record: Record, index: int) -> model.TableInfo:
+def table_infos(record: Record) -> list[model.TableInfo]:
+    return naming.told_apart([_table_info(record, index) for index in range(len(record.tables))])
+
+
+def _table_info(record: Record, index: int) -> model.TableInfo:
     table, game = record.tables[index], record.game
     return model.TableInfo(
         index=index,

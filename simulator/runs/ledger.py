@@ -3,10 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 
+from reports.model import TableInfo
 from reports.stopping import is_settled, looks
 from reports.tally import Tally
 
-from .describe import table_info
+from .describe import table_infos
 from .log import Stretch
 from .record import Record
 from .spans import Spans
@@ -15,12 +16,14 @@ from .spans import Spans
 class Account:
     """One table. It is played in stages; a table with a fixed number of games has one."""
 
-    def __init__(self, record: Record, index: int) -> None:
-        self.info = table_info(record, index)
+    def __init__(self, record: Record, info: TableInfo) -> None:
+        self.info = info
         self.tally = Tally(self.info)
         self.claimed = Spans()  # played, or being played
         self._stopping, self._tables = record.stopping, len(record.tables)
-        self.stages = looks(self.info, self._stopping) if self._stopping else [record.tables[index].deals]
+        self.stages = (
+            looks(self.info, self._stopping) if self._stopping else [record.tables[info.index].deals]
+        )
         self.target = self.stages[0]
         self.finished = False
 
@@ -37,7 +40,7 @@ class Account:
 
 class Ledger:
     def __init__(self, record: Record, logged: Iterable[Stretch] = ()) -> None:
-        self.accounts = [Account(record, index) for index in range(len(record.tables))]
+        self.accounts = [Account(record, info) for info in table_infos(record)]
         self.games = 0
         self.surplus = 0  # logged games beyond what this record asks for
         for stretch in logged:

@@ -248,3 +248,15 @@ def test_a_small_run_imports_nothing_heavy():
     names = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "pyarrow" in names
     assert not names & {"numba", "pandas", "matplotlib", "scipy"}
+
+
+def test_line_ups_with_the_same_players_are_told_apart(cardsim):
+    lineup = '[[lineups]]\nstrategies = ["planner", "greedy"]\n'
+    short = "rules = { stock = 5 }\n"
+    write("same.toml", f'game = "skipbo"\ngames = 400\n{lineup}{lineup}{short}{lineup}{short}games = 600')
+    verdict = cardsim("study same.toml --json").json["verdict"]
+    assert [sentence.partition(" by ")[0] for sentence in verdict if " beats " in sentence] == [
+        "planner beats greedy at stock=30",
+        "planner beats greedy in line-up 2",
+        "planner beats greedy in line-up 3",
+    ]
