@@ -25,6 +25,7 @@ _BLOCK = 8
 _LANES, _LANE_BITS = 4, 15
 WORDS = UNITS // _LANES
 _LANE_ZERO = 1 << _LANE_BITS - 1  # Added to each lane, so that a negative sum borrows from no other.
+LARGEST_SUM = _LANE_ZERO - 1  # Of a unit's weights over a position. Training keeps well within it.
 _WORD_ZERO = sum(_LANE_ZERO << lane * _LANE_BITS for lane in range(_LANES))
 
 

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from strategies.skipbo._features import MOST_FEATURES, PHASES, ROWS
-from strategies.skipbo._scorer import LARGEST_WEIGHT, SCALE, UNITS
+from strategies.skipbo._scorer import LARGEST_SUM, LARGEST_WEIGHT, SCALE, UNITS
 
 Floats = NDArray[np.float32]
 MINIBATCH = 512
 _AVERAGING = 0.02
 _LIMIT = LARGEST_WEIGHT / SCALE
+# Nothing else stops an idle unit's sum from drifting until it overflows in play.
+_SAFE_SUM, _PULL = LARGEST_SUM / SCALE / 2, 0.05
 _MOMENTUM, _SMOOTHING, _TINY = 0.9, 0.999, 1e-5
 
 
@@ -38,6 +40,7 @@ def _add_gradient(
     (rows, heads), (row_slopes, head_slopes) = layers, slopes
     width = rows.shape[1]
     units, zero, loss = np.empty(width, np.float32), np.float32(0), 0.0
+    safe = np.float32(_SAFE_SUM)
     for pick in picks:
         head, head_slope = heads[samples.phases[pick]], head_slopes[samples.phases[pick]]
         features = samples.features[pick, : samples.counts[pick]]
@@ -52,7 +55,8 @@ def _add_gradient(
         head_slope[width] += error
         for unit in range(width):
             head_slope[unit] += error * max(units[unit], zero)
-            units[unit] = error * head[unit] * np.float32(units[unit] > 0)
+            excess = units[unit] - min(max(units[unit], -safe), safe)
+            units[unit] = error * head[unit] * np.float32(units[unit] > 0) + np.float32(_PULL) * excess
         for feature in features:
             for unit in range(width):
                 row_slopes[feature, unit] += units[unit]
@@ -95,6 +99,12 @@ class Network:
             _adam_step(self.weights, self._gradient, self._means, self._squares, np.float32(rate))
         self._average += np.float32(_AVERAGING) * (self.weights - self._average)
         return loss / max(picks.size, 1)
+
+    def widest_sum(self, samples: Samples, picks: NDArray[np.int64]) -> float:
+        """The largest sum that a unit takes in these samples, as a share of the most that play allows."""
+        rows, _ = _layers(self._average)
+        sums = [rows[samples.features[pick, : samples.counts[pick]]].sum(axis=0) for pick in picks]
+        return float(np.abs(sums).max() * SCALE / LARGEST_SUM)
 
     def rounded(self) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
         """The rows and the heads, as `champion` stores them."""

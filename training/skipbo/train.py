@@ -116,8 +116,10 @@ class Trainer:
             self.results[table.opponent].append((log["winners"] >> log["seating"] & 1).mean())
 
     def report(self) -> str:
-        means = {name: np.mean(values) for name, values in sorted(self.results.items())}
+        means = {name: float(np.mean(values)) for name, values in sorted(self.results.items())}
         self.results.clear()
+        some = np.arange(min(self.sample_count, REMEMBERED))[-50_000:]
+        means["widest sum"] = self.network.widest_sum(self.samples, some)
         return "  ".join(f"{name} {mean:.4f}" for name, mean in means.items())
 
 
