@@ -19,6 +19,7 @@ lint: .venv/installed-dev
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.house_rules
+	$(BIN)/python -m benchmarks.strategies
 
 bench-scale: .venv/installed-dev
 	$(BIN)/python -m benchmarks.scale
