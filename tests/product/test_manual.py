@@ -19,7 +19,8 @@ EXAMPLES = sorted((REPOSITORY / "examples").glob("*/*.py"))
 
 
 def page(name):
-    return (REPOSITORY / "docs" / f"{name}.md").read_text(encoding="utf-8")
+    [path] = [path for path in PAGES if path.stem == name]
+    return path.read_text(encoding="utf-8")
 
 
 def quoted_names(text):
@@ -35,7 +36,7 @@ def output_of(command, cardsim):
     return outcome.out
 
 
-@pytest.mark.parametrize("name", ["tutorial", "strategy-api", "commands", "studies", "python"])
+@pytest.mark.parametrize("name", ["README", "tutorial", "strategy-api", "commands", "studies", "python"])
 def test_a_page_can_be_followed(name, cardsim):
     """A block with a file name is saved. In a console block, what follows a command is part of its output."""
     commands = 0
