@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from simulator.skipbo import WILD, View
+from simulator.skipbo import NOBODY, WILD, View
 
-from ._basics import aim
+from ._basics import aim, partner_of
 from ._masks import Mask, between, discards_mask, hand_mask, needed_mask, size
 
 
@@ -25,8 +25,16 @@ def glance(view: View) -> Outlook:
     return Outlook(needed_mask(view), hand, hand | tops | seconds, wilds, target, ~shown, shown >> WILD)
 
 
-def gaps(view: View, outlook: Outlook, rank: int) -> int:
-    """How many hidden cards the next player needs to play their stock card on a pile that needs `rank`."""
-    if outlook.rival_target == WILD:
+def gaps_to(view: View, outlook: Outlook, rank: int, target: int) -> int:
+    """How many hidden cards the next player needs to play `target` on a pile that needs `rank`."""
+    if target == WILD:
         return 0
-    return max(size(between(view, rank, outlook.rival_target) & outlook.rival_lacks) - outlook.rival_wilds, 0)
+    return max(size(between(view, rank, target) & outlook.rival_lacks) - outlook.rival_wilds, 0)
+
+
+def gaps(view: View, outlook: Outlook, rank: int) -> int:
+    """The gaps to the nearest stock card that the next player may play."""
+    own = gaps_to(view, outlook, rank, outlook.rival_target)
+    if view.partner == NOBODY:
+        return own
+    return min(own, gaps_to(view, outlook, rank, aim(view, partner_of(view, view.next_player))))

@@ -22,7 +22,7 @@ from simulator.skipbo import (
 
 from ._basics import drawable, open_cards, play_forced_one, play_open_card
 from ._masks import between, following, size
-from ._outlook import Outlook, gaps, glance
+from ._outlook import Outlook, gaps, gaps_to, glance
 from ._plan import LONGEST_PLAN, Plan, begin, next_move, under_way, write_move
 from ._position import Position, after, in_hand, need, present_position, rank_after, steps
 from ._routes import from_discards, write_route
@@ -107,7 +107,7 @@ def write_block(view: View, params: Habits, memory: Plan, outlook: Outlook) -> i
         return 0
     for pile in range(view.build_piles):
         rank = view.needs(pile)
-        missing = gaps(view, outlook, rank)
+        missing = gaps_to(view, outlook, rank, target)
         wilds = 0 if missing else 1
         lacking = size((between(view, rank, target) | 1 << target) & ~outlook.at_hand)
         if missing < SAFE_GAPS and lacking <= wilds:
