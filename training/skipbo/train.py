@@ -23,14 +23,16 @@ from .tables import GAME, SELF, TABLES, Table, full_rules
 
 DISCOUNT = 0.95  # for each turn
 LAMBDA = 0.3  # for each decision
-WIN, STALL = 2.0, -8.0  # in stock cards
+WIN = 2.0  # in stock cards
 SEATS_PER_ROUND = 48
 REMEMBERED = 600_000
 REPLAYS = 2
 
 
 @numba.njit  # type: ignore[untyped-decorator]
-def _targets(entries: Any, winners: NDArray[np.int32], finished: NDArray[np.bool_], pace: float) -> Any:
+def _targets(
+    entries: Any, winners: NDArray[np.int32], finished: NDArray[np.bool_], pace: float, stall_cost: float
+) -> Any:
     """The lambda-return of each entry. `pace` is the usual gain in a turn, which is no credit to any move."""
     targets = np.empty(len(entries), np.float32)
     games, leads, returns = np.full(8, -1), np.zeros(8), np.zeros(8)
@@ -44,7 +46,7 @@ def _targets(entries: Any, winners: NDArray[np.int32], finished: NDArray[np.bool
             target = leads[seat] - entry.lead + returns[seat]
             target = DISCOUNT * (target - pace) if entry.phase == TURN_OVER else target
         elif not finished[game]:
-            target = STALL
+            target = -stall_cost
         else:
             target = WIN if winners[game] >> seat & 1 else -WIN - entry.catch_up
         targets[index] = target
@@ -54,7 +56,8 @@ def _targets(entries: Any, winners: NDArray[np.int32], finished: NDArray[np.bool
 
 
 class Trainer:
-    def __init__(self, network: Network, seed: int) -> None:
+    def __init__(self, network: Network, seed: int, stall_cost: float) -> None:
+        self.stall_cost = stall_cost
         self.network, self.seed, self.rng = network, seed, np.random.default_rng(seed)
         self.desk = Desk()
         self.entries = np.ctypeslib.as_array(self.desk.entries)
@@ -100,9 +103,8 @@ class Trainer:
         log = self.play(table)
         entries = self.entries[: self.desk.entry_count]
         finished = log["outcome"] == WON
-        targets = _targets(
-            entries, log["winners"], finished, self._pace(table, entries[["phase", "lead", "game"]])
-        )
+        pace = self._pace(table, entries[["phase", "lead", "game"]])
+        targets = _targets(entries, log["winners"], finished, pace, self.stall_cost)
         places = (self.sample_count + np.arange(len(entries))) % REMEMBERED
         columns = entries["features"], entries["feature_count"], entries["phase"], targets
         for store, column in zip(self.samples, columns, strict=True):
@@ -135,6 +137,7 @@ def parse_arguments() -> argparse.Namespace:
         "--rounds", type=int, required=True, help="batches of games, each followed by fitting"
     )
     parser.add_argument("--rate", type=float, default=1e-3, help="the learning rate, which falls to 0")
+    parser.add_argument("--stall-cost", type=float, default=8.0, help="of an unfinished game, in stock cards")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--start", type=Path, help="weights to start from, instead of random ones")
     parser.add_argument("--out", type=Path, help="default: the file that champion loads")
@@ -145,7 +148,7 @@ def main() -> None:
     arguments = parse_arguments()
     start, rounds = arguments.start, arguments.rounds
     network = read_network(start) if start else Network.untrained(np.random.default_rng(arguments.seed))
-    trainer = Trainer(network, arguments.seed)
+    trainer = Trainer(network, arguments.seed, arguments.stall_cost)
     for done in range(rounds):
         trainer.learn(TABLES[arguments.scorer](trainer.rng), arguments.rate * (1 - done / rounds))
         if (done + 1) % max(rounds // 10, 1) == 0:
