@@ -146,7 +146,9 @@ class _Session:
         try:
             writer = LogWriter(games, empty_log(self.record.game))
             if ledger.complete:
-                log.info(f"{self.folder} is already complete.")
+                # Whoever asks for --no-jit is waiting for a print or a breakpoint.
+                again = " To watch a game again: cardsim replay latest --deal 0 --no-jit"
+                log.info(f"{self.folder} is already complete.{'' if self.how.jit else again}")
             else:
                 self._fill(pool, ledger, writer)
         except KeyboardInterrupt:
