@@ -146,11 +146,12 @@ def test_a_file_as_people_save_it_is_the_same_study(saved):
         (CLEAN.replace("1000000", "100.000"), "ambiguous"),
         (CLEAN.replace("1000000", "1M"), "line 2"),
         (CLEAN.replace('"skipbo"', "“skipbo”"), "straight quotes"),
+        (CLEAN.replace(" ", "\N{NO-BREAK SPACE}"), "ordinary spaces"),
         ("Games = 5\n" + CLEAN, "games is given twice"),
         ("", "does not name its game"),
         (CLEAN + "#" * 1_000_000, "1 MB"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_faulty_file_is_named_with_the_place(text, message):
     with pytest.raises(InputError, match=message):
