@@ -39,8 +39,7 @@ def read_study(name: str | Path, overrides: Document) -> Study:
         raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"{path} is not valid TOML: {error}. "
-            'Use straight quotes and ordinary spaces, as in games = "1M".'
+            f'{path} is not valid TOML: {error}. Use straight quotes and ordinary spaces, as in games = "1M".'
         ) from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
