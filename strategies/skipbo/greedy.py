@@ -47,14 +47,17 @@ def shallowest_pile(view: View) -> int:
     return best
 
 
+def pile_showing(view: View, card: int, otherwise: int) -> int:
+    pile = view.discard_pile_showing(view.me, card)
+    return otherwise if pile == NO_PILE else pile
+
+
 def discard_highest(view: View) -> Move:
     card = highest(numbered(view.hand)) or WILD
-    pile = shallowest_pile(view)
     # From the least wanted top to the most. Trying them all is quicker than guessing which will do.
-    for top in (card + 1 if card + 1 < WILD else card, NO_CARD, card):
-        found = view.discard_pile_showing(view.me, top)
-        pile = pile if found == NO_PILE else found
-    return discard(card, pile)
+    pile = pile_showing(view, card + 1 if card + 1 < WILD else card, shallowest_pile(view))
+    pile = pile_showing(view, NO_CARD, pile)
+    return discard(card, pile_showing(view, card, pile))
 
 
 @strategy

@@ -6,7 +6,7 @@ from ...engine.harness import NOBODY, agent_in, notify
 from ...engine.hints import out_of_line
 from ...engine.structs import address_of, clear, copy_bytes
 from .cards import NO_CARD, WILD, unit
-from .rows import FLAG, at_pile, card_at, piles_with, row_of
+from .rows import FLAG, at_pile, card_at, has_pile, piles_with, row_of
 from .state import DEALT, DREW, MAX_RANK, PILE_FINISHED, RESHUFFLED, Player, Table
 
 
@@ -98,10 +98,17 @@ def _finish_pile(table: Table, pile: int) -> None:
     table.aside_size += table.rules.top_rank
     _empty_build_pile(table, pile)
     _set_need(table, pile, table.rules.top_rank, 1)
-    table.taking_wilds |= at_pile(FLAG, pile)
     notify(table, PILE_FINISHED)
     if table.rules.recycle_at_once:
         _shuffle_in_aside(table)
+
+
+def _bar_wild_on_wild(table: Table, pile: int, card: int, rank: int) -> None:
+    """Notes whether a pile takes a wild, now that `card` goes on it as `rank`."""
+    was_barred = not has_pile(table.taking_wilds, pile)
+    is_barred = card == WILD and rank != table.rules.top_rank
+    table.barred += is_barred * unit(rank + 1) - was_barred * unit(rank)
+    table.taking_wilds ^= at_pile(FLAG * (is_barred != was_barred), pile)
 
 
 def put_on_build(table: Table, pile: int, card: int) -> None:
@@ -110,12 +117,12 @@ def put_on_build(table: Table, pile: int, card: int) -> None:
     if card == WILD:
         rank = card_at(table.needs, pile)
         table.build[pile][rank - 1] = WILD
+    if not table.rules.wild_on_wild:
+        _bar_wild_on_wild(table, pile, card, rank)
     if rank == table.rules.top_rank:
         _finish_pile(table, pile)
-        return
-    _set_need(table, pile, rank, rank + 1)
-    if not table.rules.wild_on_wild:
-        table.taking_wilds = table.taking_wilds & ~at_pile(FLAG, pile) | at_pile(FLAG * (card != WILD), pile)
+    else:
+        _set_need(table, pile, rank, rank + 1)
 
 
 def _clear_player(table: Table, seat: int) -> None:
@@ -130,7 +137,7 @@ def _clear_player(table: Table, seat: int) -> None:
 
 def _clear_build_piles(table: Table) -> None:
     table.needed, table.needs = table.rules.build_piles * unit(1), row_of(1, table.rules.build_piles)
-    table.taking_wilds = piles_with(table.needs, 1)
+    table.taking_wilds, table.barred = piles_with(table.needs, 1), 0
     for pile in range(table.rules.build_piles):
         _empty_build_pile(table, pile)
 

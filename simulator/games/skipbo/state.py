@@ -73,6 +73,7 @@ class Table(Harness):
     needed: int  # a tally of the ranks that the build piles need
     needs: int  # a row of the same
     taking_wilds: int  # a set of build piles
+    barred: int  # a tally of the ranks needed by the piles that take no wild
     ranks: Annotated[list[Byte], MAX_RANK]  # 1, 2, 3...
     # Each starts as a copy of `ranks`, so that only wilds need writing in.
     build: Annotated[list[Annotated[list[Byte], MAX_RANK]], MAX_PILES]

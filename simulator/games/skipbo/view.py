@@ -5,7 +5,7 @@ from ...engine.harness import LEGAL
 from ...engine.moves import Move, load_move
 from ...engine.structs import Facade, address_of, read_only_at
 from . import legality, piles
-from .cards import NO_CARD, WILD, CardSet, cards_in, check_card, count_in, unit
+from .cards import NO_CARD, WILD, CardSet, cards_in, check_card, count_in
 from .rows import card_at, has_pile, leftmost, piles_with
 from .state import Player, Rules, Table
 
@@ -182,13 +182,7 @@ class View(Facade[Table]):
     @property
     def wild_ranks(self) -> CardSet:
         """The set of ranks that a wild could stand for now. Only `wild_on_wild` makes it not `needed`."""
-        table = self._state
-        if table.rules.wild_on_wild:
-            return cards_in(table.needed)
-        ranks = 0
-        for pile in range(table.rules.build_piles):
-            ranks |= unit(card_at(table.needs, pile)) * has_pile(table.taking_wilds, pile)
-        return ranks
+        return cards_in(self._state.needed - self._state.barred)
 
     def needs(self, pile: int) -> int:
         """The rank that a build pile needs next: 1 if it is empty."""
