@@ -19,10 +19,15 @@ def only(cell: int) -> int:
     return shift_left(1, cell)
 
 
+def _shifted(board: int) -> tuple[int, int, int, int]:
+    right, left = shift_left(board, 1) & _NOT_FIRST_COLUMN, shift_right(board, 1) & _NOT_LAST_COLUMN
+    return right, left, shift_left(board, WIDTH), shift_right(board, WIDTH)
+
+
 def beside(board: int) -> int:
     """The cells that neighbour any cell of a board."""
-    sideways = shift_left(board, 1) & _NOT_FIRST_COLUMN | shift_right(board, 1) & _NOT_LAST_COLUMN
-    return sideways | shift_left(board, WIDTH) | shift_right(board, WIDTH)
+    right, left, up, down = _shifted(board)
+    return right | left | up | down
 
 
 def lonely(board: int) -> int:
@@ -30,9 +35,18 @@ def lonely(board: int) -> int:
     return board & ~beside(board)
 
 
-def more_lonely(board: int, near: int) -> int:
-    """By how many a board's lonely cells grow when it gains a cell whose neighbours are `near`."""
-    return (board & near == 0) - count_bits(lonely(board) & near)
+def tips(board: int) -> int:
+    """The cells of a board that have exactly one neighbour in it."""
+    right, left, up, down = _shifted(board)
+    return board & (right ^ left ^ up ^ down) & ~(right & left | up & down)
+
+
+def more_lonely(equals: int, dependent: int) -> int:
+    """How many more cells are lonely with a cell than without it.
+
+    `equals` are its equal neighbours, and `dependent` the cells that would be lonely without it.
+    """
+    return (equals == 0) - count_bits(equals & dependent)
 
 
 def santos_score(board: int) -> int:

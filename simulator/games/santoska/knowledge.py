@@ -4,7 +4,7 @@ from ...engine import streams
 from ...engine.bits import lowest_bit, shift_right
 from ...engine.harness import Agent
 from ...engine.hints import out_of_line
-from .boards import cell_at, only
+from .boards import cell_at, only, tips
 from .state import PERFECT_SPAN, UNKNOWN, Player, Sighting, Table
 
 EVERYONE = 0x0101010101010101
@@ -23,9 +23,11 @@ def share_of(witnesses: int, seat: int) -> int:
 
 def remember(player: Player, cell: int, card: int) -> None:
     """Sets what the owner takes a cell to hold."""
-    player.boards[player.known[cell]] ^= only(cell)
+    old, player.known[cell] = player.known[cell], card
+    player.boards[old] ^= only(cell)
     player.boards[card] |= only(cell)
-    player.known[cell] = card
+    left, joined = player.boards[old], player.boards[card]
+    player.tips = player.tips & ~(left | joined) | tips(left) | tips(joined)
 
 
 def _lose(table: Table, sighting: Sighting, card: int) -> None:

@@ -96,7 +96,7 @@ def deal(table: Table) -> None:
     _turn_up(table, _pick(table), 0)
     for seat in range(table.players):
         player = table.seats[seat]
-        player.level = player.turns_on_level = player.placed = 0
+        player.level = player.turns_on_level = player.placed = player.tips = 0
         clear(player.known)
         clear(player.boards)
         if has_seat(table.playing, seat):

@@ -65,6 +65,7 @@ class Player(Struct):
     placed: int  # a board of the cells exchanged in this round
     known: Annotated[list[Byte], CELLS]  # the grid as its owner remembers it
     boards: Annotated[list[int], CARD_LIMIT]  # of `known`, for each card
+    tips: int  # a board of the known cells that have exactly one equal neighbour
     grid: Annotated[list[Byte], CELLS]
     sightings: Annotated[list[Sighting], CELLS]
 

@@ -6,7 +6,7 @@ from ...engine.moves import Move, load_move
 from ...engine.standings import has_seat
 from ...engine.structs import Facade, address_of, read_only_at
 from . import legality
-from .boards import cell_at, more_lonely, only
+from .boards import cell_at, lonely, more_lonely, only
 from .knowledge import share_of
 from .scoring import known_score, score_of_card
 from .state import SANTOS, UNKNOWN, Player, Rules, Table
@@ -235,8 +235,9 @@ class View(Facade[Table]):
         table, me = self._state, _me(self._state)
         cell = _cell_on_my_level(table, column)
         old, near = me.known[cell], table.neighbours[cell]
-        removed = table.points[old] * more_lonely(me.boards[old] ^ only(cell), near)
-        added = table.points[_card(table, card)] * more_lonely(me.boards[card], near)
+        removed = table.points[old] * more_lonely(me.boards[old] & near, me.tips)
+        equals = me.boards[_card(table, card)]
+        added = table.points[card] * more_lonely(equals & near, lonely(equals))
         return choose(old == card, 0, choose(old == UNKNOWN, unknown, removed) - added)
 
     def is_legal(self, move: Move) -> bool:
