@@ -1,11 +1,10 @@
 """What each rule option costs in speed. Every figure is a median of alternating pairs."""
 
 import tempfile
-from statistics import median
 
 import simulator
 
-from .measuring import Cost, cardsim, run_sections, show
+from .measuring import Cost, cardsim, run_sections, show, summary
 
 MOVES = 30_000_000  # in each run
 PAIRS = 3
@@ -55,7 +54,7 @@ def compare(game: str, changes: list[str]) -> None:
     for rules in changes:
         changed = Timing(game, rules)
         ratios = [changed.moves_per_cpu_second() / usual.moves_per_cpu_second() for _ in range(PAIRS)]
-        show(rules, f"{median(ratios):.2f}")
+        show(rules, summary(ratios))
 
 
 def skipbo() -> None:

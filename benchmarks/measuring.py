@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 BIN = Path(sys.executable).parent
@@ -50,6 +51,10 @@ def fresh_run(line: str, env: Mapping[str, str] | None = None) -> Cost:
     """`cardsim run` into a new folder, so that every game is played and logged."""
     with tempfile.TemporaryDirectory(dir=".") as folder:
         return cardsim(f"run {line} --json --out {folder}", env)
+
+
+def summary(ratios: list[float]) -> str:
+    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
 def show(name: str, figures: str) -> None:

@@ -7,9 +7,8 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 
-from .measuring import BIN, Cost, cardsim, fresh_run, run_sections, show
+from .measuring import BIN, Cost, cardsim, fresh_run, run_sections, show, summary
 
 DASK_GAMES = 5_000_000
 PAIRS = 3
@@ -74,8 +73,7 @@ def dask() -> None:
             clustered = fresh_run(f"{line} --cluster {address}").seconds
         # An idle cluster takes some CPU, which would flatter the ratio.
         ratios.append(clustered / fresh_run(f"{line} --jobs {cores}").seconds)
-    spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
-    show(f"{DASK_GAMES:,} games on {cores} cores", f"{median(ratios):.2f} {spread}")
+    show(f"{DASK_GAMES:,} games on {cores} cores", summary(ratios))
 
 
 if __name__ == "__main__":

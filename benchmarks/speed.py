@@ -10,11 +10,12 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from .measuring import Cost, cardsim, fresh_run, measure, run_sections, show
+from .measuring import Cost, cardsim, fresh_run, measure, run_sections, show, summary
 
 REPOSITORY = Path(__file__).parent.parent
 HEADLINE_SECONDS, OTHER_SECONDS = 15, 8  # of the baseline's, for each run
 HEADLINE_PAIRS, OTHER_PAIRS = 5, 3
+THREAD_PAIRS = 7  # each takes four timings, and so is noisier
 
 
 class Table(NamedTuple):
@@ -71,8 +72,7 @@ def show_pairs(name: str, pairs: int, ours: Callable[[], float], theirs: Callabl
     rates = [(ours(), theirs()) for _ in range(pairs)]
     ratios = [one / other for one, other in rates]
     first, second = map(median, zip(*rates, strict=True))
-    spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
-    show(name, f"{median(ratios):.2f} {spread}  {first:>9,.0f} against {second:>9,.0f}")
+    show(name, f"{summary(ratios)}  {first:>9,.0f} against {second:>9,.0f}")
 
 
 def beside_baseline(table: Table, seconds: float, pairs: int) -> None:
@@ -116,7 +116,7 @@ def threads() -> None:
     """The gain from two threads, over the gain from two baseline processes at once"""
     table = HEADLINES[0]
     games, ours, theirs = games_for(table, OTHER_SECONDS), [], []
-    for _ in range(OTHER_PAIRS):
+    for _ in range(THREAD_PAIRS):
         one = fresh_run(f"{table.flags} --games {games} --jobs 1").seconds
         ours.append(2 * one / fresh_run(f"{table.flags} --games {2 * games} --jobs 2").seconds)
         alone = baseline(table, games).seconds
@@ -124,8 +124,8 @@ def threads() -> None:
             theirs.append(
                 2 * alone / max(cost.seconds for cost in pool.map(baseline, [table] * 2, [games] * 2))
             )
-    ratio = median(one / other for one, other in zip(ours, theirs, strict=True))
-    show(str(table), f"{ratio:.2f}  a gain of {median(ours):.2f} against {median(theirs):.2f}")
+    ratios = [one / other for one, other in zip(ours, theirs, strict=True)]
+    show(str(table), f"{summary(ratios)}  a gain of {median(ours):.2f} against {median(theirs):.2f}")
 
 
 def start_up() -> None:
