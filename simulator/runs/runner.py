@@ -30,7 +30,7 @@ from .schedule import Chunk, Played, Schedule
 from .setups import changed_strategies, saved_sources, setup_of
 
 log = logging.getLogger("cardsim")
-BYTES_PER_GAME = 10  # a little more than either game takes
+BYTES_PER_GAME = 5  # a little more than eight-player Santoska takes; Skip-Bo takes about half
 _POLL_SECONDS = 0.2
 
 
