@@ -8,6 +8,7 @@ from simulator.skipbo import (
     Params,
     View,
     above,
+    below,
     discard,
     has,
     highest,
@@ -59,14 +60,14 @@ def write_stock_play(view: View, params: Habits, memory: Plan, outlook: Outlook,
     card = view.stock_top(view.partner if partner else view.me)
     best, length = pile_for_wild(view, params, outlook) if card == WILD else view.pile_for(card), 0
     if best == NO_PILE and NO_CARD < card < WILD and params.route:
-        cheapest = outlook.wilds + 1
+        cheapest, written = outlook.wilds + 1, NO_PILE
         for pile in range(view.build_piles):
             if size(between(view, view.needs(pile), card) & ~outlook.at_hand) < cheapest:
                 distance = steps(view, view.needs(pile), card)
-                wilds = write_route(view, memory, pile, distance, params.dig)
+                wilds, written = write_route(view, memory, pile, distance, params.dig), pile
                 if wilds < cheapest:
                     best, cheapest, length = pile, wilds, distance
-        if best != NO_PILE:
+        if best not in (NO_PILE, written):
             write_route(view, memory, best, length, params.dig)
     if best == NO_PILE:
         return 0
@@ -153,12 +154,10 @@ def tidy_discard(view: View) -> Move:
         return discard(highest(cards), empty)
     best, smallest = discard(highest(cards), 0), WILD
     for pile in range(view.discard_piles):
-        top, rest = view.discard_top(view.me, pile), numbered(cards)
-        while rest and top != WILD:
-            card = lowest(rest)
-            rest = above(rest, card)
-            if steps(view, card, top) < smallest:
-                best, smallest = discard(card, pile), steps(view, card, top)
+        top = view.discard_top(view.me, pile)
+        card = highest(below(cards, top) or cards)
+        if top != WILD and card != WILD and steps(view, card, top) < smallest:
+            best, smallest = discard(card, pile), steps(view, card, top)
     return best
 
 
