@@ -12,9 +12,9 @@ SAMPLED_DEALS = 20
 
 # Each option at the ends of its range, or as near as the deck allows.
 SKIPBO = [
-    *("stock=5", "stock=60", "hand=1", "hand=10", "build_piles=1", "build_piles=8"),
-    *("discard_piles=1", "discard_piles=8", "copies=6", "copies=24", "wilds=0", "wilds=48"),
-    *("top_rank=6", "refill=false", "recycle=at_once", "discard_wilds=false", "wild_on_wild=false"),
+    *("stock=1", "stock=5", "stock=60", "hand=1", "hand=10", "build_piles=1", "build_piles=8"),
+    *("discard_piles=1", "discard_piles=8", "copies=5", "copies=24", "wilds=0", "wilds=48"),
+    *("top_rank=5", "refill=false", "recycle=at_once", "discard_wilds=false", "wild_on_wild=false"),
     *("forced_ones=true", "stall_winner=smallest_stock", "teams=true players=4", "target_score=500"),
 ]
 SANTOSKA = [
