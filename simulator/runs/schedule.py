@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .ledger import Ledger
 from .log import Stretch
 
-CHUNK_SECONDS = 0.25
+CHUNK_SECONDS = 0.5  # long enough to hide Dask's cost for each task
 # A chunk stops here however many of its deals are left, which bounds what a crash can lose.
 LONGEST_CHUNK_SECONDS = 0.75
 _FIRST_CHUNK_GAMES = 512
