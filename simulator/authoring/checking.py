@@ -75,9 +75,9 @@ def check(game: str, strategy: str | Path, jit: bool = True) -> Checked:
         setup = setup_of(plan.study.game, table, plan.sources, plan.study.seed)
         batch = Batch(setup, range(table.deals), jit)
         try:
-            watch.play(batch, _SECONDS_A_TABLE)
             if table.variant is None:
                 refuse_unreproducible(setup, plan.sources[0], table.deals, jit)
+            watch.play(batch, _SECONDS_A_TABLE)
         except GameFault as fault:
             rules = table.variant or "the default rules"
             command = _command(plan, index, str(strategy))

@@ -1,6 +1,8 @@
 """Readies a run's strategies, and tries users' own before their games count."""
 
+import time
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,8 +18,11 @@ from ..engine.watch import GameFault
 from ..planning.specs import Source
 from .interrupts import in_background
 
-_TRIAL_DEALS = 100
-_TRIAL_SECONDS = 0.2
+# Hidden state can be back where it began when deals are played again, so each round is another chance to
+# see it. The clock only adds rounds: if it cut one short, the verdict would hang on the machine's speed.
+_TRIAL_ROUNDS = (0, 1, 2, 3, 4, 6, 9, 14, 22, 36, 60, 100)
+_DEALS_ALWAYS_TRIED = 4
+_TRIAL_SECONDS = 0.4
 
 
 def _refuse_unstable_file(source: Source) -> None:
@@ -46,16 +51,14 @@ def prepare(game: Game, sources: Sequence[Source], jit: bool) -> None:
     in_background(compile_all)
 
 
-def refuse_unreproducible(setup: Setup, suspect: Source, deals: int = _TRIAL_DEALS, jit: bool = True) -> None:
-    """Plays a few deals twice."""
-    first = Batch(setup, range(min(deals, _TRIAL_DEALS)), jit)
-    watch.play(first, _TRIAL_SECONDS)
-    second = Batch(setup, first.played, jit)
+def _play_twice(setup: Setup, suspect: Source, deals: range, jit: bool) -> None:
+    first, second = Batch(setup, deals, jit), Batch(setup, deals, jit)
+    watch.play(first)
     watch.play(second)
     before, after = first.columns(), second.columns()
     differing = np.flatnonzero(np.any([before[name] != after[name] for name in before], axis=0))
     if len(differing):
-        deal, seating = divmod(int(differing[0]), len(setup.seatings))
+        deal, seating = (int(before[name][differing[0]]) for name in ("deal", "seating"))
         raise GameFault(
             f"{place(suspect.strategy.function)}: {suspect.name} is not reproducible: deal {deal} went "
             "differently when played again. "
@@ -63,3 +66,12 @@ def refuse_unreproducible(setup: Setup, suspect: Source, deals: int = _TRIAL_DEA
             deal,
             seating,
         )
+
+
+def refuse_unreproducible(setup: Setup, suspect: Source, deals: int, jit: bool = True) -> None:
+    """Plays the first few of `deals` twice."""
+    deadline = time.monotonic() + _TRIAL_SECONDS
+    for start, end in pairwise(_TRIAL_ROUNDS):
+        if start >= deals or (start >= _DEALS_ALWAYS_TRIED and time.monotonic() > deadline):
+            return
+        _play_twice(setup, suspect, range(start, min(end, deals)), jit)

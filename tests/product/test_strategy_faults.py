@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from simulator.runs import preflight
+
 from . import commands
 from .commands import skipbo_file, write
 
@@ -88,12 +90,34 @@ def test_a_file_that_loads_differently_each_time_is_not_reproducible(cardsim):
     assert "not be reproducible" in cardsim("check skipbo mine.py").err
 
 
-def test_games_that_differ_when_played_again_are_not_reproducible(cardsim):
-    body = "calls.append(0)\nif len(calls) % 7 == 0:\n    return view.legal_move(0)"
-    skipbo_file("mine.py", body, "calls = []")
-    outcome = cardsim("check skipbo mine.py --no-jit")
-    assert outcome.status == 2
-    assert "mine is not reproducible: deal" in outcome.err
+@pytest.mark.parametrize("period", [2, 3, 7])
+def test_games_that_differ_when_played_again_are_not_reproducible_on_any_machine(
+    cardsim, monkeypatch, period
+):
+    body = f"calls.append(0)\nif len(calls) % {period} == 0:\n    return view.legal_move(0)"
+    messages = set()
+    for seconds in (0, 1000):
+        monkeypatch.setattr(preflight, "_TRIAL_SECONDS", seconds)
+        skipbo_file("mine.py", body, f"calls = []  # loaded anew for {seconds}")
+        outcome = cardsim("check skipbo mine.py --no-jit")
+        assert outcome.status == 2
+        assert "mine is not reproducible: deal" in outcome.err
+        messages.add(outcome.err)
+    assert len(messages) == 1
+
+
+def test_the_deal_that_is_not_reproducible_is_named(cardsim, monkeypatch):
+    monkeypatch.setattr(preflight, "_TRIAL_SECONDS", 0)
+    # Each deal is played from two seats, and twice: the first three deals take 12 games.
+    body = """
+        if not memory.started:
+            memory.started = True
+            games.append(0)
+        if len(games) == 13:
+            return view.legal_move(0)
+    """
+    skipbo_file("mine.py", body, "games = []\nclass Notes(Memory):\n    started: bool", "view, memory: Notes")
+    assert "deal 3 went differently" in cardsim("check skipbo mine.py --no-jit").err
 
 
 @pytest.mark.parametrize("line", ["check skipbo mine.py", "run skipbo -s mine.py"])
