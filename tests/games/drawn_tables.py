@@ -1,6 +1,6 @@
 """Tables drawn by hypothesis from the games' own declarations."""
 
-from hypothesis import HealthCheck, assume, settings
+from hypothesis import assume
 from hypothesis import strategies as st
 
 from simulator.games import find_game
@@ -9,16 +9,6 @@ from .tables import Table
 
 # Most games that use the whole range of these are too long for a referee.
 _SHORT = {"target_score": 120, "max_turns": 40, "max_rounds": 8, "handicap": 9, "span": 12}
-
-
-def examples(count):
-    return settings(
-        max_examples=count,
-        derandomize=True,
-        deadline=None,
-        database=None,
-        suppress_health_check=list(HealthCheck),
-    )
 
 
 def _values(option):

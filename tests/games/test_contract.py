@@ -1,14 +1,14 @@
 """What every built-in strategy of every game must do."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simulator.engine.batch import Batch, Player, Setup
 from simulator.engine.catalogue import built_in_names, installed_strategy
 from simulator.games import find_game, game_names
 
-from .drawn_tables import examples, tables
+from .drawn_tables import tables
 from .tables import Table, rows_of
 
 # Short enough for plain Python, and between them unlike the usual rules in every switch.
@@ -46,7 +46,7 @@ def test_it_says_how_it_plays(game, name):
     assert installed_strategy(find_game(game), name).description.strip()
 
 
-@examples(20)
+@settings(max_examples=20)
 @given(data=st.data())
 def test_it_plays_legally_on_drawn_tables(game, name, data):
     table = data.draw(tables(game, names=(name, "random"), most_turns=2000))

@@ -1,14 +1,14 @@
 """Telling a game, drawing a position and showing a move. The referees check the events themselves."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simulator import santoska, skipbo
 from simulator.games import game_names
 
 from .audit import KITS
-from .drawn_tables import examples, tables
+from .drawn_tables import tables
 from .golden import REPLAYS
 from .tables import Table, of_kind
 
@@ -31,7 +31,7 @@ def positions(table):
 
 
 @pytest.mark.parametrize("game", game_names())
-@examples(25)
+@settings(max_examples=25)
 @given(data=st.data())
 def test_any_game_is_told_whole_in_80_columns_of_plain_text(game, data):
     table = data.draw(tables(game, most_turns=100))

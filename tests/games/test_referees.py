@@ -1,12 +1,12 @@
 """The kernels, their views and `greedy` agree with the referees, move by move."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 from simulator import skipbo
 
 from .audit import KITS, audit
-from .drawn_tables import examples, tables
+from .drawn_tables import tables
 from .tables import Table, of_kind
 
 GREEDY, RANDOM = ["greedy"], ["random"]
@@ -14,13 +14,13 @@ TINY_DECK = {"copies": 2, "wilds": 1, "top_rank": 6, "stock": 3, "hand": 2}
 BIGGEST_GRID = {"levels": 8, "columns": 8, "values": tuple(range(16)), "copies": 16, "santos": 24}
 
 
-@examples(100)
+@settings(max_examples=100)
 @given(tables("skipbo"))
 def test_skipbo_on_drawn_tables(table):
     audit(table)
 
 
-@examples(100)
+@settings(max_examples=100)
 @given(tables("santoska"))
 def test_santoska_on_drawn_tables(table):
     audit(table)

@@ -66,7 +66,7 @@ def test_what_is_varied_overrides_what_is_fixed():
     assert slips(vary={"B.slip": 0.3}) == [0.1, 0.3]
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(st.lists(st.integers(0, 6), min_size=2, max_size=7))
 def test_everyone_has_every_seat_equally_often(lineup):
     seatings = balanced_seatings(tuple(lineup), tuple(range(len(lineup))))

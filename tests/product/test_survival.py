@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import simulator
@@ -213,7 +213,6 @@ def test_a_cache_that_cannot_be_written(cardsim, monkeypatch):
     assert outcome.status == 0 and "CARDSIM_CACHE" in outcome.err
 
 
-@settings(derandomize=True)
 @given(st.lists(st.tuples(st.integers(0, 40), st.integers(1, 6))), st.integers(0, 50))
 def test_spans_agree_with_a_set(pieces, end):
     spans, plain = Spans(), set()
