@@ -30,7 +30,7 @@ from .schedule import Chunk, Played, Schedule
 from .setups import changed_strategies, saved_sources, setup_of
 
 log = logging.getLogger("cardsim")
-BYTES_PER_GAME = 5  # a little more than eight-player Santoska takes; Skip-Bo takes about half
+BYTES_PER_GAME = 6  # eight-player Santoska takes up to about this; Skip-Bo takes under half
 _POLL_SECONDS = 0.2
 
 
