@@ -1,7 +1,7 @@
 """One file of the log: columns to Parquet bytes and back, with a checksum of the whole file.
 
-Arrays cross to Arrow as bare buffers, because its friendlier calls import pandas, which a small run
-cannot afford.
+Arrays cross to Arrow as bare buffers, because its friendlier calls import pandas or its compute
+module, which a small run cannot afford.
 """
 
 import zlib
@@ -42,7 +42,10 @@ def _column(values: list[Any]) -> Any:
     if isinstance(values[0], str):
         return texts(values)
     array = np.array(values)
-    return numbers(array.view(np.uint8)).cast(pa.bool_()) if array.dtype == bool else numbers(array)
+    if array.dtype == bool:
+        bits = pa.py_buffer(np.packbits(array, bitorder="little"))
+        return pa.Array.from_buffers(pa.bool_(), len(array), [None, bits])
+    return numbers(array)
 
 
 def encode_rows(rows: list[dict[str, Any]]) -> bytes:

@@ -247,7 +247,7 @@ def test_a_small_run_imports_nothing_heavy():
     imports = commands.cardsim("run skipbo --games 100", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
     names = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "pyarrow" in names
-    assert not names & {"numba", "pandas", "matplotlib", "scipy"}
+    assert not names & {"numba", "pandas", "matplotlib", "scipy", "pyarrow.compute"}
 
 
 def test_line_ups_with_the_same_players_are_told_apart(cardsim):
@@ -260,3 +260,9 @@ def test_line_ups_with_the_same_players_are_told_apart(cardsim):
         "planner beats greedy in line-up 2",
         "planner beats greedy in line-up 3",
     ]
+
+
+def test_switches_keep_their_values_in_the_list_of_tables(cardsim):
+    cardsim("run skipbo --vary stock=1..5 --vary refill=true,false --games 2 --out r")
+    refill = pd.read_parquet("r/tables.parquet").refill
+    assert refill.dtype == bool and refill.tolist() == [True, False] * 5
