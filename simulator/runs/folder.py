@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from .files import DRAFT_PREFIX, write_whole
 from .parquet import encode_rows
 from .record import FORMAT, Record, record_from_json, safe_name
 
+RunPath = str | os.PathLike[str]  # a folder, `latest` or a Run
 RUNS = Path("runs")
 RECORD = "study.json"
 _LOCK = ".cardsim-lock"
@@ -39,7 +41,9 @@ def note_as_latest(folder: Path) -> None:
         _latest_note().write_bytes(bytes(folder))
 
 
-def find_run(run: str | Path) -> Path:
+def find_run(run: RunPath) -> Path:
+    if not isinstance(run, str | os.PathLike):
+        raise InputError(f"Give a Run, the path of its folder or 'latest', not a {type(run).__name__}.")
     folder = Path(run).expanduser()
     if str(run).lower() != "latest" or (folder / RECORD).exists():
         return folder

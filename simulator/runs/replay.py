@@ -16,7 +16,7 @@ from ..engine.errors import InputError, match_name
 from ..engine.game import Event
 from ..engine.options import Option
 from ..engine.watch import GameFault
-from .folder import find_run, read_record
+from .folder import RunPath, find_run, read_record
 from .joined import in_order
 from .log import Log, Stretch
 from .preflight import prepare
@@ -142,7 +142,7 @@ def _ending(result: Row, names: list[str]) -> str:
     return f"Outcome: {OUTCOMES[result['outcome']]}, after {result['turns']} turns. {who}"
 
 
-def replay(run: str | Path, query: Query, jit: bool = True) -> Replay:
+def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
     folder = find_run(run)
     record = read_record(folder)
     query = _checked(query, record)

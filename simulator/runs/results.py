@@ -12,9 +12,10 @@ from reports.summary import summarize
 
 from ..planning.study import PACE
 from .describe import run_info
-from .folder import find_run, read_record
+from .folder import RunPath, find_run, read_record
 from .ledger import Ledger
 from .log import Log
+from .notes import read_notes
 from .record import Record
 
 if TYPE_CHECKING:
@@ -36,7 +37,12 @@ class Run:
         self.new_games = new_games
         self._tallies = [account.tally for account in ledger.accounts]
         tables = [account.info for account in ledger.accounts]
-        self._info = run_info(record, folder, tables, self.complete, list(warnings))
+        kept = read_notes(folder).warnings.values()
+        self._info = run_info(record, folder, tables, self.complete, [*kept, *warnings])
+
+    def __fspath__(self) -> str:
+        """A run stands for its folder, wherever a path is taken."""
+        return str(self.folder)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -83,7 +89,7 @@ def with_pace(record: Record, seconds_per_turn: object, seconds_per_round: objec
     return replace(record, study={**record.study, **pace}, command=record.command and record.command + flags)
 
 
-def read_run(run: str | Path, seconds_per_turn: object = None, seconds_per_round: object = None) -> Run:
+def read_run(run: RunPath, seconds_per_turn: object = None, seconds_per_round: object = None) -> Run:
     folder = find_run(run)
     record = with_pace(read_record(folder), seconds_per_turn, seconds_per_round)
     log = Log(folder, record.fingerprint)

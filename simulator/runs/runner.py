@@ -21,6 +21,7 @@ from .execution import Execution
 from .interrupts import interruptible, uninterrupted
 from .ledger import Ledger
 from .log import Log, LogWriter
+from .notes import read_notes
 from .pools import PlainPool, Pool, ThreadPool
 from .preflight import prepare, refuse_unreproducible
 from .progress import Update, show_progress
@@ -39,6 +40,14 @@ class Interrupted(KeyboardInterrupt):
 
     def __init__(self, run: Run) -> None:
         super().__init__(f"Interrupted. Go on with: {resume_command(run.folder)}")
+        self.run = run
+
+
+class Withdrawn(StrategyError):
+    """A tournament was played to its end without its faulty entrants. `run` holds the results."""
+
+    def __init__(self, message: str, run: Run) -> None:
+        super().__init__(message)
         self.run = run
 
 
@@ -87,6 +96,12 @@ class _Session:
             game = ["--table", table, "--deal", fault.deal, "--seating", fault.seating]
             words = ["cardsim", "replay", self.folder, *game, *([] if self.how.jit else ["--no-jit"])]
             raise StrategyError(f"{fault}\nSee the game with: {shlex.join(map(str, words))}") from None
+
+    def keep_warning(self, text: str, suspect: int | None = None) -> None:
+        """Saves a warning that is shown whenever the run is. A suspect keeps only its first."""
+        notes = read_notes(self.folder)
+        notes.warnings.setdefault(text if suspect is None else self.sources[suspect].fingerprint, text)
+        notes.save(self.folder)
 
     def _try_suspects(self) -> None:
         # Under --no-jit a trial would show the author each print and breakpoint three times.
@@ -191,7 +206,7 @@ def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str =
         return session.play(pool)
 
 
-def resume_run(run: str | Path, how: Execution) -> Run:
+def resume_run(run: folders.RunPath, how: Execution) -> Run:
     folder = folders.find_run(run)
     folders.read_record(folder)  # before a lock file is put in a folder that may not be a run
     with interruptible(), folders.writing(folder):
