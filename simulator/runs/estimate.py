@@ -8,10 +8,10 @@ from ..engine import watch
 from ..engine.batch import Batch
 from ..planning.plan import Plan, Table
 from .execution import Execution
-from .folder import default_folder
+from .folder import folder_for
 from .preflight import prepare
 from .record import record_of
-from .runner import BYTES_PER_GAME, disk_warning
+from .session import BYTES_PER_GAME, disk_warning
 from .setups import setup_of
 
 _SAMPLED_TABLES = 24
@@ -38,7 +38,7 @@ def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, An
     sample = [plan.tables[number * len(plan.tables) // count] for number in range(count)]
     games = sum(map(_games, plan.tables))
     seconds = sum(_seconds(plan, table, how.jit) for table in sample) * games / sum(map(_games, sample))
-    folder = default_folder(record_of(plan, "")) if out is None else Path(out).expanduser()
+    folder = folder_for(record_of(plan, ""), out, how.jit)
     return {
         "game": plan.study.game.name,
         "seed": plan.study.seed,

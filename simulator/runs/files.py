@@ -1,27 +1,72 @@
 """Writing a file so that a reader, or a crash, finds it whole or not at all."""
 
+import errno
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from ..engine.errors import CardsimError
+
 DRAFT_PREFIX = ".draft-"  # Parquet readers skip names that start with a dot
+_CURES = {
+    errno.EFBIG: "Raise the limit on a file's size (`ulimit -f`), or use a disk that takes larger files.",
+    errno.ENOSPC: "Free some space on that disk.",
+    errno.EDQUOT: "Free some space, or have your disk quota raised.",
+    errno.EACCES: "Allow writing there, or use another folder.",
+    errno.EROFS: "Use a folder on another disk.",
+}
+
+
+class WriteError(CardsimError, OSError):
+    """A file cannot be written. The message names it, and the cure."""
+
+
+@contextmanager
+def naming_failure(path: Path | str) -> Iterator[None]:
+    """The system's error for a failed write does not say which file it was."""
+    try:
+        yield
+    except (WriteError, BrokenPipeError):
+        raise
+    except OSError as error:
+        cure = _CURES.get(error.errno or 0, "Check that path and its disk.")
+        failure = WriteError(f"{path} cannot be written: {error.strerror or error}. {cure}")
+        failure.errno = error.errno
+        raise failure from error
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     draft = path.with_name(DRAFT_PREFIX + path.name)
     try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with naming_failure(path):
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def write_whole(path: Path, content: bytes | bytearray) -> None:
+    with naming_failure(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
         file.write(content)
+
+
+def unused(stem: Path) -> Path:
+    """The first of `stem-1`, `stem-2`... that does not exist."""
+    taken = {path.name for path in stem.parent.glob("*")}
+    names = (f"{stem.name}-{number}" for number in range(1, len(taken) + 2))
+    return stem.with_name(next(name for name in names if name not in taken))
+
+
+def move(path: Path, place: Path) -> None:
+    with naming_failure(place):
+        place.parent.mkdir(parents=True, exist_ok=True)
+        path.replace(place)

@@ -1,44 +1,53 @@
 """The run folder: finding one, opening it, and claiming it for writing."""
 
 import contextlib
-import hashlib
 import json
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 from filelock import FileLock, Timeout
 
 from ..engine.errors import InputError
-from ..engine.native import cache_folder
 from ..engine.options import show
 from ..planning.specs import Source
-from .files import DRAFT_PREFIX, write_whole
+from .files import DRAFT_PREFIX, move, naming_failure, unused, write_whole
+from .integrity import checksum, follows_from
+from .latest import noted_as_latest
+from .notes import NOTES
 from .parquet import encode_rows
 from .record import FORMAT, Record, record_from_json, safe_name
 
+log = logging.getLogger("cardsim")
 RunPath = str | os.PathLike[str]  # a folder, `latest` or a Run
 RUNS = Path("runs")
 RECORD = "study.json"
+EARLIER = "earlier"
+RUN_FILES = ("study.toml", "tables.parquet", "seatings.parquet", "strategies", NOTES)  # before the record
 _LOCK = ".cardsim-lock"
-# What a first start that was cut short may have left.
-_FIRST_FILES = {_LOCK, "study.toml", "tables.parquet", "seatings.parquet", "strategies"}
+# What a start that was cut short may have left.
+_FIRST_FILES = {_LOCK, EARLIER, *RUN_FILES}
 
 
-def default_folder(record: Record) -> Path:
-    return RUNS / f"{safe_name(record.study['name'])}-{record.fingerprint[:10]}"
+def folder_for(record: Record, out: str | Path | None, jit: bool) -> Path:
+    if out is not None:
+        return Path(out).expanduser()
+    name = f"{safe_name(record.study['name'])}-{record.fingerprint[:10]}"
+    return RUNS / name if jit else unused(RUNS / f"{name}-no-jit")
 
 
-def _latest_note() -> Path:
-    """Where the last `--out` used from this working folder is noted."""
-    return cache_folder() / f"latest-{hashlib.sha256(bytes(Path.cwd())).hexdigest()[:20]}"
-
-
-def note_as_latest(folder: Path) -> None:
-    with contextlib.suppress(OSError):
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        _latest_note().write_bytes(bytes(folder))
+def _latest() -> Path:
+    if noted := noted_as_latest():
+        if not (noted / RECORD).is_file():
+            raise InputError(f"The latest run, {noted}, is no longer there. Give a run's path.")
+        return noted
+    records = list(RUNS.glob(f"*/{RECORD}"))
+    if not records:
+        raise InputError("There is no latest run: none was started from this folder. Give the run's path.")
+    return max(records, key=lambda path: path.stat().st_mtime_ns).parent
 
 
 def find_run(run: RunPath) -> Path:
@@ -47,14 +56,19 @@ def find_run(run: RunPath) -> Path:
     folder = Path(run).expanduser()
     if str(run).lower() != "latest" or (folder / RECORD).exists():
         return folder
-    with contextlib.suppress(OSError, ValueError):
-        noted = Path(_latest_note().read_text(encoding="utf-8"))
-        if (noted / RECORD).is_file():
-            return noted
-    records = list(RUNS.glob(f"*/{RECORD}"))
-    if not records:
-        raise InputError("There is no latest run: none was started from this folder. Give the run's path.")
-    return max(records, key=lambda path: path.stat().st_mtime_ns).parent
+    folder = _latest()
+    # A command that was refused started no run, so this may not be the one that its user has in mind.
+    command = read_record(folder).command
+    log.info(f"The latest run is {folder}{f', from: {command}' if command else '.'}")
+    return folder
+
+
+def _is_as_written(data: dict[str, Any], record: Record) -> bool:
+    if "checksum" in data:
+        return bool(data["checksum"] == checksum(data))
+    return record.fingerprint == record.own_fingerprint() and all(
+        follows_from(table, record.study) for table in record.tables
+    )
 
 
 def read_record(folder: Path) -> Record:
@@ -69,15 +83,22 @@ def read_record(folder: Path) -> Record:
                 f"{folder} has run format {data['format']}, from a newer cardsim. "
                 f"This one reads up to format {FORMAT}: upgrade it."
             )
-        return record_from_json(data)
+        record = record_from_json(data)
+        if not _is_as_written(data, record):
+            raise InputError(
+                f"{folder / RECORD} has been edited, and the record does not match its games. "
+                "Undo the edit, or move the folder away. To play other settings or more games, "
+                "give them to a new command, or put them in a copy of the run's study.toml."
+            )
+        return record
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, LookupError, TypeError, AttributeError, ZeroDivisionError):
         raise InputError(f"{folder} is not a cardsim run folder, or its {RECORD} is damaged.") from None
 
 
-def refuse_other_content(folder: Path, record: Record) -> Record | None:
-    """The record of the same study, if the folder holds one."""
+def held_record(folder: Path) -> Record | None:
+    """None for a folder that is free for a new run."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out a new or empty folder.")
     if not (folder / RECORD).exists():
@@ -87,15 +108,7 @@ def refuse_other_content(folder: Path, record: Record) -> Record | None:
                 f"{folder} is not a run folder, and is not empty. Give --out a new or empty folder."
             )
         return None
-    existing = read_record(folder)
-    if existing.fingerprint != record.fingerprint or existing.game_version != record.game_version:
-        ours, theirs = record.identity(), existing.identity()
-        changed = next((what for what in ours if ours[what] != theirs.get(what)), "the study")
-        raise InputError(
-            f"{folder} holds a different study: {changed} has changed, and the games must not mix. "
-            "Give --out another folder."
-        )
-    return existing
+    return read_record(folder)
 
 
 @contextlib.contextmanager
@@ -113,19 +126,26 @@ def writing(folder: Path) -> Iterator[None]:
         raise InputError(
             f"{folder} cannot be written: {error.strerror}. Give --out another folder."
         ) from None
+    except OSError:
+        with naming_failure(folder):
+            raise
     try:
         yield
     finally:
         lock.release()
 
 
-def _save_strategies(folder: Path, record: Record, sources: Sequence[Source]) -> None:
+def save_strategies(folder: Path, record: Record, sources: Sequence[Source]) -> None:
     for saved, source in zip(record.strategies, sources, strict=True):
         if saved.file and source.file:
             for name, content in source.file.files.items():
                 path = (folder / saved.file).parent / name
-                path.parent.mkdir(parents=True, exist_ok=True)
-                write_whole(path, content)
+                if path.is_file() and path.read_bytes() != content:
+                    place = unused(folder / EARLIER / "file") / path.name
+                    move(path, place)
+                    log.warning(f"{path} differed from the file that plays. It is now {place}.")
+                if not path.is_file():
+                    write_whole(path, content)
 
 
 def table_rows(record: Record) -> list[dict[str, object]]:
@@ -147,7 +167,7 @@ def _seating_rows(record: Record) -> list[dict[str, object]]:
 
 def write_study(folder: Path, record: Record, sources: Sequence[Source]) -> None:
     """`study.json` comes last: it is what makes the folder a run."""
-    _save_strategies(folder, record, sources)
+    save_strategies(folder, record, sources)
     write_whole(folder / "study.toml", tomli_w.dumps(record.study).encode())
     write_whole(folder / "tables.parquet", encode_rows(table_rows(record)))
     write_whole(folder / "seatings.parquet", encode_rows(_seating_rows(record)))

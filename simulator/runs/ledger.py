@@ -1,7 +1,7 @@
 """Which deals of each table are played, which are wanted, and what they add up to."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from reports.model import TableInfo
 from reports.stopping import is_settled, looks
@@ -9,7 +9,7 @@ from reports.tally import Tally
 
 from .describe import table_infos
 from .log import Stretch
-from .record import Record
+from .record import Record, is_without
 from .spans import Spans
 
 
@@ -26,6 +26,11 @@ class Account:
         )
         self.target = self.stages[0]
         self.finished = False
+        self.dropped = False  # one of its players was withdrawn
+
+    @property
+    def wanted_games(self) -> int:
+        return self.tally.games if self.dropped else self.target * len(self.info.seatings)
 
     def review(self) -> None:
         """Ends the table or opens its next stage. Only whole stages are judged, so timing changes nothing."""
@@ -39,7 +44,10 @@ class Account:
 
 
 class Ledger:
-    def __init__(self, record: Record, logged: Iterable[Stretch] = ()) -> None:
+    def __init__(
+        self, record: Record, logged: Iterable[Stretch] = (), withdrawn: Collection[str] = ()
+    ) -> None:
+        self._tables = record.tables
         self.accounts = [Account(record, info) for info in table_infos(record)]
         self.games = 0
         self.surplus = 0  # logged games beyond what this record asks for
@@ -53,19 +61,24 @@ class Ledger:
                 self.games += len(wanted)
         for account in self.accounts:
             account.review()
+        self.wanted_games = 0  # as far as is known: a run that stops early may go on to another stage
+        self.withdraw(withdrawn)
+
+    def withdraw(self, labels: Collection[str]) -> None:
+        for account, table in zip(self.accounts, self._tables, strict=True):
+            if not is_without(table, labels):
+                account.finished = account.dropped = True
+        self.wanted_games = sum(account.wanted_games for account in self.accounts)
 
     def add(self, stretch: Stretch) -> None:
         """Counts deals that were claimed."""
         account = self.accounts[stretch.table]
+        self.wanted_games -= account.wanted_games
         account.tally.add(stretch.columns)
         account.review()
+        self.wanted_games += account.wanted_games
         self.games += len(stretch)
 
     @property
     def complete(self) -> bool:
         return all(account.finished for account in self.accounts)
-
-    @property
-    def wanted_games(self) -> int:
-        """As far as is known: a run that stops early may go on to another stage."""
-        return sum(account.target * len(account.info.seatings) for account in self.accounts)

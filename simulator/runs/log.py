@@ -14,13 +14,14 @@ from pathlib import Path
 
 import numpy as np
 
-from .files import write_whole
+from .files import move, write_whole
 from .parquet import Columns, DamagedFile, decode, encode
 from .spans import Spans
 
 FLUSH_SECONDS = 2.0
 # A file is rewritten with more games until it has this many, so that slow runs leave few files.
 SEAL_ROWS = 250_000
+_SEAL_STRETCHES = 2000  # rewriting costs time for each of these too
 MOST_ROWS = 500_000  # unwritten games that prompt a flush
 _PART = re.compile(r"part-(\d+)\.parquet")
 
@@ -115,11 +116,9 @@ class LogWriter:
         self._tail: list[Stretch] = []
         self._unwritten, self._flushed_at = 0, time.monotonic()
         self._next_number = max(map(_number, [*log.sound, *log.faulty]), default=-1) + 1
-        log.games.mkdir(exist_ok=True)
         for name in log.faulty:
             if (log.games / name).exists():
-                (log.folder / "damaged").mkdir(exist_ok=True)
-                (log.games / name).replace(log.folder / "damaged" / name)
+                move(log.games / name, log.folder / "damaged" / name)
         if log.faulty:
             self._list_files()
         if not log.sound:
@@ -139,7 +138,7 @@ class LogWriter:
             return
         self._write_tail()
         self._unwritten = 0
-        if sum(map(len, self._tail)) >= SEAL_ROWS:
+        if sum(map(len, self._tail)) >= SEAL_ROWS or len(self._tail) >= _SEAL_STRETCHES:
             self._tail, self._next_number = [], self._next_number + 1
 
     def _list_files(self) -> None:

@@ -1,6 +1,7 @@
-"""`notes.json`: what was learnt while a run was played, and must be said wherever it is shown."""
+"""`notes.json`: what was learnt while a run was played, and must be known wherever it is used."""
 
 import json
+import shlex
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -10,21 +11,47 @@ from .files import write_whole
 NOTES = "notes.json"
 
 
+@dataclass(frozen=True)
+class Fault:
+    """What a strategy did wrong."""
+
+    message: str
+    flags: str = ""  # those that replay the game, if it was in one
+
+    def told(self, folder: Path, briefly: bool = False) -> str:
+        """`briefly` is on one line, without the position."""
+        message = " ".join(self.message.partition("\nIt was in ")[0].split()) if briefly else self.message
+        replay = f"See the game with: cardsim replay {shlex.quote(str(folder))} {self.flags}"
+        return (" " if briefly else "\n").join([message, replay]) if self.flags else message
+
+
 @dataclass
 class Notes:
     warnings: dict[str, str] = field(default_factory=dict)  # by subject, so that each is said once
+    withdrawn: dict[str, Fault] = field(default_factory=dict)  # by label
+    plain: bool = False  # whether any game was played with --no-jit
 
     def save(self, folder: Path) -> None:
-        write_whole(folder / NOTES, json.dumps(asdict(self), indent=1).encode())
+        if self != Notes() or (folder / NOTES).exists():
+            write_whole(folder / NOTES, json.dumps(asdict(self), indent=1).encode())
+
+    def withdrawals(self, folder: Path, briefly: bool = False) -> list[str]:
+        return [
+            f"{label} was withdrawn, and its games are left out. {fault.told(folder, briefly)}"
+            for label, fault in self.withdrawn.items()
+        ]
 
 
-def read_notes(folder: Path) -> Notes:
+def read_notes(folder: Path, command: str = "") -> Notes:
+    """In a run from before there were notes, only its `command` tells how it was played."""
     path = folder / NOTES
     if not path.exists():
-        return Notes()
+        return Notes(plain="--no-jit" in command.lower().replace("_", "-").split())
     try:
-        return Notes(dict(json.loads(path.read_bytes())["warnings"]))
-    except (ValueError, KeyError, TypeError):
+        data = json.loads(path.read_bytes())
+        withdrawn = {label: Fault(**fault) for label, fault in data["withdrawn"].items()}
+        return Notes(dict(data["warnings"]), withdrawn, data["plain"])
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(
             f"{path} is damaged. Restore it, or delete it and lose the run's warnings."
         ) from None

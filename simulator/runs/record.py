@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -16,6 +16,7 @@ from ..games import find_game
 from ..planning.files import study_document
 from ..planning.plan import Entrant, Plan, Table
 from ..planning.specs import Source
+from .integrity import checksum
 
 FORMAT = 1
 
@@ -23,6 +24,10 @@ FORMAT = 1
 def safe_name(name: str) -> str:
     """A user's name for something, fit for a file on any system."""
     return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "run"
+
+
+def is_without(table: Table, labels: Collection[str]) -> bool:
+    return not any(entrant.label in labels for entrant in table.entrants)
 
 
 @dataclass(frozen=True)
@@ -86,13 +91,15 @@ class Record:
             "what is varied": [[table.lineup, table.varied, table.variant] for table in self.tables],
         }
 
+    def own_fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps(list(self.identity().values())).encode()).hexdigest()
+
     def to_json(self) -> bytes:
-        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        data = {"program": "cardsim", "format": FORMAT}
+        data |= {name: getattr(self, name) for name in self.__dataclass_fields__}
+        data["checksum"] = checksum(data)
         # A line for each key: readable, and compact with thousands of tables.
-        lines = (
-            f' "{key}": {json.dumps(value, default=vars)}'
-            for key, value in {"program": "cardsim", "format": FORMAT, **fields}.items()
-        )
+        lines = (f' "{key}": {json.dumps(value, default=vars)}' for key, value in data.items())
         return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 
@@ -115,8 +122,7 @@ def record_of(plan: Plan, command: str) -> Record:
         plan.tables,
         plan.skipped,
     )
-    identity = json.dumps(list(Record(*fields).identity().values()))
-    return Record(*fields, hashlib.sha256(identity.encode()).hexdigest())
+    return Record(*fields, Record(*fields).own_fingerprint())
 
 
 def _frozen(value: Any) -> Any:

@@ -151,7 +151,7 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
         raise InputError(f"No game in {folder} matches that.")
     index, deal, seating = ((logged or vars(query))[key] for key in ("table", "deal", "seating"))
     sources = saved_sources(record, folder)
-    for name in changed_strategies(record.strategies, sources):
+    for name in changed_strategies(record.strategies, sources, [record.tables[index]]):
         log.warning(f"The strategy {name} has changed since this run, so the game may differ from the log.")
     prepare(record.game, [sources[entrant.source] for entrant in record.tables[index].entrants], jit)
     setup = setup_of(record.game, record.tables[index], sources, record.study["seed"])

@@ -12,6 +12,7 @@ from reports.summary import summarize
 
 from ..planning.study import PACE
 from .describe import run_info
+from .files import naming_failure
 from .folder import RunPath, find_run, read_record
 from .ledger import Ledger
 from .log import Log
@@ -35,10 +36,11 @@ class Run:
         self.folder = folder
         self.complete = ledger.complete
         self.new_games = new_games
-        self._tallies = [account.tally for account in ledger.accounts]
-        tables = [account.info for account in ledger.accounts]
-        kept = read_notes(folder).warnings.values()
-        self._info = run_info(record, folder, tables, self.complete, [*kept, *warnings])
+        counted = [account for account in ledger.accounts if not account.dropped]
+        self._tallies = [account.tally for account in counted]
+        notes = read_notes(folder)
+        warnings = [*notes.withdrawals(folder, briefly=True), *notes.warnings.values(), *warnings]
+        self._info = run_info(record, folder, [account.info for account in counted], self.complete, warnings)
 
     def __fspath__(self) -> str:
         """A run stands for its folder, wherever a path is taken."""
@@ -72,7 +74,11 @@ class Run:
         """Writes the page, its figures and its tables into the run folder, and returns the page."""
         from reports.page import write_report
 
-        return write_report(self._info, self._tallies, self.folder)
+        try:
+            return write_report(self._info, self._tallies, self.folder)
+        except OSError as error:
+            with naming_failure(error.filename or f"The report in {self.folder}"):
+                raise
 
     @cached_property
     def _text(self) -> terminal.Result:
@@ -93,7 +99,7 @@ def read_run(run: RunPath, seconds_per_turn: object = None, seconds_per_round: o
     folder = find_run(run)
     record = with_pace(read_record(folder), seconds_per_turn, seconds_per_round)
     log = Log(folder, record.fingerprint)
-    ledger = Ledger(record, (stretch for _, stretch in log.scan()))
+    ledger = Ledger(record, (stretch for _, stretch in log.scan()), read_notes(folder).withdrawn)
     warnings = [
         f"{problem} It is left out; `{resume_command(folder)}` mends the log." for problem in log.problems
     ]

@@ -1,38 +1,28 @@
 """Plays whatever a run folder still lacks. Every command that plays comes through here."""
 
-import contextlib
 import logging
-import shlex
-import shutil
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
-from ..engine.batch import Setup, empty_log
-from ..engine.catalogue import built_in_names
 from ..engine.errors import CardsimError, InputError, StrategyError
-from ..engine.watch import GameFault, decision_limit
 from ..planning.plan import Plan
-from ..planning.specs import Source
 from . import folder as folders
+from .earlier import set_run_aside
 from .execution import Execution
-from .interrupts import interruptible, uninterrupted
+from .interrupts import interruptible
+from .latest import note_as_latest
 from .ledger import Ledger
-from .log import Log, LogWriter
-from .notes import read_notes
-from .pools import PlainPool, Pool, ThreadPool
-from .preflight import prepare, refuse_unreproducible
-from .progress import Update, show_progress
-from .record import Record, record_of
+from .log import Log, Stretch
+from .notes import Notes, read_notes
+from .pools import Pool
+from .record import Record, is_without, record_of
 from .results import Run, resume_command
-from .schedule import Chunk, Played, Schedule
-from .setups import changed_strategies, saved_sources, setup_of
+from .reuse import is_same_tournament
+from .session import Session
+from .setups import changed_strategies, saved_sources
 
 log = logging.getLogger("cardsim")
-BYTES_PER_GAME = 6  # eight-player Santoska takes up to about this; Skip-Bo takes under half
-_POLL_SECONDS = 0.2
 
 
 class Interrupted(KeyboardInterrupt):
@@ -51,131 +41,55 @@ class Withdrawn(StrategyError):
         self.run = run
 
 
-def disk_warning(folder: Path, games: int) -> str | None:
-    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
-    needed, free = games * BYTES_PER_GAME, shutil.disk_usage(existing).free
-    if needed <= free:
-        return None
-    return (
-        f"The log may not fit on the disk: it needs about {needed / 1e6:,.0f} MB, of {free / 1e6:,.0f} free."
-    )
+def _logged(session: Session) -> Iterator[Stretch]:
+    return (stretch for _, stretch in Log(session.folder, session.record.fingerprint).scan())
 
 
-class _Session:
-    def __init__(self, folder: Path, record: Record, sources: Sequence[Source], how: Execution) -> None:
-        self.folder, self.record, self.sources, self.how = folder, record, sources, how
-        self.setup: Callable[[int], Setup] = lru_cache(64)(
-            lambda table: setup_of(record.game, record.tables[table], sources, record.study["seed"])
+def _refuse_mixing(session: Session) -> None:
+    if changed := session.first_changed(_logged(session)):
+        other_way = f" They were played {'with' if session.notes.plain else 'without'} --no-jit."
+        raise InputError(
+            f"{changed} no longer plays the games that {session.folder} holds, and the games must not mix."
+            f"{other_way if session.notes.plain == session.how.jit else ''} Start a new run."
+        )
+    if session.notes.plain or not session.how.jit:
+        session.keep_warning(
+            "This run was resumed, and has games played with --no-jit. A few were played again and agreed, "
+            "but a change to a file or program that a strategy uses cannot be ruled out."
         )
 
-    @contextlib.contextmanager
-    def open_pool(self) -> Iterator[Pool]:
-        """All that can refuse a run before its folder is touched."""
-        decision_limit()
-        pool: Pool
-        if self.how.cluster is not None:
-            from .cluster import ClusterPool
 
-            pool = ClusterPool(self.how.cluster, self.record, self.sources)
-        else:
-            pool = ThreadPool(self.setup, self.how.jobs) if self.how.jit else PlainPool(self.setup)
-        with contextlib.closing(pool):
-            if self.how.cluster is None or self._suspects():
-                prepare(self.record.game, self.sources, self.how.jit)
-            yield pool
-
-    def _suspects(self) -> list[int]:
-        trusted = built_in_names(self.record.game)
-        return [number for number, one in enumerate(self.sources) if one.file or one.name not in trusted]
-
-    @contextlib.contextmanager
-    def _faults_of(self, table: int) -> Iterator[None]:
-        try:
-            yield
-        except GameFault as fault:
-            game = ["--table", table, "--deal", fault.deal, "--seating", fault.seating]
-            words = ["cardsim", "replay", self.folder, *game, *([] if self.how.jit else ["--no-jit"])]
-            raise StrategyError(f"{fault}\nSee the game with: {shlex.join(map(str, words))}") from None
-
-    def keep_warning(self, text: str, suspect: int | None = None) -> None:
-        """Saves a warning that is shown whenever the run is. A suspect keeps only its first."""
-        notes = read_notes(self.folder)
-        notes.warnings.setdefault(text if suspect is None else self.sources[suspect].fingerprint, text)
-        notes.save(self.folder)
-
-    def _try_suspects(self) -> None:
-        # Under --no-jit a trial would show the author each print and breakpoint three times.
-        for suspect in self._suspects() if self.how.jit else ():
-            for index, table in enumerate(self.record.tables):
-                if any(entrant.source == suspect for entrant in table.entrants):
-                    with self._faults_of(index):
-                        refuse_unreproducible(self.setup(index), self.sources[suspect], table.deals)
-                    break
-
-    def _play_chunks(self, pool: Pool, ledger: Ledger, writer: LogWriter, update: Update) -> None:
-        schedule = Schedule(ledger)
-        running: dict[Future[Played], Chunk] = {}
-        while True:
-            room = pool.capacity()
-            while len(running) < room and (chunk := schedule.next_chunk()):
-                running[pool.submit(chunk)] = chunk
-            if not running:
-                return
-            done, _ = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
-            with uninterrupted():
-                for future in done:
-                    chunk = running.pop(future)
-                    with self._faults_of(chunk.table):
-                        played = future.result()
-                    writer.add(played.stretch)
-                    ledger.add(played.stretch)
-                    schedule.finish(chunk, played)
-                writer.flush_if_due()
-            update(ledger.games, ledger.wanted_games)
-
-    def _fill(self, pool: Pool, ledger: Ledger, writer: LogWriter) -> None:
-        if warning := disk_warning(self.folder, ledger.wanted_games - ledger.games):
-            log.warning(warning)
-        self._try_suspects()
-        try:
-            with show_progress(ledger.games, self.record.stopping is not None, self.how) as update:
-                self._play_chunks(pool, ledger, writer, update)
-        finally:
-            with uninterrupted():
-                pool.close()
-                writer.flush()
-
-    def play(self, pool: Pool) -> Run:
-        """Call with the folder locked and its study written."""
-        folders.note_as_latest(self.folder)
-        games = Log(self.folder, self.record.fingerprint)
-        ledger = Ledger(self.record, (stretch for _, stretch in games.scan()))
-        before = ledger.games
-        for problem in games.problems:
-            log.warning(f"{problem} Any games that the run lacks are played again.")
-        if ledger.surplus:
-            log.info(
-                f"{self.folder} holds {ledger.surplus:,} more games than asked for. "
-                "They are left out here; `cardsim report` uses them all."
-            )
-        try:
-            writer = LogWriter(games, empty_log(self.record.game))
-            if ledger.complete:
-                # Whoever asks for --no-jit is waiting for a print or a breakpoint.
-                again = " To watch a game again: cardsim replay latest --deal 0 --no-jit"
-                log.info(f"{self.folder} is already complete.{'' if self.how.jit else again}")
-            else:
-                self._fill(pool, ledger, writer)
-        except KeyboardInterrupt:
-            raise Interrupted(Run(self.folder, self.record, ledger, ledger.games - before)) from None
-        except InputError:
-            raise
-        except (OSError, CardsimError) as error:
-            cause = f"The log cannot be written: {error}." if isinstance(error, OSError) else error
-            raise CardsimError(
-                f"{cause} What was saved is safe. Go on with: {resume_command(self.folder)}"
-            ) from error
-        return Run(self.folder, self.record, ledger, ledger.games - before)
+def _play(session: Session, pool: Pool, resuming: bool = False) -> Run:
+    """Call with the folder locked and its study written."""
+    folder, record = session.folder, session.record
+    note_as_latest(folder)
+    games = Log(folder, record.fingerprint)
+    ledger = Ledger(record, (stretch for _, stretch in games.scan()), session.notes.withdrawn)
+    for problem in games.problems:
+        log.warning(f"{problem} Any games that the run lacks are played again.")
+    if ledger.surplus:
+        log.info(
+            f"{folder} holds {ledger.surplus:,} more games than asked for. "
+            "They are left out here; `cardsim report` uses them all."
+        )
+    if ledger.complete:
+        # Whoever asks for --no-jit is waiting for a print or a breakpoint.
+        again = " To watch a game again: cardsim replay latest --deal 0 --no-jit"
+        log.info(f"{folder} is already complete.{'' if session.how.jit else again}")
+    elif resuming and ledger.games and session.suspects():
+        _refuse_mixing(session)
+    try:
+        session.fill(pool, games, ledger)
+    except KeyboardInterrupt:
+        raise Interrupted(Run(folder, record, ledger, session.new_games)) from None
+    except InputError:
+        raise
+    except (OSError, CardsimError) as error:
+        raise CardsimError(f"{error} What was saved is safe. Go on with: {resume_command(folder)}") from error
+    run = Run(folder, record, ledger, session.new_games)
+    if withdrawals := session.notes.withdrawals(folder):
+        raise Withdrawn("\n".join(withdrawals), run)
+    return run
 
 
 def _covering(asked: Record, existing: Record | None) -> Record:
@@ -194,16 +108,47 @@ def _covering(asked: Record, existing: Record | None) -> Record:
     return replace(asked, tables=tuple(tables), study={**asked.study, "lineups": lineups}, command="")
 
 
+def _held(folder: Path, record: Record) -> Record | None:
+    """What the folder holds already, unless that has nothing to do with this study."""
+    held = folders.held_record(folder)
+    if held and held.fingerprint != record.fingerprint and not is_same_tournament(held, record):
+        ours, theirs = record.identity(), held.identity()
+        changed = next((what for what in ours if ours[what] != theirs.get(what)), "the study")
+        raise InputError(
+            f"{folder} holds a different study: {changed} has changed, and the games must not mix. "
+            "Give --out another folder."
+        )
+    return held
+
+
+def _why_anew(session: Session, held: Record, notes: Notes) -> str | None:
+    """Plain Python can read files and start programs unseen, so no fingerprint vouches for its games."""
+    if not session.how.jit:
+        return "--no-jit plays every game anew."
+    if held.fingerprint != session.record.fingerprint:
+        return "The tournament has changed."
+    if notes.plain:
+        return "Games that were played with --no-jit are not reused."
+    changed = session.first_changed(_logged(session))
+    return changed and f"{changed} no longer plays the games that were logged, so they are played anew."
+
+
 def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str = "") -> Run:
     record = record_of(plan, command)
-    folder = folders.default_folder(record) if out is None else Path(out).expanduser()
-    folders.refuse_other_content(folder, record)
-    session = _Session(folder, record, plan.sources, how)
+    folder = folders.folder_for(record, out, how.jit)
+    _held(folder, record)
+    # The notes start with nobody withdrawn: asking again gives every entrant another chance.
+    session = Session(folder, record, plan.sources, how, Notes())
     with interruptible(), session.open_pool() as pool, folders.writing(folder):
-        folders.write_study(
-            folder, _covering(record, folders.refuse_other_content(folder, record)), plan.sources
-        )
-        return session.play(pool)
+        if held := _held(folder, record):
+            notes = read_notes(folder, held.command)
+            if why := _why_anew(session, held, notes):
+                set_run_aside(folder, why)
+                held = None
+            else:
+                session.notes.warnings = notes.warnings
+        folders.write_study(folder, _covering(record, held), plan.sources)
+        return _play(session, pool)
 
 
 def resume_run(run: folders.RunPath, how: Execution) -> Run:
@@ -211,13 +156,14 @@ def resume_run(run: folders.RunPath, how: Execution) -> Run:
     folders.read_record(folder)  # before a lock file is put in a folder that may not be a run
     with interruptible(), folders.writing(folder):
         record = folders.read_record(folder)
-        sources = saved_sources(record, folder)
-        for name in changed_strategies(record.strategies, sources):
+        sources, notes = saved_sources(record, folder), read_notes(folder, record.command)
+        playing = (table for table in record.tables if is_without(table, notes.withdrawn))
+        for name in changed_strategies(record.strategies, sources, playing):
             raise InputError(
                 f"The strategy {name} has changed since {folder} was started, and the games must not mix. "
                 "Start a new run."
             )
-        session = _Session(folder, record, sources, how)
+        session = Session(folder, record, sources, how, notes)
         with session.open_pool() as pool:
             folders.write_study(folder, record, sources)
-            return session.play(pool)
+            return _play(session, pool, resuming=True)

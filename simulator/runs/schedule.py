@@ -50,7 +50,7 @@ class Schedule:
             _, table = heapq.heappop(self._queue)
             account = self._accounts[table]
             gap = next(account.claimed.gaps(account.target), None)
-            if gap:
+            if gap and not account.finished:
                 games = min(
                     self._games_a_second.get(table, self._latest_speed) * CHUNK_SECONDS, _MOST_CHUNK_GAMES
                 )

@@ -1,6 +1,6 @@
 """Turns a run's tables into what the engine plays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ..engine.batch import Player, Setup
@@ -41,6 +41,9 @@ def saved_sources(record: Record, folder: Path) -> list[Source]:
     return [load_saved(record.game, saved, folder) for saved in record.strategies]
 
 
-def changed_strategies(saved: Sequence[StrategyRecord], sources: Sequence[Source]) -> list[str]:
-    pairs = zip(saved, sources, strict=True)
-    return [before.file or before.name for before, now in pairs if before.fingerprint != now.fingerprint]
+def changed_strategies(
+    saved: Sequence[StrategyRecord], sources: Sequence[Source], playing: Iterable[Table]
+) -> list[str]:
+    numbers = sorted({entrant.source for table in playing for entrant in table.entrants})
+    changed = (saved[one] for one in numbers if saved[one].fingerprint != sources[one].fingerprint)
+    return [one.file or one.name for one in changed]

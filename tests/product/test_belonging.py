@@ -3,12 +3,12 @@
 import pytest
 
 import simulator
-from simulator.runs import runner
+from simulator.runs import session
 
 
 def test_a_kept_warning_is_shown_once_wherever_the_run_is(cardsim, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(runner._Session, "_try_suspects", lambda self: self.keep_warning("Mind <this>."))
+        patch.setattr(session.Session, "_try_suspects", lambda self: self.keep_warning("Mind <this>."))
         for games in (10, 20):
             assert cardsim(f"run skipbo --games {games} --out r").err.count("Mind <this>.") == 1
     for line in ("run skipbo --games 30 --out r", "resume r", "report r"):

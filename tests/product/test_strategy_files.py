@@ -126,9 +126,10 @@ def test_print_works_in_plain_python_and_spares_the_json(cardsim):
     assert cardsim("run skipbo -s mine.py --games 2 --no-jit --json").json["complete"]
 
 
-def test_a_finished_run_in_plain_python_says_how_to_see_the_prints_again(cardsim):
+def test_resuming_a_finished_run_in_plain_python_says_how_to_see_the_prints_again(cardsim):
     skipbo_file("mine.py", "print('turn', view.turn)")
-    _, again = (cardsim("run skipbo -s mine.py --games 1 --no-jit") for _ in range(2))
+    cardsim("run skipbo -s mine.py --games 1 --no-jit")
+    again = cardsim("resume latest --no-jit")
     assert "turn 2\n" in cardsim(again.err.split("again: cardsim ")[1].splitlines()[0]).out
 
 

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import simulator
+from simulator.games import find_game
 from simulator.runs import log
 from simulator.runs.spans import Spans
 
@@ -172,9 +173,10 @@ def edit_record(**changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
-def test_another_game_version_reports_but_does_not_play(cardsim):
-    cardsim("run skipbo --games 20 --out r")
-    edit_record(game_version=0)
+def test_another_game_version_reports_but_does_not_play(cardsim, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setitem(vars(find_game("skipbo")), "version", 0)
+        cardsim("run skipbo --games 20 --out r")
     assert "behaviour" in cardsim("run skipbo --games 40 --out r").err
     assert "version 0" in cardsim("resume r").err and "version 0" in cardsim("replay r --deal 0").err
     assert len(simulator.load("r")) == 20

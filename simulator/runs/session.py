@@ -1,0 +1,202 @@
+"""One sitting at a run folder: tries the strategies, then reuses or plays the games that it lacks."""
+
+import contextlib
+import logging
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import lru_cache
+from pathlib import Path
+
+from ..engine.batch import Setup, empty_log
+from ..engine.catalogue import built_in_names
+from ..engine.errors import StrategyError
+from ..engine.watch import GameFault, decision_limit
+from ..planning.specs import Source
+from .earlier import set_report_aside
+from .execution import Execution
+from .folder import save_strategies
+from .interrupts import uninterrupted
+from .ledger import Ledger
+from .log import Log, LogWriter, Stretch
+from .notes import Fault, Notes
+from .pools import PlainPool, Pool, ThreadPool
+from .preflight import prepare, refuse_unreproducible
+from .progress import Update, show_progress
+from .record import Record, is_without
+from .reuse import donors, wanted_parts
+from .schedule import Chunk, Played, Schedule
+from .setups import setup_of
+from .spot_check import first_changed
+from .withdrawal import at_fault, can_go_on, labels_of
+
+log = logging.getLogger("cardsim")
+BYTES_PER_GAME = 6  # eight-player Santoska takes up to about this; Skip-Bo takes under half
+_POLL_SECONDS = 0.2
+
+
+def disk_warning(folder: Path, games: int) -> str | None:
+    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
+    needed, free = games * BYTES_PER_GAME, shutil.disk_usage(existing).free
+    if needed <= free:
+        return None
+    return (
+        f"The log may not fit on the disk: it needs about {needed / 1e6:,.0f} MB, of {free / 1e6:,.0f} free."
+    )
+
+
+class Session:
+    def __init__(
+        self, folder: Path, record: Record, sources: Sequence[Source], how: Execution, notes: Notes
+    ) -> None:
+        self.folder, self.record, self.sources, self.how, self.notes = folder, record, sources, how, notes
+        self.new_games = 0
+        self.setup: Callable[[int], Setup] = lru_cache(64)(
+            lambda table: setup_of(record.game, record.tables[table], sources, record.study["seed"])
+        )
+
+    def suspects(self) -> list[int]:
+        """The strategies that are not built in."""
+        trusted = built_in_names(self.record.game)
+        return [number for number, one in enumerate(self.sources) if one.file or one.name not in trusted]
+
+    def _counts(self, table: int) -> bool:
+        return is_without(self.record.tables[table], self.notes.withdrawn)
+
+    def _withdraw(self, labels: Sequence[str], fault: Fault) -> None:
+        """Ends the run, unless it is a tournament with tables left."""
+        if not can_go_on(self.record, [*self.notes.withdrawn, *labels]):
+            raise StrategyError("\n".join([*self.notes.withdrawals(self.folder), fault.told(self.folder)]))
+        for label in labels:
+            self.notes.withdrawn[label] = fault
+            log.info(f"Withdrawing {label}, for a fault that is told at the end. The others play on.")
+
+    def _prepare(self) -> None:
+        for number, source in enumerate(self.sources):
+            labels = labels_of(self.record, number)
+            try:
+                if not {*labels} <= {*self.notes.withdrawn}:
+                    prepare(self.record.game, [source], self.how.jit)
+            except StrategyError as error:
+                self._withdraw(labels, Fault(str(error)))
+
+    @contextlib.contextmanager
+    def open_pool(self) -> Iterator[Pool]:
+        """All that can refuse a run before its folder is touched."""
+        decision_limit()
+        pool: Pool
+        if self.how.cluster is not None:
+            from .cluster import ClusterPool
+
+            pool = ClusterPool(self.how.cluster, self.record, self.sources)
+        else:
+            pool = ThreadPool(self.setup, self.how.jobs) if self.how.jit else PlainPool(self.setup)
+        with contextlib.closing(pool):
+            if self.how.cluster is None or self.suspects():
+                self._prepare()
+            yield pool
+
+    def first_changed(self, logged: Iterable[Stretch]) -> str | None:
+        """Names a strategy that no longer plays these games."""
+        counting = (stretch for stretch in logged if self._counts(stretch.table))
+        return first_changed(counting, self.record, self.setup, self.suspects(), self.how.jit)
+
+    @contextlib.contextmanager
+    def _faults_of(self, table: int) -> Iterator[None]:
+        """A fault leaves the block, and withdraws its author."""
+        try:
+            yield
+        except GameFault as fault:
+            labels, message = at_fault(
+                fault, self.record.tables[table], self.setup(table), self.suspects(), self.sources
+            )
+            flags = f"--table {table} --deal {fault.deal} --seating {fault.seating}"
+            self._withdraw(labels, Fault(message, flags if self.how.jit else f"{flags} --no-jit"))
+            self.notes.save(self.folder)
+
+    def keep_warning(self, text: str, suspect: int | None = None) -> None:
+        """Saves a warning that is shown whenever the run is. A suspect keeps only its first."""
+        self.notes.warnings.setdefault(text if suspect is None else self.sources[suspect].fingerprint, text)
+        self.notes.save(self.folder)
+
+    def _try_suspects(self) -> None:
+        # Under --no-jit a trial would show the author each print and breakpoint three times.
+        for suspect in self.suspects() if self.how.jit else ():
+            for index, table in enumerate(self.record.tables):
+                if self._counts(index) and any(entrant.source == suspect for entrant in table.entrants):
+                    with self._faults_of(index):
+                        refuse_unreproducible(self.setup(index), self.sources[suspect], table.deals)
+                        break
+
+    def _reuse(self, ledger: Ledger, writer: LogWriter, update: Update) -> None:
+        for donor in donors(self.folder, self.record):
+            if not donor.can_help(ledger) or self.first_changed(donor.stretches()):
+                continue
+            before, tables = ledger.games, set()
+            for stretch in donor.stretches():
+                with uninterrupted():
+                    for part in wanted_parts(stretch, ledger):
+                        writer.add(part)
+                        ledger.add(part)
+                        tables.add(part.table)
+                    writer.flush_if_due()
+                update(ledger.games, ledger.wanted_games)
+            if tables:
+                share = f"{len(tables):,} of the {len(self.record.tables):,} tables"
+                log.info(f"Reused {ledger.games - before:,} games from {donor.folder}, at {share}.")
+            if ledger.complete:
+                return
+
+    def _play_chunks(self, pool: Pool, ledger: Ledger, writer: LogWriter, update: Update) -> None:
+        schedule = Schedule(ledger)
+        running: dict[Future[Played], Chunk] = {}
+        while True:
+            room = pool.capacity()
+            while len(running) < room and (chunk := schedule.next_chunk()):
+                running[pool.submit(chunk)] = chunk
+            if not running:
+                return
+            done, _ = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
+            with uninterrupted():
+                for future in done:
+                    chunk = running.pop(future)
+                    if self._counts(chunk.table) and (played := self._result(future, chunk, ledger)):
+                        writer.add(played.stretch)
+                        ledger.add(played.stretch)
+                        schedule.finish(chunk, played)
+                        self.new_games += len(played.stretch)
+                for future in [future for future, chunk in running.items() if not self._counts(chunk.table)]:
+                    future.cancel()
+                    del running[future]
+                writer.flush_if_due()
+            update(ledger.games, ledger.wanted_games)
+
+    def _result(self, future: Future[Played], chunk: Chunk, ledger: Ledger) -> Played | None:
+        with self._faults_of(chunk.table):
+            return future.result()
+        ledger.withdraw(self.notes.withdrawn)
+        return None
+
+    def fill(self, pool: Pool, games: Log, ledger: Ledger) -> None:
+        """Call with the folder locked, its study written and its log scanned."""
+        self.notes.plain |= not (self.how.jit or ledger.complete)
+        self.notes.save(self.folder)
+        writer = LogWriter(games, empty_log(self.record.game))
+        if ledger.complete:
+            return
+        if warning := disk_warning(self.folder, ledger.wanted_games - ledger.games):
+            log.warning(warning)
+        set_report_aside(self.folder)
+        self._try_suspects()
+        ledger.withdraw(self.notes.withdrawn)
+        try:
+            with show_progress(ledger.games, self.record.stopping is not None, self.how) as update:
+                if self.how.jit:
+                    self._reuse(ledger, writer, update)
+                self._play_chunks(pool, ledger, writer, update)
+        finally:
+            with uninterrupted():
+                pool.close()
+                writer.flush()
+                save_strategies(self.folder, self.record, self.sources)  # with the data read in play
+                set_report_aside(self.folder)  # one may have been written meanwhile

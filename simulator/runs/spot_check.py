@@ -1,0 +1,44 @@
+"""Plays a few logged games again, to catch a change that no fingerprint shows."""
+
+from collections.abc import Callable, Collection, Iterable
+
+import numpy as np
+
+from ..engine import watch
+from ..engine.batch import Batch, Setup
+from ..engine.watch import GameFault
+from .log import Stretch
+from .record import Record
+
+_DEALS = 20
+_SECONDS = 0.2
+
+
+def _plays_as_logged(setup: Setup, logged: Stretch, jit: bool) -> bool:
+    batch = Batch(setup, logged.deals[:_DEALS], jit)
+    try:
+        watch.play(batch, _SECONDS)
+    except GameFault:
+        return False
+    before = logged.within(batch.played).columns
+    return all(np.array_equal(values, before[name]) for name, values in batch.columns().items())
+
+
+def first_changed(
+    logged: Iterable[Stretch],
+    record: Record,
+    setup: Callable[[int], Setup],
+    suspects: Collection[int],
+    jit: bool,
+) -> str | None:
+    """Tries a table of each suspect, and names the suspects at the first that goes otherwise."""
+    untried = set(suspects)
+    for stretch in logged if untried else ():
+        entrants = record.tables[stretch.table].entrants
+        if untried & {one.source for one in entrants}:
+            if not _plays_as_logged(setup(stretch.table), stretch, jit):
+                return " or ".join(one.label for one in entrants if one.source in suspects)
+            untried -= {one.source for one in entrants}
+            if not untried:
+                break
+    return None

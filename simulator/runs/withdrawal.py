@@ -1,0 +1,43 @@
+"""Who is to blame for a fault, and whether a tournament can go on without them."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from ..engine.batch import Setup
+from ..engine.watch import GameFault
+from ..planning.plan import Table
+from ..planning.specs import Source
+from .preflight import refuse_unreproducible
+from .record import Record, is_without
+
+
+def can_go_on(record: Record, withdrawn: Collection[str]) -> bool:
+    return record.study["kind"] == "tournament" and any(is_without(one, withdrawn) for one in record.tables)
+
+
+def labels_of(record: Record, source: int) -> list[str]:
+    labels = (one.label for table in record.tables for one in table.entrants if one.source == source)
+    return list(dict.fromkeys(labels))
+
+
+def _alone(setup: Setup, entrant: int) -> Setup:
+    """Without its handicap, which may not fit in every seat."""
+    player = replace(setup.players[entrant], traits={})
+    return replace(setup, players=(player,), seatings=((0,) * len(setup.seatings[0]),))
+
+
+def at_fault(
+    fault: GameFault, table: Table, setup: Setup, suspects: Collection[int], sources: Sequence[Source]
+) -> tuple[list[str], str]:
+    """The labels to withdraw, and why."""
+    if seat := re.findall(r"^It was in seat (\d+) of deal", str(fault), re.MULTILINE):
+        return [table.entrants[table.seatings[fault.seating][int(seat[-1])]].label], str(fault)
+    # A game that goes differently the second time does not show who changed it.
+    accused = {number: one for number, one in enumerate(table.entrants) if one.source in suspects}
+    for number, entrant in accused.items() if len(accused) > 1 else ():
+        try:
+            refuse_unreproducible(_alone(setup, number), sources[entrant.source], table.deals)
+        except GameFault as own_fault:
+            return [entrant.label], str(own_fault)
+    return [one.label for one in accused.values() or table.entrants], str(fault)
