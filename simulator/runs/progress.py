@@ -1,6 +1,8 @@
 """Progress on standard error: a bar on a terminal, and otherwise a plain line now and then."""
 
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -11,38 +13,98 @@ from rich.progress import BarColumn, Progress, TextColumn
 from .execution import Execution
 
 Update = Callable[[int, int], None]  # games played, games wanted
+_TICK_SECONDS = 0.25
 _PLAIN_LINE_SECONDS = 5
+_WAITING_SECONDS = 3  # several chunks long
+_RECENT_SECONDS = 15
+_FEWEST_COUNTS = 4  # slow games end in bunches, and one bunch gives no speed
 
 
-def _status(first: int, played: int, wanted: int, seconds: float, open_ended: bool) -> str:
-    speed = (played - first) / max(seconds, 1e-9)
-    left = f"{timedelta(seconds=round(min((wanted - played) / speed, 1e9)))} left" if speed else "starting"
-    ending = "until the answer is in" if open_ended else left
-    return f"{played:,}{'' if open_ended else f' of {wanted:,}'} games, {speed:,.0f} games/s, {ending}"
+class Meter:
+    """Puts a growing count of games in words. The speed is that of recent play."""
+
+    def __init__(self, first: int, open_ended: bool, now: float) -> None:
+        self._open_ended = open_ended
+        self._counts = deque([(now, first)])  # each new count, and when it came
+        self.played, self.wanted = first, 0
+
+    def note(self, played: int, wanted: int, now: float) -> None:
+        if played != self.played:
+            self._counts.append((now, played))
+        self.played, self.wanted = played, wanted
+        while len(self._counts) > _FEWEST_COUNTS and now - self._counts[0][0] > _RECENT_SECONDS:
+            self._counts.popleft()
+
+    def status(self, now: float) -> str:
+        (start, first), (latest, _) = self._counts[0], self._counts[-1]
+        total = f" of {self.wanted:,}" if self.wanted and not self._open_ended else ""
+        count = f"{self.played:,}{total} games"
+        if now - latest > _WAITING_SECONDS:
+            return f"{count}, waiting: none has ended for {_clock(now - latest)}"
+        speed = (self.played - first) / max(latest - start, 1e-9)
+        if speed <= 0:
+            return f"{count}, starting"
+        left = f"{_clock(max(self.wanted - self.played, 0) / speed)} left"
+        pace = f"{speed:,.0f}" if speed >= 10 else f"{speed:.2g}"
+        return f"{count}, {pace} games/s, {'until the answer is in' if self._open_ended else left}"
+
+
+def _clock(seconds: float) -> timedelta:
+    return timedelta(seconds=round(min(seconds, 1e9)))
+
+
+@contextmanager
+def _ticking(action: Callable[[], None]) -> Iterator[None]:
+    """On a thread of its own, so that the line stays true while the caller is held up."""
+    ended = threading.Event()
+
+    def tick() -> None:
+        while not ended.wait(_TICK_SECONDS):
+            action()
+
+    thread = threading.Thread(target=tick, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
 
 
 @contextmanager
 def show_progress(first: int, open_ended: bool, how: Execution) -> Iterator[Update]:
-    console, started = Console(stderr=True, markup=False, highlight=False), time.monotonic()
-    # A plain-Python strategy may print, or stop in a debugger.
-    live = how.progress and how.jit and (console.is_jupyter or console.file.isatty())
-    next_line = started + _PLAIN_LINE_SECONDS
+    console, lock = Console(stderr=True, markup=False, highlight=False), threading.Lock()
+    meter, next_line = Meter(first, open_ended, time.monotonic()), time.monotonic() + _PLAIN_LINE_SECONDS
     bar = Progress(
-        BarColumn(20), TextColumn("{task.description}"), console=console, transient=True, refresh_per_second=4
+        BarColumn(20), TextColumn("{task.description}"), console=console, transient=True, auto_refresh=False
     )
-    task = bar.add_task("")
+    task = bar.add_task("starting")
+
+    def status() -> str:
+        with lock:
+            return meter.status(time.monotonic())
+
+    def draw_bar() -> None:
+        bar.update(task, completed=meter.played, total=meter.wanted or 1, description=status(), refresh=True)
+
+    def print_line() -> None:
+        nonlocal next_line
+        if time.monotonic() >= next_line:
+            next_line = time.monotonic() + _PLAIN_LINE_SECONDS
+            console.out(status())
 
     def update(played: int, wanted: int) -> None:
-        nonlocal next_line
-        status = _status(first, played, wanted, time.monotonic() - started, open_ended)
-        if live:
-            bar.update(task, completed=played, total=wanted, description=status)
-        elif how.progress and time.monotonic() >= next_line:
-            next_line = time.monotonic() + _PLAIN_LINE_SECONDS
-            console.out(status)
+        with lock:
+            meter.note(played, wanted, time.monotonic())
+        if how.progress and not how.jit:
+            print_line()
 
-    if live:
-        with bar:
+    # A plain-Python strategy may print, or stop in a debugger, so nothing is shown while it plays.
+    if not (how.progress and how.jit):
+        yield update
+    elif console.is_jupyter or console.file.isatty():
+        with bar, _ticking(draw_bar):
             yield update
     else:
-        yield update
+        with _ticking(print_line):
+            yield update

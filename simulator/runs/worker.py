@@ -3,19 +3,23 @@
 import tempfile
 import threading
 from collections.abc import Mapping
+from concurrent.futures import wait
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from ..engine.errors import InputError
+from ..engine.errors import CardsimError, InputError, StrategyError
 from ..engine.game import Game
 from ..engine.native import engine_digest
+from ..engine.watch import DECISION_LIMIT, GameFault
 from ..games import find_game
 from ..planning.plan import Table
 from ..planning.specs import Source
+from .child import ChildLost, child_with
+from .ingredients import other_values
 from .pools import play_chunk
 from .record import StrategyRecord
-from .schedule import Chunk, Played
+from .schedule import LONGEST_CHUNK_SECONDS, Chunk, Played
 from .setups import load_saved, setup_of
 
 _loaded: dict[str, Source] = {}
@@ -27,7 +31,9 @@ class Parcel:
     """A strategy, with the files of a user's own."""
 
     saved: StrategyRecord
+    ingredients: Mapping[str, str]
     files: Mapping[str, bytes]
+    home: str  # the folder that holds them on the client
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ class Job:
     table: Table
     parcels: Mapping[int, Parcel]  # by index into the run's strategies
     chunk: Chunk
+    decision_seconds: float
 
 
 def build_of(game: str) -> str:
@@ -48,29 +55,77 @@ def build_of(game: str) -> str:
 def refuse_other_build(ours: str, theirs: str, worker: str) -> None:
     if ours != theirs:
         raise InputError(
-            f"{worker} has cardsim {theirs}, but this run needs {ours}. Install the same version on it."
+            f"{worker} has cardsim {theirs}, but this run needs {ours}. "
+            "Install the same version on it, and start it again."
         )
 
 
-def _unpack(game: Game, parcel: Parcel) -> Source:
+def _unpack(game: Game, parcel: Parcel, worker: str) -> Source:
+    name = parcel.saved.name
     with tempfile.TemporaryDirectory() as folder:
-        for name, content in parcel.files.items():
-            path = (Path(folder) / str(parcel.saved.file)).parent / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-        source = load_saved(game, parcel.saved, Path(folder))
-    if source.fingerprint != parcel.saved.fingerprint:
-        raise InputError(
-            f"A worker has another version of {parcel.saved.name}. Install the same version on it."
-        )
-    return source
+        copy = (Path(folder).resolve() / str(parcel.saved.file)).parent
+        for file, content in parcel.files.items():
+            (copy / file).parent.mkdir(parents=True, exist_ok=True)
+            (copy / file).write_bytes(content)
+        try:
+            source = load_saved(game, parcel.saved, Path(folder))
+        except InputError as error:
+            raise StrategyError(
+                f"The worker {worker} cannot load {name}: {str(error).replace(str(copy), parcel.home)}\n"
+                "A worker is sent only the files in a strategy's own folder. Install any package on it."
+            ) from None
+    if source.fingerprint == parcel.saved.fingerprint:
+        return source
+    machines = f"this machine and the worker {worker}"
+    if cause := other_values(parcel.ingredients, source.strategy.original, machines):
+        raise StrategyError(f"{name} may play other games on the cluster: {cause}")
+    raise InputError(
+        f"The worker {worker} has another version of {name}, or of a package that it uses. "
+        "Install the same version on it, and start it again."
+    )
 
 
-def play_job(job: Job) -> Played:
-    refuse_other_build(job.build, build_of(job.game), "A worker")
-    game, sources = find_game(job.game), {}
-    with _loading:
-        for number, parcel in job.parcels.items():
-            key = parcel.saved.fingerprint
-            sources[number] = _loaded[key] = _loaded.get(key) or _unpack(game, parcel)
-    return play_chunk(setup_of(game, job.table, sources, job.seed), job.chunk)
+def _play(order: tuple[Job, str]) -> Played | CardsimError:
+    """Runs in the worker's child process."""
+    (job, worker), sources = order, {}
+    try:
+        refuse_other_build(job.build, build_of(job.game), f"The worker {worker}")
+        game = find_game(job.game)
+        with _loading:
+            for number, parcel in job.parcels.items():
+                key = parcel.saved.fingerprint
+                sources[number] = _loaded[key] = _loaded.get(key) or _unpack(game, parcel, worker)
+        return play_chunk(setup_of(game, job.table, sources, job.seed), job.chunk)
+    except CardsimError as error:
+        message = str(error)
+        for number, source in sources.items():
+            if source.file:  # the author knows nothing of the copy
+                message = message.replace(str(source.file.path.parent), job.parcels[number].home)
+        error.args = (message, *error.args[1:])
+        return error
+    except BaseException as error:
+        return CardsimError(f"The worker {worker} failed to play some games: {error!r}.")
+
+
+def play_job(job: Job) -> Played | CardsimError:
+    """An error is returned, since Dask logs one that is raised, with its traceback and the whole job."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    # Our arrays are small, and idle BLAS threads spin on the cores that play.
+    environment = {DECISION_LIMIT.name: str(job.decision_seconds), "OPENBLAS_NUM_THREADS": "1"}
+    try:
+        refuse_other_build(job.build, build_of(job.game), f"The worker {worker.address}")
+        with child_with(environment) as child:
+            answer = child.submit(_play, (job, worker.address))
+            while not wait([answer], 2 * LONGEST_CHUNK_SECONDS).done:
+                if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
+                    child.retired = True
+                    return ChildLost("they were called off")
+            outcome: Played | CardsimError = answer.result()
+            if isinstance(outcome, GameFault):  # it may have left a thread in the strategy
+                child.retired = True
+            return outcome
+    except CardsimError as error:
+        return error

@@ -1,20 +1,32 @@
 import json
+import os
 import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import psutil
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 
 import simulator
+from simulator.engine.watch import GameFault
 from simulator.runs import cluster as cluster_module
 
 from . import commands
 from .commands import BIN, finish, games, logged, skipbo_file, start, wait_until, write
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+# The trial before a run plays only the first table, so a worker is the first to meet this.
+ENDLESS = """
+n = view.turn
+while view.rules.stock == 31 and n >= 0:
+    n = (n * 5 + 1) % 1024
+if n < 0:
+    return pass_turn()
+"""
 
 
 class Cluster:
@@ -25,7 +37,11 @@ class Cluster:
         local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         note = folder / "scheduler.json"
         self.scheduler = subprocess.Popen(
-            [BIN / "dask", "scheduler", "--port", "0", "--scheduler-file", note, *local], cwd=folder, **QUIET
+            [BIN / "dask", "scheduler", "--port", "0", "--scheduler-file", note, *local],
+            cwd=folder,
+            env=os.environ
+            | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"},  # not 3, to spare workers
+            **QUIET,
         )
         wait_until(lambda: note.exists() and note.read_text().endswith("}"), self.scheduler)
         self.address = json.loads(note.read_text())["address"]
@@ -39,6 +55,25 @@ class Cluster:
         for process in (*self.workers, self.scheduler):
             process.kill()
             process.wait()
+
+
+def players(pid):
+    """The processes that play for the workers at or under `pid`."""
+    return [one for one in psutil.Process(pid).children(recursive=True) if is_player(one)]
+
+
+def is_player(process):
+    try:
+        return "simulator.runs.child" in process.cmdline()
+    except psutil.Error:
+        return False
+
+
+def is_busy(process):
+    try:
+        return process.cpu_percent(0.5) > 3
+    except psutil.Error:
+        return False
 
 
 @pytest.fixture
@@ -63,6 +98,7 @@ def test_losing_a_worker_loses_nothing_and_losing_the_scheduler_leaves_a_run(clu
     outcome = finish(process)
     assert outcome.status == 1
     assert "scheduler" in outcome.err and "cardsim resume r" in outcome.err
+    assert "Traceback" not in outcome.err and "KilledWorker" not in outcome.err
 
     played, amount = logged("r"), 2 * (games("r").deal.max() + 1)
     assert commands.cardsim(f"{line} --games {amount} --out r --json").json["new_games"] == amount - played
@@ -80,7 +116,7 @@ def test_a_client_from_python_with_a_stuck_worker_and_one_of_another_version(clu
     with pytest.raises(simulator.StrategyError, match=r"(?s)illegal move.*cardsim replay"):
         simulator.run("skipbo", "mine.py", vary={"stock": [30, 31]}, games=9, cluster=cluster.client)
 
-    monkeypatch.setattr(cluster_module, "STUCK_SECONDS", 2)
+    monkeypatch.setattr(cluster_module.ClusterPool, "_patience", 2)
     monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 1)
     cluster.workers[0].send_signal(signal.SIGSTOP)
     simulator.run(**asked, out="stuck", cluster=cluster.client)
@@ -88,9 +124,80 @@ def test_a_client_from_python_with_a_stuck_worker_and_one_of_another_version(clu
     assert "seems stuck" in caplog.text
     assert games("stuck").equals(games("threads"))
 
+    top = f"import os\nHERE = os.getpid() == {os.getpid()}\nSAME = np.ones(2)\n"
+    body = "if TABLE[0] > 9 + SAME[0]:\n    return pass_turn()"
+    skipbo_file("table.py", body, top + "TABLE = np.exp(np.ones(2)) + (0 if HERE else 1e-15)")
+    with pytest.raises(
+        simulator.StrategyError, match=r": `TABLE` in table.py differs .* worker tcp.*np.save"
+    ):
+        simulator.run("skipbo", "table.py", games=9, cluster=cluster.client)
+    skipbo_file("table.py", body, top + "TABLE = np.exp(np.ones(2))\nif not HERE:\n    import not_installed")
+    with pytest.raises(
+        simulator.StrategyError, match=rf"worker tcp.* {Path.cwd()}/table.py, line 9.*not_inst"
+    ):
+        simulator.run("skipbo", "table.py", games=9, cluster=cluster.client)
+
     cluster.client.run(exec, "import simulator.runs.worker as w; w.version = lambda name: '0.0.1'", {})
     with pytest.raises(simulator.InputError, match=r"has cardsim 0\.0\.1"):
         simulator.run(**asked, out="refused", cluster=cluster.client)
+
+
+def test_an_endless_decision_outlives_neither_its_worker_nor_its_run(cluster):
+    def stuck_one():
+        """Once the first table is logged, the only task left is the endless one."""
+        wait_until(lambda: logged("r") and any(cluster.client.processing().values()), process)
+        [address] = [worker for worker, keys in cluster.client.processing().items() if keys]
+        pid = cluster.client.run(os.getpid)[address]
+        wait_until(lambda: players(pid), process)
+        return pid, *players(pid)
+
+    skipbo_file("mine.py", ENDLESS)
+    line = f"run skipbo -s mine.py --vary stock=30,31 --games 1 --out r --cluster {cluster.address}"
+    process = start(line, env={"CARDSIM_DECISION_SECONDS": "100"})
+    pid, player = stuck_one()
+    os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not is_player(player), process)
+    assert any("cut off: each worker that took them was lost" in line for line in process.stderr)
+
+    _, player = stuck_one()
+    player.kill()
+    assert any("cut off: the process that played them ended (Killed)" in line for line in process.stderr)
+
+    _, player = stuck_one()
+    assert any("1 of 2 games, waiting" in line for line in process.stderr)
+    process.kill()
+    finish(process)
+    wait_until(lambda: not is_player(player), cluster.scheduler)
+
+
+def test_an_adaptive_cluster_grows_from_nothing_and_applies_the_clients_time_limit(monkeypatch):
+    local = {"host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(0, threads_per_worker=1, **local) as adaptive, Client(adaptive) as client:
+        adapting = adaptive.adapt(minimum=0, maximum=2, interval="200ms", wait_count=1000)
+        process = start(f"run skipbo --games 1e9 --out r --cluster {adaptive.scheduler_address}")
+        try:
+            wait_until(lambda: len(client.nthreads()) == 2 and logged("r"), process)
+            assert len(adaptive.scheduler.tasks) < 60
+        finally:
+            process.send_signal(signal.SIGINT)
+            assert finish(process).status == 130
+        adapting.stop()
+
+        monkeypatch.setenv("CARDSIM_DECISION_SECONDS", "0.5")  # the workers began without it
+        skipbo_file("mine.py", ENDLESS)
+        outcomes, submit = [], cluster_module.ClusterPool.submit
+        monkeypatch.setattr(
+            cluster_module.ClusterPool,
+            "submit",
+            lambda *given: outcomes.append(submit(*given)) or outcomes[-1],
+        )
+        with pytest.raises(simulator.StrategyError, match=rf"{Path.cwd()}/mine.py, line .* limit of 0.5 s"):
+            simulator.run("skipbo", "mine.py", vary={"stock": [30, 31]}, games=1, cluster=client)
+        assert isinstance(outcomes[-1].exception(), GameFault)
+        deadline = time.monotonic() + 30
+        while adaptive.scheduler.tasks or any(map(is_busy, players(os.getpid()))):
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
 
 
 def test_an_address_that_does_not_answer(cardsim, monkeypatch):

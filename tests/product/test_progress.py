@@ -1,0 +1,44 @@
+import time
+
+from simulator.runs import progress
+from simulator.runs.execution import execution
+from simulator.runs.progress import Meter, show_progress
+
+
+def played(meter, seconds, speed):
+    for now in seconds:
+        meter.note(meter.played + speed, 1_000_000, now)
+    return meter.status(now)
+
+
+def test_speed_and_time_left_are_those_of_recent_play():
+    meter = Meter(40_000, False, 0)
+    meter.note(40_000, 1_000_000, 0.2)
+    assert meter.status(1) == "40,000 of 1,000,000 games, starting"
+    assert played(meter, range(1, 61), 10_000) == "640,000 of 1,000,000 games, 10,000 games/s, 0:00:36 left"
+    assert played(meter, range(61, 81), 1000) == "660,000 of 1,000,000 games, 1,000 games/s, 0:05:40 left"
+
+
+def test_no_speed_is_shown_while_nothing_plays_and_the_wait_is_soon_forgotten():
+    meter = Meter(0, False, 0)
+    played(meter, range(1, 11), 1000)
+    played(meter, range(11, 600), 0)
+    assert meter.status(600) == "10,000 of 1,000,000 games, waiting: none has ended for 0:09:50"
+    assert "1,000 games/s" in played(meter, range(601, 605), 1000)
+
+
+def test_slow_games_have_a_speed_and_a_run_with_no_set_end_has_no_time_left():
+    assert played(Meter(0, True, 0), range(20, 200, 20), 1) == "9 games, 0.05 games/s, until the answer is in"
+
+
+def test_the_line_says_so_while_the_caller_is_held_up(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_PLAIN_LINE_SECONDS", 0)
+    monkeypatch.setattr(progress, "_WAITING_SECONDS", 0)
+    shown = ""
+    with show_progress(0, False, execution()) as update:
+        update(5, 9)
+        for _ in range(2000):
+            if "5 of 9" in (shown := shown + capsys.readouterr().err):
+                break
+            time.sleep(0.02)
+    assert "5 of 9 games, waiting" in shown
