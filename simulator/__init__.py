@@ -2,7 +2,7 @@
 is public, and keeps working in later releases. Nothing else is.
 """
 
-from typing import TYPE_CHECKING
+TYPE_CHECKING = False  # importing `typing` would delay the command's handling of Ctrl-C
 
 if TYPE_CHECKING:
     from .api import (
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         Run,
         StrategyError,
         Tuned,
+        Withdrawn,
         check,
         compare,
         export,
@@ -54,6 +55,7 @@ __all__ = [
     "Run",
     "StrategyError",
     "Tuned",
+    "Withdrawn",
     "check",
     "compare",
     "export",

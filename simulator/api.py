@@ -1,6 +1,6 @@
 """The commands, as Python calls. Import them from `simulator`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -9,16 +9,20 @@ from .authoring.listing import rule_rows, strategy_rows
 from .authoring.starters import new
 from .authoring.tuning import Tuned, tune
 from .engine.errors import CardsimError, InputError, StrategyError, match_name
+from .engine.options import Option
 from .games import find_game
 from .planning.files import read_study
+from .planning.limits import MAX_GAMES
 from .planning.plan import make_plan
 from .planning.study import parse_study
 from .runs import replay as replays
 from .runs.execution import execution
-from .runs.joined import export, load
+from .runs.exporting import export
+from .runs.folder import RunPath
+from .runs.joined import load
 from .runs.replay import Replay
 from .runs.results import Run, read_run
-from .runs.runner import Interrupted, play_plan, resume_run
+from .runs.runner import Interrupted, Withdrawn, play_plan, resume_run
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -31,6 +35,7 @@ __all__ = [
     "Run",
     "StrategyError",
     "Tuned",
+    "Withdrawn",
     "check",
     "compare",
     "export",
@@ -81,11 +86,19 @@ class Options(How, total=False):
 
 def _split(options: Mapping[str, Any], known: Mapping[str, object]) -> tuple[dict[str, Any], dict[str, Any]]:
     named = {match_name(key, known, "argument"): value for key, value in options.items()}
+    if len(named) < len(options):
+        raise InputError(f"One of the arguments {', '.join(options)} is given twice. Keep one.")
     how = {key: named.pop(key) for key in How.__annotations__ if key in named}
     return named, how
 
 
-def _finish(result: Run, write_report: bool) -> Run:
+def _finish(play: Callable[[], Run], write_report: bool) -> Run:
+    try:
+        result = play()
+    except Withdrawn as withdrawal:
+        if write_report:
+            withdrawal.run.write_report()
+        raise
     if write_report:
         result.write_report()
     return result
@@ -95,7 +108,7 @@ def _play(asked: dict[str, Any], options: Options, file: str | Path | None = Non
     given, how = _split(options, Options.__annotations__)
     out, write_report = given.pop("out", None), how.pop("report", file is not None)
     parsed = parse_study(asked | given) if file is None else read_study(file, given)
-    return _finish(play_plan(make_plan(parsed), out, execution(**how)), write_report)
+    return _finish(lambda: play_plan(make_plan(parsed), out, execution(**how)), write_report)
 
 
 def run(game: str, strategies: Specs | None = None, **options: Unpack[Options]) -> Run:
@@ -113,9 +126,11 @@ def compare(
     return _play({"game": game, "kind": "compare", "variants": variants, "strategies": strategies}, options)
 
 
-def tournament(game: str, strategies: Specs | None = None, **options: Unpack[Options]) -> Run:
-    """Plays every pair, or every group of `players`."""
-    return _play({"game": game, "kind": "tournament", "strategies": strategies}, options)
+def tournament(
+    game: str, strategies: Specs | None = None, *, against: Specs | None = None, **options: Unpack[Options]
+) -> Run:
+    """Plays every pair, or every group of `players`. Those in `against` do not play among themselves."""
+    return _play({"game": game, "kind": "tournament", "strategies": strategies, "against": against}, options)
 
 
 def study(name: str | Path, **options: Unpack[Options]) -> Run:
@@ -123,29 +138,29 @@ def study(name: str | Path, **options: Unpack[Options]) -> Run:
     return _play({}, options, name)
 
 
-def resume(run: str | Path, **options: Unpack[How]) -> Run:
+def resume(run: RunPath, **options: Unpack[How]) -> Run:
     """Plays whatever a run still lacks, with its saved copies of the strategies."""
     _, how = _split(options, How.__annotations__)
     write_report = how.pop("report", False)
-    return _finish(resume_run(run, execution(**how)), write_report)
+    return _finish(lambda: resume_run(run, execution(**how)), write_report)
 
 
 def open_run(
-    run: str | Path, seconds_per_turn: float | None = None, seconds_per_round: float | None = None
+    run: RunPath, seconds_per_turn: float | None = None, seconds_per_round: float | None = None
 ) -> Run:
     """A run's results as they stand. It plays nothing and writes nothing."""
     return read_run(run, seconds_per_turn, seconds_per_round)
 
 
 def report(
-    run: str | Path, seconds_per_turn: float | None = None, seconds_per_round: float | None = None
+    run: RunPath, seconds_per_turn: float | None = None, seconds_per_round: float | None = None
 ) -> Path:
     """Writes a run's report, and returns the page."""
     return open_run(run, seconds_per_turn, seconds_per_round).write_report()
 
 
 def replay(
-    run: str | Path,
+    run: RunPath,
     *,
     table: int | None = None,
     deal: int | None = None,
@@ -156,6 +171,10 @@ def replay(
     jit: bool = True,
 ) -> Replay:
     """Plays one game of a run again."""
+    table, deal, seating = (
+        None if given is None else Option(name, 0, "", 0, MAX_GAMES).whole(given)
+        for name, given in (("table", table), ("deal", deal), ("seating", seating))
+    )
     return replays.replay(run, replays.Query(table, deal, seating, lost_by, outcome, longest), jit)
 
 

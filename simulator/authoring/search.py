@@ -57,7 +57,8 @@ def _optimiser(start: list[float], spread: float, size: int, seed: int) -> Any:
     import cma
 
     dice = np.random.default_rng(seed)
-    settings = {"bounds": [0, 1], "popsize": size, "verbose": -9, "CMA_on": len(start) > 1}
+    settings: dict[str, Any] = {"bounds": [0, 1], "popsize": size, "verbose": -9, "CMA_on": len(start) > 1}
+    settings["maxstd"] = max(spread, 1 / 3)  # left alone, the library cuts every step to a third
     own_dice = {"seed": np.nan, "randn": lambda *shape: dice.standard_normal(shape)}
     # CMA-ES needs two dimensions, so a lone parameter gets an idle companion.
     return cma.CMAEvolutionStrategy(start if len(start) > 1 else [*start, 0.5], spread, settings | own_dice)
@@ -108,8 +109,9 @@ class Search:
         threads = ThreadPoolExecutor(self.how.jobs)
         each: Any = threads.map if self.how.jit else map
         try:
-            with show_progress(0, False, self.how) as update, warnings.catch_warnings(action="ignore"):
+            with warnings.catch_warnings(action="ignore"):
                 optimiser = _optimiser(point, spread, size, self.plan.study.seed)
+            with show_progress(0, False, self.how) as update, warnings.catch_warnings(action="ignore"):
                 for generation in range(generations):
                     # All of a generation play the same deals, from a seed that the measurement does not use.
                     seed = streams.derive(self.plan.study.seed, generation) % 2**63

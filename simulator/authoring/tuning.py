@@ -11,7 +11,8 @@ from reports.paired import Paired
 from reports.tally import Tally
 
 from ..engine.errors import InputError, match_name
-from ..engine.options import Option, Value, split_list
+from ..engine.numerals import split_list
+from ..engine.options import Option, Value
 from ..planning.plan import make_plan
 from ..planning.specs import Spec
 from ..planning.study import YARDSTICK, Study, parse_study
@@ -49,7 +50,7 @@ def _tunable(spec: Spec, only: str | Sequence[str] | None) -> list[Option]:
         raise InputError(
             f"{spec.source.name} has no parameters to tune. Declare some with Params and param()."
         )
-    wanted = split_list(only) if isinstance(only, str) else only
+    wanted = split_list(only if isinstance(only, str) else ",".join(only or ()))
     names = [match_name(name, declared, f"parameter of {spec.source.name}") for name in wanted or declared]
     return [declared[name] for name in dict.fromkeys(names)]
 
@@ -108,6 +109,8 @@ def tune(
     """Spends `games` on raising a strategy's average win rate against each opponent, at each table."""
     budget, how = parse_count(games), execution(jobs, jit, None, progress)
     opponents = [str(one) for one in ([against] if isinstance(against, str | Path) else against)]
+    if not opponents:
+        raise InputError("against is empty. Name at least one opponent.")
     given = {
         "players": players,
         "rules": rules,

@@ -1,12 +1,16 @@
 """The commands that list what there is, and those for writing strategies."""
 
 import shlex
-from typing import Annotated, Any
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from .flags import Game, Jobs, Json, NoJit, Out, Players, Rules, Seed, Vary
 from .playing import pairs
+
+if TYPE_CHECKING:
+    from ..authoring.tuning import Tuned
 
 Spec = Annotated[str, typer.Argument(help="A strategy: NAME or FILE.py[:param=value,...].", metavar="SPEC")]
 
@@ -78,6 +82,8 @@ def new(game: Game, file: Annotated[str, typer.Argument(help="Such as mine.py.",
 def check(game: Game, strategy: Spec, no_jit: NoJit = False) -> None:
     """Play a strategy over varied tables, and report its first fault.
 
+    It also plays the strategy as plain Python, and compares the moves with those of the compiled code.
+
     A decision may take 5 seconds, or CARDSIM_DECISION_SECONDS; there is no limit under --no-jit.
     """
     from ..authoring import checking
@@ -85,6 +91,35 @@ def check(game: Game, strategy: Spec, no_jit: NoJit = False) -> None:
 
     checked = checking.check(game, strategy, not no_jit)
     say(f"{strategy} passed: no fault in {checked.games:,} games at {checked.tables} varied tables.")
+
+
+def tune_sentences(tuned: "Tuned", opponents: list[str]) -> list[str]:
+    from reports import text
+    from reports.intervals import Estimate
+
+    summary = tuned.run.summary
+    starting = summary["tables"][0::2]
+    average = f", averaged over {len(starting)} tables," if len(starting) > 1 else ""
+    games = text.counted(sum(table["games"] for table in starting), "fresh game")
+    measured = (
+        f"Searched {tuned.search_games:,} games against {text.listed(opponents)}, "
+        f"with seed {summary['seed']}. On {games} before and as many after, "
+        f"the win rate{average} went from {text.percent(tuned.before)} to {text.percent(tuned.after)}: "
+        f"{text.points(Estimate(tuned.gain, tuned.low, tuned.high), signed=True)}."
+    )
+    there = "on average at these tables" if average else "at this table"
+    if not any(comparison["changes"] for comparison in summary["comparisons"]):
+        verdict = "The search ended where it started:"
+    elif tuned.better:
+        verdict = f"The tuned strategy is better {there}:"
+    elif tuned.high < 0:
+        verdict = f"That is worse {there}, so keep what you had. The search ended at:"
+    else:
+        verdict = (
+            "These games do not show whether that is better or worse. "
+            "More --test-games would narrow it down. The search ended at:"
+        )
+    return [measured, verdict]
 
 
 def tune(
@@ -100,10 +135,10 @@ def tune(
         str, typer.Option(help="Fresh games a table to measure the result.", metavar="N")
     ] = "40k",
     only: Annotated[
-        str | None, typer.Option(help="The parameters to tune; default all.", metavar="A,B")
+        list[str] | None, typer.Option(help="The parameters to tune; default all. Repeatable.", metavar="A,B")
     ] = None,
     spread: Annotated[
-        str, typer.Option(help="The first step, as a share of each range.", metavar="S")
+        str, typer.Option(help="The first step, as a share of each range: up to 1.", metavar="S")
     ] = "0.2",
     players: Players = None,
     rules: Rules = None,
@@ -135,22 +170,14 @@ def tune(
             jobs=jobs,
             jit=not no_jit,
         )
-    summary = tuned.run.summary
     if json:
-        say_json(summary | {"tuned": {key: value for key, value in vars(tuned).items() if key != "run"}})
+        found = {key: value for key, value in vars(tuned).items() if key != "run"}
+        say_json(tuned.run.summary | {"tuned": found})
         return
-    say_wrapped(
-        f"Searched {tuned.search_games:,} games against {', '.join(against or ['greedy'])}, "
-        f"with seed {summary['seed']}. "
-        f"On {sum(table['games'] for table in summary['tables']):,} fresh games, the win rate went from "
-        f"{tuned.before:.1%} to {tuned.after:.1%}: {100 * tuned.gain:+.1f} points "
-        f"(95% interval {100 * tuned.low:+.1f} to {100 * tuned.high:+.1f})."
-    )
-    say(
-        "The tuned strategy is better:"
-        if tuned.better
-        else "That is no better, so keep what you had. The search ended at:"
-    )
+    for warning in tuned.run.summary["warnings"]:
+        say(f"Warning: {warning}", sys.stderr)
+    for sentence in tune_sentences(tuned, against or ["greedy"]):
+        say_wrapped(sentence)
     say(f"  -s {shlex.quote(tuned.spec)}\n\nRun folder: {tuned.run.folder}")
 
 

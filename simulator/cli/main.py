@@ -1,49 +1,24 @@
-"""The `cardsim` command, and its exit status."""
+"""The `cardsim` process, and its exit status. It imports little, so that Ctrl-C is in hand from the start."""
 
-import logging
 import os
+import signal
 import sys
-from typing import Annotated
-
-import typer
-
-from ..engine.errors import CardsimError, InputError
-from . import authoring, playing, reading
-
-app = typer.Typer(
-    help="A Monte Carlo strategy simulator for the card games Skip-Bo and Santoska.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={
-        "help_option_names": ["-h", "--help"],
-        "max_content_width": 110,
-        "token_normalize_func": lambda name: name.lower().replace("_", "-"),
-    },
-)
-for command in (*playing.COMMANDS, *reading.COMMANDS, *authoring.COMMANDS):
-    app.command()(command)
+from types import FrameType
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"cardsim {version('cardsim')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
-    pass
+def _on_interrupt(number: int, frame: FrameType | None) -> None:
+    """An exception inside an import may be printed, swallowed or turned into another, so none is raised."""
+    while frame:
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            os._exit(130)
+        frame = frame.f_back
+    raise KeyboardInterrupt
 
 
 def exit_status() -> int:
+    from ..engine.errors import CardsimError, InputError
+    from .app import app
+
     try:
         app(prog_name="cardsim")
     except SystemExit as ending:
@@ -58,7 +33,9 @@ def exit_status() -> int:
     return 0
 
 
-def main() -> None:
+def _run() -> int:
+    import logging
+
     # Our arrays are small, and idle BLAS threads spin on the cores that play.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator holds on to freed memory.
@@ -73,6 +50,14 @@ def main() -> None:
     try:
         sys.stdout.flush()
     except OSError as error:
-        status = status if isinstance(error, BrokenPipeError) else status or 1
+        return status if isinstance(error, BrokenPipeError) else status or 1
+    return status
+
+
+def main() -> None:
     # A thread may be stuck in a strategy or deep in the compiler, so the interpreter is not torn down.
-    os._exit(status)
+    try:
+        signal.signal(signal.SIGINT, _on_interrupt)
+        os._exit(_run())
+    except KeyboardInterrupt:
+        os._exit(130)

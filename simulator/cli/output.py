@@ -5,9 +5,11 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, TextIO
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from ..runs.results import Run
 
 _PIPE_WIDTH = 200  # wide enough that a script finds each row on one line
+_MOST_FOLDED_CELLS = 1000  # rich takes seconds to lay out many more
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -44,20 +47,41 @@ def say_wrapped(text: str, style: str = "") -> None:
         say(text)
 
 
+def _folded(header: Sequence[str], rows: list[list[str]], labels: int) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for number, name in enumerate(header):
+        table.add_column(Text(name), overflow="fold", justify="left" if number < labels else "right")
+    for row in rows:
+        table.add_row(*map(Text, row))
+    return table
+
+
+def _aligned(header: Sequence[str], rows: list[list[str]], labels: int) -> str:
+    """A line for each row, however wide."""
+    columns = []
+    for number, column in enumerate(zip_longest(header, *rows, fillvalue="")):
+        cells = [cell.replace("\n", " ") for cell in column]
+        lengths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
+        width = max(lengths)
+        padded = zip(cells, (" " * (width - length) for length in lengths), strict=True)
+        columns.append([cell + gap if number < labels else gap + cell for cell, gap in padded])
+    first, *others = ("  ".join(row) for row in zip(*columns, strict=True))
+    return "\n".join(line.rstrip() for line in (first, "─" * cell_len(first), *others))
+
+
 def say_table(
     title: str, header: Sequence[str], rows: Iterable[Sequence[str]], labels: int | None = None
 ) -> None:
     """The columns after the first `labels` hold numbers."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for number, name in enumerate(header):
-        is_text = labels is None or number < labels
-        table.add_column(Text(name), overflow="fold", justify="left" if is_text else "right")
-    for row in rows:
-        table.add_row(*(Text(_CONTROL.sub("?", cell)) for cell in row))
+    header, *cells = ([_CONTROL.sub("?", cell) for cell in row] for row in (header, *rows))
+    labels = len(header) if labels is None else labels
     say()
     if title:
         say_wrapped(title, "bold")
-    _render(table)
+    if len(cells) * len(header) > _MOST_FOLDED_CELLS:
+        say(_aligned(header, cells, labels))
+    else:
+        _render(_folded(header, cells, labels))
 
 
 def show_run(run: "Run", as_json: bool, write_report: bool) -> None:

@@ -1,7 +1,9 @@
 """The commands that play."""
 
+import re
 import shlex
 import sys
+from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -27,7 +29,7 @@ def _execution(how: HowFlags) -> "Execution":
 
 
 def _show(play: Callable[[], "Run"], how: HowFlags, write_report: bool) -> None:
-    from ..runs.runner import Interrupted
+    from ..runs.runner import Interrupted, Withdrawn
     from .output import keep_stdout_clean, say, show_run
 
     try:
@@ -37,11 +39,16 @@ def _show(play: Callable[[], "Run"], how: HowFlags, write_report: bool) -> None:
         show_run(interruption.run, how.json, False)
         say(str(interruption), sys.stderr)
         raise typer.Exit(130) from None
+    except Withdrawn as withdrawal:
+        show_run(withdrawal.run, how.json, write_report or how.report)
+        raise
     show_run(result, how.json, write_report or how.report)
 
 
 def _show_estimate(estimate: dict[str, Any]) -> None:
     from datetime import timedelta
+
+    from reports.text import counted
 
     from ..engine.options import show
     from .output import say, say_table
@@ -62,17 +69,19 @@ def _show_estimate(estimate: dict[str, Any]) -> None:
     ]
     say_table("", ["Table", "Line-up", "Players", "Settings", "Games"], rows)
     say()
-    for skipped in estimate["skipped"]:
-        say(f"Skipped: {skipped['why']}.")
-    most = "at most " if estimate["games_is_ceiling"] else ""
+    for why, count in Counter(skipped["why"] for skipped in estimate["skipped"]).items():
+        say(f"Skipped{f' {count:,} tables' if count > 1 else ''}: {why}.")
     seconds = estimate["estimated_seconds"]
     duration = (
         f"{max(seconds, 0.1):.1f} s" if seconds < 60 else str(timedelta(seconds=round(min(seconds, 1e13))))
     )
+    most, proviso = (
+        ("at most ", ", if every table plays that long") if estimate["games_is_ceiling"] else ("", "")
+    )
     say(
-        f"{len(rows):,} {'table' if len(rows) == 1 else 'tables'}, {most}{estimate['games']:,} games. "
-        f"Estimated: {most}{duration} of play on this machine, "
-        f"and {estimate['estimated_bytes'] / 1e6:,.1f} MB in {estimate['out']}."
+        f"{counted(len(rows), 'table')}, {most}{counted(estimate['games'], 'game')}. "
+        f"Estimated for them all{proviso}: about {duration} on this machine, "
+        f"and up to about {max(estimate['estimated_bytes'] / 1e6, 0.1):,.1f} MB in {estimate['out']}."
     )
     for warning in estimate["warnings"]:
         say(f"Warning: {warning}", sys.stderr)
@@ -93,10 +102,12 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
     execution = _execution(how)
     with keep_stdout_clean(how.json):
         plan = make_plan(parse_study(asked | given) if file is None else read_study(file, given))
-    words = ["cardsim", *sys.argv[1:]]
-    if plan.study.seed and str(plan.study.seed) not in words:
-        words += ["--seed", str(plan.study.seed)]
-        say(f"Seed: {plan.study.seed}", sys.stderr)
+    command, seed = shlex.join(["cardsim", *sys.argv[1:]]), plan.study.seed
+    if flags.seed is None and seed:
+        command += f" --seed {seed}"
+    command = re.sub(r"(?i)(--seed[ =])random\b", rf"\g<1>{seed}", command)
+    if (flags.seed is None and seed) or str(flags.seed).strip().lower() == "random":
+        say(f"Seed: {seed}", sys.stderr)
     if flags.dry_run:
         from ..runs.estimate import estimate
 
@@ -106,7 +117,7 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
         return
     from ..runs.runner import play_plan
 
-    _show(lambda: play_plan(plan, flags.out, execution, shlex.join(words)), how, file is not None)
+    _show(lambda: play_plan(plan, flags.out, execution, command), how, file is not None)
 
 
 @with_flags
@@ -151,12 +162,24 @@ def compare(
 
 
 @with_flags
-def tournament(game: Game, flags: StudyFlags, how: HowFlags) -> None:
+def tournament(
+    game: Game,
+    *,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(help="A member of the field, or `all` for every built-in. Repeatable.", metavar="SPEC"),
+    ] = None,
+    flags: StudyFlags,
+    how: HowFlags,
+) -> None:
     """Play every pair, or every group of --players N, and rate the strategies.
 
-    With no -s, every built-in takes part.
+    With no -s, every built-in takes part. With --against, the -s are newcomers: they play the field and
+    each other, and the field does not play itself.
+
+    Example: cardsim tournament skipbo -s mine.py --against all --games 20k
     """
-    _play({"game": game, "kind": "tournament"}, flags, how)
+    _play({"game": game, "kind": "tournament", "against": against or None}, flags, how)
 
 
 @with_flags

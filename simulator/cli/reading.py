@@ -27,16 +27,18 @@ def export(
     file: Annotated[
         str, typer.Argument(help="A .csv or .parquet file, or - for standard output.", metavar="FILE")
     ],
+    excel: Annotated[bool, typer.Option("--excel", help="Mark the CSV as UTF-8, as Excel needs.")] = False,
 ) -> None:
     """Write a row for each game, with its rules, its players and its winner."""
-    from ..runs import joined
+    from ..runs import exporting
     from .output import say
 
     try:
-        games = joined.export(folder, file)
+        games = exporting.export(folder, file, excel=excel)
     except BrokenPipeError:
         return
-    say(f"Wrote {games:,} games to {file}.", sys.stderr)
+    place = "standard output" if file == "-" else file
+    say(f"Wrote {games:,} {'game' if games == 1 else 'games'} to {place}.", sys.stderr)
 
 
 def replay(

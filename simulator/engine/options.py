@@ -2,17 +2,19 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import groupby, islice
 from numbers import Integral, Real
 from typing import cast
 
+from . import numerals
 from .errors import InputError, match_name
+from .numerals import MAX_VALUES, Range, split_list
 
 Value = bool | int | float | str | tuple[int, ...]
 
-MAX_VALUES = 10_000
 _TRUTH = {
     "true": True,
     "yes": True,
@@ -23,43 +25,6 @@ _TRUTH = {
     "off": False,
     "0": False,
 }
-_NUMBER = r"\s*([+-]?(?:\d{1,18}(?:\.\d{1,18})?|\.\d{1,18}))\s*"
-_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
-
-
-def split_list(text: str) -> list[str]:
-    """Splits at the commas that are not inside brackets."""
-    items, depth, start = [], 0, 0
-    for position, letter in enumerate(text):
-        depth += (letter == "[") - (letter == "]")
-        if letter == "," and depth == 0:
-            items.append(text[start:position])
-            start = position + 1
-    return [item.strip() for item in (*items, text[start:]) if item.strip()]
-
-
-def _expand_range(item: str) -> list[str]:
-    found = _RANGE.fullmatch(item)
-    if not found:
-        return [item]
-    first, last, step = (Decimal(part or 1) for part in found.groups())
-    if step <= 0 or last < first:
-        raise InputError(f"The range {item!r} is empty. Write it as LOW..HIGH or LOW..HIGH:STEP.")
-    if (last - first) / step >= MAX_VALUES:
-        raise InputError(f"The range {item!r} has over {MAX_VALUES:,} values, which is the limit.")
-    if found[3] is None and (last - first) % 1:
-        raise InputError(f"The range {item!r} needs a step, as in {item}:{(last - first) / 5:f}.")
-    return [f"{first + count * step:f}" for count in range(int((last - first) // step) + 1)]
-
-
-def expand(text: str) -> list[str]:
-    """The items of `1,2,5..9:2`."""
-    values: list[str] = []
-    for item in split_list(text):
-        values += _expand_range(item)
-        if len(values) > MAX_VALUES:
-            raise InputError(f"A list may have at most {MAX_VALUES:,} values.")
-    return values
 
 
 def show(value: Value) -> str:
@@ -111,19 +76,95 @@ class Option:
             return self._parse_list(given) if isinstance(self.default, tuple) else self._parse_number(given)
         except InputError:
             raise
-        except (KeyError, TypeError, ValueError, OverflowError):
-            shown = given if isinstance(given, str) else str(given)
-            raise InputError(f"{self.name} must be {self.allowed}, not {shown[:80]!r}.") from None
+        except (KeyError, TypeError, ValueError, ArithmeticError):
+            shown = str(given)[:80]
+            raise InputError(
+                f"{self.name} must be {self.allowed}, not {shown!r}.{self._cure(shown)}"
+            ) from None
+
+    def parse_each(self, given: object) -> tuple[Value, ...]:
+        """The distinct values of a list, or of text such as `1,2,5..9:2`."""
+        return tuple(dict.fromkeys(map(self.parse, self._items(given, isinstance(self.default, tuple)))))
 
     def whole(self, given: object) -> int:
         """`parse`, for an option that is known to be a whole number."""
         return cast(int, self.parse(given))
 
+    def _cure(self, text: str) -> str:
+        if not isinstance(self.default, int | float) or isinstance(self.default, bool):
+            return ""
+        text = text.strip()
+        readings = [numerals.ungrouped(text)]
+        if isinstance(self.default, float) and re.fullmatch(r"[+-]?\d+,\d+", text):
+            readings.append(text.replace(",", "."))
+        fitting = [reading for reading in readings if reading and self.low <= float(reading) <= self.high]
+        if fitting:
+            return f" Write {' or '.join(fitting)} if that is what you mean."
+        span = re.fullmatch(r"(\d+)\s*(?:[-–:…]|to)\s*(\d+)", text)
+        return f" A range to vary over is written {span[1]}..{span[2]}." if span else ""
+
+    def _refuse_thousands_point(self, text: str) -> None:
+        """Nobody needs three decimals for a whole number, so `1.000` may well be a thousand."""
+        thousands = numerals.ungrouped(text) if text.endswith(".000") else None
+        if thousands and (not isinstance(self.default, float) or self.low <= int(thousands) <= self.high):
+            readings = dict.fromkeys(
+                [thousands, text.removesuffix(".000")] if text.count(".") == 1 else [thousands]
+            )
+            raise InputError(f"{self.name} = {text} is ambiguous. Write {' or '.join(readings)}.")
+
+    def _refuse_commas_in_numbers(self, text: str, as_typed: bool = True) -> None:
+        if isinstance(self.default, bool | str):
+            return
+        readings = [numerals.without_thousands(text, self.high)]
+        if isinstance(self.default, float):
+            readings.append(numerals.without_decimal_commas(text, self.low, self.high))
+        if found := " or ".join(reading[:200] for reading in readings if reading):
+            apart = "put a space after every comma" if as_typed else "list each once"
+            raise InputError(
+                f"{self.name} = {text[:200]} is ambiguous, since a comma separates values. "
+                f"Write {found} if that is what you mean. If they are separate values, {apart}."
+            )
+
+    def _expand(self, item: object, of_lists: bool) -> Iterator[object]:
+        if not isinstance(item, str):
+            yield item
+        elif of_lists:
+            yield from split_list(item)
+        else:
+            text = item.strip().replace("−", "-").removeprefix("[").removesuffix("]")
+            self._refuse_commas_in_numbers(text)
+            for part in split_list(text):
+                span = Range.of(part)
+                for end in (span.first, span.last, span.step) if span else ():
+                    self._refuse_thousands_point(str(end))
+                yield from (f"{value.normalize():f}" for value in span.values()) if span else [part]
+
+    def _items(self, given: object, of_lists: bool = False) -> list[object]:
+        is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+        listed = list(islice(cast(Iterable[object], given), MAX_VALUES + 1)) if is_list else [given]
+        items = list(
+            islice((part for item in listed for part in self._expand(item, of_lists)), MAX_VALUES + 1)
+        )
+        if max(len(listed), len(items)) > MAX_VALUES:
+            raise InputError(f"{self.name} has over {MAX_VALUES:,} values, which is the limit for a list.")
+        # A file or Python has split `[500, 1,500]` already, and only coming back to a value gives it away.
+        runs = [item for item, _ in groupby(listed)] if all(type(item) is int for item in listed) else []
+        if len(set(runs)) < len(runs):
+            self._refuse_commas_in_numbers(",".join(map(str, listed)), as_typed=False)
+        return items
+
     def _parse_number(self, given: object) -> int | float:
-        if isinstance(given, bool) or not isinstance(given, str | Real):
+        if isinstance(given, bool) or not isinstance(given, str | Real | Decimal):
             raise TypeError(given)
-        exact = isinstance(given, Integral) or (isinstance(given, str) and given.strip().isdecimal())
-        number = int(given) if exact else float(given)  # type: ignore[arg-type]
+        text = str(given).strip().replace("−", "-")
+        self._refuse_thousands_point(text)
+        number: int | float | Decimal
+        if isinstance(given, Integral):
+            number = int(given)
+        elif isinstance(given, str) and not isinstance(self.default, float):
+            number = Decimal(text)  # a float would lose the end of a long seed
+        else:
+            number = float(text if isinstance(given, str) else given)
         if not self.low <= number <= self.high:
             raise ValueError(given)
         if isinstance(self.default, float):
@@ -133,8 +174,7 @@ class Option:
         return int(number)
 
     def _parse_list(self, given: object) -> tuple[int, ...]:
-        items = expand(given.strip().removeprefix("[").removesuffix("]")) if isinstance(given, str) else given
-        numbers = sorted(int(self._parse_number(item)) for item in items)  # type: ignore[attr-defined]
+        numbers = sorted(int(self._parse_number(item)) for item in self._items(given))
         if len(set(numbers)) != len(numbers) or not self.sizes[0] <= len(numbers) <= self.sizes[1]:
             raise ValueError(given)
         return tuple(numbers)

@@ -1,16 +1,28 @@
 """Study files: reading one, and writing a study as one."""
 
+import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..engine.errors import InputError, match_name
-from .specs import Source
+from ..engine.numerals import without_thousands
+from .limits import MAX_FILE_BYTES, MAX_KEY_PARTS, MAX_WORD
+from .specs import Source, Spec
 from .study import Document, Lineup, Study, parse_study
 
-MAX_FILE_BYTES = 1_000_000
 BUNDLED = Path(__file__).parent.parent / "studies"
+# The closing quotes are optional, so that no text is scanned twice.
+_STRING_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'
+    r"|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*'?|#.*?$",
+    re.DOTALL | re.MULTILINE,
+)
+_TOO_MUCH = {
+    rf"\.(?:[^.\n=,]*+\.){{{MAX_KEY_PARTS - 1}}}": f"A key may have at most {MAX_KEY_PARTS} parts",
+    rf"(?<![\w-])[\w-]{{{MAX_WORD + 1}}}": f"A key or a number may have at most {MAX_WORD:,} characters",
+}
 
 
 def bundled_names() -> list[str]:
@@ -28,21 +40,54 @@ def find_study(name: str | Path) -> Path:
     return BUNDLED / f"{match_name(str(name), bundled_names(), 'study')}.toml"
 
 
+def _refuse_before_parsing(text: str, path: Path) -> None:
+    """What the TOML parser would take minutes over, or read without a doubt."""
+    bare = _STRING_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
+
+    def refuse(found: re.Match[str], why: str) -> None:
+        line = bare.count("\n", 0, found.start()) + 1
+        raise InputError(f"{path}, line {line}: {why}.")
+
+    for pattern, limit in _TOO_MUCH.items():
+        if found := re.search(pattern, bare):
+            refuse(found, limit)
+    for found in re.finditer(r"\[([\d\s,]++)\]", bare):
+        if mended := without_thousands(found[1], highest=0):
+            refuse(
+                found,
+                f"This list is ambiguous, since a comma separates values. Write [{mended[:200]}] if that is "
+                "what you mean. If they are separate values, put a space after every comma",
+            )
+
+
+def _cure(error: Exception, text: str) -> str:
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+    if re.search(r"=\s*[-+]?\d+[,.'’ ]\d|[=,\[]\s*0\d", line) and ".." not in line:
+        return (
+            "Write numbers with no thousands separator or leading zero, and with a point, as in 1000 or 0.5."
+        )
+    return 'Put text in straight quotes, and use ordinary spaces, as in games = "1M" or stock = "10..30".'
+
+
 def read_study(name: str | Path, overrides: Document) -> Study:
     path = find_study(name)
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of 1 MB for a study file.")
     try:
-        # Fractions stay as typed, so that `games = 100.000` can be told from 100.
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=_Typed)
+        text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f'{path} is not valid TOML: {error}. Use straight quotes and ordinary spaces, as in games = "1M".'
-        ) from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    _refuse_before_parsing(text, path)
+    try:
+        # Fractions stay as typed, so that `games = 100.000` can be told from 100.
+        document = tomllib.loads(text, parse_float=_Typed)
+    except RecursionError:
+        raise InputError(f"{path} nests its brackets too deeply to be a study.") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {error}. {_cure(error, text)}") from None
     return parse_study(overrides, document, path)
 
 
@@ -55,12 +100,14 @@ class _Typed(float):
 
 
 def _lineup_document(lineup: Lineup, study: Study, locate: Callable[[Source], str]) -> dict[str, Any]:
-    rules = dict(lineup.rules)
+    def entries(specs: Sequence[Spec]) -> list[dict[str, str]]:
+        return [{"label": spec.label, "strategy": spec.text(locate(spec.source))} for spec in specs]
+
+    rules, newcomers = dict(lineup.rules), len(lineup.specs) - lineup.against
     document = {
         "title": lineup.title,
-        "strategies": [
-            {"label": spec.label, "strategy": spec.text(locate(spec.source))} for spec in lineup.specs
-        ],
+        "strategies": entries(lineup.specs[:newcomers]),
+        "against": entries(lineup.specs[newcomers:]),
         "players": rules.pop("players", None),
         "games": None if study.stops_early else lineup.games,
         "rules": rules,

@@ -1,22 +1,21 @@
 """Expands a study into its tables."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, product
+from itertools import product
 from typing import cast
 
 from reports.model import Skipped
 
 from ..engine.errors import InputError
 from ..engine.options import Value
+from .groups import count_groups, groups
+from .limits import MAX_GAMES, refuse_tables
 from .seatings import Seating, balanced_seatings
 from .settings import Changes
 from .specs import Source, Spec
 from .study import Lineup, Study
-from .values import MAX_GAMES
-
-MAX_TABLES = 10_000
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def _distinct(specs: Sequence[Spec]) -> list[Spec]:
     return list({spec.label: spec for spec in specs}.values())
 
 
-def _entrant(spec: Spec, fixed: Changes, varied: Changes, sources: tuple[Source, ...]) -> Entrant:
+def _entrant(spec: Spec, fixed: Changes, varied: Changes, source: int) -> Entrant:
     """A trait for everyone gives way to a player's own, and what is fixed to what is varied."""
     traits = {trait.name: trait.default for trait in spec.source.strategy.game.traits}
 
@@ -74,7 +73,7 @@ def _entrant(spec: Spec, fixed: Changes, varied: Changes, sources: tuple[Source,
         name: value for name, value in given.items() if name not in traits
     }
     text = replace(spec, settings=given).text()
-    return Entrant(spec.label, text, sources.index(spec.source), params, traits | everyones(given))
+    return Entrant(spec.label, text, source, params, traits | everyones(given))
 
 
 def _settings_of(table: Table) -> dict[str, Value]:
@@ -86,26 +85,51 @@ def _settings_of(table: Table) -> dict[str, Value]:
     return {"players": table.players, **table.rules, **personal}
 
 
+def _combinations(lineup: Lineup) -> Iterator[Changes]:
+    return (dict(zip(lineup.vary, values, strict=True)) for values in product(*lineup.vary.values()))
+
+
 class _Planner:
     def __init__(self, study: Study) -> None:
         self.study, self.game = study, study.game
-        self.sources = tuple(dict.fromkeys(spec.source for lineup in study.lineups for spec in lineup.specs))
+        sources = dict.fromkeys(spec.source for lineup in study.lineups for spec in lineup.specs)
+        self.sources = {source: number for number, source in enumerate(sources)}
+        self.fields = [_distinct(lineup.specs) for lineup in study.lineups]
         self.tables: list[Table] = []
         self.skipped: list[Skipped] = []
+        self.games = 0
 
-    def _players(self, lineup: Lineup, varied: Changes) -> int:
+    def _rules(self, lineup: Lineup, changed: Changes) -> tuple[int, Changes]:
+        """The number of players, and every rule option."""
+        settings = ChainMap(changed, lineup.rules)
         default = 2 if self.study.kind == "tournament" else max(2, len(lineup.specs))
-        return self.game.players.whole((lineup.rules | varied).get("players", default))
+        players = self.game.players.whole(settings.get("players", default))
+        rules = {option.name: option.default_for(players) for option in self.game.options}
+        return players, rules | {
+            name: settings[name] for name in rules if name in changed or name in lineup.rules
+        }
 
-    def _groups(self, lineup: Lineup, varied: Changes) -> Iterator[Sequence[Spec]]:
-        field, players = _distinct(lineup.specs), self._players(lineup, varied)
-        if self.study.kind == "tournament" and len(field) >= players:
-            yield from combinations(field, players)
-        else:
-            yield lineup.specs
+    def _sides(self, lineup: Lineup, varied: Changes) -> tuple[int, ...]:
+        players, rules = self._rules(lineup, varied)
+        return self.game.sides(rules, players)
 
-    def _misfit(self, specs: Sequence[Spec], players: int) -> str | None:
-        if self.study.kind == "tournament" and len(_distinct(specs)) < players:
+    def count_tables(self) -> int:
+        if self.study.kind != "tournament":
+            return sum(lineup.settings for lineup in self.study.lineups)
+        [lineup], [field] = self.study.lineups, self.fields
+        return sum(
+            max(1, count_groups(len(field), len(field) - lineup.against, self._sides(lineup, varied)))
+            for varied in _combinations(lineup)
+        )
+
+    def _groups(self, number: int, varied: Changes) -> Iterable[Sequence[Spec]]:
+        lineup, field = self.study.lineups[number], self.fields[number]
+        if self.study.kind == "tournament" and len(field) >= len(sides := self._sides(lineup, varied)):
+            return groups(field, len(field) - lineup.against, sides, self.study.seats == "fixed")
+        return [lineup.specs]
+
+    def _crowding(self, number: int, specs: Sequence[Spec], players: int) -> str | None:
+        if self.study.kind == "tournament" and len(self.fields[number]) < players:
             return f"a tournament of {players}-player games needs at least {players} different strategies"
         return f"{len(specs)} strategies do not fit in {players} seats" if len(specs) > players else None
 
@@ -114,24 +138,30 @@ class _Planner:
     ) -> bool:
         lineup = self.study.lineups[number]
         changed = varied | ({} if variant is None else lineup.variants[variant])
-        players, settings = self._players(lineup, changed), lineup.rules | changed
-        rules = {
-            option.name: settings.get(option.name, option.default_for(players))
-            for option in self.game.options
-        }
-        entrants = tuple(_entrant(spec, lineup.rules, changed, self.sources) for spec in _distinct(specs))
+        players, rules = self._rules(lineup, changed)
+
+        def skip(why: str) -> bool:
+            self.skipped.append(Skipped(rules, players, number, varied, variant, why))
+            return False
+
+        if why := self._crowding(number, specs, players):
+            return skip(why)
+        entrants = tuple(
+            _entrant(spec, lineup.rules, changed, self.sources[spec.source]) for spec in _distinct(specs)
+        )
         labels = [entrant.label for entrant in entrants]
         order = tuple(labels.index(specs[min(seat, len(specs) - 1)].label) for seat in range(players))
         handicaps = [cast(int, entrants[entrant].traits.get("handicap", 0)) for entrant in order]
-        why = self._misfit(specs, players) or self.game.misfit(rules, handicaps)
-        if why is None and variant is not None and base is None:
-            why = "its base table does not fit"
-        if why:
-            self.skipped.append(Skipped(rules, players, number, varied, variant, why))
-            return False
+        if why := self.game.misfit(rules, handicaps):
+            return skip(why)
+        if variant is not None and base is None:
+            return skip("its base table does not fit")
         fixed = self.study.seats == "fixed"
         seatings = (order,) if fixed else balanced_seatings(order, self.game.sides(rules, players))
         games = self.study.max_games if self.study.stops_early else lineup.games
+        self.games += games
+        if self.games > MAX_GAMES:
+            raise InputError("This study has over 10^12 games in all, which is the limit. Ask for fewer.")
         table = Table(
             players, rules, entrants, seatings, -(-games // len(seatings)), number, varied, variant, base
         )
@@ -144,28 +174,17 @@ class _Planner:
 
     def add_lineup(self, number: int) -> None:
         lineup = self.study.lineups[number]
-        for values in product(*lineup.vary.values()):
-            varied = dict(zip(lineup.vary, values, strict=True))
-            for specs in self._groups(lineup, varied):
+        for varied in _combinations(lineup):
+            for specs in self._groups(number, varied):
                 fits = self._add(number, specs, varied, None, None)
                 base = len(self.tables) - 1 if fits else None
                 for variant in lineup.variants:
                     self._add(number, specs, varied, variant, base)
 
 
-def _count_tables(study: Study, lineup: Lineup) -> int:
-    others = math.prod(len(values) for name, values in lineup.vary.items() if name != "players")
-    counts = lineup.vary.get("players", (lineup.rules.get("players", 2),))
-    field = len(_distinct(lineup.specs))
-    groups = sum(max(1, math.comb(field, cast(int, count))) for count in counts)
-    return others * (groups if study.kind == "tournament" else len(counts)) * (1 + len(lineup.variants))
-
-
 def make_plan(study: Study) -> Plan:
-    count = sum(_count_tables(study, lineup) for lineup in study.lineups)
-    if count > MAX_TABLES:
-        raise InputError(f"This study has {count:,} tables, and the limit is {MAX_TABLES:,}. Vary less.")
     planner = _Planner(study)
+    refuse_tables(planner.count_tables())
     for number in range(len(study.lineups)):
         planner.add_lineup(number)
     tables, skipped = planner.tables, planner.skipped
@@ -175,7 +194,4 @@ def make_plan(study: Study) -> Plan:
         )
     if study.kind == "compare" and all(table.base is None for table in tables):
         raise InputError(f"No variant fits: {skipped[0].why}.")
-    # Less the rounding up to whole deals, which is not the user's doing.
-    if sum((table.deals - 1) * len(table.seatings) + 1 for table in tables) > MAX_GAMES:
-        raise InputError("This study has over 10^12 games in all, which is the limit. Ask for fewer.")
-    return Plan(study, planner.sources, tuple(tables), tuple(skipped))
+    return Plan(study, tuple(planner.sources), tuple(tables), tuple(skipped))

@@ -12,10 +12,9 @@ Seating = tuple[int, ...]
 _BEAM = 40  # how many of the best subsets so far are grown further
 
 
-def _partnerships(seating: Seating, sides: tuple[int, ...]) -> list[list[int]]:
-    return sorted(
-        sorted(player for player, side in zip(seating, sides, strict=True) if side == one) for one in {*sides}
-    )
+def partnerships(seating: Seating, sides: tuple[int, ...]) -> tuple[Seating, ...]:
+    seated = list(zip(seating, sides, strict=True))
+    return tuple(sorted(tuple(sorted(player for player, side in seated if side == one)) for one in {*sides}))
 
 
 def _rotations(seating: Seating) -> list[Seating]:
@@ -54,5 +53,5 @@ def balanced_seatings(lineup: Seating, sides: tuple[int, ...]) -> tuple[Seating,
     """Every distinct order that keeps partners together, or a balanced subset of at most 24."""
     orders = list(dict.fromkeys(permutations(lineup)))
     if len({*sides}) < len(sides):
-        orders = [order for order in orders if _partnerships(order, sides) == _partnerships(lineup, sides)]
+        orders = [order for order in orders if partnerships(order, sides) == partnerships(lineup, sides)]
     return tuple(orders if len(orders) <= MAX_SEATINGS else _balanced_subset(orders))

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..engine.errors import InputError, find_name, match_name
 from ..engine.game import Game
-from ..engine.options import Option, Value, expand, split_list
+from ..engine.options import Option, Value
+from .limits import MAX_SPEC, MAX_TABLES, refuse_over
 from .specs import Spec
-from .values import at, parse_pairs, parse_text
+from .values import at, parse_pairs, parse_text, split_settings
 
 Changes = dict[str, Value]
 
@@ -34,12 +35,15 @@ class Keys:
         """The key as we spell it, and its option."""
         label, dot, name = key.strip().rpartition(".")
         if dot:
-            spec = self._specs[match_name(label, self._specs, "label")]
+            spec = self._specs.get(label) or self._specs[match_name(label, self._specs, "label")]
             name = match_name(name, spec.source.options, f"parameter of {spec.label}")
             return f"{spec.label}.{name}", spec.source.options[name]
-        owners = [spec.label for spec in self._specs.values() if find_name(name, spec.source.options)]
-        if owners and not find_name(name, self._bare):
-            raise InputError(f"{name} is a strategy's parameter. Write {owners[0]}.{name}.")
+        if name in self._bare:
+            return name, self._bare[name]
+        if not find_name(name, self._bare):
+            for spec in self._specs.values():
+                if find_name(name, spec.source.options):
+                    raise InputError(f"{name} is a strategy's parameter. Write {spec.label}.{name}.")
         name = match_name(name, self._bare, f"{self.game.title} option")
         return name, self._bare[name]
 
@@ -58,19 +62,16 @@ class Keys:
     def axes(self, given: object) -> dict[str, tuple[Value, ...]]:
         axes = {}
         for name, option, values in self._entries(given, "vary"):
-            if isinstance(values, str):
-                values = expand(values)
-            items = list(values) if isinstance(values, Iterable) else [values]
-            if not items:
+            axes[name] = option.parse_each(values)
+            if not axes[name]:
                 raise InputError(f"{name} has no values to vary over.")
-            parts = (part for item in items for part in (expand(item) if isinstance(item, str) else [item]))
-            axes[name] = tuple(dict.fromkeys(map(option.parse, parts)))
         return axes
 
     def _variant(self, given: object, players_fixed: bool) -> Changes:
         if not isinstance(given, str):
             return self.changes(given)
-        items = split_list(given)
+        refuse_over(len(given), MAX_SPEC, "characters in it")
+        items = split_settings(given)
         changes: Changes = {}
         if not items:
             raise InputError("It changes nothing. Write it as 'short: stock=10', or name a preset.")
@@ -83,6 +84,8 @@ class Keys:
 
     def variants(self, given: object, players_fixed: bool) -> dict[str, Changes]:
         """From a table of names, or a list of `NAME: CHANGES`. A preset's `players` is only a default."""
+        if isinstance(given, Mapping | list | tuple):
+            refuse_over(len(given), MAX_TABLES - 1, "variants")
         if isinstance(given, Mapping):
             named = list(given.items())
         elif isinstance(given, str | list | tuple):
@@ -100,6 +103,7 @@ class Keys:
 
 
 def _split_name(text: str) -> tuple[str, str]:
+    refuse_over(len(text), MAX_SPEC, "characters in a variant")
     name, colon, changes = text.rpartition(":")
     # A colon inside a list belongs to a range with a step.
     while colon and changes.count("]") > changes.count("["):

@@ -2,18 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..engine.catalogue import installed_names, installed_strategy
 from ..engine.errors import InputError, match_name
 from ..engine.fingerprint import fingerprint
 from ..engine.game import Game
-from ..engine.options import Option, Value, show, split_list
+from ..engine.options import Option, Value, show
 from ..engine.strategy import Strategy
 from ..engine.user_files import UserFile, load_file
-from .values import parse_pairs, parse_text
+from .limits import MAX_SPEC, refuse_over
+from .values import parse_pairs, parse_text, split_settings
 
 _SOURCE = re.compile(r"(?:(.+?\.py)(?:::(\w+))?|([^:]+))(?::([^/\\]*))?", re.IGNORECASE | re.DOTALL)
 
@@ -31,7 +33,7 @@ class Source:
     def fingerprint(self) -> str:
         return fingerprint(self.strategy.original)
 
-    @property
+    @cached_property
     def options(self) -> dict[str, Option]:
         return {option.name: option for option in (*self.strategy.options, *self.strategy.game.traits)}
 
@@ -41,6 +43,9 @@ class Spec:
     label: str  # empty until `name_specs` chooses one
     source: Source
     settings: Mapping[str, Value]  # the parameters and traits that were given
+
+    def __hash__(self) -> int:
+        return hash((self.label, self.source, frozenset(self.settings.items())))
 
     def text(self, source: str | None = None) -> str:
         settings = ",".join(f"{name}={show(value)}" for name, value in self.settings.items())
@@ -53,6 +58,13 @@ class Loader:
     def __init__(self, game: Game, folder: Path) -> None:
         self.game, self.folder = game, folder
         self._sources: dict[object, Source] = {}
+        self._specs: dict[tuple[str, str], Spec] = {}
+
+    def within(self, folder: Path) -> "Loader":
+        """One for another folder, for which the same strategy is still the same."""
+        other = Loader(self.game, folder)
+        other._sources = self._sources
+        return other
 
     def _path(self, file: str) -> Path:
         return self.folder / Path(file).expanduser()
@@ -61,7 +73,9 @@ class Loader:
         if "/" in name or "." in name:
             raise InputError(f"{name!r} is not a strategy's name, and a strategy file must end in .py.")
         name = match_name(name.strip(), installed_names(self.game), f"{self.game.title} strategy")
-        return self._sources.setdefault(name, Source(name, installed_strategy(self.game, name)))
+        if name not in self._sources:
+            self._sources[name] = Source(name, installed_strategy(self.game, name))
+        return self._sources[name]
 
     def _file(self, file: str, function: str | None) -> Source:
         path = self._path(file)
@@ -83,6 +97,12 @@ class Loader:
         return parse_text(label, "A label"), rest.strip()
 
     def parse(self, text: str, label: str = "") -> Spec:
+        if (text, label) not in self._specs:
+            refuse_over(len(text), MAX_SPEC, "characters in a strategy's SPEC")
+            self._specs[text, label] = self._parse(text, label)
+        return self._specs[text, label]
+
+    def _parse(self, text: str, label: str) -> Spec:
         own_label, rest = self._split_label(text.strip())
         found = _SOURCE.fullmatch(rest)
         if not found:
@@ -90,7 +110,7 @@ class Loader:
         file, function, name, settings = found.groups()
         source = self._file(file, function) if file else self.installed(name)
         parsed: dict[str, Value] = {}
-        for key, value in parse_pairs(split_list(settings or ""), "greedy:slip=0.1").items():
+        for key, value in parse_pairs(split_settings(settings or ""), "greedy:slip=0.1").items():
             option = source.options[match_name(key, source.options, f"parameter of {source.name}")]
             if option.name in parsed:
                 raise InputError(f"{option.name} is given twice in {text!r}. Keep one.")
@@ -98,15 +118,21 @@ class Loader:
         return Spec(label or own_label, source, parsed)
 
 
-def _candidate_labels(spec: Spec, number: int) -> list[str]:
+def _placed(spec: Spec) -> str:
     file = spec.source.file
-    placed = f"{file.path.parent.name}/{spec.source.name}" if file else spec.source.name
-    return [spec.source.name, spec.text(), spec.text(placed), f"{spec.text(placed)}#{number}"]
+    return spec.text(f"{file.path.parent.name}/{spec.source.name}" if file else None)
+
+
+def _candidate_labels(spec: Spec, number: int) -> Iterator[str]:
+    yield spec.source.name
+    yield spec.text()
+    yield _placed(spec)
+    yield f"{_placed(spec)}#{number}"
 
 
 def name_specs(specs: Sequence[Spec]) -> list[Spec]:
     """Gives each distinct SPEC without a label the shortest one that no other could claim."""
-    distinct = [spec for number, spec in enumerate(specs) if spec not in specs[:number]]
+    distinct = list(dict.fromkeys(specs))
     labels = {number: spec.label for number, spec in enumerate(distinct) if spec.label}
     for label, count in Counter(labels.values()).items():
         if count > 1:
@@ -117,4 +143,7 @@ def name_specs(specs: Sequence[Spec]) -> list[Spec]:
         wanted = {number: choice for number, choice in enumerate(choices) if number not in labels}
         claims = Counter([*wanted.values(), *labels.values()])
         labels |= {number: choice for number, choice in wanted.items() if claims[choice] == 1}
-    return [replace(spec, label=labels[distinct.index(spec)]) for spec in specs]
+        if len(labels) == len(distinct):
+            break
+    named = {spec: Spec(labels[number], spec.source, spec.settings) for number, spec in enumerate(distinct)}
+    return [named[spec] for spec in specs]

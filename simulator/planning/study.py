@@ -1,15 +1,17 @@
 """A study: what to play, and how much. Flags, study files and Python calls all become one."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..engine.catalogue import built_in_names
-from ..engine.errors import InputError, match_name
+from ..engine.errors import InputError, find_name, match_name
 from ..engine.game import Game
 from ..engine.options import Option, Value
 from ..games import find_game
+from .limits import MAX_ITEMS, MAX_STRATEGIES, MAX_TABLES, count_items, refuse_over, refuse_tables
 from .settings import Changes, Keys
 from .specs import Loader, Spec, name_specs
 from .values import at, parse_count, parse_seed, parse_text
@@ -19,6 +21,7 @@ Document = Mapping[str, Any]
 DEFAULT_GAMES = 100_000
 DEFAULT_MAX_GAMES = 10_000_000
 YARDSTICK = "greedy"
+ALL_BUILT_INS = "all"
 
 PACE = (
     Option("seconds_per_turn", 0.0, "", 0, 3600),
@@ -40,7 +43,7 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     "max_games": lambda given: parse_count(given, "max_games"),
     **{option.name: option.parse for option in _SIMPLE},
 }
-_SHARED_KEYS = ("strategies", "players", "games", "rules", "vary", "variants")
+_SHARED_KEYS = ("strategies", "against", "players", "games", "rules", "vary", "variants")
 _STUDY_KEYS = ("game", *_PARSERS, *_SHARED_KEYS, "lineups")
 _AMOUNT_KEYS = ("games", "precision", "until_decided")
 
@@ -53,6 +56,17 @@ class Lineup:
     vary: Mapping[str, tuple[Value, ...]]
     variants: Mapping[str, Changes]
     games: int
+    against: int = 0  # how many of the specs, at the end, are a tournament's field and do not meet each other
+
+    def __hash__(self) -> int:
+        variants = frozenset((name, frozenset(changes.items())) for name, changes in self.variants.items())
+        settings = frozenset(self.rules.items()), frozenset(self.vary.items())
+        return hash((self.title, self.specs, settings, variants, self.games))
+
+    @property
+    def settings(self) -> int:
+        """How many combinations of what is varied and variants there are."""
+        return math.prod(map(len, self.vary.values())) * (1 + len(self.variants))
 
 
 @dataclass(frozen=True)
@@ -89,9 +103,14 @@ def _known_keys(given: object, known: tuple[str, ...]) -> dict[str, Any]:
     return found
 
 
-def _parse_specs(given: object, loader: Loader) -> tuple[Spec, ...]:
-    specs = []
-    for item in given if isinstance(given, list | tuple) else [given]:
+def _listed(given: object) -> list[object]:
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _parse_specs(given: object, loader: Loader) -> list[Spec]:
+    specs, items = [], _listed(given)
+    refuse_over(len(items), MAX_STRATEGIES, "strategies")
+    for item in items:
         if isinstance(item, str | Path):
             specs.append(loader.parse(str(item)))
         elif isinstance(item, Mapping) and len(entry := _known_keys(item, ("label", "strategy"))) == 2:
@@ -99,8 +118,16 @@ def _parse_specs(given: object, loader: Loader) -> tuple[Spec, ...]:
         else:
             raise InputError(f"A strategy is a name or the path of a file, such as 'greedy', not {item!r}.")
     if not specs:
-        raise InputError("strategies is empty. Name at least one.")
-    return tuple(name_specs(specs))
+        raise InputError("The list of strategies is empty. Name at least one.")
+    return specs
+
+
+def _parse_field(given: object, loader: Loader) -> list[Spec]:
+    items: list[object] = []
+    for item in _listed(given):
+        everyone = isinstance(item, str) and find_name(item, [ALL_BUILT_INS])
+        items += built_in_names(loader.game) if everyone else [item]
+    return _parse_specs(items, loader)
 
 
 def _default_lineups(game: Game, kind: str) -> list[Document]:
@@ -145,10 +172,22 @@ def _settings(layers: list[_Layer], keys: Keys) -> tuple[Changes, dict[str, tupl
     return rules, vary
 
 
-def _lineup(layers: list[_Layer], game: Game) -> Lineup:
-    holder = _last(layers, "strategies")
+def _players(layers: list[_Layer]) -> tuple[tuple[Spec, ...], int]:
+    """The strategies and then the field, and the size of the field."""
+    holder, host = _last(layers, "strategies"), _last(layers, "against")
     assert holder is not None
     specs = holder.read("strategies", lambda given: _parse_specs(given, holder.loader))
+    field = host.read("against", lambda given: _parse_field(given, host.loader)) if host else []
+    if host and holder is layers[0]:
+        raise InputError(f"{host.place}against needs a newcomer. Name one with -s, or in strategies.")
+    newcomers = set(specs)
+    field = [spec for spec in dict.fromkeys(field) if spec not in newcomers]
+    with at(holder.place and f"{holder.place}strategies"):
+        return tuple(name_specs([*specs, *field])), len(field)
+
+
+def _lineup(layers: list[_Layer], game: Game) -> Lineup:
+    specs, against = _players(layers)
     keys = Keys(game, specs)
     rules, vary = _settings(layers, keys)
     variants: dict[str, Changes] = {}
@@ -157,9 +196,9 @@ def _lineup(layers: list[_Layer], game: Game) -> Lineup:
             variants |= layer.read("variants", lambda given: keys.variants(given, "players" in rules | vary))
     counted, titled = _last(layers, "games"), _last(layers, "title")
     games = counted.read("games", parse_count) if counted else DEFAULT_GAMES
-    keeps_title = titled and holder is not layers[-1]  # a title describes the file's own players
+    keeps_title = "strategies" not in layers[-1].keys  # a title describes the file's own players
     title = titled.read("title", lambda given: parse_text(given, "title")) if titled and keeps_title else ""
-    return Lineup(title, specs, rules, vary, variants, games)
+    return Lineup(title, specs, rules, vary, variants, games, against)
 
 
 def _check_amount(layers: list[_Layer], settings: dict[str, Any]) -> None:
@@ -184,6 +223,16 @@ def _lineup_layers(file: _Layer, flags: _Layer, study: Study) -> list[list[_Laye
     listed = file.keys.get("lineups", [{}])
     if not isinstance(listed, list) or not listed:
         raise InputError(f"{file.place}lineups must be a list of tables. Start each with [[lineups]].")
+    with at(file.place.removesuffix(": ")):
+        refuse_over(len(listed), MAX_TABLES, "line-ups")
+        shared = sum(
+            count_items(one.keys[key]) for one in (file, flags) for key in _SHARED_KEYS if key in one.keys
+        )
+        refuse_over(
+            len(listed) * shared + count_items(listed),
+            MAX_ITEMS,
+            "strategies, settings and values, counting the shared ones for each line-up",
+        )
     stacks = []
     for number, given in enumerate(listed):
         place = file.place and f"{file.place}lineups[{number}]"
@@ -191,11 +240,26 @@ def _lineup_layers(file: _Layer, flags: _Layer, study: Study) -> list[list[_Laye
             own = _Layer(place and f"{place}.", _known_keys(given, ("title", *_SHARED_KEYS)), file.loader)
         if "games" in own.keys and study.stops_early and not {*_AMOUNT_KEYS} & {*flags.keys}:
             raise InputError(f"{own.place}games cannot go with precision or until_decided. Keep one.")
+        if (host := _last([file, own, flags], "against")) and study.kind != "tournament":
+            raise InputError(f'{host.place}against applies only with kind = "tournament".')
         defaults = (
             [{}] if _last([file, own, flags], "strategies") else _default_lineups(study.game, study.kind)
         )
         stacks += [[_Layer("", default, file.loader), file, own, flags] for default in defaults]
     return stacks
+
+
+def _distinct(lineups: Iterable[Lineup]) -> tuple[Lineup, ...]:
+    """Stops reading line-ups once they have too many tables."""
+    kept: set[Lineup] = set()
+    ordered, tables = [], 0
+    for lineup in lineups:
+        if lineup not in kept:
+            kept.add(lineup)
+            ordered.append(lineup)
+            tables += lineup.settings
+            refuse_tables(tables, exact=False)
+    return tuple(ordered)
 
 
 def parse_study(given: Document, file: Document | None = None, path: Path | None = None) -> Study:
@@ -207,9 +271,10 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
             raise InputError('It does not name its game. Add a line such as game = "skipbo".')
         game = find_game(str(from_file["game"])) if from_file else None
     game = game or find_game(str(given["game"]))
+    loader = Loader(game, Path())
     layers = [
-        _Layer(f"{path}: " if path else "", from_file, Loader(game, path.parent if path else Path())),
-        _Layer("", given, Loader(game, Path())),
+        _Layer(f"{path}: " if path else "", from_file, loader.within(path.parent) if path else loader),
+        _Layer("", given, loader),
     ]
     settings = {
         key: layer.read(key, _PARSERS[key]) for layer in layers for key in _PARSERS if key in layer.keys
@@ -217,8 +282,7 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
     _check_amount(layers, settings)
     name = parse_text(path.stem, "A study's name") if path else game.name
     study = replace(Study(game, name, game.seconds_per_turn, game.seconds_per_round), **settings)
-    lineups = [_lineup(stack, game) for stack in _lineup_layers(layers[0], layers[1], study)]
-    distinct = tuple(lineup for number, lineup in enumerate(lineups) if lineup not in lineups[:number])
+    distinct = _distinct(_lineup(stack, game) for stack in _lineup_layers(layers[0], layers[1], study))
     if study.kind == "compare" and not any(lineup.variants for lineup in distinct):
         raise InputError(
             "There is nothing to compare. Add a variant, as in --variant short. "

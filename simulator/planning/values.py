@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from decimal import Decimal
 
 from ..engine.errors import InputError
+from ..engine.numerals import split_list, ungrouped
 from ..engine.options import Option
+from .limits import MAX_GAMES, MAX_NAME
 
-MAX_GAMES = 10**12
-MAX_NAME = 200
-_COUNT = re.compile(r"(\d+(?:_\d+)*|\d{1,3}(?:[, ]\d{3})+)(\.\d+)?(?:(e\+?\d{1,3})|\s*([kmbgt]))?")
+_COUNT = re.compile(r"(\d+(?:_\d+)*|\d{1,3}(?:[,'’\s]\d{3})+)(\.\d+)?(?:(e\+?\d{1,3})|\s*([kmbgt]))?")
 _SUFFIXES = {None: 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9, "t": 10**12}
 _SEED = Option("seed", 0, "", 0, 2**63 - 1)
 
@@ -31,12 +31,12 @@ def at(place: str) -> Iterator[None]:
 def parse_count(given: object, name: str = "games") -> int:
     text = str(given).strip().lower()
     found = _COUNT.fullmatch(text) if len(text) < 40 else None
-    if re.fullmatch(r"\d{1,3}\.\d{3}", text):
+    if re.fullmatch(r"\d{1,3}(\.\d{3})+", text):
         raise InputError(
             f"{name} = {text} is ambiguous. Write {text.replace('.', '')} if that is what you mean."
         )
     whole, fraction, exponent, suffix = found.groups() if found else ("0", None, None, None)
-    count = Decimal(re.sub("[, _]", "", whole) + (fraction or "") + (exponent or "")) * _SUFFIXES[suffix]
+    count = Decimal(re.sub(r"\D", "", whole) + (fraction or "") + (exponent or "")) * _SUFFIXES[suffix]
     if count > MAX_GAMES:
         raise InputError(f"{name} = {text} is over the limit of 10^12 games.")
     if count < 1 or count % 1:
@@ -52,8 +52,10 @@ def parse_seed(given: object) -> int:
     try:
         return _SEED.whole(given)
     except InputError:
+        text = str(given).strip()[:80]
+        cure = f" Write {plain} if that is what you mean." if (plain := ungrouped(text)) else ""
         raise InputError(
-            f"seed must be `random` or a whole number from 0 to 2^63 - 1, not {given!r}."
+            f"seed must be `random` or a whole number from 0 to 2^63 - 1, not {text!r}.{cure}"
         ) from None
 
 
@@ -65,6 +67,17 @@ def parse_text(given: object, what: str, limit: int = MAX_NAME) -> str:
     if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
         raise InputError(f"{what} {text!r} holds a control character. Remove it.")
     return text
+
+
+def split_settings(text: str) -> list[str]:
+    """Keeps `slip=0,1` in one piece, so that the option can say what is wrong with it."""
+    items: list[str] = []
+    for item in split_list(text):
+        if items and "=" in items[-1] and "=" not in item and item[0].isdigit():
+            items[-1] += f",{item}"
+        else:
+            items.append(item)
+    return items
 
 
 def parse_pairs(items: Iterable[str], example: str) -> dict[str, str]:

@@ -1,29 +1,22 @@
 """The log with its tables and seatings joined in, in order, a slice at a time."""
 
 import logging
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
-import pyarrow.parquet
-
-from reports.text import spreadsheet_safe
 
 from ..engine.batch import empty_log
-from ..engine.errors import InputError
 from ..engine.standings import has_seat
 from ..planning.plan import Table
-from .files import replacing
-from .folder import RECORD, find_run, read_record, table_rows
+from .folder import RunPath, find_run, read_record, table_rows
 from .log import Log, Stretch
+from .notes import read_notes
 from .parquet import to_arrow
-from .record import Record
+from .record import Record, is_without
 from .results import resume_command
 
 if TYPE_CHECKING:
@@ -34,19 +27,38 @@ _SLICE_ROWS = 65_536
 _FILES_KEPT_OPEN = 3
 
 
+class _Place(NamedTuple):
+    table: int
+    start: int
+    stop: int
+    file: str
+
+
+def _places(games: Log) -> list[_Place]:
+    places = [_Place(one.table, one.deals.start, one.deals.stop, name) for name, one in games.scan()]
+    for problem in games.problems:
+        log.warning(f"{problem} It is left out; `{resume_command(games.folder)}` mends the log.")
+    return sorted(places)
+
+
+def _read(games: Log, places: Sequence[_Place]) -> Iterator[Stretch]:
+    @lru_cache(_FILES_KEPT_OPEN)
+    def by_table(name: str) -> dict[int, list[Stretch]]:
+        found: dict[int, list[Stretch]] = {}
+        for stretch in games.read_file(name):
+            found.setdefault(stretch.table, []).append(stretch)
+        return found
+
+    for table, start, stop, name in places:
+        # The last file of a run that is still going may have grown since the scan.
+        stretch = next(one for one in by_table(name)[table] if start in one.deals)
+        yield stretch.within(range(start, stop))
+
+
 def in_order(folder: Path, record: Record) -> Iterator[Stretch]:
     """By table and then deal, whatever order the games were played in."""
     games = Log(folder, record.fingerprint)
-    places = [
-        (stretch.table, stretch.deals.start, stretch.deals.stop, name) for name, stretch in games.scan()
-    ]
-    for problem in games.problems:
-        log.warning(f"{problem} It is left out; `{resume_command(folder)}` mends the log.")
-    read = lru_cache(_FILES_KEPT_OPEN)(games.read_file)
-    for table, start, stop, name in sorted(places):
-        # The last file of a run that is still going may have grown since the scan.
-        stretch = next(one for one in read(name) if one.table == table and start in one.deals)
-        yield stretch.within(range(start, stop))
+    return _read(games, _places(games))
 
 
 def winner_of(table: Table, seating: int, winners: int) -> str | None:
@@ -67,8 +79,11 @@ def _personal_settings(record: Record) -> list[dict[str, Any]]:
         }
         for table in record.tables
     ]
-    names = dict.fromkeys(name for row in rows for name in row)
-    varying = [name for name in names if len({row[name] for row in rows if name in row}) > 1]
+    seen: dict[str, set[Any]] = {}
+    for row in rows:
+        for name, value in row.items():
+            seen.setdefault(name, set()).add(value)
+    varying = [name for name, values in seen.items() if len(values) > 1]
     return [{name: row.get(name) for name in varying} for row in rows]
 
 
@@ -110,46 +125,36 @@ class _Join:
         return pa.table(joined | dict(zip(rules.column_names, rules.columns, strict=True)))
 
 
-def _slices(folder: Path, record: Record, as_text: Callable[[str], str]) -> Iterator[Any]:
-    """The first is empty, so that a log with no games still has its columns."""
-    join = _Join(record, as_text)
-    yield join.rows(0, empty_log(record.game))
-    for stretch in in_order(folder, record):
-        for start in range(0, len(stretch), _SLICE_ROWS):
-            columns = {name: values[start : start + _SLICE_ROWS] for name, values in stretch.columns.items()}
-            yield join.rows(stretch.table, columns)
+class Joined:
+    """The games that a run's results count. What its results would warn of is logged."""
+
+    def __init__(self, folder: Path) -> None:
+        self._record = record = read_record(folder)
+        self._log, notes = Log(folder, record.fingerprint), read_notes(folder)
+        counted = {index for index, table in enumerate(record.tables) if is_without(table, notes.withdrawn)}
+        self._places = [place for place in _places(self._log) if place.table in counted]
+        self.games = sum(
+            (one.stop - one.start) * len(record.tables[one.table].seatings) for one in self._places
+        )
+        for warning in (*notes.withdrawals(folder, briefly=True), *notes.warnings.values()):
+            log.warning(warning)
+        wanted = sum(record.tables[index].deals * len(record.tables[index].seatings) for index in counted)
+        if self.games < wanted and record.stopping is None:
+            log.warning(f"The run is unfinished, with {self.games:,} of its {wanted:,} games.")
+
+    def slices(self, as_text: Callable[[str], str]) -> Iterator[Any]:
+        """The first is empty, so that a log with no games still has its columns."""
+        join = _Join(self._record, as_text)
+        yield join.rows(0, empty_log(self._record.game))
+        for stretch in _read(self._log, self._places):
+            for start in range(0, len(stretch), _SLICE_ROWS):
+                part = slice(start, start + _SLICE_ROWS)
+                yield join.rows(
+                    stretch.table, {name: values[part] for name, values in stretch.columns.items()}
+                )
 
 
-def load(run: str | Path) -> "DataFrame":
+def load(run: RunPath) -> "DataFrame":
     """Every game of a run, with who sat where, who won and under which rules. It must fit in memory."""
-    folder = find_run(run)
-    frame: DataFrame = pa.concat_tables(_slices(folder, read_record(folder), str)).to_pandas()
+    frame: DataFrame = pa.concat_tables(Joined(find_run(run)).slices(str)).to_pandas()
     return frame
-
-
-def _destination(path: Path, folder: Path) -> AbstractContextManager[BinaryIO]:
-    if str(path) == "-":
-        return nullcontext(sys.stdout.buffer)
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"{path} cannot be written. Name a file in a folder that exists, such as games.csv.")
-    own = [folder / name for name in (RECORD, "log.json", "study.toml", "tables.parquet", "seatings.parquet")]
-    own += [folder / "games", folder / "strategies"]
-    if any(path.resolve().is_relative_to(part.resolve()) for part in own):
-        raise InputError(f"{path} is part of the run. Export to another place.")
-    return replacing(path.resolve()) if path.is_file() or not path.exists() else path.open("wb")
-
-
-def export(run: str | Path, file: str | Path) -> int:
-    """Writes what `load` gives, as CSV or as a `.parquet` file, and returns the number of games."""
-    folder, path = find_run(run), Path(file).expanduser()
-    as_parquet = path.suffix.lower() == ".parquet"
-    slices = _slices(folder, read_record(folder), str if as_parquet else spreadsheet_safe)
-    if path.suffix.lower() not in ("", ".csv", ".txt", ".parquet"):
-        raise InputError(f"Games are exported as .csv or .parquet, not as {path.suffix}.")
-    writer_type = pyarrow.parquet.ParquetWriter if as_parquet else pyarrow.csv.CSVWriter
-    games = 0
-    with _destination(path, folder) as sink, writer_type(sink, next(slices).schema) as writer:
-        for rows in slices:
-            writer.write_table(rows)
-            games += len(rows)
-    return games

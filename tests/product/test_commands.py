@@ -2,13 +2,19 @@ import csv
 import json
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import simulator
+from simulator.authoring import search
+from simulator.cli.authoring import tune_sentences
+from simulator.cli.output import say_table
 from simulator.planning.files import bundled_names
+from simulator.runs import exporting
+from simulator.runs.folder import read_record
 
 from . import commands
 from .commands import BIN, games, write
@@ -266,3 +272,77 @@ def test_switches_keep_their_values_in_the_list_of_tables(cardsim):
     cardsim("run skipbo --vary stock=1..5 --vary refill=true,false --games 2 --out r")
     refill = pd.read_parquet("r/tables.parquet").refill
     assert refill.dtype == bool and refill.tolist() == [True, False] * 5
+
+
+def test_every_call_that_takes_a_run_takes_a_run_object():
+    run = simulator.run("skipbo", games=10)
+    assert len(simulator.load(run)) == simulator.export(run, "games.csv") == 10
+    assert simulator.open_run(run).folder == simulator.resume(run).folder == run.folder
+    assert simulator.report(run) == run.folder / "report.html"
+    assert simulator.replay(run, table="0", deal=3.0).events[0]["deal"] == 3
+
+
+def test_excel_gets_a_byte_order_mark_and_nothing_else(cardsim):
+    cardsim("run skipbo -s Žofie=greedy -s 太郎=random --games 10 --out r")
+    assert cardsim("export r plain.csv").status == cardsim("export r excel.csv --excel").status == 0
+    plain = Path("plain.csv").read_bytes()
+    assert plain.startswith(b'"table"') and "太郎".encode() in plain
+    assert Path("excel.csv").read_bytes() == b"\xef\xbb\xbf" + plain
+    assert cardsim("export r r.parquet --excel").status == 2
+    assert "--excel" in cardsim("export r r.xlsx").err
+
+
+def test_export_shows_progress_and_notes_what_a_spreadsheet_would_cut_off(cardsim, monkeypatch):
+    updates = []
+    monkeypatch.setattr(exporting, "show_progress", lambda *_: nullcontext(lambda *one: updates.append(one)))
+    cardsim("run skipbo --games 10 --vary stock=1,2 --out r")
+    for rows, file, noted in [(21, "a.csv", False), (20, "a.csv", True), (20, "a.parquet", False)]:
+        monkeypatch.setattr(exporting, "SPREADSHEET_ROWS", rows)
+        assert ("has 21 rows" in cardsim("export r", file).err) == noted
+    assert (10, 20) in updates and updates[-1] == (20, 20)
+
+
+@pytest.mark.parametrize("module", ["logging", "typer", "numpy", "pyarrow"])
+def test_ctrl_c_while_starting_is_quiet(module):
+    code = f"""
+import os, signal, sys
+def interrupt(event, arguments):
+    if event == "import" and arguments[0].startswith("{module}"):
+        os.kill(os.getpid(), signal.SIGINT)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(interrupt)
+from simulator.cli.main import main
+main()
+"""
+    ended = subprocess.run([sys.executable, "-c", code, "run", "skipbo"], capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (130, "", "")
+
+
+def test_a_long_table_is_aligned(capsys):
+    say_table("", ["Name", "Wins"], [["太郎\x1b", "5"], *[["[b]a", "12,000"]] * 600], 1)
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[1:5] == ["Name     Wins", "─" * 13, "太郎?       5", "[b]a   12,000"] and len(lines) == 604
+
+
+@pytest.mark.parametrize("spread", [0.2, 0.5, 1])
+def test_tune_takes_first_steps_as_large_as_asked(spread):
+    assert list(search._optimiser([0.5, 0.5], spread, 8, 0).stds) == pytest.approx([spread] * 2, rel=0.01)
+
+
+def test_tune_says_no_more_than_its_interval():
+    run = simulator.compare("skipbo", ["greedy.slip=0.1"], ["greedy", "random"], games=20)
+    unchanged = simulator.compare("skipbo", ["greedy.slip=0"], ["greedy", "random"], games=20)
+
+    def said(low, high, run=run):
+        tuned = simulator.Tuned("", {}, 0.5, 0.5, (low + high) / 2, low, high, low > 0, 100, run)
+        return " ".join(tune_sentences(tuned, ["random"]))
+
+    assert "On 20 fresh games" in said(0.01, 0.05) and "is better at this table" in said(0.01, 0.05)
+    assert "do not show whether" in said(-0.01, 0.2)
+    assert "is worse at this table" in said(-0.05, -0.01)
+    assert "ended where it started" in said(0, 0, unchanged)
+
+
+def test_a_drawn_seed_replaces_random_in_the_recorded_command(cardsim):
+    seed = cardsim("run skipbo --games 5 --seed random --out r --json").json["seed"]
+    assert read_record(Path("r")).command == f"cardsim run skipbo --games 5 --seed {seed} --out r --json"

@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 
 import simulator
 from simulator.engine.errors import InputError
-from simulator.engine.options import expand
+from simulator.engine.options import Option
 from simulator.planning.files import bundled_names, read_study
 from simulator.planning.plan import make_plan
 from simulator.planning.seatings import balanced_seatings
 from simulator.planning.study import parse_study
 from simulator.planning.values import parse_count
+from simulator.runs.folder import read_record
 from simulator.runs.record import record_of
 
 from .commands import skipbo_file, write
@@ -30,8 +31,8 @@ def test_counts(text):
 
 
 def test_ranges_are_exact():
-    assert expand("1, 4..6, 0..20:8") == ["1", "4", "5", "6", "0", "8", "16"]
-    assert expand("0..0.3:0.1") == ["0.0", "0.1", "0.2", "0.3"]
+    assert Option("n", 0, "").parse_each("1, 4..6, 0..20:8") == (1, 4, 5, 6, 0, 8, 16)
+    assert Option("x", 0.0, "").parse_each("0..0.3:0.1") == (0.0, 0.1, 0.2, 0.3)
     tables = plan(game="santoska", vary={"values": "[0..3,15],[9,1]"}).tables
     assert [table.rules["values"] for table in tables] == [(0, 1, 2, 3, 15), (1, 9)]
 
@@ -183,7 +184,7 @@ def test_a_run_saves_its_study_as_a_file_that_gives_the_same_run():
     )
     Path("my files/mine.py").unlink()
     again = record_of(make_plan(read_study(run.folder / "study.toml", {})), "")
-    assert run.folder.name.endswith(again.fingerprint[:10])
+    assert again.fingerprint == read_record(run.folder).fingerprint
 
 
 @pytest.mark.parametrize("name", bundled_names())

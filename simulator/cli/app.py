@@ -1,0 +1,74 @@
+"""The `cardsim` command and its subcommands."""
+
+import sys
+from collections import defaultdict
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from . import authoring, playing, reading
+
+
+class _Command(TyperCommand):
+    """The last of a repeated flag counts, as scripts expect. Whoever expected both is told."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        single = {name: one.opts[0] for one in self.params if _takes_one_value(one) for name in one.opts}
+        given = defaultdict(list)
+        for word, following in zip(args, [*args[1:], ""], strict=False):
+            name, equals, value = word.partition("=")
+            if flag := single.get(_normal(name)):
+                given[flag].append(value if equals else following)
+        rest = super().parse_args(ctx, args)
+        for flag, values in given.items():
+            if len(set(values)) > 1:
+                from .output import say
+
+                cure = " For a table each, use --vary players=A,B." if flag == "--players" else ""
+                say(
+                    f"Warning: {flag} takes one value, and only the last counts: {values[-1]}.{cure}",
+                    sys.stderr,
+                )
+        return rest
+
+
+def _takes_one_value(parameter: Any) -> bool:
+    return parameter.param_type_name == "option" and not (parameter.multiple or parameter.is_flag)
+
+
+def _normal(name: str) -> str:
+    return name.lower().replace("_", "-")
+
+
+app = typer.Typer(
+    help="A Monte Carlo strategy simulator for the card games Skip-Bo and Santoska.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "max_content_width": 110,
+        "token_normalize_func": _normal,
+    },
+)
+for command in (*playing.COMMANDS, *reading.COMMANDS, *authoring.COMMANDS):
+    app.command(cls=_Command)(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"cardsim {version('cardsim')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
