@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from itertools import pairwise
+from statistics import median_low
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
@@ -15,7 +17,7 @@ from .execution import Execution
 Update = Callable[[int, int], None]  # games played, games wanted
 _TICK_SECONDS = 0.25
 _PLAIN_LINE_SECONDS = 5
-_WAITING_SECONDS = 3  # several chunks long
+_WAITING_SECONDS = 3  # several chunks long; a caller that counts more rarely is given longer
 _RECENT_SECONDS = 15
 _FEWEST_COUNTS = 4  # slow games end in bunches, and one bunch gives no speed
 
@@ -29,6 +31,8 @@ class Meter:
         self.played, self.wanted = first, 0
 
     def note(self, played: int, wanted: int, now: float) -> None:
+        if played < self.played:  # a withdrawn entrant's games no longer count
+            self._counts.clear()
         if played != self.played:
             self._counts.append((now, played))
         self.played, self.wanted = played, wanted
@@ -39,8 +43,9 @@ class Meter:
         (start, first), (latest, _) = self._counts[0], self._counts[-1]
         total = f" of {self.wanted:,}" if self.wanted and not self._open_ended else ""
         count = f"{self.played:,}{total} games"
-        if now - latest > _WAITING_SECONDS:
-            return f"{count}, waiting: none has ended for {_clock(now - latest)}"
+        gaps = [later - earlier for (earlier, _), (later, _) in pairwise(self._counts)]
+        if now - latest > max(_WAITING_SECONDS, 2 * median_low(gaps or [0])):
+            return f"{count}, waiting for more ({_clock(now - latest)} so far)"
         speed = (self.played - first) / max(latest - start, 1e-9)
         if speed <= 0:
             return f"{count}, starting"

@@ -23,12 +23,22 @@ def test_no_speed_is_shown_while_nothing_plays_and_the_wait_is_soon_forgotten():
     meter = Meter(0, False, 0)
     played(meter, range(1, 11), 1000)
     played(meter, range(11, 600), 0)
-    assert meter.status(600) == "10,000 of 1,000,000 games, waiting: none has ended for 0:09:50"
+    assert meter.status(600) == "10,000 of 1,000,000 games, waiting for more (0:09:50 so far)"
     assert "1,000 games/s" in played(meter, range(601, 605), 1000)
 
 
 def test_slow_games_have_a_speed_and_a_run_with_no_set_end_has_no_time_left():
-    assert played(Meter(0, True, 0), range(20, 200, 20), 1) == "9 games, 0.05 games/s, until the answer is in"
+    meter = Meter(0, True, 0)
+    played(meter, range(20, 200, 20), 1)
+    assert meter.status(199) == "9 games, 0.05 games/s, until the answer is in"
+    assert "waiting" in meter.status(221)
+
+
+def test_games_that_stop_counting_do_not_lower_the_speed():
+    meter = Meter(0, False, 0)
+    played(meter, range(1, 11), 1000)
+    played(meter, [11], -5000)
+    assert "1,000 games/s" in played(meter, [12], 1000)
 
 
 def test_the_line_says_so_while_the_caller_is_held_up(monkeypatch, capsys):
