@@ -65,7 +65,7 @@ def _connect(address: str) -> Any:
 
 def _parcel(saved: StrategyRecord, source: Source) -> Parcel:
     files, home = (source.file.files, str(source.file.path.parent)) if source.file else ({}, "")
-    return Parcel(saved, ingredients(source.strategy.original), files, home)
+    return Parcel(saved, ingredients(source), files, home)
 
 
 @contextlib.contextmanager

@@ -2,15 +2,15 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from ..engine.fingerprint import _constant, own_functions, source_of
-from ..engine.strategy import Strategy
+from ..planning.specs import Source
 
-_CODE = "code"
+_FILES = "files"
 _MOST_NAMED = 5
 _CAUSE = "Functions such as np.exp give other last digits on another processor or version of NumPy"
 _CURE = (
@@ -18,14 +18,15 @@ _CURE = (
 )
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+def _digest(parts: Iterable[bytes]) -> str:
+    distinct = sorted({hashlib.sha256(part).digest() for part in parts})
+    return hashlib.sha256(b"".join(distinct)).hexdigest()[:16]
 
 
-def _values(strategy: Strategy) -> dict[str, list[object]]:
+def _values(source: Source) -> dict[str, list[object]]:
     """What compiling freezes, under the names that the author knows."""
     found = defaultdict(list)
-    for function, uses in own_functions(strategy).items():
+    for function, uses in own_functions(source.strategy.original).items():
         file = Path(function.__code__.co_filename).name
         for use in uses:
             is_default = use.name.startswith("default ")
@@ -35,12 +36,14 @@ def _values(strategy: Strategy) -> dict[str, list[object]]:
     return found
 
 
-def ingredients(strategy: Strategy) -> dict[str, str]:
-    """A digest of the code, and one of each value that it reads from outside its functions."""
-    code = {(source_of(function) or b"").replace(b"\r\n", b"\n") for function in own_functions(strategy)}
-    values = _values(strategy).items()
-    digests = {name: _digest(sorted({repr(_constant(one)) for one in found})) for name, found in values}
-    return {_CODE: _digest(sorted(code)), **digests}
+def ingredients(source: Source) -> dict[str, str]:
+    """A digest of its code and data files, and one of each value that it reads from outside its functions."""
+    code = (source_of(function) or b"" for function in own_functions(source.strategy.original))
+    files = {*code, *(source.file.files.values() if source.file else ())}
+    digests = {_FILES: _digest(content.replace(b"\r\n", b"\n") for content in files)}
+    for name, values in _values(source).items():
+        digests[name] = _digest(repr(_constant(value)).encode() for value in values)
+    return digests
 
 
 def _has_fractions(value: object) -> bool:
@@ -54,19 +57,18 @@ def _listed(names: list[str]) -> str:
     return ", ".join(sorted(names)[:_MOST_NAMED]) + more
 
 
-def other_values(before: Mapping[str, str], strategy: Strategy, machines: str) -> str | None:
-    """Why a fingerprint differs though the code is the same. None if the code differs."""
-    now = ingredients(strategy)
-    if before[_CODE] != now[_CODE]:
-        return None
+def other_values(before: Mapping[str, str], source: Source, machines: str) -> str:
+    """Why a fingerprint differs though no file does. Empty if a file differs.
+
+    An older run kept no ingredients, so for it the values that may differ are named.
+    """
+    if not before:
+        names = [name for name, values in _values(source).items() if _has_fractions(values)]
+        suspicion = f"If none of its files has changed, {machines} disagree on one of these: {_listed(names)}"
+        return f"{suspicion}. {_CAUSE}. {_CURE}." if names else ""
+    now = ingredients(source)
+    if before[_FILES] != now[_FILES]:
+        return ""
     names = [name for name in before.keys() | now.keys() if before.get(name) != now.get(name)]
-    what = _listed(names) or "a starting value of its Memory"
-    verb = "differ" if len(names) > 1 else "differs"
-    return f"{what} {verb} between {machines}, though the code is the same. {_CAUSE}. {_CURE}."
-
-
-def suspect_values(strategy: Strategy) -> str:
-    """For a run that kept no ingredients: what may differ if no file was edited. Empty if nothing may."""
-    names = [name for name, found in _values(strategy).items() if _has_fractions(found)]
-    suspicion = f"If no file was edited, one of these differs between the machines: {_listed(names)}"
-    return f"{suspicion}. {_CAUSE}. {_CURE}." if names else ""
+    what = f"{_listed(names) or 'A starting value of its Memory'} {'differ' if names[1:] else 'differs'}"
+    return f"{what} between {machines}, though the strategy's files are the same. {_CAUSE}. {_CURE}."

@@ -72,13 +72,13 @@ def _unpack(game: Game, parcel: Parcel, worker: str) -> Source:
         except InputError as error:
             raise StrategyError(
                 f"The worker {worker} cannot load {name}: {str(error).replace(str(copy), parcel.home)}\n"
-                "A worker is sent only the files in a strategy's own folder. Install any package on it."
+                "A worker is sent a strategy's helpers and saved data files. Anything else must be on it."
             ) from None
     if source.fingerprint == parcel.saved.fingerprint:
         return source
     machines = f"this machine and the worker {worker}"
-    if cause := other_values(parcel.ingredients, source.strategy.original, machines):
-        raise StrategyError(f"{name} may play other games on the cluster: {cause}")
+    if cause := other_values(parcel.ingredients, source, machines):
+        raise StrategyError(f"{name} may play other games on the cluster. {cause}")
     raise InputError(
         f"The worker {worker} has another version of {name}, or of a package that it uses. "
         "Install the same version on it, and start it again."

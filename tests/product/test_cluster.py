@@ -128,7 +128,7 @@ def test_a_client_from_python_with_a_stuck_worker_and_one_of_another_version(clu
     body = "if TABLE[0] > 9 + SAME[0]:\n    return pass_turn()"
     skipbo_file("table.py", body, top + "TABLE = np.exp(np.ones(2)) + (0 if HERE else 1e-15)")
     with pytest.raises(
-        simulator.StrategyError, match=r": `TABLE` in table.py differs .* worker tcp.*np.save"
+        simulator.StrategyError, match=r"\. `TABLE` in table.py differs .* worker tcp.*np.save"
     ):
         simulator.run("skipbo", "table.py", games=9, cluster=cluster.client)
     skipbo_file("table.py", body, top + "TABLE = np.exp(np.ones(2))\nif not HERE:\n    import not_installed")
