@@ -25,8 +25,8 @@ _children: dict[frozenset[tuple[str, str]], "Child"] = {}
 _lock = threading.Lock()  # over `_children`, and over each one's users and answers
 
 
-class ChildLost(CardsimError):
-    """The child ended without answering."""
+class CutOff(CardsimError):
+    """No answer came, through no known fault of the call. It may be made again."""
 
 
 def _received(stream: IO[bytes]) -> Iterator[Any]:
@@ -53,7 +53,7 @@ class Child:
         self.users, self.last_used = 0, time.monotonic()
         self._answers: dict[int, Future[Any]] = {}
         self._numbers = itertools.count()
-        self._lost: ChildLost | None = None
+        self._lost: CutOff | None = None
         self._process: Any = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
@@ -84,7 +84,7 @@ class Child:
         status = self._process.wait()
         with _lock:
             cause = signal.strsignal(-status) if status < 0 else f"status {status}"
-            self.retired, self._lost = True, ChildLost(f"the process that played them ended ({cause})")
+            self.retired, self._lost = True, CutOff(f"the process that played them ended ({cause})")
         for answer in self._answers.values():
             answer.set_exception(self._lost)
 

@@ -12,10 +12,6 @@ _PATIENCE_SECONDS = 3  # a short lull must not withdraw a request that a batch s
 _NOBODY_HAS = {"cardsim-more-workers": 1}
 
 
-def waiting_games(number: int) -> None:
-    """Never runs. Its name shows on Dask's dashboard."""
-
-
 class Demand:
     def __init__(self, client: Any) -> None:
         self._client = client
@@ -29,7 +25,9 @@ class Demand:
         wanted = _TASKS_A_THREAD * threads if now < self._until else 0
         del self._tasks[wanted:]
         if lacking := range(len(self._tasks), wanted):
-            self._tasks += self._client.map(waiting_games, lacking, pure=False, resources=_NOBODY_HAS)
+            self._tasks += self._client.map(
+                int, lacking, key="waiting_games", pure=False, resources=_NOBODY_HAS
+            )
 
     def withdraw(self) -> None:
         self._tasks.clear()

@@ -27,7 +27,8 @@ class Meter:
 
     def __init__(self, first: int, open_ended: bool, now: float) -> None:
         self._open_ended = open_ended
-        self._counts = deque([(now, first)])  # each new count, and when it came
+        self._opening = (now, first)
+        self._counts = deque([self._opening])  # each new count, and when it came
         self.played, self.wanted = first, 0
 
     def note(self, played: int, wanted: int, now: float) -> None:
@@ -36,7 +37,9 @@ class Meter:
         if played != self.played:
             self._counts.append((now, played))
         self.played, self.wanted = played, wanted
-        while len(self._counts) > _FEWEST_COUNTS and now - self._counts[0][0] > _RECENT_SECONDS:
+        while len(self._counts) > _FEWEST_COUNTS and (
+            self._counts[0] is self._opening or now - self._counts[0][0] > _RECENT_SECONDS
+        ):  # the time before the first count is mostly start-up
             self._counts.popleft()
 
     def status(self, now: float) -> str:

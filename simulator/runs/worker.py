@@ -15,7 +15,7 @@ from ..engine.watch import DECISION_LIMIT, GameFault
 from ..games import find_game
 from ..planning.plan import Table
 from ..planning.specs import Source
-from .child import ChildLost, child_with
+from .child import CutOff, child_with
 from .ingredients import other_values
 from .pools import play_chunk
 from .record import StrategyRecord
@@ -122,7 +122,7 @@ def play_job(job: Job) -> Played | CardsimError:
             while not wait([answer], 2 * LONGEST_CHUNK_SECONDS).done:
                 if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
                     child.retired = True
-                    return ChildLost("they were called off")
+                    return CutOff("they were called off")
             outcome: Played | CardsimError = answer.result()
             if isinstance(outcome, GameFault):  # it may have left a thread in the strategy
                 child.retired = True

@@ -141,6 +141,11 @@ def test_a_client_from_python_with_a_stuck_worker_and_one_of_another_version(clu
     with pytest.raises(simulator.InputError, match=r"has cardsim 0\.0\.1"):
         simulator.run(**asked, out="refused", cluster=cluster.client)
 
+    monkeypatch.setattr(cluster_module.ClusterPool, "_check_workers", lambda _: None)  # as if they join late
+    cluster.client.run(exec, "import sys; sys.modules['simulator.runs.worker'] = None", {})
+    with pytest.raises(simulator.InputError, match="A worker lacks this version of cardsim"):
+        simulator.run(**asked, out="refused", cluster=cluster.client)
+
 
 def test_an_endless_decision_outlives_neither_its_worker_nor_its_run(cluster):
     def stuck_one():
