@@ -16,7 +16,8 @@ def _flag(help: str, metavar: str | None = None, *names: str) -> Any:
 Game = Annotated[str, typer.Argument(help="skipbo or santoska.", metavar="GAME")]
 RunFolder = Annotated[str, typer.Argument(help="A run folder, or `latest`.", metavar="RUN")]
 Players = Annotated[
-    str | None, _flag("Default: the number of -s, at least 2. The last fills the seats.", "N")
+    str | None,
+    _flag("Default: the number of -s, at least 2; in a tournament, 2. The last -s fills the seats.", "N"),
 ]
 Rules = Annotated[
     list[str] | None, _flag("Set a rule; see `cardsim rules`. Repeatable.", "KEY=VALUE", "--rule")

@@ -3,7 +3,6 @@
 import re
 import shlex
 import sys
-from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -45,48 +44,6 @@ def _show(play: Callable[[], "Run"], how: HowFlags, write_report: bool) -> None:
     show_run(result, how.json, write_report or how.report)
 
 
-def _show_estimate(estimate: dict[str, Any]) -> None:
-    from datetime import timedelta
-
-    from reports.text import counted
-
-    from ..engine.options import show
-    from .output import say, say_table
-
-    def settings(table: dict[str, Any]) -> str:
-        varied = [f"{key}={show(value)}" for key, value in table["varied"].items()]
-        return ", ".join([*varied, *filter(None, [table["variant"]])])
-
-    rows = [
-        [
-            str(one["table"]),
-            " v ".join(one["strategies"]),
-            str(one["players"]),
-            settings(one),
-            f"{one['games']:,}",
-        ]
-        for one in estimate["tables"]
-    ]
-    say_table("", ["Table", "Line-up", "Players", "Settings", "Games"], rows)
-    say()
-    for why, count in Counter(skipped["why"] for skipped in estimate["skipped"]).items():
-        say(f"Skipped{f' {count:,} tables' if count > 1 else ''}: {why}.")
-    seconds = estimate["estimated_seconds"]
-    duration = (
-        f"{max(seconds, 0.1):.1f} s" if seconds < 60 else str(timedelta(seconds=round(min(seconds, 1e13))))
-    )
-    most, proviso = (
-        ("at most ", ", if every table plays that long") if estimate["games_is_ceiling"] else ("", "")
-    )
-    say(
-        f"{counted(len(rows), 'table')}, {most}{counted(estimate['games'], 'game')}. "
-        f"Estimated for them all{proviso}: about {duration} on this machine, "
-        f"and up to about {max(estimate['estimated_bytes'] / 1e6, 0.1):,.1f} MB in {estimate['out']}."
-    )
-    for warning in estimate["warnings"]:
-        say(f"Warning: {warning}", sys.stderr)
-
-
 def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | None = None) -> None:
     from ..planning.files import read_study
     from ..planning.plan import make_plan
@@ -110,10 +67,14 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
         say(f"Seed: {seed}", sys.stderr)
     if flags.dry_run:
         from ..runs.estimate import estimate
+        from .dry_run import show_estimate
 
         with keep_stdout_clean(how.json):
             estimated = estimate(plan, flags.out, execution)
-        (say_json if how.json else _show_estimate)(estimated)
+        if how.json:
+            say_json(estimated)
+        else:
+            show_estimate(plan, estimated)
         return
     from ..runs.runner import play_plan
 

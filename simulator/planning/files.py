@@ -8,9 +8,10 @@ from typing import Any
 
 from ..engine.errors import InputError, match_name
 from ..engine.numerals import without_thousands
-from .limits import MAX_FILE_BYTES, MAX_KEY_PARTS, MAX_WORD
+from .limits import MAX_FILE_BYTES, MAX_ITEMS, MAX_KEY_PARTS, MAX_STRING, MAX_WORD, refuse_over
 from .specs import Source, Spec
 from .study import Document, Lineup, Study, parse_study
+from .values import at
 
 BUNDLED = Path(__file__).parent.parent / "studies"
 # The closing quotes are optional, so that no text is scanned twice.
@@ -40,9 +41,17 @@ def find_study(name: str | Path) -> Path:
     return BUNDLED / f"{match_name(str(name), bundled_names(), 'study')}.toml"
 
 
+def _blank(found: re.Match[str]) -> str:
+    if found[0][0] != "#":
+        refuse_over(len(found[0]), MAX_STRING, "characters in one pair of quotes")
+    return "\n" * found[0].count("\n")
+
+
 def _refuse_before_parsing(text: str, path: Path) -> None:
     """What the TOML parser would take minutes over, or read without a doubt."""
-    bare = _STRING_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
+    with at(str(path)):
+        bare = _STRING_OR_COMMENT.sub(_blank, text)
+        refuse_over(sum(map(bare.count, ".,=")), MAX_ITEMS, "dots, commas and equals signs outside quotes")
 
     def refuse(found: re.Match[str], why: str) -> None:
         line = bare.count("\n", 0, found.start()) + 1

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +96,7 @@ def _known_keys(given: object, known: tuple[str, ...]) -> dict[str, Any]:
         raise InputError("This must be a table of KEY = VALUE.")
     found: dict[str, Any] = {}
     for key, value in given.items():
-        name = match_name(str(key), known, "key")
+        name = key if key in known else match_name(str(key), known, "key")
         if name in found:
             raise InputError(f"{name} is given twice. Keep one.")
         found[name] = value
@@ -145,10 +145,14 @@ class _Layer:
     place: str  # empty for flags and arguments
     keys: Document
     loader: Loader
+    _read: dict[object, Any] = field(default_factory=dict)
 
-    def read(self, key: str, parse: Callable[[Any], Any]) -> Any:
-        with at(self.place and self.place + key):
-            return parse(self.keys[key])
+    def read(self, key: str, parse: Callable[[Any], Any], context: object = None) -> Any:
+        """What line-ups share is parsed once for each `context`: all else that `parse` depends on."""
+        if (key, context) not in self._read:
+            with at(self.place and self.place + key):
+                self._read[key, context] = parse(self.keys[key])
+        return self._read[key, context]
 
 
 def _last(layers: list[_Layer], key: str) -> _Layer | None:
@@ -159,12 +163,12 @@ def _settings(layers: list[_Layer], keys: Keys) -> tuple[Changes, dict[str, tupl
     rules: Changes = {}
     vary: dict[str, tuple[Value, ...]] = {}
     for layer in layers:
-        fixed = layer.read("rules", keys.changes) if "rules" in layer.keys else {}
+        fixed = dict(layer.read("rules", keys.changes, keys.names)) if "rules" in layer.keys else {}
         if "players" in layer.keys:
             players = layer.read("players", keys.game.players.parse)
             if fixed.setdefault("players", players) != players:
                 raise InputError(f"{layer.place}players is given twice. Keep one.")
-        varied = layer.read("vary", keys.axes) if "vary" in layer.keys else {}
+        varied = layer.read("vary", keys.axes, keys.names) if "vary" in layer.keys else {}
         for name in fixed.keys() & varied.keys():
             raise InputError(f"{layer.place}{name} is both set and varied. Keep one.")
         rules = {name: value for name, value in rules.items() if name not in varied} | fixed
@@ -177,13 +181,13 @@ def _players(layers: list[_Layer]) -> tuple[tuple[Spec, ...], int]:
     holder, host = _last(layers, "strategies"), _last(layers, "against")
     assert holder is not None
     specs = holder.read("strategies", lambda given: _parse_specs(given, holder.loader))
-    field = host.read("against", lambda given: _parse_field(given, host.loader)) if host else []
+    others = host.read("against", lambda given: _parse_field(given, host.loader)) if host else []
     if host and holder is layers[0]:
         raise InputError(f"{host.place}against needs a newcomer. Name one with -s, or in strategies.")
     newcomers = set(specs)
-    field = [spec for spec in dict.fromkeys(field) if spec not in newcomers]
+    others = [spec for spec in dict.fromkeys(others) if spec not in newcomers]
     with at(holder.place and f"{holder.place}strategies"):
-        return tuple(name_specs([*specs, *field])), len(field)
+        return tuple(name_specs([*specs, *others])), len(others)
 
 
 def _lineup(layers: list[_Layer], game: Game) -> Lineup:
@@ -191,9 +195,10 @@ def _lineup(layers: list[_Layer], game: Game) -> Lineup:
     keys = Keys(game, specs)
     rules, vary = _settings(layers, keys)
     variants: dict[str, Changes] = {}
+    fixed = "players" in rules | vary
     for layer in layers:
         if "variants" in layer.keys:
-            variants |= layer.read("variants", lambda given: keys.variants(given, "players" in rules | vary))
+            variants |= layer.read("variants", lambda given: keys.variants(given, fixed), (keys.names, fixed))
     counted, titled = _last(layers, "games"), _last(layers, "title")
     games = counted.read("games", parse_count) if counted else DEFAULT_GAMES
     keeps_title = "strategies" not in layers[-1].keys  # a title describes the file's own players
@@ -251,15 +256,14 @@ def _lineup_layers(file: _Layer, flags: _Layer, study: Study) -> list[list[_Laye
 
 def _distinct(lineups: Iterable[Lineup]) -> tuple[Lineup, ...]:
     """Stops reading line-ups once they have too many tables."""
-    kept: set[Lineup] = set()
-    ordered, tables = [], 0
+    kept: dict[Lineup, None] = {}
+    tables = 0
     for lineup in lineups:
-        if lineup not in kept:
-            kept.add(lineup)
-            ordered.append(lineup)
-            tables += lineup.settings
-            refuse_tables(tables, exact=False)
-    return tuple(ordered)
+        before = len(kept)
+        kept[lineup] = None
+        tables += lineup.settings if len(kept) > before else 0
+        refuse_tables(tables, exact=False)
+    return tuple(kept)
 
 
 def parse_study(given: Document, file: Document | None = None, path: Path | None = None) -> Study:

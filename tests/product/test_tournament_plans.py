@@ -92,3 +92,10 @@ def test_a_withdrawal_shows_the_rest_and_then_the_error(cardsim):
         )
     assert (raised.value.run.folder / "report.html").is_file()
     assert len(simulator.load(raised.value.run)) == 4
+
+
+def test_a_dry_run_shows_who_are_partners(cardsim):
+    out = cardsim(
+        f"tournament skipbo -s {D} -s {A} -s {C} -s {B} --players 4 --rule teams=true --dry-run"
+    ).out
+    assert all(sides in out for sides in ("a + b v c + d", "a + c v b + d", "a + d v b + c"))
