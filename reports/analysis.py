@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from reports import naming
 from reports.comparisons import Comparison, compare
 from reports.intervals import Confidence
 from reports.model import RunInfo, TableInfo
-from reports.results import TableResult, table_result
+from reports.results import TableResult
 from reports.tally import Tally
 from reports.tournament import Tournament, tournaments
 
@@ -30,15 +31,33 @@ class Analysis:
     def played(self, tables: Iterable[TableInfo]) -> list[TableResult]:
         return [self.results[table.index] for table in tables if table.index in self.results]
 
+    @cached_property
+    def lineups(self) -> dict[int, list[TableInfo]]:
+        return naming.lineups(self.run.tables)
+
+    @cached_property
+    def bases(self) -> set[int]:
+        """The indexes of the tables that variants are compared with."""
+        return {table.base for table in self.run.tables if table.base is not None}
+
+    @cached_property
+    def differing(self) -> list[str]:
+        """The settings that are not the same at all tables, variants aside."""
+        return naming.differing([table for table in self.run.tables if table.base is None])
+
+    @cached_property
+    def _by_index(self) -> dict[int, TableInfo]:
+        return {table.index: table for table in self.run.tables}
+
     def who(self, table: TableInfo) -> str:
         """The players, where a sentence must name them to tell line-ups apart; otherwise nothing."""
-        return naming.who(table) if any(other.lineup != table.lineup for other in self.run.tables) else ""
+        return naming.who(table) if len(self.lineups) > 1 else ""
 
     def base_of(self, table: TableInfo) -> TableInfo:
-        return table if table.base is None else self.run.tables[table.base]
+        return table if table.base is None else self._by_index.get(table.base, table)
 
 
 def analyse(run: RunInfo, tallies: Sequence[Tally]) -> Analysis:
     played = {tally.table.index: tally for tally in tallies if tally.deals}
-    results = {index: table_result(run, played[index]) for index in sorted(played)}
+    results = {index: TableResult(run, played[index]) for index in sorted(played)}
     return Analysis(run, results, compare(run, played), tournaments(run, played))

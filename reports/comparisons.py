@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal
 
 from reports import quantities
+from reports.contest import shows_skill
 from reports.intervals import Confidence, Estimate, Sample
 from reports.model import Pace, RunInfo, TableInfo, Value
 from reports.paired import Paired
@@ -30,6 +31,13 @@ class Effect:
     after: float
     change: Estimate
     verdict: Verdict
+    threshold: float  # the smallest change that matters
+    applies: bool  # a rate of winning means nothing where one of the two tables had no winner
+    is_skill: bool  # `strategy` is the stronger player, so that its edge is what skill is worth
+
+    @property
+    def may_be_chance(self) -> bool:
+        return may_be_chance(self.change, self.verdict)
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,7 @@ class Comparison:
     @property
     def deciding(self) -> list[Effect]:
         """Length is judged once, in minutes."""
-        return [effect for effect in self.effects if effect.measure != "turns"]
+        return [effect for effect in self.effects if effect.measure != "turns" and effect.applies]
 
     @property
     def verdict(self) -> Verdict:
@@ -65,22 +73,34 @@ class Comparison:
             return "changed"
         if "unclear" in verdicts or not self.is_whole:
             return "unclear"
-        return verdicts.pop() if len(verdicts) == 1 else "negligible"
+        if len(verdicts) == 1:
+            return verdicts.pop()
+        is_small = all(effect.change.is_within(effect.threshold) for effect in self.deciding)
+        return "negligible" if is_small else "unclear"
+
+    @property
+    def may_be_chance(self) -> bool:
+        return any(effect.may_be_chance for effect in self.deciding)
 
     def effect(self, *measures: str) -> Effect | None:
         return next((effect for effect in self.effects if effect.measure in measures), None)
 
 
-def matters(measure: str, before: float) -> float:
-    """The smallest change worth a player's notice."""
+def matters(measure: str, before: float, decided: float) -> float:
+    """The smallest change worth a player's notice. Win rates shrink with the share of games `decided`."""
     if measure in LENGTHS:
         return LENGTH_THAT_MATTERS * before
-    return STALLS_THAT_MATTER if measure == "stalls" else RATE_THAT_MATTERS
+    return STALLS_THAT_MATTER if measure == "stalls" else RATE_THAT_MATTERS * decided
 
 
 def judge(change: Estimate, is_real: bool, threshold: float) -> Verdict:
     """Size comes first: with enough games, every change is statistically significant."""
     return "negligible" if change.is_within(threshold) else "changed" if is_real else "unclear"
+
+
+def may_be_chance(change: Estimate, verdict: Verdict) -> bool:
+    """The interval misses 0, but among so many comparisons some would."""
+    return verdict == "unclear" and change.excludes_zero()
 
 
 def changed_entrant(table: TableInfo) -> int | None:
@@ -89,32 +109,15 @@ def changed_entrant(table: TableInfo) -> int | None:
     return next((index for index, e in enumerate(table.entrants) if owners == {e.label}), None)
 
 
-@dataclass(frozen=True)
-class _Difference:
-    measure: str
-    table: TableInfo
-    strategy: str | None
-    before: float
-    after: float
-    sample: Sample | None  # None if the two tables played the same games
-
-
 def compare(run: RunInfo, tallies: Mapping[int, Tally]) -> list[Comparison]:
     """`tallies` holds the tables that have played, by index."""
-    groups = list(_groups(run.tables))
-    differences = [found for group in groups for found in _differences(group, tallies, run.pace)]
-    confidence = Confidence(run.stopping)
-    real = iter(confidence.holm([found.sample for found in differences if found.sample]))
+    groups, confidence = list(_groups(run.tables)), Confidence(run.stopping)
+    found = [one for group in groups for one in _effects(group, tallies, run.pace, confidence)]
+    real = iter(confidence.holm([sample for _, sample in found if sample]))
     effects = defaultdict(list)
-    for found in differences:
-        verdict: Verdict = "never_met" if found.table.changes else "identical"
-        change = Estimate(0.0, 0.0, 0.0)
-        if found.sample:
-            change = confidence.estimate(found.sample)
-            verdict = judge(change, next(real), matters(found.measure, found.before))
-        effects[found.table.index].append(
-            Effect(found.measure, found.table, found.strategy, found.before, found.after, change, verdict)
-        )
+    for effect, sample in found:
+        verdict = judge(effect.change, next(real), effect.threshold) if sample else effect.verdict
+        effects[effect.table.index].append(replace(effect, verdict=verdict))
     return [
         Comparison(
             group,
@@ -139,19 +142,35 @@ def _groups(tables: Sequence[TableInfo]) -> Iterator[tuple[TableInfo, ...]]:
             yield tuple(table for table in pair if table)
 
 
-def _differences(
-    group: Sequence[TableInfo], tallies: Mapping[int, Tally], pace: Pace
-) -> Iterator[_Difference]:
+def _effects(
+    group: Sequence[TableInfo], tallies: Mapping[int, Tally], pace: Pace, confidence: Confidence
+) -> Iterator[tuple[Effect, Sample | None]]:
+    """An effect that comes with its sample has yet to be judged, along with all the others."""
     for table in group:
         if table.base is None or table.index not in tallies or table.base not in tallies:
             continue
         variant, base = tallies[table.index], tallies[table.base]
         is_same = (variant.digest, variant.deals) == (base.digest, base.deals)
         is_same &= (table.seatings, table.sides) == (base.table.seatings, base.table.sides)
+        verdict: Verdict = "unclear" if not is_same else "never_met" if table.changes else "identical"
+        decided = [quantities.decided(base), quantities.decided(variant)]
         for measure, strategy, old, new in _measured(base.table, table, pace, leads=table is group[0]):
             before, after = Paired.of(base, old), Paired.of(variant, new)
-            sample = None if is_same else (after - before).sample()
-            yield _Difference(measure, table, strategy, before.mean, after.mean, sample)
+            sample = (after - before).sample()
+            applies = all(decided) or measure in (*LENGTHS, "stalls")
+            effect = Effect(
+                measure,
+                table,
+                strategy,
+                before.mean,
+                after.mean,
+                Estimate(0.0, 0.0, 0.0) if verdict == "identical" else confidence.estimate(sample),
+                verdict,
+                matters(measure, before.mean, max(decided)),
+                applies,
+                is_skill=measure == "skill" and shows_skill(confidence, [base], [variant]),
+            )
+            yield effect, sample if applies and not is_same else None
 
 
 def _measured(

@@ -1,44 +1,113 @@
-"""Which strategy is the best at a table."""
+"""Who is the best at a table, or over several."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import comb
 
-from reports import quantities
-from reports.intervals import Confidence, Estimate
+from reports import quantities, teams
+from reports.intervals import Confidence, Estimate, Sample
+from reports.model import TableInfo
+from reports.paired import pooled
+from reports.quantities import Quantity
 from reports.tally import Tally
 
 DEFAULT_MARGIN = 1.0  # percentage points
+FEW_WINNERS = 0.5  # of the games
+
+Rates = Sequence[tuple[Tally, Sequence[Quantity]]]  # at each table, each contender's win rate
 
 
 @dataclass(frozen=True)
 class Contest:
-    """The entrant with the highest win rate, against each of the others."""
+    """The contender with the highest win rate, against each of the others."""
 
     leader: int
-    runner_up: int
-    lead: Estimate  # over the runner-up
+    leads: Mapping[int, Estimate]  # over each rival, the runner-up first
     level: tuple[int, ...]  # not beaten, and known to be within the margin
     unresolved: tuple[int, ...]  # neither beaten nor known to be level
+    margin: float  # percentage points
 
     @property
     def has_winner(self) -> bool:
         return not self.level and not self.unresolved
 
 
+def is_between_teams(table: TableInfo) -> bool:
+    """Partners share each win, so their own rates cannot rank them. Two entrants differ only as sides do."""
+    return teams.has_partners(table) and (len(table.entrants) > 2 or len(teams.teams_of(table)) == 1)
+
+
+def contenders(table: TableInfo) -> list[str]:
+    if is_between_teams(table):
+        return [teams.name(table, team) for team in teams.teams_of(table)]
+    return [entrant.label for entrant in table.entrants]
+
+
+def contender_rates(table: TableInfo) -> list[Quantity]:
+    if is_between_teams(table):
+        return [quantities.team_rate(table, team) for team in teams.teams_of(table)]
+    return _entrant_rates(table)
+
+
+def _entrant_rates(table: TableInfo) -> list[Quantity]:
+    return [quantities.win_rate(table, entrant) for entrant in range(len(table.entrants))]
+
+
+def _margin(confidence: Confidence) -> float:
+    return confidence.stopping.margin if confidence.stopping else DEFAULT_MARGIN
+
+
 def contest(tally: Tally, confidence: Confidence, tables: int) -> Contest:
+    """Between the entrants, whatever their sides. It decides when a table stops."""
+    return _contest([(tally, _entrant_rates(tally.table))], confidence, tables, _margin(confidence))
+
+
+def standing(tallies: Sequence[Tally], confidence: Confidence, tables: int) -> Contest | None:
+    """Between the `contenders` that these tables share. None if there is only one, or nobody won."""
+    table = tallies[0].table
+    if quantities.is_self_play(table):
+        return None
+    rates = [(tally, contender_rates(tally.table)) for tally in tallies]
+    decided = sum(quantities.decided(tally) for tally in tallies) / len(tallies)
+    if len(rates[0][1]) < 2 or not decided:
+        return None
+    margin = _margin(confidence) * (table.sides.count(table.sides[0]) if is_between_teams(table) else 1)
+    # Where hardly anyone wins, all win rates are close, however unequal the players.
+    return _contest(rates, confidence, tables, margin * decided if decided < FEW_WINNERS else margin)
+
+
+def _gap(rates: Rates, first: int, second: int) -> Sample:
+    return pooled([(tally, rate[first] - rate[second]) for tally, rate in rates])
+
+
+def _contest(rates: Rates, confidence: Confidence, tables: int, margin: float) -> Contest:
     """Any pair at any of a run's `tables` could give a false winner, so they all share the 5%."""
-    table = tally.table
-    entrants = range(len(table.entrants))
-    leader, *rivals = sorted(entrants, key=lambda e: -tally.mean(quantities.win_rate(table, e).weights))
-    margin = (confidence.stopping.margin if confidence.stopping else DEFAULT_MARGIN) / 100
-    family = tables * comb(len(entrants), 2)
-    gaps = {rival: quantities.gap(table, leader, rival).sample(tally) for rival in rivals}
-    strict = {rival: confidence.estimate(gap, family) for rival, gap in gaps.items()}
+    count = len(rates[0][1])
+    leader, *rivals = sorted(range(count), key=lambda c: -sum(t.mean(rate[c].weights) for t, rate in rates))
+    gaps = {rival: _gap(rates, leader, rival) for rival in rivals}
+    strict = {rival: confidence.estimate(gap, tables * comb(count, 2)) for rival, gap in gaps.items()}
     unbeaten = [rival for rival in rivals if strict[rival].low <= 0]
     return Contest(
         leader,
-        rivals[0],
-        confidence.estimate(gaps[rivals[0]]),
-        level=tuple(rival for rival in unbeaten if strict[rival].is_within(margin)),
-        unresolved=tuple(rival for rival in unbeaten if not strict[rival].is_within(margin)),
+        {rival: confidence.estimate(gap) for rival, gap in gaps.items()},
+        level=tuple(rival for rival in unbeaten if strict[rival].is_within(margin / 100)),
+        unresolved=tuple(rival for rival in unbeaten if not strict[rival].is_within(margin / 100)),
+        margin=margin,
     )
+
+
+def shows_skill(confidence: Confidence, *groups: Sequence[Tally]) -> bool:
+    """Whether the first entrant's edge is that of the stronger player, on equal terms.
+
+    It must lead every rival in each group of tables, and clearly so in one of them.
+    """
+    for table in (tally.table for group in groups for tally in group):
+        is_uneven = len({entrant.handicap for entrant in table.entrants}) > 1
+        if is_uneven or is_between_teams(table) or quantities.has_fixed_seats(table):
+            return False
+    leads = []
+    for group in groups:
+        rates = [(tally, _entrant_rates(tally.table)) for tally in group]
+        leads.append([confidence.estimate(_gap(rates, 0, rival)) for rival in range(1, len(rates[0][1]))])
+    is_ahead = all(group and all(lead.value > 0 for lead in group) for group in leads)
+    return is_ahead and any(all(lead.low > 0 for lead in group) for group in leads)

@@ -128,7 +128,8 @@ def _ratings(analysis: Analysis) -> Iterator[Row]:
     for tournament in analysis.tournaments:
         for name in tournament.names:
             row = _setting(tournament.tables[0]) | {"strategy": name}
-            yield row | _estimate("rating", tournament.ratings.get(name))
+            rating = tournament.ratings.get(name)
+            yield row | _estimate("rating", rating) | {"bound": rating and rating.bound}
 
 
 def _matrix(analysis: Analysis) -> Iterator[Row]:

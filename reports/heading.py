@@ -1,18 +1,26 @@
 """What was played, in a few lines: the opening of both the terminal result and the page."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from reports import naming, text
 from reports.analysis import Analysis
 from reports.findings.cautions import stopping_note
-from reports.model import Pace, RunInfo
-from reports.quantities import is_self_play
+from reports.model import Pace
+
+_MOST_LINEUPS = 12
+_MOST_ALIASES = 40
+_MOST_COPIES = 6
 
 
 def players(analysis: Analysis) -> str:
     run = analysis.run
-    lineups = naming.lineups(run.tables).values()
-    return "; ".join(dict.fromkeys(naming.lineup_players(run, tables) for tables in lineups))
+    named = dict.fromkeys(naming.lineup_players(run, tables) for tables in analysis.lineups.values())
+    return _few(list(named), _MOST_LINEUPS)
+
+
+def _few(phrases: Sequence[str], most: int) -> str:
+    return "; ".join([*phrases[:most], *([f"and {len(phrases) - most:,} more"] if phrases[most:] else [])])
 
 
 def size(analysis: Analysis) -> str:
@@ -34,19 +42,42 @@ def _aliases(analysis: Analysis) -> Iterator[str]:
     run = analysis.run
     lineups = naming.lineups(table for table in run.tables if table.base is None)
     specs = {lineup: naming.common_specs(tables) for lineup, tables in lineups.items()}
+    uses = defaultdict(set)
+    for found in specs.values():
+        for label, spec in found.items():
+            uses[label].add(spec)
     for lineup, tables in lineups.items():
         for label, spec in specs[lineup].items():
             if spec == label or (spec.startswith(f"{label}:") and run.kind != "tournament"):
                 continue
-            is_reused = any(other.get(label, spec) != spec for other in specs.values())
+            is_reused = len(uses[label]) > 1
             yield f"{label} is {spec}" + (f" at table {tables[0].index} and its line-up" if is_reused else "")
 
 
-def _copies(run: RunInfo) -> Iterator[str]:
-    for tables in naming.lineups(run.tables).values():
-        if not is_self_play(tables[0]) and all(len({e.spec for e in t.entrants}) == 1 for t in tables):
-            labels = text.listed(entrant.label for entrant in tables[0].entrants)
-            yield f"{labels} are the same strategy, so this is self-play."
+def _copies(analysis: Analysis) -> Iterator[str]:
+    """Labels under which the same strategy plays throughout a line-up, and those that only seem to."""
+    for tables in analysis.lineups.values():
+        plays: dict[str, set[tuple[object, ...]]] = defaultdict(set)
+        named = defaultdict(set)
+        for table in tables:
+            for entrant in table.entrants:
+                setting = (table.variant, *table.varied.values())
+                plays[entrant.label].add((setting, entrant.identity or entrant.label))
+                named[entrant.label].add((setting, entrant.spec))
+        copies = _alike(plays)
+        for labels in copies:
+            ending = ", so this is self-play" if len(labels) == len(plays) else ""
+            yield f"{text.listed(labels)} are the same strategy{ending}."
+        for labels in _alike(named):
+            if not any(set(labels) <= set(same) for same in copies):
+                yield f"The strategies of {text.listed(labels)} share a name, but not their code."
+
+
+def _alike(features: Mapping[str, Iterable[object]]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for label, found in features.items():
+        groups[frozenset(found)].append(label)
+    return [labels for labels in groups.values() if len(labels) > 1]
 
 
 def notes(analysis: Analysis) -> list[str]:
@@ -55,8 +86,8 @@ def notes(analysis: Analysis) -> list[str]:
     aliases = dict.fromkeys(_aliases(analysis))
     house_rules = naming.house_rules(run)
     lines = [
-        f"Players: {'; '.join(aliases)}." if aliases else "",
-        *_copies(run),
+        f"Players: {_few(list(aliases), _MOST_ALIASES)}." if aliases else "",
+        *list(dict.fromkeys(_copies(analysis)))[:_MOST_COPIES],
         f"Rules: {text.settings(house_rules)}." if house_rules else "",
         naming.partnerships(run.tables),
         stopping_note(analysis),

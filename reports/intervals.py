@@ -23,6 +23,10 @@ class Estimate:
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
 
+    def reach(self) -> float:
+        """The longer side of the interval."""
+        return max(self.high - self.value, self.value - self.low)
+
     def is_within(self, margin: float) -> bool:
         return -margin <= self.low and self.high <= margin
 
@@ -40,6 +44,7 @@ class Sample:
     floor: float = -math.inf
     ceiling: float = math.inf
     freedom: int | None = None  # degrees of freedom; None where the bounds make up for a poor variance
+    unseen: float = 0  # where there are no bounds, how far from the mean a deal not yet seen is taken to lie
 
     def interval(self, z: float) -> Estimate:
         if self.freedom is not None:
@@ -57,7 +62,8 @@ class Sample:
             return max(room, 0.0)
         k = z * z / self.deals
         if math.isinf(room):
-            return math.sqrt(k * self.variance)
+            half = k * self.unseen / 2
+            return half + math.sqrt(half**2 + k * self.variance)
         slope = k * (room - self.variance / room)
         return min(room, (slope + math.sqrt(slope**2 + 4 * (1 + k) * k * self.variance)) / (2 * (1 + k)))
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reports.intervals import Estimate, Sample
 from reports.model import Pace
 
 _ROUND_BITS = 24
@@ -37,6 +38,24 @@ class Distribution:
     def share_over(self, limit: float) -> float:
         return int(self.counts[self.values > limit].sum()) / int(self.counts.sum())
 
+    def long_share(self, factor: float, deals: int, z: float) -> Estimate:
+        """The share of games over `factor` times the median, allowing for the median's own error."""
+        median = self.quantile(0.5)
+        share = self.share_over(factor * median)
+        # The histogram forgets which games shared a deal, so assume the worst: that they always agree.
+        counted = Sample(share, share * (1 - share), deals, 0, 1).interval(z)
+
+        def reach(side: int, counting_error: float) -> float:
+            other = self.quantile(0.5 - side * min(0.5, z / 2 / math.sqrt(deals)))
+            shift = abs(self.share_over(factor * other) - share)
+            # The median moves in whole steps, and one step is no small error that could cancel another.
+            between = (min(median, other) <= self.values) & (self.values <= max(median, other))
+            step = shift / max(len(set(self.values[between].tolist())) - 1, 1)
+            return step + math.hypot(counting_error, shift - step)
+
+        low, high = share - reach(-1, share - counted.low), share + reach(1, counted.high - share)
+        return Estimate(share, max(low, 0), min(high, 1))
+
     def spread(self) -> Spread:
         games = int(self.counts.sum())
         mean = float((self.values * self.counts).sum()) / games
@@ -60,6 +79,9 @@ class Lengths:
         self._turns = _narrow(keys[starts] >> _ROUND_BITS)
         self._rounds = _narrow(keys[starts] & (1 << _ROUND_BITS) - 1)
         self._counts = _narrow(np.add.reduceat(counts, starts))
+
+    def longest(self, per_turn: float, per_round: float) -> float:
+        return float((self._turns * float(per_turn) + self._rounds * float(per_round)).max())
 
     def turns(self) -> Distribution:
         return self._sorted(self._turns)

@@ -14,7 +14,7 @@ Value = bool | int | float | str | tuple[int, ...]
 #   winners       bit s is set if seat s won; a stalled game may have winners
 #   trailing      bit s is set if seat s was in last place at half time; 0 if nobody was behind
 #   lead_changes, margin
-# and may add columns of its own, which its measures read.
+# and may add columns of its own, which its measures read. They are also given `players`, the table's count.
 Columns = Mapping[str, NDArray[Any]]
 OUTCOMES = ("won", "stalled", "capped")
 
@@ -30,7 +30,10 @@ class Measure(Protocol):
     def help(self) -> str: ...
     @property
     def unit(self) -> str:
-        """`share` for a proportion, `turns` for a time, or a plural noun such as `points`."""
+        """`share` for a proportion, `turns` for a time, or a plural noun such as `points`.
+
+        A time that spans rounds counts them in a second measure, whose key is its own with `_rounds` added.
+        """
 
     @property
     def amount(self) -> Callable[[Columns], NDArray[Any]]:
@@ -48,6 +51,8 @@ class Entrant:
     label: str  # the same in every table of a line-up, whatever is varied
     spec: str  # what plays at this table: `planner:slip=0.1`
     seats: int
+    identity: str = ""  # equal for two that have the same code, parameters and traits; empty if unknown
+    handicap: int = 0
 
 
 @dataclass(frozen=True)
@@ -103,7 +108,7 @@ class RunInfo:
     game: str
     game_title: str
     seed: int
-    tables: tuple[TableInfo, ...]
+    tables: tuple[TableInfo, ...]  # their indexes may have gaps
     skipped: tuple[Skipped, ...]
     lineup_titles: tuple[str, ...]  # one for each line-up; empty where the study gives none
     defaults: Mapping[str, Value]

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from reports import text
+from reports import teams, text
+from reports.contest import is_between_teams
 from reports.model import Entrant, RunInfo, TableInfo, Value
 from reports.quantities import is_self_play
 
 BASE = "base"
+_MOST_ENTRANTS = 8
 
 
 def settings_of(table: TableInfo) -> dict[str, Value]:
@@ -45,6 +47,10 @@ def house_rules(run: RunInfo) -> dict[str, Value]:
 def who(table: TableInfo) -> str:
     first, *others = (_full_name(table, entrant) for entrant in table.entrants)
     players = f"{first} self-play" if is_self_play(table) else f"{first} against {text.listed(others)}"
+    if not is_self_play(table) and is_between_teams(table):
+        names = [first, *others]
+        first, *others = (" with ".join(names[one] for one in team) for team in teams.sides_of(table))
+        players = f"{first} against {text.listed(others)}"
     return f"{players} {table.mark}".rstrip()
 
 
@@ -100,10 +106,17 @@ def lineups(tables: Iterable[TableInfo]) -> dict[int, list[TableInfo]]:
     return dict(grouped)
 
 
+def _typical(tables: Sequence[TableInfo]) -> TableInfo:
+    """A line-up is named by its partnerships only if it always has them."""
+    return min(tables, key=teams.has_partners)
+
+
 def lineup_players(run: RunInfo, tables: Sequence[TableInfo]) -> str:
     if run.kind != "tournament":
-        return who(tables[0])
-    return f"a tournament of {text.listed(dict.fromkeys(e.label for t in tables for e in t.entrants))}"
+        return who(_typical(tables))
+    labels = dict.fromkeys(entrant.label for table in tables for entrant in table.entrants)
+    field = text.listed(labels) if len(labels) <= _MOST_ENTRANTS else f"{len(labels):,} strategies"
+    return f"a tournament of {field}"
 
 
 def lineup_title(run: RunInfo, tables: Sequence[TableInfo]) -> str:
@@ -111,7 +124,7 @@ def lineup_title(run: RunInfo, tables: Sequence[TableInfo]) -> str:
         return "All tables"
     lineup = tables[0].lineup
     title = run.lineup_titles[lineup] if lineup < len(run.lineup_titles) else ""
-    return f"{title} ({who(tables[0])})" if title else who(tables[0])
+    return f"{title} ({who(_typical(tables))})" if title else who(_typical(tables))
 
 
 def table_name(table: TableInfo) -> str:
@@ -137,7 +150,7 @@ def _common_spec(specs: Sequence[str]) -> str:
 
 def partnerships(tables: Sequence[TableInfo]) -> str:
     """A sentence on who partners whom, or nothing."""
-    paired = [table for table in tables if len(set(table.sides)) < table.players]
+    paired = [table for table in tables if teams.has_partners(table)]
     if not paired:
         return ""
     layouts = [
@@ -148,21 +161,15 @@ def partnerships(tables: Sequence[TableInfo]) -> str:
         for sides in dict.fromkeys(table.sides for table in paired)
     ]
     where = "" if len(paired) == len(tables) else " at some tables"
-    teams = dict.fromkeys(team for table in paired if not is_self_play(table) for team in _teams(table))
-    lineups = f" ({text.listed(teams, most=6)})" if teams else ""
+    mixed = (table for table in paired if not is_self_play(table))
+    names = dict.fromkeys(teams.name(table, team) for table in mixed for team in teams.teams_of(table))
+    lineups = f" ({text.listed(names, most=6)})" if names else ""
     return f"Partners{where}: seats {' or '.join(layouts)}{lineups}. Partners split each win."
 
 
-def _teams(table: TableInfo) -> Iterable[str]:
-    for seating in table.seatings:
-        for side in set(table.sides):
-            team = sorted(e for e, other in zip(seating, table.sides, strict=True) if other == side)
-            yield " with ".join(table.entrants[entrant].label for entrant in team)
-
-
-def where(table: TableInfo, without: str = "") -> str:
+def where(table: TableInfo, without: Container[str] = ()) -> str:
     """A phrase that places a table, for a sentence that names the players itself."""
-    varied = {key: value for key, value in table.varied.items() if key != without}
+    varied = {key: value for key, value in table.varied.items() if key not in without}
     return (f" {table.mark}" if table.mark else "") + at(varied)
 
 

@@ -1,6 +1,7 @@
 """Writes the report: one page that works offline, with its charts and tables as files beside it."""
 
 import base64
+import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,15 +12,17 @@ import jinja2
 import pandas as pd
 
 from reports import heading, sections
-from reports.analysis import analyse
+from reports.analysis import Analysis, analyse
 from reports.charts.canvas import Chart, render
 from reports.findings import cautions, verdict
 from reports.frames import frames_of
 from reports.model import RunInfo
 from reports.tally import Tally
-from reports.text import spreadsheet_safe
+from reports.text import listed, spreadsheet_safe
+from reports.text_tables import MOST_PAGE_ROWS
 
 _TALL_CHART = 6  # inches
+_MOST_LETTERS = 8
 
 
 @dataclass(frozen=True)
@@ -28,15 +31,21 @@ class _Picture:
     description: str
     svg_base64: str
     is_tall: bool
+    missing_letters: set[str]
 
 
-def write_report(run: RunInfo, tallies: Sequence[Tally], folder: Path) -> Path:
-    analysis = analyse(run, tallies)
-    parts = sections.sections(analysis)
+def write_report(run: RunInfo, tallies: Sequence[Tally], folder: Path, excel: bool = False) -> Path:
+    return write_report_of(analyse(run, tallies), folder, excel)
+
+
+def write_report_of(analysis: Analysis, folder: Path, excel: bool = False) -> Path:
+    """With `excel`, each CSV file begins with the byte order mark by which Excel knows UTF-8."""
+    run, parts = analysis.run, sections.sections(analysis)
     figures: dict[str, bytes] = {}
     uses: Counter[str] = Counter()
     pictures = {part.key: [_picture(chart, uses, figures) for chart in part.charts] for part in parts}
-    tables = {f"{name}.csv": _csv(frame) for name, frame in frames_of(analysis).items()}
+    _warn_of_missing_letters(picture for group in pictures.values() for picture in group)
+    tables = {f"{name}.csv": _csv(frame, excel) for name, frame in frames_of(analysis).items()}
 
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("reports"),
@@ -47,6 +56,7 @@ def write_report(run: RunInfo, tallies: Sequence[Tally], folder: Path) -> Path:
     )
     page = templates.get_template("report.html").render(
         run=run,
+        most_rows=MOST_PAGE_ROWS,
         players=heading.players(analysis),
         size=heading.size(analysis),
         notes=heading.notes(analysis),
@@ -72,17 +82,28 @@ def write_report(run: RunInfo, tallies: Sequence[Tally], folder: Path) -> Path:
 def _picture(chart: Chart, uses: Counter[str], files: dict[str, bytes]) -> _Picture:
     uses[chart.name] += 1
     name = f"{chart.name}-{uses[chart.name]}"
-    files[f"{name}.png"], files[f"{name}.svg"] = render(chart)
+    files[f"{name}.png"], files[f"{name}.svg"], missing = render(chart)
     encoded = base64.b64encode(files[f"{name}.svg"]).decode()
-    return _Picture(name, f"{chart.title}. {chart.subtitle}", encoded, chart.height > _TALL_CHART)
+    return _Picture(name, f"{chart.title}. {chart.subtitle}", encoded, chart.height > _TALL_CHART, missing)
 
 
-def _csv(frame: pd.DataFrame) -> bytes:
+def _warn_of_missing_letters(pictures: Iterable[_Picture]) -> None:
+    if letters := sorted({letter for picture in pictures for letter in picture.missing_letters}):
+        logging.getLogger("cardsim").warning(
+            "The charts' font cannot draw %s, so the PNG files show boxes there. The page and the SVG files "
+            "use your own fonts. For PNG files, give labels in other letters.",
+            listed(letters, _MOST_LETTERS),
+        )
+
+
+def _csv(frame: pd.DataFrame, excel: bool) -> bytes:
     safe = frame.rename(columns=spreadsheet_safe)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         safe[column] = [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in safe[column]]
     # With this line ending, a name that holds either of its characters is quoted.
-    return safe.to_csv(index=False, lineterminator="\r\n").encode(errors="replace")
+    return safe.to_csv(index=False, lineterminator="\r\n").encode(
+        "utf-8-sig" if excel else "utf-8", "replace"
+    )
 
 
 def _replace_files(folder: Path, files: Mapping[str, bytes], suffixes: Iterable[str]) -> None:

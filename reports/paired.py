@@ -8,53 +8,89 @@ from numpy.typing import NDArray
 
 from reports.intervals import Sample
 from reports.quantities import Quantity
-from reports.tally import BUCKETS, Tally
+from reports.tally import Tally
+
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
 class Paired:
-    """A mean, and how much of its error each bucket of deals brings.
+    """A mean, and how much of it each bucket of deals brings.
 
     Buckets are independent of each other and hold the same deals at every table, so luck that two tables
     share cancels when their errors are subtracted. This holds even if one has played more deals.
     """
 
     mean: float
+    parts: NDArray[np.float64]  # they add up to the mean
     errors: NDArray[np.float64]
-    deals: int  # at the table with the fewest
-    buckets: int  # that hold a deal, likewise
+    deals: int  # at the table with the fewest; for an average, what its tables' deals are worth together
+    buckets: int  # that hold a deal at every table
     floor: float
     ceiling: float
+    longest: float  # for a length, which has no ceiling: that of the longest game
 
     @staticmethod
     def of(tally: Tally, quantity: Quantity) -> "Paired":
         mean, deals = tally.mean(quantity.weights), tally.bucket_deals()
         buckets = int(np.count_nonzero(deals))
-        errors = (tally.bucket_sums(quantity.weights) - mean * deals) / tally.deals
-        errors *= (buckets / max(buckets - 1, 1)) ** 0.5
-        return Paired(mean, errors, tally.deals, buckets, quantity.floor, quantity.ceiling)
+        parts = tally.bucket_sums(quantity.weights) / tally.deals
+        errors = (parts - deals * (mean / tally.deals)) * (buckets / max(buckets - 1, 1)) ** 0.5
+        longest = quantity.longest(tally)
+        return Paired(mean, parts, errors, tally.deals, buckets, quantity.floor, quantity.ceiling, longest)
 
     @staticmethod
-    def average(parts: Sequence["Paired"]) -> "Paired":
+    def average(means: Sequence["Paired"]) -> "Paired":
+        count = len(means)
+        errors = np.mean([one.errors for one in means], axis=0)
+        # Tables whose luck differs are worth more deals than one of them: Kish's effective sample size.
+        alone, together = sum(_variance(one.errors) for one in means) / count, _variance(errors)
+        worth = min(alone / together, count) if together > _ROUNDING**2 else 1
         return Paired(
-            sum(part.mean for part in parts) / len(parts),
-            sum((part.errors for part in parts), np.zeros(BUCKETS)) / len(parts),
-            min(part.deals for part in parts),
-            min(part.buckets for part in parts),
-            sum(part.floor for part in parts) / len(parts),
-            sum(part.ceiling for part in parts) / len(parts),
+            sum(one.mean for one in means) / count,
+            np.mean([one.parts for one in means], axis=0),
+            errors,
+            round(min(one.deals for one in means) * worth),
+            min(one.buckets for one in means),
+            sum(one.floor for one in means) / count,
+            sum(one.ceiling for one in means) / count,
+            sum(one.longest for one in means) / count,
         )
 
     def __sub__(self, other: "Paired") -> "Paired":
         return Paired(
             self.mean - other.mean,
+            self.parts - other.parts,
             self.errors - other.errors,
             min(self.deals, other.deals),
             min(self.buckets, other.buckets),
             self.floor - other.ceiling,
             self.ceiling - other.floor,
+            max(self.longest, other.longest),
         )
 
     def sample(self) -> Sample:
-        variance = float((self.errors**2).sum()) * self.deals
-        return Sample(self.mean, variance, self.deals, self.floor, self.ceiling, freedom=self.buckets - 1)
+        # A change that touches few deals shows little of its variance, so allow for large ones not yet seen.
+        untouched = max(0, 1 - int(np.count_nonzero(np.abs(self.parts) > _ROUNDING)) / self.buckets)
+        variance = _variance(self.errors) * self.deals
+        return Sample(
+            self.mean,
+            variance,
+            self.deals,
+            self.floor,
+            self.ceiling,
+            self.buckets - 1,
+            self.longest * untouched,
+        )
+
+
+def _variance(errors: NDArray[np.float64]) -> float:
+    return float(errors @ errors)
+
+
+def pooled(measured: Sequence[tuple[Tally, Quantity]]) -> Sample:
+    """The average over tables, each of which counts the same."""
+    if len(measured) == 1:
+        tally, quantity = measured[0]
+        return quantity.sample(tally)
+    return Paired.average([Paired.of(tally, quantity) for tally, quantity in measured]).sample()

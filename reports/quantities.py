@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import lru_cache
 
-from reports import series
+from reports import series, teams
 from reports.intervals import Sample
 from reports.model import Measure, Pace, TableInfo
 from reports.tally import Tally, Weights
@@ -22,6 +22,12 @@ class Quantity:
         names = {**self.weights, **other.weights}
         weights = {name: self.weights.get(name, 0) - other.weights.get(name, 0) for name in names}
         return Quantity(weights, self.floor - other.ceiling, self.ceiling - other.floor)
+
+    def longest(self, tally: Tally) -> float:
+        """For a length, its value in the longest game. Otherwise 0."""
+        if series.TURNS not in self.weights:
+            return 0
+        return tally.lengths.longest(self.weights[series.TURNS], self.weights.get(series.ROUNDS, 0))
 
     def sample(self, tally: Tally) -> Sample:
         mean, variance, deals = tally.mean(self.weights), tally.variance(self.weights), tally.deals
@@ -43,6 +49,16 @@ def has_fixed_seats(table: TableInfo) -> bool:
     return len(table.seatings) == 1 and not is_self_play(table)
 
 
+def decided(tally: Tally) -> float:
+    """The share of games that had a winner."""
+    return tally.mean({series.DECIDED: 1})
+
+
+def shows_seats(tally: Tally) -> bool:
+    """Whether the games can tell what a seat is worth, and what a player is."""
+    return decided(tally) > 0 and not has_fixed_seats(tally.table)
+
+
 def minutes(pace: Pace) -> Quantity:
     return Quantity({series.TURNS: pace.seconds_per_turn / 60, series.ROUNDS: pace.seconds_per_round / 60})
 
@@ -61,6 +77,13 @@ def win_rate(table: TableInfo, entrant: int) -> Quantity:
     return Quantity(
         {series.entrant(entrant): 1 / seats}, 0, _most(table.seatings, table.sides, entrant) / seats
     )
+
+
+def team_rate(table: TableInfo, team: teams.Team) -> Quantity:
+    """For each side that the team holds. Without partners, a team is an entrant alone."""
+    held = teams.sides_of(table).count(team)
+    name = series.team(teams.teams_of(table).index(team)) if len(team) > 1 else series.entrant(team[0])
+    return Quantity({name: 1 / held}, 0, 1 / held)
 
 
 @lru_cache(maxsize=1024)

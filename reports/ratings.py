@@ -1,98 +1,153 @@
-"""Bradley–Terry ratings. At a table of more than two, each seat wins in proportion to its strength."""
+"""Ratings on the Elo scale: who can have one, what they are measured from, and bounds for the rest."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import permutations, product
+from statistics import fmean
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reports import series
+from reports import quantities
 from reports.intervals import Confidence, Estimate, Sample
-from reports.paired import Paired
-from reports.quantities import Quantity
+from reports.strengths import Meeting, fit
 from reports.tally import BUCKETS, Tally
 
 ELO = 400 / math.log(10)  # 400 points are odds of 10 to 1
-_PRIOR_WINS = 0.5  # for each entrant at each table, so that winning every game has a finite rating
+RARE_WINS = (
+    0.01  # of two strategies' wins: below it, the gap between them is too vague to measure others from
+)
 
-Floats = NDArray[np.float64]
+Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class _Meeting:
-    players: list[int]  # places in the list of names
-    seats: Floats
-    wins: Floats  # shares of the games. Tables weigh the same, however many games each needed
-    errors: Floats  # of the wins, for each bucket of deals
-    deals: int
-    buckets: int
+class Rating(Estimate):
+    """For a strategy that never beat the rated ones, or never lost to them, one end is infinite."""
 
-    def chances(self, strengths: Floats) -> Floats:
-        odds = self.seats * np.exp(strengths[self.players])
-        return odds / float(odds.sum())
+    in_mean: bool = False  # it is one of those whose ratings average 0
+
+    @property
+    def bound(self) -> Literal["at_most", "at_least"] | None:
+        if math.isinf(self.low) == math.isinf(self.high):
+            return None
+        return "at_most" if math.isinf(self.low) else "at_least"
 
 
-def ratings(names: Sequence[str], tallies: Sequence[Tally], confidence: Confidence) -> dict[str, Estimate]:
-    """The best first, with a mean of 0. Empty until the tables that have played link all the names."""
-    meetings = [_meeting(names, tally) for tally in tallies if tally.total(series.DECIDED)]
-    strengths = np.zeros(len(names))
-    if not meetings or np.linalg.matrix_rank(_slopes(meetings, strengths)[1], tol=1e-12) < len(names) - 1:
+def ratings(names: Sequence[str], tallies: Sequence[Tally], confidence: Confidence) -> dict[str, Rating]:
+    """The best first. Empty until the tables that have played link all the names."""
+    names = sorted(names)
+    met = (pair for tally in tallies for pair in permutations([e.label for e in tally.table.entrants], 2))
+    meetings = [Meeting.of(tally) for tally in tallies if quantities.decided(tally)]
+    if not meetings or len(_circles(names, met)) > 1:
         return {}
-    for _ in range(200):
-        gradient, information = _slopes(meetings, strengths)
-        step = _centred_inverse(information) @ gradient
-        longest = float(np.abs(step).max())
-        strengths += step / max(longest, 1)  # a full Newton step can overshoot on lopsided results
-        if longest < 1e-9:
-            break
-    deals, buckets = min(m.deals for m in meetings), min(m.buckets for m in meetings)
-    variances = _variances(meetings, strengths)
-    rated = {
-        name: confidence.estimate(Sample(float(mean), float(variance) * deals, deals, freedom=buckets - 1))
-        for name, mean, variance in zip(names, strengths * ELO, variances * ELO**2, strict=True)
-    }
-    return dict(sorted(rated.items(), key=lambda item: -item[1].value))
+    shares = _shares(meetings)
+    faced = defaultdict(list)
+    for (name, _), share in shares.items():
+        faced[name].append(share)
+
+    def largest(circles: Iterable[list[str]]) -> list[str]:
+        return max(
+            circles, key=lambda c: (len(c), sum(len(faced[n]) for n in c), sum(sum(faced[n]) for n in c))
+        )
+
+    # The likelihood has a maximum only among strategies that each took a win from the next, in a circle.
+    core = largest(_circles(names, (pair for pair, share in shares.items() if share > 0)))
+    rated = _rated(core, meetings, confidence, largest)
+    by_outsider = defaultdict(list)
+    for meeting in meetings:
+        if len(outsiders := meeting.names - rated.keys()) == 1:
+            by_outsider[outsiders.pop()].append(meeting)
+    bounded = {name: _bounded(name, found, rated, confidence) for name, found in by_outsider.items()}
+    every = rated | {name: rating for name, rating in bounded.items() if rating}
+    order = sorted(every, key=lambda name: (-round(every[name].value, 6), -fmean(faced[name] or [0]), name))
+    return {name: every[name] for name in order} if len(order) > 1 else {}
 
 
-def _meeting(names: Sequence[str], tally: Tally) -> _Meeting:
-    entrants = tally.table.entrants
-    wins = [Paired.of(tally, Quantity({series.entrant(index): 1})) for index in range(len(entrants))]
-    return _Meeting(
-        [names.index(entrant.label) for entrant in entrants],
-        np.array([entrant.seats for entrant in entrants], float),
-        np.array([won.mean + _PRIOR_WINS / tally.deals for won in wins]),
-        np.array([won.errors for won in wins]),
-        tally.deals,
-        wins[0].buckets,
+def _shares(meetings: Iterable[Meeting]) -> dict[Pair, float]:
+    """Of the games that either of two opponents won, the share that the first did."""
+    wins: dict[Pair, float] = defaultdict(float)
+    for meeting in meetings:
+        for (side, won), (other, _) in permutations(zip(meeting.sides, meeting.wins, strict=True), 2):
+            for pair in product(side, other):
+                wins[pair] += won
+    return {(a, b): won / both for (a, b), won in wins.items() if a != b and (both := won + wins[b, a])}
+
+
+def _circles(names: Sequence[str], links: Iterable[Pair]) -> list[list[str]]:
+    """The groups within which the links lead from everyone to everyone."""
+    places = {name: place for place, name in enumerate(names)}
+    reach = np.eye(len(names))
+    for first, second in links:
+        if first in places and second in places:
+            reach[places[first], places[second]] = 1
+    for _ in range(len(names).bit_length()):
+        reach = np.minimum(reach @ reach, 1)
+    groups = defaultdict(list)
+    for name, leader in zip(names, (reach * reach.T).argmax(axis=1), strict=True):
+        groups[leader].append(name)
+    return list(groups.values())
+
+
+def _rated(
+    core: list[str],
+    meetings: Sequence[Meeting],
+    confidence: Confidence,
+    largest: Callable[[Iterable[list[str]]], list[str]],
+) -> dict[str, Rating]:
+    if len(core) == 1:
+        return {core[0]: Rating(0.0, 0.0, 0.0, in_mean=True)}
+    inside = set(core)
+    alone = [meeting for meeting in meetings if meeting.names <= inside]
+    parts = [part for m in meetings if len((part := m.among(inside)).teams) > 1 and any(part.wins)]
+    # Tables with an outsider count only where the others cannot be rated without them.
+    for used in (alone, parts):
+        close = (pair for pair, share in _shares(used).items() if RARE_WINS <= share <= 1 - RARE_WINS)
+        anchor = largest(_circles(core, close))
+        if found := fit(core, used, anchor):
+            freedom = min(found.deals, BUCKETS) - 1
+            samples = (
+                Sample(
+                    float(strength) * ELO,
+                    float(variance) * ELO**2 * found.deals,
+                    found.deals,
+                    freedom=freedom,
+                )
+                for strength, variance in zip(found.strengths, found.variances, strict=True)
+            )
+            return {
+                name: Rating(**vars(confidence.estimate(sample)), in_mean=name in anchor)
+                for name, sample in zip(core, samples, strict=True)
+            }
+    return {}
+
+
+def _bounded(
+    name: str, meetings: Sequence[Meeting], rated: Mapping[str, Rating], confidence: Confidence
+) -> Rating | None:
+    """How near the rated ones a strategy could be, and still win none of their games, or all."""
+    own = [sum(won for side, won in zip(m.sides, m.wins, strict=True) if name in side) for m in meetings]
+    if any(own) and own != [sum(meeting.wins) for meeting in meetings]:
+        return None
+    wins_all = any(own)
+    ends = {other: (rating.low if wins_all else rating.high) / ELO for other, rating in rated.items()}
+    if not all(map(math.isfinite, ends.values())):
+        return None
+    shares = np.array([[side.count(name) / len(side) for side in m.sides] for m in meetings])
+    others = np.array([[fmean(ends.get(one, 0) for one in side) for side in m.sides] for m in meetings])
+    deals = math.ceil(fmean(meeting.tally.deals * sum(meeting.wins) for meeting in meetings))
+    unseen = confidence.estimate(Sample(0, 0, deals, 0, 1)).high
+    low, high = -100.0, 100.0
+    while high - low > 1e-9:
+        middle = (low + high) / 2
+        logs = others + shares * middle
+        odds = np.exp(logs - logs.max(axis=1, keepdims=True))
+        chance = float(((odds * (shares > 0)).sum(axis=1) / odds.sum(axis=1)).mean())
+        low, high = (middle, high) if chance < (1 - unseen if wins_all else unseen) else (low, middle)
+    # After a few games the bound is loose, but the order is not in doubt.
+    figures = [low * ELO, *(rating.value for rating in rated.values())]
+    return (
+        Rating(max(figures), low * ELO, math.inf) if wins_all else Rating(min(figures), -math.inf, low * ELO)
     )
-
-
-def _slopes(meetings: Sequence[_Meeting], strengths: Floats) -> tuple[Floats, Floats]:
-    """The gradient of the log likelihood, and its curvature with the sign reversed."""
-    gradient, information = np.zeros(len(strengths)), np.zeros((len(strengths), len(strengths)))
-    for meeting in meetings:
-        chances, decided = meeting.chances(strengths), meeting.wins.sum()
-        gradient[meeting.players] += meeting.wins - decided * chances
-        curvature = decided * (np.diag(chances) - np.outer(chances, chances))
-        information[np.ix_(meeting.players, meeting.players)] += curvature
-    return gradient, information
-
-
-def _centred_inverse(information: Floats) -> Floats:
-    """Only differences between ratings are determined, so this keeps their mean where it is."""
-    mean = np.full_like(information, 1 / len(information))
-    return np.asarray(np.linalg.inv(information + mean) - mean, np.float64)
-
-
-def _variances(meetings: Sequence[_Meeting], strengths: Floats) -> Floats:
-    """The infinitesimal jackknife: how the ratings move as each bucket of deals counts more at all tables."""
-    inverse = _centred_inverse(_slopes(meetings, strengths)[1])
-    moves, from_prior = np.zeros((len(strengths), BUCKETS)), np.zeros(len(strengths))
-    for meeting in meetings:
-        surprise = np.eye(len(meeting.players)) - meeting.chances(strengths)[:, None]
-        response = inverse[:, meeting.players] @ surprise
-        moves += response @ meeting.errors
-        # The prior's wins are as uncertain as real ones. Otherwise a clean sweep would look exact.
-        from_prior += (response**2).sum(axis=1) * _PRIOR_WINS / meeting.deals**2
-    return np.asarray((moves**2).sum(axis=1) + from_prior, np.float64)

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from reports import quantities, series
-from reports.contest import Contest, contest
+from reports.contest import Contest, standing
 from reports.intervals import Confidence, Estimate, Sample
 from reports.lengths import Spread
-from reports.model import Pace, RunInfo, TableInfo
+from reports.model import RunInfo, TableInfo
 from reports.stopping import Reason, why_stopped
 from reports.tally import Tally
 
@@ -45,71 +46,83 @@ def measure_infos(table: TableInfo) -> list[MeasureInfo]:
     return [*BALANCE_MEASURES, *ratios]
 
 
-@dataclass(frozen=True)
 class TableResult:
-    """Of a table that has played at least one deal."""
+    """Of a table that has played at least one deal.
 
-    tally: Tally
-    outcomes: Mapping[str, int]
-    fair_share: float
-    turns: Spread
-    rounds: Spread
-    minutes: Spread
-    mean_turns: Estimate
-    mean_minutes: Estimate
-    seats: tuple[Estimate, ...]
-    strategies: tuple[Estimate, ...]
-    measures: Mapping[str, Estimate]  # those that apply
-    contest: Contest | None  # None in self-play
-    stopped: Reason | None
+    A figure is worked out when it is first asked for, since the terminal shows few of a large study's.
+    """
 
-    @property
-    def table(self) -> TableInfo:
-        return self.tally.table
+    def __init__(self, run: RunInfo, tally: Tally) -> None:
+        self.tally, self.table = tally, tally.table
+        self.decided = quantities.decided(tally)  # the share of games that had a winner
+        self.fair_share = tally.mean(quantities.fair_share(self.table).weights)
+        stalls, stalled = round(tally.total(series.STALLS)), round(tally.total(series.STALLED))
+        self.outcomes = {"won": tally.games - stalls, "stalled": stalled, "capped": stalls - stalled}
+        self.stall_share = stalls / tally.games
+        self.is_broken = self.stall_share > BROKEN_SHARE
+        self._run, self._confidence = run, Confidence(run.stopping)
 
-    @property
-    def is_broken(self) -> bool:
-        return self.measures["stalls"].value > BROKEN_SHARE
+    def _estimate(self, quantity: quantities.Quantity) -> Estimate:
+        return self._confidence.estimate(quantity.sample(self.tally))
+
+    @cached_property
+    def turns(self) -> Spread:
+        return self.tally.lengths.turns().spread()
+
+    @cached_property
+    def rounds(self) -> Spread:
+        return self.tally.lengths.rounds().spread()
+
+    @cached_property
+    def minutes(self) -> Spread:
+        return self.tally.lengths.minutes(self._run.pace).spread()
+
+    @cached_property
+    def mean_turns(self) -> Estimate:
+        return self._estimate(quantities.TURNS)
+
+    @cached_property
+    def mean_minutes(self) -> Estimate:
+        return self._estimate(quantities.minutes(self._run.pace))
+
+    @cached_property
+    def seats(self) -> list[Estimate]:
+        return [self._estimate(quantities.seat_rate(self.table, seat)) for seat in range(self.table.players)]
+
+    @cached_property
+    def strategies(self) -> list[Estimate]:
+        return [self._estimate(quantities.win_rate(self.table, e)) for e in range(len(self.table.entrants))]
+
+    @cached_property
+    def measures(self) -> Mapping[str, Estimate]:
+        """Those that apply."""
+        samples = _measure_samples(self.tally)
+        found = {key: self._confidence.estimate(sample) for key, sample in samples.items() if sample}
+        minutes, deals = self.tally.lengths.minutes(self._run.pace), self.tally.deals
+        return found | {"long_game": minutes.long_share(LONG_GAME, deals, self._confidence.z(deals))}
+
+    @cached_property
+    def contest(self) -> Contest | None:
+        """None in self-play, or if nobody won."""
+        return standing([self.tally], self._confidence, len(self._run.tables))
+
+    @cached_property
+    def stopped(self) -> Reason | None:
+        stopping = self._run.stopping
+        reason = why_stopped(self.tally, stopping, len(self._run.tables)) if stopping else None
+        # The winners' partners are always level with them.
+        return "decided" if reason == "within_margin" and self.contest and self.contest.has_winner else reason
 
 
-def table_result(run: RunInfo, tally: Tally) -> TableResult:
-    table, confidence = tally.table, Confidence(run.stopping)
-
-    def estimate(quantity: quantities.Quantity) -> Estimate:
-        return confidence.estimate(quantity.sample(tally))
-
-    stalls, stalled = round(tally.total(series.STALLS)), round(tally.total(series.STALLED))
-    samples = _measure_samples(tally, run.pace)
-    return TableResult(
-        tally,
-        outcomes={"won": tally.games - stalls, "stalled": stalled, "capped": stalls - stalled},
-        fair_share=tally.mean(quantities.fair_share(table).weights),
-        turns=tally.lengths.turns().spread(),
-        rounds=tally.lengths.rounds().spread(),
-        minutes=tally.lengths.minutes(run.pace).spread(),
-        mean_turns=estimate(quantities.TURNS),
-        mean_minutes=estimate(quantities.minutes(run.pace)),
-        seats=tuple(estimate(quantities.seat_rate(table, seat)) for seat in range(table.players)),
-        strategies=tuple(estimate(quantities.win_rate(table, e)) for e in range(len(table.entrants))),
-        measures={key: confidence.estimate(sample) for key, sample in samples.items() if sample},
-        contest=None if quantities.is_self_play(table) else contest(tally, confidence, len(run.tables)),
-        stopped=why_stopped(tally, run.stopping, len(run.tables)) if run.stopping else None,
-    )
-
-
-def _measure_samples(tally: Tally, pace: Pace) -> dict[str, Sample | None]:
+def _measure_samples(tally: Tally) -> dict[str, Sample | None]:
     table = tally.table
     samples: dict[str, Sample | None] = {}
-    if not quantities.has_fixed_seats(table):
+    if quantities.shows_seats(tally):
         samples["first_seat"] = quantities.first_seat_advantage(table).sample(tally)
         if not quantities.is_self_play(table):
             samples["skill"] = quantities.edge(table).sample(tally)
             samples["skill_share"] = quantities.skill_share(tally)
     samples["stalls"] = quantities.STALLS.sample(tally)
-    minutes = tally.lengths.minutes(pace)
-    long = minutes.share_over(LONG_GAME * minutes.quantile(0.5))
-    # The histogram forgets which games shared a deal, so assume the worst: that they always agree.
-    samples["long_game"] = Sample(long, long * (1 - long), tally.deals, 0, 1)
     for measure in series.measures_of(table):
         samples[measure.key] = quantities.measure_sample(tally, measure)
     return samples

@@ -1,7 +1,7 @@
 """The sections of the page: for each subject, a few words, its charts and its tables."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from reports import comparisons, heading, naming, quantities, text, text_tables
@@ -9,11 +9,15 @@ from reports.analysis import Analysis
 from reports.charts import subjects
 from reports.charts.canvas import Chart
 from reports.charts.layout import Results
+from reports.contest import shows_skill
 from reports.model import OUTCOMES, Pace, RunInfo, TableInfo
 from reports.results import BALANCE_MEASURES, MeasureInfo, TableResult, measure_infos
 from reports.text_tables import Column, TextTable, gap, share
+from reports.tournament import Tournament
 
 _MOST_CHARTED_LINEUPS = 3
+_MOST_OPEN_RIVALS = 9
+_MOST_MATRIX_COLUMNS = 40
 
 Tables = Sequence[TableInfo]
 
@@ -35,15 +39,14 @@ def sections(analysis: Analysis) -> list[Section]:
 
 
 def _lineups(analysis: Analysis) -> list[Tables]:
-    return list(naming.lineups(analysis.run.tables).values())
+    return list(analysis.lineups.values())
 
 
 def _describing_game(analysis: Analysis) -> list[Tables]:
     """Self-play describes a game best. Other line-ups stand in where they vary something that it does not."""
     lineups = _lineups(analysis)
-    alone = [tables for tables in lineups if quantities.is_self_play(tables[0])]
-    covered = [set(tables[0].varied) for tables in alone]
-    return [tables for tables in lineups if tables in alone or set(tables[0].varied) not in covered]
+    covered = {frozenset(first.varied) for first, *_ in lineups if quantities.is_self_play(first)}
+    return [t for t in lineups if quantities.is_self_play(t[0]) or frozenset(t[0].varied) not in covered]
 
 
 def _charts(
@@ -62,14 +65,25 @@ def _tables(
     ]
 
 
+def _standings(tournament: Tournament) -> Iterator[TextTable]:
+    if len(tournament.newcomers) == 1:
+        yield text_tables.against_field(tournament, *tournament.newcomers)
+        return
+    if len(tournament.names) > _MOST_OPEN_RIVALS:
+        yield text_tables.ranking(tournament)
+    if len(tournament.names) <= _MOST_MATRIX_COLUMNS:
+        yield text_tables.standings(tournament, intervals=True)
+
+
 def _tournament(analysis: Analysis) -> Section:
     return Section(
         "tournament",
         "Tournament",
-        "Ratings are on the Elo scale and average 0. One number for each strategy cannot show a cycle, "
-        "in which A beats B, B beats C and C beats A, so read them beside the matrix.",
+        "Ratings are on the Elo scale. They average 0, leaving out strategies that hardly ever win or lose. "
+        "One number for each strategy cannot show a cycle, in which A beats B, B beats C and C beats A, so "
+        "read them beside the win rates.",
         list(subjects.tournaments(analysis)),
-        [text_tables.standings(tournament, intervals=True) for tournament in analysis.tournaments],
+        [table for tournament in analysis.tournaments for table in _standings(tournament)],
         ("ratings", "matrix"),
     )
 
@@ -80,7 +94,7 @@ def _comparison(analysis: Analysis) -> Section:
         "variants",
         "What each variant changes",
         "Each variant plays the same deals as its base. “Changed” has passed Holm's correction for the "
-        "number of comparisons, so an interval can miss 0 and still not count. “No real change” means that "
+        "number of comparisons, so an interval can miss 0 and still be chance. “No real change” means that "
         f"every interval lies within {comparisons.LENGTH_THAT_MATTERS:.0%} of the length, "
         f"{100 * comparisons.RATE_THAT_MATTERS:g} point of a win rate and "
         f"{100 * comparisons.STALLS_THAT_MATTER:g} of a point of stalls.",
@@ -155,43 +169,60 @@ def _seats(analysis: Analysis) -> Section:
     )
 
 
-def _measure_column(info: MeasureInfo, pace: Pace) -> Column:
+def _measure_column(info: MeasureInfo, title: str, pace: Pace) -> Column:
     def cell(result: TableResult) -> str:
         found = result.measures.get(info.key) if info in measure_infos(result.table) else None
         if found is None or info.unit in ("gap", "share"):
             return gap(found) if info.unit == "gap" else share(found)
         if info.unit == "turns":
-            return f"{text.plus_minus(found)} ({text.number(found.value * pace.seconds_per_turn / 60)} min)"
+            rounds = result.measures.get(f"{info.key}_rounds")
+            seconds = (
+                found.value * pace.seconds_per_turn + (rounds.value if rounds else 0) * pace.seconds_per_round
+            )
+            return f"{text.plus_minus(found)} (about {text.number(seconds / 60)} min)"
         return text.plus_minus(found)
 
     unit = "points" if info.unit == "gap" else info.unit
-    return info.title if unit == "share" or unit in info.title else f"{info.title}, {unit}", cell
+    return title if unit == "share" or unit in title.lower() else f"{title}, {unit}", cell
+
+
+def _measured(analysis: Analysis, tables: Tables) -> dict[MeasureInfo, MeasureInfo]:
+    """Each measure, and how it is presented. A variant can bring its own, or another unit for one."""
+    results = analysis.played(tables)
+    infos = {info: info for r in results for info in measure_infos(r.table) if info.key in r.measures}
+    rivals = [result for result in results if "skill" in result.measures]
+    is_led = analysis.run.kind != "tournament" and not any(
+        r.contest and r.contest.leader and r.contest.has_winner for r in rivals
+    )
+    if not rivals or (is_led and shows_skill(analysis.confidence, [result.tally for result in rivals])):
+        return infos
+    first = "The first player" if analysis.run.kind == "tournament" else tables[0].entrants[0].label
+    edge = {
+        "title": f"{first}'s win rate over the fair share",
+        "help": "Below 0, it wins less than luck would give.",
+    }
+    return {i: replace(i, **edge) if i.key == "skill" else i for i in infos if i.key != "skill_share"}
 
 
 def _design(analysis: Analysis) -> Section:
-    def measured(tables: Tables) -> list[MeasureInfo]:
-        """A variant can bring measures of its own, or another unit for the same one."""
-        results = analysis.played(tables)
-        return list(dict.fromkeys(i for r in results for i in measure_infos(r.table) if i.key in r.measures))
-
-    def halves(tables: Tables) -> Iterator[TextTable]:
+    def halves(tables: Tables, measured: dict[MeasureInfo, MeasureInfo]) -> Iterator[TextTable]:
         """All the measures side by side would not fit a screen."""
         for about, is_balance in (("Balance", True), ("The course of a game", False)):
-            infos = [info for info in measured(tables) if (info in BALANCE_MEASURES) == is_balance]
-            columns = [_measure_column(info, analysis.run.pace) for info in infos]
+            infos = [info for info in measured if (info in BALANCE_MEASURES) == is_balance]
+            columns = [_measure_column(info, measured[info].title, analysis.run.pace) for info in infos]
             title = f"{about}: {naming.lineup_title(analysis.run, tables)}"
             yield text_tables.by_table(analysis, title, tables, columns)
 
-    lineups = [tables for tables in _lineups(analysis) if analysis.played(tables)]
+    lineups = [(t, _measured(analysis, t)) for t in _lineups(analysis) if analysis.played(t)]
     return Section(
         "design",
         "For the designer",
         "Is the game fair, does skill count, and does it stay open to the end?",
         [],
-        [half for tables in lineups for half in halves(tables)],
+        [half for lineup in lineups for half in halves(*lineup)],
         ("measures",),
         definitions=list(
-            dict.fromkeys((i.title, f"{i.help.rstrip('.')}.") for tables in lineups for i in measured(tables))
+            dict.fromkeys((i.title, f"{i.help.rstrip('.')}.") for _, found in lineups for i in found.values())
         ),
     )
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reports import teams
 from reports.model import OUTCOMES, Columns, Measure, TableInfo
 
 WIN = 840  # divides by every number of winners up to 8, so shared wins stay whole numbers
@@ -27,6 +28,10 @@ def seat(index: int) -> str:
 
 def entrant(index: int) -> str:
     return f"entrant {index}"
+
+
+def team(index: int) -> str:
+    return f"team {index}"
 
 
 def amount(measure: Measure) -> str:
@@ -85,25 +90,26 @@ class Layout:
 
 def layout_of(table: TableInfo) -> Layout:
     ratios = tuple((amount(measure), cases(measure)) for measure in measures_of(table))
-    return _layout(table.players, len(table.entrants), ratios)
+    return _layout(table.players, len(table.entrants), len(teams.teams_of(table)), ratios)
 
 
 @lru_cache(maxsize=256)
-def _layout(players: int, entrant_count: int, ratios: tuple[tuple[str, str], ...]) -> Layout:
+def _layout(players: int, entrant_count: int, team_count: int, ratios: tuple[tuple[str, str], ...]) -> Layout:
     seats = [seat(index) for index in range(players)]
     entrants = [entrant(index) for index in range(entrant_count)]
-    wins = [*seats, *entrants, DECIDED]
+    sides = [team(index) for index in range(team_count)]
+    wins = [*seats, *entrants, *sides, DECIDED]
     names = [*wins, STALLED, STALLS, TURNS, ROUNDS, *(name for ratio in ratios for name in ratio)]
     rows = {name: row for row, name in enumerate(names)}
     products = [(name, name) for name in names]
-    products += [(seats[0], DECIDED), *combinations([*entrants, DECIDED], 2), (TURNS, ROUNDS), *ratios]
+    products += [(seats[0], DECIDED), *combinations([*entrants, DECIDED], 2), *combinations(sides, 2)]
+    products += [(TURNS, ROUNDS), *ratios]
+    bucketed = [DEALS, seats[0], *entrants, *sides, DECIDED, STALLS, TURNS, ROUNDS]
     return Layout(
         rows,
         scales={name: WIN if name in wins else 1 for name in names},
         pairs={(rows[left], rows[right]): place for place, (left, right) in enumerate(products)},
-        bucketed={
-            name: row for row, name in enumerate([DEALS, seats[0], *entrants, DECIDED, STALLS, TURNS, ROUNDS])
-        },
+        bucketed={name: row for row, name in enumerate(bucketed)},
     )
 
 
@@ -113,7 +119,7 @@ def per_deal(table: TableInfo, layout: Layout, games: Columns) -> NDArray[np.int
     deals = len(games["deal"]) // seatings
     sums = np.empty((len(layout.rows), deals), np.int64)
 
-    shares = _win_shares(table.seatings, len(table.entrants))
+    shares = _win_shares(table.seatings, table.sides, len(table.entrants), tuple(teams.teams_of(table)))
     cells = games["winners"].reshape(deals, seatings).T + (np.arange(seatings) << table.players)[:, None]
     wins = shares.shape[1]
     sums[:wins] = shares.take(cells, axis=0).sum(axis=0, dtype=np.int32).T
@@ -131,19 +137,27 @@ def _other_series(table: TableInfo, games: Columns) -> Iterator[NDArray[Any]]:
     yield games["outcome"] != OUTCOMES.index("won")
     yield games["turns"]
     yield games["rounds"]
+    games = {**games, "players": np.array(table.players)}
     for measure in measures_of(table):
         yield measure.amount(games)
         yield measure.cases(games)
 
 
 @lru_cache(maxsize=32)
-def _win_shares(seatings: tuple[tuple[int, ...], ...], entrants: int) -> NDArray[np.int32]:
-    """For each seating and set of winners: what each seat, each entrant and the whole table gets."""
-    players = len(seatings[0])
+def _win_shares(
+    seatings: tuple[tuple[int, ...], ...],
+    sides: tuple[int, ...],
+    entrants: int,
+    partners: tuple[teams.Team, ...],
+) -> NDArray[np.int32]:
+    """For each seating and set of winners: what each seat, entrant and team gets, and the whole table."""
+    players = len(sides)
     won = np.arange(1 << players)[:, None] >> np.arange(players) & 1
     by_seat = won * WIN // np.maximum(won.sum(axis=1, keepdims=True), 1)
-    blocks = [
-        np.column_stack([by_seat, by_seat @ np.eye(entrants, dtype=int)[list(seating)], by_seat.sum(axis=1)])
-        for seating in seatings
-    ]
+    blocks = []
+    for seating in seatings:
+        by_entrant = by_seat @ np.eye(entrants, dtype=int)[list(seating)]
+        seated = teams.team_by_seat(seating, sides)
+        by_team = [by_seat @ [one == other for other in seated] for one in partners]
+        blocks.append(np.column_stack([by_seat, by_entrant, *by_team, by_seat.sum(axis=1)]))
     return np.concatenate(blocks).astype(np.int32)

@@ -56,5 +56,4 @@ def _widest_reach(tally: Tally, confidence: Confidence) -> float:
     table = tally.table
     rates = [quantities.seat_rate(table, seat) for seat in range(table.players)]
     rates += [quantities.win_rate(table, entrant) for entrant in range(len(table.entrants))]
-    estimates = [confidence.estimate(rate.sample(tally)) for rate in rates]
-    return max(max(rate.high - rate.value, rate.value - rate.low) for rate in estimates)
+    return max(confidence.estimate(rate.sample(tally)).reach() for rate in rates)

@@ -1,4 +1,4 @@
-"""The summary that `--json` prints. Its keys are a public format: docs/statistics.md lists them."""
+"""The summary that `--json` prints. Its keys are a public format: docs/json.md lists them."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ from reports.findings import cautions, verdict
 from reports.intervals import Estimate
 from reports.lengths import Spread
 from reports.model import OUTCOMES, RunInfo, TableInfo, Value
+from reports.ratings import Rating
 from reports.results import measure_infos
 from reports.tally import Tally
 from reports.tournament import Tournament
@@ -57,9 +58,8 @@ def _settings(chosen: Mapping[str, Value]) -> Json:
 def _estimate(name: str, estimate: Estimate | None) -> Json:
     if estimate is None:
         return {name: None, "low": None, "high": None}
-    if math.isinf(estimate.high - estimate.low):
-        return {name: estimate.value, "low": None, "high": None}
-    return {name: estimate.value, "low": estimate.low, "high": estimate.high}
+    ends = {"low": estimate.low, "high": estimate.high}
+    return {name: estimate.value} | {key: end if math.isfinite(end) else None for key, end in ends.items()}
 
 
 def _table(analysis: Analysis, table: TableInfo) -> Json:
@@ -108,9 +108,18 @@ def _comparison(comparison: Comparison) -> Json:
                 "after": effect.after,
                 **_estimate("change", effect.change),
                 "verdict": effect.verdict,
+                "strategy": effect.strategy,
+                "is_skill": effect.is_skill,
             }
             for effect in comparison.effects
         },
+    }
+
+
+def _rating(rating: Rating | None) -> Json:
+    return _estimate("rating", rating) | {
+        "bound": rating and rating.bound,
+        "in_mean": bool(rating and rating.in_mean),
     }
 
 
@@ -119,7 +128,7 @@ def _tournament(tournament: Tournament) -> Json:
     return {
         "varied": _settings(table.varied),
         "variant": table.variant,
-        "ratings": [{"name": name} | _estimate("rating", tournament.ratings.get(name)) for name in names],
+        "ratings": [{"name": name} | _rating(tournament.ratings.get(name)) for name in names],
         "matrix": [[_estimate("win_rate", tournament.win_rates.get((a, b))) for b in names] for a in names],
         "cycles": [list(cycle) for cycle in tournament.cycles],
     }

@@ -7,16 +7,18 @@ from reports import heading, naming, quantities, text, text_tables
 from reports.analysis import Analysis, analyse
 from reports.findings import cautions, verdict
 from reports.model import RunInfo, TableInfo
+from reports.ratings import Rating
 from reports.results import TableResult
 from reports.tally import Tally
 from reports.text_tables import Column, TextTable, gap, share
 from reports.tournament import Tournament
 
-__all__ = ["Result", "TextTable", "result"]
+__all__ = ["Result", "TextTable", "result", "result_of"]
 
 _MOST_ROWS = 36
 _MOST_SKIPPED = 6
 _MOST_TOURNAMENTS = 4
+_MOST_RATINGS = 8
 _WIDTH = 100
 
 
@@ -29,7 +31,11 @@ class Result:
 
 
 def result(run: RunInfo, tallies: Sequence[Tally]) -> Result:
-    analysis = analyse(run, tallies)
+    return result_of(analyse(run, tallies))
+
+
+def result_of(analysis: Analysis) -> Result:
+    run = analysis.run
     lines = [
         f"{run.game_title}: {heading.players(analysis)}",
         f"{heading.size(analysis)}. Ranges and ± are 95% intervals.",
@@ -53,8 +59,8 @@ def _tables(analysis: Analysis) -> Iterator[TextTable]:
         yield from _one_table(*analysis.results.values())
     else:
         yield from text_tables.effects(analysis, ("minutes", "first_seat", "stalls", "skill", "win_rate"))
-        compared = {table.base for table in run.tables}
-        for tables in naming.lineups(run.tables).values():
+        compared = analysis.bases
+        for tables in analysis.lineups.values():
             if rest := [table for table in tables if table.base is None and table.index not in compared]:
                 yield _lineup(analysis, rest)
         yield from _unnamed_differences(analysis, [table for table in run.tables if table.index in compared])
@@ -63,14 +69,22 @@ def _tables(analysis: Analysis) -> Iterator[TextTable]:
 def _tournaments(tournaments: Sequence[Tournament]) -> Iterator[TextTable]:
     if len(tournaments) > _MOST_TOURNAMENTS:
         rows = [
-            [naming.place(t.tables[0]), ", ".join(f"{name} {r.value:+.0f}" for name, r in t.ratings.items())]
+            [naming.place(t.tables[0]), text.listed(map(_brief, t.ratings.items()), _MOST_RATINGS)]
             for t in tournaments
         ]
         yield TextTable("Ratings; the report has their intervals", ["Setting", "Best first"], rows, labels=2)
         return
     for tournament in tournaments:
-        table = text_tables.standings(tournament, intervals=True)
-        yield table if _width(table) <= _WIDTH else text_tables.standings(tournament, intervals=False)
+        if len(tournament.newcomers) == 1:
+            yield text_tables.against_field(tournament, *tournament.newcomers)
+            continue
+        tables = (text_tables.standings(tournament, intervals) for intervals in (True, False))
+        yield next((table for table in tables if _width(table) <= _WIDTH), text_tables.ranking(tournament))
+
+
+def _brief(rated: tuple[str, Rating]) -> str:
+    name, rating = rated
+    return f"{name} {text.one_sided(rating) if rating.bound else text.number(rating.value, 0, signed=True)}"
 
 
 def _width(table: TextTable) -> int:
@@ -111,7 +125,7 @@ def _lineup(analysis: Analysis, tables: Sequence[TableInfo]) -> TextTable:
     first = tables[0]
     minutes: Column = ("Minutes", lambda r: text.number(r.minutes.mean))
     first_seat: Column = ("First seat", lambda r: gap(r.measures.get("first_seat")))
-    stalls: Column = ("Stalls", lambda r: text.percent(r.measures["stalls"].value))
+    stalls: Column = ("Stalls", lambda r: text.percent(r.stall_share))
     turns: Column = ("Turns", lambda r: text.number(r.turns.mean))
     if quantities.is_self_play(first):
         columns = [minutes, first_seat, stalls, turns, ("Seat 0 wins", lambda r: share(r.seats[0]))]
@@ -120,7 +134,8 @@ def _lineup(analysis: Analysis, tables: Sequence[TableInfo]) -> TextTable:
         columns = [*text_tables.win_rate_columns(tables), fair, minutes, stalls]
     if len({result.tally.games for result in analysis.played(tables)}) > 1:
         columns.insert(len(first.entrants), ("Games", lambda r: f"{r.tally.games:,}"))
-    table = text_tables.by_table(analysis, naming.lineup_title(analysis.run, tables), tables, columns)
+    title = naming.lineup_title(analysis.run, tables)
+    table = text_tables.by_table(analysis, title, tables, columns, _MOST_ROWS)
     while _width(table) > _WIDTH and len(table.header) > table.labels + len(first.entrants):
         table = TextTable(table.title, table.header[:-1], [row[:-1] for row in table.rows], table.labels)
     return table
@@ -128,7 +143,7 @@ def _lineup(analysis: Analysis, tables: Sequence[TableInfo]) -> TextTable:
 
 def _unnamed_differences(analysis: Analysis, tables: Sequence[TableInfo]) -> Iterator[TextTable]:
     """For tables known only by what is varied: the other rules that differ in the run, such as defaults."""
-    keys = naming.differing([table for table in analysis.run.tables if table.base is None])
+    keys = set(analysis.differing)
     rows = {}
     for table in tables:
         settings = naming.settings_of(table).items()

@@ -64,9 +64,13 @@ def percent(share: float) -> str:
 
 
 def _decimals(estimate: Estimate) -> int:
-    """Enough to tell the ends of the interval apart."""
+    """Enough to tell the ends of the interval apart, and to show on which side of 0 each lies."""
     width = estimate.high - estimate.low
-    return next((decimals for decimals in (1, 2, 3, 4) if not 0 < width < 1.5 * 10**-decimals), 5)
+    nearest = min(abs(end) or math.inf for end in (estimate.low, estimate.high))
+    for decimals in (1, 2, 3, 4):
+        if not 0 < width < 1.5 * 10**-decimals and not 1e-9 < nearest < 0.5 * 10**-decimals:
+            return decimals
+    return 5
 
 
 def bounds(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
@@ -81,6 +85,13 @@ def with_interval(estimate: Estimate, unit: str = "", signed: bool = False) -> s
     return f"{number(estimate.value, _decimals(estimate), signed)}{unit} ({bounds(estimate, signed=signed)})"
 
 
+def one_sided(estimate: Estimate) -> str:
+    """For an interval that is open at one end."""
+    is_ceiling = math.isinf(estimate.low)
+    end = math.ceil(estimate.high) if is_ceiling else math.floor(estimate.low)
+    return f"{'at most' if is_ceiling else 'at least'} {number(end, 0, signed=True)}"
+
+
 def rate(estimate: Estimate) -> str:
     return with_interval(estimate.scaled(100), "%")
 
@@ -91,7 +102,7 @@ def points(estimate: Estimate, signed: bool = False) -> str:
 
 def plus_minus(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
     """For narrow cells. Gives the longer side of a lopsided interval."""
-    reach = max(estimate.high - estimate.value, estimate.value - estimate.low)
+    reach = estimate.reach()
     decimals = 2 if 0 < reach < 0.095 and abs(estimate.value) < 5 else 1
     shown = number(estimate.value, decimals, signed) + unit
     if reach == 0:

@@ -1,11 +1,11 @@
 """The tables that the terminal and the page both show, with every cell as plain text."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from reports import naming, text
+from reports import naming, teams, text
 from reports.analysis import Analysis
 from reports.comparisons import LENGTHS, Comparison, Effect
 from reports.intervals import Estimate
@@ -17,7 +17,7 @@ VERDICTS = {
     "changed": "changed",
     "negligible": "no real change",
     "unclear": "too few games",
-    "never_met": "never met",
+    "never_met": "no game changed",
     "identical": "identical",
 }
 EFFECT_TITLES = {
@@ -28,6 +28,8 @@ EFFECT_TITLES = {
     "skill": "Skill",
     "win_rate": "Win rate",
 }
+
+MOST_PAGE_ROWS = 300
 
 Column = tuple[str, Callable[[TableResult], str]]
 
@@ -41,12 +43,17 @@ class TextTable:
 
     def cut(self, most: int) -> "TextTable":
         """The first and last rows, around one that marks the gap."""
-        if len(self.rows) <= most + 1:
+        start, end = _left_out(len(self.rows), most)
+        if start == end:
             return self
-        rows = [*self.rows[: most - most // 3], ["…"] * len(self.header), *self.rows[-(most // 3) :]]
+        rows = [*self.rows[:start], ["…"] * len(self.header), *self.rows[end:]]
         return TextTable(
             f"{self.title} ({most:,} of {len(self.rows):,} rows)", self.header, rows, self.labels
         )
+
+
+def _left_out(rows: int, most: int) -> tuple[int, int]:
+    return (0, 0) if rows <= most + 1 else (most - most // 3, rows - most // 3)
 
 
 def share(estimate: Estimate | None) -> str:
@@ -58,15 +65,23 @@ def gap(estimate: Estimate | None) -> str:
 
 
 def by_table(
-    analysis: Analysis, title: str, tables: Sequence[TableInfo], columns: Sequence[Column]
+    analysis: Analysis,
+    title: str,
+    tables: Sequence[TableInfo],
+    columns: Sequence[Column],
+    most: int = MOST_PAGE_ROWS,
 ) -> TextTable:
-    """A row for each table, which says what sets it apart from the others in the run."""
+    """A row for each table, which says what sets it apart from the others in the run. Cut to `most`."""
     has_variants = any(table.variant for table in tables)
-    keys = naming.differing([table for table in analysis.run.tables if table.base is None])
-    keys = [key for key in keys if key in naming.settings_of(analysis.base_of(tables[0]))]
+    first = naming.settings_of(analysis.base_of(tables[0]))
+    keys = [key for key in analysis.differing if key in first]
     is_tournament = analysis.run.kind == "tournament"
-    rows = []
-    for table in tables:
+    rows: list[list[str]] = []
+    start, end = _left_out(len(tables), most)
+    for place, table in enumerate(tables):
+        if start <= place < end:
+            rows.append([])
+            continue
         settings, result = naming.settings_of(table), analysis.results.get(table.index)
         rows.append(
             [
@@ -78,7 +93,7 @@ def by_table(
             ]
         )
     labels = ["Table", *(["Players"] if is_tournament else []), *(["Variant"] if has_variants else []), *keys]
-    return TextTable(title, [*labels, *(name for name, _ in columns)], rows, len(labels))
+    return TextTable(title, [*labels, *(name for name, _ in columns)], rows, len(labels)).cut(most)
 
 
 def win_rate_columns(tables: Sequence[TableInfo]) -> list[Column]:
@@ -122,17 +137,32 @@ def _effects(comparisons: Sequence[Comparison], measures: Sequence[str]) -> Text
     rows = []
     for group in by_base.values():
         varied = [text.value(value) for value in group[0].tables[0].varied.values()]
-        befores = [next(filter(None, (c.effect(measure) for c in group)), None) for measure in measures]
+        befores = [_first_effect(group, measure) for measure in measures]
         rows.append([naming.BASE, *varied, *map(_before, befores), ""])
         if all([e.measure for e in c.effects][-1:] == ["win_rate"] for c in group):
             group.sort(key=lambda comparison: comparison.effects[-1].change.value)
-        rows += [
-            [c.variant, *varied, *(_change(c.effect(m)) for m in measures), VERDICTS[c.verdict]]
-            for c in group
-        ]
+        rows += [[c.variant, *varied, *(_change(c.effect(m)) for m in measures), _verdict(c)] for c in group]
     players = "; ".join(map(naming.who, comparisons[0].tables))
-    header = ["Variant", *keys, *(EFFECT_TITLES[measure] for measure in measures), "Verdict"]
+    titles = [effect_title([e for c in comparisons if (e := c.effect(measure))]) for measure in measures]
+    header = ["Variant", *keys, *titles, "Verdict"]
     return TextTable(f"Change from the base, rates in points ({players})", header, rows, 1 + len(keys))
+
+
+def _first_effect(comparisons: Sequence[Comparison], measure: str) -> Effect | None:
+    return next((found for c in comparisons if (found := c.effect(measure)) and found.applies), None)
+
+
+def effect_title(effects: Sequence[Effect]) -> str:
+    """For effects of one measure. A gain for the weaker player is no gain for skill."""
+    shown = [effect for effect in effects if effect.applies] or effects
+    if effects[0].measure == "skill" and not all(effect.is_skill for effect in shown):
+        return f"{effects[0].strategy}'s win rate over fair share"
+    return EFFECT_TITLES[effects[0].measure]
+
+
+def _verdict(comparison: Comparison) -> str:
+    is_hint = comparison.verdict == "unclear" and comparison.may_be_chance
+    return "may be chance" if is_hint else VERDICTS[comparison.verdict]
 
 
 def _before(effect: Effect | None) -> str:
@@ -146,28 +176,64 @@ def _before(effect: Effect | None) -> str:
 
 
 def _change(effect: Effect | None) -> str:
-    if effect is None:
+    if effect is None or not effect.applies:
         return text.MISSING
-    if effect.verdict in ("identical", "never_met"):
+    if effect.verdict == "identical":
         return "0"
     return text.plus_minus(effect.change, signed=True) if effect.measure in LENGTHS else gap(effect.change)
+
+
+def _rating(tournament: Tournament, name: str) -> str:
+    rating = tournament.ratings.get(name)
+    if rating is None:
+        return text.MISSING
+    return text.one_sided(rating) if rating.bound else text.plus_minus(rating, signed=True)
+
+
+def meeting(tournament: Tournament) -> str:
+    """How a row of the matrix met a column."""
+    return "against" if len(set(tournament.tables[0].sides)) == 2 else "at tables with"
+
+
+def _place(tournament: Tournament) -> str:
+    place = naming.place(tournament.tables[0])
+    return f" ({place})" if place else ""
 
 
 def standings(tournament: Tournament, intervals: bool) -> TextTable:
     """Ratings beside the matrix. Columns go by rank, since names would make it too wide."""
     rows = []
     for rank, name in enumerate(tournament.names, 1):
-        rating = tournament.ratings.get(name)
         rates = [tournament.win_rates.get((name, rival)) for rival in tournament.names]
         cells = [share(r) if intervals or r is None else text.percent(r.value) for r in rates]
-        rows.append(
-            [f"{rank} {name}", text.plus_minus(rating, signed=True) if rating else text.MISSING, *cells]
-        )
-    table = tournament.tables[0]
-    meeting = "against" if len(table.entrants) == 2 else "at tables with"
-    place = f" ({naming.place(table)})" if naming.place(table) else ""
+        rows.append([f"{rank} {name}", _rating(tournament, name), *cells])
     header = ["Strategy", "Rating", *(f"v {rank}" for rank in range(1, len(rows) + 1))]
-    return TextTable(f"Ratings, and each row's win rate {meeting} each column{place}", header, rows)
+    rate = "win rate for each seat" if teams.has_partners(tournament.tables[0]) else "win rate"
+    title = f"Ratings, and each row's {rate} {meeting(tournament)} each column{_place(tournament)}"
+    return TextTable(title, header, rows)
+
+
+def ranking(tournament: Tournament) -> TextTable:
+    """For a field too large for its matrix: how many rivals each met, clearly beats and clearly loses to."""
+    met = Counter(name for name, _ in tournament.win_rates)
+    beats, loses = (Counter(pair[side] for pair in tournament.beats) for side in (0, 1))
+    rows = [
+        [f"{rank} {name}", _rating(tournament, name), *(f"{count[name]:,}" for count in (met, beats, loses))]
+        for rank, name in enumerate(tournament.names, 1)
+    ]
+    header = ["Strategy", "Rating", "Rivals met", "Clearly beats", "Clearly loses to"]
+    return TextTable(f"Ratings{_place(tournament)}", header, rows)
+
+
+def against_field(tournament: Tournament, name: str) -> TextTable:
+    rates = tournament.win_rates
+    rows = [
+        [rival, share(rates.get((name, rival))), share(rates.get((rival, name))), _rating(tournament, rival)]
+        for rival in tournament.names
+        if rival != name
+    ]
+    header = ["Rival", f"{name} wins", "The rival wins", "Its rating"]
+    return TextTable(f"{name} against the field{_place(tournament)}", header, rows)
 
 
 def skipped(run: RunInfo) -> TextTable:

@@ -10,7 +10,9 @@ import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers. Markers repeat the distinction.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777")
@@ -70,10 +72,16 @@ def legend(axes: Axes, handles: Sequence[Artist], names: Sequence[str], title: s
     )
 
 
-def render(chart: Chart) -> tuple[bytes, bytes]:
-    """PNG and SVG."""
+def _missing_letters(figure: Figure) -> set[str]:
+    drawable = get_font(findfont(FontProperties())).get_charmap()
+    letters = {letter for words in figure.findobj(Text) for letter in words.get_text()}
+    return {letter for letter in letters if ord(letter) not in drawable and not letter.isspace()}
+
+
+def render(chart: Chart) -> tuple[bytes, bytes, set[str]]:
+    """PNG, SVG, and the letters that the PNG shows as boxes."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        # A name in a script that the font lacks is still right in the SVG, which keeps text as text.
+        # The caller gives one warning for all charts. The SVG keeps text as text, and so is still right.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(figsize=(_WIDTH, chart.height))
         chart.draw(figure.add_subplot())
@@ -88,4 +96,4 @@ def render(chart: Chart) -> tuple[bytes, bytes]:
         png, svg = io.BytesIO(), io.BytesIO()
         figure.savefig(png, format="png", dpi=160)
         figure.savefig(svg, format="svg", metadata={"Date": None})
-    return png.getvalue(), svg.getvalue()
+        return png.getvalue(), svg.getvalue(), _missing_letters(figure)

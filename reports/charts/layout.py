@@ -9,6 +9,7 @@ from typing import TypeVar
 from reports import naming, text
 from reports.charts import plots
 from reports.charts.canvas import COLOURS, Chart, rows_height
+from reports.contest import contenders
 from reports.intervals import Estimate
 from reports.model import RunInfo, Value
 from reports.results import TableResult
@@ -41,7 +42,7 @@ def spread_out(items: Sequence[Item], most: int) -> list[Item]:
 
 
 def subtitle(run: RunInfo, results: Results, *details: str) -> str:
-    players = "all pairings" if run.kind == "tournament" else naming.who(results[0].table)
+    players = "the tournament" if run.kind == "tournament" else naming.who(results[0].table)
     return " · ".join(filter(None, [players, *details]))
 
 
@@ -75,7 +76,7 @@ def row_names(run: RunInfo, results: Results) -> tuple[list[str], str]:
     for table in (result.table for result in results):
         varied = {key: table.varied[key] for key in keys}
         parts = [
-            " v ".join(entrant.label for entrant in table.entrants) if run.kind == "tournament" else "",
+            " v ".join(contenders(table)) if run.kind == "tournament" else "",
             (table.variant or naming.BASE) if has_variants(results) else "",
             ", ".join(map(text.value, varied.values())) if is_bare else text.settings(varied),
         ]

@@ -21,7 +21,7 @@ from reports.lengths import Distribution
 Series = tuple[str, Sequence[Estimate | None]]  # a name, and an estimate for each place on the axis
 
 _MOST_TICKS = 12
-_MOST_CELLS_WITH_TEXT = 9  # along a side
+MOST_CELLS_WITH_TEXT = 9  # along a side
 _DENSITY_BINS = 90
 
 
@@ -182,9 +182,15 @@ def heat_map(
         values[place] = estimate.value
     colours = matplotlib.colormaps["PuOr" if shades.diverges else "Blues"].with_extremes(bad="#f2f3f5")
     scale = Normalize(shades.low, shades.high)
-    mesh = axes.pcolormesh(values, cmap=colours, norm=scale, edgecolors="white", linewidth=1.5)
-    if max(values.shape) > _MOST_CELLS_WITH_TEXT:
-        axes.figure.colorbar(mesh, ax=axes, label=unit.strip())
+    is_large = max(values.shape) > MOST_CELLS_WITH_TEXT
+    # A grey cell would pass for an even result, where there is no figure to say otherwise.
+    colours = colours.with_extremes(bad="#9aa3ad") if is_large else colours
+    mesh = axes.pcolormesh(
+        values, cmap=colours, norm=scale, edgecolors="white", linewidth=0.4 if is_large else 1.5
+    )
+    if is_large:
+        # As an inset, since a colour bar's own grid cannot be laid out afterwards.
+        axes.figure.colorbar(mesh, cax=axes.inset_axes((1.03, 0, 0.03, 1)), label=unit.strip())
     else:
         for row, column in np.ndindex(values.shape):
             found = cells.get((row, column))
@@ -194,12 +200,17 @@ def heat_map(
             size = 9.5 if len(columns) <= 5 else 7.5
             words = words.replace(" ", "\n")
             axes.text(column + 0.5, row + 0.5, words, ha="center", va="center", color=ink, size=size)
-    names = [label(column, 16) for column in columns]
+    step = math.ceil(len(columns) / _MOST_TICKS)
+    names = [label(column, 16) for column in columns[::step]]
     is_crowded = sum(map(len, names)) > 36
-    axes.set_xticks(np.arange(len(columns)) + 0.5, names)
+    axes.set_xticks(np.arange(len(columns))[::step] + 0.5, names)
     if is_crowded:
         axes.tick_params(axis="x", labelrotation=90)
-    axes.set_yticks(np.arange(len(rows)) + 0.5, [label(row, 16) for row in rows])
+    axes.set_yticks(
+        np.arange(len(rows)) + 0.5,
+        [label(row, 26 if is_large else 16) for row in rows],
+        size=8 if is_large else 9.5,
+    )
     axes.set(xlabel=x_title, ylabel=y_title, ylim=(len(rows), 0))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
-from reports import naming, quantities
+from reports import naming, quantities, text_tables
 from reports.analysis import Analysis
 from reports.charts import layout, plots
 from reports.charts.canvas import Chart, rows_height
@@ -83,7 +84,8 @@ def _strategy_series(results: Results) -> list[plots.Series]:
 def _strategy_lines(run: RunInfo, results: Results, key: str) -> Chart:
     values = layout.values_of(results, key)
     places, ticks = layout.x_axis(values)
-    results = sorted(results, key=lambda result: values.index(result.table.varied[key]))
+    order = {value: place for place, value in enumerate(values)}
+    results = sorted(results, key=lambda result: order[result.table.varied[key]])
     draw = partial(
         plots.lines,
         places=places,
@@ -145,7 +147,7 @@ def lengths(run: RunInfo, results: Results) -> Iterator[Chart]:
 
 
 def endings(run: RunInfo, results: Results) -> Iterator[Chart]:
-    if any(result.measures["stalls"].value >= _STALLS_WORTH_A_CHART for result in results):
+    if any(result.stall_share >= _STALLS_WORTH_A_CHART for result in results):
         yield from layout.against_varied(
             run, results, _share_metric("stalls", "Games stalled or capped", "%")
         )
@@ -155,7 +157,7 @@ def effects(analysis: Analysis) -> Iterator[Chart]:
     found: dict[tuple[str, int], list[Effect]] = defaultdict(list)
     for measure in _EFFECT_TITLES:
         for comparison in analysis.comparisons:
-            if effect := comparison.effect(measure):
+            if (effect := comparison.effect(measure)) and effect.applies:
                 found[measure, effect.table.lineup].append(effect)
     for (measure, _), group in found.items():
         if measure == "stalls" and all(max(e.before, e.after) < _STALLS_WORTH_A_CHART for e in group):
@@ -173,6 +175,8 @@ def effects(analysis: Analysis) -> Iterator[Chart]:
         title = _EFFECT_TITLES[measure]
         if measure == "win_rate" and len(owners) == 1:
             title += f" of {owners.pop()}"
+        if measure == "skill" and not all(effect.is_skill for effect in group):
+            title = f"Change in {text_tables.effect_title(group)}"
         about = " · ".join(
             filter(None, [naming.who(group[0].table), shown_of(len(shown), len(group), "rows")])
         )
@@ -181,35 +185,64 @@ def effects(analysis: Analysis) -> Iterator[Chart]:
 
 def tournaments(analysis: Analysis) -> Iterator[Chart]:
     for tournament in spread_out(analysis.tournaments, MOST_PANELS):
-        if tournament.win_rates:
+        if len(tournament.newcomers) == 1:
+            yield _against_field(tournament, *tournament.newcomers)
+        elif tournament.win_rates:
             yield _matrix(tournament)
-        if tournament.ratings:
+        # A bound is no place on the scale.
+        if len(rated := [name for name, rating in tournament.ratings.items() if not rating.bound]) > 1:
+            shown = rated[:MOST_ROWS]
             draw = partial(
                 plots.dots,
-                rows=list(tournament.ratings),
-                series=[("", list(tournament.ratings.values()))],
+                rows=shown,
+                series=[("", [tournament.ratings[name] for name in shown])],
                 x_title="rating (400 points are odds of 10 to 1)",
                 from_zero=True,
             )
-            about = naming.place(tournament.tables[0])
-            yield Chart("ratings", "Bradley–Terry ratings", about, draw, rows_height(len(tournament.ratings)))
+            about = _about(tournament, shown_of(len(shown), len(tournament.names), "strategies"))
+            yield Chart("ratings", "Bradley–Terry ratings", about, draw, rows_height(len(shown)))
+
+
+def _about(tournament: Tournament, *details: str) -> str:
+    return " · ".join(filter(None, [*details, naming.place(tournament.tables[0])]))
+
+
+def _against_field(tournament: Tournament, name: str) -> Chart:
+    rivals = spread_out([rival for rival in tournament.names if rival != name], MOST_ROWS)
+    rates = [tournament.win_rates.get((name, rival)) for rival in rivals]
+    returns = [tournament.win_rates.get((rival, name)) for rival in rivals]
+    series = [
+        (who, [r and r.scaled(100) for r in found]) for who, found in ((name, rates), ("the rival", returns))
+    ]
+    draw = partial(plots.dots, rows=rivals, series=series, x_title="% of games won")
+    about = _about(tournament, shown_of(len(rivals), len(tournament.names) - 1, "rivals"))
+    return Chart("field", f"{name} against the field", about, draw, rows_height(len(rivals)) + 0.3)
 
 
 def _matrix(tournament: Tournament) -> Chart:
-    names, table = tournament.names, tournament.tables[0]
+    names = tournament.names[:MOST_ROWS]
     cells = {
-        (names.index(a), names.index(b)): rate.scaled(100) for (a, b), rate in tournament.win_rates.items()
+        (row, column): tournament.win_rates[name, rival].scaled(100)
+        for (row, name), (column, rival) in product(enumerate(names), repeat=2)
+        if (name, rival) in tournament.win_rates
     }
+    is_large = len(names) > plots.MOST_CELLS_WITH_TEXT
+    ranks = [str(rank) for rank in range(1, len(names) + 1)]
+    even = 100 / tournament.tables[0].players
     draw = partial(
         plots.heat_map,
-        rows=names,
-        columns=names,
+        rows=[f"{rank} {name}" for rank, name in zip(ranks, names, strict=True)] if is_large else names,
+        columns=ranks if is_large else names,
         cells=cells,
-        shades=plots.Shades.around(100 / table.players, [cell.value for cell in cells.values()], least=5),
-        x_title="",
+        shades=plots.Shades.around(even, [cell.value for cell in cells.values()], least=5),
+        x_title="rival's rank" if is_large else "",
         y_title="",
         unit="%",
     )
-    meeting = "against" if len(table.entrants) == 2 else "at tables with"
-    about = " · ".join(filter(None, [f"each row's win rate {meeting} each column", naming.place(table)]))
-    return Chart("matrix", "Head to head", about, draw, min(6.5, 1.8 + 0.42 * len(names)))
+    about = _about(
+        tournament,
+        f"each row's win rate {text_tables.meeting(tournament)} each column",
+        shown_of(len(names), len(tournament.names), "strategies"),
+    )
+    height = max(4.6, 1.5 + 0.16 * len(names)) if is_large else 1.8 + 0.42 * len(names)
+    return Chart("matrix", "Head to head", about, draw, height)

@@ -1,15 +1,16 @@
 """The verdict: plain sentences computed from the data, the most telling first."""
 
 from reports.analysis import Analysis
-from reports.findings import lineups, targets, tournaments, trends, variants
+from reports.findings import contests, handicaps, lineups, targets, tournaments, trends, variants
 
 
 def verdict(analysis: Analysis) -> list[str]:
     if not analysis.results:
         return ["No games have been played yet."]
     sentences = [
+        *contests.without_winners(analysis),
         *tournaments.findings(analysis),
-        *targets.handicaps(analysis),
+        *handicaps.findings(analysis),
         *targets.nearest_length(analysis),
         *variants.findings(analysis),
         *trends.findings(analysis),

@@ -24,10 +24,10 @@ def _unfinished(analysis: Analysis) -> Iterator[str]:
 
 def _broken(analysis: Analysis) -> Iterator[str]:
     broken = [result for result in analysis.results.values() if result.is_broken]
-    broken.sort(key=lambda result: -result.measures["stalls"].value)
+    broken.sort(key=lambda result: -result.stall_share)
     if not broken:
         return
-    worst = (f"{text.percent(r.measures['stalls'].value)} at {naming.table_name(r.table)}" for r in broken)
+    worst = (f"{text.percent(r.stall_share)} at {naming.table_name(r.table)}" for r in broken)
     tables = "1 table is" if len(broken) == 1 else f"{len(broken):,} tables are"
     yield (
         f"{tables} broken, with over {BROKEN_SHARE:.0%} of games stalled or capped: "

@@ -1,17 +1,21 @@
 """How a change is put into words."""
 
 from reports import text
-from reports.comparisons import LENGTHS, Verdict
+from reports.comparisons import LENGTHS, Verdict, may_be_chance
 from reports.intervals import Estimate
+from reports.model import Pace
+from reports.results import TableResult
+
+CHANCE = "among so many comparisons that may be chance"
 
 
-def subject(measure: str, strategy: str | None, before: float, players: str = "") -> str:
+def subject(measure: str, strategy: str | None, is_skill: bool, players: str = "") -> str:
     """`players` names the line-up, and is empty where the reader already knows it."""
     name = {
         "first_seat": "the first seat's advantage",
         "stalls": "stalls",
         # If the first strategy is the weaker, a gain for it is no gain for skill.
-        "skill": "what skill is worth" if before > 0 else f"{strategy}'s win rate over the fair share",
+        "skill": "what skill is worth" if is_skill else f"{strategy}'s win rate over the fair share",
         "win_rate": f"{strategy}'s win rate",
     }.get(measure, "a game")
     if not players:
@@ -23,6 +27,9 @@ def clause(measure: str, what: str, change: Estimate, verdict: Verdict) -> str:
     """The predicate of a sentence whose subject is the thing that was changed."""
     is_length = measure in LENGTHS
     change, unit = (change, f" {measure}") if is_length else (change.scaled(100), " points")
+    if may_be_chance(change, verdict):
+        size = text.with_interval(change, unit, signed=True)
+        return f"seems to move {'the length of ' if is_length else ''}{what} by {size}, though {CHANCE}"
     if verdict != "changed":
         verb = "barely moves" if verdict == "negligible" else "has no clear effect on"
         size = text.with_interval(change, unit, signed=True)
@@ -32,3 +39,10 @@ def clause(measure: str, what: str, change: Estimate, verdict: Verdict) -> str:
     if is_length:
         return f"{'lengthens' if rises else 'shortens'} {what} by {size}"
     return f"{'raises' if rises else 'lowers'} {what} by {size}"
+
+
+def longest_games(result: TableResult, pace: Pace) -> str:
+    """A clause to follow the mean length. Nothing if the games are few, or the longest are all alike."""
+    limit = result.minutes.p95
+    is_fair = result.tally.games >= 20 and result.tally.lengths.minutes(pace).share_over(limit) >= 0.025
+    return f"; 1 in 20 takes over {text.number(limit)} minutes" if is_fair else ""

@@ -1,42 +1,51 @@
-"""Who won a tournament, and whether its results go round in a circle."""
+"""Who won a tournament, what its ratings rest on, and whether its results go round in a circle."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
 from reports import naming, text
 from reports.analysis import Analysis
+from reports.findings import contests
+from reports.ratings import Rating
 from reports.tournament import Tournament
 
 _MOST_SETTINGS = 8
 _MOST_CYCLES = 2
+_MOST_NAMES = 4
 
 
 def findings(analysis: Analysis) -> Iterator[str]:
     for tournament in analysis.tournaments[:_MOST_SETTINGS]:
         place = naming.place(tournament.tables[0])
-        for sentence in _sentences(tournament):
+        for sentence in _sentences(analysis, tournament):
             yield f"With {place}: {sentence}" if place else sentence
     if len(analysis.tournaments) > _MOST_SETTINGS:
         yield f"The ratings table has {len(analysis.tournaments) - _MOST_SETTINGS:,} more settings."
 
 
-def _sentences(tournament: Tournament) -> Iterator[str]:
-    if not tournament.ratings:
-        yield "There are no ratings yet: too few of the tables have had a game with a winner."
-        return
-    leader, *rivals = tournament.names
-    rating = text.with_interval(tournament.ratings[leader], signed=True)
-    beaten = [rival for rival in rivals if (leader, rival) in tournament.beats]
-    if beaten == rivals:
-        closest = min(rivals, key=lambda rival: tournament.win_rates[leader, rival].value)
-        yield (
-            f"{leader} is the best, rated {rating}, and beats every other strategy. It does worst against "
-            f"{closest}, winning {text.rate(tournament.win_rates[leader, closest])} to "
-            f"{text.rate(tournament.win_rates[closest, leader])}."
+def _sentences(analysis: Analysis, tournament: Tournament) -> Iterator[str]:
+    results = analysis.played(tournament.tables)
+    if tournament.has_fixed_partners:
+        yield "There are no ratings: with fixed partners, no strategy can be told from its partner."
+        yield from (
+            contests.at_one_table(r, r.contest, analysis.confidence)
+            for r in results[:_MOST_NAMES]
+            if r.contest
         )
-    else:
-        standings = [_standing(tournament, leader, rival) for rival in rivals if rival not in beaten]
-        yield f"{leader} has the highest rating, {rating}, but {text.listed(standings, 4)}."
+        return
+    if not tournament.ratings:
+        why = "are no ratings: the games with a winner are too few or too one-sided to compare everyone"
+        is_waiting = len(results) < len(tournament.tables)
+        yield (
+            "There are no ratings yet: too few of the tables have played." if is_waiting else f"There {why}."
+        )
+    elif tournament.is_round_robin:
+        yield _leader(tournament)
+    if not tournament.is_round_robin:
+        yield from (_against_the_field(tournament, name) for name in tournament.newcomers[:_MOST_NAMES])
+        yield _never_met(tournament)
+    yield from _scale(tournament)
     for cycle in tournament.cycles[:_MOST_CYCLES]:
         links = (
             f"{a} beats {b} with {text.rate(tournament.win_rates[a, b])}"
@@ -44,12 +53,87 @@ def _sentences(tournament: Tournament) -> Iterator[str]:
         )
         yield f"There is a cycle, which no rating can show: {text.listed(links)}."
     if len(tournament.cycles) > _MOST_CYCLES:
-        yield f"The matrix holds {text.counted(len(tournament.cycles) - _MOST_CYCLES, 'more cycle')}."
+        yield f"There are at least {text.counted(len(tournament.cycles) - _MOST_CYCLES, 'more cycle')}."
 
 
-def _standing(tournament: Tournament, leader: str, rival: str) -> str:
-    if (leader, rival) not in tournament.win_rates:
-        return f"has yet to play {rival}"
-    verb = "loses to" if (rival, leader) in tournament.beats else "is not clearly better than"
-    rates = tournament.win_rates
-    return f"{verb} {rival}, at {text.rate(rates[leader, rival])} to {text.rate(rates[rival, leader])}"
+def _rating(rating: Rating) -> str:
+    return text.one_sided(rating) if rating.bound else text.with_interval(rating, signed=True)
+
+
+def _rated(tournament: Tournament, name: str) -> str:
+    """Nothing for a strategy that is itself the zero of the scale."""
+    rating = tournament.ratings.get(name)
+    return f", rated {_rating(rating)}," if rating and rating.reach() else ""
+
+
+def _leader(tournament: Tournament) -> str:
+    leader, *rivals = tournament.names
+    rates, rated = tournament.win_rates, _rated(tournament, leader)
+    if unbeaten := [rival for rival in rivals if (leader, rival) not in tournament.beats]:
+        unbeaten.sort(key=lambda rival: (rival, leader) not in tournament.beats)
+        standings = [_standing(tournament, leader, rival) for rival in unbeaten[:_MOST_NAMES]]
+        if rest := unbeaten[_MOST_NAMES:]:
+            standings.append(f"has not been shown to beat {len(rest):,} more")
+        return f"{leader}{rated} comes first, but {'; '.join(standings)}."
+    closest = min(rivals, key=lambda rival: tournament.leads[leader, rival].value)
+    return (
+        f"{leader} is the best{rated} and beats every other strategy. Its narrowest lead is over {closest}, "
+        f"winning {text.rate(rates[leader, closest])} to {text.rate(rates[closest, leader])}."
+    )
+
+
+def _outcome(tournament: Tournament, name: str, rival: str) -> str:
+    """A verb phrase with a place for the rival."""
+    if (name, rival) not in tournament.win_rates:
+        return "has yet to play {}"
+    if (name, rival) in tournament.beats or (rival, name) in tournament.beats:
+        return "beats {}" if (name, rival) in tournament.beats else "loses to {}"
+    if not tournament.win_rates[name, rival].value + tournament.win_rates[rival, name].value:
+        return "had no game with a winner against {}"
+    lead = tournament.leads[name, rival]
+    if lead.excludes_zero():
+        verb = "leads" if lead.value > 0 else "trails"
+        return verb + " {} by a gap that, among so many pairs, may be chance"
+    return "is not clearly better or worse than {}"
+
+
+def _standing(tournament: Tournament, name: str, rival: str) -> str:
+    words, rates = _outcome(tournament, name, rival).format(rival), tournament.win_rates
+    if (name, rival) not in rates:
+        return words
+    return f"{words}, at {text.rate(rates[name, rival])} to {text.rate(rates[rival, name])}"
+
+
+def _against_the_field(tournament: Tournament, name: str) -> str:
+    rivals = defaultdict(list)
+    for rival in tournament.names:
+        if rival != name:
+            rivals[_outcome(tournament, name, rival)].append(rival)
+    parts = (words.format(text.listed(found, 2 * _MOST_NAMES)) for words, found in sorted(rivals.items()))
+    return f"{name}{_rated(tournament, name)} {'; '.join(parts)}."
+
+
+def _never_met(tournament: Tournament) -> str:
+    count, met_all = len(tournament.names), tournament.newcomers
+    unmet = (count * (count - 1) - len(tournament.planned)) // 2
+    rest = [name for name in tournament.names if name not in met_all]
+    if unmet == len(rest) * (len(rest) - 1) // 2 and met_all:
+        opening = f"{text.listed(rest, _MOST_NAMES)} did not play each other"
+    else:
+        opening = f"{text.counted(unmet, 'pair')} of strategies did not meet"
+    return f"{opening}, so the order of their ratings does not say which of them beats which."
+
+
+def _scale(tournament: Tournament) -> Iterator[str]:
+    rated = tournament.ratings
+    for bound, verb in (("at_least", "lost"), ("at_most", "won")):
+        if names := [name for name, rating in rated.items() if rating.bound == bound]:
+            who, has = text.listed(names, _MOST_NAMES), "has a bound" if len(names) == 1 else "have bounds"
+            yield f"{who} {verb} no game against the rated strategies, and so {has} only."
+    if rated and (unrated := [name for name in tournament.names if name not in rated]):
+        yield f"The games give no rating for {text.listed(unrated, _MOST_NAMES)}."
+    if left_out := [name for name, rating in rated.items() if not rating.in_mean]:
+        anchor = [name for name in rated if name not in left_out]
+        scale = f"The ratings average 0 without {text.listed(left_out, _MOST_NAMES)}, whose"
+        scale = f"The ratings put {anchor[0]} at 0, since the others'" if len(anchor) == 1 else scale
+        yield f"{scale} results are too one-sided to set the scale."

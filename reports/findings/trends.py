@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import fmean
 
 from reports import naming, quantities, text
 from reports.analysis import Analysis
-from reports.comparisons import judge, matters
-from reports.findings.clauses import clause, subject
-from reports.findings.targets import handicapped
+from reports.comparisons import judge, matters, may_be_chance
+from reports.contest import shows_skill
+from reports.findings.clauses import CHANCE, clause, subject
+from reports.findings.handicaps import handicapped
 from reports.model import TableInfo, Value
 from reports.paired import Paired
 from reports.results import TableResult
@@ -23,7 +25,8 @@ class _Trend:
     steps: Sequence[Step]
     measure: str
     entrant: int
-    before: float
+    threshold: float  # the smallest change that matters
+    is_skill: bool
     changes: Sequence[Paired]  # one for each step
 
     @property
@@ -32,7 +35,7 @@ class _Trend:
 
     def subject(self, analysis: Analysis) -> str:
         strategy = self.table.entrants[self.entrant].label
-        return subject(self.measure, strategy, self.before, analysis.who(self.table))
+        return subject(self.measure, strategy, self.is_skill, analysis.who(self.table))
 
     @property
     def opening(self) -> str:
@@ -54,8 +57,8 @@ def findings(analysis: Analysis) -> Iterator[str]:
     sentences = defaultdict(list)
     for trend, sample, is_real in zip(trends, samples, real, strict=False):
         change = analysis.confidence.estimate(sample)
-        verdict = judge(change, is_real, matters(trend.measure, trend.before))
-        has_variants = any(table.base == trend.table.index for table in analysis.run.tables)
+        verdict = judge(change, is_real, trend.threshold)
+        has_variants = trend.table.index in analysis.bases
         opening = trend.opening + (" under the base rules" if has_variants else "") + _moving_defaults(trend)
         if both_ways := _both_ways(analysis, trend):
             sentences[opening, ", depending on the other settings"].append(both_ways)
@@ -73,11 +76,12 @@ def _trends(analysis: Analysis) -> Iterator[_Trend]:
         table = tables[0]
         for key in table.varied:
             steps = _steps(analysis.played(tables), key)
-            if not steps or handicapped(table, key) is not None:
+            if not steps or key in handicapped(table):
                 continue
             if quantities.is_self_play(table) or key not in has_length:
                 yield _trend(analysis, key, steps, "minutes", 0)
-            if not quantities.is_self_play(table):
+            steps = [step for step in steps if all(result.contest for result in step)]
+            if steps:
                 owners = [i for i, e in enumerate(table.entrants) if key.rpartition(".")[0] == e.label]
                 is_skill = not owners and not quantities.has_fixed_seats(table)
                 yield _trend(analysis, key, steps, "skill" if is_skill else "win_rate", (*owners, 0)[0])
@@ -107,7 +111,11 @@ def _trend(analysis: Analysis, key: str, steps: Sequence[Step], measure: str, en
 
     befores = [mean(first) for first, _ in steps]
     changes = [mean(last) - before for (_, last), before in zip(steps, befores, strict=True)]
-    return _Trend(key, steps, measure, entrant, Paired.average(befores).mean, changes)
+    ends = [[result.tally for result in end] for end in zip(*steps, strict=True)]
+    decided = fmean(max(first.decided, last.decided) for first, last in steps)
+    threshold = matters(measure, fmean(before.mean for before in befores), decided)
+    is_skill = measure == "skill" and shows_skill(analysis.confidence, *ends)
+    return _Trend(key, steps, measure, entrant, threshold, is_skill, changes)
 
 
 def _size(analysis: Analysis, trend: _Trend, change: Paired) -> str:
@@ -119,7 +127,7 @@ def _size(analysis: Analysis, trend: _Trend, change: Paired) -> str:
 
 def _both_ways(analysis: Analysis, trend: _Trend) -> str:
     """A clause for a setting with opposite effects, whose average would mislead. Otherwise nothing."""
-    threshold = matters(trend.measure, trend.before)
+    threshold = trend.threshold
     steps = [analysis.confidence.estimate(change.sample(), len(trend.changes)) for change in trend.changes]
     if len({step.value > 0 for step in steps if step.excludes_zero() and abs(step.value) > threshold}) < 2:
         return ""
@@ -137,7 +145,7 @@ def _moving_defaults(trend: _Trend) -> str:
 
 def _averaged_over(analysis: Analysis, trend: _Trend) -> str:
     """The other settings, with their values where skipped tables left only some of them."""
-    lineup = [table for table in analysis.run.tables if table.lineup == trend.table.lineup]
+    lineup = analysis.lineups[trend.table.lineup]
     fixed, averaged = [], []
     for key in trend.table.varied:
         if key == trend.key:
@@ -175,8 +183,8 @@ def _grid_sentence(analysis: Analysis, trend: _Trend, ends: tuple[int, int], is_
     small, large = (trend.changes[end] for end in ends)
     small_name, large_name = ("×".join(str(trend.steps[end][0].table.rules[a]) for a in axes) for end in ends)
     size = partial(_size, analysis, trend)
-    threshold = matters(trend.measure, trend.before)
-    verdict = judge(analysis.confidence.estimate((large - small).sample()), is_real, threshold)
+    difference = analysis.confidence.estimate((large - small).sample())
+    verdict = judge(difference, is_real, trend.threshold)
     what, degree = trend.subject(analysis), "more" if abs(large.mean) > abs(small.mean) else "less"
     if trend.measure == "minutes":
         what, degree = f"the length of {what}", f"{degree} to the length"
@@ -184,6 +192,10 @@ def _grid_sentence(analysis: Analysis, trend: _Trend, ends: tuple[int, int], is_
         "changed": f"it matters {degree} on the bigger grid",
         "negligible": "the size of the grid makes no difference that matters",
     }.get(verdict, "not enough games to tell whether the size of the grid matters")
+    if may_be_chance(difference, verdict):
+        conclusion = CHANCE
+    elif verdict == "changed" and small.mean * large.mean < 0:
+        conclusion = "its effect depends on the size of the grid"
     rest = {key: value for key, value in trend.table.varied.items() if key not in (*axes, trend.key)}
     return (
         f"{trend.opening}{naming.at(rest)} changes {what} by {size(small)} on "

@@ -1,12 +1,14 @@
 """What each variant does to the game, and what each habit is worth to a player."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from reports import naming, text
 from reports.analysis import Analysis
-from reports.comparisons import LENGTHS, Comparison, Effect, changed_entrant, matters
-from reports.findings.clauses import clause, subject
+from reports.comparisons import LENGTHS, Comparison, Effect, changed_entrant
+from reports.findings.clauses import CHANCE, clause, subject
+from reports.intervals import Sample
+from reports.model import TableInfo
 
 _MOST_SENTENCES = 24
 _MOST_NAMES = 8
@@ -21,18 +23,21 @@ def findings(analysis: Analysis) -> Iterator[str]:
             habits[effect.table.lineup, effect.strategy].append((name, effect))
         elif comparison.verdict == "changed":
             changed.append((name, comparison))
+        elif comparison.verdict == "unclear" and comparison.may_be_chance:
+            rest["chance"].append((name, comparison))
         else:
             rest[comparison.verdict].append((name, comparison))
     for ranking in habits.values():
-        yield from _ranked(ranking)
+        yield from _ranked(analysis, ranking)
 
     if len(changed) > 4:
         changed.sort(key=lambda item: -max(map(_weight, item[1].deciding)))
     for name, comparison in changed[:_MOST_SENTENCES]:
         yield _changed(name, comparison)
     if len(changed) > _MOST_SENTENCES:
-        yield f"{text.counted(len(changed) - _MOST_SENTENCES, 'more variant')} changed the game by less."
+        yield f"{text.counted(len(changed) - _MOST_SENTENCES, 'more variant')} changed the game too."
     yield from _unchanged(rest["negligible"], "No change that matters from {}")
+    yield from _may_be_chance(rest["chance"])
     yield from _unchanged(rest["unclear"], "Not enough games to tell what {} changes")
     yield from _never_met(analysis, names)
     if same := [name for name, _ in rest["identical"]]:
@@ -51,25 +56,29 @@ def comparison_names(comparisons: Sequence[Comparison]) -> list[str]:
 
 def _habit_effect(comparison: Comparison) -> Effect | None:
     effect = comparison.effect("win_rate")
-    return effect if effect and changed_entrant(effect.table) is not None else None
+    return effect if effect and effect.applies and changed_entrant(effect.table) is not None else None
 
 
 def _weight(effect: Effect) -> float:
     """The size of a change, in units of the smallest that matters."""
-    threshold = matters(effect.measure, effect.before)
-    return abs(effect.change.value) / threshold if effect.verdict == "changed" and threshold else 0
+    return (
+        abs(effect.change.value) / effect.threshold if effect.verdict == "changed" and effect.threshold else 0
+    )
 
 
 def _changed(name: str, comparison: Comparison) -> str:
     real = [effect for effect in comparison.deciding if effect.verdict == "changed"]
     sentence = f"{name} {text.listed(map(_effect_clause, real))}"
-    if unclear := [_noun(effect) for effect in comparison.deciding if effect.verdict == "unclear"]:
-        sentence += f"; not enough games to tell about {text.listed(unclear)}"
+    unclear = [effect for effect in comparison.deciding if effect.verdict == "unclear"]
+    if hinted := [_noun(effect) for effect in unclear if effect.may_be_chance]:
+        sentence += f"; the change in {text.listed(hinted)} may be chance"
+    if unknown := [_noun(effect) for effect in unclear if not effect.may_be_chance]:
+        sentence += f"; not enough games to tell about {text.listed(unknown)}"
     return f"{sentence}."
 
 
 def _effect_clause(effect: Effect) -> str:
-    what = subject(effect.measure, effect.strategy, effect.before)
+    what = subject(effect.measure, effect.strategy, effect.is_skill)
     words = clause(effect.measure, what, effect.change, effect.verdict)
     if effect.measure in LENGTHS and effect.before:
         return f"{words} or {abs(effect.change.value) / effect.before:.0%}"
@@ -78,7 +87,18 @@ def _effect_clause(effect: Effect) -> str:
 
 def _noun(effect: Effect) -> str:
     nouns = {"minutes": "length", "first_seat": "first seat", "win_rate": f"{effect.strategy}'s win rate"}
+    nouns["skill"] = "skill" if effect.is_skill else nouns["win_rate"]
     return nouns.get(effect.measure, effect.measure)
+
+
+def _may_be_chance(group: Sequence[tuple[str, Comparison]]) -> Iterator[str]:
+    if len(group) > 3:
+        names = text.listed((name for name, _ in group), _MOST_NAMES)
+        yield f"Each of {names} seems to change something, but {CHANCE}."
+        return
+    for name, comparison in group:
+        sizes = (f"{_noun(e)} by {_size(e)}" for e in comparison.deciding if e.may_be_chance)
+        yield f"{name} seems to change {text.listed(sizes)}, but {CHANCE}."
 
 
 def _unchanged(group: Sequence[tuple[str, Comparison]], opening: str) -> Iterator[str]:
@@ -87,8 +107,10 @@ def _unchanged(group: Sequence[tuple[str, Comparison]], opening: str) -> Iterato
         return
     for name, comparison in group:
         shown = [effect for effect in comparison.deciding if effect.verdict == comparison.verdict]
+        shown = shown or comparison.deciding
         sizes = "; ".join(f"{_noun(effect)} {_size(effect)}" for effect in shown)
-        yield f"{opening.format(name)}: {sizes or 'it has yet to be played'}."
+        waiting = "" if comparison.is_whole else "; some of its tables have yet to play"
+        yield f"{opening.format(name)}: {sizes + waiting if sizes else 'it has yet to be played'}."
 
 
 def _size(effect: Effect) -> str:
@@ -104,17 +126,25 @@ def _never_met(analysis: Analysis, names: Sequence[str]) -> Iterator[str]:
         unmet = {e.table.index: e.table for e in comparison.effects if e.verdict == "never_met"}
         if unmet and not _habit_effect(comparison):
             players = text.listed(map(naming.who, unmet.values()))
-            games = sum(analysis.results[index].tally.games for index in unmet)
-            groups[players, comparison.try_instead].append((name, games))
+            groups[players, comparison.try_instead].append((name, unmet.values()))
     for (players, instead), found in groups.items():
+        unmet_names = text.listed((name for name, _ in found), _MOST_NAMES)
+        most = _most_deals(analysis, [table for _, tables in found for table in tables])
         yield (
-            f"These players ({players}) never meet {text.listed((name for name, _ in found), _MOST_NAMES)}: "
-            f"{text.counted(sum(games for _, games in found), 'game')} went exactly as under the base rules"
-            f"{f'; try {instead}' if instead else ''}."
+            f"These players ({players}) rarely or never meet {unmet_names}: "
+            f"every game ended as under the base rules, so {'it' if len(found) == 1 else 'each'} changes "
+            f"{most}{f'; try {instead}' if instead else ''}."
         )
 
 
-def _ranked(habits: Sequence[tuple[str, Effect]]) -> Iterator[str]:
+def _most_deals(analysis: Analysis, tables: Iterable[TableInfo]) -> str:
+    """How common something could be, and yet not turn up at any of these tables."""
+    deals = min(result.tally.deals for result in analysis.played(tables))
+    share = analysis.confidence.estimate(Sample(0, 0, deals, 0, 1)).high
+    return f"at most 1 deal in {int(1 / share):,}" if share < 0.5 else "an unknown share of deals"
+
+
+def _ranked(analysis: Analysis, habits: Sequence[tuple[str, Effect]]) -> Iterator[str]:
     ranking = sorted(habits, key=lambda item: item[1].change.value)
     first = ranking[0][1]
     if len(ranking) > 1:
@@ -123,8 +153,11 @@ def _ranked(habits: Sequence[tuple[str, Effect]]) -> Iterator[str]:
             f"({naming.who(first.table)})."
         )
     for name, effect in ranking[:_MOST_SENTENCES]:
-        if effect.verdict in ("never_met", "identical"):
-            yield f"{name} changed none of {effect.strategy}'s games."
+        if effect.verdict == "never_met":
+            most = _most_deals(analysis, [effect.table])
+            yield f"{name} changed none of {effect.strategy}'s games, so it changes {most}."
+        elif effect.may_be_chance:
+            yield f"{name} seems to be worth {_size(effect)} to {effect.strategy}, but {CHANCE}."
         elif effect.verdict == "unclear":
             yield f"Not enough games to tell what {name} is worth to {effect.strategy}: {_size(effect)}."
         elif effect.verdict == "negligible":

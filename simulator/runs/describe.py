@@ -1,13 +1,15 @@
 """A run's record in the terms that reports understand."""
 
+import json
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from reports import model, naming
 
 from ..engine.game import Game
-from ..planning.plan import Table
+from ..planning.plan import Entrant, Table
 from .record import Record
 
 
@@ -21,6 +23,17 @@ def table_infos(record: Record) -> list[model.TableInfo]:
     return naming.told_apart([_table_info(record, index) for index in range(len(record.tables))])
 
 
+def _entrant(entrant: Entrant, seats: int, record: Record) -> model.Entrant:
+    code = record.strategies[entrant.source].fingerprint
+    settings = {
+        name: float(value) if isinstance(value, int) else value  # 0 and 0.0 are one setting
+        for name, value in {**entrant.params, **entrant.traits}.items()
+    }
+    identity = f"{code} {json.dumps(settings, sort_keys=True)}"
+    handicap = cast(int, entrant.traits.get("handicap", 0))
+    return model.Entrant(entrant.label, entrant.spec, seats, identity, handicap)
+
+
 def _table_info(record: Record, index: int) -> model.TableInfo:
     table, game = record.tables[index], record.game
     return model.TableInfo(
@@ -28,7 +41,7 @@ def _table_info(record: Record, index: int) -> model.TableInfo:
         players=table.players,
         rules=table.rules,
         entrants=tuple(
-            model.Entrant(entrant.label, entrant.spec, table.seatings[0].count(number))
+            _entrant(entrant, table.seatings[0].count(number), record)
             for number, entrant in enumerate(table.entrants)
         ),
         seatings=table.seatings,

@@ -36,7 +36,9 @@ def table(labels: Sequence[str] = ("good", "weak"), players: int | None = None, 
         index=0,
         players=players,
         rules={key: settings.get(key, value) for key, value in DEFAULTS.items()},
-        entrants=tuple(Entrant(label, label, seats.count(index)) for index, label in enumerate(labels)),
+        entrants=tuple(
+            Entrant(label, label, seats.count(index), label) for index, label in enumerate(labels)
+        ),
         seatings=tuple(sorted(set(permutations(seats)))),
         sides=tuple(range(players)),
         lineup=0,
@@ -44,6 +46,23 @@ def table(labels: Sequence[str] = ("good", "weak"), players: int | None = None, 
         measures=(MARGIN,),
     )
     return replace(info, **fields)
+
+
+def partnered(labels: Sequence[str], **fields: Any) -> TableInfo:
+    """A label for each seat. Partners sit opposite each other."""
+    names = list(dict.fromkeys(labels))
+    seats, half = [names.index(label) for label in labels], len(labels) // 2
+
+    def pairs(seating: Sequence[int]) -> list[list[int]]:
+        return sorted(sorted(seating[side::half]) for side in range(half))
+
+    return table(
+        players=len(labels),
+        entrants=tuple(Entrant(name, name, labels.count(name), name) for name in names),
+        seatings=tuple(order for order in dict.fromkeys(permutations(seats)) if pairs(order) == pairs(seats)),
+        sides=tuple(seat % half for seat in range(len(labels))),
+        **fields,
+    )
 
 
 def run(tables: Sequence[TableInfo], **fields: Any) -> RunInfo:
@@ -98,6 +117,8 @@ def play(
     shared = cards.random((deals, 1, 6))
     draws = np.where(own.random((*shape, 1)) < luck, shared, own.random((*shape, 6)))
     odds = np.array(strengths or [1.0] * len(info.entrants), float)[seatings]
+    partners = np.equal.outer(info.sides, info.sides)
+    odds = np.prod(odds[:, None, :] ** (partners / partners.sum(axis=1)), axis=2)
     odds[:, 0] *= first_seat
     winner = (draws[..., :1] > odds.cumsum(axis=1) / odds.sum(axis=1, keepdims=True)).sum(axis=2)
     stalled = draws[..., 1] < stalls
@@ -105,7 +126,7 @@ def play(
         "deal": np.arange(deals)[:, None],
         "seating": np.arange(len(seatings)),
         "outcome": stalled,
-        "winners": np.where(stalled, 0, 1 << winner),
+        "winners": np.where(stalled, 0, (partners << np.arange(info.players)).sum(axis=1)[winner]),
         "turns": np.rint(turns * (0.5 + (draws[..., 2] + draws[..., 3]) / 2)),
         "rounds": 1 + (draws[..., 3] > 0.5),
         "trailing": 1 << (draws[..., 4] * info.players).astype(int),

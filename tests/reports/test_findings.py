@@ -153,12 +153,6 @@ def test_an_unfinished_run_gives_strict_json_of_the_same_shape(kind, deals):
     assert not re.search(r"\b(nan|inf|None)\b", repr(result(run, tallies)))
 
 
-def test_two_labels_for_one_strategy_are_called_self_play():
-    copies = toy.table(entrants=(Entrant("a", "greedy", 1), Entrant("b", "greedy", 1)))
-    assert "self-play" in shown([copies], 10).heading
-    assert "self-play" not in shown([toy.table()], 10).heading
-
-
 def test_a_gain_for_the_weaker_player_is_not_called_skill():
     tables = toy.crossed([["weak", "good"]], {"stock": [10, 30]})
     first = shown(tables, 2000, lambda table: {"strengths": [1, table.rules["stock"] / 5]}).verdict[0]

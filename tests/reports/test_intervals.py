@@ -3,9 +3,11 @@ import pytest
 from scipy import stats
 
 from reports import quantities
+from reports.comparisons import compare
 from reports.intervals import Confidence, Sample, student
-from reports.paired import Paired
-from reports.results import table_result
+from reports.lengths import Distribution
+from reports.paired import Paired, pooled
+from reports.results import TableResult
 
 from . import synthetic as toy
 
@@ -37,7 +39,7 @@ def test_95_percent_intervals_cover_when_seatings_share_their_luck():
     truths |= {"skill_share": 0.25, "stalls": 0.1, "comeback": 1 / 3, "lead_changes": 2, "margin": 5}
     hits = []
     for seed in range(1000):
-        result = table_result(run, toy.played(table, 1500, seed, strengths=[2, 1], stalls=0.1, luck=0.8))
+        result = TableResult(run, toy.played(table, 1500, seed, strengths=[2, 1], stalls=0.1, luck=0.8))
         found = {"seat": result.seats[1], "strategy": result.strategies[0], **result.measures}
         found |= {"turns": result.mean_turns, "minutes": result.mean_minutes}
         hits.append([covers(found[name], truth) for name, truth in truths.items()])
@@ -57,6 +59,40 @@ def test_paired_differences_cover_even_when_one_table_has_more_deals(deals):
     assert np.mean(hits) == pytest.approx(0.95, abs=0.03)
 
 
+@pytest.mark.parametrize("touched", [0.002, 0.01, 0.05, 0.3])
+def test_a_change_of_length_is_covered_when_it_touches_few_deals(touched):
+    base, variant = toy.table(["a"]), toy.table(["a"], index=1, variant="v", base=0, changes={"stock": 1})
+    log, rng = toy.play(base, 500), np.random.default_rng(0)
+    before, hits = toy.tally_of(base, log), []
+    for _ in range(300):
+        added = rng.geometric(0.1, 500) * (rng.random(500) < touched)
+        after = toy.tally_of(variant, log | {"turns": log["turns"] + added})
+        (comparison,) = compare(toy.run([base, variant]), {0: before, 1: after})
+        hits.append(covers(comparison.effect("turns").change, 10 * touched))
+    assert np.mean(hits) >= 0.94
+
+
+@pytest.mark.parametrize("deals", [300, 3000, 30_000])
+def test_very_long_games_are_covered_though_the_median_is_uncertain(deals):
+    values = np.arange(1.0, 400)
+    chances = np.diff(stats.lognorm.cdf(np.arange(0.5, 400), 0.3, scale=80.45))
+    truth, rng = chances[values > 1.5 * 80].sum(), np.random.default_rng(0)
+    counts = rng.multinomial(deals, chances / chances.sum(), 1000)
+    assert (
+        np.mean([covers(Distribution(values, c).long_share(1.5, deals, 1.96), truth) for c in counts]) >= 0.95
+    )
+
+
+@pytest.mark.parametrize(("luck", "odds"), [(0, 3), (0.9, 3), (1, 3), (0.5, 60)])
+def test_an_average_over_short_tables_is_covered_whatever_luck_they_share(luck, odds):
+    tables, hits = toy.crossed([["a", "b"]], {"stock": range(6)}), []
+    for seed in range(150):
+        tallies = [toy.played(table, 10, seed, strengths=[odds, 1], luck=luck) for table in tables]
+        sample = pooled([(tally, quantities.win_rate(tally.table, 0)) for tally in tallies])
+        hits.append(covers(Confidence().estimate(sample), odds / (odds + 1)))
+    assert np.mean(hits) >= 0.94
+
+
 def test_pairing_removes_the_luck_that_tables_share():
     before = Paired.of(toy.played(toy.table(), 2000, luck=1), quantities.TURNS)
     after = Paired.of(toy.played(toy.table(index=1), 2000, luck=1, turns=57), quantities.TURNS)
@@ -71,7 +107,7 @@ def test_pairing_removes_the_luck_that_tables_share():
 @pytest.mark.parametrize("deals", [1, 500])
 def test_no_rate_has_an_interval_of_zero_width(how, deals):
     table = toy.table()
-    result = table_result(toy.run([table]), toy.played(table, deals, **how))
+    result = TableResult(toy.run([table]), toy.played(table, deals, **how))
     shares = [result.measures[key] for key in ("stalls", "long_game", "comeback") if key in result.measures]
     for rate in (*result.seats, *result.strategies, *shares):
         assert 0 <= rate.low <= rate.value <= rate.high <= 1

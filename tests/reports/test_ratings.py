@@ -1,4 +1,4 @@
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
@@ -7,6 +7,7 @@ from reports.intervals import Confidence
 from reports.ratings import ELO, ratings
 from reports.summary import summarize
 from reports.tally import Tally
+from reports.terminal import result
 
 from . import synthetic as toy
 
@@ -20,7 +21,29 @@ def groups(names, size=2):
 
 
 def strengths(table):
-    return [STRENGTHS[entrant.label] for entrant in table.entrants]
+    odds = STRENGTHS | {"never": 1e-40, "nor": 1e-80, "always": 1e40, "seldom": 0.004}
+    return [odds[entrant.label] for entrant in table.entrants]
+
+
+def pairings(names):
+    """Every way to split every four into two sides."""
+    seats = [
+        order for a, b, c, d in combinations(names, 4) for order in ((a, b, c, d), (a, c, b, d), (a, b, d, c))
+    ]
+    return [toy.partnered(order, index=index) for index, order in enumerate(seats)]
+
+
+def play(tables, deals=300, seed=0):
+    """A table's games depend on who plays, and not on its place in the list."""
+    return [
+        toy.played(t, deals, seed, strengths=strengths(t), dice=sum(ord(e.label[0]) for e in t.entrants))
+        for t in tables
+    ]
+
+
+def rated(tables, deals=300, seed=0):
+    names = {entrant.label for table in tables for entrant in table.entrants}
+    return ratings(list(names), play(tables, deals, seed), Confidence())
 
 
 def summary_of(tables, tallies):
@@ -62,11 +85,78 @@ def test_a_cycle_is_reported(names):
     assert "There is a cycle" in summary["verdict"][1]
 
 
-def test_a_clean_sweep_gets_a_finite_but_vague_rating():
-    tables = groups("ab")
-    best = ratings("ab", [toy.played(tables[0], 1000, strengths=[1, 1e-12])], Confidence())["a"]
-    assert 400 < best.value < 1000
-    assert best.high - best.low > 200
+def test_rating_intervals_cover_with_partners():
+    hits = []
+    for seed in range(100):
+        found = rated(pairings("abcd"), 60, seed)
+        hits += [found[name].low <= truth <= found[name].high for name, truth in TRUE_RATINGS.items()]
+    assert np.mean(hits) == pytest.approx(0.95, abs=0.03)
+
+
+def test_ratings_do_not_depend_on_the_order_of_names_or_tables():
+    tallies = play(groups([*STRENGTHS, "never", "nor"]))
+    expected = ratings([*STRENGTHS, "never", "nor"], tallies, Confidence())
+    for names in permutations(STRENGTHS):
+        found = ratings(["nor", *names, "never"], tallies[::-1], Confidence())
+        assert list(found) == list(expected) == ["d", "b", "c", "a", "never", "nor"]
+        assert [r.high for r in found.values()] == pytest.approx([r.high for r in expected.values()])
+
+
+@pytest.mark.parametrize("size", [2, 3])
+@pytest.mark.parametrize("others", [["never"], ["always"], ["never", "nor"]])
+def test_a_player_who_never_wins_or_never_loses_changes_nobody_else(size, others):
+    alone, joined = rated(groups("abc", size)), rated(groups([*"abc", *others], size))
+    assert {name: joined[name] for name in "abc"} == alone
+    assert {joined[name].bound for name in others} == {"at_least" if others == ["always"] else "at_most"}
+
+
+def test_a_player_who_seldom_wins_does_not_set_the_scale():
+    alone, joined = rated(groups("abc"), 2000), rated(groups([*"abc", "seldom"]), 2000)
+    assert not joined["seldom"].bound and not joined["seldom"].in_mean
+    for name, rating in alone.items():
+        assert (joined[name].low, joined[name].high) == pytest.approx((rating.low, rating.high), abs=2)
+
+
+def test_a_clean_sweep_gives_a_bound_that_moves_away_with_the_games():
+    tables = groups(["never", "a"])
+    few, many = (summary_of(tables, play(tables, deals)) for deals in (100, 10_000))
+    for summary, deals in ((few, 100), (many, 10_000)):
+        best, worst = summary["tournaments"][0]["ratings"]
+        assert (best["name"], best["rating"], worst["low"], worst["bound"]) == ("a", 0, None, "at_most")
+        assert worst["high"] == pytest.approx(-ELO * np.log(deals / 1.96**2), abs=0.1)
+        assert summary["verdict"][0].startswith("a is the best and beats")
+
+
+def test_partners_who_never_swap_get_no_ratings_but_their_sides_are_compared():
+    tables = pairings("abcd")[:1]
+    summary = summary_of(tables, play(tables))
+    (tournament,) = summary["tournaments"]
+    assert {rating["rating"] for rating in tournament["ratings"]} == {None}
+    assert tournament["matrix"][0][2]["win_rate"] is None
+    assert summary["verdict"][1].startswith("b with d beats a with c")
+
+
+def test_nothing_is_claimed_of_pairs_that_never_met():
+    tables = [toy.table(["c", rival], index=3 * index + 1) for index, rival in enumerate("abd")]
+    summary = summary_of(tables, play(tables, 3000))
+    (tournament,) = summary["tournaments"]
+    assert {r["name"]: r["rating"] for r in tournament["ratings"]} == pytest.approx(TRUE_RATINGS, abs=15)
+    assert [cell["win_rate"] is None for cell in tournament["matrix"][0]] == [True, True, False, True]
+    standing, caution = summary["verdict"]
+    assert standing.endswith("beats a; loses to d and b.")
+    assert caution.startswith("d, b and a did not play each other")
+
+
+def test_variants_find_their_bases_when_tables_are_left_out():
+    tables = [toy.table("ab", index=4), toy.table("ab", index=5, variant="v", base=4, changes={"stock": 9})]
+    shown = result(toy.run(tables, kind="tournament"), play(tables))
+    assert shown.tables[0].rows == [["v", "stock=9 (base 30)"]]
+
+
+def test_a_tournament_that_nobody_won_says_so():
+    tables = groups("abc")
+    verdict = summary_of(tables, [toy.played(table, 50, stalls=1) for table in tables])["verdict"]
+    assert [sentence.partition(":")[0] for sentence in verdict] == ["Nobody won", "There are no ratings"]
 
 
 def test_there_are_no_ratings_until_the_tables_link_everyone():

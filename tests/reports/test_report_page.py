@@ -1,4 +1,6 @@
+import codecs
 import csv
+import logging
 import re
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -62,6 +64,7 @@ def test_a_grid_study_gives_an_offline_page_whose_links_all_work(tmp_path):
     assert files == linked | {"report.html", "tables/notes.txt"}
     assert {"figures/length-grid-1.svg", "figures/seats-1.png", "tables/skipped.csv"} <= linked
     assert (tmp_path / "figures/seats-1.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "tables/tables.csv").read_bytes().startswith(b"table,")
     assert pd.read_csv(tmp_path / "tables/tables.csv")["levels"].tolist() == [2, 2, 3]
 
 
@@ -97,6 +100,40 @@ def test_a_tournament_page_has_its_matrix_and_ratings(tmp_path):
     write_report(run, tallies_of(run), tmp_path)
     assert {"Head to head", "Bradley–Terry ratings"} <= set(chart_text(tmp_path))
     assert pd.read_csv(tmp_path / "tables/ratings.csv")["rating"].sum() == pytest.approx(0, abs=1e-6)
+
+
+def test_a_large_tournament_has_a_page_and_one_warning_of_missing_letters(tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("cardsim"), "handlers", [caplog.handler])
+    monkeypatch.setattr(logging.getLogger("cardsim"), "propagate", False)
+    names = ["Žofie", "太郎", *"abcdefgh"]
+    run = toy.run(
+        [toy.table(pair, index=i) for i, pair in enumerate(combinations(names, 2))], kind="tournament"
+    )
+    page = Page(write_report(run, tallies_of(run, 5), tmp_path, excel=True))
+    assert "Clearly beats" in page.text and "rival's rank" in chart_text(tmp_path)
+    (warning,) = caplog.messages
+    assert "太 and 郎" in warning and "Ž" not in warning
+    assert (tmp_path / "tables/ratings.csv").read_bytes().startswith(codecs.BOM_UTF8 + b"variant,")
+
+
+def test_time_sat_out_counts_the_rounds_too():
+    def constant(key, unit, amount):
+        return toy.Ratio(key, key, "", unit, lambda g: 0 * g["deal"] + amount, lambda g: g["rounds"] > 0)
+
+    run = toy.run([toy.table(measures=(constant("out", "turns", 20), constant("out_rounds", "rounds", 3)))])
+    (design,) = (part for part in sections(analyse(run, tallies_of(run))) if part.key == "design")
+    assert "20.0 (about 8.0 min)" in design.tables[1].rows[0]
+
+
+@pytest.mark.parametrize(
+    ("odds", "title"), [(3, "What skill is worth"), (1 / 3, "a's win rate over the fair share")]
+)
+def test_the_page_speaks_of_skill_only_for_the_stronger_player(odds, title):
+    table = toy.table("ab")
+    parts = sections(analyse(toy.run([table]), [toy.played(table, 300, strengths=[odds, 1])]))
+    (header,) = (part.tables[0].header for part in parts if part.key == "design")
+    assert header[2] == f"{title}, points"
+    assert ("Skill against luck" in header) == (odds > 1)
 
 
 @pytest.mark.parametrize("deals", [0, 1])

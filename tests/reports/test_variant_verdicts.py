@@ -82,7 +82,7 @@ def test_the_four_verdicts_are_told_apart():
 def test_a_rule_that_only_one_lineup_meets_is_flagged_for_the_other():
     tables = tables_for({"rare": {"refill": False}}, try_instead="random")
     summary = summary_of(tables, 500, lambda table: {"dice": table.index == 3})
-    assert any("(good self-play) never meet “rare”" in sentence for sentence in summary["verdict"])
+    assert any("(good self-play) rarely or never meet “rare”" in sentence for sentence in summary["verdict"])
 
 
 def test_skill_is_measured_from_each_tables_own_fair_share():

@@ -1,12 +1,26 @@
 """Santoska, as the rest of the program sees it."""
 
-from ...engine.game import Game, Measure, margin_measure
+from typing import Any
+
+from ...engine.game import Columns, Game, Measure, margin_measure
 from . import options
 from .legality import BROKEN_RULES
 from .match import play_match
 from .narration import NARRATION
 from .state import SantoskaResult, Table
 from .view import View
+
+
+def _rounds_sat_out(log: Columns) -> Any:
+    """The log counts only the turns that were sat out, so the rounds are estimated from them.
+
+    A round's turns are taken to grow in step with its players, who go out at even intervals.
+    """
+    out, missed = log["sat_out_players"].astype(float), log["sat_out_turns"].astype(float)
+    still_playing = (log["players"] - (2 * out + 1) / 3).clip(min=2)
+    rounds = missed * log["players"] * log["rounds"] / (still_playing * log["turns"] + missed).clip(min=1)
+    return rounds.round().clip(min=out).astype(int)
+
 
 _MEASURES = (
     margin_measure("points", "Points by which the nearest loser was behind, unless won on exactly the limit"),
@@ -40,6 +54,14 @@ _MEASURES = (
         "Turns played without a player who went out before the last round",
         "turns",
         lambda log: log["sat_out_turns"],
+        lambda log: log["sat_out_players"],
+    ),
+    Measure(
+        "sat_out_rounds",
+        "Rounds that an eliminated player sits out",
+        "An estimate from the turns sat out",
+        "rounds",
+        _rounds_sat_out,
         lambda log: log["sat_out_players"],
     ),
 )

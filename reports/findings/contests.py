@@ -1,0 +1,135 @@
+"""Who wins at a table, or over the tables of a line-up."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from reports import naming, quantities, teams, text
+from reports.analysis import Analysis
+from reports.contest import FEW_WINNERS, Contest, contender_rates, contenders, is_between_teams, standing
+from reports.findings.clauses import CHANCE
+from reports.intervals import Confidence
+from reports.paired import pooled
+from reports.results import TableResult
+
+_MOST_TABLES = 3
+
+
+def without_winners(analysis: Analysis) -> Iterator[str]:
+    results = list(analysis.results.values())
+    if barren := [result for result in results if not result.decided]:
+        games = sum(result.tally.games for result in barren)
+        where = text.listed((naming.table_name(result.table) for result in barren), _MOST_TABLES)
+        where = "" if len(barren) == len(analysis.run.tables) else f" at {where}"
+        ended = "the one game" if games == 1 else f"all {games:,} games"
+        yield (
+            f"Nobody won{where}: {ended} stalled or hit a cap, so there is no verdict on seats or players"
+            f"{' there' if where else ''}."
+        )
+    if len(results) == 1 and 0 < results[0].decided < FEW_WINNERS:
+        yield f"Only {text.percent(results[0].decided)} of games had a winner, so all win rates are low."
+
+
+def findings(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[str]:
+    """`results` are those of one line-up."""
+    groups = defaultdict(list)
+    for result in results:
+        if result.contest:
+            groups[tuple(contenders(result.table))].append(result)
+    for group in groups.values():
+        if len(group) > 1:
+            yield _at_many_tables(analysis, group)
+            yield from _together(analysis, group)
+        elif group[0].contest:
+            yield at_one_table(group[0], group[0].contest, analysis.confidence)
+    for table in (result.table for result in results):
+        if len(table.entrants) > 1 and len(partners := teams.teams_of(table)) == 1:
+            yield f"Every side is {teams.name(table, partners[0])}, so no result can show who is better."
+
+
+def at_one_table(result: TableResult, contest: Contest, confidence: Confidence) -> str:
+    return _sentence([result], contest, confidence, naming.where(result.table))
+
+
+def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Confidence, where: str) -> str:
+    table = results[0].table
+    names = contenders(table)
+    rival = (*contest.unresolved, *contest.level, *contest.leads)[0]
+    leader, second, lead = names[contest.leader], names[rival], contest.leads[rival]
+    own, other = (
+        text.rate(confidence.estimate(pooled([(r.tally, contender_rates(r.table)[one]) for r in results])))
+        for one in (contest.leader, rival)
+    )
+    rates = f"{own} of games against {other}"
+    if is_between_teams(table):
+        rates += " for each side" if len(names) < len(set(table.sides)) else ""
+    elif any(entrant.seats > 1 for result in results for entrant in result.table.entrants):
+        rates += " for each seat"
+    if quantities.has_fixed_seats(table):
+        where += " in these seats"
+    if contest.has_winner:
+        best = "is the best, and " if len(names) > 2 else ""
+        return f"{leader} {best}beats {second}{where} by {text.points(lead)}, winning {rates}."
+    figures = f"{leader} leads {second} by {text.points(lead)}, winning {rates}"
+    if not lead.value:
+        figures = f"{leader} and {second} are {text.points(lead)} apart, winning {rates}"
+    if not contest.unresolved:
+        level = text.listed([leader, *(names[one] for one in contest.level)])
+        margin = text.counted(float(f"{contest.margin:.3g}"), "point")
+        return f"{level} are equal to within {margin}{where}: {figures}."
+    if lead.excludes_zero():
+        return f"{figures}{',' if where else ''}{where}, but {CHANCE}."
+    rivals = text.listed(names[one] for one in contest.unresolved if not contest.leads[one].excludes_zero())
+    return f"Not enough games to tell {leader} from {rivals}{where}: {figures}."
+
+
+def _at_many_tables(analysis: Analysis, results: Sequence[TableResult]) -> str:
+    table = results[0].table
+    names = contenders(table)
+    contests = [result.contest for result in results if result.contest]
+    wins = Counter(names[contest.leader] for contest in contests if contest.has_winner)
+    planned = sum(other.variant is None for other in analysis.lineups[table.lineup])
+    if len(results) in wins.values():
+        (best,) = wins
+        every = "both" if len(results) == 2 else f"all {len(results):,}"
+        count = every if len(results) == planned else f"{len(results):,} of {planned:,}"
+        rivals = text.listed(name for name in names if name != best)
+        opening = f"{best} beats {rivals} at {count} tables {table.mark}".rstrip()
+    elif all(contest.unresolved for contest in contests):
+        opening = (
+            f"Taken alone, none of the {len(results):,} tables of {naming.who(table)} has a clear winner"
+        )
+    else:
+        parts = [f"{name} is clearly the best at {count:,}" for name, count in wins.most_common()]
+        if level := sum(bool(contest.level and not contest.unresolved) for contest in contests):
+            parts.append(f"the leaders are level at {level:,}")
+        if unresolved := sum(bool(contest.unresolved) for contest in contests):
+            parts.append(f"at {unresolved:,} the lead may be chance")
+        opening = f"Of {len(results):,} tables of {naming.who(table)}, each taken alone, {text.listed(parts)}"
+    return f"{opening}.{_range(analysis, results)}"
+
+
+def _range(analysis: Analysis, results: Sequence[TableResult]) -> str:
+    """Nothing where the extremes are no further apart than luck would put them."""
+    by_edge = len({result.table.players for result in results}) > 1
+    quantity = quantities.edge if by_edge else quantities.win_rate
+    samples = [(quantity(result.table, 0).sample(result.tally), result.table) for result in results]
+    ends = [extreme(samples, key=lambda item: item[0].mean) for extreme in (min, max)]
+    lowest, highest = (analysis.confidence.estimate(sample, len(results)) for sample, _ in ends)
+    if lowest.high >= highest.low:
+        return ""
+    least, most = (
+        (text.points(found, signed=True) if by_edge else text.rate(found)) + naming.at(table.varied)
+        for found, table in ((analysis.confidence.estimate(sample), table) for sample, table in ends)
+    )
+    what = "win rate over its fair share" if by_edge else "win rate"
+    return f" {results[0].table.entrants[0].label}'s {what} runs from {least} to {most}."
+
+
+def _together(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[str]:
+    """Tables that are too short to decide anything alone may still agree."""
+    if any(result.contest and result.contest.unresolved for result in results):
+        contest = standing([result.tally for result in results], analysis.confidence, len(analysis.lineups))
+        if contest:
+            games = sum(result.tally.games for result in results)
+            sentence = _sentence(results, contest, analysis.confidence, "")
+            yield f"Averaged over these {len(results):,} tables and their {games:,} games: {sentence}"

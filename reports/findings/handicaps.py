@@ -1,0 +1,119 @@
+"""The handicaps that make a game even for everyone at the table."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from reports import naming, quantities, text
+from reports.analysis import Analysis
+from reports.comparisons import RATE_THAT_MATTERS
+from reports.contest import FEW_WINNERS
+from reports.intervals import Estimate
+from reports.model import TableInfo
+from reports.results import TableResult
+
+_MOST_SETTINGS = 8
+_MOST_OTHERS = 4
+
+
+@dataclass(frozen=True)
+class _Rung:
+    result: TableResult
+    values: tuple[float, ...]  # of the varied handicaps
+    edges: Sequence[Estimate]  # each entrant's, as a share of the games with a winner: stalls even nothing
+
+    @property
+    def unevenness(self) -> float:
+        return max(abs(edge.value) for edge in self.edges)
+
+    @property
+    def least_unevenness(self) -> float:
+        return max(max(edge.low, -edge.high, 0) for edge in self.edges)
+
+    @property
+    def name(self) -> str:
+        return "/".join(map(text.value, self.values))
+
+
+def handicapped(table: TableInfo) -> dict[str, int]:
+    """The varied handicaps of players who have rivals, each with its entrant."""
+    owners = {f"{entrant.label}.handicap": index for index, entrant in enumerate(table.entrants)}
+    return {key: owners[key] for key in table.varied if key in owners and len(owners) > 1}
+
+
+def findings(analysis: Analysis) -> Iterator[str]:
+    ladders = defaultdict(list)
+    for table in analysis.run.tables:
+        if owners := handicapped(table):
+            rest = tuple(item for item in table.varied.items() if item[0] not in owners)
+            ladders[naming.who(table), table.lineup, table.variant, rest].append(table)
+    rungs = [(_rungs(analysis, tables), len(tables)) for tables in ladders.values()]
+    rungs = [(found, planned) for found, planned in rungs if len(found) > 1]
+    for found, planned in rungs[:_MOST_SETTINGS]:
+        yield _most_even(analysis, found, planned)
+    if len(rungs) > _MOST_SETTINGS:
+        yield f"The tables have the handicaps for {len(rungs) - _MOST_SETTINGS:,} more settings."
+
+
+def _rungs(analysis: Analysis, tables: Sequence[TableInfo]) -> list[_Rung]:
+    rungs = []
+    for result in analysis.played(tables):
+        table = result.table
+        if result.contest:
+            samples = (quantities.edge(table, one).sample(result.tally) for one in range(len(table.entrants)))
+            edges = [analysis.confidence.estimate(sample).scaled(1 / result.decided) for sample in samples]
+            rungs.append(_Rung(result, tuple(float(str(table.varied[k])) for k in handicapped(table)), edges))
+    return sorted(rungs, key=lambda rung: rung.values)
+
+
+def _most_even(analysis: Analysis, rungs: Sequence[_Rung], planned: int) -> str:
+    # A few lucky wins can look even, so a table with few winners is the last resort.
+    ranked = sorted(rungs, key=lambda rung: (rung.result.decided < FEW_WINNERS, rung.unevenness))
+    best, result, table = ranked[0], ranked[0].result, ranked[0].result.table
+    owners = handicapped(table)
+    setting = naming.where(table, without=owners) + (f" under “{table.variant}”" if table.variant else "")
+    players = naming.who(table) if analysis.run.kind == "tournament" else analysis.who(table)
+    opening = f"A game of {players.removesuffix(table.mark).rstrip()}" if players else "The game"
+    shown = owners.values() if len(table.entrants) == 2 else range(len(table.entrants))
+    rates = (f"{table.entrants[one].label} wins {text.rate(result.strategies[one])}" for one in shown)
+    sentence = (
+        f"{opening} is most even{setting} at {text.settings({key: table.varied[key] for key in owners})} "
+        f"({analysis.run.handicap_unit}): {', '.join(rates)}, and the fair share is "
+        f"{text.percent(result.fair_share)}."
+    )
+    if len(rungs) < planned:
+        sentence += f" Only {len(rungs):,} of the {planned:,} tables have had a game with a winner."
+    if not best.least_unevenness or all(edge.is_within(RATE_THAT_MATTERS) for edge in best.edges):
+        also = [rung.name for rung in ranked[1:] if not rung.least_unevenness]
+        return sentence + (f" It may also be even at {text.listed(also, _MOST_OTHERS)}." if also else "")
+    if close := [rung.name for rung in ranked[1:] if rung.least_unevenness <= best.unevenness]:
+        sentence += f" It may be as even at {text.listed(close, _MOST_OTHERS)}."
+    return sentence + _advice(rungs, best, owners, is_whole=len(rungs) == planned)
+
+
+def _advice(rungs: Sequence[_Rung], best: _Rung, owners: Mapping[str, int], is_whole: bool) -> str:
+    """For a best table that is clearly not even."""
+    entrants = best.result.table.entrants
+    if len(entrants) > 2 or len(owners) > 1:
+        clear = [
+            (e.label, edge) for e, edge in zip(entrants, best.edges, strict=True) if edge.excludes_zero()
+        ]
+        label, edge = max(clear, key=lambda item: abs(item[1].value))
+        return f" Even there, {label} wins {'more' if edge.value > 0 else 'less'} than the fair share."
+    (entrant,) = owners.values()
+    clear_rungs = [rung for rung in rungs if rung.edges[entrant].excludes_zero()]
+    for below, above in pairwise(clear_rungs):
+        if below.edges[entrant].value * above.edges[entrant].value < 0:
+            return f" The even point lies between {below.name} and {above.name}."
+    if len(clear_rungs) < len(rungs) or not is_whole:
+        return ""
+    is_ahead, label = best.edges[entrant].value > 0, entrants[entrant].label
+    words = f" The range never gets to even, and {label} "
+    words += "still wins too often" if is_ahead else "wins too rarely"
+    if best is not rungs[-1 if is_ahead else 0]:
+        return f"{words}."
+    if is_ahead:
+        return f"{words}: try a larger handicap."
+    cure = "try a smaller handicap, or give one" if best.values[0] else "give a handicap"
+    return f"{words}: {cure} to the other side."

@@ -1,0 +1,31 @@
+"""Who plays on one side with whom. Every seating of a table keeps the same partners together."""
+
+from functools import lru_cache
+
+from reports.model import TableInfo
+
+Team = tuple[int, ...]  # the entrants in a side's seats, in rising order
+
+
+def has_partners(table: TableInfo) -> bool:
+    return len(set(table.sides)) < table.players
+
+
+@lru_cache(maxsize=1024)
+def team_by_seat(seating: tuple[int, ...], sides: tuple[int, ...]) -> tuple[Team, ...]:
+    seats = list(zip(seating, sides, strict=True))
+    return tuple(tuple(sorted(entrant for entrant, other in seats if other == side)) for side in sides)
+
+
+def sides_of(table: TableInfo) -> list[Team]:
+    """A team for each side. Without partners, each seat is a team of one."""
+    return list(dict(zip(table.sides, team_by_seat(table.seatings[0], table.sides), strict=True)).values())
+
+
+def teams_of(table: TableInfo) -> list[Team]:
+    """The distinct partnerships; none if everyone plays alone."""
+    return sorted(set(sides_of(table))) if has_partners(table) else []
+
+
+def name(table: TableInfo, team: Team) -> str:
+    return " with ".join(table.entrants[entrant].label for entrant in team)
