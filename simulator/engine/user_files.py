@@ -10,21 +10,18 @@ import sys
 import traceback
 import uuid
 from collections.abc import Mapping, Sequence
-from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from .data_files import GLOBAL_NAME, MAX_FILE_BYTES, DataFiles, finding_copies, watch_opens
 from .errors import InputError, StrategyError, match_name
 from .game import Game
 from .strategy import Strategy
 
 PACKAGE_PREFIX = "cardsim_file_"
-MAX_FILE_BYTES = 10_000_000
-_opened: ContextVar[list[str] | None] = ContextVar("opened", default=None)
 
 
 @dataclass(frozen=True)
@@ -33,23 +30,12 @@ class UserFile:
     strategy: Strategy
     attribute: str  # the strategy's name in the file
     files: Mapping[str, bytes]  # all that it read, by path from its folder
+    data: DataFiles
 
 
-@cache
-def _watch_opens() -> None:
-    """A strategy's data files belong in its saved copy, and only this shows which they are."""
-
-    def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and (paths := _opened.get()) is not None and isinstance(arguments[0], str | Path):
-            paths.append(str(arguments[0]))
-
-    sys.addaudithook(note)
-
-
-def _read(path: Path) -> bytes:
+def _refuse_large(path: Path) -> None:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise StrategyError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
-    return path.read_bytes()
 
 
 class _Package:
@@ -57,6 +43,7 @@ class _Package:
         self.main, self.folder = main, main.parent
         self.name = PACKAGE_PREFIX + uuid.uuid4().hex
         self.files: dict[str, bytes] = {}
+        self.data = DataFiles(self.folder, self.files)
         sys.modules[self.name] = ModuleType(self.name)
 
     def _find(self, dotted: str) -> Path | None:
@@ -102,22 +89,17 @@ class _Package:
         module = sys.modules[name] = ModuleType(name)
         if path.is_dir():
             return module
-        source = self.files[path.relative_to(self.folder).as_posix()] = _read(path)
+        _refuse_large(path)
+        source = self.files[path.relative_to(self.folder).as_posix()] = path.read_bytes()
         names = vars(module)
         is_package = path.name == "__init__.py" and path != self.main
         names.update(__file__=str(path), __package__=name if is_package else name.rpartition(".")[0])
         names.update(__source__=source, __builtins__=vars(builtins) | {"__import__": self._import})
+        names[GLOBAL_NAME] = self.data
         exec(compile(source, path, "exec", dont_inherit=True), names)
         # We compile helpers ourselves, and must be able to run them as plain Python.
         names.update({key: value.py_func for key, value in names.items() if hasattr(value, "py_func")})
         return module
-
-    def keep_data(self, opened: list[str]) -> None:
-        for path in {Path(name).absolute() for name in opened}:
-            ours = path.is_relative_to(self.folder) and ".." not in path.parts
-            library = path.suffix in (".py", ".pyc") or "site-packages" in path.parts
-            if ours and not library and path.is_file():
-                self.files[path.relative_to(self.folder).as_posix()] = _read(path)
 
 
 def place_of(error: BaseException) -> str | None:
@@ -133,18 +115,18 @@ def place_of(error: BaseException) -> str | None:
 
 
 def _run(package: _Package) -> ModuleType:
-    _watch_opens()
-    opened: list[str] = []
-    token = _opened.set(opened)
+    watch_opens()
     try:
-        module = package.execute(re.sub(r"\W", "_", package.main.stem), package.main)
+        with finding_copies(package.data):
+            module = package.execute(re.sub(r"\W", "_", package.main.stem), package.main)
     except (Exception, SystemExit) as error:
         text = error.msg if isinstance(error, SyntaxError) else error
         cause = text if isinstance(error, InputError) else f"{type(error).__name__}: {text}"
         raise StrategyError(f"{place_of(error) or package.main}: {cause}") from error
-    finally:
-        _opened.reset(token)
-    package.keep_data(opened)
+    package.data.keep()
+    for path in package.data.unsaved:
+        if path.is_relative_to(package.folder):
+            _refuse_large(path)
     return module
 
 
@@ -171,4 +153,4 @@ def load_file(game: Game, path: Path, name: str | None = None) -> UserFile:
     strategy: Strategy = getattr(module, attribute).strategy
     if strategy.game is not game:
         raise StrategyError(f"{path} holds a {strategy.game.title} strategy, not one for {game.title}.")
-    return UserFile(package.main, strategy, attribute, package.files)
+    return UserFile(package.main, strategy, attribute, package.files, package.data)

@@ -11,6 +11,7 @@ from typing import Any
 import tomli_w
 from filelock import FileLock, Timeout
 
+from ..engine.data_files import ORIGINS
 from ..engine.errors import InputError
 from ..engine.options import show
 from ..planning.specs import Source
@@ -138,14 +139,16 @@ def writing(folder: Path) -> Iterator[None]:
 def save_strategies(folder: Path, record: Record, sources: Sequence[Source]) -> None:
     for saved, source in zip(record.strategies, sources, strict=True):
         if saved.file and source.file:
+            source.file.data.keep()
             for name, content in source.file.files.items():
                 path = (folder / saved.file).parent / name
-                if path.is_file() and path.read_bytes() != content:
+                if path.is_file() and path.read_bytes() == content:
+                    continue
+                if path.is_file() and name != ORIGINS:
                     place = unused(folder / EARLIER / "file") / path.name
                     move(path, place)
                     log.warning(f"{path} differed from the file that plays. It is now {place}.")
-                if not path.is_file():
-                    write_whole(path, content)
+                write_whole(path, content)
 
 
 def table_rows(record: Record) -> list[dict[str, object]]:

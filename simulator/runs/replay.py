@@ -21,7 +21,7 @@ from .joined import in_order
 from .log import Log, Stretch
 from .preflight import prepare
 from .record import Record
-from .setups import changed_strategies, saved_sources, setup_of
+from .setups import changed_strategies, saved_sources, setup_of, with_saved_data
 
 log = logging.getLogger("cardsim")
 Row = dict[str, int]
@@ -162,7 +162,8 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
     recorder = record.game.narration.recorder(batch.table)
     fault, result = None, {}
     try:
-        watch.play(batch)
+        with with_saved_data(sources):
+            watch.play(batch)
         result = {name: int(batch.columns()[name][0]) for name in record.game.result_type.fields}
         events.append({"event": "result", **result, "outcome": OUTCOMES[result["outcome"]]})
     except GameFault as error:

@@ -26,7 +26,7 @@ from .progress import Update, show_progress
 from .record import Record, is_without
 from .reuse import donors, wanted_parts
 from .schedule import Chunk, Played, Schedule
-from .setups import setup_of
+from .setups import setup_of, with_saved_data
 from .spot_check import first_changed
 from .withdrawal import at_fault, can_go_on, labels_of
 
@@ -94,7 +94,8 @@ class Session:
         with contextlib.closing(pool):
             if self.how.cluster is None or self.suspects():
                 self._prepare()
-            yield pool
+            with with_saved_data(() if self.how.jit else self.sources):
+                yield pool
 
     def first_changed(self, logged: Iterable[Stretch]) -> str | None:
         """Names a strategy that no longer plays these games."""
@@ -169,7 +170,20 @@ class Session:
                     future.cancel()
                     del running[future]
                 writer.flush_if_due()
+                self._save_data()
             update(ledger.games, ledger.wanted_games)
+
+    def _save_data(self) -> None:
+        """Plain Python can read a file in the middle of a game."""
+        files = [source.file for source in self.sources if source.file]
+        if any(file.data.read for file in files):
+            save_strategies(self.folder, self.record, self.sources)
+        for file in files:
+            while file.data.unsaved:
+                log.warning(
+                    f"{file.path.name} reads {file.data.unsaved.pop()}, which is too large or hidden, and is "
+                    "not saved with the run. Resuming, replaying and workers need it in the same place."
+                )
 
     def _result(self, future: Future[Played], chunk: Chunk, ledger: Ledger) -> Played | None:
         with self._faults_of(chunk.table):
@@ -198,5 +212,5 @@ class Session:
             with uninterrupted():
                 pool.close()
                 writer.flush()
-                save_strategies(self.folder, self.record, self.sources)  # with the data read in play
+                self._save_data()
                 set_report_aside(self.folder)  # one may have been written meanwhile

@@ -1,10 +1,12 @@
 """Turns a run's tables into what the engine plays."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ..engine.batch import Player, Setup
 from ..engine.catalogue import installed_strategy
+from ..engine.data_files import finding_copies
 from ..engine.errors import InputError
 from ..engine.game import Game
 from ..engine.user_files import load_file
@@ -39,6 +41,10 @@ def saved_sources(record: Record, folder: Path) -> list[Source]:
             "It can still report on the run, and export it."
         )
     return [load_saved(record.game, saved, folder) for saved in record.strategies]
+
+
+def with_saved_data(sources: Iterable[Source]) -> AbstractContextManager[None]:
+    return finding_copies(*(source.file.data for source in sources if source.file))
 
 
 def changed_strategies(

@@ -208,7 +208,8 @@ def test_tune_finds_a_better_value_and_its_spec_can_be_pasted(cardsim):
 
 def test_tune_says_when_it_found_nothing_better(cardsim):
     skipbo_file("mine.py", SLOPPY, TUNABLE, "view, params: P, rng")
-    assert "no better" in cardsim("tune skipbo mine.py:sloppy=0 --only idle --games 500 --test-games 200").out
+    said = cardsim("tune skipbo mine.py:sloppy=0 --only idle --games 500 --test-games 200").out
+    assert "The search ended where it started" in said and "is better" not in said
 
 
 def test_a_subclass_gives_a_parameter_a_new_default():
