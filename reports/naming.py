@@ -44,10 +44,10 @@ def house_rules(run: RunInfo) -> dict[str, Value]:
     return {key: value for key, value in rules if key not in varies and value != run.defaults.get(key)}
 
 
-def who(table: TableInfo) -> str:
+def who(table: TableInfo, in_teams: bool = True) -> str:
     first, *others = (_full_name(table, entrant) for entrant in table.entrants)
     players = f"{first} self-play" if is_self_play(table) else f"{first} against {text.listed(others)}"
-    if not is_self_play(table) and is_between_teams(table):
+    if in_teams and not is_self_play(table) and is_between_teams(table):
         names = [first, *others]
         first, *others = (" with ".join(names[one] for one in team) for team in teams.sides_of(table))
         players = f"{first} against {text.listed(others)}"
@@ -106,14 +106,14 @@ def lineups(tables: Iterable[TableInfo]) -> dict[int, list[TableInfo]]:
     return dict(grouped)
 
 
-def _typical(tables: Sequence[TableInfo]) -> TableInfo:
-    """A line-up is named by its partnerships only if it always has them."""
-    return min(tables, key=teams.has_partners)
+def who_at(tables: Sequence[TableInfo]) -> str:
+    """A line-up is named by its partnerships only if they are the same at all its tables."""
+    return who(tables[0], in_teams=len({table.sides for table in tables}) == 1)
 
 
 def lineup_players(run: RunInfo, tables: Sequence[TableInfo]) -> str:
     if run.kind != "tournament":
-        return who(_typical(tables))
+        return who_at(tables)
     labels = dict.fromkeys(entrant.label for table in tables for entrant in table.entrants)
     field = text.listed(labels) if len(labels) <= _MOST_ENTRANTS else f"{len(labels):,} strategies"
     return f"a tournament of {field}"
@@ -124,7 +124,7 @@ def lineup_title(run: RunInfo, tables: Sequence[TableInfo]) -> str:
         return "All tables"
     lineup = tables[0].lineup
     title = run.lineup_titles[lineup] if lineup < len(run.lineup_titles) else ""
-    return f"{title} ({who(_typical(tables))})" if title else who(_typical(tables))
+    return f"{title} ({who_at(tables)})" if title else who_at(tables)
 
 
 def table_name(table: TableInfo) -> str:

@@ -42,7 +42,9 @@ def spread_out(items: Sequence[Item], most: int) -> list[Item]:
 
 
 def subtitle(run: RunInfo, results: Results, *details: str) -> str:
-    players = "the tournament" if run.kind == "tournament" else naming.who(results[0].table)
+    players = (
+        "the tournament" if run.kind == "tournament" else naming.who_at([result.table for result in results])
+    )
     return " · ".join(filter(None, [players, *details]))
 
 

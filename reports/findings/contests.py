@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from reports import naming, quantities, teams, text
 from reports.analysis import Analysis
@@ -50,9 +51,31 @@ def at_one_table(result: TableResult, contest: Contest, confidence: Confidence) 
     return _sentence([result], contest, confidence, naming.where(result.table))
 
 
+def _copies_of_leader(results: Sequence[TableResult], contest: Contest) -> list[int]:
+    """More games could not tell these from the leader, unless their seats or partners differ."""
+    tables = [result.table for result in results]
+    if any(teams.has_partners(table) or quantities.has_fixed_seats(table) for table in tables):
+        return []
+    return [
+        rival
+        for rival in (*contest.unresolved, *contest.level)
+        if all(t.entrants[rival].identity == t.entrants[contest.leader].identity != "" for t in tables)
+    ]
+
+
 def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Confidence, where: str) -> str:
     table = results[0].table
     names = contenders(table)
+    copies = _copies_of_leader(results, contest)
+    if copies:
+        same = f"{text.listed(names[one] for one in (contest.leader, *copies))} are the same strategy{where}"
+        if not (others := {one: lead for one, lead in contest.leads.items() if one not in copies}):
+            return f"{same}, so none is the better."
+        level, unresolved = (
+            tuple(one for one in found if one in others) for found in (contest.level, contest.unresolved)
+        )
+        rest = replace(contest, leads=others, level=level, unresolved=unresolved)
+        return f"{same}. {_sentence(results, rest, confidence, '')}"
     rival = (*contest.unresolved, *contest.level, *contest.leads)[0]
     leader, second, lead = names[contest.leader], names[rival], contest.leads[rival]
     own, other = (
@@ -61,13 +84,14 @@ def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Conf
     )
     rates = f"{own} of games against {other}"
     if is_between_teams(table):
+        where = where and f" ({where.strip()})"  # or it would read as one more partner
         rates += " for each side" if len(names) < len(set(table.sides)) else ""
     elif any(entrant.seats > 1 for result in results for entrant in result.table.entrants):
         rates += " for each seat"
     if quantities.has_fixed_seats(table):
         where += " in these seats"
     if contest.has_winner:
-        best = "is the best, and " if len(names) > 2 else ""
+        best = "is the best, and " if len(names) == len(contest.leads) + 1 > 2 else ""
         return f"{leader} {best}beats {second}{where} by {text.points(lead)}, winning {rates}."
     figures = f"{leader} leads {second} by {text.points(lead)}, winning {rates}"
     if not lead.value:
@@ -77,7 +101,7 @@ def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Conf
         margin = text.counted(float(f"{contest.margin:.3g}"), "point")
         return f"{level} are equal to within {margin}{where}: {figures}."
     if lead.excludes_zero():
-        return f"{figures}{',' if where else ''}{where}, but {CHANCE}."
+        return f"{leader} seems ahead of {second}{where}, but {CHANCE}: {figures}."
     rivals = text.listed(names[one] for one in contest.unresolved if not contest.leads[one].excludes_zero())
     return f"Not enough games to tell {leader} from {rivals}{where}: {figures}."
 
@@ -86,6 +110,7 @@ def _at_many_tables(analysis: Analysis, results: Sequence[TableResult]) -> str:
     table = results[0].table
     names = contenders(table)
     contests = [result.contest for result in results if result.contest]
+    players = naming.who_at([result.table for result in results])
     wins = Counter(names[contest.leader] for contest in contests if contest.has_winner)
     planned = sum(other.variant is None for other in analysis.lineups[table.lineup])
     if len(results) in wins.values():
@@ -95,16 +120,14 @@ def _at_many_tables(analysis: Analysis, results: Sequence[TableResult]) -> str:
         rivals = text.listed(name for name in names if name != best)
         opening = f"{best} beats {rivals} at {count} tables {table.mark}".rstrip()
     elif all(contest.unresolved for contest in contests):
-        opening = (
-            f"Taken alone, none of the {len(results):,} tables of {naming.who(table)} has a clear winner"
-        )
+        opening = f"Taken alone, none of the {len(results):,} tables of {players} has a clear winner"
     else:
         parts = [f"{name} is clearly the best at {count:,}" for name, count in wins.most_common()]
         if level := sum(bool(contest.level and not contest.unresolved) for contest in contests):
             parts.append(f"the leaders are level at {level:,}")
         if unresolved := sum(bool(contest.unresolved) for contest in contests):
             parts.append(f"at {unresolved:,} the lead may be chance")
-        opening = f"Of {len(results):,} tables of {naming.who(table)}, each taken alone, {text.listed(parts)}"
+        opening = f"Of {len(results):,} tables of {players}, each taken alone, {text.listed(parts)}"
     return f"{opening}.{_range(analysis, results)}"
 
 

@@ -118,6 +118,25 @@ def test_copies_are_known_by_what_plays_and_not_by_its_name(identities, kind, no
     assert ("self-play" in heading) == (identities == "xx")
 
 
+def test_more_games_are_not_asked_for_to_tell_copies_apart():
+    entrants = (Entrant("a", "bot", 1, "x"), Entrant("b", "bot", 1, "x"), Entrant("c", "other", 1, "y"))
+    two, three = toy.table("ab", entrants=entrants[:2]), toy.table("abc", entrants=entrants)
+    assert shown([two], 50).verdict[0].endswith("are the same strategy, so none is the better.")
+    first = shown([three], 200, lambda _: {"strengths": [4, 4, 1]}).verdict[0]
+    assert re.match(r"[ab] and [ab] are the same strategy\. [ab] beats c by", first)
+
+
+def test_a_lead_that_fails_the_test_for_many_tables_may_be_chance():
+    tables = [toy.table(index=index, lineup=index, mark=f"in {index}") for index in range(20)]
+    verdict = shown(tables, 400, lambda _: {"strengths": [1.15, 1], "luck": 0}).verdict
+    hints = [figures(sentence)[0] for sentence in verdict if "may be chance" in sentence]
+    doubts = [
+        figures(sentence)[0] for sentence in verdict if sentence.startswith("Not enough games to tell good")
+    ]
+    assert hints and all(low > 0 for _, low, _ in hints)
+    assert doubts and all(low <= 0 for _, low, _ in doubts)
+
+
 def test_a_variant_that_changed_no_game_gets_a_bound_that_shrinks():
     tables = tables_for({"cap": {"stock": 1}}, lineups=[["a"]])
     reaches = []
