@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import Literal
 
 from reports import quantities
-from reports.contest import shows_skill
+from reports.contest import contenders, shows_skill
 from reports.intervals import Confidence, Estimate, Sample
 from reports.model import Pace, RunInfo, TableInfo, Value
 from reports.paired import Paired
@@ -24,7 +24,7 @@ STALLS_THAT_MATTER = 0.005
 
 @dataclass(frozen=True)
 class Effect:
-    measure: str  # minutes, turns, first_seat, stalls, skill or win_rate
+    measure: str  # minutes, turns, first_seat, stalls, skill, win_rate or rival
     table: TableInfo
     strategy: str | None  # whose skill or win rate
     before: float
@@ -34,6 +34,11 @@ class Effect:
     threshold: float  # the smallest change that matters
     applies: bool  # a rate of winning means nothing where one of the two tables had no winner
     is_skill: bool  # `strategy` is the stronger player, so that its edge is what skill is worth
+
+    @property
+    def key(self) -> str:
+        """Unique within a comparison."""
+        return f"rival:{self.strategy}" if self.measure == "rival" else self.measure
 
     @property
     def may_be_chance(self) -> bool:
@@ -82,8 +87,8 @@ class Comparison:
     def may_be_chance(self) -> bool:
         return any(effect.may_be_chance for effect in self.deciding)
 
-    def effect(self, *measures: str) -> Effect | None:
-        return next((effect for effect in self.effects if effect.measure in measures), None)
+    def effect(self, key: str) -> Effect | None:
+        return next((effect for effect in self.effects if effect.key == key), None)
 
 
 def matters(measure: str, before: float, decided: float) -> float:
@@ -194,3 +199,12 @@ def _measured(
         yield "skill", label, quantities.edge(base), quantities.edge(table)
     else:
         yield "win_rate", label, quantities.win_rate(base, entrant), quantities.win_rate(table, entrant)
+    # Among three or more, a rule can leave the first player alone and still move wins between the others.
+    if changed is None and max(len(contenders(base)), len(contenders(table))) > 2:
+        for rival in range(1, min(len(base.entrants), len(table.entrants))):
+            yield (
+                "rival",
+                table.entrants[rival].label,
+                quantities.edge(base, rival),
+                quantities.edge(table, rival),
+            )

@@ -33,8 +33,8 @@ class Contest:
 
 
 def is_between_teams(table: TableInfo) -> bool:
-    """Partners share each win, so their own rates cannot rank them. Two entrants differ only as sides do."""
-    return teams.has_partners(table) and (len(table.entrants) > 2 or len(teams.teams_of(table)) == 1)
+    """Partners share each win, so their own rates cannot rank them."""
+    return any(len(set(team)) > 1 for team in teams.teams_of(table))
 
 
 def contenders(table: TableInfo) -> list[str]:
@@ -103,7 +103,9 @@ def shows_skill(confidence: Confidence, *groups: Sequence[Tally]) -> bool:
     """
     for table in (tally.table for group in groups for tally in group):
         is_uneven = len({entrant.handicap for entrant in table.entrants}) > 1
-        if is_uneven or is_between_teams(table) or quantities.has_fixed_seats(table):
+        # Two entrants differ only as their sides do. Among more, a partner's skill is mixed in.
+        is_helped = is_between_teams(table) and len(table.entrants) > 2
+        if is_uneven or is_helped or quantities.has_fixed_seats(table):
             return False
     leads = []
     for group in groups:

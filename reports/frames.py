@@ -112,7 +112,7 @@ def _comparisons(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]
         for effect in comparison.effects:
             yield places[effect.table.index] | {
                 "base": effect.table.base,
-                "measure": effect.measure,
+                "measure": effect.key,
                 "before": effect.before,
                 "after": effect.after,
                 **_estimate("change", effect.change),

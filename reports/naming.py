@@ -47,7 +47,7 @@ def house_rules(run: RunInfo) -> dict[str, Value]:
 def who(table: TableInfo, in_teams: bool = True) -> str:
     first, *others = (_full_name(table, entrant) for entrant in table.entrants)
     players = f"{first} self-play" if is_self_play(table) else f"{first} against {text.listed(others)}"
-    if in_teams and not is_self_play(table) and is_between_teams(table):
+    if in_teams and is_between_teams(table):
         names = [first, *others]
         first, *others = (" with ".join(names[one] for one in team) for team in teams.sides_of(table))
         players = f"{first} against {text.listed(others)}"

@@ -86,6 +86,10 @@ class TableResult:
         return self._estimate(quantities.minutes(self._run.pace))
 
     @cached_property
+    def stalls(self) -> Estimate:
+        return self._estimate(quantities.STALLS)
+
+    @cached_property
     def seats(self) -> list[Estimate]:
         return [self._estimate(quantities.seat_rate(self.table, seat)) for seat in range(self.table.players)]
 

@@ -11,7 +11,7 @@ from reports.charts.canvas import Chart
 from reports.charts.layout import Results
 from reports.contest import shows_skill
 from reports.model import OUTCOMES, Pace, RunInfo, TableInfo
-from reports.results import BALANCE_MEASURES, MeasureInfo, TableResult, measure_infos
+from reports.results import BALANCE_MEASURES, BROKEN_SHARE, MeasureInfo, TableResult, measure_infos
 from reports.text_tables import Column, TextTable, gap, share
 from reports.tournament import Tournament
 
@@ -235,7 +235,7 @@ def _endings(analysis: Analysis) -> Section:
     columns: list[Column] = [
         ("Games", lambda r: f"{r.tally.games:,}"),
         *((name.capitalize(), partial(outcome, name)) for name in OUTCOMES),
-        ("Broken", lambda r: "yes" if r.is_broken else ""),
+        ("Broken", lambda r: "yes" if r.stalls.low > BROKEN_SHARE else "maybe" if r.is_broken else ""),
     ]
     stalls = sum(result.tally.games - result.outcomes["won"] for result in analysis.results.values())
     return Section(

@@ -101,7 +101,7 @@ def _comparison(comparison: Comparison) -> Json:
         "verdict": comparison.verdict,
         "try_instead": comparison.try_instead,
         "effects": {
-            effect.measure: {
+            effect.key: {
                 "table": effect.table.index,
                 "base": effect.table.base,
                 "before": effect.before,

@@ -129,7 +129,10 @@ def effects(analysis: Analysis, measures: Sequence[str]) -> list[TextTable]:
 
 
 def _effects(comparisons: Sequence[Comparison], measures: Sequence[str]) -> TextTable:
-    measures = [measure for measure in measures if any(c.effect(measure) for c in comparisons)]
+    every = [effect for comparison in comparisons for effect in comparison.effects]
+    measures = list(
+        dict.fromkeys(e.key for shown in (*measures, "rival") for e in every if e.measure == shown)
+    )
     keys = list(comparisons[0].tables[0].varied)
     by_base = defaultdict(list)
     for comparison in comparisons:
@@ -155,7 +158,7 @@ def _first_effect(comparisons: Sequence[Comparison], measure: str) -> Effect | N
 def effect_title(effects: Sequence[Effect]) -> str:
     """For effects of one measure. A gain for the weaker player is no gain for skill."""
     shown = [effect for effect in effects if effect.applies] or effects
-    if effects[0].measure == "skill" and not all(effect.is_skill for effect in shown):
+    if effects[0].measure in ("skill", "rival") and not all(effect.is_skill for effect in shown):
         return f"{effects[0].strategy}'s win rate over fair share"
     return EFFECT_TITLES[effects[0].measure]
 

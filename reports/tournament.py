@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, product
 from math import factorial
 
@@ -27,6 +28,10 @@ class Tournament:
     ratings: Mapping[str, Rating]
     cycles: tuple[tuple[str, ...], ...]  # each beats the next, and the last beats the first
     has_fixed_partners: bool  # so that a strategy's results cannot be told from its partner's
+
+    @cached_property
+    def identities(self) -> dict[str, str]:
+        return {entrant.label: entrant.identity for table in self.tables for entrant in table.entrants}
 
     @property
     def newcomers(self) -> list[str]:

@@ -25,14 +25,15 @@ def _unfinished(analysis: Analysis) -> Iterator[str]:
 def _broken(analysis: Analysis) -> Iterator[str]:
     broken = [result for result in analysis.results.values() if result.is_broken]
     broken.sort(key=lambda result: -result.stall_share)
-    if not broken:
-        return
-    worst = (f"{text.percent(r.stall_share)} at {naming.table_name(r.table)}" for r in broken)
-    tables = "1 table is" if len(broken) == 1 else f"{len(broken):,} tables are"
-    yield (
-        f"{tables} broken, with over {BROKEN_SHARE:.0%} of games stalled or capped: "
-        f"{text.listed(worst, _MOST_TABLES)}. The lengths of those games are cut short."
-    )
+    for is_clear in (True, False):
+        if found := [result for result in broken if (result.stalls.low > BROKEN_SHARE) == is_clear]:
+            worst = (f"{text.percent(r.stall_share)} at {naming.table_name(r.table)}" for r in found)
+            verb = "may be" if not is_clear else "is" if len(found) == 1 else "are"
+            yield (
+                f"{text.counted(len(found), 'table')} {verb} broken, with over {BROKEN_SHARE:.0%} of games "
+                f"stalled or capped: {text.listed(worst, _MOST_TABLES)}. "
+                "The lengths of those games are cut short."
+            )
 
 
 def _at_ceiling(analysis: Analysis) -> Iterator[str]:
@@ -57,7 +58,8 @@ def stopping_note(analysis: Analysis) -> str:
         "decided": "once the best was known",
         "within_margin": f"with the leaders within {text.counted(stopping.margin, 'point')} of each other",
         "ceiling": "at the ceiling",
+        "unwon": "with no game won",
     }
-    counts = Counter(result.stopped for result in analysis.results.values() if result.stopped)
+    counts = Counter(r.stopped if r.decided else "unwon" for r in analysis.results.values() if r.stopped)
     parts = [f"{text.counted(count, 'table')} stopped {reasons[why]}" for why, count in counts.items()]
     return f"{text.listed(parts) or 'No table has stopped yet'}. The intervals allow for looking repeatedly."

@@ -11,11 +11,13 @@ CHANCE = "among so many comparisons that may be chance"
 
 def subject(measure: str, strategy: str | None, is_skill: bool, players: str = "") -> str:
     """`players` names the line-up, and is empty where the reader already knows it."""
+    edge = f"{strategy}'s win rate over the fair share"
     name = {
         "first_seat": "the first seat's advantage",
         "stalls": "stalls",
         # If the first strategy is the weaker, a gain for it is no gain for skill.
-        "skill": "what skill is worth" if is_skill else f"{strategy}'s win rate over the fair share",
+        "skill": "what skill is worth" if is_skill else edge,
+        "rival": edge,
         "win_rate": f"{strategy}'s win rate",
     }.get(measure, "a game")
     if not players:
@@ -44,5 +46,5 @@ def clause(measure: str, what: str, change: Estimate, verdict: Verdict) -> str:
 def longest_games(result: TableResult, pace: Pace) -> str:
     """A clause to follow the mean length. Nothing if the games are few, or the longest are all alike."""
     limit = result.minutes.p95
-    is_fair = result.tally.games >= 20 and result.tally.lengths.minutes(pace).share_over(limit) >= 0.025
+    is_fair = result.tally.games >= 100 and result.tally.lengths.minutes(pace).share_over(limit) >= 0.025
     return f"; 1 in 20 takes over {text.number(limit)} minutes" if is_fair else ""

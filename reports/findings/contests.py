@@ -70,7 +70,7 @@ def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Conf
     if copies:
         same = f"{text.listed(names[one] for one in (contest.leader, *copies))} are the same strategy{where}"
         if not (others := {one: lead for one, lead in contest.leads.items() if one not in copies}):
-            return f"{same}, so none is the better."
+            return f"{same}, so {'neither' if len(copies) == 1 else 'none'} is the better."
         level, unresolved = (
             tuple(one for one in found if one in others) for found in (contest.level, contest.unresolved)
         )
@@ -97,9 +97,9 @@ def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Conf
     if not lead.value:
         figures = f"{leader} and {second} are {text.points(lead)} apart, winning {rates}"
     if not contest.unresolved:
-        level = text.listed([leader, *(names[one] for one in contest.level)])
+        equals = text.listed([leader, *(names[one] for one in contest.level)])
         margin = text.counted(float(f"{contest.margin:.3g}"), "point")
-        return f"{level} are equal to within {margin}{where}: {figures}."
+        return f"{equals} are equal to within {margin}{where}: {figures}."
     if lead.excludes_zero():
         return f"{leader} seems ahead of {second}{where}, but {CHANCE}: {figures}."
     rivals = text.listed(names[one] for one in contest.unresolved if not contest.leads[one].excludes_zero())
@@ -112,22 +112,29 @@ def _at_many_tables(analysis: Analysis, results: Sequence[TableResult]) -> str:
     contests = [result.contest for result in results if result.contest]
     players = naming.who_at([result.table for result in results])
     wins = Counter(names[contest.leader] for contest in contests if contest.has_winner)
-    planned = sum(other.variant is None for other in analysis.lineups[table.lineup])
+    lineup = [other for other in analysis.lineups[table.lineup] if other.variant is None]
+    planned = [other for other in lineup if contenders(other) == names]
+    # Partners can differ within a line-up, and then this sentence is about some of its tables.
+    shared = {
+        key: value for key, value in table.varied.items() if all(t.varied[key] == value for t in planned)
+    }
+    which = naming.at(shared) if len(planned) < len(lineup) else ""
     if len(results) in wins.values():
         (best,) = wins
         every = "both" if len(results) == 2 else f"all {len(results):,}"
-        count = every if len(results) == planned else f"{len(results):,} of {planned:,}"
         rivals = text.listed(name for name in names if name != best)
-        opening = f"{best} beats {rivals} at {count} tables {table.mark}".rstrip()
+        opening = f"{best} beats {rivals} at {every} tables{naming.where(table, without=table.varied)}{which}"
+        if len(results) < len(planned):
+            opening += f" that have had a game with a winner, of {len(planned):,}"
     elif all(contest.unresolved for contest in contests):
-        opening = f"Taken alone, none of the {len(results):,} tables of {players} has a clear winner"
+        opening = f"Taken alone, none of the {len(results):,} tables of {players}{which} has a clear winner"
     else:
         parts = [f"{name} is clearly the best at {count:,}" for name, count in wins.most_common()]
         if level := sum(bool(contest.level and not contest.unresolved) for contest in contests):
             parts.append(f"the leaders are level at {level:,}")
         if unresolved := sum(bool(contest.unresolved) for contest in contests):
             parts.append(f"at {unresolved:,} the lead may be chance")
-        opening = f"Of {len(results):,} tables of {players}, each taken alone, {text.listed(parts)}"
+        opening = f"Of {len(results):,} tables of {players}{which}, each taken alone, {text.listed(parts)}"
     return f"{opening}.{_range(analysis, results)}"
 
 

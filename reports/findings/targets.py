@@ -18,10 +18,11 @@ def nearest_length(analysis: Analysis) -> Iterator[str]:
     lineups = naming.lineups(result.table for result in results if result.table.varied)
     for group in [analysis.played(tables) for tables in lineups.values()] or [results]:
         # Stalls and caps cut a length short, so a broken table is no recommendation.
-        sound = [result for result in group if not result.is_broken] or group
-        best, *others = sorted(sound, key=lambda result: abs(result.mean_minutes.value - target))[:3]
+        ranked = sorted(group, key=lambda result: abs(result.mean_minutes.value - target))
+        best, *others = ([result for result in ranked if not result.is_broken] or ranked)[:3]
+        aside = "" if best is ranked[0] else ", broken tables aside,"
         sentence = (
-            f"Nearest to {target:g} minutes for {naming.who(best.table)} is {_name(best)}: "
+            f"Nearest to {target:g} minutes for {naming.who(best.table)}{aside} is {_name(best)}: "
             f"{text.with_interval(best.mean_minutes, ' minutes')} on average"
             f"{longest_games(best, analysis.run.pace)}."
         )

@@ -76,8 +76,9 @@ def _leader(tournament: Tournament) -> str:
             standings.append(f"has not been shown to beat {len(rest):,} more")
         return f"{leader}{rated} comes first, but {'; '.join(standings)}."
     closest = min(rivals, key=lambda rival: tournament.leads[leader, rival].value)
+    whom = "every other strategy. Its narrowest lead is over " if len(rivals) > 1 else ""
     return (
-        f"{leader} is the best{rated} and beats every other strategy. Its narrowest lead is over {closest}, "
+        f"{leader} is the best{rated} and beats {whom}{closest}, "
         f"winning {text.rate(rates[leader, closest])} to {text.rate(rates[closest, leader])}."
     )
 
@@ -90,6 +91,8 @@ def _outcome(tournament: Tournament, name: str, rival: str) -> str:
         return "beats {}" if (name, rival) in tournament.beats else "loses to {}"
     if not tournament.win_rates[name, rival].value + tournament.win_rates[rival, name].value:
         return "had no game with a winner against {}"
+    if tournament.identities[name] == tournament.identities[rival] != "":
+        return "is the same strategy as {}"
     lead = tournament.leads[name, rival]
     if lead.excludes_zero():
         verb = "leads" if lead.value > 0 else "trails"

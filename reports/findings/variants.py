@@ -86,9 +86,9 @@ def _effect_clause(effect: Effect) -> str:
 
 
 def _noun(effect: Effect) -> str:
-    nouns = {"minutes": "length", "first_seat": "first seat", "win_rate": f"{effect.strategy}'s win rate"}
-    nouns["skill"] = "skill" if effect.is_skill else nouns["win_rate"]
-    return nouns.get(effect.measure, effect.measure)
+    if effect.strategy and not effect.is_skill:
+        return f"{effect.strategy}'s win rate"
+    return {"minutes": "length", "first_seat": "first seat"}.get(effect.measure, effect.measure)
 
 
 def _may_be_chance(group: Sequence[tuple[str, Comparison]]) -> Iterator[str]:

@@ -50,6 +50,7 @@ def test_a_variant_that_nobody_wins_is_not_said_to_change_skill():
         ("abcd", "a with c beats b with d by"),
         ("abcc", "a with c beats b with c by"),
         ("abab", "a beats b by"),
+        ("abbb", "a with b beats b with b by"),
         ("aabb", "Every side is a with b"),
         ("abcdbc", "a with d is the best, and beats"),
     ],
@@ -118,10 +119,15 @@ def test_copies_are_known_by_what_plays_and_not_by_its_name(identities, kind, no
     assert ("self-play" in heading) == (identities == "xx")
 
 
+def test_a_tournament_names_a_copy_of_its_leader_as_one():
+    tables = [toy.table(entrants=(Entrant("a", "bot", 1, "x"), Entrant("b", "bot", 1, "x")))]
+    assert "but is the same strategy as" in told(tables, 50, kind="tournament")
+
+
 def test_more_games_are_not_asked_for_to_tell_copies_apart():
     entrants = (Entrant("a", "bot", 1, "x"), Entrant("b", "bot", 1, "x"), Entrant("c", "other", 1, "y"))
     two, three = toy.table("ab", entrants=entrants[:2]), toy.table("abc", entrants=entrants)
-    assert shown([two], 50).verdict[0].endswith("are the same strategy, so none is the better.")
+    assert shown([two], 50).verdict[0].endswith("are the same strategy, so neither is the better.")
     first = shown([three], 200, lambda _: {"strengths": [4, 4, 1]}).verdict[0]
     assert re.match(r"[ab] and [ab] are the same strategy\. [ab] beats c by", first)
 
@@ -175,7 +181,53 @@ def test_short_tables_are_also_judged_together():
 def test_tables_that_are_yet_to_play_are_not_counted_as_won():
     tables = toy.crossed(["ab"], {"stock": [10, 20, 30]})
     tallies = [toy.played(t, 300, strengths=[4, 1]) if t.index else Tally(t) for t in tables]
-    assert "a beats b at 2 of 3 tables." in summarize(toy.run(tables, complete=False), tallies)["verdict"]
+    verdict = summarize(toy.run(tables, complete=False), tallies)["verdict"]
+    assert "a beats b at both tables that have had a game with a winner, of 3." in verdict
+
+
+def test_tables_with_other_partners_are_not_counted_as_lost():
+    tables = [
+        make("abcd", index=2 * stock + teams, varied={"teams": teams, "stock": stock})
+        for teams, make in ((False, toy.table), (True, toy.partnered))
+        for stock in (5, 6)
+    ]
+    verdict = told(tables, 200, lambda _: {"strengths": [9, 1, 1, 1]})
+    assert "a beats b, c and d at both tables with teams=false." in verdict
+    assert "a with c beats b with d at both tables with teams=true." in verdict
+
+
+def test_a_variant_that_moves_wins_between_the_other_players_is_a_change():
+    tables = tables_for({"v": {"stock": 1}}, lineups=["abc"])
+    tallies = [toy.played(t, 2000, strengths=[2, 3, 1] if t.index else [2, 2, 2]) for t in tables]
+    summary, found = summarize(toy.run(tables), tallies), result(toy.run(tables), tallies)
+    effects = summary["comparisons"][0]["effects"]
+    changes = [effects[key]["change"] for key in ("skill", "rival:b", "rival:c")]
+    assert changes == pytest.approx([0, 1 / 6, -1 / 6], abs=0.02)
+    assert re.match("“v” raises b's win rate .* lowers c's win rate", found.verdict[0])
+    assert "c's win rate over fair share" in found.tables[1].header
+
+
+@pytest.mark.parametrize(("stalled", "verb"), [(1, "may be"), (10, "is")])
+def test_one_stall_in_a_few_games_does_not_prove_a_table_broken(stalled, verb):
+    table = toy.table(["a"])
+    log = toy.play(table, 50)
+    log["outcome"][:stalled] = 1
+    (warning,) = result(toy.run([table]), [toy.tally_of(table, log)]).warnings
+    assert warning.startswith(f"1 table {verb} broken")
+
+
+def test_the_nearest_length_says_when_a_broken_table_was_nearer():
+    tables = toy.crossed(["a"], {"stock": [10, 20]})
+    verdict = told(
+        tables, 200, lambda t: {"turns": 20 + 40 * t.index, "stalls": t.index / 2}, target_minutes=30
+    )
+    assert "for a self-play, broken tables aside, is stock=10" in verdict
+
+
+def test_a_table_that_nobody_won_is_not_said_to_stop_with_level_leaders():
+    tables = [toy.table()]
+    heading = shown(tables, 256, lambda _: {"stalls": 1}, stopping=Stopping(None, 10, 10_000)).heading
+    assert "1 table stopped with no game won." in heading
 
 
 def test_one_game_in_twenty_is_not_said_to_pass_a_cap():

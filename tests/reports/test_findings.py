@@ -104,7 +104,7 @@ def test_going_first(odds, opening):
 
 def test_only_a_table_with_over_one_percent_of_stalls_is_broken():
     tables = toy.crossed([["a"]], {"stock": [10, 30]})
-    (warning,) = shown(tables, 5000, lambda table: {"stalls": table.rules["stock"] / 2000}).warnings
+    (warning,) = shown(tables, 20_000, lambda table: {"stalls": table.rules["stock"] / 2000}).warnings
     assert re.match(r"1 table is broken.* table 1 \(a self-play, stock=30\).*cut short", warning)
 
 
