@@ -153,10 +153,14 @@ def open_run(
 
 
 def report(
-    run: RunPath, seconds_per_turn: float | None = None, seconds_per_round: float | None = None
+    run: RunPath,
+    seconds_per_turn: float | None = None,
+    seconds_per_round: float | None = None,
+    *,
+    excel: bool = False,
 ) -> Path:
     """Writes a run's report, and returns the page."""
-    return open_run(run, seconds_per_turn, seconds_per_round).write_report()
+    return open_run(run, seconds_per_turn, seconds_per_round).write_report(excel=excel)
 
 
 def replay(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..engine.errors import InputError
 from ..games import find_game
+from ..runs.files import WriteError, write_whole
 
 
 def new(game: str, file: str | Path) -> Path:
@@ -16,9 +17,7 @@ def new(game: str, file: str | Path) -> Path:
     if path.exists():
         raise InputError(f"{path} already exists, and is left as it is. Choose another name.")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as written:
-            written.write(starter.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+        write_whole(path, starter.read_bytes())
+    except WriteError as error:
+        raise InputError(str(error)) from None
     return path

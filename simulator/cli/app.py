@@ -20,7 +20,12 @@ class _Command(TyperCommand):
             name, equals, value = word.partition("=")
             if flag := single.get(_normal(name)):
                 given[flag].append(value if equals else following)
-        rest = super().parse_args(ctx, args)
+        ctx.allow_extra_args = True
+        if rest := super().parse_args(ctx, args):
+            ctx.fail(
+                f"Nothing takes {' '.join(rest)!r}. A space ends a value, so put quotes round one that has "
+                "spaces, as in --vary 'stock=10, 20'. For several values, repeat the flag, as in -s A -s B."
+            )
         for flag, values in given.items():
             if len(set(values)) > 1:
                 from .output import say

@@ -84,8 +84,11 @@ def say_table(
         _render(_folded(header, cells, labels))
 
 
-def show_run(run: "Run", as_json: bool, write_report: bool) -> None:
-    text = run._text
+def show_run(run: "Run", as_json: bool, write_report: bool, excel: bool = False) -> None:
+    from ..runs.progress import saying_if_slow
+
+    with saying_if_slow("Working out the results"):
+        text, summary = run._text, as_json and run.summary
     for warning in text.warnings:
         say(f"Warning: {warning}", sys.stderr)
     if not as_json:
@@ -97,9 +100,11 @@ def show_run(run: "Run", as_json: bool, write_report: bool) -> None:
             say_wrapped(sentence)
         say(f"\nRun folder: {run.folder}")
     if write_report:
-        say(f"Report: {run.write_report()}", sys.stderr if as_json else sys.stdout)
+        with saying_if_slow("Writing the report"):
+            page = run.write_report(excel=excel)
+        say(f"Report: {page}", sys.stderr if as_json else sys.stdout)
     if as_json:
-        say_json(run.summary)
+        say_json(summary)
 
 
 def keep_stdout_clean(as_json: bool) -> contextlib.AbstractContextManager[Any]:

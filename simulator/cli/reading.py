@@ -8,18 +8,24 @@ import typer
 from ..engine.errors import CardsimError, StrategyError
 from .flags import Json, NoJit, RunFolder, SecondsPerRound, SecondsPerTurn
 
+Excel = Annotated[bool, typer.Option("--excel", help="Mark CSV as UTF-8, as Excel needs.")]
+
 
 def report(
     folder: RunFolder,
     seconds_per_turn: SecondsPerTurn = None,
     seconds_per_round: SecondsPerRound = None,
     json: Json = False,
+    excel: Excel = False,
 ) -> None:
     """Write a run's report: report.html, figures/ and tables/."""
+    from ..runs.progress import saying_if_slow
     from ..runs.results import read_run
     from .output import show_run
 
-    show_run(read_run(folder, seconds_per_turn, seconds_per_round), json, True)
+    with saying_if_slow("Reading the run"):
+        run = read_run(folder, seconds_per_turn, seconds_per_round)
+    show_run(run, json, True, excel)
 
 
 def export(
@@ -27,7 +33,7 @@ def export(
     file: Annotated[
         str, typer.Argument(help="A .csv or .parquet file, or - for standard output.", metavar="FILE")
     ],
-    excel: Annotated[bool, typer.Option("--excel", help="Mark the CSV as UTF-8, as Excel needs.")] = False,
+    excel: Excel = False,
 ) -> None:
     """Write a row for each game, with its rules, its players and its winner."""
     from ..runs import exporting

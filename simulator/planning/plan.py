@@ -15,7 +15,7 @@ from .limits import MAX_GAMES, refuse_tables
 from .seatings import Seating, balanced_seatings
 from .settings import Changes
 from .specs import Source, Spec
-from .study import Lineup, Study
+from .study import Lineup, Study, refuse_unloadable
 
 
 @dataclass(frozen=True)
@@ -189,6 +189,7 @@ def make_plan(study: Study) -> Plan:
         planner.add_lineup(number)
     tables, skipped = planner.tables, planner.skipped
     if not tables:
+        refuse_unloadable(study.unloadable)
         raise InputError(
             f"{'No table fits' if len(skipped) > 1 else 'The table does not fit'}: {skipped[0].why}."
         )

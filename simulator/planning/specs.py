@@ -59,11 +59,13 @@ class Loader:
         self.game, self.folder = game, folder
         self._sources: dict[object, Source] = {}
         self._specs: dict[tuple[str, str], Spec] = {}
+        self.goes_on = False  # past a file that does not load
+        self.faults: dict[str, str] = {}  # why a file does not load, by its SPEC
 
     def within(self, folder: Path) -> "Loader":
         """One for another folder, for which the same strategy is still the same."""
         other = Loader(self.game, folder)
-        other._sources = self._sources
+        other._sources, other.faults = self._sources, self.faults
         return other
 
     def _path(self, file: str) -> Path:

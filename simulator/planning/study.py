@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.catalogue import built_in_names
-from ..engine.errors import InputError, find_name, match_name
+from ..engine.errors import InputError, StrategyError, find_name, match_name
 from ..engine.game import Game
 from ..engine.options import Option, Value
 from ..games import find_game
@@ -85,10 +85,16 @@ class Study:
     margin: float = 1.0
     max_games: int = DEFAULT_MAX_GAMES
     target_minutes: float | None = None
+    unloadable: Mapping[str, str] = field(default_factory=dict)  # a tournament's entrants, with their faults
 
     @property
     def stops_early(self) -> bool:
         return self.until_decided or self.precision is not None
+
+
+def refuse_unloadable(faults: Mapping[str, str]) -> None:
+    if faults:
+        raise StrategyError("\n".join(faults.values()))
 
 
 def _known_keys(given: object, known: tuple[str, ...]) -> dict[str, Any]:
@@ -112,11 +118,17 @@ def _parse_specs(given: object, loader: Loader) -> list[Spec]:
     refuse_over(len(items), MAX_STRATEGIES, "strategies")
     for item in items:
         if isinstance(item, str | Path):
-            specs.append(loader.parse(str(item)))
+            text, label = str(item), ""
         elif isinstance(item, Mapping) and len(entry := _known_keys(item, ("label", "strategy"))) == 2:
-            specs.append(loader.parse(str(entry["strategy"]), parse_text(entry["label"], "A label")))
+            text, label = str(entry["strategy"]), parse_text(entry["label"], "A label")
         else:
             raise InputError(f"A strategy is a name or the path of a file, such as 'greedy', not {item!r}.")
+        try:
+            specs.append(loader.parse(text, label))
+        except StrategyError as error:
+            if not loader.goes_on:
+                raise
+            loader.faults[text] = str(error)
     if not specs:
         raise InputError("The list of strategies is empty. Name at least one.")
     return specs
@@ -286,7 +298,13 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
     _check_amount(layers, settings)
     name = parse_text(path.stem, "A study's name") if path else game.name
     study = replace(Study(game, name, game.seconds_per_turn, game.seconds_per_round), **settings)
-    distinct = _distinct(_lineup(stack, game) for stack in _lineup_layers(layers[0], layers[1], study))
+    for layer in layers:
+        layer.loader.goes_on = study.kind == "tournament"
+    try:
+        distinct = _distinct(_lineup(stack, game) for stack in _lineup_layers(layers[0], layers[1], study))
+    except InputError:
+        refuse_unloadable(loader.faults)  # the likely cause
+        raise
     if study.kind == "compare" and not any(lineup.variants for lineup in distinct):
         raise InputError(
             "There is nothing to compare. Add a variant, as in --variant short. "
@@ -294,4 +312,4 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
         )
     if study.kind == "tournament" and (len(distinct) > 1 or distinct[0].variants):
         raise InputError("A tournament has one line-up, and no variants.")
-    return replace(study, lineups=distinct)
+    return replace(study, lineups=distinct, unloadable=loader.faults)

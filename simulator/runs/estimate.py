@@ -1,13 +1,15 @@
 """What a plan would play, and about how long it would take."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..engine import watch
 from ..engine.batch import Batch
 from ..planning.plan import Plan, Table
-from .execution import Execution
+from ..planning.study import refuse_unloadable
+from .execution import Execution, usable_cores
 from .folder import folder_for
 from .preflight import prepare
 from .record import record_of
@@ -17,6 +19,7 @@ from .setups import setup_of
 _SAMPLED_TABLES = 24
 _SAMPLE_SECONDS = 0.04
 _SAMPLE_DEALS = 2000
+_TABLE_SECONDS = 0.0015  # to plan a table, count it and judge it, which is done on one thread
 
 
 def _games(table: Table) -> int:
@@ -33,11 +36,14 @@ def _seconds(plan: Plan, table: Table, jit: bool) -> float:
 
 def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, Any]:
     """Times a few deals of some tables. It writes nothing but compiled code."""
+    refuse_unloadable(plan.study.unloadable)
     prepare(plan.study.game, plan.sources, how.jit)
     count = min(len(plan.tables), _SAMPLED_TABLES)
     sample = [plan.tables[number * len(plan.tables) // count] for number in range(count)]
     games = sum(map(_games, plan.tables))
+    _seconds(plan, replace(sample[0], deals=1), how.jit)  # the first game pays for loading the code
     seconds = sum(_seconds(plan, table, how.jit) for table in sample) * games / sum(map(_games, sample))
+    threads = min(how.jobs, usable_cores()) if how.jit else 1
     folder = folder_for(record_of(plan, ""), out, how.jit)
     return {
         "game": plan.study.game.name,
@@ -45,7 +51,7 @@ def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, An
         "out": str(folder),
         "games": games,
         "games_is_ceiling": plan.study.stops_early,
-        "estimated_seconds": seconds / (how.jobs if how.jit else 1),
+        "estimated_seconds": seconds / threads + _TABLE_SECONDS * len(plan.tables),
         "estimated_bytes": games * BYTES_PER_GAME,
         "tables": [
             {

@@ -17,7 +17,7 @@ from .execution import execution
 from .files import replacing
 from .folder import EARLIER, RECORD, RUN_FILES, RunPath, find_run
 from .joined import Joined
-from .progress import show_progress
+from .progress import saying_if_slow, show_progress
 
 log = logging.getLogger("cardsim")
 SPREADSHEET_ROWS = 1_048_576  # the header is one of them
@@ -49,7 +49,8 @@ def export(run: RunPath, file: str | Path, *, excel: bool = False, progress: boo
         )
     writer_type = pyarrow.parquet.ParquetWriter if as_parquet else pyarrow.csv.CSVWriter
     destination, written = _destination(path, folder), 0
-    joined = Joined(folder)
+    with saying_if_slow("Reading the run", progress):
+        joined = Joined(folder)
     if joined.games >= SPREADSHEET_ROWS and not as_parquet:
         log.warning(
             f"Note: this CSV has {joined.games + 1:,} rows, and a spreadsheet shows only the first "

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..engine.data_files import ORIGINS
 from ..engine.fingerprint import _constant, own_functions, source_of
 from ..planning.specs import Source
 
@@ -39,7 +40,8 @@ def _values(source: Source) -> dict[str, list[object]]:
 def ingredients(source: Source) -> dict[str, str]:
     """A digest of its code and data files, and one of each value that it reads from outside its functions."""
     code = (source_of(function) or b"" for function in own_functions(source.strategy.original))
-    files = {*code, *(source.file.files.values() if source.file else ())}
+    saved = source.file.files if source.file else {}
+    files = {*code, *(content for name, content in saved.items() if name != ORIGINS)}
     digests = {_FILES: _digest(content.replace(b"\r\n", b"\n") for content in files)}
     for name, values in _values(source).items():
         digests[name] = _digest(repr(_constant(value)).encode() for value in values)
@@ -71,4 +73,7 @@ def other_values(before: Mapping[str, str], source: Source, machines: str) -> st
         return ""
     names = [name for name in before.keys() | now.keys() if before.get(name) != now.get(name)]
     what = f"{_listed(names) or 'A starting value of its Memory'} {'differ' if names[1:] else 'differs'}"
-    return f"{what} between {machines}, though the strategy's files are the same. {_CAUSE}. {_CURE}."
+    values = _values(source)
+    rounded = not names or any(_has_fractions(values.get(name)) for name in names)
+    cause = _CAUSE if rounded else "It may come from the environment, or from a file that is not saved"
+    return f"{what} between {machines}, though the strategy's files are the same. {cause}. {_CURE}."

@@ -20,7 +20,8 @@ class Fault:
 
     def told(self, folder: Path, briefly: bool = False) -> str:
         """`briefly` is on one line, without the position."""
-        message = " ".join(self.message.partition("\nIt was in ")[0].split()) if briefly else self.message
+        brief = " ".join(self.message.partition("\nIt was in ")[0].split())
+        message = brief + ("" if brief.endswith((".", "?", "!")) else ".") if briefly else self.message
         replay = f"See the game with: cardsim replay {shlex.quote(str(folder))} {self.flags}"
         return (" " if briefly else "\n").join([message, replay]) if self.flags else message
 

@@ -1,5 +1,6 @@
 """Progress on standard error: a bar on a terminal, and otherwise a plain line now and then."""
 
+import sys
 import threading
 import time
 from collections import deque
@@ -17,6 +18,7 @@ from .execution import Execution
 Update = Callable[[int, int], None]  # games played, games wanted
 _TICK_SECONDS = 0.25
 _PLAIN_LINE_SECONDS = 5
+_SLOW_SECONDS = 2
 _WAITING_SECONDS = 3  # several chunks long; a caller that counts more rarely is given longer
 _RECENT_SECONDS = 15
 _FEWEST_COUNTS = 4  # slow games end in bunches, and one bunch gives no speed
@@ -77,6 +79,22 @@ def _ticking(action: Callable[[], None]) -> Iterator[None]:
     finally:
         ended.set()
         thread.join()
+
+
+@contextmanager
+def saying_if_slow(doing: str, shown: bool = True) -> Iterator[None]:
+    """For a step that counts no games."""
+    started = time.monotonic()
+    next_line = started + _SLOW_SECONDS
+
+    def print_line() -> None:
+        nonlocal next_line
+        if shown and (now := time.monotonic()) >= next_line:
+            next_line = now + _PLAIN_LINE_SECONDS
+            print(f"{doing} ({_clock(now - started)} so far)", file=sys.stderr, flush=True)
+
+    with _ticking(print_line):
+        yield
 
 
 @contextmanager

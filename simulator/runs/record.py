@@ -16,6 +16,7 @@ from ..games import find_game
 from ..planning.files import study_document
 from ..planning.plan import Entrant, Plan, Table
 from ..planning.specs import Source
+from .ingredients import ingredients
 from .integrity import checksum
 
 FORMAT = 1
@@ -52,6 +53,7 @@ class Record:
     tables: tuple[Table, ...]
     skipped: tuple[model.Skipped, ...]
     fingerprint: str = ""
+    ingredients: tuple[Mapping[str, str], ...] = ()  # of each strategy file; the first runs have none
 
     @cached_property
     def game(self) -> Game:
@@ -122,7 +124,8 @@ def record_of(plan: Plan, command: str) -> Record:
         plan.tables,
         plan.skipped,
     )
-    return Record(*fields, Record(*fields).own_fingerprint())
+    parts = tuple(ingredients(source) if source.file else {} for source in plan.sources)
+    return Record(*fields, Record(*fields).own_fingerprint(), parts)
 
 
 def _frozen(value: Any) -> Any:
@@ -146,4 +149,5 @@ def record_from_json(data: Mapping[str, Any]) -> Record:
         tuple(tables),
         tuple(model.Skipped(**skipped) for skipped in _frozen(data["skipped"])),
         data["fingerprint"],
+        tuple(data.get("ingredients", ())),
     )

@@ -20,6 +20,7 @@ from .folder import RunPath, find_run, read_record
 from .joined import in_order
 from .log import Log, Stretch
 from .preflight import prepare
+from .progress import saying_if_slow
 from .record import Record
 from .setups import changed_strategies, saved_sources, setup_of, with_saved_data
 
@@ -146,13 +147,16 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
     folder = find_run(run)
     record = read_record(folder)
     query = _checked(query, record)
-    logged = _find(folder, record, query)
+    with saying_if_slow("Looking for the game"):
+        logged = _find(folder, record, query)
     if logged is None and query.searches:
         raise InputError(f"No game in {folder} matches that.")
     index, deal, seating = ((logged or vars(query))[key] for key in ("table", "deal", "seating"))
     sources = saved_sources(record, folder)
-    for name in changed_strategies(record.strategies, sources, [record.tables[index]]):
-        log.warning(f"The strategy {name} has changed since this run, so the game may differ from the log.")
+    for name, cause in changed_strategies(record, sources, [record.tables[index]]).items():
+        log.warning(
+            f"The game may differ from the log. {cause or f'The strategy {name} has changed since this run.'}"
+        )
     prepare(record.game, [sources[entrant.source] for entrant in record.tables[index].entrants], jit)
     setup = setup_of(record.game, record.tables[index], sources, record.study["seed"])
     start = _start_event(record, index, deal, seating)

@@ -70,12 +70,12 @@ class Run:
 
         return frames(self._info, self._tallies)
 
-    def write_report(self) -> Path:
+    def write_report(self, *, excel: bool = False) -> Path:
         """Writes the page, its figures and its tables into the run folder, and returns the page."""
         from reports.page import write_report
 
         try:
-            return write_report(self._info, self._tallies, self.folder)
+            return write_report(self._info, self._tallies, self.folder, excel)
         except OSError as error:
             with naming_failure(error.filename or f"The report in {self.folder}"):
                 raise

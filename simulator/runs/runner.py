@@ -1,12 +1,13 @@
 """Plays whatever a run folder still lacks. Every command that plays comes through here."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ..engine.errors import CardsimError, InputError, StrategyError
 from ..planning.plan import Plan
+from ..planning.specs import Source
 from . import folder as folders
 from .earlier import set_run_aside
 from .execution import Execution
@@ -14,13 +15,14 @@ from .interrupts import interruptible
 from .latest import note_as_latest
 from .ledger import Ledger
 from .log import Log, Stretch
-from .notes import Notes, read_notes
+from .notes import Fault, Notes, read_notes
 from .pools import Pool
+from .progress import saying_if_slow
 from .record import Record, is_without, record_of
 from .results import Run, resume_command
 from .reuse import is_same_tournament
 from .session import Session
-from .setups import changed_strategies, saved_sources
+from .setups import changed_strategies, changed_value, saved_sources
 
 log = logging.getLogger("cardsim")
 
@@ -64,7 +66,8 @@ def _play(session: Session, pool: Pool, resuming: bool = False) -> Run:
     folder, record = session.folder, session.record
     note_as_latest(folder)
     games = Log(folder, record.fingerprint)
-    ledger = Ledger(record, (stretch for _, stretch in games.scan()), session.notes.withdrawn)
+    with saying_if_slow("Reading the run", session.how.progress):
+        ledger = Ledger(record, (stretch for _, stretch in games.scan()), session.notes.withdrawn)
     for problem in games.problems:
         log.warning(f"{problem} Any games that the run lacks are played again.")
     if ledger.surplus:
@@ -108,15 +111,17 @@ def _covering(asked: Record, existing: Record | None) -> Record:
     return replace(asked, tables=tuple(tables), study={**asked.study, "lineups": lineups}, command="")
 
 
-def _held(folder: Path, record: Record) -> Record | None:
+def _held(folder: Path, record: Record, sources: Sequence[Source]) -> Record | None:
     """What the folder holds already, unless that has nothing to do with this study."""
     held = folders.held_record(folder)
     if held and held.fingerprint != record.fingerprint and not is_same_tournament(held, record):
         ours, theirs = record.identity(), held.identity()
         changed = next((what for what in ours if ours[what] != theirs.get(what)), "the study")
+        pairs = enumerate(zip(held.ingredients, sources, strict=False))
+        causes = (changed_value(held, number, source) for number, (known, source) in pairs if known)
         raise InputError(
             f"{folder} holds a different study: {changed} has changed, and the games must not mix. "
-            "Give --out another folder."
+            + " ".join([*filter(None, causes), "Give --out another folder."])
         )
     return held
 
@@ -136,11 +141,14 @@ def _why_anew(session: Session, held: Record, notes: Notes) -> str | None:
 def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str = "") -> Run:
     record = record_of(plan, command)
     folder = folders.folder_for(record, out, how.jit)
-    _held(folder, record)
-    # The notes start with nobody withdrawn: asking again gives every entrant another chance.
-    session = Session(folder, record, plan.sources, how, Notes())
+    _held(folder, record, plan.sources)
+    # The notes start afresh: asking again gives every entrant another chance.
+    withdrawn = {spec: Fault(message) for spec, message in plan.study.unloadable.items()}
+    for fault in withdrawn.values():
+        log.info(f"Withdrawing an entrant that does not load. The others play on. {fault.message}")
+    session = Session(folder, record, plan.sources, how, Notes(withdrawn=withdrawn))
     with interruptible(), session.open_pool() as pool, folders.writing(folder):
-        if held := _held(folder, record):
+        if held := _held(folder, record, plan.sources):
             notes = read_notes(folder, held.command)
             if why := _why_anew(session, held, notes):
                 set_run_aside(folder, why)
@@ -158,10 +166,12 @@ def resume_run(run: folders.RunPath, how: Execution) -> Run:
         record = folders.read_record(folder)
         sources, notes = saved_sources(record, folder), read_notes(folder, record.command)
         playing = (table for table in record.tables if is_without(table, notes.withdrawn))
-        for name in changed_strategies(record.strategies, sources, playing):
+        for name, cause in changed_strategies(record, sources, playing).items():
+            change = "may play other games than when" if cause else "has changed since"
+            cure = f"{cause} Then start a new run, or resume this one where it began." if cause else ""
             raise InputError(
-                f"The strategy {name} has changed since {folder} was started, and the games must not mix. "
-                "Start a new run."
+                f"The strategy {name} {change} {folder} was started, and the games must not mix. "
+                f"{cure or 'Start a new run.'}"
             )
         session = Session(folder, record, sources, how, notes)
         with session.open_pool() as pool:

@@ -12,6 +12,7 @@ from ..engine.game import Game
 from ..engine.user_files import load_file
 from ..planning.plan import Table
 from ..planning.specs import Source
+from .ingredients import other_values
 from .record import Record, StrategyRecord
 
 
@@ -47,9 +48,19 @@ def with_saved_data(sources: Iterable[Source]) -> AbstractContextManager[None]:
     return finding_copies(*(source.file.data for source in sources if source.file))
 
 
-def changed_strategies(
-    saved: Sequence[StrategyRecord], sources: Sequence[Source], playing: Iterable[Table]
-) -> list[str]:
+def changed_value(record: Record, number: int, source: Source) -> str:
+    """Why a strategy's fingerprint is not the recorded one, if no file is to blame."""
+    if not source.file or record.strategies[number].fingerprint == source.fingerprint:
+        return ""
+    before = record.ingredients[number] if record.ingredients else {}
+    return other_values(before, source, "this machine and the one that started the run")
+
+
+def changed_strategies(record: Record, sources: Sequence[Source], playing: Iterable[Table]) -> dict[str, str]:
+    """Their names, each with its `changed_value`."""
     numbers = sorted({entrant.source for table in playing for entrant in table.entrants})
-    changed = (saved[one] for one in numbers if saved[one].fingerprint != sources[one].fingerprint)
-    return [one.file or one.name for one in changed]
+    return {
+        saved.file or saved.name: changed_value(record, number, sources[number])
+        for number in numbers
+        if (saved := record.strategies[number]).fingerprint != sources[number].fingerprint
+    }

@@ -190,6 +190,27 @@ def test_a_hidden_file_from_elsewhere_and_a_file_that_is_written_are_not_saved(c
     assert [path.name for path in every_file("r/strategies")] == ["mine.py"]
 
 
+def test_a_table_that_comes_out_otherwise_on_another_machine_is_named(cardsim, monkeypatch):
+    top = "SAME = np.ones(2)\nTABLE = np.exp(np.ones(2))"
+    skipbo_file("mine.py", "x = TABLE[0] + SAME[0]", top)
+    line = "run skipbo -s mine.py --rule stock=3 --games 2 --no-jit --out r"
+    cardsim(line)
+    monkeypatch.setattr(np, "exp", lambda powers: np.e**powers + 1e-14)
+    for command, status in ((line, 2), ("resume r --no-jit", 2), ("replay r --deal 0 --no-jit", 0)):
+        outcome = cardsim(command)
+        assert outcome.status == status and ". `TABLE` in mine.py differs between" in outcome.err
+    skipbo_file("r/strategies/0-mine/mine.py", "x = TABLE[1] + SAME[0]", top)
+    assert "mine.py has changed since" in cardsim("resume r --no-jit").err
+
+
+def test_a_whole_number_that_differs_is_not_blamed_on_the_processor(cardsim, monkeypatch):
+    skipbo_file("mine.py", "x = K", "import os\nK = int(os.environ.get('MY_K', 1))")
+    cardsim("run skipbo -s mine.py --rule stock=3 --games 2 --no-jit --out r")
+    monkeypatch.setenv("MY_K", "2")
+    said = cardsim("resume r --no-jit").err
+    assert "`K` in mine.py differs" in said and "environment" in said and "processor" not in said
+
+
 def test_an_edited_copy_is_kept_when_the_command_is_run_again(cardsim):
     skipbo_file("mine.py", "pass")
     cardsim("run skipbo -s mine.py --games 2 --out r")

@@ -138,6 +138,12 @@ def test_bad_input_is_named_and_writes_nothing(cardsim, line, message):
     assert not list(Path().iterdir())
 
 
+def test_an_estimate_allows_for_the_work_that_each_table_takes_beside_its_games(cardsim, monkeypatch):
+    monkeypatch.setattr("simulator.runs.estimate._seconds", lambda *_: 0)
+    plan = cardsim("run skipbo --vary target_score=1..1000 --games 1 --jobs 1000 --dry-run --json").json
+    assert 1 < plan["estimated_seconds"] < 2
+
+
 def test_dry_run_counts_and_writes_nothing(cardsim):
     plan = cardsim(
         "run skipbo -s greedy -s random --vary players=2,3,6 --rule stock=30 --games 1M --dry-run --json"
@@ -290,6 +296,8 @@ def test_excel_gets_a_byte_order_mark_and_nothing_else(cardsim):
     assert Path("excel.csv").read_bytes() == b"\xef\xbb\xbf" + plain
     assert cardsim("export r r.parquet --excel").status == 2
     assert "--excel" in cardsim("export r r.xlsx").err
+    assert cardsim("report r --excel").status == 0
+    assert Path("r/tables/strategies.csv").read_bytes().startswith(b"\xef\xbb\xbftable,")
 
 
 def test_export_shows_progress_and_notes_what_a_spreadsheet_would_cut_off(cardsim, monkeypatch):

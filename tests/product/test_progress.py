@@ -52,3 +52,15 @@ def test_the_line_says_so_while_the_caller_is_held_up(monkeypatch, capsys):
                 break
             time.sleep(0.02)
     assert "5 of 9 games, waiting" in shown
+
+
+def test_a_slow_step_is_named_and_a_quick_one_is_not(monkeypatch, capsys):
+    with progress.saying_if_slow("Quick"):
+        pass
+    monkeypatch.setattr(progress, "_SLOW_SECONDS", 0)
+    with progress.saying_if_slow("Slow"):
+        for _ in range(2000):
+            if shown := capsys.readouterr().err:
+                break
+            time.sleep(0.02)
+    assert shown.startswith("Slow (0:00:")

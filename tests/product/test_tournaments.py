@@ -27,6 +27,7 @@ FAULTS = {
     "exception": ("x = 1 // (view.turn - 3)", "", "", "ZeroDivisionError"),
     "illegal move": ("return discard(lowest(view.hand), 9)", "", "--no-jit", "illegal move"),
     "does not compile": ("print(1)", "", "", "cannot be compiled"),
+    "does not load": ("pass", "1 / 0", "", "mine.py, line 4: ZeroDivisionError"),
     "loads differently": ("x = LUCK", "LUCK = np.random.random()", "", "not be reproducible"),
 }
 
@@ -36,14 +37,15 @@ def test_a_faulty_entrant_is_withdrawn_and_the_rest_is_rated(cardsim, fault):
     body, top, flag, cause = FAULTS[fault]
     skipbo_file("mine.py", body, top)
     without = cardsim(line("abc", "--games 8")).json
+    told = "x=mine.py was withdrawn" if fault == "does not load" else "x was withdrawn"
     for command in (line("axbc", f"--games 8 --out r {flag}"), f"resume r --json {flag}"):
         outcome = cardsim(command)
         summary = json.loads(outcome.out)
-        assert outcome.status == 2 and "x was withdrawn" in outcome.err and cause in outcome.err
+        assert outcome.status == 2 and told in outcome.err and cause in outcome.err
         assert summary["complete"] and figures(summary) == figures(without)
     later = simulator.open_run("r").summary
     assert figures(later) == figures(without) and later["verdict"] == without["verdict"]
-    assert "x was withdrawn" in later["warnings"][0] and cause in later["warnings"][0]
+    assert told in later["warnings"][0] and cause in later["warnings"][0]
     if fault in ("exception", "illegal move"):
         assert cause in cardsim("", *shlex.split(later["warnings"][0].split("with: cardsim ")[1])).err
 
@@ -68,9 +70,11 @@ def test_an_entrant_that_never_answers_is_withdrawn():
     assert [table["games"] for table in json.loads(outcome.out)["tables"]] == [24]
 
 
-def test_with_no_table_left_the_fault_ends_the_tournament(cardsim):
-    skipbo_file("mine.py", "print(1)")
+@pytest.mark.parametrize("top", ["", "1 / 0"])
+def test_with_no_table_left_the_fault_ends_the_tournament(cardsim, top):
+    skipbo_file("mine.py", "print(1)", top)
     outcome = cardsim(line("ax"))
+    assert "mine.py, line" in outcome.err
     assert (outcome.status, outcome.out) == (2, "") and not Path("runs").exists()
 
 

@@ -145,3 +145,8 @@ def test_a_repeated_flag_is_named_and_the_last_counts(cardsim):
     assert [table["players"] for table in outcome.json["tables"]] == [3]
     assert "--players takes one value, and only the last counts: 3" in outcome.err
     assert "--games" not in outcome.err
+
+
+def test_a_list_with_spaces_and_no_quotes_is_told_the_cure(cardsim):
+    outcome = cardsim("run skipbo --vary stock=10, 20, 30")
+    assert outcome.status == 2 and "'20, 30'" in outcome.err and "put quotes round" in outcome.err
