@@ -1,12 +1,15 @@
 """What a report needs to know about a run, in terms that fit any game."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeVar
 
 from numpy.typing import NDArray
 
 Value = bool | int | float | str | tuple[int, ...]
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 # Whole deals of one table, sorted by deal and then seating, as signed integer arrays. Every game logs
 #   deal, seating, turns, rounds
@@ -72,6 +75,24 @@ class TableInfo:
     try_instead: str | None = None  # a strategy that meets the changed rule, should these players not
     mark: str = ""  # tells the line-up from another with the same players: `at levels=4`
 
+    @property
+    def is_self_play(self) -> bool:
+        return len(self.entrants) == 1
+
+    @property
+    def has_fixed_seats(self) -> bool:
+        """If so, nothing can tell a seat's advantage from the skill of whoever sits in it."""
+        return len(self.seatings) == 1 and not self.is_self_play
+
+    @property
+    def has_partners(self) -> bool:
+        return len(set(self.sides)) < self.players
+
+    @property
+    def settings(self) -> dict[str, Value]:
+        """All that may set a table apart, besides who plays: what is varied first."""
+        return {**self.varied, **(self.changes or {}), "players": self.players, **self.rules}
+
 
 @dataclass(frozen=True)
 class Skipped:
@@ -122,3 +143,21 @@ class RunInfo:
     warnings: tuple[str, ...]  # such as a damaged log file
     command: str  # reproduces the run
     version: str
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """Groups, and the items in each, keep their order."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def by_lineup(tables: Iterable[TableInfo]) -> dict[int, list[TableInfo]]:
+    return grouped(tables, lambda table: table.lineup)
+
+
+def differing(tables: Sequence[TableInfo]) -> list[str]:
+    """The settings that are not the same at all these tables. A default can be one of them."""
+    seen = grouped((setting for table in tables for setting in table.settings.items()), lambda s: s[0])
+    return [key for key, found in seen.items() if len(found) < len(tables) or len(set(found)) > 1]

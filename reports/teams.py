@@ -7,10 +7,6 @@ from reports.model import TableInfo
 Team = tuple[int, ...]  # the entrants in a side's seats, in rising order
 
 
-def has_partners(table: TableInfo) -> bool:
-    return len(set(table.sides)) < table.players
-
-
 @lru_cache(maxsize=1024)
 def team_by_seat(seating: tuple[int, ...], sides: tuple[int, ...]) -> tuple[Team, ...]:
     seats = list(zip(seating, sides, strict=True))
@@ -24,8 +20,19 @@ def sides_of(table: TableInfo) -> list[Team]:
 
 def teams_of(table: TableInfo) -> list[Team]:
     """The distinct partnerships; none if everyone plays alone."""
-    return sorted(set(sides_of(table))) if has_partners(table) else []
+    return sorted(set(sides_of(table))) if table.has_partners else []
 
 
 def name(table: TableInfo, team: Team) -> str:
     return " with ".join(table.entrants[entrant].label for entrant in team)
+
+
+def is_between_teams(table: TableInfo) -> bool:
+    """Partners share each win, so their own rates cannot rank them."""
+    return any(len(set(team)) > 1 for team in teams_of(table))
+
+
+def contenders(table: TableInfo) -> list[str]:
+    if is_between_teams(table):
+        return [name(table, team) for team in teams_of(table)]
+    return [entrant.label for entrant in table.entrants]

@@ -1,7 +1,7 @@
 """The verdict: plain sentences computed from the data, the most telling first."""
 
-from reports.analysis import Analysis
 from reports.findings import contests, handicaps, lineups, targets, tournaments, trends, variants
+from reports.stats.analysis import Analysis
 
 
 def verdict(analysis: Analysis) -> list[str]:

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from reports import naming, text
-from reports.analysis import Analysis
-from reports.results import BROKEN_SHARE
+from reports.stats.analysis import Analysis
+from reports.stats.results import BROKEN_SHARE
+from reports.words import naming, text
 
 _MOST_TABLES = 3
 

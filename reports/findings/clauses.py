@@ -1,10 +1,10 @@
 """How a change is put into words."""
 
-from reports import text
-from reports.comparisons import LENGTHS, Verdict, may_be_chance
-from reports.intervals import Estimate
 from reports.model import Pace
-from reports.results import TableResult
+from reports.stats.comparisons import LENGTHS, Verdict, may_be_chance
+from reports.stats.intervals import Estimate
+from reports.stats.results import TableResult
+from reports.words import text
 
 CHANCE = "among so many comparisons that may be chance"
 

@@ -4,13 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reports import naming, quantities, teams, text
-from reports.analysis import Analysis
-from reports.contest import FEW_WINNERS, Contest, contender_rates, contenders, is_between_teams, standing
+from reports import teams
 from reports.findings.clauses import CHANCE
-from reports.intervals import Confidence
-from reports.paired import pooled
-from reports.results import TableResult
+from reports.stats import quantities
+from reports.stats.analysis import Analysis
+from reports.stats.contest import FEW_WINNERS, Contest, contender_rates, standing
+from reports.stats.intervals import Confidence
+from reports.stats.paired import pooled
+from reports.stats.results import TableResult
+from reports.teams import contenders, is_between_teams
+from reports.words import naming, text
 
 _MOST_TABLES = 3
 
@@ -54,7 +57,7 @@ def at_one_table(result: TableResult, contest: Contest, confidence: Confidence) 
 def _copies_of_leader(results: Sequence[TableResult], contest: Contest) -> list[int]:
     """More games could not tell these from the leader, unless their seats or partners differ."""
     tables = [result.table for result in results]
-    if any(teams.has_partners(table) or quantities.has_fixed_seats(table) for table in tables):
+    if any(table.has_partners or table.has_fixed_seats for table in tables):
         return []
     return [
         rival
@@ -88,7 +91,7 @@ def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Conf
         rates += " for each side" if len(names) < len(set(table.sides)) else ""
     elif any(entrant.seats > 1 for result in results for entrant in result.table.entrants):
         rates += " for each seat"
-    if quantities.has_fixed_seats(table):
+    if table.has_fixed_seats:
         where += " in these seats"
     if contest.has_winner:
         best = "is the best, and " if len(names) == len(contest.leads) + 1 > 2 else ""

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from reports import naming, quantities, text
-from reports.analysis import Analysis
-from reports.comparisons import RATE_THAT_MATTERS
-from reports.contest import FEW_WINNERS
-from reports.intervals import Estimate
 from reports.model import TableInfo
-from reports.results import TableResult
+from reports.stats import quantities
+from reports.stats.analysis import Analysis
+from reports.stats.comparisons import RATE_THAT_MATTERS
+from reports.stats.contest import FEW_WINNERS
+from reports.stats.intervals import Estimate
+from reports.stats.results import TableResult
+from reports.words import naming, text
 
 _MOST_SETTINGS = 8
 _MOST_OTHERS = 4
@@ -73,7 +74,9 @@ def _most_even(analysis: Analysis, rungs: Sequence[_Rung], planned: int) -> str:
     best, result, table = ranked[0], ranked[0].result, ranked[0].result.table
     owners = handicapped(table)
     setting = naming.where(table, without=owners) + (f" under “{table.variant}”" if table.variant else "")
-    players = naming.who(table) if analysis.run.kind == "tournament" else analysis.who(table)
+    players = (
+        naming.who(table) if analysis.run.kind == "tournament" else naming.who_if_needed(analysis, table)
+    )
     opening = f"A game of {players.removesuffix(table.mark).rstrip()}" if players else "The game"
     shown = owners.values() if len(table.entrants) == 2 else range(len(table.entrants))
     rates = (f"{table.entrants[one].label} wins {text.rate(result.strategies[one])}" for one in shown)

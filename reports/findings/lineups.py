@@ -2,33 +2,33 @@
 
 from collections.abc import Iterator, Sequence
 
-from reports import naming, quantities, text
-from reports.analysis import Analysis
-from reports.comparisons import judge, matters
 from reports.findings import contests
 from reports.findings.clauses import longest_games
 from reports.findings.handicaps import handicapped
-from reports.paired import pooled
-from reports.results import TableResult
+from reports.model import by_lineup
+from reports.stats import quantities
+from reports.stats.analysis import Analysis
+from reports.stats.comparisons import judge, matters
+from reports.stats.paired import pooled
+from reports.stats.results import TableResult
+from reports.words import naming, text
 
 _MOST_LINEUPS = 24
 
 
 def findings(analysis: Analysis) -> Iterator[str]:
-    bases = naming.lineups(
-        result.table for result in analysis.results.values() if result.table.variant is None
-    )
+    bases = by_lineup(result.table for result in analysis.results.values() if result.table.variant is None)
     lineups = (
         [analysis.played(tables) for tables in bases.values()] if analysis.run.kind != "tournament" else []
     )
-    has_self_play = any(quantities.is_self_play(results[0].table) for results in lineups)
+    has_self_play = any(results[0].table.is_self_play for results in lineups)
     for results in lineups[:_MOST_LINEUPS]:
         table = results[0].table
-        for sentence in _sentences(analysis, results, quantities.is_self_play(table) or not has_self_play):
+        for sentence in _sentences(analysis, results, table.is_self_play or not has_self_play):
             yield f"Under the base rules: {sentence}" if table.index in analysis.bases else sentence
     if len(lineups) > _MOST_LINEUPS:
         yield f"The tables have {text.counted(len(lineups) - _MOST_LINEUPS, 'more line-up')}."
-    if any(quantities.has_fixed_seats(result.table) for result in analysis.results.values()):
+    if any(result.table.has_fixed_seats for result in analysis.results.values()):
         yield (
             "The seats are fixed, so each win rate mixes a player's skill with the luck of its seat. "
             "Balanced seats would tell them apart."
@@ -46,7 +46,7 @@ def _sentences(analysis: Analysis, results: Sequence[TableResult], describes_gam
 
 def _length(analysis: Analysis, results: Sequence[TableResult]) -> str:
     ranked = sorted(results, key=lambda result: result.mean_minutes.value)
-    players = analysis.who(results[0].table)
+    players = naming.who_if_needed(analysis, results[0].table)
     opening = f"A game of {players} takes" if players else "A game takes"
     shortest, longest = (
         f"{text.with_interval(r.mean_minutes, ' minutes')}{naming.at(r.table.varied)}"
@@ -69,7 +69,7 @@ def _first_seat(analysis: Analysis, results: Sequence[TableResult]) -> str:
     estimate = confidence.estimate(pooled(advantages))
     real = confidence.holm(samples) if len(results) > 1 else []
     threshold = matters("first_seat", 0, sum(result.decided for result in results) / len(results))
-    players = analysis.who(results[0].table)
+    players = naming.who_if_needed(analysis, results[0].table)
     where = f" in {players}" if players else ""
     where += " on average" if len(results) > 1 else naming.at(results[0].table.varied)
     size = f"{text.points(estimate, signed=True)} on the fair share"

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from reports import naming, text
-from reports.analysis import Analysis
 from reports.findings.clauses import longest_games
-from reports.results import TableResult
+from reports.model import by_lineup
+from reports.stats.analysis import Analysis
+from reports.stats.results import TableResult
+from reports.words import naming, text
 
 _NEAR = 0.1  # of the wanted length
 
@@ -15,7 +16,7 @@ def nearest_length(analysis: Analysis) -> Iterator[str]:
     if target is None:
         return
     results = list(analysis.results.values())
-    lineups = naming.lineups(result.table for result in results if result.table.varied)
+    lineups = by_lineup(result.table for result in results if result.table.varied)
     for group in [analysis.played(tables) for tables in lineups.values()] or [results]:
         # Stalls and caps cut a length short, so a broken table is no recommendation.
         ranked = sorted(group, key=lambda result: abs(result.mean_minutes.value - target))

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from reports import naming, text
-from reports.analysis import Analysis
 from reports.findings import contests
-from reports.ratings import Rating
-from reports.tournament import Tournament
+from reports.stats.analysis import Analysis
+from reports.stats.tournaments.ratings import Rating
+from reports.stats.tournaments.standings import Tournament
+from reports.words import naming, text
 
 _MOST_SETTINGS = 8
 _MOST_CYCLES = 2

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
 
-from reports import naming, quantities, text
-from reports.analysis import Analysis
-from reports.comparisons import judge, matters, may_be_chance
-from reports.contest import shows_skill
 from reports.findings.clauses import CHANCE, clause, subject
 from reports.findings.handicaps import handicapped
-from reports.model import TableInfo, Value
-from reports.paired import Paired
-from reports.results import TableResult
+from reports.model import TableInfo, Value, by_lineup
+from reports.stats import quantities
+from reports.stats.analysis import Analysis
+from reports.stats.comparisons import judge, matters, may_be_chance
+from reports.stats.contest import shows_skill
+from reports.stats.paired import Paired
+from reports.stats.results import TableResult
+from reports.words import naming, text
 
 Step = tuple[TableResult, TableResult]  # two tables that differ only in one varied setting
 
@@ -35,7 +36,7 @@ class _Trend:
 
     def subject(self, analysis: Analysis) -> str:
         strategy = self.table.entrants[self.entrant].label
-        return subject(self.measure, strategy, self.is_skill, analysis.who(self.table))
+        return subject(self.measure, strategy, self.is_skill, naming.who_if_needed(analysis, self.table))
 
     @property
     def opening(self) -> str:
@@ -70,20 +71,20 @@ def findings(analysis: Analysis) -> Iterator[str]:
 
 
 def _trends(analysis: Analysis) -> Iterator[_Trend]:
-    lineups = naming.lineups(table for table in analysis.run.tables if table.variant is None).values()
-    has_length = {key for t, *_ in lineups if quantities.is_self_play(t) for key in t.varied}
+    lineups = by_lineup(table for table in analysis.run.tables if table.variant is None).values()
+    has_length = {key for t, *_ in lineups if t.is_self_play for key in t.varied}
     for tables in lineups:
         table = tables[0]
         for key in table.varied:
             steps = _steps(analysis.played(tables), key)
             if not steps or key in handicapped(table):
                 continue
-            if quantities.is_self_play(table) or key not in has_length:
+            if table.is_self_play or key not in has_length:
                 yield _trend(analysis, key, steps, "minutes", 0)
             steps = [step for step in steps if all(result.contest for result in step)]
             if steps:
                 owners = [i for i, e in enumerate(table.entrants) if key.rpartition(".")[0] == e.label]
-                is_skill = not owners and not quantities.has_fixed_seats(table)
+                is_skill = not owners and not table.has_fixed_seats
                 yield _trend(analysis, key, steps, "skill" if is_skill else "win_rate", (*owners, 0)[0])
 
 
@@ -166,7 +167,7 @@ def _smallest_and_largest_grid(analysis: Analysis, trend: _Trend) -> tuple[int, 
     axes, table = analysis.run.grid_axes, trend.table
     if axes is None or trend.key in table.rules or trend.key == "players":
         return None
-    if trend.measure == "minutes" and not quantities.is_self_play(table):
+    if trend.measure == "minutes" and not table.is_self_play:
         return None
     rest = [key for key in table.varied if key not in axes]
     cells = {

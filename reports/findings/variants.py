@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from reports import naming, text
-from reports.analysis import Analysis
-from reports.comparisons import LENGTHS, Comparison, Effect, changed_entrant
 from reports.findings.clauses import CHANCE, clause, subject
-from reports.intervals import Sample
 from reports.model import TableInfo
+from reports.stats.analysis import Analysis
+from reports.stats.comparisons import LENGTHS, Comparison, Effect, changed_entrant
+from reports.stats.intervals import Sample
+from reports.words import naming, text
 
 _MOST_SENTENCES = 24
 _MOST_NAMES = 8

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from reports import quantities
-from reports.tally import Tally
+from reports.stats import quantities
+from reports.stats.tally import Tally
 
 from ..engine import streams, watch
 from ..engine.batch import Batch

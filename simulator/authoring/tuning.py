@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from reports import quantities
-from reports.intervals import Confidence
-from reports.paired import Paired
-from reports.tally import Tally
+from reports.stats import quantities
+from reports.stats.intervals import Confidence
+from reports.stats.paired import Paired
+from reports.stats.tally import Tally
 
 from ..engine.errors import InputError, match_name
 from ..engine.numerals import split_list

@@ -94,8 +94,8 @@ def check(game: Game, strategy: Spec, no_jit: NoJit = False) -> None:
 
 
 def tune_sentences(tuned: "Tuned", opponents: list[str]) -> list[str]:
-    from reports import text
-    from reports.intervals import Estimate
+    from reports.stats.intervals import Estimate
+    from reports.words import text
 
     summary = tuned.run.summary
     starting = summary["tables"][0::2]

@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import timedelta
 from typing import Any
 
-from reports.text import counted
+from reports.words.text import counted
 
 from ..engine.game import Game
 from ..engine.options import show

@@ -93,8 +93,8 @@ def show_run(run: "Run", as_json: bool, write_report: bool, excel: bool = False)
         say(f"Warning: {warning}", sys.stderr)
     if not as_json:
         say_wrapped(text.heading)
-        for table in text.tables:
-            say_table(table.title, table.header, table.rows, table.labels)
+        for sheet in text.sheets:
+            say_table(sheet.title, sheet.header, sheet.rows, sheet.labels)
         say()
         for sentence in text.verdict:
             say_wrapped(sentence)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
-from reports import model, naming
+from reports import model
+from reports.words import naming
 
 from ..engine.game import Game
 from ..planning.plan import Entrant, Table

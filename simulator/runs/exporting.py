@@ -10,7 +10,7 @@ from typing import BinaryIO
 import pyarrow.csv
 import pyarrow.parquet
 
-from reports.text import spreadsheet_safe
+from reports.words.text import spreadsheet_safe
 
 from ..engine.errors import InputError
 from .execution import execution

@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable
 
 from reports.model import TableInfo
-from reports.stopping import is_settled, looks
-from reports.tally import Tally
+from reports.stats.stopping import is_settled, looks
+from reports.stats.tally import Tally
 
 from .describe import table_infos
 from .log import Stretch

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reports import terminal
-from reports.summary import summarize
+from reports.render import terminal
+from reports.render.summary import summarize
 
 from ..planning.study import PACE
 from .describe import run_info
@@ -66,13 +66,13 @@ class Run:
     @cached_property
     def frames(self) -> dict[str, "DataFrame"]:
         """Tidy data frames: `tables`, `seats`, `strategies`, and others where they apply."""
-        from reports.frames import frames
+        from reports.render.frames import frames
 
         return frames(self._info, self._tallies)
 
     def write_report(self, *, excel: bool = False) -> Path:
         """Writes the page, its figures and its tables into the run folder, and returns the page."""
-        from reports.page import write_report
+        from reports.render.page import write_report
 
         try:
             return write_report(self._info, self._tallies, self.folder, excel)
@@ -81,8 +81,8 @@ class Run:
                 raise
 
     @cached_property
-    def _text(self) -> terminal.Result:
-        return terminal.result(self._info, self._tallies)
+    def _text(self) -> terminal.Printout:
+        return terminal.printout(self._info, self._tallies)
 
     def __repr__(self) -> str:
         return "\n".join([f"Run({str(self.folder)!r})", *self.verdict])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reports.model import Columns, Entrant, Pace, RunInfo, TableInfo
-from reports.tally import Tally
+from reports.stats.tally import Tally
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from reports.analysis import analyse
 from reports.model import Entrant, Stopping
-from reports.sections import sections
-from reports.summary import summarize, summary_of
-from reports.tally import Tally
-from reports.terminal import result, result_of
+from reports.render.sections import sections
+from reports.render.summary import summarize
+from reports.render.terminal import printout
+from reports.stats.analysis import analyse
+from reports.stats.tally import Tally
 
 from . import synthetic as toy
 from .test_findings import figures, shown
@@ -163,8 +163,8 @@ def test_skill_is_the_stronger_players_edge_on_equal_terms(before, after, handic
     entrants = (Entrant("a", "a", 1), Entrant("b", "b", 1, handicap=handicap))
     tables = tables_for({"v": {"stock": 1}}, lineups=["ab"], entrants=entrants)
     tallies = [toy.played(t, 1000, strengths=[after if t.index else before, 1]) for t in tables]
-    found = result(toy.run(tables), tallies)
-    assert ("Skill" in found.tables[1].header) == ("skill" in found.verdict[0]) == is_skill
+    found = printout(toy.run(tables), tallies)
+    assert ("Skill" in found.sheets[1].header) == ("skill" in found.verdict[0]) == is_skill
     assert ("a's win rate" in found.verdict[0]) != is_skill
     assert summarize(toy.run(tables), tallies)["comparisons"][0]["effects"]["skill"]["is_skill"] == is_skill
 
@@ -199,12 +199,12 @@ def test_tables_with_other_partners_are_not_counted_as_lost():
 def test_a_variant_that_moves_wins_between_the_other_players_is_a_change():
     tables = tables_for({"v": {"stock": 1}}, lineups=["abc"])
     tallies = [toy.played(t, 2000, strengths=[2, 3, 1] if t.index else [2, 2, 2]) for t in tables]
-    summary, found = summarize(toy.run(tables), tallies), result(toy.run(tables), tallies)
+    summary, found = summarize(toy.run(tables), tallies), printout(toy.run(tables), tallies)
     effects = summary["comparisons"][0]["effects"]
     changes = [effects[key]["change"] for key in ("skill", "rival:b", "rival:c")]
     assert changes == pytest.approx([0, 1 / 6, -1 / 6], abs=0.02)
     assert re.match("“v” raises b's win rate .* lowers c's win rate", found.verdict[0])
-    assert "c's win rate over fair share" in found.tables[1].header
+    assert "c's win rate over fair share" in found.sheets[1].header
 
 
 @pytest.mark.parametrize(("stalled", "verb"), [(1, "may be"), (10, "is")])
@@ -212,7 +212,7 @@ def test_one_stall_in_a_few_games_does_not_prove_a_table_broken(stalled, verb):
     table = toy.table(["a"])
     log = toy.play(table, 50)
     log["outcome"][:stalled] = 1
-    (warning,) = result(toy.run([table]), [toy.tally_of(table, log)]).warnings
+    (warning,) = printout(toy.run([table]), [toy.tally_of(table, log)]).warnings
     assert warning.startswith(f"1 table {verb} broken")
 
 
@@ -237,7 +237,7 @@ def test_one_game_in_twenty_is_not_said_to_pass_a_cap():
         table, log | {"turns": log["turns"].clip(max=60), "rounds": log["rounds"].clip(max=1)}
     )
     assert "1 in 20" in told([table], 500)
-    assert "1 in 20" not in " ".join(result(toy.run([table]), [capped]).verdict)
+    assert "1 in 20" not in " ".join(printout(toy.run([table]), [capped]).verdict)
 
 
 def random_study(rng):
@@ -279,8 +279,8 @@ def test_odd_studies_give_strict_json_and_sentences_that_agree_with_their_interv
             for table in run.tables
         ]
         analysis = analyse(run, tallies)
-        json.dumps(summary_of(analysis), allow_nan=False)
-        found = result_of(analysis)
+        json.dumps(summarize(run, tallies), allow_nan=False)
+        found = printout(run, tallies)
         assert not re.search(
             r"\b(nan|inf|None)\b", repr((found, [part.tables for part in sections(analysis)]))
         )

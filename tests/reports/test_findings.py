@@ -5,15 +5,15 @@ from dataclasses import replace
 import pytest
 
 from reports.model import Entrant, Pace
-from reports.summary import summarize
-from reports.tally import Tally
-from reports.terminal import result
+from reports.render.summary import summarize
+from reports.render.terminal import printout
+from reports.stats.tally import Tally
 
 from . import synthetic as toy
 
 
 def shown(tables, deals, how=lambda _: {}, **fields):
-    return result(toy.run(tables, **fields), [toy.played(table, deals, **how(table)) for table in tables])
+    return printout(toy.run(tables, **fields), [toy.played(table, deals, **how(table)) for table in tables])
 
 
 def figures(sentence):
@@ -126,7 +126,7 @@ def test_the_heading_names_players_partners_and_house_rules():
 def test_a_default_that_differs_between_tables_gets_a_column():
     two, six = toy.crossed([["a"]], {"players": [2, 6]})
     found = shown([two, replace(six, rules={**six.rules, "stock": 20})], 10)
-    assert [row[1:3] for row in (found.tables[0].header, *found.tables[0].rows)] == [
+    assert [row[1:3] for row in (found.sheets[0].header, *found.sheets[0].rows)] == [
         ["players", "stock"],
         ["2", "30"],
         ["6", "20"],
@@ -136,8 +136,8 @@ def test_a_default_that_differs_between_tables_gets_a_column():
 
 def test_200_tables_are_cut_to_a_screen():
     found = shown(toy.crossed([["a", "b"]], {"stock": range(1, 51), "levels": range(2, 6)}), 5)
-    assert "of 200 rows" in found.tables[0].title
-    assert len(found.tables[0].rows) + len(found.verdict) < 50
+    assert "of 200 rows" in found.sheets[0].title
+    assert len(found.sheets[0].rows) + len(found.verdict) < 50
 
 
 @pytest.mark.parametrize("kind", ["run", "compare", "tournament"])
@@ -150,7 +150,7 @@ def test_an_unfinished_run_gives_strict_json_of_the_same_shape(kind, deals):
     assert summary["tables"][0].keys() == summary["tables"][1].keys()
     assert [table["deals"] for table in summary["tables"]] == list(deals)
     assert "unfinished" in summary["warnings"][0]
-    assert not re.search(r"\b(nan|inf|None)\b", repr(result(run, tallies)))
+    assert not re.search(r"\b(nan|inf|None)\b", repr(printout(run, tallies)))
 
 
 def test_a_gain_for_the_weaker_player_is_not_called_skill():
@@ -162,7 +162,7 @@ def test_a_gain_for_the_weaker_player_is_not_called_skill():
 def test_a_tournament_shows_a_default_that_differs_between_its_settings():
     two, six = toy.crossed([["a", "b"]], {"players": [2, 6]})
     found = shown([two, replace(six, rules={**six.rules, "stock": 20})], 10, kind="tournament")
-    assert found.tables[-1].rows == [["players=2", "stock=30"], ["players=6", "stock=20"]]
+    assert found.sheets[-1].rows == [["players=2", "stock=30"], ["players=6", "stock=20"]]
 
 
 def test_one_name_with_other_parameters_in_another_lineup_is_told_apart():

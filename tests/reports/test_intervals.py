@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reports import quantities
-from reports.comparisons import compare
-from reports.intervals import Confidence, Sample, student
-from reports.lengths import Distribution
-from reports.paired import Paired, pooled
-from reports.results import TableResult
+from reports.stats import quantities
+from reports.stats.comparisons import compare
+from reports.stats.intervals import Confidence, Sample, student
+from reports.stats.lengths import Distribution
+from reports.stats.paired import Paired, pooled
+from reports.stats.results import TableResult
 
 from . import synthetic as toy
 

@@ -3,11 +3,11 @@ from itertools import combinations, permutations, product
 import numpy as np
 import pytest
 
-from reports.intervals import Confidence
-from reports.ratings import ELO, ratings
-from reports.summary import summarize
-from reports.tally import Tally
-from reports.terminal import result
+from reports.render.summary import summarize
+from reports.render.terminal import printout
+from reports.stats.intervals import Confidence
+from reports.stats.tally import Tally
+from reports.stats.tournaments.ratings import ELO, ratings
 
 from . import synthetic as toy
 
@@ -149,8 +149,8 @@ def test_nothing_is_claimed_of_pairs_that_never_met():
 
 def test_variants_find_their_bases_when_tables_are_left_out():
     tables = [toy.table("ab", index=4), toy.table("ab", index=5, variant="v", base=4, changes={"stock": 9})]
-    shown = result(toy.run(tables, kind="tournament"), play(tables))
-    assert shown.tables[0].rows == [["v", "stock=9 (base 30)"]]
+    shown = printout(toy.run(tables, kind="tournament"), play(tables))
+    assert shown.sheets[0].rows == [["v", "stock=9 (base 30)"]]
 
 
 def test_a_tournament_that_nobody_won_says_so():

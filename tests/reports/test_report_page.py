@@ -10,14 +10,14 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from reports.analysis import analyse
-from reports.frames import frames
 from reports.model import Skipped
-from reports.page import write_report
-from reports.sections import sections
-from reports.summary import summarize
-from reports.tally import Tally
-from reports.text import spreadsheet_safe
+from reports.render.frames import frames
+from reports.render.page import write_report
+from reports.render.sections import sections
+from reports.render.summary import summarize
+from reports.stats.analysis import analyse
+from reports.stats.tally import Tally
+from reports.words.text import spreadsheet_safe
 
 from . import synthetic as toy
 

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
-from reports.contest import contest
-from reports.intervals import Confidence, Sample
 from reports.model import Stopping
-from reports.stopping import is_settled, looks
-from reports.summary import summarize
-from reports.tally import Tally
-from reports.terminal import result
+from reports.render.summary import summarize
+from reports.render.terminal import printout
+from reports.stats.contest import contest
+from reports.stats.intervals import Confidence, Sample
+from reports.stats.stopping import is_settled, looks
+from reports.stats.tally import Tally
 
 from . import synthetic as toy
 
@@ -111,4 +111,4 @@ def test_an_interrupted_table_has_not_stopped():
     table = toy.table()
     run = toy.run([table], stopping=Stopping(None, 1, 10_000), complete=False)
     assert not is_settled(Tally(table), run.stopping, 1)
-    assert "No table has stopped yet" in result(run, [toy.played(table, 100)]).heading
+    assert "No table has stopped yet" in printout(run, [toy.played(table, 100)]).heading

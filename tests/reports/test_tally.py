@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from reports.model import Pace
-from reports.summary import summarize
-from reports.tally import Tally
+from reports.render.summary import summarize
+from reports.stats.tally import Tally
 
 from . import synthetic as toy
 

@@ -2,9 +2,9 @@ from itertools import product
 
 import pytest
 
-from reports.comparisons import compare
-from reports.summary import summarize
-from reports.terminal import result
+from reports.render.summary import summarize
+from reports.render.terminal import printout
+from reports.stats.comparisons import compare
 
 from . import synthetic as toy
 
@@ -116,8 +116,8 @@ def test_the_terminal_shows_a_default_that_moves_with_a_variant():
     six = toy.table(
         ["a"], 6, index=1, variant="six", base=0, changes={"players": 6}, rules={**base.rules, "stock": 20}
     )
-    shown = result(toy.run([base, six]), [toy.played(base, 10), toy.played(six, 10)])
-    assert shown.tables[0].rows == [["six", "players=6 (base 2), stock=20 (base 30)"]]
+    shown = printout(toy.run([base, six]), [toy.played(base, 10), toy.played(six, 10)])
+    assert shown.sheets[0].rows == [["six", "players=6 (base 2), stock=20 (base 30)"]]
 
 
 def test_a_variant_is_unclear_until_both_its_lineups_have_played():

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.intervals import Sample
-from reports.quantities import Quantity
-from reports.tally import Tally
+from reports.stats.intervals import Sample
+from reports.stats.quantities import Quantity
+from reports.stats.tally import Tally
 
 _ROUNDING = 1e-12
 

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from reports import quantities
-from reports.contest import contest
-from reports.intervals import Confidence
 from reports.model import Stopping, TableInfo
-from reports.tally import Tally
+from reports.stats import quantities
+from reports.stats.contest import contest
+from reports.stats.intervals import Confidence
+from reports.stats.tally import Tally
 
 Reason = Literal["precise", "decided", "within_margin", "ceiling"]
 
@@ -44,7 +44,7 @@ def _answer(tally: Tally, stopping: Stopping, tables: int) -> Reason | None:
     if tally.deals == 0:
         return None
     confidence = Confidence(stopping)
-    if stopping.precision is None and not quantities.is_self_play(tally.table):
+    if stopping.precision is None and not tally.table.is_self_play:
         result = contest(tally, confidence, tables)
         return "decided" if result.has_winner else None if result.unresolved else "within_margin"
     # Self-play has no contest to decide, so the margin serves as its precision.

@@ -5,26 +5,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from reports.analysis import Analysis, analyse
-from reports.comparisons import Comparison
 from reports.findings import cautions, verdict
-from reports.intervals import Estimate
-from reports.lengths import Spread
 from reports.model import OUTCOMES, RunInfo, TableInfo, Value
-from reports.ratings import Rating
-from reports.results import measure_infos
-from reports.tally import Tally
-from reports.tournament import Tournament
+from reports.stats.analysis import Analysis, analyse
+from reports.stats.comparisons import Comparison
+from reports.stats.intervals import Estimate
+from reports.stats.lengths import Spread
+from reports.stats.results import measure_infos
+from reports.stats.tally import Tally
+from reports.stats.tournaments.ratings import Rating
+from reports.stats.tournaments.standings import Tournament
 
 Json = dict[str, Any]
 
 
 def summarize(run: RunInfo, tallies: Sequence[Tally]) -> Json:
-    return summary_of(analyse(run, tallies))
-
-
-def summary_of(analysis: Analysis) -> Json:
-    run = analysis.run
+    analysis = analyse(run, tallies)
     summary = {
         "game": run.game,
         "seed": run.seed,

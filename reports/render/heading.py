@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from reports import naming, text
-from reports.analysis import Analysis
 from reports.findings.cautions import stopping_note
-from reports.model import Pace
+from reports.model import Pace, by_lineup
+from reports.stats.analysis import Analysis
+from reports.words import naming, text
 
 _MOST_LINEUPS = 12
 _MOST_ALIASES = 40
@@ -40,7 +40,7 @@ def pace(assumed: Pace) -> str:
 def _aliases(analysis: Analysis) -> Iterator[str]:
     """What plays under each label, unless the line-up's name already says so."""
     run = analysis.run
-    lineups = naming.lineups(table for table in run.tables if table.base is None)
+    lineups = by_lineup(table for table in run.tables if table.base is None)
     specs = {lineup: naming.common_specs(tables) for lineup, tables in lineups.items()}
     uses = defaultdict(set)
     for found in specs.values():

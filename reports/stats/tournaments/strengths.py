@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from reports import quantities, teams
-from reports.paired import Paired
-from reports.tally import BUCKETS, Tally
+from reports import teams
+from reports.stats import quantities
+from reports.stats.paired import Paired
+from reports.stats.tally import BUCKETS, Tally
 
 Floats = NDArray[np.float64]
 

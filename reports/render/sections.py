@@ -4,16 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from reports import comparisons, heading, naming, quantities, text, text_tables
-from reports.analysis import Analysis
-from reports.charts import subjects
-from reports.charts.canvas import Chart
-from reports.charts.layout import Results
-from reports.contest import shows_skill
 from reports.model import OUTCOMES, Pace, RunInfo, TableInfo
-from reports.results import BALANCE_MEASURES, BROKEN_SHARE, MeasureInfo, TableResult, measure_infos
-from reports.text_tables import Column, TextTable, gap, share
-from reports.tournament import Tournament
+from reports.render import heading, sheets
+from reports.render.charts import subjects
+from reports.render.charts.canvas import Chart
+from reports.render.charts.layout import Results
+from reports.render.sheets import Column, Sheet, gap, share
+from reports.stats import comparisons
+from reports.stats.analysis import Analysis
+from reports.stats.contest import shows_skill
+from reports.stats.results import BALANCE_MEASURES, BROKEN_SHARE, MeasureInfo, TableResult, measure_infos
+from reports.stats.tournaments.standings import Tournament
+from reports.words import naming, text
 
 _MOST_CHARTED_LINEUPS = 3
 _MOST_OPEN_RIVALS = 9
@@ -28,7 +30,7 @@ class Section:
     title: str
     words: str  # with commands between backticks
     charts: list[Chart]
-    tables: list[TextTable]
+    tables: list[Sheet]
     csv: tuple[str, ...]  # the frames that hold its figures
     definitions: Sequence[tuple[str, str]] = ()
 
@@ -45,8 +47,8 @@ def _lineups(analysis: Analysis) -> list[Tables]:
 def _describing_game(analysis: Analysis) -> list[Tables]:
     """Self-play describes a game best. Other line-ups stand in where they vary something that it does not."""
     lineups = _lineups(analysis)
-    covered = {frozenset(first.varied) for first, *_ in lineups if quantities.is_self_play(first)}
-    return [t for t in lineups if quantities.is_self_play(t[0]) or frozenset(t[0].varied) not in covered]
+    covered = {frozenset(first.varied) for first, *_ in lineups if first.is_self_play}
+    return [t for t in lineups if t[0].is_self_play or frozenset(t[0].varied) not in covered]
 
 
 def _charts(
@@ -58,21 +60,21 @@ def _charts(
 
 def _tables(
     analysis: Analysis, lineups: Sequence[Tables], columns: Callable[[Tables], Sequence[Column]]
-) -> list[TextTable]:
+) -> list[Sheet]:
     return [
-        text_tables.by_table(analysis, naming.lineup_title(analysis.run, tables), tables, columns(tables))
+        sheets.by_table(analysis, naming.lineup_title(analysis.run, tables), tables, columns(tables))
         for tables in lineups
     ]
 
 
-def _standings(tournament: Tournament) -> Iterator[TextTable]:
+def _standings(tournament: Tournament) -> Iterator[Sheet]:
     if len(tournament.newcomers) == 1:
-        yield text_tables.against_field(tournament, *tournament.newcomers)
+        yield sheets.against_field(tournament, *tournament.newcomers)
         return
     if len(tournament.names) > _MOST_OPEN_RIVALS:
-        yield text_tables.ranking(tournament)
+        yield sheets.ranking(tournament)
     if len(tournament.names) <= _MOST_MATRIX_COLUMNS:
-        yield text_tables.standings(tournament, intervals=True)
+        yield sheets.standings(tournament, intervals=True)
 
 
 def _tournament(analysis: Analysis) -> Section:
@@ -89,7 +91,7 @@ def _tournament(analysis: Analysis) -> Section:
 
 
 def _comparison(analysis: Analysis) -> Section:
-    changes = text_tables.effects(analysis, list(text_tables.EFFECT_TITLES))
+    changes = sheets.effects(analysis, list(sheets.EFFECT_TITLES))
     return Section(
         "variants",
         "What each variant changes",
@@ -99,7 +101,7 @@ def _comparison(analysis: Analysis) -> Section:
         f"{100 * comparisons.RATE_THAT_MATTERS:g} point of a win rate and "
         f"{100 * comparisons.STALLS_THAT_MATTER:g} of a point of stalls.",
         list(subjects.effects(analysis)),
-        [*changes, text_tables.variant_rules(analysis)] if changes else [],
+        [*changes, sheets.variant_rules(analysis)] if changes else [],
         ("comparisons",),
     )
 
@@ -107,9 +109,9 @@ def _comparison(analysis: Analysis) -> Section:
 def _strategies(analysis: Analysis) -> Section:
     def columns(tables: Tables) -> list[Column]:
         fair: Column = ("Fair share", lambda r: text.percent(r.fair_share))
-        return [*text_tables.win_rate_columns(tables), fair, ("Games", lambda r: f"{r.tally.games:,}")]
+        return [*sheets.win_rate_columns(tables), fair, ("Games", lambda r: f"{r.tally.games:,}")]
 
-    lineups = [tables for tables in _lineups(analysis) if not all(map(quantities.is_self_play, tables))]
+    lineups = [tables for tables in _lineups(analysis) if not all(t.is_self_play for t in tables)]
     if analysis.run.kind == "tournament":
         lineups = []
     return Section(
@@ -155,7 +157,7 @@ def _seats(analysis: Analysis) -> Section:
         return [fair, *((f"Seat {index}", partial(seat, index)) for index in seats)]
 
     words = "Seat 0 goes first. Its advantage is its win rate less the fair share, in percentage points."
-    if any(map(quantities.has_fixed_seats, analysis.run.tables)):
+    if any(table.has_fixed_seats for table in analysis.run.tables):
         words += (
             " Where the seats are fixed, a seat's win rate is also its player's, and shows neither alone."
         )
@@ -205,13 +207,13 @@ def _measured(analysis: Analysis, tables: Tables) -> dict[MeasureInfo, MeasureIn
 
 
 def _design(analysis: Analysis) -> Section:
-    def halves(tables: Tables, measured: dict[MeasureInfo, MeasureInfo]) -> Iterator[TextTable]:
+    def halves(tables: Tables, measured: dict[MeasureInfo, MeasureInfo]) -> Iterator[Sheet]:
         """All the measures side by side would not fit a screen."""
         for about, is_balance in (("Balance", True), ("The course of a game", False)):
             infos = [info for info in measured if (info in BALANCE_MEASURES) == is_balance]
             columns = [_measure_column(info, measured[info].title, analysis.run.pace) for info in infos]
             title = f"{about}: {naming.lineup_title(analysis.run, tables)}"
-            yield text_tables.by_table(analysis, title, tables, columns)
+            yield sheets.by_table(analysis, title, tables, columns)
 
     lineups = [(t, _measured(analysis, t)) for t in _lineups(analysis) if analysis.played(t)]
     return Section(
@@ -250,14 +252,14 @@ def _endings(analysis: Analysis) -> Section:
 
 
 def _skipped(analysis: Analysis) -> Section:
-    tables = [text_tables.skipped(analysis.run)] if analysis.run.skipped else []
+    tables = [sheets.skipped(analysis.run)] if analysis.run.skipped else []
     return Section("skipped", "Skipped tables", "These settings cannot be played.", [], tables, ("skipped",))
 
 
-def rules(run: RunInfo) -> TextTable:
+def rules(run: RunInfo) -> Sheet:
     """Every option, with the values that it took."""
     rows = [["players", text.listed(map(str, sorted({table.players for table in run.tables}))), "", ""]]
     for key, default in run.defaults.items():
         values = dict.fromkeys(text.value(table.rules[key]) for table in run.tables)
         rows.append([key, text.listed(values, 12), text.value(default), run.option_help.get(key, "")])
-    return TextTable("Rules", ["Option", "In this run", "Default", "Meaning"], rows, labels=4)
+    return Sheet("Rules", ["Option", "In this run", "Default", "Meaning"], rows, labels=4)

@@ -5,16 +5,25 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
-from reports import naming, quantities, text_tables
-from reports.analysis import Analysis
-from reports.charts import layout, plots
-from reports.charts.canvas import Chart, rows_height
-from reports.charts.layout import MOST_PANELS, MOST_ROWS, Metric, Results, shown_of, spread_out, subtitle
-from reports.comparisons import Effect
-from reports.intervals import Estimate
 from reports.model import RunInfo
-from reports.results import TableResult
-from reports.tournament import Tournament
+from reports.render import sheets
+from reports.render.charts import layout, plots
+from reports.render.charts.canvas import Chart, rows_height
+from reports.render.charts.layout import (
+    MOST_PANELS,
+    MOST_ROWS,
+    Metric,
+    Results,
+    shown_of,
+    spread_out,
+    subtitle,
+)
+from reports.stats.analysis import Analysis
+from reports.stats.comparisons import Effect
+from reports.stats.intervals import Estimate
+from reports.stats.results import TableResult
+from reports.stats.tournaments.standings import Tournament
+from reports.words import naming
 
 _MOST_LINES = 24
 _STALLS_WORTH_A_CHART = 0.001
@@ -118,7 +127,7 @@ def seats(run: RunInfo, results: Results) -> Iterator[Chart]:
             legend_title=key,
             references=("fair share", [[share] * players for share in _fair_shares(shown)]),
         )
-        fixed = "fixed seats, so skill is mixed in" if quantities.has_fixed_seats(group[0].table) else ""
+        fixed = "fixed seats, so skill is mixed in" if group[0].table.has_fixed_seats else ""
         about = subtitle(run, results, fixed, shown_of(len(shown), len(group), "tables"))
         yield Chart("seats", f"Win rate by seat, {players} players", about, draw, 3.8)
 
@@ -176,7 +185,7 @@ def effects(analysis: Analysis) -> Iterator[Chart]:
         if measure == "win_rate" and len(owners) == 1:
             title += f" of {owners.pop()}"
         if measure == "skill" and not all(effect.is_skill for effect in group):
-            title = f"Change in {text_tables.effect_title(group)}"
+            title = f"Change in {sheets.effect_title(group)}"
         about = " · ".join(
             filter(None, [naming.who(group[0].table), shown_of(len(shown), len(group), "rows")])
         )
@@ -241,7 +250,7 @@ def _matrix(tournament: Tournament) -> Chart:
     )
     about = _about(
         tournament,
-        f"each row's win rate {text_tables.meeting(tournament)} each column",
+        f"each row's win rate {sheets.meeting(tournament)} each column",
         shown_of(len(names), len(tournament.names), "strategies"),
     )
     height = max(4.6, 1.5 + 0.16 * len(names)) if is_large else 1.8 + 0.42 * len(names)

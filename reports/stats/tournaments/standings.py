@@ -7,12 +7,13 @@ from functools import cached_property
 from itertools import combinations, product
 from math import factorial
 
-from reports import quantities, teams
-from reports.intervals import Confidence, Estimate
+from reports import teams
 from reports.model import RunInfo, TableInfo
-from reports.paired import pooled
-from reports.ratings import Pair, Rating, ratings
-from reports.tally import Tally
+from reports.stats import quantities
+from reports.stats.intervals import Confidence, Estimate
+from reports.stats.paired import pooled
+from reports.stats.tally import Tally
+from reports.stats.tournaments.ratings import Pair, Rating, ratings
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def _opponents(table: TableInfo) -> Iterator[tuple[int, int]]:
 
 def _has_fixed_partners(tables: Sequence[TableInfo]) -> bool:
     """Whether some group of strategies is not split into sides in every possible way."""
-    if not teams.has_partners(tables[0]):
+    if not tables[0].has_partners:
         return False
     splits = defaultdict(set)
     for table in tables:

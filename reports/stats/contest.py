@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import comb
 
-from reports import quantities, teams
-from reports.intervals import Confidence, Estimate, Sample
+from reports import teams
 from reports.model import TableInfo
-from reports.paired import pooled
-from reports.quantities import Quantity
-from reports.tally import Tally
+from reports.stats import quantities
+from reports.stats.intervals import Confidence, Estimate, Sample
+from reports.stats.paired import pooled
+from reports.stats.quantities import Quantity
+from reports.stats.tally import Tally
+from reports.teams import is_between_teams
 
 DEFAULT_MARGIN = 1.0  # percentage points
 FEW_WINNERS = 0.5  # of the games
@@ -30,17 +32,6 @@ class Contest:
     @property
     def has_winner(self) -> bool:
         return not self.level and not self.unresolved
-
-
-def is_between_teams(table: TableInfo) -> bool:
-    """Partners share each win, so their own rates cannot rank them."""
-    return any(len(set(team)) > 1 for team in teams.teams_of(table))
-
-
-def contenders(table: TableInfo) -> list[str]:
-    if is_between_teams(table):
-        return [teams.name(table, team) for team in teams.teams_of(table)]
-    return [entrant.label for entrant in table.entrants]
 
 
 def contender_rates(table: TableInfo) -> list[Quantity]:
@@ -65,7 +56,7 @@ def contest(tally: Tally, confidence: Confidence, tables: int) -> Contest:
 def standing(tallies: Sequence[Tally], confidence: Confidence, tables: int) -> Contest | None:
     """Between the `contenders` that these tables share. None if there is only one, or nobody won."""
     table = tallies[0].table
-    if quantities.is_self_play(table):
+    if table.is_self_play:
         return None
     rates = [(tally, contender_rates(tally.table)) for tally in tallies]
     decided = sum(quantities.decided(tally) for tally in tallies) / len(tallies)
@@ -105,7 +96,7 @@ def shows_skill(confidence: Confidence, *groups: Sequence[Tally]) -> bool:
         is_uneven = len({entrant.handicap for entrant in table.entrants}) > 1
         # Two entrants differ only as their sides do. Among more, a partner's skill is mixed in.
         is_helped = is_between_teams(table) and len(table.entrants) > 2
-        if is_uneven or is_helped or quantities.has_fixed_seats(table):
+        if is_uneven or is_helped or table.has_fixed_seats:
             return False
     leads = []
     for group in groups:

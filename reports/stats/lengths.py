@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.intervals import Estimate, Sample
 from reports.model import Pace
+from reports.stats.intervals import Estimate, Sample
 
 _ROUND_BITS = 24
 

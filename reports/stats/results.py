@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from reports import quantities, series
-from reports.contest import Contest, standing
-from reports.intervals import Confidence, Estimate, Sample
-from reports.lengths import Spread
 from reports.model import RunInfo, TableInfo
-from reports.stopping import Reason, why_stopped
-from reports.tally import Tally
+from reports.stats import quantities, series
+from reports.stats.contest import Contest, standing
+from reports.stats.intervals import Confidence, Estimate, Sample
+from reports.stats.lengths import Spread
+from reports.stats.stopping import Reason, why_stopped
+from reports.stats.tally import Tally
 
 BROKEN_SHARE = 0.01  # of games stalled or capped
 LONG_GAME = 1.5  # times the median
@@ -123,7 +123,7 @@ def _measure_samples(tally: Tally) -> dict[str, Sample | None]:
     samples: dict[str, Sample | None] = {}
     if quantities.shows_seats(tally):
         samples["first_seat"] = quantities.first_seat_advantage(table).sample(tally)
-        if not quantities.is_self_play(table):
+        if not table.is_self_play:
             samples["skill"] = quantities.edge(table).sample(tally)
             samples["skill_share"] = quantities.skill_share(tally)
     samples["stalls"] = quantities.STALLS.sample(tally)

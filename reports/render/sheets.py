@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from reports import naming, teams, text
-from reports.analysis import Analysis
-from reports.comparisons import LENGTHS, Comparison, Effect
-from reports.intervals import Estimate
 from reports.model import RunInfo, TableInfo
-from reports.results import TableResult
-from reports.tournament import Tournament
+from reports.stats.analysis import Analysis
+from reports.stats.comparisons import LENGTHS, Comparison, Effect
+from reports.stats.intervals import Estimate
+from reports.stats.results import TableResult
+from reports.stats.tournaments.standings import Tournament
+from reports.words import naming, text
 
 VERDICTS = {
     "changed": "changed",
@@ -35,21 +35,19 @@ Column = tuple[str, Callable[[TableResult], str]]
 
 
 @dataclass(frozen=True)
-class TextTable:
+class Sheet:
     title: str
     header: list[str]
     rows: list[list[str]]
     labels: int = 1  # how many columns at the left say what a row is, rather than give a figure
 
-    def cut(self, most: int) -> "TextTable":
+    def cut(self, most: int) -> "Sheet":
         """The first and last rows, around one that marks the gap."""
         start, end = _left_out(len(self.rows), most)
         if start == end:
             return self
         rows = [*self.rows[:start], ["…"] * len(self.header), *self.rows[end:]]
-        return TextTable(
-            f"{self.title} ({most:,} of {len(self.rows):,} rows)", self.header, rows, self.labels
-        )
+        return Sheet(f"{self.title} ({most:,} of {len(self.rows):,} rows)", self.header, rows, self.labels)
 
 
 def _left_out(rows: int, most: int) -> tuple[int, int]:
@@ -70,10 +68,10 @@ def by_table(
     tables: Sequence[TableInfo],
     columns: Sequence[Column],
     most: int = MOST_PAGE_ROWS,
-) -> TextTable:
+) -> Sheet:
     """A row for each table, which says what sets it apart from the others in the run. Cut to `most`."""
     has_variants = any(table.variant for table in tables)
-    first = naming.settings_of(analysis.base_of(tables[0]))
+    first = analysis.base_of(tables[0]).settings
     keys = [key for key in analysis.differing if key in first]
     is_tournament = analysis.run.kind == "tournament"
     rows: list[list[str]] = []
@@ -82,7 +80,7 @@ def by_table(
         if start <= place < end:
             rows.append([])
             continue
-        settings, result = naming.settings_of(table), analysis.results.get(table.index)
+        settings, result = table.settings, analysis.results.get(table.index)
         rows.append(
             [
                 str(table.index),
@@ -93,7 +91,7 @@ def by_table(
             ]
         )
     labels = ["Table", *(["Players"] if is_tournament else []), *(["Variant"] if has_variants else []), *keys]
-    return TextTable(title, [*labels, *(name for name, _ in columns)], rows, len(labels)).cut(most)
+    return Sheet(title, [*labels, *(name for name, _ in columns)], rows, len(labels)).cut(most)
 
 
 def win_rate_columns(tables: Sequence[TableInfo]) -> list[Column]:
@@ -105,22 +103,22 @@ def win_rate_columns(tables: Sequence[TableInfo]) -> list[Column]:
     return [(label, partial(cell, label)) for label in every]
 
 
-def variant_rules(analysis: Analysis) -> TextTable:
+def variant_rules(analysis: Analysis) -> Sheet:
     """What each variant changes, and what the base has there."""
     rows: dict[tuple[str, str], None] = {}
     for comparison in analysis.comparisons:
         table = comparison.tables[0]
         base = analysis.base_of(table)
-        before = naming.settings_of(base)
+        before = base.settings
         changes = [
             f"{key}={text.value(value)}" + (f" (base {text.value(before[key])})" if key in before else "")
             for key, value in naming.changes_from(base, table).items()
         ]
         rows[comparison.variant, ", ".join(changes) or "nothing"] = None
-    return TextTable("Variants", ["Variant", "What it changes"], [list(row) for row in rows], labels=2)
+    return Sheet("Variants", ["Variant", "What it changes"], [list(row) for row in rows], labels=2)
 
 
-def effects(analysis: Analysis, measures: Sequence[str]) -> list[TextTable]:
+def effects(analysis: Analysis, measures: Sequence[str]) -> list[Sheet]:
     """A table for each set of players, in which each base is followed by its variants."""
     groups = defaultdict(list)
     for comparison in analysis.comparisons:
@@ -128,7 +126,7 @@ def effects(analysis: Analysis, measures: Sequence[str]) -> list[TextTable]:
     return [_effects(comparisons, measures) for comparisons in groups.values()]
 
 
-def _effects(comparisons: Sequence[Comparison], measures: Sequence[str]) -> TextTable:
+def _effects(comparisons: Sequence[Comparison], measures: Sequence[str]) -> Sheet:
     every = [effect for comparison in comparisons for effect in comparison.effects]
     measures = list(
         dict.fromkeys(e.key for shown in (*measures, "rival") for e in every if e.measure == shown)
@@ -148,7 +146,7 @@ def _effects(comparisons: Sequence[Comparison], measures: Sequence[str]) -> Text
     players = "; ".join(map(naming.who, comparisons[0].tables))
     titles = [effect_title([e for c in comparisons if (e := c.effect(measure))]) for measure in measures]
     header = ["Variant", *keys, *titles, "Verdict"]
-    return TextTable(f"Change from the base, rates in points ({players})", header, rows, 1 + len(keys))
+    return Sheet(f"Change from the base, rates in points ({players})", header, rows, 1 + len(keys))
 
 
 def _first_effect(comparisons: Sequence[Comparison], measure: str) -> Effect | None:
@@ -203,7 +201,7 @@ def _place(tournament: Tournament) -> str:
     return f" ({place})" if place else ""
 
 
-def standings(tournament: Tournament, intervals: bool) -> TextTable:
+def standings(tournament: Tournament, intervals: bool) -> Sheet:
     """Ratings beside the matrix. Columns go by rank, since names would make it too wide."""
     rows = []
     for rank, name in enumerate(tournament.names, 1):
@@ -211,12 +209,12 @@ def standings(tournament: Tournament, intervals: bool) -> TextTable:
         cells = [share(r) if intervals or r is None else text.percent(r.value) for r in rates]
         rows.append([f"{rank} {name}", _rating(tournament, name), *cells])
     header = ["Strategy", "Rating", *(f"v {rank}" for rank in range(1, len(rows) + 1))]
-    rate = "win rate for each seat" if teams.has_partners(tournament.tables[0]) else "win rate"
+    rate = "win rate for each seat" if tournament.tables[0].has_partners else "win rate"
     title = f"Ratings, and each row's {rate} {meeting(tournament)} each column{_place(tournament)}"
-    return TextTable(title, header, rows)
+    return Sheet(title, header, rows)
 
 
-def ranking(tournament: Tournament) -> TextTable:
+def ranking(tournament: Tournament) -> Sheet:
     """For a field too large for its matrix: how many rivals each met, clearly beats and clearly loses to."""
     met = Counter(name for name, _ in tournament.win_rates)
     beats, loses = (Counter(pair[side] for pair in tournament.beats) for side in (0, 1))
@@ -225,10 +223,10 @@ def ranking(tournament: Tournament) -> TextTable:
         for rank, name in enumerate(tournament.names, 1)
     ]
     header = ["Strategy", "Rating", "Rivals met", "Clearly beats", "Clearly loses to"]
-    return TextTable(f"Ratings{_place(tournament)}", header, rows)
+    return Sheet(f"Ratings{_place(tournament)}", header, rows)
 
 
-def against_field(tournament: Tournament, name: str) -> TextTable:
+def against_field(tournament: Tournament, name: str) -> Sheet:
     rates = tournament.win_rates
     rows = [
         [rival, share(rates.get((name, rival))), share(rates.get((rival, name))), _rating(tournament, rival)]
@@ -236,12 +234,12 @@ def against_field(tournament: Tournament, name: str) -> TextTable:
         if rival != name
     ]
     header = ["Rival", f"{name} wins", "The rival wins", "Its rating"]
-    return TextTable(f"{name} against the field{_place(tournament)}", header, rows)
+    return Sheet(f"{name} against the field{_place(tournament)}", header, rows)
 
 
-def skipped(run: RunInfo) -> TextTable:
+def skipped(run: RunInfo) -> Sheet:
     reasons = dict.fromkeys(
         (", ".join(filter(None, [s.variant, text.settings(s.varied)])) or f"players={s.players}", s.why)
         for s in run.skipped
     )
-    return TextTable("Skipped", ["Setting", "Why"], [list(reason) for reason in reasons], labels=2)
+    return Sheet("Skipped", ["Setting", "Why"], [list(reason) for reason in reasons], labels=2)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal
 
-from reports import quantities
-from reports.contest import contenders, shows_skill
-from reports.intervals import Confidence, Estimate, Sample
 from reports.model import Pace, RunInfo, TableInfo, Value
-from reports.paired import Paired
-from reports.quantities import Quantity
-from reports.tally import Tally
+from reports.stats import quantities
+from reports.stats.contest import shows_skill
+from reports.stats.intervals import Confidence, Estimate, Sample
+from reports.stats.paired import Paired
+from reports.stats.quantities import Quantity
+from reports.stats.tally import Tally
+from reports.teams import contenders
 
 Verdict = Literal["changed", "negligible", "unclear", "never_met", "identical"]
 
@@ -141,8 +142,8 @@ def _groups(tables: Sequence[TableInfo]) -> Iterator[tuple[TableInfo, ...]]:
             changes = frozenset((table.changes or {}).items())
             same_variant[table.variant, changes, frozenset(table.varied.items())].append(table)
     for group in same_variant.values():
-        alone = [table for table in group if quantities.is_self_play(table)]
-        rivals = [table for table in group if not quantities.is_self_play(table)]
+        alone = [table for table in group if table.is_self_play]
+        rivals = [table for table in group if not table.is_self_play]
         for pair in zip_longest(alone, rivals):
             yield tuple(table for table in pair if table)
 
@@ -182,7 +183,7 @@ def _measured(
     base: TableInfo, table: TableInfo, pace: Pace, leads: bool
 ) -> Iterator[tuple[str, str | None, Quantity, Quantity]]:
     """The group's leading table measures the game; a table of rivals measures the players."""
-    fixed_seats = quantities.has_fixed_seats(table) or quantities.has_fixed_seats(base)
+    fixed_seats = table.has_fixed_seats or base.has_fixed_seats
     if leads:
         yield "minutes", None, quantities.minutes(pace), quantities.minutes(pace)
         yield "turns", None, quantities.TURNS, quantities.TURNS
@@ -190,7 +191,7 @@ def _measured(
             advantage = quantities.first_seat_advantage
             yield "first_seat", None, advantage(base), advantage(table)
         yield "stalls", None, quantities.STALLS, quantities.STALLS
-    if quantities.is_self_play(table) or quantities.is_self_play(base):
+    if table.is_self_play or base.is_self_play:
         return
     changed = changed_entrant(table)
     entrant = changed or 0

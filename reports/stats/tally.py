@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reports import series
-from reports.lengths import Lengths
 from reports.model import Columns, TableInfo
+from reports.stats import series
+from reports.stats.lengths import Lengths
 
 BUCKETS = 256
 Weights = Mapping[str, float]  # a weighted sum of series

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from reports import naming
-from reports.comparisons import Comparison, compare
-from reports.intervals import Confidence
-from reports.model import RunInfo, TableInfo
-from reports.results import TableResult
-from reports.tally import Tally
-from reports.tournament import Tournament, tournaments
+from reports.model import RunInfo, TableInfo, by_lineup, differing
+from reports.stats.comparisons import Comparison, compare
+from reports.stats.intervals import Confidence
+from reports.stats.results import TableResult
+from reports.stats.tally import Tally
+from reports.stats.tournaments.standings import Tournament, tournaments
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Analysis:
 
     @cached_property
     def lineups(self) -> dict[int, list[TableInfo]]:
-        return naming.lineups(self.run.tables)
+        return by_lineup(self.run.tables)
 
     @cached_property
     def bases(self) -> set[int]:
@@ -43,15 +42,11 @@ class Analysis:
     @cached_property
     def differing(self) -> list[str]:
         """The settings that are not the same at all tables, variants aside."""
-        return naming.differing([table for table in self.run.tables if table.base is None])
+        return differing([table for table in self.run.tables if table.base is None])
 
     @cached_property
     def _by_index(self) -> dict[int, TableInfo]:
         return {table.index: table for table in self.run.tables}
-
-    def who(self, table: TableInfo) -> str:
-        """The players, where a sentence must name them to tell line-ups apart; otherwise nothing."""
-        return naming.who(table) if len(self.lineups) > 1 else ""
 
     def base_of(self, table: TableInfo) -> TableInfo:
         return table if table.base is None else self._by_index.get(table.base, table)

@@ -13,10 +13,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from reports import text
-from reports.charts.canvas import COLOURS, GREY, INK, MARKERS, label, legend
-from reports.intervals import Estimate
-from reports.lengths import Distribution
+from reports.render.charts.canvas import COLOURS, GREY, INK, MARKERS, label, legend
+from reports.stats.intervals import Estimate
+from reports.stats.lengths import Distribution
+from reports.words import text
 
 Series = tuple[str, Sequence[Estimate | None]]  # a name, and an estimate for each place on the axis
 

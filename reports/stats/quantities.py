@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass
 from functools import lru_cache
 
-from reports import series, teams
-from reports.intervals import Sample
+from reports import teams
 from reports.model import Measure, Pace, TableInfo
-from reports.tally import Tally, Weights
+from reports.stats import series
+from reports.stats.intervals import Sample
+from reports.stats.tally import Tally, Weights
 
 
 @dataclass(frozen=True)
@@ -40,15 +41,6 @@ STALLS = Quantity({series.STALLS: 1}, 0, 1)
 TURNS = Quantity({series.TURNS: 1})
 
 
-def is_self_play(table: TableInfo) -> bool:
-    return len(table.entrants) == 1
-
-
-def has_fixed_seats(table: TableInfo) -> bool:
-    """If so, nothing can tell a seat's advantage from the skill of whoever sits in it."""
-    return len(table.seatings) == 1 and not is_self_play(table)
-
-
 def decided(tally: Tally) -> float:
     """The share of games that had a winner."""
     return tally.mean({series.DECIDED: 1})
@@ -56,7 +48,7 @@ def decided(tally: Tally) -> float:
 
 def shows_seats(tally: Tally) -> bool:
     """Whether the games can tell what a seat is worth, and what a player is."""
-    return decided(tally) > 0 and not has_fixed_seats(tally.table)
+    return decided(tally) > 0 and not tally.table.has_fixed_seats
 
 
 def minutes(pace: Pace) -> Quantity:

@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reports import heading, naming, quantities, text, text_tables
-from reports.analysis import Analysis, analyse
 from reports.findings import cautions, verdict
 from reports.model import RunInfo, TableInfo
-from reports.ratings import Rating
-from reports.results import TableResult
-from reports.tally import Tally
-from reports.text_tables import Column, TextTable, gap, share
-from reports.tournament import Tournament
-
-__all__ = ["Result", "TextTable", "result", "result_of"]
+from reports.render import heading, sheets
+from reports.render.sheets import Column, Sheet, gap, share
+from reports.stats.analysis import Analysis, analyse
+from reports.stats.results import TableResult
+from reports.stats.tally import Tally
+from reports.stats.tournaments.ratings import Rating
+from reports.stats.tournaments.standings import Tournament
+from reports.words import naming, text
 
 _MOST_ROWS = 36
 _MOST_SKIPPED = 6
@@ -23,19 +22,15 @@ _WIDTH = 100
 
 
 @dataclass(frozen=True)
-class Result:
+class Printout:
     heading: str  # several lines
-    tables: list[TextTable]
+    sheets: list[Sheet]
     verdict: list[str]
     warnings: list[str]
 
 
-def result(run: RunInfo, tallies: Sequence[Tally]) -> Result:
-    return result_of(analyse(run, tallies))
-
-
-def result_of(analysis: Analysis) -> Result:
-    run = analysis.run
+def printout(run: RunInfo, tallies: Sequence[Tally]) -> Printout:
+    analysis = analyse(run, tallies)
     lines = [
         f"{run.game_title}: {heading.players(analysis)}",
         f"{heading.size(analysis)}. Ranges and ± are 95% intervals.",
@@ -44,21 +39,21 @@ def result_of(analysis: Analysis) -> Result:
     ]
     tables = [table.cut(_MOST_ROWS) for table in _tables(analysis)]
     if run.skipped:
-        tables.append(text_tables.skipped(run).cut(_MOST_SKIPPED))
-    return Result("\n".join(lines), tables, verdict(analysis), cautions.warnings(analysis))
+        tables.append(sheets.skipped(run).cut(_MOST_SKIPPED))
+    return Printout("\n".join(lines), tables, verdict(analysis), cautions.warnings(analysis))
 
 
-def _tables(analysis: Analysis) -> Iterator[TextTable]:
+def _tables(analysis: Analysis) -> Iterator[Sheet]:
     run = analysis.run
     if analysis.comparisons:
-        yield text_tables.variant_rules(analysis)
+        yield sheets.variant_rules(analysis)
     if run.kind == "tournament":
         yield from _tournaments(analysis.tournaments)
         yield from _unnamed_differences(analysis, [t.tables[0] for t in analysis.tournaments])
     elif len(run.tables) == 1 and analysis.results:
         yield from _one_table(*analysis.results.values())
     else:
-        yield from text_tables.effects(analysis, ("minutes", "first_seat", "stalls", "skill", "win_rate"))
+        yield from sheets.effects(analysis, ("minutes", "first_seat", "stalls", "skill", "win_rate"))
         compared = analysis.bases
         for tables in analysis.lineups.values():
             if rest := [table for table in tables if table.base is None and table.index not in compared]:
@@ -66,20 +61,20 @@ def _tables(analysis: Analysis) -> Iterator[TextTable]:
         yield from _unnamed_differences(analysis, [table for table in run.tables if table.index in compared])
 
 
-def _tournaments(tournaments: Sequence[Tournament]) -> Iterator[TextTable]:
+def _tournaments(tournaments: Sequence[Tournament]) -> Iterator[Sheet]:
     if len(tournaments) > _MOST_TOURNAMENTS:
         rows = [
             [naming.place(t.tables[0]), text.listed(map(_brief, t.ratings.items()), _MOST_RATINGS)]
             for t in tournaments
         ]
-        yield TextTable("Ratings; the report has their intervals", ["Setting", "Best first"], rows, labels=2)
+        yield Sheet("Ratings; the report has their intervals", ["Setting", "Best first"], rows, labels=2)
         return
     for tournament in tournaments:
         if len(tournament.newcomers) == 1:
-            yield text_tables.against_field(tournament, *tournament.newcomers)
+            yield sheets.against_field(tournament, *tournament.newcomers)
             continue
-        tables = (text_tables.standings(tournament, intervals) for intervals in (True, False))
-        yield next((table for table in tables if _width(table) <= _WIDTH), text_tables.ranking(tournament))
+        tables = (sheets.standings(tournament, intervals) for intervals in (True, False))
+        yield next((table for table in tables if _width(table) <= _WIDTH), sheets.ranking(tournament))
 
 
 def _brief(rated: tuple[str, Rating]) -> str:
@@ -87,22 +82,22 @@ def _brief(rated: tuple[str, Rating]) -> str:
     return f"{name} {text.one_sided(rating) if rating.bound else text.number(rating.value, 0, signed=True)}"
 
 
-def _width(table: TextTable) -> int:
+def _width(table: Sheet) -> int:
     return sum(max(map(len, column)) + 2 for column in zip(table.header, *table.rows, strict=True))
 
 
-def _one_table(result: TableResult) -> Iterator[TextTable]:
+def _one_table(result: TableResult) -> Iterator[Sheet]:
     table = result.table
     rows = []
-    if not quantities.is_self_play(table):
+    if not table.is_self_play:
         rows += [
             (entrant.label + (f" (each of {entrant.seats} seats)" if entrant.seats > 1 else ""), rate)
             for entrant, rate in zip(table.entrants, result.strategies, strict=True)
         ]
     for seat, rate in enumerate(result.seats):
         sitter = table.entrants[table.seatings[0][seat]].label
-        rows.append((f"seat {seat}" + (f" ({sitter})" if quantities.has_fixed_seats(table) else ""), rate))
-    yield TextTable(
+        rows.append((f"seat {seat}" + (f" ({sitter})" if table.has_fixed_seats else ""), rate))
+    yield Sheet(
         f"Win rates (fair share {text.percent(result.fair_share)})",
         ["Who", "Wins", "95% interval"],
         [[name, text.percent(rate.value), text.bounds(rate.scaled(100), "%")] for name, rate in rows],
@@ -113,44 +108,42 @@ def _one_table(result: TableResult) -> Iterator[TextTable]:
     endings = ", ".join(
         f"{count:,} {name}" for name, count in result.outcomes.items() if count and name != "won"
     )
-    yield TextTable(
+    yield Sheet(
         f"Length ({endings})" if endings else "Length",
         ["In", "Mean", "Median", "95th percentile"],
         [[name, *map(text.number, (s.mean, s.median, s.p95))] for name, s in spreads.items()],
     )
 
 
-def _lineup(analysis: Analysis, tables: Sequence[TableInfo]) -> TextTable:
+def _lineup(analysis: Analysis, tables: Sequence[TableInfo]) -> Sheet:
     """Columns are in order of need, and the last go if there is no room."""
     first = tables[0]
     minutes: Column = ("Minutes", lambda r: text.number(r.minutes.mean))
     first_seat: Column = ("First seat", lambda r: gap(r.measures.get("first_seat")))
     stalls: Column = ("Stalls", lambda r: text.percent(r.stall_share))
     turns: Column = ("Turns", lambda r: text.number(r.turns.mean))
-    if quantities.is_self_play(first):
+    if first.is_self_play:
         columns = [minutes, first_seat, stalls, turns, ("Seat 0 wins", lambda r: share(r.seats[0]))]
     else:
         fair: Column = ("Fair share", lambda r: text.percent(r.fair_share))
-        columns = [*text_tables.win_rate_columns(tables), fair, minutes, stalls]
+        columns = [*sheets.win_rate_columns(tables), fair, minutes, stalls]
     if len({result.tally.games for result in analysis.played(tables)}) > 1:
         columns.insert(len(first.entrants), ("Games", lambda r: f"{r.tally.games:,}"))
     title = naming.lineup_title(analysis.run, tables)
-    table = text_tables.by_table(analysis, title, tables, columns, _MOST_ROWS)
+    table = sheets.by_table(analysis, title, tables, columns, _MOST_ROWS)
     while _width(table) > _WIDTH and len(table.header) > table.labels + len(first.entrants):
-        table = TextTable(table.title, table.header[:-1], [row[:-1] for row in table.rows], table.labels)
+        table = Sheet(table.title, table.header[:-1], [row[:-1] for row in table.rows], table.labels)
     return table
 
 
-def _unnamed_differences(analysis: Analysis, tables: Sequence[TableInfo]) -> Iterator[TextTable]:
+def _unnamed_differences(analysis: Analysis, tables: Sequence[TableInfo]) -> Iterator[Sheet]:
     """For tables known only by what is varied: the other rules that differ in the run, such as defaults."""
     keys = set(analysis.differing)
     rows = {}
     for table in tables:
-        settings = naming.settings_of(table).items()
+        settings = table.settings.items()
         if unnamed := {key: value for key, value in settings if key in keys and key not in table.varied}:
             players = "" if analysis.tournaments else naming.who(table)
             rows[", ".join(filter(None, [players, naming.place(table)]))] = text.settings(unnamed)
     if rows:
-        yield TextTable(
-            "Other rules that differ", ["For", "Rules"], [list(r) for r in rows.items()], labels=2
-        )
+        yield Sheet("Other rules that differ", ["For", "Rules"], [list(r) for r in rows.items()], labels=2)

@@ -10,10 +10,10 @@ from typing import Literal
 
 import numpy as np
 
-from reports import quantities
-from reports.intervals import Confidence, Estimate, Sample
-from reports.strengths import Meeting, fit
-from reports.tally import BUCKETS, Tally
+from reports.stats import quantities
+from reports.stats.intervals import Confidence, Estimate, Sample
+from reports.stats.tally import BUCKETS, Tally
+from reports.stats.tournaments.strengths import Meeting, fit
 
 ELO = 400 / math.log(10)  # 400 points are odds of 10 to 1
 RARE_WINS = (

@@ -11,15 +11,15 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from reports import heading, sections
-from reports.analysis import Analysis, analyse
-from reports.charts.canvas import Chart, render
 from reports.findings import cautions, verdict
-from reports.frames import frames_of
 from reports.model import RunInfo
-from reports.tally import Tally
-from reports.text import listed, spreadsheet_safe
-from reports.text_tables import MOST_PAGE_ROWS
+from reports.render import heading, sections
+from reports.render.charts.canvas import Chart, render
+from reports.render.frames import frames_of
+from reports.render.sheets import MOST_PAGE_ROWS
+from reports.stats.analysis import analyse
+from reports.stats.tally import Tally
+from reports.words.text import listed, spreadsheet_safe
 
 _TALL_CHART = 6  # inches
 _MOST_LETTERS = 8
@@ -35,12 +35,9 @@ class _Picture:
 
 
 def write_report(run: RunInfo, tallies: Sequence[Tally], folder: Path, excel: bool = False) -> Path:
-    return write_report_of(analyse(run, tallies), folder, excel)
-
-
-def write_report_of(analysis: Analysis, folder: Path, excel: bool = False) -> Path:
     """With `excel`, each CSV file begins with the byte order mark by which Excel knows UTF-8."""
-    run, parts = analysis.run, sections.sections(analysis)
+    analysis = analyse(run, tallies)
+    parts = sections.sections(analysis)
     figures: dict[str, bytes] = {}
     uses: Counter[str] = Counter()
     pictures = {part.key: [_picture(chart, uses, figures) for chart in part.charts] for part in parts}
@@ -48,7 +45,7 @@ def write_report_of(analysis: Analysis, folder: Path, excel: bool = False) -> Pa
     tables = {f"{name}.csv": _csv(frame, excel) for name, frame in frames_of(analysis).items()}
 
     templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("reports"),
+        loader=jinja2.PackageLoader("reports.render"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -2,36 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
-from reports import teams, text
-from reports.contest import is_between_teams
-from reports.model import Entrant, RunInfo, TableInfo, Value
-from reports.quantities import is_self_play
+from reports import teams
+from reports.model import Entrant, RunInfo, TableInfo, Value, by_lineup, differing
+from reports.stats.analysis import Analysis
+from reports.teams import is_between_teams
+from reports.words import text
 
 BASE = "base"
 _MOST_ENTRANTS = 8
 
 
-def settings_of(table: TableInfo) -> dict[str, Value]:
-    """All that may set a table apart, besides who plays: what is varied first."""
-    return {**table.varied, **(table.changes or {}), "players": table.players, **table.rules}
-
-
-def differing(tables: Sequence[TableInfo]) -> list[str]:
-    """The settings that are not the same at all these tables. A default can be one of them."""
-    seen = defaultdict(list)
-    for table in tables:
-        for key, value in settings_of(table).items():
-            seen[key].append(value)
-    return [key for key, values in seen.items() if len(values) < len(tables) or len(set(values)) > 1]
-
-
 def changes_from(base: TableInfo, table: TableInfo) -> dict[str, Value]:
     """What a variant asks for, and any default that moves with it."""
-    before = settings_of(base)
-    moved = {key: value for key, value in settings_of(table).items() if before.get(key) != value}
+    before = base.settings
+    moved = {key: value for key, value in table.settings.items() if before.get(key) != value}
     return {**(table.changes or {}), **moved}
 
 
@@ -46,7 +33,7 @@ def house_rules(run: RunInfo) -> dict[str, Value]:
 
 def who(table: TableInfo, in_teams: bool = True) -> str:
     first, *others = (_full_name(table, entrant) for entrant in table.entrants)
-    players = f"{first} self-play" if is_self_play(table) else f"{first} against {text.listed(others)}"
+    players = f"{first} self-play" if table.is_self_play else f"{first} against {text.listed(others)}"
     if in_teams and is_between_teams(table):
         names = [first, *others]
         first, *others = (" with ".join(names[one] for one in team) for team in teams.sides_of(table))
@@ -54,10 +41,15 @@ def who(table: TableInfo, in_teams: bool = True) -> str:
     return f"{players} {table.mark}".rstrip()
 
 
+def who_if_needed(analysis: Analysis, table: TableInfo) -> str:
+    """The players, where a sentence must name them to tell line-ups apart; otherwise nothing."""
+    return who(table) if len(analysis.lineups) > 1 else ""
+
+
 def told_apart(tables: Sequence[TableInfo]) -> list[TableInfo]:
     """Marks each line-up that has the same players as another."""
     namesakes = defaultdict(list)
-    for first, *_ in lineups(tables).values():
+    for first, *_ in by_lineup(tables).values():
         namesakes[who(first)].append(first)
     marks = {lineup: mark for group in namesakes.values() for lineup, mark in _marks(group).items()}
     return [replace(table, mark=marks.get(table.lineup, "")) for table in tables]
@@ -70,7 +62,7 @@ def _marks(firsts: Sequence[TableInfo]) -> dict[int, str]:
     keys = differing(firsts)
     fixed = {
         table.lineup: text.settings(
-            {k: v for k, v in settings_of(table).items() if k in keys and k not in table.varied}
+            {k: v for k, v in table.settings.items() if k in keys and k not in table.varied}
         )
         for table in firsts
     }
@@ -97,13 +89,6 @@ def _parts(spec: str) -> list[str]:
 def place(table: TableInfo) -> str:
     """Where a table lies within its line-up; empty if it is alone there."""
     return ", ".join(filter(None, [table.variant, text.settings(table.varied)]))
-
-
-def lineups(tables: Iterable[TableInfo]) -> dict[int, list[TableInfo]]:
-    grouped = defaultdict(list)
-    for table in tables:
-        grouped[table.lineup].append(table)
-    return dict(grouped)
 
 
 def who_at(tables: Sequence[TableInfo]) -> str:
@@ -150,7 +135,7 @@ def _common_spec(specs: Sequence[str]) -> str:
 
 def partnerships(tables: Sequence[TableInfo]) -> str:
     """A sentence on who partners whom, or nothing."""
-    paired = [table for table in tables if teams.has_partners(table)]
+    paired = [table for table in tables if table.has_partners]
     if not paired:
         return ""
     layouts = [
@@ -161,7 +146,7 @@ def partnerships(tables: Sequence[TableInfo]) -> str:
         for sides in dict.fromkeys(table.sides for table in paired)
     ]
     where = "" if len(paired) == len(tables) else " at some tables"
-    mixed = (table for table in paired if not is_self_play(table))
+    mixed = (table for table in paired if not table.is_self_play)
     names = dict.fromkeys(teams.name(table, team) for table in mixed for team in teams.teams_of(table))
     lineups = f" ({text.listed(names, most=6)})" if names else ""
     return f"Partners{where}: seats {' or '.join(layouts)}{lineups}. Partners split each win."

@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from reports import naming, text
-from reports.analysis import Analysis, analyse
-from reports.intervals import Estimate
-from reports.model import OUTCOMES, RunInfo, TableInfo, Value
-from reports.results import measure_infos
-from reports.tally import Tally
+from reports.model import OUTCOMES, RunInfo, TableInfo, Value, differing
+from reports.stats.analysis import Analysis, analyse
+from reports.stats.intervals import Estimate
+from reports.stats.results import measure_infos
+from reports.stats.tally import Tally
+from reports.words import naming, text
 
 Row = dict[str, Any]
 
@@ -31,7 +31,7 @@ def frames(run: RunInfo, tallies: Sequence[Tally]) -> dict[str, pd.DataFrame]:
 def frames_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
     run = analysis.run
     varied = [key for table in run.tables for key in table.varied]
-    keys = list(dict.fromkeys(["players", *varied, *naming.differing(run.tables)]))
+    keys = list(dict.fromkeys(["players", *varied, *differing(run.tables)]))
     places = {table.index: _place(table, keys) for table in run.tables}
     rows = {
         "tables": _tables(analysis, places),
@@ -52,7 +52,7 @@ def _cells(chosen: Mapping[str, Value | None]) -> Row:
 
 
 def _place(table: TableInfo, keys: Sequence[str]) -> Row:
-    settings = naming.settings_of(table)
+    settings = table.settings
     row = {"table": table.index, "lineup": naming.who(table), "variant": table.variant}
     return row | _cells({key: settings.get(key) for key in keys})
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from reports.intervals import Estimate
 from reports.model import Value
+from reports.stats.intervals import Estimate
 
 MISSING = "–"
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")

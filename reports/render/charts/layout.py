@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from reports import naming, text
-from reports.charts import plots
-from reports.charts.canvas import COLOURS, Chart, rows_height
-from reports.contest import contenders
-from reports.intervals import Estimate
 from reports.model import RunInfo, Value
-from reports.results import TableResult
+from reports.render.charts import plots
+from reports.render.charts.canvas import COLOURS, Chart, rows_height
+from reports.stats.intervals import Estimate
+from reports.stats.results import TableResult
+from reports.teams import contenders
+from reports.words import naming, text
 
 MOST_ROWS = 40
 MOST_PANELS = 4

@@ -1,0 +1,1 @@
+"""The figures and findings as JSON, data frames, terminal text and a page."""

@@ -1,0 +1,1 @@
+"""Head-to-head results, and the ratings fitted to them."""

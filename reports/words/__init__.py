@@ -1,0 +1,1 @@
+"""How numbers, tables and line-ups are put into words."""
