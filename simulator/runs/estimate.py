@@ -1,5 +1,6 @@
 """What a plan would play, and about how long it would take."""
 
+import random
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +17,8 @@ from .record import record_of
 from .session import BYTES_PER_GAME, disk_warning
 from .setups import setup_of
 
-_SAMPLED_TABLES = 24
+_FEWEST_TABLES = 24
+_SAMPLING_SECONDS = 0.5
 _SAMPLE_SECONDS = 0.04
 _SAMPLE_DEALS = 2000
 _TABLE_SECONDS = 0.0015  # to plan a table, count it and judge it, which is done on one thread
@@ -34,15 +36,23 @@ def _seconds(plan: Plan, table: Table, jit: bool) -> float:
     return (time.perf_counter() - started) / len(batch.played) * table.deals
 
 
+def _seconds_a_game(plan: Plan, jit: bool) -> float:
+    _seconds(plan, replace(plan.tables[0], deals=1), jit)  # the first game pays for loading the code
+    seconds, games, deadline = 0.0, 0, time.perf_counter() + _SAMPLING_SECONDS
+    # Every nth table of a grid may have the same value of a rule.
+    for number, table in enumerate(random.Random(0).sample(plan.tables, len(plan.tables))):
+        if number >= _FEWEST_TABLES and time.perf_counter() > deadline:
+            break
+        seconds, games = seconds + _seconds(plan, table, jit), games + _games(table)
+    return seconds / games
+
+
 def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, Any]:
     """Times a few deals of some tables. It writes nothing but compiled code."""
     refuse_unloadable(plan.study.unloadable)
     prepare(plan.study.game, plan.sources, how.jit)
-    count = min(len(plan.tables), _SAMPLED_TABLES)
-    sample = [plan.tables[number * len(plan.tables) // count] for number in range(count)]
     games = sum(map(_games, plan.tables))
-    _seconds(plan, replace(sample[0], deals=1), how.jit)  # the first game pays for loading the code
-    seconds = sum(_seconds(plan, table, how.jit) for table in sample) * games / sum(map(_games, sample))
+    seconds = _seconds_a_game(plan, how.jit) * games
     threads = min(how.jobs, usable_cores()) if how.jit else 1
     folder = folder_for(record_of(plan, ""), out, how.jit)
     return {

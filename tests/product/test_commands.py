@@ -144,6 +144,12 @@ def test_an_estimate_allows_for_the_work_that_each_table_takes_beside_its_games(
     assert 1 < plan["estimated_seconds"] < 2
 
 
+def test_an_estimate_is_not_misled_by_the_order_of_a_grid(cardsim, monkeypatch):
+    monkeypatch.setattr("simulator.runs.estimate._seconds", lambda _, table, jit: table.rules["hand"] ** 2)
+    plan = cardsim("run skipbo --vary stock=1..24 --vary hand=1..10 --games 1 --jobs 1 --dry-run --json").json
+    assert 0.5 < plan["estimated_seconds"] / (24 * 385) < 2
+
+
 def test_dry_run_counts_and_writes_nothing(cardsim):
     plan = cardsim(
         "run skipbo -s greedy -s random --vary players=2,3,6 --rule stock=30 --games 1M --dry-run --json"
