@@ -76,6 +76,10 @@ class TableInfo:
     mark: str = ""  # tells the line-up from another with the same players: `at levels=4`
 
     @property
+    def labels(self) -> list[str]:
+        return [entrant.label for entrant in self.entrants]
+
+    @property
     def is_self_play(self) -> bool:
         return len(self.entrants) == 1
 
@@ -155,6 +159,10 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 def by_lineup(tables: Iterable[TableInfo]) -> dict[int, list[TableInfo]]:
     return grouped(tables, lambda table: table.lineup)
+
+
+def labels_at(tables: Iterable[TableInfo]) -> list[str]:
+    return list(dict.fromkeys(label for table in tables for label in table.labels))
 
 
 def differing(tables: Sequence[TableInfo]) -> list[str]:

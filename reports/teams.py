@@ -33,6 +33,4 @@ def is_between_teams(table: TableInfo) -> bool:
 
 
 def contenders(table: TableInfo) -> list[str]:
-    if is_between_teams(table):
-        return [name(table, team) for team in teams_of(table)]
-    return [entrant.label for entrant in table.entrants]
+    return [name(table, team) for team in teams_of(table)] if is_between_teams(table) else table.labels

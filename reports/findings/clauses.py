@@ -25,22 +25,25 @@ def subject(measure: str, strategy: str | None, is_skill: bool, players: str = "
     return f"{name} of {players}" if measure in LENGTHS else f"{name} ({players})"
 
 
+def size(measure: str, change: Estimate, signed: bool = True) -> str:
+    return (
+        text.with_interval(change, f" {measure}", signed)
+        if measure in LENGTHS
+        else text.points(change, signed)
+    )
+
+
 def clause(measure: str, what: str, change: Estimate, verdict: Verdict) -> str:
     """The predicate of a sentence whose subject is the thing that was changed."""
-    is_length = measure in LENGTHS
-    change, unit = (change, f" {measure}") if is_length else (change.scaled(100), " points")
+    if verdict == "changed":
+        up, down = ("lengthens", "shortens") if measure in LENGTHS else ("raises", "lowers")
+        verb, sign = (up, 1) if change.value > 0 else (down, -1)
+        return f"{verb} {what} by {size(measure, change.scaled(sign), signed=False)}"
+    what = f"the length of {what}" if measure in LENGTHS else what
     if may_be_chance(change, verdict):
-        size = text.with_interval(change, unit, signed=True)
-        return f"seems to move {'the length of ' if is_length else ''}{what} by {size}, though {CHANCE}"
-    if verdict != "changed":
-        verb = "barely moves" if verdict == "negligible" else "has no clear effect on"
-        size = text.with_interval(change, unit, signed=True)
-        return f"{verb} {'the length of ' if is_length else ''}{what}, at {size}"
-    rises = change.value > 0
-    size = text.with_interval(change.scaled(1 if rises else -1), unit)
-    if is_length:
-        return f"{'lengthens' if rises else 'shortens'} {what} by {size}"
-    return f"{'raises' if rises else 'lowers'} {what} by {size}"
+        return f"seems to move {what} by {size(measure, change)}, though {CHANCE}"
+    verb = "barely moves" if verdict == "negligible" else "has no clear effect on"
+    return f"{verb} {what}, at {size(measure, change)}"
 
 
 def longest_games(result: TableResult, pace: Pace) -> str:

@@ -1,18 +1,18 @@
 """Who wins at a table, or over the tables of a line-up."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reports import teams
 from reports.findings.clauses import CHANCE
+from reports.model import grouped
 from reports.stats import quantities
 from reports.stats.analysis import Analysis
 from reports.stats.contest import FEW_WINNERS, Contest, contender_rates, standing
 from reports.stats.intervals import Confidence
 from reports.stats.paired import pooled
 from reports.stats.results import TableResult
-from reports.teams import contenders, is_between_teams
 from reports.words import naming, text
 
 _MOST_TABLES = 3
@@ -35,11 +35,8 @@ def without_winners(analysis: Analysis) -> Iterator[str]:
 
 def findings(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[str]:
     """`results` are those of one line-up."""
-    groups = defaultdict(list)
-    for result in results:
-        if result.contest:
-            groups[tuple(contenders(result.table))].append(result)
-    for group in groups.values():
+    contested = (result for result in results if result.contest)
+    for group in grouped(contested, lambda result: tuple(teams.contenders(result.table))).values():
         if len(group) > 1:
             yield _at_many_tables(analysis, group)
             yield from _together(analysis, group)
@@ -68,7 +65,7 @@ def _copies_of_leader(results: Sequence[TableResult], contest: Contest) -> list[
 
 def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Confidence, where: str) -> str:
     table = results[0].table
-    names = contenders(table)
+    names = teams.contenders(table)
     copies = _copies_of_leader(results, contest)
     if copies:
         same = f"{text.listed(names[one] for one in (contest.leader, *copies))} are the same strategy{where}"
@@ -86,7 +83,7 @@ def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Conf
         for one in (contest.leader, rival)
     )
     rates = f"{own} of games against {other}"
-    if is_between_teams(table):
+    if teams.is_between_teams(table):
         where = where and f" ({where.strip()})"  # or it would read as one more partner
         rates += " for each side" if len(names) < len(set(table.sides)) else ""
     elif any(entrant.seats > 1 for result in results for entrant in result.table.entrants):
@@ -111,12 +108,12 @@ def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Conf
 
 def _at_many_tables(analysis: Analysis, results: Sequence[TableResult]) -> str:
     table = results[0].table
-    names = contenders(table)
+    names = teams.contenders(table)
     contests = [result.contest for result in results if result.contest]
     players = naming.who_at([result.table for result in results])
     wins = Counter(names[contest.leader] for contest in contests if contest.has_winner)
     lineup = [other for other in analysis.lineups[table.lineup] if other.variant is None]
-    planned = [other for other in lineup if contenders(other) == names]
+    planned = [other for other in lineup if teams.contenders(other) == names]
     # Partners can differ within a line-up, and then this sentence is about some of its tables.
     shared = {
         key: value for key, value in table.varied.items() if all(t.varied[key] == value for t in planned)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reports.findings import contests
 from reports.findings.clauses import longest_games
 from reports.findings.handicaps import handicapped
-from reports.model import by_lineup
+from reports.model import grouped
 from reports.stats import quantities
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import judge, matters
@@ -17,9 +17,9 @@ _MOST_LINEUPS = 24
 
 
 def findings(analysis: Analysis) -> Iterator[str]:
-    bases = by_lineup(result.table for result in analysis.results.values() if result.table.variant is None)
+    bases = (result for result in analysis.results.values() if result.table.variant is None)
     lineups = (
-        [analysis.played(tables) for tables in bases.values()] if analysis.run.kind != "tournament" else []
+        [] if analysis.run.kind == "tournament" else list(grouped(bases, lambda r: r.table.lineup).values())
     )
     has_self_play = any(results[0].table.is_self_play for results in lineups)
     for results in lineups[:_MOST_LINEUPS]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reports.findings.clauses import longest_games
-from reports.model import by_lineup
+from reports.model import grouped
 from reports.stats.analysis import Analysis
 from reports.stats.results import TableResult
 from reports.words import naming, text
@@ -16,8 +16,8 @@ def nearest_length(analysis: Analysis) -> Iterator[str]:
     if target is None:
         return
     results = list(analysis.results.values())
-    lineups = by_lineup(result.table for result in results if result.table.varied)
-    for group in [analysis.played(tables) for tables in lineups.values()] or [results]:
+    lineups = grouped((result for result in results if result.table.varied), lambda r: r.table.lineup)
+    for group in lineups.values() or [results]:
         # Stalls and caps cut a length short, so a broken table is no recommendation.
         ranked = sorted(group, key=lambda result: abs(result.mean_minutes.value - target))
         best, *others = ([result for result in ranked if not result.is_broken] or ranked)[:3]

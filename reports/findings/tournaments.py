@@ -1,10 +1,10 @@
 """Who won a tournament, what its ratings rest on, and whether its results go round in a circle."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
 from reports.findings import contests
+from reports.model import grouped
 from reports.stats.analysis import Analysis
 from reports.stats.tournaments.ratings import Rating
 from reports.stats.tournaments.standings import Tournament
@@ -108,10 +108,7 @@ def _standing(tournament: Tournament, name: str, rival: str) -> str:
 
 
 def _against_the_field(tournament: Tournament, name: str) -> str:
-    rivals = defaultdict(list)
-    for rival in tournament.names:
-        if rival != name:
-            rivals[_outcome(tournament, name, rival)].append(rival)
+    rivals = grouped(tournament.rivals(name), lambda rival: _outcome(tournament, name, rival))
     parts = (words.format(text.listed(found, 2 * _MOST_NAMES)) for words, found in sorted(rivals.items()))
     return f"{name}{_rated(tournament, name)} {'; '.join(parts)}."
 

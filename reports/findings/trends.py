@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
 
-from reports.findings.clauses import CHANCE, clause, subject
+from reports.findings.clauses import CHANCE, clause, size, subject
 from reports.findings.handicaps import handicapped
 from reports.model import TableInfo, Value, by_lineup
 from reports.stats import quantities
@@ -120,10 +120,7 @@ def _trend(analysis: Analysis, key: str, steps: Sequence[Step], measure: str, en
 
 
 def _size(analysis: Analysis, trend: _Trend, change: Paired) -> str:
-    estimate = analysis.confidence.estimate(change.sample())
-    if trend.measure == "minutes":
-        return text.with_interval(estimate, " minutes", signed=True)
-    return text.points(estimate, signed=True)
+    return size(trend.measure, analysis.confidence.estimate(change.sample()))
 
 
 def _both_ways(analysis: Analysis, trend: _Trend) -> str:
@@ -183,7 +180,7 @@ def _grid_sentence(analysis: Analysis, trend: _Trend, ends: tuple[int, int], is_
     axes = analysis.run.grid_axes or ()
     small, large = (trend.changes[end] for end in ends)
     small_name, large_name = ("×".join(str(trend.steps[end][0].table.rules[a]) for a in axes) for end in ends)
-    size = partial(_size, analysis, trend)
+    sized = partial(_size, analysis, trend)
     difference = analysis.confidence.estimate((large - small).sample())
     verdict = judge(difference, is_real, trend.threshold)
     what, degree = trend.subject(analysis), "more" if abs(large.mean) > abs(small.mean) else "less"
@@ -199,7 +196,7 @@ def _grid_sentence(analysis: Analysis, trend: _Trend, ends: tuple[int, int], is_
         conclusion = "its effect depends on the size of the grid"
     rest = {key: value for key, value in trend.table.varied.items() if key not in (*axes, trend.key)}
     return (
-        f"{trend.opening}{naming.at(rest)} changes {what} by {size(small)} on "
-        f"{small_name} and by {size(large)} on {large_name}, a difference of {size(large - small)}: "
+        f"{trend.opening}{naming.at(rest)} changes {what} by {sized(small)} on "
+        f"{small_name} and by {sized(large)} on {large_name}, a difference of {sized(large - small)}: "
         f"{conclusion}."
     )

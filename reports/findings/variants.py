@@ -3,11 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from reports.findings.clauses import CHANCE, clause, subject
+from reports.findings.clauses import CHANCE, clause, size, subject
 from reports.model import TableInfo
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import LENGTHS, Comparison, Effect, changed_entrant
-from reports.stats.intervals import Sample
 from reports.words import naming, text
 
 _MOST_SENTENCES = 24
@@ -15,21 +14,17 @@ _MOST_NAMES = 8
 
 
 def findings(analysis: Analysis) -> Iterator[str]:
-    names = comparison_names(analysis.comparisons)
-    habits, changed = defaultdict(list), []
-    rest = defaultdict(list)
+    names = _names(analysis.comparisons)
+    habits, rest = defaultdict(list), defaultdict(list)
     for name, comparison in zip(names, analysis.comparisons, strict=True):
         if effect := _habit_effect(comparison):
             habits[effect.table.lineup, effect.strategy].append((name, effect))
-        elif comparison.verdict == "changed":
-            changed.append((name, comparison))
-        elif comparison.verdict == "unclear" and comparison.may_be_chance:
-            rest["chance"].append((name, comparison))
         else:
-            rest[comparison.verdict].append((name, comparison))
+            rest["chance" if comparison.may_be_chance else comparison.verdict].append((name, comparison))
     for ranking in habits.values():
         yield from _ranked(analysis, ranking)
 
+    changed = rest["changed"]
     if len(changed) > 4:
         changed.sort(key=lambda item: -max(map(_weight, item[1].deciding)))
     for name, comparison in changed[:_MOST_SENTENCES]:
@@ -44,7 +39,7 @@ def findings(analysis: Analysis) -> Iterator[str]:
         yield f"The difference is exactly 0 for {text.listed(same, _MOST_NAMES)}: the rules are the base's."
 
 
-def comparison_names(comparisons: Sequence[Comparison]) -> list[str]:
+def _names(comparisons: Sequence[Comparison]) -> list[str]:
     """The variant, with its setting and players where those are needed to tell it from another."""
     names = [f"“{c.variant}”{naming.at(c.tables[0].varied)}" for c in comparisons]
     uses = Counter(names)
@@ -114,9 +109,7 @@ def _unchanged(group: Sequence[tuple[str, Comparison]], opening: str) -> Iterato
 
 
 def _size(effect: Effect) -> str:
-    if effect.measure in LENGTHS:
-        return text.with_interval(effect.change, f" {effect.measure}", signed=True)
-    return text.points(effect.change, signed=True)
+    return size(effect.measure, effect.change)
 
 
 def _never_met(analysis: Analysis, names: Sequence[str]) -> Iterator[str]:
@@ -140,7 +133,7 @@ def _never_met(analysis: Analysis, names: Sequence[str]) -> Iterator[str]:
 def _most_deals(analysis: Analysis, tables: Iterable[TableInfo]) -> str:
     """How common something could be, and yet not turn up at any of these tables."""
     deals = min(result.tally.deals for result in analysis.played(tables))
-    share = analysis.confidence.estimate(Sample(0, 0, deals, 0, 1)).high
+    share = analysis.confidence.most_unseen(deals)
     return f"at most 1 deal in {int(1 / share):,}" if share < 0.5 else "an unknown share of deals"
 
 

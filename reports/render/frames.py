@@ -10,7 +10,7 @@ import pandas as pd
 from reports.model import OUTCOMES, RunInfo, TableInfo, Value, differing
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.intervals import Estimate
-from reports.stats.results import measure_infos
+from reports.stats.results import TableResult, measure_infos
 from reports.stats.tally import Tally
 from reports.words import naming, text
 
@@ -77,26 +77,27 @@ def _tables(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
         yield row | _estimate("minutes_mean", result.mean_minutes if result else None, "minutes_")
 
 
+def _win_rate(result: TableResult | None, rate: Estimate | None) -> Row:
+    return _estimate("win_rate", rate) | {"fair_share": result.fair_share if result else math.nan}
+
+
 def _seats(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
     for table in analysis.run.tables:
         result = analysis.results.get(table.index)
         for seat in range(table.players):
-            row = places[table.index] | {"seat": seat}
-            row |= _estimate("win_rate", result.seats[seat] if result else None)
-            yield row | {"fair_share": result.fair_share if result else math.nan}
+            yield (
+                places[table.index]
+                | {"seat": seat}
+                | _win_rate(result, result.seats[seat] if result else None)
+            )
 
 
 def _strategies(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
     for table in analysis.run.tables:
         result = analysis.results.get(table.index)
         for index, entrant in enumerate(table.entrants):
-            row = places[table.index] | {
-                "strategy": entrant.label,
-                "spec": entrant.spec,
-                "seats": entrant.seats,
-            }
-            row |= _estimate("win_rate", result.strategies[index] if result else None)
-            yield row | {"fair_share": result.fair_share if result else math.nan}
+            who = {"strategy": entrant.label, "spec": entrant.spec, "seats": entrant.seats}
+            yield places[table.index] | who | _win_rate(result, result.strategies[index] if result else None)
 
 
 def _measures(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:

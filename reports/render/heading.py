@@ -1,10 +1,10 @@
 """What was played, in a few lines: the opening of both the terminal result and the page."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from reports.findings.cautions import stopping_note
-from reports.model import Pace, by_lineup
+from reports.model import Pace, by_lineup, grouped
 from reports.stats.analysis import Analysis
 from reports.words import naming, text
 
@@ -42,15 +42,12 @@ def _aliases(analysis: Analysis) -> Iterator[str]:
     run = analysis.run
     lineups = by_lineup(table for table in run.tables if table.base is None)
     specs = {lineup: naming.common_specs(tables) for lineup, tables in lineups.items()}
-    uses = defaultdict(set)
-    for found in specs.values():
-        for label, spec in found.items():
-            uses[label].add(spec)
+    uses = Counter(label for label, _ in {item for found in specs.values() for item in found.items()})
     for lineup, tables in lineups.items():
         for label, spec in specs[lineup].items():
             if spec == label or (spec.startswith(f"{label}:") and run.kind != "tournament"):
                 continue
-            is_reused = len(uses[label]) > 1
+            is_reused = uses[label] > 1
             yield f"{label} is {spec}" + (f" at table {tables[0].index} and its line-up" if is_reused else "")
 
 
@@ -74,9 +71,7 @@ def _copies(analysis: Analysis) -> Iterator[str]:
 
 
 def _alike(features: Mapping[str, Iterable[object]]) -> list[list[str]]:
-    groups = defaultdict(list)
-    for label, found in features.items():
-        groups[frozenset(found)].append(label)
+    groups = grouped(features, lambda label: frozenset(features[label]))
     return [labels for labels in groups.values() if len(labels) > 1]
 
 

@@ -42,7 +42,7 @@ def write_report(run: RunInfo, tallies: Sequence[Tally], folder: Path, excel: bo
     uses: Counter[str] = Counter()
     pictures = {part.key: [_picture(chart, uses, figures) for chart in part.charts] for part in parts}
     _warn_of_missing_letters(picture for group in pictures.values() for picture in group)
-    tables = {f"{name}.csv": _csv(frame, excel) for name, frame in frames_of(analysis).items()}
+    csv_files = {f"{name}.csv": _csv(frame, excel) for name, frame in frames_of(analysis).items()}
 
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("reports.render"),
@@ -62,11 +62,11 @@ def write_report(run: RunInfo, tallies: Sequence[Tally], folder: Path, excel: bo
         warnings=cautions.warnings(analysis),
         sections=parts,
         pictures=pictures,
-        csv_files=tables,
-        rules=sections.rules(run),
+        csv_files=csv_files,
+        options=sections.options(run),
     )
     _replace_files(folder / "figures", figures, suffixes=(".png", ".svg"))
-    _replace_files(folder / "tables", tables, suffixes=(".csv",))
+    _replace_files(folder / "tables", csv_files, suffixes=(".csv",))
     # A browser may be showing the page of a run that is still going, so it never sees half of one.
     draft = folder / f".report-{os.getpid()}.tmp"
     try:

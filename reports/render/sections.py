@@ -1,6 +1,6 @@
-"""The sections of the page: for each subject, a few words, its charts and its tables."""
+"""The sections of the page: for each subject, a few words, its charts and its sheets."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,7 +13,8 @@ from reports.render.sheets import Column, Sheet, gap, share
 from reports.stats import comparisons
 from reports.stats.analysis import Analysis
 from reports.stats.contest import shows_skill
-from reports.stats.results import BALANCE_MEASURES, BROKEN_SHARE, MeasureInfo, TableResult, measure_infos
+from reports.stats.results import BALANCE_MEASURES, BROKEN_SHARE, TableResult, measure_infos
+from reports.stats.series import MeasureInfo
 from reports.stats.tournaments.standings import Tournament
 from reports.words import naming, text
 
@@ -30,36 +31,32 @@ class Section:
     title: str
     words: str  # with commands between backticks
     charts: list[Chart]
-    tables: list[Sheet]
+    sheets: list[Sheet]
     csv: tuple[str, ...]  # the frames that hold its figures
     definitions: Sequence[tuple[str, str]] = ()
 
 
 def sections(analysis: Analysis) -> list[Section]:
     builders = (_tournament, _comparison, _strategies, _lengths, _seats, _design, _endings, _skipped)
-    return [section for section in (build(analysis) for build in builders) if section.tables]
-
-
-def _lineups(analysis: Analysis) -> list[Tables]:
-    return list(analysis.lineups.values())
+    return [section for section in (build(analysis) for build in builders) if section.sheets]
 
 
 def _describing_game(analysis: Analysis) -> list[Tables]:
     """Self-play describes a game best. Other line-ups stand in where they vary something that it does not."""
-    lineups = _lineups(analysis)
+    lineups = analysis.lineups.values()
     covered = {frozenset(first.varied) for first, *_ in lineups if first.is_self_play}
     return [t for t in lineups if t[0].is_self_play or frozenset(t[0].varied) not in covered]
 
 
 def _charts(
-    analysis: Analysis, lineups: Sequence[Tables], plot: Callable[[RunInfo, Results], Iterator[Chart]]
+    analysis: Analysis, lineups: Iterable[Tables], plot: Callable[[RunInfo, Results], Iterator[Chart]]
 ) -> list[Chart]:
     played = [results for results in map(analysis.played, lineups) if results]
     return [chart for results in played[:_MOST_CHARTED_LINEUPS] for chart in plot(analysis.run, results)]
 
 
-def _tables(
-    analysis: Analysis, lineups: Sequence[Tables], columns: Callable[[Tables], Sequence[Column]]
+def _sheets(
+    analysis: Analysis, lineups: Iterable[Tables], columns: Callable[[Tables], Sequence[Column]]
 ) -> list[Sheet]:
     return [
         sheets.by_table(analysis, naming.lineup_title(analysis.run, tables), tables, columns(tables))
@@ -85,7 +82,7 @@ def _tournament(analysis: Analysis) -> Section:
         "One number for each strategy cannot show a cycle, in which A beats B, B beats C and C beats A, so "
         "read them beside the win rates.",
         list(subjects.tournaments(analysis)),
-        [table for tournament in analysis.tournaments for table in _standings(tournament)],
+        [sheet for tournament in analysis.tournaments for sheet in _standings(tournament)],
         ("ratings", "matrix"),
     )
 
@@ -108,10 +105,9 @@ def _comparison(analysis: Analysis) -> Section:
 
 def _strategies(analysis: Analysis) -> Section:
     def columns(tables: Tables) -> list[Column]:
-        fair: Column = ("Fair share", lambda r: text.percent(r.fair_share))
-        return [*sheets.win_rate_columns(tables), fair, ("Games", lambda r: f"{r.tally.games:,}")]
+        return [*sheets.win_rate_columns(tables), sheets.FAIR_SHARE, sheets.GAMES]
 
-    lineups = [tables for tables in _lineups(analysis) if not all(t.is_self_play for t in tables)]
+    lineups = [tables for tables in analysis.lineups.values() if not all(t.is_self_play for t in tables)]
     if analysis.run.kind == "tournament":
         lineups = []
     return Section(
@@ -120,7 +116,7 @@ def _strategies(analysis: Analysis) -> Section:
         "A win rate is for each seat that a strategy holds, over all games, stalled ones included. The fair "
         "share is what each seat would win if all were equal.",
         _charts(analysis, lineups, subjects.strategies),
-        _tables(analysis, lineups, columns),
+        _sheets(analysis, lineups, columns),
         ("strategies",),
     )
 
@@ -142,7 +138,7 @@ def _lengths(analysis: Analysis) -> Section:
         f"Turns count every player's. {heading.pace(analysis.run.pace)} Time your own table, then give "
         "`--seconds-per-turn` and `--seconds-per-round` to `cardsim report`: nothing is played again.",
         _charts(analysis, _describing_game(analysis), subjects.lengths),
-        _tables(analysis, _lineups(analysis), lambda _: columns),
+        _sheets(analysis, analysis.lineups.values(), lambda _: columns),
         ("tables",),
     )
 
@@ -153,8 +149,7 @@ def _seats(analysis: Analysis) -> Section:
 
     def columns(tables: Tables) -> list[Column]:
         seats = range(max(table.players for table in tables))
-        fair: Column = ("Fair share", lambda r: text.percent(r.fair_share))
-        return [fair, *((f"Seat {index}", partial(seat, index)) for index in seats)]
+        return [sheets.FAIR_SHARE, *((f"Seat {index}", partial(seat, index)) for index in seats)]
 
     words = "Seat 0 goes first. Its advantage is its win rate less the fair share, in percentage points."
     if any(table.has_fixed_seats for table in analysis.run.tables):
@@ -166,7 +161,7 @@ def _seats(analysis: Analysis) -> Section:
         "Does the seat matter?",
         words,
         _charts(analysis, _describing_game(analysis), subjects.seats),
-        _tables(analysis, _lineups(analysis), columns),
+        _sheets(analysis, analysis.lineups.values(), columns),
         ("seats",),
     )
 
@@ -215,7 +210,7 @@ def _design(analysis: Analysis) -> Section:
             title = f"{about}: {naming.lineup_title(analysis.run, tables)}"
             yield sheets.by_table(analysis, title, tables, columns)
 
-    lineups = [(t, _measured(analysis, t)) for t in _lineups(analysis) if analysis.played(t)]
+    lineups = [(t, _measured(analysis, t)) for t in analysis.lineups.values() if analysis.played(t)]
     return Section(
         "design",
         "For the designer",
@@ -235,7 +230,7 @@ def _endings(analysis: Analysis) -> Section:
         return f"{count:,} ({text.percent(count / result.tally.games)})" if count else "0"
 
     columns: list[Column] = [
-        ("Games", lambda r: f"{r.tally.games:,}"),
+        sheets.GAMES,
         *((name.capitalize(), partial(outcome, name)) for name in OUTCOMES),
         ("Broken", lambda r: "yes" if r.stalls.low > BROKEN_SHARE else "maybe" if r.is_broken else ""),
     ]
@@ -245,18 +240,18 @@ def _endings(analysis: Analysis) -> Section:
         "How games ended",
         f"{stalls:,} of {text.counted(analysis.games, 'game')} stalled, with nobody able to move, or were "
         "capped at a limit on length. Such games are always counted, and their lengths are cut short.",
-        _charts(analysis, _lineups(analysis), subjects.endings),
-        _tables(analysis, _lineups(analysis), lambda _: columns),
+        _charts(analysis, analysis.lineups.values(), subjects.endings),
+        _sheets(analysis, analysis.lineups.values(), lambda _: columns),
         ("tables",),
     )
 
 
 def _skipped(analysis: Analysis) -> Section:
-    tables = [sheets.skipped(analysis.run)] if analysis.run.skipped else []
-    return Section("skipped", "Skipped tables", "These settings cannot be played.", [], tables, ("skipped",))
+    found = [sheets.skipped(analysis.run)] if analysis.run.skipped else []
+    return Section("skipped", "Skipped tables", "These settings cannot be played.", [], found, ("skipped",))
 
 
-def rules(run: RunInfo) -> Sheet:
+def options(run: RunInfo) -> Sheet:
     """Every option, with the values that it took."""
     rows = [["players", text.listed(map(str, sorted({table.players for table in run.tables}))), "", ""]]
     for key, default in run.defaults.items():

@@ -1,11 +1,11 @@
-"""The tables that the terminal and the page both show, with every cell as plain text."""
+"""The sheets that the terminal and the page both show: rows and columns of plain text."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from reports.model import RunInfo, TableInfo
+from reports.model import RunInfo, TableInfo, grouped, labels_at
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import LENGTHS, Comparison, Effect
 from reports.stats.intervals import Estimate
@@ -32,6 +32,8 @@ EFFECT_TITLES = {
 MOST_PAGE_ROWS = 300
 
 Column = tuple[str, Callable[[TableResult], str]]
+FAIR_SHARE: Column = ("Fair share", lambda result: text.percent(result.fair_share))
+GAMES: Column = ("Games", lambda result: f"{result.tally.games:,}")
 
 
 @dataclass(frozen=True)
@@ -96,11 +98,9 @@ def by_table(
 
 def win_rate_columns(tables: Sequence[TableInfo]) -> list[Column]:
     def cell(label: str, result: TableResult) -> str:
-        labels = [entrant.label for entrant in result.table.entrants]
-        return share(result.strategies[labels.index(label)] if label in labels else None)
+        return share(result.by_label.get(label))
 
-    every = dict.fromkeys(entrant.label for table in tables for entrant in table.entrants)
-    return [(label, partial(cell, label)) for label in every]
+    return [(label, partial(cell, label)) for label in labels_at(tables)]
 
 
 def variant_rules(analysis: Analysis) -> Sheet:
@@ -119,10 +119,8 @@ def variant_rules(analysis: Analysis) -> Sheet:
 
 
 def effects(analysis: Analysis, measures: Sequence[str]) -> list[Sheet]:
-    """A table for each set of players, in which each base is followed by its variants."""
-    groups = defaultdict(list)
-    for comparison in analysis.comparisons:
-        groups[tuple(table.lineup for table in comparison.tables)].append(comparison)
+    """A sheet for each set of players, in which each base is followed by its variants."""
+    groups = grouped(analysis.comparisons, lambda c: tuple(table.lineup for table in c.tables))
     return [_effects(comparisons, measures) for comparisons in groups.values()]
 
 
@@ -132,11 +130,8 @@ def _effects(comparisons: Sequence[Comparison], measures: Sequence[str]) -> Shee
         dict.fromkeys(e.key for shown in (*measures, "rival") for e in every if e.measure == shown)
     )
     keys = list(comparisons[0].tables[0].varied)
-    by_base = defaultdict(list)
-    for comparison in comparisons:
-        by_base[comparison.tables[0].base].append(comparison)
     rows = []
-    for group in by_base.values():
+    for group in grouped(comparisons, lambda comparison: comparison.tables[0].base).values():
         varied = [text.value(value) for value in group[0].tables[0].varied.values()]
         befores = [_first_effect(group, measure) for measure in measures]
         rows.append([naming.BASE, *varied, *map(_before, befores), ""])
@@ -162,8 +157,7 @@ def effect_title(effects: Sequence[Effect]) -> str:
 
 
 def _verdict(comparison: Comparison) -> str:
-    is_hint = comparison.verdict == "unclear" and comparison.may_be_chance
-    return "may be chance" if is_hint else VERDICTS[comparison.verdict]
+    return "may be chance" if comparison.may_be_chance else VERDICTS[comparison.verdict]
 
 
 def _before(effect: Effect | None) -> str:
@@ -230,16 +224,12 @@ def against_field(tournament: Tournament, name: str) -> Sheet:
     rates = tournament.win_rates
     rows = [
         [rival, share(rates.get((name, rival))), share(rates.get((rival, name))), _rating(tournament, rival)]
-        for rival in tournament.names
-        if rival != name
+        for rival in tournament.rivals(name)
     ]
     header = ["Rival", f"{name} wins", "The rival wins", "Its rating"]
     return Sheet(f"{name} against the field{_place(tournament)}", header, rows)
 
 
 def skipped(run: RunInfo) -> Sheet:
-    reasons = dict.fromkeys(
-        (", ".join(filter(None, [s.variant, text.settings(s.varied)])) or f"players={s.players}", s.why)
-        for s in run.skipped
-    )
+    reasons = dict.fromkeys((naming.place(s) or f"players={s.players}", s.why) for s in run.skipped)
     return Sheet("Skipped", ["Setting", "Why"], [list(reason) for reason in reasons], labels=2)

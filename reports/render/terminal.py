@@ -37,13 +37,13 @@ def printout(run: RunInfo, tallies: Sequence[Tally]) -> Printout:
         *heading.notes(analysis),
         *([] if run.kind == "tournament" else [heading.pace(run.pace)]),
     ]
-    tables = [table.cut(_MOST_ROWS) for table in _tables(analysis)]
+    shown = [sheet.cut(_MOST_ROWS) for sheet in _sheets(analysis)]
     if run.skipped:
-        tables.append(sheets.skipped(run).cut(_MOST_SKIPPED))
-    return Printout("\n".join(lines), tables, verdict(analysis), cautions.warnings(analysis))
+        shown.append(sheets.skipped(run).cut(_MOST_SKIPPED))
+    return Printout("\n".join(lines), shown, verdict(analysis), cautions.warnings(analysis))
 
 
-def _tables(analysis: Analysis) -> Iterator[Sheet]:
+def _sheets(analysis: Analysis) -> Iterator[Sheet]:
     run = analysis.run
     if analysis.comparisons:
         yield sheets.variant_rules(analysis)
@@ -73,8 +73,8 @@ def _tournaments(tournaments: Sequence[Tournament]) -> Iterator[Sheet]:
         if len(tournament.newcomers) == 1:
             yield sheets.against_field(tournament, *tournament.newcomers)
             continue
-        tables = (sheets.standings(tournament, intervals) for intervals in (True, False))
-        yield next((table for table in tables if _width(table) <= _WIDTH), sheets.ranking(tournament))
+        matrices = (sheets.standings(tournament, intervals) for intervals in (True, False))
+        yield next((sheet for sheet in matrices if _width(sheet) <= _WIDTH), sheets.ranking(tournament))
 
 
 def _brief(rated: tuple[str, Rating]) -> str:
@@ -82,8 +82,8 @@ def _brief(rated: tuple[str, Rating]) -> str:
     return f"{name} {text.one_sided(rating) if rating.bound else text.number(rating.value, 0, signed=True)}"
 
 
-def _width(table: Sheet) -> int:
-    return sum(max(map(len, column)) + 2 for column in zip(table.header, *table.rows, strict=True))
+def _width(sheet: Sheet) -> int:
+    return sum(max(map(len, column)) + 2 for column in zip(sheet.header, *sheet.rows, strict=True))
 
 
 def _one_table(result: TableResult) -> Iterator[Sheet]:
@@ -125,15 +125,14 @@ def _lineup(analysis: Analysis, tables: Sequence[TableInfo]) -> Sheet:
     if first.is_self_play:
         columns = [minutes, first_seat, stalls, turns, ("Seat 0 wins", lambda r: share(r.seats[0]))]
     else:
-        fair: Column = ("Fair share", lambda r: text.percent(r.fair_share))
-        columns = [*sheets.win_rate_columns(tables), fair, minutes, stalls]
+        columns = [*sheets.win_rate_columns(tables), sheets.FAIR_SHARE, minutes, stalls]
     if len({result.tally.games for result in analysis.played(tables)}) > 1:
-        columns.insert(len(first.entrants), ("Games", lambda r: f"{r.tally.games:,}"))
+        columns.insert(len(first.entrants), sheets.GAMES)
     title = naming.lineup_title(analysis.run, tables)
-    table = sheets.by_table(analysis, title, tables, columns, _MOST_ROWS)
-    while _width(table) > _WIDTH and len(table.header) > table.labels + len(first.entrants):
-        table = Sheet(table.title, table.header[:-1], [row[:-1] for row in table.rows], table.labels)
-    return table
+    sheet = sheets.by_table(analysis, title, tables, columns, _MOST_ROWS)
+    while _width(sheet) > _WIDTH and len(sheet.header) > sheet.labels + len(first.entrants):
+        sheet = Sheet(sheet.title, sheet.header[:-1], [row[:-1] for row in sheet.rows], sheet.labels)
+    return sheet
 
 
 def _unnamed_differences(analysis: Analysis, tables: Sequence[TableInfo]) -> Iterator[Sheet]:
@@ -144,6 +143,6 @@ def _unnamed_differences(analysis: Analysis, tables: Sequence[TableInfo]) -> Ite
         settings = table.settings.items()
         if unnamed := {key: value for key, value in settings if key in keys and key not in table.varied}:
             players = "" if analysis.tournaments else naming.who(table)
-            rows[", ".join(filter(None, [players, naming.place(table)]))] = text.settings(unnamed)
+            rows[text.joined(players, naming.place(table))] = text.settings(unnamed)
     if rows:
         yield Sheet("Other rules that differ", ["For", "Rules"], [list(r) for r in rows.items()], labels=2)

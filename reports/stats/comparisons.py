@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal
 
-from reports.model import Pace, RunInfo, TableInfo, Value
+from reports.model import Pace, RunInfo, TableInfo, Value, grouped
 from reports.stats import quantities
 from reports.stats.contest import shows_skill
 from reports.stats.intervals import Confidence, Estimate, Sample
@@ -86,7 +86,7 @@ class Comparison:
 
     @property
     def may_be_chance(self) -> bool:
-        return any(effect.may_be_chance for effect in self.deciding)
+        return self.verdict == "unclear" and any(effect.may_be_chance for effect in self.deciding)
 
     def effect(self, key: str) -> Effect | None:
         return next((effect for effect in self.effects if effect.key == key), None)
@@ -136,11 +136,10 @@ def compare(run: RunInfo, tallies: Mapping[int, Tally]) -> list[Comparison]:
 
 def _groups(tables: Sequence[TableInfo]) -> Iterator[tuple[TableInfo, ...]]:
     """The tables of each variant, with a self-play line-up and a line-up of rivals paired off."""
-    same_variant = defaultdict(list)
-    for table in tables:
-        if table.base is not None:
-            changes = frozenset((table.changes or {}).items())
-            same_variant[table.variant, changes, frozenset(table.varied.items())].append(table)
+    same_variant = grouped(
+        (table for table in tables if table.base is not None),
+        lambda t: (t.variant, frozenset((t.changes or {}).items()), frozenset(t.varied.items())),
+    )
     for group in same_variant.values():
         alone = [table for table in group if table.is_self_play]
         rivals = [table for table in group if not table.is_self_play]

@@ -11,7 +11,6 @@ from reports.stats.intervals import Confidence, Estimate, Sample
 from reports.stats.paired import pooled
 from reports.stats.quantities import Quantity
 from reports.stats.tally import Tally
-from reports.teams import is_between_teams
 
 DEFAULT_MARGIN = 1.0  # percentage points
 FEW_WINNERS = 0.5  # of the games
@@ -35,13 +34,9 @@ class Contest:
 
 
 def contender_rates(table: TableInfo) -> list[Quantity]:
-    if is_between_teams(table):
+    if teams.is_between_teams(table):
         return [quantities.team_rate(table, team) for team in teams.teams_of(table)]
-    return _entrant_rates(table)
-
-
-def _entrant_rates(table: TableInfo) -> list[Quantity]:
-    return [quantities.win_rate(table, entrant) for entrant in range(len(table.entrants))]
+    return quantities.win_rates(table)
 
 
 def _margin(confidence: Confidence) -> float:
@@ -50,7 +45,7 @@ def _margin(confidence: Confidence) -> float:
 
 def contest(tally: Tally, confidence: Confidence, tables: int) -> Contest:
     """Between the entrants, whatever their sides. It decides when a table stops."""
-    return _contest([(tally, _entrant_rates(tally.table))], confidence, tables, _margin(confidence))
+    return _contest([(tally, quantities.win_rates(tally.table))], confidence, tables, _margin(confidence))
 
 
 def standing(tallies: Sequence[Tally], confidence: Confidence, tables: int) -> Contest | None:
@@ -62,7 +57,7 @@ def standing(tallies: Sequence[Tally], confidence: Confidence, tables: int) -> C
     decided = sum(quantities.decided(tally) for tally in tallies) / len(tallies)
     if len(rates[0][1]) < 2 or not decided:
         return None
-    margin = _margin(confidence) * (table.sides.count(table.sides[0]) if is_between_teams(table) else 1)
+    margin = _margin(confidence) * (table.sides.count(table.sides[0]) if teams.is_between_teams(table) else 1)
     # Where hardly anyone wins, all win rates are close, however unequal the players.
     return _contest(rates, confidence, tables, margin * decided if decided < FEW_WINNERS else margin)
 
@@ -95,12 +90,12 @@ def shows_skill(confidence: Confidence, *groups: Sequence[Tally]) -> bool:
     for table in (tally.table for group in groups for tally in group):
         is_uneven = len({entrant.handicap for entrant in table.entrants}) > 1
         # Two entrants differ only as their sides do. Among more, a partner's skill is mixed in.
-        is_helped = is_between_teams(table) and len(table.entrants) > 2
+        is_helped = teams.is_between_teams(table) and len(table.entrants) > 2
         if is_uneven or is_helped or table.has_fixed_seats:
             return False
     leads = []
     for group in groups:
-        rates = [(tally, _entrant_rates(tally.table)) for tally in group]
+        rates = [(tally, quantities.win_rates(tally.table)) for tally in group]
         leads.append([confidence.estimate(_gap(rates, 0, rival)) for rival in range(1, len(rates[0][1]))])
     is_ahead = all(group and all(lead.value > 0 for lead in group) for group in leads)
     return is_ahead and any(all(lead.low > 0 for lead in group) for group in leads)

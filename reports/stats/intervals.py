@@ -102,6 +102,10 @@ class Confidence:
     def estimate(self, sample: Sample, family: int = 1) -> Estimate:
         return sample.interval(self.z(sample.deals, family))
 
+    def most_unseen(self, deals: int) -> float:
+        """The largest share of deals in which something could happen, and yet not have in any so far."""
+        return self.estimate(Sample(0, 0, deals, 0, 1)).high
+
     def holm(self, samples: Sequence[Sample]) -> list[bool]:
         """Which means differ from 0, with at most a 5% chance of any false claim among them."""
         undecided = set(range(len(samples)))

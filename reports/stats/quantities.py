@@ -31,10 +31,14 @@ class Quantity:
         return tally.lengths.longest(self.weights[series.TURNS], self.weights.get(series.ROUNDS, 0))
 
     def sample(self, tally: Tally) -> Sample:
-        mean, variance, deals = tally.mean(self.weights), tally.variance(self.weights), tally.deals
-        if math.isfinite(self.ceiling):
-            return Sample(mean, variance, deals, self.floor, self.ceiling)
-        return Sample(mean, variance * deals / max(deals - 1, 1), deals, self.floor, freedom=deals - 1)
+        mean, variance = tally.mean(self.weights), tally.variance(self.weights)
+        return _sample(mean, variance, tally.deals, self.floor, self.ceiling)
+
+
+def _sample(mean: float, variance: float, deals: int, floor: float, ceiling: float) -> Sample:
+    if math.isfinite(ceiling):
+        return Sample(mean, variance, deals, floor, ceiling)
+    return Sample(mean, variance * deals / max(deals - 1, 1), deals, floor, freedom=deals - 1)
 
 
 STALLS = Quantity({series.STALLS: 1}, 0, 1)
@@ -59,8 +63,9 @@ def fair_share(table: TableInfo) -> Quantity:
     return Quantity({series.DECIDED: 1 / table.players}, 0, 1 / table.players)
 
 
-def seat_rate(table: TableInfo, seat: int) -> Quantity:
-    return Quantity({series.seat(seat): 1}, 0, 1 / table.sides.count(table.sides[seat]))
+def seat_rates(table: TableInfo) -> list[Quantity]:
+    sides = table.sides
+    return [Quantity({series.seat(seat): 1}, 0, 1 / sides.count(side)) for seat, side in enumerate(sides)]
 
 
 def win_rate(table: TableInfo, entrant: int) -> Quantity:
@@ -69,6 +74,10 @@ def win_rate(table: TableInfo, entrant: int) -> Quantity:
     return Quantity(
         {series.entrant(entrant): 1 / seats}, 0, _most(table.seatings, table.sides, entrant) / seats
     )
+
+
+def win_rates(table: TableInfo) -> list[Quantity]:
+    return [win_rate(table, entrant) for entrant in range(len(table.entrants))]
 
 
 def team_rate(table: TableInfo, team: teams.Team) -> Quantity:
@@ -94,16 +103,12 @@ def _over_fair_share(table: TableInfo, rate: Quantity) -> Quantity:
 
 
 def first_seat_advantage(table: TableInfo) -> Quantity:
-    return _over_fair_share(table, seat_rate(table, 0))
+    return _over_fair_share(table, seat_rates(table)[0])
 
 
 def edge(table: TableInfo, entrant: int = 0) -> Quantity:
     """An entrant's win rate less the fair share. For the first entrant, this is what skill is worth."""
     return _over_fair_share(table, win_rate(table, entrant))
-
-
-def gap(table: TableInfo, first: int, second: int) -> Quantity:
-    return win_rate(table, first) - win_rate(table, second)
 
 
 def skill_share(tally: Tally) -> Sample | None:
@@ -116,8 +121,7 @@ def skill_share(tally: Tally) -> Sample | None:
 
 def measure_sample(tally: Tally, measure: Measure) -> Sample | None:
     bounds = (0, 1) if measure.unit == "share" else (-math.inf, math.inf)
-    cases = series.cases(measure)
-    return _ratio(tally, {series.amount(measure): 1}, {cases: 1}, *bounds)
+    return _ratio(tally, {series.amount(measure): 1}, {series.cases(measure): 1}, *bounds)
 
 
 def _ratio(tally: Tally, above: Weights, below: Weights, floor: float, ceiling: float) -> Sample | None:
@@ -130,6 +134,4 @@ def _ratio(tally: Tally, above: Weights, below: Weights, floor: float, ceiling: 
     # A deal without a case is no evidence, and there cannot be more deals with one than there are cases.
     deals = min(tally.deals, math.ceil(sum(tally.total(name) for name in below)))
     variance = tally.variance(residual.weights) / denominator**2 * deals / tally.deals
-    if math.isfinite(ceiling):
-        return Sample(ratio, variance, deals, floor, ceiling)
-    return Sample(ratio, variance * deals / max(deals - 1, 1), deals, freedom=deals - 1)
+    return _sample(ratio, variance, deals, floor, ceiling)

@@ -1,7 +1,6 @@
 """Every figure for one table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 from reports.model import RunInfo, TableInfo
@@ -9,19 +8,12 @@ from reports.stats import quantities, series
 from reports.stats.contest import Contest, standing
 from reports.stats.intervals import Confidence, Estimate, Sample
 from reports.stats.lengths import Spread
+from reports.stats.series import MeasureInfo
 from reports.stats.stopping import Reason, why_stopped
 from reports.stats.tally import Tally
 
 BROKEN_SHARE = 0.01  # of games stalled or capped
 LONG_GAME = 1.5  # times the median
-
-
-@dataclass(frozen=True)
-class MeasureInfo:
-    key: str
-    title: str
-    help: str
-    unit: str  # `share`, `gap` for a difference of shares, or a plural noun
 
 
 BALANCE_MEASURES = (
@@ -91,11 +83,15 @@ class TableResult:
 
     @cached_property
     def seats(self) -> list[Estimate]:
-        return [self._estimate(quantities.seat_rate(self.table, seat)) for seat in range(self.table.players)]
+        return [self._estimate(rate) for rate in quantities.seat_rates(self.table)]
 
     @cached_property
     def strategies(self) -> list[Estimate]:
-        return [self._estimate(quantities.win_rate(self.table, e)) for e in range(len(self.table.entrants))]
+        return [self._estimate(rate) for rate in quantities.win_rates(self.table)]
+
+    @cached_property
+    def by_label(self) -> dict[str, Estimate]:
+        return dict(zip(self.table.labels, self.strategies, strict=True))
 
     @cached_property
     def measures(self) -> Mapping[str, Estimate]:
@@ -103,7 +99,8 @@ class TableResult:
         samples = _measure_samples(self.tally)
         found = {key: self._confidence.estimate(sample) for key, sample in samples.items() if sample}
         minutes, deals = self.tally.lengths.minutes(self._run.pace), self.tally.deals
-        return found | {"long_game": minutes.long_share(LONG_GAME, deals, self._confidence.z(deals))}
+        long_games = minutes.long_share(LONG_GAME, deals, self._confidence.z(deals))
+        return found | {"stalls": self.stalls, "long_game": long_games}
 
     @cached_property
     def contest(self) -> Contest | None:
@@ -120,13 +117,12 @@ class TableResult:
 
 def _measure_samples(tally: Tally) -> dict[str, Sample | None]:
     table = tally.table
-    samples: dict[str, Sample | None] = {}
+    samples = {
+        measure.key: quantities.measure_sample(tally, measure) for measure in series.measures_of(table)
+    }
     if quantities.shows_seats(tally):
         samples["first_seat"] = quantities.first_seat_advantage(table).sample(tally)
         if not table.is_self_play:
             samples["skill"] = quantities.edge(table).sample(tally)
             samples["skill_share"] = quantities.skill_share(tally)
-    samples["stalls"] = quantities.STALLS.sample(tally)
-    for measure in series.measures_of(table):
-        samples[measure.key] = quantities.measure_sample(tally, measure)
     return samples

@@ -43,11 +43,15 @@ def cases(measure: Measure) -> str:
 
 
 @dataclass(frozen=True)
-class _CommonMeasure:
+class MeasureInfo:
     key: str
     title: str
     help: str
-    unit: str
+    unit: str  # `share`, `gap` for a difference of shares, or a plural noun
+
+
+@dataclass(frozen=True)
+class _CommonMeasure(MeasureInfo):
     amount: Callable[[Columns], NDArray[Any]]
     cases: Callable[[Columns], NDArray[Any]]
 

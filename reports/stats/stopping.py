@@ -45,15 +45,13 @@ def _answer(tally: Tally, stopping: Stopping, tables: int) -> Reason | None:
         return None
     confidence = Confidence(stopping)
     if stopping.precision is None and not tally.table.is_self_play:
-        result = contest(tally, confidence, tables)
-        return "decided" if result.has_winner else None if result.unresolved else "within_margin"
+        found = contest(tally, confidence, tables)
+        return "decided" if found.has_winner else None if found.unresolved else "within_margin"
     # Self-play has no contest to decide, so the margin serves as its precision.
     points = stopping.margin if stopping.precision is None else stopping.precision
     return "precise" if _widest_reach(tally, confidence) <= points / 100 else None
 
 
 def _widest_reach(tally: Tally, confidence: Confidence) -> float:
-    table = tally.table
-    rates = [quantities.seat_rate(table, seat) for seat in range(table.players)]
-    rates += [quantities.win_rate(table, entrant) for entrant in range(len(table.entrants))]
+    rates = [*quantities.seat_rates(tally.table), *quantities.win_rates(tally.table)]
     return max(confidence.estimate(rate.sample(tally)).reach() for rate in rates)

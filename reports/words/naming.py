@@ -1,14 +1,23 @@
 """What to call tables and line-ups, so that no two can be confused."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 from reports import teams
-from reports.model import Entrant, RunInfo, TableInfo, Value, by_lineup, differing
+from reports.model import (
+    Entrant,
+    RunInfo,
+    Skipped,
+    TableInfo,
+    Value,
+    by_lineup,
+    differing,
+    grouped,
+    labels_at,
+)
 from reports.stats.analysis import Analysis
-from reports.teams import is_between_teams
 from reports.words import text
 
 BASE = "base"
@@ -32,12 +41,12 @@ def house_rules(run: RunInfo) -> dict[str, Value]:
 
 
 def who(table: TableInfo, in_teams: bool = True) -> str:
-    first, *others = (_full_name(table, entrant) for entrant in table.entrants)
-    players = f"{first} self-play" if table.is_self_play else f"{first} against {text.listed(others)}"
-    if in_teams and is_between_teams(table):
-        names = [first, *others]
-        first, *others = (" with ".join(names[one] for one in team) for team in teams.sides_of(table))
-        players = f"{first} against {text.listed(others)}"
+    names = [_full_name(table, entrant) for entrant in table.entrants]
+    if in_teams and teams.is_between_teams(table):
+        names = [" with ".join(names[one] for one in team) for team in teams.sides_of(table)]
+    players = (
+        f"{names[0]} self-play" if table.is_self_play else f"{names[0]} against {text.listed(names[1:])}"
+    )
     return f"{players} {table.mark}".rstrip()
 
 
@@ -48,9 +57,7 @@ def who_if_needed(analysis: Analysis, table: TableInfo) -> str:
 
 def told_apart(tables: Sequence[TableInfo]) -> list[TableInfo]:
     """Marks each line-up that has the same players as another."""
-    namesakes = defaultdict(list)
-    for first, *_ in by_lineup(tables).values():
-        namesakes[who(first)].append(first)
+    namesakes = grouped((first for first, *_ in by_lineup(tables).values()), who)
     marks = {lineup: mark for group in namesakes.values() for lineup, mark in _marks(group).items()}
     return [replace(table, mark=marks.get(table.lineup, "")) for table in tables]
 
@@ -86,9 +93,9 @@ def _parts(spec: str) -> list[str]:
     return re.split(r"(?<!:)[:,](?=[\w-]+=)", spec)
 
 
-def place(table: TableInfo) -> str:
+def place(table: TableInfo | Skipped) -> str:
     """Where a table lies within its line-up; empty if it is alone there."""
-    return ", ".join(filter(None, [table.variant, text.settings(table.varied)]))
+    return text.joined(table.variant, text.settings(table.varied))
 
 
 def who_at(tables: Sequence[TableInfo]) -> str:
@@ -99,7 +106,7 @@ def who_at(tables: Sequence[TableInfo]) -> str:
 def lineup_players(run: RunInfo, tables: Sequence[TableInfo]) -> str:
     if run.kind != "tournament":
         return who_at(tables)
-    labels = dict.fromkeys(entrant.label for table in tables for entrant in table.entrants)
+    labels = labels_at(tables)
     field = text.listed(labels) if len(labels) <= _MOST_ENTRANTS else f"{len(labels):,} strategies"
     return f"a tournament of {field}"
 
@@ -114,20 +121,17 @@ def lineup_title(run: RunInfo, tables: Sequence[TableInfo]) -> str:
 
 def table_name(table: TableInfo) -> str:
     """Stands on its own, as in a warning."""
-    return f"table {table.index} ({', '.join(filter(None, [who(table), place(table)]))})"
+    return f"table {table.index} ({text.joined(who(table), place(table))})"
 
 
 def common_specs(tables: Sequence[TableInfo]) -> dict[str, str]:
     """For each label, what plays under it at all of these tables."""
-    specs: dict[str, dict[str, None]] = defaultdict(dict)
-    for table in tables:
-        for entrant in table.entrants:
-            specs[entrant.label][entrant.spec] = None
-    return {label: _common_spec(list(found)) for label, found in specs.items()}
+    entrants = grouped(dict.fromkeys(e for table in tables for e in table.entrants), lambda e: e.label)
+    return {label: _common_spec(found) for label, found in entrants.items()}
 
 
-def _common_spec(specs: Sequence[str]) -> str:
-    parts = [_parts(spec) for spec in specs]
+def _common_spec(entrants: Sequence[Entrant]) -> str:
+    parts = [_parts(entrant.spec) for entrant in entrants]
     name, *parameters = parts[0]
     shared = [parameter for parameter in parameters if all(parameter in other for other in parts)]
     return f"{name}:{','.join(shared)}" if shared else name
@@ -140,8 +144,7 @@ def partnerships(tables: Sequence[TableInfo]) -> str:
         return ""
     layouts = [
         ", ".join(
-            "+".join(str(seat) for seat, other in enumerate(sides) if other == side)
-            for side in dict.fromkeys(sides)
+            "+".join(map(str, seats)) for seats in grouped(range(len(sides)), sides.__getitem__).values()
         )
         for sides in dict.fromkeys(table.sides for table in paired)
     ]

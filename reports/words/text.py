@@ -42,7 +42,12 @@ def listed(items: Iterable[str], most: int | None = None) -> str:
     words = list(items)
     if most is not None and len(words) > most + 1:
         words = [*words[:most], f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return joined(", ".join(words[:-1]), *words[-1:], by=" and ")
+
+
+def joined(*parts: str | None, by: str = ", ") -> str:
+    """Those that are not empty."""
+    return by.join(filter(None, parts))
 
 
 def counted(amount: float, noun: str) -> str:

@@ -282,7 +282,7 @@ def test_odd_studies_give_strict_json_and_sentences_that_agree_with_their_interv
         json.dumps(summarize(run, tallies), allow_nan=False)
         found = printout(run, tallies)
         assert not re.search(
-            r"\b(nan|inf|None)\b", repr((found, [part.tables for part in sections(analysis)]))
+            r"\b(nan|inf|None)\b", repr((found, [part.sheets for part in sections(analysis)]))
         )
         for sentence in found.verdict:
             if doubt := re.search(r"(Not enough games|no clear effect).*?\)", sentence):

@@ -122,7 +122,7 @@ def test_time_sat_out_counts_the_rounds_too():
 
     run = toy.run([toy.table(measures=(constant("out", "turns", 20), constant("out_rounds", "rounds", 3)))])
     (design,) = (part for part in sections(analyse(run, tallies_of(run))) if part.key == "design")
-    assert "20.0 (about 8.0 min)" in design.tables[1].rows[0]
+    assert "20.0 (about 8.0 min)" in design.sheets[1].rows[0]
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_time_sat_out_counts_the_rounds_too():
 def test_the_page_speaks_of_skill_only_for_the_stronger_player(odds, title):
     table = toy.table("ab")
     parts = sections(analyse(toy.run([table]), [toy.played(table, 300, strengths=[odds, 1])]))
-    (header,) = (part.tables[0].header for part in parts if part.key == "design")
+    (header,) = (part.sheets[0].header for part in parts if part.key == "design")
     assert header[2] == f"{title}, points"
     assert ("Skill against luck" in header) == (odds > 1)
 

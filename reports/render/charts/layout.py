@@ -1,12 +1,10 @@
 """Chooses how to plot a figure against whatever a line-up varies, for any number of tables."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
-from reports.model import RunInfo, Value
+from reports.model import Item, RunInfo, Value, grouped
 from reports.render.charts import plots
 from reports.render.charts.canvas import COLOURS, Chart, rows_height
 from reports.stats.intervals import Estimate
@@ -17,7 +15,6 @@ from reports.words import naming, text
 MOST_ROWS = 40
 MOST_PANELS = 4
 
-Item = TypeVar("Item")
 Results = Sequence[TableResult]
 
 
@@ -42,14 +39,12 @@ def spread_out(items: Sequence[Item], most: int) -> list[Item]:
 
 
 def subtitle(run: RunInfo, results: Results, *details: str) -> str:
-    players = (
-        "the tournament" if run.kind == "tournament" else naming.who_at([result.table for result in results])
-    )
-    return " · ".join(filter(None, [players, *details]))
+    players = "the tournament" if run.kind == "tournament" else naming.who_at([r.table for r in results])
+    return text.joined(players, *details, by=" · ")
 
 
-def shown_of(shown: int, total: int, noun: str) -> str:
-    return f"{shown:,} of {total:,} {noun}" if shown < total else ""
+def shown_of(shown: Sized, every: Sized, noun: str) -> str:
+    return f"{len(shown):,} of {len(every):,} {noun}" if len(shown) < len(every) else ""
 
 
 def values_of(results: Results, key: str) -> list[Value]:
@@ -82,7 +77,7 @@ def row_names(run: RunInfo, results: Results) -> tuple[list[str], str]:
             (table.variant or naming.BASE) if has_variants(results) else "",
             ", ".join(map(text.value, varied.values())) if is_bare else text.settings(varied),
         ]
-        names.append(", ".join(filter(None, parts)))
+        names.append(text.joined(*parts))
     return names, ", ".join(keys) if is_bare else ""
 
 
@@ -107,22 +102,21 @@ def _rows(run: RunInfo, results: Results, metric: Metric) -> Chart:
     draw = partial(
         plots.dots, rows=names, series=series, x_title=metric.axis, y_title=key, from_zero=metric.is_signed
     )
-    about = subtitle(run, results, shown_of(len(shown), len(results), "tables"))
+    about = subtitle(run, results, shown_of(shown, results, "tables"))
     return Chart(metric.name, metric.title, about, draw, rows_height(len(shown)))
 
 
 def _panels(run: RunInfo, results: Results, plotted: Sequence[str]) -> Iterator[tuple[str, Results]]:
     """The tables split by the settings that are not on the plot, each part with its subtitle."""
     rest = [key for key in factors(results) if key not in plotted]
-    parts = defaultdict(list)
-    for result in results:
-        parts[text.settings({key: result.table.varied[key] for key in rest})].append(result)
+    parts = grouped(results, lambda result: _setting(result, rest))
     shown = spread_out(list(parts), MOST_PANELS)
     for setting in shown:
-        yield (
-            subtitle(run, results, setting, shown_of(len(shown), len(parts), "settings shown")),
-            parts[setting],
-        )
+        yield subtitle(run, results, setting, shown_of(shown, parts, "settings shown")), parts[setting]
+
+
+def _setting(result: TableResult, keys: Sequence[str]) -> str:
+    return text.settings({key: result.table.varied[key] for key in keys})
 
 
 def _heat_maps(run: RunInfo, results: Results, metric: Metric, axes: tuple[str, str]) -> Iterator[Chart]:
@@ -170,13 +164,7 @@ def _lines(run: RunInfo, results: Results, metric: Metric) -> Iterator[Chart]:
     # Every panel lists every line, so that a colour means the same in all.
     names = [text.settings({key: value}) for key in line_keys for value in values_of(results, key)] or [""]
     for about, panel in _panels(run, results, [x_key, *line_keys]):
-        found = {
-            (
-                text.settings({key: r.table.varied[key] for key in line_keys}),
-                r.table.varied[x_key],
-            ): metric.read(r)
-            for r in panel
-        }
+        found = {(_setting(r, line_keys), r.table.varied[x_key]): metric.read(r) for r in panel}
         draw = partial(
             plots.lines,
             places=places,

@@ -1,11 +1,10 @@
 """The charts for each subject of the page."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
-from reports.model import RunInfo
+from reports.model import RunInfo, grouped, labels_at
 from reports.render import sheets
 from reports.render.charts import layout, plots
 from reports.render.charts.canvas import Chart, rows_height
@@ -19,11 +18,9 @@ from reports.render.charts.layout import (
     subtitle,
 )
 from reports.stats.analysis import Analysis
-from reports.stats.comparisons import Effect
 from reports.stats.intervals import Estimate
-from reports.stats.results import TableResult
 from reports.stats.tournaments.standings import Tournament
-from reports.words import naming
+from reports.words import naming, text
 
 _MOST_LINES = 24
 _STALLS_WORTH_A_CHART = 0.001
@@ -36,11 +33,13 @@ _EFFECT_TITLES = {
 }
 
 
-def _share_metric(key: str, title: str, unit: str) -> Metric:
-    def read(result: TableResult) -> Estimate | None:
-        return result.measures[key].scaled(100) if key in result.measures else None
+def _percent(share: Estimate | None) -> Estimate | None:
+    return share and share.scaled(100)
 
-    return Metric(key.replace("_", "-"), title, unit, read, is_signed=unit == "points")
+
+def _share_metric(key: str, title: str, unit: str) -> Metric:
+    name = key.replace("_", "-")
+    return Metric(name, title, unit, lambda r: _percent(r.measures.get(key)), is_signed=unit == "points")
 
 
 def strategies(run: RunInfo, results: Results) -> Iterator[Chart]:
@@ -50,10 +49,10 @@ def strategies(run: RunInfo, results: Results) -> Iterator[Chart]:
         yield _strategy_lines(run, results, keys[0])
         return
     if keys and not has_variants:
-        title = f"Win rate of {table.entrants[0].label}"
-        yield from layout.against_varied(run, results, Metric("wins", title, "%", _first_win_rate))
+        wins = Metric("wins", f"Win rate of {table.labels[0]}", "%", lambda r: _percent(r.strategies[0]))
+        yield from layout.against_varied(run, results, wins)
     shown = spread_out(results, MOST_ROWS)
-    about = subtitle(run, results, shown_of(len(shown), len(results), "tables"))
+    about = subtitle(run, results, shown_of(shown, results, "tables"))
     names, key = layout.row_names(run, shown)
     half = (len(shown) + 1) // 2  # two short charts sit side by side, where one tall one leaves a gap
     for part in [slice(half), slice(half, None)] if len(shown) > _MOST_LINES else [slice(None)]:
@@ -77,17 +76,9 @@ def _strategy_rows(shown: Results, names: list[str], key: str, about: str) -> Ch
     return Chart("strategies", "Win rate by strategy", about, draw, rows_height(len(names)))
 
 
-def _first_win_rate(result: TableResult) -> Estimate:
-    return result.strategies[0].scaled(100)
-
-
 def _strategy_series(results: Results) -> list[plots.Series]:
-    labels = dict.fromkeys(entrant.label for result in results for entrant in result.table.entrants)
-    rates = [
-        {e.label: rate.scaled(100) for e, rate in zip(r.table.entrants, r.strategies, strict=True)}
-        for r in results
-    ]
-    return [(label, [found.get(label) for found in rates]) for label in labels]
+    labels = labels_at(result.table for result in results)
+    return [(label, [_percent(result.by_label.get(label)) for result in results]) for label in labels]
 
 
 def _strategy_lines(run: RunInfo, results: Results, key: str) -> Chart:
@@ -111,10 +102,7 @@ def seats(run: RunInfo, results: Results) -> Iterator[Chart]:
     yield from layout.against_varied(
         run, results, _share_metric("first_seat", "First-seat advantage", "points")
     )
-    by_players = defaultdict(list)
-    for result in results:
-        by_players[result.table.players].append(result)
-    for players, group in sorted(by_players.items()):
+    for players, group in sorted(grouped(results, lambda result: result.table.players).items()):
         shown = spread_out(group, _MOST_LINES)
         names, key = layout.row_names(run, shown)
         draw = partial(
@@ -128,7 +116,7 @@ def seats(run: RunInfo, results: Results) -> Iterator[Chart]:
             references=("fair share", [[share] * players for share in _fair_shares(shown)]),
         )
         fixed = "fixed seats, so skill is mixed in" if group[0].table.has_fixed_seats else ""
-        about = subtitle(run, results, fixed, shown_of(len(shown), len(group), "tables"))
+        about = subtitle(run, results, fixed, shown_of(shown, group, "tables"))
         yield Chart("seats", f"Win rate by seat, {players} players", about, draw, 3.8)
 
 
@@ -142,7 +130,7 @@ def lengths(run: RunInfo, results: Results) -> Iterator[Chart]:
     shown = spread_out(results, MOST_ROWS)
     names, key = layout.row_names(run, shown)
     cut_short = "stalls or caps cut some games short" if any(r.is_broken for r in shown) else ""
-    about = subtitle(run, results, shown_of(len(shown), len(results), "tables"), cut_short)
+    about = subtitle(run, results, shown_of(shown, results, "tables"), cut_short)
     distributions = {
         "minutes": [result.tally.lengths.minutes(run.pace) for result in shown],
         "turns": [result.tally.lengths.turns() for result in shown],
@@ -163,12 +151,8 @@ def endings(run: RunInfo, results: Results) -> Iterator[Chart]:
 
 
 def effects(analysis: Analysis) -> Iterator[Chart]:
-    found: dict[tuple[str, int], list[Effect]] = defaultdict(list)
-    for measure in _EFFECT_TITLES:
-        for comparison in analysis.comparisons:
-            if (effect := comparison.effect(measure)) and effect.applies:
-                found[measure, effect.table.lineup].append(effect)
-    for (measure, _), group in found.items():
+    found = (e for key in _EFFECT_TITLES for c in analysis.comparisons if (e := c.effect(key)) and e.applies)
+    for (measure, _), group in grouped(found, lambda effect: (effect.measure, effect.table.lineup)).items():
         if measure == "stalls" and all(max(e.before, e.after) < _STALLS_WORTH_A_CHART for e in group):
             continue
         shown = spread_out(sorted(group, key=lambda effect: effect.change.value), MOST_ROWS)
@@ -186,9 +170,7 @@ def effects(analysis: Analysis) -> Iterator[Chart]:
             title += f" of {owners.pop()}"
         if measure == "skill" and not all(effect.is_skill for effect in group):
             title = f"Change in {sheets.effect_title(group)}"
-        about = " · ".join(
-            filter(None, [naming.who(group[0].table), shown_of(len(shown), len(group), "rows")])
-        )
+        about = text.joined(naming.who(group[0].table), shown_of(shown, group, "rows"), by=" · ")
         yield Chart(f"change-{measure.replace('_', '-')}", title, about, draw, rows_height(len(shown)))
 
 
@@ -208,23 +190,22 @@ def tournaments(analysis: Analysis) -> Iterator[Chart]:
                 x_title="rating (400 points are odds of 10 to 1)",
                 from_zero=True,
             )
-            about = _about(tournament, shown_of(len(shown), len(tournament.names), "strategies"))
+            about = _about(tournament, shown_of(shown, tournament.names, "strategies"))
             yield Chart("ratings", "Bradley–Terry ratings", about, draw, rows_height(len(shown)))
 
 
 def _about(tournament: Tournament, *details: str) -> str:
-    return " · ".join(filter(None, [*details, naming.place(tournament.tables[0])]))
+    return text.joined(*details, naming.place(tournament.tables[0]), by=" · ")
 
 
 def _against_field(tournament: Tournament, name: str) -> Chart:
-    rivals = spread_out([rival for rival in tournament.names if rival != name], MOST_ROWS)
-    rates = [tournament.win_rates.get((name, rival)) for rival in rivals]
-    returns = [tournament.win_rates.get((rival, name)) for rival in rivals]
+    rivals = spread_out(tournament.rivals(name), MOST_ROWS)
     series = [
-        (who, [r and r.scaled(100) for r in found]) for who, found in ((name, rates), ("the rival", returns))
+        (name, [_percent(tournament.win_rates.get((name, rival))) for rival in rivals]),
+        ("the rival", [_percent(tournament.win_rates.get((rival, name))) for rival in rivals]),
     ]
     draw = partial(plots.dots, rows=rivals, series=series, x_title="% of games won")
-    about = _about(tournament, shown_of(len(rivals), len(tournament.names) - 1, "rivals"))
+    about = _about(tournament, shown_of(rivals, tournament.rivals(name), "rivals"))
     return Chart("field", f"{name} against the field", about, draw, rows_height(len(rivals)) + 0.3)
 
 
@@ -251,7 +232,7 @@ def _matrix(tournament: Tournament) -> Chart:
     about = _about(
         tournament,
         f"each row's win rate {sheets.meeting(tournament)} each column",
-        shown_of(len(names), len(tournament.names), "strategies"),
+        shown_of(names, tournament.names, "strategies"),
     )
     height = max(4.6, 1.5 + 0.16 * len(names)) if is_large else 1.8 + 0.42 * len(names)
     return Chart("matrix", "Head to head", about, draw, height)

@@ -10,15 +10,14 @@ from typing import Literal
 
 import numpy as np
 
+from reports.model import grouped
 from reports.stats import quantities
 from reports.stats.intervals import Confidence, Estimate, Sample
 from reports.stats.tally import BUCKETS, Tally
 from reports.stats.tournaments.strengths import Meeting, fit
 
 ELO = 400 / math.log(10)  # 400 points are odds of 10 to 1
-RARE_WINS = (
-    0.01  # of two strategies' wins: below it, the gap between them is too vague to measure others from
-)
+RARE_WINS = 0.01  # of two strategies' wins: below it, their gap is too vague to measure others from
 
 Pair = tuple[str, str]
 
@@ -39,7 +38,7 @@ class Rating(Estimate):
 def ratings(names: Sequence[str], tallies: Sequence[Tally], confidence: Confidence) -> dict[str, Rating]:
     """The best first. Empty until the tables that have played link all the names."""
     names = sorted(names)
-    met = (pair for tally in tallies for pair in permutations([e.label for e in tally.table.entrants], 2))
+    met = (pair for tally in tallies for pair in permutations(tally.table.labels, 2))
     meetings = [Meeting.of(tally) for tally in tallies if quantities.decided(tally)]
     if not meetings or len(_circles(names, met)) > 1:
         return {}
@@ -85,10 +84,8 @@ def _circles(names: Sequence[str], links: Iterable[Pair]) -> list[list[str]]:
             reach[places[first], places[second]] = 1
     for _ in range(len(names).bit_length()):
         reach = np.minimum(reach @ reach, 1)
-    groups = defaultdict(list)
-    for name, leader in zip(names, (reach * reach.T).argmax(axis=1), strict=True):
-        groups[leader].append(name)
-    return list(groups.values())
+    leaders = (reach * reach.T).argmax(axis=1)
+    return list(grouped(names, lambda name: leaders[places[name]]).values())
 
 
 def _rated(
@@ -107,15 +104,10 @@ def _rated(
         close = (pair for pair, share in _shares(used).items() if RARE_WINS <= share <= 1 - RARE_WINS)
         anchor = largest(_circles(core, close))
         if found := fit(core, used, anchor):
-            freedom = min(found.deals, BUCKETS) - 1
+            deals = min(meeting.tally.deals for meeting in used)
             samples = (
-                Sample(
-                    float(strength) * ELO,
-                    float(variance) * ELO**2 * found.deals,
-                    found.deals,
-                    freedom=freedom,
-                )
-                for strength, variance in zip(found.strengths, found.variances, strict=True)
+                Sample(mean * ELO, variance * ELO**2 * deals, deals, freedom=min(deals, BUCKETS) - 1)
+                for mean, variance in found
             )
             return {
                 name: Rating(**vars(confidence.estimate(sample)), in_mean=name in anchor)
@@ -138,7 +130,7 @@ def _bounded(
     shares = np.array([[side.count(name) / len(side) for side in m.sides] for m in meetings])
     others = np.array([[fmean(ends.get(one, 0) for one in side) for side in m.sides] for m in meetings])
     deals = math.ceil(fmean(meeting.tally.deals * sum(meeting.wins) for meeting in meetings))
-    unseen = confidence.estimate(Sample(0, 0, deals, 0, 1)).high
+    unseen = confidence.most_unseen(deals)
     low, high = -100.0, 100.0
     while high - low > 1e-9:
         middle = (low + high) / 2

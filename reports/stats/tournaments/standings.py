@@ -8,7 +8,7 @@ from itertools import combinations, product
 from math import factorial
 
 from reports import teams
-from reports.model import RunInfo, TableInfo
+from reports.model import RunInfo, TableInfo, grouped, labels_at
 from reports.stats import quantities
 from reports.stats.intervals import Confidence, Estimate
 from reports.stats.paired import pooled
@@ -41,6 +41,9 @@ class Tournament:
         met_all = [name for name in self.names if opponents[name] == len(self.names) - 1]
         return [] if self.is_round_robin or self.has_fixed_partners else met_all
 
+    def rivals(self, name: str) -> list[str]:
+        return [rival for rival in self.names if rival != name]
+
     @property
     def is_round_robin(self) -> bool:
         return len(self.planned) == len(self.names) * (len(self.names) - 1)
@@ -50,16 +53,14 @@ def tournaments(run: RunInfo, tallies: Mapping[int, Tally]) -> list[Tournament]:
     """`tallies` holds the tables that have played, by index."""
     if run.kind != "tournament":
         return []
-    settings = defaultdict(list)
-    for table in run.tables:
-        settings[table.lineup, table.variant, tuple(table.varied.items())].append(table)
+    settings = grouped(run.tables, lambda table: (table.lineup, table.variant, tuple(table.varied.items())))
     return [_tournament(run, tables, tallies) for tables in settings.values()]
 
 
 def _opponents(table: TableInfo) -> Iterator[tuple[int, int]]:
     sides = combinations(teams.sides_of(table), 2)
     pairs = {tuple(sorted(pair)) for side, other in sides for pair in product(side, other)}
-    labels = [entrant.label for entrant in table.entrants]
+    labels = table.labels
     return ((i, j) if labels[i] < labels[j] else (j, i) for i, j in sorted(pairs) if i != j)
 
 
@@ -78,7 +79,7 @@ def _has_fixed_partners(tables: Sequence[TableInfo]) -> bool:
 
 def _tournament(run: RunInfo, tables: Sequence[TableInfo], tallies: Mapping[int, Tally]) -> Tournament:
     confidence = Confidence(run.stopping)
-    names = list(dict.fromkeys(entrant.label for table in tables for entrant in table.entrants))
+    names = labels_at(tables)
     planned, meetings = set(), defaultdict(list)
     for table in tables:
         for i, j in _opponents(table):

@@ -15,6 +15,7 @@ from reports.stats.paired import Paired
 from reports.stats.tally import BUCKETS, Tally
 
 Floats = NDArray[np.float64]
+Strength = tuple[float, float]  # its natural logarithm, and the variance of that
 
 _MOST_STEPS = 100
 _UNSEEN_WINS = 0.5  # deals' worth, for each side: without them, a few tied deals would look exact
@@ -41,19 +42,12 @@ class Meeting:
 
     @property
     def names(self) -> set[str]:
-        return {entrant.label for entrant in self.tally.table.entrants}
+        return set(self.tally.table.labels)
 
     def among(self, names: set[str]) -> "Meeting":
         """As if only the sides made up of these players had played."""
         kept = [place for place, side in enumerate(self.sides) if names.issuperset(side)]
         return Meeting(self.tally, [self.teams[p] for p in kept], [self.wins[p] for p in kept])
-
-
-@dataclass(frozen=True)
-class Fit:
-    strengths: Floats  # natural logarithms
-    variances: Floats
-    deals: int  # at the table with the fewest
 
 
 class _Model:
@@ -85,10 +79,10 @@ class _Model:
         return gradient, information
 
 
-def fit(names: Sequence[str], meetings: Sequence[Meeting], anchor: Sequence[str]) -> Fit | None:
-    """The strengths of `anchor` average 0. None if the results leave some difference open, or infinite."""
+def fit(names: Sequence[str], meetings: Sequence[Meeting], anchor: Sequence[str]) -> list[Strength]:
+    """The strengths of `anchor` average 0. Empty if the results leave some difference open, or infinite."""
     if not meetings:
-        return None
+        return []
     model = _Model({name: place for place, name in enumerate(names)}, meetings)
     strengths = np.zeros(len(names))
     centring = np.eye(len(names)) - np.isin(names, anchor) / len(anchor)
@@ -97,14 +91,14 @@ def fit(names: Sequence[str], meetings: Sequence[Meeting], anchor: Sequence[str]
         # Only differences are determined, so the mean is held where it is.
         held = information + 1 / len(names)
         if np.linalg.eigvalsh(held)[0] < 1e-13:
-            return None
+            break
         step = np.linalg.solve(held, gradient)
         longest = float(np.abs(step).max())
         strengths += step / max(longest, 1)  # a full Newton step can overshoot on lopsided results
         if longest < 1e-7:
             variances = _variances(model, meetings, strengths, centring @ np.linalg.inv(held))
-            return Fit(centring @ strengths, variances, min(meeting.tally.deals for meeting in meetings))
-    return None
+            return list(zip((centring @ strengths).tolist(), variances.tolist(), strict=True))
+    return []
 
 
 def _variances(model: _Model, meetings: Sequence[Meeting], strengths: Floats, inverse: Floats) -> Floats:
