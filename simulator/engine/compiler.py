@@ -6,7 +6,7 @@ Importing this module imports numba, which a run with a warm cache never needs.
 import contextlib
 import gc
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, wraps
 from types import FunctionType
 from typing import Any
@@ -19,20 +19,20 @@ from numba.core.runtime import rtsys
 from numba.extending import models, overload_attribute, overload_method, register_model
 
 from . import lowering
-from .linking import LlvmOnly, object_code
+from .linking import JIT_OPTIONS, object_code
 from .machine import ObjectCode
-from .reach import package_of, reach
+from .reach import is_users, package_of, reach, uses
+from .rewriting import Style, meanings, rewritten
 from .structs import Facade
 
-_JIT_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": LlvmOnly}
 _registered: dict[object, Any] = {}  # keeps alive the dispatchers, which numba refers to weakly
 
 
 def _options_for(function: FunctionType) -> dict[str, Any]:
     if package_of(function) != "simulator":
-        return _JIT_OPTIONS | {"error_model": "python", "forceinline": False}
+        return JIT_OPTIONS | {"error_model": "python", "forceinline": False}
     # The engine never divides by zero, and its small functions are worth inlining wherever they are called.
-    return _JIT_OPTIONS | {"error_model": "numpy", "forceinline": not hasattr(function, "is_out_of_line")}
+    return JIT_OPTIONS | {"error_model": "numpy", "forceinline": not hasattr(function, "is_out_of_line")}
 
 
 class _PlainFunction(types.Dispatcher):  # type: ignore[misc]
@@ -64,22 +64,35 @@ def _register_facade(facade: type) -> None:
         if isinstance(function, FunctionType) and not name.startswith("_"):
             attach = overload_attribute if isinstance(member, property) else overload_method
             attach(pointer, name, strict=False, jit_options=_options_for(function))(_always(function))
-            _register(function)
+            _register([function])
 
 
-def _register(root: Any) -> None:
-    """Lets compiled code call every plain function that `root` reaches."""
-    new = reach(root, lambda found: found not in _registered and found not in lowering.PRIMITIVES)
+def _register(roots: Iterable[Any], style: Style = Style.AS_WRITTEN) -> None:
+    """Lets compiled code call every plain function that `roots` reach."""
+    new = reach(roots, lambda found: found not in _registered and found not in lowering.PRIMITIVES)
     casters: list[Any] = [function for function in new if hasattr(function, "casts_to")]
+    sources = []
     for function in new:
         if function in casters:
             lowering.register_caster(function)
         elif cpu_target.typing_context._get_global_type(function) is None:  # else the author registered it
-            _registered[function] = numba.njit(**_options_for(function))(function)
+            sources.append(rewritten(function, style) if is_users(function) else function)
+            _registered[function] = numba.njit(**_options_for(function))(sources[-1])
             cpu_target.typing_context.insert_global(function, _PlainFunction(_registered[function]))
     for cast in casters:
         if issubclass(cast.casts_to, Facade):
             _register_facade(cast.casts_to)
+    for source in sources:
+        if source not in new:
+            _register([use.value for use in uses(source)])
+
+
+def _forget(functions: set[Any]) -> None:
+    """numba remembers a failure, so another attempt needs new dispatchers."""
+    for function in functions:
+        if is_users(function) or not _registered[function].overloads:
+            cpu_target.typing_context._remove_global(function)
+            del _registered[function]
 
 
 @contextlib.contextmanager
@@ -102,11 +115,30 @@ def start_runtime() -> None:
     rtsys.initialize(cpu_target.target_context)
 
 
+def _compile(function: Callable[[int], int], style: Style) -> Any:
+    before = set(_registered)
+    try:
+        _register([function], style)
+        _registered[function].compile(numba.int64(numba.int64))
+    except Exception:
+        _forget(_registered.keys() - before)
+        raise
+    [compiled] = _registered[function].overloads.values()
+    return compiled
+
+
 def compile_function(function: Callable[[int], int]) -> ObjectCode:
+    """In the first style that compiles. If none does, the error is that of the last one that is rewritten."""
+    errors = []
     with _settings():
         start_runtime()
-        _register(function)
-        dispatcher = _registered[function]
-        dispatcher.compile(numba.int64(numba.int64))
-    [compiled] = dispatcher.overloads.values()
+        _register(meanings.HELPERS)
+        for style in Style:
+            try:
+                compiled = _compile(function, style)
+                break
+            except Exception as error:  # numba reports what it cannot compile in many ways
+                errors.append(error)
+        else:
+            raise errors[-2]
     return object_code(compiled)

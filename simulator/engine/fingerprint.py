@@ -17,7 +17,7 @@ from .strategy import Strategy
 @cache
 def own_functions(strategy: Strategy) -> dict[FunctionType, list[Use]]:
     """The functions that a strategy uses, less the simulator's."""
-    return reach(strategy.function, lambda function: package_of(function) != "simulator")
+    return reach([strategy.function], lambda function: package_of(function) != "simulator")
 
 
 @cache

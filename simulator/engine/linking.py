@@ -89,6 +89,9 @@ class LlvmOnly(Compiler):  # type: ignore[misc]
         )
 
 
+JIT_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": LlvmOnly}
+
+
 def _with_entry(module: Any, function: str) -> None:
     """Hides every symbol but the entry, so that no two strategies can ever share code."""
     wrapper = llvm.parse_assembly(_WRAPPER.format(function=function, entry=ENTRY))

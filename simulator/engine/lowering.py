@@ -13,7 +13,7 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_seta
 from numba.core.typing import templates
 from numba.extending import models, register_model
 
-from . import bits, structs
+from . import bits, sets, structs
 from .declarations import Memory, Params, blank_memory, params_struct
 from .moves import Move, make_move
 from .strategy import require_move
@@ -183,6 +183,12 @@ def _multiply_high(builder: Any, left: Any, right: Any, **_: Any) -> Any:
     return builder.trunc(builder.lshr(product, wide(64)), _WORD)
 
 
+def _choose_typing(condition: Any, *values: Any) -> Any:
+    result = types.float64 if any(isinstance(value, types.Float) for value in values) else types.int64
+    return result(types.int64, result, result)
+
+
+@primitive(bits.choose, _choose_typing)
 def _choose(builder: Any, condition: Any, if_true: Any, if_false: Any, **_: Any) -> Any:
     chosen = builder.select(builder.icmp_signed("!=", condition, _WORD(0)), if_true, if_false)
     chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
@@ -202,7 +208,7 @@ _WORD_OPERATIONS: dict[Callable[..., Any], Callable[..., Any]] = {
     bits.wrapping_add: lambda builder, left, right, **_: builder.add(left, right),
     bits.wrapping_multiply: lambda builder, left, right, **_: builder.mul(left, right),
     bits.multiply_high: _multiply_high,
-    bits.choose: _choose,
+    sets.SmallSet: lambda builder, word, **_: word,
     structs.call: _call,
 }
 for _function, _generate in _WORD_OPERATIONS.items():

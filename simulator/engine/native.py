@@ -36,7 +36,7 @@ def cache_folder() -> Path:
 @cache
 def engine_digest(game: str) -> str:
     """Covers all of the program's own source that can end up in a game's machine code."""
-    sources = sorted([*(_PACKAGE / "engine").glob("*.py"), *(_PACKAGE / "games" / game).glob("*.py")])
+    sources = sorted([*(_PACKAGE / "engine").rglob("*.py"), *(_PACKAGE / "games" / game).glob("*.py")])
     return hashlib.sha256(b"\0".join(source.read_bytes() for source in sources)).hexdigest()
 
 

@@ -2,7 +2,7 @@
 
 import dis
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -27,6 +27,10 @@ def package_of(value: Any) -> str:
 
 def is_compilable(value: Any) -> bool:
     return isinstance(value, FunctionType) and package_of(value) not in _LIBRARIES
+
+
+def is_users(function: FunctionType) -> bool:
+    return package_of(function) not in ("simulator", "strategies")
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:
@@ -64,11 +68,11 @@ def uses(function: FunctionType) -> Iterator[Use]:
 
 
 def reach(
-    root: Any, follow: Callable[[FunctionType], bool] = lambda _: True
+    roots: Iterable[Any], follow: Callable[[FunctionType], bool] = lambda _: True
 ) -> dict[FunctionType, list[Use]]:
-    """Each function reached from `root`, with its uses. A delegate leads on to its strategy's function."""
+    """Each function reached from `roots`, with its uses. A delegate leads on to its strategy's function."""
     found: dict[FunctionType, list[Use]] = {}
-    waiting = [root]
+    waiting = list(roots)
     while waiting:
         function = waiting.pop()
         if isinstance(function, FunctionType) and "strategy" in vars(function):

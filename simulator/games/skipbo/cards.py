@@ -5,30 +5,30 @@ a set is a tally whose counts are 0 or 1.
 """
 
 from ...engine.bits import highest_bit, lowest_bit
+from ...engine.sets import WIDTH, SmallSet
 
 NO_CARD = 0
 WILD = 13
 CARD_LIMIT = WILD + 1
 
-CardSet = int  # Combine sets with & and |. An empty one is false. Nothing else about the number is public.
+CardSet = int  # for annotations. The view's sets are `SmallSet`s, and nothing about the number is public
 
-_WIDTH = 4
-_COUNT = (1 << _WIDTH) - 1
-_EVERY_CARD = sum(1 << _WIDTH * card for card in range(1, CARD_LIMIT))
-_NUMBERED = _EVERY_CARD - (1 << _WIDTH * WILD)
+_COUNT = (1 << WIDTH) - 1
+_EVERY_CARD = sum(1 << WIDTH * card for card in range(1, CARD_LIMIT))
+_NUMBERED = _EVERY_CARD - (1 << WIDTH * WILD)
 
 
 def unit(card: int) -> int:
-    return 1 << _WIDTH * card
+    return 1 << WIDTH * card
 
 
 def count_in(tally: int, card: int) -> int:
-    return tally >> _WIDTH * card & _COUNT
+    return tally >> WIDTH * card & _COUNT
 
 
 def cards_in(tally: int) -> CardSet:
     pairs = tally | tally >> 2
-    return (pairs | pairs >> 1) & _EVERY_CARD
+    return SmallSet((pairs | pairs >> 1) & _EVERY_CARD)
 
 
 def check_card(card: int) -> int:
@@ -44,12 +44,12 @@ def has(cards: CardSet, card: int) -> bool:
 
 def lowest(cards: CardSet) -> int:
     """The lowest card of a set, or NO_CARD. WILD is above every rank."""
-    return lowest_bit(cards) // _WIDTH & _COUNT
+    return lowest_bit(cards) // WIDTH & _COUNT
 
 
 def highest(cards: CardSet) -> int:
     """The highest card of a set, or NO_CARD. WILD is above every rank."""
-    return highest_bit(cards | 1) // _WIDTH
+    return highest_bit(cards | 1) // WIDTH
 
 
 def numbered(cards: CardSet) -> CardSet:

@@ -1,0 +1,105 @@
+"""Freezes the global lists, sets and dicts that a function reads into the tuples and arrays that numba takes."""
+
+import ast
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from . import meanings
+from .scope import UNKNOWN, Scope
+
+_LONGEST_TUPLE = 64  # compiling a longer one is slow
+_Listing = list | set | frozenset | range
+_Scalar = Real | np.bool_ | str | None
+
+
+def _is_data(value: Any) -> bool:
+    if isinstance(value, dict):
+        return _is_data(list(value.items()))
+    if isinstance(value, _Listing | tuple):
+        return all(map(_is_data, value))
+    return isinstance(value, _Scalar | np.ndarray)
+
+
+def _frozen(value: Any) -> Any:
+    """The items of a list get one type, so that any of them can be looked up."""
+    if type(value) is tuple:
+        return tuple(map(_frozen, value))
+    if not isinstance(value, _Listing):
+        return value
+    items = list(value)
+    if {type(item) for item in items} == {tuple} and len({*map(len, items)}) == 1:
+        return tuple(zip(*(_frozen(list(column)) for column in zip(*items, strict=True)), strict=True))
+    try:
+        table = np.array(items)
+    except ValueError:  # rows of several lengths
+        return tuple(np.array(row, np.result_type(*(cell for row in items for cell in row))) for row in items)
+    if table.dtype.kind not in "bif" or any(isinstance(item, tuple | np.ndarray) for item in items):
+        return tuple(map(_frozen, items))
+    return _tuples(table.tolist()) if 0 < table.size <= _LONGEST_TUPLE else table
+
+
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value
+
+
+class Constants(ast.NodeTransformer):
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+
+    def _value(self, node: ast.AST) -> Any:
+        """Also follows a fixed key, so a dict of settings may hold values of any kinds."""
+        if isinstance(node, ast.Constant):
+            return node.value
+        if isinstance(node, ast.Subscript) and isinstance(owner := self._value(node.value), dict | list):
+            key = self._value(node.slice)
+            is_there = isinstance(key, _Scalar) and key in (owner if isinstance(owner, dict) else range(len(owner)))
+            return owner[key] if is_there else UNKNOWN
+        return self.scope.value_of(node)
+
+    def _constant(self, value: Any, at: ast.AST) -> ast.expr:
+        return self.scope.name_for(_frozen(value), at)
+
+    def _dict(self, node: ast.AST) -> dict[Any, Any] | None:
+        value = self._value(node)
+        return value if isinstance(value, dict) and _is_data(value) else None
+
+    def _look_up(self, function: Any, table: dict[Any, Any], key: ast.expr, *more: ast.expr) -> ast.expr:
+        keys, values = (self._constant(list(part), key) for part in (table, table.values()))
+        return self.scope.call(function, keys, values, *map(self.visit, (key, *more)))
+
+    def _iterable(self, node: ast.expr) -> ast.expr:
+        """Only where it is iterated over may a dict stand for its keys."""
+        return node if (table := self._dict(node)) is None else self._constant(list(table), node)
+
+    def visit_Name(self, node: ast.Name | ast.Attribute | ast.Subscript) -> ast.AST:
+        value = self._value(node)
+        if isinstance(node.ctx, ast.Load) and not isinstance(value, dict) and _is_data(value):
+            return self._constant(value, node)
+        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load) and (table := self._dict(node.value)):
+            return self._look_up(meanings.look_up, table, node.slice)
+        return self.generic_visit(node)
+
+    visit_Attribute = visit_Subscript = visit_Name
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if isinstance(node.func, ast.Attribute) and (table := self._dict(node.func.value)):
+            if node.func.attr in ("keys", "values", "items"):
+                return self._constant(list(getattr(table, node.func.attr)()), node)
+            if node.func.attr == "get" and node.args:
+                return self._look_up(meanings.get, table, *[*node.args, ast.Constant(None)][:2])
+        if any(self.scope.value_of(node.func) is builtin for builtin in (len, list, enumerate, zip)):
+            node.args = list(map(self._iterable, node.args))
+        return self.generic_visit(node)
+
+    def visit_For(self, node: ast.For | ast.comprehension) -> ast.AST:
+        node.iter = self._iterable(node.iter)
+        return self.generic_visit(node)
+
+    visit_comprehension = visit_For
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        if isinstance(node.ops[-1], ast.In | ast.NotIn):
+            node.comparators[-1] = self._iterable(node.comparators[-1])
+        return self.generic_visit(node)

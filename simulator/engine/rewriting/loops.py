@@ -1,0 +1,188 @@
+"""Turns generators, `key=` and inner functions, which numba refuses, into functions with plain loops."""
+
+import ast
+import copy
+from typing import Any
+
+from . import meanings
+from .scope import Scope, body_of, bound_in, define, fill, fresh, load, parameters
+
+_BEST = """
+found = False
+LOOP
+if found:
+    return best
+"""
+_KEEP_BEST = """
+key = KEY
+if not found:
+    best, best_key, found = item, key, True
+elif key {} best_key:
+    best, best_key = item, key
+"""
+# By insertion, which keeps equal items in order, as Python does and numba does not.
+_KEEP_SORTED = """
+key, place = KEY, found
+keys.append(key)
+items.append(item)
+found += 1
+while place > 0 and (keys[place - 1] < key if option else key < keys[place - 1]):
+    keys[place], items[place] = keys[place - 1], items[place - 1]
+    place -= 1
+keys[place], items[place] = key, item
+"""
+# For each built-in: the function, the step for each item, and the name and default of its option.
+_FOLDS: dict[Any, tuple[str, str, str, Any]] = {
+    sum: ("total = option\nLOOP\nreturn total", "total = total + item", "start", 0),
+    any: ("LOOP\nreturn False", "if item: return True", "", None),
+    all: ("LOOP\nreturn True", "if not item: return False", "", None),
+    next: ("LOOP\nOR_DEFAULT", "return item", "default", None),
+    min: (_BEST + "OR_DEFAULT", _KEEP_BEST.format("<"), "default", None),
+    max: (_BEST + "OR_DEFAULT", _KEEP_BEST.format(">"), "default", None),
+    sorted: ("items = []\nkeys = []\nfound = 0\nLOOP\nreturn items", _KEEP_SORTED, "reverse", False),
+}
+_OWN_NAMES = ("found", "best", "best_key", "key", "keys", "item", "items", "place", "total", "option")
+
+
+def is_boolean(node: ast.expr) -> bool:
+    if isinstance(node, ast.BoolOp):
+        return all(map(is_boolean, node.values))
+    return isinstance(node, ast.Compare) or (isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not))
+
+
+def _assigns(node: ast.AST) -> bool:
+    """Such code cannot be moved to another function."""
+    return any(isinstance(part, ast.NamedExpr | ast.Nonlocal | ast.Yield) for part in ast.walk(node))
+
+
+def _inner_function(statement: ast.AST) -> tuple[str, ast.FunctionDef | ast.Lambda] | None:
+    match statement:
+        case ast.FunctionDef(name=name, decorator_list=[]):
+            return name, statement
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda() as function):
+            return name, function
+    return None
+
+
+class Loops(ast.NodeTransformer):
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.lifted: list[ast.FunctionDef] = []
+        self.calls: dict[str, ast.Call] = {}  # for each inner function, a call with the variables that it uses
+        self.tests: set[ast.expr] = set()  # expressions of which only the truth counts
+
+    def lift_from(self, definition: ast.FunctionDef) -> list[ast.FunctionDef]:
+        self.generic_visit(definition)
+        return self.lifted
+
+    def _lift(self, body: list[ast.stmt], arguments: list[str], at: ast.AST) -> ast.Call:
+        """Makes a function of `body`. The call that it gives lacks only `arguments`."""
+        definition = define(fresh("loop"), parameters(arguments), body or fill("pass", at), at)
+        read = {node.id for node in ast.walk(definition) if isinstance(node, ast.Name)}
+        used = sorted(read & self.scope.variables - {*bound_in(definition)})
+        definition.args = parameters([*used, *arguments])
+        self.scope.variables |= {*bound_in(definition)} - {definition.name}
+        self.lifted.append(definition)
+        return ast.copy_location(ast.Call(load(definition.name), [*map(load, used)], []), at)
+
+    def _lift_function(self, function: ast.FunctionDef | ast.Lambda) -> ast.Call | None:
+        plain = ast.dump(parameters([])) == ast.dump(ast.arguments(**vars(function.args) | {"args": []}))
+        if _assigns(function) or not plain:
+            return None
+        return self._lift(body_of(function), [argument.arg for argument in function.args.args], function)
+
+    def _is_only_called(self, name: str) -> bool:
+        nodes = list(ast.walk(self.scope.definition))
+        reads = {node for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+        reads -= {node.func for node in nodes if isinstance(node, ast.Call) and not node.keywords}
+        reads -= {node.value for node in nodes if isinstance(node, ast.keyword) and node.arg == "key"}
+        return bound_in(self.scope.definition).count(name) == 1 and all(read.id != name for read in reads)
+
+    def visit_Assign(self, node: ast.Assign | ast.FunctionDef) -> ast.AST:
+        self.generic_visit(node)
+        inner = _inner_function(node)
+        if inner and self._is_only_called(inner[0]) and (call := self._lift_function(inner[1])):
+            self.calls[inner[0]] = call
+            return ast.copy_location(ast.Pass(), node)
+        return node
+
+    visit_FunctionDef = visit_Assign
+
+    def _apply(self, function: ast.expr, arguments: list[ast.expr]) -> ast.Call:
+        call = self._lift_function(function) if isinstance(function, ast.Lambda) else None
+        call = call or copy.deepcopy(self.calls.get(getattr(function, "id", ""))) or ast.Call(function, [], [])
+        call.args += arguments
+        return ast.copy_location(call, function)
+
+    def _fold(self, node: ast.Call, builtin: Any, items: ast.expr, options: dict[Any, ast.expr]) -> ast.expr:
+        whole, step, option_name, default = _FOLDS[builtin]
+        names = {name: fresh(name) for name in _OWN_NAMES}
+        key: ast.expr = load(names["item"])
+        if "key" in options and getattr(options["key"], "value", key) is not None:
+            key = self.visit(self._apply(options["key"], [key]))
+        option = options.get(option_name, ast.Constant(default))
+        is_constant = isinstance(option, ast.Constant)
+        parts: dict[str, Any] = {"KEY": key}
+
+        def filled(template: str, **more: Any) -> list[ast.stmt]:
+            return fill(template, node, names | ({"option": option} if is_constant else {}), **parts, **more)
+
+        if isinstance(items, ast.GeneratorExp):
+            body = filled("item = ITEM\nSTEP", ITEM=items.elt, STEP=filled(step))
+            for loop in reversed(items.generators):
+                for test in reversed(loop.ifs):
+                    body = filled("if TEST: BODY", TEST=test, BODY=body)
+                body = filled("for TARGET in ITEMS: BODY", TARGET=loop.target, ITEMS=loop.iter, BODY=body)
+        else:
+            body = filled("for item in ITEMS: STEP", ITEMS=items, STEP=filled(step))
+        nothing = filled("return option" if option_name in options else "raise ValueError")
+        call = self._lift(filled(whole, LOOP=body, OR_DEFAULT=nothing), [] if is_constant else [names["option"]], node)
+        call.args += [] if is_constant else [option]
+        return call
+
+    def _as_fold(self, node: ast.Call) -> ast.expr | None:
+        builtin = next((one for one in _FOLDS if one is self.scope.value_of(node.func)), None)
+        if not builtin or not node.args or _assigns(node) or any(isinstance(a, ast.Starred) for a in node.args):
+            return None
+        (items, *more), options = node.args, {keyword.arg: keyword.value for keyword in node.keywords}
+        if builtin in (min, max) and not options and (more or isinstance(items, ast.Tuple)):
+            return None
+        if builtin is next and not isinstance(items, ast.GeneratorExp):
+            return None
+        if builtin in (min, max) and more:
+            items = ast.copy_location(ast.Tuple(node.args, ast.Load()), node)
+        elif more:
+            options[_FOLDS[builtin][2]] = more[0]
+        return self._fold(node, builtin, items, options)
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        if getattr(node.func, "id", "") in self.calls:
+            return self._apply(node.func, node.args)
+        return self._as_fold(node) or node
+
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        match node.value:
+            case ast.Call(ast.Attribute(items, "sort"), [], keywords) if any(k.arg == "key" for k in keywords):
+                in_order = self.scope.call(sorted, items)
+                in_order.keywords = keywords
+                node.value = self.scope.call(meanings.replace_all, copy.deepcopy(items), in_order)
+        return self.generic_visit(node)
+
+    def visit_If(self, node: ast.If | ast.While | ast.IfExp | ast.Assert) -> ast.AST:
+        self.tests.add(node.test)
+        return self.generic_visit(node)
+
+    visit_While = visit_IfExp = visit_Assert = visit_If
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
+        """`move or other` becomes a test, which `Operators` makes safe for None."""
+        if node in self.tests:
+            self.tests.update(node.values)
+        self.generic_visit(node)
+        if node in self.tests or all(map(is_boolean, node.values[:-1])) or _assigns(node):
+            return node
+        *firsts, last = node.values
+        template = f"first = VALUE\nif {'not' * isinstance(node.op, ast.And)} first: return first"
+        body = [one for value in firsts for one in fill(template, node, {"first": fresh("first")}, VALUE=value)]
+        return self._lift([*body, *fill("return LAST", node, LAST=last)], [], node)

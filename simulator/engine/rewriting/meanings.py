@@ -1,0 +1,209 @@
+"""What rewritten code calls. It is only ever compiled, so the argument of a `by_type` function is a type."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.imputils import RefType, iternext_impl, lower_builtin
+from numba.extending import models, overload, register_model
+
+from .. import sets
+from ..linking import JIT_OPTIONS
+from ..lowering import PRIMITIVES, primitive
+
+HELPERS = (sets.checked, sets.holds, sets.size)
+_WORD = ir.IntType(64)
+
+
+def by_type(choose: Callable[..., Any]) -> Callable[..., Any]:
+    """`choose` gives the function to compile for its arguments' types."""
+    options = JIT_OPTIONS | {"forceinline": True}
+    overload(choose, jit_options=options, strict=False)(choose)
+    PRIMITIVES.add(choose)
+    return choose
+
+
+def if_set(value: Any, is_set: bool) -> Any:
+    if not is_set:
+        raise UnboundLocalError
+    return value
+
+
+@by_type
+def truth(value: Any) -> Any:
+    if isinstance(value, types.Optional):
+        return lambda value: value is not None and bool(present(value))
+    return (lambda value: False) if value == types.none else (lambda value: bool(value))
+
+
+def present(value: Any) -> Any:
+    """A value that may be None, once it is known not to be."""
+
+
+@primitive(present, lambda value: value.type(value.type))
+def _present(builder: Any, value: Any, context: Any, signature: Any) -> Any:
+    context.nrt.incref(builder, signature.return_type, value)
+    return value
+
+
+@by_type
+def as_number(value: Any) -> Any:
+    return (lambda value: int(value)) if isinstance(value, types.Boolean) else (lambda value: value)
+
+
+def finite(number: Any) -> Any:
+    if not math.isfinite(number):
+        raise ValueError
+    return number
+
+
+def _in_domain(result: float, first: float, second: float) -> float:
+    """Where Python raises, C gives an infinity or NaN."""
+    if math.isnan(result) and not (math.isnan(first) or math.isnan(second)):
+        raise ValueError
+    return finite(result) if math.isfinite(first) and math.isfinite(second) else result
+
+
+def _checked(function: Callable[[float], float]) -> Callable[[float], float]:
+    return lambda number: _in_domain(function(number), number, 0.0)
+
+
+def _log(number: float, base: float = math.e) -> float:
+    return _in_domain(math.log(number), number, 0.0) / _in_domain(math.log(base), base, 0.0)
+
+
+def _pow(base: float, exponent: float) -> float:
+    return _in_domain(float(base) ** float(exponent), base, exponent)
+
+
+_PARTIAL = "sqrt log2 log10 log1p exp expm1 sin cos tan asin acos sinh cosh acosh atanh gamma lgamma"
+CHECKED_MATH: dict[Any, Any] = {math.log: _log, math.pow: _pow} | {
+    getattr(math, name): _checked(getattr(math, name)) for name in _PARTIAL.split()
+}
+
+
+def _are_whole(*numbers: Any) -> bool:
+    return all(isinstance(number, types.Integer | types.Boolean) for number in numbers)
+
+
+@by_type
+def fractional_power(base: Any, exponent: Any) -> Any:
+    def power(base: int, exponent: int) -> float:
+        if base == 0 and exponent < 0:
+            raise ZeroDivisionError
+        return float(float(base) ** float(exponent))
+
+    return power if _are_whole(base, exponent) else lambda base, exponent: base**exponent
+
+
+@by_type
+def shift_left(number: Any, places: Any) -> Any:
+    def shift(number: int, places: int) -> int:
+        if places < 0:
+            raise ValueError
+        return number << places if places < 64 else number << 63 << 1
+
+    return shift if _are_whole(number, places) else lambda number, places: number << places
+
+
+@by_type
+def shift_right(number: Any, places: Any) -> Any:
+    def shift(number: int, places: int) -> int:
+        if places < 0:
+            raise ValueError
+        return number >> places if places < 64 else number >> 63 >> 1
+
+    return shift if _are_whole(number, places) else lambda number, places: number >> places
+
+
+@by_type
+def dot(left: Any, right: Any) -> Any:
+    def of_vectors(left: Any, right: Any) -> Any:
+        if len(left) != len(right):
+            raise ValueError
+        total = 0
+        for place in range(len(left)):
+            total += left[place] * right[place]
+        return total
+
+    def of_matrices(left: Any, right: Any) -> Any:
+        cells = [dot(row, column) for row in left for column in right.T]
+        return np.array(cells).reshape(len(left), len(right.T))
+
+    if getattr(left, "ndim", 1) == 2:
+        is_matrix = getattr(right, "ndim", 1) == 2
+        return of_matrices if is_matrix else lambda left, right: np.array([dot(row, right) for row in left])
+    if getattr(right, "ndim", 1) == 2:
+        return lambda left, right: dot(right.T, left)
+    return (lambda left, right: left * right) if isinstance(left, types.Number) else of_vectors
+
+
+def look_up(keys: Any, values: Any, key: Any) -> Any:
+    for place in range(len(keys)):
+        if keys[place] == key:
+            return values[place]
+    raise KeyError
+
+
+def get(keys: Any, values: Any, key: Any, default: Any) -> Any:
+    for place in range(len(keys)):
+        if keys[place] == key:
+            return values[place]
+    return default
+
+
+def replace_all(items: list[Any], others: list[Any]) -> None:
+    for place, item in enumerate(others):
+        items[place] = item
+
+
+class _Members(types.SimpleIteratorType):  # type: ignore[misc]
+    """Iterates over a `SmallSet`. It points to the members that are left."""
+
+
+_MEMBERS = _Members("set", types.int64)
+register_model(_Members)(models.OpaqueModel)
+
+
+def each(items: Any) -> Any:
+    """The members of a `SmallSet`, and anything else as it is."""
+
+
+@primitive(each, lambda items: _MEMBERS(types.int64) if isinstance(items, types.Integer) else items(items))
+def _each(builder: Any, items: Any, context: Any, signature: Any) -> Any:
+    if signature.return_type != _MEMBERS:
+        context.nrt.incref(builder, signature.return_type, items)
+        return items
+    with cgutils.if_unlikely(builder, cgutils.is_true(builder, builder.and_(items, _WORD(~sets.PLACES)))):
+        context.call_conv.return_user_exc(builder, TypeError)
+    return builder.bitcast(cgutils.alloca_once_value(builder, items), cgutils.voidptr_t)
+
+
+@lower_builtin("iternext", _Members)  # type: ignore[untyped-decorator]
+@iternext_impl(RefType.UNTRACKED)  # type: ignore[untyped-decorator]
+def _next_member(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
+    left = builder.bitcast(arguments[0], _WORD.as_pointer())
+    word = builder.load(left)
+    result.set_valid(cgutils.is_true(builder, word))
+    result.yield_(builder.udiv(builder.cttz(word, cgutils.false_bit), _WORD(sets.WIDTH)))
+    builder.store(builder.and_(word, builder.sub(word, _WORD(1))), left)
+
+
+@by_type
+def length(items: Any) -> Any:
+    return (lambda items: sets.size(items)) if _are_whole(items) else (lambda items: len(items))
+
+
+@by_type
+def contains(item: Any, items: Any) -> Any:
+    return (lambda item, items: sets.holds(items, item)) if _are_whole(items) else (lambda item, items: item in items)
+
+
+@by_type
+def backwards(items: Any) -> Any:
+    if isinstance(items, types.RangeType):
+        return lambda items: range(items.start + (len(items) - 1) * items.step, items.start - items.step, -items.step)
+    return (lambda items: list(items)[::-1]) if items == _MEMBERS else (lambda items: items[::-1])

@@ -1,0 +1,133 @@
+"""A function's syntax tree, and what the names in it stand for."""
+
+import ast
+import builtins
+from collections.abc import Mapping
+from enum import Enum, auto
+from itertools import count
+from types import FunctionType
+from typing import Any
+
+from ..fingerprint import source_of
+
+UNKNOWN = object()
+_serial = count()
+
+
+class Style(Enum):
+    """In Python `2 ** n` is whole or not as `n` has it, but compiled code must choose. Tried in this order."""
+
+    FRACTIONAL_POWERS = auto()
+    WHOLE_POWERS = auto()
+    AS_WRITTEN = auto()
+
+
+def fresh(name: str) -> str:
+    """A name that no source can hold."""
+    return f"{name}·{next(_serial)}"
+
+
+def load(name: str) -> ast.Name:
+    return ast.Name(name, ast.Load())
+
+
+def parameters(names: list[str]) -> ast.arguments:
+    return ast.arguments([], [ast.arg(name) for name in names], None, [], [], None, [])
+
+
+def define(name: str, arguments: ast.arguments, body: list[ast.stmt], at: ast.AST) -> ast.FunctionDef:
+    definition = ast.parse("def _(): pass").body[0]
+    assert isinstance(definition, ast.FunctionDef)
+    definition.name, definition.args, definition.body = name, arguments, body
+    return ast.copy_location(definition, at)
+
+
+def body_of(function: ast.FunctionDef | ast.Lambda) -> list[ast.stmt]:
+    if isinstance(function, ast.FunctionDef):
+        return function.body
+    return [ast.copy_location(ast.Return(function.body), function)]
+
+
+def _is_source_of(node: ast.FunctionDef | ast.Lambda, function: FunctionType) -> bool:
+    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+    code = function.__code__
+    return (getattr(node, "name", "<lambda>"), first) == (code.co_name, code.co_firstlineno)
+
+
+def definition_of(function: FunctionType) -> ast.FunctionDef | None:
+    """Without its decorators, annotations and defaults, which have been evaluated already."""
+    nodes = ast.walk(ast.parse(source_of(function) or b""))
+    functions = (node for node in nodes if isinstance(node, ast.FunctionDef | ast.Lambda))
+    found = [node for node in functions if _is_source_of(node, function)]
+    if len(found) != 1 or function.__kwdefaults__:
+        return None
+    arguments = found[0].args
+    arguments.defaults = []
+    for argument in ast.walk(arguments):
+        if isinstance(argument, ast.arg):
+            argument.annotation = None
+    return define(fresh(function.__name__.strip("<>")), arguments, body_of(found[0]), found[0])
+
+
+def bound_in(node: ast.AST) -> list[str]:
+    """Each name that is given a value, as often as it is."""
+    names = []
+    for part in ast.walk(node):
+        if isinstance(part, ast.Name) and not isinstance(part.ctx, ast.Load):
+            names.append(part.id)
+        elif isinstance(part, ast.arg):
+            names.append(part.arg)
+        elif isinstance(part, ast.FunctionDef):
+            names.append(part.name)
+    return names
+
+
+def fill(template: str, at: ast.AST, names: Mapping[str, Any] = {}, **parts: Any) -> list[ast.stmt]:
+    """The template's statements at the line of `at`, with `names` changed and with `parts` put in.
+
+    A part is an expression, or a list of statements.
+    """
+    given = {**names, **parts}
+
+    class Filler(ast.NodeTransformer):
+        def visit_Expr(self, node: ast.Expr) -> Any:
+            part = given.get(getattr(node.value, "id", ""))
+            return part if isinstance(part, list) else self.generic_visit(node)
+
+        def visit_Name(self, node: ast.Name) -> Any:
+            part = given.get(node.id, node.id)
+            return ast.copy_location(ast.Name(part, node.ctx), at) if isinstance(part, str) else part
+
+    tree = ast.parse(template)
+    for node in ast.walk(tree):
+        ast.copy_location(node, at)
+    Filler().visit(tree)
+    return tree.body
+
+
+class Scope:
+    def __init__(self, function: FunctionType, definition: ast.FunctionDef, style: Style) -> None:
+        cells = (cell.cell_contents for cell in function.__closure__ or ())
+        self.cells = dict(zip(function.__code__.co_freevars, cells, strict=True))
+        self.names = function.__globals__ | self.cells
+        self.definition, self.style = definition, style
+        self.variables = set(bound_in(definition))
+
+    def value_of(self, node: ast.AST) -> Any:
+        """What a global name stands for, or an attribute of one."""
+        if isinstance(node, ast.Name) and node.id not in self.variables:
+            return self.names.get(node.id, getattr(builtins, node.id, UNKNOWN))
+        # A fingerprint follows the attributes of globals alone.
+        if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) not in self.cells:
+            owner = self.value_of(node.value)
+            return UNKNOWN if owner is UNKNOWN else getattr(owner, node.attr, UNKNOWN)
+        return UNKNOWN
+
+    def name_for(self, value: Any, at: ast.AST) -> ast.Name:
+        name = fresh("constant")
+        self.names[name] = value
+        return ast.copy_location(load(name), at)
+
+    def call(self, function: Any, *arguments: ast.expr) -> ast.Call:
+        name = self.name_for(function, arguments[0])
+        return ast.copy_location(ast.Call(name, list(arguments), []), arguments[0])
