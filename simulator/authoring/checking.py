@@ -10,16 +10,16 @@ from ..engine.batch import Batch
 from ..engine.errors import StrategyError
 from ..engine.game import Game
 from ..engine.options import Option, Value, show
-from ..engine.watch import GameFault
 from ..games import find_game
 from ..planning.plan import Plan, make_plan
 from ..planning.settings import Changes
 from ..planning.study import YARDSTICK, parse_study
-from ..runs.preflight import prepare, refuse_unreproducible
+from ..runs.preflight import prepare, try_out
 from ..runs.setups import setup_of
 
 _GAMES_A_TABLE = 400
 _SECONDS_A_TABLE = 0.15
+_PLAIN_SECONDS_BY_DEFAULT, _PLAIN_SECONDS_A_TABLE = 1.0, 0.03
 
 
 @dataclass(frozen=True)
@@ -75,10 +75,13 @@ def check(game: str, strategy: str | Path, jit: bool = True) -> Checked:
         setup = setup_of(plan.study.game, table, plan.sources, plan.study.seed)
         batch = Batch(setup, range(table.deals), jit)
         try:
-            if table.variant is None:
-                refuse_unreproducible(setup, plan.sources[0], table.deals, jit)
+            seconds, twice = (
+                (_PLAIN_SECONDS_A_TABLE, 0) if table.variant else (_PLAIN_SECONDS_BY_DEFAULT, table.deals)
+            )
+            if difference := try_out(setup, plan.sources[0], seconds, twice, jit):
+                raise StrategyError(difference)
             watch.play(batch, _SECONDS_A_TABLE)
-        except GameFault as fault:
+        except StrategyError as fault:
             rules = table.variant or "the default rules"
             command = _command(plan, index, str(strategy))
             raise StrategyError(f"{fault}\nThis was with {rules}. To meet it again: {command}") from None

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from .fingerprint import delegates
 from .game import Game, Rules
 from .harness import Agent, Binding
 from .machine_code import kernel_code, strategy_code
+from .moves import Move, load_move
 from .options import Value
 from .strategy import Strategy
 from .structs import NativeFunction, address_of, call
@@ -106,6 +108,18 @@ class Batch:
 
         self._kept.append(NativeFunction(guarded))
         return ctypes.cast(self._kept[-1], ctypes.c_void_p).value or 0
+
+    def after_decisions(self, strategy: Strategy, then: Callable[[Move | None], None]) -> None:
+        """Calls `then` with each move that a strategy chooses, before it is made. None is an exception."""
+
+        def decide_and_tell(decide: int, address: int) -> int:
+            decided = call(decide, address)
+            then(load_move(self.table.move) if decided else None)
+            return decided
+
+        for agent, player in zip(self.table.agents, sorted(self.setup.seatings[0]), strict=False):
+            if self.setup.players[player].strategy.original is strategy.original:
+                agent.decide = self._callback(partial(decide_and_tell, agent.decide))
 
     @property
     def player_to_move(self) -> Player:

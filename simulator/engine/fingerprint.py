@@ -13,6 +13,8 @@ from .declarations import blank_memory
 from .reach import Use, package_of, reach
 from .strategy import Strategy
 
+DEEPEST = 6  # lists within lists; one may hold itself
+
 
 @cache
 def own_functions(strategy: Strategy) -> dict[FunctionType, list[Use]]:
@@ -28,14 +30,18 @@ def delegates(strategy: Strategy) -> list[Strategy]:
     return list({other.key: other for other in marked if isinstance(other, Strategy)}.values())
 
 
-def _constant(value: Any) -> Any:
+def frozen_form(value: Any, depth: int = DEEPEST) -> Any:
     """Compiling freezes a global's value, which may have come from a data file."""
+    if isinstance(value, list | set | frozenset | range | dict) and depth:
+        items = value.items() if isinstance(value, dict) else value
+        forms = [frozen_form(item, depth - 1) for item in items]
+        return type(value).__name__, sorted(forms, key=repr) if isinstance(value, set | frozenset) else forms
     if isinstance(value, np.ndarray):
         return value.dtype.descr, value.shape, hashlib.sha256(value.tobytes()).hexdigest()
     if isinstance(value, tuple):
-        return getattr(value, "_fields", None), [_constant(item) for item in value]
+        return getattr(value, "_fields", None), [frozen_form(item, depth) for item in value]
     if isinstance(value, Enum):
-        return _constant(value.value)
+        return frozen_form(value.value, depth)
     if isinstance(value, FunctionType):
         return value.__qualname__, getattr(getattr(value, "strategy", None), "key", None)
     if isinstance(value, BuiltinFunctionType | np.ufunc | np.dtype):
@@ -44,9 +50,9 @@ def _constant(value: Any) -> Any:
     return plain if isinstance(plain, int | float | complex | str | bytes) else None
 
 
-def _constants(found: list[Use]) -> list[str]:
+def _constants(found: list[Use], depth: int) -> list[str]:
     # By name, since the order and number of mentions in bytecode differ between versions of Python.
-    return sorted({repr((use.name, _constant(use.value))) for use in found})
+    return sorted({repr((use.name, frozen_form(use.value, depth))) for use in found})
 
 
 def source_of(function: FunctionType) -> bytes | None:
@@ -64,14 +70,17 @@ def _source(function: FunctionType) -> str:
 
 def _declarations(strategy: Strategy) -> Any:
     options = [(option.name, type(option.default).__name__) for option in strategy.options]
-    return options, _constant(blank_memory(strategy.memory))
+    return options, frozen_form(blank_memory(strategy.memory))
 
 
 @cache
-def fingerprint(strategy: Strategy) -> str:
-    """It does not depend on where the files lie, nor on the values given to the strategy's parameters."""
+def fingerprint(strategy: Strategy, depth: int = DEEPEST) -> str:
+    """It does not depend on where the files lie, nor on the values given to the strategy's parameters.
+
+    Runs of the first release hold it with a `depth` of 0, which leaves out global lists, sets and dicts.
+    """
     parts = {
-        repr((function.__qualname__, _source(function), _constants(found)))
+        repr((function.__qualname__, _source(function), _constants(found, depth)))
         for function, found in own_functions(strategy).items()
     }
     declared = sorted(repr(_declarations(other)) for other in delegates(strategy))

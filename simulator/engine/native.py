@@ -24,6 +24,7 @@ from .machine import ObjectCode
 from .structs import Address
 
 log = logging.getLogger("cardsim")
+_warn_once = cache(log.warning)
 _loaded: dict[str, Address] = {}
 _lock = threading.RLock()
 _PACKAGE = Path(__file__).parent.parent
@@ -49,28 +50,38 @@ def _checksum(key: str, content: bytes) -> bytes:
     return hashlib.sha256(key.encode() + content).hexdigest().encode()
 
 
-def _read(key: str) -> ObjectCode | None:
+def _key(game: str, fingerprint: str) -> str:
+    return hashlib.sha256(repr((_toolchain(), engine_digest(game), fingerprint)).encode()).hexdigest()
+
+
+def _read(key: str) -> bytes | None:
     try:
         checksum, _, content = (cache_folder() / key).read_bytes().partition(b"\n")
     except OSError:
         return None
-    if checksum != _checksum(key, content):
-        return None
-    imports, _, code = content.partition(b"\n")
-    return ObjectCode(code, tuple(json.loads(imports)))
+    return content if checksum == _checksum(key, content) else None
 
 
-def _write(key: str, compiled: ObjectCode) -> None:
-    content = json.dumps(compiled.imports).encode() + b"\n" + compiled.code
+def _write(key: str, content: bytes) -> None:
     draft = cache_folder() / f".{uuid.uuid4().hex}"
     try:
         draft.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(_checksum(key, content) + b"\n" + content)
         draft.replace(draft.with_name(key))
     except OSError as error:
-        log.warning(f"Compiled code cannot be kept ({error}). Set CARDSIM_CACHE to a writable folder.")
+        _warn_once(
+            f"Compiled code cannot be kept ({error.strerror}). Set CARDSIM_CACHE to a writable folder."
+        )
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def remembered(game: str, fingerprint: str, find: Callable[[], str]) -> str:
+    """What was found out about some machine code. It is kept for as long as that code would be."""
+    key = _key(game, fingerprint)
+    if (content := _read(key)) is None:
+        _write(key, content := json.dumps(find()).encode())
+    return str(json.loads(content))
 
 
 def _compile(function: Callable[[int], int], title: str) -> ObjectCode:
@@ -89,19 +100,21 @@ def native(
 ) -> Address:
     """The address of `function`, compiled. `fingerprint` covers what it uses beyond the engine and game."""
     with _lock:
-        key = hashlib.sha256(repr((_toolchain(), engine_digest(game), fingerprint)).encode()).hexdigest()
+        key = _key(game, fingerprint)
         if key in _loaded:
             return _loaded[key]
-        compiled = _read(key)
-        if compiled is None:
+        if (content := _read(key)) is None:
             compiled = _compile(function, title)
             vet(compiled)
             if not compiled.portable:
                 return machine.load(compiled)
-            _write(key, compiled)
-        elif compiled.imports:
-            from .compiler import start_runtime
+            _write(key, json.dumps(compiled.imports).encode() + b"\n" + compiled.code)
+        else:
+            imports, _, code = content.partition(b"\n")
+            compiled = ObjectCode(code, tuple(json.loads(imports)))
+            if compiled.imports:
+                from .compiler import start_runtime
 
-            start_runtime()
+                start_runtime()
         _loaded[key] = machine.load(compiled)
         return _loaded[key]

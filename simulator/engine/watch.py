@@ -16,6 +16,7 @@ from .vetting import WRITE_TO_VIEW, place
 
 _TICK = 0.05
 _PLAIN_PYTHON_ALLOWANCE = 20  # how much longer a decision may take when it is played again to find the line
+_LENIENT = "Does it divide a NumPy number by zero, or use a whole number of over 64 bits?"
 DECISION_LIMIT = Option("CARDSIM_DECISION_SECONDS", 5.0, "The time allowed for one decision", 0.1, 1e6)
 
 
@@ -67,25 +68,34 @@ def _play_here(batch: Batch, seconds: float) -> None:
         timer.cancel()
 
 
-def _find_exception(batch: Batch) -> BaseException | None:
-    """Compiled code keeps no traceback, so the game is played again with the culprit as plain Python."""
+def _alone(batch: Batch) -> Batch:
+    """The game that a batch has come to, with the player to move as plain Python."""
     table = batch.table
     setup = replace(batch.setup, seatings=(batch.setup.seatings[table.seating],))
-    again = Batch(
-        setup, range(table.deal, table.deal + 1), jit=lambda player: player is not batch.player_to_move
-    )
+    culprit = batch.player_to_move
+    return Batch(setup, range(table.deal, table.deal + 1), jit=lambda player: player is not culprit)
+
+
+def _find_exception(batch: Batch) -> BaseException | None:
+    """Compiled code keeps no traceback, so the game is played again."""
+    again = _alone(batch)
     _watch(again, float("inf"), _PLAIN_PYTHON_ALLOWANCE * decision_limit(), lambda: False)
     return again.error
 
 
-def _fault(batch: Batch, where: str | None, what: str) -> GameFault:
-    table, player = batch.table, batch.player_to_move
-    lines = [
-        f"{where or place(player.strategy.function)}: {player.label} {what}",
+def situation(batch: Batch) -> list[str]:
+    table = batch.table
+    position = batch.setup.game.narration.position(table)
+    return [
         f"It was in seat {table.seat} of deal {table.deal}, and saw:",
-        *(f"    {line}" for line in batch.setup.game.narration.position(table)),
+        *(f"    {line}" for line in position),
     ]
-    return GameFault("\n".join(lines), table.deal, table.seating)
+
+
+def _fault(batch: Batch, where: str | None, what: str) -> GameFault:
+    player = batch.player_to_move
+    lines = [f"{where or place(player.strategy.function)}: {player.label} {what}", *situation(batch)]
+    return GameFault("\n".join(lines), batch.table.deal, batch.table.seating)
 
 
 def _explain(batch: Batch) -> GameFault:
@@ -95,7 +105,7 @@ def _explain(batch: Batch) -> GameFault:
         return _fault(batch, None, f"made an illegal move, {move}: {game.broken_rules[table.fault]}.")
     error = batch.error or _find_exception(batch)
     if error is None:
-        return _fault(batch, None, "raised an exception that plain Python does not. Does a number overflow?")
+        return _fault(batch, None, f"raised an exception when compiled, but not as plain Python. {_LENIENT}")
     if isinstance(error, AttributeError) and "has no setter" in str(error):
         return _fault(batch, place_of(error), f"broke a rule: {WRITE_TO_VIEW}.")
     kind = "used an index out of range" if isinstance(error, IndexError) else "raised an exception"
@@ -103,17 +113,25 @@ def _explain(batch: Batch) -> GameFault:
     return _fault(batch, place_of(error), f"{kind}: {text}")
 
 
-def play(batch: Batch, seconds: float = float("inf"), abandoned: Callable[[], bool] = lambda: False) -> None:
-    """Plays the batch's deals, or as many as start within `seconds`. Raises `GameFault`."""
-    if not batch.compiled:
-        _play_here(batch, seconds)
-    elif not _watch(batch, seconds, decision_limit(), abandoned):
+def play_compiled(
+    batch: Batch, seconds: float = float("inf"), abandoned: Callable[[], bool] = lambda: False
+) -> None:
+    """Raises `GameFault` only for a decision that outlasts the time limit."""
+    if not _watch(batch, seconds, decision_limit(), abandoned):
         raise _fault(
             batch,
             None,
             f"did not return from a decision within the time limit of {decision_limit():g} s. "
             f"Look for a loop that never ends, or raise {DECISION_LIMIT.name}.",
         )
+
+
+def play(batch: Batch, seconds: float = float("inf"), abandoned: Callable[[], bool] = lambda: False) -> None:
+    """Plays the batch's deals, or as many as start within `seconds`. Raises `GameFault`."""
+    if batch.compiled:
+        play_compiled(batch, seconds, abandoned)
+    else:
+        _play_here(batch, seconds)
     if isinstance(batch.error, KeyboardInterrupt) or (batch.error and not batch.table.fault):
         raise batch.error
     if batch.table.fault:

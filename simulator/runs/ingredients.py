@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..engine.data_files import ORIGINS
-from ..engine.fingerprint import _constant, own_functions, source_of
+from ..engine.fingerprint import frozen_form, own_functions, source_of
 from ..planning.specs import Source
 
 _FILES = "files"
@@ -32,7 +32,7 @@ def _values(source: Source) -> dict[str, list[object]]:
         for use in uses:
             is_default = use.name.startswith("default ")
             name = f"a default argument of {function.__name__}()" if is_default else f"`{use.name}`"
-            if not callable(use.value) and _constant(use.value) is not None:
+            if not callable(use.value) and frozen_form(use.value) is not None:
                 found[f"{name} in {file}"].append(use.value)
     return found
 
@@ -44,7 +44,7 @@ def ingredients(source: Source) -> dict[str, str]:
     files = {*code, *(content for name, content in saved.items() if name != ORIGINS)}
     digests = {_FILES: _digest(content.replace(b"\r\n", b"\n") for content in files)}
     for name, values in _values(source).items():
-        digests[name] = _digest(repr(_constant(value)).encode() for value in values)
+        digests[name] = _digest(repr(frozen_form(value)).encode() for value in values)
     return digests
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..engine import watch
 from ..engine.batch import Batch, Setup
+from ..engine.comparing import first_difference
 from ..engine.errors import StrategyError
 from ..engine.fingerprint import fingerprint
 from ..engine.game import Game
@@ -75,3 +76,16 @@ def refuse_unreproducible(setup: Setup, suspect: Source, deals: int, jit: bool =
         if start >= deals or (start >= _DEALS_ALWAYS_TRIED and time.monotonic() > deadline):
             return
         _play_twice(setup, suspect, range(start, min(end, deals)), jit)
+
+
+def try_out(setup: Setup, suspect: Source, seconds: float, twice: int, jit: bool = True) -> str:
+    """Tells how the compiled strategy differs from its Python, if it does in `seconds` of the latter.
+
+    It also plays the first few of `twice` deals twice, and raises `GameFault` if they differ.
+    """
+    difference = first_difference(setup, suspect.strategy, seconds) if jit else ""
+    try:
+        refuse_unreproducible(setup, suspect, twice, jit)
+    except GameFault as fault:
+        raise GameFault(f"{fault}\n{difference}".strip(), fault.deal, fault.seating) from None
+    return difference

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -21,7 +22,7 @@ from .ledger import Ledger
 from .log import Log, LogWriter, Stretch
 from .notes import Fault, Notes
 from .pools import PlainPool, Pool, ThreadPool
-from .preflight import prepare, refuse_unreproducible
+from .preflight import prepare, try_out
 from .progress import Update, show_progress
 from .record import Record, is_without
 from .reuse import donors, wanted_parts
@@ -33,6 +34,8 @@ from .withdrawal import at_fault, can_go_on, labels_of
 log = logging.getLogger("cardsim")
 BYTES_PER_GAME = 6  # eight-player Santoska takes up to about this; Skip-Bo takes under half
 _POLL_SECONDS = 0.2
+_TABLES_TRIED, _TRIAL_SECONDS = 4, 0.6  # for each user's strategy as plain Python
+_PLAYED_COMPILED = "The figures are those of the compiled code."
 
 
 def disk_warning(folder: Path, games: int) -> str | None:
@@ -120,14 +123,21 @@ class Session:
         self.notes.warnings.setdefault(text if suspect is None else self.sources[suspect].fingerprint, text)
         self.notes.save(self.folder)
 
-    def _try_suspects(self) -> None:
-        # Under --no-jit a trial would show the author each print and breakpoint three times.
-        for suspect in self.suspects() if self.how.jit else ():
-            for index, table in enumerate(self.record.tables):
-                if self._counts(index) and any(entrant.source == suspect for entrant in table.entrants):
-                    with self._faults_of(index):
-                        refuse_unreproducible(self.setup(index), self.sources[suspect], table.deals)
-                        break
+    def _try(self, suspect: int) -> None:
+        source = self.sources[suspect]
+        seated = [
+            index
+            for index, table in enumerate(self.record.tables)
+            if self._counts(index) and any(entrant.source == suspect for entrant in table.entrants)
+        ]
+        tried = seated[:: math.ceil(len(seated) / _TABLES_TRIED) or 1]
+        for index in tried:
+            with self._faults_of(index):
+                twice = self.record.tables[index].deals if index == tried[0] else 0
+                if difference := try_out(self.setup(index), source, _TRIAL_SECONDS / len(tried), twice):
+                    self.keep_warning(f"{difference}\n{_PLAYED_COMPILED}", suspect)
+            if source.fingerprint in self.notes.warnings or not self._counts(index):
+                return
 
     def _reuse(self, ledger: Ledger, writer: LogWriter, update: Update) -> None:
         for donor in donors(self.folder, self.record):
@@ -201,7 +211,9 @@ class Session:
         if warning := disk_warning(self.folder, ledger.wanted_games - ledger.games):
             log.warning(warning)
         set_report_aside(self.folder)
-        self._try_suspects()
+        # Under --no-jit a trial would show the author each print and breakpoint several times.
+        for suspect in self.suspects() if self.how.jit else ():
+            self._try(suspect)
         ledger.withdraw(self.notes.withdrawn)
         try:
             with show_progress(ledger.games, self.record.stopping is not None, self.how) as update:

@@ -8,6 +8,7 @@ from ..engine.batch import Player, Setup
 from ..engine.catalogue import installed_strategy
 from ..engine.data_files import finding_copies
 from ..engine.errors import InputError
+from ..engine.fingerprint import fingerprint
 from ..engine.game import Game
 from ..engine.user_files import load_file
 from ..planning.plan import Table
@@ -62,5 +63,6 @@ def changed_strategies(record: Record, sources: Sequence[Source], playing: Itera
     return {
         saved.file or saved.name: changed_value(record, number, sources[number])
         for number in numbers
-        if (saved := record.strategies[number]).fingerprint != sources[number].fingerprint
+        if (saved := record.strategies[number]).fingerprint
+        not in (sources[number].fingerprint, fingerprint(sources[number].strategy.original, depth=0))
     }

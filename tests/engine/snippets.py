@@ -1,4 +1,4 @@
-"""Python as strategy authors write it. Each public function must give the same compiled, or raise both ways."""
+"""Python as strategy authors write it. Compiled, each public function must give the same, or raise too."""
 
 import math
 from math import sqrt
@@ -112,7 +112,7 @@ def best_of_nothing(n):
 def generators(n):
     total = sum(row * one for row in range(n) for one in range(row) if one != 1)
     nested = sum((max(one * other for other in range(3)) for one in range(n)), 0.5)
-    return total + nested + next((one for one in range(n) if one > 1), 7) + len(list(n for n in range(n)))
+    return total + nested + next((one for one in range(n) if one > 1), 7) + len(set(n % 2 for n in range(n)))  # noqa: C401
 
 
 def generators_stop_early(n):

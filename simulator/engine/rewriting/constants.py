@@ -1,4 +1,4 @@
-"""Freezes the global lists, sets and dicts that a function reads into the tuples and arrays that numba takes."""
+"""Freezes the global lists, sets and dicts that a function reads into tuples and arrays."""
 
 import ast
 from numbers import Real
@@ -6,19 +6,23 @@ from typing import Any
 
 import numpy as np
 
+from ..fingerprint import DEEPEST
 from . import meanings
 from .scope import UNKNOWN, Scope
 
 _LONGEST_TUPLE = 64  # compiling a longer one is slow
-_Listing = list | set | frozenset | range
+_LISTINGS = (list, set, frozenset, range)
 _Scalar = Real | np.bool_ | str | None
 
 
-def _is_data(value: Any) -> bool:
-    if isinstance(value, dict):
-        return _is_data(list(value.items()))
-    if isinstance(value, _Listing | tuple):
-        return all(map(_is_data, value))
+def _is_data(value: Any, depth: int = DEEPEST) -> bool:
+    """Only what a fingerprint covers may be frozen."""
+    if isinstance(value, (_LISTINGS, dict, tuple)):
+        items, inside = (
+            value.items() if isinstance(value, dict) else value,
+            depth - (not isinstance(value, tuple)),
+        )
+        return inside >= 0 and all(_is_data(item, inside) for item in items)
     return isinstance(value, _Scalar | np.ndarray)
 
 
@@ -26,7 +30,7 @@ def _frozen(value: Any) -> Any:
     """The items of a list get one type, so that any of them can be looked up."""
     if type(value) is tuple:
         return tuple(map(_frozen, value))
-    if not isinstance(value, _Listing):
+    if not isinstance(value, _LISTINGS):
         return value
     items = list(value)
     if {type(item) for item in items} == {tuple} and len({*map(len, items)}) == 1:
@@ -54,7 +58,9 @@ class Constants(ast.NodeTransformer):
             return node.value
         if isinstance(node, ast.Subscript) and isinstance(owner := self._value(node.value), dict | list):
             key = self._value(node.slice)
-            is_there = isinstance(key, _Scalar) and key in (owner if isinstance(owner, dict) else range(len(owner)))
+            is_there = isinstance(key, _Scalar) and key in (
+                owner if isinstance(owner, dict) else range(len(owner))
+            )
             return owner[key] if is_there else UNKNOWN
         return self.scope.value_of(node)
 
@@ -77,7 +83,11 @@ class Constants(ast.NodeTransformer):
         value = self._value(node)
         if isinstance(node.ctx, ast.Load) and not isinstance(value, dict) and _is_data(value):
             return self._constant(value, node)
-        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load) and (table := self._dict(node.value)):
+        if (
+            isinstance(node, ast.Subscript)
+            and isinstance(node.ctx, ast.Load)
+            and (table := self._dict(node.value))
+        ):
             return self._look_up(meanings.look_up, table, node.slice)
         return self.generic_visit(node)
 

@@ -68,7 +68,9 @@ class Loops(ast.NodeTransformer):
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.lifted: list[ast.FunctionDef] = []
-        self.calls: dict[str, ast.Call] = {}  # for each inner function, a call with the variables that it uses
+        self.calls: dict[
+            str, ast.Call
+        ] = {}  # for each inner function, a call with the variables that it uses
         self.tests: set[ast.expr] = set()  # expressions of which only the truth counts
 
     def lift_from(self, definition: ast.FunctionDef) -> list[ast.FunctionDef]:
@@ -86,8 +88,9 @@ class Loops(ast.NodeTransformer):
         return ast.copy_location(ast.Call(load(definition.name), [*map(load, used)], []), at)
 
     def _lift_function(self, function: ast.FunctionDef | ast.Lambda) -> ast.Call | None:
-        plain = ast.dump(parameters([])) == ast.dump(ast.arguments(**vars(function.args) | {"args": []}))
-        if _assigns(function) or not plain:
+        arguments = function.args
+        unusual = (arguments.defaults, arguments.posonlyargs, arguments.kwonlyargs, arguments.vararg)
+        if _assigns(function) or any(unusual):
             return None
         return self._lift(body_of(function), [argument.arg for argument in function.args.args], function)
 
@@ -110,7 +113,9 @@ class Loops(ast.NodeTransformer):
 
     def _apply(self, function: ast.expr, arguments: list[ast.expr]) -> ast.Call:
         call = self._lift_function(function) if isinstance(function, ast.Lambda) else None
-        call = call or copy.deepcopy(self.calls.get(getattr(function, "id", ""))) or ast.Call(function, [], [])
+        call = (
+            call or copy.deepcopy(self.calls.get(getattr(function, "id", ""))) or ast.Call(function, [], [])
+        )
         call.args += arguments
         return ast.copy_location(call, function)
 
@@ -136,13 +141,20 @@ class Loops(ast.NodeTransformer):
         else:
             body = filled("for item in ITEMS: STEP", ITEMS=items, STEP=filled(step))
         nothing = filled("return option" if option_name in options else "raise ValueError")
-        call = self._lift(filled(whole, LOOP=body, OR_DEFAULT=nothing), [] if is_constant else [names["option"]], node)
+        call = self._lift(
+            filled(whole, LOOP=body, OR_DEFAULT=nothing), [] if is_constant else [names["option"]], node
+        )
         call.args += [] if is_constant else [option]
         return call
 
     def _as_fold(self, node: ast.Call) -> ast.expr | None:
         builtin = next((one for one in _FOLDS if one is self.scope.value_of(node.func)), None)
-        if not builtin or not node.args or _assigns(node) or any(isinstance(a, ast.Starred) for a in node.args):
+        if (
+            not builtin
+            or not node.args
+            or _assigns(node)
+            or any(isinstance(a, ast.Starred) for a in node.args)
+        ):
             return None
         (items, *more), options = node.args, {keyword.arg: keyword.value for keyword in node.keywords}
         if builtin in (min, max) and not options and (more or isinstance(items, ast.Tuple)):
@@ -163,7 +175,9 @@ class Loops(ast.NodeTransformer):
 
     def visit_Expr(self, node: ast.Expr) -> Any:
         match node.value:
-            case ast.Call(ast.Attribute(items, "sort"), [], keywords) if any(k.arg == "key" for k in keywords):
+            case ast.Call(ast.Attribute(items, "sort"), [], keywords) if any(
+                k.arg == "key" for k in keywords
+            ):
                 in_order = self.scope.call(sorted, items)
                 in_order.keywords = keywords
                 node.value = self.scope.call(meanings.replace_all, copy.deepcopy(items), in_order)
@@ -184,5 +198,7 @@ class Loops(ast.NodeTransformer):
             return node
         *firsts, last = node.values
         template = f"first = VALUE\nif {'not' * isinstance(node.op, ast.And)} first: return first"
-        body = [one for value in firsts for one in fill(template, node, {"first": fresh("first")}, VALUE=value)]
+        body = [
+            one for value in firsts for one in fill(template, node, {"first": fresh("first")}, VALUE=value)
+        ]
         return self._lift([*body, *fill("return LAST", node, LAST=last)], [], node)

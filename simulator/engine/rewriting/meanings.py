@@ -199,11 +199,17 @@ def length(items: Any) -> Any:
 
 @by_type
 def contains(item: Any, items: Any) -> Any:
-    return (lambda item, items: sets.holds(items, item)) if _are_whole(items) else (lambda item, items: item in items)
+    return (
+        (lambda item, items: sets.holds(items, item))
+        if _are_whole(items)
+        else (lambda item, items: item in items)
+    )
 
 
 @by_type
 def backwards(items: Any) -> Any:
     if isinstance(items, types.RangeType):
-        return lambda items: range(items.start + (len(items) - 1) * items.step, items.start - items.step, -items.step)
+        return lambda items: range(
+            items.start + (len(items) - 1) * items.step, items.start - items.step, -items.step
+        )
     return (lambda items: list(items)[::-1]) if items == _MEMBERS else (lambda items: items[::-1])

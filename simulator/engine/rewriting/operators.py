@@ -30,6 +30,16 @@ def _is_one_of(value: Any, functions: Any) -> bool:
     return any(value is function for function in functions)
 
 
+def _uniform(node: ast.Tuple | ast.List | ast.Set) -> ast.expr:
+    """numba searches and loops over a tuple only if its items have one type."""
+    constants = [part for item in node.elts for part in ast.walk(item) if isinstance(part, ast.Constant)]
+    numbers = all(isinstance(item, ast.Constant | ast.UnaryOp) for item in node.elts)
+    if numbers and {type(constant.value) for constant in constants} == {int, float}:
+        for constant in constants:
+            constant.value = float(constant.value)  # type: ignore[arg-type]
+    return ast.copy_location(ast.Tuple(node.elts, ast.Load()), node)
+
+
 class Operators(ast.NodeTransformer):
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
@@ -59,6 +69,8 @@ class Operators(ast.NodeTransformer):
         return isinstance(node, ast.Constant) or self.scope.value_of(node) is not UNKNOWN
 
     def _iterable(self, node: ast.expr) -> ast.expr:
+        if isinstance(node, ast.Tuple):
+            return _uniform(node)
         is_range = isinstance(node, ast.Call) and self.scope.value_of(node.func) is range
         return node if is_range or isinstance(node, ast.Starred) else self.scope.call(meanings.each, node)
 
@@ -123,11 +135,15 @@ class Operators(ast.NodeTransformer):
         match node:
             case ast.Compare(_, [ast.Eq() | ast.NotEq() as test], [ast.Constant(None)]):
                 node.ops = [ast.Is() if isinstance(test, ast.Eq) else ast.IsNot()]
-            case ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Set(items) | ast.List(items) | ast.Tuple(items)]):
-                node.comparators = [ast.copy_location(ast.Tuple(items, ast.Load()), node)]
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Set() | ast.List() | ast.Tuple() as listed]):
+                node.comparators = [_uniform(listed)]
             case ast.Compare(item, [ast.In() | ast.NotIn() as test], [items]):
                 found = self.scope.call(meanings.contains, item, items)
-                return found if isinstance(test, ast.In) else ast.copy_location(ast.UnaryOp(ast.Not(), found), node)
+                return (
+                    found
+                    if isinstance(test, ast.In)
+                    else ast.copy_location(ast.UnaryOp(ast.Not(), found), node)
+                )
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:

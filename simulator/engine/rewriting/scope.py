@@ -15,7 +15,7 @@ _serial = count()
 
 
 class Style(Enum):
-    """In Python `2 ** n` is whole or not as `n` has it, but compiled code must choose. Tried in this order."""
+    """In Python `2 ** n` is whole or not as `n` has it, but compiled code must choose."""
 
     FRACTIONAL_POWERS = auto()
     WHOLE_POWERS = auto()

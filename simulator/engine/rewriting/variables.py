@@ -7,6 +7,7 @@ from . import meanings
 from .scope import Scope, bound_in, fill, fresh, load
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_SETS_OTHERWISE = ast.FunctionDef | ast.arguments | ast.comprehension | ast.NamedExpr | ast.Try | ast.Match
 _LEAVES = ast.Return | ast.Raise | ast.Continue | ast.Break
 
 
@@ -31,8 +32,13 @@ def rename_inner(definition: ast.FunctionDef) -> None:
         elif isinstance(node, ast.FunctionDef | ast.Lambda):
             arguments = [part for part in ast.walk(node.args) if isinstance(part, ast.arg)]
             body: list[Any] = node.body if isinstance(node.body, list) else [node.body]
-            shared = {name for part in ast.walk(node) if isinstance(part, ast.Nonlocal) for name in part.names}
-            _rename([*arguments, *body], {name for part in (*arguments, *body) for name in bound_in(part)} - shared)
+            shared = {
+                name for part in ast.walk(node) if isinstance(part, ast.Nonlocal) for name in part.names
+            }
+            _rename(
+                [*arguments, *body],
+                {name for part in (*arguments, *body) for name in bound_in(part)} - shared,
+            )
 
 
 def _simple_parts(statement: ast.stmt) -> list[ast.AST]:
@@ -76,15 +82,11 @@ class _Reads:
 
 def _plain_variables(definition: ast.FunctionDef) -> set[str]:
     """Those that only assignments and loops in the function's own blocks set."""
-    names = set(bound_in(definition))
-    for node in ast.walk(definition):
-        if node is not definition and isinstance(node, ast.FunctionDef | ast.Try | ast.With | ast.Match):
+    names = {name for statement in definition.body for name in bound_in(statement)}
+    for node in list(ast.walk(definition))[1:]:
+        if isinstance(node, _SETS_OTHERWISE) or isinstance(getattr(node, "value", None), ast.Lambda):
             names -= {*bound_in(node)}
-        elif isinstance(node, ast.arguments | ast.comprehension | ast.NamedExpr):
-            names -= {*bound_in(node)}
-        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
-            names -= {*bound_in(node)}
-    return names - {definition.name}
+    return names
 
 
 class _Guards(ast.NodeTransformer):
@@ -99,7 +101,9 @@ class _Guards(ast.NodeTransformer):
         return fill("\n".join(f"{flag} = {is_set}" for flag in flags), at)
 
     def _check(self, read: ast.Name) -> ast.expr:
-        return self.scope.call(meanings.if_set, ast.copy_location(load(read.id), read), load(self.flags[read.id]))
+        return self.scope.call(
+            meanings.if_set, ast.copy_location(load(read.id), read), load(self.flags[read.id])
+        )
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         return self._check(node) if node in self.doubtful and isinstance(node.ctx, ast.Load) else node
