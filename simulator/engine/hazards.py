@@ -27,6 +27,7 @@ _OVERFLOW, _NARROW, _NUMPY_BOOLS, _INVERTED, _BY_ZERO, _POWER, _TIES, _SET_ORDER
 )
 _WATCHER = "cardsim watcher"
 _SUMS = ("sum", "mean", "std", "var", "dot", "matmul", "MatMult", "prod")
+_LOOPING = ("list", "tuple", "iter", "enumerate", "zip", "min", "max")
 _ARITHMETIC = ("Add", "Sub", "Mult", "Div", "FloorDiv", "Mod", "Pow", "LShift", "USub")
 
 
@@ -97,7 +98,10 @@ class _Watched(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> Any:
         name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
         is_stable = any(keyword.arg == "kind" for keyword in node.keywords)
-        return self._watch(self.generic_visit(node), "" if is_stable else name)
+        self.generic_visit(node)
+        if name in _LOOPING and node.args and not isinstance(node.args[0], ast.Starred):
+            node.args[0] = self._watch(node.args[0], "loop")
+        return self._watch(node, "" if is_stable else name)
 
     def visit_For(self, node: ast.For | ast.comprehension) -> Any:
         self.generic_visit(node)

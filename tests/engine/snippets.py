@@ -17,6 +17,7 @@ PAIRS = [(1, 0.5), (2, 1.5)]
 BONUS = {1: 10, 2: 0.5, 5: -1}
 SETTINGS = {"depth": 3, "weights": {"near": 1.5, "far": [1, 2]}, "name": "x"}
 CONFIG = SimpleNamespace(limit=2)
+NESTED = {1: {0: 3, 1: 0.5}, 2: {1: 4}}
 LOW = {1, 2, 3}
 VECTOR, MATRIX = np.array([1.0, -2.0]), np.array([[1, 2], [3, 4]])
 
@@ -139,6 +140,32 @@ def global_dicts(n):
     fixed = SETTINGS["weights"]["near"] * len(range(SETTINGS["depth"])) + SETTINGS["weights"]["far"][n % 2]
     looped = sum(key * value for key, value in BONUS.items()) + max(BONUS, key=BONUS.get) + len(BONUS)
     return fixed + looped + BONUS.get(n, 4) + (n in BONUS) + (n in LOW) + (n not in {0, 4}) + (n in [1, 2.5])
+
+
+def dicts_of_dicts(n):
+    return NESTED[n][n % 2] if n != 2 else NESTED[2][n - 1]
+
+
+def lists_stay_lists(n):
+    return sum(WORTH[:n]) + len(LONG * 2) + len(GRID[1] + [n]) + LONG.index(n * n) + GRID[0].count(n)
+
+
+def numbers_of_several_types(n):
+    features = (n, 0.5, n > 1)
+    return sum(w * f for w, f in zip(GRID[0], features)) + sum(features) + np.ones(3) @ features  # noqa: B905
+
+
+def maps_and_filters(n):
+    larger = tuple(one for one in filter(lambda one: one > n, _cards(0)))
+    return sum(map(abs, larger)) + len({one % 2 for one in larger})
+
+
+def assigning_in_a_test(n):
+    if (size := abs(n)) > 2:
+        return size
+    elif not (move := _maybe(n)):
+        return -1
+    return move[3] + (move == _maybe(1)) + 2 * (_maybe(n - 1) != move)
 
 
 def missing_keys(n):

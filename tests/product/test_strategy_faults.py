@@ -13,6 +13,13 @@ BEFORE_PLAY = {
     "syntax": ("if True\n    pass", ["mine.py, line 7", "SyntaxError"]),
     "not compilable": ("x = open('f')", ["mine.py, line 7", "numba cannot compile", "`open`"]),
     "misspelt accessor": ("x = view.stok_top(0)", ["mine.py, line 7", "the view has no `stok_top`"]),
+    "fraction for a pile": (
+        "x = 1\nx = view.needs(view.turn / 99)",
+        ["mine.py, line 8", "needs a whole number"],
+    ),
+    "library": ("x = np.einsum('i', np.ones(2))", ["mine.py, line 7", "einsum"]),
+    "starred name": ("x = 1\nfirst, *rest = (1, 2)", ["mine.py, line 8", "Use a slice"]),
+    "late walrus": ("x = 1\nx = x > 0 and (n := view.needs(0)) > 1", ["mine.py, line 8", "line of its own"]),
     "no move": ("if view.turn > 1:\n    return 3", ["mine.py, line", "must return a move"]),
     "write to the view": ("x = 1\nview.me = 0", ["mine.py, line 8", "may not write to the view"]),
     "write through a call": ("view.stock_size[0] = 0", ["mine.py, line 7", "may not write to the view"]),

@@ -10,7 +10,7 @@ from .constants import Constants
 from .loops import Loops
 from .operators import Operators
 from .scope import Scope, Style, definition_of
-from .variables import guard_unset, rename_inner
+from .variables import Assignments, guard_unset, rename_inner
 
 __all__ = ["Style", "rewritten"]
 
@@ -19,6 +19,7 @@ def rewritten(function: FunctionType, style: Style) -> FunctionType:
     definition = None if style is Style.AS_WRITTEN else definition_of(function)
     if definition is None:
         return function
+    Assignments().visit(definition)
     rename_inner(definition)
     scope = Scope(function, definition, style)
     guard_unset(definition, scope)

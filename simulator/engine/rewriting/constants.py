@@ -2,7 +2,7 @@
 
 import ast
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from .scope import UNKNOWN, Scope
 
 _LONGEST_TUPLE = 64  # compiling a longer one is slow
 _LISTINGS = (list, set, frozenset, range)
+_READING_METHODS = ("index", "count", "copy")
 _Scalar = Real | np.bool_ | str | None
 
 
@@ -32,7 +33,7 @@ def _frozen(value: Any) -> Any:
         return tuple(map(_frozen, value))
     if not isinstance(value, _LISTINGS):
         return value
-    items = list(value)
+    items: list[Any] = list(value)
     if {type(item) for item in items} == {tuple} and len({*map(len, items)}) == 1:
         return tuple(zip(*(_frozen(list(column)) for column in zip(*items, strict=True)), strict=True))
     try:
@@ -79,19 +80,40 @@ class Constants(ast.NodeTransformer):
         """Only where it is iterated over may a dict stand for its keys."""
         return node if (table := self._dict(node)) is None else self._constant(list(table), node)
 
+    def _as_list(self, node: ast.expr) -> ast.expr:
+        """For what a list does, and a tuple or an array does not, or does otherwise."""
+        is_list = isinstance(self._value(node), list)
+        return self.scope.call(list, self.visit(node)) if is_list else node
+
+    def _entry(self, node: ast.Subscript) -> ast.expr | None:
+        """`TABLE[one][other]` of a dict of dicts is looked up as one pair of keys."""
+        if (table := self._dict(node.value)) and not any(isinstance(row, dict) for row in table.values()):
+            return self._look_up(meanings.look_up, table, node.slice)
+        rows = self._dict(node.value.value) if isinstance(node.value, ast.Subscript) else None
+        if not rows or not all(isinstance(row, dict) for row in rows.values()):
+            return None
+        table = {(first, second): cell for first, row in rows.items() for second, cell in row.items()}
+        keys = ast.Tuple([cast(ast.Subscript, node.value).slice, node.slice], ast.Load())
+        return self._look_up(meanings.look_up, table, ast.copy_location(keys, node))
+
     def visit_Name(self, node: ast.Name | ast.Attribute | ast.Subscript) -> ast.AST:
         value = self._value(node)
-        if isinstance(node.ctx, ast.Load) and not isinstance(value, dict) and _is_data(value):
+        if not isinstance(node.ctx, ast.Load):
+            return self.generic_visit(node)
+        if not isinstance(value, dict) and _is_data(value):
             return self._constant(value, node)
-        if (
-            isinstance(node, ast.Subscript)
-            and isinstance(node.ctx, ast.Load)
-            and (table := self._dict(node.value))
-        ):
-            return self._look_up(meanings.look_up, table, node.slice)
+        if isinstance(node, ast.Subscript) and (entry := self._entry(node)):
+            return entry
+        is_slice = isinstance(getattr(node, "slice", None), ast.Slice)
+        if not isinstance(node, ast.Name) and (is_slice or getattr(node, "attr", "") in _READING_METHODS):
+            node.value = self._as_list(node.value)
         return self.generic_visit(node)
 
     visit_Attribute = visit_Subscript = visit_Name
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        node.left, node.right = self._as_list(node.left), self._as_list(node.right)
+        return self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if isinstance(node.func, ast.Attribute) and (table := self._dict(node.func.value)):

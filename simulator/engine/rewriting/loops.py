@@ -2,7 +2,7 @@
 
 import ast
 import copy
-from typing import Any
+from typing import Any, cast
 
 from . import meanings
 from .scope import Scope, body_of, bound_in, define, fill, fresh, load, parameters
@@ -167,11 +167,23 @@ class Loops(ast.NodeTransformer):
             options[_FOLDS[builtin][2]] = more[0]
         return self._fold(node, builtin, items, options)
 
+    def _as_generator(self, node: ast.Call) -> ast.expr | None:
+        builtin = self.scope.value_of(node.func)
+        if not (builtin is map or builtin is filter) or len(node.args) != 2 or _assigns(node):
+            return None
+        (function, items), item = node.args, fresh("item")
+        self.scope.variables.add(item)
+        is_none = getattr(function, "value", function) is None
+        applied = load(item) if is_none else self.visit(self._apply(function, [load(item)]))
+        template = "(CALL for item in ITEMS)" if builtin is map else "(item for item in ITEMS if CALL)"
+        statement: Any = fill(template, node, {"item": item}, CALL=applied, ITEMS=items)[0]
+        return cast(ast.expr, statement.value)
+
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
         if getattr(node.func, "id", "") in self.calls:
             return self._apply(node.func, node.args)
-        return self._as_fold(node) or node
+        return self._as_fold(node) or self._as_generator(node) or node
 
     def visit_Expr(self, node: ast.Expr) -> Any:
         match node.value:

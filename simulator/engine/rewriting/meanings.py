@@ -15,6 +15,7 @@ from ..linking import JIT_OPTIONS
 from ..lowering import PRIMITIVES, primitive
 
 HELPERS = (sets.checked, sets.holds, sets.size)
+_NUMBERS = (types.boolean, types.int64, types.float64)
 _WORD = ir.IntType(64)
 
 
@@ -40,13 +41,32 @@ def truth(value: Any) -> Any:
 
 
 def present(value: Any) -> Any:
-    """A value that may be None, once it is known not to be."""
+    """Raises if a value that may be None is."""
 
 
-@primitive(present, lambda value: value.type(value.type))
-def _present(builder: Any, value: Any, context: Any, signature: Any) -> Any:
+def _without_none(value: Any) -> Any:
+    return value.type if isinstance(value, types.Optional) else value
+
+
+@primitive(present, lambda value: _without_none(value)(_without_none(value)))
+def _as_it_is(builder: Any, value: Any, context: Any, signature: Any) -> Any:
     context.nrt.incref(builder, signature.return_type, value)
     return value
+
+
+@by_type
+def equal(left: Any, right: Any) -> Any:
+    def may_be_none(left: Any, right: Any) -> Any:
+        return (left is None) == (right is None) and (left is None or present(left) == present(right))
+
+    is_optional = any(isinstance(one, types.Optional) for one in (left, right))
+    return may_be_none if is_optional else lambda left, right: left == right
+
+
+@by_type
+def unequal(left: Any, right: Any) -> Any:
+    is_optional = any(isinstance(one, types.Optional) for one in (left, right))
+    return (lambda left, right: not equal(left, right)) if is_optional else lambda left, right: left != right
 
 
 @by_type
@@ -126,7 +146,7 @@ def dot(left: Any, right: Any) -> Any:
             raise ValueError
         total = 0
         for place in range(len(left)):
-            total += left[place] * right[place]
+            total += each(left)[place] * each(right)[place]
         return total
 
     def of_matrices(left: Any, right: Any) -> Any:
@@ -169,14 +189,22 @@ register_model(_Members)(models.OpaqueModel)
 
 
 def each(items: Any) -> Any:
-    """The members of a `SmallSet`, and anything else as it is."""
+    """The members of a `SmallSet`, a tuple's numbers in one type, and anything else as it is."""
 
 
-@primitive(each, lambda items: _MEMBERS(types.int64) if isinstance(items, types.Integer) else items(items))
+def _each_typing(items: Any) -> Any:
+    if isinstance(items, types.Integer):
+        return _MEMBERS(types.int64)
+    items = types.unliteral(_without_none(items))
+    if isinstance(items, types.Tuple) and items and all(one in _NUMBERS for one in items):
+        items = types.UniTuple(types.float64 if types.float64 in items else types.int64, len(items))
+    return items(items)
+
+
+@primitive(each, _each_typing)
 def _each(builder: Any, items: Any, context: Any, signature: Any) -> Any:
     if signature.return_type != _MEMBERS:
-        context.nrt.incref(builder, signature.return_type, items)
-        return items
+        return _as_it_is(builder, items, context, signature)
     with cgutils.if_unlikely(builder, cgutils.is_true(builder, builder.and_(items, _WORD(~sets.PLACES)))):
         context.call_conv.return_user_exc(builder, TypeError)
     return builder.bitcast(cgutils.alloca_once_value(builder, items), cgutils.voidptr_t)
@@ -202,7 +230,7 @@ def contains(item: Any, items: Any) -> Any:
     return (
         (lambda item, items: sets.holds(items, item))
         if _are_whole(items)
-        else (lambda item, items: item in items)
+        else (lambda item, items: item in each(items))
     )
 
 

@@ -30,32 +30,29 @@ def _is_one_of(value: Any, functions: Any) -> bool:
     return any(value is function for function in functions)
 
 
-def _uniform(node: ast.Tuple | ast.List | ast.Set) -> ast.expr:
-    """numba searches and loops over a tuple only if its items have one type."""
-    constants = [part for item in node.elts for part in ast.walk(item) if isinstance(part, ast.Constant)]
-    numbers = all(isinstance(item, ast.Constant | ast.UnaryOp) for item in node.elts)
-    if numbers and {type(constant.value) for constant in constants} == {int, float}:
-        for constant in constants:
-            constant.value = float(constant.value)  # type: ignore[arg-type]
-    return ast.copy_location(ast.Tuple(node.elts, ast.Load()), node)
+def _tested_by(node: ast.AST) -> list[ast.expr]:
+    """What may be None, to judge by its use."""
+    match node:
+        case ast.If(one) | ast.While(one) | ast.IfExp(one) | ast.UnaryOp(ast.Not(), one):
+            return [one]
+        case ast.Compare(one, _, [ast.Constant(None)]):
+            return [one]
+    return node.values if isinstance(node, ast.BoolOp) else []
 
 
 class Operators(ast.NodeTransformer):
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.whole: set[ast.expr] = set()  # expressions that are used as whole numbers
+        nodes = list(ast.walk(scope.definition))
+        self.tested = {one.id for node in nodes for one in _tested_by(node) if isinstance(one, ast.Name)}
         self.arguments = bound_in(scope.definition.args)
         self.sources = defaultdict(list)  # for each variable, what it is given
-        for node in ast.walk(scope.definition):
-            match node:
-                case ast.Assign(targets, value):
-                    pass
-                case ast.AugAssign(target, _, value) | ast.For(target, value):
-                    targets = [target]
-                case _:
-                    continue
-            for name in (name for target in targets for name in bound_in(target)):
-                self.sources[name].append(value)
+        for node in nodes:
+            if isinstance(node, ast.Assign | ast.AugAssign | ast.For):
+                for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                    for name in bound_in(target):
+                        self.sources[name].append(node.iter if isinstance(node, ast.For) else node.value)
 
     def _test(self, node: ast.expr) -> ast.expr:
         """numba raises on the truth of a value that may be None."""
@@ -69,8 +66,6 @@ class Operators(ast.NodeTransformer):
         return isinstance(node, ast.Constant) or self.scope.value_of(node) is not UNKNOWN
 
     def _iterable(self, node: ast.expr) -> ast.expr:
-        if isinstance(node, ast.Tuple):
-            return _uniform(node)
         is_range = isinstance(node, ast.Call) and self.scope.value_of(node.func) is range
         return node if is_range or isinstance(node, ast.Starred) else self.scope.call(meanings.each, node)
 
@@ -92,6 +87,11 @@ class Operators(ast.NodeTransformer):
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
         return self.generic_visit(ast.copy_location(ast.ListComp(node.elt, node.generators), node))
+
+    def visit_SetComp(self, node: ast.SetComp) -> ast.AST:
+        return self.scope.call(
+            set, self.visit(ast.copy_location(ast.GeneratorExp(node.elt, node.generators), node))
+        )
 
     def _is_pythons(self, node: ast.AST, seen: frozenset[str] = frozenset()) -> bool:
         """Whether no NumPy value can be part of it. Compiled, NumPy's bool and Python's are one type."""
@@ -132,23 +132,39 @@ class Operators(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
-        match node:
-            case ast.Compare(_, [ast.Eq() | ast.NotEq() as test], [ast.Constant(None)]):
-                node.ops = [ast.Is() if isinstance(test, ast.Eq) else ast.IsNot()]
-            case ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Set() | ast.List() | ast.Tuple() as listed]):
-                node.comparators = [_uniform(listed)]
-            case ast.Compare(item, [ast.In() | ast.NotIn() as test], [items]):
-                found = self.scope.call(meanings.contains, item, items)
-                return (
-                    found
-                    if isinstance(test, ast.In)
-                    else ast.copy_location(ast.UnaryOp(ast.Not(), found), node)
-                )
+        (test, *more), left, right = node.ops, node.left, node.comparators[0]
+        if more:
+            return node
+        if isinstance(test, ast.In | ast.NotIn):
+            if isinstance(right, ast.Set | ast.List):  # a tuple is not allocated
+                right = ast.copy_location(ast.Tuple(right.elts, ast.Load()), right)
+            found = self.scope.call(meanings.contains, left, right)
+            return (
+                found if isinstance(test, ast.In) else ast.copy_location(ast.UnaryOp(ast.Not(), found), node)
+            )
+        if getattr(right, "value", right) is None:
+            node.ops = [ast.Is() if isinstance(test, ast.Eq | ast.Is) else ast.IsNot()]
+        elif isinstance(test, ast.Eq | ast.NotEq) and not (self._is_fixed(left) and self._is_fixed(right)):
+            return self.scope.call(
+                meanings.equal if isinstance(test, ast.Eq) else meanings.unequal, left, right
+            )
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        if (
+            isinstance(node.value, ast.Name)
+            and node.value.id in self.tested
+            and isinstance(node.ctx, ast.Load)
+        ):
+            node.value = self.scope.call(meanings.present, node.value)
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         function = self.scope.value_of(node.func)
         self.generic_visit(node)
+        if function is tuple and node.args and isinstance(node.args[0], ast.ListComp):
+            return node.args[0]  # a compiled tuple has a fixed length
         if _is_one_of(function, _ITERATING):
             last = 1 if function is enumerate else len(node.args)
             node.args[:last] = map(self._iterable, node.args[:last])

@@ -41,6 +41,25 @@ def rename_inner(definition: ast.FunctionDef) -> None:
             )
 
 
+class Assignments(ast.NodeTransformer):
+    """Moves a `:=` that opens an `if` to a line of its own, since numba loses its value."""
+
+    def visit_If(self, node: ast.If) -> list[ast.stmt]:
+        self.generic_visit(node)
+        first: ast.AST = node.test
+        while isinstance(first, ast.Compare | ast.BoolOp | ast.UnaryOp | ast.BinOp):
+            first = next(part for part in ast.iter_child_nodes(first) if isinstance(part, ast.expr))
+        if not isinstance(first, ast.NamedExpr):
+            return [node]
+        self.moved = first
+        node.test = self.visit(node.test)
+        return [ast.copy_location(ast.Assign([first.target], first.value), first), node]
+
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.expr:
+        is_moved = node is getattr(self, "moved", None)
+        return ast.copy_location(load(node.target.id), node) if is_moved else node
+
+
 def _simple_parts(statement: ast.stmt) -> list[ast.AST]:
     """All of a statement but its blocks."""
     blocks = ast.stmt | ast.ExceptHandler | ast.match_case
