@@ -36,7 +36,7 @@ else:
         """Imports late, so that `--help` and strategy files start quickly."""
         if name not in __all__:
             raise AttributeError(f"module 'simulator' has no attribute {name!r}")
-        from .engine.shadowing import refuse_shadowing
+        from .engine.loading.shadowing import refuse_shadowing
 
         refuse_shadowing()
         from . import api

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from .engine import catalogue as _catalogue
-from .engine import strategy as _strategy
-from .engine.declarations import Memory, Params, floats, ints, param
-from .engine.harness import NOBODY
-from .engine.moves import Move
-from .engine.streams import Random
+from .engine.core.harness import NOBODY
+from .engine.core.moves import Move
+from .engine.core.streams import Random
+from .engine.loading import catalogue as _catalogue
+from .engine.players import strategy as _strategy
+from .engine.players.declarations import Memory, Params, floats, ints, param
 from .games.santoska.game import GAME as _GAME
 from .games.santoska.moves import (
     ARRIBA,

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..engine import watch
-from ..engine.batch import Batch
+from ..engine.core.game import Game
 from ..engine.errors import StrategyError
-from ..engine.game import Game
 from ..engine.options import Option, Value, show
+from ..engine.play import watch
+from ..engine.play.batch import Batch
 from ..games import find_game
 from ..planning.plan import Plan, make_plan
 from ..planning.settings import Changes

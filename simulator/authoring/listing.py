@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..engine.catalogue import installed_names, installed_strategy
-from ..engine.game import Game
+from ..engine.core.game import Game
+from ..engine.loading.catalogue import installed_names, installed_strategy
 from ..engine.options import Option, show
 
 

@@ -15,11 +15,12 @@ import numpy as np
 from reports.stats import quantities
 from reports.stats.tally import Tally
 
-from ..engine import streams, watch
-from ..engine.batch import Batch
+from ..engine.core import streams
 from ..engine.errors import InputError, StrategyError
 from ..engine.options import Option, Value
-from ..engine.watch import GameFault
+from ..engine.play import watch
+from ..engine.play.batch import Batch
+from ..engine.play.watch import GameFault
 from ..planning.plan import Plan
 from ..planning.specs import Spec
 from ..runs.describe import table_infos

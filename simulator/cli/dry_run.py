@@ -7,7 +7,7 @@ from typing import Any
 
 from reports.words.text import counted
 
-from ..engine.game import Game
+from ..engine.core.game import Game
 from ..engine.options import show
 from ..planning.plan import Plan, Table
 from ..planning.seatings import partnerships

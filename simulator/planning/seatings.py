@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.harness import MAX_SEATINGS
+from ..engine.core.harness import MAX_SEATINGS
 
 Seating = tuple[int, ...]
 _BEAM = 40  # how many of the best subsets so far are grown further

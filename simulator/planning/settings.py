@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 
+from ..engine.core.game import Game
 from ..engine.errors import InputError, find_name, match_name
-from ..engine.game import Game
 from ..engine.options import Option, Value
 from .limits import MAX_SPEC, MAX_TABLES, refuse_over
 from .specs import Spec

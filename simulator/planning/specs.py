@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..engine.catalogue import installed_names, installed_strategy
+from ..engine.core.game import Game
 from ..engine.errors import InputError, match_name
-from ..engine.fingerprint import fingerprint
-from ..engine.game import Game
+from ..engine.loading.catalogue import installed_names, installed_strategy
+from ..engine.loading.user_files import UserFile, load_file
 from ..engine.options import Option, Value, show
-from ..engine.strategy import Strategy
-from ..engine.user_files import UserFile, load_file
+from ..engine.players.fingerprint import fingerprint
+from ..engine.players.strategy import Strategy
 from .limits import MAX_SPEC, refuse_over
 from .values import parse_pairs, parse_text, split_settings
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..engine.catalogue import built_in_names
+from ..engine.core.game import Game
 from ..engine.errors import InputError, StrategyError, find_name, match_name
-from ..engine.game import Game
+from ..engine.loading.catalogue import built_in_names
 from ..engine.options import Option, Value
 from ..games import find_game
 from .limits import MAX_ITEMS, MAX_STRATEGIES, MAX_TABLES, count_items, refuse_over, refuse_tables

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from ..engine.errors import CardsimError, InputError
-from ..engine.watch import decision_limit
+from ..engine.play.watch import decision_limit
 from ..planning.specs import Source
 from .connection import ANSWER_SECONDS, LOST, connect, connected
 from .growth import Demand

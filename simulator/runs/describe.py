@@ -9,7 +9,7 @@ from typing import cast
 from reports import model
 from reports.words import naming
 
-from ..engine.game import Game
+from ..engine.core.game import Game
 from ..planning.plan import Entrant, Table
 from .record import Record
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..engine import watch
-from ..engine.batch import Batch
+from ..engine.play import watch
+from ..engine.play.batch import Batch
 from ..planning.plan import Plan, Table
 from ..planning.study import refuse_unloadable
 from .execution import Execution, usable_cores

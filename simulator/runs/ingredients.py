@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..engine.data_files import ORIGINS
-from ..engine.fingerprint import frozen_form, own_functions, source_of
+from ..engine.loading.data_files import ORIGINS
+from ..engine.players.fingerprint import frozen_form, own_functions, source_of
 from ..planning.specs import Source
 
 _FILES = "files"

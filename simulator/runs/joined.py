@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ..engine.batch import empty_log
-from ..engine.standings import has_seat
+from ..engine.core.standings import has_seat
+from ..engine.play.batch import empty_log
 from ..planning.plan import Table
 from .folder import RunPath, find_run, read_record, table_rows
 from .log import Log, Stretch

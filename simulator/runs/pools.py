@@ -6,8 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
-from ..engine import watch
-from ..engine.batch import Batch, Setup
+from ..engine.play import watch
+from ..engine.play.batch import Batch, Setup
 from .log import Stretch
 from .schedule import LONGEST_CHUNK_SECONDS, Chunk, Played
 

@@ -6,16 +6,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..engine import watch
-from ..engine.batch import Batch, Setup
-from ..engine.comparing import first_difference
+from ..engine.compile.entries import kernel_code, strategy_code
+from ..engine.core.game import Game
 from ..engine.errors import StrategyError
-from ..engine.fingerprint import fingerprint
-from ..engine.game import Game
-from ..engine.machine_code import kernel_code, strategy_code
-from ..engine.user_files import load_file
-from ..engine.vetting import NOT_REPRODUCIBLE, place, vet
-from ..engine.watch import GameFault
+from ..engine.loading.user_files import load_file
+from ..engine.play import watch
+from ..engine.play.batch import Batch, Setup
+from ..engine.play.comparing import first_difference
+from ..engine.play.watch import GameFault
+from ..engine.players.fingerprint import fingerprint
+from ..engine.players.vetting import NOT_REPRODUCIBLE, place, vet
 from ..planning.specs import Source
 from .interrupts import in_background
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from reports import model
 
-from ..engine.game import Game
+from ..engine.core.game import Game
 from ..games import find_game
 from ..planning.files import study_document
 from ..planning.plan import Entrant, Plan, Table

@@ -10,12 +10,12 @@ import numpy as np
 
 from reports.model import OUTCOMES
 
-from ..engine import watch
-from ..engine.batch import Batch
+from ..engine.core.game import Event
 from ..engine.errors import InputError, match_name
-from ..engine.game import Event
 from ..engine.options import Option
-from ..engine.watch import GameFault
+from ..engine.play import watch
+from ..engine.play.batch import Batch
+from ..engine.play.watch import GameFault
 from .folder import RunPath, find_run, read_record
 from .joined import in_order
 from .log import Log, Stretch

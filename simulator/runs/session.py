@@ -9,10 +9,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import lru_cache
 from pathlib import Path
 
-from ..engine.batch import Setup, empty_log
-from ..engine.catalogue import built_in_names
 from ..engine.errors import StrategyError
-from ..engine.watch import GameFault, decision_limit
+from ..engine.loading.catalogue import built_in_names
+from ..engine.play.batch import Setup, empty_log
+from ..engine.play.watch import GameFault, decision_limit
 from ..planning.specs import Source
 from .earlier import set_report_aside
 from .execution import Execution

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from ..engine.batch import Player, Setup
-from ..engine.catalogue import installed_strategy
-from ..engine.data_files import finding_copies
+from ..engine.core.game import Game
 from ..engine.errors import InputError
-from ..engine.fingerprint import fingerprint
-from ..engine.game import Game
-from ..engine.user_files import load_file
+from ..engine.loading.catalogue import installed_strategy
+from ..engine.loading.data_files import finding_copies
+from ..engine.loading.user_files import load_file
+from ..engine.play.batch import Player, Setup
+from ..engine.players.fingerprint import fingerprint
 from ..planning.plan import Table
 from ..planning.specs import Source
 from .ingredients import other_values

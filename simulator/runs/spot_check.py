@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 
-from ..engine import watch
-from ..engine.batch import Batch, Setup
-from ..engine.watch import GameFault
+from ..engine.play import watch
+from ..engine.play.batch import Batch, Setup
+from ..engine.play.watch import GameFault
 from .log import Stretch
 from .record import Record
 

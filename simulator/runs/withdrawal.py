@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from ..engine.batch import Setup
-from ..engine.watch import GameFault
+from ..engine.play.batch import Setup
+from ..engine.play.watch import GameFault
 from ..planning.plan import Table
 from ..planning.specs import Source
 from .preflight import refuse_unreproducible

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from ..engine.compile.cache import engine_digest
+from ..engine.core.game import Game
 from ..engine.errors import CardsimError, InputError, StrategyError
-from ..engine.game import Game
-from ..engine.native import engine_digest
-from ..engine.watch import DECISION_LIMIT, GameFault
+from ..engine.play.watch import DECISION_LIMIT, GameFault
 from ..games import find_game
 from ..planning.plan import Table
 from ..planning.specs import Source

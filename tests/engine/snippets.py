@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from simulator.engine.sets import SmallSet
+from simulator.engine.primitives.sets import SmallSet
 from simulator.skipbo import play_stock
 
 WORTH = [3, 0.5, 2, 7]

@@ -2,9 +2,9 @@ import inspect
 
 import pytest
 
-from simulator.engine import machine
-from simulator.engine.compiler import compile_function
-from simulator.engine.structs import call
+from simulator.engine.compile import loader
+from simulator.engine.compile.compiler import compile_function
+from simulator.engine.primitives.structs import call
 
 from . import snippets
 
@@ -28,7 +28,7 @@ def test_compiled_code_means_what_the_python_means(snippet):
     def odd_thousandths(n):
         return 2 * round(1000 * snippet(n)) + 1
 
-    compiled = machine.load(compile_function(odd_thousandths))
+    compiled = loader.load(compile_function(odd_thousandths))
     expected = [in_python(odd_thousandths, n) for n in range(-3, 7)]
     assert [call(compiled, n) for n in range(-3, 7)] == expected
     assert set(expected) != {RAISED}

@@ -3,8 +3,8 @@
 import json
 from dataclasses import dataclass, field
 
-from simulator.engine.batch import Batch, Player, Setup
-from simulator.engine.catalogue import installed_strategy
+from simulator.engine.loading.catalogue import installed_strategy
+from simulator.engine.play.batch import Batch, Player, Setup
 from simulator.games import find_game
 
 

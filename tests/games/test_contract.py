@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from simulator.engine.batch import Batch, Player, Setup
-from simulator.engine.catalogue import built_in_names, installed_strategy
+from simulator.engine.loading.catalogue import built_in_names, installed_strategy
+from simulator.engine.play.batch import Batch, Player, Setup
 from simulator.games import find_game, game_names
 
 from .drawn_tables import tables

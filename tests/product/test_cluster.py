@@ -12,7 +12,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import simulator
-from simulator.engine.watch import GameFault
+from simulator.engine.play.watch import GameFault
 from simulator.runs import cluster as cluster_module
 
 from . import commands

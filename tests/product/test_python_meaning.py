@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 import simulator
-from simulator.engine import comparing
-from simulator.engine.fingerprint import fingerprint
-from simulator.engine.hazards import looking_for_hazards
-from simulator.engine.user_files import load_file
+from simulator.engine.loading.user_files import load_file
+from simulator.engine.play import comparing
+from simulator.engine.play.hazards import looking_for_hazards
+from simulator.engine.players.fingerprint import fingerprint
 from simulator.games import find_game
 
 from .commands import games, skipbo_file, write

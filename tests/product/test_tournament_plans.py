@@ -5,8 +5,8 @@ from itertools import permutations
 import pytest
 
 import simulator
-from simulator.engine.catalogue import built_in_names
 from simulator.engine.errors import InputError
+from simulator.engine.loading.catalogue import built_in_names
 from simulator.planning.files import read_study
 from simulator.planning.plan import make_plan
 from simulator.planning.study import parse_study

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from numpy.typing import NDArray
 
-from simulator.engine.batch import Batch, Player, Setup
-from simulator.engine.catalogue import built_in_names, installed_strategy
+from simulator.engine.loading.catalogue import built_in_names, installed_strategy
+from simulator.engine.play.batch import Batch, Player, Setup
 from simulator.games import find_game
 
 GAME = find_game("santoska")

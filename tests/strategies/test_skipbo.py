@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from simulator.engine.batch import Batch, Player, Setup
-from simulator.engine.catalogue import installed_strategy
-from simulator.engine.harness import WON
+from simulator.engine.core.harness import WON
+from simulator.engine.loading.catalogue import installed_strategy
+from simulator.engine.play.batch import Batch, Player, Setup
 from simulator.games import find_game
 from simulator.skipbo import (
     NO_CARD,

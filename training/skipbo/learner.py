@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from simulator.engine.structs import Int32, Struct, struct, struct_at
+from simulator.engine.primitives.structs import Int32, Struct, struct, struct_at
 from simulator.skipbo import Move, Params, Random, View, param, pass_turn, strategy
 from strategies.skipbo._basics import side_stock
 from strategies.skipbo._features import MOST_FEATURES, PHASES, ROWS, TO_DISCARD

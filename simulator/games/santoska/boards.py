@@ -1,6 +1,6 @@
 """Sets of grid cells as 64-bit boards, a byte for each level, and the scoring done on them."""
 
-from ...engine.bits import count_bits, lowest_bit, shift_left, shift_right, signed
+from ...engine.primitives.bits import count_bits, lowest_bit, shift_left, shift_right, signed
 
 WIDTH = 8
 CELLS = WIDTH * WIDTH

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...engine.game import Columns, Game, Measure, margin_measure
+from ...engine.core.game import Columns, Game, Measure, margin_measure
 from . import options
 from .legality import BROKEN_RULES
 from .match import play_match

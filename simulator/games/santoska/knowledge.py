@@ -1,9 +1,9 @@
 """Who knows which card, and how players forget."""
 
-from ...engine import streams
-from ...engine.bits import lowest_bit, shift_right
-from ...engine.harness import Agent
-from ...engine.hints import out_of_line
+from ...engine.core import streams
+from ...engine.core.harness import Agent
+from ...engine.primitives.bits import lowest_bit, shift_right
+from ...engine.primitives.hints import out_of_line
 from .boards import cell_at, only, tips
 from .state import PERFECT_SPAN, UNKNOWN, Player, Sighting, Table
 

@@ -1,9 +1,9 @@
 """Which moves the rules allow."""
 
-from ...engine import streams
-from ...engine.harness import LEGAL, NOBODY
-from ...engine.moves import Move
-from ...engine.streams import Stream
+from ...engine.core import streams
+from ...engine.core.harness import LEGAL, NOBODY
+from ...engine.core.moves import Move
+from ...engine.core.streams import Stream
 from . import moves
 from .state import ENDING, HOLDING, STARTING, Player, Table
 

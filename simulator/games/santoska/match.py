@@ -1,8 +1,7 @@
 """One row of the log: a match of rounds."""
 
-from ...engine.bits import count_bits
-from ...engine.harness import CAPPED, NOBODY, WON, agent_in, notify
-from ...engine.standings import (
+from ...engine.core.harness import CAPPED, NOBODY, WON, agent_in, notify
+from ...engine.core.standings import (
     all_seats,
     follow_lead,
     gap,
@@ -11,7 +10,8 @@ from ...engine.standings import (
     lowest_seats,
     unless_level,
 )
-from ...engine.structs import clear
+from ...engine.primitives.bits import count_bits
+from ...engine.primitives.structs import clear
 from .play import next_playing, play_round
 from .scoring import reveal_and_score
 from .state import SCORED, SantoskaResult, Table, result_at

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ...engine.game import Preset, Rules
-from ...engine.harness import MAX_PLAYERS
+from ...engine.core.game import Preset, Rules
+from ...engine.core.harness import MAX_PLAYERS
 from ...engine.options import SLIP, Option
 from . import state
 from .boards import CELLS, LONE_SANTOS, WIDTH, beside, cell_at, only

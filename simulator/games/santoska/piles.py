@@ -1,10 +1,10 @@
 """Moving cards between the piles and the grids. Nothing here checks that a move is legal."""
 
-from ...engine import streams
-from ...engine.harness import NOBODY, notify
-from ...engine.hints import out_of_line
-from ...engine.standings import has_seat
-from ...engine.structs import address_of, clear, copy_bytes
+from ...engine.core import streams
+from ...engine.core.harness import NOBODY, notify
+from ...engine.core.standings import has_seat
+from ...engine.primitives.hints import out_of_line
+from ...engine.primitives.structs import address_of, clear, copy_bytes
 from .boards import cell_at, only
 from .knowledge import EVERYONE, remember, witness
 from .state import DEALT, RESHUFFLED, UNKNOWN, Player, Table

@@ -1,9 +1,9 @@
 """The rules kernel: turns and one round."""
 
-from ...engine.bits import count_bits, lowest_bit
-from ...engine.harness import LEGAL, NOBODY, agent_at, asker, give_turn, notify
-from ...engine.hints import out_of_line
-from ...engine.moves import load_move
+from ...engine.core.harness import LEGAL, NOBODY, agent_at, asker, give_turn, notify
+from ...engine.core.moves import load_move
+from ...engine.primitives.bits import count_bits, lowest_bit
+from ...engine.primitives.hints import out_of_line
 from . import knowledge, moves, piles
 from .legality import fault_of, fault_of_stop, random_move
 from .state import CHOSEN, ENDING, HOLDING, MOVED, STARTING, TURN_BEGAN, Player, Table

@@ -1,6 +1,6 @@
 """What a grid scores."""
 
-from ...engine.bits import count_bits, lowest_bit
+from ...engine.primitives.bits import count_bits, lowest_bit
 from .boards import lonely, only, santos_score
 from .knowledge import remember
 from .state import FIRST_NUMBER, SANTOS, UNKNOWN, Player, Table

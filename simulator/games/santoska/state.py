@@ -6,9 +6,9 @@ under `same_suit`. A *witnesses* word has one byte for each seat: 1 if that seat
 
 from typing import Annotated
 
-from ...engine.harness import MAX_PLAYERS, Harness, Result
-from ...engine.streams import Stream
-from ...engine.structs import Byte, Int32, Struct, struct, struct_at
+from ...engine.core.harness import MAX_PLAYERS, Harness, Result
+from ...engine.core.streams import Stream
+from ...engine.primitives.structs import Byte, Int32, Struct, struct, struct_at
 from .boards import CELLS
 
 UNKNOWN = 0

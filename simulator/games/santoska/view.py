@@ -1,10 +1,10 @@
 """What a Santoska player can see and remembers."""
 
-from ...engine.bits import choose, count_bits
-from ...engine.harness import LEGAL
-from ...engine.moves import Move, load_move
-from ...engine.standings import has_seat
-from ...engine.structs import Facade, address_of, read_only_at
+from ...engine.core.harness import LEGAL
+from ...engine.core.moves import Move, load_move
+from ...engine.core.standings import has_seat
+from ...engine.primitives.bits import choose, count_bits
+from ...engine.primitives.structs import Facade, address_of, read_only_at
 from . import legality
 from .boards import cell_at, lonely, more_lonely, only
 from .knowledge import share_of

@@ -4,8 +4,8 @@ A card is its rank, 1 to 12, or WILD. A *tally* is a word with four bits for eac
 a set is a tally whose counts are 0 or 1.
 """
 
-from ...engine.bits import highest_bit, lowest_bit
-from ...engine.sets import WIDTH, SmallSet
+from ...engine.primitives.bits import highest_bit, lowest_bit
+from ...engine.primitives.sets import WIDTH, SmallSet
 
 NO_CARD = 0
 WILD = 13

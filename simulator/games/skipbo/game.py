@@ -1,6 +1,6 @@
 """Skip-Bo, as the rest of the program sees it."""
 
-from ...engine.game import Game, Measure, Rules, margin_measure
+from ...engine.core.game import Game, Measure, Rules, margin_measure
 from . import options
 from .legality import BROKEN_RULES
 from .match import play_match

@@ -1,10 +1,10 @@
 """Which moves the rules allow."""
 
-from ...engine import streams
-from ...engine.harness import LEGAL, NOBODY
-from ...engine.hints import out_of_line
-from ...engine.moves import Move, load_move, store_move
-from ...engine.streams import Stream
+from ...engine.core import streams
+from ...engine.core.harness import LEGAL, NOBODY
+from ...engine.core.moves import Move, load_move, store_move
+from ...engine.core.streams import Stream
+from ...engine.primitives.hints import out_of_line
 from . import moves
 from .cards import NO_CARD, WILD, cards_in, count_in, lowest, numbered, unit
 from .piles import discard_top, piles_taking

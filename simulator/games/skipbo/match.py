@@ -1,9 +1,16 @@
 """One row of the log: a single game, or a match to `target_score`."""
 
-from ...engine.bits import lowest_bit
-from ...engine.harness import CAPPED, WON
-from ...engine.standings import all_seats, follow_lead, has_seat, highest_seats, lowest_seats, unless_level
-from ...engine.structs import clear
+from ...engine.core.harness import CAPPED, WON
+from ...engine.core.standings import (
+    all_seats,
+    follow_lead,
+    has_seat,
+    highest_seats,
+    lowest_seats,
+    unless_level,
+)
+from ...engine.primitives.bits import lowest_bit
+from ...engine.primitives.structs import clear
 from .play import margin, play_one_game, side_size
 from .state import MAX_GAMES, SkipBoResult, Table, result_at
 

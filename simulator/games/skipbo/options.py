@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...engine.game import Preset, Rules
+from ...engine.core.game import Preset, Rules
 from ...engine.options import SLIP, Option
 from . import state
 from .cards import WILD

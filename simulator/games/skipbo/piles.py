@@ -1,10 +1,10 @@
 """Moving cards between the piles. Nothing here checks that a move is legal."""
 
-from ...engine import streams
-from ...engine.bits import choose
-from ...engine.harness import NOBODY, agent_in, notify
-from ...engine.hints import out_of_line
-from ...engine.structs import address_of, clear, copy_bytes
+from ...engine.core import streams
+from ...engine.core.harness import NOBODY, agent_in, notify
+from ...engine.primitives.bits import choose
+from ...engine.primitives.hints import out_of_line
+from ...engine.primitives.structs import address_of, clear, copy_bytes
 from .cards import NO_CARD, WILD, unit
 from .rows import FLAG, at_pile, card_at, has_pile, piles_with, row_of
 from .state import DEALT, DREW, MAX_RANK, PILE_FINISHED, RESHUFFLED, Player, Table

@@ -1,11 +1,11 @@
 """The rules kernel: turns and one game."""
 
-from ...engine.bits import choose, count_bits, lowest_bit
-from ...engine.harness import CAPPED, NOBODY, STALLED, WON, agent_at, asker, give_turn, notify
-from ...engine.hints import out_of_line
-from ...engine.moves import Move, load_move
-from ...engine.standings import all_seats, gap, highest_seats, lowest_seats, unless_level
-from ...engine.structs import clear
+from ...engine.core.harness import CAPPED, NOBODY, STALLED, WON, agent_at, asker, give_turn, notify
+from ...engine.core.moves import Move, load_move
+from ...engine.core.standings import all_seats, gap, highest_seats, lowest_seats, unless_level
+from ...engine.primitives.bits import choose, count_bits, lowest_bit
+from ...engine.primitives.hints import out_of_line
+from ...engine.primitives.structs import clear
 from . import moves, piles
 from .legality import fault_of, random_move
 from .state import CHOSEN, GAME_ENDED, MAX_PLAYS, TURN_BEGAN, Player, Table

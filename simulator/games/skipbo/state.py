@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from ...engine.harness import Harness, Result
-from ...engine.moves import StoredMove
-from ...engine.streams import Stream
-from ...engine.structs import Byte, Int32, Struct, struct, struct_at
+from ...engine.core.harness import Harness, Result
+from ...engine.core.moves import StoredMove
+from ...engine.core.streams import Stream
+from ...engine.primitives.structs import Byte, Int32, Struct, struct, struct_at
 
 MAX_PLAYERS = 6
 MAX_PILES = 8

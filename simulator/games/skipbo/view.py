@@ -1,9 +1,9 @@
 """What a Skip-Bo player can see."""
 
-from ...engine.bits import choose
-from ...engine.harness import LEGAL
-from ...engine.moves import Move, load_move
-from ...engine.structs import Facade, address_of, read_only_at
+from ...engine.core.harness import LEGAL
+from ...engine.core.moves import Move, load_move
+from ...engine.primitives.bits import choose
+from ...engine.primitives.structs import Facade, address_of, read_only_at
 from . import legality, piles
 from .cards import NO_CARD, WILD, CardSet, cards_in, check_card, count_in
 from .rows import card_at, has_pile, leftmost, piles_with

@@ -1,6 +1,6 @@
 """Records a match of Santoska as events, and tells it as text."""
 
-from ....engine.game import Narration
+from ....engine.core.game import Narration
 from .drawing import position
 from .notation import move_call
 from .recorder import Recorder

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
-from ....engine.harness import NOBODY
+from ....engine.core.harness import NOBODY
 from ..state import ENDING, HOLDING, STARTING, UNKNOWN, Table
 from ..view import View
 from .notation import card_name, face, spoken

@@ -1,8 +1,8 @@
 """What narration needs that no view shows. Nothing else here knows the table's layout."""
 
-from ....engine.harness import agent_in
-from ....engine.moves import Move, load_move
-from ....engine.standings import has_seat
+from ....engine.core.harness import agent_in
+from ....engine.core.moves import Move, load_move
+from ....engine.core.standings import has_seat
 from ..boards import cell_at
 from ..knowledge import share_of
 from ..legality import BROKEN_RULES, fault_of

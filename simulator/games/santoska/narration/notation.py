@@ -1,6 +1,6 @@
 """Cards and moves as people write them."""
 
-from ....engine.moves import Move
+from ....engine.core.moves import Move
 from .. import moves
 from ..state import FIRST_NUMBER, SANTOS, Table
 from ..view import View

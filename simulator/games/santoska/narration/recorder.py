@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ....engine.game import Event
-from ....engine.harness import NOBODY
-from ....engine.moves import Move
+from ....engine.core.game import Event
+from ....engine.core.harness import NOBODY
+from ....engine.core.moves import Move
 from .. import moves, state
 from ..view import View
 from . import hidden

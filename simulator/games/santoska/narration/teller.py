@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ....engine.game import Event
+from ....engine.core.game import Event
 from . import drawing
 from .drawing import wrap
 from .notation import Card, face, spoken

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from ....engine.harness import NOBODY
+from ....engine.core.harness import NOBODY
 from ..cards import WILD
 from ..state import Table
 from ..view import View

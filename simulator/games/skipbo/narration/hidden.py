@@ -1,6 +1,6 @@
 """What narration needs that no view shows. Nothing else here knows the table's layout."""
 
-from ....engine.moves import Move, load_move
+from ....engine.core.moves import Move, load_move
 from ..legality import BROKEN_RULES, fault_of
 from ..state import Table
 

@@ -1,6 +1,6 @@
 """Cards and moves as people write them."""
 
-from ....engine.moves import Move
+from ....engine.core.moves import Move
 from .. import moves
 from ..cards import NO_CARD, WILD
 from ..state import Table

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ....engine.game import Event
-from ....engine.harness import CAPPED, STALLED, WON
-from ....engine.moves import Move
-from ....engine.standings import has_seat
+from ....engine.core.game import Event
+from ....engine.core.harness import CAPPED, STALLED, WON
+from ....engine.core.moves import Move
+from ....engine.core.standings import has_seat
 from .. import moves, state
 from ..match import POINTS_FOR_WINNING, POINTS_PER_CARD
 from ..view import View

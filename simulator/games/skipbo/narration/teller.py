@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ....engine.game import Event
+from ....engine.core.game import Event
 from . import drawing
 from .drawing import faces, wrap
 from .notation import WILD_NAME, Card

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .fingerprint import own_functions, source_of
-from .reach import codes_in, is_users
-from .strategy import Strategy
+from ..players.fingerprint import own_functions, source_of
+from ..players.reach import codes_in, is_users
+from ..players.strategy import Strategy
 
 # The surest come first.
 _OVERFLOW, _NARROW, _NUMPY_BOOLS, _INVERTED, _BY_ZERO, _POWER, _TIES, _SET_ORDER, _ROUNDING, _SUM = _CURES = (

@@ -18,12 +18,12 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.extending import models, overload_attribute, overload_method, register_model
 
+from ..players.reach import is_users, package_of, reach, uses
+from ..primitives.structs import Facade
 from . import lowering
 from .linking import JIT_OPTIONS, object_code
-from .machine import ObjectCode
-from .reach import is_users, package_of, reach, uses
+from .loader import ObjectCode
 from .rewriting import Style, meanings, rewritten
-from .structs import Facade
 
 _registered: dict[object, Any] = {}  # keeps alive the dispatchers, which numba refers to weakly
 

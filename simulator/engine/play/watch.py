@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from ..core.harness import RAISED
+from ..core.moves import load_move
+from ..errors import InputError, StrategyError
+from ..loading.user_files import place_of
+from ..options import Option
+from ..players.vetting import WRITE_TO_VIEW, place
 from .batch import Batch
-from .errors import InputError, StrategyError
-from .harness import RAISED
-from .moves import load_move
-from .options import Option
-from .user_files import place_of
-from .vetting import WRITE_TO_VIEW, place
 
 _TICK = 0.05
 _PLAIN_PYTHON_ALLOWANCE = 20  # how much longer a decision may take when it is played again to find the line

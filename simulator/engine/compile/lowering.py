@@ -13,10 +13,10 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_seta
 from numba.core.typing import templates
 from numba.extending import models, register_model
 
-from . import bits, sets, structs
-from .declarations import Memory, Params, blank_memory, params_struct
-from .moves import Move, make_move
-from .strategy import require_move
+from ..core.moves import Move, make_move
+from ..players.declarations import Memory, Params, blank_memory, params_struct
+from ..players.strategy import require_move
+from ..primitives import bits, sets, structs
 
 _WORD, _BYTE, _BIT = ir.IntType(64), ir.IntType(8), ir.IntType(1)
 _POINTER = _BYTE.as_pointer()

@@ -8,7 +8,7 @@ from itertools import count
 from types import FunctionType
 from typing import Any
 
-from ..fingerprint import source_of
+from ...players.fingerprint import source_of
 
 UNKNOWN = object()
 _serial = count()

@@ -16,10 +16,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ..core.game import Game
+from ..errors import InputError, StrategyError, match_name
+from ..players.strategy import Strategy
 from .data_files import GLOBAL_NAME, MAX_FILE_BYTES, DataFiles, finding_copies, watch_opens
-from .errors import InputError, StrategyError, match_name
-from .game import Game
-from .strategy import Strategy
 
 PACKAGE_PREFIX = "cardsim_file_"
 

@@ -3,11 +3,11 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from .errors import InputError
+from ..errors import InputError
 
 
 def refuse_shadowing() -> None:
-    home = Path(__file__).resolve().parents[2]
+    home = Path(__file__).resolve().parents[3]
     for name in ("strategies", "reports"):
         spec = find_spec(name)
         if spec and spec.origin and Path(spec.origin).resolve().parent != home / name:

@@ -3,7 +3,7 @@
 from operator import index
 from typing import NamedTuple
 
-from .structs import Struct, struct
+from ..primitives.structs import Struct, struct
 
 
 class Move(NamedTuple):

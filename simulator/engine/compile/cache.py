@@ -19,15 +19,15 @@ from pathlib import Path
 
 import platformdirs
 
-from . import machine
-from .machine import ObjectCode
-from .structs import Address
+from ..primitives.structs import Address
+from . import loader
+from .loader import ObjectCode
 
 log = logging.getLogger("cardsim")
 _warn_once = cache(log.warning)
 _loaded: dict[str, Address] = {}
 _lock = threading.RLock()
-_PACKAGE = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parents[2]
 
 
 def cache_folder() -> Path:
@@ -43,7 +43,7 @@ def engine_digest(game: str) -> str:
 
 @cache
 def _toolchain() -> str:
-    return repr((sys.version, version("numba"), version("llvmlite"), version("numpy"), machine.host()))
+    return repr((sys.version, version("numba"), version("llvmlite"), version("numpy"), loader.host()))
 
 
 def _checksum(key: str, content: bytes) -> bytes:
@@ -107,7 +107,7 @@ def native(
             compiled = _compile(function, title)
             vet(compiled)
             if not compiled.portable:
-                return machine.load(compiled)
+                return loader.load(compiled)
             _write(key, json.dumps(compiled.imports).encode() + b"\n" + compiled.code)
         else:
             imports, _, code = content.partition(b"\n")
@@ -116,5 +116,5 @@ def native(
                 from .compiler import start_runtime
 
                 start_runtime()
-        _loaded[key] = machine.load(compiled)
+        _loaded[key] = loader.load(compiled)
         return _loaded[key]

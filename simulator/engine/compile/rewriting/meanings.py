@@ -10,7 +10,7 @@ from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl, lower_builtin
 from numba.extending import models, overload, register_model
 
-from .. import sets
+from ...primitives import sets
 from ..linking import JIT_OPTIONS
 from ..lowering import PRIMITIVES, primitive
 

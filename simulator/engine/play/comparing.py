@@ -7,15 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..compile.cache import remembered
+from ..core.moves import Move
+from ..loading.user_files import place_of
+from ..players.fingerprint import fingerprint
+from ..players.strategy import Strategy
+from ..players.vetting import place
 from . import watch
 from .batch import Batch, Setup
-from .fingerprint import fingerprint
 from .hazards import looking_for_hazards
-from .moves import Move
-from .native import remembered
-from .strategy import Strategy
-from .user_files import place_of
-from .vetting import place
 
 _MOST_DEALS = 50
 _GRACE_SECONDS = 0.3  # for the decision that is under way when the time is up

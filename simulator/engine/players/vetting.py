@@ -7,9 +7,9 @@ from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from types import FunctionType
 
-from .errors import StrategyError
+from ..core.harness import MAX_BINDINGS
+from ..errors import StrategyError
 from .fingerprint import delegates, own_functions, source_of
-from .harness import MAX_BINDINGS
 from .reach import Use, codes_in, line_of, package_of
 from .strategy import Strategy
 

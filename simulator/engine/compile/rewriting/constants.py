@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..fingerprint import DEEPEST
+from ...players.fingerprint import DEEPEST
 from . import meanings
 from .scope import UNKNOWN, Scope
 

@@ -8,10 +8,10 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 
-from .errors import StrategyError, match_name
-from .game import Game
+from ..core.game import Game
+from ..errors import StrategyError, match_name
+from ..players.strategy import Strategy
 from .shadowing import refuse_shadowing
-from .strategy import Strategy
 
 
 def _expand(entry: EntryPoint) -> list[EntryPoint]:

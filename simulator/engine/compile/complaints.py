@@ -4,9 +4,9 @@ import linecache
 import re
 from pathlib import Path
 
-from .fingerprint import own_functions
-from .strategy import Strategy
-from .vetting import WRITE_TO_VIEW, place
+from ..players.fingerprint import own_functions
+from ..players.strategy import Strategy
+from ..players.vetting import WRITE_TO_VIEW, place
 
 _CONSTANT = "a tuple or a global list, dict or array cannot be changed. Keep what changes in a Memory"
 _PLAIN_WORDS = {

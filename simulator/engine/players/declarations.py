@@ -10,9 +10,9 @@ from typing import Any, TypeVar, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import InputError, StrategyError
-from .options import Option
-from .structs import Struct, struct
+from ..errors import InputError, StrategyError
+from ..options import Option
+from ..primitives.structs import Struct, struct
 
 MAX_MEMORY_BYTES = 16_000_000
 _SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ..options import Option, Value
+from ..primitives.structs import Address, Facade, size_of
 from .harness import Harness, Result, batch_kernel
 from .moves import Move
-from .options import Option, Value
-from .structs import Address, Facade, size_of
 
 Rules = Mapping[str, Any]
 Columns = Mapping[str, Any]

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .declarations import blank_memory, params_struct
-from .fingerprint import delegates
-from .game import Game, Rules
-from .harness import Agent, Binding
-from .machine_code import kernel_code, strategy_code
-from .moves import Move, load_move
-from .options import Value
-from .strategy import Strategy
-from .structs import NativeFunction, address_of, call
-from .vetting import vet
+from ..compile.entries import kernel_code, strategy_code
+from ..core.game import Game, Rules
+from ..core.harness import Agent, Binding
+from ..core.moves import Move, load_move
+from ..options import Value
+from ..players.declarations import blank_memory, params_struct
+from ..players.fingerprint import delegates
+from ..players.strategy import Strategy
+from ..players.vetting import vet
+from ..primitives.structs import NativeFunction, address_of, call
 
 
 @dataclass(frozen=True)

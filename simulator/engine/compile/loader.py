@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
-from .structs import Address
+from ..primitives.structs import Address
 
 ENTRY = "cardsim_entry"
 

@@ -8,14 +8,14 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any, get_type_hints
 
+from ..core.game import Game
+from ..core.harness import Binding, agent_at
+from ..core.moves import Move, store_move
+from ..core.streams import random_at
+from ..errors import StrategyError, match_name
+from ..options import Option, Value
+from ..primitives.structs import Address, Facade, address_of, caster, facade_at
 from .declarations import Memory, Params, PlainMemory, blank_memory, options_of, read_params
-from .errors import StrategyError, match_name
-from .game import Game
-from .harness import Binding, agent_at
-from .moves import Move, store_move
-from .options import Option, Value
-from .streams import random_at
-from .structs import Address, Facade, address_of, caster, facade_at
 
 Decide = Callable[[Any], Move]
 _OPTIONAL_ARGUMENTS = ("params", "memory", "rng")

@@ -3,8 +3,8 @@
 Any change here changes every game, and needs new game versions.
 """
 
-from .bits import multiply_high, shift_right, signed, wrapping_add, wrapping_multiply
-from .structs import Facade, Struct, facade_at, struct
+from ..primitives.bits import multiply_high, shift_right, signed, wrapping_add, wrapping_multiply
+from ..primitives.structs import Facade, Struct, facade_at, struct
 
 _STEP = signed(0x9E3779B97F4A7C15)
 _FIRST_MIX = signed(0xBF58476D1CE4E5B9)

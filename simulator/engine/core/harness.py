@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
+from ..primitives.hints import out_of_line
+from ..primitives.structs import Address, Byte, Int32, Struct, address_of, call, copy_bytes, struct, struct_at
 from . import streams
-from .hints import out_of_line
 from .moves import Move, StoredMove, store_move
 from .streams import Stream
-from .structs import Address, Byte, Int32, Struct, address_of, call, copy_bytes, struct, struct_at
 
 MAX_PLAYERS = 8
 MAX_SEATINGS = 24

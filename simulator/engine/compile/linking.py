@@ -10,7 +10,7 @@ import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
-from .machine import ENTRY, ObjectCode, target_machine
+from .loader import ENTRY, ObjectCode, target_machine
 
 # numba's functions return a status and write their result through a pointer. An exception becomes 0.
 _WRAPPER = """

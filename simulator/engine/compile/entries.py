@@ -2,15 +2,15 @@
 
 from functools import cache
 
+from ..core.game import Game
+from ..errors import StrategyError
+from ..players.fingerprint import fingerprint
+from ..players.strategy import Strategy
+from ..players.vetting import NOT_REPRODUCIBLE, place, vet
+from ..primitives.structs import Address
+from .cache import native
 from .complaints import complaint
-from .errors import StrategyError
-from .fingerprint import fingerprint
-from .game import Game
-from .machine import ObjectCode
-from .native import native
-from .strategy import Strategy
-from .structs import Address
-from .vetting import NOT_REPRODUCIBLE, place, vet
+from .loader import ObjectCode
 
 
 @cache

@@ -1,6 +1,6 @@
 """Who leads and who trails. A set of seats is a word with bit s set for seat s."""
 
-from .bits import choose, count_bits, lowest_bit
+from ..primitives.bits import choose, count_bits, lowest_bit
 from .harness import Result
 
 _BEYOND_ANY_SCORE = 1 << 40

@@ -1,0 +1,1 @@
+"""From plain functions to machine code, which is cached and loaded."""

@@ -1,0 +1,1 @@
+"""Plays batches of games, and watches, compares and tells them."""
