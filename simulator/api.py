@@ -16,13 +16,13 @@ from .planning.limits import MAX_GAMES
 from .planning.plan import make_plan
 from .planning.study import parse_study
 from .runs import replay as replays
+from .runs.execute.runner import Interrupted, Withdrawn, play_plan, resume_run
 from .runs.execution import execution
-from .runs.exporting import export
-from .runs.folder import RunPath
-from .runs.joined import load
+from .runs.read.exporting import export
+from .runs.read.joined import load
+from .runs.read.run import Run, read_run
 from .runs.replay import Replay
-from .runs.results import Run, read_run
-from .runs.runner import Interrupted, Withdrawn, play_plan, resume_run
+from .runs.store.folder import RunPath
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -23,11 +23,11 @@ from ..engine.play.batch import Batch
 from ..engine.play.watch import GameFault
 from ..planning.plan import Plan
 from ..planning.specs import Spec
-from ..runs.describe import table_infos
 from ..runs.execution import Execution
 from ..runs.progress import show_progress
-from ..runs.record import record_of
+from ..runs.read.describe import table_infos
 from ..runs.setups import setup_of
+from ..runs.store.record import record_of
 
 _MOST_GENERATIONS = 200
 _MOST_BATCH_DEALS = 20_000

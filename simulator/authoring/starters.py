@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..engine.errors import InputError
 from ..games import find_game
-from ..runs.files import WriteError, write_whole
+from ..runs.store.files import WriteError, write_whole
 
 
 def new(game: str, file: str | Path) -> Path:

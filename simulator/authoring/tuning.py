@@ -17,10 +17,10 @@ from ..planning.plan import make_plan
 from ..planning.specs import Spec
 from ..planning.study import YARDSTICK, Study, parse_study
 from ..planning.values import parse_count
+from ..runs.execute.runner import play_plan
 from ..runs.execution import execution
 from ..runs.preflight import prepare
-from ..runs.results import Run
-from ..runs.runner import play_plan
+from ..runs.read.run import Run
 from .search import Search
 
 DEFAULT_BUDGET = 1_000_000

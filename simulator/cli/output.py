@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from ..runs.results import Run
+    from ..runs.read.run import Run
 
 _PIPE_WIDTH = 200  # wide enough that a script finds each row on one line
 _MOST_FOLDED_CELLS = 1000  # rich takes seconds to lay out many more

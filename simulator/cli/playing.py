@@ -12,7 +12,7 @@ from .flags import Game, HowFlags, RunFolder, StudyFlags, with_flags
 
 if TYPE_CHECKING:
     from ..runs.execution import Execution
-    from ..runs.results import Run
+    from ..runs.read.run import Run
 
 
 def pairs(items: list[str] | None, example: str) -> dict[str, str] | None:
@@ -28,7 +28,7 @@ def _execution(how: HowFlags) -> "Execution":
 
 
 def _show(play: Callable[[], "Run"], how: HowFlags, write_report: bool) -> None:
-    from ..runs.runner import Interrupted, Withdrawn
+    from ..runs.execute.runner import Interrupted, Withdrawn
     from .output import keep_stdout_clean, say, show_run
 
     try:
@@ -66,7 +66,7 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
     if (flags.seed is None and seed) or str(flags.seed).strip().lower() == "random":
         say(f"Seed: {seed}", sys.stderr)
     if flags.dry_run:
-        from ..runs.estimate import estimate
+        from ..runs.execute.estimate import estimate
         from .dry_run import show_estimate
 
         with keep_stdout_clean(how.json):
@@ -76,7 +76,7 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
         else:
             show_estimate(plan, estimated)
         return
-    from ..runs.runner import play_plan
+    from ..runs.execute.runner import play_plan
 
     _show(lambda: play_plan(plan, flags.out, execution, command), how, file is not None)
 
@@ -146,7 +146,7 @@ def tournament(
 @with_flags
 def resume(folder: RunFolder, how: HowFlags) -> None:
     """Finish an interrupted run, or mend a damaged one."""
-    from ..runs.runner import resume_run
+    from ..runs.execute.runner import resume_run
 
     _show(lambda: resume_run(folder, _execution(how)), how, False)
 

@@ -20,7 +20,7 @@ def report(
 ) -> None:
     """Write a run's report: report.html, figures/ and tables/."""
     from ..runs.progress import saying_if_slow
-    from ..runs.results import read_run
+    from ..runs.read.run import read_run
     from .output import show_run
 
     with saying_if_slow("Reading the run"):
@@ -36,7 +36,7 @@ def export(
     excel: Excel = False,
 ) -> None:
     """Write a row for each game, with its rules, its players and its winner."""
-    from ..runs import exporting
+    from ..runs.read import exporting
     from .output import say
 
     try:

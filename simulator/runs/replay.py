@@ -16,13 +16,13 @@ from ..engine.options import Option
 from ..engine.play import watch
 from ..engine.play.batch import Batch
 from ..engine.play.watch import GameFault
-from .folder import RunPath, find_run, read_record
-from .joined import in_order
-from .log import Log, Stretch
 from .preflight import prepare
 from .progress import saying_if_slow
-from .record import Record
+from .read.joined import in_order
 from .setups import changed_strategies, saved_sources, setup_of, with_saved_data
+from .store.folder import RunPath, find_run, read_record
+from .store.log import Log, Stretch
+from .store.record import Record
 
 log = logging.getLogger("cardsim")
 Row = dict[str, int]

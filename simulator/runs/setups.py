@@ -13,8 +13,8 @@ from ..engine.play.batch import Player, Setup
 from ..engine.players.fingerprint import fingerprint
 from ..planning.plan import Table
 from ..planning.specs import Source
-from .ingredients import other_values
-from .record import Record, StrategyRecord
+from .store.ingredients import other_values
+from .store.record import Record, StrategyRecord
 
 
 def setup_of(game: Game, table: Table, sources: Sequence[Source] | Mapping[int, Source], seed: int) -> Setup:

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import simulator
-from simulator.runs import log, session
+from simulator.runs.execute import session
+from simulator.runs.store import log
 
 from .commands import games, logged, skipbo_file, write
 from .test_old_runs import OLD_RUNS

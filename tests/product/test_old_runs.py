@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from simulator.runs.record import FORMAT
+from simulator.runs.store.record import FORMAT
 
 OLD_RUNS = Path(__file__).with_name("old_runs")
 

@@ -13,8 +13,8 @@ from simulator.planning.plan import make_plan
 from simulator.planning.seatings import balanced_seatings
 from simulator.planning.study import parse_study
 from simulator.planning.values import parse_count
-from simulator.runs.folder import read_record
-from simulator.runs.record import record_of
+from simulator.runs.store.folder import read_record
+from simulator.runs.store.record import record_of
 
 from .commands import skipbo_file, write
 

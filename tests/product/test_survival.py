@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import simulator
 from simulator.games import find_game
-from simulator.runs import log
-from simulator.runs.spans import Spans
+from simulator.runs.store import log
+from simulator.runs.store.spans import Spans
 
 from . import commands
 from .commands import finish, games, logged, skipbo_file, start, wait_until

@@ -5,24 +5,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..engine.errors import CardsimError, InputError, StrategyError
-from ..planning.plan import Plan
-from ..planning.specs import Source
-from . import folder as folders
-from .earlier import set_run_aside
-from .execution import Execution
-from .interrupts import interruptible
-from .latest import note_as_latest
-from .ledger import Ledger
-from .log import Log, Stretch
-from .notes import Fault, Notes, read_notes
+from ...engine.errors import CardsimError, InputError, StrategyError
+from ...planning.plan import Plan
+from ...planning.specs import Source
+from ..execution import Execution
+from ..interrupts import interruptible
+from ..progress import saying_if_slow
+from ..read.ledger import Ledger
+from ..read.run import Run, resume_command
+from ..setups import changed_strategies, changed_value, saved_sources
+from ..store import folder as folders
+from ..store.earlier import set_run_aside
+from ..store.latest import note_as_latest
+from ..store.log import Log, Stretch
+from ..store.notes import Fault, Notes, read_notes
+from ..store.record import Record, is_without, record_of
 from .pools import Pool
-from .progress import saying_if_slow
-from .record import Record, is_without, record_of
-from .results import Run, resume_command
 from .reuse import is_same_tournament
 from .session import Session
-from .setups import changed_strategies, changed_value, saved_sources
 
 log = logging.getLogger("cardsim")
 

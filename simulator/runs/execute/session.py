@@ -9,25 +9,25 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import lru_cache
 from pathlib import Path
 
-from ..engine.errors import StrategyError
-from ..engine.loading.catalogue import built_in_names
-from ..engine.play.batch import Setup, empty_log
-from ..engine.play.watch import GameFault, decision_limit
-from ..planning.specs import Source
-from .earlier import set_report_aside
-from .execution import Execution
-from .folder import save_strategies
-from .interrupts import uninterrupted
-from .ledger import Ledger
-from .log import Log, LogWriter, Stretch
-from .notes import Fault, Notes
+from ...engine.errors import StrategyError
+from ...engine.loading.catalogue import built_in_names
+from ...engine.play.batch import Setup, empty_log
+from ...engine.play.watch import GameFault, decision_limit
+from ...planning.specs import Source
+from ..execution import Execution
+from ..interrupts import uninterrupted
+from ..preflight import prepare, try_out
+from ..progress import Update, show_progress
+from ..read.ledger import Ledger
+from ..setups import setup_of, with_saved_data
+from ..store.earlier import set_report_aside
+from ..store.folder import save_strategies
+from ..store.log import Log, LogWriter, Stretch
+from ..store.notes import Fault, Notes
+from ..store.record import Record, is_without
 from .pools import PlainPool, Pool, ThreadPool
-from .preflight import prepare, try_out
-from .progress import Update, show_progress
-from .record import Record, is_without
 from .reuse import donors, wanted_parts
 from .schedule import Chunk, Played, Schedule
-from .setups import setup_of, with_saved_data
 from .spot_check import first_changed
 from .withdrawal import at_fault, can_go_on, labels_of
 
@@ -89,7 +89,7 @@ class Session:
         decision_limit()
         pool: Pool
         if self.how.cluster is not None:
-            from .cluster import ClusterPool
+            from .cluster.pool import ClusterPool
 
             pool = ClusterPool(self.how.cluster, self.record, self.sources)
         else:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ..engine.errors import CardsimError
+from ...engine.errors import CardsimError
 
 DRAFT_PREFIX = ".draft-"  # Parquet readers skip names that start with a dot
 _CURES = {

@@ -11,11 +11,11 @@ from typing import Any
 
 from reports import model
 
-from ..engine.core.game import Game
-from ..games import find_game
-from ..planning.files import study_document
-from ..planning.plan import Entrant, Plan, Table
-from ..planning.specs import Source
+from ...engine.core.game import Game
+from ...games import find_game
+from ...planning.files import study_document
+from ...planning.plan import Entrant, Plan, Table
+from ...planning.specs import Source
 from .ingredients import ingredients
 from .integrity import checksum
 

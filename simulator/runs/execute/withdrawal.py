@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from ..engine.play.batch import Setup
-from ..engine.play.watch import GameFault
-from ..planning.plan import Table
-from ..planning.specs import Source
-from .preflight import refuse_unreproducible
-from .record import Record, is_without
+from ...engine.play.batch import Setup
+from ...engine.play.watch import GameFault
+from ...planning.plan import Table
+from ...planning.specs import Source
+from ..preflight import refuse_unreproducible
+from ..store.record import Record, is_without
 
 
 def can_go_on(record: Record, withdrawn: Collection[str]) -> bool:

@@ -11,10 +11,10 @@ from typing import Any
 import tomli_w
 from filelock import FileLock, Timeout
 
-from ..engine.errors import InputError
-from ..engine.loading.data_files import ORIGINS
-from ..engine.options import show
-from ..planning.specs import Source
+from ...engine.errors import InputError
+from ...engine.loading.data_files import ORIGINS
+from ...engine.options import show
+from ...planning.specs import Source
 from .files import DRAFT_PREFIX, move, naming_failure, unused, write_whole
 from .integrity import checksum, follows_from
 from .latest import noted_as_latest

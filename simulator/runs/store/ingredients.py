@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..engine.loading.data_files import ORIGINS
-from ..engine.players.fingerprint import frozen_form, own_functions, source_of
-from ..planning.specs import Source
+from ...engine.loading.data_files import ORIGINS
+from ...engine.players.fingerprint import frozen_form, own_functions, source_of
+from ...planning.specs import Source
 
 _FILES = "files"
 _MOST_NAMED = 5

@@ -5,7 +5,7 @@ import shlex
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ..engine.errors import InputError
+from ...engine.errors import InputError
 from .files import write_whole
 
 NOTES = "notes.json"

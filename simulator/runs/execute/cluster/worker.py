@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from ..engine.compile.cache import engine_digest
-from ..engine.core.game import Game
-from ..engine.errors import CardsimError, InputError, StrategyError
-from ..engine.play.watch import DECISION_LIMIT, GameFault
-from ..games import find_game
-from ..planning.plan import Table
-from ..planning.specs import Source
+from ....engine.compile.cache import engine_digest
+from ....engine.core.game import Game
+from ....engine.errors import CardsimError, InputError, StrategyError
+from ....engine.play.watch import DECISION_LIMIT, GameFault
+from ....games import find_game
+from ....planning.plan import Table
+from ....planning.specs import Source
+from ...setups import load_saved, setup_of
+from ...store.ingredients import other_values
+from ...store.record import StrategyRecord
+from ..pools import play_chunk
+from ..schedule import LONGEST_CHUNK_SECONDS, Chunk, Played
 from .child import CutOff, child_with
-from .ingredients import other_values
-from .pools import play_chunk
-from .record import StrategyRecord
-from .schedule import LONGEST_CHUNK_SECONDS, Chunk, Played
-from .setups import load_saved, setup_of
 
 _loaded: dict[str, Source] = {}
 _loading = threading.Lock()

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
-from ..engine.play import watch
-from ..engine.play.batch import Batch, Setup
-from .log import Stretch
+from ...engine.play import watch
+from ...engine.play.batch import Batch, Setup
+from ..store.log import Stretch
 from .schedule import LONGEST_CHUNK_SECONDS, Chunk, Played
 
 

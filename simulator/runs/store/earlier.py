@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
+from ..interrupts import uninterrupted
 from .files import move, unused, write_whole
 from .folder import EARLIER, RECORD, RUN_FILES
-from .interrupts import uninterrupted
 from .notes import NOTES
 
 log = logging.getLogger("cardsim")

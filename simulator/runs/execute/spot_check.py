@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 
-from ..engine.play import watch
-from ..engine.play.batch import Batch, Setup
-from ..engine.play.watch import GameFault
-from .log import Stretch
-from .record import Record
+from ...engine.play import watch
+from ...engine.play.batch import Batch, Setup
+from ...engine.play.watch import GameFault
+from ..store.log import Stretch
+from ..store.record import Record
 
 _DEALS = 20
 _SECONDS = 0.2

@@ -7,10 +7,10 @@ from reports.model import TableInfo
 from reports.stats.stopping import is_settled, looks
 from reports.stats.tally import Tally
 
+from ..store.log import Stretch
+from ..store.record import Record, is_without
+from ..store.spans import Spans
 from .describe import table_infos
-from .log import Stretch
-from .record import Record, is_without
-from .spans import Spans
 
 
 class Account:

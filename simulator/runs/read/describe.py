@@ -9,9 +9,9 @@ from typing import cast
 from reports import model
 from reports.words import naming
 
-from ..engine.core.game import Game
-from ..planning.plan import Entrant, Table
-from .record import Record
+from ...engine.core.game import Game
+from ...planning.plan import Entrant, Table
+from ..store.record import Record
 
 
 def _try_instead(table: Table, record: Record) -> str | None:

@@ -8,9 +8,9 @@ from concurrent.futures import CancelledError, Future, InvalidStateError
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..engine.errors import CardsimError, InputError
+from ....engine.errors import CardsimError, InputError
+from ..schedule import Played
 from .child import CutOff
-from .schedule import Played
 from .worker import Job, play_job
 
 NAME = "play_job"

@@ -3,8 +3,8 @@
 import heapq
 from dataclasses import dataclass
 
-from .ledger import Ledger
-from .log import Stretch
+from ..read.ledger import Ledger
+from ..store.log import Stretch
 
 CHUNK_SECONDS = 0.5  # long enough to hide Dask's cost for each task
 # A chunk stops here however many of its deals are left, which bounds what a crash can lose.

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..engine.errors import InputError
-from ..planning.plan import Table
-from .folder import EARLIER, RECORD, RUNS, read_record
-from .ledger import Ledger
-from .log import Log, Stretch
-from .notes import read_notes
-from .record import Record
+from ...engine.errors import InputError
+from ...planning.plan import Table
+from ..read.ledger import Ledger
+from ..store.folder import EARLIER, RECORD, RUNS, read_record
+from ..store.log import Log, Stretch
+from ..store.notes import read_notes
+from ..store.record import Record
 
 
 def _players(record: Record, table: Table) -> list[str]:

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 from reports.render import terminal
 from reports.render.summary import summarize
 
-from ..planning.study import PACE
+from ...planning.study import PACE
+from ..store.files import naming_failure
+from ..store.folder import RunPath, find_run, read_record
+from ..store.log import Log
+from ..store.notes import read_notes
+from ..store.record import Record
 from .describe import run_info
-from .files import naming_failure
-from .folder import RunPath, find_run, read_record
 from .ledger import Ledger
-from .log import Log
-from .notes import read_notes
-from .record import Record
 
 if TYPE_CHECKING:
     from pandas import DataFrame

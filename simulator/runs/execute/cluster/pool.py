@@ -8,15 +8,15 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from ..engine.errors import CardsimError, InputError
-from ..engine.play.watch import decision_limit
-from ..planning.specs import Source
+from ....engine.errors import CardsimError, InputError
+from ....engine.play.watch import decision_limit
+from ....planning.specs import Source
+from ...interrupts import in_background
+from ...store.ingredients import ingredients
+from ...store.record import Record, StrategyRecord
+from ..schedule import Chunk, Played
 from .connection import ANSWER_SECONDS, LOST, connect, connected
 from .growth import Demand
-from .ingredients import ingredients
-from .interrupts import in_background
-from .record import Record, StrategyRecord
-from .schedule import Chunk, Played
 from .task import NAME, Task
 from .worker import Job, Parcel, build_of, refuse_other_build
 

@@ -12,12 +12,12 @@ import pyarrow.parquet
 
 from reports.words.text import spreadsheet_safe
 
-from ..engine.errors import InputError
-from .execution import execution
-from .files import replacing
-from .folder import EARLIER, RECORD, RUN_FILES, RunPath, find_run
+from ...engine.errors import InputError
+from ..execution import execution
+from ..progress import saying_if_slow, show_progress
+from ..store.files import replacing
+from ..store.folder import EARLIER, RECORD, RUN_FILES, RunPath, find_run
 from .joined import Joined
-from .progress import saying_if_slow, show_progress
 
 log = logging.getLogger("cardsim")
 SPREADSHEET_ROWS = 1_048_576  # the header is one of them

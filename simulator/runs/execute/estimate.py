@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..engine.play import watch
-from ..engine.play.batch import Batch
-from ..planning.plan import Plan, Table
-from ..planning.study import refuse_unloadable
-from .execution import Execution, usable_cores
-from .folder import folder_for
-from .preflight import prepare
-from .record import record_of
+from ...engine.play import watch
+from ...engine.play.batch import Batch
+from ...planning.plan import Plan, Table
+from ...planning.study import refuse_unloadable
+from ..execution import Execution, usable_cores
+from ..preflight import prepare
+from ..setups import setup_of
+from ..store.folder import folder_for
+from ..store.record import record_of
 from .session import BYTES_PER_GAME, disk_warning
-from .setups import setup_of
 
 _FEWEST_TABLES = 24
 _SAMPLING_SECONDS = 0.5

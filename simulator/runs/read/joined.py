@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ..engine.core.standings import has_seat
-from ..engine.play.batch import empty_log
-from ..planning.plan import Table
-from .folder import RunPath, find_run, read_record, table_rows
-from .log import Log, Stretch
-from .notes import read_notes
-from .parquet import to_arrow
-from .record import Record, is_without
-from .results import resume_command
+from ...engine.core.standings import has_seat
+from ...engine.play.batch import empty_log
+from ...planning.plan import Table
+from ..store.folder import RunPath, find_run, read_record, table_rows
+from ..store.log import Log, Stretch
+from ..store.notes import read_notes
+from ..store.parquet import to_arrow
+from ..store.record import Record, is_without
+from .run import resume_command
 
 if TYPE_CHECKING:
     from pandas import DataFrame

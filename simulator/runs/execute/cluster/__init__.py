@@ -1,0 +1,1 @@
+"""Playing chunks on a Dask cluster."""

@@ -1,0 +1,1 @@
+"""The run folder on disk: its record, its log of games and its notes."""
