@@ -2,34 +2,11 @@
 is public, and keeps working in later releases. Nothing else is.
 """
 
+# ruff: noqa: F405
 TYPE_CHECKING = False  # importing `typing` would delay the command's handling of Ctrl-C
 
 if TYPE_CHECKING:
-    from .api import (
-        CardsimError,
-        InputError,
-        Interrupted,
-        Replay,
-        Run,
-        StrategyError,
-        Tuned,
-        Withdrawn,
-        check,
-        compare,
-        export,
-        load,
-        new,
-        open_run,
-        replay,
-        report,
-        resume,
-        rules,
-        run,
-        strategies,
-        study,
-        tournament,
-        tune,
-    )
+    from .api import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> object:

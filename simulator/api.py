@@ -20,7 +20,7 @@ from .runs.execute.runner import Interrupted, Withdrawn, play_plan, resume_run
 from .runs.execution import execution
 from .runs.read.exporting import export
 from .runs.read.joined import load
-from .runs.read.run import Run, read_run
+from .runs.read.run import Run, open_run
 from .runs.replay import Replay
 from .runs.store.folder import RunPath
 
@@ -94,14 +94,14 @@ def _split(options: Mapping[str, Any], known: Mapping[str, object]) -> tuple[dic
 
 def _finish(play: Callable[[], Run], write_report: bool) -> Run:
     try:
-        result = play()
+        played = play()
     except Withdrawn as withdrawal:
         if write_report:
             withdrawal.run.write_report()
         raise
     if write_report:
-        result.write_report()
-    return result
+        played.write_report()
+    return played
 
 
 def _play(asked: dict[str, Any], options: Options, file: str | Path | None = None) -> Run:
@@ -143,13 +143,6 @@ def resume(run: RunPath, **options: Unpack[How]) -> Run:
     _, how = _split(options, How.__annotations__)
     write_report = how.pop("report", False)
     return _finish(lambda: resume_run(run, execution(**how)), write_report)
-
-
-def open_run(
-    run: RunPath, seconds_per_turn: float | None = None, seconds_per_round: float | None = None
-) -> Run:
-    """A run's results as they stand. It plays nothing and writes nothing."""
-    return read_run(run, seconds_per_turn, seconds_per_round)
 
 
 def report(

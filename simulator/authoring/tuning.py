@@ -56,31 +56,25 @@ def _tunable(spec: Spec, only: str | Sequence[str] | None) -> list[Option]:
 
 
 def _study(game: str, strategy: str, against: Sequence[str], given: dict[str, Any]) -> Study:
-    alone = parse_study({"game": game, "strategies": [strategy]}).lineups[0].specs[0]
-    # The opponent's own label keeps it apart from an equal strategy under test.
-    opponents = [parse_study({"game": game, "strategies": [one]}).lineups[0].specs[0] for one in against]
-    lineups = [
-        {
-            "strategies": [
-                strategy,
-                {"label": f"{spec.label} (opponent)", "strategy": text}
-                if spec.label == alone.label
-                else text,
-            ]
-        }
-        for text, spec in zip(against, opponents, strict=True)
-    ]
-    return parse_study(given, {"game": game, "name": f"tune-{alone.source.name}", "lineups": lineups})
+    def spec_of(text: str) -> Spec:
+        return parse_study({"game": game, "strategies": [text]}).lineups[0].specs[0]
+
+    tested = spec_of(strategy)
+
+    def opponent(text: str) -> object:
+        """A label of its own keeps it apart from an equal strategy under test."""
+        label = spec_of(text).label
+        return {"label": f"{label} (opponent)", "strategy": text} if label == tested.label else text
+
+    lineups = [{"strategies": [strategy, opponent(text)]} for text in against]
+    return parse_study(given, {"game": game, "name": f"tune-{tested.source.name}", "lineups": lineups})
 
 
 def _with_variant(study: Study, values: dict[str, Value]) -> Study:
-    lineups = [
-        replace(
-            lineup,
-            variants={"tuned": {f"{lineup.specs[0].label}.{name}": value for name, value in values.items()}},
-        )
-        for lineup in study.lineups
-    ]
+    lineups = []
+    for lineup in study.lineups:
+        changes = {f"{lineup.specs[0].label}.{name}": value for name, value in values.items()}
+        lineups.append(replace(lineup, variants={"tuned": changes}))
     return replace(study, kind="compare", lineups=tuple(lineups))
 
 
@@ -111,13 +105,8 @@ def tune(
     opponents = [str(one) for one in ([against] if isinstance(against, str | Path) else against)]
     if not opponents:
         raise InputError("against is empty. Name at least one opponent.")
-    given = {
-        "players": players,
-        "rules": rules,
-        "vary": vary,
-        "seed": seed,
-        "games": parse_count(test_games, "test_games"),
-    }
+    tests = parse_count(test_games, "test_games")
+    given = {"players": players, "rules": rules, "vary": vary, "seed": seed, "games": tests}
     study = _study(game, str(strategy), opponents, given)
     plan, spec = make_plan(study), study.lineups[0].specs[0]
     options, step = _tunable(spec, only), float(str(SPREAD.parse(spread)))

@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .flags import Game, Jobs, Json, NoJit, Out, Players, Rules, Seed, Vary
-from .playing import pairs
+from .flags import GameName, Jobs, Json, NoJit, Out, PlayerCount, RuleSettings, Seed, Vary
+from .playing import rules_and_vary
 
 if TYPE_CHECKING:
     from ..authoring.tuning import Tuned
 
-Spec = Annotated[str, typer.Argument(help="A strategy: NAME or FILE.py[:param=value,...].", metavar="SPEC")]
+SpecText = Annotated[
+    str, typer.Argument(help="A strategy: NAME or FILE.py[:param=value,...].", metavar="SPEC")
+]
 
 
 def _option_table(title: str, rows: list[dict[str, Any]]) -> None:
@@ -23,7 +25,7 @@ def _option_table(title: str, rows: list[dict[str, Any]]) -> None:
     say_table("", [title, "Default", "Allowed", "Meaning"], cells)
 
 
-def rules(game: Game, json: Json = False) -> None:
+def rules(game: GameName, json: Json = False) -> None:
     """List a game's rule options, traits and presets."""
     from ..authoring.listing import rule_rows
     from ..engine.options import show
@@ -49,7 +51,7 @@ def rules(game: Game, json: Json = False) -> None:
     say_table("", ["Preset", "Changes", "Meaning"], presets)
 
 
-def strategies(game: Game, json: Json = False) -> None:
+def strategies(game: GameName, json: Json = False) -> None:
     """List a game's strategies and their parameters."""
     from ..authoring.listing import strategy_rows
     from ..games import find_game
@@ -68,7 +70,9 @@ def strategies(game: Game, json: Json = False) -> None:
     say(f"Any strategy also takes the traits that `cardsim rules {find_game(game).name}` lists.")
 
 
-def new(game: Game, file: Annotated[str, typer.Argument(help="Such as mine.py.", metavar="FILE")]) -> None:
+def new(
+    game: GameName, file: Annotated[str, typer.Argument(help="Such as mine.py.", metavar="FILE")]
+) -> None:
     """Write a working, commented strategy to edit."""
     from ..authoring import starters
     from .output import say
@@ -79,7 +83,7 @@ def new(game: Game, file: Annotated[str, typer.Argument(help="Such as mine.py.",
     say("  " + shlex.join(["cardsim", "run", game, "-s", path, "-s", "greedy"]))
 
 
-def check(game: Game, strategy: Spec, no_jit: NoJit = False) -> None:
+def check(game: GameName, strategy: SpecText, no_jit: NoJit = False) -> None:
     """Play a strategy over varied tables, and report its first fault.
 
     It also plays the strategy as plain Python, and compares the moves with those of the compiled code.
@@ -123,8 +127,8 @@ def tune_sentences(tuned: "Tuned", opponents: list[str]) -> list[str]:
 
 
 def tune(
-    game: Game,
-    strategy: Spec,
+    game: GameName,
+    strategy: SpecText,
     against: Annotated[
         list[str] | None, typer.Option(help="An opponent; default greedy. Repeatable.", metavar="SPEC")
     ] = None,
@@ -140,8 +144,8 @@ def tune(
     spread: Annotated[
         str, typer.Option(help="The first step, as a share of each range: up to 1.", metavar="S")
     ] = "0.2",
-    players: Players = None,
-    rules: Rules = None,
+    players: PlayerCount = None,
+    rules: RuleSettings = None,
     vary: Vary = None,
     seed: Seed = None,
     out: Out = None,
@@ -163,8 +167,7 @@ def tune(
             only=only,
             spread=spread,
             players=players,
-            rules=pairs(rules, "--rule stock=20"),
-            vary=pairs(vary, "--vary stock=15,20"),
+            **rules_and_vary(rules, vary),
             seed=seed or 0,
             out=out,
             jobs=jobs,

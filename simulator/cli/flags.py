@@ -13,13 +13,13 @@ def _flag(help: str, metavar: str | None = None, *names: str) -> Any:
     return typer.Option(*names, help=help, metavar=metavar, show_default=False)
 
 
-Game = Annotated[str, typer.Argument(help="skipbo or santoska.", metavar="GAME")]
+GameName = Annotated[str, typer.Argument(help="skipbo or santoska.", metavar="GAME")]
 RunFolder = Annotated[str, typer.Argument(help="A run folder, or `latest`.", metavar="RUN")]
-Players = Annotated[
+PlayerCount = Annotated[
     str | None,
     _flag("Default: the number of -s, at least 2; in a tournament, 2. The last -s fills the seats.", "N"),
 ]
-Rules = Annotated[
+RuleSettings = Annotated[
     list[str] | None, _flag("Set a rule; see `cardsim rules`. Repeatable.", "KEY=VALUE", "--rule")
 ]
 Vary = Annotated[
@@ -57,8 +57,8 @@ class StudyFlags:
             "--strategy",
         ),
     ] = None
-    players: Players = None
-    rules: Rules = None
+    players: PlayerCount = None
+    rules: RuleSettings = None
     vary: Vary = None
     seats: Annotated[str | None, _flag("balanced (the default), or fixed: only the order given.", "MODE")] = (
         None

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as Grid
 from rich.text import Text
 
 if TYPE_CHECKING:
@@ -47,13 +47,13 @@ def say_wrapped(text: str, style: str = "") -> None:
         say(text)
 
 
-def _folded(header: Sequence[str], rows: list[list[str]], labels: int) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+def _folded(header: Sequence[str], rows: list[list[str]], labels: int) -> Grid:
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for number, name in enumerate(header):
-        table.add_column(Text(name), overflow="fold", justify="left" if number < labels else "right")
+        grid.add_column(Text(name), overflow="fold", justify="left" if number < labels else "right")
     for row in rows:
-        table.add_row(*map(Text, row))
-    return table
+        grid.add_row(*map(Text, row))
+    return grid
 
 
 def _aligned(header: Sequence[str], rows: list[list[str]], labels: int) -> str:

@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .flags import Game, HowFlags, RunFolder, StudyFlags, with_flags
+from .flags import GameName, HowFlags, RuleSettings, RunFolder, StudyFlags, Vary, with_flags
 
 if TYPE_CHECKING:
     from ..runs.execution import Execution
     from ..runs.read.run import Run
 
 
-def pairs(items: list[str] | None, example: str) -> dict[str, str] | None:
+def rules_and_vary(rules: RuleSettings, vary: Vary) -> dict[str, Any]:
     from ..planning.values import parse_pairs
 
-    return parse_pairs(items, example) if items else None
+    return {
+        "rules": parse_pairs(rules or (), "--rule stock=20") or None,
+        "vary": parse_pairs(vary or (), "--vary stock=15,20") or None,
+    }
 
 
 def _execution(how: HowFlags) -> "Execution":
@@ -33,7 +36,7 @@ def _show(play: Callable[[], "Run"], how: HowFlags, write_report: bool) -> None:
 
     try:
         with keep_stdout_clean(how.json):
-            result = play()
+            played = play()
     except Interrupted as interruption:
         show_run(interruption.run, how.json, False)
         say(str(interruption), sys.stderr)
@@ -41,7 +44,7 @@ def _show(play: Callable[[], "Run"], how: HowFlags, write_report: bool) -> None:
     except Withdrawn as withdrawal:
         show_run(withdrawal.run, how.json, write_report or how.report)
         raise
-    show_run(result, how.json, write_report or how.report)
+    show_run(played, how.json, write_report or how.report)
 
 
 def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | None = None) -> None:
@@ -52,10 +55,7 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
 
     given = {key: value for key, value in vars(flags).items() if key not in ("out", "dry_run")}
     given["until_decided"] = flags.until_decided or None
-    given["rules"], given["vary"] = (
-        pairs(flags.rules, "--rule stock=20"),
-        pairs(flags.vary, "--vary stock=15,20"),
-    )
+    given |= rules_and_vary(flags.rules, flags.vary)
     execution = _execution(how)
     with keep_stdout_clean(how.json):
         plan = make_plan(parse_study(asked | given) if file is None else read_study(file, given))
@@ -82,7 +82,7 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
 
 
 @with_flags
-def run(game: Game, flags: StudyFlags, how: HowFlags) -> None:
+def run(game: GameName, flags: StudyFlags, how: HowFlags) -> None:
     """Play a line-up, and say who wins and how long it takes.
 
     Example: cardsim run skipbo -s planner -s greedy --vary stock=15,20,30 --report
@@ -106,7 +106,7 @@ def study(
 
 @with_flags
 def compare(
-    game: Game,
+    game: GameName,
     *,
     variant: Annotated[
         list[str] | None,
@@ -124,7 +124,7 @@ def compare(
 
 @with_flags
 def tournament(
-    game: Game,
+    game: GameName,
     *,
     against: Annotated[
         list[str] | None,

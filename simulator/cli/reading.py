@@ -20,11 +20,11 @@ def report(
 ) -> None:
     """Write a run's report: report.html, figures/ and tables/."""
     from ..runs.progress import saying_if_slow
-    from ..runs.read.run import read_run
+    from ..runs.read.run import open_run
     from .output import show_run
 
     with saying_if_slow("Reading the run"):
-        run = read_run(folder, seconds_per_turn, seconds_per_round)
+        run = open_run(folder, seconds_per_turn, seconds_per_round)
     show_run(run, json, True, excel)
 
 

@@ -1,7 +1,7 @@
 """Expands a study into its tables."""
 
 from collections import ChainMap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import cast
@@ -28,6 +28,10 @@ class Entrant:
     params: Mapping[str, Value]
     traits: Mapping[str, Value]
 
+    @property
+    def settings(self) -> Changes:
+        return {**self.params, **self.traits}
+
 
 @dataclass(frozen=True)
 class Table:
@@ -43,6 +47,18 @@ class Table:
     variant: str | None = None
     base: int | None = None
     changes: Mapping[str, Value] | None = None
+
+    @property
+    def games(self) -> int:
+        return self.deals * len(self.seatings)
+
+    @property
+    def personal_settings(self) -> Changes:
+        """Every parameter and trait, as `LABEL.name`."""
+        return {f"{one.label}.{name}": value for one in self.entrants for name, value in one.settings.items()}
+
+    def is_without(self, labels: Collection[str]) -> bool:
+        return not any(entrant.label in labels for entrant in self.entrants)
 
 
 @dataclass(frozen=True)
@@ -76,13 +92,11 @@ def _entrant(spec: Spec, fixed: Changes, varied: Changes, source: int) -> Entran
     return Entrant(spec.label, text, source, params, traits | everyones(given))
 
 
-def _settings_of(table: Table) -> dict[str, Value]:
-    personal = {
-        f"{entrant.label}.{name}": value
-        for entrant in table.entrants
-        for name, value in {**entrant.params, **entrant.traits}.items()
-    }
-    return {"players": table.players, **table.rules, **personal}
+def _changes(base: Table, variant: Table) -> Changes:
+    before, after = (
+        {"players": one.players, **one.rules, **one.personal_settings} for one in (base, variant)
+    )
+    return {key: value for key, value in after.items() if before.get(key) != value}
 
 
 def _combinations(lineup: Lineup) -> Iterator[Changes]:
@@ -99,8 +113,7 @@ class _Planner:
         self.skipped: list[Skipped] = []
         self.games = 0
 
-    def _rules(self, lineup: Lineup, changed: Changes) -> tuple[int, Changes]:
-        """The number of players, and every rule option."""
+    def _players_and_rules(self, lineup: Lineup, changed: Changes) -> tuple[int, Changes]:
         settings = ChainMap(changed, lineup.rules)
         default = 2 if self.study.kind == "tournament" else max(2, len(lineup.specs))
         players = self.game.players.whole(settings.get("players", default))
@@ -110,7 +123,7 @@ class _Planner:
         }
 
     def _sides(self, lineup: Lineup, varied: Changes) -> tuple[int, ...]:
-        players, rules = self._rules(lineup, varied)
+        players, rules = self._players_and_rules(lineup, varied)
         return self.game.sides(rules, players)
 
     def count_tables(self) -> int:
@@ -138,7 +151,7 @@ class _Planner:
     ) -> bool:
         lineup = self.study.lineups[number]
         changed = varied | ({} if variant is None else lineup.variants[variant])
-        players, rules = self._rules(lineup, changed)
+        players, rules = self._players_and_rules(lineup, changed)
 
         def skip(why: str) -> bool:
             self.skipped.append(Skipped(rules, players, number, varied, variant, why))
@@ -165,12 +178,10 @@ class _Planner:
         table = Table(
             players, rules, entrants, seatings, -(-games // len(seatings)), number, varied, variant, base
         )
-        self.tables.append(table if base is None else replace(table, changes=self._changes(table, base)))
+        if base is not None:
+            table = replace(table, changes=_changes(self.tables[base], table))
+        self.tables.append(table)
         return True
-
-    def _changes(self, table: Table, base: int) -> Changes:
-        before = _settings_of(self.tables[base])
-        return {key: value for key, value in _settings_of(table).items() if before.get(key) != value}
 
     def add_lineup(self, number: int) -> None:
         lineup = self.study.lineups[number]

@@ -188,7 +188,7 @@ def _settings(layers: list[_Layer], keys: Keys) -> tuple[Changes, dict[str, tupl
     return rules, vary
 
 
-def _players(layers: list[_Layer]) -> tuple[tuple[Spec, ...], int]:
+def _lineup_specs(layers: list[_Layer]) -> tuple[tuple[Spec, ...], int]:
     """The strategies and then the field, and the size of the field."""
     holder, host = _last(layers, "strategies"), _last(layers, "against")
     assert holder is not None
@@ -203,7 +203,7 @@ def _players(layers: list[_Layer]) -> tuple[tuple[Spec, ...], int]:
 
 
 def _lineup(layers: list[_Layer], game: Game) -> Lineup:
-    specs, against = _players(layers)
+    specs, against = _lineup_specs(layers)
     keys = Keys(game, specs)
     rules, vary = _settings(layers, keys)
     variants: dict[str, Changes] = {}

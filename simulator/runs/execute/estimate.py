@@ -24,10 +24,6 @@ _SAMPLE_DEALS = 2000
 _TABLE_SECONDS = 0.0015  # to plan a table, count it and judge it, which is done on one thread
 
 
-def _games(table: Table) -> int:
-    return table.deals * len(table.seatings)
-
-
 def _seconds(plan: Plan, table: Table, jit: bool) -> float:
     setup = setup_of(plan.study.game, table, plan.sources, plan.study.seed)
     batch = Batch(setup, range(min(table.deals, _SAMPLE_DEALS)), jit)
@@ -43,7 +39,7 @@ def _seconds_a_game(plan: Plan, jit: bool) -> float:
     for number, table in enumerate(random.Random(0).sample(plan.tables, len(plan.tables))):
         if number >= _FEWEST_TABLES and time.perf_counter() > deadline:
             break
-        seconds, games = seconds + _seconds(plan, table, jit), games + _games(table)
+        seconds, games = seconds + _seconds(plan, table, jit), games + table.games
     return seconds / games
 
 
@@ -51,7 +47,7 @@ def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, An
     """Times a few deals of some tables. It writes nothing but compiled code."""
     refuse_unloadable(plan.study.unloadable)
     prepare(plan.study.game, plan.sources, how.jit)
-    games = sum(map(_games, plan.tables))
+    games = sum(table.games for table in plan.tables)
     seconds = _seconds_a_game(plan, how.jit) * games
     threads = min(how.jobs, usable_cores()) if how.jit else 1
     folder = folder_for(record_of(plan, ""), out, how.jit)
@@ -71,7 +67,7 @@ def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, An
                 "strategies": [entrant.label for entrant in table.entrants],
                 "varied": dict(table.varied),
                 "variant": table.variant,
-                "games": _games(table),
+                "games": table.games,
                 "deals": table.deals,
             }
             for index, table in enumerate(plan.tables)

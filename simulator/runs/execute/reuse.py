@@ -17,7 +17,7 @@ from ..store.notes import read_notes
 from ..store.record import Record
 
 
-def _players(record: Record, table: Table) -> list[str]:
+def _identities(record: Record, table: Table) -> list[str]:
     """Each entrant as it plays, whatever its label."""
     return [
         json.dumps([record.strategies[one.source].fingerprint, one.params, one.traits], sort_keys=True)
@@ -26,8 +26,8 @@ def _players(record: Record, table: Table) -> list[str]:
 
 
 def _seatings(record: Record, table: Table) -> list[tuple[str, ...]]:
-    players = _players(record, table)
-    return [tuple(players[entrant] for entrant in seating) for seating in table.seatings]
+    identities = _identities(record, table)
+    return [tuple(identities[entrant] for entrant in seating) for seating in table.seatings]
 
 
 def _setting(record: Record, table: Table) -> str:
@@ -47,7 +47,7 @@ def is_same_tournament(old: Record, new: Record) -> bool:
         return {_setting(record, table) for table in record.tables}
 
     def field(record: Record) -> set[str]:
-        return {player for table in record.tables for player in _players(record, table)}
+        return {one for table in record.tables for one in _identities(record, table)}
 
     kinds = {old.study["kind"], new.study["kind"]}
     return kinds == {"tournament"} and settings(old) == settings(new) and bool(field(old) & field(new))
@@ -75,7 +75,7 @@ class Donor:
         return Stretch(index, stretch.deals, columns | {"seating": stretch.columns["seating"]})
 
     def stretches(self) -> Iterator[Stretch]:
-        for _, stretch in Log(self.folder, self._theirs.fingerprint).scan():
+        for stretch in Log(self.folder, self._theirs.fingerprint):
             for index in self._takers.get(stretch.table, ()):
                 yield self._as_ours(stretch, index)
 

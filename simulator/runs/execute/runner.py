@@ -1,7 +1,7 @@
 """Plays whatever a run folder still lacks. Every command that plays comes through here."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,14 +12,14 @@ from ..execution import Execution
 from ..interrupts import interruptible
 from ..progress import saying_if_slow
 from ..read.ledger import Ledger
-from ..read.run import Run, resume_command
+from ..read.run import Run
 from ..setups import changed_strategies, changed_value, saved_sources
 from ..store import folder as folders
 from ..store.earlier import set_run_aside
 from ..store.latest import note_as_latest
-from ..store.log import Log, Stretch
+from ..store.log import Log, resume_command
 from ..store.notes import Fault, Notes, read_notes
-from ..store.record import Record, is_without, record_of
+from ..store.record import Record, record_of
 from .pools import Pool
 from .reuse import is_same_tournament
 from .session import Session
@@ -43,12 +43,8 @@ class Withdrawn(StrategyError):
         self.run = run
 
 
-def _logged(session: Session) -> Iterator[Stretch]:
-    return (stretch for _, stretch in Log(session.folder, session.record.fingerprint).scan())
-
-
 def _refuse_mixing(session: Session) -> None:
-    if changed := session.first_changed(_logged(session)):
+    if changed := session.first_changed(Log(session.folder, session.record.fingerprint)):
         other_way = f" They were played {'with' if session.notes.plain else 'without'} --no-jit."
         raise InputError(
             f"{changed} no longer plays the games that {session.folder} holds, and the games must not mix."
@@ -67,9 +63,9 @@ def _play(session: Session, pool: Pool, resuming: bool = False) -> Run:
     note_as_latest(folder)
     games = Log(folder, record.fingerprint)
     with saying_if_slow("Reading the run", session.how.progress):
-        ledger = Ledger(record, (stretch for _, stretch in games.scan()), session.notes.withdrawn)
-    for problem in games.problems:
-        log.warning(f"{problem} Any games that the run lacks are played again.")
+        ledger = Ledger(record, games, session.notes.withdrawn)
+    for problem in games.problems("Any games that the run lacks are played again."):
+        log.warning(problem)
     if ledger.surplus:
         log.info(
             f"{folder} holds {ledger.surplus:,} more games than asked for. "
@@ -97,15 +93,14 @@ def _play(session: Session, pool: Pool, resuming: bool = False) -> Run:
 
 def _covering(asked: Record, existing: Record | None) -> Record:
     """The record to keep: a run never shrinks."""
-    if existing is None or all(
-        new.deals >= old.deals for new, old in zip(asked.tables, existing.tables, strict=True)
-    ):
+    if existing is None:
         return asked
-    if all(new.deals <= old.deals for new, old in zip(asked.tables, existing.tables, strict=True)):
+    both = list(zip(asked.tables, existing.tables, strict=True))
+    if all(new.deals >= old.deals for new, old in both):
+        return asked
+    if all(new.deals <= old.deals for new, old in both):
         return existing
-    tables = [
-        max(pair, key=lambda table: table.deals) for pair in zip(asked.tables, existing.tables, strict=True)
-    ]
+    tables = [max(pair, key=lambda table: table.deals) for pair in both]
     pairs = zip(asked.study["lineups"], existing.study["lineups"], strict=False)
     lineups = [new | {"games": max(new["games"], old["games"])} for new, old in pairs]
     return replace(asked, tables=tuple(tables), study={**asked.study, "lineups": lineups}, command="")
@@ -134,7 +129,7 @@ def _why_anew(session: Session, held: Record, notes: Notes) -> str | None:
         return "The tournament has changed."
     if notes.plain:
         return "Games that were played with --no-jit are not reused."
-    changed = session.first_changed(_logged(session))
+    changed = session.first_changed(Log(session.folder, session.record.fingerprint))
     return changed and f"{changed} no longer plays the games that were logged, so they are played anew."
 
 
@@ -165,7 +160,7 @@ def resume_run(run: folders.RunPath, how: Execution) -> Run:
     with interruptible(), folders.writing(folder):
         record = folders.read_record(folder)
         sources, notes = saved_sources(record, folder), read_notes(folder, record.command)
-        playing = (table for table in record.tables if is_without(table, notes.withdrawn))
+        playing = (table for table in record.tables if table.is_without(notes.withdrawn))
         for name, cause in changed_strategies(record, sources, playing).items():
             change = "may play other games than when" if cause else "has changed since"
             cure = f"{cause} Then start a new run, or resume this one where it began." if cause else ""

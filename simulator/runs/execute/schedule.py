@@ -11,9 +11,8 @@ CHUNK_SECONDS = 0.5  # long enough to hide Dask's cost for each task
 LONGEST_CHUNK_SECONDS = 0.75
 _FIRST_CHUNK_GAMES = 512
 _MOST_CHUNK_GAMES = 100_000
-_PREVIEW_SHARE = (
-    50  # every table gets a fiftieth of its deals first, so that a partial result covers them all
-)
+# Every table gets a fiftieth of its deals first, so that a partial result covers them all.
+_PREVIEW_SHARE = 50
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from ..store.earlier import set_report_aside
 from ..store.folder import save_strategies
 from ..store.log import Log, LogWriter, Stretch
 from ..store.notes import Fault, Notes
-from ..store.record import Record, is_without
+from ..store.record import Record
 from .pools import PlainPool, Pool, ThreadPool
 from .reuse import donors, wanted_parts
 from .schedule import Chunk, Played, Schedule
@@ -64,7 +64,7 @@ class Session:
         return [number for number, one in enumerate(self.sources) if one.file or one.name not in trusted]
 
     def _counts(self, table: int) -> bool:
-        return is_without(self.record.tables[table], self.notes.withdrawn)
+        return self.record.tables[table].is_without(self.notes.withdrawn)
 
     def _withdraw(self, labels: Sequence[str], fault: Fault) -> None:
         """Ends the run, unless it is a tournament with tables left."""
@@ -171,7 +171,7 @@ class Session:
             with uninterrupted():
                 for future in done:
                     chunk = running.pop(future)
-                    if self._counts(chunk.table) and (played := self._result(future, chunk, ledger)):
+                    if self._counts(chunk.table) and (played := self._played(future, chunk, ledger)):
                         writer.add(played.stretch)
                         ledger.add(played.stretch)
                         schedule.finish(chunk, played)
@@ -195,7 +195,7 @@ class Session:
                     "not saved with the run. Resuming, replaying and workers need it in the same place."
                 )
 
-    def _result(self, future: Future[Played], chunk: Chunk, ledger: Ledger) -> Played | None:
+    def _played(self, future: Future[Played], chunk: Chunk, ledger: Ledger) -> Played | None:
         with self._faults_of(chunk.table):
             return future.result()
         ledger.withdraw(self.notes.withdrawn)

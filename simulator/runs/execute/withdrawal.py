@@ -9,11 +9,11 @@ from ...engine.play.watch import GameFault
 from ...planning.plan import Table
 from ...planning.specs import Source
 from ..preflight import refuse_unreproducible
-from ..store.record import Record, is_without
+from ..store.record import Record
 
 
 def can_go_on(record: Record, withdrawn: Collection[str]) -> bool:
-    return record.study["kind"] == "tournament" and any(is_without(one, withdrawn) for one in record.tables)
+    return record.study["kind"] == "tournament" and any(one.is_without(withdrawn) for one in record.tables)
 
 
 def labels_of(record: Record, source: int) -> list[str]:

@@ -9,7 +9,6 @@ from typing import cast
 from reports import model
 from reports.words import naming
 
-from ...engine.core.game import Game
 from ...planning.plan import Entrant, Table
 from ..store.record import Record
 
@@ -28,7 +27,7 @@ def _entrant(entrant: Entrant, seats: int, record: Record) -> model.Entrant:
     code = record.strategies[entrant.source].fingerprint
     settings = {
         name: float(value) if isinstance(value, int) else value  # 0 and 0.0 are one setting
-        for name, value in {**entrant.params, **entrant.traits}.items()
+        for name, value in entrant.settings.items()
     }
     identity = f"{code} {json.dumps(settings, sort_keys=True)}"
     handicap = cast(int, entrant.traits.get("handicap", 0))
@@ -57,10 +56,6 @@ def _table_info(record: Record, index: int) -> model.TableInfo:
     )
 
 
-def _option_help(game: Game) -> dict[str, str]:
-    return {option.name: option.help for option in (*game.options, game.players, *game.traits)}
-
-
 def run_info(
     record: Record, folder: Path, tables: Sequence[model.TableInfo], complete: bool, warnings: Sequence[str]
 ) -> model.RunInfo:
@@ -76,7 +71,7 @@ def run_info(
         skipped=record.skipped,
         lineup_titles=tuple(lineup.get("title", "") for lineup in study["lineups"]),
         defaults={option.name: option.default for option in game.options},
-        option_help=_option_help(game),
+        option_help={option.name: option.help for option in (*game.options, game.players, *game.traits)},
         grid_axes=game.grid_axes,
         handicap_unit=game.handicap_unit,
         pace=model.Pace(study["seconds_per_turn"], study["seconds_per_round"]),

@@ -16,8 +16,7 @@ from ..store.folder import RunPath, find_run, read_record, table_rows
 from ..store.log import Log, Stretch
 from ..store.notes import read_notes
 from ..store.parquet import to_arrow
-from ..store.record import Record, is_without
-from .run import resume_command
+from ..store.record import Record
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -36,8 +35,8 @@ class _Place(NamedTuple):
 
 def _places(games: Log) -> list[_Place]:
     places = [_Place(one.table, one.deals.start, one.deals.stop, name) for name, one in games.scan()]
-    for problem in games.problems:
-        log.warning(f"{problem} It is left out; `{resume_command(games.folder)}` mends the log.")
+    for problem in games.problems():
+        log.warning(problem)
     return sorted(places)
 
 
@@ -61,7 +60,7 @@ def in_order(folder: Path, record: Record) -> Iterator[Stretch]:
     return _read(games, _places(games))
 
 
-def winner_of(table: Table, seating: int, winners: int) -> str | None:
+def _winner_of(table: Table, seating: int, winners: int) -> str | None:
     seated = enumerate(table.seatings[seating])
     labels = dict.fromkeys(
         table.entrants[entrant].label for seat, entrant in seated if has_seat(winners, seat)
@@ -71,14 +70,7 @@ def winner_of(table: Table, seating: int, winners: int) -> str | None:
 
 def _personal_settings(record: Record) -> list[dict[str, Any]]:
     """For each table, the parameters and traits that differ between tables."""
-    rows = [
-        {
-            f"{one.label}.{name}": value
-            for one in table.entrants
-            for name, value in {**one.params, **one.traits}.items()
-        }
-        for table in record.tables
-    ]
+    rows = [table.personal_settings for table in record.tables]
     seen: dict[str, set[Any]] = {}
     for row in rows:
         for name, value in row.items():
@@ -111,7 +103,7 @@ class _Join:
         cases, picks = np.unique(
             columns["winners"] * len(table.seatings) + columns["seating"], return_inverse=True
         )
-        winners = [winner_of(table, *reversed(divmod(int(case), len(table.seatings)))) for case in cases]
+        winners = [_winner_of(table, *reversed(divmod(int(case), len(table.seatings)))) for case in cases]
         joined["winner"] = self._names(winners, picks)
         for seat in range(self._seats):
             labels = [
@@ -131,14 +123,14 @@ class Joined:
     def __init__(self, folder: Path) -> None:
         self._record = record = read_record(folder)
         self._log, notes = Log(folder, record.fingerprint), read_notes(folder)
-        counted = {index for index, table in enumerate(record.tables) if is_without(table, notes.withdrawn)}
+        counted = {index for index, table in enumerate(record.tables) if table.is_without(notes.withdrawn)}
         self._places = [place for place in _places(self._log) if place.table in counted]
         self.games = sum(
             (one.stop - one.start) * len(record.tables[one.table].seatings) for one in self._places
         )
-        for warning in (*notes.withdrawals(folder, briefly=True), *notes.warnings.values()):
+        for warning in notes.told(folder):
             log.warning(warning)
-        wanted = sum(record.tables[index].deals * len(record.tables[index].seatings) for index in counted)
+        wanted = sum(record.tables[index].games for index in counted)
         if self.games < wanted and record.stopping is None:
             log.warning(f"The run is unfinished, with {self.games:,} of its {wanted:,} games.")
 

@@ -8,7 +8,7 @@ from reports.stats.stopping import is_settled, looks
 from reports.stats.tally import Tally
 
 from ..store.log import Stretch
-from ..store.record import Record, is_without
+from ..store.record import Record
 from ..store.spans import Spans
 from .describe import table_infos
 
@@ -44,9 +44,7 @@ class Account:
 
 
 class Ledger:
-    def __init__(
-        self, record: Record, logged: Iterable[Stretch] = (), withdrawn: Collection[str] = ()
-    ) -> None:
+    def __init__(self, record: Record, logged: Iterable[Stretch], withdrawn: Collection[str]) -> None:
         self._tables = record.tables
         self.accounts = [Account(record, info) for info in table_infos(record)]
         self.games = 0
@@ -66,7 +64,7 @@ class Ledger:
 
     def withdraw(self, labels: Collection[str]) -> None:
         for account, table in zip(self.accounts, self._tables, strict=True):
-            if not is_without(table, labels):
+            if not table.is_without(labels):
                 account.finished = account.dropped = True
         self.wanted_games = sum(account.wanted_games for account in self.accounts)
 

@@ -1,6 +1,5 @@
 """A run as it stands, and what can be had from it."""
 
-import shlex
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -23,10 +22,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-def resume_command(folder: Path) -> str:
-    return shlex.join(["cardsim", "resume", str(folder)])
-
-
 class Run:
     """The results of a run. Names that start with an underscore are not public."""
 
@@ -38,8 +33,7 @@ class Run:
         self.new_games = new_games
         counted = [account for account in ledger.accounts if not account.dropped]
         self._tallies = [account.tally for account in counted]
-        notes = read_notes(folder)
-        warnings = [*notes.withdrawals(folder, briefly=True), *notes.warnings.values(), *warnings]
+        warnings = [*read_notes(folder).told(folder), *warnings]
         self._info = run_info(record, folder, [account.info for account in counted], self.complete, warnings)
 
     def __fspath__(self) -> str:
@@ -88,19 +82,19 @@ class Run:
         return "\n".join([f"Run({str(self.folder)!r})", *self.verdict])
 
 
-def with_pace(record: Record, seconds_per_turn: object, seconds_per_round: object) -> Record:
+def _with_pace(record: Record, seconds_per_turn: object, seconds_per_round: object) -> Record:
     given = zip(PACE, (seconds_per_turn, seconds_per_round), strict=True)
     pace = {option.name: option.parse(value) for option, value in given if value is not None}
     flags = "".join(f" --{name.replace('_', '-')} {value}" for name, value in pace.items())
     return replace(record, study={**record.study, **pace}, command=record.command and record.command + flags)
 
 
-def read_run(run: RunPath, seconds_per_turn: object = None, seconds_per_round: object = None) -> Run:
+def open_run(
+    run: RunPath, seconds_per_turn: float | str | None = None, seconds_per_round: float | str | None = None
+) -> Run:
+    """A run's results as they stand. It plays nothing and writes nothing."""
     folder = find_run(run)
-    record = with_pace(read_record(folder), seconds_per_turn, seconds_per_round)
+    record = _with_pace(read_record(folder), seconds_per_turn, seconds_per_round)
     log = Log(folder, record.fingerprint)
-    ledger = Ledger(record, (stretch for _, stretch in log.scan()), read_notes(folder).withdrawn)
-    warnings = [
-        f"{problem} It is left out; `{resume_command(folder)}` mends the log." for problem in log.problems
-    ]
-    return Run(folder, record, ledger, warnings=warnings)
+    ledger = Ledger(record, log, read_notes(folder).withdrawn)
+    return Run(folder, record, ledger, warnings=log.problems())

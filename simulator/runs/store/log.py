@@ -5,6 +5,7 @@ The files alone say which deals have been played. `log.json` only lists them, so
 
 import json
 import re
+import shlex
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -64,6 +65,10 @@ def _number(name: str) -> int:
     return int(found[1]) if found else -1
 
 
+def resume_command(folder: Path) -> str:
+    return shlex.join(["cardsim", "resume", str(folder)])
+
+
 class Log:
     def __init__(self, folder: Path, run: str) -> None:
         self.folder, self.run = folder, run
@@ -103,9 +108,13 @@ class Log:
                 seen[stretch.table].add(stretch.deals)
                 yield name, stretch
 
-    @property
-    def problems(self) -> list[str]:
-        return [f"The log file {self.games / name} {problem}." for name, problem in self.faulty.items()]
+    def __iter__(self) -> Iterator[Stretch]:
+        """Scans afresh."""
+        return (stretch for _, stretch in self.scan())
+
+    def problems(self, consequence: str = "") -> list[str]:
+        consequence = consequence or f"It is left out; `{resume_command(self.folder)}` mends the log."
+        return [f"The log file {self.games / name} {why}. {consequence}" for name, why in self.faulty.items()]
 
 
 class LogWriter:

@@ -42,6 +42,10 @@ class Notes:
             for label, fault in self.withdrawn.items()
         ]
 
+    def told(self, folder: Path) -> list[str]:
+        """What to say wherever the run is used."""
+        return [*self.withdrawals(folder, briefly=True), *self.warnings.values()]
+
 
 def read_notes(folder: Path, command: str = "") -> Notes:
     """In a run from before there were notes, only its `command` tells how it was played."""

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
 from typing import Any
@@ -25,10 +25,6 @@ FORMAT = 1
 def safe_name(name: str) -> str:
     """A user's name for something, fit for a file on any system."""
     return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "run"
-
-
-def is_without(table: Table, labels: Collection[str]) -> bool:
-    return not any(entrant.label in labels for entrant in table.entrants)
 
 
 @dataclass(frozen=True)
@@ -115,17 +111,10 @@ def _strategy_record(source: Source, number: int) -> StrategyRecord:
 def record_of(plan: Plan, command: str) -> Record:
     strategies = tuple(_strategy_record(source, number) for number, source in enumerate(plan.sources))
     study = study_document(plan.study, lambda source: strategies[plan.sources.index(source)].source)
-    fields = (
-        version("cardsim"),
-        plan.study.game.version,
-        command,
-        study,
-        strategies,
-        plan.tables,
-        plan.skipped,
-    )
     parts = tuple(ingredients(source) if source.file else {} for source in plan.sources)
-    return Record(*fields, Record(*fields).own_fingerprint(), parts)
+    versions = version("cardsim"), plan.study.game.version
+    record = Record(*versions, command, study, strategies, plan.tables, plan.skipped, ingredients=parts)
+    return replace(record, fingerprint=record.own_fingerprint())
 
 
 def _frozen(value: Any) -> Any:

@@ -108,10 +108,8 @@ class ClusterPool:
             raise CardsimError(LOST)
         self._forget({task for task in self._tasks if task.outcome.done()})
         with connected():
-            ask, scheduler = (
-                partial(self._client.sync, callback_timeout=ANSWER_SECONDS),
-                self._client.scheduler,
-            )
+            ask = partial(self._client.sync, callback_timeout=ANSWER_SECONDS)
+            scheduler = self._client.scheduler
             self._threads, processing = ask(scheduler.ncores), ask(scheduler.processing)
             self._demand.review(sum(self._threads.values()), len(self._tasks), now)
         self._find_stuck(processing, now)
@@ -133,11 +131,8 @@ class ClusterPool:
         return 2 * sum(self._threads.values()) + 1
 
     def _send(self, task: Task) -> None:
-        avoiding = (
-            {"workers": self._healthy(), "allow_other_workers": True}
-            if self._stuck and self._healthy()
-            else {}
-        )
+        healthy = self._healthy() if self._stuck else []
+        avoiding = {"workers": healthy, "allow_other_workers": True} if healthy else {}
         with connected():
             task.send(self._client, **avoiding)
 

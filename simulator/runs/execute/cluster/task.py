@@ -38,8 +38,6 @@ async def _answer(attempt: Any) -> Played | CardsimError:
         return CutOff("their results did not arrive")
     except (ImportError, AttributeError) as error:
         return InputError(f"A worker lacks this version of cardsim ({error}). Install it there.")
-    except CardsimError as error:  # from a worker of an older version
-        return error
     except Exception as error:
         return CardsimError(f"The cluster failed to play some games: {error!r}.")
 
