@@ -84,7 +84,7 @@ def test_every_command_flag_and_study_is_listed(cardsim):
     assert {*bundled_names()} <= quoted_names(page("studies"))
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [*PAGES, REPOSITORY / "training/README.md"], ids=lambda path: path.stem)
 def test_links_lead_somewhere(path):
     for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):
         target = path.parent / file if file else path
