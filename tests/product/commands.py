@@ -13,6 +13,19 @@ import pandas as pd
 
 BIN = Path(sys.executable).parent
 REPOSITORY = Path(__file__).parents[2]
+# The command with shorter chunks and waits, so that a test need not play for seconds to see a few writes.
+HURRIED = """
+from simulator.cli.main import main
+from simulator.runs import progress
+from simulator.runs.execute import schedule
+from simulator.runs.store import log
+
+log.FLUSH_SECONDS /= 10
+schedule.CHUNK_SECONDS /= 10
+progress._PLAIN_LINE_SECONDS /= 10
+progress._WAITING_SECONDS /= 10
+main()
+"""
 
 
 class Outcome(NamedTuple):
@@ -26,8 +39,9 @@ class Outcome(NamedTuple):
         return json.loads(self.out)
 
 
-def start(line, *more, env=None, **options):
-    words = [BIN / "cardsim", *line.split(), *map(str, more)]
+def start(line, *more, env=None, hurried=False, **options):
+    program = [sys.executable, "-P", "-c", HURRIED] if hurried else [BIN / "cardsim"]
+    words = [*program, *line.split(), *map(str, more)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(words, env=os.environ | (env or {}), **pipes | options)
 
@@ -54,11 +68,13 @@ def wait_until(condition, process):
     while not condition():
         assert process.poll() is None, process.communicate()
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(0.05)
 
 
 def logged(folder):
-    return len(games(folder)) if (Path(folder) / "log.json").exists() else 0
+    if not (Path(folder) / "log.json").exists():
+        return 0
+    return len(pd.read_parquet(Path(folder) / "games", columns=["seating"]))
 
 
 def write(path, text):

@@ -15,7 +15,6 @@ import simulator
 from simulator.engine.play.watch import GameFault
 from simulator.runs.execute.cluster import pool as cluster_module
 
-from . import commands
 from .commands import BIN, finish, games, logged, skipbo_file, start, wait_until, write
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -83,11 +82,11 @@ def cluster(tmp_path):
     started.close()
 
 
-def test_losing_a_worker_loses_nothing_and_losing_the_scheduler_leaves_a_run(cluster):
+def test_losing_a_worker_loses_nothing_and_losing_the_scheduler_leaves_a_run(cluster, cardsim):
     write("helpers.py", "def lapses(view):\n    return view.turn % 9 == 0\n")
     skipbo_file("mine.py", "if helpers.lapses(view):\n    return view.legal_move(0)", "import helpers")
     line = "run skipbo -s mine.py -s greedy --rule target_score=500"
-    process = start(f"{line} --games 1e9 --out r --cluster {cluster.address}")
+    process = start(f"{line} --games 1e9 --out r --cluster {cluster.address}", hurried=True)
     wait_until(lambda: logged("r"), process)
     cluster.workers[0].kill()
     for _ in range(2):
@@ -101,8 +100,8 @@ def test_losing_a_worker_loses_nothing_and_losing_the_scheduler_leaves_a_run(clu
     assert "Traceback" not in outcome.err and "KilledWorker" not in outcome.err
 
     played, amount = logged("r"), 2 * (games("r").deal.max() + 1)
-    assert commands.cardsim(f"{line} --games {amount} --out r --json").json["new_games"] == amount - played
-    commands.cardsim(f"{line} --games {amount} --out threads")
+    assert cardsim(f"{line} --games {amount} --out r --json").json["new_games"] == amount - played
+    cardsim(f"{line} --games {amount} --out threads")
     assert games("r").equals(games("threads"))
 
 
@@ -160,7 +159,7 @@ def test_an_endless_decision_outlives_neither_its_worker_nor_its_run(cluster):
 
     skipbo_file("mine.py", ENDLESS)
     line = f"run skipbo -s mine.py --vary stock=30,31 --games 1 --out r --cluster {cluster.address}"
-    process = start(line, env={"CARDSIM_DECISION_SECONDS": "100"})
+    process = start(line, env={"CARDSIM_DECISION_SECONDS": "100"}, hurried=True)
     pid, player = stuck_one()
     os.kill(pid, signal.SIGKILL)
     wait_until(lambda: not is_player(player), process)

@@ -44,11 +44,11 @@ def test_two_versions_with_helpers_of_one_name_share_nothing(cardsim):
     assert games("both").equals(games("one")) and not games("both").equals(games("neither"))
 
 
-def test_a_second_run_compiles_nothing_and_an_edited_helper_takes_effect():
+def test_a_second_run_compiles_nothing_and_an_edited_helper_takes_effect(cardsim):
     # The folder's name makes the source new to the cache.
     skipbo_file("mine.py", USES_HELPER, f"import helpers  # {Path.cwd()}")
     write("helpers.py", "def lapses(view):\n    return view.turn % 2 == 0\n")
-    first = commands.cardsim("run skipbo -s mine.py --games 100 --json")
+    first = cardsim("run skipbo -s mine.py --games 100 --json")
     second = commands.cardsim("run skipbo -s mine.py --games 100 --seed 1 --rule hand=4 --players 3")
     write("helpers.py", "def lapses(view):\n    return view.turn % 3 == 0\n")
     edited = commands.cardsim("run skipbo -s mine.py --games 100 --json")

@@ -22,37 +22,37 @@ from .commands import finish, games, logged, skipbo_file, start, wait_until
 LINE = "run santoska -s greedy -s greedy:slip=0.01 --vary levels=3,4 --rule columns=5 --jobs 1"
 
 
-def same_as_unbroken(folder):
+def same_as_unbroken(folder, cardsim):
     """The folder holds no game twice, and each is the game that one unbroken run plays."""
     found = games(folder)
     amount = 2 * (found.deal.max() + 1)
-    assert commands.cardsim(f"{LINE} --jobs 2 --games {amount} --out unbroken").status == 0
+    assert cardsim(f"{LINE} --jobs 2 --games {amount} --out unbroken").status == 0
     pd.testing.assert_frame_equal(
         games("unbroken").merge(found[["table", "deal", "seating"]].drop_duplicates()), found
     )
 
 
-def test_kills_at_random_moments_lose_and_double_nothing():
+def test_kills_at_random_moments_lose_and_double_nothing(cardsim):
     dice, line = random.Random(5), f"{LINE} --games 1e9 --out r"
     for command in (line, "resume r --jobs 1", line):
-        process, before = start(command), logged("r")
+        process, before = start(command, hurried=True), logged("r")
         wait_until(lambda before=before: logged("r") > before, process)
-        time.sleep(dice.uniform(0, 1.5))
+        time.sleep(dice.uniform(0, 0.3))
         process.kill()
         finish(process)
         assert not simulator.open_run("r").complete
     # Asking for just beyond the furthest deal fills whatever gaps the kills left.
     amount = 2 * (games("r").deal.max() + 50)
-    assert commands.cardsim(f"{LINE} --jobs 2 --games {amount} --out r --json").json["complete"]
+    assert cardsim(f"{LINE} --jobs 2 --games {amount} --out r --json").json["complete"]
     assert len(games("r")) == 2 * amount
-    same_as_unbroken("r")
+    same_as_unbroken("r", cardsim)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_saves_and_reports_what_was_played(number):
-    process = start(f"{LINE} --games 1e9 --out r --json")
+@pytest.mark.parametrize(("number", "hurried"), [(signal.SIGINT, False), (signal.SIGTERM, True)])
+def test_an_interrupt_saves_and_reports_what_was_played(cardsim, number, hurried):
+    process = start(f"{LINE} --games 1e9 --out r --json", hurried=hurried)
     wait_until(lambda: logged("r"), process)
-    second = commands.cardsim("resume r")
+    second = cardsim("resume r")
     assert second.status == 2 and "already writing" in second.err
     assert not simulator.open_run("r").complete
     process.send_signal(number)
@@ -63,7 +63,7 @@ def test_an_interrupt_saves_and_reports_what_was_played(number):
     assert summary["new_games"] == sum(table["games"] for table in summary["tables"]) == logged("r")
 
 
-def test_a_full_disk_leaves_a_run_that_resumes():
+def test_a_full_disk_leaves_a_run_that_resumes(cardsim):
     simulator.run("santoska", games=1)
 
     def fill_disk():
@@ -73,9 +73,9 @@ def test_a_full_disk_leaves_a_run_that_resumes():
     assert outcome.status == 1
     assert "cardsim resume r" in outcome.err and "Traceback" not in outcome.err
     assert logged("r") < 8000
-    assert commands.cardsim("resume r --json").json["complete"]
+    assert cardsim("resume r --json").json["complete"]
     assert logged("r") == 8000
-    same_as_unbroken("r")
+    same_as_unbroken("r", cardsim)
 
 
 @pytest.fixture
