@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from .engine.core.harness import NOBODY
 from .engine.core.moves import Move
+from .engine.core.state import NOBODY
 from .engine.core.streams import Random
 from .engine.loading import catalogue as _catalogue
 from .engine.players import strategy as _strategy

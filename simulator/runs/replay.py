@@ -10,11 +10,11 @@ import numpy as np
 
 from reports.model import OUTCOMES
 
-from ..engine.core.game import Event
+from ..engine.core.scene import Event
 from ..engine.errors import InputError, match_name
 from ..engine.options import Option
 from ..engine.play import watch
-from ..engine.play.batch import Batch
+from ..engine.play.story import Story
 from ..engine.play.watch import GameFault
 from .preflight import prepare
 from .progress import saying_if_slow
@@ -160,16 +160,13 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
     prepare(record.game, [sources[entrant.source] for entrant in record.tables[index].entrants], jit)
     setup = setup_of(record.game, record.tables[index], sources, record.study["seed"])
     start = _start_event(record, index, deal, seating)
-    events, names = [start], [seat["strategy"] for seat in start["seats"]]
-    one_seating = replace(setup, seatings=(setup.seatings[seating],))
-    batch = Batch(one_seating, range(deal, deal + 1), jit, lambda event: events.extend(recorder(event)))
-    recorder = record.game.narration.recorder(batch.table)
+    names = [seat["strategy"] for seat in start["seats"]]
+    story = Story(replace(setup, seatings=(setup.seatings[seating],)), deal, names, jit)
     fault, result = None, {}
     try:
         with with_saved_data(sources):
-            watch.play(batch)
-        result = {name: int(batch.columns()[name][0]) for name in record.game.result_type.fields}
-        events.append({"event": "result", **result, "outcome": OUTCOMES[result["outcome"]]})
+            watch.play(story.batch)
+        result = {name: int(story.batch.columns()[name][0]) for name in record.game.columns}
     except GameFault as error:
         fault = str(error)
     if logged is None and not fault:
@@ -177,7 +174,8 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
 
     def tell() -> Iterator[str]:
         yield f"{record.game.title}: table {index}, deal {deal}, seating {seating}, seed {start['seed']}"
-        yield from record.game.narration.tell(events, names)
+        yield from story.lines()
         yield from [_ending(result, names)] if result else []
 
-    return Replay(events, fault, _mismatch(logged, result), tell)
+    last = [{"event": "result", **result, "outcome": OUTCOMES[result["outcome"]]}] if result else []
+    return Replay([start, *story.events, *last], fault, _mismatch(logged, result), tell)

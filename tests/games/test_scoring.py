@@ -1,11 +1,11 @@
 """Worked examples of a Santoska grid's score, in the kernel and in the referee."""
 
 import pytest
+from simulator.games.santoska.narration.notation import card_name, face
 
 from simulator.games.santoska import state
 from simulator.games.santoska.boards import cell_at
 from simulator.games.santoska.knowledge import remember
-from simulator.games.santoska.narration.notation import card_name, face
 from simulator.games.santoska.view import View
 
 from .santoska.idle import thrower

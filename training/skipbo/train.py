@@ -85,7 +85,7 @@ class Trainer:
         self.desk.opening_seats, self.desk.games, self.desk.entry_count = len(setup.seatings), 0, 0
         batch = Batch(setup, deals)
         if not batch.play() or self.desk.entry_count == MOST_ENTRIES:
-            raise RuntimeError(f"The games at {table} were not all recorded (fault {batch.table.fault}).")
+            raise RuntimeError(f"The games at {table} were not all recorded (fault {batch.harness.fault}).")
         log = batch.columns()
         took_part = log["turns"] > log["seating"]  # A game can be over before the learner's first turn.
         return {name: column[took_part] for name, column in log.items()}

@@ -5,6 +5,7 @@ Importing this module imports numba, which a run with a warm cache never needs.
 
 import contextlib
 import gc
+import inspect
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, wraps
@@ -59,7 +60,7 @@ def _always(function: FunctionType) -> Callable[..., FunctionType]:
 @cache
 def _register_facade(facade: type) -> None:
     pointer = lowering.facade_class(facade)
-    for name, member in vars(facade).items():
+    for name, member in inspect.getmembers_static(facade):
         function = member.fget if isinstance(member, property) else member
         if isinstance(function, FunctionType) and not name.startswith("_"):
             attach = overload_attribute if isinstance(member, property) else overload_method

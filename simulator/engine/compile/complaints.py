@@ -13,7 +13,7 @@ _PLAIN_WORDS = {
     r"require_move|Can't unify return type(?s:.*)Move": (
         "every path through a strategy must return a move made by one of the game's helpers"
     ),
-    r"(?:lowering|setattr)[^\n]*\b(?:View|Rules)\b": WRITE_TO_VIEW,
+    r"(?:lowering|setattr)[^\n]*(?:\bView|Rules)\b": WRITE_TO_VIEW,
     r"make_move": "a move takes whole numbers; use // and not / to divide",
     r"Unknown attribute '(\w+)' of type View": r"the view has no `\1`. See docs/strategy-api.md",
     r"'(\w+)' (?:of type|was not found in) [Rr]ecord": r"the memory declares no `\1`",

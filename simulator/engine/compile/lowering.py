@@ -23,6 +23,7 @@ _POINTER = _BYTE.as_pointer()
 _MOVE = types.NamedUniTuple(types.int64, len(Move._fields), Move)
 _STORED_AS = {
     ctypes.c_uint8: types.uint8,
+    ctypes.c_uint16: types.uint16,
     ctypes.c_int32: types.int32,
     ctypes.c_int64: types.int64,
     ctypes.c_double: types.float64,
@@ -242,6 +243,16 @@ def _copy_bytes(builder: Any, target: Any, source: Any, count: Any, **_: Any) ->
     )
 
 
+@primitive(structs.fill_bytes, _on_words(types.none))
+def _fill_bytes(builder: Any, target: Any, value: Any, count: Any, **_: Any) -> None:
+    cgutils.memset(builder, builder.inttoptr(target, _POINTER), count, builder.trunc(value, _BYTE))
+
+
+@primitive(structs.word_at, _on_words(types.int64))
+def _word_at(builder: Any, address: Any, **_: Any) -> Any:
+    return builder.load(builder.inttoptr(address, _WORD.as_pointer()), align=1)
+
+
 def pointer_type(target: type) -> Any:
     kinds = target.__mro__
     if Params in kinds:
@@ -254,9 +265,16 @@ def pointer_type(target: type) -> Any:
 def register_caster(cast: Any) -> None:
     result = pointer_type(cast.casts_to)
 
-    @primitive(cast, _on_words(result))
-    def _cast(builder: Any, address: Any, context: Any, **_: Any) -> Any:
+    def at(builder: Any, address: Any, context: Any, **_: Any) -> Any:
         return builder.inttoptr(address, context.get_value_type(result))
+
+    def before(builder: Any, after: Any, **_: Any) -> Any:
+        return builder.gep(after, [_WORD(-cast.lies_before)], inbounds=True)
+
+    if hasattr(cast, "lies_before"):
+        primitive(cast, lambda after: result(after))(before)
+    else:
+        primitive(cast, _on_words(result))(at)
 
 
 @templates.infer_getattr

@@ -1,18 +1,20 @@
 """What a game tells the rest of the program about itself."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from ..options import Option, Value
-from ..primitives.structs import Address, Facade, size_of
-from .harness import Harness, Result, batch_kernel
-from .moves import Move
+from ..primitives.structs import Address
+from .loop import kernel_of
+from .scene import Narrator, Scene
+from .state import State
+from .steps import NOT_LISTED, Steps
+from .view import GameView, show_moves
 
 Rules = Mapping[str, Any]
 Columns = Mapping[str, Any]
-Event = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -39,47 +41,59 @@ class Preset:
     changes: Mapping[str, Value]  # rule options, or `players`
 
 
-@dataclass(frozen=True)
-class Narration:
-    """How a game is told. `table` is the live state, hidden cards included."""
-
-    # Makes the function that turns each of a kernel's notifications into events fit for JSON.
-    recorder: Callable[[Any], Callable[[int], Iterable[Event]]]
-    # Lines of text for a whole game's events, given each seat's name.
-    tell: Callable[[Iterable[Event], Sequence[str]], Iterator[str]]
-    # Lines that draw the position as the player to move sees it.
-    position: Callable[[Any], list[str]]
-    # A move, legal or not, as the call that makes it.
-    move: Callable[[Any, Move], str]
+def _lay_nothing_more(state: State, rules: Rules) -> None:
+    pass
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Game:
     name: str
     title: str
-    version: int  # changes when the same seed would give other games, and only then
+    version: int = 1  # changes when the same seed would give other games, and only then
     players: Option
-    options: tuple[Option, ...]
-    traits: tuple[Option, ...]  # each is a field of `Agent`
-    presets: Mapping[str, Preset]
+    options: tuple[Option, ...] = ()  # each that names a field of the state's `rules` is written there
+    traits: tuple[Option, ...] = ()  # the engine applies `slip`; each other is a field of a seat
+
+    state_type: type[State]
+    view_type: type[GameView[Any]]
+    steps: Steps
+    scene: Callable[[Any, int], Scene]  # the table as a seat sees it
+    lay: Callable[[Any, Rules], None] = _lay_nothing_more  # writes what else follows from the rules
+    narrator: type[Narrator[Any]] = Narrator
+    broken_rules: Mapping[int, str] = field(default_factory=lambda: {NOT_LISTED: "the rules do not allow it"})
+
+    # Why a table, given its handicaps, is refused.
+    misfit: Callable[[Rules, Sequence[int]], str | None] = lambda rules, handicaps: None
+    sides: Callable[[Rules, int], tuple[int, ...]] = lambda rules, players: tuple(range(players))
+    measures: Callable[[Rules], tuple[Measure, ...]] = lambda rules: ()
+    presets: Mapping[str, Preset] = field(default_factory=dict)
     good_strategy: str
     seconds_per_turn: float
-    seconds_per_round: float
-    grid_axes: tuple[str, str] | None
-    handicap_unit: str
+    seconds_per_round: float = 0
+    grid_axes: tuple[str, str] | None = None
+    handicap_unit: str = ""
 
-    misfit: Callable[[Rules, Sequence[int]], str | None]  # why a table, given its handicaps, is refused
-    sides: Callable[[Rules, int], tuple[int, ...]]  # for each seat, its side
-    measures: Callable[[Rules], tuple[Measure, ...]]
-
-    table_type: type[Harness]
-    result_type: type[Result]
-    view_type: type[Facade[Any]]
-    lay_table: Callable[[Any, Rules], None]  # writes the rules into a new table
-    play_game: Callable[[Any], None]
-    broken_rules: Mapping[int, str]
-    narration: Narration
+    def __post_init__(self) -> None:
+        show_moves(self.view_type, self.steps)
 
     @cached_property
     def kernel(self) -> Callable[[Address], int]:
-        return batch_kernel(self.table_type, self.play_game, size_of(self.result_type))
+        return kernel_of(self.state_type, self.steps)
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """The log's own columns, with their C types."""
+        return dict(self.state_type.fields["row"].fields)
+
+    def set_up(self, state: State, rules: Rules, players: int) -> None:
+        """Makes a state of zeros a blank one, but for its traits."""
+        state.players = players
+        for name in rules.keys() & state.rules.fields.keys():
+            setattr(state.rules, name, rules[name])
+        self.lay(state, rules)
+
+    def seat(self, state: State, traits: Sequence[Mapping[str, Value]]) -> None:
+        for seat, given in zip(state.seats, traits, strict=False):
+            for trait in self.traits:
+                if trait.name in seat.fields:
+                    setattr(seat, trait.name, given.get(trait.name, trait.default))

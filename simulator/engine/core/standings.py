@@ -1,7 +1,6 @@
 """Who leads and who trails. A set of seats is a word with bit s set for seat s."""
 
-from ..primitives.bits import choose, count_bits, lowest_bit
-from .harness import Result
+from ..primitives.bits import choose, lowest_bit
 
 _BEYOND_ANY_SCORE = 1 << 40
 
@@ -12,6 +11,10 @@ def all_seats(players: int) -> int:
 
 def has_seat(seats: int, seat: int) -> bool:
     return seats >> seat & 1 != 0
+
+
+def seats_in(seats: int) -> list[int]:
+    return [seat for seat in range(seats.bit_length()) if has_seat(seats, seat)]
 
 
 def _seats_at_extreme(scores: list[int], seats: int, sign: int) -> int:
@@ -36,14 +39,6 @@ def lowest_seats(scores: list[int], seats: int) -> int:
 def unless_level(last_place: int, seats: int) -> int:
     """Nobody trails when all are level."""
     return 0 if last_place == seats else last_place
-
-
-def follow_lead(result: Result, leader: int, ahead: int, side_size: int) -> int:
-    """The new leading side, counting a change. A tie leaves the lead where it was."""
-    if count_bits(ahead) != side_size:
-        return leader
-    result.lead_changes += leader != 0 and ahead != leader
-    return ahead
 
 
 def gap(scores: list[int], winners: int, runners_up: int) -> int:

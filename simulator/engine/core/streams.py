@@ -14,7 +14,7 @@ _FRACTION = 2.0**-_FRACTION_BITS
 # Four picks from one word of a deck of at most 336 cards are biased by under one part in 10^9.
 _PICKS_PER_WORD = 4
 
-CARDS, STRATEGY, LAPSES = range(3)
+CARDS, STRATEGY, LAPSES, IMAGINED = range(4)
 
 
 @struct

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from ..compile.entries import kernel_code, strategy_code
 from ..core.game import Game, Rules
-from ..core.harness import Agent, Binding
+from ..core.harness import Agent, Binding, harness_of, new_state, used_size
 from ..core.moves import Move, load_move
-from ..options import Value
+from ..errors import CardsimError
+from ..options import SLIP, Value
 from ..players.declarations import blank_memory, params_struct
 from ..players.fingerprint import delegates
 from ..players.strategy import Strategy
@@ -40,7 +41,7 @@ class Setup:
 
 
 class Batch:
-    """The games of a range of deals. Another thread may watch `table` while one is in `play`."""
+    """The games of a range of deals. One thread may watch `state` while another is in `play`."""
 
     def __init__(
         self,
@@ -53,39 +54,47 @@ class Batch:
         self._compiles = jit if callable(jit) else lambda _: jit
         self.compiled = all(map(self._compiles, setup.players))
         self.error: BaseException | None = None  # raised by plain Python called from the kernel
-        self._kept: list[Any] = []  # whatever the table points to
+        self._kept: list[Any] = []  # whatever the harness points to
         self._kernel = kernel_code(setup.game)
         self._rows = _blank_rows(setup.game, len(deals) * len(setup.seatings))
 
-        self.table: Any = setup.game.table_type()
-        setup.game.lay_table(self.table, setup.rules)
-        self.table.seed, self.table.deal, self.table.end_deal = setup.seed, deals.start, deals.stop
-        self.table.result = self._rows.ctypes.data
+        self.state = new_state(setup.game.state_type)
+        self.harness = harness = harness_of(self.state)
+        harness.seed, harness.deal, harness.end_deal = setup.seed, deals.start, deals.stop
+        harness.next_row = self._rows.ctypes.data
         if observer:
-            self.table.observer = self._callback(observer)
+            harness.observer = self._callback(observer)
+        self._lay_blanks()
         self._seat_players()
+
+    def _lay_blanks(self) -> None:
+        game, seatings = self.setup.game, self.setup.seatings
+        game.set_up(self.state, self.setup.rules, len(seatings[0]))
+        self._blanks = (game.state_type * len(seatings))(*[self.state] * len(seatings))  # type: ignore[operator]
+        for blank, seating in zip(self._blanks, seatings, strict=True):
+            game.seat(blank, [self.setup.players[player].traits for player in seating])
+        self.harness.blanks, self.harness.used_size = address_of(self._blanks), used_size(self.state)
 
     def _seat_players(self) -> None:
         seatings = self.setup.seatings
         # Each seat needs an agent of its own, even where several hold the same strategy.
         lineup = sorted(seatings[0])
-        self.table.players, self.table.seating_count = len(lineup), len(seatings)
+        self.harness.seating_count = len(seatings)
         for number, player in enumerate(lineup):
-            self._prepare(self.table.agents[number], self.setup.players[player])
+            self._prepare(self.harness.agents[number], self.setup.players[player])
         for number, seating in enumerate(seatings):
             agents = [
                 lineup.index(player) + seating[:seat].count(player) for seat, player in enumerate(seating)
             ]
-            self.table.seatings[number][: len(agents)] = agents
+            self.harness.seatings[number][: len(agents)] = agents
 
     def _prepare(self, agent: Agent, player: Player) -> None:
         strategy = player.strategy
         original = strategy.original
         vet(original, False)
         agent.decide = strategy_code(original) if self._compiles(player) else self._callback(original.entry)
-        for trait in self.setup.game.traits:
-            setattr(agent, trait.name, player.traits.get(trait.name, trait.default))
-        agent.needs_care = agent.slip > 0 or self.table.observer != 0
+        agent.slip = player.traits.get(SLIP.name, 0.0)  # type: ignore[assignment]
+        agent.needs_care = agent.slip > 0 or self.harness.observer != 0
         for number, bound in enumerate([strategy, *delegates(original)]):
             self._bind(agent.bindings[number], bound)
             agent.binding_count = number + 1
@@ -103,7 +112,7 @@ class Batch:
             try:
                 return 0 if self.error else function(argument) or 0
             except BaseException as error:
-                self.error, self.table.cancelled = error, True
+                self.error, self.harness.cancelled = error, True
                 return 0
 
         self._kept.append(NativeFunction(guarded))
@@ -114,30 +123,29 @@ class Batch:
 
         def decide_and_tell(decide: int, address: int) -> int:
             decided = call(decide, address)
-            then(load_move(self.table.move) if decided else None)
+            then(load_move(self.state.move) if decided else None)
             return decided
 
-        for agent, player in zip(self.table.agents, sorted(self.setup.seatings[0]), strict=False):
+        for agent, player in zip(self.harness.agents, sorted(self.setup.seatings[0]), strict=False):
             if self.setup.players[player].strategy.original is strategy.original:
                 agent.decide = self._callback(partial(decide_and_tell, agent.decide))
 
     @property
     def player_to_move(self) -> Player:
-        seating: int = self.table.seating
-        seat: int = self.table.seat
-        return self.setup.players[self.setup.seatings[seating][seat]]
+        return self.setup.players[self.setup.seatings[self.harness.seating][self.state.seat]]
 
     def play(self) -> bool:
         """False after a fault. It releases the GIL. `watch.play` adds a time limit and explains faults."""
-        call(self._kernel, address_of(self.table))
-        return not self.table.fault and self.error is None
+        if not call(self._kernel, address_of(self.state)):
+            self.error = CardsimError(f"The rules of {self.setup.game.title} raised an exception.")
+        return not self.harness.fault and self.error is None
 
     def stop_after_this_deal(self) -> None:
-        self.table.end_deal = self.deals.start + 1
+        self.harness.end_deal = self.deals.start + 1
 
     @property
     def played(self) -> range:
-        return range(self.deals.start, self.table.deal)
+        return range(self.deals.start, self.harness.deal)
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """The log of the deals that were played to the end."""
@@ -145,7 +153,7 @@ class Batch:
 
 
 def _blank_rows(game: Game, count: int) -> NDArray[np.void]:
-    return np.zeros(count, np.dtype(list(game.result_type.fields.items()), align=True))
+    return np.zeros(count, np.dtype(list(game.columns.items()), align=True))
 
 
 def _columns(rows: NDArray[np.void], deals: range, seatings: int) -> dict[str, NDArray[Any]]:

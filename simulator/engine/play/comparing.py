@@ -3,7 +3,6 @@
 import ctypes
 import threading
 import time
-from dataclasses import replace
 
 import numpy as np
 
@@ -48,7 +47,7 @@ def _play_plain(
             thread.join(patience)
             patience = _GRACE_SECONDS
     finally:
-        batch.table.cancelled = True
+        batch.harness.cancelled = True
         if thread.is_alive() and thread.ident:
             ctypes.pythonapi.PyThreadState_SetAsyncExc(
                 ctypes.c_ulong(thread.ident), ctypes.py_object(_Enough)
@@ -58,15 +57,11 @@ def _play_plain(
 
 def _cause(batch: Batch, strategy: Strategy, seconds: float) -> list[str]:
     """Plays the game again up to the same decision, with each operation watched."""
-    table = batch.table
-    setup = replace(batch.setup, seatings=(batch.setup.seatings[table.seating],))
-    again = Batch(
-        setup, range(table.deal, table.deal + 1), lambda player: player.strategy.original is not strategy
-    )
+    again = watch.again(batch, lambda player: player.strategy.original is not strategy)
     deadline = time.monotonic() + seconds
 
     def stop_there(move: Move | None) -> None:
-        if again.table.moves_made >= table.moves_made or time.monotonic() > deadline:
+        if again.state.moves_made >= batch.state.moves_made or time.monotonic() > deadline:
             raise _Enough
 
     again.after_decisions(strategy, stop_there)
@@ -78,7 +73,7 @@ def _cause(batch: Batch, strategy: Strategy, seconds: float) -> list[str]:
 def _told(batch: Batch, strategy: Strategy, compiled: Move | None, plain: Move | BaseException) -> list[str]:
     def does(choice: Move | BaseException | None) -> str:
         if isinstance(choice, Move):
-            return f"chose {batch.setup.game.narration.move(batch.table, choice)}"
+            return f"chose {batch.setup.game.narrator.call(choice)}"
         if choice is None:
             return "raised an exception"
         return f"raised {type(choice).__name__} ({choice}) at {place_of(choice) or 'a line of a library'}"

@@ -12,7 +12,8 @@ from ..errors import InputError, StrategyError
 from ..loading.user_files import place_of
 from ..options import Option
 from ..players.vetting import WRITE_TO_VIEW, place
-from .batch import Batch
+from .batch import Batch, Player
+from .drawing import position
 
 _TICK = 0.05
 _PLAIN_PYTHON_ALLOWANCE = 20  # how much longer a decision may take when it is played again to find the line
@@ -38,7 +39,7 @@ def decision_limit() -> float:
 def _watch(batch: Batch, seconds: float, limit: float, abandoned: Callable[[], bool]) -> bool:
     """False if one decision outlasts `limit`. Compiled code cannot be stopped, so it is left to run."""
     thread = threading.Thread(target=batch.play, daemon=True)
-    deadline, table, position, ticks = time.monotonic() + seconds, batch.table, None, 0
+    deadline, harness, reached, ticks = time.monotonic() + seconds, batch.harness, None, 0
     thread.start()
     try:
         # Counting ticks, and not the clock, keeps a suspended process from looking stuck.
@@ -50,11 +51,11 @@ def _watch(batch: Batch, seconds: float, limit: float, abandoned: Callable[[], b
                 raise InterruptedError
             if time.monotonic() > deadline:
                 batch.stop_after_this_deal()
-            before, position = position, (table.deal, table.seating, table.moves_made)
-            ticks = ticks + 1 if position == before else 0
+            before, reached = reached, (harness.deal, harness.seating, batch.state.moves_made)
+            ticks = ticks + 1 if reached == before else 0
         return False
     finally:
-        table.cancelled = True
+        harness.cancelled = True
 
 
 def _play_here(batch: Batch, seconds: float) -> None:
@@ -68,41 +69,35 @@ def _play_here(batch: Batch, seconds: float) -> None:
         timer.cancel()
 
 
-def _alone(batch: Batch) -> Batch:
-    """The game that a batch has come to, with the player to move as plain Python."""
-    table = batch.table
-    setup = replace(batch.setup, seatings=(batch.setup.seatings[table.seating],))
-    culprit = batch.player_to_move
-    return Batch(setup, range(table.deal, table.deal + 1), jit=lambda player: player is not culprit)
+def again(batch: Batch, compiles: Callable[[Player], bool]) -> Batch:
+    """The one game that a batch has come to."""
+    setup = replace(batch.setup, seatings=(batch.setup.seatings[batch.harness.seating],))
+    return Batch(setup, range(batch.harness.deal, batch.harness.deal + 1), compiles)
 
 
 def _find_exception(batch: Batch) -> BaseException | None:
-    """Compiled code keeps no traceback, so the game is played again."""
-    again = _alone(batch)
-    _watch(again, float("inf"), _PLAIN_PYTHON_ALLOWANCE * decision_limit(), lambda: False)
-    return again.error
+    """Compiled code keeps no traceback, so the game is played again with the culprit as plain Python."""
+    plain = again(batch, lambda player: player is not batch.player_to_move)
+    _watch(plain, float("inf"), _PLAIN_PYTHON_ALLOWANCE * decision_limit(), lambda: False)
+    return plain.error
 
 
 def situation(batch: Batch) -> list[str]:
-    table = batch.table
-    position = batch.setup.game.narration.position(table)
-    return [
-        f"It was in seat {table.seat} of deal {table.deal}, and saw:",
-        *(f"    {line}" for line in position),
-    ]
+    opening = f"It was in seat {batch.state.seat} of deal {batch.harness.deal}, and saw:"
+    return [opening, *(f"    {line}" for line in position(batch.setup.game, batch.state))]
 
 
 def _fault(batch: Batch, where: str | None, what: str) -> GameFault:
     player = batch.player_to_move
     lines = [f"{where or place(player.strategy.function)}: {player.label} {what}", *situation(batch)]
-    return GameFault("\n".join(lines), batch.table.deal, batch.table.seating)
+    return GameFault("\n".join(lines), batch.harness.deal, batch.harness.seating)
 
 
 def _explain(batch: Batch) -> GameFault:
-    game, table = batch.setup.game, batch.table
-    if table.fault != RAISED:
-        move = game.narration.move(table, load_move(table.move))
-        return _fault(batch, None, f"made an illegal move, {move}: {game.broken_rules[table.fault]}.")
+    game, fault = batch.setup.game, batch.harness.fault
+    if fault != RAISED:
+        move = game.narrator.call(load_move(batch.state.move))
+        return _fault(batch, None, f"made an illegal move, {move}: {game.broken_rules[fault]}.")
     error = batch.error or _find_exception(batch)
     if error is None:
         return _fault(batch, None, f"raised an exception when compiled, but not as plain Python. {_LENIENT}")
@@ -132,7 +127,7 @@ def play(batch: Batch, seconds: float = float("inf"), abandoned: Callable[[], bo
         play_compiled(batch, seconds, abandoned)
     else:
         _play_here(batch, seconds)
-    if isinstance(batch.error, KeyboardInterrupt) or (batch.error and not batch.table.fault):
+    if isinstance(batch.error, KeyboardInterrupt) or (batch.error and not batch.harness.fault):
         raise batch.error
-    if batch.table.fault:
+    if batch.harness.fault:
         raise _explain(batch)

@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import Any, get_type_hints
 
 from ..core.game import Game
-from ..core.harness import Binding, agent_at
+from ..core.harness import Binding, agent_at, harness_of
 from ..core.moves import Move, store_move
 from ..core.streams import random_at
 from ..errors import StrategyError, match_name
@@ -22,7 +22,7 @@ _OPTIONAL_ARGUMENTS = ("params", "memory", "rng")
 
 
 def _find_binding(view: Facade[Any], key: int) -> Binding:
-    agent = agent_at(view._state.agent)
+    agent = agent_at(harness_of(view._state).agent)
     for number in range(agent.binding_count):
         if agent.bindings[number].key == key:
             return agent.bindings[number]
@@ -85,7 +85,7 @@ class Strategy:
         )
 
         def decide_with(view: Any, binding: Binding) -> Move:
-            dice = random_at(address_of(agent_at(view._state.agent).dice))
+            dice = random_at(address_of(agent_at(harness_of(view._state).agent).dice))
             move: Move = pass_wanted(view, params_at(binding.params), memory_at(binding.memory), dice)
             return move
 
@@ -105,12 +105,12 @@ class Strategy:
 
     @cached_property
     def entry(self) -> Callable[[Address], int]:
-        """The function that the kernel calls, with its table's address."""
+        """The function that the kernel calls, with its state's address."""
         decide_with, view_at = self._decide_with, facade_at(self.game.view_type)
 
         def entry(address: Address) -> int:
             view = view_at(address)
-            move = decide_with(view, agent_at(view._state.agent).bindings[0])
+            move = decide_with(view, agent_at(harness_of(view._state).agent).bindings[0])
             store_move(view._state.move, require_move(move))
             return 1
 

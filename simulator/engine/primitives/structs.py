@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin
 
 Byte = Annotated[int, ctypes.c_uint8]
+Short = Annotated[int, ctypes.c_uint16]
 Int32 = Annotated[int, ctypes.c_int32]
 Address = int
 
@@ -66,6 +67,14 @@ def struct_at(cls: type[S]) -> Callable[[Address], S]:
     return caster(cls, lambda address: cls.from_address(address))  # type: ignore[attr-defined]
 
 
+def struct_before(cls: type[S]) -> Callable[[Any], S]:
+    """Finds the struct that ends where another begins."""
+    size = size_of(cls)
+    cast: Any = caster(cls, lambda after: cls.from_address(address_of(after) - size))  # type: ignore[attr-defined]
+    cast.lies_before = size
+    return cast  # type: ignore[no-any-return]
+
+
 def facade_at(cls: type[T]) -> Callable[[Address], T]:
     facade: Any = cls
     return caster(cls, lambda address: facade(facade.STATE.from_address(address)))
@@ -88,6 +97,15 @@ def size_of(value: Any) -> int:
 
 def copy_bytes(target: Address, source: Address, count: int) -> None:
     ctypes.memmove(target, source, count)
+
+
+def fill_bytes(target: Address, value: int, count: int) -> None:
+    ctypes.memset(target, value, count)
+
+
+def word_at(address: Address) -> int:
+    """Eight bytes at any address, the first lowest."""
+    return ctypes.c_int64.from_address(address).value
 
 
 def clear(value: Any) -> None:

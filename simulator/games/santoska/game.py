@@ -3,11 +3,10 @@
 from typing import Any
 
 from ...engine.core.game import Columns, Game, Measure, margin_measure
-from . import options
-from .legality import BROKEN_RULES
-from .match import play_match
-from .narration import NARRATION
-from .state import SantoskaResult, Table
+from ...engine.core.steps import Steps
+from . import legality, match, options, piles, play
+from .narration import SantoskaNarrator, scene
+from .state import SantoskaState
 from .view import View
 
 
@@ -80,13 +79,20 @@ GAME = Game(
     grid_axes=("levels", "columns"),
     handicap_unit="starting points",
     misfit=options.misfit,
-    sides=lambda rules, players: tuple(range(players)),
     measures=lambda rules: _MEASURES,
-    table_type=Table,
-    result_type=SantoskaResult,
+    state_type=SantoskaState,
     view_type=View,
-    lay_table=options.lay_table,
-    play_game=play_match,
-    broken_rules=BROKEN_RULES,
-    narration=NARRATION,
+    lay=options.lay,
+    steps=Steps(
+        start=match.start_match,
+        move_count=legality.move_count,
+        move_at=legality.move_at,
+        apply=play.apply,
+        resample=piles.resample,
+        broken_rule=legality.broken_rule,
+        cut_short=match.end_round,
+    ),
+    broken_rules=legality.BROKEN_RULES,
+    scene=scene,
+    narrator=SantoskaNarrator,
 )

@@ -1,27 +1,39 @@
 """Who knows which card, and how players forget."""
 
+import numpy as np
+
 from ...engine.core import streams
-from ...engine.core.harness import Agent
-from ...engine.primitives.bits import lowest_bit, shift_right
+from ...engine.core.flow import announce
+from ...engine.core.standings import has_seat
+from ...engine.primitives.bits import shift_right
 from ...engine.primitives.hints import out_of_line
 from .boards import cell_at, only, tips
-from .state import PERFECT_SPAN, UNKNOWN, Player, Sighting, Table
+from .state import FORGOT, LOST, PERFECT_SPAN, UNKNOWN, SantoskaState, Seat
 
-EVERYONE = 0x0101010101010101
+EVERYONE = 0xFF
 _BITS_PER_SEAT = 8
-_NEVER = 1 << 62
+_SIGHTINGS = np.array([sum(has_seat(seats, seat) << 8 * seat for seat in range(8)) for seats in range(256)])
+_NO_SLOT = -1
 
 
-def witness(seat: int) -> int:
+def sightings(witnesses: int) -> int:
+    """What a card that a set of seats know adds to `seen`."""
+    return int(_SIGHTINGS[witnesses & EVERYONE])
+
+
+def sighting_by(seat: int) -> int:
     return 1 << _BITS_PER_SEAT * seat
 
 
-def share_of(witnesses: int, seat: int) -> int:
-    """One seat's byte of a witnesses word, or of a sum of them."""
-    return shift_right(witnesses, _BITS_PER_SEAT * seat) & (1 << _BITS_PER_SEAT) - 1
+def share_of(seen: int, seat: int) -> int:
+    return shift_right(seen, _BITS_PER_SEAT * seat) & (1 << _BITS_PER_SEAT) - 1
 
 
-def remember(player: Player, cell: int, card: int) -> None:
+def slot_of(state: SantoskaState, owner: Seat, level: int, column: int) -> int:
+    return owner.first_slot + level * state.rules.columns + column
+
+
+def remember(player: Seat, cell: int, card: int) -> None:
     """Sets what the owner takes a cell to hold."""
     old, player.known[cell] = player.known[cell], card
     player.boards[old] ^= only(cell)
@@ -30,91 +42,57 @@ def remember(player: Player, cell: int, card: int) -> None:
     player.tips = player.tips & ~(left | joined) | tips(left) | tips(joined)
 
 
-def _lose(table: Table, sighting: Sighting, card: int) -> None:
-    sighting.witnesses -= witness(table.seat)
-    table.seen[card] -= witness(table.seat)
-
-
-def _lose_cell(table: Table, owner: int, cell: int) -> None:
-    player = table.seats[owner]
-    _lose(table, player.sightings[cell], player.grid[cell])
-    if owner == table.seat:
-        remember(player, cell, UNKNOWN)
-
-
-def _knows(table: Table, sighting: Sighting) -> bool:
-    return sighting.witnesses & witness(table.seat) != 0
+def _knows(state: SantoskaState, slot: int) -> bool:
+    return has_seat(state.witnesses[slot], state.seat)
 
 
 @out_of_line
-def _fade(table: Table, agent: Agent) -> None:
-    seats = table.playing
-    while seats:
-        owner = lowest_bit(seats)
-        seats &= seats - 1
-        for level in range(table.seats[owner].level + 1):
-            for cell in range(cell_at(level, 0), cell_at(level, table.rules.columns)):
-                if (
-                    _knows(table, table.seats[owner].sightings[cell])
-                    and streams.uniform(agent.lapses) < agent.forget
-                ):
-                    _lose_cell(table, owner, cell)
-    for position in range(table.buried_size):
-        if _knows(table, table.buried_sightings[position]) and streams.uniform(agent.lapses) < agent.forget:
-            _lose(table, table.buried_sightings[position], table.buried[position])
+def _lose(state: SantoskaState, slot: int) -> None:
+    me, columns = state.seats[state.seat], state.rules.columns
+    state.witnesses[slot] -= 1 << state.seat
+    state.seen[state.lying[slot]] -= sighting_by(state.seat)
+    place = slot - me.first_slot
+    if 0 <= place < state.rules.levels * columns:
+        remember(me, cell_at(place // columns, place % columns), UNKNOWN)
+    announce(state, LOST, slot)
 
 
-def _survey_grids(table: Table, seats: int) -> tuple[int, int, int, int]:
-    """How many cells of some grids the player to move knows, and the time, owner and cell of the oldest."""
-    count, oldest = 0, (_NEVER, 0, 0)
-    while seats:
-        owner = lowest_bit(seats)
-        seats &= seats - 1
-        for level in range(table.seats[owner].level + 1):
-            for cell in range(cell_at(level, 0), cell_at(level, table.rules.columns)):
-                sighting = table.seats[owner].sightings[cell]
-                if _knows(table, sighting):
-                    count += 1
-                    if sighting.time < oldest[0]:
-                        oldest = (sighting.time, owner, cell)
-    return count, oldest[0], oldest[1], oldest[2]
-
-
-@out_of_line
-def _trim_own(table: Table, span: int) -> int:
-    """Returns how many are still known."""
-    count, _, owner, cell = _survey_grids(table, 1 << table.seat)
-    while count > span:
-        _lose_cell(table, owner, cell)
-        count, _, owner, cell = _survey_grids(table, 1 << table.seat)
+def _count_known(state: SantoskaState, first: int, end: int) -> int:
+    count = 0
+    for slot in range(first, end):
+        count += _knows(state, slot)
     return count
 
 
-@out_of_line
-def _trim_others(table: Table, span: int) -> None:
-    others = table.playing & ~(1 << table.seat)
-    count, time, owner, cell = _survey_grids(table, others)
-    for position in range(table.buried_size):
-        count += _knows(table, table.buried_sightings[position])
-    position = 0
-    for _ in range(count - span):
-        while position < table.buried_size and not _knows(table, table.buried_sightings[position]):
-            position += 1
-        if position < table.buried_size and table.buried_sightings[position].time <= time:
-            _lose(table, table.buried_sightings[position], table.buried[position])
-        else:
-            _lose_cell(table, owner, cell)
-            _, time, owner, cell = _survey_grids(table, others)
+def _oldest(state: SantoskaState, first: int, end: int, oldest: int) -> int:
+    """The slot that was seen longest ago, of `oldest` and the known ones of a range. The first of equals."""
+    for slot in range(first, end):
+        if _knows(state, slot) and (
+            oldest == _NO_SLOT or state.seen_in_turn[slot] < state.seen_in_turn[oldest]
+        ):
+            oldest = slot
+    return oldest
 
 
-def keep_to_span(table: Table, agent: Agent) -> None:
+def _keep_to_span(state: SantoskaState, me: Seat) -> None:
     """A player's own cards come first. Any room left goes to the latest others."""
-    if agent.span < PERFECT_SPAN:
-        _trim_others(table, agent.span - _trim_own(table, agent.span))
+    first, end = me.first_slot, slot_of(state, me, state.rules.levels, 0)
+    own, buried = _count_known(state, first, end), state.first_buried
+    for _ in range(own - me.span):
+        _lose(state, _oldest(state, first, end, _NO_SLOT))
+    for _ in range(_count_known(state, 0, state.slot_count) - me.span):
+        while buried < state.slot_count and not _knows(state, buried):
+            buried += 1
+        oldest = _oldest(state, 0, first, buried if buried < state.slot_count else _NO_SLOT)
+        _lose(state, _oldest(state, end, state.first_buried, oldest))
 
 
-def forget(table: Table, agent: Agent) -> None:
-    """What the player to move has lost since their last turn."""
-    if agent.forget > 0:
-        _fade(table, agent)
-    keep_to_span(table, agent)
+@out_of_line
+def forget(state: SantoskaState, me: Seat, chance: float) -> None:
+    """The player to move loses each card by `chance`, and then all beyond their span."""
+    for slot in range(state.slot_count if chance > 0 else 0):
+        if _knows(state, slot) and streams.uniform(state.lapses[state.seat]) < chance:
+            _lose(state, slot)
+    if me.span < PERFECT_SPAN:
+        _keep_to_span(state, me)
+    announce(state, FORGOT)

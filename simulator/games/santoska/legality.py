@@ -1,11 +1,10 @@
 """Which moves the rules allow."""
 
-from ...engine.core import streams
-from ...engine.core.harness import LEGAL, NOBODY
+from ...engine.core.harness import LEGAL
 from ...engine.core.moves import Move
-from ...engine.core.streams import Stream
+from ...engine.core.state import NOBODY
 from . import moves
-from .state import ENDING, HOLDING, STARTING, Player, Table
+from .state import ENDING, HOLDING, STARTING, SantoskaState, Seat
 
 (
     NOT_A_MOVE,
@@ -36,81 +35,76 @@ BROKEN_RULES = {
 }
 
 
-def _on_top_level(table: Table, player: Player) -> bool:
-    return player.level == table.rules.levels - 1
+def _on_top_level(state: SantoskaState, player: Seat) -> bool:
+    return player.level == state.rules.levels - 1
 
 
-def fault_of_arriba(table: Table, player: Player) -> int:
-    if _on_top_level(table, player):
+def fault_of_arriba(state: SantoskaState, player: Seat) -> int:
+    if _on_top_level(state, player):
         return ON_TOP_LEVEL
     return LEGAL if player.turns_on_level else TOO_SOON
 
 
-def fault_of_stop(table: Table, player: Player) -> int:
+def fault_of_stop(state: SantoskaState, player: Seat) -> int:
     """Whatever the phase."""
-    if not (_on_top_level(table, player) or table.rules.stop_anywhere):
+    if not (_on_top_level(state, player) or state.rules.stop_anywhere):
         return NOT_ON_TOP_LEVEL
-    if table.stopper != NOBODY:
+    if state.stopper != NOBODY:
         return ALREADY_STOPPED
     return LEGAL if player.turns_on_level else TOO_SOON
 
 
-def _fault_of_column(table: Table, move: Move) -> int:
-    return LEGAL if 0 <= move.target < table.rules.columns else NO_SUCH_COLUMN
+def _fault_of_column(state: SantoskaState, move: Move) -> int:
+    return LEGAL if 0 <= move.target < state.rules.columns else NO_SUCH_COLUMN
 
 
-def _fault_at_start(table: Table, player: Player, move: Move) -> int:
+def _fault_at_start(state: SantoskaState, player: Seat, move: Move) -> int:
     if move.kind == moves.DRAW:
         return LEGAL
     if move.kind == moves.TAKE:
-        return _fault_of_column(table, move)
+        return _fault_of_column(state, move)
     if move.kind == moves.ARRIBA:
-        return fault_of_arriba(table, player)
+        return fault_of_arriba(state, player)
     if move.kind == moves.STOP:
-        return fault_of_stop(table, player) if table.rules.stop_costs_turn else STOP_AFTER_EXCHANGE
+        return fault_of_stop(state, player) if state.rules.stop_costs_turn else STOP_AFTER_EXCHANGE
     return NO_PASSING if move.kind == moves.CARRY_ON else NOTHING_DRAWN
 
 
-def fault_of(table: Table, player: Player, phase: int, move: Move) -> int:
-    """The rule that a move breaks, or LEGAL."""
+def broken_rule(state: SantoskaState, move: Move) -> int:
     if not moves.TAKE <= move.kind <= moves.CARRY_ON:
         return NOT_A_MOVE
-    if phase == STARTING:
-        return _fault_at_start(table, player, move)
-    if phase == HOLDING:
+    if state.phase == STARTING:
+        return _fault_at_start(state, state.seats[state.seat], move)
+    if state.phase == HOLDING:
         if move.kind == moves.PLACE:
-            return _fault_of_column(table, move)
+            return _fault_of_column(state, move)
         return LEGAL if move.kind == moves.THROW else MUST_PLACE_OR_THROW
     return LEGAL if move.kind == moves.STOP or move.kind == moves.CARRY_ON else ALREADY_EXCHANGED
 
 
-def can_arriba(table: Table, player: Player) -> bool:
-    return table.phase == STARTING and fault_of_arriba(table, player) == LEGAL
+def can_arriba(state: SantoskaState, player: Seat) -> bool:
+    return state.phase == STARTING and fault_of_arriba(state, player) == LEGAL
 
 
-def can_stop(table: Table, player: Player) -> bool:
-    moment = STARTING if table.rules.stop_costs_turn else ENDING
-    return table.phase == moment and fault_of_stop(table, player) == LEGAL
+def can_stop(state: SantoskaState, player: Seat) -> bool:
+    moment = STARTING if state.rules.stop_costs_turn else ENDING
+    return state.phase == moment and fault_of_stop(state, player) == LEGAL
 
 
-def count_choices(table: Table) -> int:
-    if table.phase == ENDING:
+def move_count(state: SantoskaState) -> int:
+    if state.phase == ENDING:
         return 2
-    player = table.seats[table.seat]
-    return table.rules.columns + 1 + can_arriba(table, player) + can_stop(table, player)
+    player = state.seats[state.seat]
+    return state.rules.columns + 1 + can_arriba(state, player) + can_stop(state, player)
 
 
-def choice(table: Table, number: int) -> Move:
+def move_at(state: SantoskaState, number: int) -> Move:
     """One of the legal moves: the columns first, then the rest."""
-    if table.phase == ENDING:
+    if state.phase == ENDING:
         return moves.stop() if number else moves.carry_on()
-    holding, beyond = table.phase == HOLDING, number - table.rules.columns
+    holding, beyond = state.phase == HOLDING, number - state.rules.columns
     if beyond < 0:
         return moves.place(number) if holding else moves.take(number)
     if beyond == 0:
         return moves.throw() if holding else moves.draw()
-    return moves.arriba() if beyond == 1 and can_arriba(table, table.seats[table.seat]) else moves.stop()
-
-
-def random_move(table: Table, stream: Stream) -> Move:
-    return choice(table, streams.below(stream, count_choices(table)))
+    return moves.arriba() if beyond == 1 and can_arriba(state, state.seats[state.seat]) else moves.stop()

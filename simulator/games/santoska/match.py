@@ -1,80 +1,111 @@
-"""One row of the log: a match of rounds."""
+"""Rounds: dealing and scoring them, and whether the match goes on."""
 
-from ...engine.core.harness import CAPPED, NOBODY, WON, agent_in, notify
-from ...engine.core.standings import (
-    all_seats,
-    follow_lead,
-    gap,
-    has_seat,
-    highest_seats,
-    lowest_seats,
-    unless_level,
-)
-from ...engine.primitives.bits import count_bits
+from ...engine.core.flow import announce, begin_round, begin_turn, finish, follow_lead
+from ...engine.core.standings import all_seats, gap, has_seat, highest_seats, lowest_seats, unless_level
+from ...engine.core.state import NOBODY, WON
+from ...engine.primitives.bits import count_bits, lowest_bit
+from ...engine.primitives.hints import out_of_line
 from ...engine.primitives.structs import clear
-from .play import next_playing, play_round
-from .scoring import reveal_and_score
-from .state import SCORED, SantoskaResult, Table, result_at
+from . import knowledge, piles
+from .boards import WIDTH, lonely, only, santos_score
+from .state import FIRST_NUMBER, PERFECT_SPAN, SANTOS, SCORED, STARTING, UNKNOWN, SantoskaState, Seat
 
 
-def _score_round(table: Table, result: SantoskaResult) -> None:
-    clear(table.round_scores)
-    for seat in range(table.players):
-        if has_seat(table.playing, seat):
-            table.round_scores[seat] = reveal_and_score(table, table.seats[seat])
-    if table.stopper == NOBODY:
-        result.unstopped_rounds += 1
+def known_score(state: SantoskaState, player: Seat) -> int:
+    score = santos_score(player.boards[SANTOS])
+    for card in range(FIRST_NUMBER, state.card_limit):
+        score += state.points[card] * count_bits(lonely(player.boards[card]))
+    return score
+
+
+def _reveal_and_score(state: SantoskaState, player: Seat) -> int:
+    hidden = player.boards[UNKNOWN]
+    while hidden:
+        cell = lowest_bit(hidden)
+        player.boards[state.lying[knowledge.slot_of(state, player, cell // WIDTH, cell % WIDTH)]] |= only(
+            cell
+        )
+        hidden ^= only(cell)
+    return known_score(state, player)
+
+
+def give_turn(state: SantoskaState, seat: int) -> None:
+    state.phase, player = STARTING, state.seats[seat]
+    if begin_turn(state, seat) and player.forgets:
+        knowledge.forget(state, player, player.forget)
+
+
+def _next_playing(state: SantoskaState, seat: int) -> int:
+    later = state.playing >> seat + 1 << seat + 1
+    return lowest_bit(later if later else state.playing)
+
+
+@out_of_line
+def _start_round(state: SantoskaState) -> None:
+    if begin_round(state, state.rules.max_rounds, state.rules.max_turns * count_bits(state.playing)):
+        for seat in range(state.players):
+            state.seats[seat].next_seat = _next_playing(state, seat)
+        state.stopper = NOBODY
+        piles.deal(state)
+        give_turn(state, state.starter)
+
+
+def start_match(state: SantoskaState) -> None:
+    state.playing = all_seats(state.players)
+    for seat in range(state.players):
+        player = state.seats[seat]
+        state.totals[seat], player.forgets = player.handicap, player.forget > 0 or player.span < PERFECT_SPAN
+    follow_lead(state, lowest_seats(state.totals, state.playing), 1)
+    _start_round(state)
+
+
+def _score_round(state: SantoskaState) -> None:
+    clear(state.round_scores)
+    for seat in range(state.players):
+        if has_seat(state.playing, seat):
+            state.round_scores[seat] = _reveal_and_score(state, state.seats[seat])
+    penalty = 0
+    if state.stopper == NOBODY:
+        state.row.unstopped_rounds += 1
     else:
-        lowest = lowest_seats(table.round_scores, table.playing) == 1 << table.stopper
-        result.stopper_lowest += lowest
-        table.round_scores[table.stopper] += table.rules.stopper_penalty * (not lowest)
-    for seat in range(table.players):
-        table.totals[seat] += table.round_scores[seat]
-    notify(table, SCORED)
+        lowest = lowest_seats(state.round_scores, state.playing) == 1 << state.stopper
+        state.row.stopper_lowest += lowest
+        penalty = state.rules.stopper_penalty * (not lowest)
+        state.round_scores[state.stopper] += penalty
+    for seat in range(state.players):
+        state.totals[seat] += state.round_scores[seat]
+    announce(state, SCORED, penalty)
 
 
-def _count_turns(table: Table, result: SantoskaResult) -> None:
-    result.rounds += 1
-    result.turns += table.turn
-    result.sat_out_players = table.players - count_bits(table.playing)
-    result.sat_out_turns += result.sat_out_players * table.turn
-
-
-def _judge(table: Table, result: SantoskaResult) -> int:
-    """Sets the winners if the match is over, and returns the seats that are not over the limit."""
+def _judge(state: SantoskaState) -> int:
+    """Finishes the match if it is won, and gives the seats that are not over the limit."""
     exact = survivors = 0
-    for seat in range(table.players):
-        exact |= (table.totals[seat] == table.rules.limit) << seat
-        survivors |= (table.totals[seat] <= table.rules.limit) << seat
-    exact, survivors = exact & table.playing, survivors & table.playing
-    if exact and table.rules.exact_win:
-        result.winners, result.exact = exact, 1
-    elif count_bits(survivors) <= 1 or (survivors != table.playing and not table.rules.elimination):
-        winners = result.winners = lowest_seats(table.totals, table.playing)
+    for seat in range(state.players):
+        exact |= (state.totals[seat] == state.rules.limit) << seat
+        survivors |= (state.totals[seat] <= state.rules.limit) << seat
+    exact, survivors = exact & state.playing, survivors & state.playing
+    if exact and state.rules.exact_win:
+        state.row.exact = 1
+        finish(state, WON, exact)
+    elif count_bits(survivors) <= 1 or (survivors != state.playing and not state.rules.elimination):
+        winners = lowest_seats(state.totals, state.playing)
         if count_bits(winners) == 1:
-            result.margin = gap(table.totals, winners, lowest_seats(table.totals, table.playing & ~winners))
+            state.row.margin = gap(
+                state.totals, winners, lowest_seats(state.totals, state.playing & ~winners)
+            )
+        finish(state, WON, winners)
     return survivors
 
 
-def play_match(table: Table) -> None:
-    result, starter = result_at(table.result), 0
-    table.playing = all_seats(table.players)
-    for seat in range(table.players):
-        table.totals[seat] = agent_in(table, seat).handicap
-    leader = follow_lead(result, 0, lowest_seats(table.totals, table.playing), 1)
-    for number in range(table.rules.max_rounds):
-        table.round = number
-        play_round(table, starter)
-        if table.fault:
-            return
-        _count_turns(table, result)
-        _score_round(table, result)
-        leader = follow_lead(result, leader, lowest_seats(table.totals, table.playing), 1)
-        survivors = _judge(table, result)
-        if result.winners:
-            break
-        table.playing = survivors
-        table.last_place[result.rounds] = unless_level(highest_seats(table.totals, survivors), survivors)
-        starter = next_playing(table, starter)
-    result.outcome = WON if result.winners else CAPPED
-    result.trailing = table.last_place[result.rounds // 2]
+@out_of_line
+def end_round(state: SantoskaState) -> None:
+    state.row.sat_out_players = state.players - count_bits(state.playing)
+    state.row.sat_out_turns += state.row.sat_out_players * state.turn
+    _score_round(state)
+    follow_lead(state, lowest_seats(state.totals, state.playing), 1)
+    survivors = _judge(state)
+    if not state.is_over:
+        state.playing = survivors
+        state.standing = unless_level(highest_seats(state.totals, survivors), survivors)
+        state.starter = _next_playing(state, state.starter)
+        _start_round(state)

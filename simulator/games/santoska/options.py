@@ -1,16 +1,15 @@
-"""Santoska's rule options, and how they become a table."""
+"""Santoska's rule options, and what follows from them."""
 
 from collections.abc import Sequence
 
 from ...engine.core.game import Preset, Rules
-from ...engine.core.harness import MAX_PLAYERS
+from ...engine.core.state import MAX_PLAYERS
 from ...engine.options import SLIP, Option
 from . import state
-from .boards import CELLS, LONE_SANTOS, WIDTH, beside, cell_at, only
+from .boards import LONE_SANTOS, WIDTH, cell_at, only
 
 PLAYERS = Option("players", 2, "The number of players", 2, MAX_PLAYERS)
 _VALUES = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 15)
-_NEIGHBOURS = [beside(only(cell)) for cell in range(CELLS)]
 
 OPTIONS = (
     Option("levels", 2, "Rows of a grid", 2, WIDTH),
@@ -28,7 +27,7 @@ OPTIONS = (
     Option("last_turn", True, "After a Stop, everyone else gets one more turn"),
     Option("stopper_penalty", 0, "Points added to a stopper whose round is not strictly the lowest", 0, 100),
     Option("max_turns", 100, "Turns for each player after which a round is scored as it lies", 1, 10_000),
-    Option("max_rounds", 200, "Rounds after which a match is capped", 1, state.MAX_ROUNDS),
+    Option("max_rounds", 200, "Rounds after which a match is capped", 1, 10_000),
 )
 
 TRAITS = (
@@ -72,19 +71,16 @@ def misfit(rules: Rules, handicaps: Sequence[int]) -> str | None:
     )
 
 
-def lay_table(table: state.Table, rules: Rules) -> None:
-    for name in state.Rules.fields:
-        setattr(table.rules, name, rules[name])
+def lay(blank: state.SantoskaState, rules: Rules) -> None:
     colours = 2 if rules["same_suit"] else 1
     numbers = [(value, rules["copies"] // colours) for value in rules["values"] for _ in range(colours)]
     deck: list[int] = []
     for card, (points, copies) in enumerate([(LONE_SANTOS, rules["santos"]), *numbers], state.SANTOS):
-        table.points[card], table.copies[card] = points, copies
+        blank.points[card], blank.copies[card] = points, copies
         deck += [card] * copies
-    table.card_limit = state.FIRST_NUMBER + len(numbers)
-    table.deck_size = len(deck)
-    table.deck[: len(deck)] = deck
-    table.neighbours[:] = _NEIGHBOURS
+    blank.card_limit = state.FIRST_NUMBER + len(numbers)
+    blank.deck_size = len(deck)
+    blank.deck[: len(deck)] = deck
     for level in range(rules["levels"]):
         for column in range(rules["columns"]):
-            table.grid_cells |= only(cell_at(level, column))
+            blank.grid_cells |= only(cell_at(level, column))

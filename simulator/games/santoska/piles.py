@@ -1,104 +1,122 @@
 """Moving cards between the piles and the grids. Nothing here checks that a move is legal."""
 
 from ...engine.core import streams
-from ...engine.core.harness import NOBODY, notify
+from ...engine.core.flow import announce, shuffle_afresh
 from ...engine.core.standings import has_seat
+from ...engine.core.streams import Stream
 from ...engine.primitives.hints import out_of_line
-from ...engine.primitives.structs import address_of, clear, copy_bytes
+from ...engine.primitives.structs import address_of, clear, copy_bytes, fill_bytes
 from .boards import cell_at, only
-from .knowledge import EVERYONE, remember, witness
-from .state import DEALT, RESHUFFLED, UNKNOWN, Player, Table
+from .knowledge import EVERYONE, remember, sighting_by, sightings, slot_of
+from .state import DEALT, DREW, RESHUFFLED, UNKNOWN, SantoskaState, Seat
 
 
-def _pick(table: Table) -> int:
-    position = streams.below(table.cards, table.draw_size)
-    card = table.draw_pile[position]
-    table.draw_size -= 1
-    table.draw_pile[position] = table.draw_pile[table.draw_size]
+def _pick(state: SantoskaState) -> int:
+    position = streams.below(state.cards, state.draw_size)
+    card = state.draw_pile[position]
+    state.draw_size -= 1
+    state.draw_pile[position] = state.draw_pile[state.draw_size]
     return card
 
 
 @out_of_line
-def _reshuffle(table: Table) -> None:
-    for position in range(table.buried_size):
-        table.seen[table.buried[position]] -= table.buried_sightings[position].witnesses
-    copy_bytes(address_of(table.draw_pile), address_of(table.buried), table.buried_size)
-    table.draw_size, table.buried_size = table.buried_size, 0
-    notify(table, RESHUFFLED)
+def _reshuffle(state: SantoskaState) -> None:
+    for slot in range(state.first_buried, state.slot_count):
+        state.seen[state.lying[slot]] -= sightings(state.witnesses[slot])
+    state.draw_size, state.slot_count = state.slot_count - state.first_buried, state.first_buried
+    copy_bytes(address_of(state.draw_pile), address_of(state.lying) + state.first_buried, state.draw_size)
+    announce(state, RESHUFFLED)
 
 
-def _turn_up(table: Table, card: int, witnesses: int) -> None:
-    table.open_card = card
-    table.seen[card] += EVERYONE - witnesses
+def _turn_up(state: SantoskaState, card: int, witnesses: int) -> None:
+    state.open_card = card
+    state.seen[card] += sightings(~witnesses)
 
 
-def _bury_open_card(table: Table) -> None:
-    position = table.buried_size
-    sighting = table.buried_sightings[position]
-    table.buried[position], table.buried_size = table.open_card, position + 1
-    sighting.witnesses, sighting.time = EVERYONE, table.turn
+def _lay(state: SantoskaState, slot: int, card: int, witnesses: int) -> None:
+    state.lying[slot], state.witnesses[slot], state.seen_in_turn[slot] = card, witnesses, state.turn
 
 
-def _exchange(table: Table, player: Player, column: int, card: int, witnesses: int) -> None:
-    cell = cell_at(player.level, column)
-    sighting = player.sightings[cell]
-    _turn_up(table, player.grid[cell], sighting.witnesses)
-    sighting.witnesses, sighting.time = witnesses, table.turn
-    player.grid[cell] = card
+def bury_open_card(state: SantoskaState) -> None:
+    slot = state.slot_count
+    state.slot_count = slot + 1
+    _lay(state, slot, state.open_card, EVERYONE)
+
+
+def exchange(state: SantoskaState, player: Seat, column: int, card: int, witnesses: int) -> None:
+    cell, slot = cell_at(player.level, column), slot_of(state, player, player.level, column)
+    _turn_up(state, state.lying[slot], state.witnesses[slot])
+    _lay(state, slot, card, witnesses)
     player.placed |= only(cell)
     remember(player, cell, card)
 
 
-def take_open_card(table: Table, player: Player, column: int) -> None:
-    _exchange(table, player, column, table.open_card, EVERYONE)
+def draw_card(state: SantoskaState) -> None:
+    if not state.draw_size:
+        _reshuffle(state)
+    card = state.held = _pick(state)
+    state.seen[card] += sighting_by(state.seat)
+    announce(state, DREW)
 
 
-def draw_card(table: Table) -> None:
-    if not table.draw_size:
-        _reshuffle(table)
-    card = table.held = _pick(table)
-    table.seen[card] += witness(table.seat)
+def throw_held_card(state: SantoskaState) -> None:
+    _turn_up(state, state.held, 1 << state.seat)
 
 
-def place_held_card(table: Table, player: Player, column: int) -> None:
-    _bury_open_card(table)
-    _exchange(table, player, column, table.held, witness(table.seat))
-    table.held = UNKNOWN
-
-
-def throw_held_card(table: Table) -> None:
-    _bury_open_card(table)
-    _turn_up(table, table.held, witness(table.seat))
-    table.held = UNKNOWN
-
-
-def _deal_grid(table: Table, seat: int) -> None:
-    player, columns = table.seats[seat], table.rules.columns
-    player.boards[UNKNOWN] = table.grid_cells
-    for level in range(table.rules.levels):
-        for cell in range(cell_at(level, 0), cell_at(level, columns)):
-            player.grid[cell] = _pick(table)
-            player.sightings[cell].witnesses = 0
-    for cell in range(columns):
-        remember(player, cell, player.grid[cell])
-        table.seen[player.grid[cell]] += witness(seat)
+def _deal_grid(state: SantoskaState, seat: int) -> None:
+    player, columns, first = state.seats[seat], state.rules.columns, state.slot_count
+    player.first_slot, player.boards[UNKNOWN] = first, state.grid_cells
+    state.slot_count += state.rules.levels * columns
+    for slot in range(first, state.slot_count):
+        state.lying[slot] = _pick(state)
+    fill_bytes(address_of(state.witnesses) + first, 0, state.slot_count - first)
+    for column in range(columns):
+        card = state.lying[first + column]
+        remember(player, column, card)
+        state.seen[card] += sighting_by(seat)
         # The first look goes from left to right, before turn 1.
-        player.sightings[cell].witnesses, player.sightings[cell].time = witness(seat), cell - columns
+        state.witnesses[first + column], state.seen_in_turn[first + column] = 1 << seat, column - columns
 
 
-@out_of_line
-def deal(table: Table) -> None:
-    streams.start(table.cards, table.key, streams.CARDS, table.round)
-    copy_bytes(address_of(table.draw_pile), address_of(table.deck), table.deck_size)
-    table.draw_size, table.buried_size = table.deck_size, 0
-    table.turn, table.stopper, table.held = 0, NOBODY, UNKNOWN
-    clear(table.seen)
-    _turn_up(table, _pick(table), 0)
-    for seat in range(table.players):
-        player = table.seats[seat]
-        player.level = player.turns_on_level = player.placed = player.tips = 0
+def deal(state: SantoskaState) -> None:
+    copy_bytes(address_of(state.draw_pile), address_of(state.deck), state.deck_size)
+    state.draw_size, state.slot_count = state.deck_size, 0
+    clear(state.seen)
+    _turn_up(state, _pick(state), 0)
+    for seat in range(state.players):
+        player = state.seats[seat]
+        player.level = player.turns_on_level = player.placed = player.tips = player.first_slot = 0
         clear(player.known)
         clear(player.boards)
-        if has_seat(table.playing, seat):
-            _deal_grid(table, seat)
-    notify(table, DEALT)
+        if has_seat(state.playing, seat):
+            _deal_grid(state, seat)
+    state.first_buried = state.slot_count
+    announce(state, DEALT)
+
+
+def resample(state: SantoskaState, seat: int, stream: Stream) -> None:
+    """Gathers all that the seat cannot place into the draw pile, and deals it again."""
+    pool, size = state.draw_pile, state.draw_size
+    is_held_by_other = state.held != UNKNOWN and state.seat != seat
+    for slot in range(state.slot_count):
+        if not has_seat(state.witnesses[slot], seat):
+            pool[size], size = state.lying[slot], size + 1
+    if is_held_by_other:
+        pool[size], size = state.held, size + 1
+    shuffle_afresh(state, stream, pool, size)
+    for slot in range(state.slot_count):
+        if not has_seat(state.witnesses[slot], seat):
+            size -= 1
+            state.seen[state.lying[slot]] -= sightings(state.witnesses[slot])
+            state.seen[pool[size]] += sightings(state.witnesses[slot])
+            state.lying[slot] = pool[size]
+    if is_held_by_other:
+        state.seen[state.held] -= sighting_by(state.seat)
+        state.held = pool[size - 1]
+        state.seen[state.held] += sighting_by(state.seat)
+    for other in range(state.players):
+        owner = state.seats[other]
+        for level in range(owner.level + 1):
+            for column in range(state.rules.columns):
+                if owner.known[cell_at(level, column)] != UNKNOWN:
+                    remember(owner, cell_at(level, column), state.lying[slot_of(state, owner, level, column)])

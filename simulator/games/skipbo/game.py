@@ -1,11 +1,10 @@
 """Skip-Bo, as the rest of the program sees it."""
 
 from ...engine.core.game import Game, Measure, Rules, margin_measure
-from . import options
-from .legality import BROKEN_RULES
-from .match import play_match
-from .narration import NARRATION
-from .state import SkipBoResult, Table
+from ...engine.core.steps import Steps
+from . import legality, match, options, piles, play
+from .narration import SkipBoNarrator, scene
+from .state import SkipBoState
 from .view import View
 
 
@@ -36,16 +35,24 @@ GAME = Game(
     good_strategy="planner",
     seconds_per_turn=15,
     seconds_per_round=60,
-    grid_axes=None,
     handicap_unit="extra stock cards",
     misfit=options.misfit,
     sides=options.sides,
     measures=_measures,
-    table_type=Table,
-    result_type=SkipBoResult,
+    state_type=SkipBoState,
     view_type=View,
-    lay_table=options.lay_table,
-    play_game=play_match,
-    broken_rules=BROKEN_RULES,
-    narration=NARRATION,
+    lay=options.lay,
+    steps=Steps(
+        start=match.start_game,
+        move_count=legality.move_count,
+        move_at=legality.move_at,
+        apply=play.apply,
+        resample=piles.resample,
+        broken_rule=legality.broken_rule,
+        cut_short=match.cut_short,
+        last_place=match.last_place,
+    ),
+    broken_rules=legality.BROKEN_RULES,
+    scene=scene,
+    narrator=SkipBoNarrator,
 )

@@ -1,58 +1,89 @@
-"""One row of the log: a single game, or a match to `target_score`."""
+"""The end of a game: who won, what it scores, and whether a match goes on."""
 
-from ...engine.core.harness import CAPPED, WON
-from ...engine.core.standings import (
-    all_seats,
-    follow_lead,
-    has_seat,
-    highest_seats,
-    lowest_seats,
-    unless_level,
-)
-from ...engine.primitives.bits import lowest_bit
-from ...engine.primitives.structs import clear
-from .play import margin, play_one_game, side_size
-from .state import MAX_GAMES, SkipBoResult, Table, result_at
+from ...engine.core.flow import announce, begin_round, begin_turn, finish, follow_lead
+from ...engine.core.standings import all_seats, gap, has_seat, highest_seats, lowest_seats, unless_level
+from ...engine.core.state import CAPPED, NOBODY, STALLED, WON
+from ...engine.primitives.bits import count_bits, lowest_bit
+from ...engine.primitives.hints import out_of_line
+from . import piles
+from .rows import at_pile, byte_at
+from .state import GAME_ENDED, SkipBoState
 
+MAX_GAMES = 200
 POINTS_FOR_WINNING = 25
 POINTS_PER_CARD = 5
 
 
-def _score_game(table: Table) -> None:
-    winners, points = table.game.winners, POINTS_FOR_WINNING
-    for seat in range(table.players):
-        if not has_seat(winners, seat):
-            points += POINTS_PER_CARD * table.seats[seat].stock_size
-    for seat in range(table.players):
-        if has_seat(winners, seat):
-            table.scores[seat] += points
+def _side_size(state: SkipBoState) -> int:
+    return 2 if state.rules.teams else 1
 
 
-def _log_single_game(table: Table, result: SkipBoResult) -> None:
-    game = table.game
-    result.outcome, result.winners, result.margin = game.outcome, game.winners, game.margin
-    result.trailing, result.lead_changes = game.trailing, game.lead_changes
+def _side_stocks(state: SkipBoState, sizes: int) -> list[int]:
+    for seat in range(state.players):
+        partner = state.seats[seat].partner
+        state.side_stock[seat] = byte_at(sizes, seat) + (byte_at(sizes, partner) if partner != NOBODY else 0)
+    return state.side_stock
 
 
-def play_match(table: Table) -> None:
-    result, everyone, leader = result_at(table.result), all_seats(table.players), 0
-    clear(table.scores)
-    result.outcome = CAPPED
-    for number in range(MAX_GAMES):
-        table.round = number
-        play_one_game(table)
-        result.turns += table.game.turns
-        result.rounds += 1
-        result.unfinished_rounds += table.game.outcome != WON
-        if table.fault or not table.rules.target_score:
-            _log_single_game(table, result)
-            return
-        _score_game(table)
-        ahead = highest_seats(table.scores, everyone)
-        leader = follow_lead(result, leader, ahead, side_size(table))
-        table.last_place[result.rounds] = unless_level(lowest_seats(table.scores, everyone), everyone)
-        if table.scores[lowest_bit(ahead)] >= table.rules.target_score:
-            result.outcome, result.winners = WON, ahead
-            result.margin = margin(table, table.scores, ahead, highest_seats(table.scores, everyone & ~ahead))
-            break
-    result.trailing = table.last_place[result.rounds // 2]
+@out_of_line
+def start_game(state: SkipBoState) -> None:
+    if not begin_round(
+        state, MAX_GAMES if state.rules.target_score else 1, state.rules.max_turns * state.players
+    ):
+        return
+    if state.round:
+        piles.gather_deck(state)
+    piles.deal(state)
+    state.standing = state.idle_turns = 0
+    for seat in range(state.players):
+        state.standing += at_pile(state.seats[seat].stock_size, seat)
+    ahead = lowest_seats(_side_stocks(state, state.standing), all_seats(state.players))
+    state.smallest_stock = state.side_stock[lowest_bit(ahead)]
+    state.stock_leader = ahead if count_bits(ahead) == _side_size(state) else 0
+    begin_turn(state, state.round % state.players)
+    piles.fill_hand(state, state.seats[state.seat])
+
+
+def _margin(state: SkipBoState, scores: list[int], winners: int, runners_up: int) -> int:
+    """0 if sides share the win."""
+    return gap(scores, winners, runners_up) if count_bits(winners) == _side_size(state) else 0
+
+
+def _score(state: SkipBoState, winners: int) -> int:
+    points = POINTS_FOR_WINNING
+    for seat in range(state.players):
+        points += POINTS_PER_CARD * state.seats[seat].stock_size * (not has_seat(winners, seat))
+    for seat in range(state.players):
+        state.scores[seat] += points * has_seat(winners, seat)
+    return points
+
+
+@out_of_line
+def end_game(state: SkipBoState, outcome: int) -> None:
+    everyone, stocks, row = all_seats(state.players), _side_stocks(state, state.standing), state.row
+    has_winner = outcome == WON or (outcome == STALLED and state.rules.smallest_stock_wins)
+    winners = lowest_seats(stocks, everyone) if has_winner else 0
+    row.unfinished_rounds += outcome != WON
+    announce(state, GAME_ENDED, outcome, winners, _score(state, winners) if state.is_match else 0)
+    if not state.is_match:
+        row.margin = _margin(state, stocks, winners, lowest_seats(stocks, everyone & ~winners))
+        row.lead_changes = state.stock_lead_changes
+        return finish(state, outcome, winners)
+    ahead = highest_seats(state.scores, everyone)
+    follow_lead(state, ahead, _side_size(state))
+    if state.scores[lowest_bit(ahead)] >= state.rules.target_score:
+        row.margin = _margin(state, state.scores, ahead, highest_seats(state.scores, everyone & ~ahead))
+        return finish(state, WON, ahead)
+    state.standing = unless_level(lowest_seats(state.scores, everyone), everyone)
+    return start_game(state)
+
+
+def cut_short(state: SkipBoState) -> None:
+    end_game(state, CAPPED)
+
+
+def last_place(state: SkipBoState, standing: int) -> int:
+    if state.is_match:
+        return standing
+    everyone = all_seats(state.players)
+    return unless_level(highest_seats(_side_stocks(state, standing), everyone), everyone)

@@ -1,17 +1,17 @@
-"""Skip-Bo's rule options, and how they become a table."""
+"""Skip-Bo's rule options, and what follows from them."""
 
 from collections.abc import Sequence
 
 from ...engine.core.game import Preset, Rules
 from ...engine.options import SLIP, Option
 from . import state
-from .cards import WILD
+from .piles import gather_deck
 
 PLAYERS = Option("players", 2, "The number of players", 2, state.MAX_PLAYERS)
 
 OPTIONS = (
-    Option("stock", 30, "The deal size", 1, state.MAX_STOCK, default_by_players={5: 20, 6: 20}),
-    Option("hand", 5, "Cards in a full hand", 1, state.MAX_HAND),
+    Option("stock", 30, "The deal size", 1, 60, default_by_players={5: 20, 6: 20}),
+    Option("hand", 5, "Cards in a full hand", 1, 10),
     Option("build_piles", 4, "Shared build piles", 1, state.MAX_PILES),
     Option("discard_piles", 4, "Discard piles for each player", 1, state.MAX_PILES),
     Option("copies", 12, "Cards of each rank", 1, state.MAX_COPIES),
@@ -35,7 +35,7 @@ OPTIONS = (
     Option("max_turns", 500, "Turns for each player after which a game is capped", 1, 10_000),
 )
 
-TRAITS = (SLIP, Option("handicap", 0, "Extra stock cards", 0, state.MAX_HANDICAP))
+TRAITS = (SLIP, Option("handicap", 0, "Extra stock cards", 0, 60))
 
 PRESETS = {
     "short": Preset("A short game", {"stock": 10}),
@@ -48,13 +48,8 @@ PRESETS = {
 }
 
 
-def deck(rules: Rules) -> list[int]:
-    ranks = [rank for rank in range(1, rules["top_rank"] + 1) for _ in range(rules["copies"])]
-    return ranks + [WILD] * int(rules["wilds"])
-
-
 def misfit(rules: Rules, handicaps: Sequence[int]) -> str | None:
-    players, size = len(handicaps), len(deck(rules))
+    players, size = len(handicaps), rules["top_rank"] * rules["copies"] + rules["wilds"]
     if rules["teams"] and players not in (4, 6):
         return f"partners need 4 or 6 players, not {players}"
     needed = players * (rules["stock"] + rules["hand"]) + sum(handicaps)
@@ -71,14 +66,8 @@ def sides(rules: Rules, players: int) -> tuple[int, ...]:
     return tuple(seat % (players // 2) if rules["teams"] else seat for seat in range(players))
 
 
-def lay_table(table: state.Table, rules: Rules) -> None:
-    switches = {
-        "recycle_at_once": rules["recycle"] == "at_once",
-        "smallest_stock_wins": rules["stall_winner"] == "smallest_stock",
-    }
-    for name in state.Rules.fields:
-        setattr(table.rules, name, {**rules, **switches}[name])
-    table.ranks[:] = range(1, state.MAX_RANK + 1)
-    cards = deck(rules)
-    table.deck_size = len(cards)
-    table.deck[: len(cards)] = cards
+def lay(blank: state.SkipBoState, rules: Rules) -> None:
+    blank.rules.recycle_at_once = rules["recycle"] == "at_once"
+    blank.rules.smallest_stock_wins = rules["stall_winner"] == "smallest_stock"
+    blank.ranks[:] = range(1, state.MAX_RANK + 1)
+    gather_deck(blank)

@@ -1,174 +1,201 @@
 """Moving cards between the piles. Nothing here checks that a move is legal."""
 
 from ...engine.core import streams
-from ...engine.core.harness import NOBODY, agent_in, notify
+from ...engine.core.flow import announce, shuffle_afresh
+from ...engine.core.state import NOBODY
+from ...engine.core.streams import Stream
 from ...engine.primitives.bits import choose
 from ...engine.primitives.hints import out_of_line
-from ...engine.primitives.structs import address_of, clear, copy_bytes
-from .cards import NO_CARD, WILD, unit
+from ...engine.primitives.structs import address_of, clear, copy_bytes, fill_bytes, word_at
+from .cards import NO_CARD, WILD, cards_in, count_in, lowest, unit
 from .rows import FLAG, at_pile, card_at, has_pile, piles_with, row_of
-from .state import DEALT, DREW, MAX_RANK, PILE_FINISHED, RESHUFFLED, Player, Table
+from .state import DEALT, DREW, MAX_RANK, PILE_FINISHED, RESHUFFLED, Seat, SkipBoState
+
+_USUAL_HAND = 5
 
 
-def _open_draw_pile(table: Table, size: int) -> None:
-    tally = 0
-    for position in range(size):
-        tally += unit(table.draw_pile[position])
-        table.draw_tallies[position + 1] = tally
-    table.drawn, table.draw_end = 0, size
-
-
-@out_of_line
-def _shuffle_in_aside(table: Table) -> None:
-    left, pile = table.draw_end - table.drawn, address_of(table.draw_pile)
-    copy_bytes(pile, pile + table.drawn, left)
-    copy_bytes(pile + left, address_of(table.aside), table.aside_size)
-    size, table.aside_size = left + table.aside_size, 0
-    streams.shuffle(table.cards, table.draw_pile, size)
-    _open_draw_pile(table, size)
-    notify(table, RESHUFFLED)
-
-
-def _draw(table: Table, player: Player) -> None:
-    first = table.drawn
-    end = min(first + table.rules.hand - player.held, table.draw_end)
-    player.hand += table.draw_tallies[end] - table.draw_tallies[first]
-    player.held += end - first
-    table.drawn = end
-    notify(table, DREW)
-
-
-def fill_hand(table: Table, player: Player) -> None:
-    _draw(table, player)
-    if player.held < table.rules.hand and table.aside_size:
-        _shuffle_in_aside(table)
-        _draw(table, player)
-
-
-def take_from_hand(player: Player, card: int) -> None:
-    player.hand -= unit(card)
-    player.held -= 1
-
-
-def take_from_stock(table: Table, owner: Player) -> int:
-    card, size = owner.stock_top, owner.stock_size
-    owner.stock_size, owner.stock_top = size - 1, owner.stock[size - 1]
-    owner.played_in_turn[size] = table.turn
-    return card
-
-
-def discard_top(owner: Player, pile: int) -> int:
-    return card_at(owner.showing, pile)
-
-
-def _change_top(owner: Player, pile: int, old: int, new: int) -> None:
-    owner.tops += unit(new) - unit(old)
-    owner.showing ^= at_pile(old ^ new, pile)
-
-
-def take_from_discards(owner: Player, pile: int) -> int:
-    card, depth = discard_top(owner, pile), owner.depth[pile] - 1
-    _change_top(owner, pile, card, owner.discards[pile][depth])
-    owner.depth[pile] = depth
-    return card
-
-
-def put_on_discards(owner: Player, pile: int, card: int) -> None:
-    depth = owner.depth[pile] + 1
-    _change_top(owner, pile, discard_top(owner, pile), card)
-    owner.depth[pile], owner.discards[pile][depth] = depth, card
-
-
-def piles_taking(table: Table, card: int) -> int:
-    return choose(card == WILD, table.taking_wilds, piles_with(table.needs, card))
-
-
-def _set_need(table: Table, pile: int, old: int, new: int) -> None:
-    table.needed += unit(new) - unit(old)
-    table.needs += at_pile(1, pile) * (new - old)
-
-
-def _empty_build_pile(table: Table, pile: int) -> None:
-    copy_bytes(address_of(table.build[pile]), address_of(table.ranks), MAX_RANK)
-
-
-def _finish_pile(table: Table, pile: int) -> None:
-    # A copy of a fixed size is quicker, and the spare cards beyond `aside_size` are never read.
-    copy_bytes(address_of(table.aside) + table.aside_size, address_of(table.build[pile]), MAX_RANK)
-    table.aside_size += table.rules.top_rank
-    _empty_build_pile(table, pile)
-    _set_need(table, pile, table.rules.top_rank, 1)
-    notify(table, PILE_FINISHED)
-    if table.rules.recycle_at_once:
-        _shuffle_in_aside(table)
-
-
-def _bar_wild_on_wild(table: Table, pile: int, card: int, rank: int) -> None:
-    """Notes whether a pile takes a wild, now that `card` goes on it as `rank`."""
-    was_barred = not has_pile(table.taking_wilds, pile)
-    is_barred = card == WILD and rank != table.rules.top_rank
-    table.barred += is_barred * unit(rank + 1) - was_barred * unit(rank)
-    table.taking_wilds ^= at_pile(FLAG * (is_barred != was_barred), pile)
-
-
-def put_on_build(table: Table, pile: int, card: int) -> None:
-    # A numbered card is its own rank, so the next decision need not wait for the pile to be looked up.
-    rank = card
-    if card == WILD:
-        rank = card_at(table.needs, pile)
-        table.build[pile][rank - 1] = WILD
-    if not table.rules.wild_on_wild:
-        _bar_wild_on_wild(table, pile, card, rank)
-    if rank == table.rules.top_rank:
-        _finish_pile(table, pile)
-    else:
-        _set_need(table, pile, rank, rank + 1)
-
-
-def _clear_player(table: Table, seat: int) -> None:
-    player, rules = table.seats[seat], table.rules
-    player.hand = player.held = 0
-    player.stock_size = player.stock_dealt = rules.stock + agent_in(table, seat).handicap
-    player.partner = (seat + table.players // 2) % table.players if rules.teams else NOBODY
-    player.side = 1 << seat | 1 << player.partner if rules.teams else 1 << seat
-    player.tops, player.showing = rules.discard_piles * unit(NO_CARD), row_of(NO_CARD, rules.discard_piles)
-    clear(player.depth)
-
-
-def _clear_build_piles(table: Table) -> None:
-    table.needed, table.needs = table.rules.build_piles * unit(1), row_of(1, table.rules.build_piles)
-    table.taking_wilds, table.barred = piles_with(table.needs, 1), 0
-    for pile in range(table.rules.build_piles):
-        _empty_build_pile(table, pile)
-
-
-def _deal_stocks(table: Table) -> int:
-    """Deals round the table from the back of the deck, top cards first, and returns the cards left.
-
-    So one deal starts alike whatever the deal size, which sharpens comparisons.
-    """
-    players, stock = table.players, table.rules.stock
-    left = table.deck_size - players * stock
-    for seat in range(players):
-        player = table.seats[seat]
-        size, first = player.stock_size, table.deck_size - 1 - seat
-        for number in range(stock):
-            player.stock[size - number] = table.draw_pile[first - number * players]
-        for number in range(stock, size):
-            left -= 1
-            player.stock[size - number] = table.draw_pile[left]
-        player.stock_top = player.stock[size]
+def _close_up_draw_pile(state: SkipBoState) -> int:
+    left, pile = state.draw_end - state.drawn, address_of(state.draw_pile)
+    copy_bytes(pile, pile + state.drawn, left)
     return left
 
 
 @out_of_line
-def deal(table: Table) -> None:
-    streams.start(table.cards, table.key, streams.CARDS, table.round)
-    copy_bytes(address_of(table.draw_pile), address_of(table.deck), table.deck_size)
-    streams.shuffle(table.cards, table.draw_pile, table.deck_size)
-    for seat in range(table.players):
-        _clear_player(table, seat)
-    _clear_build_piles(table)
-    _open_draw_pile(table, _deal_stocks(table))
-    table.aside_size = 0
-    notify(table, DEALT)
+def _shuffle_in_aside(state: SkipBoState) -> None:
+    left = _close_up_draw_pile(state)
+    copy_bytes(address_of(state.draw_pile) + left, address_of(state.aside), state.aside_size)
+    state.drawn, state.draw_end, state.aside_size = 0, left + state.aside_size, 0
+    streams.shuffle(state.cards, state.draw_pile, state.draw_end)
+    announce(state, RESHUFFLED)
+
+
+def _tally_of_few(state: SkipBoState, first: int, count: int) -> int:
+    """Of up to five cards of the draw pile, with no loop, whose length a processor would have to guess."""
+    row = word_at(address_of(state.draw_pile) + first) & at_pile(1, count) - 1
+    tally = unit(card_at(row, 0)) + unit(card_at(row, 1)) + unit(card_at(row, 2))
+    return tally + unit(card_at(row, 3)) + unit(card_at(row, 4)) - (_USUAL_HAND - count) * unit(NO_CARD)
+
+
+def _draw(state: SkipBoState, player: Seat) -> None:
+    first = state.drawn
+    count = min(state.rules.hand - player.held, state.draw_end - first)
+    state.drawn = first + count
+    player.held += count
+    tally = 0
+    if count > _USUAL_HAND:
+        count -= _USUAL_HAND
+        tally = _tally_of_few(state, first + count, _USUAL_HAND)
+    tally += _tally_of_few(state, first, count)
+    player.hand += tally
+    announce(state, DREW, tally)
+
+
+@out_of_line
+def _draw_the_rest(state: SkipBoState, player: Seat) -> None:
+    _shuffle_in_aside(state)
+    _draw(state, player)
+
+
+def fill_hand(state: SkipBoState, player: Seat) -> None:
+    _draw(state, player)
+    if player.held < state.rules.hand and state.aside_size:
+        _draw_the_rest(state, player)
+
+
+def take_from_hand(player: Seat, card: int) -> None:
+    player.hand -= unit(card)
+    player.held -= 1
+
+
+def piles_taking(state: SkipBoState, card: int) -> int:
+    return choose(card == WILD, state.taking_wilds, piles_with(state.needs, card))
+
+
+def _set_need(state: SkipBoState, pile: int, old: int, new: int) -> None:
+    state.needed += unit(new) - unit(old)
+    state.needs += at_pile(1, pile) * (new - old)
+
+
+def _empty_build_pile(state: SkipBoState, pile: int) -> None:
+    copy_bytes(address_of(state.build[pile]), address_of(state.ranks), MAX_RANK)
+
+
+def _finish_pile(state: SkipBoState, pile: int) -> None:
+    # A copy of a fixed size is quicker, and the spare cards beyond `aside_size` are never read.
+    copy_bytes(address_of(state.aside) + state.aside_size, address_of(state.build[pile]), MAX_RANK)
+    state.aside_size += state.rules.top_rank
+    _empty_build_pile(state, pile)
+    _set_need(state, pile, state.rules.top_rank, 1)
+    announce(state, PILE_FINISHED)
+    if state.rules.recycle_at_once:
+        _shuffle_in_aside(state)
+
+
+def _bar_wild_on_wild(state: SkipBoState, pile: int, card: int, rank: int) -> None:
+    """Notes whether a pile takes a wild, now that `card` goes on it as `rank`."""
+    was_barred = not has_pile(state.taking_wilds, pile)
+    is_barred = card == WILD and rank != state.rules.top_rank
+    state.barred += is_barred * unit(rank + 1) - was_barred * unit(rank)
+    state.taking_wilds ^= at_pile(FLAG * (is_barred != was_barred), pile)
+
+
+def put_on_build(state: SkipBoState, pile: int, card: int) -> None:
+    # A numbered card is its own rank, so the next decision need not wait for the pile to be looked up.
+    rank = card
+    if card == WILD:
+        rank = card_at(state.needs, pile)
+        state.build[pile][rank - 1] = WILD
+    if not state.rules.wild_on_wild:
+        _bar_wild_on_wild(state, pile, card, rank)
+    if rank == state.rules.top_rank:
+        _finish_pile(state, pile)
+    else:
+        _set_need(state, pile, rank, rank + 1)
+
+
+def _clear_seat(state: SkipBoState, seat: int) -> None:
+    player, rules = state.seats[seat], state.rules
+    player.hand = player.held = 0
+    player.partner = (seat + state.players // 2) % state.players if rules.teams else NOBODY
+    player.side = 1 << seat | 1 << player.partner if rules.teams else 1 << seat
+    player.tops, player.showing = rules.discard_piles * unit(NO_CARD), row_of(NO_CARD, rules.discard_piles)
+    clear(player.depth)
+    clear(player.packets)
+
+
+def _clear_build_piles(state: SkipBoState) -> None:
+    state.needed, state.needs = state.rules.build_piles * unit(1), row_of(1, state.rules.build_piles)
+    state.taking_wilds, state.barred = piles_with(state.needs, 1), 0
+    for pile in range(state.rules.build_piles):
+        _empty_build_pile(state, pile)
+
+
+def _deal_stocks(state: SkipBoState) -> None:
+    """Deals round the table from the back of the deck, top cards first.
+
+    So one deal starts alike whatever the deal size, which sharpens comparisons.
+    """
+    players, stock, deck_size, base = state.players, state.rules.stock, state.draw_end, 0
+    left = deck_size - players * stock
+    for seat in range(players):
+        player = state.seats[seat]
+        player.stock_base, player.stock_size = base, stock + player.handicap
+        top = base + player.stock_size
+        for number in range(stock):
+            state.stocks[top - number] = state.draw_pile[deck_size - 1 - seat - number * players]
+        for number in range(stock, player.stock_size):
+            left -= 1
+            state.stocks[top - number] = state.draw_pile[left]
+        player.stock_top, base = state.stocks[top], top + 1
+    state.drawn, state.draw_end = 0, left
+
+
+def gather_deck(state: SkipBoState) -> None:
+    """Puts all the cards in the draw pile, in order."""
+    rules = state.rules
+    state.draw_end = rules.top_rank * rules.copies + rules.wilds
+    for rank in range(rules.top_rank):
+        fill_bytes(address_of(state.draw_pile) + rank * rules.copies, rank + 1, rules.copies)
+    fill_bytes(address_of(state.draw_pile) + state.draw_end - rules.wilds, WILD, rules.wilds)
+
+
+def deal(state: SkipBoState) -> None:
+    streams.shuffle(state.cards, state.draw_pile, state.draw_end)
+    for seat in range(state.players):
+        _clear_seat(state, seat)
+    _clear_build_piles(state)
+    _deal_stocks(state)
+    state.aside_size = state.buried_count = 0
+    announce(state, DEALT)
+
+
+def unseen(state: SkipBoState, card: int) -> int:
+    count = 0
+    for position in range(state.drawn, state.draw_end):
+        count += state.draw_pile[position] == card
+    for seat in range(state.players):
+        owner = state.seats[seat]
+        count += count_in(owner.hand, card) * (seat != state.seat)
+        for position in range(owner.stock_base + 1, owner.stock_base + owner.stock_size):
+            count += state.stocks[position] == card
+    return count
+
+
+def resample(state: SkipBoState, seat: int, stream: Stream) -> None:
+    """Gathers the other hands and the stocks' face-down cards into the draw pile, and deals them again."""
+    pool, size = state.draw_pile, _close_up_draw_pile(state)
+    for other in range(state.players):
+        owner = state.seats[other]
+        for position in range(owner.stock_base + 1, owner.stock_base + owner.stock_size):
+            pool[size], size = state.stocks[position], size + 1
+        while owner.hand and other != seat:
+            pool[size] = lowest(cards_in(owner.hand))
+            owner.hand, size = owner.hand - unit(pool[size]), size + 1
+    shuffle_afresh(state, stream, pool, size)
+    for other in range(state.players):
+        owner = state.seats[other]
+        for position in range(owner.stock_base + 1, owner.stock_base + owner.stock_size):
+            state.stocks[position], size = pool[size - 1], size - 1
+        for _ in range(owner.held * (other != seat)):
+            owner.hand, size = owner.hand + unit(pool[size - 1]), size - 1
+    state.drawn, state.draw_end = 0, size

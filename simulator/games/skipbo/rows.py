@@ -22,6 +22,10 @@ def card_at(row: int, pile: int) -> int:
     return row >> _WIDTH * pile & FLAG - 1
 
 
+def byte_at(row: int, place: int) -> int:
+    return row >> _WIDTH * place & (1 << _WIDTH) - 1
+
+
 def has_pile(piles: int, pile: int) -> bool:
     return piles >> _WIDTH * pile & FLAG != 0
 

@@ -1,99 +1,59 @@
 """What a Skip-Bo player can see."""
 
-from ...engine.core.harness import LEGAL
-from ...engine.core.moves import Move, load_move
+from ...engine.core.view import GameView, checked_seat
 from ...engine.primitives.bits import choose
-from ...engine.primitives.structs import Facade, address_of, read_only_at
-from . import legality, piles
+from ...engine.primitives.structs import address_of, read_only_at
+from . import discards, legality, piles
 from .cards import NO_CARD, WILD, CardSet, cards_in, check_card, count_in
+from .play import next_seat
 from .rows import card_at, has_pile, leftmost, piles_with
-from .state import Player, Rules, Table
+from .state import Seat, SkipBoRules, SkipBoState
 
-_rules_at = read_only_at(Rules)
-
-
-def _player(table: Table, seat: int) -> Player:
-    if not 0 <= seat < table.players:
-        raise IndexError("no such seat: seats count from 0 to view.players - 1")
-    return table.seats[seat]
+_rules_at = read_only_at(SkipBoRules)
 
 
-def _me(table: Table) -> Player:
-    return table.seats[table.seat]
+def _player(state: SkipBoState, seat: int) -> Seat:
+    return state.seats[checked_seat(state, seat)]
 
 
-def _build_pile(table: Table, pile: int) -> int:
-    if not 0 <= pile < table.rules.build_piles:
+def _me(state: SkipBoState) -> Seat:
+    return state.seats[state.seat]
+
+
+def _build_pile(state: SkipBoState, pile: int) -> int:
+    if not 0 <= pile < state.rules.build_piles:
         raise IndexError("no such build pile: they count from 0 to view.build_piles - 1")
     return pile
 
 
-def _discard_pile(table: Table, pile: int) -> int:
-    if not 0 <= pile < table.rules.discard_piles:
+def _discard_pile(state: SkipBoState, pile: int) -> int:
+    if not 0 <= pile < state.rules.discard_piles:
         raise IndexError("no such discard pile: they count from 0 to view.discard_piles - 1")
     return pile
 
 
-def _count(cards: list[int], first: int, end: int, card: int) -> int:
-    found = 0
-    for position in range(first, end):
-        found += cards[position] == card
-    return found
-
-
-class View(Facade[Table]):
+class View(GameView[SkipBoState]):
     """The table as the player to move sees it. Seats and piles count from 0."""
 
     __slots__ = ()
-    STATE = Table
-
-    @property
-    def players(self) -> int:
-        """The number of players."""
-        return self._state.players
-
-    @property
-    def me(self) -> int:
-        """Your seat."""
-        return self._state.seat
+    STATE = SkipBoState
 
     @property
     def next_player(self) -> int:
         """The seat that plays after you."""
-        return choose(self._state.seat + 1 == self._state.players, 0, self._state.seat + 1)
+        return next_seat(self._state)
 
     @property
     def partner(self) -> int:
         """Your partner's seat, or NOBODY."""
         return _me(self._state).partner
 
-    @property
-    def turn(self) -> int:
-        """The number of this turn in this game, from 1, counting every player's."""
-        return self._state.turn
-
-    @property
-    def round(self) -> int:
-        """The number of this game in its match, from 0."""
-        return self._state.round
-
-    @property
-    def moves_made(self) -> int:
-        """How many moves everyone has made in this match."""
-        return self._state.moves_made
-
-    @property
-    def last_move(self) -> Move:
-        """The latest move by anyone. Under `slip`, it may not be what the strategy would have chosen."""
-        return load_move(self._state.move)
-
     def score(self, seat: int) -> int:
         """A seat's points in a match."""
-        _player(self._state, seat)
-        return self._state.scores[seat]
+        return self._state.scores[checked_seat(self._state, seat)]
 
     @property
-    def rules(self) -> Rules:
+    def rules(self) -> SkipBoRules:
         """The rule options: `view.rules.top_rank`. The two choices are `recycle_at_once` and
         `smallest_stock_wins`.
         """
@@ -142,13 +102,13 @@ class View(Facade[Table]):
 
     def steps_to_stock(self, seat: int) -> int:
         """The fewest cards to play before a seat's stock card fits, counting on through the top rank to 1."""
-        table, card = self._state, _player(self._state, seat).stock_top
-        if card == NO_CARD or piles.piles_taking(table, card):
+        state, card = self._state, _player(self._state, seat).stock_top
+        if card == NO_CARD or piles.piles_taking(state, card):
             return 0
-        fewest = 1 if card == WILD else table.rules.top_rank
-        for pile in range(table.rules.build_piles):
-            steps = card - card_at(table.needs, pile)
-            fewest = min(fewest, choose(steps < 0, steps + table.rules.top_rank, steps))
+        fewest = 1 if card == WILD else state.rules.top_rank
+        for pile in range(state.rules.build_piles):
+            steps = card - card_at(state.needs, pile)
+            fewest = min(fewest, choose(steps < 0, steps + state.rules.top_rank, steps))
         return fewest
 
     def discard_tops(self, seat: int) -> CardSet:
@@ -157,7 +117,7 @@ class View(Facade[Table]):
 
     def discard_top(self, seat: int, pile: int) -> int:
         """The top card of a discard pile, or NO_CARD."""
-        return piles.discard_top(_player(self._state, seat), _discard_pile(self._state, pile))
+        return discards.discard_top(_player(self._state, seat), _discard_pile(self._state, pile))
 
     def discard_size(self, seat: int, pile: int) -> int:
         """How many cards a discard pile has."""
@@ -165,10 +125,10 @@ class View(Facade[Table]):
 
     def discard_card(self, seat: int, pile: int, depth: int) -> int:
         """The card `depth` places under the top of a discard pile; NO_CARD past the bottom."""
-        owner = _player(self._state, seat)
+        state, seat = self._state, checked_seat(self._state, seat)
         if depth < 0:
             raise IndexError("a depth counts from 0, the top card")
-        return owner.discards[pile][max(owner.depth[_discard_pile(self._state, pile)] - depth, 0)]
+        return discards.card_in(state, seat, _discard_pile(state, pile), depth)
 
     def discard_pile_showing(self, seat: int, card: int) -> int:
         """A seat's leftmost discard pile topped by `card`, or NO_PILE. NO_CARD finds an empty pile."""
@@ -212,29 +172,4 @@ class View(Facade[Table]):
 
     def unseen(self, card: int) -> int:
         """How many of a card are hidden from you: in the draw pile, in other hands or under stock cards."""
-        table = self._state
-        left = _count(table.deck, 0, table.deck_size, check_card(card)) - count_in(_me(table).hand, card)
-        left -= _count(table.aside, 0, table.aside_size, card)
-        for pile in range(table.rules.build_piles):
-            left -= _count(table.build[pile], 0, card_at(table.needs, pile) - 1, card)
-        for seat in range(table.players):
-            owner = table.seats[seat]
-            left -= owner.stock_size > 0 and owner.stock_top == card
-            for pile in range(table.rules.discard_piles):
-                left -= _count(owner.discards[pile], 1, owner.depth[pile] + 1, card)
-        return left
-
-    def is_legal(self, move: Move) -> bool:
-        """Whether the rules allow a move now."""
-        return legality.fault_of(self._state, _me(self._state), move) == LEGAL
-
-    @property
-    def legal_move_count(self) -> int:
-        """How many moves the rules allow now."""
-        return legality.list_choices(self._state)
-
-    def legal_move(self, number: int) -> Move:
-        """One of the legal moves, from 0 to `legal_move_count` - 1."""
-        if not 0 <= number < legality.list_choices(self._state):
-            raise IndexError("no such move: they count from 0 to view.legal_move_count - 1")
-        return load_move(self._state.choices[number])
+        return piles.unseen(self._state, check_card(card))

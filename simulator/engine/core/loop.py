@@ -1,0 +1,98 @@
+"""The loop that plays any game: it seats the players, asks for moves, checks them and keeps the log."""
+
+from collections.abc import Callable
+
+from ..primitives.hints import out_of_line
+from ..primitives.structs import Address, address_of, call, copy_bytes, size_of, struct_at
+from . import streams
+from .flow import CHOSEN, announce
+from .harness import HISTORY, LEGAL, RAISED, Agent, Harness, agent_at, copy_state, harness_of
+from .moves import load_move, store_move
+from .state import State
+from .steps import Steps
+
+
+def _seat_players(harness: Harness, players: int, key: int) -> None:
+    for seat in range(players):
+        agent = harness.agents[harness.seatings[harness.seating][seat]]
+        harness.seated[seat] = address_of(agent)
+        streams.start(agent.dice, key, streams.STRATEGY, seat)
+        for number in range(agent.binding_count):
+            binding = agent.bindings[number]
+            copy_bytes(binding.memory, binding.blank_memory, binding.memory_size)
+
+
+def _standing_at_half_time(state: State) -> int:
+    if state.is_match:
+        return harness_of(state).standing_after_round[state.row.rounds // 2 & HISTORY - 1]
+    return harness_of(state).standing_after_turn[state.turn // 2 & HISTORY - 1]
+
+
+def _game_player(steps: Steps) -> Callable[[State], int]:
+    move_count, move_at, fault_of = steps.move_count, steps.move_at, steps.fault_of
+    apply, cut_short = steps.apply, steps.cut_short
+
+    @out_of_line
+    def ask_with_care(state: State, agent: Agent) -> int:
+        lapses = state.lapses[state.seat]
+        slips = harness_of(state).slipped = agent.slip > 0 and streams.uniform(lapses) < agent.slip
+        if slips:
+            store_move(state.move, move_at(state, streams.below(lapses, move_count(state))))
+        elif not call(agent.decide, address_of(state)):
+            return 0
+        announce(state, CHOSEN)
+        return 1
+
+    @out_of_line
+    def play_on(state: State) -> int:
+        """Plays from any position to the end, or to a fault, which it returns."""
+        while not state.is_over:
+            while state.moves_made < state.move_limit:
+                agent = agent_at(harness_of(state).agent)
+                # A strategy leaves its choice in `state.move`, and gives 0 if it raised an exception.
+                if not (
+                    ask_with_care(state, agent) if agent.needs_care else call(agent.decide, address_of(state))
+                ):
+                    return RAISED
+                move = load_move(state.move)
+                fault = fault_of(state, move)
+                if fault:
+                    return fault
+                state.moves_made += 1
+                apply(state, move)
+            if not state.is_over:
+                cut_short(state)
+        return LEGAL
+
+    return play_on
+
+
+def kernel_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
+    """The function that plays a harness's deals up to `end_deal`. It gives 0 if the game raises."""
+    state_at, state_size, row_size = (
+        struct_at(state_type),
+        size_of(state_type),
+        size_of(state_type.fields["row"]),
+    )
+    begin, play_on, last_place = steps.begin, _game_player(steps), steps.last_place
+
+    def play_deals(address: Address) -> int:
+        state = state_at(address)
+        harness = harness_of(state)
+        while harness.deal < harness.end_deal:
+            key = streams.deal_key(harness.seed, harness.deal)
+            for seating in range(harness.seating_count):
+                harness.seating = seating
+                copy_state(state, harness.blanks + seating * state_size)
+                _seat_players(harness, state.players, key)
+                begin(state, key)
+                harness.fault = play_on(state)
+                if harness.fault or harness.cancelled:
+                    return 1
+                state.row.trailing = last_place(state, _standing_at_half_time(state))
+                copy_bytes(harness.next_row, address_of(state.row), row_size)
+                harness.next_row += row_size
+            harness.deal += 1
+        return 1
+
+    return play_deals

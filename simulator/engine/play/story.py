@@ -1,0 +1,84 @@
+"""Records one game as events, and tells it turn by turn from them and from the game's scenes."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from ..core.flow import CHOSEN, TURN_BEGAN
+from ..core.moves import load_move
+from ..core.scene import Event, Layout, Told, Zone
+from ..core.state import State
+from . import drawing
+from .batch import Batch, Player, Setup
+from .drawing import wrap
+
+_DRAWN = ("deal", "turn", "round_end")
+_FAN = 4
+_LONGEST_LABEL = 16
+
+
+class Story:
+    """Play its `batch`, which holds one deal of the first seating, and then read `events` or `lines`."""
+
+    def __init__(
+        self, setup: Setup, deal: int, names: Sequence[str], jit: bool | Callable[[Player], bool] = True
+    ) -> None:
+        self.batch = Batch(setup, range(deal, deal + 1), jit, self.observe)
+        self.events: list[Event] = []
+        self._game, self._state = setup.game, self.batch.state
+        self._narrator = setup.game.narrator(self._state, names)
+        self._words: list[tuple[str, State | None]] = []  # for each event, with the position if it is drawn
+        self._slipped = False  # and no event has said so yet
+
+    def _told(self, notice: int) -> Told | None:
+        state, narrator = self._state, self._narrator
+        if notice == TURN_BEGAN:
+            event = {"event": "turn", "turn": state.turn, "seat": state.seat}
+            return event, f"Turn {state.turn}: {narrator.who([state.seat])}"
+        if notice != CHOSEN:
+            return narrator.notice(notice, *self.batch.harness.details)
+        move, self._slipped = load_move(state.move), self.batch.harness.slipped
+        if not (fault := self._game.steps.fault_of(state, move)):
+            return narrator.move(move)
+        call, rule = narrator.call(move), self._game.broken_rules[fault]
+        event = {"event": "illegal", "seat": state.seat, "move": call, "rule": rule}
+        return event, f"tries {call}, which is illegal: {rule}"
+
+    def observe(self, notice: int) -> None:
+        if told := self._told(notice):
+            event, words = told
+            if self._slipped and "seat" in event:
+                event["slip"], words, self._slipped = True, f"{words} (a slip)", False
+            self.events.append(event)
+            kept = type(self._state).from_buffer_copy(self._state) if event["event"] in _DRAWN else None
+            self._words.append((words, kept))
+
+    def _grids(self, state: State, seat: int) -> list[Zone]:
+        zones = self._game.scene(state, seat).zones
+        return [zone for zone in zones if zone.layout is Layout.GRID and zone.owner == seat]
+
+    def _all_grids(self, state: State) -> Iterator[str]:
+        """Each as its owner knows it."""
+        grids = [zone for seat in range(state.players) for zone in self._grids(state, seat)]
+        return drawing.side_by_side(
+            [[self._narrator.who([zone.owner]), *drawing.grid(zone, peeks=True)] for zone in grids]
+        )
+
+    def _table(self, state: State) -> Iterator[str]:
+        names = self._narrator.names[: state.players]
+        width = min(max(map(len, names)), _LONGEST_LABEL)
+        labels = [f"{seat} {name[:width]:<{width}}" for seat, name in enumerate(names)]
+        yield from drawing.piles(self._game.scene(state, state.seat).zones, state.seat, labels, _FAN)
+        for zone in self._grids(state, state.seat):
+            yield from (f"  {line}" for line in drawing.grid(zone, peeks=True))
+
+    def lines(self) -> Iterator[str]:
+        yield from wrap(self._narrator.KEY, indent=0)
+        for event, (words, state) in zip(self.events, self._words, strict=True):
+            if state is None:
+                yield from wrap(words, "  - " if "seat" in event else "  ")
+                continue
+            yield ""
+            if event["event"] == "deal":
+                yield f"=== Round {state.round} ===" if state.is_match else "=== The deal ==="
+            for line in words.splitlines():
+                yield from wrap(line)
+            yield from self._table(state) if event["event"] == "turn" else self._all_grids(state)

@@ -1,0 +1,179 @@
+"""Santoska's scene, and the events that docs/replay.md describes."""
+
+from collections.abc import Sequence
+
+from ...engine.core.moves import Move
+from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Zone
+from ...engine.core.standings import has_seat, seats_in
+from ...engine.core.state import NOBODY
+from . import moves
+from .knowledge import slot_of
+from .state import DEALT, DREW, FIRST_NUMBER, FORGOT, LOST, RESHUFFLED, SANTOS, UNKNOWN, SantoskaState
+
+_PHASES = ("STARTING", "HOLDING", "ENDING")
+
+
+def card_name(state: SantoskaState, card: int) -> int | str:
+    if card == SANTOS:
+        return "santos"
+    colour = ("red", "black")[(card - FIRST_NUMBER) % 2]
+    return f"{colour} {state.points[card]}" if state.rules.same_suit else state.points[card]
+
+
+def face(state: SantoskaState, card: int) -> str:
+    """In at most three letters: 7, 7r, 7b or S."""
+    colour, _, value = str(card_name(state, card)).rpartition(" ")
+    return "S" if card == SANTOS else value + colour[:1]
+
+
+def _grid(state: SantoskaState, seat: int) -> list[range]:
+    """Its slots, level by level."""
+    firsts = (slot_of(state, state.seats[seat], level, 0) for level in range(state.rules.levels))
+    return [range(first, first + state.rules.columns) for first in firsts]
+
+
+def _cards(count: int) -> str:
+    return "1 card" if count == 1 else f"{count} cards"
+
+
+def scene(state: SantoskaState, seat: int) -> Scene:
+    def lying(slots: range) -> list[Card]:
+        return [Card(face(state, state.lying[slot]), has_seat(state.witnesses[slot], seat)) for slot in slots]
+
+    open_pile = [
+        *lying(range(state.first_buried, state.slot_count)),
+        Card(face(state, state.open_card), True),
+    ]
+    draw_pile = [Card(face(state, card), False) for card in state.draw_pile[: state.draw_size]]
+    zones = [Zone("open pile", Layout.STACK, [open_pile]), Zone("draw pile", Layout.STACK, [draw_pile])]
+    for owner in seats_in(state.playing):
+        rows, total = [*map(lying, _grid(state, owner))], f"total {state.totals[owner]}"
+        zones.append(Zone("grid", Layout.GRID, rows, owner, total, state.seats[owner].level))
+    if state.held != UNKNOWN:
+        zones.append(
+            Zone("drawn card", Layout.HAND, [[Card(face(state, state.held), seat == state.seat)]], state.seat)
+        )
+    facts = [
+        f"Phase: {_PHASES[state.phase]}.",
+        f"Turns on this level: {state.seats[state.seat].turns_on_level}.",
+    ]
+    return Scene(zones, facts + [f"Seat {state.stopper} has stopped."] * (state.stopper != NOBODY))
+
+
+class SantoskaNarrator(Narrator[SantoskaState]):
+    KEY = (
+        "S is a Santos; r and b are colours. A card in (brackets) lies there unknown to its owner. "
+        "> marks a player's level. The open pile shows its top card and (size)."
+    )
+
+    def __init__(self, state: SantoskaState, names: Sequence[str]) -> None:
+        super().__init__(state, names)
+        self._lost: list[int] = []  # slots, since the last FORGOT
+
+    @staticmethod
+    def call(move: Move) -> str:
+        calls = {
+            moves.ARRIBA: "arriba()",
+            moves.TAKE: f"take({move.target})",
+            moves.DRAW: "draw()",
+            moves.PLACE: f"place({move.target})",
+            moves.THROW: "throw()",
+            moves.STOP: "stop()",
+            moves.CARRY_ON: "carry_on()",
+        }
+        return calls.get(move.kind, repr(move))
+
+    def _spoken(self, card: int) -> str:
+        return "a Santos" if card == SANTOS else str(card_name(self.state, card))
+
+    def _event(self, kind: str, **details: object) -> Event:
+        return {"event": kind, "seat": self.state.seat, **details}
+
+    def _exchange(self, kind: str, card: int, column: int, words: str) -> Told:
+        state, me = self.state, self.state.seats[self.state.seat]
+        slot = slot_of(state, me, me.level, column)
+        new, old = card_name(state, card), card_name(state, state.lying[slot])
+        known = "known" if has_seat(state.witnesses[slot], state.seat) else "unknown"
+        event = self._event(kind, card=new, level=me.level, column=column, replaced=old)
+        return event, f"{words} column {column}, giving up {self._spoken(state.lying[slot])} ({known})"
+
+    def move(self, move: Move) -> Told | None:
+        state, level = self.state, self.state.seats[self.state.seat].level + 1
+        if move.kind == moves.TAKE:
+            return self._exchange("take", state.open_card, move.target, "takes the open card for")
+        if move.kind == moves.PLACE:
+            return self._exchange("place", state.held, move.target, "places it in")
+        if move.kind == moves.THROW:
+            return self._event("throw", card=card_name(state, state.held)), "throws it on the open pile"
+        return {
+            moves.ARRIBA: (self._event("arriba", level=level), f"calls Arriba and moves up to level {level}"),
+            moves.STOP: (self._event("stop"), "calls STOP"),
+            moves.CARRY_ON: (self._event("carry_on"), "does not stop"),
+        }.get(move.kind)  # a draw is told once it has its card
+
+    def notice(self, notice: int, *details: int) -> Told | None:
+        state = self.state
+        if notice == DREW:
+            return self._event("draw", card=card_name(state, state.held)), f"draws {self._spoken(state.held)}"
+        if notice == RESHUFFLED:
+            return {
+                "event": "reshuffle"
+            }, "The open pile, less its top card, is shuffled into a new draw pile."
+        if notice == LOST:
+            self._lost.append(details[0])
+            return None
+        if notice == FORGOT:
+            lost, self._lost = sorted(self._lost), []
+            return self._forgetting(lost) if lost else None
+        return self._deal() if notice == DEALT else self._scores(details[0])
+
+    def _forgetting(self, slots: list[int]) -> Told:
+        state, cells, own = self.state, [], []
+        for slot in (slot for slot in slots if slot < state.first_buried):
+            row, column = divmod(slot, state.rules.columns)
+            owner, level = seats_in(state.playing)[row // state.rules.levels], row % state.rules.levels
+            cells.append({"owner": owner, "level": level, "column": column})
+            if owner == state.seat:
+                own.append(f"{self._spoken(state.lying[slot])} at level {level}, column {column}")
+        buried = [slot - state.first_buried for slot in slots[len(cells) :]]
+        others = {"other grids": len(cells) - len(own), "the open pile": len(buried)}
+        lost = [*own, *(f"{_cards(count)} of {where}" for where, count in others.items() if count)]
+        return self._event("forget", cells=cells, open_pile=buried), f"forgets {'; '.join(lost)}"
+
+    def _deal(self) -> Told:
+        state, playing = self.state, seats_in(self.state.playing)
+        grids = {
+            seat: [[card_name(state, state.lying[slot]) for slot in row] for row in _grid(state, seat)]
+            for seat in playing
+        }
+        event = {
+            "event": "deal",
+            "round": state.round,
+            "totals": state.totals[: state.players],
+            "grids": [grids.get(seat) for seat in range(state.players)],
+            "open_card": card_name(state, state.open_card),
+        }
+        return event, "Totals: " + ", ".join(f"{self.who([seat])} {state.totals[seat]}" for seat in playing)
+
+    def _scores(self, penalty: int) -> Told:
+        state, playing = self.state, seats_in(self.state.playing)
+        stopper = None if state.stopper == NOBODY else state.stopper
+        over = [seat for seat in playing if state.totals[seat] > state.rules.limit]
+        event = {
+            "event": "round_end",
+            "round": state.round,
+            "stopper": stopper,
+            "penalty": penalty,
+            "scores": [
+                state.round_scores[seat] if seat in playing else None for seat in range(state.players)
+            ],
+            "totals": state.totals[: state.players],
+            "over_limit": over,
+        }
+        how = "at max_turns with no Stop" if stopper is None else f"on the Stop by {self.who([stopper])}"
+        lines = [f"Round {state.round} ends {how}."]
+        for seat in playing:
+            fine = f" with a penalty of {penalty}" * (seat == stopper and penalty > 0)
+            ending = f"total {state.totals[seat]}" + ": over the limit" * (seat in over)
+            lines.append(f"{self.who([seat])} scores {state.round_scores[seat]}{fine}, {ending}")
+        return event, "\n".join(lines)

@@ -1,0 +1,169 @@
+"""Skip-Bo's scene, and the events that docs/replay.md describes."""
+
+from collections.abc import Iterable
+
+from ...engine.core.moves import Move
+from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Zone
+from ...engine.core.standings import seats_in
+from ...engine.core.state import CAPPED, NOBODY, STALLED, WON
+from . import discards, moves
+from .cards import NO_CARD, WILD, count_in
+from .rows import card_at
+from .state import DEALT, DREW, PILE_FINISHED, RESHUFFLED, SkipBoState
+
+_ENDINGS = {
+    WON: ("won", "Won by {}."),
+    STALLED: ("stalled", "Stalled: nobody played or discarded in their last turn."),
+    CAPPED: ("capped", "Capped: the game reached max_turns, or a turn had over 1,000 plays."),
+}
+
+
+def _name(card: int) -> int | str:
+    return "wild" if card == WILD else card
+
+
+def _spoken(card: int) -> str:
+    return "a wild" if card == WILD else str(card)
+
+
+def _faces(cards: Iterable[int]) -> str:
+    return " ".join("W" if card == WILD else str(card) for card in cards)
+
+
+def _lying(cards: Iterable[int], up: bool) -> list[Card]:
+    return [Card(_faces([card]), up) for card in cards]
+
+
+def _listed(tally: int) -> list[int]:
+    return [card for card in range(1, WILD + 1) for _ in range(count_in(tally, card))]
+
+
+def _stock(state: SkipBoState, seat: int) -> list[int]:
+    """The top card first."""
+    owner = state.seats[seat]
+    return state.stocks[owner.stock_base + 1 : owner.stock_base + 1 + owner.stock_size][::-1]
+
+
+def _draw_pile(state: SkipBoState) -> list[int]:
+    return state.draw_pile[state.drawn : state.draw_end]
+
+
+def scene(state: SkipBoState, seat: int) -> Scene:
+    needs = [card_at(state.needs, pile) for pile in range(state.rules.build_piles)]
+    build = [
+        [
+            Card(_faces([card]), True, f"W={rank}" * (card == WILD))
+            for rank, card in enumerate(pile[: need - 1], 1)
+        ]
+        for pile, need in zip(state.build, needs, strict=False)
+    ]
+    zones = [
+        Zone("build piles", Layout.STACKS, build, note=f"needing {_faces(needs)}"),
+        Zone("draw pile", Layout.STACK, [_lying(_draw_pile(state)[::-1], False)]),
+        Zone("set aside", Layout.STACK, [_lying(state.aside[: state.aside_size], False)]),
+    ]
+    for owner in range(state.players):
+        stock, depths = _stock(state, owner), state.seats[owner].depth[: state.rules.discard_piles]
+        fans = [
+            _lying((discards.card_in(state, owner, pile, depth) for depth in reversed(range(size))), True)
+            for pile, size in enumerate(depths)
+        ]
+        zones += [
+            Zone("stock", Layout.STACK, [_lying(stock[:0:-1], False) + _lying(stock[:1], True)], owner),
+            Zone("discards", Layout.FANS, fans, owner),
+            Zone("hand", Layout.HAND, [_lying(_listed(state.seats[owner].hand), owner == seat)], owner),
+        ]
+    partner = state.seats[seat].partner
+    return Scene(zones, [f"The partner is seat {partner}."] if partner != NOBODY else [])
+
+
+class SkipBoNarrator(Narrator[SkipBoState]):
+    KEY = (
+        "W is a wild. A stock shows its top card and (size). A discard pile shows its top card last, "
+        "and +N for cards further down."
+    )
+
+    @staticmethod
+    def call(move: Move) -> str:
+        card = {WILD: "WILD", NO_CARD: "NO_CARD"}.get(move.card, move.card)
+        calls = {
+            moves.PLAY_HAND: f"play_hand({card}, {move.target})",
+            moves.PLAY_STOCK: f"play_stock({move.target})",
+            moves.PLAY_DISCARD: f"play_discard({move.source}, {move.target})",
+            moves.PLAY_PARTNER_STOCK: f"play_stock({move.target}, partner=True)",
+            moves.PLAY_PARTNER_DISCARD: f"play_discard({move.source}, {move.target}, partner=True)",
+            moves.DISCARD: f"discard({card}, {move.target})",
+            moves.PASS: "pass_turn()",
+        }
+        return calls.get(move.kind, repr(move))
+
+    def move(self, move: Move) -> Told:
+        state, seat = self.state, self.state.seat
+        if move.kind == moves.PASS:
+            return {"event": "pass", "seat": seat}, "passes, with no card to discard"
+        if move.kind == moves.DISCARD:
+            event = {"event": "discard", "seat": seat, "card": _name(move.card), "discard_pile": move.target}
+            return event, f"discards {_spoken(move.card)} on discard pile {move.target}"
+        partners = move.kind in (moves.PLAY_PARTNER_STOCK, moves.PLAY_PARTNER_DISCARD)
+        owner, sequel = state.seats[seat].partner if partners else seat, ""
+        origin: Event = {"from": "hand", "owner": owner}
+        card, source = move.card, "the hand"
+        if move.kind in (moves.PLAY_STOCK, moves.PLAY_PARTNER_STOCK):
+            card, *rest = _stock(state, owner)
+            origin["from"], source = "stock", "the partner's STOCK" if partners else "the STOCK"
+            sequel = f"; next is {_spoken(rest[0])} ({len(rest)} left)" if rest else "; it was the last"
+        elif move.kind != moves.PLAY_HAND:
+            card = discards.discard_top(state.seats[owner], move.source)
+            origin |= {"from": "discards", "discard_pile": move.source}
+            source = "the partner's " * partners + f"discard pile {move.source}"
+        played = f"a wild as {card_at(state.needs, move.target)}" if card == WILD else card
+        event = {"event": "play", "seat": seat, "card": _name(card), **origin, "build_pile": move.target}
+        return event, f"plays {played} from {source} on build pile {move.target}{sequel}"
+
+    def notice(self, notice: int, *details: int) -> Told | None:
+        state = self.state
+        if notice == DREW:
+            cards, hand = _listed(details[0]), _listed(state.seats[state.seat].hand)
+            event = {"event": "draw", "seat": state.seat, "cards": [*map(_name, cards)]}
+            return (event, f"draws {_faces(cards)}, and holds {_faces(hand)}") if cards else None
+        if notice == PILE_FINISHED:
+            pile = state.move.target
+            return {"event": "set_aside", "build_pile": pile}, f"Build pile {pile} is finished and set aside."
+        if notice == RESHUFFLED:
+            cards = _draw_pile(state)
+            words = f"Finished piles are shuffled in. The draw pile now has {len(cards)} cards."
+            return {"event": "reshuffle", "draw_pile": [*map(_name, cards)]}, words
+        return self._deal() if notice == DEALT else self._end(*details)
+
+    def _deal(self) -> Told:
+        state, rules, half = self.state, self.state.rules, self.state.players // 2
+        stocks = [_stock(state, seat) for seat in range(state.players)]
+        teams = [[seat, seat + half] for seat in range(half) if rules.teams]
+        event = {
+            "event": "deal",
+            "round": state.round,
+            "build_piles": rules.build_piles,
+            "discard_piles": rules.discard_piles,
+            "stocks": [[*map(_name, stock)] for stock in stocks],
+            "draw_pile": [*map(_name, _draw_pile(state))],
+            **({"teams": teams} if teams else {}),
+            **({"totals": state.scores[: state.players]} if state.is_match else {}),
+        }
+        lines = [f"Partners: {self.who(team)}" for team in teams]
+        lines += [
+            f"Stock of {self.who([seat])}, from the top: {_faces(one)}" for seat, one in enumerate(stocks)
+        ]
+        return event, "\n".join(lines)
+
+    def _end(self, outcome: int, winning: int, points: int) -> Told:
+        state, seats, winners = self.state, range(self.state.players), seats_in(winning)
+        name, ending = _ENDINGS[outcome]
+        if outcome == STALLED and winners:
+            ending += " Won on the smallest stock by {}."
+        event: Event = {"event": "round_end", "round": state.round, "outcome": name, "winners": winners}
+        lines = [f"{self.who([seat])}: {state.seats[seat].stock_size} left in the stock" for seat in seats]
+        if state.is_match:
+            scores, totals = [points * (seat in winners) for seat in seats], state.scores[: state.players]
+            event |= {"scores": scores, "totals": totals}
+            lines = [f"{lines[seat]}, scores {scores[seat]}, total {totals[seat]}" for seat in seats]
+        return event, "\n".join([ending.format(self.who(winners)), *lines])
