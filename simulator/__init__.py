@@ -3,6 +3,7 @@ is public, and keeps working in later releases. Nothing else is.
 """
 
 # ruff: noqa: F405
+CODE_ROLE = "kernel"  # see engine/primitives/hints.py
 TYPE_CHECKING = False  # importing `typing` would delay the command's handling of Ctrl-C
 
 if TYPE_CHECKING:

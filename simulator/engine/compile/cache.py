@@ -19,6 +19,7 @@ from pathlib import Path
 
 import platformdirs
 
+from ..core.game import Game
 from ..primitives.structs import Address
 from . import loader
 from .loader import ObjectCode
@@ -27,7 +28,7 @@ log = logging.getLogger("cardsim")
 _warn_once = cache(log.warning)
 _loaded: dict[str, Address] = {}
 _lock = threading.RLock()
-_PACKAGE = Path(__file__).parents[2]
+_ENGINE = Path(__file__).parents[1]
 
 
 def cache_folder() -> Path:
@@ -35,10 +36,12 @@ def cache_folder() -> Path:
 
 
 @cache
-def engine_digest(game: str) -> str:
-    """Covers all of the program's own source that can end up in a game's machine code."""
-    sources = sorted([*(_PACKAGE / "engine").rglob("*.py"), *(_PACKAGE / "games" / game).glob("*.py")])
-    return hashlib.sha256(b"\0".join(source.read_bytes() for source in sources)).hexdigest()
+def sources_digest(game: Game) -> str:
+    """Covers the engine and the game: the package that holds its state, or else the one file."""
+    home = sys.modules[game.state_type.__module__]
+    own = Path(home.__file__ or "")
+    sources = [*_ENGINE.rglob("*.py"), *(own.parent.glob("*.py") if home.__package__ else [own])]
+    return hashlib.sha256(b"\0".join(source.read_bytes() for source in sorted(sources))).hexdigest()
 
 
 @cache
@@ -50,8 +53,10 @@ def _checksum(key: str, content: bytes) -> bytes:
     return hashlib.sha256(key.encode() + content).hexdigest().encode()
 
 
-def _key(game: str, fingerprint: str) -> str:
-    return hashlib.sha256(repr((_toolchain(), engine_digest(game), fingerprint)).encode()).hexdigest()
+def _key(game: Game, fingerprint: str) -> str:
+    return hashlib.sha256(
+        repr((_toolchain(), sources_digest(game), game.name, fingerprint)).encode()
+    ).hexdigest()
 
 
 def _read(key: str) -> bytes | None:
@@ -76,7 +81,7 @@ def _write(key: str, content: bytes) -> None:
             draft.unlink()
 
 
-def remembered(game: str, fingerprint: str, find: Callable[[], str]) -> str:
+def remembered(game: Game, fingerprint: str, find: Callable[[], str]) -> str:
     """What was found out about some machine code. It is kept for as long as that code would be."""
     key = _key(game, fingerprint)
     if (content := _read(key)) is None:
@@ -84,19 +89,20 @@ def remembered(game: str, fingerprint: str, find: Callable[[], str]) -> str:
     return str(json.loads(content))
 
 
-def _compile(function: Callable[[int], int], title: str) -> ObjectCode:
+def _compile(function: Callable[[int], int], title: str, vectorise: bool) -> ObjectCode:
     log.info(f"Compiling {title} (only the first time)...")
     from .compiler import compile_function
 
-    return compile_function(function)
+    return compile_function(function, vectorise)
 
 
-def native(
+def machine_code(
     function: Callable[[int], int],
-    game: str,
+    game: Game,
     fingerprint: str,
     title: str,
     vet: Callable[[ObjectCode], None] = lambda _: None,
+    vectorise: bool = False,
 ) -> Address:
     """The address of `function`, compiled. `fingerprint` covers what it uses beyond the engine and game."""
     with _lock:
@@ -104,7 +110,7 @@ def native(
         if key in _loaded:
             return _loaded[key]
         if (content := _read(key)) is None:
-            compiled = _compile(function, title)
+            compiled = _compile(function, title, vectorise)
             vet(compiled)
             if not compiled.portable:
                 return loader.load(compiled)

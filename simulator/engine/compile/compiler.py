@@ -19,7 +19,8 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.extending import models, overload_attribute, overload_method, register_model
 
-from ..players.reach import is_users, package_of, reach, uses
+from ..players.reach import has_role, reach, uses
+from ..primitives.hints import Role
 from ..primitives.structs import Facade
 from . import lowering
 from .linking import JIT_OPTIONS, object_code
@@ -30,7 +31,7 @@ _registered: dict[object, Any] = {}  # keeps alive the dispatchers, which numba 
 
 
 def _options_for(function: FunctionType) -> dict[str, Any]:
-    if package_of(function) != "simulator":
+    if not has_role(function, Role.KERNEL):
         return JIT_OPTIONS | {"error_model": "python", "forceinline": False}
     # The engine never divides by zero, and its small functions are worth inlining wherever they are called.
     return JIT_OPTIONS | {"error_model": "numpy", "forceinline": not hasattr(function, "is_out_of_line")}
@@ -77,7 +78,7 @@ def _register(roots: Iterable[Any], style: Style = Style.AS_WRITTEN) -> None:
         if function in casters:
             lowering.register_caster(function)
         elif cpu_target.typing_context._get_global_type(function) is None:  # else the author registered it
-            sources.append(rewritten(function, style) if is_users(function) else function)
+            sources.append(rewritten(function, style) if has_role(function, Role.USER) else function)
             _registered[function] = numba.njit(**_options_for(function))(sources[-1])
             cpu_target.typing_context.insert_global(function, _PlainFunction(_registered[function]))
     for cast in casters:
@@ -91,7 +92,7 @@ def _register(roots: Iterable[Any], style: Style = Style.AS_WRITTEN) -> None:
 def _forget(functions: set[Any]) -> None:
     """numba remembers a failure, so another attempt needs new dispatchers."""
     for function in functions:
-        if is_users(function) or not _registered[function].overloads:
+        if has_role(function, Role.USER) or not _registered[function].overloads:
             cpu_target.typing_context._remove_global(function)
             del _registered[function]
 
@@ -128,7 +129,12 @@ def _compile(function: Callable[[int], int], style: Style) -> Any:
     return compiled
 
 
-def compile_function(function: Callable[[int], int]) -> ObjectCode:
+def _kept_out_of_line() -> set[str]:
+    marked = (one for function, one in _registered.items() if hasattr(function, "is_out_of_line"))
+    return {compiled.fndesc.llvm_func_name for one in marked for compiled in one.overloads.values()}
+
+
+def compile_function(function: Callable[[int], int], vectorise: bool = False) -> ObjectCode:
     """In the first style that compiles. If none does, the error is that of the last one that is rewritten."""
     errors = []
     with _settings():
@@ -142,4 +148,4 @@ def compile_function(function: Callable[[int], int]) -> ObjectCode:
                 errors.append(error)
         else:
             raise errors[-2]
-    return object_code(compiled)
+    return object_code(compiled, _kept_out_of_line(), vectorise)

@@ -8,14 +8,14 @@ from ..players.fingerprint import fingerprint
 from ..players.strategy import Strategy
 from ..players.vetting import NOT_REPRODUCIBLE, place, vet
 from ..primitives.structs import Address
-from .cache import native
+from .cache import machine_code
 from .complaints import complaint
 from .loader import ObjectCode
 
 
 @cache
 def kernel_code(game: Game) -> Address:
-    return native(game.kernel, game.name, "kernel", f"the {game.title} engine")
+    return machine_code(game.kernel, game, "kernel", f"the {game.title} engine")
 
 
 def _refuse_outside_state(strategy: Strategy, compiled: ObjectCode) -> None:
@@ -32,12 +32,13 @@ def _refuse_outside_state(strategy: Strategy, compiled: ObjectCode) -> None:
 def strategy_code(strategy: Strategy) -> Address:
     vet(strategy, True)
     try:
-        return native(
+        return machine_code(
             strategy.entry,
-            strategy.game.name,
+            strategy.game,
             fingerprint(strategy),
             f"the strategy {strategy.name}",
             lambda compiled: _refuse_outside_state(strategy, compiled),
+            vectorise=True,  # a game's own loops are all too short to gain by it
         )
     except StrategyError:
         raise

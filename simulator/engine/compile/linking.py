@@ -25,8 +25,7 @@ define i64 @{entry}(i64 %argument) {{
   ret i64 %answer
 }}
 """
-_SMALL_FUNCTION = 250  # lines of optimised LLVM code
-_LARGE_TABLE = 20_000  # characters of LLVM code
+_SMALL_FUNCTION = 200  # instructions, once optimised
 
 
 class _NeverRun:
@@ -107,29 +106,17 @@ def _undecided(module: Any) -> list[Any]:
     return [one for one in defined if one.name != ENTRY and b"inline" not in b" ".join(one.attributes)]
 
 
-def _keep_out_of_line(module: Any) -> None:
-    for function in _undecided(module):
-        if function.name.startswith("_ZN9simulator"):
-            function.add_function_attribute("noinline")
-
-
 def _inline_small(module: Any) -> None:
     """LLVM takes code that lies behind many checks to be cold, and inlines too little of a strategy."""
     for function in _undecided(module):
-        if str(function).count("\n") < _SMALL_FUNCTION:
+        if sum(1 for block in function.blocks for _ in block.instructions) < _SMALL_FUNCTION:
             function.add_function_attribute("alwaysinline")
-
-
-def _has_long_loops(module: Any) -> bool:
-    """Sums of floats and large tables both suggest a learned scorer."""
-    tables = (len(str(variable)) > _LARGE_TABLE for variable in module.global_variables)
-    return any(tables) or " fadd " in str(module)
 
 
 def _optimise(module: Any, vectorise: bool) -> None:
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.inlining_threshold = 1000
-    # Loops over piles and columns are so short that unrolling or vectorising them costs time.
+    # Loops over piles and columns are so short that unrolling them costs time.
     tuning.loop_interleaving = tuning.loop_unrolling = False
     tuning.loop_vectorization = vectorise
     builder = llvm.create_pass_builder(target_machine(), tuning)
@@ -138,17 +125,19 @@ def _optimise(module: Any, vectorise: bool) -> None:
     passes.run(module, builder)
 
 
-def object_code(compiled: Any) -> ObjectCode:
-    """`compiled` is numba's result for a function from one integer to another."""
+def object_code(compiled: Any, out_of_line: set[str], vectorise: bool) -> ObjectCode:
+    """`compiled` is numba's result for a function from one integer to another. `out_of_line` are symbols."""
     module = compiled.library._get_module_for_linking()
     _with_entry(module, compiled.fndesc.llvm_func_name)
     module.verify()
     # numba refers to a very large array by its address, which holds in this process alone.
     portable = not any(one.name.startswith("numba.dynamic.globals") for one in module.global_variables)
-    _keep_out_of_line(module)
+    for function in module.functions:
+        if function.name in out_of_line:
+            function.add_function_attribute("noinline")
     _optimise(module, vectorise=False)
     _inline_small(module)
-    _optimise(module, vectorise=_has_long_loops(module))
+    _optimise(module, vectorise)
     symbols = (*module.functions, *module.global_variables)
     imports = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
     return ObjectCode(target_machine().emit_object(module), tuple(imports), portable)

@@ -7,7 +7,7 @@ from ..primitives.hints import out_of_line
 from ..primitives.structs import call
 from . import streams
 from .harness import HISTORY, MAX_MOVES, Harness, S, harness_of
-from .moves import Move, load_move, store_move
+from .moves import Move, packed, unpacked
 from .state import CAPPED, State
 from .streams import Stream
 
@@ -88,10 +88,9 @@ def shuffle_afresh(state: State, stream: Stream, cards: list[int], size: int) ->
 
 
 def offer(state: State, move: Move) -> None:
+    """Each field of the move must be from 0 to 32,767."""
     harness = harness_of(state)
-    if harness.offer_count == MAX_MOVES:
-        raise IndexError("a game may offer at most 1,024 moves at once")
-    store_move(harness.offers[harness.offer_count], move)
+    harness.offers[harness.offer_count & MAX_MOVES - 1] = packed(move)
     harness.offer_count += 1
 
 
@@ -104,11 +103,13 @@ def listed(offer_all: Callable[[S], None]) -> tuple[Callable[[S], int], Callable
         if harness.offers_made_before != state.moves_made + 1:
             harness.offers_made_before, harness.offer_count = state.moves_made + 1, 0
             offer_all(state)
+            if harness.offer_count > MAX_MOVES:
+                raise IndexError("a game may offer at most 1,024 moves at once")
         return harness.offer_count
 
     def move_at(state: S, number: int) -> Move:
         if harness_of(state).offers_made_before != state.moves_made + 1:
             move_count(state)
-        return load_move(harness_of(state).offers[number])
+        return unpacked(harness_of(state).offers[number])
 
     return move_count, move_at

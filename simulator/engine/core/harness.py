@@ -18,7 +18,6 @@ from ..primitives.structs import (
     struct_at,
     struct_before,
 )
-from .moves import StoredMove
 from .state import MAX_PLAYERS, State
 from .streams import Stream
 
@@ -61,7 +60,7 @@ class Harness(Struct):
     standing_after_turn: Annotated[list[int], HISTORY]
     standing_after_round: Annotated[list[int], HISTORY]
     card_counts: Annotated[list[Int32], 256]  # working space
-    offers: Annotated[list[StoredMove], MAX_MOVES]
+    offers: Annotated[list[int], MAX_MOVES]  # packed
 
     seatings: Annotated[list[Annotated[list[Byte], MAX_PLAYERS]], MAX_SEATINGS]
     agents: Annotated[list[Agent], MAX_PLAYERS]

@@ -7,7 +7,7 @@ from ..primitives.structs import Address, address_of, call, copy_bytes, size_of,
 from . import streams
 from .flow import CHOSEN, announce
 from .harness import HISTORY, LEGAL, RAISED, Agent, Harness, agent_at, copy_state, harness_of
-from .moves import load_move, store_move
+from .moves import Move, load_move, make_move, store_move
 from .state import State
 from .steps import Steps
 
@@ -28,9 +28,48 @@ def _standing_at_half_time(state: State) -> int:
     return harness_of(state).standing_after_turn[state.turn // 2 & HISTORY - 1]
 
 
+_Make = Callable[[State, Move], int]
+
+
+def _for_kind(kind: int, make: _Make, otherwise: _Make) -> _Make:
+    """Knowing a move's kind, the compiler keeps only the checks and the steps for that kind."""
+
+    def make_if_of_kind(state: State, move: Move) -> int:
+        if move.kind == kind:
+            return make(state, make_move(kind, move.card, move.source, move.target))
+        return otherwise(state, move)
+
+    return make_if_of_kind
+
+
+def _move_maker(steps: Steps) -> _Make:
+    """Its function makes a move, unless it gives a fault."""
+    fault_of, apply = steps.fault_of, steps.apply
+
+    def make(state: State, move: Move) -> int:
+        fault = fault_of(state, move)
+        if not fault:
+            state.moves_made += 1
+            apply(state, move)
+        return fault
+
+    @out_of_line
+    def make_unusual(state: State) -> int:
+        return make(state, load_move(state.move))
+
+    made: _Make = (lambda state, move: make_unusual(state)) if steps.usual_kinds else make
+    for kind in reversed(steps.usual_kinds):
+        made = _for_kind(kind, make, made)
+    return made
+
+
 def _game_player(steps: Steps) -> Callable[[State], int]:
-    move_count, move_at, fault_of = steps.move_count, steps.move_at, steps.fault_of
-    apply, cut_short = steps.apply, steps.cut_short
+    move_count, move_at, make, cut_short = (
+        steps.move_count,
+        steps.move_at,
+        _move_maker(steps),
+        steps.cut_short,
+    )
 
     @out_of_line
     def ask_with_care(state: State, agent: Agent) -> int:
@@ -54,12 +93,9 @@ def _game_player(steps: Steps) -> Callable[[State], int]:
                     ask_with_care(state, agent) if agent.needs_care else call(agent.decide, address_of(state))
                 ):
                     return RAISED
-                move = load_move(state.move)
-                fault = fault_of(state, move)
+                fault = make(state, load_move(state.move))
                 if fault:
                     return fault
-                state.moves_made += 1
-                apply(state, move)
             if not state.is_over:
                 cut_short(state)
         return LEGAL

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from ..primitives.structs import Struct, struct
 
+_FIELD = 16  # bits for each in a packed move
+
 
 class Move(NamedTuple):
     """Made by a game's helpers, such as `play_stock` or `take`. A field that a move has no use for is 0."""
@@ -34,3 +36,12 @@ def store_move(stored: StoredMove, move: Move) -> None:
 
 def load_move(stored: StoredMove) -> Move:
     return make_move(stored.kind, stored.card, stored.source, stored.target)
+
+
+def packed(move: Move) -> int:
+    return move.kind | move.card << _FIELD | move.source << 2 * _FIELD | move.target << 3 * _FIELD
+
+
+def unpacked(word: int) -> Move:
+    low = (1 << _FIELD) - 1
+    return make_move(word & low, word >> _FIELD & low, word >> 2 * _FIELD & low, word >> 3 * _FIELD)

@@ -41,6 +41,7 @@ class Steps:
     last_place: Callable[[Any, int], int] = (
         _as_it_stands  # the seats that trailed, from an earlier `standing`
     )
+    usual_kinds: tuple[int, ...] = ()  # of move, the commonest first; the loop is made quicker for them
 
     @cached_property
     def fault_of(self) -> Callable[[Any, Move], int]:

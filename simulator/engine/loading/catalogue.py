@@ -11,6 +11,7 @@ from importlib.metadata import EntryPoint, entry_points
 from ..core.game import Game
 from ..errors import StrategyError, match_name
 from ..players.strategy import Strategy
+from ..primitives.hints import Role, role_of
 from .shadowing import refuse_shadowing
 
 
@@ -36,7 +37,7 @@ def installed_names(game: Game) -> list[str]:
 
 
 def built_in_names(game: Game) -> list[str]:
-    return [name for name in installed_names(game) if _entries(game)[name].module.startswith("strategies.")]
+    return [name for name in installed_names(game) if role_of(_entries(game)[name].module) is Role.BUILT_IN]
 
 
 def installed_strategy(game: Game, name: str) -> Strategy:

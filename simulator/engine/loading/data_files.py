@@ -20,6 +20,9 @@ from typing import Any
 
 import numpy as np
 
+from ..primitives.hints import Role, role_of
+
+_IMPORTING = ("importlib", "_frozen_importlib")
 MAX_FILE_BYTES = 10_000_000
 ORIGINS = "data-origins"
 GLOBAL_NAME = "__data_files__"  # under which each module of a strategy holds its `DataFiles`
@@ -91,7 +94,7 @@ def _reader() -> DataFiles | None:
     frame: FrameType | None = sys._getframe()
     while frame and GLOBAL_NAME not in frame.f_globals:
         module = str(frame.f_globals.get("__name__"))
-        if module != __name__ and module.startswith(("importlib", "_frozen_importlib", "simulator.")):
+        if module != __name__ and (module.startswith(_IMPORTING) or role_of(module) is Role.KERNEL):
             return None
         frame = frame.f_back
     return frame.f_globals[GLOBAL_NAME] if frame else None

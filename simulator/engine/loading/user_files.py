@@ -19,9 +19,8 @@ from typing import Any
 from ..core.game import Game
 from ..errors import InputError, StrategyError, match_name
 from ..players.strategy import Strategy
+from ..primitives.hints import Role, role_of
 from .data_files import GLOBAL_NAME, MAX_FILE_BYTES, DataFiles, finding_copies, watch_opens
-
-PACKAGE_PREFIX = "cardsim_file_"
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def _refuse_large(path: Path) -> None:
 class _Package:
     def __init__(self, main: Path) -> None:
         self.main, self.folder = main, main.parent
-        self.name = PACKAGE_PREFIX + uuid.uuid4().hex
+        self.name = f"cardsim_file_{uuid.uuid4().hex}"
         self.files: dict[str, bytes] = {}
         self.data = DataFiles(self.folder, self.files)
         sys.modules[self.name] = ModuleType(self.name)
@@ -109,7 +108,7 @@ def place_of(error: BaseException) -> str | None:
     places = [
         f"{frame.f_code.co_filename}, line {line}"
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__", "").startswith((PACKAGE_PREFIX, "strategies."))
+        if "__source__" in frame.f_globals or role_of(frame.f_globals.get("__name__")) is Role.BUILT_IN
     ]
     return places[-1] if places else None
 

@@ -107,4 +107,4 @@ def first_difference(setup: Setup, strategy: Strategy, seconds: float) -> str:
     """Empty if there is none in the first deals, of which plain Python plays `seconds` worth."""
     players = [(fingerprint(one.strategy.original), one.strategy.values, one.traits) for one in setup.players]
     trial = (place(strategy.function), seconds, players, dict(setup.rules), setup.seatings, setup.seed)
-    return remembered(setup.game.name, repr(trial), lambda: _compare(setup, strategy.original, seconds))
+    return remembered(setup.game, repr(trial), lambda: _compare(setup, strategy.original, seconds))

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from ..players.fingerprint import own_functions, source_of
-from ..players.reach import codes_in, is_users
+from ..players.reach import codes_in, has_role
 from ..players.strategy import Strategy
+from ..primitives.hints import Role
 
 # The surest come first.
 _OVERFLOW, _NARROW, _NUMPY_BOOLS, _INVERTED, _BY_ZERO, _POWER, _TIES, _SET_ORDER, _ROUNDING, _SUM = _CURES = (
@@ -127,7 +128,9 @@ def _watched_code(code: CodeType, source: bytes) -> CodeType:
 @contextlib.contextmanager
 def looking_for_hazards(strategy: Strategy) -> Iterator[Hazards]:
     hazards = Hazards()
-    codes = {function: function.__code__ for function in own_functions(strategy) if is_users(function)}
+    codes = {
+        function: function.__code__ for function in own_functions(strategy) if has_role(function, Role.USER)
+    }
     try:
         for function, code in codes.items():
             function.__globals__[_WATCHER] = hazards

@@ -1,5 +1,6 @@
 """Records one game as events, and tells it turn by turn from them and from the game's scenes."""
 
+import copy
 from collections.abc import Callable, Iterator, Sequence
 
 from ..core.flow import CHOSEN, TURN_BEGAN
@@ -48,7 +49,7 @@ class Story:
             if self._slipped and "seat" in event:
                 event["slip"], words, self._slipped = True, f"{words} (a slip)", False
             self.events.append(event)
-            kept = type(self._state).from_buffer_copy(self._state) if event["event"] in _DRAWN else None
+            kept = copy.copy(self._state) if event["event"] in _DRAWN else None
             self._words.append((words, kept))
 
     def _grids(self, state: State, seat: int) -> list[Zone]:

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from ..primitives.hints import Role
 from .declarations import blank_memory
-from .reach import Use, package_of, reach
+from .reach import Use, has_role, reach
 from .strategy import Strategy
 
 DEEPEST = 6  # lists within lists; one may hold itself
@@ -19,7 +20,7 @@ DEEPEST = 6  # lists within lists; one may hold itself
 @cache
 def own_functions(strategy: Strategy) -> dict[FunctionType, list[Use]]:
     """The functions that a strategy uses, less the simulator's."""
-    return reach([strategy.function], lambda function: package_of(function) != "simulator")
+    return reach([strategy.function], lambda function: not has_role(function, Role.KERNEL))
 
 
 @cache

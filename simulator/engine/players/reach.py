@@ -4,8 +4,10 @@ import dis
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType
 from typing import Any
+
+from ..primitives.hints import Role, role_of
 
 # numba knows these itself, or cannot compile them at all.
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "scipy"}
@@ -20,17 +22,12 @@ class Use:
     value: Any
 
 
-def package_of(value: Any) -> str:
-    name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
-    return (name or "").partition(".")[0]
-
-
 def is_compilable(value: Any) -> bool:
-    return isinstance(value, FunctionType) and package_of(value) not in _LIBRARIES
+    return isinstance(value, FunctionType) and (value.__module__ or "").partition(".")[0] not in _LIBRARIES
 
 
-def is_users(function: FunctionType) -> bool:
-    return package_of(function) not in ("simulator", "strategies")
+def has_role(function: FunctionType, role: Role) -> bool:
+    return role_of(function.__module__) is role
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:

@@ -9,8 +9,9 @@ from types import FunctionType
 
 from ..core.harness import MAX_BINDINGS
 from ..errors import StrategyError
+from ..primitives.hints import Role
 from .fingerprint import delegates, own_functions, source_of
-from .reach import Use, codes_in, line_of, package_of
+from .reach import Use, codes_in, has_role, line_of
 from .strategy import Strategy
 
 NOT_REPRODUCIBLE = "the result would not be reproducible"
@@ -91,7 +92,7 @@ def vet(strategy: Strategy, jit: bool) -> None:
     functions = own_functions(strategy)
     view = strategy.function.__code__.co_varnames[0]
     for function, used in functions.items():
-        if package_of(function) != "strategies":
+        if has_role(function, Role.USER):
             for line, fault in _faults_in(function, used, view, jit):
                 raise StrategyError(f"{place(function, line)}: {fault}.")
     if len(delegates(strategy)) >= MAX_BINDINGS:

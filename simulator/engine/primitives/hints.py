@@ -1,15 +1,33 @@
 """Advice to the compiler."""
 
+import sys
 from collections.abc import Callable
+from enum import Enum
 from typing import TypeVar
 
 F = TypeVar("F", bound=Callable[..., object])
 
 
 def out_of_line(function: F) -> F:
-    """Keeps a function of the engine out of its callers, so that their usual path stays short.
+    """Keeps a kernel function out of its callers, so that their usual path stays short.
 
     It suits what is called seldom, or does much in one call. Everything else is inlined.
     """
     function.is_out_of_line = True  # type: ignore[attr-defined]
     return function
+
+
+class Role(Enum):
+    """How a module's functions are treated. A module, or a package above it, sets `CODE_ROLE` to a value."""
+
+    KERNEL = "kernel"  # the engine and games: inlined, never divides by zero, and no part of a fingerprint
+    BUILT_IN = "built-in"  # a strategy that the tests vouch for: compiled as written, and not tried out
+    USER = "user"  # any other: vetted, rewritten, and compared with its plain Python
+
+
+def role_of(module: str | None) -> Role:
+    while module:
+        if role := getattr(sys.modules.get(module), "__dict__", {}).get("CODE_ROLE"):
+            return Role(role)
+        module = module.rpartition(".")[0]
+    return Role.USER

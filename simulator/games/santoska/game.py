@@ -4,7 +4,7 @@ from typing import Any
 
 from ...engine.core.game import Columns, Game, Measure, margin_measure
 from ...engine.core.steps import Steps
-from . import legality, match, options, piles, play
+from . import legality, match, moves, options, piles, play
 from .narration import SantoskaNarrator, scene
 from .state import SantoskaState
 from .view import View
@@ -91,6 +91,15 @@ GAME = Game(
         resample=piles.resample,
         broken_rule=legality.broken_rule,
         cut_short=match.end_round,
+        usual_kinds=(
+            moves.DRAW,
+            moves.THROW,
+            moves.PLACE,
+            moves.TAKE,
+            moves.CARRY_ON,
+            moves.ARRIBA,
+            moves.STOP,
+        ),
     ),
     broken_rules=legality.BROKEN_RULES,
     scene=scene,

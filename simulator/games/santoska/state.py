@@ -30,8 +30,8 @@ DEALT, RESHUFFLED, DREW, LOST, FORGOT, SCORED = range(6)
 
 @struct
 class SantoskaRules(Struct):
-    levels: Int32
-    columns: Int32
+    levels: int
+    columns: int
     same_suit: bool
     santos: Int32
     copies: Int32
@@ -59,10 +59,10 @@ class SantoskaRow(LogRow):
 @struct
 class Seat(Struct):
     level: int
-    turns_on_level: Int32
+    turns_on_level: int
     next_seat: Byte
     forgets: bool
-    first_slot: Short  # of its grid, which lies level by level
+    first_slot: int  # of its grid, which lies level by level
     forget: float
     span: Int32
     handicap: Int32
@@ -77,7 +77,7 @@ class SantoskaState(State):
     row: SantoskaRow
     rules: SantoskaRules
     grid_cells: int  # a board
-    card_limit: Short
+    card_limit: int
     deck_size: Short
     points: Annotated[list[Byte], CARD_LIMIT]
     copies: Annotated[list[Byte], CARD_LIMIT]

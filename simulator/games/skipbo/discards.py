@@ -1,6 +1,6 @@
 """Discard piles. One may grow to hold most of the deck, so all but its top packet lie in a common store."""
 
-from ...engine.primitives.bits import choose, shift_left, shift_right
+from ...engine.primitives.bits import shift_left, shift_right
 from ...engine.primitives.hints import out_of_line
 from ...engine.primitives.sets import WIDTH
 from .cards import NO_CARD, unit
@@ -83,6 +83,6 @@ def _card_in_deep_pile(state: SkipBoState, seat: int, pile: int, depth: int) -> 
 def card_in(state: SkipBoState, seat: int, pile: int, depth: int) -> int:
     """The card `depth` places under the top, or NO_CARD."""
     owner = state.seats[seat]
-    if owner.depth[pile] > PACKET:
+    if owner.depth[pile] | depth >= PACKET:
         return _card_in_deep_pile(state, seat, pile, depth)
-    return choose(depth < PACKET, owner.packets[pile] >> WIDTH * (depth % PACKET) & _CARD, NO_CARD)
+    return owner.packets[pile] >> WIDTH * depth & _CARD

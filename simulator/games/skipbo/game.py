@@ -2,7 +2,7 @@
 
 from ...engine.core.game import Game, Measure, Rules, margin_measure
 from ...engine.core.steps import Steps
-from . import legality, match, options, piles, play
+from . import legality, match, moves, options, piles, play
 from .narration import SkipBoNarrator, scene
 from .state import SkipBoState
 from .view import View
@@ -51,6 +51,7 @@ GAME = Game(
         broken_rule=legality.broken_rule,
         cut_short=match.cut_short,
         last_place=match.last_place,
+        usual_kinds=(moves.PLAY_HAND, moves.DISCARD, moves.PLAY_STOCK, moves.PLAY_DISCARD),
     ),
     broken_rules=legality.BROKEN_RULES,
     scene=scene,

@@ -4,7 +4,6 @@ from ...engine.core.flow import begin_turn, moves_in_turn
 from ...engine.core.moves import Move
 from ...engine.core.state import NOBODY, STALLED, WON
 from ...engine.primitives.bits import choose
-from ...engine.primitives.hints import out_of_line
 from . import discards, moves, piles
 from .match import end_game
 from .rows import at_pile
@@ -36,19 +35,12 @@ def _play_stock(state: SkipBoState, seat: int, pile: int) -> None:
         end_game(state, WON)
 
 
-@out_of_line
-def _apply_rare(state: SkipBoState, kind: int, source: int, target: int) -> None:
-    partner = state.seats[state.seat].partner
-    if kind == moves.PLAY_PARTNER_STOCK:
-        _play_stock(state, partner, target)
-    elif kind == moves.PLAY_PARTNER_DISCARD:
-        piles.put_on_build(state, target, discards.take(state, partner, source))
+def _pass(state: SkipBoState) -> None:
+    state.idle_turns = state.idle_turns + 1 if moves_in_turn(state) == 1 else 0
+    if state.idle_turns == state.players:
+        end_game(state, STALLED)
     else:
-        state.idle_turns = state.idle_turns + 1 if moves_in_turn(state) == 1 else 0
-        if state.idle_turns == state.players:
-            end_game(state, STALLED)
-        else:
-            _end_turn(state)
+        _end_turn(state)
 
 
 def apply(state: SkipBoState, move: Move) -> None:
@@ -64,9 +56,10 @@ def apply(state: SkipBoState, move: Move) -> None:
         discards.put(state, me, move.target, move.card)
         state.idle_turns = 0
         _end_turn(state)
-    elif move.kind == moves.PLAY_STOCK:
-        _play_stock(state, seat, move.target)
-    elif move.kind == moves.PLAY_DISCARD:
-        piles.put_on_build(state, move.target, discards.take(state, seat, move.source))
+    elif move.kind == moves.PLAY_STOCK or move.kind == moves.PLAY_PARTNER_STOCK:
+        _play_stock(state, seat if move.kind == moves.PLAY_STOCK else me.partner, move.target)
+    elif move.kind == moves.PASS:
+        _pass(state)
     else:
-        _apply_rare(state, move.kind, move.source, move.target)
+        owner = seat if move.kind == moves.PLAY_DISCARD else me.partner
+        piles.put_on_build(state, move.target, discards.take(state, owner, move.source))

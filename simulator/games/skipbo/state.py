@@ -20,12 +20,12 @@ DEALT, DREW, RESHUFFLED, PILE_FINISHED, GAME_ENDED = range(5)
 @struct
 class SkipBoRules(Struct):
     stock: Int32
-    hand: Int32
-    build_piles: Int32
-    discard_piles: Int32
+    hand: int
+    build_piles: int
+    discard_piles: int
     copies: Int32
     wilds: Int32
-    top_rank: Int32
+    top_rank: int
     refill: bool
     recycle_at_once: bool
     discard_wilds: bool
@@ -48,10 +48,10 @@ class Seat(Struct):
     held: int
     stock_top: int
     stock_size: int
-    stock_base: Short  # in `stocks`, where a NO_CARD lies that shows when the stock is gone
+    stock_base: int  # in `stocks`, where a NO_CARD lies that shows when the stock is gone
     side: Byte  # the set of this seat and its partner's
     handicap: Byte
-    partner: Int32
+    partner: int
     tops: int  # a tally of the discard tops, with NO_CARD for each empty pile
     showing: int  # a row of the discard tops
     depth: Annotated[list[Short], MAX_PILES]
@@ -86,9 +86,9 @@ class SkipBoState(State):
     buried: Annotated[list[int], MAX_DECK // PACKET]
 
     idle_turns: Int32  # in a row
-    smallest_stock: Int32
-    stock_leader: Int32
-    stock_lead_changes: Int32
+    smallest_stock: int
+    stock_leader: int
+    stock_lead_changes: int
     side_stock: Annotated[list[Int32], MAX_PLAYERS]  # working space
     scores: Annotated[list[Int32], MAX_PLAYERS]
     seats: Annotated[list[Seat], MAX_PLAYERS]

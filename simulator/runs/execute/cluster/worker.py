@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from ....engine.compile.cache import engine_digest
+from ....engine.compile.cache import sources_digest
 from ....engine.core.game import Game
 from ....engine.errors import CardsimError, InputError, StrategyError
 from ....engine.play.watch import DECISION_LIMIT, GameFault
@@ -49,7 +49,7 @@ class Job:
 
 def build_of(game: str) -> str:
     """Two installations that agree on this play the same games."""
-    return f"{version('cardsim')} (engine {engine_digest(game)[:8]})"
+    return f"{version('cardsim')} (engine {sources_digest(find_game(game))[:8]})"
 
 
 def refuse_other_build(ours: str, theirs: str, worker: str) -> None:
