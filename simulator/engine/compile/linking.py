@@ -27,6 +27,9 @@ define i64 @{entry}(i64 %argument) {{
 """
 _SMALL_FUNCTION = 200  # instructions, once optimised
 
+# A processor predicts a few comparisons of a move's kind better than it does a jump through a table.
+llvm.set_option("", "-min-jump-table-entries=12")
+
 
 class _NeverRun:
     """A code generator for functions that Python never calls, which so need no environment."""

@@ -55,6 +55,16 @@ def uniform(stream: Stream) -> float:
     return shift_right(next_word(stream), 64 - _FRACTION_BITS) * _FRACTION
 
 
+def pick(stream: Stream, cards: list[int], size: int, target: list[int], first: int, count: int) -> None:
+    """Moves `count` of the first `size` cards, at random, to `target` from `first` on."""
+    state = stream.state  # a local copy stays in a register
+    for place in range(first, first + count):
+        state = wrapping_add(state, _STEP)
+        position, size = multiply_high(mix(state), size), size - 1
+        target[place], cards[position] = cards[position], cards[size]
+    stream.state = state
+
+
 def _swap_in(cards: list[int], position: int, size: int, word: int) -> int:
     """Swaps a random later card into `position`, and returns what is left of the word's randomness."""
     other = position + multiply_high(word, size - position)

@@ -5,7 +5,7 @@ from ...engine.core.flow import announce, shuffle_afresh
 from ...engine.core.standings import has_seat
 from ...engine.core.streams import Stream
 from ...engine.primitives.hints import out_of_line
-from ...engine.primitives.structs import address_of, clear, copy_bytes, fill_bytes
+from ...engine.primitives.structs import address_of, clear, copy_bytes
 from .boards import cell_at, only
 from .knowledge import EVERYONE, remember, sighting_by, sightings, slot_of
 from .state import DEALT, DREW, RESHUFFLED, UNKNOWN, SantoskaState, Seat
@@ -66,10 +66,9 @@ def throw_held_card(state: SantoskaState) -> None:
 def _deal_grid(state: SantoskaState, seat: int) -> None:
     player, columns, first = state.seats[seat], state.rules.columns, state.slot_count
     player.first_slot, player.boards[UNKNOWN] = first, state.grid_cells
-    state.slot_count += state.rules.levels * columns
-    for slot in range(first, state.slot_count):
-        state.lying[slot] = _pick(state)
-    fill_bytes(address_of(state.witnesses) + first, 0, state.slot_count - first)
+    count = state.rules.levels * columns
+    streams.pick(state.cards, state.draw_pile, state.draw_size, state.lying, first, count)
+    state.slot_count, state.draw_size = first + count, state.draw_size - count
     for column in range(columns):
         card = state.lying[first + column]
         remember(player, column, card)
@@ -82,6 +81,7 @@ def deal(state: SantoskaState) -> None:
     copy_bytes(address_of(state.draw_pile), address_of(state.deck), state.deck_size)
     state.draw_size, state.slot_count = state.deck_size, 0
     clear(state.seen)
+    clear(state.witnesses)
     _turn_up(state, _pick(state), 0)
     for seat in range(state.players):
         player = state.seats[seat]

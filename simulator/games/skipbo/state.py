@@ -55,9 +55,7 @@ class Seat(Struct):
     tops: int  # a tally of the discard tops, with NO_CARD for each empty pile
     showing: int  # a row of the discard tops
     depth: Annotated[list[Short], MAX_PILES]
-    packets: Annotated[
-        list[int], MAX_PILES
-    ]  # each discard pile's top packet: four bits a card, the top lowest
+    packets: Annotated[list[int], MAX_PILES]  # each discard pile's top cards, four bits each, the top lowest
 
 
 @struct
@@ -81,9 +79,9 @@ class SkipBoState(State):
     aside_size: int
     aside: Annotated[list[Byte], MAX_DECK + MAX_RANK]
     stocks: Annotated[list[Byte], MAX_DECK + MAX_PLAYERS]  # each from the bottom up
-    buried_count: Byte  # full packets that lie under others, in the order in which they were covered
-    buried_in: Annotated[list[Byte], MAX_DECK // PACKET]
-    buried: Annotated[list[int], MAX_DECK // PACKET]
+    buried_count: Short  # discards that have sunk below their piles' packets, in the order in which they did
+    buried: Annotated[list[Byte], MAX_DECK - PACKET]
+    buried_in: Annotated[list[Byte], MAX_DECK - PACKET]  # which pile
 
     idle_turns: Int32  # in a row
     smallest_stock: int
