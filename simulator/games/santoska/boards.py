@@ -1,7 +1,5 @@
 """Sets of grid cells as 64-bit boards, a byte for each level, and the scoring done on them."""
 
-import numpy as np
-
 from ...engine.primitives.bits import count_bits, lowest_bit, shift_left, shift_right, signed
 
 WIDTH = 8
@@ -30,13 +28,6 @@ def beside(board: int) -> int:
     """The cells that neighbour any cell of a board."""
     right, left, up, down = _shifted(board)
     return right | left | up | down
-
-
-_NEIGHBOURS = np.array([beside(only(cell)) for cell in range(CELLS)])
-
-
-def neighbours(cell: int) -> int:
-    return int(_NEIGHBOURS[cell & CELLS - 1])
 
 
 def lonely(board: int) -> int:

@@ -6,10 +6,11 @@ from ...engine.core.game import Preset, Rules
 from ...engine.core.state import MAX_PLAYERS
 from ...engine.options import SLIP, Option
 from . import state
-from .boards import LONE_SANTOS, WIDTH, cell_at, only
+from .boards import CELLS, LONE_SANTOS, WIDTH, beside, cell_at, only
 
 PLAYERS = Option("players", 2, "The number of players", 2, MAX_PLAYERS)
 _VALUES = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 15)
+_NEIGHBOURS = [beside(only(cell)) for cell in range(CELLS)]
 
 OPTIONS = (
     Option("levels", 2, "Rows of a grid", 2, WIDTH),
@@ -81,6 +82,7 @@ def lay(blank: state.SantoskaState, rules: Rules) -> None:
     blank.card_limit = state.FIRST_NUMBER + len(numbers)
     blank.deck_size = len(deck)
     blank.deck[: len(deck)] = deck
+    blank.neighbours[:] = _NEIGHBOURS
     for level in range(rules["levels"]):
         for column in range(rules["columns"]):
             blank.grid_cells |= only(cell_at(level, column))

@@ -63,18 +63,25 @@ def throw_held_card(state: SantoskaState) -> None:
     _turn_up(state, state.held, 1 << state.seat)
 
 
-def _deal_grid(state: SantoskaState, seat: int) -> None:
-    player, columns, first = state.seats[seat], state.rules.columns, state.slot_count
-    player.first_slot, player.boards[UNKNOWN] = first, state.grid_cells
-    count = state.rules.levels * columns
-    streams.pick(state.cards, state.draw_pile, state.draw_size, state.lying, first, count)
-    state.slot_count, state.draw_size = first + count, state.draw_size - count
+def _look_at_bottom_row(state: SantoskaState, seat: int) -> None:
+    """From left to right, before turn 1."""
+    player, columns, pairs, before = state.seats[seat], state.rules.columns, 0, UNKNOWN
     for column in range(columns):
-        card = state.lying[first + column]
-        remember(player, column, card)
+        slot = player.first_slot + column
+        card = player.known[column] = state.lying[slot]
+        player.boards[card] |= only(column)
+        pairs, before = pairs | (card == before) << column, card
         state.seen[card] += sighting_by(seat)
-        # The first look goes from left to right, before turn 1.
-        state.witnesses[first + column], state.seen_in_turn[first + column] = 1 << seat, column - columns
+        state.witnesses[slot], state.seen_in_turn[slot] = 1 << seat, column - columns
+    player.boards[UNKNOWN], player.tips = state.grid_cells & -only(columns), pairs ^ pairs >> 1
+
+
+def _deal_grid(state: SantoskaState, seat: int) -> None:
+    first, count = state.slot_count, state.rules.levels * state.rules.columns
+    streams.pick(state.cards, state.draw_pile, state.draw_size, state.lying, first, count)
+    state.seats[seat].first_slot, state.slot_count = first, first + count
+    state.draw_size -= count
+    _look_at_bottom_row(state, seat)
 
 
 def deal(state: SantoskaState) -> None:

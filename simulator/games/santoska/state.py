@@ -81,6 +81,7 @@ class SantoskaState(State):
     deck_size: Short
     points: Annotated[list[Byte], CARD_LIMIT]
     copies: Annotated[list[Byte], CARD_LIMIT]
+    neighbours: Annotated[list[int], CELLS]  # a board for each cell
     deck: Annotated[list[Byte], MAX_DECK]
 
     phase: int

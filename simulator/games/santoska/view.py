@@ -5,7 +5,7 @@ from ...engine.core.view import GameView, checked_seat
 from ...engine.primitives.bits import choose, count_bits
 from ...engine.primitives.structs import address_of, read_only_at
 from . import legality
-from .boards import cell_at, lonely, more_lonely, neighbours, only, santos_score
+from .boards import cell_at, lonely, more_lonely, only, santos_score
 from .knowledge import share_of, slot_of
 from .match import known_score
 from .state import SANTOS, UNKNOWN, SantoskaRules, SantoskaState, Seat
@@ -197,14 +197,14 @@ class View(GameView[SantoskaState]):
         state, me = self._state, _me(self._state)
         cell = _cell(state, level, column)
         card = me.known[cell]
-        alone = me.boards[card] & neighbours(cell) == 0
+        alone = me.boards[card] & state.neighbours[cell] == 0
         return choose(card == UNKNOWN, unknown, state.points[card] * alone)
 
     def gain(self, card: int, column: int, unknown: int = 6) -> int:
         """How much the sum of your estimates would fall with `card` in a column of your level."""
         state, me = self._state, _me(self._state)
         cell = _cell_on_my_level(state, column)
-        old, near = me.known[cell], neighbours(cell)
+        old, near = me.known[cell], state.neighbours[cell]
         removed = state.points[old] * more_lonely(me.boards[old] & near, me.tips)
         equals = me.boards[_card(state, card)]
         added = state.points[card] * more_lonely(equals & near, lonely(equals))
