@@ -4,8 +4,7 @@ import random
 from collections import deque
 from types import SimpleNamespace
 
-from simulator.games.santoska import state as santoska_state
-from simulator.games.skipbo import state as skipbo_state
+from simulator.engine.core.flow import CHOSEN
 
 from .accessors import ABOUT_MOVES, accessors, domains, legal_moves, read
 from .santoska import truth as santoska_truth
@@ -16,14 +15,9 @@ from .skipbo import yardstick as skipbo_yardstick
 from .skipbo.referee import SkipBoReferee
 
 KITS = {
-    "skipbo": SimpleNamespace(
-        referee=SkipBoReferee, truth=skipbo_truth, greedy=skipbo_yardstick.greedy_move, notices=skipbo_state
-    ),
+    "skipbo": SimpleNamespace(referee=SkipBoReferee, truth=skipbo_truth, greedy=skipbo_yardstick.greedy_move),
     "santoska": SimpleNamespace(
-        referee=SantoskaReferee,
-        truth=santoska_truth,
-        greedy=santoska_yardstick.greedy_move,
-        notices=santoska_state,
+        referee=SantoskaReferee, truth=santoska_truth, greedy=santoska_yardstick.greedy_move
     ),
 }
 
@@ -59,7 +53,7 @@ def audit(table, deal=0, jit=True, thorough=0.1):
     kit, dice, probes = KITS[table.game_name], random.Random(deal), deque()
 
     def watch(notice, state):
-        if notice == kit.notices.CHOSEN:
+        if notice == CHOSEN:
             probes.append(_Probe(table.game.view_type(state), kit.truth, dice, thorough))
 
     def before_move(referee, move, slip):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from simulator.engine.loading.catalogue import installed_strategy
 from simulator.engine.play.batch import Batch, Player, Setup
+from simulator.engine.play.story import Story
 from simulator.games import find_game
 
 
@@ -37,7 +38,8 @@ class Table:
     def misfit(self):
         return self.game.misfit(self.rules, [traits["handicap"] for traits in self.all_traits])
 
-    def batch(self, deals, **options):
+    @property
+    def setup(self):
         assert self.misfit is None
         strategies = [
             installed_strategy(self.game, s) if isinstance(s, str) else s.strategy for s in self.seats
@@ -46,28 +48,39 @@ class Table:
             Player(s.name, s, traits) for s, traits in zip(strategies, self.all_traits, strict=True)
         )
         seating = tuple(range(len(players)))
-        return Batch(Setup(self.game, self.rules, players, (seating,), self.seed), deals, **options)
+        return Setup(self.game, self.rules, players, (seating,), self.seed)
+
+    def batch(self, deals, **options):
+        return Batch(self.setup, deals, **options)
 
     def log(self, deals, jit=True):
         batch = self.batch(deals, jit=jit)
-        assert batch.play(), (batch.error, self.game.broken_rules.get(batch.table.fault, batch.table.fault))
+        assert batch.play(), (
+            batch.error,
+            self.game.broken_rules.get(batch.harness.fault, batch.harness.fault),
+        )
         return batch.columns()
+
+    def story(self, deal=0, jit=True, watch=None, names="abcdefgh"):
+        """A played game. `watch` is called with each notice and the live state."""
+
+        class Watched(Story):
+            def observe(self, notice):
+                super().observe(notice)
+                if watch:
+                    watch(notice, self.batch.state)
+
+        story = Watched(self.setup, deal, names, jit)
+        story.batch.play()
+        if story.batch.error:
+            raise story.batch.error
+        return story
 
     def record(self, deal=0, jit=True, watch=None):
         """One game's events, as read back from JSON, and its row of the log (None after an illegal move)."""
-        events = []
-
-        def observer(notice):
-            events.extend(recorder(notice))
-            if watch:
-                watch(notice, batch.table)
-
-        batch = self.batch(range(deal, deal + 1), jit=jit, observer=observer)
-        recorder = self.game.narration.recorder(batch.table)
-        finished = batch.play()
-        if batch.error:
-            raise batch.error
-        return json.loads(json.dumps(events)), rows_of(batch.columns())[0] if finished else None
+        story = self.story(deal, jit, watch)
+        rows = rows_of(story.batch.columns())
+        return json.loads(json.dumps(story.events)), rows[0] if rows else None
 
 
 def rows_of(log):

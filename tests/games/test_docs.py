@@ -58,7 +58,7 @@ def test_the_presets(name):
 
 
 def test_the_columns_of_the_log(name):
-    assert list(rows(name, "What the log records")) == list(find_game(name).result_type.fields)
+    assert list(rows(name, "What the log records")) == list(find_game(name).columns)
 
 
 def test_the_events_and_their_keys(name):

@@ -6,9 +6,8 @@ from itertools import product
 import pytest
 
 from simulator import santoska, skipbo
+from simulator.engine.core.flow import CHOSEN
 from simulator.games import find_game
-from simulator.games.santoska.narration import hidden as santoska_hidden
-from simulator.games.skipbo.narration import hidden as skipbo_hidden
 
 from .accessors import legal_moves
 from .audit import KITS
@@ -16,7 +15,6 @@ from .refereeing import IllegalMove
 from .tables import Table
 
 APIS = {"skipbo": skipbo, "santoska": santoska}
-HIDDEN = {"skipbo": skipbo_hidden, "santoska": santoska_hidden}
 RULES = {
     "skipbo": [
         (2, {"stock": 5, "wilds": 48, "discard_wilds": False, "wild_on_wild": False, "forced_ones": True}),
@@ -38,10 +36,11 @@ def chances_to_break_rules(game):
 
         def watch(notice, state, table=table, deal=deal):
             view = table.game.view_type(state)
-            if notice == KITS[game].notices.CHOSEN and view.moves_made < 60:
+            if notice == CHOSEN and view.moves_made < 60:
                 for move in set(KITS[game].truth.candidates(view)) - set(legal_moves(view)):
                     found.setdefault(
-                        HIDDEN[game].broken_rule(state, move), (table, deal, view.moves_made, move)
+                        table.game.broken_rules[table.game.steps.fault_of(state, move)],
+                        (table, deal, view.moves_made, move),
                     )
 
         table.record(deal, watch=watch)
@@ -66,10 +65,10 @@ def test_every_rule_is_enforced_and_reported(game):
         faulty = replace(table, seats=[blunderer(game, moment, move)] * len(table.seats))
         events, row = faulty.record(deal, jit=False)
         assert (row, events[-1]["rule"]) == (None, rule)
-        check_ending(faulty, events, move)
+        check_ending(faulty, events, move, deal)
 
 
-def check_ending(table, events, move):
+def check_ending(table, events, move, deal=0):
     kit = KITS[table.game_name]
     referee = kit.referee(table.rules, table.all_traits, events)
     with pytest.raises(IllegalMove):
@@ -77,7 +76,7 @@ def check_ending(table, events, move):
     assert not referee.events
     assert move not in map(kit.truth.Truth(referee).api_move, referee.legal_moves())
     assert eval(events[-1]["move"], vars(APIS[table.game_name]).copy()) == move
-    told = " ".join(" ".join(table.game.narration.tell(events, "abcd")).split())
+    told = " ".join(" ".join(table.story(deal, jit=False).lines()).split())
     assert f"tries {events[-1]['move']}, which is illegal: {events[-1]['rule']}" in told
 
 
@@ -102,7 +101,7 @@ def test_the_kernel_names_the_rule_that_a_first_move_breaks(game, move, rule):
     table = Table(game, [APIS[game].strategy(lambda view: move)] * 2)
     batch = table.batch(range(1), jit=False)
     assert not batch.play()
-    assert rule in table.game.broken_rules[batch.table.fault]
+    assert rule in table.game.broken_rules[batch.harness.fault]
     events, _ = table.record(jit=False)
     assert rule in events[-1]["rule"]
     check_ending(table, events, move)

@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simulator import santoska, skipbo
-from simulator.games import game_names
+from simulator.engine.core.flow import CHOSEN
+from simulator.engine.play.drawing import position
+from simulator.games import find_game, game_names
 
-from .audit import KITS
 from .drawn_tables import tables
 from .golden import REPLAYS
 from .tables import Table, of_kind
@@ -16,15 +17,15 @@ NAMES = [f"player{seat}" for seat in range(7)] + ["a-very-long-label:" * 6]
 
 
 def told(table):
-    return list(table.game.narration.tell(table.record()[0], NAMES))
+    return list(table.story(names=NAMES).lines())
 
 
 def positions(table):
     found = []
 
     def watch(notice, state):
-        if notice == KITS[table.game_name].notices.CHOSEN:
-            found.append(table.game.narration.position(state))
+        if notice == CHOSEN:
+            found.append(position(table.game, state))
 
     table.record(watch=watch)
     return found
@@ -35,20 +36,13 @@ def positions(table):
 @given(data=st.data())
 def test_any_game_is_told_whole_in_80_columns_of_plain_text(game, data):
     table = data.draw(tables(game, most_turns=100))
-    events, row = table.record()
-    lines = list(table.game.narration.tell(events, NAMES[-len(table.seats) :]))
+    _, row = table.record()
+    lines = list(table.story(names=NAMES[-len(table.seats) :]).lines())
     assert sum(line.startswith("Turn ") for line in lines) == row["turns"]
     assert sum(line.startswith("===") for line in lines) == row["rounds"]
     for line in lines + positions(table)[-1]:
         assert len(line) <= 80
         assert line.isascii()
-
-
-@pytest.mark.parametrize("game", game_names())
-def test_the_start_and_result_events_are_passed_over(game):
-    table = REPLAYS[game]
-    framed = [{"event": "start"}, *table.record()[0], {"event": "result"}]
-    assert list(table.game.narration.tell(framed, NAMES)) == told(table)
 
 
 def test_partners_and_a_match_are_told():
@@ -111,5 +105,4 @@ def test_a_santoska_position():
     ],
 )
 def test_a_move_is_shown_as_the_call_that_makes_it(game, api, call):
-    table = Table(game, ["greedy"] * 2)
-    assert table.game.narration.move(table.batch(range(1)).table, eval(call, vars(api).copy())) == call
+    assert find_game(game).narrator.call(eval(call, vars(api).copy())) == call

@@ -1,12 +1,11 @@
 """Worked examples of a Santoska grid's score, in the kernel and in the referee."""
 
 import pytest
-from simulator.games.santoska.narration.notation import card_name, face
 
 from simulator.games.santoska import state
 from simulator.games.santoska.boards import cell_at
-from simulator.games.santoska.knowledge import remember
-from simulator.games.santoska.view import View
+from simulator.games.santoska.knowledge import remember, slot_of
+from simulator.games.santoska.narration import card_name, face
 
 from .santoska.idle import thrower
 from .santoska.referee import score_of
@@ -24,12 +23,11 @@ def scores(picture):
 
     def lay(notice, kernel):
         if notice == state.DEALT:
-            view = View(kernel)
-            codes = {face(card_name(view, card)): card for card in view.cards()}
+            codes = {face(kernel, card): card for card in range(state.SANTOS, kernel.card_limit)}
             for level, row in enumerate(rows):
                 for column, shown in enumerate(row):
-                    grid[level, column] = card_name(view, codes[shown])
-                    kernel.seats[0].grid[cell_at(level, column)] = codes[shown]
+                    grid[level, column] = card_name(kernel, codes[shown])
+                    kernel.lying[slot_of(kernel, kernel.seats[0], level, column)] = codes[shown]
                     remember(kernel.seats[0], cell_at(level, column), codes[shown])
 
     events, _ = table.record(jit=False, watch=lay)

@@ -5,6 +5,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from simulator.engine.core.flow import TURN_BEGAN
+
 from .audit import KITS
 from .chance import assert_proportional, assert_rate
 from .santoska.idle import thrower
@@ -94,7 +96,7 @@ def test_last_move_is_the_move_that_was_made_even_if_a_slip(game):
 
     def watch(notice, state):
         view = table.game.view_type(state)
-        if notice == KITS[game].notices.TURN_BEGAN and view.moves_made:
+        if notice == TURN_BEGAN and view.moves_made:
             seen[view.moves_made - 1] = view.last_move
 
     def keep(referee, move, slip):

@@ -14,7 +14,7 @@ def test_every_accessor_refuses_an_argument_just_out_of_range(game):
     table = Table(game, ["greedy"] * 2, {"build_piles": 3} if game == "skipbo" else {})
     batch = table.batch(range(1))
     assert batch.play()
-    view = table.game.view_type(batch.table)
+    view = table.game.view_type(batch.state)
     calls = [("legal_move", [-1]), ("legal_move", [view.legal_move_count])]
     for name, parameters in accessors(type(view)).items():
         allowed = [] if name in ABOUT_MOVES else domains(name, parameters, KITS[game].truth.arguments(view))

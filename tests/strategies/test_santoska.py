@@ -36,7 +36,7 @@ def play(
     seatings = tuple(tuple(int(seat != mine) for seat in range(players)) for mine in range(players))
     all_rules = {option.name: option.default_for(players) for option in GAME.options} | dict(rules)
     batch = Batch(Setup(GAME, all_rules, lineup, seatings, seed=11), range(games // players), jit=jit)
-    assert batch.play(), (batch.error, GAME.broken_rules.get(batch.table.fault))
+    assert batch.play(), (batch.error, GAME.broken_rules.get(batch.harness.fault))
     return batch.columns()
 
 

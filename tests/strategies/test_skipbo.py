@@ -41,7 +41,7 @@ def play(lineup, games, players=2, jit=True, **changes):
     sides = GAME.sides(rules, players)
     seatings = sorted({tuple((side != own) * (len(lineup) - 1) for side in sides) for own in sides})
     batch = Batch(Setup(GAME, rules, tuple(lineup), tuple(seatings), 31), range(games // len(seatings)), jit)
-    assert batch.play(), (batch.error, batch.table.fault)
+    assert batch.play(), (batch.error, batch.harness.fault)
     return batch.columns()
 
 

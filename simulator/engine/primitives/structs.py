@@ -21,6 +21,8 @@ if TYPE_CHECKING:
         """Hides ctypes' catch-all attributes, so that a misspelt field is a type error."""
 
         fields: ClassVar[dict[str, Any]]
+
+        def __bytes__(self) -> bytes: ...
 else:
 
     class Struct(ctypes.Structure):

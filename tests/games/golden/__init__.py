@@ -86,4 +86,4 @@ def jsonl(game):
 
 
 def text(game):
-    return "".join(line + "\n" for line in find_game(game).narration.tell(REPLAYS[game].record()[0], NAMES))
+    return "".join(line + "\n" for line in REPLAYS[game].story(names=NAMES).lines())

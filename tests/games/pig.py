@@ -1,0 +1,83 @@
+"""The dice game Pig, written as a game from outside would be: on the core alone, with every default taken."""
+
+from typing import Annotated
+
+from simulator.engine.core import streams
+from simulator.engine.core.flow import begin_round, begin_turn, finish
+from simulator.engine.core.game import Game
+from simulator.engine.core.moves import make_move
+from simulator.engine.core.scene import Scene
+from simulator.engine.core.state import WON, LogRow, State
+from simulator.engine.core.steps import Steps
+from simulator.engine.core.view import GameView, checked_seat
+from simulator.engine.options import Option
+from simulator.engine.primitives.structs import Struct, struct
+
+ROLL, HOLD = 1, 2
+
+
+@struct
+class PigRules(Struct):
+    target: int
+    max_turns: int
+
+
+@struct
+class Seat(Struct):
+    banked: int
+
+
+@struct
+class PigState(State):
+    row: LogRow
+    rules: PigRules
+    pot: int
+    seats: Annotated[list[Seat], 4]
+
+
+class View(GameView):
+    STATE = PigState
+
+    @property
+    def pot(self):
+        return self._state.pot
+
+    def banked(self, seat):
+        return self._state.seats[checked_seat(self._state, seat)].banked
+
+
+def start(state):
+    begin_round(state, 1, state.rules.max_turns * state.players)
+    begin_turn(state, 0)
+
+
+def apply(state, move):
+    me = state.seats[state.seat]
+    if move.kind == HOLD:
+        me.banked += state.pot
+    else:
+        die = streams.below(state.cards, 6) + 1
+        if die > 1:
+            state.pot += die
+            return
+    state.pot = 0
+    if me.banked >= state.rules.target:
+        finish(state, WON, 1 << state.seat)
+    else:
+        begin_turn(state, (state.seat + 1) % state.players)
+
+
+PIG = Game(
+    name="pig",
+    title="Pig",
+    players=Option("players", 2, "The number of players", 2, 4),
+    options=(Option("target", 100, "Points to win", 1, 1000), Option("max_turns", 200, "The cap", 1, 1000)),
+    state_type=PigState,
+    view_type=View,
+    steps=Steps(
+        start, lambda state: 1 + (state.pot > 0), lambda state, n: make_move(ROLL + n, 0, 0, 0), apply
+    ),
+    scene=lambda state, seat: Scene([], [f"The pot is {state.pot}."]),
+    good_strategy="hold",
+    seconds_per_turn=5,
+)
