@@ -5,16 +5,24 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
+from timeit import repeat
 from typing import NamedTuple
+
+from simulator.engine.compile.cache import machine_code
+from simulator.engine.core.game import Game
+from simulator.engine.core.harness import copy_state, harness_of, new_state, used_size
+from simulator.engine.primitives.structs import address_of, call, struct_at
+from simulator.games import find_game, game_names
 
 from .measuring import Cost, cardsim, fresh_run, measure, run_sections, show, summary
 
 REPOSITORY = Path(__file__).parent.parent
 HEADLINE_SECONDS, OTHER_SECONDS = 15, 8  # of the baseline's, for each run
 HEADLINE_PAIRS, OTHER_PAIRS = 5, 3
+COPIES = 10_000_000
 THREAD_PAIRS = 7  # each takes four timings, and so is noisier
 
 
@@ -128,6 +136,32 @@ def threads() -> None:
     show(str(table), f"{summary(ratios)}  a gain of {median(ours):.2f} against {median(theirs):.2f}")
 
 
+def copier(game: Game) -> Callable[[int], int]:
+    state_at = struct_at(game.state_type)
+
+    def copy_often(address: int) -> int:
+        state = state_at(address)
+        for _ in range(COPIES):
+            copy_state(state, harness_of(state).blanks)
+        return 1
+
+    return copy_often
+
+
+def copies() -> None:
+    """Nanoseconds to copy a position of two players"""
+    for game in map(find_game, game_names()):
+        state, source = new_state(game.state_type), game.state_type(players=2)
+        harness_of(state).blanks, harness_of(state).used_size = address_of(source), used_size(source)
+        copy_often = partial(
+            call, machine_code(copier(game), game, f"{COPIES} copies", "the loop"), address_of(state)
+        )
+        show(
+            f"{game.name}, {used_size(source):,} bytes",
+            f"{median(repeat(copy_often, number=1)) / COPIES * 1e9:.0f}",
+        )
+
+
 def start_up() -> None:
     """Seconds for the whole process"""
     show("--help", f"{median(cardsim('--help').seconds for _ in range(5)):.2f}")
@@ -141,5 +175,5 @@ def start_up() -> None:
 
 
 if __name__ == "__main__":
-    sections = (headlines, tables, user_file, threads, start_up)
+    sections = (headlines, tables, user_file, threads, copies, start_up)
     run_sections({section.__name__: section for section in sections}, __doc__)

@@ -80,10 +80,9 @@ def test_the_engine_caps_and_checks_a_game_from_outside():
     assert story.events[-1]["event"] == "illegal"
 
 
-def _keeps_a_stock(state, seat, stream):
-    size, state.seats[0].stock_size = state.seats[0].stock_size, 1
+def _remembers_the_true_order(state, seat, stream):
+    stream.state ^= state.draw_pile[state.drawn] + 16 * state.draw_pile[state.drawn + 1]
     piles.resample(state, seat, stream)
-    state.seats[0].stock_size = size
 
 
 def _never_shuffles(state, seat, stream):
@@ -111,7 +110,7 @@ def _keeps_notes_outside(state, move):
     [
         ("broken_rule", lambda state, move: 0, "is_legal disagree"),
         ("move_count", lambda state: 0, "no move is listed"),
-        ("resample", _keeps_a_stock, "depends on where the hidden cards lay"),
+        ("resample", _remembers_the_true_order, "depends on where the hidden cards lay"),
         ("resample", _never_shuffles, "too often or too seldom"),
         ("resample", _loses_a_card, "changes the cards"),
         ("resample", _redeals_own_hand, "changes what a seat sees"),
@@ -170,7 +169,7 @@ def test_an_imagined_world_has_none_of_the_real_luck(game):
     assert not luck[0] & luck[1]
 
 
-@pytest.mark.parametrize(("game", "two", "most"), [("skipbo", 2536, 3144), ("santoska", 4352, 6752)])
+@pytest.mark.parametrize(("game", "two", "most"), [("skipbo", 2504, 3112), ("santoska", 4352, 6752)])
 def test_the_sizes_in_the_manual(game, two, most):
     state = Table(game, ["greedy"] * 2).batch(range(1)).state
     assert (used_size(state), ctypes.sizeof(state)) == (two, most)

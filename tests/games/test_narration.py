@@ -69,7 +69,7 @@ def test_an_unusual_ending_is_told(table, words):
 def test_a_skipbo_position():
     assert positions(REPLAYS["skipbo"])[22] == [
         "Turn 5: seat 0 to move",
-        "  Build piles  0:[3] 1:[2] 2:[1] 3:[]  needing 4 3 2 1",
+        "  Build piles  0:[W=3] 1:[2] 2:[1] 3:[]  needing 4 3 2 1",
         "> Seat 0  stock  4 (2)   discards 0:[6] 1:[] 2:[] 3:[]",
         "  Seat 1  stock  5 (7)   discards 0:[6] 1:[] 2:[] 3:[3]",
         "  Hand  5",
@@ -78,13 +78,14 @@ def test_a_skipbo_position():
 
 def test_a_santoska_position():
     assert positions(REPLAYS["santoska"])[23] == [
-        "Turn 13 of round 0: seat 0 to move, in phase ENDING",
-        "  Open card: 10. Turns on this level: 1.",
+        "Turn 13 of round 0: seat 0 to move",
+        "  Phase: ENDING. Turns on this level: 1.",
+        "  Open pile  10 (10)",
         "",
-        "  Seat 0 (to move), total 0   Seat 1, total 0",
-        "  > level 1    ?     1          level 1    ?     ?",
-        "    level 0    3     1        > level 0    ?     5",
-        "     column    0     1           column    0     1",
+        "  Seat 0, total 0        Seat 1, total 0",
+        "  > level 1    ?     1     level 1    ?     ?",
+        "    level 0    3     1   > level 0    ?     5",
+        "     column    0     1      column    0     1",
     ]
 
 

@@ -65,9 +65,11 @@ def test_an_example_has_no_fault_and_beats_greedy(path):
 def test_the_api_page_lists_every_name_and_accessor(game, title):
     text = page("strategy-api")
     assert {*game.__all__} <= quoted_names(text)
-    table = text.partition(f"### The {title} view")[2].partition("\n#")[0]
-    accessors = [name for name in vars(game.View) if name[0] != "_" and name != "STATE"]
-    assert re.findall(r"^\| `(\w+)[`(]", table, re.MULTILINE) == accessors
+    tables = [
+        text.partition(head)[2].partition("\n#")[0] for head in ("# The view in any", f"# The {title} view")
+    ]
+    accessors = [name for name in dir(game.View) if name[0] != "_" and name != "STATE"]
+    assert sorted(re.findall(r"^\| `(\w+)[`(]", "".join(tables), re.MULTILINE)) == accessors
 
 
 def test_the_python_page_lists_every_name():

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from simulator.engine.core.harness import WON
+from simulator.engine.core.state import WON
 from simulator.engine.loading.catalogue import installed_strategy
 from simulator.engine.play.batch import Batch, Player, Setup
 from simulator.games import find_game

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.engine.core.harness import WON
+from simulator.engine.core.state import WON
 from simulator.engine.loading.catalogue import installed_strategy
 from simulator.engine.play.batch import Batch, Player, Setup
 from strategies.skipbo._features import TO_DISCARD, TURN_OVER

@@ -26,6 +26,7 @@ from .batch import Batch, Player, Setup
 
 _MOST_MOVES = 100_000
 _POSITIONS = 6  # of each game, at which the costlier checks are made
+_NUDGES = tuple(product(Move._fields, (-1, 1)))
 _WORLDS = 150
 _SURPRISE = 25  # a fair deal gives a count this unlikely less than once in e^25 tries
 
@@ -47,12 +48,7 @@ def _check_moves(game: Game, state: State, known: set[Move]) -> None:
     """Tries the moves that were legal at other times, and near misses of those that are now."""
     listed = _moves(game, state)
     _require(0 < len(listed) == len({*listed}), state, "no move is listed, or one is listed twice")
-    near = {
-        Move(*move[:at], move[at] + by, *move[at + 1 :])
-        for move in listed
-        for at in range(4)
-        for by in (-1, 1)
-    }
+    near = {move._replace(**{name: getattr(move, name) + by}) for move in listed for name, by in _NUDGES}
     # A field that a kind of move has no use for may be ignored.
     used = {(move.kind, at) for move in known for at in range(4) if move[at]}
     for move in known | {

@@ -47,7 +47,9 @@ class Story:
         if told := self._told(notice):
             event, words = told
             if self._slipped and "seat" in event:
-                event["slip"], words, self._slipped = True, f"{words} (a slip)", False
+                # The keys for what chance made of a move come after the mark.
+                head = event if notice == CHOSEN else {key: event[key] for key in ("event", "seat")}
+                event, words, self._slipped = {**head, "slip": True, **event}, f"{words} (a slip)", False
             self.events.append(event)
             kept = copy.copy(self._state) if event["event"] in _DRAWN else None
             self._words.append((words, kept))

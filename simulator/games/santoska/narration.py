@@ -175,5 +175,5 @@ class SantoskaNarrator(Narrator[SantoskaState]):
         for seat in playing:
             fine = f" with a penalty of {penalty}" * (seat == stopper and penalty > 0)
             ending = f"total {state.totals[seat]}" + ": over the limit" * (seat in over)
-            lines.append(f"{self.who([seat])} scores {state.round_scores[seat]}{fine}, {ending}")
+            lines.append(f"  {self.who([seat])} scores {state.round_scores[seat]}{fine}, {ending}")
         return event, "\n".join(lines)

@@ -161,7 +161,7 @@ class SkipBoNarrator(Narrator[SkipBoState]):
         if outcome == STALLED and winners:
             ending += " Won on the smallest stock by {}."
         event: Event = {"event": "round_end", "round": state.round, "outcome": name, "winners": winners}
-        lines = [f"{self.who([seat])}: {state.seats[seat].stock_size} left in the stock" for seat in seats]
+        lines = [f"  {self.who([seat])}: {state.seats[seat].stock_size} left in the stock" for seat in seats]
         if state.is_match:
             scores, totals = [points * (seat in winners) for seat in seats], state.scores[: state.players]
             event |= {"scores": scores, "totals": totals}
