@@ -48,6 +48,16 @@ class Measure(Protocol):
 
 
 @dataclass(frozen=True)
+class OwnMeasure:
+    """A number that a user's file logs for each game, in the column `KEY`, or for each seat, in `KEY_0` and on."""
+
+    key: str
+    title: str  # the user's words: `Wilds spent`
+    kind: Literal["whole", "share", "fraction"]  # integers, 0 or 1, or floats; all within ±10,000,000
+    per_seat: bool
+
+
+@dataclass(frozen=True)
 class Entrant:
     """One distinct strategy at a table."""
 
@@ -56,6 +66,7 @@ class Entrant:
     seats: int
     identity: str = ""  # equal for two that have the same code, parameters and traits; empty if unknown
     handicap: int = 0
+    is_built_in: bool = True  # if so, it was not written for a user's rule
 
 
 @dataclass(frozen=True)
@@ -74,6 +85,11 @@ class TableInfo:
     changes: Mapping[str, Value] | None = None  # where a variant differs from its base; keys as in `varied`
     try_instead: str | None = None  # a strategy that meets the changed rule, should these players not
     mark: str = ""  # tells the line-up from another with the same players: `at levels=4`
+    own_measures: tuple[OwnMeasure, ...] = ()
+    counts_overruled: bool = False  # whether the log has `overruled_SEAT` and `moves_SEAT`
+    house_changes: tuple[
+        str, ...
+    ] = ()  # users' rule options off their defaults, and rule files that have none
 
     @property
     def labels(self) -> list[str]:
