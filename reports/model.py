@@ -49,7 +49,7 @@ class Measure(Protocol):
 
 @dataclass(frozen=True)
 class OwnMeasure:
-    """A number that a user's file logs for each game, in the column `KEY`, or for each seat, in `KEY_0` and on."""
+    """A user's number for each game, in the column `KEY`, or for each seat, in `KEY_0` and on."""
 
     key: str
     title: str  # the user's words: `Wilds spent`
@@ -87,9 +87,7 @@ class TableInfo:
     mark: str = ""  # tells the line-up from another with the same players: `at levels=4`
     own_measures: tuple[OwnMeasure, ...] = ()
     counts_overruled: bool = False  # whether the log has `overruled_SEAT` and `moves_SEAT`
-    house_changes: tuple[
-        str, ...
-    ] = ()  # users' rule options off their defaults, and rule files that have none
+    house_changes: tuple[str, ...] = ()  # users' options off their defaults, and rule files without options
 
     @property
     def labels(self) -> list[str]:
