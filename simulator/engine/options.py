@@ -48,6 +48,7 @@ class Option:
     sizes: tuple[int, int] = (0, 0)  # of a list
     default_by_players: Mapping[int, Value] = field(default_factory=dict)
     met_by: str | None = None  # a built-in that runs into this rule where careful players may not
+    added: bool = False  # since the first release: older runs lack it, and were played at its default
 
     def default_for(self, players: int) -> Value:
         return self.default_by_players.get(players, self.default)

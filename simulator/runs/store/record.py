@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
@@ -12,6 +12,7 @@ from typing import Any
 from reports import model
 
 from ...engine.core.game import Game
+from ...engine.options import Option, Value
 from ...games import find_game
 from ...planning.files import study_document
 from ...planning.plan import Entrant, Plan, Table
@@ -25,6 +26,14 @@ FORMAT = 1
 def safe_name(name: str) -> str:
     """A user's name for something, fit for a file on any system."""
     return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "run"
+
+
+def _added(options: Iterable[Option]) -> dict[str, Value]:
+    return {option.name: option.default for option in options if option.added}
+
+
+def _less(settings: Mapping[str, Value], defaults: Mapping[str, Value]) -> dict[str, Value]:
+    return {name: value for name, value in settings.items() if value != defaults.get(name)}
 
 
 @dataclass(frozen=True)
@@ -65,8 +74,10 @@ class Record:
     def identity(self) -> dict[str, Any]:
         """What must be the same for games to share a folder, under the names that users are told.
 
-        The number of games is not part of it, so that a run can be extended.
+        The number of games is not part of it, so that a run can be extended. Nor is an added option
+        or trait at its default, so that a study keeps its identity from one release to the next.
         """
+        rules, traits = _added(self.game.options), _added(self.game.traits)
         return {
             "the game": self.study["game"],
             "the seed": self.study["seed"],
@@ -74,7 +85,7 @@ class Record:
             "the rule for when to stop": [self.study.get(key) for key in ("precision", "margin")],
             "the game's behaviour in this version of cardsim": self.game_version,
             "the number of tables": len(self.tables),
-            "the rules": [[table.players, table.rules] for table in self.tables],
+            "the rules": [[table.players, _less(table.rules, rules)] for table in self.tables],
             "the line-up": [
                 [self.strategies[one.source].name for one in table.entrants] for table in self.tables
             ],
@@ -83,7 +94,8 @@ class Record:
                 for number, one in enumerate(self.strategies)
             },
             "a label, parameter or trait": [
-                [[one.label, one.params, one.traits] for one in table.entrants] for table in self.tables
+                [[one.label, one.params, _less(one.traits, traits)] for one in table.entrants]
+                for table in self.tables
             ],
             "the seating": [table.seatings for table in self.tables],
             "what is varied": [[table.lineup, table.varied, table.variant] for table in self.tables],
@@ -124,19 +136,27 @@ def _frozen(value: Any) -> Any:
     return {key: _frozen(item) for key, item in value.items()} if isinstance(value, dict) else value
 
 
+def _filled(part: dict[str, Any], key: str, defaults: Mapping[str, Value]) -> dict[str, Any]:
+    """The recorded settings keep their order, on which the fingerprint depends."""
+    return part | {key: {**part[key], **defaults, **part[key]}}
+
+
 def record_from_json(data: Mapping[str, Any]) -> Record:
-    tables = (
-        Table(**table | {"entrants": tuple(Entrant(**entrant) for entrant in table["entrants"])})
-        for table in _frozen(data["tables"])
-    )
+    game = find_game(data["study"]["game"])
+    rules, traits = _added(game.options), _added(game.traits)
+
+    def table(part: dict[str, Any]) -> Table:
+        entrants = tuple(Entrant(**_filled(one, "traits", traits)) for one in part["entrants"])
+        return replace(Table(**_filled(part, "rules", rules)), entrants=entrants)
+
     return Record(
         data["program_version"],
         data["game_version"],
         data["command"],
         data["study"],
         tuple(StrategyRecord(**strategy) for strategy in data["strategies"]),
-        tuple(tables),
-        tuple(model.Skipped(**skipped) for skipped in _frozen(data["skipped"])),
+        tuple(map(table, _frozen(data["tables"]))),
+        tuple(model.Skipped(**_filled(one, "rules", rules)) for one in _frozen(data["skipped"])),
         data["fingerprint"],
         tuple(data.get("ingredients", ())),
     )
