@@ -80,9 +80,10 @@ def _most_even(analysis: Analysis, rungs: Sequence[_Rung], planned: int) -> str:
     opening = f"A game of {players.removesuffix(table.mark).rstrip()}" if players else "The game"
     shown = owners.values() if len(table.entrants) == 2 else range(len(table.entrants))
     rates = (f"{table.entrants[one].label} wins {text.rate(result.strategies[one])}" for one in shown)
+    unit = analysis.run.handicap_unit + ("; below 0 means fewer" if min(best.values) < 0 else "")
     sentence = (
         f"{opening} is most even{setting} at {text.settings({key: table.varied[key] for key in owners})} "
-        f"({analysis.run.handicap_unit}): {', '.join(rates)}, and the fair share is "
+        f"({unit}): {', '.join(rates)}, and the fair share is "
         f"{text.percent(result.fair_share)}."
     )
     if len(rungs) < planned:
@@ -116,6 +117,8 @@ def _advice(rungs: Sequence[_Rung], best: _Rung, owners: Mapping[str, int], is_w
     words += "still wins too often" if is_ahead else "wins too rarely"
     if best is not rungs[-1 if is_ahead else 0]:
         return f"{words}."
+    if best.values[0] < 0:  # where `larger` and `smaller` could each be read both ways
+        return f"{words}: try a handicap {'above' if is_ahead else 'below'} {best.name}."
     if is_ahead:
         return f"{words}: try a larger handicap."
     cure = "try a smaller handicap, or give one" if best.values[0] else "give a handicap"

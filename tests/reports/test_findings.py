@@ -68,6 +68,23 @@ def test_the_most_even_handicap_is_named(handicaps, best, remark):
     assert remark in first
 
 
+@pytest.mark.parametrize(
+    ("handicaps", "best", "remark"),
+    [
+        ([-20, -8, 0], -8, "The even point lies between -20 and -8."),
+        ([-4, -2, 0], -4, "child wins too rarely: try a handicap below -4."),
+        ([-20, -15], -15, "child still wins too often: try a handicap above -15."),
+    ],
+)
+def test_a_handicap_below_zero_is_explained(handicaps, best, remark):
+    tables = toy.crossed([["child", "parent"]], {"child.handicap": handicaps})
+    first = shown(
+        tables, 3000, lambda t: {"strengths": [1, 1.2 ** (10 + t.varied["child.handicap"])]}
+    ).verdict[0]
+    assert f"most even at child.handicap={best} (extra cards; below 0 means fewer)" in first
+    assert first.endswith(remark)
+
+
 def test_the_table_nearest_a_wanted_length_is_named_unless_it_is_broken():
     tables = toy.crossed([["a"]], {"stock": [10, 28, 30, 40]})
 
