@@ -16,7 +16,7 @@ Key = TypeVar("Key")
 #   outcome       an index into OUTCOMES
 #   winners       bit s is set if seat s won; a stalled game may have winners
 #   trailing      bit s is set if seat s was in last place at half time; 0 if nobody was behind
-#   lead_changes, margin
+#   lead_changes, margin (which a game may leave out)
 # and may add columns of its own, which its measures read. They are also given `players`, the table's count.
 Columns = Mapping[str, NDArray[Any]]
 OUTCOMES = ("won", "stalled", "capped")
@@ -177,6 +177,10 @@ def by_lineup(tables: Iterable[TableInfo]) -> dict[int, list[TableInfo]]:
 
 def labels_at(tables: Iterable[TableInfo]) -> list[str]:
     return list(dict.fromkeys(label for table in tables for label in table.labels))
+
+
+def own_measures_at(tables: Iterable[TableInfo]) -> list[OwnMeasure]:
+    return list(dict.fromkeys(measure for table in tables for measure in table.own_measures))
 
 
 def differing(tables: Sequence[TableInfo]) -> list[str]:

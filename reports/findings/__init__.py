@@ -1,6 +1,6 @@
 """The verdict: plain sentences computed from the data, the most telling first."""
 
-from reports.findings import contests, handicaps, lineups, targets, tournaments, trends, variants
+from reports.findings import contests, handicaps, house_rules, lineups, targets, tournaments, trends, variants
 from reports.stats.analysis import Analysis
 
 
@@ -14,6 +14,7 @@ def verdict(analysis: Analysis) -> list[str]:
         *targets.nearest_length(analysis),
         *variants.findings(analysis),
         *trends.findings(analysis),
+        *house_rules.findings(analysis),
         *lineups.findings(analysis),
     ]
     return list(dict.fromkeys(sentences))

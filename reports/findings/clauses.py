@@ -1,31 +1,39 @@
 """How a change is put into words."""
 
-from reports.model import Pace
-from reports.stats.comparisons import LENGTHS, Verdict, may_be_chance
+from reports.model import OwnMeasure, Pace, TableInfo
+from reports.stats.comparisons import LENGTHS, Measured, Verdict, may_be_chance
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
-from reports.words import text
+from reports.words import naming, text
 
 CHANCE = "among so many comparisons that may be chance"
 
 
-def subject(measure: str, strategy: str | None, is_skill: bool, players: str = "") -> str:
+def subject(
+    measure: Measured, table: TableInfo, strategy: str | None, is_skill: bool, players: str = ""
+) -> str:
     """`players` names the line-up, and is empty where the reader already knows it."""
     edge = f"{strategy}'s win rate over the fair share"
-    name = {
+    names = {
         "first_seat": "the first seat's advantage",
         "stalls": "stalls",
         # If the first strategy is the weaker, a gain for it is no gain for skill.
         "skill": "what skill is worth" if is_skill else edge,
         "rival": edge,
         "win_rate": f"{strategy}'s win rate",
-    }.get(measure, "a game")
+    }
+    name = (
+        naming.own_noun(measure, table) if isinstance(measure, OwnMeasure) else names.get(measure, "a game")
+    )
     if not players:
         return name
     return f"{name} of {players}" if measure in LENGTHS else f"{name} ({players})"
 
 
-def size(measure: str, change: Estimate, signed: bool = True) -> str:
+def size(measure: Measured, change: Estimate, signed: bool = True) -> str:
+    if isinstance(measure, OwnMeasure):
+        scale, unit = (100, " points") if measure.kind == "share" else (1, "")
+        return text.with_interval(change.scaled(scale), unit + " for each player" * measure.per_seat, signed)
     return (
         text.with_interval(change, f" {measure}", signed)
         if measure in LENGTHS
@@ -33,7 +41,7 @@ def size(measure: str, change: Estimate, signed: bool = True) -> str:
     )
 
 
-def clause(measure: str, what: str, change: Estimate, verdict: Verdict) -> str:
+def clause(measure: Measured, what: str, change: Estimate, verdict: Verdict) -> str:
     """The predicate of a sentence whose subject is the thing that was changed."""
     if verdict == "changed":
         up, down = ("lengthens", "shortens") if measure in LENGTHS else ("raises", "lowers")

@@ -8,10 +8,10 @@ from statistics import fmean
 
 from reports.findings.clauses import CHANCE, clause, size, subject
 from reports.findings.handicaps import handicapped
-from reports.model import TableInfo, Value, by_lineup
+from reports.model import OwnMeasure, TableInfo, Value, by_lineup
 from reports.stats import quantities
 from reports.stats.analysis import Analysis
-from reports.stats.comparisons import judge, matters, may_be_chance
+from reports.stats.comparisons import Measured, judge, matters, may_be_chance, own_matters
 from reports.stats.contest import shows_skill
 from reports.stats.paired import Paired
 from reports.stats.results import TableResult
@@ -24,7 +24,7 @@ Step = tuple[TableResult, TableResult]  # two tables that differ only in one var
 class _Trend:
     key: str
     steps: Sequence[Step]
-    measure: str
+    measure: Measured
     entrant: int
     threshold: float  # the smallest change that matters
     is_skill: bool
@@ -36,7 +36,8 @@ class _Trend:
 
     def subject(self, analysis: Analysis) -> str:
         strategy = self.table.entrants[self.entrant].label
-        return subject(self.measure, strategy, self.is_skill, naming.who_if_needed(analysis, self.table))
+        players = naming.who_if_needed(analysis, self.table)
+        return subject(self.measure, self.table, strategy, self.is_skill, players)
 
     @property
     def opening(self) -> str:
@@ -81,6 +82,9 @@ def _trends(analysis: Analysis) -> Iterator[_Trend]:
                 continue
             if table.is_self_play or key not in has_length:
                 yield _trend(analysis, key, steps, "minutes", 0)
+                for own in table.own_measures:
+                    if all(own in result.table.own_measures for step in steps for result in step):
+                        yield _trend(analysis, key, steps, own, 0)
             steps = [step for step in steps if all(result.contest for result in step)]
             if steps:
                 owners = [i for i, e in enumerate(table.entrants) if key.rpartition(".")[0] == e.label]
@@ -103,8 +107,10 @@ def _steps(results: Sequence[TableResult], key: str) -> list[Step]:
     return [(row[first], row[last]) for row in rows.values() if first in row and last in row]
 
 
-def _trend(analysis: Analysis, key: str, steps: Sequence[Step], measure: str, entrant: int) -> _Trend:
+def _trend(analysis: Analysis, key: str, steps: Sequence[Step], measure: Measured, entrant: int) -> _Trend:
     def mean(result: TableResult) -> Paired:
+        if isinstance(measure, OwnMeasure):
+            return Paired.of(result.tally, quantities.own_mean(result.table, measure))
         if measure == "minutes":
             return Paired.of(result.tally, quantities.minutes(analysis.run.pace))
         quantity = quantities.edge if measure == "skill" else quantities.win_rate
@@ -114,7 +120,10 @@ def _trend(analysis: Analysis, key: str, steps: Sequence[Step], measure: str, en
     changes = [mean(last) - before for (_, last), before in zip(steps, befores, strict=True)]
     ends = [[result.tally for result in end] for end in zip(*steps, strict=True)]
     decided = fmean(max(first.decided, last.decided) for first, last in steps)
-    threshold = matters(measure, fmean(before.mean for before in befores), decided)
+    start = fmean(before.mean for before in befores)
+    threshold = (
+        matters(measure, start, decided) if isinstance(measure, str) else own_matters(measure, ends[0])
+    )
     is_skill = measure == "skill" and shows_skill(analysis.confidence, *ends)
     return _Trend(key, steps, measure, entrant, threshold, is_skill, changes)
 

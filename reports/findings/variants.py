@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from reports.findings.clauses import CHANCE, clause, size, subject
-from reports.model import TableInfo
+from reports.model import OwnMeasure, TableInfo
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import LENGTHS, Comparison, Effect, changed_entrant
 from reports.words import naming, text
@@ -23,6 +24,7 @@ def findings(analysis: Analysis) -> Iterator[str]:
             rest["chance" if comparison.may_be_chance else comparison.verdict].append((name, comparison))
     for ranking in habits.values():
         yield from _ranked(analysis, ranking)
+    yield from islice(_own_effects_of_habits(names, analysis.comparisons), _MOST_SENTENCES)
 
     changed = rest["changed"]
     if len(changed) > 4:
@@ -54,6 +56,16 @@ def _habit_effect(comparison: Comparison) -> Effect | None:
     return effect if effect and effect.applies and changed_entrant(effect.table) is not None else None
 
 
+def _own_effects_of_habits(names: Sequence[str], comparisons: Sequence[Comparison]) -> Iterator[str]:
+    """The ranking of habits speaks only of winning."""
+    for name, comparison in zip(names, comparisons, strict=True):
+        moved = [
+            e for e in comparison.effects if isinstance(e.measure, OwnMeasure) and e.verdict == "changed"
+        ]
+        if moved and _habit_effect(comparison):
+            yield f"{name} {text.listed(map(_effect_clause, moved))}."
+
+
 def _weight(effect: Effect) -> float:
     """The size of a change, in units of the smallest that matters."""
     return (
@@ -73,7 +85,7 @@ def _changed(name: str, comparison: Comparison) -> str:
 
 
 def _effect_clause(effect: Effect) -> str:
-    what = subject(effect.measure, effect.strategy, effect.is_skill)
+    what = subject(effect.measure, effect.table, effect.strategy, effect.is_skill)
     words = clause(effect.measure, what, effect.change, effect.verdict)
     if effect.measure in LENGTHS and effect.before:
         return f"{words} or {abs(effect.change.value) / effect.before:.0%}"
@@ -81,6 +93,8 @@ def _effect_clause(effect: Effect) -> str:
 
 
 def _noun(effect: Effect) -> str:
+    if isinstance(effect.measure, OwnMeasure):
+        return naming.own_noun(effect.measure, effect.table)
     if effect.strategy and not effect.is_skill:
         return f"{effect.strategy}'s win rate"
     return {"minutes": "length", "first_seat": "first seat"}.get(effect.measure, effect.measure)

@@ -10,7 +10,7 @@ import pandas as pd
 from reports.model import OUTCOMES, RunInfo, TableInfo, Value, differing
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.intervals import Estimate
-from reports.stats.results import TableResult, measure_infos
+from reports.stats.results import TableResult, measure_infos, own_infos
 from reports.stats.tally import Tally
 from reports.words import naming, text
 
@@ -38,6 +38,7 @@ def frames_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
         "seats": _seats(analysis, places),
         "strategies": _strategies(analysis, places),
         "measures": _measures(analysis, places),
+        "player_measures": _player_measures(analysis, places),
         "comparisons": _comparisons(analysis, places),
         "ratings": _ratings(analysis),
         "matrix": _matrix(analysis),
@@ -93,19 +94,33 @@ def _seats(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
 
 
 def _strategies(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
+    counts_overruled = any(table.counts_overruled for table in analysis.run.tables)
     for table in analysis.run.tables:
         result = analysis.results.get(table.index)
         for index, entrant in enumerate(table.entrants):
             who = {"strategy": entrant.label, "spec": entrant.spec, "seats": entrant.seats}
-            yield places[table.index] | who | _win_rate(result, result.strategies[index] if result else None)
+            row = places[table.index] | who | _win_rate(result, result.strategies[index] if result else None)
+            if counts_overruled:
+                row["overruled"] = result.overruled[entrant.label] if result else math.nan
+            yield row
 
 
 def _measures(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
     for table in analysis.run.tables:
         measures = analysis.results[table.index].measures if table.index in analysis.results else {}
-        for info in measure_infos(table):
+        for info in measure_infos(table) + own_infos(table):
             row = places[table.index] | {"measure": info.key, "unit": info.unit}
             yield row | _estimate("value", measures.get(info.key))
+
+
+def _player_measures(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
+    for index, result in analysis.results.items():
+        for measure, figures in result.own.items():
+            row = places[index] | {"measure": measure.key, "strategy": None, "seat": None}
+            for label, mean in figures.by_label.items():
+                yield row | {"strategy": label} | _estimate("value", mean)
+            for seat, mean in figures.by_seat.items():
+                yield row | {"seat": seat} | _estimate("value", mean)
 
 
 def _comparisons(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from reports.model import OUTCOMES, Pace, RunInfo, TableInfo
-from reports.render import heading, sheets
+from reports.model import OUTCOMES, Pace, RunInfo, TableInfo, own_measures_at
+from reports.render import heading, own_measures, sheets
 from reports.render.charts import subjects
 from reports.render.charts.canvas import Chart
 from reports.render.charts.layout import Results
@@ -37,7 +37,7 @@ class Section:
 
 
 def sections(analysis: Analysis) -> list[Section]:
-    builders = (_tournament, _comparison, _strategies, _lengths, _seats, _design, _endings, _skipped)
+    builders = (_tournament, _comparison, _own, _strategies, _lengths, _seats, _design, _endings, _skipped)
     return [section for section in (build(analysis) for build in builders) if section.sheets]
 
 
@@ -89,6 +89,7 @@ def _tournament(analysis: Analysis) -> Section:
 
 def _comparison(analysis: Analysis) -> Section:
     changes = sheets.effects(analysis, list(sheets.EFFECT_TITLES))
+    own = f" For your measures the limit is {comparisons.OWN_THAT_MATTERS:.0%} of the mean or the spread."
     return Section(
         "variants",
         "What each variant changes",
@@ -96,10 +97,23 @@ def _comparison(analysis: Analysis) -> Section:
         "number of comparisons, so an interval can miss 0 and still be chance. “No real change” means that "
         f"every interval lies within {comparisons.LENGTH_THAT_MATTERS:.0%} of the length, "
         f"{100 * comparisons.RATE_THAT_MATTERS:g} point of a win rate and "
-        f"{100 * comparisons.STALLS_THAT_MATTER:g} of a point of stalls.",
+        f"{100 * comparisons.STALLS_THAT_MATTER:g} of a point of stalls."
+        + (own if own_measures_at(analysis.run.tables) else ""),
         list(subjects.effects(analysis)),
         [*changes, sheets.variant_rules(analysis)] if changes else [],
         ("comparisons",),
+    )
+
+
+def _own(analysis: Analysis) -> Section:
+    return Section(
+        "own",
+        "Your measures and rules",
+        "Means are over all games, stalled ones included. A move is overruled when one of your rules forbids "
+        "it, and a legal move is made in its place.",
+        _charts(analysis, analysis.lineups.values(), subjects.own),
+        list(own_measures.by_table(analysis)),
+        ("measures", "player_measures", "strategies"),
     )
 
 
@@ -208,7 +222,8 @@ def _design(analysis: Analysis) -> Section:
             infos = [info for info in measured if (info in BALANCE_MEASURES) == is_balance]
             columns = [_measure_column(info, measured[info].title, analysis.run.pace) for info in infos]
             title = f"{about}: {naming.lineup_title(analysis.run, tables)}"
-            yield sheets.by_table(analysis, title, tables, columns)
+            if columns:
+                yield sheets.by_table(analysis, title, tables, columns)
 
     lineups = [(t, _measured(analysis, t)) for t in analysis.lineups.values() if analysis.played(t)]
     return Section(

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from reports.model import RunInfo, TableInfo, grouped, labels_at
+from reports.model import OwnMeasure, RunInfo, TableInfo, grouped, labels_at, own_measures_at
 from reports.stats.analysis import Analysis
-from reports.stats.comparisons import LENGTHS, Comparison, Effect
+from reports.stats.comparisons import LENGTHS, Comparison, Effect, Measured
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
 from reports.stats.tournaments.standings import Tournament
@@ -119,16 +119,22 @@ def variant_rules(analysis: Analysis) -> Sheet:
 
 
 def effects(analysis: Analysis, measures: Sequence[str]) -> list[Sheet]:
-    """A sheet for each set of players, in which each base is followed by its variants."""
+    """A sheet for each set of players, in which each base is followed by its variants.
+
+    Users' measures get a sheet of their own, since their titles are long.
+    """
     groups = grouped(analysis.comparisons, lambda c: tuple(table.lineup for table in c.tables))
-    return [_effects(comparisons, measures) for comparisons in groups.values()]
+    sheets = []
+    for comparisons in groups.values():
+        sheets.append(_effects(comparisons, (*measures, "rival")))
+        if any(isinstance(effect.measure, OwnMeasure) for c in comparisons for effect in c.effects):
+            sheets.append(_effects(comparisons, own_measures_at(analysis.run.tables), " in your measures"))
+    return sheets
 
 
-def _effects(comparisons: Sequence[Comparison], measures: Sequence[str]) -> Sheet:
+def _effects(comparisons: Sequence[Comparison], wanted: Sequence[Measured], about: str = "") -> Sheet:
     every = [effect for comparison in comparisons for effect in comparison.effects]
-    measures = list(
-        dict.fromkeys(e.key for shown in (*measures, "rival") for e in every if e.measure == shown)
-    )
+    measures = list(dict.fromkeys(e.key for shown in wanted for e in every if e.measure == shown))
     keys = list(comparisons[0].tables[0].varied)
     rows = []
     for group in grouped(comparisons, lambda comparison: comparison.tables[0].base).values():
@@ -138,10 +144,11 @@ def _effects(comparisons: Sequence[Comparison], measures: Sequence[str]) -> Shee
         if all([e.measure for e in c.effects][-1:] == ["win_rate"] for c in group):
             group.sort(key=lambda comparison: comparison.effects[-1].change.value)
         rows += [[c.variant, *varied, *(_change(c.effect(m)) for m in measures), _verdict(c)] for c in group]
-    players = "; ".join(map(naming.who, comparisons[0].tables))
+    # Only the leading table measures the game.
+    players = "; ".join(map(naming.who, comparisons[0].tables[: 1 if about else None]))
     titles = [effect_title([e for c in comparisons if (e := c.effect(measure))]) for measure in measures]
     header = ["Variant", *keys, *titles, "Verdict"]
-    return Sheet(f"Change from the base, rates in points ({players})", header, rows, 1 + len(keys))
+    return Sheet(f"Change from the base{about}, rates in points ({players})", header, rows, 1 + len(keys))
 
 
 def _first_effect(comparisons: Sequence[Comparison], measure: str) -> Effect | None:
@@ -150,6 +157,8 @@ def _first_effect(comparisons: Sequence[Comparison], measure: str) -> Effect | N
 
 def effect_title(effects: Sequence[Effect]) -> str:
     """For effects of one measure. A gain for the weaker player is no gain for skill."""
+    if isinstance(effects[0].measure, OwnMeasure):
+        return naming.own_title(effects[0].measure)
     shown = [effect for effect in effects if effect.applies] or effects
     if effects[0].measure in ("skill", "rival") and not all(effect.is_skill for effect in shown):
         return f"{effects[0].strategy}'s win rate over fair share"
@@ -160,12 +169,18 @@ def _verdict(comparison: Comparison) -> str:
     return "may be chance" if comparison.may_be_chance else VERDICTS[comparison.verdict]
 
 
+def _is_own_number(effect: Effect) -> bool:
+    return isinstance(effect.measure, OwnMeasure) and effect.measure.kind != "share"
+
+
 def _before(effect: Effect | None) -> str:
     if effect is None:
         return text.MISSING
+    if _is_own_number(effect):
+        return text.number(effect.before, text.decimals_for(effect.change))
     if effect.measure in LENGTHS:
         return text.number(effect.before)
-    if effect.measure in ("stalls", "win_rate"):
+    if effect.measure in ("stalls", "win_rate") or isinstance(effect.measure, OwnMeasure):
         return text.percent(effect.before)
     return text.number(100 * effect.before, signed=True)
 
@@ -175,6 +190,8 @@ def _change(effect: Effect | None) -> str:
         return text.MISSING
     if effect.verdict == "identical":
         return "0"
+    if _is_own_number(effect):
+        return text.plus_minus(effect.change, signed=True, any_scale=True)
     return text.plus_minus(effect.change, signed=True) if effect.measure in LENGTHS else gap(effect.change)
 
 

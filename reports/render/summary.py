@@ -1,17 +1,17 @@
 """The summary that `--json` prints. Its keys are a public format: docs/json.md lists them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
 from reports.findings import cautions, verdict
-from reports.model import OUTCOMES, RunInfo, TableInfo, Value
+from reports.model import OUTCOMES, Entrant, RunInfo, TableInfo, Value
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.comparisons import Comparison
 from reports.stats.intervals import Estimate
 from reports.stats.lengths import Spread
-from reports.stats.results import measure_infos
+from reports.stats.results import OwnFigures, TableResult, measure_infos, own_infos
 from reports.stats.tally import Tally
 from reports.stats.tournaments.ratings import Rating
 from reports.stats.tournaments.standings import Tournament
@@ -58,6 +58,27 @@ def _estimate(name: str, estimate: Estimate | None) -> Json:
     return {name: estimate.value} | {key: end if math.isfinite(end) else None for key, end in ends.items()}
 
 
+def _own(table: TableInfo, result: TableResult | None, read: Callable[[OwnFigures], Estimate]) -> Json:
+    """The `measures` of a seat or a strategy; no such key unless a user's measure is for each seat."""
+    per_seat = (measure for measure in table.own_measures if measure.per_seat)
+    found = {m.key: _estimate("value", read(result.own[m]) if result else None) for m in per_seat}
+    return {"measures": found} if found else {}
+
+
+def _seat(table: TableInfo, result: TableResult | None, seat: int) -> Json:
+    rate = _estimate("win_rate", result.seats[seat] if result else None)
+    return rate | _own(table, result, lambda figures: figures.by_seat[seat])
+
+
+def _strategy(table: TableInfo, result: TableResult | None, entrant: Entrant) -> Json:
+    return (
+        {"name": entrant.label, "seats": entrant.seats}
+        | _estimate("win_rate", result.by_label[entrant.label] if result else None)
+        | {"overruled": result and result.overruled[entrant.label]}
+        | _own(table, result, lambda figures: figures.by_label[entrant.label])
+    )
+
+
 def _table(analysis: Analysis, table: TableInfo) -> Json:
     result = analysis.results.get(table.index)
     no_spread = dict.fromkeys(field.name for field in fields(Spread))
@@ -76,15 +97,11 @@ def _table(analysis: Analysis, table: TableInfo) -> Json:
         "turns": asdict(result.turns) if result else dict(no_spread),
         "rounds": asdict(result.rounds) if result else dict(no_spread),
         "minutes": asdict(result.minutes) if result else dict(no_spread),
-        "seats": [_estimate("win_rate", result.seats[s] if result else None) for s in range(table.players)],
-        "strategies": [
-            {"name": entrant.label, "seats": entrant.seats}
-            | _estimate("win_rate", result.strategies[index] if result else None)
-            for index, entrant in enumerate(table.entrants)
-        ],
+        "seats": [_seat(table, result, seat) for seat in range(table.players)],
+        "strategies": [_strategy(table, result, entrant) for entrant in table.entrants],
         "measures": {
             info.key: _estimate("value", result.measures.get(info.key) if result else None)
-            for info in measure_infos(table)
+            for info in measure_infos(table) + own_infos(table)
         },
     }
 

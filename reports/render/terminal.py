@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reports.findings import cautions, verdict
 from reports.model import RunInfo, TableInfo
-from reports.render import heading, sheets
+from reports.render import heading, own_measures, sheets
 from reports.render.sheets import Column, Sheet, gap, share
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.results import TableResult
@@ -37,7 +37,7 @@ def printout(run: RunInfo, tallies: Sequence[Tally]) -> Printout:
         *heading.notes(analysis),
         *([] if run.kind == "tournament" else [heading.pace(run.pace)]),
     ]
-    shown = [sheet.cut(_MOST_ROWS) for sheet in _sheets(analysis)]
+    shown = [sheet.cut(_MOST_ROWS) for sheet in (*_sheets(analysis), *_own_sheets(analysis))]
     if run.skipped:
         shown.append(sheets.skipped(run).cut(_MOST_SKIPPED))
     return Printout("\n".join(lines), shown, verdict(analysis), cautions.warnings(analysis))
@@ -59,6 +59,15 @@ def _sheets(analysis: Analysis) -> Iterator[Sheet]:
             if rest := [table for table in tables if table.base is None and table.index not in compared]:
                 yield _lineup(analysis, rest)
         yield from _unnamed_differences(analysis, [table for table in run.tables if table.index in compared])
+
+
+def _own_sheets(analysis: Analysis) -> Iterator[Sheet]:
+    if len(analysis.run.tables) > 1:
+        yield from (_fitted(sheet, 1) for sheet in own_measures.by_table(analysis, _MOST_ROWS))
+        return
+    for result in analysis.results.values():
+        for title, columns in own_measures.columns(analysis, [result.table]):
+            yield Sheet(title, ["Of", "Mean"], [[name, cell(result)] for name, cell in columns])
 
 
 def _tournaments(tournaments: Sequence[Tournament]) -> Iterator[Sheet]:
@@ -116,7 +125,6 @@ def _one_table(result: TableResult) -> Iterator[Sheet]:
 
 
 def _lineup(analysis: Analysis, tables: Sequence[TableInfo]) -> Sheet:
-    """Columns are in order of need, and the last go if there is no room."""
     first = tables[0]
     minutes: Column = ("Minutes", lambda r: text.number(r.minutes.mean))
     first_seat: Column = ("First seat", lambda r: gap(r.measures.get("first_seat")))
@@ -129,8 +137,12 @@ def _lineup(analysis: Analysis, tables: Sequence[TableInfo]) -> Sheet:
     if len({result.tally.games for result in analysis.played(tables)}) > 1:
         columns.insert(len(first.entrants), sheets.GAMES)
     title = naming.lineup_title(analysis.run, tables)
-    sheet = sheets.by_table(analysis, title, tables, columns, _MOST_ROWS)
-    while _width(sheet) > _WIDTH and len(sheet.header) > sheet.labels + len(first.entrants):
+    return _fitted(sheets.by_table(analysis, title, tables, columns, _MOST_ROWS), len(first.entrants))
+
+
+def _fitted(sheet: Sheet, fewest: int) -> Sheet:
+    """Columns are in order of need, and the last go if there is no room."""
+    while _width(sheet) > _WIDTH and len(sheet.header) > sheet.labels + fewest:
         sheet = Sheet(sheet.title, sheet.header[:-1], [row[:-1] for row in sheet.rows], sheet.labels)
     return sheet
 

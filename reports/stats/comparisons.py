@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
+from statistics import fmean
 from typing import Literal
 
-from reports.model import Pace, RunInfo, TableInfo, Value, grouped
+from reports.model import OwnMeasure, Pace, RunInfo, TableInfo, Value, grouped
 from reports.stats import quantities
 from reports.stats.contest import shows_skill
 from reports.stats.intervals import Confidence, Estimate, Sample
@@ -16,16 +17,19 @@ from reports.stats.tally import Tally
 from reports.teams import contenders
 
 Verdict = Literal["changed", "negligible", "unclear", "never_met", "identical"]
+Measured = str | OwnMeasure  # one of EFFECTS, or a user's measure
 
 LENGTHS = ("minutes", "turns")
+EFFECTS = (*LENGTHS, "first_seat", "stalls", "skill", "win_rate", "rival")
 LENGTH_THAT_MATTERS = 0.02  # of the base's length
 RATE_THAT_MATTERS = 0.01
 STALLS_THAT_MATTER = 0.005
+OWN_THAT_MATTERS = 0.02  # of its mean or its spread
 
 
 @dataclass(frozen=True)
 class Effect:
-    measure: str  # minutes, turns, first_seat, stalls, skill, win_rate or rival
+    measure: Measured
     table: TableInfo
     strategy: str | None  # whose skill or win rate
     before: float
@@ -39,6 +43,8 @@ class Effect:
     @property
     def key(self) -> str:
         """Unique within a comparison."""
+        if isinstance(self.measure, OwnMeasure):
+            return self.measure.key
         return f"rival:{self.strategy}" if self.measure == "rival" else self.measure
 
     @property
@@ -99,6 +105,12 @@ def matters(measure: str, before: float, decided: float) -> float:
     return STALLS_THAT_MATTER if measure == "stalls" else RATE_THAT_MATTERS * decided
 
 
+def own_matters(measure: OwnMeasure, tallies: Sequence[Tally]) -> float:
+    """A user's measure has no known scale. Its spread between deals stands in for a mean near 0."""
+    means = ((tally, quantities.own_mean(tally.table, measure).weights) for tally in tallies)
+    return OWN_THAT_MATTERS * fmean(max(abs(t.mean(own)), t.variance(own) ** 0.5) for t, own in means)
+
+
 def judge(change: Estimate, is_real: bool, threshold: float) -> Verdict:
     """Size comes first: with enough games, every change is statistically significant."""
     return "negligible" if change.is_within(threshold) else "changed" if is_real else "unclear"
@@ -155,14 +167,17 @@ def _effects(
         if table.base is None or table.index not in tallies or table.base not in tallies:
             continue
         variant, base = tallies[table.index], tallies[table.base]
-        is_same = (variant.digest, variant.deals) == (base.digest, base.deals)
-        is_same &= (table.seatings, table.sides) == (base.table.seatings, base.table.sides)
+        is_same = _played_alike(base, variant)
         verdict: Verdict = "unclear" if not is_same else "never_met" if table.changes else "identical"
         decided = [quantities.decided(base), quantities.decided(variant)]
         for measure, strategy, old, new in _measured(base.table, table, pace, leads=table is group[0]):
             before, after = Paired.of(base, old), Paired.of(variant, new)
             sample = (after - before).sample()
-            applies = all(decided) or measure in (*LENGTHS, "stalls")
+            if isinstance(measure, OwnMeasure):
+                applies, threshold = True, own_matters(measure, [base])
+            else:
+                applies = all(decided) or measure in (*LENGTHS, "stalls")
+                threshold = matters(measure, before.mean, max(decided))
             effect = Effect(
                 measure,
                 table,
@@ -171,16 +186,28 @@ def _effects(
                 after.mean,
                 Estimate(0.0, 0.0, 0.0) if verdict == "identical" else confidence.estimate(sample),
                 verdict,
-                matters(measure, before.mean, max(decided)),
+                threshold,
                 applies,
                 is_skill=measure == "skill" and shows_skill(confidence, [base], [variant]),
             )
             yield effect, sample if applies and not is_same else None
 
 
+def _played_alike(base: Tally, variant: Tally) -> bool:
+    """A rule that moves a user's measure or overrules a move was met, even if the games ended alike."""
+
+    def traces(tally: Tally) -> tuple[object, ...]:
+        table = tally.table
+        own = {m: tally.own_digests[m] for m in base.own_digests if m in variant.own_digests}
+        overruled = [quantities.overruled(tally, entrant) for entrant in range(len(table.entrants))]
+        return tally.digest, tally.deals, table.seatings, table.sides, own, overruled
+
+    return traces(base) == traces(variant)
+
+
 def _measured(
     base: TableInfo, table: TableInfo, pace: Pace, leads: bool
-) -> Iterator[tuple[str, str | None, Quantity, Quantity]]:
+) -> Iterator[tuple[Measured, str | None, Quantity, Quantity]]:
     """The group's leading table measures the game; a table of rivals measures the players."""
     fixed_seats = table.has_fixed_seats or base.has_fixed_seats
     if leads:
@@ -190,6 +217,8 @@ def _measured(
             advantage = quantities.first_seat_advantage
             yield "first_seat", None, advantage(base), advantage(table)
         yield "stalls", None, quantities.STALLS, quantities.STALLS
+        for own in (measure for measure in table.own_measures if measure in base.own_measures):
+            yield own, None, quantities.own_mean(base, own), quantities.own_mean(table, own)
     if table.is_self_play or base.is_self_play:
         return
     changed = changed_entrant(table)

@@ -28,7 +28,7 @@ class Paired:
     buckets: int  # that hold a deal at every table
     floor: float
     ceiling: float
-    longest: float  # for a length, which has no ceiling: that of the longest game
+    longest: float  # for what has no ceiling: the longest game, or the largest value of a user's measure
 
     @staticmethod
     def of(tally: Tally, quantity: Quantity) -> "Paired":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from reports import teams
-from reports.model import Measure, Pace, TableInfo
+from reports.model import Measure, OwnMeasure, Pace, TableInfo
 from reports.stats import series
 from reports.stats.intervals import Sample
 from reports.stats.tally import Tally, Weights
@@ -25,9 +25,9 @@ class Quantity:
         return Quantity(weights, self.floor - other.ceiling, self.ceiling - other.floor)
 
     def longest(self, tally: Tally) -> float:
-        """For a length, its value in the longest game. Otherwise 0."""
+        """For a length, its value in the longest game. Otherwise a bound on its size in any deal."""
         if series.TURNS not in self.weights:
-            return 0
+            return tally.largest(self.weights)
         return tally.lengths.longest(self.weights[series.TURNS], self.weights.get(series.ROUNDS, 0))
 
     def sample(self, tally: Tally) -> Sample:
@@ -109,6 +109,32 @@ def first_seat_advantage(table: TableInfo) -> Quantity:
 def edge(table: TableInfo, entrant: int = 0) -> Quantity:
     """An entrant's win rate less the fair share. For the first entrant, this is what skill is worth."""
     return _over_fair_share(table, win_rate(table, entrant))
+
+
+def own_mean(table: TableInfo, measure: OwnMeasure) -> Quantity:
+    """For one game, or for one player in one game."""
+    return _own(measure, "all", table.players if measure.per_seat else 1)
+
+
+def own_by_seat(table: TableInfo, measure: OwnMeasure) -> list[Quantity]:
+    return [_own(measure, series.seat(seat), 1) for seat in range(table.players)]
+
+
+def own_by_entrant(table: TableInfo, measure: OwnMeasure) -> list[Quantity]:
+    return [_own(measure, series.entrant(index), e.seats) for index, e in enumerate(table.entrants)]
+
+
+def _own(measure: OwnMeasure, whose: str, seats: int) -> Quantity:
+    weights = {series.logged(measure.key, whose): 1 / seats}
+    return Quantity(weights, 0, 1) if measure.kind == "share" else Quantity(weights)
+
+
+def overruled(tally: Tally, entrant: int) -> float:
+    """The share of an entrant's moves that a user's rule forbade."""
+    if not tally.table.counts_overruled:
+        return 0.0
+    forbidden, moves = (tally.total(series.logged(n, series.entrant(entrant))) for n in series.MOVE_COUNTS)
+    return forbidden / max(moves, 1)
 
 
 def skill_share(tally: Tally) -> Sample | None:

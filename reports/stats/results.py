@@ -1,9 +1,10 @@
 """Every figure for one table."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
-from reports.model import RunInfo, TableInfo
+from reports.model import OwnMeasure, RunInfo, TableInfo
 from reports.stats import quantities, series
 from reports.stats.contest import Contest, standing
 from reports.stats.intervals import Confidence, Estimate, Sample
@@ -36,6 +37,22 @@ def measure_infos(table: TableInfo) -> list[MeasureInfo]:
     """The designer's measures, in the order in which they are shown."""
     ratios = [MeasureInfo(m.key, m.title, m.help, m.unit) for m in series.measures_of(table)]
     return [*BALANCE_MEASURES, *ratios]
+
+
+def own_infos(table: TableInfo) -> list[MeasureInfo]:
+    def unit(own: OwnMeasure) -> str:
+        return ("share" if own.kind == "share" else "mean") + " for each player" * own.per_seat
+
+    return [MeasureInfo(own.key, own.title, "", unit(own)) for own in table.own_measures]
+
+
+@dataclass(frozen=True)
+class OwnFigures:
+    """The means of a user's measure. One that is for the whole game has none by strategy or seat."""
+
+    mean: Estimate
+    by_label: Mapping[str, Estimate]
+    by_seat: Mapping[int, Estimate]
 
 
 class TableResult:
@@ -100,7 +117,24 @@ class TableResult:
         found = {key: self._confidence.estimate(sample) for key, sample in samples.items() if sample}
         minutes, deals = self.tally.lengths.minutes(self._run.pace), self.tally.deals
         long_games = minutes.long_share(LONG_GAME, deals, self._confidence.z(deals))
+        found |= {measure.key: figures.mean for measure, figures in self.own.items()}
         return found | {"stalls": self.stalls, "long_game": long_games}
+
+    @cached_property
+    def own(self) -> dict[OwnMeasure, OwnFigures]:
+        return {measure: self._own_figures(measure) for measure in self.table.own_measures}
+
+    def _own_figures(self, measure: OwnMeasure) -> OwnFigures:
+        mean = self._estimate(quantities.own_mean(self.table, measure))
+        if not measure.per_seat:
+            return OwnFigures(mean, {}, {})
+        entrants = map(self._estimate, quantities.own_by_entrant(self.table, measure))
+        seats = map(self._estimate, quantities.own_by_seat(self.table, measure))
+        return OwnFigures(mean, dict(zip(self.table.labels, entrants, strict=True)), dict(enumerate(seats)))
+
+    @cached_property
+    def overruled(self) -> dict[str, float]:
+        return {label: quantities.overruled(self.tally, one) for one, label in enumerate(self.table.labels)}
 
     @cached_property
     def contest(self) -> Contest | None:

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reports import teams
-from reports.model import OUTCOMES, Columns, Measure, TableInfo
+from reports.model import OUTCOMES, Columns, Measure, OwnMeasure, TableInfo
 
 WIN = 840  # divides by every number of winners up to 8, so shared wins stay whole numbers
+FRACTION = 10_000  # a user's fractions count to 4 decimals
 
 DEALS = "deals"
 DECIDED = "decided"  # games with a winner
@@ -20,6 +21,7 @@ STALLED = "stalled"
 STALLS = "stalls"  # stalled or capped
 TURNS = "turns"
 ROUNDS = "rounds"
+MOVE_COUNTS = ("overruled", "moves")
 
 
 def seat(index: int) -> str:
@@ -42,6 +44,11 @@ def cases(measure: Measure) -> str:
     return f"cases of {measure.key}"
 
 
+def logged(key: str, whose: str = "all") -> str:
+    """A user's measure or a count of moves, for a seat, an entrant or the whole table."""
+    return f"{key} logged for {whose}"
+
+
 @dataclass(frozen=True)
 class MeasureInfo:
     key: str
@@ -56,7 +63,7 @@ class _CommonMeasure(MeasureInfo):
     cases: Callable[[Columns], NDArray[Any]]
 
 
-_COMMON_MEASURES = (
+COMMON_MEASURES = (
     _CommonMeasure(
         "comeback",
         "Comebacks",
@@ -78,7 +85,7 @@ _COMMON_MEASURES = (
 
 def measures_of(table: TableInfo) -> tuple[Measure, ...]:
     """The measures that every game has, then the game's own, which replace any with the same key."""
-    every: tuple[Measure, ...] = (*_COMMON_MEASURES, *table.measures)
+    every: tuple[Measure, ...] = (*COMMON_MEASURES, *table.measures)
     return tuple({measure.key: measure for measure in every}.values())
 
 
@@ -87,31 +94,46 @@ class Layout:
     """Which series a table has, and which of their products its intervals need."""
 
     rows: dict[str, int]
-    scales: dict[str, int]  # what one counts as: WIN for wins
+    scales: dict[str, int]  # what one counts as: WIN for wins, FRACTION for fractions
     pairs: dict[tuple[int, int], int]  # the place of each product; the squares come first
     bucketed: dict[str, int]  # the series that are compared between tables
 
 
 def layout_of(table: TableInfo) -> Layout:
     ratios = tuple((amount(measure), cases(measure)) for measure in measures_of(table))
-    return _layout(table.players, len(table.entrants), len(teams.teams_of(table)), ratios)
+    counts = table.players, len(table.entrants), len(teams.teams_of(table))
+    return _layout(*counts, ratios, table.own_measures, table.counts_overruled)
 
 
 @lru_cache(maxsize=256)
-def _layout(players: int, entrant_count: int, team_count: int, ratios: tuple[tuple[str, str], ...]) -> Layout:
+def _layout(
+    players: int,
+    entrant_count: int,
+    team_count: int,
+    ratios: tuple[tuple[str, str], ...],
+    own_measures: tuple[OwnMeasure, ...],
+    counts_overruled: bool,
+) -> Layout:
     seats = [seat(index) for index in range(players)]
     entrants = [entrant(index) for index in range(entrant_count)]
     sides = [team(index) for index in range(team_count)]
     wins = [*seats, *entrants, *sides, DECIDED]
     names = [*wins, STALLED, STALLS, TURNS, ROUNDS, *(name for ratio in ratios for name in ratio)]
-    rows = {name: row for row, name in enumerate(names)}
-    products = [(name, name) for name in names]
+    scales = {name: WIN if name in wins else 1 for name in names}
+    for measure in own_measures:
+        for whose in ("all", *seats, *entrants) if measure.per_seat else ("all",):
+            scales[logged(measure.key, whose)] = FRACTION if measure.kind == "fraction" else 1
+    if counts_overruled:
+        scales |= {logged(count, whose): 1 for count in MOVE_COUNTS for whose in entrants}
+    rows = {name: row for row, name in enumerate(scales)}
+    products = [(name, name) for name in rows]
     products += [(seats[0], DECIDED), *combinations([*entrants, DECIDED], 2), *combinations(sides, 2)]
     products += [(TURNS, ROUNDS), *ratios]
     bucketed = [DEALS, seats[0], *entrants, *sides, DECIDED, STALLS, TURNS, ROUNDS]
+    bucketed += [logged(measure.key) for measure in own_measures]
     return Layout(
         rows,
-        scales={name: WIN if name in wins else 1 for name in names},
+        scales,
         pairs={(rows[left], rows[right]): place for place, (left, right) in enumerate(products)},
         bucketed={name: row for row, name in enumerate(bucketed)},
     )
@@ -145,6 +167,29 @@ def _other_series(table: TableInfo, games: Columns) -> Iterator[NDArray[Any]]:
     for measure in measures_of(table):
         yield measure.amount(games)
         yield measure.cases(games)
+    for own in table.own_measures:
+        values = own_values(table, own, games)
+        yield values.sum(axis=0)
+        if own.per_seat:
+            yield from values
+            yield from _by_entrant(table, values)
+    for count in MOVE_COUNTS if table.counts_overruled else ():
+        yield from _by_entrant(table, _by_seat(table, count, games))
+
+
+def own_values(table: TableInfo, measure: OwnMeasure, games: Columns) -> NDArray[Any]:
+    """As whole numbers: a row for each seat, or one for the game."""
+    values = _by_seat(table, measure.key, games) if measure.per_seat else games[measure.key][None]
+    return np.rint(values * FRACTION).astype(np.int64) if measure.kind == "fraction" else values
+
+
+def _by_seat(table: TableInfo, key: str, games: Columns) -> NDArray[Any]:
+    return np.stack([games[f"{key}_{index}"] for index in range(table.players)])
+
+
+def _by_entrant(table: TableInfo, by_seat: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    seated = np.tile(np.transpose(table.seatings), by_seat.shape[1] // len(table.seatings))
+    return ((by_seat * (seated == index)).sum(axis=0) for index in range(len(table.entrants)))
 
 
 @lru_cache(maxsize=32)

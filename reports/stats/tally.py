@@ -3,7 +3,7 @@
 Only whole numbers are added up, so neither the size nor the order of the batches can change a result.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ BUCKETS = 256
 Weights = Mapping[str, float]  # a weighted sum of series
 
 _GAMES_AT_ONCE = 8192  # few enough to stay in the processor's cache
-_DIGEST_COLUMNS = ("seating", "outcome", "winners", "turns", "rounds", "trailing", "lead_changes", "margin")
+RESULT_COLUMNS = ("seating", "outcome", "winners", "turns", "rounds", "trailing", "lead_changes", "margin")
 _ODD_MULTIPLIER = np.int64(0x5851F42D4C957F2D)
 
 
@@ -27,11 +27,15 @@ class Tally:
         self.deals = 0
         self.lengths = Lengths()
         self.digest = 0  # equal for two tables that played the same games
+        self.own_digests = dict.fromkeys(table.own_measures, 0)  # equal if a measure was, in every game
         self._layout = series.layout_of(table)
         # Python's integers, since squares summed over 10^12 games outgrow 64 bits.
         self._sums = np.zeros(len(self._layout.rows), object)
         self._products = np.zeros(len(self._layout.pairs), object)
-        self._buckets = np.zeros((len(self._layout.bucketed), BUCKETS), np.int64)
+        # A user's numbers can be large enough to outgrow them in a bucket too.
+        kind = object if table.own_measures else np.int64
+        self._buckets: NDArray[Any] = np.zeros((len(self._layout.bucketed), BUCKETS), kind)
+        self._largest = np.zeros(len(self._layout.rows), np.int64)  # in any deal, ignoring the sign
 
     @property
     def games(self) -> int:
@@ -52,18 +56,24 @@ class Tally:
     def _add_sums(self, games: Columns) -> None:
         sums = series.per_deal(self.table, self._layout, games)
         self._sums += sums.sum(axis=1).astype(object)
+        self._largest = np.maximum(self._largest, np.maximum(sums.max(axis=1), -sums.min(axis=1)))
         self._products += self._sums_of_products(sums)
         bucket = (games["deal"][:: len(self.table.seatings)]).astype(np.intp) & BUCKETS - 1
+        buckets = np.zeros(self._buckets.shape, np.int64)
         for name, row in self._layout.bucketed.items():
             values = 1 if name == series.DEALS else sums[self._layout.rows[name]]
-            np.add.at(self._buckets[row], bucket, values)
-        self.digest = (self.digest + _digest(games)) % 2**64
+            np.add.at(buckets[row], bucket, values)
+        self._buckets += buckets
+        self.digest = _digest(self.digest, games, (games[name] for name in RESULT_COLUMNS if name in games))
+        for measure, digest in self.own_digests.items():
+            columns = games["seating"], *series.own_values(self.table, measure, games)
+            self.own_digests[measure] = _digest(digest, games, columns)
         self.deals += sums.shape[1]
 
     def _sums_of_products(self, sums: NDArray[Any]) -> NDArray[Any]:
-        if max(int(sums.max()), -int(sums.min())) ** 2 * sums.shape[1] >= 2**63:
-            sums = sums.astype(object)
-        return np.array([int(sums[left].dot(sums[right])) for left, right in self._layout.pairs], object)
+        overflows = [largest**2 * sums.shape[1] >= 2**63 for largest in self._largest.tolist()]
+        rows = [row.astype(object) if wide else row for row, wide in zip(sums, overflows, strict=True)]
+        return np.array([int(rows[left].dot(rows[right])) for left, right in self._layout.pairs], object)
 
     def total(self, name: str) -> float:
         """A series summed over all games."""
@@ -84,25 +94,32 @@ class Tally:
                 total += left_weight * right_weight * centred
         return max(total, 0.0) / self.games**2
 
+    def largest(self, weights: Weights) -> float:
+        """No deal's mean has been further from 0 than this."""
+        rows, scales = self._layout.rows, self._layout.scales
+        most = sum(abs(weight) * int(self._largest[rows[n]]) / scales[n] for n, weight in weights.items())
+        return most / len(self.table.seatings)
+
     def bucket_deals(self) -> NDArray[np.int64]:
         """How many deals have each value of `deal % BUCKETS`."""
-        return self._buckets[self._layout.bucketed[series.DEALS], :]
+        return self._buckets[self._layout.bucketed[series.DEALS], :].astype(np.int64)
 
     def bucket_sums(self, weights: Weights) -> NDArray[np.float64]:
         """For each bucket, the sum of its deals' means."""
         sums = np.zeros(BUCKETS)
         for name, weight in weights.items():
-            sums += self._buckets[self._layout.bucketed[name]] * (weight / self._layout.scales[name])
+            row = self._buckets[self._layout.bucketed[name]]
+            sums += row.astype(np.float64) * (weight / self._layout.scales[name])
         return sums / len(self.table.seatings)
 
 
-def _digest(games: Columns) -> int:
+def _digest(so_far: int, games: Columns, columns: Iterable[NDArray[Any]]) -> int:
     """A hash of each game, summed. The arithmetic wraps around on purpose."""
     hashes = games["deal"].astype(np.int64)
-    for name in _DIGEST_COLUMNS:
+    for column in columns:
         hashes *= _ODD_MULTIPLIER
-        hashes += games[name]
+        hashes += column
     for _ in range(2):  # without mixing, one game's extra turn would cancel another's missing one
         hashes *= _ODD_MULTIPLIER
         hashes ^= hashes >> 29
-    return int(hashes.sum())
+    return (so_far + int(hashes.sum())) % 2**64

@@ -8,6 +8,7 @@ from dataclasses import replace
 from reports import teams
 from reports.model import (
     Entrant,
+    OwnMeasure,
     RunInfo,
     Skipped,
     TableInfo,
@@ -117,6 +118,19 @@ def lineup_title(run: RunInfo, tables: Sequence[TableInfo]) -> str:
     lineup = tables[0].lineup
     title = run.lineup_titles[lineup] if lineup < len(run.lineup_titles) else ""
     return f"{title} ({who_at(tables)})" if title else who_at(tables)
+
+
+def own_title(measure: OwnMeasure) -> str:
+    return f"{measure.title}, for each player" if measure.per_seat else measure.title
+
+
+def own_noun(measure: OwnMeasure, table: TableInfo) -> str:
+    """For the middle of a sentence. Among rivals, what holds for the average player need not for any one."""
+    title = measure.title
+    noun = title[:1].lower() + title[1:] if title[1:2].islower() else title
+    mean = "mean " if measure.per_seat and not table.is_self_play else ""
+    # A share's title is often no noun: `Got stuck`.
+    return f"the {mean}rate of “{noun}”" if measure.kind == "share" else mean + noun
 
 
 def table_name(table: TableInfo) -> str:

@@ -68,7 +68,7 @@ def percent(share: float) -> str:
     return ">99.9%" if 0.9995 < share < 1 else f"{share:.1%}"
 
 
-def _decimals(estimate: Estimate) -> int:
+def decimals_for(estimate: Estimate) -> int:
     """Enough to tell the ends of the interval apart, and to show on which side of 0 each lies."""
     width = estimate.high - estimate.low
     nearest = min(abs(end) or math.inf for end in (estimate.low, estimate.high))
@@ -81,13 +81,15 @@ def _decimals(estimate: Estimate) -> int:
 def bounds(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
     if math.isinf(estimate.high - estimate.low):
         return "too few deals for an interval"
-    low, high = (number(end, _decimals(estimate), signed) for end in (estimate.low, estimate.high))
+    low, high = (number(end, decimals_for(estimate), signed) for end in (estimate.low, estimate.high))
     return f"{low} to {high}{unit}"
 
 
 def with_interval(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
     """`6.0 points (5.8 to 6.2)`. `unit` follows the number directly."""
-    return f"{number(estimate.value, _decimals(estimate), signed)}{unit} ({bounds(estimate, signed=signed)})"
+    return (
+        f"{number(estimate.value, decimals_for(estimate), signed)}{unit} ({bounds(estimate, signed=signed)})"
+    )
 
 
 def one_sided(estimate: Estimate) -> str:
@@ -105,10 +107,11 @@ def points(estimate: Estimate, signed: bool = False) -> str:
     return with_interval(estimate.scaled(100), " points", signed)
 
 
-def plus_minus(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
+def plus_minus(estimate: Estimate, unit: str = "", signed: bool = False, any_scale: bool = False) -> str:
     """For narrow cells. Gives the longer side of a lopsided interval."""
     reach = estimate.reach()
     decimals = 2 if 0 < reach < 0.095 and abs(estimate.value) < 5 else 1
+    decimals = max(decimals, decimals_for(estimate)) if any_scale else decimals
     shown = number(estimate.value, decimals, signed) + unit
     if reach == 0:
         return shown

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reports.model import Columns, Entrant, Pace, RunInfo, TableInfo
+from reports.model import Columns, Entrant, OwnMeasure, Pace, RunInfo, TableInfo
 from reports.stats.tally import Tally
 
 
@@ -24,6 +24,10 @@ class Ratio:
 MARGIN = Ratio(
     "margin", "Winning margin", "How far ahead.", "cards", lambda g: g["margin"], lambda g: g["margin"] > 0
 )
+WILDS = OwnMeasure("wilds", "Wilds spent", "whole", per_seat=True)
+SWING = OwnMeasure("swing", "Swing", "fraction", per_seat=False)
+STUCK = OwnMeasure("stuck", "Got stuck", "share", per_seat=True)
+OWN = (WILDS, SWING, STUCK)
 DEFAULTS = {"stock": 30, "levels": 2, "columns": 3, "refill": True, "values": (0, 1, 2, 5)}
 
 
@@ -134,6 +138,23 @@ def play(
         "margin": np.where(stalled, 0, 1 + draws[..., 5] * 9),
     }
     return {name: np.broadcast_to(values, shape).astype(np.int32).ravel() for name, values in columns.items()}
+
+
+def own_columns(
+    info: TableInfo, deals: int, seed: int = 0, wilds: float = 4, swing: float = -2
+) -> dict[str, Any]:
+    """On average, entrant e spends `wilds` + e, and seat s is stuck in (s + 1) / 5 of its games.
+
+    Part of each figure is its deal's luck, which all seatings share, as do tables with one `seed`.
+    """
+    cards, dice = np.random.default_rng([seed, 0, 1]), np.random.default_rng([seed, 1 + info.index, 1])
+    shape = (deals, len(info.seatings))
+    columns = {"swing": swing + cards.normal(0, 1, (deals, 1)) + dice.normal(0, 0.5, shape)}
+    for seat, entrants in enumerate(np.transpose(info.seatings)):
+        columns[f"wilds_{seat}"] = cards.poisson(1, (deals, 1)) + dice.poisson(wilds - 1 + entrants, shape)
+        luck = np.where(dice.random(shape) < 0.5, cards.random((deals, 1)), dice.random(shape))
+        columns[f"stuck_{seat}"] = (luck < (seat + 1) / 5).astype(np.int64)
+    return {name: values.ravel() for name, values in columns.items()}
 
 
 def rows(log: Columns, chosen: Any) -> dict[str, Any]:

@@ -22,13 +22,15 @@ Results = Sequence[TableResult]
 class Metric:
     name: str  # of the file
     title: str
-    unit: str  # `%`, `points` or `minutes`
+    unit: str  # `%`, `points`, `minutes`, or empty for a user's number
     read: Callable[[TableResult], Estimate | None]  # in that unit
     is_signed: bool = False  # 0 is the neutral value
 
     @property
     def axis(self) -> str:
-        return {"%": "% of games", "points": "percentage points"}.get(self.unit, self.unit)
+        return {"%": "% of games", "points": "percentage points", "": "mean in a game"}.get(
+            self.unit, self.unit
+        )
 
 
 def spread_out(items: Sequence[Item], most: int) -> list[Item]:
@@ -143,7 +145,7 @@ def _heat_maps(run: RunInfo, results: Results, metric: Metric, axes: tuple[str, 
             y_title=axes[0],
             unit=metric.unit,
         )
-        title = metric.title if metric.unit == "%" else f"{metric.title}, in {metric.unit}"
+        title = metric.title if metric.unit in ("%", "") else f"{metric.title}, in {metric.unit}"
         yield Chart(f"{metric.name}-grid", title, about, draw, max(2.9, 1.2 + 0.45 * len(rows)))
 
 

@@ -194,7 +194,11 @@ def heat_map(
     else:
         for row, column in np.ndindex(values.shape):
             found = cells.get((row, column))
-            words = text.plus_minus(found, unit if unit == "%" else "") if found else text.MISSING
+            words = (
+                text.plus_minus(found, unit if unit == "%" else "", any_scale=not unit)
+                if found
+                else text.MISSING
+            )
             red, green, blue, _ = colours(scale(found.value)) if found else (1, 1, 1, 1)
             ink = "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.52 else "black"
             size = 9.5 if len(columns) <= 5 else 7.5

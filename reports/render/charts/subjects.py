@@ -1,11 +1,11 @@
 """The charts for each subject of the page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
 
-from reports.model import RunInfo, grouped, labels_at
-from reports.render import sheets
+from reports.model import OwnMeasure, RunInfo, grouped, labels_at, own_measures_at
+from reports.render import own_measures, sheets
 from reports.render.charts import layout, plots
 from reports.render.charts.canvas import Chart, rows_height
 from reports.render.charts.layout import (
@@ -18,6 +18,7 @@ from reports.render.charts.layout import (
     subtitle,
 )
 from reports.stats.analysis import Analysis
+from reports.stats.comparisons import Effect, Measured
 from reports.stats.intervals import Estimate
 from reports.stats.tournaments.standings import Tournament
 from reports.words import naming, text
@@ -150,13 +151,54 @@ def endings(run: RunInfo, results: Results) -> Iterator[Chart]:
         )
 
 
+def own(run: RunInfo, results: Results) -> Iterator[Chart]:
+    tables = [result.table for result in results]
+    for measure in own_measures_at(tables):
+        unit = "%" if measure.kind == "share" else ""
+        metric = Metric("own", naming.own_title(measure), unit, own_measures.mean(measure))
+        measured = [result for result in results if measure in result.own]
+        if len(measured) == 1:
+            parts = own_measures.breakdown(measure, [measured[0].table])
+            names, means = [name for name, _ in parts], [read(measured[0]) for _, read in parts]
+            draw = partial(plots.dots, rows=names, series=[("", means)], x_title=metric.axis)
+            about = subtitle(run, measured, naming.place(measured[0].table))
+            yield Chart("own", metric.title, about, draw, rows_height(len(names)))
+            continue
+        yield from layout.against_varied(run, measured, metric)
+        if measure.per_seat and (labels := own_measures.rivals(tables)):
+            shown = spread_out(measured, _MOST_LINES)
+            names, key = layout.row_names(run, shown)
+            series = [(one, list(map(own_measures.of_strategy(measure, one), shown))) for one in labels]
+            draw = partial(plots.dots, rows=names, series=series, x_title=metric.axis, y_title=key)
+            about = subtitle(run, measured, "by strategy", shown_of(shown, measured, "tables"))
+            yield Chart("own-strategies", metric.title, about, draw, rows_height(len(shown)) + 0.3)
+
+
+def _effect_metric(measure: Measured, group: Sequence[Effect]) -> tuple[str, str, int, str]:
+    """The chart's name and title, and the scale and unit of its axis."""
+    if isinstance(measure, OwnMeasure):
+        scale, unit = (100, "percentage points") if measure.kind == "share" else (1, "mean in a game")
+        return "own", f"Change: {naming.own_title(measure)}", scale, unit
+    scale, unit = (1, "minutes") if measure == "minutes" else (100, "percentage points")
+    owners = {effect.strategy for effect in group}
+    title = _EFFECT_TITLES[measure]
+    if measure == "win_rate" and len(owners) == 1:
+        title += f" of {owners.pop()}"
+    if measure == "skill" and not all(effect.is_skill for effect in group):
+        title = f"Change in {sheets.effect_title(group)}"
+    return measure.replace("_", "-"), title, scale, unit
+
+
 def effects(analysis: Analysis) -> Iterator[Chart]:
-    found = (e for key in _EFFECT_TITLES for c in analysis.comparisons if (e := c.effect(key)) and e.applies)
+    keys = dict.fromkeys(
+        [*_EFFECT_TITLES, *(measure.key for measure in own_measures_at(analysis.run.tables))]
+    )
+    found = (e for key in keys for c in analysis.comparisons if (e := c.effect(key)) and e.applies)
     for (measure, _), group in grouped(found, lambda effect: (effect.measure, effect.table.lineup)).items():
         if measure == "stalls" and all(max(e.before, e.after) < _STALLS_WORTH_A_CHART for e in group):
             continue
         shown = spread_out(sorted(group, key=lambda effect: effect.change.value), MOST_ROWS)
-        scale, unit = (1, "minutes") if measure == "minutes" else (100, "percentage points")
+        name, title, scale, unit = _effect_metric(measure, group)
         draw = partial(
             plots.dots,
             rows=[naming.place(effect.table) for effect in shown],
@@ -164,14 +206,8 @@ def effects(analysis: Analysis) -> Iterator[Chart]:
             x_title=f"{unit}, against the base",
             from_zero=True,
         )
-        owners = {effect.strategy for effect in group}
-        title = _EFFECT_TITLES[measure]
-        if measure == "win_rate" and len(owners) == 1:
-            title += f" of {owners.pop()}"
-        if measure == "skill" and not all(effect.is_skill for effect in group):
-            title = f"Change in {sheets.effect_title(group)}"
         about = text.joined(naming.who(group[0].table), shown_of(shown, group, "rows"), by=" · ")
-        yield Chart(f"change-{measure.replace('_', '-')}", title, about, draw, rows_height(len(shown)))
+        yield Chart(f"change-{name}", title, about, draw, rows_height(len(shown)))
 
 
 def tournaments(analysis: Analysis) -> Iterator[Chart]:
