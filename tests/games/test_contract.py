@@ -19,7 +19,7 @@ SHORT_TABLES = {
             4,
             {"stock": 2, "max_turns": 4, "teams": True, "forced_ones": True, "refill": False}
             | {"discard_wilds": False, "wild_on_wild": False, "recycle": "at_once"},
-            {"slip": 0.2, "handicap": 1},
+            {"slip": 0.2, "handicap": 1, "extra_hand": 1},
         ),
     ],
     "santoska": [

@@ -90,6 +90,20 @@ def test_each_trait_costs_games(game, traits):
     assert np.mean(log["winners"] == 1) < 0.42
 
 
+@pytest.mark.parametrize("traits", [{"handicap": -5}, {"extra_hand": 2}])
+def test_each_help_wins_games(traits):
+    log = Table("skipbo", ["greedy"] * 2, traits=[traits]).log(range(2000))
+    assert np.mean(log["winners"] == 1) > 0.58
+
+
+@pytest.mark.parametrize(
+    ("traits", "rules"), [({"handicap": -9}, {"stock": 21}), ({"extra_hand": 2}, {"hand": 7})]
+)
+def test_a_help_for_everyone_is_a_change_of_rule(traits, rules):
+    helped = Table("skipbo", ["greedy"] * 3, traits=[traits] * 3)
+    assert helped.record() == Table("skipbo", ["greedy"] * 3, rules).record()
+
+
 @pytest.mark.parametrize("game", KITS)
 def test_last_move_is_the_move_that_was_made_even_if_a_slip(game):
     seen, made = {}, []

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from ...engine.core.game import Preset, Rules
+from ...engine.core.state import MAX_PLAYERS
 from ...engine.options import SLIP, Option
 from . import state
 from .piles import gather_deck
 
-PLAYERS = Option("players", 2, "The number of players", 2, state.MAX_PLAYERS)
+PLAYERS = Option("players", 2, "The number of players", 2, MAX_PLAYERS)
 
 OPTIONS = (
-    Option("stock", 30, "The deal size", 1, 60, default_by_players={5: 20, 6: 20}),
-    Option("hand", 5, "Cards in a full hand", 1, 10),
+    Option("stock", 30, "The deal size", 1, 60, default_by_players={5: 20, 6: 20, 7: 15, 8: 12}),
+    Option("hand", 5, "Cards in a full hand", 1, state.MAX_HAND),
     Option("build_piles", 4, "Shared build piles", 1, state.MAX_PILES),
     Option("discard_piles", 4, "Discard piles for each player", 1, state.MAX_PILES),
     Option("copies", 12, "Cards of each rank", 1, state.MAX_COPIES),
@@ -30,12 +31,16 @@ OPTIONS = (
     Option(
         "stall_winner", "none", "Who wins a stalled game", choices=("none", "smallest_stock"), met_by="random"
     ),
-    Option("teams", False, "Partners sit opposite and share stocks and discards; 4 or 6 players"),
+    Option("teams", False, "Partners sit opposite and share stocks and discards; 4, 6 or 8 players"),
     Option("target_score", 0, "Above 0, a match to this many points; 500 is usual", 0, 5000),
     Option("max_turns", 500, "Turns for each player after which a game is capped", 1, 10_000),
 )
 
-TRAITS = (SLIP, Option("handicap", 0, "Extra stock cards", 0, 60))
+TRAITS = (
+    SLIP,
+    Option("handicap", 0, "Extra stock cards; below 0, fewer", -59, 60),
+    Option("extra_hand", 0, f"Extra cards in a full hand, up to {state.MAX_HAND} in all", 0, 5, added=True),
+)
 
 PRESETS = {
     "short": Preset("A short game", {"stock": 10}),
@@ -50,12 +55,16 @@ PRESETS = {
 
 def misfit(rules: Rules, handicaps: Sequence[int]) -> str | None:
     players, size = len(handicaps), rules["top_rank"] * rules["copies"] + rules["wilds"]
-    if rules["teams"] and players not in (4, 6):
-        return f"partners need 4 or 6 players, not {players}"
+    if rules["teams"] and players not in (4, 6, 8):
+        return f"partners need 4, 6 or 8 players, not {players}"
+    if rules["stock"] + min(handicaps) < 1:
+        return (
+            f"a stock must keep at least 1 card, and a handicap takes {-min(handicaps)} of {rules['stock']}"
+        )
     needed = players * (rules["stock"] + rules["hand"]) + sum(handicaps)
     if needed <= size:
         return None
-    extra = f", and {sum(handicaps)} handicap cards," if any(handicaps) else ""
+    extra = f", and {sum(handicaps)} handicap cards," if sum(handicaps) else ""
     return (
         f"{players} players with stock {rules['stock']} and hand {rules['hand']}{extra} "
         f"need {needed} cards, but the deck has {size}"

@@ -9,7 +9,7 @@ from ...engine.primitives.hints import out_of_line
 from ...engine.primitives.structs import address_of, clear, copy_bytes, fill_bytes, word_at
 from .cards import NO_CARD, WILD, cards_in, count_in, lowest, unit
 from .rows import FLAG, at_pile, card_at, has_pile, piles_with, row_of
-from .state import DEALT, DREW, MAX_RANK, PILE_FINISHED, RESHUFFLED, Seat, SkipBoState
+from .state import DEALT, DREW, MAX_HAND, MAX_RANK, PILE_FINISHED, RESHUFFLED, Seat, SkipBoState
 
 _USUAL_HAND = 5
 
@@ -38,7 +38,7 @@ def _tally_of_few(state: SkipBoState, first: int, count: int) -> int:
 
 def _draw(state: SkipBoState, player: Seat) -> None:
     first = state.drawn
-    count = min(state.rules.hand - player.held, state.draw_end - first)
+    count = min(player.full_hand - player.held, state.draw_end - first)
     state.drawn = first + count
     player.held += count
     tally = 0
@@ -58,7 +58,7 @@ def _draw_the_rest(state: SkipBoState, player: Seat) -> None:
 
 def fill_hand(state: SkipBoState, player: Seat) -> None:
     _draw(state, player)
-    if player.held < state.rules.hand and state.aside_size:
+    if player.held < player.full_hand and state.aside_size:
         _draw_the_rest(state, player)
 
 
@@ -116,6 +116,7 @@ def put_on_build(state: SkipBoState, pile: int, card: int) -> None:
 def _clear_seat(state: SkipBoState, seat: int) -> None:
     player, rules = state.seats[seat], state.rules
     player.hand = player.held = 0
+    player.full_hand = min(rules.hand + player.extra_hand, MAX_HAND)
     player.partner = (seat + state.players // 2) % state.players if rules.teams else NOBODY
     player.side = 1 << seat | 1 << player.partner if rules.teams else 1 << seat
     player.tops, player.showing = rules.discard_piles * unit(NO_CARD), row_of(NO_CARD, rules.discard_piles)
@@ -136,14 +137,17 @@ def _deal_stocks(state: SkipBoState) -> None:
     So one deal starts alike whatever the deal size, which sharpens comparisons.
     """
     players, stock, deck_size, base = state.players, state.rules.stock, state.draw_end, 0
-    left = deck_size - players * stock
+    shared = stock  # what every stock has
+    for seat in range(players):
+        shared = min(shared, stock + state.seats[seat].handicap)
+    left = deck_size - players * shared
     for seat in range(players):
         player = state.seats[seat]
         player.stock_base, player.stock_size = base, stock + player.handicap
         top = base + player.stock_size
-        for number in range(stock):
+        for number in range(shared):
             state.stocks[top - number] = state.draw_pile[deck_size - 1 - seat - number * players]
-        for number in range(stock, player.stock_size):
+        for number in range(shared, player.stock_size):
             left -= 1
             state.stocks[top - number] = state.draw_pile[left]
         player.stock_top, base = state.stocks[top], top + 1

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from ...engine.core.state import LogRow, State
+from ...engine.core.state import MAX_PLAYERS, LogRow, State
 from ...engine.primitives.structs import Byte, Int32, Short, Struct, struct
 
-MAX_PLAYERS = 6
+MAX_HAND = 10
 MAX_PILES = 8
 MAX_RANK = 12
 MAX_COPIES = 24
@@ -50,7 +50,9 @@ class Seat(Struct):
     stock_size: int
     stock_base: int  # in `stocks`, where a NO_CARD lies that shows when the stock is gone
     side: Byte  # the set of this seat and its partner's
-    handicap: Byte
+    extra_hand: Byte
+    full_hand: Byte
+    handicap: Int32
     partner: int
     tops: int  # a tally of the discard tops, with NO_CARD for each empty pile
     showing: int  # a row of the discard tops

@@ -190,17 +190,18 @@ class SkipBoReferee(Referee):
         self.met.add("reshuffle")
 
     def fill_hand(self):
-        hand = self.hands[self.seat]
-        while len(hand) < self.rules["hand"]:
+        hand, full = self.hands[self.seat], min(self.rules["hand"] + self.traits[self.seat]["extra_hand"], 10)
+        while len(hand) < full:
             if not self.draw_pile and not self.aside:
                 self.met.add("short hand")
                 return
             if not self.draw_pile:
                 self.reshuffle()
-            wanted = self.rules["hand"] - len(hand)
+            wanted = full - len(hand)
             cards, self.draw_pile = self.draw_pile[:wanted], self.draw_pile[wanted:]
             assert Counter(self.expect("draw", seat=self.seat)["cards"]) == Counter(cards)
             hand += cards
+            self.met |= {"larger hand"} if len(hand) > self.rules["hand"] else set()
 
     def needs(self, pile):
         return len(self.build[pile]) + 1
