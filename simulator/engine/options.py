@@ -34,6 +34,10 @@ def show(value: Value) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")
 
 
+class Reordered(tuple[int, ...]):
+    """A list that sorting has changed, so that another list may no longer line up with it."""
+
+
 @dataclass(frozen=True)
 class Option:
     """The type is that of the default. For a list, the range is that of its items."""
@@ -46,6 +50,7 @@ class Option:
     choices: tuple[str, ...] = ()
     even: bool = False
     sizes: tuple[int, int] = (0, 0)  # of a list
+    as_given: bool = False  # a list keeps its order and its repeats, and is no sorted set
     default_by_players: Mapping[int, Value] = field(default_factory=dict)
     met_by: str | None = None  # a built-in that runs into this rule where careful players may not
     added: bool = False  # since the first release: older runs lack it, and were played at its default
@@ -62,7 +67,8 @@ class Option:
             case str():
                 return " or ".join(self.choices)
             case tuple():
-                return f"a list of {self.sizes[0]} to {self.sizes[1]} different whole numbers {span}"
+                different = "" if self.as_given else "different "
+                return f"a list of {self.sizes[0]} to {self.sizes[1]} {different}whole numbers {span}"
             case int():
                 return f"{'an even' if self.even else 'a whole'} number {span}"
         return f"a number {span}"
@@ -175,10 +181,11 @@ class Option:
         return int(number)
 
     def _parse_list(self, given: object) -> tuple[int, ...]:
-        numbers = sorted(int(self._parse_number(item)) for item in self._items(given))
-        if len(set(numbers)) != len(numbers) or not self.sizes[0] <= len(numbers) <= self.sizes[1]:
+        numbers = [int(self._parse_number(item)) for item in self._items(given)]
+        kept = numbers if self.as_given else sorted(set(numbers))
+        if len(kept) != len(numbers) or not self.sizes[0] <= len(numbers) <= self.sizes[1]:
             raise ValueError(given)
-        return tuple(numbers)
+        return Reordered(kept) if kept != numbers or isinstance(given, Reordered) else tuple(kept)
 
 
 SLIP = Option("slip", 0.0, "The chance, at each decision, of making a random legal move instead", 0, 1)

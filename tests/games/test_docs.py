@@ -39,7 +39,8 @@ def default_and_range(option):
         return [show(option.default), option.allowed]
     span = f"{option.low:,} to {option.high:,}"
     if isinstance(option.default, tuple):
-        return [show(option.default), f"{option.sizes[0]} to {option.sizes[1]} different values, {span}"]
+        items = "numbers" if option.as_given else "different values"
+        return [show(option.default), f"{option.sizes[0]} to {option.sizes[1]} {items}, {span}"]
     return [f"{option.default:,g}", span + ", even" * option.even]
 
 

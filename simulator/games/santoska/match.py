@@ -84,10 +84,13 @@ def _judge(state: SantoskaState) -> int:
         exact |= (state.totals[seat] == state.rules.limit) << seat
         survivors |= (state.totals[seat] <= state.rules.limit) << seat
     exact, survivors = exact & state.playing, survivors & state.playing
+    is_last = state.row.rounds == state.rules.fixed_rounds
     if exact and state.rules.exact_win:
         state.row.exact = 1
         finish(state, WON, exact)
-    elif count_bits(survivors) <= 1 or (survivors != state.playing and not state.rules.elimination):
+    elif (
+        is_last or count_bits(survivors) <= 1 or (survivors != state.playing and not state.rules.elimination)
+    ):
         winners = lowest_seats(state.totals, state.playing)
         if count_bits(winners) == 1:
             state.row.margin = gap(

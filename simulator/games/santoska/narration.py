@@ -21,7 +21,7 @@ def card_name(state: SantoskaState, card: int) -> int | str:
 
 
 def face(state: SantoskaState, card: int) -> str:
-    """In at most three letters: 7, 7r, 7b or S."""
+    """In at most four letters: 7, -2, 7r, -10b or S."""
     colour, _, value = str(card_name(state, card)).rpartition(" ")
     return "S" if card == SANTOS else value + colour[:1]
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from ...engine.core.game import Preset, Rules
 from ...engine.core.state import MAX_PLAYERS
-from ...engine.options import SLIP, Option
+from ...engine.options import SLIP, Option, Reordered, show
 from . import state
 from .boards import CELLS, LONE_SANTOS, WIDTH, beside, cell_at, only
 
 PLAYERS = Option("players", 2, "The number of players", 2, MAX_PLAYERS)
 _VALUES = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 15)
+_NO_LIMIT = 10**9
 _NEIGHBOURS = [beside(only(cell)) for cell in range(CELLS)]
 
 OPTIONS = (
@@ -17,8 +18,18 @@ OPTIONS = (
     Option("columns", 3, "Cards in a row", 2, WIDTH),
     Option("same_suit", False, "Number cards cancel only if value and colour agree"),
     Option("santos", 4, "Santos cards", 0, state.MAX_SANTOS),
-    Option("values", _VALUES, "The values of the number cards", 0, 50, sizes=(2, state.MAX_VALUES)),
+    Option("values", _VALUES, "The values of the number cards", -50, 50, sizes=(2, state.MAX_VALUES)),
     Option("copies", 8, "Cards of each value, half in each colour", 2, state.MAX_COPIES, even=True),
+    Option(
+        "counts",
+        (),
+        "In place of copies: the cards of each value, from the lowest value up",
+        1,
+        64,
+        sizes=(0, state.MAX_VALUES),
+        as_given=True,
+        added=True,
+    ),
     Option("limit", 100, "The total above which a player is out", 10, 1000),
     Option("exact_win", True, "A total of exactly the limit wins the match"),
     Option("elimination", True, "Play goes on without those over the limit; else the match ends there"),
@@ -29,6 +40,14 @@ OPTIONS = (
     Option("stopper_penalty", 0, "Points added to a stopper whose round is not strictly the lowest", 0, 100),
     Option("max_turns", 100, "Turns for each player after which a round is scored as it lies", 1, 10_000),
     Option("max_rounds", 200, "Rounds after which a match is capped", 1, 10_000),
+    Option(
+        "fixed_rounds",
+        0,
+        "Above 0, the lowest total after this many rounds wins, with no limit",
+        0,
+        200,
+        added=True,
+    ),
 )
 
 TRAITS = (
@@ -49,6 +68,10 @@ PRESETS = {
     "deck-108": Preset(
         "The draft's 108 cards: with 9s and 12s", {"values": tuple(sorted((*_VALUES, 9, 12)))}
     ),
+    "uneven-deck": Preset(
+        "150 number cards from -2 to 12, with few -2s and many 0s",
+        {"values": tuple(range(-2, 13)), "counts": (5, 10, 15, *[10] * 12)},
+    ),
     "advanced": Preset("The draft's advanced rule", {"same_suit": True}),
     "slow-calls": Preset(
         "Arriba and Stop each take a turn", {"arriba_costs_turn": True, "stop_costs_turn": True}
@@ -59,11 +82,35 @@ PRESETS = {
 }
 
 
+def _counts(rules: Rules) -> Sequence[int]:
+    return rules["counts"] or [rules["copies"]] * len(rules["values"])
+
+
+def _misfit_of_deck(rules: Rules) -> str | None:
+    values, counts = rules["values"], _counts(rules)
+    if len(counts) != len(values):
+        return f"counts needs a number for each of the {len(values)} values {show(values)}, not {len(counts)}"
+    if rules["counts"] and isinstance(values, Reordered):
+        return f"with counts, write values in rising order, as {show(values)}, and counts in that same order"
+    if sum(counts) > state.MAX_NUMBERS:
+        return f"counts adds up to {sum(counts)} number cards, and the most is {state.MAX_NUMBERS}"
+    points = LONE_SANTOS * rules["santos"]
+    for value, count in zip(values, counts, strict=True):
+        points += value * count
+        if count % 2 and rules["same_suit"]:
+            return f"same_suit needs even counts, half in each colour, but the value {value} has {count}"
+    if points <= 0 and not rules["fixed_rounds"]:
+        return f"the deck adds up to {points} points, so totals would not rise to the limit: set fixed_rounds"
+    return None
+
+
 def misfit(rules: Rules, handicaps: Sequence[int]) -> str | None:
-    if max(handicaps) >= rules["limit"]:
+    if why := _misfit_of_deck(rules):
+        return why
+    if max(handicaps) >= rules["limit"] and not rules["fixed_rounds"]:
         return f"a handicap of {max(handicaps)} points is not below the limit of {rules['limit']}"
     needed = len(handicaps) * rules["levels"] * rules["columns"] + 2
-    size = len(rules["values"]) * rules["copies"] + rules["santos"]
+    size = sum(_counts(rules)) + rules["santos"]
     if needed <= size:
         return None
     return (
@@ -72,9 +119,18 @@ def misfit(rules: Rules, handicaps: Sequence[int]) -> str | None:
     )
 
 
+def _lay_rules(shown: state.SantoskaRules, rules: Rules) -> None:
+    """Options that others replace take the values in force, so that a strategy that reads them plays well."""
+    shown.copies = sum(_counts(rules)) // len(rules["values"])
+    if rules["fixed_rounds"]:
+        shown.limit, shown.exact_win, shown.max_rounds = _NO_LIMIT, False, rules["fixed_rounds"]
+
+
 def lay(blank: state.SantoskaState, rules: Rules) -> None:
+    _lay_rules(blank.rules, rules)
     colours = 2 if rules["same_suit"] else 1
-    numbers = [(value, rules["copies"] // colours) for value in rules["values"] for _ in range(colours)]
+    counted = zip(rules["values"], _counts(rules), strict=True)
+    numbers = [(value, count // colours) for value, count in counted for _ in range(colours)]
     deck: list[int] = []
     for card, (points, copies) in enumerate([(LONE_SANTOS, rules["santos"]), *numbers], state.SANTOS):
         blank.points[card], blank.copies[card] = points, copies

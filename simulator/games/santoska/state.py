@@ -17,7 +17,8 @@ FIRST_NUMBER = 2
 MAX_VALUES = 16
 MAX_COPIES = 16
 MAX_SANTOS = 24
-MAX_DECK = MAX_VALUES * MAX_COPIES + MAX_SANTOS
+MAX_NUMBERS = MAX_VALUES * MAX_COPIES
+MAX_DECK = MAX_NUMBERS + MAX_SANTOS
 CARD_LIMIT = FIRST_NUMBER + 2 * MAX_VALUES
 PERFECT_SPAN = 1000
 
@@ -45,6 +46,7 @@ class SantoskaRules(Struct):
     stopper_penalty: Int32
     max_turns: Int32
     max_rounds: Int32
+    fixed_rounds: Int32
 
 
 @struct
@@ -79,7 +81,7 @@ class SantoskaState(State):
     grid_cells: int  # a board
     card_limit: int
     deck_size: Short
-    points: Annotated[list[Byte], CARD_LIMIT]
+    points: Annotated[list[Int32], CARD_LIMIT]
     copies: Annotated[list[Byte], CARD_LIMIT]
     neighbours: Annotated[list[int], CELLS]  # a board for each cell
     deck: Annotated[list[Byte], MAX_DECK]

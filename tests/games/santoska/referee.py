@@ -13,8 +13,12 @@ SANTOS = "santos"
 
 def deck_of(rules):
     colours = ("red", "black") if rules["same_suit"] else (None,)
-    numbers = [f"{colour} {value}" if colour else value for value in rules["values"] for colour in colours]
-    return Counter({SANTOS: rules["santos"]} | dict.fromkeys(numbers, rules["copies"] // len(colours)))
+    deck = Counter({SANTOS: rules["santos"]})
+    for place, value in enumerate(rules["values"]):
+        count = rules["counts"][place] if rules["counts"] else rules["copies"]
+        for colour in colours:
+            deck[f"{colour} {value}" if colour else value] = count // len(colours)
+    return deck
 
 
 def value_of(card):
@@ -50,7 +54,7 @@ class SantoskaReferee(Referee):
         names = "turns rounds margin unstopped_rounds stopper_lowest exact sat_out_players sat_out_turns"
         self.row = row = dict.fromkeys(names.split(), 0)
         history, trailing, starter, winners = [self.standings()], [[]], 0, []
-        while not winners and row["rounds"] < self.rules["max_rounds"]:
+        while not winners and (self.rules["fixed_rounds"] or row["rounds"] < self.rules["max_rounds"]):
             self.play_round(starter)
             history.append(self.standings())
             winners = self.settle()
@@ -75,6 +79,12 @@ class SantoskaReferee(Referee):
     def settle(self):
         """The winners, if the match is over."""
         totals, limit = self.standings(), self.rules["limit"]
+        if self.rules["fixed_rounds"]:
+            if self.row["rounds"] < self.rules["fixed_rounds"]:
+                self.met |= {"played on over the limit"} if max(totals.values()) > limit else set()
+                return []
+            self.row["margin"] = margin(totals, seats_with(min, totals), min)
+            return seats_with(min, totals)
         exact = [seat for seat in totals if totals[seat] == limit]
         if exact and self.rules["exact_win"]:
             self.row["exact"] = 1
@@ -158,7 +168,11 @@ class SantoskaReferee(Referee):
             penalty=penalty,
             scores=[scores.get(seat) for seat in self.seats],
             totals=self.totals,
-            over_limit=[seat for seat in self.playing if self.totals[seat] > self.rules["limit"]],
+            over_limit=[
+                seat
+                for seat in self.playing
+                if self.totals[seat] > self.rules["limit"] and not self.rules["fixed_rounds"]
+            ],
         )
 
     def take_turn(self, seat):

@@ -72,7 +72,13 @@ class Truth:
         return api.NOBODY if self.game.stopper is None else self.game.stopper
 
     def rules(self):
-        return {name: value for name, value in self.game.rules.items() if name != "values"}
+        rules = dict(self.game.rules)
+        del rules["values"]
+        if counts := rules.pop("counts"):
+            rules["copies"] = sum(counts) // len(counts)
+        if rules["fixed_rounds"]:
+            rules |= {"limit": 10**9, "exact_win": False, "max_rounds": rules["fixed_rounds"]}
+        return rules
 
     def levels(self):
         return self.game.rules["levels"]
