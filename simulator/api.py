@@ -8,10 +8,11 @@ from .authoring.checking import check
 from .authoring.listing import rule_rows, strategy_rows
 from .authoring.starters import new
 from .authoring.tuning import Tuned, tune
+from .engine.core.books import RuleError
 from .engine.errors import CardsimError, InputError, StrategyError, match_name
 from .engine.options import Option
-from .games import find_game
 from .planning.files import read_study
+from .planning.games import Files, open_game
 from .planning.limits import MAX_GAMES
 from .planning.plan import make_plan
 from .planning.study import parse_study
@@ -32,6 +33,7 @@ __all__ = [
     "InputError",
     "Interrupted",
     "Replay",
+    "RuleError",
     "Run",
     "StrategyError",
     "Tuned",
@@ -69,6 +71,7 @@ class How(TypedDict, total=False):
 class Options(How, total=False):
     """The flags of the commands that play."""
 
+    with_: Files
     players: int
     rules: Mapping[str, object]
     vary: Mapping[str, object]
@@ -106,18 +109,19 @@ def _finish(play: Callable[[], Run], write_report: bool) -> Run:
 
 def _play(asked: dict[str, Any], options: Options, file: str | Path | None = None) -> Run:
     given, how = _split(options, Options.__annotations__)
+    given["with"] = given.pop("with_", None)
     out, write_report = given.pop("out", None), how.pop("report", file is not None)
     parsed = parse_study(asked | given) if file is None else read_study(file, given)
     return _finish(lambda: play_plan(make_plan(parsed), out, execution(**how)), write_report)
 
 
-def run(game: str, strategies: Specs | None = None, **options: Unpack[Options]) -> Run:
+def run(game: str | Path, strategies: Specs | None = None, **options: Unpack[Options]) -> Run:
     """Plays a line-up, at a table for each combination of what is varied."""
     return _play({"game": game, "strategies": strategies}, options)
 
 
 def compare(
-    game: str,
+    game: str | Path,
     variants: Sequence[str] | Mapping[str, str | Mapping[str, object]],
     strategies: Specs | None = None,
     **options: Unpack[Options],
@@ -127,7 +131,11 @@ def compare(
 
 
 def tournament(
-    game: str, strategies: Specs | None = None, *, against: Specs | None = None, **options: Unpack[Options]
+    game: str | Path,
+    strategies: Specs | None = None,
+    *,
+    against: Specs | None = None,
+    **options: Unpack[Options],
 ) -> Run:
     """Plays every pair, or every group of `players`. Those in `against` do not play among themselves."""
     return _play({"game": game, "kind": "tournament", "strategies": strategies, "against": against}, options)
@@ -175,15 +183,15 @@ def replay(
     return replays.replay(run, replays.Query(table, deal, seating, lost_by, outcome, longest), jit)
 
 
-def rules(game: str) -> "DataFrame":
+def rules(game: str | Path, with_: Files = None) -> "DataFrame":
     """A game's options, traits and presets, one a row."""
     from pandas import DataFrame
 
-    return DataFrame(rule_rows(find_game(game)))
+    return DataFrame(rule_rows(open_game(game, with_)))
 
 
-def strategies(game: str) -> "DataFrame":
+def strategies(game: str | Path) -> "DataFrame":
     """A game's installed strategies, one a row."""
     from pandas import DataFrame
 
-    return DataFrame(strategy_rows(find_game(game)))
+    return DataFrame(strategy_rows(open_game(game)))

@@ -1,10 +1,12 @@
-"""Everything that a Santoska strategy may use. Public."""
+"""Everything that a strategy or a house rule for Santoska may use. Public."""
 
 from collections.abc import Callable
 
 from .engine.core.moves import Move
 from .engine.core.state import NOBODY
 from .engine.core.streams import Random
+from .engine.house import declaring as _declaring
+from .engine.house.declaring import Options, Traits, option
 from .engine.loading import catalogue as _catalogue
 from .engine.players import strategy as _strategy
 from .engine.players.declarations import Memory, Params, floats, ints, param
@@ -26,6 +28,7 @@ from .games.santoska.moves import (
     throw,
 )
 from .games.santoska.state import ENDING, HOLDING, SANTOS, STARTING, UNKNOWN
+from .games.santoska.tabletop import Tabletop
 from .games.santoska.view import View
 
 __all__ = [
@@ -44,8 +47,11 @@ __all__ = [
     "UNKNOWN",
     "Memory",
     "Move",
+    "Options",
     "Params",
     "Random",
+    "Tabletop",
+    "Traits",
     "View",
     "arriba",
     "builtin",
@@ -53,13 +59,17 @@ __all__ = [
     "draw",
     "floats",
     "ints",
+    "option",
     "param",
     "place",
+    "rule",
     "stop",
     "strategy",
     "take",
     "throw",
 ]
+
+rule = _declaring.Hooks(_GAME.name)
 
 
 def strategy(function: Callable[..., Move]) -> Callable[[View], Move]:

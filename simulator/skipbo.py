@@ -1,10 +1,12 @@
-"""Everything that a Skip-Bo strategy may use. Public."""
+"""Everything that a strategy or a house rule for Skip-Bo may use. Public."""
 
 from collections.abc import Callable
 
 from .engine.core.moves import Move
 from .engine.core.state import NOBODY
 from .engine.core.streams import Random
+from .engine.house import declaring as _declaring
+from .engine.house.declaring import Options, Traits, option
 from .engine.loading import catalogue as _catalogue
 from .engine.players import strategy as _strategy
 from .engine.players.declarations import Memory, Params, floats, ints, param
@@ -26,6 +28,7 @@ from .games.skipbo.moves import (
     play_stock,
 )
 from .games.skipbo.rows import NO_PILE
+from .games.skipbo.tabletop import Tabletop
 from .games.skipbo.view import View
 
 __all__ = [
@@ -43,8 +46,11 @@ __all__ = [
     "CardSet",
     "Memory",
     "Move",
+    "Options",
     "Params",
     "Random",
+    "Tabletop",
+    "Traits",
     "View",
     "above",
     "below",
@@ -57,13 +63,17 @@ __all__ = [
     "ints",
     "lowest",
     "numbered",
+    "option",
     "param",
     "pass_turn",
     "play_discard",
     "play_hand",
     "play_stock",
+    "rule",
     "strategy",
 ]
+
+rule = _declaring.Hooks(_GAME.name)
 
 
 def strategy(function: Callable[..., Move]) -> Callable[[View], Move]:

@@ -1,24 +1,31 @@
-"""Plays a strategy over varied tables to find its faults."""
+"""Plays a strategy, a game or rule files over varied tables to find their faults."""
 
 import shlex
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..engine.core.books import RuleError
 from ..engine.core.game import Game
-from ..engine.errors import StrategyError
+from ..engine.errors import InputError, StrategyError
 from ..engine.options import Option, Value, show
 from ..engine.play import watch
-from ..engine.play.batch import Batch
-from ..games import find_game
+from ..engine.play.batch import Batch, Setup
+from ..engine.play.conformance import Nonconforming, conform
+from ..engine.players.vetting import place_of
+from ..planning.games import Files, open_game
 from ..planning.plan import Plan, make_plan
 from ..planning.settings import Changes
-from ..planning.study import YARDSTICK, parse_study
+from ..planning.study import parse_study, yardstick
 from ..runs.preflight import prepare, try_out
+from ..runs.rule_trials import try_rules
 from ..runs.setups import setup_of
 
 _GAMES_A_TABLE = 400
 _SECONDS_A_TABLE = 0.15
+_ALWAYS_CONFORMED, _CONFORMING_SECONDS = 2, 10  # tables, and the time for more
 _PLAIN_SECONDS_BY_DEFAULT, _PLAIN_SECONDS_A_TABLE = 1.0, 0.03
 
 
@@ -37,7 +44,7 @@ def _other_values(option: Option) -> list[Value]:
     if isinstance(default, tuple):
         return [default[-2:]]
     if isinstance(default, float):
-        return [0.2]
+        return [0.2] if (option.low, option.high) == (0, 1) else [option.low, option.high]
     return [value for value in (int(option.low), int(option.high)) if value != default]
 
 
@@ -50,40 +57,105 @@ def _trials(game: Game) -> Iterator[tuple[str, Changes]]:
         yield f"{name}, full table", {**preset.changes, "players": int(game.players.high)}
 
 
-def _plan(game: Game, spec: str) -> Plan:
-    lineups = [{"strategies": [spec, opponent]} for opponent in (YARDSTICK, "random")]
-    study = {"game": game.name, "games": _GAMES_A_TABLE, "variants": dict(_trials(game)), "lineups": lineups}
-    return make_plan(parse_study({}, study))
+def _own_trials(game: Game) -> Iterator[tuple[str, Changes]]:
+    """Each of the users' own settings at its middle and its extremes."""
+    ours = () if len(game.books) == len(game.host.books) else (*game.host.options, *game.host.traits)
+    for option in (*game.options, *game.traits):
+        if option not in ours and option.name not in ("slip", "max_turns"):
+            middle = [option.parse((option.low + option.high) // 2)] if type(option.default) is int else []
+            for value in dict.fromkeys([*middle, *_other_values(option)]):
+                if value != option.default:
+                    yield f"{option.name}={show(value)}", {option.name: value}
 
 
-def _command(plan: Plan, index: int, spec: str) -> str:
-    table, lineup = plan.tables[index], plan.study.lineups[plan.tables[index].lineup]
-    changes = lineup.variants.get(table.variant or "", {})
-    flags = [word for name, value in changes.items() for word in ("--rule", f"{name}={show(value)}")]
-    players = ["-s", spec, "-s", lineup.specs[-1].text()]
-    return shlex.join(
-        ["cardsim", "run", plan.study.game.name, *players, *flags, "--games", str(_GAMES_A_TABLE)]
-    )
+def _rule_trials(game: Game) -> dict[str, Changes]:
+    own, most = dict(_own_trials(game)), {"players": int(game.players.high)}
+    # The first value of each setting, all at once, meets each of the game's presets.
+    together = {name: value for changes in reversed(own.values()) for name, value in changes.items()}
+    others = {"a full table": most} | {name: dict(preset.changes) for name, preset in game.presets.items()}
+    return own | {
+        f"{name}{' and all its options' * bool(own)}": together | one for name, one in others.items()
+    }
 
 
-def check(game: str, strategy: str | Path, jit: bool = True) -> Checked:
-    """Raises `StrategyError` at a strategy's first fault. Otherwise it says how much was played."""
-    plan = _plan(find_game(game), str(strategy))
+def _plan(game: Game, lineups: list[list[str]], variants: Mapping[str, Changes]) -> Plan:
+    study = {"game": game.typed, "with": game.words[2::2], "games": _GAMES_A_TABLE, "variants": variants}
+    return make_plan(parse_study({}, study | {"lineups": [{"strategies": one} for one in lineups]}))
+
+
+@contextmanager
+def _at_table(plan: Plan, index: int) -> Iterator[Setup]:
+    table, game = plan.tables[index], plan.study.game
+    try:
+        yield setup_of(game, table, plan.sources, plan.study.seed)
+    except StrategyError as fault:
+        lineup = plan.study.lineups[table.lineup]
+        changes = lineup.variants.get(table.variant or "", {})
+        flags = [word for spec in lineup.specs for word in ("-s", spec.text(spec.source.typed))]
+        flags += [word for name, value in changes.items() for word in ("--rule", f"{name}={show(value)}")]
+        command = shlex.join(["cardsim", "run", *game.words, *flags, "--games", str(_GAMES_A_TABLE)])
+        rules = table.variant or "the default rules"
+        again = "" if isinstance(fault, Nonconforming) else f" To meet it again: {command}"
+        kind = RuleError if isinstance(fault, RuleError) else StrategyError
+        raise kind(f"{fault}\nThis was with {rules}.{again}") from None
+
+
+def _play(setup: Setup, deals: int, jit: bool) -> int:
+    batch = Batch(setup, range(deals), jit)
+    watch.play(batch, _SECONDS_A_TABLE)
+    return len(batch.played) * len(setup.seatings)
+
+
+def _check_strategy(game: Game, spec: str, jit: bool) -> Checked:
+    opponents = dict.fromkeys([yardstick(game), "random"])
+    plan, games = _plan(game, [[spec, opponent] for opponent in opponents], dict(_trials(game))), 0
     prepare(plan.study.game, plan.sources, jit)
-    games = 0
     for index, table in enumerate(plan.tables):
-        setup = setup_of(plan.study.game, table, plan.sources, plan.study.seed)
-        batch = Batch(setup, range(table.deals), jit)
-        try:
+        with _at_table(plan, index) as setup:
             seconds, twice = (
                 (_PLAIN_SECONDS_A_TABLE, 0) if table.variant else (_PLAIN_SECONDS_BY_DEFAULT, table.deals)
             )
             if difference := try_out(setup, plan.sources[0], seconds, twice, jit):
                 raise StrategyError(difference)
-            watch.play(batch, _SECONDS_A_TABLE)
-        except StrategyError as fault:
-            rules = table.variant or "the default rules"
-            command = _command(plan, index, str(strategy))
-            raise StrategyError(f"{fault}\nThis was with {rules}. To meet it again: {command}") from None
-        games += len(batch.played) * len(table.seatings)
+            games += _play(setup, table.deals, jit)
     return Checked(len(plan.tables), games)
+
+
+def _conform(setup: Setup, jit: bool) -> None:
+    """It plays games of its own, so it may be the first to meet a fault."""
+    try:
+        conform(setup.game, setup.rules, [setup.players[one].traits for one in setup.seatings[0]], jit=jit)
+    except Exception as error:
+        cause = error if isinstance(error, RuleError) and str(error) else repr(error)
+        raise Nonconforming(": ".join(filter(None, [place_of(error), str(cause)]))) from None
+
+
+def _check_rules(game: Game, jit: bool) -> Checked:
+    names = [game.good_strategy, yardstick(game), "random", *game.strategies]
+    plan, games = _plan(game, [[name] for name in dict.fromkeys(names)], _rule_trials(game)), 0
+    prepare(plan.study.game, plan.sources, jit)
+    for index, table in enumerate(plan.tables):
+        with _at_table(plan, index) as setup:
+            games += _play(setup, table.deals, jit)
+            for warning in try_rules(setup, endless=not table.variant) if jit and not table.lineup else ():
+                raise RuleError(warning)
+    deadline = time.monotonic() + _CONFORMING_SECONDS
+    for index, table in enumerate(plan.tables):
+        if not table.lineup and (index < _ALWAYS_CONFORMED or time.monotonic() < deadline):
+            with _at_table(plan, index) as setup:
+                _conform(setup, jit)
+    return Checked(len(plan.tables), games)
+
+
+def check(
+    game: str | Path, strategy: str | Path | None = None, jit: bool = True, *, with_: Files = None
+) -> Checked:
+    """Checks a strategy or, without one, a user's game and rule files. Raises `StrategyError` at a fault."""
+    found = open_game(game, with_)
+    if strategy is not None:
+        return _check_strategy(found, str(strategy), jit)
+    if not found.books:
+        raise InputError(
+            "There is nothing to check. Name a strategy, a game's file, or a rule file with --with."
+        )
+    return _check_rules(found, jit)

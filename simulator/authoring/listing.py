@@ -22,7 +22,11 @@ def rule_rows(game: Game) -> list[dict[str, Any]]:
         {"kind": "preset", "name": name, "help": preset.help, "changes": dict(preset.changes)}
         for name, preset in game.presets.items()
     ]
-    return options + traits + presets
+    measures = [
+        {"kind": "measure", "name": one.key, "help": one.title + ", for each player" * one.per_seat}
+        for one in game.own_measures
+    ]
+    return options + traits + presets + measures
 
 
 def strategy_rows(game: Game) -> list[dict[str, Any]]:

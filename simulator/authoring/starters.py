@@ -1,23 +1,54 @@
-"""Writes a strategy to start from."""
+"""Writes a strategy, a rule or a game to start from."""
 
+import shlex
 from importlib.resources import files
 from pathlib import Path
 
-from ..engine.errors import InputError
-from ..games import find_game
+from ..engine.errors import InputError, find_name, match_name
+from ..planning.games import open_game
+from ..planning.study import yardstick
 from ..runs.store.files import WriteError, write_whole
 
+_GENERIC = files("simulator.authoring") / "templates"
 
-def new(game: str, file: str | Path) -> Path:
-    """Writes a working, commented strategy. It never overwrites a file."""
-    starter = files(f"simulator.games.{find_game(game).name}") / "starter.py.txt"
-    path = Path(file).expanduser()
+
+def _starter(name: str | Path, path: Path, kind: str) -> tuple[str, list[list[str]]]:
+    """Its text, and the commands to run next."""
+    file = str(path)
+    if find_name(str(name), ["game"]):
+        return (_GENERIC / "game.py.txt").read_text("utf-8"), [["check", file], ["run", file]]
+    game = open_game(name)
+    commands = [["check", game.typed, file], ["run", game.typed, "-s", file, "-s", yardstick(game)]]
+    if kind == "rule":
+        commands = [[command, game.typed, "--with", file] for command in ("check", "rules")]
+    if not game.books:
+        return (files(f"simulator.games.{game.name}") / f"{kind}.py.txt").read_text("utf-8"), commands
+    book = game.books[0]
+    module = book.path.stem if book.path else book.hooks[0].function.__module__
+    if not module.replace(".", "").isidentifier():
+        raise InputError(
+            f"Python cannot import {module!r}. Give the game's file a name of letters, digits and _."
+        )
+    text = (_GENERIC / f"{kind}.py.txt").read_text("utf-8")
+    return text.replace("MODULE", module).replace("VARIABLE", book.variable).replace(
+        "GAME", game.typed
+    ), commands
+
+
+def write(game: str | Path, file: str | Path, kind: str) -> tuple[Path, list[str]]:
+    path, kind = Path(file).expanduser(), match_name(kind, ("strategy", "rule"), "kind of file")
+    text, commands = _starter(game, path, kind)
     if path.suffix != ".py":
-        raise InputError(f"A strategy file must end in .py, as in {path.stem or 'mine'}.py.")
+        raise InputError(f"The file must end in .py, as in {path.stem or 'mine'}.py.")
     if path.exists():
         raise InputError(f"{path} already exists, and is left as it is. Choose another name.")
     try:
-        write_whole(path, starter.read_bytes())
+        write_whole(path, text.encode())
     except WriteError as error:
         raise InputError(str(error)) from None
-    return path
+    return path, [shlex.join(["cardsim", *words]) for words in commands]
+
+
+def new(game: str | Path, file: str | Path, kind: str = "strategy") -> Path:
+    """Writes a working, commented strategy or rule, or a game if `game` is "game". It overwrites nothing."""
+    return write(game, file, kind)[0]

@@ -13,9 +13,10 @@ from reports.stats.tally import Tally
 from ..engine.errors import InputError, match_name
 from ..engine.numerals import split_list
 from ..engine.options import Option, Value
+from ..planning.games import Files, open_game
 from ..planning.plan import make_plan
 from ..planning.specs import Spec
-from ..planning.study import YARDSTICK, Study, parse_study
+from ..planning.study import Study, parse_study, yardstick
 from ..planning.values import parse_count
 from ..runs.execute.runner import play_plan
 from ..runs.execution import execution
@@ -55,9 +56,9 @@ def _tunable(spec: Spec, only: str | Sequence[str] | None) -> list[Option]:
     return [declared[name] for name in dict.fromkeys(names)]
 
 
-def _study(game: str, strategy: str, against: Sequence[str], given: dict[str, Any]) -> Study:
+def _study(game: str | Path, strategy: str, against: Sequence[str], given: dict[str, Any]) -> Study:
     def spec_of(text: str) -> Spec:
-        return parse_study({"game": game, "strategies": [text]}).lineups[0].specs[0]
+        return parse_study({"game": game, "with": given["with"], "strategies": [text]}).lineups[0].specs[0]
 
     tested = spec_of(strategy)
 
@@ -83,10 +84,11 @@ def _average_win_rate(tallies: list[Tally]) -> Paired:
 
 
 def tune(
-    game: str,
+    game: str | Path,
     strategy: str | Path,
-    against: str | Path | Sequence[str | Path] = YARDSTICK,
+    against: str | Path | Sequence[str | Path] | None = None,
     *,
+    with_: Files = None,
     games: int | float | str = DEFAULT_BUDGET,
     test_games: int | float | str = DEFAULT_TEST_GAMES,
     only: str | Sequence[str] | None = None,
@@ -102,11 +104,12 @@ def tune(
 ) -> Tuned:
     """Spends `games` on raising a strategy's average win rate against each opponent, at each table."""
     budget, how = parse_count(games), execution(jobs, jit, None, progress)
+    against = yardstick(open_game(game)) if against is None else against
     opponents = [str(one) for one in ([against] if isinstance(against, str | Path) else against)]
     if not opponents:
         raise InputError("against is empty. Name at least one opponent.")
     tests = parse_count(test_games, "test_games")
-    given = {"players": players, "rules": rules, "vary": vary, "seed": seed, "games": tests}
+    given = {"with": with_, "players": players, "rules": rules, "vary": vary, "seed": seed, "games": tests}
     study = _study(game, str(strategy), opponents, given)
     plan, spec = make_plan(study), study.lineups[0].specs[0]
     options, step = _tunable(spec, only), float(str(SPREAD.parse(spread)))

@@ -47,7 +47,7 @@ def _normal(name: str) -> str:
 
 
 app = typer.Typer(
-    help="A Monte Carlo strategy simulator for the card games Skip-Bo and Santoska.",
+    help="A Monte Carlo strategy simulator for Skip-Bo, Santoska and card games of your own.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .flags import GameName, Jobs, Json, NoJit, Out, PlayerCount, RuleSettings, Seed, Vary
+from .flags import GameName, Jobs, Json, NoJit, Out, PlayerCount, RuleFiles, RuleSettings, Seed, Vary
 from .playing import rules_and_vary
 
 if TYPE_CHECKING:
@@ -25,14 +25,15 @@ def _option_table(title: str, rows: list[dict[str, Any]]) -> None:
     say_table("", [title, "Default", "Allowed", "Meaning"], cells)
 
 
-def rules(game: GameName, json: Json = False) -> None:
+def rules(game: GameName, files: RuleFiles = None, json: Json = False) -> None:
     """List a game's rule options, traits and presets."""
     from ..authoring.listing import rule_rows
     from ..engine.options import show
-    from ..games import find_game
-    from .output import say, say_json, say_table
+    from ..planning.games import open_game
+    from .output import keep_stdout_clean, say, say_json, say_table
 
-    found = find_game(game)
+    with keep_stdout_clean(json):
+        found = open_game(game, files)
     rows = rule_rows(found)
     if json:
         say_json(rows)
@@ -48,16 +49,21 @@ def rules(game: GameName, json: Json = False) -> None:
         for row in rows
         if row["kind"] == "preset"
     ]
-    say_table("", ["Preset", "Changes", "Meaning"], presets)
+    measures = [[row["name"], row["help"]] for row in rows if row["kind"] == "measure"]
+    for header, cells in ((["Preset", "Changes", "Meaning"], presets), (["Measure", "Meaning"], measures)):
+        if cells:
+            say_table("", header, cells)
 
 
-def strategies(game: GameName, json: Json = False) -> None:
+def strategies(game: GameName, files: RuleFiles = None, json: Json = False) -> None:
     """List a game's strategies and their parameters."""
     from ..authoring.listing import strategy_rows
-    from ..games import find_game
-    from .output import say, say_json, say_wrapped
+    from ..planning.games import open_game
+    from .output import keep_stdout_clean, say, say_json, say_wrapped
 
-    rows = strategy_rows(find_game(game))
+    with keep_stdout_clean(json):
+        found = open_game(game, files)
+    rows = strategy_rows(found)
     if json:
         say_json(rows)
         return
@@ -67,34 +73,49 @@ def strategies(game: GameName, json: Json = False) -> None:
         if row["parameters"]:
             _option_table("Parameter", row["parameters"])
         say()
-    say(f"Any strategy also takes the traits that `cardsim rules {find_game(game).name}` lists.")
+    say(f"Any strategy also takes the traits that `cardsim rules {shlex.join(found.words)}` lists.")
 
 
 def new(
-    game: GameName, file: Annotated[str, typer.Argument(help="Such as mine.py.", metavar="FILE")]
+    game: Annotated[str, typer.Argument(help="A game, or the word `game` for a new one.", metavar="GAME")],
+    file: Annotated[str, typer.Argument(help="Such as mine.py.", metavar="FILE")],
+    kind: Annotated[str, typer.Option(help="strategy or rule.")] = "strategy",
 ) -> None:
-    """Write a working, commented strategy to edit."""
+    """Write a working, commented strategy, rule or game to edit."""
     from ..authoring import starters
     from .output import say
 
-    path = str(starters.new(game, file))
+    path, commands = starters.write(game, file, kind)
     say(f"Wrote {path}. Edit it, then:")
-    say("  " + shlex.join(["cardsim", "check", game, path]))
-    say("  " + shlex.join(["cardsim", "run", game, "-s", path, "-s", "greedy"]))
+    for command in commands:
+        say(f"  {command}")
 
 
-def check(game: GameName, strategy: SpecText, no_jit: NoJit = False) -> None:
-    """Play a strategy over varied tables, and report its first fault.
+def check(
+    game: GameName,
+    strategy: Annotated[
+        str | None, typer.Argument(help="NAME or FILE.py[:param=value,...].", metavar="[SPEC]")
+    ] = None,
+    files: RuleFiles = None,
+    no_jit: NoJit = False,
+    json: Json = False,
+) -> None:
+    """Play a strategy, a game's file or rule files over varied tables, and report the first fault.
 
-    It also plays the strategy as plain Python, and compares the moves with those of the compiled code.
+    It also plays them as plain Python, and compares that with the compiled code.
 
     A decision may take 5 seconds, or CARDSIM_DECISION_SECONDS; there is no limit under --no-jit.
     """
     from ..authoring import checking
-    from .output import say
+    from .output import keep_stdout_clean, say, say_json
 
-    checked = checking.check(game, strategy, not no_jit)
-    say(f"{strategy} passed: no fault in {checked.games:,} games at {checked.tables} varied tables.")
+    with keep_stdout_clean(json):
+        checked = checking.check(game, strategy, not no_jit, with_=files)
+    if json:
+        say_json(vars(checked))
+    else:
+        subject = strategy or " and ".join(files or [game])
+        say(f"{subject} passed: no fault in {checked.games:,} games at {checked.tables} varied tables.")
 
 
 def tune_sentences(tuned: "Tuned", opponents: list[str]) -> list[str]:
@@ -144,6 +165,7 @@ def tune(
     spread: Annotated[
         str, typer.Option(help="The first step, as a share of each range: up to 1.", metavar="S")
     ] = "0.2",
+    files: RuleFiles = None,
     players: PlayerCount = None,
     rules: RuleSettings = None,
     vary: Vary = None,
@@ -155,13 +177,17 @@ def tune(
 ) -> None:
     """Search a strategy's parameters, and measure the result on fresh deals."""
     from ..authoring import tuning
+    from ..planning.games import open_game
+    from ..planning.study import yardstick
     from .output import keep_stdout_clean, say, say_json, say_wrapped
 
     with keep_stdout_clean(json):
+        against = against or [yardstick(open_game(game))]
         tuned = tuning.tune(
             game,
             strategy,
-            against or ["greedy"],
+            against,
+            with_=files,
             games=games,
             test_games=test_games,
             only=only,
@@ -179,7 +205,7 @@ def tune(
         return
     for warning in tuned.run.summary["warnings"]:
         say(f"Warning: {warning}", sys.stderr)
-    for sentence in tune_sentences(tuned, against or ["greedy"]):
+    for sentence in tune_sentences(tuned, against):
         say_wrapped(sentence)
     say(f"  -s {shlex.quote(tuned.spec)}\n\nRun folder: {tuned.run.folder}")
 

@@ -13,7 +13,9 @@ def _flag(help: str, metavar: str | None = None, *names: str) -> Any:
     return typer.Option(*names, help=help, metavar=metavar, show_default=False)
 
 
-GameName = Annotated[str, typer.Argument(help="skipbo or santoska.", metavar="GAME")]
+GameName = Annotated[
+    str, typer.Argument(help="skipbo, santoska, an installed game or FILE.py.", metavar="GAME")
+]
 RunFolder = Annotated[str, typer.Argument(help="A run folder, or `latest`.", metavar="RUN")]
 PlayerCount = Annotated[
     str | None,
@@ -27,6 +29,9 @@ Vary = Annotated[
     _flag(
         "A table for each value (A,B or A..B:STEP) of a rule, players, a trait or LABEL.param.", "KEY=VALUES"
     ),
+]
+RuleFiles = Annotated[
+    list[str] | None, _flag("A file of house rules or measures. Repeatable.", "FILE", "--with")
 ]
 Seed = Annotated[str | None, _flag("A number, or `random`. Default 0.", "N")]
 Out = Annotated[str | None, _flag("The run folder. Default runs/NAME-FINGERPRINT.", "DIR")]
@@ -57,6 +62,7 @@ class StudyFlags:
             "--strategy",
         ),
     ] = None
+    files: RuleFiles = None
     players: PlayerCount = None
     rules: RuleSettings = None
     vary: Vary = None

@@ -54,6 +54,7 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
     from .output import keep_stdout_clean, say, say_json
 
     given = {key: value for key, value in vars(flags).items() if key not in ("out", "dry_run")}
+    given["with"] = given.pop("files")
     given["until_decided"] = flags.until_decided or None
     given |= rules_and_vary(flags.rules, flags.vary)
     execution = _execution(how)

@@ -4,7 +4,6 @@ from collections import ChainMap
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import cast
 
 from reports.model import Skipped
 
@@ -75,7 +74,7 @@ def _distinct(specs: Sequence[Spec]) -> list[Spec]:
 
 def _entrant(spec: Spec, fixed: Changes, varied: Changes, source: int) -> Entrant:
     """A trait for everyone gives way to a player's own, and what is fixed to what is varied."""
-    traits = {trait.name: trait.default for trait in spec.source.strategy.game.traits}
+    traits = {trait.name: trait.default for trait in spec.source.traits}
 
     def everyones(settings: Changes) -> Changes:
         return {name: value for name, value in settings.items() if name in traits}
@@ -115,7 +114,7 @@ class _Planner:
 
     def _players_and_rules(self, lineup: Lineup, changed: Changes) -> tuple[int, Changes]:
         settings = ChainMap(changed, lineup.rules)
-        default = 2 if self.study.kind == "tournament" else max(2, len(lineup.specs))
+        default = max(int(self.game.players.low), 0 if self.study.kind == "tournament" else len(lineup.specs))
         players = self.game.players.whole(settings.get("players", default))
         rules = {option.name: option.default_for(players) for option in self.game.options}
         return players, rules | {
@@ -164,8 +163,7 @@ class _Planner:
         )
         labels = [entrant.label for entrant in entrants]
         order = tuple(labels.index(specs[min(seat, len(specs) - 1)].label) for seat in range(players))
-        handicaps = [cast(int, entrants[entrant].traits.get("handicap", 0)) for entrant in order]
-        if why := self.game.misfit(rules, handicaps):
+        if why := self.game.misfit(rules, [entrants[entrant].traits for entrant in order]):
             return skip(why)
         if variant is not None and base is None:
             return skip("its base table does not fit")

@@ -28,6 +28,7 @@ class Source:
     strategy: Strategy
     file: UserFile | None = None
     typed: str | None = None  # a file as the user named it
+    traits: tuple[Option, ...] = ()  # of the game in play, whose rule files may add some
 
     @property
     def fingerprint(self) -> str:
@@ -35,7 +36,9 @@ class Source:
 
     @cached_property
     def options(self) -> dict[str, Option]:
-        return {option.name: option for option in (*self.strategy.options, *self.strategy.game.traits)}
+        for name in self.strategy.values.keys() & {trait.name for trait in self.traits}:
+            raise InputError(f"The trait {name!r} has the name of a parameter of {self.name}. Rename one.")
+        return {option.name: option for option in (*self.strategy.options, *self.traits)}
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class Loader:
             raise InputError(f"{name!r} is not a strategy's name, and a strategy file must end in .py.")
         name = match_name(name.strip(), installed_names(self.game), f"{self.game.title} strategy")
         if name not in self._sources:
-            self._sources[name] = Source(name, installed_strategy(self.game, name))
+            self._sources[name] = Source(name, installed_strategy(self.game, name), traits=self.game.traits)
         return self._sources[name]
 
     def _file(self, file: str, function: str | None) -> Source:
@@ -85,9 +88,8 @@ class Loader:
         if key not in self._sources:
             loaded = load_file(self.game, path, function)
             name = parse_text(loaded.attribute if function else path.stem, "A strategy's name")
-            self._sources[key] = Source(
-                name, loaded.strategy, loaded, f"{file}::{function}" if function else file
-            )
+            typed = f"{file}::{function}" if function else file
+            self._sources[key] = Source(name, loaded.strategy, loaded, typed, self.game.traits)
         return self._sources[key]
 
     def _split_label(self, text: str) -> tuple[str, str]:

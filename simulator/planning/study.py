@@ -10,7 +10,7 @@ from ..engine.core.game import Game
 from ..engine.errors import InputError, StrategyError, find_name, match_name
 from ..engine.loading.catalogue import built_in_names
 from ..engine.options import Option, Value
-from ..games import find_game
+from .games import bound, host_named, located
 from .limits import MAX_ITEMS, MAX_STRATEGIES, MAX_TABLES, count_items, refuse_over, refuse_tables
 from .settings import Changes, Keys
 from .specs import Loader, Spec, name_specs
@@ -44,7 +44,7 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     **{option.name: option.parse for option in _SIMPLE},
 }
 _SHARED_KEYS = ("strategies", "against", "players", "games", "rules", "vary", "variants")
-_STUDY_KEYS = ("game", *_PARSERS, *_SHARED_KEYS, "lineups")
+_STUDY_KEYS = ("game", "with", *_PARSERS, *_SHARED_KEYS, "lineups")
 _AMOUNT_KEYS = ("games", "precision", "until_decided")
 
 
@@ -134,6 +134,11 @@ def _parse_specs(given: object, loader: Loader) -> list[Spec]:
     return specs
 
 
+def yardstick(game: Game) -> str:
+    """Whom a strategy is measured against, if nobody is named."""
+    return YARDSTICK if YARDSTICK in built_in_names(game) else game.good_strategy
+
+
 def _parse_field(given: object, loader: Loader) -> list[Spec]:
     items: list[object] = []
     for item in _listed(given):
@@ -145,9 +150,11 @@ def _parse_field(given: object, loader: Loader) -> list[Spec]:
 def _default_lineups(game: Game, kind: str) -> list[Document]:
     if kind == "tournament":
         return [{"strategies": built_in_names(game)}]
-    if kind == "compare":
-        return [{"strategies": [game.good_strategy]}, {"strategies": [game.good_strategy, YARDSTICK]}]
-    return [{"strategies": [YARDSTICK]}]
+    good, names = game.good_strategy, built_in_names(game)
+    if kind != "compare":
+        return [{"strategies": [yardstick(game)]}]
+    weaker = [name for name in (YARDSTICK, "random") if name in names and name != good]
+    return [{"strategies": [good]}, *({"strategies": [good, name]} for name in weaker[:1])]
 
 
 @dataclass(frozen=True)
@@ -285,8 +292,10 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
         from_file = _known_keys(file or {}, _STUDY_KEYS)
         if "game" not in given | from_file:
             raise InputError('It does not name its game. Add a line such as game = "skipbo".')
-        game = find_game(str(from_file["game"])) if from_file else None
-    game = game or find_game(str(given["game"]))
+        folder = path.parent if path else Path()
+        host = host_named(from_file["game"], folder) if from_file else None
+        files = located(from_file.get("with"), folder)
+    game = bound(host or host_named(given["game"]), files + located(given.get("with")))
     loader = Loader(game, Path())
     layers = [
         _Layer(f"{path}: " if path else "", from_file, loader.within(path.parent) if path else loader),

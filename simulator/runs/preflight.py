@@ -2,20 +2,24 @@
 
 import time
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
 from ..engine.compile.entries import kernel_code, strategy_code
+from ..engine.core.books import RuleError
 from ..engine.core.game import Game
 from ..engine.errors import StrategyError
+from ..engine.house.binding import book_fingerprint
+from ..engine.loading.books import load_game, with_rules
 from ..engine.loading.user_files import load_file
 from ..engine.play import watch
 from ..engine.play.batch import Batch, Setup
 from ..engine.play.comparing import first_difference
 from ..engine.play.watch import GameFault
 from ..engine.players.fingerprint import fingerprint
-from ..engine.players.vetting import NOT_REPRODUCIBLE, place, vet
+from ..engine.players.vetting import NOT_REPRODUCIBLE, place, vet, vet_book
 from ..planning.specs import Source
 from .interrupts import in_background
 
@@ -24,6 +28,10 @@ from .interrupts import in_background
 _TRIAL_ROUNDS = (0, 1, 2, 3, 4, 6, 9, 14, 22, 36, 60, 100)
 _DEALS_ALWAYS_TRIED = 4
 _TRIAL_SECONDS = 0.4
+_UNSTABLE = (
+    f"a value at the top of the file differs each time it is loaded, so {NOT_REPRODUCIBLE}. "
+    "Give its random numbers a fixed seed, or take the `rng` argument."
+)
 
 
 def _refuse_unstable_file(source: Source) -> None:
@@ -33,13 +41,24 @@ def _refuse_unstable_file(source: Source) -> None:
         and fingerprint(load_file(source.strategy.game, file.path, file.attribute).strategy)
         != source.fingerprint
     ):
-        raise StrategyError(
-            f"{file.path}: a value at the top of the file differs each time it is loaded, "
-            f"so {NOT_REPRODUCIBLE}. Give its random numbers a fixed seed, or take the `rng` argument."
-        )
+        raise StrategyError(f"{file.path}: {_UNSTABLE}")
 
 
-def prepare(game: Game, sources: Sequence[Source], jit: bool) -> None:
+@cache
+def _refuse_unstable_books(game: Game) -> None:
+    for book in (book for book in game.books if book.path):
+        assert book.path is not None
+        files = [] if book.is_game else [(book.path, book.typed)]
+        again = with_rules(load_game(book.path, book.typed) if book.is_game else game.host, files)
+        if book_fingerprint(again.books[-1]) != book_fingerprint(book):
+            raise RuleError(f"{book.path}: {_UNSTABLE}")
+
+
+def prepare(game: Game, sources: Sequence[Source], jit: bool, compile_rules: bool = True) -> None:
+    for book in game.books:
+        vet_book(book, jit)
+    if game.books and compile_rules:
+        _refuse_unstable_books(game)
     for source in sources:
         vet(source.strategy.original, jit)
         _refuse_unstable_file(source)
@@ -47,7 +66,8 @@ def prepare(game: Game, sources: Sequence[Source], jit: bool) -> None:
     def compile_all() -> None:
         for source in sources if jit else ():
             strategy_code(source.strategy.original)
-        kernel_code(game)
+        if not game.books or (jit and compile_rules):
+            kernel_code(game)
 
     in_background(compile_all)
 

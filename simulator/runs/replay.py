@@ -1,6 +1,7 @@
 """Finds one game of a run, and plays it again."""
 
 import logging
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,7 +20,7 @@ from ..engine.play.watch import GameFault
 from .preflight import prepare
 from .progress import saying_if_slow
 from .read.joined import in_order
-from .setups import changed_strategies, saved_sources, setup_of, with_saved_data
+from .setups import changed_books, changed_strategies, saved_code, setup_of, with_saved_data
 from .store.folder import RunPath, find_run, read_record
 from .store.log import Log, Stretch
 from .store.record import Record
@@ -101,7 +102,7 @@ def _best_match(stretch: Stretch, record: Record, query: Query) -> Row | None:
     row = np.argmax(matching * columns["turns"] if query.longest else matching)
     if not matching[row]:
         return None
-    return {"table": stretch.table} | {name: int(values[row]) for name, values in columns.items()}
+    return {"table": stretch.table} | {name: values[row].item() for name, values in columns.items()}
 
 
 def _find(folder: Path, record: Record, query: Query) -> Row | None:
@@ -132,7 +133,7 @@ def _mismatch(logged: Row | None, result: Row) -> str | None:
     differences = [
         f"{name} is {value}, but the log has {logged[name]}"
         for name, value in result.items()
-        if logged and logged.get(name, value) != value
+        if logged and not math.isclose(logged.get(name, value), value, rel_tol=1e-12)
     ]
     return f"This replay differs from the log: {'; '.join(differences)}." if differences else None
 
@@ -152,13 +153,15 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
     if logged is None and query.searches:
         raise InputError(f"No game in {folder} matches that.")
     index, deal, seating = ((logged or vars(query))[key] for key in ("table", "deal", "seating"))
-    sources = saved_sources(record, folder)
+    game, sources = saved_code(record, folder)
+    for name in changed_books(record.books, game):
+        log.warning(f"The game may differ from the log. {name} has changed since this run.")
     for name, cause in changed_strategies(record, sources, [record.tables[index]]).items():
         log.warning(
             f"The game may differ from the log. {cause or f'The strategy {name} has changed since this run.'}"
         )
-    prepare(record.game, [sources[entrant.source] for entrant in record.tables[index].entrants], jit)
-    setup = setup_of(record.game, record.tables[index], sources, record.study["seed"])
+    prepare(game, [sources[one.source] for one in record.tables[index].entrants], jit, compile_rules=False)
+    setup = setup_of(game, record.tables[index], sources, record.study["seed"])
     start = _start_event(record, index, deal, seating)
     names = [seat["strategy"] for seat in start["seats"]]
     story = Story(replace(setup, seatings=(setup.seatings[seating],)), deal, names, jit)
@@ -166,7 +169,7 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
     try:
         with with_saved_data(sources):
             watch.play(story.batch)
-        result = {name: int(story.batch.columns()[name][0]) for name in record.game.columns}
+        result = {name: story.batch.columns()[name][0].item() for name in record.game.columns}
     except GameFault as error:
         fault = str(error)
     if logged is None and not fault:

@@ -6,14 +6,17 @@ from pathlib import Path
 
 from ..engine.core.game import Game
 from ..engine.errors import InputError
+from ..engine.house.binding import book_fingerprint
 from ..engine.loading.catalogue import installed_strategy
 from ..engine.loading.data_files import finding_copies
 from ..engine.loading.user_files import load_file
 from ..engine.play.batch import Player, Setup
 from ..engine.players.fingerprint import fingerprint
+from ..planning.games import bound, host_named, located
 from ..planning.plan import Table
 from ..planning.specs import Source
 from .store.ingredients import other_values
+from .store.outline import BookRecord
 from .store.record import Record, StrategyRecord
 
 
@@ -34,15 +37,29 @@ def load_saved(game: Game, saved: StrategyRecord, folder: Path) -> Source:
     return Source(saved.name, loaded.strategy, loaded)
 
 
-def saved_sources(record: Record, folder: Path) -> list[Source]:
-    """This runs the strategy files that the folder holds."""
+def saved_game(name: str, books: Sequence[BookRecord], folder: Path) -> Game:
+    """This runs the game's file and the rule files that the folder holds. `name` is as the study has it."""
+    for book in books:
+        if book.file and not (folder / book.file).is_file():
+            raise InputError(f"The run's saved copy of {book.name}, {folder / book.file}, is missing.")
+    return bound(host_named(name, folder), located([one.file for one in books if not one.is_game], folder))
+
+
+def changed_books(books: Sequence[BookRecord], game: Game) -> list[str]:
+    pairs = zip(books, game.books, strict=True)
+    return [saved.file or saved.name for saved, book in pairs if saved.fingerprint != book_fingerprint(book)]
+
+
+def saved_code(record: Record, folder: Path) -> tuple[Game, list[Source]]:
+    """This runs the files that the folder holds."""
     if record.game_version != record.game.version:
         raise InputError(
             f"{folder} was played with version {record.game_version} of {record.game.title}, "
             f"and this cardsim has version {record.game.version}, which plays other games. "
             "It can still report on the run, and export it."
         )
-    return [load_saved(record.game, saved, folder) for saved in record.strategies]
+    game = saved_game(record.study["game"], record.books, folder)
+    return game, [load_saved(game, saved, folder) for saved in record.strategies]
 
 
 def with_saved_data(sources: Iterable[Source]) -> AbstractContextManager[None]:

@@ -36,7 +36,7 @@ class Table:
 
     @property
     def misfit(self):
-        return self.game.misfit(self.rules, [traits["handicap"] for traits in self.all_traits])
+        return self.game.misfit(self.rules, self.all_traits)
 
     @property
     def setup(self):

@@ -67,7 +67,7 @@ def case(game, seats, changes, *happenings, traits=()):
             {"copies": 24, "wilds": 48, "stock": 60, "max_turns": 5},
             "capped",
             "larger hand",
-            traits=[{"handicap": -45, "extra_hand": 5}] * 7 + [{"handicap": 60}],
+            traits=[{"handicap": -46, "extra_hand": 5}] * 7 + [{"handicap": 60}],
         ),
         case(
             "santoska",

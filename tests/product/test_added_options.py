@@ -79,6 +79,11 @@ def test_a_study_file_varies_counts_and_rounds(cardsim):
     ("line", "cause"),
     [
         ("skipbo -s greedy:handicap=-30", "at least 1 card, and a handicap takes 30 of 30"),
+        (
+            "skipbo -s greedy:extra_hand=3 --rule hand=8",
+            "at most 10 cards, and hand with extra_hand makes 11",
+        ),
+        ("skipbo -s greedy:extra_hand=4 --players 8", "need 168 cards"),
         ("skipbo --players 7 --rule teams=true", "4, 6 or 8 players, not 7"),
         ("santoska --rule counts=[8,8]", "each of the 11 values"),
         ("santoska --rule values=[5,-2] --rule counts=[20,4]", "rising order, as [-2,5]"),

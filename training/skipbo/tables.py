@@ -57,7 +57,13 @@ def house(rng: np.random.Generator) -> Table:
         rules = {name: value for name, value in changes.items() if rng.random() < 0.25}
         rules |= {"stock": int(rng.integers(10, 31)), "teams": players in (4, 6) and rng.random() < 0.6}
         table = Table(players, _opponent(rng), rules)
-        if GAME.misfit(full_rules(table) | {"stock": rules["stock"] + 5}, [0] * players) is None:
+        if (
+            GAME.misfit(
+                full_rules(table) | {"stock": rules["stock"] + 5},
+                [{"handicap": 0, "extra_hand": 0}] * players,
+            )
+            is None
+        ):
             return table
 
 

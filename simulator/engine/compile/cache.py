@@ -37,8 +37,8 @@ def cache_folder() -> Path:
 
 @cache
 def sources_digest(game: Game) -> str:
-    """Covers the engine and the game: the package that holds its state, or else the one file."""
-    home = sys.modules[game.state_type.__module__]
+    """Covers the engine, and the package or else the one file that holds the state of the game's host."""
+    home = sys.modules[game.host.state_type.__module__]
     own = Path(home.__file__ or "")
     sources = [*_ENGINE.rglob("*.py"), *(own.parent.glob("*.py") if home.__package__ else [own])]
     return hashlib.sha256(b"\0".join(source.read_bytes() for source in sorted(sources))).hexdigest()
@@ -55,7 +55,7 @@ def _checksum(key: str, content: bytes) -> bytes:
 
 def _key(game: Game, fingerprint: str) -> str:
     return hashlib.sha256(
-        repr((_toolchain(), sources_digest(game), game.name, fingerprint)).encode()
+        repr((_toolchain(), sources_digest(game), game.name, game.fingerprint(), fingerprint)).encode()
     ).hexdigest()
 
 

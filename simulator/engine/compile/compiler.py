@@ -17,6 +17,7 @@ from numba.core import config, types
 from numba.core.imputils import lower_constant
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
+from numba.core.typing import templates
 from numba.extending import models, overload_attribute, overload_method, register_model
 
 from ..players.reach import has_role, reach, uses
@@ -28,6 +29,7 @@ from .loader import ObjectCode
 from .rewriting import Style, meanings, rewritten
 
 _registered: dict[object, Any] = {}  # keeps alive the dispatchers, which numba refers to weakly
+_styles = [Style.AS_WRITTEN]  # the last is that of the attempt under way
 
 
 def _options_for(function: FunctionType) -> dict[str, Any]:
@@ -54,8 +56,27 @@ def _no_address(context: Any, builder: Any, function_type: Any, function: Any) -
     return context.get_dummy_value()
 
 
-def _always(function: FunctionType) -> Callable[..., FunctionType]:
-    return wraps(function)(lambda *arguments, **keywords: function)
+@templates.infer_getattr
+class _StaticMethods(templates.AttributeTemplate):  # type: ignore[misc]
+    """A struct's static methods, which a subclass may override."""
+
+    key = lowering.StructPointer
+
+    def generic_resolve(self, struct: Any, name: str) -> Any:
+        function = getattr(struct.target, name, None)
+        if not isinstance(function, FunctionType):
+            return None
+        _register([function])
+        return self.context.resolve_value_type(function)
+
+
+def _when_used(function: FunctionType) -> Callable[..., FunctionType]:
+    @wraps(function)
+    def implementation(*arguments: Any, **keywords: Any) -> FunctionType:
+        _register([function])
+        return function
+
+    return implementation
 
 
 @cache
@@ -65,11 +86,10 @@ def _register_facade(facade: type) -> None:
         function = member.fget if isinstance(member, property) else member
         if isinstance(function, FunctionType) and not name.startswith("_"):
             attach = overload_attribute if isinstance(member, property) else overload_method
-            attach(pointer, name, strict=False, jit_options=_options_for(function))(_always(function))
-            _register([function])
+            attach(pointer, name, strict=False, jit_options=_options_for(function))(_when_used(function))
 
 
-def _register(roots: Iterable[Any], style: Style = Style.AS_WRITTEN) -> None:
+def _register(roots: Iterable[Any]) -> None:
     """Lets compiled code call every plain function that `roots` reach."""
     new = reach(roots, lambda found: found not in _registered and found not in lowering.PRIMITIVES)
     casters: list[Any] = [function for function in new if hasattr(function, "casts_to")]
@@ -78,7 +98,7 @@ def _register(roots: Iterable[Any], style: Style = Style.AS_WRITTEN) -> None:
         if function in casters:
             lowering.register_caster(function)
         elif cpu_target.typing_context._get_global_type(function) is None:  # else the author registered it
-            sources.append(rewritten(function, style) if has_role(function, Role.USER) else function)
+            sources.append(rewritten(function, _styles[-1]) if has_role(function, Role.USER) else function)
             _registered[function] = numba.njit(**_options_for(function))(sources[-1])
             cpu_target.typing_context.insert_global(function, _PlainFunction(_registered[function]))
     for cast in casters:
@@ -119,12 +139,15 @@ def start_runtime() -> None:
 
 def _compile(function: Callable[[int], int], style: Style) -> Any:
     before = set(_registered)
+    _styles.append(style)
     try:
-        _register([function], style)
+        _register([function])
         _registered[function].compile(numba.int64(numba.int64))
     except Exception:
         _forget(_registered.keys() - before)
         raise
+    finally:
+        _styles.pop()
     [compiled] = _registered[function].overloads.values()
     return compiled
 

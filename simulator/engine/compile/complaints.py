@@ -2,10 +2,10 @@
 
 import linecache
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from types import FunctionType
 
-from ..players.fingerprint import own_functions
-from ..players.strategy import Strategy
 from ..players.vetting import WRITE_TO_VIEW, place
 
 _CONSTANT = "a tuple or a global list, dict or array cannot be changed. Keep what changes in a Memory"
@@ -16,7 +16,8 @@ _PLAIN_WORDS = {
     r"(?:lowering|setattr)[^\n]*(?:\bView|Rules)\b": WRITE_TO_VIEW,
     r"make_move": "a move takes whole numbers; use // and not / to divide",
     r"Unknown attribute '(\w+)' of type View": r"the view has no `\1`. See docs/strategy-api.md",
-    r"'(\w+)' (?:of type|was not found in) [Rr]ecord": r"the memory declares no `\1`",
+    r"Unknown attribute '(\w+)' of type Tabletop": r"the table has no `\1`. See docs/rules.md",
+    r"'(\w+)' (?:of type|was not found in) [Rr]ecord": r"the memory or state declares no `\1`",
     r"Invalid use of (?:int64|bool) with parameters": "a number is called like a function; drop the ()",
     r"Untyped global name '(\w+)'.*'dict'": (
         r"the dict `\1` may hold numbers, text and lists of them, and is read where it is named: "
@@ -37,8 +38,9 @@ _PLAIN_WORDS = {
     r"Cannot unify (.*) and (.*) for '([^\W\d]\w*)": r"`\3` holds «\1» on one path and «\2» on another",
     r"Can't unify return type(?s:.*?)type '(.*)'(?s:.*?)type '(.*)'": r"this returns «\1» and also «\2»",
     r">>> (?:static_)?[gs]etitem\(.*, float64": "an index must be a whole number; use // or int()",
-    r">>> (\w+)\((?:View|Random), .*float64": r"`\1` needs a whole number; use // or int()",
+    r">>> (\w+)\((?:View|Random|Tabletop), .*float64": r"`\1` needs a whole number; use // or int()",
     r">>> (\w+)\((?:View|Random)\b": r"`\1` takes other arguments. See docs/strategy-api.md",
+    r">>> (\w+)\(Tabletop\b": r"`\1` takes other arguments. See docs/rules.md",
     r"Invalid use of getiter with parameters \((.*)\)": r"«\1» cannot be looped over",
     r">>> (\w+)\((.*)\)": r"`\1` does not work on «\2»",
 }
@@ -78,28 +80,29 @@ def _reason(message: str) -> str:
     return re.sub(r" at 0x\w+|·\d+", "", " ".join(lines[:4]))[:400].rstrip(". ")
 
 
-def _lost_assignment(strategy: Strategy) -> str:
+def _lost_assignment(functions: Sequence[FunctionType]) -> str:
     """numba loses the value of a `:=`, and often its place too."""
-    for code in (function.__code__ for function in own_functions(strategy)):
+    for code in (function.__code__ for function in functions):
         for line in sorted({line for _, _, line in code.co_lines() if line}):
             if re.search(r"(?<!if )\(\w+ ?:=", linecache.getline(code.co_filename, line)):
                 return f'put this := on a line of its own File "{code.co_filename}", line {line}'
     return ""
 
 
-def _place(strategy: Strategy, message: str) -> str:
+def _place(functions: Sequence[FunctionType], message: str) -> str:
     """numba names the innermost place first, by a path that may be relative."""
-    own = {Path(function.__code__.co_filename).resolve() for function in own_functions(strategy)}
+    own = {Path(function.__code__.co_filename).resolve() for function in functions}
     for name, line in _PLACE.findall(message):
         path = Path(name).resolve()
         if path in own:
             linecache.checkcache(str(path))
             return f"{path}, line {line}:\n    {linecache.getline(str(path), int(line)).strip()}\n"
-    return f"{place(strategy.function)}: "
+    return f"{place(functions[0])}: "
 
 
-def complaint(strategy: Strategy, error: Exception) -> str:
+def complaint(functions: Sequence[FunctionType], error: Exception) -> str:
+    """`functions` are the author's, the chief one first."""
     message = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     if "cannot be determined" in message:
-        message = _lost_assignment(strategy) or message
-    return f"{_place(strategy, message)}numba cannot compile this: {_reason(message) or repr(error)}."
+        message = _lost_assignment(functions) or message
+    return f"{_place(functions, message)}numba cannot compile this: {_reason(message) or repr(error)}."

@@ -1,25 +1,24 @@
 """Machine code for a game and for a strategy."""
 
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from types import FunctionType
+from typing import Any
 
 from ..core.game import Game
 from ..errors import StrategyError
-from ..players.fingerprint import fingerprint
+from ..players.fingerprint import fingerprint, own_functions, used_by
 from ..players.strategy import Strategy
-from ..players.vetting import NOT_REPRODUCIBLE, place, vet
+from ..players.vetting import NOT_REPRODUCIBLE, place, vet, vet_book
 from ..primitives.structs import Address
 from .cache import machine_code
 from .complaints import complaint
 from .loader import ObjectCode
 
 
-@cache
-def kernel_code(game: Game) -> Address:
-    return machine_code(game.kernel, game, "kernel", f"the {game.title} engine")
-
-
-def _refuse_outside_state(strategy: Strategy, compiled: ObjectCode) -> None:
-    where = place(strategy.function)
+def _refuse_outside_state(function: Callable[..., object], compiled: ObjectCode) -> None:
+    where = place(function)
     if any("random_state" in name for name in compiled.imports):
         raise StrategyError(
             f"{where}: with NumPy's or Python's random numbers {NOT_REPRODUCIBLE}. Use `rng`."
@@ -28,19 +27,41 @@ def _refuse_outside_state(strategy: Strategy, compiled: ObjectCode) -> None:
         raise StrategyError(f"{where}: it calls back into Python, which cannot be compiled. Try --no-jit.")
 
 
+@contextmanager
+def _complaining(functions: Iterable[Any]) -> Iterator[None]:
+    try:
+        yield
+    except StrategyError:
+        raise
+    except Exception as error:  # numba reports what it cannot compile in many ways
+        raise StrategyError(complaint([*functions], error)) from error
+
+
+def _hooks(game: Game) -> list[FunctionType]:
+    return [hook.function for book in game.books[::-1] for hook in book.hooks if hook.kind != "scene"]
+
+
+@cache
+def kernel_code(game: Game) -> Address:
+    if not game.books:
+        return machine_code(game.kernel, game, "kernel", f"the {game.title} engine")
+    for book in game.books:
+        vet_book(book, True)
+    hooks, files = _hooks(game), " and ".join(book.typed for book in game.books)
+    with _complaining([*hooks, *used_by(hooks)]):
+        title = files if game.host.books else f"{game.title} with {files}"
+        return machine_code(game.kernel, game, "kernel", title, partial(_refuse_outside_state, hooks[0]))
+
+
 @cache
 def strategy_code(strategy: Strategy) -> Address:
     vet(strategy, True)
-    try:
+    with _complaining([strategy.function, *own_functions(strategy), *used_by(_hooks(strategy.game))]):
         return machine_code(
             strategy.entry,
             strategy.game,
             fingerprint(strategy),
             f"the strategy {strategy.name}",
-            lambda compiled: _refuse_outside_state(strategy, compiled),
+            partial(_refuse_outside_state, strategy.function),
             vectorise=True,  # a game's own loops are all too short to gain by it
         )
-    except StrategyError:
-        raise
-    except Exception as error:  # numba reports what it cannot compile in many ways
-        raise StrategyError(complaint(strategy, error)) from error

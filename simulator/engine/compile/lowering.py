@@ -16,7 +16,7 @@ from numba.extending import models, register_model
 from ..core.moves import Move, make_move
 from ..players.declarations import Memory, Params, blank_memory, params_struct
 from ..players.strategy import require_move
-from ..primitives import bits, sets, structs
+from ..primitives import bits, hints, sets, structs
 
 _WORD, _BYTE, _BIT = ir.IntType(64), ir.IntType(8), ir.IntType(1)
 _POINTER = _BYTE.as_pointer()
@@ -107,6 +107,8 @@ class _StructFields(templates.AttributeTemplate):  # type: ignore[misc]
 
 @lower_getattr_generic(StructPointer)  # type: ignore[untyped-decorator]
 def _get_field(context: Any, builder: Any, struct: Any, pointer: Any, name: str) -> Any:
+    if name not in struct.target.fields:  # a static method
+        return context.get_dummy_value()
     return _load(context, builder, _field(builder, pointer, struct.target, name), struct.target.fields[name])
 
 
@@ -229,6 +231,9 @@ def _require_move(builder: Any, move: Any, context: Any, signature: Any) -> Any:
 @primitive(structs.address_of, lambda value: types.int64(value))
 def _address_of(builder: Any, pointer: Any, **_: Any) -> Any:
     return builder.ptrtoint(pointer, _WORD)
+
+
+primitive(hints.in_python, lambda *arguments: types.none(*arguments))(lambda *_, **__: None)
 
 
 @primitive(structs.clear, lambda value: types.none(value))

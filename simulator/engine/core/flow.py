@@ -6,14 +6,14 @@ from ..primitives.bits import count_bits
 from ..primitives.hints import out_of_line
 from ..primitives.structs import call
 from . import streams
-from .harness import HISTORY, MAX_MOVES, Harness, S, harness_of
+from .harness import HISTORY, MAX_MOVES, Harness, MoveList, S, harness_of
 from .moves import Move, packed, unpacked
 from .state import CAPPED, State
 from .streams import Stream
 
 MOST_MOVES_IN_A_TURN = 1001
 # The engine's notices. A game's own count from 0. CHOSEN comes just before a move is checked and made.
-TURN_BEGAN, CHOSEN = -1, -2
+TURN_BEGAN, CHOSEN, OVERRULED, ACTING, ACTED, SAID = range(-1, -7, -1)
 
 
 @out_of_line
@@ -87,11 +87,14 @@ def shuffle_afresh(state: State, stream: Stream, cards: list[int], size: int) ->
     streams.shuffle(stream, cards, size)
 
 
-def offer(state: State, move: Move) -> None:
+def add_move(moves: MoveList, move: Move) -> None:
     """Each field of the move must be from 0 to 32,767."""
-    harness = harness_of(state)
-    harness.offers[harness.offer_count & MAX_MOVES - 1] = packed(move)
-    harness.offer_count += 1
+    moves.moves[moves.count & MAX_MOVES - 1] = packed(move)
+    moves.count += 1
+
+
+def offer(state: State, move: Move) -> None:
+    add_move(harness_of(state).offers, move)
 
 
 def listed(offer_all: Callable[[S], None]) -> tuple[Callable[[S], int], Callable[[S, int], Move]]:
@@ -99,17 +102,15 @@ def listed(offer_all: Callable[[S], None]) -> tuple[Callable[[S], int], Callable
 
     @out_of_line
     def move_count(state: S) -> int:
-        harness = harness_of(state)
-        if harness.offers_made_before != state.moves_made + 1:
-            harness.offers_made_before, harness.offer_count = state.moves_made + 1, 0
+        offers = harness_of(state).offers
+        if offers.made_before != state.moves_made + 1:
+            offers.made_before, offers.count = state.moves_made + 1, 0
             offer_all(state)
-            if harness.offer_count > MAX_MOVES:
-                raise IndexError("a game may offer at most 1,024 moves at once")
-        return harness.offer_count
+        return offers.count
 
     def move_at(state: S, number: int) -> Move:
-        if harness_of(state).offers_made_before != state.moves_made + 1:
+        if harness_of(state).offers.made_before != state.moves_made + 1:
             move_count(state)
-        return unpacked(harness_of(state).offers[number])
+        return unpacked(harness_of(state).offers.moves[number])
 
     return move_count, move_at

@@ -1,5 +1,6 @@
 """What a game tells the rest of the program about itself."""
 
+import ctypes
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,10 +8,12 @@ from typing import Any
 
 from ..options import Option, Value
 from ..primitives.structs import Address
+from .books import Book, OwnMeasure
 from .loop import kernel_of
 from .scene import Narrator, Scene
 from .state import State
 from .steps import NOT_LISTED, Steps
+from .tabletop import Seams
 from .view import GameView, show_moves
 
 Rules = Mapping[str, Any]
@@ -41,7 +44,7 @@ class Preset:
     changes: Mapping[str, Value]  # rule options, or `players`
 
 
-def _lay_nothing_more(state: State, rules: Rules) -> None:
+def _lay_nothing_more(state: State, settings: Any) -> None:
     pass
 
 
@@ -59,11 +62,13 @@ class Game:
     steps: Steps
     scene: Callable[[Any, int], Scene]  # the table as a seat sees it
     lay: Callable[[Any, Rules], None] = _lay_nothing_more  # writes what else follows from the rules
+    lay_traits: Callable[[Any, Sequence[Mapping[str, Value]]], None] = _lay_nothing_more
+    seams: Seams | None = None  # where users' rules take hold
     narrator: type[Narrator[Any]] = Narrator
     broken_rules: Mapping[int, str] = field(default_factory=lambda: {NOT_LISTED: "the rules do not allow it"})
 
-    # Why a table, given its handicaps, is refused.
-    misfit: Callable[[Rules, Sequence[int]], str | None] = lambda rules, handicaps: None
+    # Why a table, given each seat's traits, is refused.
+    misfit: Callable[[Rules, Sequence[Rules]], str | None] = lambda rules, traits: None
     sides: Callable[[Rules, int], tuple[int, ...]] = lambda rules, players: tuple(range(players))
     measures: Callable[[Rules], tuple[Measure, ...]] = lambda rules: ()
     presets: Mapping[str, Preset] = field(default_factory=dict)
@@ -73,17 +78,54 @@ class Game:
     grid_axes: tuple[str, str] | None = None
     handicap_unit: str = ""
 
+    # Of a game that users' files define or change.
+    books: tuple[Book, ...] = ()
+    base: "Game | None" = None  # what the books build on
+    own_measures: tuple[OwnMeasure, ...] = ()
+    house_options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by each file that has rules
+    strategies: Mapping[str, Any] = field(default_factory=dict)  # in the game's own file
+    fingerprint: Callable[[], str] = str  # of all that users' files add to its machine code
+    refereed: Callable[[Callable[[Address], int]], Callable[[Address], int]] = lambda kernel: kernel
+
     def __post_init__(self) -> None:
-        show_moves(self.view_type, self.steps)
+        if self.base is None:
+            show_moves(self.view_type, self.steps)
+
+    @property
+    def host(self) -> "Game":
+        """The game that strategies are written and compiled for."""
+        return self.base or self
+
+    @property
+    def typed(self) -> str:
+        """As commands name it."""
+        return next((book.typed for book in self.books if book.is_game), self.name)
+
+    @property
+    def words(self) -> list[str]:
+        """As a command names it with its rule files."""
+        return [
+            self.typed,
+            *(word for book in self.books if not book.is_game for word in ("--with", book.typed)),
+        ]
 
     @cached_property
     def kernel(self) -> Callable[[Address], int]:
-        return kernel_of(self.state_type, self.steps)
+        return self.refereed(kernel_of(self.state_type, self.steps))
+
+    @property
+    def own_columns(self) -> dict[str, Any]:
+        counts = [OwnMeasure(key, "", "whole", True) for key in ("overruled", "moves") if self.house_options]
+        return {
+            name: ctypes.c_double if measure.kind == "fraction" else ctypes.c_int64
+            for measure in (*self.own_measures, *counts)
+            for name in measure.columns(int(self.players.high))
+        }
 
     @property
     def columns(self) -> dict[str, Any]:
-        """The log's own columns, with their C types."""
-        return dict(self.state_type.fields["row"].fields)
+        """Those of the log, with their C types."""
+        return dict(self.state_type.fields["row"].fields) | self.own_columns
 
     def set_up(self, state: State, rules: Rules, players: int) -> None:
         """Makes a state of zeros a blank one, but for its traits."""
@@ -97,3 +139,4 @@ class Game:
             for trait in self.traits:
                 if trait.name in seat.fields:
                     setattr(seat, trait.name, given.get(trait.name, trait.default))
+        self.lay_traits(state, traits)

@@ -18,6 +18,7 @@ from ..primitives.structs import (
     struct_at,
     struct_before,
 )
+from .moves import StoredMove
 from .state import MAX_PLAYERS, State
 from .streams import Stream
 
@@ -50,9 +51,17 @@ class Agent(Struct):
     decide: Address
     dice: Stream
     needs_care: bool  # it may slip, or is being observed
+    is_built_in: bool
     slip: float
     binding_count: int
     bindings: Annotated[list[Binding], MAX_BINDINGS]
+
+
+@struct
+class MoveList(Struct):
+    moves: Annotated[list[int], MAX_MOVES]  # packed
+    count: int
+    made_before: int  # the move that they are for, from 1, or 0
 
 
 @struct
@@ -60,7 +69,22 @@ class Harness(Struct):
     standing_after_turn: Annotated[list[int], HISTORY]
     standing_after_round: Annotated[list[int], HISTORY]
     card_counts: Annotated[list[Int32], 256]  # working space
-    offers: Annotated[list[int], MAX_MOVES]  # packed
+    scratch: Annotated[list[Int32], 512]
+
+    # For users' rules.
+    own_offers: MoveList
+    allowed: MoveList
+    lifted: Annotated[list[Int32], 64]  # for each card, how many a hook has taken and not yet put down
+    lifted_count: int
+    actor: int  # the rule file, from 1, whose hook may change the table now
+    may_make: bool
+    is_offering: bool
+    handed: StoredMove  # the latest move that a strategy had from a built-in
+    handed_before: int
+    question: int  # for the referee, about `asked`
+    asked: StoredMove
+
+    offers: MoveList
 
     seatings: Annotated[list[Annotated[list[Byte], MAX_PLAYERS]], MAX_SEATINGS]
     agents: Annotated[list[Agent], MAX_PLAYERS]
@@ -75,8 +99,7 @@ class Harness(Struct):
     cancelled: bool
     fault: int
 
-    offer_count: int
-    offers_made_before: int  # the move that they are for, from 1, or 0
+    referee: Address  # says which moves users' rules allow, if there are any
     slipped: bool
     details: Annotated[list[int], 3]  # of the latest notice
     observer: Address  # called with each notice when a game is replayed
@@ -96,16 +119,23 @@ def new_state(kind: type[S]) -> S:
 
 
 def used_size(state: State) -> int:
-    """A state's bytes, less its empty seats."""
+    """A state's bytes, less any empty seats at its end."""
+    if [*state.fields][-1] != "seats":
+        return size_of(state)
     seats: Any = state.seats
     return address_of(seats) - address_of(state) + state.players * size_of(seats._type_)
+
+
+def forget_moves(harness: Harness) -> None:
+    harness.offers.made_before = harness.own_offers.made_before = harness.allowed.made_before = 0
 
 
 def copy_state(target: State, source: Address) -> None:
     """Makes `target` the position that lies at `source`."""
     harness = harness_of(target)
     copy_bytes(address_of(target), source, harness.used_size)
-    harness.agent, harness.offers_made_before = harness.seated[target.seat], 0
+    harness.agent = harness.seated[target.seat]
+    forget_moves(harness)
 
 
 def copy_of(state: S) -> S:

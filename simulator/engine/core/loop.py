@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..primitives.hints import out_of_line
-from ..primitives.structs import Address, address_of, call, copy_bytes, size_of, struct_at
+from ..primitives.structs import Address, Nothing, address_of, call, copy_bytes, size_of, struct_at
 from . import streams
 from .flow import CHOSEN, announce
 from .harness import HISTORY, LEGAL, RAISED, Agent, Harness, agent_at, copy_state, harness_of
@@ -64,12 +64,8 @@ def _move_maker(steps: Steps) -> _Make:
 
 
 def _game_player(steps: Steps) -> Callable[[State], int]:
-    move_count, move_at, make, cut_short = (
-        steps.move_count,
-        steps.move_at,
-        _move_maker(steps),
-        steps.cut_short,
-    )
+    move_count, move_at, cut_short, mend = steps.move_count, steps.move_at, steps.cut_short, steps.mend
+    make = _move_maker(steps)
 
     @out_of_line
     def ask_with_care(state: State, agent: Agent) -> int:
@@ -89,12 +85,11 @@ def _game_player(steps: Steps) -> Callable[[State], int]:
             while state.moves_made < state.move_limit:
                 agent = agent_at(harness_of(state).agent)
                 # A strategy leaves its choice in `state.move`, and gives 0 if it raised an exception.
-                if not (
+                chose = (
                     ask_with_care(state, agent) if agent.needs_care else call(agent.decide, address_of(state))
-                ):
-                    return RAISED
-                fault = make(state, load_move(state.move))
-                if fault:
+                )
+                fault = make(state, load_move(state.move)) if chose else RAISED
+                if fault and mend(state, fault):
                     return fault
             if not state.is_over:
                 cut_short(state)
@@ -105,11 +100,9 @@ def _game_player(steps: Steps) -> Callable[[State], int]:
 
 def kernel_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
     """The function that plays a harness's deals up to `end_deal`. It gives 0 if the game raises."""
-    state_at, state_size, row_size = (
-        struct_at(state_type),
-        size_of(state_type),
-        size_of(state_type.fields["row"]),
-    )
+    state_at, state_size, fields = struct_at(state_type), size_of(state_type), state_type.fields
+    row_size, own_size = size_of(fields["row"]), size_of(fields.get("own_row", Nothing))
+    own_start = state_type.own_row.offset if own_size else 0  # type: ignore[attr-defined]
     begin, play_on, last_place = steps.begin, _game_player(steps), steps.last_place
 
     def play_deals(address: Address) -> int:
@@ -127,7 +120,8 @@ def kernel_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]
                     return 1
                 state.row.trailing = last_place(state, _standing_at_half_time(state))
                 copy_bytes(harness.next_row, address_of(state.row), row_size)
-                harness.next_row += row_size
+                copy_bytes(harness.next_row + row_size, address + own_start, own_size)
+                harness.next_row += row_size + own_size
             harness.deal += 1
         return 1
 

@@ -14,7 +14,7 @@ Told = tuple[Event, str]
 
 class Card(NamedTuple):
     face: str  # its true one, even face down
-    up: bool  # for the seat that looks
+    up: bool  # whether the seat that looks knows its face
     label: str = ""  # what it is drawn as, if not its face
 
 
@@ -24,6 +24,7 @@ class Layout(Enum):
     STACKS = auto()  # several, of which the top cards show
     FANS = auto()  # several, spread out
     GRID = auto()  # rows, from the bottom up
+    HEAP = auto()  # one group, out of play, which a story does not draw
 
 
 class Zone(NamedTuple):
@@ -47,6 +48,7 @@ class Narrator(Generic[S]):
     """
 
     KEY = ""  # how to read this game's story
+    SHOWS_FACTS = False  # whether each turn opens with the scene's
 
     def __init__(self, state: S, names: Sequence[str]) -> None:
         self.state, self.names = state, names

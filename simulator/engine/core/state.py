@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from ..primitives.structs import Int32, Struct, struct
-from .moves import StoredMove
+from ..primitives.structs import Byte, Int32, Struct, struct
+from .moves import Move, StoredMove
 from .streams import Stream
 
 MAX_PLAYERS = 8
@@ -41,6 +41,12 @@ class State(Struct):
     turn_limit: int
     is_match: bool
     is_over: bool
+    # What users' rules have asked for, and play has yet to do.
+    wishes: Byte
+    wished_winners: Byte
+    wished_seat: Byte  # to play next, from 1
+    asker: Byte  # the rule file, from 1, that waits for one of its own moves
+    owed: Byte  # the kind of the move whose sequel is still to come
     leader: int  # a set of seats
     standing: int  # the seats in last place, or a word from which the game's `last_place` finds them
 
@@ -48,7 +54,31 @@ class State(Struct):
     cards: Stream
     lapses: Annotated[list[Stream], MAX_PLAYERS]  # for each seat's slips and forgetting
 
+    # The places in a game's steps at which users' rules act. A state with rules overrides them.
+
+    @staticmethod
+    def after_deal(state: Any, first: int) -> int:
+        """Gives the seat that plays first."""
+        return first
+
+    @staticmethod
+    def after_turn(state: Any, following: int) -> int:
+        """Gives the seat that plays next."""
+        return following
+
+    @staticmethod
+    def rescore(state: Any, scores: list[int], seats: int) -> None:
+        """May change the round's scores of a set of seats."""
+
+    @staticmethod
+    def after_round(state: Any) -> None:
+        """May finish the game."""
+
     if TYPE_CHECKING:
         row: LogRow
         rules: Any
+
+        @staticmethod
+        def allows(state: Any, move: Move) -> bool: ...  # only a state with rules has it
+
         seats: list[Any]

@@ -7,7 +7,7 @@ from typing import Any
 
 from . import streams
 from .flow import finish
-from .harness import LEGAL, harness_of
+from .harness import LEGAL, forget_moves, harness_of
 from .moves import Move, store_move
 from .state import CAPPED, State
 from .streams import Stream
@@ -27,6 +27,10 @@ def _nothing_is_hidden(state: State, seat: int, stream: Stream) -> None:
     pass
 
 
+def _let_stand(state: State, fault: int) -> int:
+    return fault
+
+
 @dataclass(frozen=True, eq=False)
 class Steps:
     """Plain functions over the game's state, which run as Python and compiled."""
@@ -42,6 +46,7 @@ class Steps:
         _as_it_stands  # the seats that trailed, from an earlier `standing`
     )
     usual_kinds: tuple[int, ...] = ()  # of move, the commonest first; the loop is made quicker for them
+    mend: Callable[[Any, int], int] = _let_stand  # may make a move in place of a faulty one, and give LEGAL
 
     @cached_property
     def fault_of(self) -> Callable[[Any, Move], int]:
@@ -89,7 +94,7 @@ class Steps:
             _seed(state, key)
             streams.start(state.cards, key, streams.IMAGINED, 0)
             resample(state, seat, state.cards)
-            harness_of(state).offers_made_before = 0
+            forget_moves(harness_of(state))
 
         return imagine
 

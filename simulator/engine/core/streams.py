@@ -3,6 +3,8 @@
 Any change here changes every game, and needs new game versions.
 """
 
+from typing import Any
+
 from ..primitives.bits import multiply_high, shift_right, signed, wrapping_add, wrapping_multiply
 from ..primitives.structs import Facade, Struct, facade_at, struct
 
@@ -14,7 +16,7 @@ _FRACTION = 2.0**-_FRACTION_BITS
 # Four picks from one word of a deck of at most 336 cards are biased by under one part in 10^9.
 _PICKS_PER_WORD = 4
 
-CARDS, STRATEGY, LAPSES, IMAGINED = range(4)
+CARDS, STRATEGY, LAPSES, IMAGINED, RULES = range(5)  # each rule file has its own, from RULES on
 
 
 @struct
@@ -88,7 +90,7 @@ def shuffle(stream: Stream, cards: list[int], size: int) -> None:
 
 
 class Random(Facade[Stream]):
-    """A strategy's own dice. They depend only on the seed, the deal and the seat."""
+    """The dice of a strategy, a rule or a game, which no other disturbs."""
 
     __slots__ = ()
     STATE = Stream
@@ -106,6 +108,17 @@ class Random(Facade[Stream]):
     def chance(self, probability: float) -> bool:
         """True with the given probability."""
         return uniform(self._state) < probability
+
+    def shuffle(self, cards: Any) -> None:
+        """Shuffles an array or a slice of one. The result owes nothing to the order that it was in."""
+        for end in range(1, len(cards)):
+            card, place = cards[end], end
+            while place and cards[place - 1] > card:
+                cards[place], place = cards[place - 1], place - 1
+            cards[place] = card
+        for size in range(len(cards), 1, -1):
+            other = below(self._state, size)
+            cards[size - 1], cards[other] = cards[other], cards[size - 1]
 
 
 random_at = facade_at(Random)

@@ -2,11 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ..primitives.structs import Facade
-from .harness import LEGAL, S
-from .moves import Move, load_move
+from ..primitives.structs import Facade, address_of, call
+from .harness import LEGAL, S, harness_of
+from .moves import Move, load_move, store_move, unpacked
 from .state import State
 from .steps import Steps
+
+LIST_MOVES, JUDGE_MOVE = 1, 2  # questions for the referee
 
 
 def checked_seat(state: State, seat: int) -> int:
@@ -58,22 +60,43 @@ class GameView(Facade[S]):
         def is_legal(self, move: Move) -> bool: ...
 
 
+def _ask_referee(state: State, question: int) -> int:
+    """Users' rules are reached through a pointer, so that no strategy is compiled again for them."""
+    harness = harness_of(state)
+    harness.question = question
+    answer = call(harness.referee, address_of(state))
+    harness.question = 0
+    if not answer:
+        raise RuntimeError("a rule raised an exception")
+    return answer - 1
+
+
 def show_moves(view_type: Any, steps: Steps) -> None:
     move_count, move_at, fault_of = steps.move_count, steps.move_at, steps.fault_of
 
     def is_legal(self: GameView[State], move: Move) -> bool:
         """Whether the rules allow a move now."""
-        return fault_of(self._state, move) == LEGAL
+        state = self._state
+        if not harness_of(state).referee:
+            return fault_of(state, move) == LEGAL
+        store_move(harness_of(state).asked, move)
+        return _ask_referee(state, JUDGE_MOVE) == LEGAL
 
     def legal_move_count(self: GameView[State]) -> int:
         """How many moves the rules allow now."""
-        return move_count(self._state)
+        state = self._state
+        return _ask_referee(state, LIST_MOVES) if harness_of(state).referee else move_count(state)
 
     def legal_move(self: GameView[State], number: int) -> Move:
         """One of the legal moves, from 0 to `legal_move_count` - 1."""
-        if not 0 <= number < move_count(self._state):
+        state = self._state
+        if not 0 <= number < legal_move_count(self):
             raise IndexError("no such move: they count from 0 to view.legal_move_count - 1")
-        return move_at(self._state, number)
+        return (
+            unpacked(harness_of(state).allowed.moves[number])
+            if harness_of(state).referee
+            else move_at(state, number)
+        )
 
     view_type.is_legal, view_type.legal_move = is_legal, legal_move
     view_type.legal_move_count = property(legal_move_count)

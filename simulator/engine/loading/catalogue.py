@@ -27,21 +27,28 @@ def _expand(entry: EntryPoint) -> list[EntryPoint]:
 @cache
 def _entries(game: Game) -> dict[str, EntryPoint]:
     refuse_shadowing()
+    if any(book.path for book in game.books):
+        return {}
     # Built-ins come last and so keep their names: `greedy` must always be the yardstick.
     listed = sorted(entry_points(group=f"cardsim.{game.name}"), key=lambda entry: entry.name == "built-in")
     return {found.name: found for entry in listed for found in _expand(entry)}
 
 
 def installed_names(game: Game) -> list[str]:
-    return sorted(_entries(game))
+    return sorted({*_entries(game.host), *game.strategies})
 
 
 def built_in_names(game: Game) -> list[str]:
-    return [name for name in installed_names(game) if role_of(_entries(game)[name].module) is Role.BUILT_IN]
+    """Those that come with the game."""
+    ours = (name for name, entry in _entries(game.host).items() if role_of(entry.module) is Role.BUILT_IN)
+    return sorted({*ours, *game.strategies})
 
 
 def installed_strategy(game: Game, name: str) -> Strategy:
-    entry = _entries(game)[match_name(name, installed_names(game), f"{game.title} strategy")]
+    name, game = match_name(name, installed_names(game), f"{game.title} strategy"), game.host
+    if name in game.strategies:
+        return game.strategies[name]  # type: ignore[no-any-return]
+    entry = _entries(game)[name]
     try:
         found = getattr(entry.load(), "strategy", None)
     except Exception as error:

@@ -7,7 +7,6 @@ two folders may both have a `helpers.py`. The folder is never put on `sys.path`.
 import builtins
 import re
 import sys
-import traceback
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from typing import Any
 from ..core.game import Game
 from ..errors import InputError, StrategyError, match_name
 from ..players.strategy import Strategy
-from ..primitives.hints import Role, role_of
+from ..players.vetting import place_of
 from .data_files import GLOBAL_NAME, MAX_FILE_BYTES, DataFiles, finding_copies, watch_opens
 
 
@@ -37,9 +36,11 @@ def _refuse_large(path: Path) -> None:
         raise StrategyError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
 
 
-class _Package:
-    def __init__(self, main: Path) -> None:
+class Package:
+    def __init__(self, main: Path, game: Game | None = None) -> None:
         self.main, self.folder = main, main.parent
+        # The file of the game in play is never loaded twice, wherever it lies.
+        self._shared = {book.path.stem: book.module for book in game.host.books if book.path} if game else {}
         self.name = f"cardsim_file_{uuid.uuid4().hex}"
         self.files: dict[str, bytes] = {}
         self.data = DataFiles(self.folder, self.files)
@@ -72,6 +73,8 @@ class _Package:
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
     ) -> ModuleType:
+        if not level and (shared := self._shared.get(name)):
+            return shared
         if level:
             name = resolve_name("." * level + name, globals["__package__"]).partition(".")[2]
         elif not self._is_beside(name.partition(".")[0], (globals or {}).get("__file__")):
@@ -101,19 +104,7 @@ class _Package:
         return module
 
 
-def place_of(error: BaseException) -> str | None:
-    """The innermost line of a strategy's own code that an exception passed through."""
-    if isinstance(error, SyntaxError) and error.lineno:
-        return f"{error.filename}, line {error.lineno}"
-    places = [
-        f"{frame.f_code.co_filename}, line {line}"
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if "__source__" in frame.f_globals or role_of(frame.f_globals.get("__name__")) is Role.BUILT_IN
-    ]
-    return places[-1] if places else None
-
-
-def _run(package: _Package) -> ModuleType:
+def run(package: Package) -> ModuleType:
     watch_opens()
     try:
         with finding_copies(package.data):
@@ -145,11 +136,15 @@ def _choose(module: ModuleType, path: Path, name: str | None) -> str:
 
 def load_file(game: Game, path: Path, name: str | None = None) -> UserFile:
     if not path.is_file():
-        raise InputError(f"There is no strategy file {path}. `cardsim new {game.name} FILE.py` writes one.")
-    package = _Package(path.resolve())
-    module = _run(package)
+        raise InputError(f"There is no strategy file {path}. `cardsim new {game.typed} FILE.py` writes one.")
+    package = Package(path.resolve(), game)
+    module = run(package)
     attribute = _choose(module, path, name)
     strategy: Strategy = getattr(module, attribute).strategy
-    if strategy.game is not game:
+    if strategy.game is not game.host and strategy.game.title == game.title:
+        raise StrategyError(
+            f"{path} loads a copy of {game.title}. A strategy in the game's own file goes by name."
+        )
+    if strategy.game is not game.host:
         raise StrategyError(f"{path} holds a {strategy.game.title} strategy, not one for {game.title}.")
     return UserFile(package.main, strategy, attribute, package.files, package.data)

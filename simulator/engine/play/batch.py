@@ -1,6 +1,7 @@
 """Sets up a table and plays a range of deals on it."""
 
 import ctypes
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +20,7 @@ from ..players.declarations import blank_memory, params_struct
 from ..players.fingerprint import delegates
 from ..players.strategy import Strategy
 from ..players.vetting import vet
-from ..primitives.structs import NativeFunction, address_of, call
+from ..primitives.structs import NativeFunction, address_of, call, size_of
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,18 @@ class Batch:
         deals: range,
         jit: bool | Callable[[Player], bool] = True,
         observer: Callable[[int], None] | None = None,
+        plain_rules: bool = False,
     ) -> None:
         self.setup, self.deals = setup, deals
         self._compiles = jit if callable(jit) else lambda _: jit
         self.compiled = all(map(self._compiles, setup.players))
         self.error: BaseException | None = None  # raised by plain Python called from the kernel
         self._kept: list[Any] = []  # whatever the harness points to
-        self._kernel = kernel_code(setup.game)
+        self.thread: threading.Thread | None = None  # that plays it, if it is watched
+        self.rules_error: Exception | None = None
+        # Only users' rules ever run as plain Python. The built-in games would gain nothing by it.
+        self.plain_rules = bool(setup.game.books) and (plain_rules or jit is False)
+        self._kernel = 0 if self.plain_rules else kernel_code(setup.game)
         self._rows = _blank_rows(setup.game, len(deals) * len(setup.seatings))
 
         self.state = new_state(setup.game.state_type)
@@ -64,6 +70,8 @@ class Batch:
         harness.next_row = self._rows.ctypes.data
         if observer:
             harness.observer = self._callback(observer)
+        if setup.game.books:
+            harness.referee = self._kernel or self._callback(setup.game.kernel, Exception)
         self._lay_blanks()
         self._seat_players()
 
@@ -92,7 +100,11 @@ class Batch:
         strategy = player.strategy
         original = strategy.original
         vet(original, False)
-        agent.decide = strategy_code(original) if self._compiles(player) else self._callback(original.entry)
+        agent.is_built_in = strategy.is_built_in
+        forgiven = Exception if agent.is_built_in and self.setup.game.house_options else ()
+        agent.decide = (
+            strategy_code(original) if self._compiles(player) else self._callback(original.entry, forgiven)
+        )
         agent.slip = player.traits.get(SLIP.name, 0.0)  # type: ignore[assignment]
         agent.needs_care = agent.slip > 0 or self.harness.observer != 0
         for number, bound in enumerate([strategy, *delegates(original)]):
@@ -107,10 +119,14 @@ class Batch:
         binding.memory, binding.blank_memory = memory.ctypes.data, blank.ctypes.data
         binding.memory_size = blank.nbytes
 
-    def _callback(self, function: Callable[[int], int | None]) -> int:
+    def _callback(self, function: Callable[[int], int | None], unrecorded: Any = ()) -> int:
+        """An `unrecorded` exception only gives 0, as it would in compiled code."""
+
         def guarded(argument: int) -> int:
             try:
                 return 0 if self.error else function(argument) or 0
+            except unrecorded:
+                return 0
             except BaseException as error:
                 self.error, self.harness.cancelled = error, True
                 return 0
@@ -136,9 +152,13 @@ class Batch:
 
     def play(self) -> bool:
         """False after a fault. It releases the GIL. `watch.play` adds a time limit and explains faults."""
-        if not call(self._kernel, address_of(self.state)):
-            self.error = CardsimError(f"The rules of {self.setup.game.title} raised an exception.")
-        return not self.harness.fault and self.error is None
+        game, address = self.setup.game, address_of(self.state)
+        try:
+            if not (game.kernel(address) if self.plain_rules else call(self._kernel, address)):
+                raise CardsimError(f"The rules of {game.title} raised an exception.")
+        except Exception as error:
+            self.rules_error = error
+        return not (self.harness.fault or self.error or self.rules_error)
 
     def stop_after_this_deal(self) -> None:
         self.harness.end_deal = self.deals.start + 1
@@ -153,7 +173,10 @@ class Batch:
 
 
 def _blank_rows(game: Game, count: int) -> NDArray[np.void]:
-    return np.zeros(count, np.dtype(list(game.columns.items()), align=True))
+    row = np.dtype(list(game.state_type.fields["row"].fields.items()), align=True)
+    assert row.itemsize == size_of(game.state_type.fields["row"])
+    padded = [(field[0] or "padding", field[1]) for field in row.descr]
+    return np.zeros(count, [*padded, *game.own_columns.items()])[[*game.columns]]
 
 
 def _columns(rows: NDArray[np.void], deals: range, seatings: int) -> dict[str, NDArray[Any]]:

@@ -1,6 +1,5 @@
 """Plays a user's strategy as plain Python and compiled, and tells of the first decision that differs."""
 
-import ctypes
 import threading
 import time
 
@@ -8,13 +7,13 @@ import numpy as np
 
 from ..compile.cache import remembered
 from ..core.moves import Move
-from ..loading.user_files import place_of
 from ..players.fingerprint import fingerprint
 from ..players.strategy import Strategy
-from ..players.vetting import place
+from ..players.vetting import place, place_of
 from . import watch
 from .batch import Batch, Setup
 from .hazards import looking_for_hazards
+from .rule_faults import interrupt
 
 _MOST_DEALS = 50
 _GRACE_SECONDS = 0.3  # for the decision that is under way when the time is up
@@ -48,10 +47,7 @@ def _play_plain(
             patience = _GRACE_SECONDS
     finally:
         batch.harness.cancelled = True
-        if thread.is_alive() and thread.ident:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(thread.ident), ctypes.py_object(_Enough)
-            )
+        interrupt(thread, _Enough)
     return list(moves), batch
 
 

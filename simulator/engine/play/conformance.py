@@ -11,15 +11,17 @@ from functools import cache
 from itertools import product
 from typing import Any
 
+import numpy as np
+
 from ..compile.cache import machine_code
+from ..core.books import RuleError
 from ..core.game import Game, Rules
 from ..core.harness import copy_of, new_state
 from ..core.moves import Move
 from ..core.scene import Layout
 from ..core.state import State
-from ..core.streams import Random
-from ..errors import CardsimError
 from ..options import Value
+from ..players import anyone
 from ..players.strategy import Strategy, declare
 from ..primitives.structs import address_of, call, struct_at
 from .batch import Batch, Player, Setup
@@ -31,7 +33,7 @@ _WORLDS = 150
 _SURPRISE = 25  # a fair deal gives a count this unlikely less than once in e^25 tries
 
 
-class Nonconforming(CardsimError):
+class Nonconforming(RuleError):
     """A game breaks a promise."""
 
 
@@ -46,7 +48,7 @@ def _moves(game: Game, state: State) -> list[Move]:
 
 def _check_moves(game: Game, state: State, known: set[Move]) -> None:
     """Tries the moves that were legal at other times, and near misses of those that are now."""
-    listed = _moves(game, state)
+    before, listed = bytes(state), _moves(game, state)
     _require(0 < len(listed) == len({*listed}), state, "no move is listed, or one is listed twice")
     near = {move._replace(**{name: getattr(move, name) + by}) for move in listed for name, by in _NUDGES}
     # A field that a kind of move has no use for may be ignored.
@@ -56,19 +58,22 @@ def _check_moves(game: Game, state: State, known: set[Move]) -> None:
     }:
         agrees = (move in listed) != bool(game.steps.fault_of(state, move))
         _require(agrees, state, f"the list of moves and is_legal disagree on {game.narrator.call(move)}")
+    _require(bytes(state) == before, state, "listing the legal moves changes the state")
 
 
 def _readings(game: Game, state: State) -> Iterator[Any]:
     """All that the view says when asked with small numbers."""
     view = game.view_type(state)
     for name, member in inspect.getmembers(game.view_type):
-        if isinstance(member, property) and isinstance(getattr(view, name), int | tuple):
-            yield name, getattr(view, name)
+        if isinstance(member, property) and isinstance(
+            getattr(view, name), int | float | tuple | np.generic | np.ndarray
+        ):
+            yield name, repr(getattr(view, name))
         elif inspect.isfunction(member) and not name.startswith("_") and name != "is_legal":
             count = member.__code__.co_argcount - 1 - len(member.__defaults__ or ())
             for arguments in product(range(16 if count < 3 else 5), repeat=count):
                 with contextlib.suppress(IndexError):
-                    yield name, arguments, member(view, *arguments)
+                    yield name, arguments, repr(member(view, *arguments))
 
 
 def _seen(game: Game, state: State, seat: int) -> Any:
@@ -161,7 +166,7 @@ def _walk(game: Game, state: State, dice: random.Random) -> list[tuple[State, Mo
     return walked
 
 
-def _check_game(game: Game, state: State, dice: random.Random) -> None:
+def _check_game(game: Game, state: State, dice: random.Random, jit: bool) -> None:
     walked = _walk(game, state, dice)
     positions = [
         (number, copy_of(walked[number][0])) for number in range(0, len(walked), len(walked) // 40 + 1)
@@ -172,7 +177,7 @@ def _check_game(game: Game, state: State, dice: random.Random) -> None:
         _require(
             _cards(game, position) == _cards(game, positions[0][1]),
             position,
-            "the scene's cards have changed",
+            "the scene shows other cards than at the start: one is lost, or has been made",
         )
     for number, position in dice.sample(positions, min(_POSITIONS, len(positions))):
         for seat in (position.seat, (position.seat + 1) % position.players):
@@ -183,16 +188,13 @@ def _check_game(game: Game, state: State, dice: random.Random) -> None:
         _require(bytes(twin) == bytes(state), position, "a copy plays on differently")
     _, middle = positions[len(positions) // 2]
     _check_fairness(game, middle, middle.seat)
-    _check_compiled_world(game, middle)
-
-
-def _any_move(view: Any, rng: Random) -> Move:
-    return view.legal_move(rng.below(view.legal_move_count))  # type: ignore[no-any-return]
+    if jit:
+        _check_compiled_world(game, middle)
 
 
 @cache
-def _random_player(game: Game) -> Strategy:
-    return declare(game, _any_move).strategy  # type: ignore[attr-defined, no-any-return]
+def random_player(game: Game) -> Strategy:
+    return declare(game.host, anyone.random).strategy  # type: ignore[attr-defined, no-any-return]
 
 
 def _check_compiled(setup: Setup, deals: range) -> None:
@@ -207,13 +209,16 @@ def _check_compiled(setup: Setup, deals: range) -> None:
     )
 
 
-def conform(game: Game, rules: Rules, traits: Sequence[Mapping[str, Value]], deals: int = 1) -> None:
+def conform(
+    game: Game, rules: Rules, traits: Sequence[Mapping[str, Value]], deals: int = 1, jit: bool = True
+) -> None:
     """Plays at one table, with a seat for each of `traits`. Raises `Nonconforming` at the first fault."""
     for deal in range(deals):
         state = new_state(game.state_type)
         game.set_up(state, rules, len(traits))
         game.seat(state, traits)
         game.steps.begin(state, deal)
-        _check_game(game, state, random.Random(deal))
-    players = tuple(Player(f"seat {seat}", _random_player(game), given) for seat, given in enumerate(traits))
-    _check_compiled(Setup(game, rules, players, (tuple(range(len(players))),), seed=0), range(deals))
+        _check_game(game, state, random.Random(deal), jit)
+    players = tuple(Player(f"seat {seat}", random_player(game), given) for seat, given in enumerate(traits))
+    if jit:
+        _check_compiled(Setup(game, rules, players, (tuple(range(len(players))),), seed=0), range(deals))

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 
 from ..core.game import Game
 from ..core.scene import Card, Layout, Zone
@@ -47,8 +48,9 @@ def _items(zone: Zone, fan: int) -> list[str]:
 
 
 def _is_blank(zone: Zone) -> bool:
-    """A stack that shows only its size."""
-    return zone.layout is Layout.STACK and not any(card.up for card in zone.groups[0][-1:])
+    """It shows only its size."""
+    is_face_down = zone.layout is Layout.STACK and not any(card.up for card in zone.groups[0][-1:])
+    return is_face_down or zone.layout is Layout.HEAP
 
 
 def piles(zones: Sequence[Zone], seat: int, labels: Sequence[str], fan: int) -> Iterator[str]:
@@ -58,7 +60,9 @@ def piles(zones: Sequence[Zone], seat: int, labels: Sequence[str], fan: int) -> 
             yield from _line(f"  {zone.name.capitalize()}  ", _items(zone, fan))
     for owner, label in enumerate(labels):
         own = [
-            zone for zone in zones if zone.owner == owner and zone.layout not in (Layout.HAND, Layout.GRID)
+            zone
+            for zone in zones
+            if zone.owner == owner and zone.layout not in (Layout.HAND, Layout.GRID, Layout.HEAP)
         ]
         if own:
             *firsts, last = own
@@ -83,20 +87,21 @@ def grid(zone: Zone, peeks: bool) -> list[str]:
     def shown(card: Card) -> str:
         return f"({card.face})" if peeks and not card.up else _faces([card])
 
+    word = "  row" if zone.marked == NOBODY else "level"
     rows = [
-        row(f"{'>' if number == zone.marked else ' '} level {number}", map(shown, cards))
+        row(f"{'>' if number == zone.marked else ' '} {word} {number}", map(shown, cards))
         for number, cards in enumerate(zone.groups)
     ]
     return [*reversed(rows), row("   column", map(str, range(len(zone.groups[0]))))]
 
 
 def side_by_side(blocks: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Blocks of one height, as many abreast as fit."""
+    """As many abreast as fit."""
     width = min(max((len(line) for block in blocks for line in block), default=0), _WIDTH - 2)
     abreast = (_WIDTH - 2 + len(_GAP)) // (width + len(_GAP))
     for first in range(0, len(blocks), abreast):
         yield ""
-        for parts in zip(*blocks[first : first + abreast], strict=True):
+        for parts in zip_longest(*blocks[first : first + abreast], fillvalue=""):
             yield ("  " + _GAP.join(part[:width].ljust(width) for part in parts)).rstrip()
 
 

@@ -3,7 +3,8 @@
 import copy
 from collections.abc import Callable, Iterator, Sequence
 
-from ..core.flow import CHOSEN, TURN_BEGAN
+from ..core.flow import CHOSEN, OVERRULED, TURN_BEGAN
+from ..core.harness import RAISED
 from ..core.moves import load_move
 from ..core.scene import Event, Layout, Told, Zone
 from ..core.state import State
@@ -22,7 +23,7 @@ class Story:
     def __init__(
         self, setup: Setup, deal: int, names: Sequence[str], jit: bool | Callable[[Player], bool] = True
     ) -> None:
-        self.batch = Batch(setup, range(deal, deal + 1), jit, self.observe)
+        self.batch = Batch(setup, range(deal, deal + 1), jit, self.observe, plain_rules=True)
         self.events: list[Event] = []
         self._game, self._state = setup.game, self.batch.state
         self._narrator = setup.game.narrator(self._state, names)
@@ -34,14 +35,24 @@ class Story:
         if notice == TURN_BEGAN:
             event = {"event": "turn", "turn": state.turn, "seat": state.seat}
             return event, f"Turn {state.turn}: {narrator.who([state.seat])}"
+        if notice == OVERRULED:
+            return self._overruling()
         if notice != CHOSEN:
             return narrator.notice(notice, *self.batch.harness.details)
         move, self._slipped = load_move(state.move), self.batch.harness.slipped
         if not (fault := self._game.steps.fault_of(state, move)):
             return narrator.move(move)
-        call, rule = narrator.call(move), self._game.broken_rules[fault]
+        call, rule = narrator.call(move), self._game.broken_rules[fault].partition("\n")[0]
         event = {"event": "illegal", "seat": state.seat, "move": call, "rule": rule}
         return event, f"tries {call}, which is illegal: {rule}"
+
+    def _overruling(self) -> Told:
+        """Takes the place of the illegal move that has just been told, if the strategy chose one at all."""
+        event = {"event": "overruled", "seat": self._state.seat, "move": None, "rule": None}
+        if self.batch.harness.details[0] == RAISED:
+            return event, "is at a loss under these rules, and is given a move"
+        tried, _ = self.events.pop(), self._words.pop()
+        return tried | {"event": "overruled"}, f"is overruled, and may not {tried['move']}: {tried['rule']}"
 
     def observe(self, notice: int) -> None:
         if told := self._told(notice):
@@ -69,7 +80,9 @@ class Story:
         names = self._narrator.names[: state.players]
         width = min(max(map(len, names)), _LONGEST_LABEL)
         labels = [f"{seat} {name[:width]:<{width}}" for seat, name in enumerate(names)]
-        yield from drawing.piles(self._game.scene(state, state.seat).zones, state.seat, labels, _FAN)
+        zones, facts = self._game.scene(state, state.seat)
+        yield from wrap(" ".join(facts) * self._narrator.SHOWS_FACTS, "  ", 2)
+        yield from drawing.piles(zones, state.seat, labels, _FAN)
         for zone in self._grids(state, state.seat):
             yield from (f"  {line}" for line in drawing.grid(zone, peeks=True))
 

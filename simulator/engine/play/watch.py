@@ -6,14 +6,15 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from ..core.books import RuleError
 from ..core.harness import RAISED
 from ..core.moves import load_move
 from ..errors import InputError, StrategyError
-from ..loading.user_files import place_of
 from ..options import Option
-from ..players.vetting import WRITE_TO_VIEW, place
+from ..players.vetting import WRITE_TO_VIEW, place, place_of
 from .batch import Batch, Player
 from .drawing import position
+from .rule_faults import broken_by, stuck_in
 
 _TICK = 0.05
 _PLAIN_PYTHON_ALLOWANCE = 20  # how much longer a decision may take when it is played again to find the line
@@ -32,13 +33,17 @@ class GameFault(StrategyError):
         return str(self.args[0])
 
 
+class RuleFault(GameFault, RuleError):
+    """A user's rule or game misbehaved in one game."""
+
+
 def decision_limit() -> float:
     return float(DECISION_LIMIT.parse(os.environ.get(DECISION_LIMIT.name, DECISION_LIMIT.default)))  # type: ignore[arg-type]
 
 
 def _watch(batch: Batch, seconds: float, limit: float, abandoned: Callable[[], bool]) -> bool:
     """False if one decision outlasts `limit`. Compiled code cannot be stopped, so it is left to run."""
-    thread = threading.Thread(target=batch.play, daemon=True)
+    batch.thread = thread = threading.Thread(target=batch.play, daemon=True)
     deadline, harness, reached, ticks = time.monotonic() + seconds, batch.harness, None, 0
     thread.start()
     try:
@@ -69,10 +74,10 @@ def _play_here(batch: Batch, seconds: float) -> None:
         timer.cancel()
 
 
-def again(batch: Batch, compiles: Callable[[Player], bool]) -> Batch:
+def again(batch: Batch, compiles: Callable[[Player], bool], plain_rules: bool = False) -> Batch:
     """The one game that a batch has come to."""
     setup = replace(batch.setup, seatings=(batch.setup.seatings[batch.harness.seating],))
-    return Batch(setup, range(batch.harness.deal, batch.harness.deal + 1), compiles)
+    return Batch(setup, range(batch.harness.deal, batch.harness.deal + 1), compiles, plain_rules=plain_rules)
 
 
 def _find_exception(batch: Batch) -> BaseException | None:
@@ -97,7 +102,9 @@ def _explain(batch: Batch) -> GameFault:
     game, fault = batch.setup.game, batch.harness.fault
     if fault != RAISED:
         move = game.narrator.call(load_move(batch.state.move))
-        return _fault(batch, None, f"made an illegal move, {move}: {game.broken_rules[fault]}.")
+        return _fault(
+            batch, None, f"made an illegal move, {move}: {' '.join(game.broken_rules[fault].splitlines())}."
+        )
     error = batch.error or _find_exception(batch)
     if error is None:
         return _fault(batch, None, f"raised an exception when compiled, but not as plain Python. {_LENIENT}")
@@ -108,12 +115,24 @@ def _explain(batch: Batch) -> GameFault:
     return _fault(batch, place_of(error), f"{kind}: {text}")
 
 
+def _rule_fault(batch: Batch) -> RuleFault | None:
+    """Finds the line of a rule that raised or is stuck, by playing the game again with plain rules."""
+    plain = batch if batch.plain_rules else again(batch, lambda player: batch.compiled, plain_rules=True)
+    if plain is not batch:
+        _watch(plain, float("inf"), decision_limit(), lambda: False)
+    message = stuck_in(plain, decision_limit()) or broken_by(plain)
+    if not message and batch.rules_error:
+        files = " or ".join(book.typed for book in batch.setup.game.books)
+        message = f"{files} raised an exception when compiled, but not as plain Python. {_LENIENT}"
+    return RuleFault(message, batch.harness.deal, batch.harness.seating) if message else None
+
+
 def play_compiled(
     batch: Batch, seconds: float = float("inf"), abandoned: Callable[[], bool] = lambda: False
 ) -> None:
     """Raises `GameFault` only for a decision that outlasts the time limit."""
     if not _watch(batch, seconds, decision_limit(), abandoned):
-        raise _fault(
+        raise (batch.setup.game.books and _rule_fault(batch)) or _fault(
             batch,
             None,
             f"did not return from a decision within the time limit of {decision_limit():g} s. "
@@ -127,6 +146,8 @@ def play(batch: Batch, seconds: float = float("inf"), abandoned: Callable[[], bo
         play_compiled(batch, seconds, abandoned)
     else:
         _play_here(batch, seconds)
+    if batch.rules_error and not isinstance(batch.error, KeyboardInterrupt):
+        raise (batch.setup.game.books and _rule_fault(batch)) or batch.rules_error
     if isinstance(batch.error, KeyboardInterrupt) or (batch.error and not batch.harness.fault):
         raise batch.error
     if batch.harness.fault:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, StrategyError
 from ..options import Option
-from ..primitives.structs import Struct, struct
+from ..primitives.structs import struct_of
 
 MAX_MEMORY_BYTES = 16_000_000
 _SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
@@ -92,7 +92,7 @@ def options_of(params: type) -> tuple[Option, ...]:
 @cache
 def params_struct(params: type) -> Any:
     fields = {option.name: type(option.default) for option in options_of(params)}
-    return struct(type(params.__name__, (Struct,), {"__annotations__": fields}))
+    return struct_of(params.__name__, fields)
 
 
 @cache

@@ -1,6 +1,7 @@
 """A digest of everything that decides how a strategy plays."""
 
 import hashlib
+from collections.abc import Iterable
 from enum import Enum
 from functools import cache
 from pathlib import Path
@@ -17,10 +18,14 @@ from .strategy import Strategy
 DEEPEST = 6  # lists within lists; one may hold itself
 
 
+def used_by(roots: Iterable[Any]) -> dict[FunctionType, list[Use]]:
+    """The functions that they use, less the simulator's."""
+    return reach(roots, lambda function: not has_role(function, Role.KERNEL))
+
+
 @cache
 def own_functions(strategy: Strategy) -> dict[FunctionType, list[Use]]:
-    """The functions that a strategy uses, less the simulator's."""
-    return reach([strategy.function], lambda function: not has_role(function, Role.KERNEL))
+    return used_by([strategy.function])
 
 
 @cache
@@ -74,22 +79,28 @@ def _declarations(strategy: Strategy) -> Any:
     return options, frozen_form(blank_memory(strategy.memory))
 
 
+def _parts(functions: dict[FunctionType, list[Use]], depth: int) -> list[str]:
+    return sorted(
+        {repr((one.__qualname__, _source(one), _constants(found, depth))) for one, found in functions.items()}
+    )
+
+
+def digest_of(roots: Iterable[FunctionType], *more: object) -> str:
+    return hashlib.sha256(repr((_parts(used_by(roots), DEEPEST), more)).encode()).hexdigest()
+
+
 @cache
 def fingerprint(strategy: Strategy, depth: int = DEEPEST) -> str:
     """It does not depend on where the files lie, nor on the values given to the strategy's parameters.
 
     Runs of the first release hold it with a `depth` of 0, which leaves out global lists, sets and dicts.
     """
-    parts = {
-        repr((function.__qualname__, _source(function), _constants(found, depth)))
-        for function, found in own_functions(strategy).items()
-    }
     declared = sorted(repr(_declarations(other)) for other in delegates(strategy))
     whole = (
         strategy.game.name,
         strategy.name,
         strategy.function.__code__.co_firstlineno,
-        sorted(parts),
+        _parts(own_functions(strategy), depth),
         _declarations(strategy),
         declared,
     )

@@ -22,11 +22,15 @@ class Use:
     value: Any
 
 
+def is_library(module: str | None) -> bool:
+    return (module or "").partition(".")[0] in _LIBRARIES
+
+
 def is_compilable(value: Any) -> bool:
-    return isinstance(value, FunctionType) and (value.__module__ or "").partition(".")[0] not in _LIBRARIES
+    return isinstance(value, FunctionType) and not is_library(value.__module__)
 
 
-def has_role(function: FunctionType, role: Role) -> bool:
+def has_role(function: Callable[..., Any], role: Role) -> bool:
     return role_of(function.__module__) is role
 
 

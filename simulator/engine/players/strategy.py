@@ -14,8 +14,10 @@ from ..core.moves import Move, store_move
 from ..core.streams import random_at
 from ..errors import StrategyError, match_name
 from ..options import Option, Value
+from ..primitives.hints import Role
 from ..primitives.structs import Address, Facade, address_of, caster, facade_at
 from .declarations import Memory, Params, PlainMemory, blank_memory, options_of, read_params
+from .reach import has_role
 
 Decide = Callable[[Any], Move]
 _OPTIONAL_ARGUMENTS = ("params", "memory", "rng")
@@ -46,6 +48,11 @@ class Strategy:
     @property
     def name(self) -> str:
         return self.function.__name__
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it came with its game, and so knows nothing of users' rules."""
+        return not has_role(self.function, Role.USER) or self.original in self.game.strategies.values()
 
     @property
     def description(self) -> str:
@@ -95,9 +102,19 @@ class Strategy:
     def delegate(self) -> Decide:
         """The function through which another strategy hands this one a decision."""
         decide_with, key = self._decide_with, self.key
+        is_built_in = has_role(self.function, Role.BUILT_IN)
 
         def decide(view: Any) -> Move:
             return decide_with(view, _find_binding(view, key))
+
+        def decide_and_note(view: Any) -> Move:
+            move, harness = decide_with(view, _find_binding(view, key)), harness_of(view._state)
+            store_move(harness.handed, move)
+            harness.handed_before = view._state.moves_made + 1
+            return move
+
+        if is_built_in:  # a user's rule may overrule its move
+            decide_and_note.__qualname__, decide = decide.__qualname__, decide_and_note
 
         decide.strategy = self  # type: ignore[attr-defined]
         decide.__doc__ = self.description

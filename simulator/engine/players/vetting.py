@@ -1,26 +1,51 @@
-"""Faults of a strategy that show in its source, found before any game is played."""
+"""Faults of a strategy or a rule that show in its source, found before any game is played."""
 
 import ast
 import dis
-from collections.abc import Callable, Iterator
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
-from types import FunctionType
+from types import FrameType, FunctionType
 
+from ..core.books import Book, RuleError
 from ..core.harness import MAX_BINDINGS
 from ..errors import StrategyError
-from ..primitives.hints import Role
-from .fingerprint import delegates, own_functions, source_of
-from .reach import Use, codes_in, has_role, line_of
+from ..primitives.hints import Role, role_of
+from .fingerprint import delegates, own_functions, source_of, used_by
+from .reach import Use, codes_in, has_role, is_library, line_of
 from .strategy import Strategy
 
 NOT_REPRODUCIBLE = "the result would not be reproducible"
 WRITE_TO_VIEW = "a strategy may not write to the view, which is read-only. Keep your own notes in a Memory"
+_ONLY_LOOKING = ("forbid", "offer", "measure", "view", "standing")
+_NEVER_WRITTEN = {
+    "table": "the table is changed only through its methods",
+    **dict.fromkeys(("options", "traits"), "options and traits are read-only. Keep what changes in a State"),
+}
 _OUTSIDE_SOURCES = ("random", "numpy.random", "secrets", "time", "datetime", "uuid")
 
 
 def place(function: Callable[..., object], line: int | None = None) -> str:
     return f"{function.__code__.co_filename}, line {line or function.__code__.co_firstlineno}"
+
+
+def place_of(error: BaseException) -> str | None:
+    if isinstance(error, SyntaxError) and error.lineno:
+        return f"{error.filename}, line {error.lineno}"
+    return innermost_place(traceback.walk_tb(error.__traceback__))
+
+
+def innermost_place(frames: Iterable[tuple[FrameType, int]]) -> str | None:
+    """The last line of a user's file among them, or else of an installed package."""
+    own, installed = None, None
+    for frame, line in frames:
+        module, where = frame.f_globals.get("__name__"), f"{frame.f_code.co_filename}, line {line}"
+        if "__source__" in frame.f_globals or role_of(module) is Role.BUILT_IN:
+            own = where
+        elif role_of(module) is Role.USER and not is_library(module):
+            installed = where
+    return own or installed
 
 
 def _is_outside_source(use: Use) -> bool:
@@ -45,7 +70,9 @@ def _stores(source: bytes) -> list[tuple[int, str | None]]:
     return [(node.lineno, _root_name(node)) for node in targets if not isinstance(node.ctx, ast.Load)]
 
 
-def _faults_in(function: FunctionType, used: list[Use], view: str, jit: bool) -> Iterator[tuple[int, str]]:
+def _faults_in(
+    function: FunctionType, used: list[Use], read_only: Mapping[str, str], jit: bool
+) -> Iterator[tuple[int, str]]:
     for use in used:
         if _is_outside_source(use):
             yield use.line, f"with `{use.name}` {NOT_REPRODUCIBLE}. For chance, take the `rng` argument"
@@ -60,11 +87,8 @@ def _faults_in(function: FunctionType, used: list[Use], view: str, jit: bool) ->
     lines = {line_of(step) for step in instructions}
     arguments = function.__code__.co_varnames[: function.__code__.co_argcount]
     for line, name in _stores(source_of(function) or b""):
-        if line in lines and name in arguments and name in (view, "params"):
-            yield (
-                line,
-                WRITE_TO_VIEW if name == view else "parameters are read-only. Keep your notes in a Memory",
-            )
+        if line in lines and name in arguments and name in read_only:
+            yield line, read_only[name]
 
 
 def _refuse_recursion(functions: dict[FunctionType, list[Use]]) -> None:
@@ -90,12 +114,29 @@ def _refuse_recursion(functions: dict[FunctionType, list[Use]]) -> None:
 @cache
 def vet(strategy: Strategy, jit: bool) -> None:
     functions = own_functions(strategy)
-    view = strategy.function.__code__.co_varnames[0]
+    read_only = {"params": "parameters are read-only. Keep your notes in a Memory"}
+    read_only[strategy.function.__code__.co_varnames[0]] = WRITE_TO_VIEW
     for function, used in functions.items():
         if has_role(function, Role.USER):
-            for line, fault in _faults_in(function, used, view, jit):
+            for line, fault in _faults_in(function, used, read_only, jit):
                 raise StrategyError(f"{place(function, line)}: {fault}.")
     if len(delegates(strategy)) >= MAX_BINDINGS:
         raise StrategyError(f"{strategy.name} hands decisions to over {MAX_BINDINGS - 1} other strategies.")
+    if jit:
+        _refuse_recursion(functions)
+
+
+@cache
+def vet_book(book: Book, jit: bool) -> None:
+    compiled = [hook for hook in book.hooks if hook.kind != "scene"]
+    functions = used_by(hook.function for hook in compiled)
+    looking = {hook.function: hook.kind for hook in compiled if hook.kind in _ONLY_LOOKING}
+    for function, used in functions.items():
+        why = f"a `{looking.get(function)}` only looks, and may change nothing"
+        read_only = _NEVER_WRITTEN | dict.fromkeys(("state", "memory") * (function in looking), why)
+        for line, fault in (
+            _faults_in(function, used, read_only, jit) if has_role(function, Role.USER) else ()
+        ):
+            raise RuleError(f"{place(function, line)}: {fault}.")
     if jit:
         _refuse_recursion(functions)

@@ -17,6 +17,11 @@ def out_of_line(function: F) -> F:
     return function
 
 
+def in_python(function: Callable[..., None], *arguments: object) -> None:
+    """Calls a function, unless the caller is compiled."""
+    function(*arguments)
+
+
 class Role(Enum):
     """How a module's functions are treated. A module, or a package above it, sets `CODE_ROLE` to a value."""
 

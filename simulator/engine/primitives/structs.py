@@ -49,6 +49,15 @@ def struct(cls: type[S]) -> type[S]:
     return cls
 
 
+@struct
+class Nothing(Struct):
+    pass
+
+
+def struct_of(name: str, fields: dict[str, Any], base: type[Any] = Struct) -> Any:
+    return struct(type(name, (base,), {"__annotations__": fields}))
+
+
 class Facade(Generic[S]):
     """Shows a struct to strategies through its properties and methods alone, so nothing can be written."""
 

@@ -7,6 +7,7 @@ from ...engine.core.steps import Steps
 from . import legality, match, moves, options, piles, play
 from .narration import SantoskaNarrator, scene
 from .state import SantoskaState
+from .tabletop import SEAMS
 from .view import View
 
 
@@ -42,7 +43,7 @@ _MEASURES = (
     Measure(
         "unstopped_rounds",
         "Rounds that nobody stopped",
-        "The share of rounds that ran to max_turns",
+        "The share of rounds that ran to max_turns, or were ended by a house rule",
         "share",
         lambda log: log["unstopped_rounds"],
         lambda log: log["rounds"],
@@ -101,6 +102,7 @@ GAME = Game(
             moves.STOP,
         ),
     ),
+    seams=SEAMS,
     broken_rules=legality.BROKEN_RULES,
     scene=scene,
     narrator=SantoskaNarrator,

@@ -47,7 +47,7 @@ def _start_round(state: SantoskaState) -> None:
             state.seats[seat].next_seat = _next_playing(state, seat)
         state.stopper = NOBODY
         piles.deal(state)
-        give_turn(state, state.starter)
+        give_turn(state, state.after_deal(state, state.starter))
 
 
 def start_match(state: SantoskaState) -> None:
@@ -64,6 +64,7 @@ def _score_round(state: SantoskaState) -> None:
     for seat in range(state.players):
         if has_seat(state.playing, seat):
             state.round_scores[seat] = _reveal_and_score(state, state.seats[seat])
+    state.rescore(state, state.round_scores, state.playing)
     penalty = 0
     if state.stopper == NOBODY:
         state.row.unstopped_rounds += 1
@@ -105,6 +106,9 @@ def end_round(state: SantoskaState) -> None:
     state.row.sat_out_players = state.players - count_bits(state.playing)
     state.row.sat_out_turns += state.row.sat_out_players * state.turn
     _score_round(state)
+    state.after_round(state)
+    if state.is_over:
+        return
     follow_lead(state, lowest_seats(state.totals, state.playing), 1)
     survivors = _judge(state)
     if not state.is_over:

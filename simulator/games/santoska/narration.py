@@ -6,6 +6,7 @@ from ...engine.core.moves import Move
 from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Zone
 from ...engine.core.standings import has_seat, seats_in
 from ...engine.core.state import NOBODY
+from ...engine.core.tabletop import END_ROUND
 from . import moves
 from .knowledge import slot_of
 from .state import DEALT, DREW, FIRST_NUMBER, FORGOT, LOST, RESHUFFLED, SANTOS, UNKNOWN, SantoskaState
@@ -171,6 +172,7 @@ class SantoskaNarrator(Narrator[SantoskaState]):
             "over_limit": over,
         }
         how = "at max_turns with no Stop" if stopper is None else f"on the Stop by {self.who([stopper])}"
+        how = "by a house rule" if state.wishes & END_ROUND else how
         lines = [f"Round {state.round} ends {how}."]
         for seat in playing:
             fine = f" with a penalty of {penalty}" * (seat == stopper and penalty > 0)

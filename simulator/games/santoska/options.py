@@ -104,7 +104,8 @@ def _misfit_of_deck(rules: Rules) -> str | None:
     return None
 
 
-def misfit(rules: Rules, handicaps: Sequence[int]) -> str | None:
+def misfit(rules: Rules, traits: Sequence[Rules]) -> str | None:
+    handicaps = [seat["handicap"] for seat in traits]
     if why := _misfit_of_deck(rules):
         return why
     if max(handicaps) >= rules["limit"] and not rules["fixed_rounds"]:

@@ -51,10 +51,27 @@ def exchange(state: SantoskaState, player: Seat, column: int, card: int, witness
     remember(player, cell, card)
 
 
-def draw_card(state: SantoskaState) -> None:
+def _next_card(state: SantoskaState) -> int:
     if not state.draw_size:
         _reshuffle(state)
-    card = state.held = _pick(state)
+    return _pick(state)
+
+
+def turn_up_next(state: SantoskaState) -> None:
+    bury_open_card(state)
+    _turn_up(state, _next_card(state), 0)
+
+
+def replace(state: SantoskaState, slot: int) -> None:
+    """With a card that nobody has seen. The old one goes on the open pile."""
+    bury_open_card(state)
+    card = _next_card(state)
+    _turn_up(state, state.lying[slot], state.witnesses[slot])
+    _lay(state, slot, card, 0)
+
+
+def draw_card(state: SantoskaState) -> None:
+    card = state.held = _next_card(state)
     state.seen[card] += sighting_by(state.seat)
     announce(state, DREW)
 
@@ -123,7 +140,7 @@ def resample(state: SantoskaState, seat: int, stream: Stream) -> None:
         state.seen[state.held] += sighting_by(state.seat)
     for other in range(state.players):
         owner = state.seats[other]
-        for level in range(owner.level + 1):
+        for level in range(state.rules.levels):
             for column in range(state.rules.columns):
                 if owner.known[cell_at(level, column)] != UNKNOWN:
                     remember(owner, cell_at(level, column), state.lying[slot_of(state, owner, level, column)])

@@ -26,35 +26,50 @@ def _exchange(state: SantoskaState, me: Seat, move: Move) -> None:
     return None
 
 
-def _ends_turn(state: SantoskaState, me: Seat, move: Move) -> bool:
+def make(state: SantoskaState, move: Move) -> None:
+    me = state.seats[state.seat]
     if move.kind == moves.DRAW:
         piles.draw_card(state)
         state.phase = HOLDING
-        return False
-    if move.kind == moves.ARRIBA:
+    elif move.kind == moves.ARRIBA:
         me.level, me.turns_on_level = me.level + 1, 0
-        return state.rules.arriba_costs_turn
-    if move.kind == moves.STOP:
+    elif move.kind == moves.STOP:
         _stop(state)
         me.turns_on_level += state.rules.stop_costs_turn
+    elif move.kind != moves.CARRY_ON:
+        _exchange(state, me, move)
+        me.turns_on_level += 1
+        state.phase = ENDING
+
+
+def _ends_turn(state: SantoskaState, me: Seat, kind: int) -> bool:
+    if kind == moves.DRAW:
+        return False
+    if kind == moves.ARRIBA:
+        return state.rules.arriba_costs_turn
+    if kind == moves.STOP or kind == moves.CARRY_ON:
         return True
-    if move.kind == moves.CARRY_ON:
-        return True
-    _exchange(state, me, move)
-    me.turns_on_level += 1
     if fault_of_stop(state, me) != LEGAL or state.rules.stop_costs_turn:
         return True
-    state.phase = ENDING
     if me.forgets:
         knowledge.forget(state, me, 0.0)
     return False
 
 
-def apply(state: SantoskaState, move: Move) -> None:
-    me = state.seats[state.seat]
-    if not _ends_turn(state, me, move):
-        return
-    if state.stopper != NOBODY and (me.next_seat == state.stopper or not state.rules.last_turn):
+def end_turn(state: SantoskaState, me: Seat) -> None:
+    seat = state.after_turn(state, me.next_seat)
+    if state.stopper != NOBODY and (seat == state.stopper or not state.rules.last_turn):
         end_round(state)
     else:
-        give_turn(state, me.next_seat)
+        give_turn(state, seat)
+
+
+def go_on(state: SantoskaState, kind: int) -> None:
+    me = state.seats[state.seat]
+    if _ends_turn(state, me, kind):
+        end_turn(state, me)
+
+
+def apply(state: SantoskaState, move: Move) -> None:
+    make(state, move)
+    go_on(state, move.kind)

@@ -23,7 +23,7 @@ def _column(state: SantoskaState, column: int) -> int:
     return column
 
 
-def _cell(state: SantoskaState, level: int, column: int) -> int:
+def checked_cell(state: SantoskaState, level: int, column: int) -> int:
     if not 0 <= level < state.rules.levels:
         raise IndexError("no such level: they count from 0 to view.levels - 1")
     return cell_at(level, _column(state, column))
@@ -155,13 +155,13 @@ class View(GameView[SantoskaState]):
 
     def card(self, level: int, column: int) -> int:
         """A card of your grid, or UNKNOWN."""
-        return _me(self._state).known[_cell(self._state, level, column)]
+        return _me(self._state).known[checked_cell(self._state, level, column)]
 
     def card_of(self, seat: int, level: int, column: int) -> int:
         """A card of any grid, or UNKNOWN. You know another's card if it came from the open pile."""
         state = self._state
         owner = state.seats[checked_seat(state, seat)]
-        _cell(state, level, column)
+        checked_cell(state, level, column)
         slot = slot_of(state, owner, level, column)
         known = has_seat(state.witnesses[slot], state.seat) & has_seat(state.playing, seat)
         return choose(known, state.lying[slot], UNKNOWN)
@@ -169,7 +169,7 @@ class View(GameView[SantoskaState]):
     def was_exchanged(self, seat: int, level: int, column: int) -> bool:
         """Whether a seat has placed a card in a cell in this round."""
         state = self._state
-        return state.seats[checked_seat(state, seat)].placed & only(_cell(state, level, column)) != 0
+        return state.seats[checked_seat(state, seat)].placed & only(checked_cell(state, level, column)) != 0
 
     @property
     def unknown_cells(self) -> int:
@@ -184,7 +184,7 @@ class View(GameView[SantoskaState]):
     def score_change(self, card: int, level: int, column: int) -> int:
         """How much `known_score` would rise with `card` in a cell, Santos groups included."""
         state, me = self._state, _me(self._state)
-        cell = _cell(state, level, column)
+        cell = checked_cell(state, level, column)
         old = me.known[cell]
         if old == _card(state, card):
             return 0
@@ -195,7 +195,7 @@ class View(GameView[SantoskaState]):
     def estimate(self, level: int, column: int, unknown: int = 6) -> int:
         """A cell's rough worth: `unknown` if it is, 0 if a known neighbour equals it, else its value."""
         state, me = self._state, _me(self._state)
-        cell = _cell(state, level, column)
+        cell = checked_cell(state, level, column)
         card = me.known[cell]
         alone = me.boards[card] & state.neighbours[cell] == 0
         return choose(card == UNKNOWN, unknown, state.points[card] * alone)

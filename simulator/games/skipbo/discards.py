@@ -52,11 +52,12 @@ def take(state: SkipBoState, seat: int, pile: int) -> int:
     return card
 
 
-def put(state: SkipBoState, owner: Seat, pile: int, card: int) -> None:
+def put(state: SkipBoState, seat: int, pile: int, card: int) -> None:
+    owner = state.seats[seat]
     packet, depth = owner.packets[pile], owner.depth[pile]
     if depth >= PACKET:
         place, state.buried_count = state.buried_count, state.buried_count + 1
-        state.buried[place], state.buried_in[place] = shift_right(packet, _DEEPEST), _name(state.seat, pile)
+        state.buried[place], state.buried_in[place] = shift_right(packet, _DEEPEST), _name(seat, pile)
     _change_top(owner, pile, discard_top(owner, pile), card)
     owner.depth[pile], owner.packets[pile] = depth + 1, shift_left(packet, WIDTH) | card
 

@@ -5,6 +5,7 @@ from ...engine.core.steps import Steps
 from . import legality, match, moves, options, piles, play
 from .narration import SkipBoNarrator, scene
 from .state import SkipBoState
+from .tabletop import SEAMS
 from .view import View
 
 
@@ -53,6 +54,7 @@ GAME = Game(
         last_place=match.last_place,
         usual_kinds=(moves.PLAY_HAND, moves.DISCARD, moves.PLAY_STOCK, moves.PLAY_DISCARD),
     ),
+    seams=SEAMS,
     broken_rules=legality.BROKEN_RULES,
     scene=scene,
     narrator=SkipBoNarrator,

@@ -25,6 +25,16 @@ def _side_stocks(state: SkipBoState, sizes: int) -> list[int]:
     return state.side_stock
 
 
+def count_stocks(state: SkipBoState) -> int:
+    """Gives the seats of the sides with the fewest cards."""
+    state.standing = 0
+    for seat in range(state.players):
+        state.standing += at_pile(state.seats[seat].stock_size, seat)
+    ahead = lowest_seats(_side_stocks(state, state.standing), all_seats(state.players))
+    state.smallest_stock = state.side_stock[lowest_bit(ahead)]
+    return ahead
+
+
 @out_of_line
 def start_game(state: SkipBoState) -> None:
     if not begin_round(
@@ -34,14 +44,11 @@ def start_game(state: SkipBoState) -> None:
     if state.round:
         piles.gather_deck(state)
     piles.deal(state)
-    state.standing = state.idle_turns = 0
-    for seat in range(state.players):
-        state.standing += at_pile(state.seats[seat].stock_size, seat)
-    ahead = lowest_seats(_side_stocks(state, state.standing), all_seats(state.players))
-    state.smallest_stock = state.side_stock[lowest_bit(ahead)]
+    first, state.idle_turns = state.after_deal(state, state.round % state.players), 0
+    ahead = count_stocks(state)
     state.stock_leader = ahead if count_bits(ahead) == _side_size(state) else 0
-    begin_turn(state, state.round % state.players)
-    piles.fill_hand(state, state.seats[state.seat])
+    if begin_turn(state, first):
+        piles.fill_hand(state, state.seats[first])
 
 
 def _margin(state: SkipBoState, scores: list[int], winners: int, runners_up: int) -> int:
@@ -49,13 +56,15 @@ def _margin(state: SkipBoState, scores: list[int], winners: int, runners_up: int
     return gap(scores, winners, runners_up) if count_bits(winners) == _side_size(state) else 0
 
 
-def _score(state: SkipBoState, winners: int) -> int:
+def _score(state: SkipBoState, winners: int) -> None:
     points = POINTS_FOR_WINNING
     for seat in range(state.players):
         points += POINTS_PER_CARD * state.seats[seat].stock_size * (not has_seat(winners, seat))
     for seat in range(state.players):
-        state.scores[seat] += points * has_seat(winners, seat)
-    return points
+        state.round_scores[seat] = points * has_seat(winners, seat)
+    state.rescore(state, state.round_scores, all_seats(state.players))
+    for seat in range(state.players):
+        state.scores[seat] += state.round_scores[seat]
 
 
 @out_of_line
@@ -64,7 +73,12 @@ def end_game(state: SkipBoState, outcome: int) -> None:
     has_winner = outcome == WON or (outcome == STALLED and state.rules.smallest_stock_wins)
     winners = lowest_seats(stocks, everyone) if has_winner else 0
     row.unfinished_rounds += outcome != WON
-    announce(state, GAME_ENDED, outcome, winners, _score(state, winners) if state.is_match else 0)
+    if state.is_match:
+        _score(state, winners)
+    announce(state, GAME_ENDED, outcome, winners)
+    state.after_round(state)
+    if state.is_over:
+        return None
     if not state.is_match:
         row.margin = _margin(state, stocks, winners, lowest_seats(stocks, everyone & ~winners))
         row.lead_changes = state.stock_lead_changes

@@ -60,7 +60,7 @@ def scene(state: SkipBoState, seat: int) -> Scene:
     zones = [
         Zone("build piles", Layout.STACKS, build, note=f"needing {_faces(needs)}"),
         Zone("draw pile", Layout.STACK, [_lying(_draw_pile(state)[::-1], False)]),
-        Zone("set aside", Layout.STACK, [_lying(state.aside[: state.aside_size], False)]),
+        Zone("set aside", Layout.HEAP, [_lying(state.aside[: state.aside_size], True)]),
     ]
     for owner in range(state.players):
         stock, depths = _stock(state, owner), state.seats[owner].depth[: state.rules.discard_piles]
@@ -133,7 +133,7 @@ class SkipBoNarrator(Narrator[SkipBoState]):
             cards = _draw_pile(state)
             words = f"Finished piles are shuffled in. The draw pile now has {len(cards)} cards."
             return {"event": "reshuffle", "draw_pile": [*map(_name, cards)]}, words
-        return self._deal() if notice == DEALT else self._end(*details)
+        return self._deal() if notice == DEALT else self._end(*details[:2])
 
     def _deal(self) -> Told:
         state, rules, half = self.state, self.state.rules, self.state.players // 2
@@ -155,7 +155,7 @@ class SkipBoNarrator(Narrator[SkipBoState]):
         ]
         return event, "\n".join(lines)
 
-    def _end(self, outcome: int, winning: int, points: int) -> Told:
+    def _end(self, outcome: int, winning: int) -> Told:
         state, seats, winners = self.state, range(self.state.players), seats_in(winning)
         name, ending = _ENDINGS[outcome]
         if outcome == STALLED and winners:
@@ -163,7 +163,7 @@ class SkipBoNarrator(Narrator[SkipBoState]):
         event: Event = {"event": "round_end", "round": state.round, "outcome": name, "winners": winners}
         lines = [f"  {self.who([seat])}: {state.seats[seat].stock_size} left in the stock" for seat in seats]
         if state.is_match:
-            scores, totals = [points * (seat in winners) for seat in seats], state.scores[: state.players]
+            scores, totals = state.round_scores[: state.players], state.scores[: state.players]
             event |= {"scores": scores, "totals": totals}
             lines = [f"{lines[seat]}, scores {scores[seat]}, total {totals[seat]}" for seat in seats]
         return event, "\n".join([ending.format(self.who(winners)), *lines])

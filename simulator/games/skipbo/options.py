@@ -53,7 +53,9 @@ PRESETS = {
 }
 
 
-def misfit(rules: Rules, handicaps: Sequence[int]) -> str | None:
+def misfit(rules: Rules, traits: Sequence[Rules]) -> str | None:
+    handicaps = [seat["handicap"] for seat in traits]
+    extra_hands = [seat["extra_hand"] for seat in traits]
     players, size = len(handicaps), rules["top_rank"] * rules["copies"] + rules["wilds"]
     if rules["teams"] and players not in (4, 6, 8):
         return f"partners need 4, 6 or 8 players, not {players}"
@@ -61,10 +63,13 @@ def misfit(rules: Rules, handicaps: Sequence[int]) -> str | None:
         return (
             f"a stock must keep at least 1 card, and a handicap takes {-min(handicaps)} of {rules['stock']}"
         )
-    needed = players * (rules["stock"] + rules["hand"]) + sum(handicaps)
+    if (largest := rules["hand"] + max(extra_hands)) > state.MAX_HAND:
+        return f"a hand holds at most {state.MAX_HAND} cards, and hand with extra_hand makes {largest}"
+    given = sum(handicaps) + sum(extra_hands)
+    needed = players * (rules["stock"] + rules["hand"]) + given
     if needed <= size:
         return None
-    extra = f", and {sum(handicaps)} handicap cards," if sum(handicaps) else ""
+    extra = f", and {given} handicap cards," if given else ""
     return (
         f"{players} players with stock {rules['stock']} and hand {rules['hand']}{extra} "
         f"need {needed} cards, but the deck has {size}"

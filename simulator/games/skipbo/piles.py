@@ -9,7 +9,7 @@ from ...engine.primitives.hints import out_of_line
 from ...engine.primitives.structs import address_of, clear, copy_bytes, fill_bytes, word_at
 from .cards import NO_CARD, WILD, cards_in, count_in, lowest, unit
 from .rows import FLAG, at_pile, card_at, has_pile, piles_with, row_of
-from .state import DEALT, DREW, MAX_HAND, MAX_RANK, PILE_FINISHED, RESHUFFLED, Seat, SkipBoState
+from .state import DEALT, DREW, MAX_RANK, PILE_FINISHED, RESHUFFLED, Seat, SkipBoState
 
 _USUAL_HAND = 5
 
@@ -38,7 +38,7 @@ def _tally_of_few(state: SkipBoState, first: int, count: int) -> int:
 
 def _draw(state: SkipBoState, player: Seat) -> None:
     first = state.drawn
-    count = min(player.full_hand - player.held, state.draw_end - first)
+    count = min(max(player.full_hand - player.held, 0), state.draw_end - first)
     state.drawn = first + count
     player.held += count
     tally = 0
@@ -60,6 +60,15 @@ def fill_hand(state: SkipBoState, player: Seat) -> None:
     _draw(state, player)
     if player.held < player.full_hand and state.aside_size:
         _draw_the_rest(state, player)
+
+
+def take_from_draw_pile(state: SkipBoState) -> int:
+    if state.drawn == state.draw_end and state.aside_size:
+        _shuffle_in_aside(state)
+    if state.drawn == state.draw_end:
+        return NO_CARD
+    state.drawn += 1
+    return state.draw_pile[state.drawn - 1]
 
 
 def take_from_hand(player: Seat, card: int) -> None:
@@ -113,10 +122,27 @@ def put_on_build(state: SkipBoState, pile: int, card: int) -> None:
         _set_need(state, pile, rank, rank + 1)
 
 
+def build_top(state: SkipBoState, pile: int) -> int:
+    need = card_at(state.needs, pile)
+    return state.build[pile][need - 2] if need > 1 else NO_CARD
+
+
+def take_from_build(state: SkipBoState, pile: int) -> int:
+    card, need = build_top(state, pile), card_at(state.needs, pile)
+    if card != NO_CARD:
+        state.build[pile][need - 2] = need - 1
+        _set_need(state, pile, need, need - 1)
+        was_barred = not has_pile(state.taking_wilds, pile)
+        is_barred = build_top(state, pile) == WILD and not state.rules.wild_on_wild
+        state.barred += is_barred * unit(need - 1) - was_barred * unit(need)
+        state.taking_wilds ^= at_pile(FLAG * (is_barred != was_barred), pile)
+    return card
+
+
 def _clear_seat(state: SkipBoState, seat: int) -> None:
     player, rules = state.seats[seat], state.rules
     player.hand = player.held = 0
-    player.full_hand = min(rules.hand + player.extra_hand, MAX_HAND)
+    player.full_hand = rules.hand + player.extra_hand
     player.partner = (seat + state.players // 2) % state.players if rules.teams else NOBODY
     player.side = 1 << seat | 1 << player.partner if rules.teams else 1 << seat
     player.tops, player.showing = rules.discard_piles * unit(NO_CARD), row_of(NO_CARD, rules.discard_piles)

@@ -14,8 +14,8 @@ def next_seat(state: SkipBoState) -> int:
     return choose(state.seat + 1 == state.players, 0, state.seat + 1)
 
 
-def _end_turn(state: SkipBoState) -> None:
-    seat = next_seat(state)
+def end_turn(state: SkipBoState) -> None:
+    seat = state.after_turn(state, next_seat(state))
     if begin_turn(state, seat):
         piles.fill_hand(state, state.seats[seat])
 
@@ -31,8 +31,6 @@ def _play_stock(state: SkipBoState, seat: int, pile: int) -> None:
     leader = choose(left < state.smallest_stock, owner.side, state.stock_leader)
     state.stock_lead_changes += (leader != state.stock_leader) & (state.stock_leader != 0)
     state.stock_leader, state.smallest_stock = leader, min(left, state.smallest_stock)
-    if not left:
-        end_game(state, WON)
 
 
 def _pass(state: SkipBoState) -> None:
@@ -40,10 +38,10 @@ def _pass(state: SkipBoState) -> None:
     if state.idle_turns == state.players:
         end_game(state, STALLED)
     else:
-        _end_turn(state)
+        end_turn(state)
 
 
-def apply(state: SkipBoState, move: Move) -> None:
+def make(state: SkipBoState, move: Move) -> None:
     seat = state.seat
     me = state.seats[seat]
     if move.kind == moves.PLAY_HAND:
@@ -53,13 +51,24 @@ def apply(state: SkipBoState, move: Move) -> None:
             piles.fill_hand(state, me)
     elif move.kind == moves.DISCARD:
         piles.take_from_hand(me, move.card)
-        discards.put(state, me, move.target, move.card)
-        state.idle_turns = 0
-        _end_turn(state)
+        discards.put(state, seat, move.target, move.card)
     elif move.kind == moves.PLAY_STOCK or move.kind == moves.PLAY_PARTNER_STOCK:
         _play_stock(state, seat if move.kind == moves.PLAY_STOCK else me.partner, move.target)
-    elif move.kind == moves.PASS:
-        _pass(state)
-    else:
+    elif move.kind != moves.PASS:
         owner = seat if move.kind == moves.PLAY_DISCARD else me.partner
         piles.put_on_build(state, move.target, discards.take(state, owner, move.source))
+
+
+def go_on(state: SkipBoState, kind: int) -> None:
+    if kind == moves.DISCARD:
+        state.idle_turns = 0
+        end_turn(state)
+    elif kind == moves.PASS:
+        _pass(state)
+    elif (kind == moves.PLAY_STOCK or kind == moves.PLAY_PARTNER_STOCK) and not state.smallest_stock:
+        end_game(state, WON)
+
+
+def apply(state: SkipBoState, move: Move) -> None:
+    make(state, move)
+    go_on(state, move.kind)

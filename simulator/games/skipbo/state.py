@@ -91,4 +91,5 @@ class SkipBoState(State):
     stock_lead_changes: int
     side_stock: Annotated[list[Int32], MAX_PLAYERS]  # working space
     scores: Annotated[list[Int32], MAX_PLAYERS]
+    round_scores: Annotated[list[Int32], MAX_PLAYERS]
     seats: Annotated[list[Seat], MAX_PLAYERS]

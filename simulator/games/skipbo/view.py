@@ -20,13 +20,13 @@ def _me(state: SkipBoState) -> Seat:
     return state.seats[state.seat]
 
 
-def _build_pile(state: SkipBoState, pile: int) -> int:
+def checked_build_pile(state: SkipBoState, pile: int) -> int:
     if not 0 <= pile < state.rules.build_piles:
         raise IndexError("no such build pile: they count from 0 to view.build_piles - 1")
     return pile
 
 
-def _discard_pile(state: SkipBoState, pile: int) -> int:
+def checked_discard_pile(state: SkipBoState, pile: int) -> int:
     if not 0 <= pile < state.rules.discard_piles:
         raise IndexError("no such discard pile: they count from 0 to view.discard_piles - 1")
     return pile
@@ -117,18 +117,18 @@ class View(GameView[SkipBoState]):
 
     def discard_top(self, seat: int, pile: int) -> int:
         """The top card of a discard pile, or NO_CARD."""
-        return discards.discard_top(_player(self._state, seat), _discard_pile(self._state, pile))
+        return discards.discard_top(_player(self._state, seat), checked_discard_pile(self._state, pile))
 
     def discard_size(self, seat: int, pile: int) -> int:
         """How many cards a discard pile has."""
-        return _player(self._state, seat).depth[_discard_pile(self._state, pile)]
+        return _player(self._state, seat).depth[checked_discard_pile(self._state, pile)]
 
     def discard_card(self, seat: int, pile: int, depth: int) -> int:
         """The card `depth` places under the top of a discard pile; NO_CARD past the bottom."""
         state, seat = self._state, checked_seat(self._state, seat)
         if depth < 0:
             raise IndexError("a depth counts from 0, the top card")
-        return discards.card_in(state, seat, _discard_pile(state, pile), depth)
+        return discards.card_in(state, seat, checked_discard_pile(state, pile), depth)
 
     def discard_pile_showing(self, seat: int, card: int) -> int:
         """A seat's leftmost discard pile topped by `card`, or NO_PILE. NO_CARD finds an empty pile."""
@@ -146,11 +146,13 @@ class View(GameView[SkipBoState]):
 
     def needs(self, pile: int) -> int:
         """The rank that a build pile needs next: 1 if it is empty."""
-        return card_at(self._state.needs, _build_pile(self._state, pile))
+        return card_at(self._state.needs, checked_build_pile(self._state, pile))
 
     def fits(self, card: int, pile: int) -> bool:
         """Whether a build pile takes a card."""
-        return has_pile(piles.piles_taking(self._state, check_card(card)), _build_pile(self._state, pile))
+        return has_pile(
+            piles.piles_taking(self._state, check_card(card)), checked_build_pile(self._state, pile)
+        )
 
     def pile_for(self, card: int) -> int:
         """The leftmost build pile that takes a card, or NO_PILE."""

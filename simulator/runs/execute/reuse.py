@@ -31,7 +31,12 @@ def _seatings(record: Record, table: Table) -> list[tuple[str, ...]]:
 
 
 def _setting(record: Record, table: Table) -> str:
-    game = (record.study["game"], record.game_version, record.study["seed"])
+    game = (
+        record.study["game"],
+        [one.fingerprint for one in record.books],
+        record.game_version,
+        record.study["seed"],
+    )
     return json.dumps([game, table.players, table.rules], sort_keys=True)
 
 

@@ -13,7 +13,7 @@ from ..interrupts import interruptible
 from ..progress import saying_if_slow
 from ..read.ledger import Ledger
 from ..read.run import Run
-from ..setups import changed_strategies, changed_value, saved_sources
+from ..setups import changed_books, changed_strategies, changed_value, saved_code
 from ..store import folder as folders
 from ..store.earlier import set_run_aside
 from ..store.latest import note_as_latest
@@ -111,7 +111,7 @@ def _held(folder: Path, record: Record, sources: Sequence[Source]) -> Record | N
     held = folders.held_record(folder)
     if held and held.fingerprint != record.fingerprint and not is_same_tournament(held, record):
         ours, theirs = record.identity(), held.identity()
-        changed = next((what for what in ours if ours[what] != theirs.get(what)), "the study")
+        changed = next((what for what in ours | theirs if ours.get(what) != theirs.get(what)), "the study")
         pairs = enumerate(zip(held.ingredients, sources, strict=False))
         causes = (changed_value(held, number, source) for number, (known, source) in pairs if known)
         raise InputError(
@@ -141,7 +141,7 @@ def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str =
     withdrawn = {spec: Fault(message) for spec, message in plan.study.unloadable.items()}
     for fault in withdrawn.values():
         log.info(f"Withdrawing an entrant that does not load. The others play on. {fault.message}")
-    session = Session(folder, record, plan.sources, how, Notes(withdrawn=withdrawn))
+    session = Session(folder, record, plan.study.game, plan.sources, how, Notes(withdrawn=withdrawn))
     with interruptible(), session.open_pool() as pool, folders.writing(folder):
         if held := _held(folder, record, plan.sources):
             notes = read_notes(folder, held.command)
@@ -150,7 +150,7 @@ def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str =
                 held = None
             else:
                 session.notes.warnings = notes.warnings
-        folders.write_study(folder, _covering(record, held), plan.sources)
+        folders.write_study(folder, _covering(record, held), plan.study.game, plan.sources)
         return _play(session, pool)
 
 
@@ -159,7 +159,12 @@ def resume_run(run: folders.RunPath, how: Execution) -> Run:
     folders.read_record(folder)  # before a lock file is put in a folder that may not be a run
     with interruptible(), folders.writing(folder):
         record = folders.read_record(folder)
-        sources, notes = saved_sources(record, folder), read_notes(folder, record.command)
+        (game, sources), notes = saved_code(record, folder), read_notes(folder, record.command)
+        for name in changed_books(record.books, game):
+            raise InputError(
+                f"{name} has changed since {folder} was started, or a value that it works out differs "
+                "on this machine, and the games must not mix. Start a new run."
+            )
         playing = (table for table in record.tables if table.is_without(notes.withdrawn))
         for name, cause in changed_strategies(record, sources, playing).items():
             change = "may play other games than when" if cause else "has changed since"
@@ -168,7 +173,7 @@ def resume_run(run: folders.RunPath, how: Execution) -> Run:
                 f"The strategy {name} {change} {folder} was started, and the games must not mix. "
                 f"{cure or 'Start a new run.'}"
             )
-        session = Session(folder, record, sources, how, notes)
+        session = Session(folder, record, game, sources, how, notes)
         with session.open_pool() as pool:
-            folders.write_study(folder, record, sources)
+            folders.write_study(folder, record, game, sources)
             return _play(session, pool, resuming=True)

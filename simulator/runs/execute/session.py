@@ -9,16 +9,19 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import lru_cache
 from pathlib import Path
 
+from ...engine.core.books import RuleError
+from ...engine.core.game import Game
 from ...engine.errors import StrategyError
 from ...engine.loading.catalogue import built_in_names
 from ...engine.play.batch import Setup, empty_log
-from ...engine.play.watch import GameFault, decision_limit
+from ...engine.play.watch import GameFault, RuleFault, decision_limit
 from ...planning.specs import Source
 from ..execution import Execution
 from ..interrupts import uninterrupted
 from ..preflight import prepare, try_out
 from ..progress import Update, show_progress
 from ..read.ledger import Ledger
+from ..rule_trials import try_rules
 from ..setups import setup_of, with_saved_data
 from ..store.earlier import set_report_aside
 from ..store.folder import save_strategies
@@ -50,17 +53,23 @@ def disk_warning(folder: Path, games: int) -> str | None:
 
 class Session:
     def __init__(
-        self, folder: Path, record: Record, sources: Sequence[Source], how: Execution, notes: Notes
+        self,
+        folder: Path,
+        record: Record,
+        game: Game,
+        sources: Sequence[Source],
+        how: Execution,
+        notes: Notes,
     ) -> None:
         self.folder, self.record, self.sources, self.how, self.notes = folder, record, sources, how, notes
-        self.new_games = 0
+        self.game, self.new_games = game, 0
         self.setup: Callable[[int], Setup] = lru_cache(64)(
-            lambda table: setup_of(record.game, record.tables[table], sources, record.study["seed"])
+            lambda table: setup_of(game, record.tables[table], sources, record.study["seed"])
         )
 
     def suspects(self) -> list[int]:
         """The strategies that are not built in."""
-        trusted = built_in_names(self.record.game)
+        trusted = {*built_in_names(self.game)} - {*self.game.strategies} | {"random"}
         return [number for number, one in enumerate(self.sources) if one.file or one.name not in trusted]
 
     def _counts(self, table: int) -> bool:
@@ -75,11 +84,12 @@ class Session:
             log.info(f"Withdrawing {label}, for a fault that is told at the end. The others play on.")
 
     def _prepare(self) -> None:
+        prepare(self.game, [], self.how.jit)
         for number, source in enumerate(self.sources):
             labels = labels_of(self.record, number)
             try:
                 if not {*labels} <= {*self.notes.withdrawn}:
-                    prepare(self.record.game, [source], self.how.jit)
+                    prepare(self.game, [source], self.how.jit)
             except StrategyError as error:
                 self._withdraw(labels, Fault(str(error)))
 
@@ -91,11 +101,11 @@ class Session:
         if self.how.cluster is not None:
             from .cluster.pool import ClusterPool
 
-            pool = ClusterPool(self.how.cluster, self.record, self.sources)
+            pool = ClusterPool(self.how.cluster, self.record, self.game, self.sources)
         else:
             pool = ThreadPool(self.setup, self.how.jobs) if self.how.jit else PlainPool(self.setup)
         with contextlib.closing(pool):
-            if self.how.cluster is None or self.suspects():
+            if self.how.cluster is None or self.suspects() or self.game.books:
                 self._prepare()
             with with_saved_data(() if self.how.jit else self.sources):
                 yield pool
@@ -111,10 +121,12 @@ class Session:
         try:
             yield
         except GameFault as fault:
+            flags = f"--table {table} --deal {fault.deal} --seating {fault.seating}"
+            if isinstance(fault, RuleFault):
+                raise RuleError(Fault(str(fault), flags).told(self.folder)) from None
             labels, message = at_fault(
                 fault, self.record.tables[table], self.setup(table), self.suspects(), self.sources
             )
-            flags = f"--table {table} --deal {fault.deal} --seating {fault.seating}"
             self._withdraw(labels, Fault(message, flags if self.how.jit else f"{flags} --no-jit"))
             self.notes.save(self.folder)
 
@@ -138,6 +150,13 @@ class Session:
                     self.keep_warning(f"{difference}\n{_PLAYED_COMPILED}", suspect)
             if source.fingerprint in self.notes.warnings or not self._counts(index):
                 return
+
+    def _try_rules(self) -> None:
+        tables = range(len(self.record.tables))
+        for index in tables[:: -math.ceil(len(tables) / _TABLES_TRIED)]:
+            with self._faults_of(index):
+                for warning in try_rules(self.setup(index)) if self._counts(index) else ():
+                    self.keep_warning(warning)
 
     def _reuse(self, ledger: Ledger, writer: LogWriter, update: Update) -> None:
         for donor in donors(self.folder, self.record):
@@ -212,6 +231,8 @@ class Session:
             log.warning(warning)
         set_report_aside(self.folder)
         # Under --no-jit a trial would show the author each print and breakpoint several times.
+        if self.game.books and self.how.jit:
+            self._try_rules()
         for suspect in self.suspects() if self.how.jit else ():
             self._try(suspect)
         ledger.withdraw(self.notes.withdrawn)

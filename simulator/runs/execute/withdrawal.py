@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import cast
 
 from ...engine.play.batch import Setup
 from ...engine.play.watch import GameFault
@@ -22,8 +23,9 @@ def labels_of(record: Record, source: int) -> list[str]:
 
 
 def _alone(setup: Setup, entrant: int) -> Setup:
-    """Without its handicap, which may not fit in every seat."""
-    player = replace(setup.players[entrant], traits={})
+    """With the table's lowest handicap, which is the one that is sure to fit in every seat."""
+    lowest = min(cast(int, one.traits.get("handicap", 0)) for one in setup.players)
+    player = replace(setup.players[entrant], traits={"handicap": lowest})
     return replace(setup, players=(player,), seatings=((0,) * len(setup.seatings[0]),))
 
 

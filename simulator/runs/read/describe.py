@@ -9,6 +9,7 @@ from typing import cast
 from reports import model
 from reports.words import naming
 
+from ...engine.core.game import Game
 from ...planning.plan import Entrant, Table
 from ..store.record import Record
 
@@ -31,7 +32,22 @@ def _entrant(entrant: Entrant, seats: int, record: Record) -> model.Entrant:
     }
     identity = f"{code} {json.dumps(settings, sort_keys=True)}"
     handicap = cast(int, entrant.traits.get("handicap", 0))
-    return model.Entrant(entrant.label, entrant.spec, seats, identity, handicap)
+    is_built_in = record.strategies[entrant.source].file is None
+    return model.Entrant(entrant.label, entrant.spec, seats, identity, handicap, is_built_in)
+
+
+def _house_changes(table: Table, game: Game) -> tuple[str, ...]:
+    if not game.house_options:
+        return ()
+    defaults = {option.name: option.default for option in (*game.options, *game.traits)}
+    given = [*table.rules.items(), *(pair for one in table.entrants for pair in one.traits.items())]
+    changed = {name for name, value in given if value != defaults[name]}
+    return tuple(
+        name
+        for file, names in game.house_options.items()
+        for name in names or [file]
+        if name in changed or not names
+    )
 
 
 def _table_info(record: Record, index: int) -> model.TableInfo:
@@ -53,6 +69,9 @@ def _table_info(record: Record, index: int) -> model.TableInfo:
         base=table.base,
         changes=table.changes,
         try_instead=_try_instead(table, record),
+        own_measures=tuple(model.OwnMeasure(**vars(measure)) for measure in game.own_measures),
+        counts_overruled=bool(game.house_options),
+        house_changes=_house_changes(table, game),
     )
 
 

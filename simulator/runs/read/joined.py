@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -89,6 +90,10 @@ class _Join:
         ]
         tables = pa.Table.from_pylist(rows).drop_columns("table")
         self._tables = tables.rename_columns([as_text(name) for name in tables.column_names])
+        in_use = replace(
+            record.game, base=record.game, players=replace(record.game.players, high=self._seats)
+        )
+        self._idle = record.game.own_columns.keys() - in_use.own_columns.keys()  # of seats that no table has
         self._has_variants = any(table.variant for table in record.tables)
 
     def _names(self, names: list[str | None], picks: Any) -> Any:
@@ -98,7 +103,9 @@ class _Join:
     def rows(self, index: int, columns: dict[str, Any]) -> Any:
         table, count = self._record.tables[index], len(columns["deal"])
         indices = np.full(count, index, np.int32)
-        joined = to_arrow({"table": indices, **columns})
+        joined = to_arrow(
+            {"table": indices} | {name: columns[name] for name in columns if name not in self._idle}
+        )
         joined = dict(zip(joined.column_names, joined.columns, strict=True))
         cases, picks = np.unique(
             columns["winners"] * len(table.seatings) + columns["seating"], return_inverse=True

@@ -4,13 +4,14 @@ import contextlib
 import json
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 from filelock import FileLock, Timeout
 
+from ...engine.core.game import Game
 from ...engine.errors import InputError
 from ...engine.loading.data_files import ORIGINS
 from ...engine.options import show
@@ -27,7 +28,14 @@ RunPath = str | os.PathLike[str]  # a folder, `latest` or a Run
 RUNS = Path("runs")
 RECORD = "study.json"
 EARLIER = "earlier"
-RUN_FILES = ("study.toml", "tables.parquet", "seatings.parquet", "strategies", NOTES)  # before the record
+RUN_FILES = (
+    "study.toml",
+    "tables.parquet",
+    "seatings.parquet",
+    "strategies",
+    "rules",
+    NOTES,
+)  # before the record
 _LOCK = ".cardsim-lock"
 # What a start that was cut short may have left.
 _FIRST_FILES = {_LOCK, EARLIER, *RUN_FILES}
@@ -136,19 +144,23 @@ def writing(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def _save_copies(folder: Path, main: str, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        path = (folder / main).parent / name
+        if path.is_file() and path.read_bytes() == content:
+            continue
+        if path.is_file() and name != ORIGINS:
+            place = unused(folder / EARLIER / "file") / path.name
+            move(path, place)
+            log.warning(f"{path} differed from the file that plays. It is now {place}.")
+        write_whole(path, content)
+
+
 def save_strategies(folder: Path, record: Record, sources: Sequence[Source]) -> None:
     for saved, source in zip(record.strategies, sources, strict=True):
         if saved.file and source.file:
             source.file.data.keep()
-            for name, content in source.file.files.items():
-                path = (folder / saved.file).parent / name
-                if path.is_file() and path.read_bytes() == content:
-                    continue
-                if path.is_file() and name != ORIGINS:
-                    place = unused(folder / EARLIER / "file") / path.name
-                    move(path, place)
-                    log.warning(f"{path} differed from the file that plays. It is now {place}.")
-                write_whole(path, content)
+            _save_copies(folder, saved.file, source.file.files)
 
 
 def table_rows(record: Record) -> list[dict[str, object]]:
@@ -168,8 +180,10 @@ def _seating_rows(record: Record) -> list[dict[str, object]]:
     ]
 
 
-def write_study(folder: Path, record: Record, sources: Sequence[Source]) -> None:
+def write_study(folder: Path, record: Record, game: Game, sources: Sequence[Source]) -> None:
     """`study.json` comes last: it is what makes the folder a run."""
+    for saved, book in zip(record.books, game.books, strict=True):
+        _save_copies(folder, saved.file or "", book.files)
     save_strategies(folder, record, sources)
     write_whole(folder / "study.toml", tomli_w.dumps(record.study).encode())
     write_whole(folder / "tables.parquet", encode_rows(table_rows(record)))

@@ -11,7 +11,9 @@ from typing import Any
 
 from reports import model
 
+from ...engine.core.books import Book
 from ...engine.core.game import Game
+from ...engine.house.binding import book_fingerprint
 from ...engine.options import Option, Value
 from ...games import find_game
 from ...planning.files import study_document
@@ -19,8 +21,9 @@ from ...planning.plan import Entrant, Plan, Table
 from ...planning.specs import Source
 from .ingredients import ingredients
 from .integrity import checksum
+from .outline import BookRecord, Outline, outline_of, outlined
 
-FORMAT = 1
+FORMAT = 2  # a run without users' games or rule files is still written in format 1
 
 
 def safe_name(name: str) -> str:
@@ -59,10 +62,18 @@ class Record:
     skipped: tuple[model.Skipped, ...]
     fingerprint: str = ""
     ingredients: tuple[Mapping[str, str], ...] = ()  # of each strategy file; the first runs have none
+    books: tuple[BookRecord, ...] = ()
+    outline: Outline | None = None  # with any book
 
     @cached_property
     def game(self) -> Game:
-        return find_game(self.study["game"])
+        """For reading the run. `saved_game` gives one that plays."""
+        return outlined(self.outline) if self.outline else find_game(self.study["game"])
+
+    @property
+    def built_in_game(self) -> str:
+        """Empty for a user's own."""
+        return str(self.outline["base"] if self.outline else self.study["game"])
 
     @property
     def stopping(self) -> model.Stopping | None:
@@ -80,6 +91,11 @@ class Record:
         rules, traits = _added(self.game.options), _added(self.game.traits)
         return {
             "the game": self.study["game"],
+            **(
+                {"a game's file or a rule file": [one.fingerprint for one in self.books]}
+                if self.books
+                else {}
+            ),
             "the seed": self.study["seed"],
             "the kind of study": self.study["kind"],
             "the rule for when to stop": [self.study.get(key) for key in ("precision", "margin")],
@@ -105,8 +121,10 @@ class Record:
         return hashlib.sha256(json.dumps(list(self.identity().values())).encode()).hexdigest()
 
     def to_json(self) -> bytes:
-        data = {"program": "cardsim", "format": FORMAT}
+        data = {"program": "cardsim", "format": FORMAT if self.books else 1}
         data |= {name: getattr(self, name) for name in self.__dataclass_fields__}
+        if not self.books:
+            del data["books"], data["outline"]
         data["checksum"] = checksum(data)
         # A line for each key: readable, and compact with thousands of tables.
         lines = (f' "{key}": {json.dumps(value, default=vars)}' for key, value in data.items())
@@ -120,12 +138,24 @@ def _strategy_record(source: Source, number: int) -> StrategyRecord:
     return StrategyRecord(source.file.path.stem, source.fingerprint, file, source.file.attribute)
 
 
+def _book_record(book: Book, number: int) -> BookRecord:
+    file = f"rules/{number}-{safe_name(book.path.stem)}/{book.path.name}" if book.path else None
+    return BookRecord(book.name if file else book.typed, book_fingerprint(book), file, book.is_game)
+
+
 def record_of(plan: Plan, command: str) -> Record:
     strategies = tuple(_strategy_record(source, number) for number, source in enumerate(plan.sources))
     study = study_document(plan.study, lambda source: strategies[plan.sources.index(source)].source)
     parts = tuple(ingredients(source) if source.file else {} for source in plan.sources)
-    versions = version("cardsim"), plan.study.game.version
+    game = plan.study.game
+    versions = version("cardsim"), game.version
     record = Record(*versions, command, study, strategies, plan.tables, plan.skipped, ingredients=parts)
+    if game.books:
+        books = tuple(_book_record(book, number) for number, book in enumerate(game.books))
+        if books[0].is_game:
+            study["game"] = books[0].file or books[0].name
+        study = {"with": [one.file for one in books if not one.is_game]} | study
+        record = replace(record, study=study, books=books, outline=outline_of(game))
     return replace(record, fingerprint=record.own_fingerprint())
 
 
@@ -142,7 +172,8 @@ def _filled(part: dict[str, Any], key: str, defaults: Mapping[str, Value]) -> di
 
 
 def record_from_json(data: Mapping[str, Any]) -> Record:
-    game = find_game(data["study"]["game"])
+    outline = data.get("outline")
+    game = outlined(outline) if outline else find_game(data["study"]["game"])
     rules, traits = _added(game.options), _added(game.traits)
 
     def table(part: dict[str, Any]) -> Table:
@@ -159,4 +190,6 @@ def record_from_json(data: Mapping[str, Any]) -> Record:
         tuple(model.Skipped(**_filled(one, "rules", rules)) for one in _frozen(data["skipped"])),
         data["fingerprint"],
         tuple(data.get("ingredients", ())),
+        tuple(BookRecord(**book) for book in data.get("books", ())),
+        outline,
     )

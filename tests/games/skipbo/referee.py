@@ -190,7 +190,7 @@ class SkipBoReferee(Referee):
         self.met.add("reshuffle")
 
     def fill_hand(self):
-        hand, full = self.hands[self.seat], min(self.rules["hand"] + self.traits[self.seat]["extra_hand"], 10)
+        hand, full = self.hands[self.seat], self.rules["hand"] + self.traits[self.seat]["extra_hand"]
         while len(hand) < full:
             if not self.draw_pile and not self.aside:
                 self.met.add("short hand")

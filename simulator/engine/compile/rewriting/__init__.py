@@ -15,10 +15,19 @@ from .variables import Assignments, guard_unset, rename_inner
 __all__ = ["Style", "rewritten"]
 
 
+class _Silence(ast.NodeTransformer):
+    """`table.say` is for replays, which are never compiled. Its text would be costly to build."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        is_speech = isinstance(node.value, ast.Call) and ast.unparse(node.value.func) == "table.say"
+        return ast.copy_location(ast.Pass(), node) if is_speech else node
+
+
 def rewritten(function: FunctionType, style: Style) -> FunctionType:
     definition = None if style is Style.AS_WRITTEN else definition_of(function)
     if definition is None:
         return function
+    _Silence().visit(definition)
     Assignments().visit(definition)
     rename_inner(definition)
     scope = Scope(function, definition, style)

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
+from ....engine.core.game import Game
 from ....engine.errors import CardsimError, InputError
 from ....engine.play.watch import decision_limit
 from ....planning.specs import Source
@@ -18,7 +19,7 @@ from ..schedule import Chunk, Played
 from .connection import ANSWER_SECONDS, LOST, connect, connected
 from .growth import Demand
 from .task import NAME, Task
-from .worker import Job, Parcel, build_of, refuse_other_build
+from .worker import BookParcel, GameParcel, Job, Parcel, build_of, refuse_other_build
 
 log = logging.getLogger("cardsim")
 CONNECT_SECONDS = 4
@@ -35,8 +36,12 @@ def _parcel(saved: StrategyRecord, source: Source) -> Parcel:
 class ClusterPool:
     """A lost worker's chunks are played again. A stuck worker's are also sent to the others."""
 
-    def __init__(self, cluster: Any, record: Record, sources: Sequence[Source]) -> None:
-        self._record, self._build, self._limit = record, build_of(record.game.name), decision_limit()
+    def __init__(self, cluster: Any, record: Record, game: Game, sources: Sequence[Source]) -> None:
+        self._record, self._build, self._limit = record, build_of(record.built_in_game), decision_limit()
+        self._books = tuple(
+            BookParcel(saved, book.files, str(book.path.parent) if book.path else "")
+            for saved, book in zip(record.books, game.books, strict=True)
+        )
         self._parcels = [_parcel(*pair) for pair in zip(record.strategies, sources, strict=True)]
         self._owned = isinstance(cluster, str)
         self._client = connect(cluster, CONNECT_SECONDS) if self._owned else cluster
@@ -60,7 +65,7 @@ class ClusterPool:
     def _check_workers(self) -> None:
         """Each job checks its worker too, which covers those that join later or do not answer now."""
         answers: dict[str, Any] = {}
-        asking = partial(self._client.run, build_of, self._record.game.name, on_error="return")
+        asking = partial(self._client.run, build_of, self._record.built_in_game, on_error="return")
         with connected(), contextlib.suppress(TimeoutError):
             answers = in_background(asking, CONNECT_SECONDS)
         for worker, answer in answers.items():
@@ -139,9 +144,8 @@ class ClusterPool:
     def submit(self, chunk: Chunk) -> Future[Played]:
         record, table = self._record, self._record.tables[chunk.table]
         parcels = {entrant.source: self._parcels[entrant.source] for entrant in table.entrants}
-        task = Task(
-            Job(self._build, record.game.name, record.study["seed"], table, parcels, chunk, self._limit)
-        )
+        game = GameParcel(record.built_in_game, record.study["game"], self._books)
+        task = Task(Job(self._build, game, record.study["seed"], table, parcels, chunk, self._limit))
         self._tasks.append(task)
         self._send(task)
         return task.outcome

@@ -11,18 +11,21 @@ from pathlib import Path
 from ....engine.compile.cache import sources_digest
 from ....engine.core.game import Game
 from ....engine.errors import CardsimError, InputError, StrategyError
+from ....engine.house.blank import BLANK
 from ....engine.play.watch import DECISION_LIMIT, GameFault
 from ....games import find_game
 from ....planning.plan import Table
 from ....planning.specs import Source
-from ...setups import load_saved, setup_of
+from ...setups import changed_books, load_saved, saved_game, setup_of
 from ...store.ingredients import other_values
+from ...store.outline import BookRecord
 from ...store.record import StrategyRecord
 from ..pools import play_chunk
 from ..schedule import LONGEST_CHUNK_SECONDS, Chunk, Played
 from .child import CutOff, child_with
 
-_loaded: dict[str, Source] = {}
+_games: dict[object, Game] = {}
+_loaded: dict[tuple[Game, str], Source] = {}
 _loading = threading.Lock()
 
 
@@ -37,9 +40,23 @@ class Parcel:
 
 
 @dataclass(frozen=True)
+class BookParcel:
+    saved: BookRecord
+    files: Mapping[str, bytes]
+    home: str
+
+
+@dataclass(frozen=True)
+class GameParcel:
+    built_in: str  # empty for a user's own
+    name: str  # as the run's study has it
+    books: tuple[BookParcel, ...]
+
+
+@dataclass(frozen=True)
 class Job:
     build: str
-    game: str
+    game: GameParcel
     seed: int
     table: Table
     parcels: Mapping[int, Parcel]  # by index into the run's strategies
@@ -49,7 +66,7 @@ class Job:
 
 def build_of(game: str) -> str:
     """Two installations that agree on this play the same games."""
-    return f"{version('cardsim')} (engine {sources_digest(find_game(game))[:8]})"
+    return f"{version('cardsim')} (engine {sources_digest(find_game(game) if game else BLANK)[:8]})"
 
 
 def refuse_other_build(ours: str, theirs: str, worker: str) -> None:
@@ -60,13 +77,32 @@ def refuse_other_build(ours: str, theirs: str, worker: str) -> None:
         )
 
 
+def _write(parcel: Parcel | BookParcel, folder: str) -> Path:
+    copy = (Path(folder).resolve() / str(parcel.saved.file)).parent
+    for file, content in parcel.files.items():
+        (copy / file).parent.mkdir(parents=True, exist_ok=True)
+        (copy / file).write_bytes(content)
+    return copy
+
+
+def _unpack_game(parcel: GameParcel, worker: str) -> Game:
+    books = [book.saved for book in parcel.books]
+    with tempfile.TemporaryDirectory() as folder:
+        for book in parcel.books:
+            _write(book, folder)
+        try:
+            game = saved_game(parcel.name, books, Path(folder).resolve())
+        except InputError as error:
+            raise StrategyError(f"The worker {worker} cannot load the game or its rules: {error}") from None
+    for name in changed_books(books, game):
+        raise InputError(f"On the worker {worker}, {name} or a value that it works out is not as it is here.")
+    return game
+
+
 def _unpack(game: Game, parcel: Parcel, worker: str) -> Source:
     name = parcel.saved.name
     with tempfile.TemporaryDirectory() as folder:
-        copy = (Path(folder).resolve() / str(parcel.saved.file)).parent
-        for file, content in parcel.files.items():
-            (copy / file).parent.mkdir(parents=True, exist_ok=True)
-            (copy / file).write_bytes(content)
+        copy = _write(parcel, folder)
         try:
             source = load_saved(game, parcel.saved, Path(folder))
         except InputError as error:
@@ -87,20 +123,22 @@ def _unpack(game: Game, parcel: Parcel, worker: str) -> Source:
 
 def _play(order: tuple[Job, str]) -> Played | CardsimError:
     """Runs in the worker's child process."""
-    (job, worker), sources = order, {}
+    (job, worker), sources, homes = order, {}, {}
     try:
-        refuse_other_build(job.build, build_of(job.game), f"The worker {worker}")
-        game = find_game(job.game)
+        refuse_other_build(job.build, build_of(job.game.built_in), f"The worker {worker}")
         with _loading:
+            named = (job.game.name, *(book.saved for book in job.game.books))
+            game = _games[named] = _games.get(named) or _unpack_game(job.game, worker)
+            homes = {book.path: one.home for book, one in zip(game.books, job.game.books, strict=True)}
             for number, parcel in job.parcels.items():
-                key = parcel.saved.fingerprint
-                sources[number] = _loaded[key] = _loaded.get(key) or _unpack(game, parcel, worker)
+                key = game, parcel.saved.fingerprint
+                sources[number] = source = _loaded[key] = _loaded.get(key) or _unpack(game, parcel, worker)
+                homes[source.file.path if source.file else None] = parcel.home
         return play_chunk(setup_of(game, job.table, sources, job.seed), job.chunk)
     except CardsimError as error:
         message = str(error)
-        for number, source in sources.items():
-            if source.file:  # the author knows nothing of the copy
-                message = message.replace(str(source.file.path.parent), job.parcels[number].home)
+        for copy, home in homes.items():
+            message = message.replace(str(copy.parent), home) if copy else message  # the author knows no copy
         error.args = (message, *error.args[1:])
         return error
     except BaseException as error:
@@ -116,7 +154,7 @@ def play_job(job: Job) -> Played | CardsimError:
     # Our arrays are small, and idle BLAS threads spin on the cores that play.
     environment = {DECISION_LIMIT.name: str(job.decision_seconds), "OPENBLAS_NUM_THREADS": "1"}
     try:
-        refuse_other_build(job.build, build_of(job.game), f"The worker {worker.address}")
+        refuse_other_build(job.build, build_of(job.game.built_in), f"The worker {worker.address}")
         with child_with(environment) as child:
             answer = child.submit(_play, (job, worker.address))
             while not wait([answer], 2 * LONGEST_CHUNK_SECONDS).done:

@@ -1,0 +1,1 @@
+"""Users' own rules and games: their hooks, and the game that is built from them."""

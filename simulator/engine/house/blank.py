@@ -1,0 +1,142 @@
+"""The game on which a user's own is built. It passes the turn and deals again, and has no moves."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from ..core.flow import announce, begin_round, begin_turn, follow_lead
+from ..core.game import Game, Measure, margin_measure
+from ..core.moves import make_move
+from ..core.scene import Narrator, Scene, Told
+from ..core.standings import all_seats, gap, highest_seats, lowest_seats, unless_level
+from ..core.state import MAX_PLAYERS, LogRow, State
+from ..core.steps import NOT_LISTED, Steps
+from ..core.tabletop import Seams, Tabletop
+from ..core.view import GameView
+from ..options import SLIP, Option
+from ..primitives.bits import choose, count_bits
+from ..primitives.hints import out_of_line
+from ..primitives.structs import Nothing, Struct, struct
+
+MOST_ROUNDS = 1000
+DEALT, ROUND_ENDED = range(2)
+
+
+@struct
+class BlankRules(Struct):
+    max_turns: int
+
+
+@struct
+class BlankState(State):
+    row: LogRow
+    rules: BlankRules
+    seats: Annotated[list[Nothing], MAX_PLAYERS]
+    standings: Annotated[list[int], MAX_PLAYERS]
+
+    @staticmethod
+    def note_standings(state: Any) -> None:
+        pass
+
+
+class BlankTabletop(Tabletop[BlankState]):
+    __slots__ = ()
+    STATE = BlankState
+
+
+def standings_noter(standing_of: Callable[[Any, int], int]) -> Callable[[BlankState], None]:
+    def note_standings(state: BlankState) -> None:
+        everyone, standings, winners = all_seats(state.players), state.standings, state.row.winners
+        for seat in range(state.players):
+            standings[seat] = standing_of(state, seat)
+        follow_lead(state, highest_seats(standings, everyone), 1)
+        state.standing = unless_level(lowest_seats(standings, everyone), everyone)
+        if count_bits(winners) == 1 and winners == highest_seats(standings, everyone):
+            state.row.margin = gap(standings, winners, highest_seats(standings, everyone & ~winners))
+
+    return note_standings
+
+
+@out_of_line
+def _start(state: BlankState) -> None:
+    if begin_round(state, MOST_ROUNDS, state.rules.max_turns * state.players):
+        state.is_match = state.round > 0
+        first = state.after_deal(state, state.round % state.players)
+        announce(state, DEALT)
+        state.note_standings(state)
+        begin_turn(state, first)
+
+
+def _end_turn(state: BlankState) -> None:
+    following = state.after_turn(state, choose(state.seat + 1 == state.players, 0, state.seat + 1))
+    state.note_standings(state)
+    begin_turn(state, following)
+
+
+def _end_round(state: BlankState) -> None:
+    state.after_round(state)
+    announce(state, ROUND_ENDED)
+    if not state.is_over:
+        _start(state)
+
+
+class BlankNarrator(Narrator[BlankState]):
+    SHOWS_FACTS = True
+
+    def notice(self, notice: int, *details: int) -> Told:
+        if notice == DEALT:
+            return {"event": "deal", "round": self.state.round}, ""
+        return {"event": "round_end", "round": self.state.round}, f"Round {self.state.round} ends."
+
+
+def measures_of(has_standings: bool) -> tuple[Measure, ...]:
+    """A game that does not say who leads has no figures about that."""
+    if has_standings:
+        return (margin_measure("points", "How far behind the nearest loser stood"),)
+    never = ("comeback", "lead_changes")
+    return tuple(
+        Measure(key, key, "", "share", lambda log: log["deal"] < 0, lambda log: log["deal"] < 0)
+        for key in never
+    )
+
+
+def _do_nothing(state: BlankState, move: Any) -> None:
+    pass
+
+
+class BlankView(GameView[BlankState]):
+    __slots__ = ()
+    STATE = BlankState
+
+
+BLANK = Game(
+    name="",
+    title="",
+    players=Option("players", 2, "The number of players", 2, MAX_PLAYERS),
+    options=(
+        Option(
+            "max_turns", 1000, "Turns for each player in a round, after which a game is capped", 1, 10_000
+        ),
+    ),
+    traits=(SLIP,),
+    state_type=BlankState,
+    view_type=BlankView,
+    steps=Steps(
+        start=_start,
+        move_count=lambda state: 0,
+        move_at=lambda state, number: make_move(0, 0, 0, 0),
+        apply=_do_nothing,
+        broken_rule=lambda state, move: NOT_LISTED,
+    ),
+    seams=Seams(
+        BlankTabletop,
+        _do_nothing,
+        _do_nothing,
+        _end_turn,
+        _end_round,
+        at_end=lambda state: state.note_standings(state),
+    ),
+    scene=lambda state, seat: Scene([]),
+    narrator=BlankNarrator,
+    good_strategy="random",
+    seconds_per_turn=10,
+)

@@ -1,0 +1,170 @@
+"""How a user's file defines a whole game: as one book on the blank game."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..core import game as core
+from ..core.books import Book, Hook, RuleError
+from ..core.moves import Move
+from ..core.scene import Card, Layout, Scene, Zone
+from ..core.tabletop import with_base_moves
+from ..players.anyone import random
+from ..players.declarations import Memory, blank_memory, options_of
+from ..players.strategy import Decide, declare
+from ..players.vetting import place_of
+from ..primitives.structs import address_of
+from .binding import book_fingerprint
+from .blank import BLANK, BlankView, measures_of, standings_noter
+from .calling import Caller, extended, field_for, reader
+from .declaring import F, Hooks, Options, Traits, generated, own_arguments
+
+_PACE = replace(BLANK.options[0], default=0.0, low=0, high=3600)
+
+
+def _shown(items: Iterable[Zone | str]) -> Scene:
+    zones, facts = [], []
+    for item in items:
+        if isinstance(item, Zone):
+            groups = [[Card(str(card.face), bool(card.up)) for card in one] for one in item.groups] or [[]]
+            zones.append(item._replace(groups=groups, owner=int(item.owner), layout=Layout(item.layout)))
+        else:
+            facts.append(str(item))
+    return Scene(zones, facts)
+
+
+class Game(Hooks):
+    """A game of your own. Its rules are the functions under its decorators."""
+
+    def __init__(
+        self,
+        title: str,
+        state: type[Memory],
+        options: type[Options] = Options,
+        traits: type[Traits] = Traits,
+        *,
+        players: tuple[int, int] = (2, 8),
+        seconds_per_turn: float = 10,
+        seconds_per_round: float = 0,
+    ) -> None:
+        usual: dict[str, type] = {"state": state, "options": options, "traits": traits}
+        for (name, given), base in zip(usual.items(), (Memory, Options, Traits), strict=True):
+            if not (isinstance(given, type) and issubclass(given, base)):
+                raise RuleError(f"A game's {name} must be a subclass of {name.capitalize()}.")
+        if not (isinstance(title, str) and title.isprintable() and 0 < len(title.strip()) <= 40):
+            raise RuleError("A game's title must be text of 1 to 40 characters.")
+        fewest, most = map(BLANK.players.whole, (players, players) if isinstance(players, int) else players)
+        state_type, name = (
+            extended(BLANK.state_type, usual.values()),
+            re.sub(r"\W+", "-", title.strip().lower()),
+        )
+        super().__init__(name)
+        self._is_sealed = False
+        self._own = book = Book(name, usual=usual, is_game=True)
+        self._strategies: dict[str, Any] = {}
+        self._host = replace(
+            BLANK,
+            name=name,
+            title=title.strip(),
+            players=replace(
+                BLANK.players, default=min(fewest, most), low=min(fewest, most), high=max(fewest, most)
+            ),
+            options=(*options_of(usual["options"]), *BLANK.options),
+            traits=(*BLANK.traits, *options_of(usual["traits"])),
+            state_type=state_type,
+            view_type=type("View", (BlankView,), {"__slots__": (), "STATE": state_type}),
+            scene=self._scene,
+            seconds_per_turn=replace(_PACE, name="seconds_per_turn").parse(seconds_per_turn),  # type: ignore[arg-type]
+            seconds_per_round=replace(_PACE, name="seconds_per_round").parse(seconds_per_round),  # type: ignore[arg-type]
+            measures=lambda rules: measures_of(bool(self._hooks("standing"))),
+            strategies=self._strategies,
+            books=(book,),
+            fingerprint=lambda: book_fingerprint(book),
+        )
+        assert BLANK.seams is not None
+        self._caller = Caller(state_type, with_base_moves(BLANK.seams, BLANK.steps), usual)
+        self._strategies["random"] = declare(self._host, random).strategy  # type: ignore[attr-defined]
+        self._show(Hook("view", generated("rules", ["options"], "options", {})))
+
+    def _book(self) -> Book:
+        """Once the game's file has run, its decorators serve rule files."""
+        return super()._book() if self._is_sealed else self._own
+
+    def _hooks(self, kind: str) -> list[Hook]:
+        return [hook for hook in self._own.hooks if hook.kind == kind]
+
+    def _only(self, kind: str, function: F) -> F:
+        if self._is_sealed:
+            raise RuleError(f"Only the game's own file may have a `{kind}`.")
+        if kind != "view" and self._hooks(kind):
+            raise RuleError(f"A game has only one `{kind}`.")
+        return self._add(kind, function)
+
+    def _show(self, hook: Hook) -> None:
+        view, own = self._host.view_type, own_arguments(hook)
+        if hasattr(view, hook.name) or hook.name.startswith("_"):
+            raise RuleError(f"A view's accessor cannot be called {hook.name!r}. Rename it.")
+        names = {"_read": self._caller.written(hook, ["_state", *own], own)}
+        accessor = generated(hook.name, ["_view", *own], f"_read({', '.join(['_view._state', *own])})", names)
+        setattr(view, hook.name, accessor if own else property(accessor))
+
+    def view(self, function: F) -> F:
+        """Adds to what strategies see: `view.NAME`, or `view.NAME(...)` if it takes numbers of its own."""
+        self._only("view", function)
+        self._show(self._own.hooks[-1])
+        return function
+
+    def standing(self, function: F) -> F:
+        """Returns how well a seat stands, as a whole number. The highest leads."""
+        self._only("standing", function)
+        standing_of = self._caller.written(self._own.hooks[-1], ["_state", "_seat"], [])
+        self._host.state_type.note_standings = staticmethod(standings_noter(standing_of))  # type: ignore[attr-defined]
+        return function
+
+    def scene(self, function: F) -> F:
+        """Yields each `Zone` of cards as `seat` sees it, and any sentences. It is never compiled."""
+        return self._only("scene", function)
+
+    def score(self, function: F) -> F:
+        raise RuleError("A game of your own keeps its scores in its state. Add them up in `after_round`.")
+
+    def strategy(self, function: Callable[..., Move]) -> Decide:
+        """Marks a strategy. Those in the game's own file go by name."""
+        decide = declare(self._host, function)
+        if not self._is_sealed:
+            self._strategies[function.__name__] = decide.strategy  # type: ignore[attr-defined]
+        return decide
+
+    @cached_property
+    def _scene_of(self) -> Callable[[Any, int], Iterable[Zone | str]]:
+        for hook in self._hooks("scene"):
+            return self._caller.written(hook, ["_state", "_seat"], [])  # type: ignore[no-any-return]
+        declared = self._own.usual["state"]
+        open_fields = () if self._hooks("resample") else blank_memory(declared).dtype.names or ()
+
+        def fields(state: Any, seat: int) -> list[str]:
+            own = reader(declared)(address_of(getattr(state, field_for(declared))))
+            return [f"{name}: {np.asarray(getattr(own, name)).tolist()}." for name in open_fields]
+
+        return fields
+
+    def _scene(self, state: Any, seat: int) -> Scene:
+        try:
+            return _shown(self._scene_of(state, seat))
+        except Exception as error:
+            where = place_of(error) or self._hooks("scene")[0].place
+            raise RuleError(f"{where}: the scene cannot be drawn: {type(error).__name__}: {error}") from None
+
+
+def host_of(definition: Game) -> core.Game:
+    """Call it once the game's file has run."""
+    host, definition._is_sealed = definition._host, True
+    if not (definition._hooks("move") and definition._hooks("offer")):
+        raise RuleError(
+            f"{host.title} needs a `move`, and an `offer` that makes it legal. See docs/games.md."
+        )
+    return host

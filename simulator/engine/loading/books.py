@@ -1,0 +1,84 @@
+"""Loads a user's game or rule file, or an installed game."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+
+from ..core.books import Book, RuleError
+from ..core.game import Game
+from ..errors import InputError
+from ..house import defining
+from ..house.binding import with_books
+from ..house.declaring import filling
+from .user_files import Package, run
+
+MAX_FILES = 16
+
+
+def _read_into(book: Book, package: Package, module: ModuleType, typed: str) -> None:
+    book.typed, book.module, book.path, book.files = typed, module, package.main, package.files
+
+
+def _defined_in(found: object, name: str) -> Game:
+    values = vars(found).values() if isinstance(found, ModuleType) else [found]
+    games = {value for value in values if isinstance(value, defining.Game)}
+    if len(games) != 1:
+        count = "several games" if games else "no Game"
+        raise RuleError(f"{name} defines {count}. `cardsim new game FILE.py` writes a game to start from.")
+    return defining.host_of(games.pop())
+
+
+def load_game(path: Path, typed: str) -> Game:
+    """Gives the host, which plays once `with_rules` has bound its book."""
+    if not path.is_file():
+        raise InputError(f"There is no game file {path}. `cardsim new game FILE.py` writes one.")
+    package = Package(path.resolve())
+    module = run(package)
+    host = _defined_in(module, typed)
+    _read_into(host.books[0], package, module, typed)
+    host.books[0].variable = next(
+        name for name, value in vars(module).items() if isinstance(value, defining.Game)
+    )
+    return host
+
+
+@cache
+def installed_games() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group="cardsim.games")}
+
+
+def load_installed_game(name: str) -> Game:
+    entry = installed_games()[name]
+    try:
+        found = entry.load()
+    except Exception as error:
+        raise RuleError(f"The installed game {entry.value} cannot be loaded: {error!r}") from error
+    host = _defined_in(found, entry.value)
+    host.books[0].typed = name
+    return host
+
+
+def load_rules(host: Game, path: Path, typed: str) -> Book:
+    if not path.is_file():
+        raise InputError(
+            f"There is no rule file {path}. `cardsim new {host.typed} FILE.py --kind rule` writes one."
+        )
+    book, package = Book(" ".join(path.stem.split())), Package(path.resolve(), host)
+    with filling(book, host.name):
+        _read_into(book, package, run(package), typed)
+    if not book.hooks:
+        raise RuleError(
+            f"{typed} has no rule or measure. Mark a function with a decorator such as @rule.forbid."
+        )
+    return book
+
+
+def with_rules(host: Game, files: Sequence[tuple[Path, str]]) -> Game:
+    """Each file comes with its name as typed. One that is named twice counts once."""
+    distinct = {path.resolve(): (path, typed) for path, typed in files}
+    if len(distinct) > MAX_FILES:
+        raise InputError(f"There are {len(distinct)} rule files, and the limit is {MAX_FILES}.")
+    books = [*host.books, *(load_rules(host, path, typed) for path, typed in distinct.values())]
+    return with_books(host, books) if books else host

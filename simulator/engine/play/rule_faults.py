@@ -1,0 +1,75 @@
+"""Puts a fault of a user's rule or game in its author's terms. The batches here have plain rules."""
+
+import ctypes
+import sys
+import threading
+import traceback
+
+from ..core.books import RuleError
+from ..core.harness import harness_of
+from ..core.moves import load_move, unpacked
+from ..house.playing import EndlessTurn
+from ..house.refereeing import NoLegalMove
+from ..players.vetting import innermost_place, place_of
+from .batch import Batch
+from .drawing import position
+
+
+def interrupt(thread: threading.Thread, error: type[BaseException]) -> None:
+    if thread.is_alive() and thread.ident:
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident), ctypes.py_object(error))
+
+
+def _told(batch: Batch, what: str) -> str:
+    try:
+        table = position(batch.setup.game, batch.state)
+    except (RuleError, IndexError, ValueError):  # the fault may have left nothing that can be drawn
+        table = []
+    where = f"It was in deal {batch.harness.deal}{', at:' if table else '.'}"
+    return "\n".join([what, where, *(f"    {line}" for line in table)])
+
+
+def stuck_in(batch: Batch, seconds: float) -> str:
+    """Empty unless the batch is still in a rule, which is then stopped."""
+    thread = batch.thread
+    frame = sys._current_frames().get(thread.ident or 0) if thread else None
+    where = innermost_place(reversed([*traceback.walk_stack(frame)])) if frame else None
+    if not (thread and where):
+        return ""
+    interrupt(thread, SystemExit)
+    return _told(batch, f"{where}: this did not end within {seconds:g} s. Look for a loop that never ends.")
+
+
+def _places(batch: Batch, kind: str, name: str = "") -> str:
+    hooks = (hook for book in batch.setup.game.books for hook in book.hooks if hook.kind == kind)
+    return " and ".join(hook.place for hook in hooks if name in ("", hook.name))
+
+
+def _no_legal_move(batch: Batch) -> str:
+    game, state, own = batch.setup.game, batch.state, harness_of(batch.state).own_offers
+    steps = game.host.steps
+    moves = [steps.move_at(state, number) for number in range(0 if state.asker else steps.move_count(state))]
+    moves += map(unpacked, own.moves[: own.count])
+    rules = dict.fromkeys(game.broken_rules[game.steps.fault_of(state, move)] for move in moves)
+    if not rules:
+        where = _places(batch, "offer") or game.books[state.asker - 1].typed
+        return f"{where}: no move is offered, so seat {state.seat} has no legal move."
+    every = " and ".join(" ".join(rule.splitlines()) for rule in rules)
+    return f"Seat {state.seat} has no legal move. Each is forbidden by: {every}."
+
+
+def broken_by(batch: Batch) -> str:
+    """Empty if the rules raised nothing."""
+    error = batch.rules_error
+    if error is None:
+        return ""
+    if isinstance(error, NoLegalMove):
+        return _told(batch, _no_legal_move(batch))
+    if isinstance(error, EndlessTurn):
+        move = batch.setup.game.narrator.call(load_move(batch.state.move))
+        where = _places(batch, "move", move.partition("(")[0])
+        what = f"the turn never ends: it has had over 1,000 moves, the last {move}. Call table.end_turn()."
+        return _told(batch, f"{where}: {what}")
+    kind = "an index is out of range" if isinstance(error, IndexError) else type(error).__name__
+    text = str(error) if isinstance(error, RuleError) else f"{kind}: {error}"
+    return _told(batch, ": ".join(filter(None, [place_of(error), text])))

@@ -1,0 +1,135 @@
+"""What a Santoska house rule may see and do."""
+
+from ...engine.core import tabletop
+from ...engine.core.moves import Move
+from ...engine.core.standings import has_seat
+from ...engine.core.tabletop import Seams, acting
+from ...engine.core.view import checked_seat
+from . import knowledge, match, moves, piles, play
+from .boards import only
+from .knowledge import EVERYONE, sightings
+from .state import HOLDING, UNKNOWN, SantoskaState
+from .view import View, checked_cell
+
+
+def _playing(state: SantoskaState, seat: int) -> int:
+    if not has_seat(state.playing, checked_seat(state, seat)):
+        raise IndexError("that seat is out of the match: ask table.is_playing(seat) first")
+    return seat
+
+
+def _slot(state: SantoskaState, seat: int, level: int, column: int) -> int:
+    checked_cell(state, level, column)
+    return knowledge.slot_of(state, state.seats[_playing(state, seat)], level, column)
+
+
+def _remind_owner(state: SantoskaState, seat: int, level: int, column: int) -> None:
+    slot = _slot(state, seat, level, column)
+    card = state.lying[slot] if has_seat(state.witnesses[slot], seat) else UNKNOWN
+    knowledge.remember(state.seats[seat], checked_cell(state, level, column), card)
+
+
+def _note_change(state: SantoskaState, seat: int, level: int, column: int) -> None:
+    state.seats[seat].placed |= only(checked_cell(state, level, column))
+    _remind_owner(state, seat, level, column)
+
+
+def _witness(state: SantoskaState, seat: int, level: int, column: int, kept: int, added: int) -> None:
+    if not has_seat(acting(state).playing, checked_seat(state, seat)):
+        return
+    slot = _slot(state, seat, level, column)
+    before, after = state.witnesses[slot], state.witnesses[slot] & kept | added
+    if before != after:
+        state.seen[state.lying[slot]] += sightings(after) - sightings(before)
+        state.witnesses[slot], state.seen_in_turn[slot] = after, state.turn
+        _remind_owner(state, seat, level, column)
+
+
+class Tabletop(View, tabletop.Tabletop[SantoskaState]):
+    __slots__ = ()
+
+    def true_card(self, seat: int, level: int, column: int) -> int:
+        """A card of any grid, known or not."""
+        return self._state.lying[_slot(self._state, seat, level, column)]
+
+    def round_score(self, seat: int) -> int:
+        """A seat's score for the round, in `score` and `after_round`."""
+        return self._state.round_scores[checked_seat(self._state, seat)]
+
+    def show(self, seat: int, level: int, column: int, viewer: int) -> None:
+        """Lets one player see a card."""
+        _witness(self._state, seat, level, column, EVERYONE, 1 << checked_seat(self._state, viewer))
+
+    def show_all(self, seat: int, level: int, column: int) -> None:
+        """Lets everyone see a card."""
+        _witness(self._state, seat, level, column, EVERYONE, EVERYONE)
+
+    def hide(self, seat: int, level: int, column: int) -> None:
+        """Makes a card unknown to everyone."""
+        _witness(self._state, seat, level, column, 0, 0)
+
+    def swap(
+        self, seat: int, level: int, column: int, other: int, other_level: int, other_column: int
+    ) -> None:
+        """Two cards change places. Whoever knew one still does."""
+        state = acting(self._state)
+        one, two = _slot(state, seat, level, column), _slot(state, other, other_level, other_column)
+        state.lying[one], state.lying[two] = state.lying[two], state.lying[one]
+        state.witnesses[one], state.witnesses[two] = state.witnesses[two], state.witnesses[one]
+        state.seen_in_turn[one], state.seen_in_turn[two] = state.seen_in_turn[two], state.seen_in_turn[one]
+        _note_change(state, seat, level, column)
+        _note_change(state, other, other_level, other_column)
+
+    def replace(self, seat: int, level: int, column: int) -> None:
+        """Puts a card on the open pile, and an unseen one from the draw pile in its place."""
+        piles.replace(acting(self._state), _slot(self._state, seat, level, column))
+        _remind_owner(self._state, seat, level, column)
+
+    def turn_up(self) -> None:
+        """Turns a card of the draw pile onto the open pile."""
+        piles.turn_up_next(acting(self._state))
+
+    def set_level(self, seat: int, level: int) -> None:
+        """Puts a seat on a level. Its count of turns on the level stays."""
+        checked_cell(self._state, level, 0)
+        acting(self._state).seats[checked_seat(self._state, seat)].level = level
+
+    def set_total(self, seat: int, points: int) -> None:
+        """Sets a seat's points in the match."""
+        acting(self._state).totals[checked_seat(self._state, seat)] = tabletop.checked_points(points)
+
+    def set_next(self, seat: int) -> None:
+        acting(self._state).wished_seat = _playing(self._state, seat) + 1
+
+
+def _throw_any_held_card(state: SantoskaState) -> None:
+    if state.phase == HOLDING:
+        play.make(state, moves.throw())
+
+
+def _end_turn(state: SantoskaState) -> None:
+    _throw_any_held_card(state)
+    play.end_turn(state, state.seats[state.seat])
+
+
+def _end_round(state: SantoskaState) -> None:
+    _throw_any_held_card(state)
+    match.end_round(state)
+
+
+def _card_in(state: SantoskaState, move: Move) -> int:
+    if move.kind == moves.TAKE:
+        return state.open_card
+    return state.held if move.kind == moves.PLACE or move.kind == moves.THROW else UNKNOWN
+
+
+def _second_choice(state: SantoskaState, wanted: Move) -> Move:
+    """Whatever leaves the grid as it is."""
+    if state.phase == HOLDING:
+        return moves.throw()
+    return moves.draw() if state.allows(state, moves.draw()) else moves.carry_on()
+
+
+SEAMS = Seams(
+    Tabletop, play.make, play.go_on, _end_turn, _end_round, card_in=_card_in, second_choice=_second_choice
+)

@@ -1,0 +1,117 @@
+"""Tries users' rules and games before their games count."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ..engine.compile.cache import remembered
+from ..engine.core.game import Game
+from ..engine.core.state import CAPPED
+from ..engine.house.binding import with_books
+from ..engine.play import watch
+from ..engine.play.batch import Batch, Setup
+from ..engine.play.watch import RuleFault
+from ..engine.players.fingerprint import fingerprint
+
+_DEALS = 50
+_FEWEST_DEALS = 10  # from which to say that games never end
+_SECONDS = 0.3
+
+
+def _played(setup: Setup, deals: int = _DEALS, seconds: float = _SECONDS, plain_rules: bool = False) -> Batch:
+    batch = Batch(setup, range(deals), plain_rules=plain_rules)
+    watch.play(batch, seconds)
+    return batch
+
+
+def _first_difference(one: Batch, other: Batch) -> str:
+    """In the columns and the deals that both have."""
+    ours, theirs, deals = one.columns(), other.columns(), min(len(one.played), len(other.played))
+    names = [name for name in ours if name in theirs]
+    same = np.isclose(
+        [ours[name][:deals] for name in names], [theirs[name][:deals] for name in names], 1e-12, 0
+    )
+    for deal, column in np.argwhere(~same.T)[:1]:
+        name = names[column]
+        return f"In deal {deal}, {name} is {ours[name][deal]} and not {theirs[name][deal]}."
+    return ""
+
+
+@cache
+def _without_rule_files(game: Game) -> Game:
+    return with_books(game.host, game.host.books) if game.host.books else game.host
+
+
+def _files(game: Game) -> str:
+    return " or ".join(book.typed for book in game.books if book.is_game != bool(game.house_options))
+
+
+def _refuse_endless(batch: Batch) -> None:
+    def never_ends(played: Batch) -> bool:
+        return len(played.played) >= _FEWEST_DEALS and bool((played.columns()["outcome"] == CAPPED).all())
+
+    game = batch.setup.game
+    if not never_ends(batch):
+        return
+    if game.house_options and never_ends(_played(replace(batch.setup, game=_without_rule_files(game)))):
+        return
+    books = [book for book in game.books if book.is_game != bool(game.house_options)]
+    kinds = ("forbid", "move", "after_move", "after_deal", "before_turn", "after_turn", "after_round")
+    places = [hook.place for book in books for hook in book.hooks if hook.kind in kinds]
+    if places:
+        cure = (
+            "Can these players win under these rules?" if game.house_options else "Is table.win(seat) called?"
+        )
+        message = f"the game never ends: all {len(batch.played)} that were tried ran on to a cap. {cure}"
+        raise RuleFault(f"{'; '.join(places[:3])}: {message}", 0, 0)
+
+
+def _unlike_python(compiled: Batch) -> str:
+    difference = _first_difference(compiled, _played(compiled.setup, plain_rules=True))
+    files = " or ".join(book.typed for book in compiled.setup.game.books)
+    return difference and (
+        f"Compiled, {files} does not play as its Python says. {difference} "
+        "docs/strategy-api.md lists the known causes. The figures are those of the compiled code."
+    )
+
+
+def _unlike_base_game(setup: Setup) -> str:
+    game = setup.game
+    if not game.house_options or not all(game.house_options.values()):
+        return ""
+    own = {name for names in game.house_options.values() for name in names}
+    rules = {**setup.rules, **{option.name: option.default for option in game.options if option.name in own}}
+    players = [
+        replace(one, traits={key: one.traits[key] for key in one.traits.keys() - own})
+        for one in setup.players
+    ]
+    setup = replace(setup, rules=rules, players=tuple(players))
+    if not _first_difference(_played(setup), _played(replace(setup, game=_without_rule_files(game)))):
+        return ""
+    return (
+        f"With its options at their defaults, {_files(game)} does not play as {game.title} alone does, "
+        "so a comparison with the defaults is none with the usual rules. Make each default mean no change."
+    )
+
+
+def try_rules(setup: Setup, endless: bool = True) -> list[str]:
+    """Gives warnings, and raises `RuleFault`: with `endless`, also if no game ends."""
+    setup = replace(setup, seatings=setup.seatings[:1])
+
+    def trial() -> str:
+        compiled = _played(setup)
+        if endless:
+            _refuse_endless(compiled)
+        return "\n".join([_unlike_python(compiled), _unlike_base_game(setup)])
+
+    players = [(fingerprint(one.strategy.original), one.strategy.values, one.traits) for one in setup.players]
+    key = (
+        [book.typed for book in setup.game.books],
+        players,
+        dict(setup.rules),
+        setup.seatings,
+        setup.seed,
+        endless,
+    )
+    return [warning for warning in remembered(setup.game, repr(key), trial).split("\n") if warning]
