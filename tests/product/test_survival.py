@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import simulator
 from simulator.games import find_game
 from simulator.runs.store import log
+from simulator.runs.store.record import FORMAT
 from simulator.runs.store.spans import Spans
 
 from . import commands
@@ -184,7 +185,7 @@ def test_another_game_version_reports_but_does_not_play(cardsim, monkeypatch):
 
 def test_a_newer_format_is_named(cardsim):
     cardsim("run skipbo --games 20 --out r")
-    edit_record(format=2)
+    edit_record(format=FORMAT + 1)
     for line in ("report r", "resume r", "export r r.csv", "run skipbo --games 20 --out r"):
         outcome = cardsim(line)
         assert outcome.status == 2 and "newer cardsim" in outcome.err

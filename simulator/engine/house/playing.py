@@ -18,6 +18,8 @@ from ..primitives.structs import address_of
 from .chains import Chains, whole_at
 from .refereeing import Referee, mender
 
+_TURNS = 1 << 32  # more than any round has
+
 
 class EndlessTurn(RuleError):
     pass
@@ -37,19 +39,25 @@ def _finish_as_wished(state: Any) -> None:
 def places(chains: Chains, referee: Referee) -> dict[str, Callable[..., Any]]:
     """What a state with rules does at the places that a game's steps leave for them."""
     dealt, passed, ended = map(chains.acting, ("after_deal", "after_turn", "after_round"))
-    rescored, fault_of, books = chains.rescoring(), referee.fault_of, chains.books
+    rescored, fault_of = chains.rescoring(), referee.fault_of
+    books = chains.books if any("rng" in hook.arguments for hook, _ in chains.hooks) else 0
+
+    def start_dice(state: Any, turn: int) -> None:
+        """Afresh for each turn, so that variants meet the same luck even after their play has differed."""
+        for book in range(books):
+            streams.start(state.dice[book], state.key, streams.RULES + book, state.round * _TURNS + turn)
 
     def after_deal(state: Any, first: int) -> int:
         state.wishes = state.asker = state.owed = state.wished_seat = 0
         state.seat = first
-        for book in range(books):
-            streams.start(state.dice[book], state.key, streams.RULES + book, state.round)
+        start_dice(state, 0)
         dealt(state, load_move(state.move), first, 0)
         return _wished_seat(state, first)
 
     def after_turn(state: Any, following: int) -> int:
         passed(state, load_move(state.move), state.seat, 0)
         state.wishes &= ~END_TURN
+        start_dice(state, state.turn)
         return _wished_seat(state, following)
 
     def rescore(state: Any, scores: Any, seats: int) -> None:
