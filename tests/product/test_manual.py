@@ -1,21 +1,28 @@
 """The manual works as written, and lists all that is public."""
 
+import inspect
 import re
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import simulator
-from simulator import santoska, skipbo
+from simulator import kit, santoska, skipbo
+from simulator.engine.core.tabletop import with_base_moves
+from simulator.engine.house.blank import BLANK
+from simulator.engine.house.declaring import DECLARED, TAKES
 from simulator.planning.files import bundled_names
 
 from .commands import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 EXAMPLES = sorted((REPOSITORY / "examples").glob("*/*.py"))
+STRATEGIES = [path for path in EXAMPLES if path.parent.name in ("skipbo", "santoska")]
+FOLLOWED = ["README", "tutorial", "strategy-api", "commands", "studies", "python", "games"]
 
 
 def page(name):
@@ -27,6 +34,24 @@ def quoted_names(text):
     return {name for quote in re.findall(r"`([^`\n]+)`", text) for name in re.findall(r"[\w-]+", quote)}
 
 
+def rows_under(name, heading):
+    """The cells of each row that starts with code and is no header, up to the next heading."""
+    text = page(name).partition(f"# {heading}\n")[2].partition("\n#")[0]
+    return [row.split("|")[1:-1] for row in re.findall(r"^\| `.*$(?!\n\|-)", text, re.MULTILINE)]
+
+
+def members(kind):
+    return {name for name in dir(kind) if name[0] != "_" and name != "STATE"}
+
+
+def as_called(name, member):
+    """As the manual writes it: `name(first, second=0)`, or only the name of a property."""
+    if isinstance(member, property):
+        return f"`{name}`"
+    _, *arguments = inspect.signature(member).parameters.values()
+    return f"`{name}({', '.join(str(one.replace(annotation=one.empty)) for one in arguments)})`"
+
+
 def output_of(command, cardsim):
     program, *words = shlex.split(command)
     if program == "python":
@@ -36,7 +61,7 @@ def output_of(command, cardsim):
     return outcome.out
 
 
-@pytest.mark.parametrize("name", ["README", "tutorial", "strategy-api", "commands", "studies", "python"])
+@pytest.mark.parametrize("name", [*FOLLOWED, pytest.param("rules", marks=pytest.mark.slow)])
 def test_a_page_can_be_followed(name, cardsim):
     """A block with a file name is saved. In a console block, what follows a command is part of its output."""
     commands = 0
@@ -52,7 +77,7 @@ def test_a_page_can_be_followed(name, cardsim):
     assert commands
 
 
-@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", STRATEGIES, ids=lambda path: path.stem)
 def test_an_example_has_no_fault_and_beats_greedy(path):
     game = path.parent.name
     simulator.check(game, path)
@@ -64,12 +89,73 @@ def test_an_example_has_no_fault_and_beats_greedy(path):
 @pytest.mark.parametrize(("game", "title"), [(skipbo, "Skip-Bo"), (santoska, "Santoska")])
 def test_the_api_page_lists_every_name_and_accessor(game, title):
     text = page("strategy-api")
-    assert {*game.__all__} <= quoted_names(text)
+    for_rules = {name for row in rows_under("rules", "A rule file") for name in quoted_names(row[0])}
+    assert {*game.__all__} <= quoted_names(text) | for_rules
     tables = [
         text.partition(head)[2].partition("\n#")[0] for head in ("# The view in any", f"# The {title} view")
     ]
     accessors = [name for name in dir(game.View) if name[0] != "_" and name != "STATE"]
     assert sorted(re.findall(r"^\| `(\w+)[`(]", "".join(tables), re.MULTILINE)) == accessors
+
+
+def test_the_games_page_lists_every_name_of_the_kit():
+    listed = {name for row in rows_under("games", "A game's file") for name in quoted_names(row[0])}
+    assert {*kit.__all__, *inspect.signature(kit.Game).parameters} <= listed
+    scene = {name for row in rows_under("games", "The scene") for name in quoted_names(row[0])}
+    assert {*kit.Layout.__members__, *kit.Zone._fields} <= scene
+    assert members(kit.Random) <= quoted_names(page("strategy-api"))
+
+
+def test_every_hook_is_listed_with_what_it_may_take():
+    rules, games = (
+        {row[0].strip(" `"): quoted_names(row[1]) for row in rows_under(name, "Hooks") if len(row) > 2}
+        for name in ("rules", "games")
+    )
+    assert rules | games == {kind: {*arguments} for kind, arguments in TAKES.items()}
+    assert {*rules} == members(kit.rule)
+    assert {*games, "strategy"} == members(kit.Game) - {*rules}
+    explained = {
+        name for row in rows_under("rules", "Hooks") if len(row) == 2 for name in quoted_names(row[0])
+    }
+    assert explained == {"table", *DECLARED}.union(*TAKES.values())
+
+
+@pytest.mark.parametrize(
+    ("game", "heading"),
+    [(kit, "The table in any game"), (skipbo, "The Skip-Bo table"), (santoska, "The Santoska table")],
+    ids=["any", "skipbo", "santoska"],
+)
+def test_every_member_of_a_table_is_listed_with_its_arguments(game, heading):
+    table = with_base_moves(replace(BLANK.seams, tabletop=game.Tabletop), BLANK.steps)
+    known = members(BLANK.view_type) if game is kit else {*members(game.View), *members(kit.Tabletop), "make"}
+    expected = [as_called(name, getattr(table, name)) for name in members(table) - known]
+    assert sorted(row[0].strip() for row in rows_under("rules", heading)) == sorted(expected)
+
+
+@pytest.mark.parametrize("name", ["rules", "games"])
+def test_every_example_rule_and_game_is_listed(name):
+    listed = re.findall(rf"\]\(\.\./examples/{name}/(\w+)\.py\)", page(name))
+    assert sorted(listed) == sorted(path.stem for path in EXAMPLES if path.parent.name == name)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("game", "kind"),
+    [
+        ("skipbo", "rule"),
+        ("santoska", "rule"),
+        ("duel.py", "rule"),
+        ("duel.py", "strategy"),
+        ("game", "strategy"),
+    ],
+)
+def test_the_commands_at_the_top_of_a_starter_work(game, kind, cardsim):
+    simulator.new("game", "duel.py")
+    opening = simulator.new(game, "mine.py", kind).read_text(encoding="utf-8").split('"""')[1]
+    commands = re.findall(r"^    (cardsim(?: \S+)+)", opening, re.MULTILINE)
+    assert len(commands) >= 2
+    for command in commands:
+        output_of(command + " --games 1k" * (command.split()[1] in ("run", "compare")), cardsim)
 
 
 def test_the_python_page_lists_every_name():
