@@ -24,7 +24,8 @@ def _starter(name: str | Path, path: Path, kind: str) -> tuple[str, list[list[st
     if not game.books:
         return (files(f"simulator.games.{game.name}") / f"{kind}.py.txt").read_text("utf-8"), commands
     book = game.books[0]
-    module = book.path.stem if book.path else book.hooks[0].function.__module__
+    assert book.module is not None
+    module = book.path.stem if book.path else book.module.__name__
     if not module.replace(".", "").isidentifier():
         raise InputError(
             f"Python cannot import {module!r}. Give the game's file a name of letters, digits and _."

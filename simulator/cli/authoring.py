@@ -30,6 +30,7 @@ def rules(game: GameName, files: RuleFiles = None, json: Json = False) -> None:
     from ..authoring.listing import rule_rows
     from ..engine.options import show
     from ..planning.games import open_game
+    from ..planning.study import yardstick
     from .output import keep_stdout_clean, say, say_json, say_table
 
     with keep_stdout_clean(json):
@@ -38,10 +39,9 @@ def rules(game: GameName, files: RuleFiles = None, json: Json = False) -> None:
     if json:
         say_json(rows)
         return
-    say(
-        f"{found.title}. Use an option with --rule or --vary, a trait as in -s greedy:slip=0.1, "
-        "and a preset with --variant."
-    )
+    uses = ["an option with --rule or --vary", f"a trait as in -s {yardstick(found)}:slip=0.1"]
+    uses += ["a preset with --variant"] * bool(found.presets)
+    say(f"{found.title}. Use {', '.join(uses[:-1])}, and {uses[-1]}.")
     _option_table("Option", [row for row in rows if row["kind"] == "option"])
     _option_table("Trait", [row for row in rows if row["kind"] == "trait"])
     presets = [

@@ -69,6 +69,13 @@ def _refuse_clashes(game: Game, books: Sequence[Book]) -> None:
         raise RuleError(f"The name {name!r} is taken twice, by the game or by {files}. Rename yours.")
 
 
+def _refuse_idle_hooks(base: Game, books: Sequence[Book]) -> None:
+    for hook in (hook for book in books for hook in book.hooks if hook.kind == "score" and base.books):
+        raise RuleError(
+            f"{hook.place}: a game of your own keeps its scores in its state. Add them up in `after_round`."
+        )
+
+
 def _lay(base: Game, classes: Sequence[type], state: Any, rules: Rules) -> None:
     base.lay(state, rules)
     for one in _of_kind(classes, Memory):
@@ -100,6 +107,7 @@ def _house_options(books: Sequence[Book]) -> dict[str, tuple[str, ...]]:
 
 def with_books(base: Game, books: Sequence[Book]) -> Game:
     assert base.seams is not None
+    _refuse_idle_hooks(base, books)
     for book in books:
         book.classes = classes_of(book, books[0].usual)
     classes = list(dict.fromkeys(one for book in books for one in book.classes))
@@ -114,7 +122,8 @@ def with_books(base: Game, books: Sequence[Book]) -> Game:
         good_strategy=next((name for name in base.strategies if name != "random"), base.good_strategy),
         own_measures=tuple(measures),
         house_options=_house_options(books),
-        fingerprint=lambda: " ".join(map(book_fingerprint, books)),
+        # The most players decide how wide a row of the log is, and may be set in a file with no hook.
+        fingerprint=lambda: " ".join([*map(book_fingerprint, books), str(base.players.high)]),
         lay=partial(_lay, base, classes),
         lay_traits=partial(_write_settings, _of_kind(classes, Traits)),
         narrator=ruled_narrator(base, books),

@@ -107,6 +107,15 @@ def filling(book: Book, game: str) -> Iterator[None]:
         _loading.reset(token)
 
 
+def refuse_in_rule_file(title: str) -> None:
+    """A second game would take the file's hooks for its own, and they would never be called."""
+    if loading := _loading.get():
+        raise RuleError(
+            f"This defines the game {title}, but the game in play is {loading[1]}. "
+            "A file given to --with may import only the file of the game in play."
+        )
+
+
 class Hooks:
     """The decorators. A hook takes, by name, those that it needs of the arguments that its kind may take."""
 

@@ -21,16 +21,20 @@ from ..primitives.structs import address_of
 from .binding import book_fingerprint
 from .blank import BLANK, BlankView, measures_of, standings_noter
 from .calling import Caller, extended, field_for, reader
-from .declaring import F, Hooks, Options, Traits, generated, own_arguments
+from .declaring import F, Hooks, Options, Traits, generated, own_arguments, refuse_in_rule_file
 
 _PACE = replace(BLANK.options[0], default=0.0, low=0, high=3600)
+
+
+def _plain(card: Card) -> Card:
+    return Card(str(card.face), bool(card.up), str(card.label))
 
 
 def _shown(items: Iterable[Zone | str]) -> Scene:
     zones, facts = [], []
     for item in items:
         if isinstance(item, Zone):
-            groups = [[Card(str(card.face), bool(card.up)) for card in one] for one in item.groups] or [[]]
+            groups = [[*map(_plain, one)] for one in item.groups] or [[]]
             zones.append(item._replace(groups=groups, owner=int(item.owner), layout=Layout(item.layout)))
         else:
             facts.append(str(item))
@@ -57,6 +61,7 @@ class Game(Hooks):
                 raise RuleError(f"A game's {name} must be a subclass of {name.capitalize()}.")
         if not (isinstance(title, str) and title.isprintable() and 0 < len(title.strip()) <= 40):
             raise RuleError("A game's title must be text of 1 to 40 characters.")
+        refuse_in_rule_file(title)
         fewest, most = map(BLANK.players.whole, (players, players) if isinstance(players, int) else players)
         state_type, name = (
             extended(BLANK.state_type, usual.values()),
@@ -128,9 +133,6 @@ class Game(Hooks):
     def scene(self, function: F) -> F:
         """Yields each `Zone` of cards as `seat` sees it, and any sentences. It is never compiled."""
         return self._only("scene", function)
-
-    def score(self, function: F) -> F:
-        raise RuleError("A game of your own keeps its scores in its state. Add them up in `after_round`.")
 
     def strategy(self, function: Callable[..., Move]) -> Decide:
         """Marks a strategy. Those in the game's own file go by name."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
@@ -30,6 +31,10 @@ def _defined_in(found: object, name: str) -> Game:
     return defining.host_of(games.pop())
 
 
+def _variable_in(module: ModuleType) -> str:
+    return next(name for name, value in vars(module).items() if isinstance(value, defining.Game))
+
+
 def load_game(path: Path, typed: str) -> Game:
     """Gives the host, which plays once `with_rules` has bound its book."""
     if not path.is_file():
@@ -38,9 +43,7 @@ def load_game(path: Path, typed: str) -> Game:
     module = run(package)
     host = _defined_in(module, typed)
     _read_into(host.books[0], package, module, typed)
-    host.books[0].variable = next(
-        name for name, value in vars(module).items() if isinstance(value, defining.Game)
-    )
+    host.books[0].variable = _variable_in(module)
     return host
 
 
@@ -56,7 +59,8 @@ def load_installed_game(name: str) -> Game:
     except Exception as error:
         raise RuleError(f"The installed game {entry.value} cannot be loaded: {error!r}") from error
     host = _defined_in(found, entry.value)
-    host.books[0].typed = name
+    book, module = host.books[0], import_module(entry.module)
+    book.typed, book.module, book.variable = name, module, entry.attr or _variable_in(module)
     return host
 
 
