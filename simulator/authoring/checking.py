@@ -1,5 +1,6 @@
 """Plays a strategy, a game or rule files over varied tables to find their faults."""
 
+import math
 import shlex
 import time
 from collections.abc import Iterator, Mapping
@@ -20,12 +21,14 @@ from ..planning.plan import Plan, make_plan
 from ..planning.settings import Changes
 from ..planning.study import parse_study, yardstick
 from ..runs.preflight import prepare, try_out
-from ..runs.rule_trials import try_rules
+from ..runs.rule_trials import refuse_endless, try_rules
 from ..runs.setups import setup_of
 
 _GAMES_A_TABLE = 400
 _SECONDS_A_TABLE = 0.15
 _ALWAYS_CONFORMED, _CONFORMING_SECONDS = 2, 10  # tables, and the time for more
+# Random players may drag a match through hundreds of rounds, all alike. `try_rules` meets its end.
+_MOVES_OF_A_VARIANT = 1500
 _PLAIN_SECONDS_BY_DEFAULT, _PLAIN_SECONDS_A_TABLE = 1.0, 0.03
 
 
@@ -61,7 +64,7 @@ def _own_trials(game: Game) -> Iterator[tuple[str, Changes]]:
     """Each of the users' own settings at its middle and its extremes."""
     ours = () if len(game.books) == len(game.host.books) else (*game.host.options, *game.host.traits)
     for option in (*game.options, *game.traits):
-        if option not in ours and option.name not in ("slip", "max_turns"):
+        if option not in ours and option.name != "max_turns":
             middle = [option.parse((option.low + option.high) // 2)] if type(option.default) is int else []
             for value in dict.fromkeys([*middle, *_other_values(option)]):
                 if value != option.default:
@@ -121,10 +124,11 @@ def _check_strategy(game: Game, spec: str, jit: bool) -> Checked:
     return Checked(len(plan.tables), games)
 
 
-def _conform(setup: Setup, jit: bool) -> None:
+def _conform(setup: Setup, jit: bool, enough: float) -> None:
     """It plays games of its own, so it may be the first to meet a fault."""
+    traits = [setup.players[one].traits for one in setup.seatings[0]]
     try:
-        conform(setup.game, setup.rules, [setup.players[one].traits for one in setup.seatings[0]], jit=jit)
+        conform(setup.game, setup.rules, traits, jit=jit, enough=enough)
     except Exception as error:
         cause = error if isinstance(error, RuleError) and str(error) else repr(error)
         raise Nonconforming(": ".join(filter(None, [place_of(error), str(cause)]))) from None
@@ -137,13 +141,15 @@ def _check_rules(game: Game, jit: bool) -> Checked:
     for index, table in enumerate(plan.tables):
         with _at_table(plan, index) as setup:
             games += _play(setup, table.deals, jit)
-            for warning in try_rules(setup, endless=not table.variant) if jit and not table.lineup else ():
+            if not (table.variant or table.lineup):
+                refuse_endless(setup, jit)
+            for warning in try_rules(setup, endless=False) if jit and not table.lineup else ():
                 raise RuleError(warning)
     deadline = time.monotonic() + _CONFORMING_SECONDS
     for index, table in enumerate(plan.tables):
         if not table.lineup and (index < _ALWAYS_CONFORMED or time.monotonic() < deadline):
             with _at_table(plan, index) as setup:
-                _conform(setup, jit)
+                _conform(setup, jit, _MOVES_OF_A_VARIANT if table.variant else math.inf)
     return Checked(len(plan.tables), games)
 
 

@@ -1,5 +1,6 @@
 """Tries users' rules and games before their games count."""
 
+import time
 from dataclasses import replace
 from functools import cache
 
@@ -19,9 +20,9 @@ _FEWEST_DEALS = 10  # from which to say that games never end
 _SECONDS = 0.3
 
 
-def _played(setup: Setup, deals: int = _DEALS, seconds: float = _SECONDS, plain_rules: bool = False) -> Batch:
-    batch = Batch(setup, range(deals), plain_rules=plain_rules)
-    watch.play(batch, seconds)
+def _played(setup: Setup, plain_rules: bool = False) -> Batch:
+    batch = Batch(setup, range(_DEALS), plain_rules=plain_rules)
+    watch.play(batch, _SECONDS)
     return batch
 
 
@@ -47,14 +48,23 @@ def _files(game: Game) -> str:
     return " or ".join(book.typed for book in game.books if book.is_game != bool(game.house_options))
 
 
-def _refuse_endless(batch: Batch) -> None:
-    def never_ends(played: Batch) -> bool:
-        return len(played.played) >= _FEWEST_DEALS and bool((played.columns()["outcome"] == CAPPED).all())
+def _never_ends(setup: Setup, jit: bool) -> bool:
+    """Games that run on to a cap are slow, so the clock may only add to the fewest deals."""
+    deadline = time.monotonic() + _SECONDS
+    for deal in range(_DEALS):
+        if deal >= _FEWEST_DEALS and time.monotonic() > deadline:
+            break
+        watch.play(batch := Batch(setup, range(deal, deal + 1), jit))
+        if (batch.columns()["outcome"] != CAPPED).any():
+            return False
+    return True
 
-    game = batch.setup.game
-    if not never_ends(batch):
+
+def refuse_endless(setup: Setup, jit: bool = True) -> None:
+    game = setup.game
+    if not _never_ends(setup, jit):
         return
-    if game.house_options and never_ends(_played(replace(batch.setup, game=_without_rule_files(game)))):
+    if game.house_options and _never_ends(replace(setup, game=_without_rule_files(game)), jit):
         return
     books = [book for book in game.books if book.is_game != bool(game.house_options)]
     kinds = ("forbid", "move", "after_move", "after_deal", "before_turn", "after_turn", "after_round")
@@ -63,7 +73,7 @@ def _refuse_endless(batch: Batch) -> None:
         cure = (
             "Can these players win under these rules?" if game.house_options else "Is table.win(seat) called?"
         )
-        message = f"the game never ends: all {len(batch.played)} that were tried ran on to a cap. {cure}"
+        message = f"the game never ends: all that were tried ran on to a cap. {cure}"
         raise RuleFault(f"{'; '.join(places[:3])}: {message}", 0, 0)
 
 
@@ -100,10 +110,9 @@ def try_rules(setup: Setup, endless: bool = True) -> list[str]:
     setup = replace(setup, seatings=setup.seatings[:1])
 
     def trial() -> str:
-        compiled = _played(setup)
         if endless:
-            _refuse_endless(compiled)
-        return "\n".join([_unlike_python(compiled), _unlike_base_game(setup)])
+            refuse_endless(setup)
+        return "\n".join([_unlike_python(_played(setup)), _unlike_base_game(setup)])
 
     players = [(fingerprint(one.strategy.original), one.strategy.values, one.traits) for one in setup.players]
     key = (

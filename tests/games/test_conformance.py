@@ -47,6 +47,13 @@ def test_the_built_in_games_conform(table):
     conform(table.game, table.rules, table.all_traits)
 
 
+def test_a_long_game_is_checked_only_as_far_as_asked(monkeypatch):
+    monkeypatch.setattr(conformance, "_MOST_MOVES", 200)
+    view = type("View", (pig.View,), {})
+    game = replace(PIG, name="endless", view_type=view, steps=replace(PIG.steps, apply=_never_ends))
+    conform(game, PIG_RULES, [{}] * 2, enough=100)
+
+
 def test_a_game_from_outside_conforms():
     conform(PIG, PIG_RULES, [{}] * 3, deals=3)
 

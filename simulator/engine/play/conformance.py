@@ -155,10 +155,10 @@ def _check_fairness(game: Game, state: State, seat: int) -> None:
         )
 
 
-def _walk(game: Game, state: State, dice: random.Random) -> list[tuple[State, Move]]:
-    """Plays at random to the end, and gives each position with its move."""
+def _walk(game: Game, state: State, dice: random.Random, enough: float) -> list[tuple[State, Move]]:
+    """Plays at random to the end, or for `enough` moves, and gives each position with its move."""
     walked: list[tuple[State, Move]] = []
-    while not state.is_over:
+    while not state.is_over and len(walked) < enough:
         _require(len(walked) < _MOST_MOVES, state, "the game has not ended")
         _require(game.steps.move_count(state) > 0, state, "no move is listed")
         walked.append((copy.copy(state), dice.choice(_moves(game, state))))
@@ -166,8 +166,8 @@ def _walk(game: Game, state: State, dice: random.Random) -> list[tuple[State, Mo
     return walked
 
 
-def _check_game(game: Game, state: State, dice: random.Random, jit: bool) -> None:
-    walked = _walk(game, state, dice)
+def _check_game(game: Game, state: State, dice: random.Random, jit: bool, enough: float) -> None:
+    walked = _walk(game, state, dice, enough)
     positions = [
         (number, copy_of(walked[number][0])) for number in range(0, len(walked), len(walked) // 40 + 1)
     ]
@@ -210,15 +210,25 @@ def _check_compiled(setup: Setup, deals: range) -> None:
 
 
 def conform(
-    game: Game, rules: Rules, traits: Sequence[Mapping[str, Value]], deals: int = 1, jit: bool = True
+    game: Game,
+    rules: Rules,
+    traits: Sequence[Mapping[str, Value]],
+    deals: int = 1,
+    jit: bool = True,
+    enough: float = math.inf,
 ) -> None:
-    """Plays at one table, with a seat for each of `traits`. Raises `Nonconforming` at the first fault."""
+    """Plays at one table, with a seat for each of `traits`. Raises `Nonconforming` at the first fault.
+
+    A game of over `enough` moves is checked only that far, and is not compared with its compiled self.
+    """
+    all_ended = True
     for deal in range(deals):
         state = new_state(game.state_type)
         game.set_up(state, rules, len(traits))
         game.seat(state, traits)
         game.steps.begin(state, deal)
-        _check_game(game, state, random.Random(deal), jit)
+        _check_game(game, state, random.Random(deal), jit, enough)
+        all_ended &= state.is_over
     players = tuple(Player(f"seat {seat}", random_player(game), given) for seat, given in enumerate(traits))
-    if jit:
+    if jit and all_ended:
         _check_compiled(Setup(game, rules, players, (tuple(range(len(players))),), seed=0), range(deals))
