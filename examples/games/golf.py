@@ -8,47 +8,30 @@ a jack or queen 10, and two equal cards in a column 0. The lowest total wins.
 
 from collections.abc import Iterator
 
-from simulator.kit import (
-    Card,
-    Game,
-    Layout,
-    Move,
-    Options,
-    Params,
-    Random,
-    State,
-    Tabletop,
-    Traits,
-    View,
-    Zone,
-    ints,
-    option,
-    param,
-)
+from simulator import kit
+from simulator.kit import Card, Layout, Move, Random, Tabletop, View, Zone, ints, option, param
 
 NO_CARD, KING = 0, 13
 FACES = ("", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 POINTS = (0, 1, -2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0)
-COLUMNS, CELLS, MOST_PLAYERS, MOST_CARDS = 3, 6, 6, 104
+COLUMNS, CELLS, SEATS, MOST_CARDS = 3, 6, 6, 104
 FACE_UP_AT_FIRST = 2
+STALEMATE = 60  # turns for each player, after which a deal is scored as it lies
 
 
-class Rules(Options):
+class Rules(kit.Options):
     deals: int = option(9, 1, 18, "Deals in a game")
     pairs_cancel: bool = option(True, "Two equal cards in a column score 0")
-    stalemate_turns: int = option(
-        60, 10, 500, "Turns for each player after which a deal is scored as it lies"
-    )
 
 
-class Handicaps(Traits):
+class Handicaps(kit.Traits):
     strokes: int = option(0, 0, 100, "Points at the start")
 
 
-class Golf(State):
-    grid = ints(MOST_PLAYERS, CELLS)  # cells 0 to 2 are the lower row
-    face_up = ints(MOST_PLAYERS, CELLS)
-    totals = ints(MOST_PLAYERS)
+class Golf(kit.State):
+    grid = ints(SEATS, CELLS)  # cells 0 to 2 are the lower row
+    face_up = ints(SEATS, CELLS)
+    totals = ints(SEATS)
     draw_pile = ints(MOST_CARDS)  # in both piles, the top card is the last
     draw_size: int
     discards = ints(MOST_CARDS)
@@ -56,16 +39,7 @@ class Golf(State):
     held: int
 
 
-game = Game(
-    "Golf", Golf, Rules, Handicaps, players=(2, MOST_PLAYERS), seconds_per_turn=8, seconds_per_round=45
-)
-
-
-# The cards
-
-
-def decks_for(players: int) -> int:
-    return 1 if players <= 4 else 2
+game = kit.Game("Golf", Golf, Rules, Handicaps, players=(2, SEATS), seconds_per_turn=8, seconds_per_round=45)
 
 
 def partner_of(cell: int) -> int:
@@ -83,13 +57,9 @@ def discard(state: Golf, card: int) -> None:
     state.discard_size += 1
 
 
-def reshuffle(state: Golf, rng: Random) -> None:
-    """All the discards but the top one become the draw pile."""
-    state.draw_size = state.discard_size - 1
-    for place in range(state.draw_size):
-        state.draw_pile[place] = state.discards[place]
-    state.discards[0], state.discard_size = state.discards[state.draw_size], 1
-    rng.shuffle(state.draw_pile[: state.draw_size])
+def put_back(state: Golf, card: int) -> None:
+    state.draw_pile[state.draw_size] = card
+    state.draw_size += 1
 
 
 def cards_up(state: Golf, seat: int) -> int:
@@ -105,15 +75,12 @@ def score_of(state: Golf, options: Rules, seat: int) -> int:
     return score
 
 
-# The rules
-
-
 @game.after_deal
 def deal(table: Tabletop, state: Golf, rng: Random) -> None:
-    copies = 4 * decks_for(table.players)
-    state.draw_size, state.discard_size, state.held = KING * copies, 0, NO_CARD
-    for place in range(state.draw_size):
-        state.draw_pile[place] = 1 + place // copies
+    copies = 4 if table.players <= 4 else 8  # one deck or two
+    state.draw_size, state.discard_size, state.held = 0, 0, NO_CARD
+    for number in range(KING * copies):
+        put_back(state, 1 + number // copies)
     rng.shuffle(state.draw_pile[: state.draw_size])
     for seat in range(table.players):
         for cell in range(CELLS):
@@ -149,8 +116,11 @@ def take(table: Tabletop, state: Golf, cell: int) -> None:
 
 @game.move
 def draw(table: Tabletop, state: Golf, rng: Random) -> None:
-    if state.draw_size == 0:
-        reshuffle(state, rng)
+    if state.draw_size == 0:  # all the discards but the top one are shuffled
+        for card in state.discards[: state.discard_size - 1]:
+            put_back(state, card)
+        state.discards[0], state.discard_size = state.discards[state.discard_size - 1], 1
+        rng.shuffle(state.draw_pile[: state.draw_size])
     state.held = next_card(state)
     table.say(f"It is {FACES[state.held]}.")
 
@@ -181,8 +151,8 @@ def moves(table: Tabletop, state: Golf) -> None:
 
 
 @game.after_turn
-def end_of_deal(table: Tabletop, state: Golf, options: Rules) -> None:
-    if cards_up(state, table.me) == CELLS or table.turn == options.stalemate_turns * table.players:
+def end_of_deal(table: Tabletop, state: Golf) -> None:
+    if cards_up(state, table.me) == CELLS or table.turn == STALEMATE * table.players:
         table.end_round()
 
 
@@ -208,25 +178,16 @@ def total(state: Golf, seat: int) -> int:
     return state.totals[seat]
 
 
-# What is hidden
-
-
 @game.resample
 def deal_again(table: Tabletop, state: Golf, seat: int, rng: Random) -> None:
     """Gathers all that `seat` cannot see into the draw pile, and deals it back."""
     hides_held = state.held != NO_CARD and seat != table.me
-    hidden = [
-        (other, cell)
-        for other in range(table.players)
-        for cell in range(CELLS)
-        if not state.face_up[other, cell]
-    ]
+    cells = [(other, cell) for other in range(table.players) for cell in range(CELLS)]
+    hidden = [(other, cell) for other, cell in cells if not state.face_up[other, cell]]
     for other, cell in hidden:
-        state.draw_pile[state.draw_size] = state.grid[other, cell]
-        state.draw_size += 1
+        put_back(state, state.grid[other, cell])
     if hides_held:
-        state.draw_pile[state.draw_size] = state.held
-        state.draw_size += 1
+        put_back(state, state.held)
     rng.shuffle(state.draw_pile[: state.draw_size])
     for other, cell in hidden:
         state.grid[other, cell] = next_card(state)
@@ -236,17 +197,12 @@ def deal_again(table: Tabletop, state: Golf, seat: int, rng: Random) -> None:
 
 @game.scene
 def scene(table: Tabletop, state: Golf, seat: int) -> Iterator[Zone | str]:
-    yield Zone(
-        "draw pile", Layout.STACK, [[Card(FACES[card], False) for card in state.draw_pile[: state.draw_size]]]
-    )
-    yield Zone(
-        "discards", Layout.STACK, [[Card(FACES[card], True) for card in state.discards[: state.discard_size]]]
-    )
-    for owner in range(table.players):
+    draw_pile, discards = state.draw_pile[: state.draw_size], state.discards[: state.discard_size]
+    yield Zone("draw pile", Layout.STACK, [[Card(FACES[card], False) for card in draw_pile]])
+    yield Zone("discards", Layout.STACK, [[Card(FACES[card], True) for card in discards]])
+    for owner, total in enumerate(state.totals[: table.players]):
         cards = [Card(FACES[state.grid[owner, cell]], state.face_up[owner, cell]) for cell in range(CELLS)]
-        yield Zone(
-            "grid", Layout.GRID, [cards[:COLUMNS], cards[COLUMNS:]], owner, f"total {state.totals[owner]}"
-        )
+        yield Zone("grid", Layout.GRID, [cards[:COLUMNS], cards[COLUMNS:]], owner, f"total {total}")
     if state.held:
         yield Zone("drawn card", Layout.HAND, [[Card(FACES[state.held], seat == table.me)]], table.me)
 
@@ -267,10 +223,7 @@ def drawn_card(state: Golf) -> int:
     return state.held
 
 
-# A strategy
-
-
-class Taste(Params):
+class Taste(kit.Params):
     unknown: float = param(5.0, 0, 10, "What a face-down card is taken to score")
     take_at: float = param(2.5, 0, 10, "The least saving for which it takes the discard")
     lead_to_finish: float = param(0.0, -20, 20, "How far ahead it must be to end the deal")
@@ -283,10 +236,10 @@ def column_score(view: View, params: Taste, card: int, other: int) -> float:
 
 
 def estimate(view: View, params: Taste, seat: int) -> float:
-    return sum(
-        column_score(view, params, view.card_at(seat, column), view.card_at(seat, partner_of(column)))
-        for column in range(COLUMNS)
-    )
+    score = 0.0
+    for cell in range(COLUMNS):
+        score += column_score(view, params, view.card_at(seat, cell), view.card_at(seat, partner_of(cell)))
+    return score
 
 
 def best_cell(view: View, params: Taste, card: int) -> tuple[int, float]:
@@ -309,7 +262,7 @@ def best_cell(view: View, params: Taste, card: int) -> tuple[int, float]:
 def thrifty(view: View, params: Taste) -> Move:
     """Lays a card where it saves most, and ends the deal when it seems to be ahead."""
     for cell in range(FACE_UP_AT_FIRST):
-        if view.card_at(view.me, cell) == NO_CARD:
+        if view.is_legal(turn_up(cell)):
             return turn_up(cell)
     cell, saving = best_cell(view, params, view.drawn_card or view.top_discard)
     if view.drawn_card:
