@@ -2,11 +2,16 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 
 from simulator.engine.loading.catalogue import installed_strategy
 from simulator.engine.play.batch import Batch, Player, Setup
 from simulator.engine.play.story import Story
-from simulator.games import find_game
+from simulator.planning.games import open_game
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+_opened = cache(open_game)
 
 
 @dataclass
@@ -18,10 +23,11 @@ class Table:
     changes: dict = field(default_factory=dict)
     traits: list = field(default_factory=list)  # of the first seats
     seed: int = 0
+    files: tuple = ()  # of rules
 
     @property
     def game(self):
-        return find_game(self.game_name)
+        return _opened(self.game_name, self.files)
 
     @property
     def rules(self):

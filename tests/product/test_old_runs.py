@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import simulator
 from simulator.runs.store.record import FORMAT
 
 OLD_RUNS = Path(__file__).with_name("old_runs")
@@ -38,3 +39,10 @@ def test_it_reports_on_all_of_them(exported_then, cardsim):
         for strategy in table["strategies"]:
             wins = sum(names.count(strategy["name"]) / len(names) for names in winners)
             assert strategy["win_rate"] == pytest.approx(wins / len(games))
+
+
+@pytest.mark.parametrize("name", ["format-2-pig", "format-2-skipbo"])
+def test_the_saved_rules_and_games_still_play_as_logged(name):
+    shutil.copytree(OLD_RUNS / name, "old")
+    replayed = simulator.replay("old", table=1, longest=True, jit=False)
+    assert (replayed.fault, replayed.mismatch) == (None, None)
