@@ -67,7 +67,7 @@ def test_the_events_and_their_keys(name):
     for event in EVENTFUL[name].record()[0]:
         recorded[event["event"]] |= set(event) - {"event"}
     listed = rows("replay", f"{find_game(name).title} events") | {
-        "turn": rows("replay", "In both games")["turn"]
+        "turn": rows("replay", "In any game")["turn"]
     }
     assert {kind: set(re.findall(r"`(\w+)`", cells[0])) for kind, cells in listed.items()} == recorded
 

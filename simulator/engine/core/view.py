@@ -84,8 +84,11 @@ def show_moves(view_type: Any, steps: Steps) -> None:
 
     def legal_move_count(self: GameView[State]) -> int:
         """How many moves the rules allow now."""
-        state = self._state
-        return _ask_referee(state, LIST_MOVES) if harness_of(state).referee else move_count(state)
+        state, harness = self._state, harness_of(self._state)
+        if not harness.referee:
+            return move_count(state)
+        is_listed = harness.allowed.made_before == state.moves_made + 1
+        return harness.allowed.count if is_listed else _ask_referee(state, LIST_MOVES)
 
     def legal_move(self: GameView[State], number: int) -> Move:
         """One of the legal moves, from 0 to `legal_move_count` - 1."""
