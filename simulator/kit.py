@@ -10,6 +10,7 @@ from .engine.house import declaring as _declaring
 from .engine.house.declaring import Options, State, Traits, option
 from .engine.house.defining import Game
 from .engine.players.declarations import Memory, Params, floats, ints, param
+from .engine.players.worlds import World, Worlds
 
 __all__ = [
     "NOBODY",
@@ -25,6 +26,8 @@ __all__ = [
     "Tabletop",
     "Traits",
     "View",
+    "World",
+    "Worlds",
     "Zone",
     "floats",
     "ints",

@@ -10,6 +10,7 @@ from .engine.house.declaring import Options, Traits, option
 from .engine.loading import catalogue as _catalogue
 from .engine.players import strategy as _strategy
 from .engine.players.declarations import Memory, Params, floats, ints, param
+from .engine.players.worlds import World, Worlds
 from .games.skipbo.cards import NO_CARD, WILD, CardSet, above, below, has, highest, lowest, numbered
 from .games.skipbo.game import GAME as _GAME
 from .games.skipbo.moves import (
@@ -52,6 +53,8 @@ __all__ = [
     "Tabletop",
     "Traits",
     "View",
+    "World",
+    "Worlds",
     "above",
     "below",
     "builtin",
@@ -77,13 +80,13 @@ rule = _declaring.Hooks(_GAME.name)
 
 
 def strategy(function: Callable[..., Move]) -> Callable[[View], Move]:
-    """Marks a function as a strategy. It takes the view, then any of `params`, `memory` and `rng`.
+    """Marks a function as a strategy. It takes the view, then any of `params`, `memory`, `rng` and `worlds`.
 
     Other strategies can call the result with a view alone, to hand it a decision.
     """
     return _strategy.declare(_GAME, function)
 
 
-def builtin(name: str, /, **params: float) -> Callable[[View], Move]:
+def builtin(name: str, /, **params: object) -> Callable[[View], Move]:
     """An installed strategy to hand decisions to. Call this at the top of your file."""
     return _catalogue.installed_strategy(_GAME, name).using(params).delegate

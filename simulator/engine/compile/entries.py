@@ -1,7 +1,7 @@
 """Machine code for a game and for a strategy."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache, partial
 from types import FunctionType
 from typing import Any
@@ -51,6 +51,14 @@ def kernel_code(game: Game) -> Address:
     with _complaining([*hooks, *used_by(hooks)]):
         title = files if game.host.books else f"{game.title} with {files}"
         return machine_code(game.kernel, game, "kernel", title, partial(_refuse_outside_state, hooks[0]))
+
+
+@cache
+def model_code(game: Game) -> Address:
+    kernel_code(game)  # which vets users' rules
+    hooks = _hooks(game)
+    with _complaining([*hooks, *used_by(hooks)]) if hooks else nullcontext():
+        return machine_code(game.model, game, "model", f"{game.title} for looking ahead")
 
 
 @cache

@@ -16,6 +16,7 @@ from numba.extending import models, register_model
 from ..core.moves import Move, make_move
 from ..players.declarations import Memory, Params, blank_memory, params_struct
 from ..players.strategy import require_move
+from ..players.worlds import key_of
 from ..primitives import bits, hints, sets, structs
 
 _WORD, _BYTE, _BIT = ir.IntType(64), ir.IntType(8), ir.IntType(1)
@@ -226,6 +227,16 @@ def _make_move(builder: Any, *fields: Any, context: Any, **_: Any) -> Any:
 @primitive(require_move, lambda move: _MOVE(move) if move in (_MOVE, types.Optional(_MOVE)) else None)
 def _require_move(builder: Any, move: Any, context: Any, signature: Any) -> Any:
     return context.cast(builder, move, signature.args[0], _MOVE)
+
+
+def _key_typing(function: Any) -> Any:
+    is_strategy = isinstance(function, types.Dispatcher) and hasattr(function.dispatcher.py_func, "strategy")
+    return types.int64(function) if is_strategy else None
+
+
+@primitive(key_of, _key_typing)
+def _key_of(builder: Any, function: Any, signature: Any, **_: Any) -> Any:
+    return _WORD(key_of(signature.args[0].dispatcher.py_func))
 
 
 @primitive(structs.address_of, lambda value: types.int64(value))

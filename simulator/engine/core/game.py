@@ -9,6 +9,7 @@ from typing import Any
 from ..options import Option, Value
 from ..primitives.structs import Address
 from .books import Book, OwnMeasure
+from .foresight import model_of
 from .loop import kernel_of
 from .scene import Narrator, Scene
 from .state import State
@@ -112,6 +113,10 @@ class Game:
     @cached_property
     def kernel(self) -> Callable[[Address], int]:
         return self.refereed(kernel_of(self.state_type, self.steps))
+
+    @cached_property
+    def model(self) -> Callable[[Address], int]:
+        return model_of(self.state_type, self.steps)
 
     @property
     def own_columns(self) -> dict[str, Any]:

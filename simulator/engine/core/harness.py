@@ -42,6 +42,10 @@ class Binding(Struct):
     memory: Address
     blank_memory: Address
     memory_size: int
+    room: Address  # of its worlds, if it looks ahead
+    # Only of one that plays in those worlds.
+    decide: Address
+    is_built_in: bool
 
 
 @struct
@@ -65,6 +69,27 @@ class MoveList(Struct):
 
 
 @struct
+class Imagining(Struct):
+    """What the harness of an imagined world has besides."""
+
+    model: Address
+    is_sampled: bool  # in this decision
+    first_turn: int  # when it was sampled
+    first_round: int
+    memory: Address  # of all its agents
+    blank_memory: Address
+    memory_size: int
+    glimpses: Annotated[list[Address], MAX_PLAYERS]  # a spare state for each seat's view
+
+    task: int  # for the model, with the four below
+    source: Address
+    policy: int
+    seat: int
+    number: int
+    worth: float  # its answer
+
+
+@struct
 class Harness(Struct):
     standing_after_turn: Annotated[list[int], HISTORY]
     standing_after_round: Annotated[list[int], HISTORY]
@@ -85,6 +110,7 @@ class Harness(Struct):
     asked: StoredMove
 
     offers: MoveList
+    world: Imagining
 
     seatings: Annotated[list[Annotated[list[Byte], MAX_PLAYERS]], MAX_SEATINGS]
     agents: Annotated[list[Agent], MAX_PLAYERS]
@@ -109,13 +135,21 @@ class Harness(Struct):
 
 agent_at = struct_at(Agent)
 harness_of = struct_before(Harness)
+_HISTORY_SIZE = Harness.card_counts.offset  # type: ignore[attr-defined]
+
+
+def new_states(kind: type[S], count: int) -> list[S]:
+    """Each with a harness, but only the first with a history, which is the bulk of one.
+
+    The system gives memory only to the pages that come to be used.
+    """
+    first, step = size_of(Harness), size_of(Harness) - _HISTORY_SIZE + size_of(kind)
+    memory = mmap.mmap(-1, _HISTORY_SIZE + count * step, access=mmap.ACCESS_COPY)
+    return [kind.from_buffer(memory, first + number * step) for number in range(count)]  # type: ignore[attr-defined]
 
 
 def new_state(kind: type[S]) -> S:
-    """With a harness of its own. The system gives memory only to the pages that come to be used."""
-    memory = mmap.mmap(-1, size_of(Harness) + size_of(kind), access=mmap.ACCESS_COPY)
-    state: S = kind.from_buffer(memory, size_of(Harness))  # type: ignore[attr-defined]
-    return state
+    return new_states(kind, 1)[0]
 
 
 def used_size(state: State) -> int:

@@ -42,7 +42,7 @@ def _for_kind(kind: int, make: _Make, otherwise: _Make) -> _Make:
     return make_if_of_kind
 
 
-def _move_maker(steps: Steps) -> _Make:
+def move_maker(steps: Steps) -> _Make:
     """Its function makes a move, unless it gives a fault."""
     fault_of, apply = steps.fault_of, steps.apply
 
@@ -65,7 +65,7 @@ def _move_maker(steps: Steps) -> _Make:
 
 def _game_player(steps: Steps) -> Callable[[State], int]:
     move_count, move_at, cut_short, mend = steps.move_count, steps.move_at, steps.cut_short, steps.mend
-    make = _move_maker(steps)
+    make = move_maker(steps)
 
     @out_of_line
     def ask_with_care(state: State, agent: Agent) -> int:

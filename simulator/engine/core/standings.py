@@ -1,6 +1,9 @@
 """Who leads and who trails. A set of seats is a word with bit s set for seat s."""
 
+import math
+
 from ..primitives.bits import choose, lowest_bit
+from .state import MAX_PLAYERS
 
 _BEYOND_ANY_SCORE = 1 << 40
 
@@ -34,6 +37,20 @@ def highest_seats(scores: list[int], seats: int) -> int:
 
 def lowest_seats(scores: list[int], seats: int) -> int:
     return _seats_at_extreme(scores, seats, -1)
+
+
+def chance_from_scores(scores: list[int], seats: int, seat: int, worth: float) -> float:
+    """A rough chance of winning, if each point of a lead multiplies the odds by about e to the `worth`."""
+    odds = 0.0
+    for other in range(MAX_PLAYERS):
+        if has_seat(seats, other):
+            odds += _growth(worth * (scores[other] - scores[seat]))
+    return 1 / odds if has_seat(seats, seat) else 0.0
+
+
+def _growth(power: float) -> float:
+    """Stands in for `exp`, whose last digits differ between systems."""
+    return (power / 2 + math.sqrt(1 + power * power / 4)) ** 2
 
 
 def unless_level(last_place: int, seats: int) -> int:

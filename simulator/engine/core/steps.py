@@ -13,6 +13,7 @@ from .state import CAPPED, State
 from .streams import Stream
 
 NOT_LISTED = 1
+NO_VALUE = -1.0
 
 
 def _end_capped(state: State) -> None:
@@ -25,6 +26,14 @@ def _as_it_stands(state: State, standing: int) -> int:
 
 def _nothing_is_hidden(state: State, seat: int, stream: Stream) -> None:
     pass
+
+
+def _no_value(state: State, seat: int) -> float:
+    return NO_VALUE
+
+
+def _turn_to(state: State, seat: int) -> None:
+    state.seat = seat
 
 
 def _let_stand(state: State, fault: int) -> int:
@@ -45,6 +54,8 @@ class Steps:
     last_place: Callable[[Any, int], int] = (
         _as_it_stands  # the seats that trailed, from an earlier `standing`
     )
+    value: Callable[[Any, int], float] = _no_value  # a seat's rough chance, or NO_VALUE until the round ends
+    turn_to: Callable[[Any, int], None] = _turn_to  # in a copy, so that its view is another seat's
     usual_kinds: tuple[int, ...] = ()  # of move, the commonest first; the loop is made quicker for them
     mend: Callable[[Any, int], int] = _let_stand  # may make a move in place of a faulty one, and give LEGAL
 

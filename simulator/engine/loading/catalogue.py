@@ -4,15 +4,20 @@ An entry names a strategy, or a package in which each module holds the strategy 
 """
 
 import pkgutil
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 
 from ..core.game import Game
 from ..errors import StrategyError, match_name
+from ..options import Option
+from ..players.searcher import Effort, Rivals, Searcher, searcher
 from ..players.strategy import Strategy
 from ..primitives.hints import Role, role_of
 from .shadowing import refuse_shadowing
+
+SEARCHER = searcher.__name__
+YARDSTICK = "greedy"
 
 
 def _expand(entry: EntryPoint) -> list[EntryPoint]:
@@ -35,19 +40,31 @@ def _entries(game: Game) -> dict[str, EntryPoint]:
 
 
 def installed_names(game: Game) -> list[str]:
-    return sorted({*_entries(game.host), *game.strategies})
+    return sorted({*_entries(game.host), *game.strategies, SEARCHER})
 
 
 def built_in_names(game: Game) -> list[str]:
-    """Those that come with the game."""
+    """Those that come with the game. The searcher, which is slow, is not among them."""
     ours = (name for name, entry in _entries(game.host).items() if role_of(entry.module) is Role.BUILT_IN)
     return sorted({*ours, *game.strategies})
+
+
+@cache
+def _searcher(game: Game) -> Strategy:
+    names = tuple(built_in_names(game))
+    default = YARDSTICK if YARDSTICK in names else "random"
+    base = Option("base", default, "The built-in whose play it improves on", choices=names)
+    return Searcher(
+        game, searcher, Effort, Rivals, base_option=base, find_base=partial(installed_strategy, game)
+    )
 
 
 def installed_strategy(game: Game, name: str) -> Strategy:
     name, game = match_name(name, installed_names(game), f"{game.title} strategy"), game.host
     if name in game.strategies:
         return game.strategies[name]  # type: ignore[no-any-return]
+    if name not in _entries(game):
+        return _searcher(game)
     entry = _entries(game)[name]
     try:
         found = getattr(entry.load(), "strategy", None)

@@ -1,6 +1,5 @@
 """Sets up a table and plays a range of deals on it."""
 
-import ctypes
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -10,17 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compile.entries import kernel_code, strategy_code
+from ..compile.entries import kernel_code
 from ..core.game import Game, Rules
-from ..core.harness import Agent, Binding, harness_of, new_state, used_size
+from ..core.harness import Agent, harness_of, new_state, used_size
 from ..core.moves import Move, load_move
 from ..errors import CardsimError
 from ..options import SLIP, Value
-from ..players.declarations import blank_memory, params_struct
-from ..players.fingerprint import delegates
 from ..players.strategy import Strategy
-from ..players.vetting import vet
-from ..primitives.structs import NativeFunction, address_of, call, size_of
+from ..primitives.structs import address_of, call, size_of
+from .lineup import Lineup
 
 
 @dataclass(frozen=True)
@@ -55,8 +52,6 @@ class Batch:
         self.setup, self.deals = setup, deals
         self._compiles = jit if callable(jit) else lambda _: jit
         self.compiled = all(map(self._compiles, setup.players))
-        self.error: BaseException | None = None  # raised by plain Python called from the kernel
-        self._kept: list[Any] = []  # whatever the harness points to
         self.thread: threading.Thread | None = None  # that plays it, if it is watched
         self.rules_error: Exception | None = None
         # Only users' rules ever run as plain Python. The built-in games would gain nothing by it.
@@ -66,12 +61,13 @@ class Batch:
 
         self.state = new_state(setup.game.state_type)
         self.harness = harness = harness_of(self.state)
+        self.lineup = Lineup(setup.game, self.state, jit is not False)
         harness.seed, harness.deal, harness.end_deal = setup.seed, deals.start, deals.stop
         harness.next_row = self._rows.ctypes.data
         if observer:
-            harness.observer = self._callback(observer)
+            harness.observer = self.lineup.callback(observer)
         if setup.game.books:
-            harness.referee = self._kernel or self._callback(setup.game.kernel, Exception)
+            harness.referee = self._kernel or self.lineup.callback(setup.game.kernel, Exception)
         self._lay_blanks()
         self._seat_players()
 
@@ -97,42 +93,33 @@ class Batch:
             self.harness.seatings[number][: len(agents)] = agents
 
     def _prepare(self, agent: Agent, player: Player) -> None:
-        strategy = player.strategy
-        original = strategy.original
-        vet(original, False)
-        agent.is_built_in = strategy.is_built_in
-        forgiven = Exception if agent.is_built_in and self.setup.game.house_options else ()
-        agent.decide = (
-            strategy_code(original) if self._compiles(player) else self._callback(original.entry, forgiven)
-        )
+        self.lineup.seat(agent, player.strategy, self._compiles(player))
         agent.slip = player.traits.get(SLIP.name, 0.0)  # type: ignore[assignment]
         agent.needs_care = agent.slip > 0 or self.harness.observer != 0
-        for number, bound in enumerate([strategy, *delegates(original)]):
-            self._bind(agent.bindings[number], bound)
-            agent.binding_count = number + 1
 
-    def _bind(self, binding: Binding, strategy: Strategy) -> None:
-        params, blank = params_struct(strategy.params)(**strategy.values), blank_memory(strategy.memory)
-        memory = blank.copy()
-        self._kept += [params, memory]
-        binding.key, binding.params = strategy.key, address_of(params)
-        binding.memory, binding.blank_memory = memory.ctypes.data, blank.ctypes.data
-        binding.memory_size = blank.nbytes
+    @property
+    def error(self) -> BaseException | None:
+        """Raised by plain Python that the kernel called."""
+        return self.lineup.error
 
-    def _callback(self, function: Callable[[int], int | None], unrecorded: Any = ()) -> int:
-        """An `unrecorded` exception only gives 0, as it would in compiled code."""
+    def _agents_of(self, strategy: Strategy) -> list[Agent]:
+        seated = zip(self.harness.agents, sorted(self.setup.seatings[0]), strict=False)
+        return [
+            one for one, player in seated if self.setup.players[player].strategy.original is strategy.original
+        ]
 
-        def guarded(argument: int) -> int:
-            try:
-                return 0 if self.error else function(argument) or 0
-            except unrecorded:
-                return 0
-            except BaseException as error:
-                self.error, self.harness.cancelled = error, True
-                return 0
+    def decide_plainly_from(self, moves_made: int, strategy: Strategy) -> None:
+        """From that move on, a compiled strategy and all that it imagines are plain Python."""
+        plain = self.lineup.code_for(strategy, compiled=False)
 
-        self._kept.append(NativeFunction(guarded))
-        return ctypes.cast(self._kept[-1], ctypes.c_void_p).value or 0
+        def decide(compiled: int, address: int) -> int:
+            if self.state.moves_made < moves_made:
+                return call(compiled, address)
+            self.lineup.imagine_plainly()
+            return call(plain, address)
+
+        for agent in self._agents_of(strategy):
+            agent.decide = self.lineup.callback(partial(decide, agent.decide))
 
     def after_decisions(self, strategy: Strategy, then: Callable[[Move | None], None]) -> None:
         """Calls `then` with each move that a strategy chooses, before it is made. None is an exception."""
@@ -142,9 +129,8 @@ class Batch:
             then(load_move(self.state.move) if decided else None)
             return decided
 
-        for agent, player in zip(self.harness.agents, sorted(self.setup.seatings[0]), strict=False):
-            if self.setup.players[player].strategy.original is strategy.original:
-                agent.decide = self._callback(partial(decide_and_tell, agent.decide))
+        for agent in self._agents_of(strategy):
+            agent.decide = self.lineup.callback(partial(decide_and_tell, agent.decide))
 
     @property
     def player_to_move(self) -> Player:

@@ -36,6 +36,14 @@ def delegates(strategy: Strategy) -> list[Strategy]:
     return list({other.key: other for other in marked if isinstance(other, Strategy)}.values())
 
 
+def helpers(strategy: Strategy) -> list[Strategy]:
+    """Its delegates, with its base and theirs."""
+    found = [*delegates(strategy.original)]
+    for base in [one.base for one in (strategy, *found) if one.base]:
+        found += [base, *helpers(base)]
+    return list({other.key: other for other in found}.values())
+
+
 def frozen_form(value: Any, depth: int = DEEPEST) -> Any:
     """Compiling freezes a global's value, which may have come from a data file."""
     if isinstance(value, list | set | frozenset | range | dict) and depth:
@@ -96,6 +104,7 @@ def fingerprint(strategy: Strategy, depth: int = DEEPEST) -> str:
     Runs of the first release hold it with a `depth` of 0, which leaves out global lists, sets and dicts.
     """
     declared = sorted(repr(_declarations(other)) for other in delegates(strategy))
+    declared += sorted(fingerprint(other.base.original) for other in delegates(strategy) if other.base)
     whole = (
         strategy.game.name,
         strategy.name,

@@ -8,6 +8,7 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any, get_type_hints
 
+from ..core.foresight import find_binding
 from ..core.game import Game
 from ..core.harness import Binding, agent_at, harness_of
 from ..core.moves import Move, store_move
@@ -18,17 +19,22 @@ from ..primitives.hints import Role
 from ..primitives.structs import Address, Facade, address_of, caster, facade_at
 from .declarations import Memory, Params, PlainMemory, blank_memory, options_of, read_params
 from .reach import has_role
+from .worlds import clear_room, room_at, worlds_of
 
 Decide = Callable[[Any], Move]
-_OPTIONAL_ARGUMENTS = ("params", "memory", "rng")
+_OPTIONAL_ARGUMENTS = ("params", "memory", "rng", "worlds")
 
 
 def _find_binding(view: Facade[Any], key: int) -> Binding:
-    agent = agent_at(harness_of(view._state).agent)
-    for number in range(agent.binding_count):
-        if agent.bindings[number].key == key:
-            return agent.bindings[number]
-    raise LookupError("name a strategy that you hand decisions to at the top of your file")
+    return find_binding(agent_at(harness_of(view._state).agent), key)
+
+
+def _open_room(room: Address) -> None:
+    clear_room(room_at(room))
+
+
+def _no_worlds(room: Address) -> None:
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +56,27 @@ class Strategy:
         return self.function.__name__
 
     @property
+    def is_ours(self) -> bool:
+        return not has_role(self.function, Role.USER)
+
+    @property
+    def arguments(self) -> list[str]:
+        """Those after the view."""
+        return list(inspect.signature(self.function).parameters)[1:]
+
+    @cached_property
+    def looks_ahead(self) -> bool:
+        return "worlds" in self.arguments
+
+    @property
+    def base(self) -> "Strategy | None":
+        """One that it is given to improve on, which its code does not name."""
+        return None
+
+    @property
     def is_built_in(self) -> bool:
         """Whether it came with its game, and so knows nothing of users' rules."""
-        return not has_role(self.function, Role.USER) or self.original in self.game.strategies.values()
+        return self.is_ours or self.original in self.game.strategies.values()
 
     @property
     def description(self) -> str:
@@ -84,16 +108,20 @@ class Strategy:
         params, memory = self.params, self.memory
         params_at = caster(params, lambda address: read_params(params, address))
         memory_at = caster(memory, lambda address: PlainMemory(memory, address))
-        wanted = ", ".join(["view", *list(inspect.signature(self.function).parameters)[1:]])
+        wanted, looks_ahead = ", ".join(["view", *self.arguments]), self.looks_ahead
+        worlds_at = worlds_of(self.game) if looks_ahead else _no_worlds
         # Compiled code has no way to leave out the arguments that a function does not ask for.
         pass_wanted = eval(
-            f"lambda view, params, memory, rng: function({wanted})",
+            f"lambda view, params, memory, rng, worlds: function({wanted})",
             {"function": self.function, "__name__": __name__},
         )
+        open_room = _open_room if looks_ahead else _no_worlds
 
         def decide_with(view: Any, binding: Binding) -> Move:
             dice = random_at(address_of(agent_at(harness_of(view._state).agent).dice))
-            move: Move = pass_wanted(view, params_at(binding.params), memory_at(binding.memory), dice)
+            open_room(binding.room)
+            params, memory = params_at(binding.params), memory_at(binding.memory)
+            move: Move = pass_wanted(view, params, memory, dice, worlds_at(binding.room))
             return move
 
         return decide_with
@@ -102,7 +130,7 @@ class Strategy:
     def delegate(self) -> Decide:
         """The function through which another strategy hands this one a decision."""
         decide_with, key = self._decide_with, self.key
-        is_built_in = has_role(self.function, Role.BUILT_IN)
+        is_built_in = has_role(self.function, Role.BUILT_IN) and self.is_built_in
 
         def decide(view: Any) -> Move:
             return decide_with(view, _find_binding(view, key))

@@ -12,7 +12,7 @@ from ..core.books import Book, RuleError
 from ..core.harness import MAX_BINDINGS
 from ..errors import StrategyError
 from ..primitives.hints import Role, role_of
-from .fingerprint import delegates, own_functions, source_of, used_by
+from .fingerprint import helpers, own_functions, source_of, used_by
 from .reach import Use, codes_in, has_role, is_library, line_of
 from .strategy import Strategy
 
@@ -120,7 +120,7 @@ def vet(strategy: Strategy, jit: bool) -> None:
         if has_role(function, Role.USER):
             for line, fault in _faults_in(function, used, read_only, jit):
                 raise StrategyError(f"{place(function, line)}: {fault}.")
-    if len(delegates(strategy)) >= MAX_BINDINGS:
+    if len(helpers(strategy)) >= MAX_BINDINGS:
         raise StrategyError(f"{strategy.name} hands decisions to over {MAX_BINDINGS - 1} other strategies.")
     if jit:
         _refuse_recursion(functions)

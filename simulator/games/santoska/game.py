@@ -92,6 +92,8 @@ GAME = Game(
         resample=piles.resample,
         broken_rule=legality.broken_rule,
         cut_short=match.end_round,
+        value=match.value,
+        turn_to=play.turn_to,
         usual_kinds=(
             moves.DRAW,
             moves.THROW,

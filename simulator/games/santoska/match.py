@@ -1,14 +1,27 @@
 """Rounds: dealing and scoring them, and whether the match goes on."""
 
+import math
+
 from ...engine.core.flow import announce, begin_round, begin_turn, finish, follow_lead
-from ...engine.core.standings import all_seats, gap, has_seat, highest_seats, lowest_seats, unless_level
+from ...engine.core.standings import (
+    all_seats,
+    chance_from_scores,
+    gap,
+    has_seat,
+    highest_seats,
+    lowest_seats,
+    unless_level,
+)
 from ...engine.core.state import NOBODY, WON
+from ...engine.core.steps import NO_VALUE
 from ...engine.primitives.bits import count_bits, lowest_bit
 from ...engine.primitives.hints import out_of_line
 from ...engine.primitives.structs import clear
 from . import knowledge, piles
 from .boards import WIDTH, lonely, only, santos_score
 from .state import FIRST_NUMBER, PERFECT_SPAN, SANTOS, SCORED, STARTING, UNKNOWN, SantoskaState, Seat
+
+_WORTH_OF_A_POINT = 0.4
 
 
 def known_score(state: SantoskaState, player: Seat) -> int:
@@ -57,6 +70,16 @@ def start_match(state: SantoskaState) -> None:
         state.totals[seat], player.forgets = player.handicap, player.forget > 0 or player.span < PERFECT_SPAN
     follow_lead(state, lowest_seats(state.totals, state.playing), 1)
     _start_round(state)
+
+
+def value(state: SantoskaState, seat: int) -> float:
+    """From the totals, so only as a round begins."""
+    if state.turn > 1:
+        return NO_VALUE
+    to_go = state.rules.limit - state.totals[lowest_bit(highest_seats(state.totals, state.playing))]
+    return chance_from_scores(
+        state.totals, state.playing, seat, -_WORTH_OF_A_POINT / math.sqrt(max(to_go, 0) + 10)
+    )
 
 
 def _score_round(state: SantoskaState) -> None:

@@ -6,7 +6,7 @@ from ...engine.core.state import NOBODY
 from . import knowledge, moves, piles
 from .legality import fault_of_stop
 from .match import end_round, give_turn
-from .state import ENDING, HOLDING, UNKNOWN, SantoskaState, Seat
+from .state import ENDING, HOLDING, STARTING, UNKNOWN, SantoskaState, Seat
 
 
 def _stop(state: SantoskaState) -> None:
@@ -68,6 +68,10 @@ def go_on(state: SantoskaState, kind: int) -> None:
     me = state.seats[state.seat]
     if _ends_turn(state, me, kind):
         end_turn(state, me)
+
+
+def turn_to(state: SantoskaState, seat: int) -> None:
+    state.seat, state.phase, state.held = seat, STARTING, UNKNOWN
 
 
 def apply(state: SantoskaState, move: Move) -> None:

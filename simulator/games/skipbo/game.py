@@ -52,6 +52,7 @@ GAME = Game(
         broken_rule=legality.broken_rule,
         cut_short=match.cut_short,
         last_place=match.last_place,
+        value=match.value,
         usual_kinds=(moves.PLAY_HAND, moves.DISCARD, moves.PLAY_STOCK, moves.PLAY_DISCARD),
     ),
     seams=SEAMS,

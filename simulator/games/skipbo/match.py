@@ -1,7 +1,17 @@
 """The end of a game: who won, what it scores, and whether a match goes on."""
 
+import math
+
 from ...engine.core.flow import announce, begin_round, begin_turn, finish, follow_lead
-from ...engine.core.standings import all_seats, gap, has_seat, highest_seats, lowest_seats, unless_level
+from ...engine.core.standings import (
+    all_seats,
+    chance_from_scores,
+    gap,
+    has_seat,
+    highest_seats,
+    lowest_seats,
+    unless_level,
+)
 from ...engine.core.state import CAPPED, NOBODY, STALLED, WON
 from ...engine.primitives.bits import count_bits, lowest_bit
 from ...engine.primitives.hints import out_of_line
@@ -12,6 +22,8 @@ from .state import GAME_ENDED, SkipBoState
 MAX_GAMES = 200
 POINTS_FOR_WINNING = 25
 POINTS_PER_CARD = 5
+_WORTH_OF_A_CARD = 0.8
+_WORTH_OF_A_POINT = 1 / 150
 
 
 def _side_size(state: SkipBoState) -> int:
@@ -94,6 +106,16 @@ def end_game(state: SkipBoState, outcome: int) -> None:
 
 def cut_short(state: SkipBoState) -> None:
     end_game(state, CAPPED)
+
+
+def value(state: SkipBoState, seat: int) -> float:
+    """From the stocks, where a lead counts for less the more cards there are to go, and from any scores."""
+    everyone, worth = all_seats(state.players), -_WORTH_OF_A_CARD / math.sqrt(state.smallest_stock + 1)
+    of_game = chance_from_scores(_side_stocks(state, state.standing), everyone, seat, worth)
+    if not state.is_match:
+        return of_game
+    so_far = chance_from_scores(state.scores, everyone, seat, _WORTH_OF_A_POINT)
+    return so_far + so_far * (1 - so_far) * (of_game - 1 / state.players)
 
 
 def last_place(state: SkipBoState, standing: int) -> int:

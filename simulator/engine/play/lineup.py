@@ -1,0 +1,127 @@
+"""Fills in what a harness knows of its players: their code, parameters, memory and imagined worlds."""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..compile.entries import kernel_code, model_code, strategy_code
+from ..core.game import Game
+from ..core.harness import Agent, Binding, Harness, harness_of, new_states
+from ..core.state import State
+from ..players.declarations import blank_memory, params_struct
+from ..players.fingerprint import helpers
+from ..players.strategy import Strategy
+from ..players.vetting import vet
+from ..players.worlds import MAX_WORLDS, Room
+from ..primitives.structs import Address, NativeFunction, address_of
+
+
+class Lineup:
+    """It keeps alive all that the harness points to."""
+
+    def __init__(self, game: Game, state: State, jit: bool) -> None:
+        """Without `jit`, users' rules and strategies are plain Python in imagined worlds too."""
+        self._game, self._state, self._jit = game, state, jit
+        self.error: BaseException | None = None  # the first that plain Python raised for the kernel
+        self.worlds: list[State] = []
+        self._kept: list[Any] = []
+        self._rooms: dict[int, Room] = {}
+        self._policies: list[tuple[Binding, Strategy]] = []
+        self._harnesses: list[Harness] = []  # of the worlds, and of their glimpses
+
+    def callback(self, function: Callable[[int], int | None], unrecorded: Any = ()) -> Address:
+        """An `unrecorded` exception only gives 0, as it would in compiled code."""
+
+        def guarded(argument: int) -> int:
+            try:
+                return 0 if self.error else function(argument) or 0
+            except unrecorded:
+                return 0
+            except BaseException as error:
+                self.error, harness_of(self._state).cancelled = self.error or error, True
+                return 0
+
+        self._kept.append(NativeFunction(guarded))
+        return ctypes.cast(self._kept[-1], ctypes.c_void_p).value or 0
+
+    def code_for(self, strategy: Strategy, compiled: bool) -> Address:
+        original = strategy.original
+        vet(original, False)
+        if compiled:
+            return strategy_code(original)
+        is_forgiven = strategy.is_built_in and self._game.house_options
+        return self.callback(original.entry, Exception if is_forgiven else ())
+
+    def seat(self, agent: Agent, strategy: Strategy, compiled: bool) -> None:
+        agent.decide, agent.is_built_in = self.code_for(strategy, compiled), strategy.is_built_in
+        self._bind(agent, 0, [strategy, *helpers(strategy)], np.copy)
+        for bound in (strategy, *helpers(strategy)):
+            if bound.base:
+                base = next(one for one in agent.bindings if one.key == bound.base.key)
+                self._let_play(base, bound.base)
+
+    def _bind(self, agent: Agent, first: int, strategies: Sequence[Strategy], place: Any) -> None:
+        """`place` finds room for a memory."""
+        agent.binding_count = first + len(strategies)
+        for binding, strategy in zip(agent.bindings[first:], strategies, strict=False):
+            params, blank = params_struct(strategy.params)(**strategy.values), blank_memory(strategy.memory)
+            memory = place(blank)
+            self._kept += [params, memory]
+            binding.key, binding.params = strategy.key, address_of(params)
+            binding.memory, binding.blank_memory = memory.ctypes.data, blank.ctypes.data
+            binding.memory_size = blank.nbytes
+            if strategy.looks_ahead:
+                binding.room = address_of(self._rooms.get(strategy.key) or self._new_room(strategy))
+
+    def _let_play(self, binding: Binding, strategy: Strategy) -> None:
+        binding.decide = self.code_for(strategy, self._jit or strategy.is_ours)
+        binding.is_built_in = strategy.is_built_in
+        self._policies.append((binding, strategy))
+
+    def _new_room(self, strategy: Strategy) -> Room:
+        room = self._rooms[strategy.key] = Room()
+        room.base = strategy.base.key if strategy.base else 0
+        room.worlds[:] = [address_of(self._new_world(helpers(strategy))) for _ in range(MAX_WORLDS)]
+        return room
+
+    def _new_world(self, policies: Sequence[Strategy]) -> State:
+        players = self._state.players
+        state, *glimpses = new_states(self._game.state_type, 1 + players)
+        harness = harness_of(state)
+        # One block holds all the memories, so that one copy resets them.
+        blanks = [blank_memory(one.memory).tobytes() for one in policies]
+        blank = np.frombuffer(b"".join(one + bytes(-len(one) % 8) for one in blanks) * players, np.uint8)
+        memory = np.empty_like(blank)
+        starts = iter(np.cumsum([0, *[len(one) + -len(one) % 8 for one in blanks] * players]))
+        for agent in harness.agents[:players]:
+            self._bind(agent, 1, policies, lambda _: memory[next(starts) :])
+            for binding, policy in zip(agent.bindings[1:], policies, strict=False):
+                self._let_play(binding, policy)
+        harness.world.memory, harness.world.blank_memory = memory.ctypes.data, blank.ctypes.data
+        harness.world.memory_size = blank.nbytes
+        harness.world.glimpses[:players] = [address_of(glimpse) for glimpse in glimpses]
+        self._kept += [blank, memory, glimpses]
+        self.worlds.append(state)
+        for one in map(harness_of, (state, *glimpses)):
+            one.used_size = harness_of(self._state).used_size
+            one.seated[:players] = [address_of(agent) for agent in harness.agents[:players]]
+            self._harnesses.append(one)
+            self._give_rules(one, self._jit or not self._game.books)
+        return state
+
+    def _give_rules(self, harness: Harness, compiled: bool) -> None:
+        game = self._game
+        harness.world.model = model_code(game) if compiled else self.callback(game.model)
+        if game.books:
+            harness.referee = kernel_code(game) if compiled else self.callback(game.kernel, Exception)
+
+    def imagine_plainly(self) -> None:
+        """From now on all that happens in the worlds is plain Python, which can say where it fails."""
+        for harness in self._harnesses:
+            self._give_rules(harness, False)
+            for agent in harness.agents if harness.world.memory else ():
+                agent.bindings[0].key = 0
+        for binding, strategy in self._policies:
+            binding.decide = self.code_for(strategy, False)
