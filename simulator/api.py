@@ -55,7 +55,8 @@ __all__ = [
     "tune",
 ]
 
-Specs = str | Path | Sequence[str | Path]
+Player = str | Path | Callable[..., Any] | Mapping[str, Any]
+Specs = Player | Sequence[Player]
 
 
 class How(TypedDict, total=False):

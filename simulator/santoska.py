@@ -8,7 +8,7 @@ from .engine.core.streams import Random
 from .engine.house import declaring as _declaring
 from .engine.house.declaring import Options, Traits, option
 from .engine.loading import catalogue as _catalogue
-from .engine.players import strategy as _strategy
+from .engine.players import decorator as _decorator
 from .engine.players.declarations import Memory, Params, floats, ints, param
 from .engine.players.worlds import World, Worlds
 from .games.santoska.game import GAME as _GAME
@@ -73,14 +73,7 @@ __all__ = [
 ]
 
 rule = _declaring.Hooks(_GAME.name)
-
-
-def strategy(function: Callable[..., Move]) -> Callable[[View], Move]:
-    """Marks a function as a strategy. It takes the view, then any of `params`, `memory`, `rng` and `worlds`.
-
-    Other strategies can call the result with a view alone, to hand it a decision.
-    """
-    return _strategy.declare(_GAME, function)
+strategy = _decorator.Marker[View](_GAME)
 
 
 def builtin(name: str, /, **params: object) -> Callable[[View], Move]:

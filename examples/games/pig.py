@@ -1,5 +1,7 @@
 """Pig, the dice game. Roll as often as you dare: a 1 loses the turn's points, and holding banks them."""
 
+import math
+
 from simulator.kit import Game, Move, Options, Params, Random, State, Tabletop, View, ints, option, param
 
 
@@ -38,6 +40,16 @@ def moves(table: Tabletop, state: Pig) -> None:
     table.offer(roll())
     if state.pot:
         table.offer(bank())
+
+
+@game.value
+def chance(table: Tabletop, state: Pig, options: Rules, seat: int) -> float:
+    """For `searcher`: the odds fall with the points still to make. Having the turn is worth 4 of them."""
+    odds = [0.0] * table.players
+    for other in range(table.players):
+        to_go = options.target - state.banked[other] - 4 * (other == table.me)
+        odds[other] = 0.6 ** math.sqrt(to_go + 25)
+    return odds[seat] / sum(odds)
 
 
 @game.view

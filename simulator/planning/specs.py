@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ..engine.core.game import Game
 from ..engine.errors import InputError, match_name
 from ..engine.loading.catalogue import installed_names, installed_strategy
+from ..engine.loading.objects import load_object
 from ..engine.loading.user_files import UserFile, load_file
 from ..engine.options import Option, Value, show
-from ..engine.players.fingerprint import fingerprint
+from ..engine.players.fingerprint import digest_of, fingerprint
 from ..engine.players.strategy import Strategy
 from .limits import MAX_SPEC, refuse_over
 from .values import parse_pairs, parse_text, split_settings
@@ -29,16 +31,23 @@ class Source:
     file: UserFile | None = None
     typed: str | None = None  # a file as the user named it
     traits: tuple[Option, ...] = ()  # of the game in play, whose rule files may add some
+    is_object: bool = False  # given in Python, and in no file
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.strategy.original)
+        own, bases = fingerprint(self.strategy.original), self.strategy.possible_bases
+        return digest_of([], own, [fingerprint(base.original) for base in bases]) if bases else own
 
     @cached_property
     def options(self) -> dict[str, Option]:
         for name in self.strategy.values.keys() & {trait.name for trait in self.traits}:
             raise InputError(f"The trait {name!r} has the name of a parameter of {self.name}. Rename one.")
         return {option.name: option for option in (*self.strategy.options, *self.traits)}
+
+
+def python_names(sources: Iterable[Source]) -> str:
+    """Those that are never compiled, if any."""
+    return " and ".join(dict.fromkeys(source.name for source in sources if source.strategy.is_python))
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,11 @@ class Loader:
         return self.folder / Path(file).expanduser()
 
     def installed(self, name: str) -> Source:
+        if name.startswith("<"):
+            raise InputError(
+                f"{name} stands for a Python object, which only run(), compare() and tournament() can seat. "
+                "Put it in a file, under @strategy(jit=False)."
+            )
         if "/" in name or "." in name:
             raise InputError(f"{name!r} is not a strategy's name, and a strategy file must end in .py.")
         name = match_name(name.strip(), installed_names(self.game), f"{self.game.title} strategy")
@@ -91,6 +105,14 @@ class Loader:
             typed = f"{file}::{function}" if function else file
             self._sources[key] = Source(name, loaded.strategy, loaded, typed, self.game.traits)
         return self._sources[key]
+
+    def of_object(self, player: Callable[..., Any], label: str = "") -> Spec:
+        key = id(player)
+        if key not in self._sources:
+            strategy = load_object(self.game, player)
+            name = parse_text(strategy.name, "A strategy's name")
+            self._sources[key] = Source(name, strategy, traits=self.game.traits, is_object=True)
+        return Spec(label, self._sources[key], {})
 
     def _split_label(self, text: str) -> tuple[str, str]:
         label, equals, rest = text.partition("=")

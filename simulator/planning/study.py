@@ -8,7 +8,7 @@ from typing import Any
 
 from ..engine.core.game import Game
 from ..engine.errors import InputError, StrategyError, find_name, match_name
-from ..engine.loading.catalogue import built_in_names
+from ..engine.loading.catalogue import YARDSTICK, built_in_names
 from ..engine.options import Option, Value
 from .games import bound, host_named, located
 from .limits import MAX_ITEMS, MAX_STRATEGIES, MAX_TABLES, count_items, refuse_over, refuse_tables
@@ -20,7 +20,6 @@ Document = Mapping[str, Any]
 
 DEFAULT_GAMES = 100_000
 DEFAULT_MAX_GAMES = 10_000_000
-YARDSTICK = "greedy"
 ALL_BUILT_INS = "all"
 
 PACE = (
@@ -117,12 +116,15 @@ def _parse_specs(given: object, loader: Loader) -> list[Spec]:
     specs, items = [], _listed(given)
     refuse_over(len(items), MAX_STRATEGIES, "strategies")
     for item in items:
-        if isinstance(item, str | Path):
-            text, label = str(item), ""
-        elif isinstance(item, Mapping) and len(entry := _known_keys(item, ("label", "strategy"))) == 2:
-            text, label = str(entry["strategy"]), parse_text(entry["label"], "A label")
-        else:
+        player, label = item, ""
+        if isinstance(item, Mapping) and len(entry := _known_keys(item, ("label", "strategy"))) == 2:
+            player, label = entry["strategy"], parse_text(entry["label"], "A label")
+        elif not (isinstance(item, str | Path) or callable(item)):
             raise InputError(f"A strategy is a name or the path of a file, such as 'greedy', not {item!r}.")
+        if callable(player):
+            specs.append(loader.of_object(player, label))
+            continue
+        text = str(player)
         try:
             specs.append(loader.parse(text, label))
         except StrategyError as error:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..engine.compile.entries import kernel_code, strategy_code
+from ..engine.compile.entries import kernel_code
 from ..engine.core.books import RuleError
 from ..engine.core.game import Game
 from ..engine.errors import StrategyError
@@ -17,6 +17,7 @@ from ..engine.loading.user_files import load_file
 from ..engine.play import watch
 from ..engine.play.batch import Batch, Setup
 from ..engine.play.comparing import first_difference
+from ..engine.play.lineup import compile_player
 from ..engine.play.watch import GameFault
 from ..engine.players.fingerprint import fingerprint
 from ..engine.players.vetting import NOT_REPRODUCIBLE, place, vet, vet_book
@@ -38,8 +39,9 @@ def _refuse_unstable_file(source: Source) -> None:
     file = source.file
     if (
         file
-        and fingerprint(load_file(source.strategy.game, file.path, file.attribute).strategy)
-        != source.fingerprint
+        and not source.strategy.is_python
+        and fingerprint(load_file(source.strategy.game, file.path, file.attribute).strategy.original)
+        != fingerprint(source.strategy.original)
     ):
         raise StrategyError(f"{file.path}: {_UNSTABLE}")
 
@@ -64,8 +66,8 @@ def prepare(game: Game, sources: Sequence[Source], jit: bool, compile_rules: boo
         _refuse_unstable_file(source)
 
     def compile_all() -> None:
-        for source in sources if jit else ():
-            strategy_code(source.strategy.original)
+        for source in sources:
+            compile_player(game, source.strategy, jit)
         if not game.books or (jit and compile_rules):
             kernel_code(game)
 
@@ -103,7 +105,8 @@ def try_out(setup: Setup, suspect: Source, seconds: float, twice: int, jit: bool
 
     It also plays the first few of `twice` deals twice, and raises `GameFault` if they differ.
     """
-    difference = first_difference(setup, suspect.strategy, seconds) if jit else ""
+    is_compiled = jit and not suspect.strategy.is_python
+    difference = first_difference(setup, suspect.strategy, seconds) if is_compiled else ""
     try:
         refuse_unreproducible(setup, suspect, twice, jit)
     except GameFault as fault:

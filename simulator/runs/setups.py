@@ -9,6 +9,7 @@ from ..engine.errors import InputError
 from ..engine.house.binding import book_fingerprint
 from ..engine.loading.catalogue import installed_strategy
 from ..engine.loading.data_files import finding_copies
+from ..engine.loading.objects import find_object
 from ..engine.loading.user_files import load_file
 from ..engine.play.batch import Player, Setup
 from ..engine.players.fingerprint import fingerprint
@@ -29,6 +30,8 @@ def setup_of(game: Game, table: Table, sources: Sequence[Source] | Mapping[int, 
 
 
 def load_saved(game: Game, saved: StrategyRecord, folder: Path) -> Source:
+    if saved.is_object:
+        return Source(saved.name, find_object(game, saved.name, saved.fingerprint), is_object=True)
     if saved.file is None:
         return Source(saved.name, installed_strategy(game, saved.name))
     if not (folder / saved.file).is_file():

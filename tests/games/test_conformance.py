@@ -63,7 +63,7 @@ def hold_at_20(view):
 
 
 def pig_setup(function, rules=PIG_RULES):
-    return Setup(PIG, rules, (Player("a", declare(PIG, function).strategy, {}),), ((0, 0),), seed=0)
+    return Setup(PIG, rules, (Player("a", declare(PIG, function), {}),), ((0, 0),), seed=0)
 
 
 def test_a_game_from_outside_gets_the_loop_the_log_and_a_story():

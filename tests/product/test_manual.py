@@ -22,7 +22,7 @@ from .commands import REPOSITORY
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 EXAMPLES = sorted((REPOSITORY / "examples").glob("*/*.py"))
 STRATEGIES = [path for path in EXAMPLES if path.parent.name in ("skipbo", "santoska")]
-FOLLOWED = ["README", "tutorial", "strategy-api", "commands", "studies", "python", "games"]
+FOLLOWED = ["README", "tutorial", "strategy-api", "commands", "studies", "python", "games", "python-players"]
 
 
 def page(name):
@@ -98,6 +98,12 @@ def test_the_api_page_lists_every_name_and_accessor(game, title):
     assert sorted(re.findall(r"^\| `(\w+)[`(]", "".join(tables), re.MULTILINE)) == accessors
 
 
+def test_the_look_ahead_page_lists_every_member_of_a_world():
+    listed = {row[0].strip() for row in rows_under("look-ahead", "Worlds")}
+    expected = {as_called(name, getattr(kit.World, name)) for name in members(kit.World)}
+    assert listed == expected | {"`view`", "`view_of(seat)`"}
+
+
 def test_the_games_page_lists_every_name_of_the_kit():
     listed = {name for row in rows_under("games", "A game's file") for name in quoted_names(row[0])}
     assert {*kit.__all__, *inspect.signature(kit.Game).parameters} <= listed
@@ -113,7 +119,7 @@ def test_every_hook_is_listed_with_what_it_may_take():
     )
     assert rules | games == {kind: {*arguments} for kind, arguments in TAKES.items()}
     assert {*rules} == members(kit.rule)
-    assert {*games, "strategy"} == members(kit.Game) - {*rules}
+    assert {*games, "strategy"} == members(kit.Game("Any", kit.State)) - {*rules}
     explained = {
         name for row in rows_under("rules", "Hooks") if len(row) == 2 for name in quoted_names(row[0])
     }

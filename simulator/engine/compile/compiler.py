@@ -98,7 +98,8 @@ def _register(roots: Iterable[Any]) -> None:
         if function in casters:
             lowering.register_caster(function)
         elif cpu_target.typing_context._get_global_type(function) is None:  # else the author registered it
-            sources.append(rewritten(function, _styles[-1]) if has_role(function, Role.USER) else function)
+            source = getattr(function, "when_compiled", function)
+            sources.append(rewritten(source, _styles[-1]) if has_role(function, Role.USER) else source)
             _registered[function] = numba.njit(**_options_for(function))(sources[-1])
             cpu_target.typing_context.insert_global(function, _PlainFunction(_registered[function]))
     for cast in casters:

@@ -7,6 +7,7 @@ from types import FunctionType
 from typing import Any
 
 from ..core.game import Game
+from ..core.view import lister_of
 from ..errors import StrategyError
 from ..players.fingerprint import fingerprint, own_functions, used_by
 from ..players.strategy import Strategy
@@ -59,6 +60,11 @@ def model_code(game: Game) -> Address:
     hooks = _hooks(game)
     with _complaining([*hooks, *used_by(hooks)]) if hooks else nullcontext():
         return machine_code(game.model, game, "model", f"{game.title} for looking ahead")
+
+
+@cache
+def lister_code(game: Game) -> Address:
+    return machine_code(lister_of(game.state_type, game.steps), game, "moves", f"the moves of {game.title}")
 
 
 @cache

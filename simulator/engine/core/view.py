@@ -1,14 +1,16 @@
 """What a player sees in any game."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ..primitives.structs import Facade, address_of, call
+from ..primitives.structs import Address, Facade, address_of, call, struct_at
 from .harness import LEGAL, S, harness_of
-from .moves import Move, load_move, store_move, unpacked
+from .moves import Move, load_move, packed, store_move, unpacked
 from .state import State
 from .steps import Steps
 
 LIST_MOVES, JUDGE_MOVE = 1, 2  # questions for the referee
+NO_SUCH_MOVE = "no such move: they count from 0 to view.legal_move_count - 1"
 
 
 def checked_seat(state: State, seat: int) -> int:
@@ -71,6 +73,20 @@ def _ask_referee(state: State, question: int) -> int:
     return answer - 1
 
 
+def lister_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
+    """Answers LIST_MOVES as a referee would, at a table that has none."""
+    state_at, move_count, move_at = struct_at(state_type), steps.move_count, steps.move_at
+
+    def list_moves(address: Address) -> int:
+        state = state_at(address)
+        count = move_count(state)
+        for number in range(count):
+            harness_of(state).allowed.moves[number] = packed(move_at(state, number))
+        return count + 1
+
+    return list_moves
+
+
 def show_moves(view_type: Any, steps: Steps) -> None:
     move_count, move_at, fault_of = steps.move_count, steps.move_at, steps.fault_of
 
@@ -94,7 +110,7 @@ def show_moves(view_type: Any, steps: Steps) -> None:
         """One of the legal moves, from 0 to `legal_move_count` - 1."""
         state = self._state
         if not 0 <= number < legal_move_count(self):
-            raise IndexError("no such move: they count from 0 to view.legal_move_count - 1")
+            raise IndexError(NO_SUCH_MOVE)
         return (
             unpacked(harness_of(state).allowed.moves[number])
             if harness_of(state).referee

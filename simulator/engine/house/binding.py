@@ -101,7 +101,8 @@ def _house_options(books: Sequence[Book]) -> dict[str, tuple[str, ...]]:
             for option in _settings([one for one in book.classes if one not in theirs], Options, Traits)
         )
         for book in books
-        if not book.is_game and any(hook.kind not in ("measure", "before_move") for hook in book.hooks)
+        if not book.is_game
+        and any(hook.kind not in ("measure", "before_move", "value") for hook in book.hooks)
     }
 
 

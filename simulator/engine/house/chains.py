@@ -7,9 +7,10 @@ from typing import Any
 from ..core.books import Book, Hook, OwnMeasure, RuleError
 from ..core.flow import ACTED, ACTING, announce
 from ..core.harness import LEGAL, harness_of
-from ..core.moves import Move
+from ..core.moves import Move, load_move
 from ..core.standings import has_seat
 from ..core.state import MAX_PLAYERS, State
+from ..core.steps import NO_VALUE
 from ..core.tabletop import MOST_POINTS
 from ..primitives.hints import in_python
 from ..primitives.structs import address_of, struct_at, struct_of
@@ -91,6 +92,18 @@ def _rescoring(hook: Hook, call: Call) -> Callable[[Any, Move, list[int], int], 
     return rescore
 
 
+def _valuing(hook: Hook, call: Call) -> Callable[[Any, int], float]:
+    unfit = f"{hook.place}: {hook.name}() must return a chance from 0 to 1, or -1 if it cannot say yet."
+
+    def value(state: State, seat: int) -> float:
+        chance = call(state, load_move(state.move), seat, 0) + 0.0
+        if not (0 <= chance <= 1 or chance == NO_VALUE):
+            raise RuleError(unfit)
+        return chance  # type: ignore[no-any-return]
+
+    return value
+
+
 def _measuring(hook: Hook, call: Call, start: int) -> Call:
     measure = measure_of(hook)
     is_whole, step = measure.kind != "fraction", 8 * measure.per_seat
@@ -151,6 +164,10 @@ class Chains:
 
     def rescoring(self) -> Call:
         return in_order([_rescoring(hook, call) for hook, call, _, _ in self.of("score")])  # type: ignore[misc]
+
+    def valuing(self) -> Callable[[Any, int], float] | None:
+        """The last file's."""
+        return next((_valuing(hook, call) for hook, call, _, _ in reversed([*self.of("value")])), None)
 
     def measuring(self, by_move: bool) -> Call:
         calls = []

@@ -30,6 +30,7 @@ TAKES = {
     "after_round": ("seat", "rng"),
     "resample": ("seat", "rng"),
     "measure": ("move", "card", "seat"),
+    "value": ("seat",),
     "standing": ("seat",),
     "scene": ("seat",),
     "view": (),
@@ -92,6 +93,8 @@ def _checked(kind: str, function: Any) -> Hook:
         raise RuleError(f"{hook.name}() takes `{unknown[0]}`, but a {kind} hook may take only: {known}.")
     if kind == "move" and len(unknown) > 3:
         raise RuleError(f"The move {hook.name}() may take at most 3 numbers.")
+    if kind == "value" and "seat" not in hook.arguments:
+        raise RuleError(f"{hook.name}() must take `seat`, and return that seat's chance of winning.")
     if kind == "score" and "score" not in hook.arguments:
         raise RuleError(f"{hook.name}() must take `score`, and return the score as it should be.")
     return hook
@@ -181,6 +184,10 @@ class Hooks:
     def resample(self, function: F) -> F:
         """Deals again all that this file keeps and `seat` cannot know."""
         return self._add("resample", function)
+
+    def value(self, function: F) -> F:
+        """Returns a seat's rough chance of winning, or -1 if that must wait for the round's end."""
+        return self._add("value", function)
 
     def measure(self, function: F) -> F:
         """Returns a number for the log: for each move, for each seat at the end, or for the game."""

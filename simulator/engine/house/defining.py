@@ -10,12 +10,12 @@ import numpy as np
 
 from ..core import game as core
 from ..core.books import Book, Hook, RuleError
-from ..core.moves import Move
 from ..core.scene import Card, Layout, Scene, Zone
 from ..core.tabletop import with_base_moves
 from ..players.anyone import random
 from ..players.declarations import Memory, blank_memory, options_of
-from ..players.strategy import Decide, declare
+from ..players.decorator import Marker
+from ..players.strategy import Strategy
 from ..players.vetting import place_of
 from ..primitives.structs import address_of
 from .binding import book_fingerprint
@@ -92,7 +92,8 @@ class Game(Hooks):
         )
         assert BLANK.seams is not None
         self._caller = Caller(state_type, with_base_moves(BLANK.seams, BLANK.steps), usual)
-        self._strategies["random"] = declare(self._host, random).strategy  # type: ignore[attr-defined]
+        self.strategy = Marker[Any](self._host, self._keep)
+        self.strategy(random)
         self._show(Hook("view", generated("rules", ["options"], "options", {})))
 
     def _book(self) -> Book:
@@ -134,12 +135,10 @@ class Game(Hooks):
         """Yields each `Zone` of cards as `seat` sees it, and any sentences. It is never compiled."""
         return self._only("scene", function)
 
-    def strategy(self, function: Callable[..., Move]) -> Decide:
-        """Marks a strategy. Those in the game's own file go by name."""
-        decide = declare(self._host, function)
+    def _keep(self, strategy: Strategy) -> None:
+        """Those in the game's own file go by name."""
         if not self._is_sealed:
-            self._strategies[function.__name__] = decide.strategy  # type: ignore[attr-defined]
-        return decide
+            self._strategies[strategy.name] = strategy
 
     @cached_property
     def _scene_of(self) -> Callable[[Any, int], Iterable[Zone | str]]:

@@ -177,5 +177,6 @@ def ruled_steps(steps: Steps, seams: Seams, chains: Chains, referee: Referee, co
         apply=apply,
         cut_short=cut_short,
         resample=resample,
+        value=chains.valuing() or steps.value,
         mend=mender(referee, seams, apply, overruled),
     )

@@ -11,8 +11,8 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, wraps
 from pathlib import Path
 from types import FrameType
@@ -39,7 +39,10 @@ class DataFiles:
         self._folder, self._files, self._working_folder = folder, files, Path.cwd()
         self.read: set[Path] = set()
         self._written: set[Path] = set()
+        self._given: set[Path] = set()  # to another program
         self.unsaved: set[Path] = set()
+        self.large: set[Path] = set()
+        self.programs: dict[str, bool] = {}  # that it has started, and whether the user has been told
         self._seen: set[Path] = set()
         self._origins = self._saved_origins()
         self.copies = {
@@ -64,13 +67,25 @@ class DataFiles:
             return False
         return path.is_relative_to(self._folder) or not any(map(path.is_relative_to, _SYSTEM_FOLDERS))
 
+    @property
+    def has_news(self) -> bool:
+        return bool(self.read or self._given - self._seen)
+
     def note(self, path: Path, for_writing: bool) -> None:
         if path not in self._seen:
             (self._written if for_writing else self.read).add(path)
 
+    def note_program(self, words: Sequence[Any], working_folder: Any) -> None:
+        """The files beside the strategy that it is given, such as its script, are saved."""
+        self.programs.setdefault(os.fsdecode(words[0]), False)
+        for word in words[1:]:
+            path = _absolute(Path(os.fsdecode(working_folder or ""), os.fsdecode(word)))
+            with suppress(OSError):  # a word may be too long for a file's name
+                self._given |= {path} if path.is_relative_to(self._folder) and path.is_file() else set()
+
     def keep(self) -> None:
         """Adds what has been read to the strategy's files."""
-        for path in sorted(filter(self._is_data, self.read - self._written)):
+        for path in sorted({*filter(self._is_data, self.read - self._written), *self._given - self._seen}):
             way = os.path.relpath(path, self._folder)
             inside = path.is_relative_to(self._folder)
             name = (
@@ -78,12 +93,16 @@ class DataFiles:
             )
             # A hidden file from elsewhere may hold a password, and a run folder gets passed around.
             hidden = not inside and any(part.startswith(".") and part != ".." for part in Path(way).parts)
-            if hidden or path.stat().st_size > MAX_FILE_BYTES:
+            ways = [str(path), os.path.relpath(path, self._working_folder), way]
+            if path.stat().st_size > MAX_FILE_BYTES:
+                self.large.add(path)
+            if hidden or path in self.large:
                 self.unsaved.add(path)
+                self._origins |= {str(path): ways} if inside else {}  # the copy reads it where it lies
             elif name not in self._files:
                 self._files[name] = path.read_bytes()
-                self._origins.setdefault(name, [str(path), os.path.relpath(path, self._working_folder), way])
-        self._seen |= self.read
+                self._origins.setdefault(name, ways)
+        self._seen |= self.read | self._given
         self.read.clear()
         if self._origins:
             self._files[ORIGINS] = json.dumps(self._origins, indent=1).encode()
@@ -105,6 +124,10 @@ def watch_opens() -> None:
     def note(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and not isinstance(arguments[0], int) and (data := _reader()):
             data.note(_absolute(arguments[0]), bool(arguments[2] & os.O_WRONLY))
+        elif event == "subprocess.Popen" and (data := _reader()):
+            data.note_program(
+                arguments[1] if isinstance(arguments[1], list) else [arguments[1]], arguments[2]
+            )
 
     sys.addaudithook(note)
 

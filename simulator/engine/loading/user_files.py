@@ -5,11 +5,12 @@ two folders may both have a `helpers.py`. The folder is never put on `sys.path`.
 """
 
 import builtins
+import hashlib
 import re
 import sys
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from types import ModuleType
@@ -17,9 +18,10 @@ from typing import Any
 
 from ..core.game import Game
 from ..errors import InputError, StrategyError, match_name
+from ..players.python import PythonStrategy
 from ..players.strategy import Strategy
 from ..players.vetting import place_of
-from .data_files import GLOBAL_NAME, MAX_FILE_BYTES, DataFiles, finding_copies, watch_opens
+from .data_files import GLOBAL_NAME, MAX_FILE_BYTES, ORIGINS, DataFiles, finding_copies, watch_opens
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class Package:
         return module
 
 
-def run(package: Package) -> ModuleType:
+def _run(package: Package) -> ModuleType:
     watch_opens()
     try:
         with finding_copies(package.data):
@@ -114,10 +116,30 @@ def run(package: Package) -> ModuleType:
         cause = text if isinstance(error, InputError) else f"{type(error).__name__}: {text}"
         raise StrategyError(f"{place_of(error) or package.main}: {cause}") from error
     package.data.keep()
-    for path in package.data.unsaved:
+    return module
+
+
+def _refuse_large_data(package: Package) -> None:
+    for path in package.data.large:
         if path.is_relative_to(package.folder):
             _refuse_large(path)
+
+
+def run(package: Package) -> ModuleType:
+    module = _run(package)
+    _refuse_large_data(package)
     return module
+
+
+def _digest(package: Package, attribute: str) -> str:
+    """Of all that loading it has read."""
+    parts = [
+        hashlib.sha256(content).hexdigest() for name, content in package.files.items() if name != ORIGINS
+    ]
+    for path in package.data.large:
+        with path.open("rb") as file:
+            parts.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return hashlib.sha256(repr((attribute, sorted(parts))).encode()).hexdigest()
 
 
 def _choose(module: ModuleType, path: Path, name: str | None) -> str:
@@ -127,6 +149,7 @@ def _choose(module: ModuleType, path: Path, name: str | None) -> str:
     if name:
         return match_name(name, marked, f"strategy in {path.name}:")
     own = [key for key in marked if getattr(module, key).strategy.function.__module__ == module.__name__]
+    own = own or [key for key in marked if getattr(module, key).strategy.is_python]  # objects of any class
     if not own:
         raise StrategyError(f"{path} has no function marked with @strategy. `cardsim new` writes an example.")
     if len(own) > 1:
@@ -138,7 +161,7 @@ def load_file(game: Game, path: Path, name: str | None = None) -> UserFile:
     if not path.is_file():
         raise InputError(f"There is no strategy file {path}. `cardsim new {game.typed} FILE.py` writes one.")
     package = Package(path.resolve(), game)
-    module = run(package)
+    module = _run(package)
     attribute = _choose(module, path, name)
     strategy: Strategy = getattr(module, attribute).strategy
     if strategy.game is not game.host and strategy.game.title == game.title:
@@ -147,4 +170,8 @@ def load_file(game: Game, path: Path, name: str | None = None) -> UserFile:
         )
     if strategy.game is not game.host:
         raise StrategyError(f"{path} holds a {strategy.game.title} strategy, not one for {game.title}.")
+    if isinstance(strategy, PythonStrategy):
+        strategy = replace(strategy, digest=_digest(package, attribute))
+    else:
+        _refuse_large_data(package)
     return UserFile(package.main, strategy, attribute, package.files, package.data)

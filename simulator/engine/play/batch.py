@@ -37,6 +37,10 @@ class Setup:
     seatings: tuple[tuple[int, ...], ...]  # for each seating, the index in `players` of each seat
     seed: int
 
+    @property
+    def has_python(self) -> bool:
+        return any(player.strategy.is_python for player in self.players)
+
 
 class Batch:
     """The games of a range of deals. One thread may watch `state` while another is in `play`."""

@@ -194,7 +194,7 @@ def _check_game(game: Game, state: State, dice: random.Random, jit: bool, enough
 
 @cache
 def random_player(game: Game) -> Strategy:
-    return declare(game.host, anyone.random).strategy  # type: ignore[attr-defined, no-any-return]
+    return declare(game.host, anyone.random)
 
 
 def _check_compiled(setup: Setup, deals: range) -> None:

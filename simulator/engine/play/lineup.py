@@ -6,16 +6,36 @@ from typing import Any
 
 import numpy as np
 
-from ..compile.entries import kernel_code, model_code, strategy_code
+from ..compile.entries import kernel_code, lister_code, model_code, strategy_code
 from ..core.game import Game
 from ..core.harness import Agent, Binding, Harness, harness_of, new_states
 from ..core.state import State
 from ..players.declarations import blank_memory, params_struct
-from ..players.fingerprint import helpers
+from ..players.fingerprint import helpers, imagines
+from ..players.python import PythonStrategy
 from ..players.strategy import Strategy
 from ..players.vetting import vet
 from ..players.worlds import MAX_WORLDS, Room
 from ..primitives.structs import Address, NativeFunction, address_of
+from .python_seat import python_entry
+
+
+def _is_compiled_as_helper(strategy: Strategy, jit: bool) -> bool:
+    """Compiling would freeze a notebook's globals, which change from cell to cell."""
+    return strategy.is_ours or (jit and not strategy.is_python and strategy.function.__module__ != "__main__")
+
+
+def compile_player(game: Game, strategy: Strategy, jit: bool) -> None:
+    """All that seating it would compile."""
+    if strategy.is_python and not game.books:
+        lister_code(game)
+    elif jit and not strategy.is_python:
+        strategy_code(strategy.original)
+    if imagines(strategy) and (jit or not game.books):
+        model_code(game)
+    for helper in helpers(strategy) if strategy.is_python else ():
+        if _is_compiled_as_helper(helper, jit):
+            strategy_code(helper.original)
 
 
 class Lineup:
@@ -25,6 +45,7 @@ class Lineup:
         """Without `jit`, users' rules and strategies are plain Python in imagined worlds too."""
         self._game, self._state, self._jit = game, state, jit
         self.error: BaseException | None = None  # the first that plain Python raised for the kernel
+        self.failed_world: State | None = None  # where it was raised, unless in the real game
         self.worlds: list[State] = []
         self._kept: list[Any] = []
         self._rooms: dict[int, Room] = {}
@@ -40,6 +61,10 @@ class Lineup:
             except unrecorded:
                 return 0
             except BaseException as error:
+                if not self.error:
+                    self.failed_world = next(
+                        (one for one in self.worlds if address_of(one) == argument), None
+                    )
                 self.error, harness_of(self._state).cancelled = self.error or error, True
                 return 0
 
@@ -49,6 +74,8 @@ class Lineup:
     def code_for(self, strategy: Strategy, compiled: bool) -> Address:
         original = strategy.original
         vet(original, False)
+        if isinstance(strategy, PythonStrategy):
+            return self.callback(python_entry(strategy, self._game, harness_of(self._state), self))
         if compiled:
             return strategy_code(original)
         is_forgiven = strategy.is_built_in and self._game.house_options
@@ -57,10 +84,10 @@ class Lineup:
     def seat(self, agent: Agent, strategy: Strategy, compiled: bool) -> None:
         agent.decide, agent.is_built_in = self.code_for(strategy, compiled), strategy.is_built_in
         self._bind(agent, 0, [strategy, *helpers(strategy)], np.copy)
-        for bound in (strategy, *helpers(strategy)):
-            if bound.base:
-                base = next(one for one in agent.bindings if one.key == bound.base.key)
-                self._let_play(base, bound.base)
+        bases = {one.base.key for one in (strategy, *helpers(strategy)) if one.base}
+        for binding, helper in zip(agent.bindings[1:], helpers(strategy), strict=False):
+            if helper.key in bases or (strategy.is_python and not helper.is_python):
+                self._let_play(binding, helper)
 
     def _bind(self, agent: Agent, first: int, strategies: Sequence[Strategy], place: Any) -> None:
         """`place` finds room for a memory."""
@@ -76,7 +103,7 @@ class Lineup:
                 binding.room = address_of(self._rooms.get(strategy.key) or self._new_room(strategy))
 
     def _let_play(self, binding: Binding, strategy: Strategy) -> None:
-        binding.decide = self.code_for(strategy, self._jit or strategy.is_ours)
+        binding.decide = self.code_for(strategy, _is_compiled_as_helper(strategy, self._jit))
         binding.is_built_in = strategy.is_built_in
         self._policies.append((binding, strategy))
 

@@ -8,6 +8,7 @@ import traceback
 from ..core.books import RuleError
 from ..core.harness import harness_of
 from ..core.moves import load_move, unpacked
+from ..core.state import State
 from ..house.playing import EndlessTurn
 from ..house.refereeing import NoLegalMove
 from ..players.vetting import innermost_place, place_of
@@ -29,14 +30,20 @@ def _told(batch: Batch, what: str) -> str:
     return "\n".join([what, where, *(f"    {line}" for line in table)])
 
 
-def stuck_in(batch: Batch, seconds: float) -> str:
-    """Empty unless the batch is still in a rule, which is then stopped."""
+def stop_in_python(batch: Batch) -> str | None:
+    """The line of users' Python at which the batch is, if any. It is then stopped."""
     thread = batch.thread
     frame = sys._current_frames().get(thread.ident or 0) if thread else None
     where = innermost_place(reversed([*traceback.walk_stack(frame)])) if frame else None
-    if not (thread and where):
+    if thread and where:
+        interrupt(thread, SystemExit)
+    return where
+
+
+def stuck_in(batch: Batch, seconds: float) -> str:
+    """Empty unless the batch is still in a rule."""
+    if not (where := stop_in_python(batch)):
         return ""
-    interrupt(thread, SystemExit)
     return _told(batch, f"{where}: this did not end within {seconds:g} s. Look for a loop that never ends.")
 
 
@@ -45,8 +52,8 @@ def _places(batch: Batch, kind: str, name: str = "") -> str:
     return " and ".join(hook.place for hook in hooks if name in ("", hook.name))
 
 
-def _no_legal_move(batch: Batch) -> str:
-    game, state, own = batch.setup.game, batch.state, harness_of(batch.state).own_offers
+def _no_legal_move(batch: Batch, state: State) -> str:
+    game, own = batch.setup.game, harness_of(state).own_offers
     steps = game.host.steps
     moves = [steps.move_at(state, number) for number in range(0 if state.asker else steps.move_count(state))]
     moves += map(unpacked, own.moves[: own.count])
@@ -58,18 +65,20 @@ def _no_legal_move(batch: Batch) -> str:
     return f"Seat {state.seat} has no legal move. Each is forbidden by: {every}."
 
 
-def broken_by(batch: Batch) -> str:
-    """Empty if the rules raised nothing."""
-    error = batch.rules_error
-    if error is None:
-        return ""
+def cause_of(error: BaseException, batch: Batch, state: State) -> str:
+    """`state` is the batch's own, or one that a player imagined."""
     if isinstance(error, NoLegalMove):
-        return _told(batch, _no_legal_move(batch))
+        return _no_legal_move(batch, state)
     if isinstance(error, EndlessTurn):
-        move = batch.setup.game.narrator.call(load_move(batch.state.move))
+        move = batch.setup.game.narrator.call(load_move(state.move))
         where = _places(batch, "move", move.partition("(")[0])
         what = f"the turn never ends: it has had over 1,000 moves, the last {move}. Call table.end_turn()."
-        return _told(batch, f"{where}: {what}")
+        return f"{where}: {what}"
     kind = "an index is out of range" if isinstance(error, IndexError) else type(error).__name__
     text = str(error) if isinstance(error, RuleError) else f"{kind}: {error}"
-    return _told(batch, ": ".join(filter(None, [place_of(error), text])))
+    return ": ".join(filter(None, [place_of(error), text]))
+
+
+def broken_by(batch: Batch) -> str:
+    """Empty if the rules raised nothing."""
+    return _told(batch, cause_of(batch.rules_error, batch, batch.state)) if batch.rules_error else ""

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 
 from ..core.books import RuleError
@@ -11,15 +12,18 @@ from ..core.harness import RAISED
 from ..core.moves import load_move
 from ..errors import InputError, StrategyError
 from ..options import Option
+from ..players.fingerprint import imagines
 from ..players.vetting import WRITE_TO_VIEW, place, place_of
+from ..players.worlds import ImaginedFault
 from .batch import Batch, Player
 from .drawing import position
-from .rule_faults import broken_by, stuck_in
+from .rule_faults import broken_by, cause_of, stop_in_python, stuck_in
 
 _TICK = 0.05
 _PLAIN_PYTHON_ALLOWANCE = 20  # how much longer a decision may take when it is played again to find the line
 _LENIENT = "Does it divide a NumPy number by zero, or use a whole number of over 64 bits?"
 DECISION_LIMIT = Option("CARDSIM_DECISION_SECONDS", 5.0, "The time allowed for one decision", 0.1, 1e6)
+_python_turn = threading.RLock()  # a Python player need not be safe for threads
 
 
 class GameFault(StrategyError):
@@ -80,11 +84,16 @@ def again(batch: Batch, compiles: Callable[[Player], bool], plain_rules: bool = 
     return Batch(setup, range(batch.harness.deal, batch.harness.deal + 1), compiles, plain_rules=plain_rules)
 
 
-def _find_exception(batch: Batch) -> BaseException | None:
+def _again_in_python(batch: Batch) -> Batch:
     """Compiled code keeps no traceback, so the game is played again with the culprit as plain Python."""
-    plain = again(batch, lambda player: player is not batch.player_to_move)
+    culprit = batch.player_to_move
+    if imagines(culprit.strategy):
+        plain = again(batch, lambda player: True)  # all its decisions would take too long
+        plain.decide_plainly_from(batch.state.moves_made, culprit.strategy)
+    else:
+        plain = again(batch, lambda player: player is not culprit)
     _watch(plain, float("inf"), _PLAIN_PYTHON_ALLOWANCE * decision_limit(), lambda: False)
-    return plain.error
+    return plain
 
 
 def situation(batch: Batch) -> list[str]:
@@ -105,7 +114,10 @@ def _explain(batch: Batch) -> GameFault:
         return _fault(
             batch, None, f"made an illegal move, {move}: {' '.join(game.broken_rules[fault].splitlines())}."
         )
-    error = batch.error or _find_exception(batch)
+    plain = batch if batch.error and not isinstance(batch.error, ImaginedFault) else _again_in_python(batch)
+    error, world = plain.error or batch.error, plain.lineup.failed_world
+    if error and world:
+        return _fault(batch, None, f"met a fault in a game that it imagined. {cause_of(error, plain, world)}")
     if error is None:
         return _fault(batch, None, f"raised an exception when compiled, but not as plain Python. {_LENIENT}")
     if isinstance(error, AttributeError) and "has no setter" in str(error):
@@ -132,9 +144,10 @@ def play_compiled(
 ) -> None:
     """Raises `GameFault` only for a decision that outlasts the time limit."""
     if not _watch(batch, seconds, decision_limit(), abandoned):
-        raise (batch.setup.game.books and _rule_fault(batch)) or _fault(
+        where = stop_in_python(batch)
+        raise (not where and batch.setup.game.books and _rule_fault(batch)) or _fault(
             batch,
-            None,
+            where,
             f"did not return from a decision within the time limit of {decision_limit():g} s. "
             f"Look for a loop that never ends, or raise {DECISION_LIMIT.name}.",
         )
@@ -142,10 +155,15 @@ def play_compiled(
 
 def play(batch: Batch, seconds: float = float("inf"), abandoned: Callable[[], bool] = lambda: False) -> None:
     """Plays the batch's deals, or as many as start within `seconds`. Raises `GameFault`."""
-    if batch.compiled:
-        play_compiled(batch, seconds, abandoned)
-    else:
-        _play_here(batch, seconds)
+    with _python_turn if batch.setup.has_python else nullcontext():
+        if batch.compiled:
+            play_compiled(batch, seconds, abandoned)
+        else:
+            _play_here(batch, seconds)
+        _raise_any_fault(batch)
+
+
+def _raise_any_fault(batch: Batch) -> None:
     if batch.rules_error and not isinstance(batch.error, KeyboardInterrupt):
         raise (batch.setup.game.books and _rule_fault(batch)) or batch.rules_error
     if isinstance(batch.error, KeyboardInterrupt) or (batch.error and not batch.harness.fault):

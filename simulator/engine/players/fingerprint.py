@@ -12,6 +12,7 @@ import numpy as np
 
 from ..primitives.hints import Role
 from .declarations import blank_memory
+from .python import PythonStrategy
 from .reach import Use, has_role, reach
 from .strategy import Strategy
 
@@ -25,14 +26,19 @@ def used_by(roots: Iterable[Any]) -> dict[FunctionType, list[Use]]:
 
 @cache
 def own_functions(strategy: Strategy) -> dict[FunctionType, list[Use]]:
-    return used_by([strategy.function])
+    return strategy.reached[0] if isinstance(strategy, PythonStrategy) else used_by([strategy.function])
 
 
 @cache
 def delegates(strategy: Strategy) -> list[Strategy]:
     """The strategies that it hands decisions to, however indirectly."""
-    used = (use.value for found in own_functions(strategy).values() for use in found)
-    marked = (getattr(value, "strategy", None) for value in used if isinstance(value, FunctionType))
+    marked: list[Any]
+    if isinstance(strategy, PythonStrategy):
+        named = strategy.reached[1]
+        marked = [*named, *(other for one in named if not one.is_python for other in delegates(one.original))]
+    else:
+        used = (use.value for found in own_functions(strategy).values() for use in found)
+        marked = [getattr(value, "strategy", None) for value in used if isinstance(value, FunctionType)]
     return list({other.key: other for other in marked if isinstance(other, Strategy)}.values())
 
 
@@ -42,6 +48,10 @@ def helpers(strategy: Strategy) -> list[Strategy]:
     for base in [one.base for one in (strategy, *found) if one.base]:
         found += [base, *helpers(base)]
     return list({other.key: other for other in found}.values())
+
+
+def imagines(strategy: Strategy) -> bool:
+    return any(one.looks_ahead for one in (strategy, *helpers(strategy)))
 
 
 def frozen_form(value: Any, depth: int = DEEPEST) -> Any:
@@ -103,6 +113,8 @@ def fingerprint(strategy: Strategy, depth: int = DEEPEST) -> str:
 
     Runs of the first release hold it with a `depth` of 0, which leaves out global lists, sets and dicts.
     """
+    if isinstance(strategy, PythonStrategy):
+        return strategy.digest
     declared = sorted(repr(_declarations(other)) for other in delegates(strategy))
     declared += sorted(fingerprint(other.base.original) for other in delegates(strategy) if other.base)
     whole = (

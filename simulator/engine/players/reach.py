@@ -3,6 +3,7 @@
 import dis
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any
@@ -50,7 +51,8 @@ def uses(function: FunctionType) -> Iterator[Use]:
     """Follows attributes too, so `helpers.LIMIT` is a use of the module and of the number."""
     own, cells = function.__code__, function.__closure__ or ()
     for name, cell in zip(own.co_freevars, cells, strict=True):
-        yield Use(name, own.co_firstlineno, cell.cell_contents)
+        with suppress(ValueError):  # it has no value yet
+            yield Use(name, own.co_firstlineno, cell.cell_contents)
     for number, default in enumerate(function.__defaults__ or ()):
         yield Use(f"default {number}", own.co_firstlineno, default)
     for code in codes_in(own):

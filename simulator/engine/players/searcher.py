@@ -59,7 +59,9 @@ def _list_rivals(view: Any, usual: Move, rivals: Rivals) -> None:
     for number in range(view.legal_move_count):
         if view.legal_move(number) != usual:
             rivals.moves[rivals.count] = number
-            rivals.gains[rivals.count] = rivals.squares[rivals.count] = rivals.raw[rivals.count] = rivals.hastes[rivals.count] = 0.0
+            rivals.gains[rivals.count] = rivals.squares[rivals.count] = rivals.raw[
+                rivals.count
+            ] = rivals.hastes[rivals.count] = 0.0
             rivals.count += 1
 
 
@@ -109,7 +111,7 @@ def _is_twin(rivals: Rivals, rival: int, kept: int) -> bool:
 def _keep_the_best(rivals: Rivals, most: int, drop: float) -> None:
     kept = 0
     while kept < min(most, rivals.count):
-        _swap(rivals, kept, kept + rivals.gains[kept : rivals.count].argmax())
+        _swap(rivals, kept, kept + int(rivals.gains[kept : rivals.count].argmax()))
         if _evidence(rivals, kept) < -drop or not rivals.squares[kept] or _is_twin(rivals, kept, kept):
             rivals.count -= 1
             _swap(rivals, kept, rivals.count)
@@ -133,7 +135,7 @@ def searcher(view: Any, params: Effort, memory: Rivals, rng: Random, worlds: Wor
         if memory.count == 1 and _evidence(memory, 0) > 3:
             break
     is_beaten = memory.count > 0 and _evidence(memory, 0) > params.sure
-    return view.legal_move(memory.moves[0]) if is_beaten else usual  # type: ignore[no-any-return]
+    return view.legal_move(memory.moves[0]) if is_beaten else usual
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -156,8 +158,13 @@ class Searcher(Strategy):
     def base(self) -> Strategy:
         return self.own_base or self.find_base(str(self.values["base"]))
 
+    @property
+    def possible_bases(self) -> list[Strategy]:
+        return [self.own_base] if self.own_base else [*map(self.find_base, self.base_option.choices)]
+
     def using(self, values: Mapping[str, object]) -> Strategy:
-        own = getattr(values.get("base"), "strategy", None)
+        is_kept = self.own_base and values.get("base") == self.values["base"]
+        own = self.own_base if is_kept else getattr(values.get("base"), "strategy", None)
         if own is None:
             return super().using(values)
         rest = super().using({name: value for name, value in values.items() if name != "base"})

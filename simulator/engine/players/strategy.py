@@ -1,28 +1,28 @@
-"""The `@strategy` decorator, and how the engine calls what it decorates."""
+"""A strategy, and how the engine calls it."""
 
 import hashlib
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import FunctionType
-from typing import Any, get_type_hints
+from typing import Any, ClassVar, get_type_hints
 
 from ..core.foresight import find_binding
 from ..core.game import Game
-from ..core.harness import Binding, agent_at, harness_of
+from ..core.harness import RAISED, Binding, agent_at, harness_of
 from ..core.moves import Move, store_move
 from ..core.streams import random_at
 from ..errors import StrategyError, match_name
 from ..options import Option, Value
-from ..primitives.hints import Role
+from ..primitives.hints import Role, when_compiled
 from ..primitives.structs import Address, Facade, address_of, caster, facade_at
 from .declarations import Memory, Params, PlainMemory, blank_memory, options_of, read_params
 from .reach import has_role
-from .worlds import clear_room, room_at, worlds_of
+from .worlds import ask_by_pointer, clear_room, room_at, worlds_of
 
 Decide = Callable[[Any], Move]
-_OPTIONAL_ARGUMENTS = ("params", "memory", "rng", "worlds")
+OPTIONAL_ARGUMENTS = ("params", "memory", "rng", "worlds")
 
 
 def _find_binding(view: Facade[Any], key: int) -> Binding:
@@ -45,6 +45,8 @@ class Strategy:
     memory: type
     overrides: Mapping[str, Value] = field(default_factory=dict)
     derived_from: "Strategy | None" = None
+
+    is_python: ClassVar[bool] = False  # and never compiled
 
     @property
     def original(self) -> "Strategy":
@@ -72,6 +74,10 @@ class Strategy:
     def base(self) -> "Strategy | None":
         """One that it is given to improve on, which its code does not name."""
         return None
+
+    @property
+    def possible_bases(self) -> "list[Strategy]":
+        return []
 
     @property
     def is_built_in(self) -> bool:
@@ -132,11 +138,21 @@ class Strategy:
         decide_with, key = self._decide_with, self.key
         is_built_in = has_role(self.function, Role.BUILT_IN) and self.is_built_in
 
-        def decide(view: Any) -> Move:
+        def ask_in_line(view: Any) -> Move:
             return decide_with(view, _find_binding(view, key))
 
+        @when_compiled(ask_in_line)
+        def ask(view: Any) -> Move:
+            """Its machine code, if it has any. Only Python can say why that fails."""
+            binding = _find_binding(view, key)
+            move = ask_by_pointer(view._state, binding, Binding()) if binding.decide else None
+            return ask_in_line(view) if move is None or move.kind == RAISED else move
+
+        def decide(view: Any) -> Move:
+            return ask(view)
+
         def decide_and_note(view: Any) -> Move:
-            move, harness = decide_with(view, _find_binding(view, key)), harness_of(view._state)
+            move, harness = ask(view), harness_of(view._state)
             store_move(harness.handed, move)
             harness.handed_before = view._state.moves_made + 1
             return move
@@ -169,8 +185,6 @@ def require_move(move: object) -> Move:
 
 
 def _declared_class(function: Callable[..., Move], argument: str, base: type) -> Any:
-    if argument not in inspect.signature(function).parameters:
-        return base
     declared = get_type_hints(function).get(argument)
     if not (isinstance(declared, type) and issubclass(declared, base)):
         raise StrategyError(
@@ -180,20 +194,28 @@ def _declared_class(function: Callable[..., Move], argument: str, base: type) ->
     return declared
 
 
-def declare(game: Game, function: Callable[..., Move]) -> Decide:
-    function = getattr(function, "py_func", function)  # the author may have added @njit
-    if not isinstance(function, FunctionType):
-        raise StrategyError("Write @strategy, with no brackets, above a plain function.")
-    arguments = list(inspect.signature(function).parameters.values())
-    positional = all(argument.kind <= argument.POSITIONAL_OR_KEYWORD for argument in arguments)
-    names = [argument.name for argument in arguments]
-    if not (names and positional and {*names[1:]} <= {*_OPTIONAL_ARGUMENTS} - {names[0]}):
-        raise StrategyError(
-            f"{function.__name__}() must take the view first, then any of: {', '.join(_OPTIONAL_ARGUMENTS)}."
-        )
-    params, memory = _declared_class(function, "params", Params), _declared_class(function, "memory", Memory)
+def declared_classes(game: Game, function: Callable[..., Move], arguments: Sequence[str]) -> tuple[Any, Any]:
+    """Of its parameters and its memory."""
+    params, memory = (
+        _declared_class(function, name, base) if name in arguments else base
+        for name, base in (("params", Params), ("memory", Memory))
+    )
     blank_memory(memory)  # so that a faulty declaration is reported from the author's file
     for option in options_of(params):
         if any(option.name == trait.name for trait in game.traits):
             raise StrategyError(f"The parameter {option.name!r} has the name of a trait. Rename it.")
-    return Strategy(game, function, params, memory).delegate
+    return params, memory
+
+
+def declare(game: Game, function: Callable[..., Move]) -> Strategy:
+    function = getattr(function, "py_func", function)  # the author may have added @njit
+    if not isinstance(function, FunctionType):
+        raise StrategyError("Write @strategy above a plain function. Anything else needs jit=False.")
+    arguments = list(inspect.signature(function).parameters.values())
+    positional = all(argument.kind <= argument.POSITIONAL_OR_KEYWORD for argument in arguments)
+    names = [argument.name for argument in arguments]
+    if not (names and positional and {*names[1:]} <= {*OPTIONAL_ARGUMENTS} - {names[0]}):
+        raise StrategyError(
+            f"{function.__name__}() must take the view first, then any of: {', '.join(OPTIONAL_ARGUMENTS)}."
+        )
+    return Strategy(game, function, *declared_classes(game, function, names))

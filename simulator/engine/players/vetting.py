@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from types import FrameType, FunctionType
 
 from ..core.books import Book, RuleError
@@ -18,12 +19,14 @@ from .strategy import Strategy
 
 NOT_REPRODUCIBLE = "the result would not be reproducible"
 WRITE_TO_VIEW = "a strategy may not write to the view, which is read-only. Keep your own notes in a Memory"
-_ONLY_LOOKING = ("forbid", "offer", "measure", "view", "standing")
+_ONLY_LOOKING = ("forbid", "offer", "measure", "view", "standing", "value")
 _NEVER_WRITTEN = {
     "table": "the table is changed only through its methods",
     **dict.fromkeys(("options", "traits"), "options and traits are read-only. Keep what changes in a State"),
 }
-_OUTSIDE_SOURCES = ("random", "numpy.random", "secrets", "time", "datetime", "uuid")
+_OUTSIDE_CHANCE = ("random", "numpy.random", "secrets")
+_OUTSIDE_SOURCES = (*_OUTSIDE_CHANCE, "time", "datetime", "uuid")
+_PRIVATE = "`_state` is private, and holds cards that a player may not see"
 
 
 def place(function: Callable[..., object], line: int | None = None) -> str:
@@ -37,22 +40,22 @@ def place_of(error: BaseException) -> str | None:
 
 
 def innermost_place(frames: Iterable[tuple[FrameType, int]]) -> str | None:
-    """The last line of a user's file among them, or else of an installed package."""
-    own, installed = None, None
+    """The last line of a user's file among them, or else of a notebook, or else of an installed package."""
+    own, local, installed = None, None, None
     for frame, line in frames:
         module, where = frame.f_globals.get("__name__"), f"{frame.f_code.co_filename}, line {line}"
         if "__source__" in frame.f_globals or role_of(module) is Role.BUILT_IN:
             own = where
         elif role_of(module) is Role.USER and not is_library(module):
-            installed = where
-    return own or installed
+            installed, local = (where, local) if "site-packages" in where else (installed, where)
+    return own or local or installed
 
 
-def _is_outside_source(use: Use) -> bool:
+def _is_from(sources: Iterable[str], use: Use) -> bool:
     value = use.value
     owners = (value, type(value), type(getattr(value, "__self__", None)))
     homes = [getattr(owner, "__module__", None) or getattr(owner, "__name__", "") for owner in owners]
-    return any(f"{home}.".startswith(f"{source}.") for home in homes for source in _OUTSIDE_SOURCES)
+    return any(f"{home}.".startswith(f"{source}.") for home in homes for source in sources)
 
 
 def _root_name(node: ast.expr) -> str | None:
@@ -74,14 +77,14 @@ def _faults_in(
     function: FunctionType, used: list[Use], read_only: Mapping[str, str], jit: bool
 ) -> Iterator[tuple[int, str]]:
     for use in used:
-        if _is_outside_source(use):
+        if _is_from(_OUTSIDE_SOURCES, use):
             yield use.line, f"with `{use.name}` {NOT_REPRODUCIBLE}. For chance, take the `rng` argument"
     instructions = [step for code in codes_in(function.__code__) for step in dis.get_instructions(code)]
     for step in instructions:
         if step.opname == "STORE_GLOBAL":
             yield line_of(step), f"with a changing global {NOT_REPRODUCIBLE}. Keep it in a Memory"
         elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval == "_state":
-            yield line_of(step), "`_state` is private, and holds cards that a player may not see"
+            yield line_of(step), _PRIVATE
         elif jit and step.opname == "LOAD_GLOBAL" and step.argval in ("print", "breakpoint", "pdb"):
             yield line_of(step), f"`{step.argval}` cannot be compiled. Remove it, or add --no-jit"
     lines = {line_of(step) for step in instructions}
@@ -111,8 +114,30 @@ def _refuse_recursion(functions: dict[FunctionType, list[Use]]) -> None:
         ) from None
 
 
+def outside_chance(strategy: Strategy) -> str:
+    """Where a Python player draws random numbers of its own, if it does."""
+    found = ((one, use) for one, used in own_functions(strategy).items() for use in used)
+    return next((place(one, use.line) for one, use in found if _is_from(_OUTSIDE_CHANCE, use)), "")
+
+
+def _refuse_peeking(strategy: Strategy) -> None:
+    for function in own_functions(strategy):
+        for before, step in pairwise(dis.get_instructions(function)):
+            if (before.argval, step.argval) == ("view", "_state"):
+                raise StrategyError(f"{place(function, line_of(step))}: {_PRIVATE}.")
+
+
 @cache
 def vet(strategy: Strategy, jit: bool) -> None:
+    if len(helpers(strategy)) >= MAX_BINDINGS:
+        raise StrategyError(f"{strategy.name} hands decisions to over {MAX_BINDINGS - 1} other strategies.")
+    if strategy.is_python:
+        return _refuse_peeking(strategy)
+    for other in (other for other in helpers(strategy) if other.is_python):
+        raise StrategyError(
+            f"{place(strategy.function)}: {strategy.name} is compiled, so it cannot use {other.name}, "
+            "which is not. Call it from a function marked with @strategy(jit=False)."
+        )
     functions = own_functions(strategy)
     read_only = {"params": "parameters are read-only. Keep your notes in a Memory"}
     read_only[strategy.function.__code__.co_varnames[0]] = WRITE_TO_VIEW
@@ -120,8 +145,6 @@ def vet(strategy: Strategy, jit: bool) -> None:
         if has_role(function, Role.USER):
             for line, fault in _faults_in(function, used, read_only, jit):
                 raise StrategyError(f"{place(function, line)}: {fault}.")
-    if len(helpers(strategy)) >= MAX_BINDINGS:
-        raise StrategyError(f"{strategy.name} hands decisions to over {MAX_BINDINGS - 1} other strategies.")
     if jit:
         _refuse_recursion(functions)
 

@@ -88,18 +88,23 @@ def let_move(state: State, policy: int) -> Move:
     return load_move(state.move)
 
 
-def ask_base(state: State, room: Room) -> Move:
-    """In the real game, with the memory that it has there. Its move is of kind -1 if it raises."""
-    agent, before = agent_at(harness_of(state).agent), load_move(state.move)
-    base = foresight.find_binding(agent, room.base)
-    foresight.copy_binding(room.displaced, agent.bindings[0])
-    foresight.copy_binding(agent.bindings[0], base)
-    if not call(base.decide, address_of(state)):
+def ask_by_pointer(state: State, binding: Binding, displaced: Binding) -> Move:
+    """The move of another strategy of the seat to move. It is of kind RAISED if that raises."""
+    own, before = agent_at(harness_of(state).agent).bindings[0], load_move(state.move)
+    foresight.copy_binding(displaced, own)
+    foresight.copy_binding(own, binding)
+    if not call(binding.decide, address_of(state)):
         state.move.kind = RAISED
     move = load_move(state.move)
-    foresight.copy_binding(agent.bindings[0], room.displaced)
+    foresight.copy_binding(own, displaced)
     store_move(state.move, before)
     return move
+
+
+def ask_base(state: State, room: Room) -> Move:
+    """In the real game, with the memory that it has there."""
+    base = foresight.find_binding(agent_at(harness_of(state).agent), room.base)
+    return ask_by_pointer(state, base, room.displaced)
 
 
 class World(Facade[State], Generic[V]):

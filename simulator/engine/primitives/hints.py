@@ -17,6 +17,16 @@ def out_of_line(function: F) -> F:
     return function
 
 
+def when_compiled(other: F) -> Callable[[F], F]:
+    """Gives a function another body for compiled code."""
+
+    def mark(function: F) -> F:
+        function.when_compiled = other  # type: ignore[attr-defined]
+        return function
+
+    return mark
+
+
 def in_python(function: Callable[..., None], *arguments: object) -> None:
     """Calls a function, unless the caller is compiled."""
     function(*arguments)

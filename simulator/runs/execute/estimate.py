@@ -9,6 +9,7 @@ from typing import Any
 from ...engine.play import watch
 from ...engine.play.batch import Batch
 from ...planning.plan import Plan, Table
+from ...planning.specs import python_names
 from ...planning.study import refuse_unloadable
 from ..execution import Execution, usable_cores
 from ..preflight import prepare
@@ -49,8 +50,8 @@ def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, An
     prepare(plan.study.game, plan.sources, how.jit)
     games = sum(table.games for table in plan.tables)
     seconds = _seconds_a_game(plan, how.jit) * games
-    threads = min(how.jobs, usable_cores()) if how.jit else 1
-    folder = folder_for(record_of(plan, ""), out, how.jit)
+    threads = min(how.jobs, usable_cores()) if how.jit and not python_names(plan.sources) else 1
+    folder = folder_for(record_of(plan, ""), out, how.jit, plan.sources)
     return {
         "game": plan.study.game.name,
         "seed": plan.study.seed,

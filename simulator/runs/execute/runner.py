@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...engine.errors import CardsimError, InputError, StrategyError
 from ...planning.plan import Plan
-from ...planning.specs import Source
+from ...planning.specs import Source, python_names
 from ..execution import Execution
 from ..interrupts import interruptible
 from ..progress import saying_if_slow
@@ -50,9 +50,11 @@ def _refuse_mixing(session: Session) -> None:
             f"{changed} no longer plays the games that {session.folder} holds, and the games must not mix."
             f"{other_way if session.notes.plain == session.how.jit else ''} Start a new run."
         )
-    if session.notes.plain or not session.how.jit:
+    names = python_names(session.sources)
+    if names or session.notes.plain or not session.how.jit:
         session.keep_warning(
-            "This run was resumed, and has games played with --no-jit. A few were played again and agreed, "
+            f"This run was resumed, and has games played {f'by {names}' if names else 'with --no-jit'}. "
+            "A few were played again and agreed, "
             "but a change to a file or program that a strategy uses cannot be ruled out."
         )
 
@@ -125,6 +127,8 @@ def _why_anew(session: Session, held: Record, notes: Notes) -> str | None:
     """Plain Python can read files and start programs unseen, so no fingerprint vouches for its games."""
     if not session.how.jit:
         return "--no-jit plays every game anew."
+    if names := python_names(session.sources):
+        return f"The games of plain Python, such as {names}, are always played anew."
     if held.fingerprint != session.record.fingerprint:
         return "The tournament has changed."
     if notes.plain:
@@ -135,7 +139,7 @@ def _why_anew(session: Session, held: Record, notes: Notes) -> str | None:
 
 def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str = "") -> Run:
     record = record_of(plan, command)
-    folder = folders.folder_for(record, out, how.jit)
+    folder = folders.folder_for(record, out, how.jit, plan.sources)
     _held(folder, record, plan.sources)
     # The notes start afresh: asking again gives every entrant another chance.
     withdrawn = {spec: Fault(message) for spec, message in plan.study.unloadable.items()}

@@ -15,7 +15,7 @@ from ...engine.errors import StrategyError
 from ...engine.loading.catalogue import built_in_names
 from ...engine.play.batch import Setup, empty_log
 from ...engine.play.watch import GameFault, RuleFault, decision_limit
-from ...planning.specs import Source
+from ...planning.specs import Source, python_names
 from ..execution import Execution
 from ..interrupts import uninterrupted
 from ..preflight import prepare, try_out
@@ -32,6 +32,7 @@ from .pools import PlainPool, Pool, ThreadPool
 from .reuse import donors, wanted_parts
 from .schedule import Chunk, Played, Schedule
 from .spot_check import first_changed
+from .unsaved import refuse_sending, unrepeatable, unsaved_parts
 from .withdrawal import at_fault, can_go_on, labels_of
 
 log = logging.getLogger("cardsim")
@@ -62,15 +63,19 @@ class Session:
         notes: Notes,
     ) -> None:
         self.folder, self.record, self.sources, self.how, self.notes = folder, record, sources, how, notes
-        self.game, self.new_games = game, 0
+        self.game, self.new_games, self._files_saved = game, 0, 0
         self.setup: Callable[[int], Setup] = lru_cache(64)(
             lambda table: setup_of(game, record.tables[table], sources, record.study["seed"])
         )
 
     def suspects(self) -> list[int]:
-        """The strategies that are not built in."""
+        """The strategies whose fingerprints may not show every change."""
         trusted = {*built_in_names(self.game)} - {*self.game.strategies} | {"random"}
-        return [number for number, one in enumerate(self.sources) if one.file or one.name not in trusted]
+        return [
+            number
+            for number, one in enumerate(self.sources)
+            if one.file or one.is_object or one.name not in trusted
+        ]
 
     def _counts(self, table: int) -> bool:
         return self.record.tables[table].is_without(self.notes.withdrawn)
@@ -99,6 +104,7 @@ class Session:
         decision_limit()
         pool: Pool
         if self.how.cluster is not None:
+            refuse_sending(self.sources)
             from .cluster.pool import ClusterPool
 
             pool = ClusterPool(self.how.cluster, self.record, self.game, self.sources)
@@ -107,7 +113,7 @@ class Session:
         with contextlib.closing(pool):
             if self.how.cluster is None or self.suspects() or self.game.books:
                 self._prepare()
-            with with_saved_data(() if self.how.jit else self.sources):
+            with with_saved_data(one for one in self.sources if one.strategy.is_python or not self.how.jit):
                 yield pool
 
     def first_changed(self, logged: Iterable[Stretch]) -> str | None:
@@ -137,6 +143,8 @@ class Session:
 
     def _try(self, suspect: int) -> None:
         source = self.sources[suspect]
+        if source.strategy.is_python or (source.strategy.is_ours and not source.file):
+            return  # nothing is compiled that the tests do not vouch for
         seated = [
             index
             for index, table in enumerate(self.record.tables)
@@ -205,14 +213,12 @@ class Session:
     def _save_data(self) -> None:
         """Plain Python can read a file in the middle of a game."""
         files = [source.file for source in self.sources if source.file]
-        if any(file.data.read for file in files):
+        count = sum(len(file.files) for file in files)
+        if count > self._files_saved or any(file.data.has_news for file in files):
             save_strategies(self.folder, self.record, self.sources)
-        for file in files:
-            while file.data.unsaved:
-                log.warning(
-                    f"{file.path.name} reads {file.data.unsaved.pop()}, which is too large or hidden, and is "
-                    "not saved with the run. Resuming, replaying and workers need it in the same place."
-                )
+        self._files_saved = count
+        for warning in unsaved_parts(files):
+            log.warning(warning)
 
     def _played(self, future: Future[Played], chunk: Chunk, ledger: Ledger) -> Played | None:
         with self._faults_of(chunk.table):
@@ -229,6 +235,9 @@ class Session:
             return
         if warning := disk_warning(self.folder, ledger.wanted_games - ledger.games):
             log.warning(warning)
+        for warning in unrepeatable(self.sources):
+            log.warning(warning)
+        self._save_data()
         set_report_aside(self.folder)
         # Under --no-jit a trial would show the author each print and breakpoint several times.
         if self.game.books and self.how.jit:
@@ -238,7 +247,7 @@ class Session:
         ledger.withdraw(self.notes.withdrawn)
         try:
             with show_progress(ledger.games, self.record.stopping is not None, self.how) as update:
-                if self.how.jit:
+                if self.how.jit and not python_names(self.sources):
                     self._reuse(ledger, writer, update)
                 self._play_chunks(pool, ledger, writer, update)
         finally:

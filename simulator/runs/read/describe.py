@@ -10,6 +10,7 @@ from reports import model
 from reports.words import naming
 
 from ...engine.core.game import Game
+from ...engine.loading.catalogue import SEARCHER
 from ...planning.plan import Entrant, Table
 from ..store.record import Record
 
@@ -25,14 +26,14 @@ def table_infos(record: Record) -> list[model.TableInfo]:
 
 
 def _entrant(entrant: Entrant, seats: int, record: Record) -> model.Entrant:
-    code = record.strategies[entrant.source].fingerprint
+    saved = record.strategies[entrant.source]
     settings = {
         name: float(value) if isinstance(value, int) else value  # 0 and 0.0 are one setting
         for name, value in entrant.settings.items()
     }
-    identity = f"{code} {json.dumps(settings, sort_keys=True)}"
+    identity = f"{saved.fingerprint} {json.dumps(settings, sort_keys=True)}"
     handicap = cast(int, entrant.traits.get("handicap", 0))
-    is_built_in = record.strategies[entrant.source].file is None
+    is_built_in = saved.function is None and saved.name != SEARCHER
     return model.Entrant(entrant.label, entrant.spec, seats, identity, handicap, is_built_in)
 
 

@@ -15,7 +15,7 @@ from ...engine.core.game import Game
 from ...engine.errors import InputError
 from ...engine.loading.data_files import ORIGINS
 from ...engine.options import show
-from ...planning.specs import Source
+from ...planning.specs import Source, python_names
 from .files import DRAFT_PREFIX, move, naming_failure, unused, write_whole
 from .integrity import checksum, follows_from
 from .latest import noted_as_latest
@@ -41,11 +41,13 @@ _LOCK = ".cardsim-lock"
 _FIRST_FILES = {_LOCK, EARLIER, *RUN_FILES}
 
 
-def folder_for(record: Record, out: str | Path | None, jit: bool) -> Path:
+def folder_for(record: Record, out: str | Path | None, jit: bool, sources: Sequence[Source]) -> Path:
     if out is not None:
         return Path(out).expanduser()
     name = f"{safe_name(record.study['name'])}-{record.fingerprint[:10]}"
-    return RUNS / name if jit else unused(RUNS / f"{name}-no-jit")
+    if not jit:
+        return unused(RUNS / f"{name}-no-jit")
+    return unused(RUNS / f"{name}-python") if python_names(sources) else RUNS / name
 
 
 def _latest() -> Path:

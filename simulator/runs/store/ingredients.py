@@ -39,6 +39,8 @@ def _values(source: Source) -> dict[str, list[object]]:
 
 def ingredients(source: Source) -> dict[str, str]:
     """A digest of its code and data files, and one of each value that it reads from outside its functions."""
+    if source.strategy.is_python:
+        return {_FILES: source.fingerprint}
     code = (source_of(function) or b"" for function in own_functions(source.strategy.original))
     saved = source.file.files if source.file else {}
     files = {*code, *(content for name, content in saved.items() if name != ORIGINS)}

@@ -47,7 +47,14 @@ class StrategyRecord:
     function: str | None
 
     @property
+    def is_object(self) -> bool:
+        """Whether it was given in Python, and so could not be saved."""
+        return self.file is None and self.function is not None
+
+    @property
     def source(self) -> str:
+        if self.is_object:
+            return f"<{self.name}>"
         return f"{self.file}::{self.function}" if self.file else self.name
 
 
@@ -133,7 +140,9 @@ class Record:
 
 def _strategy_record(source: Source, number: int) -> StrategyRecord:
     if source.file is None:
-        return StrategyRecord(source.name, source.fingerprint, None, None)
+        return StrategyRecord(
+            source.name, source.fingerprint, None, source.name if source.is_object else None
+        )
     file = f"strategies/{number}-{safe_name(source.file.path.stem)}/{source.file.path.name}"
     return StrategyRecord(source.file.path.stem, source.fingerprint, file, source.file.attribute)
 

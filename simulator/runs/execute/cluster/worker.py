@@ -16,7 +16,7 @@ from ....engine.play.watch import DECISION_LIMIT, GameFault
 from ....games import find_game
 from ....planning.plan import Table
 from ....planning.specs import Source
-from ...setups import changed_books, load_saved, saved_game, setup_of
+from ...setups import changed_books, load_saved, saved_game, setup_of, with_saved_data
 from ...store.ingredients import other_values
 from ...store.outline import BookRecord
 from ...store.record import StrategyRecord
@@ -101,15 +101,15 @@ def _unpack_game(parcel: GameParcel, worker: str) -> Game:
 
 def _unpack(game: Game, parcel: Parcel, worker: str) -> Source:
     name = parcel.saved.name
-    with tempfile.TemporaryDirectory() as folder:
-        copy = _write(parcel, folder)
-        try:
-            source = load_saved(game, parcel.saved, Path(folder))
-        except InputError as error:
-            raise StrategyError(
-                f"The worker {worker} cannot load {name}: {str(error).replace(str(copy), parcel.home)}\n"
-                "A worker is sent a strategy's helpers and saved data files. Anything else must be on it."
-            ) from None
+    folder = tempfile.mkdtemp()  # a Python player may need its files while it plays
+    copy = _write(parcel, folder)
+    try:
+        source = load_saved(game, parcel.saved, Path(folder))
+    except InputError as error:
+        raise StrategyError(
+            f"The worker {worker} cannot load {name}: {str(error).replace(str(copy), parcel.home)}\n"
+            "A worker is sent a strategy's helpers and saved data files. Anything else must be on it."
+        ) from None
     if source.fingerprint == parcel.saved.fingerprint:
         return source
     machines = f"this machine and the worker {worker}"
@@ -134,7 +134,8 @@ def _play(order: tuple[Job, str]) -> Played | CardsimError:
                 key = game, parcel.saved.fingerprint
                 sources[number] = source = _loaded[key] = _loaded.get(key) or _unpack(game, parcel, worker)
                 homes[source.file.path if source.file else None] = parcel.home
-        return play_chunk(setup_of(game, job.table, sources, job.seed), job.chunk)
+        with with_saved_data(source for source in sources.values() if source.strategy.is_python):
+            return play_chunk(setup_of(game, job.table, sources, job.seed), job.chunk)
     except CardsimError as error:
         message = str(error)
         for copy, home in homes.items():
@@ -153,6 +154,7 @@ def play_job(job: Job) -> Played | CardsimError:
     task = worker.state.tasks[worker.get_current_task()]
     # Our arrays are small, and idle BLAS threads spin on the cores that play.
     environment = {DECISION_LIMIT.name: str(job.decision_seconds), "OPENBLAS_NUM_THREADS": "1"}
+    environment["TMPDIR"] = worker.local_directory  # which Dask clears
     try:
         refuse_other_build(job.build, build_of(job.game.built_in), f"The worker {worker.address}")
         with child_with(environment) as child:

@@ -1,0 +1,78 @@
+"""How the kernel calls a Python player. All that can be is made once, and its moves are listed compiled."""
+
+import ctypes
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from ..compile.entries import lister_code
+from ..core.game import Game
+from ..core.harness import Harness, agent_at, harness_of
+from ..core.moves import Move, unpacked
+from ..core.view import LIST_MOVES, NO_SUCH_MOVE
+from ..players.python import PythonStrategy
+from ..players.strategy import require_move
+from ..primitives.structs import Address, NativeFunction, address_of
+
+_unpacked, _native = cache(unpacked), cache(NativeFunction)
+
+
+class _QuickMoves:
+    _listed: list[int] | None  # packed
+
+    def __init__(self, state: Any, lister: Address, owner: object) -> None:
+        self._state, self._address, self._lister = state, address_of(state), lister
+        self._harness, self._allowed = harness_of(state), harness_of(state).allowed.moves
+        self._owner = owner  # of its memory, since a player may keep its view
+
+    def _list(self) -> list[int]:
+        harness = self._harness
+        harness.question = LIST_MOVES
+        count = _native(self._lister or harness.referee)(self._address) - 1
+        harness.question = 0
+        if count < 0:
+            raise RuntimeError("a rule raised an exception")
+        self._listed = self._allowed[:count]
+        return self._listed
+
+    @property
+    def legal_move_count(self) -> int:
+        return len(self._listed or self._list())
+
+    def legal_move(self, number: int) -> Move:
+        listed = self._listed or self._list()
+        if not 0 <= number < len(listed):
+            raise IndexError(NO_SUCH_MOVE)
+        return _unpacked(listed[number])
+
+    def is_legal(self, move: Move) -> bool:
+        return move in map(_unpacked, self._listed or self._list())
+
+
+@cache
+def _quick_view_type(game: Game) -> Any:
+    return type("View", (_QuickMoves, game.view_type), {})
+
+
+def python_entry(strategy: PythonStrategy, game: Game, real: Harness, owner: object) -> Callable[[int], int]:
+    """It is called with the real game's address, or with an imagined world's."""
+    host, lister = game.host, 0 if game.books else lister_code(game)
+
+    @cache
+    def place_at(address: Address) -> tuple[Any, Harness, Any, dict[Address, Callable[[], Move]]]:
+        view = _quick_view_type(host)(host.view_type.STATE.from_address(address), lister, owner)  # type: ignore[attr-defined]
+        chosen = (ctypes.c_int64 * len(Move._fields)).from_address(address_of(view._state.move))
+        return view, view._harness, chosen, {}
+
+    def entry(address: Address) -> int:
+        if real.cancelled:
+            return 0
+        view, harness, chosen, calls = place_at(address)
+        view._listed, seated = None, harness.agent
+        if seated not in calls:
+            calls[seated] = strategy.call_for(view, agent_at(seated), agent_at(seated).bindings[0])
+        move = calls[seated]()
+        chosen[:] = move if type(move) is Move else require_move(move)
+        return 1
+
+    return entry
