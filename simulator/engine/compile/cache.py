@@ -28,6 +28,7 @@ log = logging.getLogger("cardsim")
 _warn_once = cache(log.warning)
 _loaded: dict[str, Address] = {}
 _lock = threading.RLock()
+compiling = threading.Event()  # set meanwhile, since a Python player may cause it in mid-decision
 _ENGINE = Path(__file__).parents[1]
 
 
@@ -91,9 +92,13 @@ def remembered(game: Game, fingerprint: str, find: Callable[[], str]) -> str:
 
 def _compile(function: Callable[[int], int], title: str, vectorise: bool) -> ObjectCode:
     log.info(f"Compiling {title} (only the first time)...")
-    from .compiler import compile_function
+    compiling.set()
+    try:
+        from .compiler import compile_function
 
-    return compile_function(function, vectorise)
+        return compile_function(function, vectorise)
+    finally:
+        compiling.clear()
 
 
 def machine_code(

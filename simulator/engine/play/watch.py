@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 
+from ..compile.cache import compiling
 from ..core.books import RuleError
 from ..core.harness import RAISED
 from ..core.moves import load_move
@@ -61,7 +62,7 @@ def _watch(batch: Batch, seconds: float, limit: float, abandoned: Callable[[], b
             if time.monotonic() > deadline:
                 batch.stop_after_this_deal()
             before, reached = reached, (harness.deal, harness.seating, batch.state.moves_made)
-            ticks = ticks + 1 if reached == before else 0
+            ticks = ticks + 1 if reached == before and not compiling.is_set() else 0
         return False
     finally:
         harness.cancelled = True
