@@ -19,7 +19,8 @@ else:
         refuse_shadowing()
         from . import api
 
-        return getattr(api, name)
+        globals()[name] = getattr(api, name)  # a strategy may ask for `observe` at every decision
+        return globals()[name]
 
     def __dir__() -> list[str]:
         return __all__
@@ -27,6 +28,7 @@ else:
 
 __all__ = [
     "CardsimError",
+    "Decision",
     "InputError",
     "Interrupted",
     "Replay",
@@ -37,9 +39,11 @@ __all__ = [
     "Withdrawn",
     "check",
     "compare",
+    "env",
     "export",
     "load",
     "new",
+    "observe",
     "open_run",
     "replay",
     "report",

@@ -11,6 +11,9 @@ from .authoring.tuning import Tuned, tune
 from .engine.core.books import RuleError
 from .engine.errors import CardsimError, InputError, StrategyError, match_name
 from .engine.options import Option
+from .learning.environments import env
+from .learning.exporting import export
+from .learning.observing import Decision, observe
 from .planning.files import read_study
 from .planning.games import Files, open_game
 from .planning.limits import MAX_GAMES
@@ -19,7 +22,6 @@ from .planning.study import parse_study
 from .runs import replay as replays
 from .runs.execute.runner import Interrupted, Withdrawn, play_plan, resume_run
 from .runs.execution import execution
-from .runs.read.exporting import export
 from .runs.read.joined import load
 from .runs.read.run import Run, open_run
 from .runs.replay import Replay
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CardsimError",
+    "Decision",
     "InputError",
     "Interrupted",
     "Replay",
@@ -40,9 +43,11 @@ __all__ = [
     "Withdrawn",
     "check",
     "compare",
+    "env",
     "export",
     "load",
     "new",
+    "observe",
     "open_run",
     "replay",
     "report",

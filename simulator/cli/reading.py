@@ -34,17 +34,22 @@ def export(
         str, typer.Argument(help="A .csv or .parquet file, or - for standard output.", metavar="FILE")
     ],
     excel: Excel = False,
+    decisions: Annotated[
+        bool, typer.Option("--decisions", help="A row for each decision. This runs the run's saved files.")
+    ] = False,
+    table: Annotated[int | None, typer.Option(help="Only this table's decisions.", metavar="N")] = None,
+    no_jit: NoJit = False,
 ) -> None:
     """Write a row for each game, with its rules, its players and its winner."""
-    from ..runs.read import exporting
+    from ..learning import exporting
     from .output import say
 
     try:
-        games = exporting.export(folder, file, excel=excel)
+        rows = exporting.export(folder, file, excel=excel, decisions=decisions, table=table, jit=not no_jit)
     except BrokenPipeError:
         return
     place = "standard output" if file == "-" else file
-    say(f"Wrote {games:,} {'game' if games == 1 else 'games'} to {place}.", sys.stderr)
+    say(f"Wrote {rows:,} {'decision' if decisions else 'game'}{'s' * (rows != 1)} to {place}.", sys.stderr)
 
 
 def replay(

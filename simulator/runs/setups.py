@@ -59,7 +59,7 @@ def saved_code(record: Record, folder: Path) -> tuple[Game, list[Source]]:
         raise InputError(
             f"{folder} was played with version {record.game_version} of {record.game.title}, "
             f"and this cardsim has version {record.game.version}, which plays other games. "
-            "It can still report on the run, and export it."
+            "It can still report on the run, and export its log."
         )
     game = saved_game(record.study["game"], record.books, folder)
     return game, [load_saved(game, saved, folder) for saved in record.strategies]

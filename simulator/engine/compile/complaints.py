@@ -19,6 +19,7 @@ _PLAIN_WORDS = {
     r"Unknown attribute '(\w+)' of type Tabletop": r"the table has no `\1`. See docs/rules.md",
     r"'(\w+)' (?:of type|was not found in) [Rr]ecord": r"the memory or state declares no `\1`",
     r"Invalid use of (?:int64|bool) with parameters": "a number is called like a function; drop the ()",
+    r"Untyped global name 'GameView'": "`simulator.observe` serves only a `@strategy(jit=False)`",
     r"Untyped global name '(\w+)'.*'dict'": (
         r"the dict `\1` may hold numbers, text and lists of them, and is read where it is named: "
         "it cannot be changed or passed on"

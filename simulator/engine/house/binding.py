@@ -18,6 +18,7 @@ from ..primitives.structs import address_of, copy_bytes, struct_of
 from .calling import Caller, classes_of, extended, field_for
 from .chains import FIRST_FORBIDDEN, Chains, measure_of
 from .declaring import Options, Traits, kind_of
+from .marking import marking, with_mark
 from .playing import places, ruled_steps
 from .refereeing import BROKEN_RULES, answering, referee_of
 from .telling import ruled_narrator
@@ -131,7 +132,7 @@ def with_books(base: Game, books: Sequence[Book]) -> Game:
     )
     _refuse_clashes(outline, books)
     own_row, dice = struct_of("OwnRow", outline.own_columns), Annotated[list[Stream], len(books)]
-    state_type = extended(base.state_type, classes, dice=dice, turns_opened=int, own_row=own_row)
+    state_type = extended(with_mark(base.state_type), classes, dice=dice, turns_opened=int, own_row=own_row)
     chains = Chains(
         books, Caller(state_type, with_base_moves(base.seams, base.steps), books[0].usual), state_type
     )
@@ -142,10 +143,11 @@ def with_books(base: Game, books: Sequence[Book]) -> Game:
         FIRST_FORBIDDEN + number: f"{hook.words}\n(the rule at {hook.place})"
         for hook, _, number, _ in chains.of("forbid")
     }
-    return replace(
+    ruled = replace(
         outline,
         state_type=state_type,
         steps=ruled_steps(base.steps, base.seams, chains, referee, bool(outline.house_options)),
         broken_rules={**BROKEN_RULES, **base.broken_rules, **forbidden},
         refereed=partial(answering, referee, state_type),
     )
+    return marking(ruled)

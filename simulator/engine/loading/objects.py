@@ -27,6 +27,7 @@ def find_object(game: Game, name: str, digest: str) -> PythonStrategy:
     if digest not in _players:
         raise InputError(
             f"{name} was a Python object, and is gone with the program or notebook that started this run. "
-            "The run can still be reported on and exported. A player in a file is saved with its run."
+            "The run can still be reported on, and its log exported. "
+            "A player in a file is saved with its run."
         )
     return replace(python_strategy(game.host, _players[digest]), digest=digest)

@@ -57,6 +57,7 @@ def _quick_view_type(game: Game) -> Any:
 def python_entry(strategy: PythonStrategy, game: Game, real: Harness, owner: object) -> Callable[[int], int]:
     """It is called with the real game's address, or with an imagined world's."""
     host, lister = game.host, 0 if game.books else lister_code(game)
+    remembers = "memory" in strategy.arguments
 
     @cache
     def place_at(address: Address) -> tuple[Any, Harness, Any, dict[Address, Callable[[], Move]]]:
@@ -69,9 +70,11 @@ def python_entry(strategy: PythonStrategy, game: Game, real: Harness, owner: obj
             return 0
         view, harness, chosen, calls = place_at(address)
         view._listed, seated = None, harness.agent
-        if seated not in calls:
-            calls[seated] = strategy.call_for(view, agent_at(seated), agent_at(seated).bindings[0])
-        move = calls[seated]()
+        # In a batch of environments, one agent has another memory for each game.
+        key = agent_at(seated).bindings[0].memory if remembers else seated
+        if key not in calls:
+            calls[key] = strategy.call_for(view, agent_at(seated), agent_at(seated).bindings[0])
+        move = calls[key]()
         chosen[:] = move if type(move) is Move else require_move(move)
         return 1
 

@@ -23,7 +23,18 @@ log = logging.getLogger("cardsim")
 SPREADSHEET_ROWS = 1_048_576  # the header is one of them
 
 
-def _destination(path: Path, folder: Path) -> AbstractContextManager[BinaryIO]:
+def is_parquet(path: Path, excel: bool) -> bool:
+    suffix = path.suffix.lower()
+    as_parquet = suffix == ".parquet"
+    if suffix not in ("", ".csv", ".txt", ".parquet") or (excel and as_parquet):
+        raise InputError(
+            f"Games are exported as .csv or .parquet, not as {path.suffix}{' for Excel' if excel else ''}. "
+            "For Excel, name a .csv file and add --excel."
+        )
+    return as_parquet
+
+
+def open_destination(path: Path, folder: Path) -> AbstractContextManager[BinaryIO]:
     if str(path) == "-":
         return nullcontext(sys.stdout.buffer)
     if path.is_dir() or not path.parent.is_dir():
@@ -40,15 +51,9 @@ def export(run: RunPath, file: str | Path, *, excel: bool = False, progress: boo
     `excel` starts a CSV file with the byte order mark by which Excel knows UTF-8.
     """
     folder, path = find_run(run), Path(file).expanduser()
-    suffix = path.suffix.lower()
-    as_parquet = suffix == ".parquet"
-    if suffix not in ("", ".csv", ".txt", ".parquet") or (excel and as_parquet):
-        raise InputError(
-            f"Games are exported as .csv or .parquet, not as {path.suffix}{' for Excel' if excel else ''}. "
-            "For Excel, name a .csv file and add --excel."
-        )
+    as_parquet = is_parquet(path, excel)
     writer_type = pyarrow.parquet.ParquetWriter if as_parquet else pyarrow.csv.CSVWriter
-    destination, written = _destination(path, folder), 0
+    destination, written = open_destination(path, folder), 0
     with saying_if_slow("Reading the run", progress):
         joined = Joined(folder)
     if joined.games >= SPREADSHEET_ROWS and not as_parquet:

@@ -1,6 +1,7 @@
 """The log with its tables and seatings joined in, in order, a slice at a time."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -132,20 +133,24 @@ class Joined:
         self._log, notes = Log(folder, record.fingerprint), read_notes(folder)
         counted = {index for index, table in enumerate(record.tables) if table.is_without(notes.withdrawn)}
         self._places = [place for place in _places(self._log) if place.table in counted]
-        self.games = sum(
-            (one.stop - one.start) * len(record.tables[one.table].seatings) for one in self._places
-        )
+        self.games_by_table = Counter[int]()
+        for table, start, stop, _ in self._places:
+            self.games_by_table[table] += (stop - start) * len(record.tables[table].seatings)
+        self.games = self.games_by_table.total()
         for warning in notes.told(folder):
             log.warning(warning)
         wanted = sum(record.tables[index].games for index in counted)
         if self.games < wanted and record.stopping is None:
             log.warning(f"The run is unfinished, with {self.games:,} of its {wanted:,} games.")
 
+    def stretches(self) -> Iterator[Stretch]:
+        return _read(self._log, self._places)
+
     def slices(self, as_text: Callable[[str], str]) -> Iterator[Any]:
         """The first is empty, so that a log with no games still has its columns."""
         join = _Join(self._record, as_text)
         yield join.rows(0, empty_log(self._record.game))
-        for stretch in _read(self._log, self._places):
+        for stretch in self.stretches():
             for start in range(0, len(stretch), _SLICE_ROWS):
                 part = slice(start, start + _SLICE_ROWS)
                 yield join.rows(

@@ -1,0 +1,41 @@
+"""Lets a view tell which rule files and options are in play, though its type is the same under any."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ..core.game import Game, Rules
+from ..core.harness import harness_of
+from ..core.state import State
+from ..core.view import GameView
+from ..primitives.structs import address_of, size_of, struct_of, word_at
+
+
+class RuledTable(NamedTuple):
+    game: Game
+    rules: Rules
+    players: int
+
+
+TABLES: dict[int, RuledTable] = {}  # by their marks
+
+
+def with_mark(state_type: type[State]) -> Any:
+    return struct_of("MarkedState", {"mark": int}, state_type)
+
+
+def marking(game: Game) -> Game:
+    """The game, with a `lay` that marks each state. Copies and imagined worlds then carry the mark too."""
+
+    def lay(state: Any, rules: Rules) -> None:
+        game.lay(state, rules)
+        state.mark = hash((marked, repr(dict(rules)), state.players))
+        TABLES[state.mark] = RuledTable(marked, dict(rules), state.players)
+
+    marked = replace(game, lay=lay)
+    return marked
+
+
+def mark_of(view: GameView[Any]) -> int:
+    """0 at a table without users' files."""
+    state = view._state
+    return harness_of(state).referee and word_at(address_of(state) + size_of(view.STATE))

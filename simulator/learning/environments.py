@@ -1,0 +1,37 @@
+"""Makes the kind of environment that is asked for."""
+
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ..engine.errors import CardsimError, InputError
+from ..engine.options import Option
+from ..planning.games import Files
+from .arena import Arena, learners_setup
+
+_BATCH = Option("batch", 1, "Games that are stepped together", 1, 1_000_000)
+
+
+def env(
+    game: str | Path,
+    players: int | None = None,
+    rules: Mapping[str, object] | None = None,
+    *,
+    with_: Files = None,
+    opponents: str | Path | Sequence[Any] | None = None,
+    batch: int | None = None,
+) -> Any:
+    """A PettingZoo AEC environment. With `opponents` it is Gymnasium's, and with `batch` a vector one."""
+    for library in ("gymnasium", "pettingzoo"):
+        if not find_spec(library):
+            raise CardsimError(f"An environment needs {library}. Install it: pip install 'cardsim[learn]'")
+    from .gymnasium_envs import BatchEnv, SingleEnv
+    from .pettingzoo_env import TableEnv
+
+    others = opponents if isinstance(opponents, list | tuple) else [] if opponents is None else [opponents]
+    if opponents is not None and not others:
+        raise InputError("The list of opponents is empty. Name one, or leave it out to play every seat.")
+    size = 1 if batch is None else _BATCH.whole(batch)
+    kind = BatchEnv if batch is not None else SingleEnv if others else TableEnv
+    return kind(Arena(learners_setup(game, players, rules, with_, others), size))

@@ -1,0 +1,323 @@
+"""All that is compiled for learners: one function for each game, which does the task of a `Job`.
+
+A harness is too large to give each of thousands of games its own. They take turns in one, and between
+steps each keeps its position, and its players' dice and memories, in a *locker*.
+"""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+from ..engine.core import streams
+from ..engine.core.game import Game
+from ..engine.core.harness import LEGAL, RAISED, Harness, agent_at, copy_state, harness_of
+from ..engine.core.loop import move_maker
+from ..engine.core.moves import load_move, packed, store_move, unpacked
+from ..engine.core.state import CAPPED, LogRow, State
+from ..engine.primitives.bits import shift_right, signed, wrapping_multiply
+from ..engine.primitives.hints import out_of_line
+from ..engine.primitives.structs import (
+    Address,
+    Int32,
+    Struct,
+    address_of,
+    call,
+    copy_bytes,
+    facade_at,
+    fill_bytes,
+    size_of,
+    struct,
+    struct_at,
+    struct_of,
+)
+from .features import Writer
+
+OBSERVE, STEP, RECORD, SURVEY = range(4)  # tasks
+NO_ACTION = -1
+MOST_DEALS_SKIPPED = 1000
+_SCATTER = signed(0x9E3779B97F4A7C15)
+_RESULT_SIZE = size_of(LogRow)
+
+
+@struct
+class Job(Struct):
+    task: int
+    state: Address
+    at: int  # the row, which is a game for STEP and a decision for RECORD and SURVEY
+    end: int
+    observations: Address
+    masks: Address
+    rows: Address  # each `Slot` or `Choice`, or for SURVEY the sizes of each kind of move's three numbers
+    unnumbered: int  # a packed legal move that has no action, or 0
+
+    # The table's layout.
+    feature_count: int
+    bounds: Address
+    action_count: int
+    moves: Address  # packed, for each seat and action
+    buckets: Address  # for each seat, a hash table of actions
+    bucket_bits: int
+
+    lockers: Address  # for STEP
+    locker_size: int
+    slot_count: int
+    refused: int  # the slot, from 1, whose action is illegal
+    is_hopeless: bool  # deal after deal has ended before a learner could move
+    is_playing: bool  # for RECORD and SURVEY: whether a game is under way
+    games: int  # that have ended
+    results: Address  # for RECORD: a `LogRow` for each game
+
+
+@struct
+class Slot(Struct):
+    deal: int
+    action: int
+    seat: Int32  # of the learner that is to move, or that moved last
+    winners: Int32
+    is_over: bool  # so that its next step starts its next deal
+    terminated: bool
+    truncated: bool
+
+
+@struct
+class Choice(Struct):
+    game: int
+    moves_made: int
+    seat: int
+    action: int
+
+
+def _array_at(item: Any) -> Callable[[Address], Any]:
+    return struct_at(struct_of("Array", {"items": item * (1 << 32)}))
+
+
+_job_at = struct_at(Job)
+_bytes_at, _ints_at, _words_at = map(_array_at, (ctypes.c_uint8, ctypes.c_int32, ctypes.c_int64))
+_slots_at, _choices_at = _array_at(Slot), _array_at(Choice)
+
+
+def first_bucket(move: int, bits: int) -> int:
+    return shift_right(wrapping_multiply(move, _SCATTER), 64 - bits)
+
+
+def _moves_of(job: Job, seat: int) -> Any:
+    return _words_at(job.moves + 8 * seat * job.action_count).items
+
+
+def _buckets_of(job: Job, seat: int) -> Any:
+    return _ints_at(job.buckets + 4 * (seat << job.bucket_bits)).items
+
+
+def _action_of(move: int, moves: list[int], buckets: list[int], bits: int) -> int:
+    bucket = first_bucket(move, bits)
+    while buckets[bucket] != NO_ACTION and moves[buckets[bucket]] != move:
+        bucket = bucket + 1 & (1 << bits) - 1
+    return buckets[bucket]
+
+
+def _seat_players(harness: Harness, players: int) -> None:
+    for seat in range(players):
+        harness.seated[seat] = address_of(harness.agents[harness.seatings[harness.seating][seat]])
+    harness.handed_before = 0
+
+
+def _lend_memories(harness: Harness, players: int, room: Address) -> None:
+    for number in range(players):
+        agent = harness.agents[number]
+        for bound in range(agent.binding_count):
+            agent.bindings[bound].memory = room
+            room += agent.bindings[bound].memory_size + 7 & -8
+
+
+def locker_size(harness: Harness, players: int) -> int:
+    bindings = [one for agent in harness.agents for one in agent.bindings[: agent.binding_count]]
+    return harness.used_size + 8 * players + sum(one.memory_size + 7 & -8 for one in bindings)
+
+
+def _has_illegal_action(job: Job) -> bool:
+    slots, masks = _slots_at(job.rows).items, _bytes_at(job.masks).items
+    for number in range(job.at, job.end):
+        action = slots[number].action
+        is_legal = 0 <= action < job.action_count and masks[number * job.action_count + action] != 0
+        if not (is_legal or slots[number].is_over):
+            job.refused = number + 1
+            return True
+    return False
+
+
+def _observer(game: Game, write_features: Writer) -> Callable[[Job, State], None]:
+    view_at, move_count, move_at = facade_at(game.view_type), game.steps.move_count, game.steps.move_at
+
+    @out_of_line
+    def observe(job: Job, state: State) -> None:
+        row = _ints_at(job.observations + 4 * job.at * job.feature_count).items
+        write_features(view_at(address_of(state)), _words_at(job.bounds).items, row)
+        if not job.masks:
+            return
+        mask = job.masks + job.at * job.action_count
+        fill_bytes(mask, 0, job.action_count)
+        moves, buckets, bits = _moves_of(job, state.seat), _buckets_of(job, state.seat), job.bucket_bits
+        for number in range(0 if state.is_over else move_count(state)):
+            move = packed(move_at(state, number))
+            action = _action_of(move, moves, buckets, bits)
+            if action == NO_ACTION:
+                job.unnumbered = move
+            else:
+                _bytes_at(mask).items[action] = 1
+
+    return observe
+
+
+def _starter(game: Game) -> Callable[[State, int], None]:
+    begin, state_size = game.steps.begin, size_of(game.state_type)
+
+    @out_of_line
+    def start(state: State, players: int) -> None:
+        """The harness's deal and seating, as the engine's loop would start them."""
+        harness = harness_of(state)
+        key = streams.deal_key(harness.seed, harness.deal)
+        _seat_players(harness, players)
+        copy_state(state, harness.blanks + harness.seating * state_size)
+        for seat in range(players):
+            agent = agent_at(harness.seated[seat])
+            streams.start(agent.dice, key, streams.STRATEGY, seat)
+            for number in range(agent.binding_count):
+                binding = agent.bindings[number]
+                copy_bytes(binding.memory, binding.blank_memory, binding.memory_size)
+        begin(state, key)
+
+    return start
+
+
+def _mover(game: Game) -> Callable[[State], int]:
+    steps = game.steps
+    make, mend, cut_short = move_maker(steps), steps.mend, steps.cut_short
+    move_count, move_at = steps.move_count, steps.move_at
+
+    @out_of_line
+    def move(state: State) -> int:
+        """Gives a fault, if any. A learner has no `decide`: its move is in `state.move` already."""
+        agent, lapses, chose = agent_at(harness_of(state).agent), state.lapses[state.seat], 1
+        if agent.slip > 0 and streams.uniform(lapses) < agent.slip:
+            store_move(state.move, move_at(state, streams.below(lapses, move_count(state))))
+        elif agent.decide:
+            chose = call(agent.decide, address_of(state))
+        fault = make(state, load_move(state.move)) if chose else RAISED
+        if fault and mend(state, fault):
+            return fault
+        while not state.is_over and state.moves_made >= state.move_limit:
+            cut_short(state)
+        return LEGAL
+
+    return move
+
+
+def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
+    """It gives 0 if the game raises, and leaves any other fault in the harness."""
+    observe, start, move = _observer(game, write_features), _starter(game), _mover(game)
+    state_at, steps = struct_at(game.state_type), game.steps
+    move_count, move_at, turn_to = steps.move_count, steps.move_at, steps.turn_to
+
+    def let_others_move(state: State) -> int:
+        fault = LEGAL
+        while not (fault or state.is_over) and agent_at(harness_of(state).agent).decide:
+            fault = move(state)
+        return fault
+
+    def start_next_deal(job: Job, state: State) -> int:
+        """Skips those that end before a learner has moved."""
+        harness = harness_of(state)
+        for _ in range(MOST_DEALS_SKIPPED):
+            harness.deal += job.slot_count
+            harness.seating = harness.deal % harness.seating_count
+            start(state, state.players)
+            fault = let_others_move(state)
+            if fault or not state.is_over:
+                return fault
+        job.is_hopeless = harness.cancelled = True
+        return LEGAL
+
+    def step(job: Job, state: State) -> int:
+        harness, slot = harness_of(state), _slots_at(job.rows).items[job.at]
+        locker, players = job.lockers + job.at * job.locker_size, state.players
+        harness.deal, dice = slot.deal, _words_at(locker + harness.used_size).items
+        _lend_memories(harness, players, address_of(dice) + 8 * players)
+        if slot.is_over:
+            fault = start_next_deal(job, state)
+        else:
+            harness.seating = slot.deal % harness.seating_count
+            _seat_players(harness, players)
+            copy_state(state, locker)
+            for number in range(players):
+                harness.agents[number].dice.state = dice[number]
+            store_move(state.move, unpacked(_moves_of(job, state.seat)[slot.action]))
+            fault = move(state) or let_others_move(state)
+        if fault:
+            return fault
+        if state.is_over:
+            turn_to(state, slot.seat)
+        observe(job, state)
+        copy_bytes(locker, address_of(state), harness.used_size)
+        for number in range(players):
+            dice[number] = harness.agents[number].dice.state
+        slot.deal, slot.seat, slot.is_over = harness.deal, state.seat, state.is_over
+        slot.winners, slot.truncated = state.row.winners, state.is_over and state.row.outcome == CAPPED
+        slot.terminated = state.is_over and not slot.truncated
+        job.at += 1
+        return LEGAL
+
+    def record(job: Job, state: State) -> int:
+        choice = _choices_at(job.rows).items[job.at]
+        choice.game, choice.moves_made, choice.seat = job.games, state.moves_made, state.seat
+        observe(job, state)
+        fault = move(state)
+        made, seat = packed(load_move(state.move)), choice.seat
+        choice.action = _action_of(made, _moves_of(job, seat), _buckets_of(job, seat), job.bucket_bits)
+        if choice.action == NO_ACTION and not fault:
+            job.unnumbered = made
+        return fault
+
+    def survey(job: Job, state: State) -> int:
+        sizes = _ints_at(job.rows).items
+        for number in range(move_count(state)):
+            legal = move_at(state, number)
+            for field in range(3):
+                sizes[3 * legal.kind + field] = max(sizes[3 * legal.kind + field], legal[1 + field] + 1)
+        return move(state)
+
+    def play_on(job: Job, state: State) -> int:
+        """Takes the harness's deals one decision further."""
+        harness, fault = harness_of(state), LEGAL
+        if not job.is_playing:
+            start(state, state.players)
+        if not state.is_over:
+            fault = record(job, state) if job.task == RECORD else survey(job, state)
+            job.at += 1
+        job.is_playing = not state.is_over
+        if state.is_over:
+            if job.task == RECORD:
+                copy_bytes(job.results + job.games * _RESULT_SIZE, address_of(state.row), _RESULT_SIZE)
+            job.games += 1
+            harness.seating = job.games % harness.seating_count
+            harness.deal += harness.seating == 0
+        return fault
+
+    def do_task(address: Address) -> int:
+        job = _job_at(address)
+        state = state_at(job.state)
+        harness = harness_of(state)
+        if job.task == OBSERVE:
+            observe(job, state)
+            return 1
+        if job.task == STEP and _has_illegal_action(job):
+            return 1
+        while job.at < job.end and not (harness.fault or harness.cancelled):
+            if job.task == STEP:
+                harness.fault = step(job, state)
+            elif harness.deal < harness.end_deal:
+                harness.fault = play_on(job, state)
+            else:
+                break
+        return 1
+
+    return do_task

@@ -1,0 +1,96 @@
+"""Compiles the learners' kernel for a game, and runs it."""
+
+import hashlib
+import logging
+from functools import cache
+from pathlib import Path
+
+from ..engine.compile.cache import machine_code
+from ..engine.compile.entries import kernel_code
+from ..engine.core.books import RuleError
+from ..engine.core.game import Game
+from ..engine.core.harness import RAISED
+from ..engine.core.moves import load_move
+from ..engine.errors import StrategyError
+from ..engine.play.batch import Batch
+from ..engine.play.rule_faults import broken_by
+from ..engine.play.watch import situation
+from ..engine.players.vetting import place, place_of
+from ..engine.primitives.structs import NativeFunction, address_of
+from ..runs.interrupts import in_background
+from .features import Feature, writer_of
+from .kernel import Job, entry_of
+
+log = logging.getLogger("cardsim")
+_ONLY_COMPILED = "raised an exception when compiled, but not as plain Python"
+
+
+@cache
+def _sources_digest() -> str:
+    """The cache's own key covers the engine and the game, but not this package."""
+    sources = (Path(__file__).with_name(name).read_bytes() for name in ("kernel.py", "features.py"))
+    return hashlib.sha256(b"\0".join(sources)).hexdigest()
+
+
+class Machine:
+    def __init__(self, game: Game, features: tuple[Feature, ...]) -> None:
+        self._game, self._plain = game, entry_of(game, writer_of(features))
+        fingerprint = repr((_sources_digest(), [(one.name, one.axes) for one in features]))
+        try:
+            self._compiled = NativeFunction(in_background(lambda: self._compile(fingerprint)))
+        except Exception:  # numba reports what it cannot compile in many ways
+            if not game.books:
+                raise
+            files = " or ".join(book.typed for book in game.books)
+            log.warning(f"{files} cannot be compiled for learning, so it runs slowly, as plain Python.")
+            self._compiled = None  # type: ignore[assignment]
+
+    def _compile(self, fingerprint: str) -> int:
+        if self._game.books:
+            kernel_code(self._game)  # which vets users' rules
+        return machine_code(self._plain, self._game, fingerprint, f"{self._game.title} for learning")
+
+    def run(self, job: Job) -> None:
+        """Compiled code keeps no traceback, so a row that raises is done again as plain Python."""
+        if not self._compiled:
+            self._plain(address_of(job))
+        elif not self._compiled(address_of(job)):
+            job.end = job.at + 1
+            self._plain(address_of(job))
+            raise RuleError(f"The rules of {self._game.title} {_ONLY_COMPILED}.")
+
+    def play(self, job: Job, batch: Batch) -> None:
+        """Runs a job in a batch's harness, and puts any fault in its author's terms."""
+        job.state = address_of(batch.state)
+        try:
+            self.run(job)
+        except Exception as error:
+            batch.rules_error = error
+            raise RuleError(broken_by(batch)) from error
+        if batch.error and not (batch.harness.fault and isinstance(batch.error, Exception)):
+            raise batch.error
+        if batch.harness.fault:
+            raise StrategyError("\n".join([_fault_of_player(batch), *situation(batch)])) from batch.error
+
+
+machine_of = cache(Machine)
+
+
+def _exception_of_player(batch: Batch) -> BaseException | None:
+    try:
+        if not batch.error:
+            batch.player_to_move.strategy.original.entry(address_of(batch.state))
+    except Exception as error:
+        return error
+    return batch.error
+
+
+def _fault_of_player(batch: Batch) -> str:
+    game, player, fault = batch.setup.game, batch.player_to_move, batch.harness.fault
+    where, what = place(player.strategy.function), _ONLY_COMPILED
+    if fault != RAISED:
+        move, why = game.narrator.call(load_move(batch.state.move)), game.broken_rules[fault]
+        what = f"made an illegal move, {move}: {' '.join(why.splitlines())}."
+    elif error := _exception_of_player(batch):
+        where, what = place_of(error) or where, f"raised an exception: {type(error).__name__}: {error}"
+    return f"{where}: {player.label} {what}"
