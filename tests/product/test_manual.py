@@ -61,7 +61,9 @@ def output_of(command, cardsim):
     return outcome.out
 
 
-@pytest.mark.parametrize("name", [*FOLLOWED, pytest.param("rules", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "name", [*FOLLOWED, *(pytest.param(name, marks=pytest.mark.slow) for name in ("rules", "learning"))]
+)
 def test_a_page_can_be_followed(name, cardsim):
     """A block with a file name is saved. In a console block, what follows a command is part of its output."""
     commands = 0
