@@ -67,6 +67,7 @@ class Entrant:
     identity: str = ""  # equal for two that have the same code, parameters and traits; empty if unknown
     handicap: int = 0
     is_built_in: bool = True  # if so, it was not written for a user's rule
+    is_searcher: bool = False  # it looks ahead under whatever rules are in play, and is slow
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,10 @@ class TableInfo:
     @property
     def is_self_play(self) -> bool:
         return len(self.entrants) == 1
+
+    @property
+    def searcher(self) -> str | None:
+        return next((entrant.label for entrant in self.entrants if entrant.is_searcher), None)
 
     @property
     def has_fixed_seats(self) -> bool:

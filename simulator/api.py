@@ -117,7 +117,7 @@ def _play(asked: dict[str, Any], options: Options, file: str | Path | None = Non
     given, how = _split(options, Options.__annotations__)
     given["with"] = given.pop("with_", None)
     out, write_report = given.pop("out", None), how.pop("report", file is not None)
-    parsed = parse_study(asked | given) if file is None else read_study(file, given)
+    parsed = parse_study(asked | given) if file is None else read_study(file, asked | given)
     return _finish(lambda: play_plan(make_plan(parsed), out, execution(**how)), write_report)
 
 
@@ -130,10 +130,13 @@ def compare(
     game: str | Path,
     variants: Sequence[str] | Mapping[str, str | Mapping[str, object]],
     strategies: Specs | None = None,
+    *,
+    exploits: bool = True,
     **options: Unpack[Options],
 ) -> Run:
-    """Plays the base rules and each variant on the same deals."""
-    return _play({"game": game, "kind": "compare", "variants": variants, "strategies": strategies}, options)
+    """Plays the base rules and each variant on the same deals, and with `exploits` tries cheap tricks too."""
+    asked = {"game": game, "kind": "compare", "variants": variants, "strategies": strategies}
+    return _play(asked | {"exploits": exploits}, options)
 
 
 def tournament(
@@ -147,9 +150,9 @@ def tournament(
     return _play({"game": game, "kind": "tournament", "strategies": strategies, "against": against}, options)
 
 
-def study(name: str | Path, **options: Unpack[Options]) -> Run:
+def study(name: str | Path, *, exploits: bool | None = None, **options: Unpack[Options]) -> Run:
     """Plays a bundled study or a study file, and writes its report. `options` override the file."""
-    return _play({}, options, name)
+    return _play({"exploits": exploits}, options, name)
 
 
 def resume(run: RunPath, **options: Unpack[How]) -> Run:

@@ -1,6 +1,16 @@
 """The verdict: plain sentences computed from the data, the most telling first."""
 
-from reports.findings import contests, handicaps, house_rules, lineups, targets, tournaments, trends, variants
+from reports.findings import (
+    contests,
+    exploits,
+    handicaps,
+    house_rules,
+    lineups,
+    targets,
+    tournaments,
+    trends,
+    variants,
+)
 from reports.stats.analysis import Analysis
 
 
@@ -12,7 +22,9 @@ def verdict(analysis: Analysis) -> list[str]:
         *tournaments.findings(analysis),
         *handicaps.findings(analysis),
         *targets.nearest_length(analysis),
+        *exploits.alarms(analysis),
         *variants.findings(analysis),
+        *exploits.findings(analysis),
         *trends.findings(analysis),
         *house_rules.findings(analysis),
         *lineups.findings(analysis),

@@ -12,10 +12,12 @@ _MOST_NAMES = 8
 def findings(analysis: Analysis) -> Iterator[str]:
     yield from _not_written_for(analysis)
     yield from _overruled(analysis)
+    yield from _few_searches(analysis)
 
 
 def _not_written_for(analysis: Analysis) -> Iterator[str]:
-    tables = (result.table for result in analysis.results.values())
+    tables = [result.table for result in analysis.results.values()]
+    tables += [tally.table for one in analysis.tricks for tally in (one.trial.before, one.trial.after)]
     met = [(e.label, rule) for t in tables for e in t.entrants if e.is_built_in for rule in t.house_changes]
     if met:
         labels, rules = (list(dict.fromkeys(names)) for names in zip(*met, strict=True))
@@ -24,6 +26,20 @@ def _not_written_for(analysis: Analysis) -> Iterator[str]:
         yield (
             f"{text.listed(labels, _MOST_NAMES)} {were} not written for {text.listed(rules, _MOST_NAMES)}, "
             f"so {their} figures show how {treat} players who ignore {them}."
+        )
+
+
+def _few_searches(analysis: Analysis) -> Iterator[str]:
+    results = analysis.results.values()
+    slow = [result for result in results if result.table.searcher]
+    if not slow or analysis.run.stopping or not analysis.run.complete:
+        return
+    games = max(result.tally.games for result in slow)
+    if 2 * games < max(result.tally.games for result in results):
+        yield (
+            f"{slow[0].table.searcher} looks ahead under the rules in play, but is slow: with at most "
+            f"{text.counted(games, 'game')} a table, it shows only large changes. "
+            f"To halve its intervals, add --games {4 * games}, which then holds for every table."
         )
 
 

@@ -95,6 +95,8 @@ def _effect_clause(effect: Effect) -> str:
 def _noun(effect: Effect) -> str:
     if isinstance(effect.measure, OwnMeasure):
         return naming.own_noun(effect.measure, effect.table)
+    if effect.strategy and effect.measure in LENGTHS:
+        return f"length with {effect.strategy}"
     if effect.strategy and not effect.is_skill:
         return f"{effect.strategy}'s win rate"
     return {"minutes": "length", "first_seat": "first seat"}.get(effect.measure, effect.measure)

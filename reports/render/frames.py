@@ -12,6 +12,7 @@ from reports.stats.analysis import Analysis, analyse
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult, measure_infos, own_infos
 from reports.stats.tally import Tally
+from reports.stats.tricks import Trial
 from reports.words import naming, text
 
 Row = dict[str, Any]
@@ -23,9 +24,9 @@ _SPREAD_COLUMNS = [
 ]
 
 
-def frames(run: RunInfo, tallies: Sequence[Tally]) -> dict[str, pd.DataFrame]:
+def frames(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> dict[str, pd.DataFrame]:
     """Always `tables`, `seats`, `strategies` and `measures`; the others where they have rows."""
-    return frames_of(analyse(run, tallies))
+    return frames_of(analyse(run, tallies, trials))
 
 
 def frames_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
@@ -40,6 +41,7 @@ def frames_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
         "measures": _measures(analysis, places),
         "player_measures": _player_measures(analysis, places),
         "comparisons": _comparisons(analysis, places),
+        "tricks": _tricks(analysis, places),
         "ratings": _ratings(analysis),
         "matrix": _matrix(analysis),
         "skipped": _skipped(run),
@@ -133,6 +135,20 @@ def _comparisons(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]
                 "after": effect.after,
                 **_estimate("change", effect.change),
                 "verdict": effect.verdict,
+            }
+
+
+def _tricks(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
+    for comparison in analysis.comparisons:
+        for trick in analysis.tricks_of(comparison):
+            yield places[comparison.tables[0].index] | {
+                "strategy": trick.strategy,
+                "before": trick.before.value,
+                "after": trick.after.value,
+                **_estimate("change", trick.change),
+                "fair_share": trick.fair_share,
+                "gains": trick.gains,
+                "wins": trick.wins,
             }
 
 

@@ -19,6 +19,7 @@ from reports.render.frames import frames_of
 from reports.render.sheets import MOST_PAGE_ROWS
 from reports.stats.analysis import analyse
 from reports.stats.tally import Tally
+from reports.stats.tricks import Trial
 from reports.words.text import listed, spreadsheet_safe
 
 _TALL_CHART = 6  # inches
@@ -34,9 +35,11 @@ class _Picture:
     missing_letters: set[str]
 
 
-def write_report(run: RunInfo, tallies: Sequence[Tally], folder: Path, excel: bool = False) -> Path:
+def write_report(
+    run: RunInfo, tallies: Sequence[Tally], folder: Path, excel: bool = False, trials: Sequence[Trial] = ()
+) -> Path:
     """With `excel`, each CSV file begins with the byte order mark by which Excel knows UTF-8."""
-    analysis = analyse(run, tallies)
+    analysis = analyse(run, tallies, trials)
     parts = sections.sections(analysis)
     figures: dict[str, bytes] = {}
     uses: Counter[str] = Counter()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from reports.model import OUTCOMES, Pace, RunInfo, TableInfo, own_measures_at
-from reports.render import heading, own_measures, sheets
+from reports.render import heading, own_measures, sheets, tricks
 from reports.render.charts import subjects
 from reports.render.charts.canvas import Chart
 from reports.render.charts.layout import Results
@@ -37,7 +37,18 @@ class Section:
 
 
 def sections(analysis: Analysis) -> list[Section]:
-    builders = (_tournament, _comparison, _own, _strategies, _lengths, _seats, _design, _endings, _skipped)
+    builders = (
+        _tournament,
+        _comparison,
+        _tricks,
+        _own,
+        _strategies,
+        _lengths,
+        _seats,
+        _design,
+        _endings,
+        _skipped,
+    )
     return [section for section in (build(analysis) for build in builders) if section.sheets]
 
 
@@ -102,6 +113,21 @@ def _comparison(analysis: Analysis) -> Section:
         list(subjects.effects(analysis)),
         [*changes, sheets.variant_rules(analysis)] if changes else [],
         ("comparisons",),
+    )
+
+
+def _tricks(analysis: Analysis) -> Section:
+    worst_first = sorted(analysis.tricks, key=lambda trick: (not trick.wins, not trick.gains))
+    return Section(
+        "tricks",
+        "Does a cheap trick win?",
+        "Each simple strategy takes one seat among good players, before and after the change. It “gains” if "
+        "its win rate clearly rises, and “wins” if it clearly takes more than the fair share, each by "
+        f"{100 * comparisons.RATE_THAT_MATTERS:g} point or more and allowing for the number of tests. "
+        "Only these strategies were tried, so another trick may still work.",
+        [],
+        [sheet.cut(sheets.MOST_PAGE_ROWS) for sheet in tricks.sheets(analysis, worst_first)],
+        ("tricks",),
     )
 
 

@@ -128,7 +128,8 @@ def effects(analysis: Analysis, measures: Sequence[str]) -> list[Sheet]:
     for comparisons in groups.values():
         sheets.append(_effects(comparisons, (*measures, "rival")))
         if any(isinstance(effect.measure, OwnMeasure) for c in comparisons for effect in c.effects):
-            sheets.append(_effects(comparisons, own_measures_at(analysis.run.tables), " in your measures"))
+            own = [comparison.of_own_measures() for comparison in comparisons]
+            sheets.append(_effects(own, own_measures_at(analysis.run.tables), " in your measures"))
     return sheets
 
 
@@ -162,6 +163,8 @@ def effect_title(effects: Sequence[Effect]) -> str:
     shown = [effect for effect in effects if effect.applies] or effects
     if effects[0].measure in ("skill", "rival") and not all(effect.is_skill for effect in shown):
         return f"{effects[0].strategy}'s win rate over fair share"
+    if effects[0].measure in LENGTHS and effects[0].strategy:
+        return f"With {effects[0].strategy}"
     return EFFECT_TITLES[effects[0].measure]
 
 

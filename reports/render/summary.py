@@ -15,12 +15,13 @@ from reports.stats.results import OwnFigures, TableResult, measure_infos, own_in
 from reports.stats.tally import Tally
 from reports.stats.tournaments.ratings import Rating
 from reports.stats.tournaments.standings import Tournament
+from reports.stats.tricks import Trial, Trick
 
 Json = dict[str, Any]
 
 
-def summarize(run: RunInfo, tallies: Sequence[Tally]) -> Json:
-    analysis = analyse(run, tallies)
+def summarize(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> Json:
+    analysis = analyse(run, tallies, trials)
     summary = {
         "game": run.game,
         "seed": run.seed,
@@ -41,7 +42,7 @@ def summarize(run: RunInfo, tallies: Sequence[Tally]) -> Json:
         "warnings": cautions.warnings(analysis),
     }
     if analysis.comparisons:
-        summary["comparisons"] = [_comparison(comparison) for comparison in analysis.comparisons]
+        summary["comparisons"] = [_comparison(one, analysis.tricks_of(one)) for one in analysis.comparisons]
     if analysis.tournaments:
         summary["tournaments"] = [_tournament(tournament) for tournament in analysis.tournaments]
     return summary
@@ -106,7 +107,24 @@ def _table(analysis: Analysis, table: TableInfo) -> Json:
     }
 
 
-def _comparison(comparison: Comparison) -> Json:
+def _trick(trick: Trick) -> Json:
+    return {
+        "strategy": trick.strategy,
+        "before": trick.before.value,
+        "after": trick.after.value,
+        **_estimate("change", trick.change),
+        "fair_share": trick.fair_share,
+        "gains": trick.gains,
+        "wins": trick.wins,
+        "won_before": trick.won_before,
+        "table": trick.trial.after.table.index,
+        "base": trick.trial.before.table.index,
+        "games": trick.trial.after.games,
+    }
+
+
+def _comparison(comparison: Comparison, tricks: Sequence[Trick]) -> Json:
+    gaining = sorted((trick for trick in tricks if trick.gains), key=lambda trick: -trick.change.value)
     return {
         "variant": comparison.variant,
         "varied": _settings(comparison.tables[0].varied),
@@ -126,6 +144,8 @@ def _comparison(comparison: Comparison) -> Json:
             }
             for effect in comparison.effects
         },
+        "exploits": [*map(_trick, gaining)],
+        "tricks": [*map(_trick, tricks)],
     }
 
 

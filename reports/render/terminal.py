@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from reports.findings import cautions, verdict
 from reports.model import RunInfo, TableInfo
-from reports.render import heading, own_measures, sheets
+from reports.render import heading, own_measures, sheets, tricks
 from reports.render.sheets import Column, Sheet, gap, share
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
 from reports.stats.tournaments.ratings import Rating
 from reports.stats.tournaments.standings import Tournament
+from reports.stats.tricks import Trial
 from reports.words import naming, text
 
 _MOST_ROWS = 36
@@ -29,8 +30,8 @@ class Printout:
     warnings: list[str]
 
 
-def printout(run: RunInfo, tallies: Sequence[Tally]) -> Printout:
-    analysis = analyse(run, tallies)
+def printout(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> Printout:
+    analysis = analyse(run, tallies, trials)
     lines = [
         f"{run.game_title}: {heading.players(analysis)}",
         f"{heading.size(analysis)}. Ranges and ± are 95% intervals.",
@@ -54,6 +55,7 @@ def _sheets(analysis: Analysis) -> Iterator[Sheet]:
         yield from _one_table(*analysis.results.values())
     else:
         yield from sheets.effects(analysis, ("minutes", "first_seat", "stalls", "skill", "win_rate"))
+        yield from tricks.sheets(analysis, [one for one in analysis.tricks if one.gains or one.wins])
         compared = analysis.bases
         for tables in analysis.lineups.values():
             if rest := [table for table in tables if table.base is None and table.index not in compared]:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from reports.model import RunInfo, TableInfo, by_lineup, differing
+from reports.model import RunInfo, TableInfo, by_lineup, differing, grouped
 from reports.stats.comparisons import Comparison, compare
 from reports.stats.intervals import Confidence
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
 from reports.stats.tournaments.standings import Tournament, tournaments
+from reports.stats.tricks import Trial, Trick, judge
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Analysis:
     results: Mapping[int, TableResult]  # by index; a table with no games has none
     comparisons: Sequence[Comparison]
     tournaments: Sequence[Tournament]
+    tricks: Sequence[Trick] = ()
 
     @property
     def confidence(self) -> Confidence:
@@ -48,11 +50,22 @@ class Analysis:
     def _by_index(self) -> dict[int, TableInfo]:
         return {table.index: table for table in self.run.tables}
 
+    def table(self, index: int) -> TableInfo:
+        return self._by_index[index]
+
+    @cached_property
+    def _tricks_at(self) -> dict[int, list[tuple[int, Trick]]]:
+        return grouped(((at, one) for one in self.tricks for at in one.trial.tables), lambda pair: pair[0])
+
+    def tricks_of(self, comparison: Comparison) -> list[Trick]:
+        found = (self._tricks_at.get(table.index, []) for table in comparison.tables)
+        return [trick for _, trick in next(filter(None, found), [])]
+
     def base_of(self, table: TableInfo) -> TableInfo:
         return table if table.base is None else self._by_index.get(table.base, table)
 
 
-def analyse(run: RunInfo, tallies: Sequence[Tally]) -> Analysis:
+def analyse(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> Analysis:
     played = {tally.table.index: tally for tally in tallies if tally.deals}
     results = {index: TableResult(run, played[index]) for index in sorted(played)}
-    return Analysis(run, results, compare(run, played), tournaments(run, played))
+    return Analysis(run, results, compare(run, played), tournaments(run, played), judge(trials))

@@ -31,7 +31,7 @@ OWN_THAT_MATTERS = 0.02  # of its mean or its spread
 class Effect:
     measure: Measured
     table: TableInfo
-    strategy: str | None  # whose skill or win rate
+    strategy: str | None  # whose skill or win rate; for a length, the searcher whose table measured it
     before: float
     after: float
     change: Estimate
@@ -45,7 +45,8 @@ class Effect:
         """Unique within a comparison."""
         if isinstance(self.measure, OwnMeasure):
             return self.measure.key
-        return f"rival:{self.strategy}" if self.measure == "rival" else self.measure
+        is_second = self.measure in ("rival", "minutes") and self.strategy
+        return f"{self.measure}:{self.strategy}" if is_second else self.measure
 
     @property
     def may_be_chance(self) -> bool:
@@ -93,6 +94,11 @@ class Comparison:
     @property
     def may_be_chance(self) -> bool:
         return self.verdict == "unclear" and any(effect.may_be_chance for effect in self.deciding)
+
+    def of_own_measures(self) -> "Comparison":
+        """With the verdict that users' measures alone would get."""
+        own = tuple(effect for effect in self.effects if isinstance(effect.measure, OwnMeasure))
+        return replace(self, effects=own, is_whole=bool(own))
 
     def effect(self, key: str) -> Effect | None:
         return next((effect for effect in self.effects if effect.key == key), None)
@@ -219,6 +225,9 @@ def _measured(
         yield "stalls", None, quantities.STALLS, quantities.STALLS
         for own in (measure for measure in table.own_measures if measure in base.own_measures):
             yield own, None, quantities.own_mean(base, own), quantities.own_mean(table, own)
+    elif table.searcher:
+        # Those who ignore a rule may never use it, or may be stuck on it.
+        yield "minutes", table.searcher, quantities.minutes(pace), quantities.minutes(pace)
     if table.is_self_play or base.is_self_play:
         return
     changed = changed_entrant(table)

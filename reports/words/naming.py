@@ -19,6 +19,7 @@ from reports.model import (
     labels_at,
 )
 from reports.stats.analysis import Analysis
+from reports.stats.tricks import Trick
 from reports.words import text
 
 BASE = "base"
@@ -97,6 +98,15 @@ def _parts(spec: str) -> list[str]:
 def place(table: TableInfo | Skipped) -> str:
     """Where a table lies within its line-up; empty if it is alone there."""
     return text.joined(table.variant, text.settings(table.varied))
+
+
+def tried_variant(analysis: Analysis, trick: Trick, quoted: bool = True) -> str:
+    """The variants that a trick was tried under, with what their bases have that others in the run lack."""
+    tables = [analysis.table(index) for index in trick.trial.tables]
+    names = dict.fromkeys(f"“{table.variant}”" if quoted else str(table.variant) for table in tables)
+    bases = [analysis.base_of(table).settings for table in tables]
+    shared = (key for key in analysis.differing if all(base.get(key) == bases[0].get(key) for base in bases))
+    return " or ".join(names) + at({key: bases[0][key] for key in shared if key in bases[0]})
 
 
 def who_at(tables: Sequence[TableInfo]) -> str:

@@ -36,6 +36,10 @@ RuleFiles = Annotated[
 Seed = Annotated[str | None, _flag("A number, or `random`. Default 0.", "N")]
 Out = Annotated[str | None, _flag("The run folder. Default runs/NAME-FINGERPRINT.", "DIR")]
 Jobs = Annotated[str | None, _flag("Threads. Default: all the usable cores.", "N")]
+Exploits = Annotated[
+    bool | None,
+    _flag("Check whether a variant lets a cheap trick win.", None, "--exploits/--no-exploits"),
+]
 NoJit = Annotated[bool, _flag("Run strategies as plain Python, for print and pdb.", None, "--no-jit")]
 Json = Annotated[bool, _flag("Print only JSON on standard output.", None, "--json")]
 SecondsPerTurn = Annotated[str | None, _flag("The length of a turn, for lengths in minutes.", "S")]

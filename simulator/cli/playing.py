@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .flags import GameName, HowFlags, RuleSettings, RunFolder, StudyFlags, Vary, with_flags
+from .flags import Exploits, GameName, HowFlags, RuleSettings, RunFolder, StudyFlags, Vary, with_flags
 
 if TYPE_CHECKING:
     from ..runs.execution import Execution
@@ -59,7 +59,7 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
     given |= rules_and_vary(flags.rules, flags.vary)
     execution = _execution(how)
     with keep_stdout_clean(how.json):
-        plan = make_plan(parse_study(asked | given) if file is None else read_study(file, given))
+        plan = make_plan(parse_study(asked | given) if file is None else read_study(file, asked | given))
     command, seed = shlex.join(["cardsim", *sys.argv[1:]]), plan.study.seed
     if flags.seed is None and seed:
         command += f" --seed {seed}"
@@ -96,13 +96,14 @@ def study(
     name: Annotated[str, typer.Argument(help="A bundled study, or a TOML file.", metavar="STUDY")],
     flags: StudyFlags,
     how: HowFlags,
+    exploits: Exploits = None,
 ) -> None:
     """Play a bundled study or a study file, and write its report.
 
     Bundled: deal-sizes, grids, memory, house-rules, open-questions, habits, habits-santoska.
     Flags override the file.
     """
-    _play({}, flags, how, name)
+    _play({"exploits": exploits}, flags, how, name)
 
 
 @with_flags
@@ -113,14 +114,17 @@ def compare(
         list[str] | None,
         typer.Option(help="'NAME: KEY=VALUE, ...', or a preset. Repeatable.", metavar="VARIANT"),
     ] = None,
+    exploits: Exploits = True,
     flags: StudyFlags,
     how: HowFlags,
 ) -> None:
     """Say whether a rule makes the game shorter, fairer or more skilful.
 
+    Unless --no-exploits is given, it also asks whether the rule lets a cheap trick win.
+
     Example: cardsim compare skipbo --variant 'short: stock=10' --variant strict
     """
-    _play({"game": game, "kind": "compare", "variants": variant or None}, flags, how)
+    _play({"game": game, "kind": "compare", "variants": variant or None, "exploits": exploits}, flags, how)
 
 
 @with_flags

@@ -142,6 +142,7 @@ def study_document(study: Study, locate: Callable[[Source], str]) -> dict[str, A
         "seconds_per_turn": study.seconds_per_turn,
         "seconds_per_round": study.seconds_per_round,
         "target_minutes": study.target_minutes,
+        "exploits": study.exploits or None,
         "lineups": [_lineup_document(lineup, study, locate) for lineup in study.lineups],
     }
     return {key: value for key, value in document.items() if value is not None}

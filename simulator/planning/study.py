@@ -8,7 +8,7 @@ from typing import Any
 
 from ..engine.core.game import Game
 from ..engine.errors import InputError, StrategyError, find_name, match_name
-from ..engine.loading.catalogue import YARDSTICK, built_in_names
+from ..engine.loading.catalogue import SEARCHER, YARDSTICK, built_in_names
 from ..engine.options import Option, Value
 from .games import bound, host_named, located
 from .limits import MAX_ITEMS, MAX_STRATEGIES, MAX_TABLES, count_items, refuse_over, refuse_tables
@@ -31,6 +31,7 @@ _SIMPLE = (
     Option("seats", "balanced", "", choices=("balanced", "fixed")),
     Option("precision", 0.0, "", 0.001, 50),
     Option("until_decided", False, ""),
+    Option("exploits", False, ""),
     Option("margin", 1.0, "", 0.001, 50),
     Option("target_minutes", 0.0, "", 0.1, 100_000),
     *PACE,
@@ -56,6 +57,7 @@ class Lineup:
     variants: Mapping[str, Changes]
     games: int
     against: int = 0  # how many of the specs, at the end, are a tournament's field and do not meet each other
+    needs_sizing: bool = False  # nobody chose its players or its games, so `games` is only a ceiling
 
     def __hash__(self) -> int:
         variants = frozenset((name, frozenset(changes.items())) for name, changes in self.variants.items())
@@ -84,6 +86,7 @@ class Study:
     margin: float = 1.0
     max_games: int = DEFAULT_MAX_GAMES
     target_minutes: float | None = None
+    exploits: bool = False  # whether to check the variants for cheap tricks
     unloadable: Mapping[str, str] = field(default_factory=dict)  # a tournament's entrants, with their faults
 
     @property
@@ -149,12 +152,22 @@ def _parse_field(given: object, loader: Loader) -> list[Spec]:
     return _parse_specs(items, loader)
 
 
+def _has_own_rules(game: Game) -> bool:
+    """If so, no built-in was made to play it well."""
+    return bool(game.house_options or game.host.books)
+
+
 def _default_lineups(game: Game, kind: str) -> list[Document]:
     if kind == "tournament":
         return [{"strategies": built_in_names(game)}]
     good, names = game.good_strategy, built_in_names(game)
     if kind != "compare":
         return [{"strategies": [yardstick(game)]}]
+    if _has_own_rules(game):
+        # One searcher among copies of its base: a table of searchers would cost as much again for each seat.
+        base = yardstick(game)
+        skilled = SEARCHER if base == YARDSTICK else f"{SEARCHER}:base={base}"
+        return [{"strategies": [good]}, {"strategies": [skilled, base]}]
     weaker = [name for name in (YARDSTICK, "random") if name in names and name != good]
     return [{"strategies": [good]}, *({"strategies": [good, name]} for name in weaker[:1])]
 
@@ -211,7 +224,8 @@ def _lineup_specs(layers: list[_Layer]) -> tuple[tuple[Spec, ...], int]:
         return tuple(name_specs([*specs, *others])), len(others)
 
 
-def _lineup(layers: list[_Layer], game: Game) -> Lineup:
+def _lineup(layers: list[_Layer], study: Study) -> Lineup:
+    game = study.game
     specs, against = _lineup_specs(layers)
     keys = Keys(game, specs)
     rules, vary = _settings(layers, keys)
@@ -224,7 +238,9 @@ def _lineup(layers: list[_Layer], game: Game) -> Lineup:
     games = counted.read("games", parse_count) if counted else DEFAULT_GAMES
     keeps_title = "strategies" not in layers[-1].keys  # a title describes the file's own players
     title = titled.read("title", lambda given: parse_text(given, "title")) if titled and keeps_title else ""
-    return Lineup(title, specs, rules, vary, variants, games, against)
+    is_default = _last(layers, "strategies") is layers[0] and not (counted or study.stops_early)
+    needs_sizing = is_default and study.kind == "compare" and _has_own_rules(game)
+    return Lineup(title, specs, rules, vary, variants, games, against, needs_sizing)
 
 
 def _check_amount(layers: list[_Layer], settings: dict[str, Any]) -> None:
@@ -312,7 +328,7 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
     for layer in layers:
         layer.loader.goes_on = study.kind == "tournament"
     try:
-        distinct = _distinct(_lineup(stack, game) for stack in _lineup_layers(layers[0], layers[1], study))
+        distinct = _distinct(_lineup(stack, study) for stack in _lineup_layers(layers[0], layers[1], study))
     except InputError:
         refuse_unloadable(loader.faults)  # the likely cause
         raise
@@ -321,6 +337,8 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
             "There is nothing to compare. Add a variant, as in --variant short. "
             "`cardsim rules` lists the presets."
         )
+    if study.exploits and not any(lineup.variants for lineup in distinct):
+        raise InputError("exploits checks variants for cheap tricks, and this study has no variants.")
     if study.kind == "tournament" and (len(distinct) > 1 or distinct[0].variants):
         raise InputError("A tournament has one line-up, and no variants.")
     return replace(study, lineups=distinct, unloadable=loader.faults)

@@ -150,7 +150,9 @@ def model_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
                 turn_to(state, harness.world.seat)
             harness.agent = harness.seated[state.seat]
         else:
+            before = state.moves_made
             harness.fault = play_as_told(state, task)
+            harness.world.moves += state.moves_made - before
         return 1
 
     return do_task

@@ -74,6 +74,7 @@ class Game:
     measures: Callable[[Rules], tuple[Measure, ...]] = lambda rules: ()
     presets: Mapping[str, Preset] = field(default_factory=dict)
     good_strategy: str
+    cheap_tricks: tuple[str, ...] = ()  # built-ins that are quick, and simple enough for anyone to copy
     seconds_per_turn: float
     seconds_per_round: float = 0
     grid_axes: tuple[str, str] | None = None

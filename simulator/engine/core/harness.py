@@ -73,6 +73,7 @@ class Imagining(Struct):
     """What the harness of an imagined world has besides."""
 
     model: Address
+    moves: int  # ever made in it, as a measure of work
     is_sampled: bool  # in this decision
     first_turn: int  # when it was sampled
     first_round: int

@@ -75,6 +75,7 @@ GAME = Game(
     traits=options.TRAITS,
     presets=options.PRESETS,
     good_strategy="counter",
+    cheap_tricks=("rusher", "greedy", "random"),
     seconds_per_turn=8,
     seconds_per_round=45,
     grid_axes=("levels", "columns"),

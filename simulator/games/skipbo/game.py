@@ -34,6 +34,7 @@ GAME = Game(
     traits=options.TRAITS,
     presets=options.PRESETS,
     good_strategy="planner",
+    cheap_tricks=("greedy", "random"),
     seconds_per_turn=15,
     seconds_per_round=60,
     handicap_unit="extra stock cards",

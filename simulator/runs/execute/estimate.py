@@ -11,12 +11,14 @@ from ...engine.play.batch import Batch
 from ...planning.plan import Plan, Table
 from ...planning.specs import python_names
 from ...planning.study import refuse_unloadable
+from ...planning.tricks import check_plan
 from ..execution import Execution, usable_cores
 from ..preflight import prepare
 from ..setups import setup_of
 from ..store.folder import folder_for
 from ..store.record import record_of
 from .session import BYTES_PER_GAME, disk_warning
+from .settling import settled
 
 _FEWEST_TABLES = 24
 _SAMPLING_SECONDS = 0.5
@@ -47,19 +49,27 @@ def _seconds_a_game(plan: Plan, jit: bool) -> float:
 def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, Any]:
     """Times a few deals of some tables. It writes nothing but compiled code."""
     refuse_unloadable(plan.study.unloadable)
+    plan = settled(plan, how)
+    record = record_of(plan, "")
     prepare(plan.study.game, plan.sources, how.jit)
     games = sum(table.games for table in plan.tables)
     seconds = _seconds_a_game(plan, how.jit) * games
+    trick_games = 0
+    if check := check_plan(plan.study.game, record.study, record.tables):
+        prepare(plan.study.game, check.sources, how.jit)
+        trick_games = sum(table.games for table in check.tables)
+        seconds += _seconds_a_game(check, how.jit) * trick_games
     threads = min(how.jobs, usable_cores()) if how.jit and not python_names(plan.sources) else 1
-    folder = folder_for(record_of(plan, ""), out, how.jit, plan.sources)
+    folder = folder_for(record, out, how.jit, plan.sources)
     return {
         "game": plan.study.game.name,
         "seed": plan.study.seed,
         "out": str(folder),
         "games": games,
         "games_is_ceiling": plan.study.stops_early,
+        "exploit_games": trick_games,
         "estimated_seconds": seconds / threads + _TABLE_SECONDS * len(plan.tables),
-        "estimated_bytes": games * BYTES_PER_GAME,
+        "estimated_bytes": (games + trick_games) * BYTES_PER_GAME,
         "tables": [
             {
                 "table": index,
@@ -76,5 +86,5 @@ def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, An
         "skipped": [
             {"rules": dict(one.rules), "players": one.players, "why": one.why} for one in plan.skipped
         ],
-        "warnings": [warning for warning in [disk_warning(folder, games)] if warning],
+        "warnings": [warning for warning in [disk_warning(folder, games + trick_games)] if warning],
     }

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ...engine.core.game import Game
 from ...engine.errors import CardsimError, InputError, StrategyError
 from ...planning.plan import Plan
 from ...planning.specs import Source, python_names
+from ...planning.tricks import check_plan
 from ..execution import Execution
 from ..interrupts import interruptible
 from ..progress import saying_if_slow
@@ -15,7 +17,7 @@ from ..read.ledger import Ledger
 from ..read.run import Run
 from ..setups import changed_books, changed_strategies, changed_value, saved_code
 from ..store import folder as folders
-from ..store.earlier import set_run_aside
+from ..store.earlier import set_report_aside, set_run_aside
 from ..store.latest import note_as_latest
 from ..store.log import Log, resume_command
 from ..store.notes import Fault, Notes, read_notes
@@ -23,6 +25,7 @@ from ..store.record import Record, record_of
 from .pools import Pool
 from .reuse import is_same_tournament
 from .session import Session
+from .settling import settled
 
 log = logging.getLogger("cardsim")
 
@@ -59,24 +62,27 @@ def _refuse_mixing(session: Session) -> None:
         )
 
 
-def _play(session: Session, pool: Pool, resuming: bool = False) -> Run:
+def _play(session: Session, pool: Pool, resuming: bool = False, is_check: bool = False) -> Run:
     """Call with the folder locked and its study written."""
     folder, record = session.folder, session.record
-    note_as_latest(folder)
+    if not is_check:
+        note_as_latest(folder)
     games = Log(folder, record.fingerprint)
     with saying_if_slow("Reading the run", session.how.progress):
         ledger = Ledger(record, games, session.notes.withdrawn)
     for problem in games.problems("Any games that the run lacks are played again."):
         log.warning(problem)
-    if ledger.surplus:
+    if ledger.surplus and not is_check:
         log.info(
             f"{folder} holds {ledger.surplus:,} more games than asked for. "
             "They are left out here; `cardsim report` uses them all."
         )
-    if ledger.complete:
+    if ledger.complete and not is_check:
         # Whoever asks for --no-jit is waiting for a print or a breakpoint.
         again = " To watch a game again: cardsim replay latest --deal 0 --no-jit"
-        log.info(f"{folder} is already complete.{'' if session.how.jit else again}")
+        is_unchecked = record.study.get("exploits") and not (folder / folders.EXPLOITS).exists()
+        but = ", but for the check for cheap tricks" if is_unchecked else ""
+        log.info(f"{folder} is already complete{but}.{'' if session.how.jit else again}")
     elif resuming and ledger.games and session.suspects():
         _refuse_mixing(session)
     try:
@@ -101,7 +107,8 @@ def _covering(asked: Record, existing: Record | None) -> Record:
     if all(new.deals >= old.deals for new, old in both):
         return asked
     if all(new.deals <= old.deals for new, old in both):
-        return existing
+        study = {key: value for key, value in existing.study.items() if key != "exploits"}
+        return replace(existing, study=study | ({"exploits": True} if asked.study.get("exploits") else {}))
     tables = [max(pair, key=lambda table: table.deals) for pair in both]
     pairs = zip(asked.study["lineups"], existing.study["lineups"], strict=False)
     lineups = [new | {"games": max(new["games"], old["games"])} for new, old in pairs]
@@ -130,24 +137,22 @@ def _why_anew(session: Session, held: Record, notes: Notes) -> str | None:
     if names := python_names(session.sources):
         return f"The games of plain Python, such as {names}, are always played anew."
     if held.fingerprint != session.record.fingerprint:
-        return "The tournament has changed."
+        return f"The {'tournament' if held.study['kind'] == 'tournament' else 'study'} has changed."
     if notes.plain:
         return "Games that were played with --no-jit are not reused."
     changed = session.first_changed(Log(session.folder, session.record.fingerprint))
     return changed and f"{changed} no longer plays the games that were logged, so they are played anew."
 
 
-def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str = "") -> Run:
-    record = record_of(plan, command)
-    folder = folders.folder_for(record, out, how.jit, plan.sources)
-    _held(folder, record, plan.sources)
+def _play_into(folder: Path, plan: Plan, record: Record, how: Execution, is_check: bool = False) -> Run:
     # The notes start afresh: asking again gives every entrant another chance.
     withdrawn = {spec: Fault(message) for spec, message in plan.study.unloadable.items()}
     for fault in withdrawn.values():
         log.info(f"Withdrawing an entrant that does not load. The others play on. {fault.message}")
     session = Session(folder, record, plan.study.game, plan.sources, how, Notes(withdrawn=withdrawn))
-    with interruptible(), session.open_pool() as pool, folders.writing(folder):
-        if held := _held(folder, record, plan.sources):
+    with session.open_pool() as pool, folders.writing(folder):
+        held = folders.held_record(folder) if is_check else _held(folder, record, plan.sources)
+        if held:
             notes = read_notes(folder, held.command)
             if why := _why_anew(session, held, notes):
                 set_run_aside(folder, why)
@@ -155,7 +160,35 @@ def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str =
             else:
                 session.notes.warnings = notes.warnings
         folders.write_study(folder, _covering(record, held), plan.study.game, plan.sources)
-        return _play(session, pool)
+        return _play(session, pool, is_check=is_check)
+
+
+def _checked(run: Run, game: Game, record: Record, how: Execution) -> Run:
+    """The check for cheap tricks has its own folder, so it changes nothing in the run's tables or log."""
+    plan = check_plan(game, record.study, record.tables)
+    if plan is None:
+        return run
+    try:
+        check = _play_into(run.folder / folders.EXPLOITS, plan, record_of(plan, ""), how, is_check=True)
+    except Interrupted as interruption:
+        raise Interrupted(run._add_check(interruption.run)) from None
+    except KeyboardInterrupt:
+        raise Interrupted(run) from None
+    except StrategyError as fault:
+        fault.args = (f"{fault}\nThis was in the check for cheap tricks, which --no-exploits leaves out.",)
+        raise
+    if check.new_games:
+        set_report_aside(run.folder)
+    return run._add_check(check)
+
+
+def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str = "") -> Run:
+    with interruptible():
+        plan = settled(plan, how)
+        record = record_of(plan, command)
+        folder = folders.folder_for(record, out, how.jit, plan.sources)
+        _held(folder, record, plan.sources)
+        return _checked(_play_into(folder, plan, record, how), plan.study.game, record, how)
 
 
 def resume_run(run: folders.RunPath, how: Execution) -> Run:
@@ -180,4 +213,5 @@ def resume_run(run: folders.RunPath, how: Execution) -> Run:
         session = Session(folder, record, game, sources, how, notes)
         with session.open_pool() as pool:
             folders.write_study(folder, record, game, sources)
-            return _play(session, pool, resuming=True)
+            played = _play(session, pool, resuming=True)
+        return _checked(played, game, record, how)

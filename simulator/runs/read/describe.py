@@ -33,8 +33,9 @@ def _entrant(entrant: Entrant, seats: int, record: Record) -> model.Entrant:
     }
     identity = f"{saved.fingerprint} {json.dumps(settings, sort_keys=True)}"
     handicap = cast(int, entrant.traits.get("handicap", 0))
-    is_built_in = saved.function is None and saved.name != SEARCHER
-    return model.Entrant(entrant.label, entrant.spec, seats, identity, handicap, is_built_in)
+    is_searcher = saved.function is None and saved.name == SEARCHER
+    is_built_in = saved.function is None and not is_searcher
+    return model.Entrant(entrant.label, entrant.spec, seats, identity, handicap, is_built_in, is_searcher)
 
 
 def _house_changes(table: Table, game: Game) -> tuple[str, ...]:

@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from reports.render import terminal
 from reports.render.summary import summarize
+from reports.stats.tricks import Trial
 
 from ...planning.study import PACE
 from ..store.files import naming_failure
-from ..store.folder import RunPath, find_run, read_record
+from ..store.folder import EXPLOITS, RECORD, RunPath, find_run, read_record
 from ..store.log import Log
 from ..store.notes import read_notes
 from ..store.record import Record
 from .describe import run_info
 from .ledger import Ledger
+from .trials import trials_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -29,12 +31,22 @@ class Run:
         self, folder: Path, record: Record, ledger: Ledger, new_games: int = 0, warnings: Iterable[str] = ()
     ) -> None:
         self.folder = folder
-        self.complete = ledger.complete
+        self.complete = ledger.complete and not record.study.get("exploits")  # until its check is added
+        self._record, self._has_played = record, ledger.complete
+        self._trials: list[Trial] = []
         self.new_games = new_games
         counted = [account for account in ledger.accounts if not account.dropped]
         self._tallies = [account.tally for account in counted]
         warnings = [*read_notes(folder).told(folder), *warnings]
         self._info = run_info(record, folder, [account.info for account in counted], self.complete, warnings)
+
+    def _add_check(self, check: "Run") -> "Run":
+        """Takes in the check for cheap tricks. Call it before asking for any result."""
+        self.complete = self._has_played and check.complete
+        self._trials = trials_of(self._record, check._record, check._tallies)
+        warnings = tuple(dict.fromkeys([*self._info.warnings, *check._info.warnings]))
+        self._info = replace(self._info, complete=self.complete, warnings=warnings)
+        return self
 
     def __fspath__(self) -> str:
         """A run stands for its folder, wherever a path is taken."""
@@ -43,7 +55,7 @@ class Run:
     @cached_property
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
-        found = summarize(self._info, self._tallies)
+        found = summarize(self._info, self._tallies, self._trials)
         opening = {
             "game": found["game"],
             "seed": found["seed"],
@@ -62,21 +74,21 @@ class Run:
         """Tidy data frames: `tables`, `seats`, `strategies`, and others where they apply."""
         from reports.render.frames import frames
 
-        return frames(self._info, self._tallies)
+        return frames(self._info, self._tallies, self._trials)
 
     def write_report(self, *, excel: bool = False) -> Path:
         """Writes the page, its figures and its tables into the run folder, and returns the page."""
         from reports.render.page import write_report
 
         try:
-            return write_report(self._info, self._tallies, self.folder, excel)
+            return write_report(self._info, self._tallies, self.folder, excel, self._trials)
         except OSError as error:
             with naming_failure(error.filename or f"The report in {self.folder}"):
                 raise
 
     @cached_property
     def _text(self) -> terminal.Printout:
-        return terminal.printout(self._info, self._tallies)
+        return terminal.printout(self._info, self._tallies, self._trials)
 
     def __repr__(self) -> str:
         return "\n".join([f"Run({str(self.folder)!r})", *self.verdict])
@@ -97,4 +109,7 @@ def open_run(
     record = _with_pace(read_record(folder), seconds_per_turn, seconds_per_round)
     log = Log(folder, record.fingerprint)
     ledger = Ledger(record, log, read_notes(folder).withdrawn)
-    return Run(folder, record, ledger, warnings=log.problems())
+    opened = Run(folder, record, ledger, warnings=log.problems())
+    if record.study.get("exploits") and (folder / EXPLOITS / RECORD).is_file():
+        return opened._add_check(open_run(folder / EXPLOITS))
+    return opened

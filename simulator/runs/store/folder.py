@@ -28,12 +28,14 @@ RunPath = str | os.PathLike[str]  # a folder, `latest` or a Run
 RUNS = Path("runs")
 RECORD = "study.json"
 EARLIER = "earlier"
+EXPLOITS = "exploits"  # the check for cheap tricks, which is a run of its own
 RUN_FILES = (
     "study.toml",
     "tables.parquet",
     "seatings.parquet",
     "strategies",
     "rules",
+    EXPLOITS,
     NOTES,
 )  # before the record
 _LOCK = ".cardsim-lock"
