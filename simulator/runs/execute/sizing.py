@@ -7,6 +7,7 @@ command plays the same games on every machine.
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from ...engine.core.harness import harness_of
 from ...engine.core.state import CAPPED
@@ -19,8 +20,9 @@ from ..preflight import prepare
 from ..setups import setup_of
 
 # For the whole run. docs/performance.md has the times that they come to.
-SEARCHED_MOVES = 1_500_000_000
-QUICK_MOVES = 100_000_000
+SEARCHED_MOVES = 2_000_000_000
+QUICK_MOVES = 200_000_000
+_OWN_GAME_SHARE = 0.35  # a move of a user's game can take three times as long as one of ours
 _TRIAL_GAMES = 12
 _MOST_TABLES_TRIED = 48
 _TRIAL_SHARE = 20  # the trials stop at about a twentieth of the moves
@@ -41,15 +43,16 @@ def _rounded_down(games: float) -> int:
     return max(int(games) // step * step, 1)
 
 
-def _affordable(plan: Plan, tables: Sequence[Table], budget: int) -> tuple[int, bool]:
+def _affordable(plan: Plan, tables: Sequence[Table], moves: int) -> tuple[int, bool]:
     """The games for each of these tables, and whether any trial game came to its end."""
     tried = tables[:: math.ceil(len(tables) / _MOST_TABLES_TRIED)]
     trials: list[tuple[int, bool]] = []
-    for deal in range(math.ceil(_TRIAL_GAMES / len(tried))):
-        trials += [_moves_of_a_game(plan, table, deal) for table in tried]
-        if sum(moves for moves, _ in trials) * _TRIAL_SHARE > budget:
+    budget = moves * (_OWN_GAME_SHARE if plan.study.game.host.books else 1)
+    for deal, table in product(range(math.ceil(_TRIAL_GAMES / len(tried))), tried):
+        trials.append(_moves_of_a_game(plan, table, deal))
+        if sum(made for made, _ in trials) * _TRIAL_SHARE > budget:
             break
-    mean = max(sum(moves for moves, _ in trials) / len(trials), 1)
+    mean = max(sum(made for made, _ in trials) / len(trials), 1)
     games = _rounded_down(min(budget / mean / len(tables), DEFAULT_GAMES))
     return games, not all(is_capped for _, is_capped in trials)
 
