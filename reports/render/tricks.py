@@ -11,7 +11,9 @@ from reports.words import naming, text
 def _verdict(trick: Trick) -> str:
     if trick.gains:
         return "gains, and wins" if trick.wins else "gains"
-    return "wins" if trick.wins else "no clear gain"
+    if trick.wins:
+        return "wins"
+    return "no clear gain" if trick.trial.is_comparable else "partners differ"
 
 
 def sheets(analysis: Analysis, shown: Sequence[Trick]) -> Iterator[Sheet]:

@@ -21,6 +21,11 @@ class Trial:
     after: Tally
     tables: tuple[int, ...] = ()  # those of the comparison whose variant it tries
 
+    @property
+    def is_comparable(self) -> bool:
+        """A good partner carries a poor player, so getting or losing one hides what the trick is worth."""
+        return self.before.table.has_partners == self.after.table.has_partners
+
 
 @dataclass(frozen=True)
 class Trick:
@@ -97,7 +102,7 @@ def gains(trials: Sequence[Trial]) -> list[bool]:
     Fewer stalls raise everyone's win rate, and more bring everyone nearer the fair share. So both must rise.
     """
     rates, edges = (_clearly_up([*map(change, trials)]) for change in (_rate_change, _edge_change))
-    return [rate and edge for rate, edge in zip(rates, edges, strict=True)]
+    return [one.is_comparable and rate and edge for one, rate, edge in zip(trials, rates, edges, strict=True)]
 
 
 def judge(trials: Sequence[Trial]) -> list[Trick]:

@@ -86,6 +86,15 @@ def test_what_moves_every_win_rate_is_no_gain(before, after):
     assert not trick.gains
 
 
+def test_a_good_partner_is_no_gain():
+    carried = toy.played(toy.partnered(["trick", "good", "good", "good"], index=1), 2000, strengths=[0.3, 1])
+    summary = summary_with(tally(0, 0.3), carried)
+    [trick] = summary["comparisons"][0]["tricks"]
+    assert trick["low"] > 0
+    assert not trick["gains"]
+    assert "gains from “v” is not judged" in " ".join(summary["verdict"])
+
+
 def test_a_gain_is_seen_through_a_change_of_players():
     [trick] = judge([Trial(tally(0, 0.6, players=2), tally(1, 1.5))])
     assert trick.after.value < trick.before.value
