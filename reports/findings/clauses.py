@@ -25,8 +25,6 @@ def subject(
     name = (
         naming.own_noun(measure, table) if isinstance(measure, OwnMeasure) else names.get(measure, "a game")
     )
-    if measure in LENGTHS and strategy:
-        name += f" with {strategy}"
     if not players:
         return name
     return f"{name} of {players}" if measure in LENGTHS else f"{name} ({players})"

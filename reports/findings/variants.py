@@ -86,6 +86,8 @@ def _changed(name: str, comparison: Comparison) -> str:
 
 def _effect_clause(effect: Effect) -> str:
     what = subject(effect.measure, effect.table, effect.strategy, effect.is_skill)
+    if effect.strategy and effect.measure in LENGTHS:
+        what += f" with {effect.strategy}"
     words = clause(effect.measure, what, effect.change, effect.verdict)
     if effect.measure in LENGTHS and effect.before:
         return f"{words} or {abs(effect.change.value) / effect.before:.0%}"
