@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
 
 from numpy.typing import NDArray
@@ -55,6 +55,19 @@ class OwnMeasure:
     title: str  # the user's words: `Wilds spent`
     kind: Literal["whole", "share", "fraction"]  # integers, 0 or 1, or floats; all within ±10,000,000
     per_seat: bool
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """A game's words for its settings."""
+
+    # By option or trait, then by the value as typed. "" is for any other value, "-" for one below 0, and
+    # "title" names the setting. `{}` stands for the value, `{%}` for it in percent, and `(s)` for a plural.
+    phrases: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    traits: tuple[str, ...] = ()
+    grid_axes: tuple[str, str] | None = (
+        None  # two options that are said, and plotted, together: rows, columns
+    )
 
 
 @dataclass(frozen=True)
@@ -133,6 +146,7 @@ class Pace:
 
     seconds_per_turn: float
     seconds_per_round: float
+    usual_minutes: float | None = None  # if both were stretched to give the usual game this length
 
 
 @dataclass(frozen=True)

@@ -142,22 +142,22 @@ def skill_share(tally: Tally) -> Sample | None:
     worth = edge(tally.table)
     if worth.ceiling < 1e-9:
         return None
-    return _ratio(tally, worth.weights, {series.DECIDED: worth.ceiling}, worth.floor / worth.ceiling, 1)
+    return ratio(tally, worth.weights, {series.DECIDED: worth.ceiling}, worth.floor / worth.ceiling, 1)
 
 
 def measure_sample(tally: Tally, measure: Measure) -> Sample | None:
     bounds = (0, 1) if measure.unit == "share" else (-math.inf, math.inf)
-    return _ratio(tally, {series.amount(measure): 1}, {series.cases(measure): 1}, *bounds)
+    return ratio(tally, {series.amount(measure): 1}, {series.cases(measure): 1}, *bounds)
 
 
-def _ratio(tally: Tally, above: Weights, below: Weights, floor: float, ceiling: float) -> Sample | None:
+def ratio(tally: Tally, above: Weights, below: Weights, floor: float, ceiling: float) -> Sample | None:
     """A ratio of two means, with the variance of its linear approximation. None if it never applies."""
     denominator = tally.mean(below)
     if denominator <= 0:
         return None
-    ratio = tally.mean(above) / denominator
-    residual = Quantity(above) - Quantity({name: weight * ratio for name, weight in below.items()})
+    value = tally.mean(above) / denominator
+    residual = Quantity(above) - Quantity({name: weight * value for name, weight in below.items()})
     # A deal without a case is no evidence, and there cannot be more deals with one than there are cases.
     deals = min(tally.deals, math.ceil(sum(tally.total(name) for name in below)))
     variance = tally.variance(residual.weights) / denominator**2 * deals / tally.deals
-    return _sample(ratio, variance, deals, floor, ceiling)
+    return _sample(value, variance, deals, floor, ceiling)

@@ -44,6 +44,7 @@ NoJit = Annotated[bool, _flag("Run strategies as plain Python, for print and pdb
 Json = Annotated[bool, _flag("Print only JSON on standard output.", None, "--json")]
 SecondsPerTurn = Annotated[str | None, _flag("The length of a turn, for lengths in minutes.", "S")]
 SecondsPerRound = Annotated[str | None, _flag("The time that dealing and scoring take.", "S")]
+UsualMinutes = Annotated[str | None, _flag("How long your usual game takes. It sets the pace.", "M")]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import groupby, islice
 from numbers import Integral, Real
@@ -54,6 +54,7 @@ class Option:
     default_by_players: Mapping[int, Value] = field(default_factory=dict)
     met_by: str | None = None  # a built-in that runs into this rule where careful players may not
     added: bool = False  # since the first release: older runs lack it, and were played at its default
+    phrases: Mapping[str, str] = field(default_factory=dict)  # for reports: see `reports.model.Vocabulary`
 
     def default_for(self, players: int) -> Value:
         return self.default_by_players.get(players, self.default)
@@ -188,4 +189,28 @@ class Option:
         return Reordered(kept) if kept != numbers or isinstance(given, Reordered) else tuple(kept)
 
 
-SLIP = Option("slip", 0.0, "The chance, at each decision, of making a random legal move instead", 0, 1)
+def worded(options: Iterable[Option], /, **phrases: Mapping[str, str]) -> tuple[Option, ...]:
+    return tuple(replace(option, phrases=phrases.get(option.name, option.phrases)) for option in options)
+
+
+def amount(title: str, phrase: str, none: str = "") -> dict[str, str]:
+    """The phrases of a number or a list. `none` is for 0."""
+    return {"title": title, "": phrase, "0": none}
+
+
+def switch(on: str, off: str) -> dict[str, str]:
+    return {"title": on, "true": on, "false": off}
+
+
+def few_to_draw(cards: int) -> str:
+    return f"the deal leaves {f'only {cards}' if cards else 'no'} card{'s' * (cards != 1)} to draw"
+
+
+SLIP = Option(
+    "slip",
+    0.0,
+    "The chance, at each decision, of making a random legal move instead",
+    0,
+    1,
+    phrases=amount("chance of a random move", "{%} of moves made at random", "no random moves"),
+)

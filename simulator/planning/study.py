@@ -26,6 +26,7 @@ PACE = (
     Option("seconds_per_turn", 0.0, "", 0, 3600),
     Option("seconds_per_round", 0.0, "", 0, 3600),
 )
+USUAL_MINUTES = Option("usual_minutes", 0.0, "", 0.1, 100_000)
 _SIMPLE = (
     Option("kind", "run", "", choices=("run", "compare", "tournament")),
     Option("seats", "balanced", "", choices=("balanced", "fixed")),

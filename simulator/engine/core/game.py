@@ -70,6 +70,8 @@ class Game:
 
     # Why a table, given each seat's traits, is refused.
     misfit: Callable[[Rules, Sequence[Rules]], str | None] = lambda rules, traits: None
+    # What puts a table at the edge of the game, as a clause: `the deal leaves only 3 cards to draw`.
+    edge: Callable[[Rules, Sequence[Rules]], str] = lambda rules, traits: ""
     sides: Callable[[Rules, int], tuple[int, ...]] = lambda rules, players: tuple(range(players))
     measures: Callable[[Rules], tuple[Measure, ...]] = lambda rules: ()
     presets: Mapping[str, Preset] = field(default_factory=dict)

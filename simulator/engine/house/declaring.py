@@ -5,12 +5,14 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from types import FunctionType
 from typing import Any, TypeVar
 
 from ..core.books import Book, Hook, RuleError
 from ..core.moves import Move, make_move
 from ..core.tabletop import FIRST_OWN_KIND, MOST_IN_A_FIELD
+from ..options import switch
 from ..players.declarations import Memory, Number, Params, param
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -52,16 +54,36 @@ class State(Memory):
 
 
 def option(
-    default: Number, low: float | str | None = None, high: float | None = None, help: str = ""
+    default: Number,
+    low: float | str | None = None,
+    high: float | None = None,
+    help: str = "",
+    *,
+    says: str | tuple[str, str] | None = None,
 ) -> Number:
-    """Declares an option or a trait: `option(1, 1, 12, "help")`, or `option(False, "help")`."""
+    """Declares an option or a trait: `option(1, 1, 12, "help")`, or `option(False, "help")`.
+
+    `says` is what reports put after "with": `"wilds from {} up"`, or `("a peek", "no peek")` for a bool.
+    """
     if isinstance(low, str):
-        return option(default, help=low)
+        return option(default, help=low, says=says)
     if not isinstance(default, bool) and (
         low is None or high is None or not isinstance(default, int | float)
     ):
         raise RuleError('An option is a number with its range, as in option(1, 1, 12, "help"), or a bool.')
-    return param(default, low, high, " ".join(str(help).split()))
+    declared: Any = param(default, low, high, " ".join(str(help).split()))
+    return replace(declared, phrases={} if says is None else _phrases(default, says))  # type: ignore[no-any-return]
+
+
+def _phrases(default: object, says: object) -> dict[str, str]:
+    match default, says:
+        case bool(), (str(on), str(off)) if on.split() and off.split() and on.split() != off.split():
+            return switch(" ".join(on.split()), " ".join(off.split()))
+        case bool(), _:
+            raise RuleError('A bool says two phrases, for on and off, as in says=("a peek", "no peek").')
+        case _, str(phrase) if "{}" in phrase or "{%}" in phrase:
+            return {"": " ".join(phrase.split())}
+    raise RuleError('A number says one phrase, with {} for its value, as in says="wilds from {} up".')
 
 
 def own_arguments(hook: Hook) -> list[str]:

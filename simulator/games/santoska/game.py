@@ -81,6 +81,7 @@ GAME = Game(
     grid_axes=("levels", "columns"),
     handicap_unit="starting points",
     misfit=options.misfit,
+    edge=options.edge,
     measures=lambda rules: _MEASURES,
     state_type=SantoskaState,
     view_type=View,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...engine.core.game import Preset, Rules
 from ...engine.core.state import MAX_PLAYERS
-from ...engine.options import SLIP, Option, Reordered, show
+from ...engine.options import SLIP, Option, Reordered, amount, few_to_draw, show, switch, worded
 from . import state
 from .boards import CELLS, LONE_SANTOS, WIDTH, beside, cell_at, only
 
@@ -13,7 +13,7 @@ _VALUES = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 15)
 _NO_LIMIT = 10**9
 _NEIGHBOURS = [beside(only(cell)) for cell in range(CELLS)]
 
-OPTIONS = (
+_OPTIONS = (
     Option("levels", 2, "Rows of a grid", 2, WIDTH),
     Option("columns", 3, "Cards in a row", 2, WIDTH),
     Option("same_suit", False, "Number cards cancel only if value and colour agree"),
@@ -50,7 +50,32 @@ OPTIONS = (
     ),
 )
 
-TRAITS = (
+OPTIONS = worded(
+    _OPTIONS,
+    levels=amount("levels", "{} levels"),
+    columns=amount("cards in a row", "rows of {} cards"),
+    same_suit=switch("pairs matched by colour", "pairs of any colour"),
+    santos=amount("Santos cards", "{} Santos card(s)", "no Santos cards"),
+    values=amount("card values", "the card values {}"),
+    copies=amount("cards of each value", "{} cards of each value"),
+    counts=amount("cards of each value, lowest first", "card counts of {}")
+    | {"[]": "equal counts of each value"},
+    limit=amount("limit in points", "a limit of {} points"),
+    exact_win=switch("a win on exactly the limit", "no win on exactly the limit"),
+    elimination=switch("players dropping out one by one", "an end once anyone is over the limit"),
+    arriba_costs_turn=switch("Arriba taking a turn", "Arriba taking no turn"),
+    stop_costs_turn=switch("Stop taking a turn", "Stop taking no turn"),
+    stop_anywhere=switch("Stop allowed on any level", "Stop only on the top level"),
+    last_turn=switch("a last turn after Stop", "no last turn after Stop"),
+    stopper_penalty=amount(
+        "penalty for a wrong Stop", "{} point(s) for a wrong Stop", "no penalty for a wrong Stop"
+    ),
+    max_turns=amount("most turns each in a round", "at most {} turn(s) each in a round"),
+    max_rounds=amount("most rounds", "at most {} round(s)"),
+    fixed_rounds=amount("fixed rounds", "exactly {} round(s)", "play to the limit"),
+)
+
+_TRAITS = (
     SLIP,
     Option("forget", 0.0, "The chance of losing each remembered card, at the start of each own turn", 0, 1),
     Option(
@@ -61,6 +86,16 @@ TRAITS = (
         state.PERFECT_SPAN,
     ),
     Option("handicap", 0, "Starting points", 0, 1000),
+)
+
+TRAITS = worded(
+    _TRAITS,
+    forget=amount(
+        "chance of forgetting a card each turn", "{%} of cards forgotten each turn", "no forgetting"
+    ),
+    span=amount("cards remembered", "a memory of {} card(s)", "no memory")
+    | {str(state.PERFECT_SPAN): "a memory for every card"},
+    handicap=amount("starting points", "{} starting point(s)", "no starting points"),
 )
 
 PRESETS = {
@@ -118,6 +153,13 @@ def misfit(rules: Rules, traits: Sequence[Rules]) -> str | None:
         f"{len(handicaps)} players with {rules['levels']}×{rules['columns']} grids "
         f"need {needed} cards, but the deck has {size}"
     )
+
+
+def edge(rules: Rules, traits: Sequence[Rules]) -> str:
+    """A round draws about as many cards as were dealt. What is reshuffled is what nobody wanted."""
+    dealt = len(traits) * rules["levels"] * rules["columns"]
+    left = sum(_counts(rules)) + rules["santos"] - dealt - 1
+    return few_to_draw(left) if left < 0.6 * dealt else ""
 
 
 def _lay_rules(shown: state.SantoskaRules, rules: Rules) -> None:

@@ -39,6 +39,7 @@ GAME = Game(
     seconds_per_round=60,
     handicap_unit="extra stock cards",
     misfit=options.misfit,
+    edge=options.edge,
     sides=options.sides,
     measures=_measures,
     state_type=SkipBoState,

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from ...engine.core.game import Preset, Rules
 from ...engine.core.state import MAX_PLAYERS
-from ...engine.options import SLIP, Option
+from ...engine.options import SLIP, Option, amount, few_to_draw, switch, worded
 from . import state
 from .piles import gather_deck
 
 PLAYERS = Option("players", 2, "The number of players", 2, MAX_PLAYERS)
 
-OPTIONS = (
+_OPTIONS = (
     Option("stock", 30, "The deal size", 1, 60, default_by_players={5: 20, 6: 20, 7: 15, 8: 12}),
     Option("hand", 5, "Cards in a full hand", 1, state.MAX_HAND),
     Option("build_piles", 4, "Shared build piles", 1, state.MAX_PILES),
@@ -36,10 +36,45 @@ OPTIONS = (
     Option("max_turns", 500, "Turns for each player after which a game is capped", 1, 10_000),
 )
 
-TRAITS = (
+OPTIONS = worded(
+    _OPTIONS,
+    stock=amount("cards in a stock", "{}-card stocks"),
+    hand=amount("cards in a hand", "{}-card hands"),
+    build_piles=amount("build piles", "{} build pile(s)"),
+    discard_piles=amount("discard piles", "{} discard pile(s)"),
+    copies=amount("cards of each rank", "{} card(s) of each rank"),
+    wilds=amount("wild cards", "{} wild card(s)", "no wild cards"),
+    top_rank=amount("top rank", "piles built up to {}"),
+    refill=switch("an emptied hand refilled at once", "no refill of an emptied hand"),
+    recycle={
+        "title": "finished piles shuffled back",
+        "when_empty": "finished piles set aside until needed",
+        "at_once": "finished piles shuffled back at once",
+    },
+    discard_wilds=switch("wilds allowed as discards", "no discarding of wilds"),
+    wild_on_wild=switch("a wild allowed on a wild", "no wild on a wild"),
+    forced_ones=switch("forced 1s", "no forced 1s"),
+    stall_winner={
+        "title": "winner of a stalled game",
+        "none": "no winner in a stalled game",
+        "smallest_stock": "the smallest stock winning a stalled game",
+    },
+    teams=switch("partners", "no partners"),
+    target_score=amount("points to win a match", "a match to {} points", "a single game"),
+    max_turns=amount("most turns each", "at most {} turn(s) each"),
+)
+
+_TRAITS = (
     SLIP,
     Option("handicap", 0, "Extra stock cards; below 0, fewer", -59, 60),
     Option("extra_hand", 0, f"Extra cards in a full hand, up to {state.MAX_HAND} in all", 0, 5, added=True),
+)
+
+TRAITS = worded(
+    _TRAITS,
+    handicap=amount("extra stock cards", "{} extra stock card(s)", "no extra stock cards")
+    | {"-": "{} stock card(s) fewer"},
+    extra_hand=amount("extra cards in hand", "{} extra card(s) in hand", "no extra cards in hand"),
 )
 
 PRESETS = {
@@ -74,6 +109,13 @@ def misfit(rules: Rules, traits: Sequence[Rules]) -> str | None:
         f"{players} players with stock {rules['stock']} and hand {rules['hand']}{extra} "
         f"need {needed} cards, but the deck has {size}"
     )
+
+
+def edge(rules: Rules, traits: Sequence[Rules]) -> str:
+    """With too few cards left to finish two piles, games begin to stall."""
+    dealt = sum(rules["stock"] + rules["hand"] + seat["handicap"] + seat["extra_hand"] for seat in traits)
+    left = rules["top_rank"] * rules["copies"] + rules["wilds"] - dealt
+    return few_to_draw(left) if left < 2 * rules["top_rank"] else ""
 
 
 def sides(rules: Rules, players: int) -> tuple[int, ...]:

@@ -21,6 +21,12 @@ def _try_instead(table: Table, record: Record) -> str | None:
     return next((option.met_by for option in changed if option.met_by and option.met_by not in playing), None)
 
 
+def vocabulary(game: Game) -> model.Vocabulary:
+    phrases = {option.name: option.phrases for option in (*game.options, *game.traits)}
+    traits = tuple(trait.name for trait in game.traits)
+    return model.Vocabulary(phrases | {"players": {"": "{} player(s)"}}, traits, game.grid_axes)
+
+
 def table_infos(record: Record) -> list[model.TableInfo]:
     return naming.told_apart([_table_info(record, index) for index in range(len(record.tables))])
 

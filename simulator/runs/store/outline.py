@@ -7,7 +7,7 @@ from typing import Any
 from ...engine.core.books import OwnMeasure
 from ...engine.core.game import Game
 from ...engine.house.blank import BLANK, measures_of
-from ...engine.options import Option
+from ...engine.options import Option, worded
 from ...games import find_game
 
 Outline = Mapping[str, Any]
@@ -34,6 +34,11 @@ def outline_of(game: Game) -> Outline:
         "most_players": int(game.players.high),
         "options": listed(game.options, host.options),
         "traits": listed(game.traits, host.traits),
+        "phrases": {
+            option.name: option.phrases
+            for option in (*game.options, *game.traits)
+            if option.phrases and option not in (*host.options, *host.traits)
+        },
         "measures": [vars(measure) for measure in game.own_measures],
         "house_options": {name: list(options) for name, options in game.house_options.items()},
         "has_standings": any(hook.kind == "standing" for book in game.books for hook in book.hooks),
@@ -43,14 +48,15 @@ def outline_of(game: Game) -> Outline:
 def outlined(outline: Outline) -> Game:
     """It describes the game, and cannot play it."""
     host = find_game(outline["base"]) if outline["base"] else BLANK
+    phrases = outline.get("phrases", {})  # the first runs have none
     return replace(
         host,
         base=host,
         name=outline["name"],
         title=outline["title"],
         players=replace(host.players, high=outline["most_players"]),
-        options=(*host.options, *(Option(*option) for option in outline["options"])),
-        traits=(*host.traits, *(Option(*trait) for trait in outline["traits"])),
+        options=(*host.options, *worded((Option(*option) for option in outline["options"]), **phrases)),
+        traits=(*host.traits, *worded((Option(*trait) for trait in outline["traits"]), **phrases)),
         own_measures=tuple(OwnMeasure(**measure) for measure in outline["measures"]),
         house_options=outline["house_options"],
         measures=host.measures if outline["base"] else lambda rules: measures_of(outline["has_standings"]),

@@ -1,0 +1,38 @@
+"""One scale of skill for every number of players: how many times as often a player wins as a rival."""
+
+import math
+from dataclasses import replace
+
+from reports.stats import quantities, series
+from reports.stats.intervals import Confidence, Estimate
+from reports.stats.paired import Paired
+from reports.stats.tally import Tally
+
+_FEWEST_WINS = 20  # on each side, for a logarithm's error to be near normal
+
+
+def skill_ratio(tally: Tally, confidence: Confidence, family: int = 1) -> Estimate | None:
+    """The first entrant's win rate over the mean of the other seats'. 1 is pure luck.
+
+    It is infinite if the others never won, and None in self-play, with fixed seats or if nobody won.
+    """
+    table = tally.table
+    if table.is_self_play or not quantities.shows_seats(tally):
+        return None
+    sample = quantities.ratio(tally, {series.entrant(0): 1}, {series.DECIDED: 1}, 0, 1)
+    assert sample is not None
+    share, seats = confidence.estimate(sample, family), table.entrants[0].seats
+    odds = (part / (1 - part) if part < 1 - 1e-12 else math.inf for part in vars(share).values())
+    return Estimate(*odds).scaled((table.players - seats) / seats)
+
+
+def log_ratio(tally: Tally) -> Paired | None:
+    """Its logarithm, to compare and average between tables. None if either side has few wins."""
+    own = tally.mean({series.entrant(0): 1})
+    others = quantities.decided(tally) - own
+    if min(own, others) * tally.games < _FEWEST_WINS:
+        return None
+    slopes = quantities.Quantity({series.entrant(0): 1 / own + 1 / others, series.DECIDED: -1 / others})
+    seats = tally.table.entrants[0].seats
+    mean = math.log(own / seats / (others / (tally.table.players - seats)))
+    return replace(Paired.of(tally, slopes), mean=mean, longest=0)
