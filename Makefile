@@ -24,6 +24,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.house_rules
 	$(BIN)/python -m benchmarks.user_files
 	$(BIN)/python -m benchmarks.strategies
+	$(BIN)/python -m benchmarks.look_ahead
 	$(BIN)/python -m benchmarks.learning
 
 bench-scale: .venv/installed-dev

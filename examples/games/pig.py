@@ -1,7 +1,5 @@
 """Pig, the dice game. Roll as often as you dare: a 1 loses the turn's points, and holding banks them."""
 
-import math
-
 from simulator.kit import Game, Move, Options, Params, Random, State, Tabletop, View, ints, option, param
 
 
@@ -42,14 +40,18 @@ def moves(table: Tabletop, state: Pig) -> None:
         table.offer(bank())
 
 
+def to_go(table: Tabletop, state: Pig, options: Rules, seat: int) -> int:
+    """Having the turn is worth 4 points, and 40 more stand for the luck of the last few turns."""
+    return options.target - state.banked[seat] - 4 * (seat == table.me) + 40
+
+
 @game.value
 def chance(table: Tabletop, state: Pig, options: Rules, seat: int) -> float:
-    """For `searcher`: the odds fall with the points still to make. Having the turn is worth 4 of them."""
-    odds = [0.0] * table.players
+    """A rough guess, for `searcher`."""
+    odds = 0.0
     for other in range(table.players):
-        to_go = options.target - state.banked[other] - 4 * (other == table.me)
-        odds[other] = 0.6 ** math.sqrt(to_go + 25)
-    return odds[seat] / sum(odds)
+        odds += (to_go(table, state, options, seat) / to_go(table, state, options, other)) ** 5
+    return 1 / odds
 
 
 @game.view

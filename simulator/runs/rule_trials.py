@@ -13,7 +13,7 @@ from ..engine.house.binding import with_books
 from ..engine.play import watch
 from ..engine.play.batch import Batch, Setup
 from ..engine.play.watch import RuleFault
-from ..engine.players.fingerprint import fingerprint, imagines
+from ..engine.players.fingerprint import fingerprint
 
 _DEALS = 50
 _FEWEST_DEALS = 10  # from which to say that games never end
@@ -90,8 +90,6 @@ def _unlike_base_game(setup: Setup) -> str:
     game = setup.game
     if not game.house_options or not all(game.house_options.values()):
         return ""
-    if any(imagines(one.strategy) for one in setup.players):
-        return ""  # one who looks ahead can choose otherwise even under a rule that changes nothing
     own = {name for names in game.house_options.values() for name in names}
     rules = {**setup.rules, **{option.name: option.default for option in game.options if option.name in own}}
     players = [

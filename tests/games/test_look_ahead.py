@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 import simulator
-from simulator import skipbo
+from simulator import santoska, skipbo
 from simulator.engine.core.harness import agent_at, forget_moves
 from simulator.engine.core.moves import load_move
 from simulator.engine.loading.objects import load_object
 from simulator.engine.play import watch
 from simulator.engine.primitives.structs import address_of, call
+from simulator.games.santoska.match import known_score
 
 from .accessors import legal_moves
 from .audit import KITS
@@ -106,7 +107,7 @@ def test_a_world_agrees_with_the_view_and_deals_the_rest_by_its_luck(game, rules
     def player(view, worlds):
         one, two = worlds.get(0), worlds.get(7)
         one.sample(view, 5)
-        assert everything(one.view, truth) == everything(view, truth)
+        assert everything(one.current_view, truth) == everything(view, truth)
         assert everything(one.view_of(view.me), truth) == everything(view, truth)
         assert one.view_of(1).me == 1
         two.sample(view, 5)
@@ -143,14 +144,33 @@ def test_worlds_are_won_as_often_as_real_games():
     assert turns == pytest.approx(real["turns"].mean(), rel=0.05)
 
 
+def test_a_shrewd_world_gives_a_rival_about_the_grid_that_it_has():
+    counter, scores = santoska.builtin("counter"), []
+
+    def player(view, worlds):
+        if view.turn > 4 and view.moves_made % 5 == 0:
+            fair, shrewd = worlds.get(0), worlds.get(1)
+            fair.sample(view, view.moves_made)
+            shrewd.sample(view, view.moves_made, shrewd=True)
+            assert scores or everything(shrewd.current_view, truth) == everything(view, truth)
+            scores.append([known_score(one._state, one._state.seats[1]) for one in (view, fair, shrewd)])
+        return counter(view)
+
+    truth = KITS["santoska"].truth
+    play_with(player, Table("santoska", [None, "counter"]), deals=100)
+    real, fair, shrewd = np.mean(scores, axis=0)
+    assert fair > real + 10
+    assert shrewd == pytest.approx(real, abs=2)
+
+
 def test_a_world_follows_a_rule_file():
     refused = []
 
     def player(view, worlds):
         world = worlds.get(0)
         world.sample(view, view.moves_made)
-        while not world.is_over and world.view.turn < view.turn + 2:
-            seen = world.view
+        while not world.is_over and world.current_view.turn < view.turn + 2:
+            seen = world.current_view
             for pile in range(4) if seen.in_hand(skipbo.WILD) else ():
                 wild = skipbo.play_hand(skipbo.WILD, pile)
                 assert (wild in legal_moves(seen)) == (seen.needs(pile) >= 4)
@@ -169,11 +189,11 @@ def test_a_world_follows_a_rule_file():
     ("misuse", "message"),
     [
         (lambda view, worlds: worlds.get(8), "they count from 0 to 7"),
-        (lambda view, worlds: worlds.get(0).view, "this world is empty"),
+        (lambda view, worlds: worlds.get(0).current_view, "this world is empty"),
         (lambda view, worlds: worlds.get(0).sample(view, 0) or worlds.get(0).view_of(2), "no such seat"),
         (lambda view, worlds: worlds.get(0).play(len), "played by a function marked as a strategy"),
         (
-            lambda view, worlds: (w := worlds.get(0)).sample(view, 0) or w.play(greedy) or w.view,
+            lambda view, worlds: (w := worlds.get(0)).sample(view, 0) or w.play(greedy) or w.current_view,
             "this world's game is over",
         ),
     ],
@@ -187,6 +207,14 @@ def test_a_misused_world_says_why(misuse, message):
 def test_the_searchers_games_do_not_depend_on_the_batch(table):
     parts = [rows_of(table.log(deals)) for deals in (range(1), range(1, 3))]
     assert [row for part in parts for row in part] == rows_of(table.log(range(3)))
+
+
+def test_an_idle_rule_changes_none_of_the_searchers_games():
+    plain, ruled = (
+        Table("skipbo", ["searcher", "greedy"], {"stock": 5}, files=files).log(range(4))
+        for files in ((), (LATE_WILDS,))
+    )
+    assert all(np.array_equal(column, ruled[name]) for name, column in plain.items())
 
 
 def searcher_against(base, game, games, tmp_path, **options):

@@ -22,7 +22,17 @@ from .commands import REPOSITORY
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 EXAMPLES = sorted((REPOSITORY / "examples").glob("*/*.py"))
 STRATEGIES = [path for path in EXAMPLES if path.parent.name in ("skipbo", "santoska")]
-FOLLOWED = ["README", "tutorial", "strategy-api", "commands", "studies", "python", "games", "python-players"]
+FOLLOWED = [
+    "README",
+    "tutorial",
+    "strategy-api",
+    "commands",
+    "studies",
+    "python",
+    "games",
+    "python-players",
+    "look-ahead",
+]
 
 
 def page(name):
@@ -103,7 +113,7 @@ def test_the_api_page_lists_every_name_and_accessor(game, title):
 def test_the_look_ahead_page_lists_every_member_of_a_world():
     listed = {row[0].strip() for row in rows_under("look-ahead", "Worlds")}
     expected = {as_called(name, getattr(kit.World, name)) for name in members(kit.World)}
-    assert listed == expected | {"`view`", "`view_of(seat)`"}
+    assert listed == expected | {"`current_view`", "`view_of(seat)`"}
 
 
 def test_the_games_page_lists_every_name_of_the_kit():

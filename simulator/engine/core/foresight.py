@@ -64,13 +64,15 @@ def _copy(state: State) -> None:
 
 
 def _sampler(steps: Steps) -> Callable[[State], None]:
-    imagine = steps.imagine
+    imagine, lean = steps.imagine, steps.lean
 
     def sample(state: State) -> None:
         harness = harness_of(state)
         world, key = harness.world, streams.derive(harness.world.number, streams.IMAGINED)
         copy_state(state, world.source)
-        imagine(state, state.seat, key)
+        imagine(state, world.seat, key)
+        if world.leans:
+            lean(state, world.seat, state.cards)
         copy_bytes(world.memory, world.blank_memory, world.memory_size)
         for seat in range(state.players):
             streams.start(harness.agents[seat].dice, key, streams.STRATEGY, seat)

@@ -82,11 +82,12 @@ class Imagining(Struct):
     memory_size: int
     glimpses: Annotated[list[Address], MAX_PLAYERS]  # a spare state for each seat's view
 
-    task: int  # for the model, with the four below
+    task: int  # for the model, with the five below
     source: Address
     policy: int
     seat: int
     number: int
+    leans: bool
     worth: float  # its answer
 
 

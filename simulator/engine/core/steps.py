@@ -49,6 +49,7 @@ class Steps:
     move_at: Callable[[Any, int], Move]
     apply: Callable[[Any, Move], None]  # makes a legal move, and runs on to the next decision or the result
     resample: Callable[[Any, int, Stream], None] = _nothing_is_hidden  # deals again what a seat cannot know
+    lean: Callable[[Any, int, Stream], None] = _nothing_is_hidden  # then makes it what sensible play leaves
     broken_rule: Callable[[Any, Move], int] | None = None  # or LEGAL; quicker than a search of the moves
     cut_short: Callable[[Any], None] = _end_capped  # ends a round that has met a cap, and runs on
     last_place: Callable[[Any, int], int] = (

@@ -123,7 +123,16 @@ def _runner(steps: Steps, seams: Seams, chains: Chains) -> Callable[[Any, int], 
                 do_the_rest(state)
         harness_of(state).offers.made_before = 0  # a hook may have listed them in mid-move
 
-    return run_on
+    def run_on_unasked(state: Any, kind: int) -> None:
+        """Where no hook can ask for anything."""
+        if kind:
+            go_on(state, kind)
+        if not state.move_limit:
+            do_the_rest(state)
+        harness_of(state).offers.made_before = 0
+
+    only_looks = all(hook.kind in ("forbid", "measure", "value") for hook, _ in chains.hooks)
+    return run_on_unasked if only_looks else run_on
 
 
 def ruled_steps(steps: Steps, seams: Seams, chains: Chains, referee: Referee, counts: bool) -> Steps:
@@ -164,7 +173,8 @@ def ruled_steps(steps: Steps, seams: Seams, chains: Chains, referee: Referee, co
     def resample(state: Any, seat: int, stream: Stream) -> None:
         base_resample(state, seat, stream)
         for book in range(books):
-            state.dice[book].state = streams.next_word(stream)
+            # The stream stays as the base game leaves it, so that an idle rule changes no imagined world.
+            streams.start(state.dice[book], stream.state, streams.RULES + book, 0)
         resampled(state, load_move(state.move), seat, 0)
         forget_moves(harness_of(state))
 

@@ -19,30 +19,25 @@ from .worlds import Worlds, ask_base, let_move, roll_out
 
 CODE_ROLE = "built-in"
 _ANY_LUCK = 1 << 62
+_ROUNDS = 6  # after each, the worse half of the moves is dropped
+_MOVES_A_ROUND = 2600  # imagined ones, at an effort of 1
+_FEWEST_WORLDS = 16
+_MOVES_A_ROLLOUT = 3  # what starting one costs
+# In standard errors.
+_HOPELESS, _ENOUGH, _CERTAIN = -0.5, 0.6, 2.5
 
 
 class Effort(Params):
-    effort: int = param(1, 1, 1000, "How many worlds it samples, as a multiple of the least")
-    first: int = param(8, 1, 1000)
-    budget: int = param(400, 1, 100000)
-    turns: int = param(6, 0, 100)
-    grow: int = param(0, 0, 100)
-    sure: float = param(1.0, 0, 10)
-    keep: float = param(0.34, 0, 1)
-    edge: float = param(0.0, 0, 1)
-    drop: float = param(1.0, -10, 10)
+    effort: float = param(1.0, 0.1, 1000, "How much it imagines: at 1, up to about 16,000 moves a decision")
 
 
 class Rivals(Memory):
-    """The moves that may yet beat the base's, the most promising first."""
+    """The moves that may yet beat the base's. Each sum is over worlds, and by a move's number."""
 
     count: int
-    worlds: int  # that each has been tried in
-    moves = ints(MAX_MOVES)  # by their numbers among the legal ones
-    gains = floats(MAX_MOVES)  # the sum, over worlds, of what each gained on the base's move
+    numbers = ints(MAX_MOVES)  # the most promising first
+    gains = floats(MAX_MOVES)  # on the base's move
     squares = floats(MAX_MOVES)
-    raw = floats(MAX_MOVES)
-    hastes = floats(MAX_MOVES)
 
 
 def _usual_move(view: Any, worlds: Worlds[Any]) -> Move:
@@ -55,66 +50,61 @@ def _usual_move(view: Any, worlds: Worlds[Any]) -> Move:
 
 
 def _list_rivals(view: Any, usual: Move, rivals: Rivals) -> None:
-    rivals.count = rivals.worlds = 0
+    rivals.count = 0
     for number in range(view.legal_move_count):
         if view.legal_move(number) != usual:
-            rivals.moves[rivals.count] = number
-            rivals.gains[rivals.count] = rivals.squares[rivals.count] = rivals.raw[
-                rivals.count
-            ] = rivals.hastes[rivals.count] = 0.0
+            rivals.numbers[rivals.count] = number
+            rivals.gains[number] = rivals.squares[number] = 0.0
             rivals.count += 1
 
 
-def _worth(worlds: Worlds[Any], move: Move, seat: int, turns: int) -> tuple[float, int]:
+def _trial(view: Any, worlds: Worlds[Any], move: Move) -> tuple[float, int]:
+    """What a move is worth in the sampled world, and what it cost to find out."""
     trial = worlds.get(1)
     trial.copy(worlds.get(0))
     trial.make(move)
-    return roll_out(trial._state, worlds._state.base, seat, turns), trial._state.row.turns + trial._state.turn
+    state = trial._state
+    worth = roll_out(state, worlds._state.base, view.me, view.players + 1)
+    return worth, state.moves_made - view.moves_made + _MOVES_A_ROLLOUT
 
 
-def _try_in_a_world(
-    view: Any, worlds: Worlds[Any], usual: Move, rivals: Rivals, turns: int, edge: float, luck: int
-) -> None:
-    worlds.get(0).sample(view, luck)
-    standard, length = _worth(worlds, usual, view.me, turns)
-    for rival in range(rivals.count):
-        worth, own_length = _worth(worlds, view.legal_move(rivals.moves[rival]), view.me, turns)
-        gain = worth - standard
-        rivals.raw[rival] += gain
-        rivals.hastes[rival] += (length - own_length) * 4 * worth * (1 - worth)
-        rivals.gains[rival] = rivals.raw[rival] - edge * max(rivals.hastes[rival], 0.0)
-        rivals.squares[rival] += gain * gain
-    rivals.worlds += 1
+def _try_in_a_world(view: Any, worlds: Worlds[Any], usual: Move, rivals: Rivals, luck: int) -> int:
+    """Gives its cost, in moves."""
+    worlds.get(0).sample(view, luck, True)
+    standard, spent = _trial(view, worlds, usual)
+    for number in rivals.numbers[: rivals.count]:
+        worth, cost = _trial(view, worlds, view.legal_move(number))
+        rivals.gains[number] += worth - standard
+        rivals.squares[number] += (worth - standard) * (worth - standard)
+        spent += cost
+    return spent
 
 
-def _evidence(rivals: Rivals, rival: int) -> float:
-    """Its gain, in standard errors, were it truly no better and no worse."""
-    return rivals.gains[rival] / math.sqrt(rivals.squares[rival]) if rivals.squares[rival] else 0.0
+def _gain(rivals: Rivals, place: int) -> float:
+    return float(rivals.gains[rivals.numbers[place]])
 
 
-def _swap(rivals: Rivals, one: int, other: int) -> None:
-    rivals.moves[one], rivals.moves[other] = rivals.moves[other], rivals.moves[one]
-    rivals.gains[one], rivals.gains[other] = rivals.gains[other], rivals.gains[one]
-    rivals.squares[one], rivals.squares[other] = rivals.squares[other], rivals.squares[one]
-    rivals.raw[one], rivals.raw[other] = rivals.raw[other], rivals.raw[one]
-    rivals.hastes[one], rivals.hastes[other] = rivals.hastes[other], rivals.hastes[one]
+def _evidence(rivals: Rivals, place: int) -> float:
+    """Its gain in standard errors, were it truly no better and no worse."""
+    squares = rivals.squares[rivals.numbers[place]]
+    return _gain(rivals, place) / math.sqrt(squares) if squares else -math.inf
 
 
-def _is_twin(rivals: Rivals, rival: int, kept: int) -> bool:
-    """Whether it has fared just as a kept one, as when two piles are alike."""
-    for other in range(kept):
-        if rivals.gains[other] == rivals.gains[rival] and rivals.squares[other] == rivals.squares[rival]:
-            return True
-    return False
+def _bring_best_to(rivals: Rivals, first: int) -> None:
+    best = first
+    for place in range(first + 1, rivals.count):
+        best = place if _gain(rivals, place) > _gain(rivals, best) else best
+    rivals.numbers[first], rivals.numbers[best] = rivals.numbers[best], rivals.numbers[first]
 
 
-def _keep_the_best(rivals: Rivals, most: int, drop: float) -> None:
-    kept = 0
+def _keep_the_better_half(rivals: Rivals) -> None:
+    kept, most = 0, (rivals.count + 1) // 2
     while kept < min(most, rivals.count):
-        _swap(rivals, kept, kept + int(rivals.gains[kept : rivals.count].argmax()))
-        if _evidence(rivals, kept) < -drop or not rivals.squares[kept] or _is_twin(rivals, kept, kept):
+        _bring_best_to(rivals, kept)
+        is_twin = kept > 0 and _gain(rivals, kept) == _gain(rivals, kept - 1)  # as when two piles are alike
+        if is_twin or _evidence(rivals, kept) < _HOPELESS:
             rivals.count -= 1
-            _swap(rivals, kept, rivals.count)
+            rivals.numbers[kept] = rivals.numbers[rivals.count]
         else:
             kept += 1
     rivals.count = kept
@@ -122,20 +112,18 @@ def _keep_the_best(rivals: Rivals, most: int, drop: float) -> None:
 
 def searcher(view: Any, params: Effort, memory: Rivals, rng: Random, worlds: Worlds[Any]) -> Move:
     """Looks ahead, in any game and under any rule, for a better move than its base would make."""
-    usual = _usual_move(view, worlds)
+    usual, tried = _usual_move(view, worlds), 0
     _list_rivals(view, usual, memory)
-    batch, left, turns = params.first * params.effort, params.budget * params.effort, params.turns
-    while memory.count and left > 0:
-        for _ in range(batch):
-            _try_in_a_world(view, worlds, usual, memory, turns, params.edge, rng.below(_ANY_LUCK))
-        left -= batch * (memory.count + 1)
-        _keep_the_best(memory, max(int(memory.count * params.keep + 0.5), 1), params.drop)
-        batch = min(2 * batch, max(left // (memory.count + 1), 1))
-        turns += params.grow
-        if memory.count == 1 and _evidence(memory, 0) > 3:
+    for _ in range(_ROUNDS):
+        if not memory.count or (tried and memory.count == 1 and _evidence(memory, 0) > _CERTAIN):
             break
-    is_beaten = memory.count > 0 and _evidence(memory, 0) > params.sure
-    return view.legal_move(memory.moves[0]) if is_beaten else usual
+        left = _MOVES_A_ROUND * params.effort
+        while left > 0 or tried < _FEWEST_WORLDS * min(params.effort, 1):
+            left -= _try_in_a_world(view, worlds, usual, memory, rng.below(_ANY_LUCK))
+            tried += 1
+        _keep_the_better_half(memory)
+    is_beaten = memory.count > 0 and _evidence(memory, 0) > _ENOUGH
+    return view.legal_move(memory.numbers[0]) if is_beaten else usual
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

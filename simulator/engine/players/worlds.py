@@ -63,7 +63,7 @@ def _do(state: State, task: int) -> None:
     if not call(harness.world.model, address_of(state)) or harness.fault == RAISED:
         raise ImaginedFault("a rule or a strategy raised an exception in this world")
     if harness.fault and task == foresight.MAKE:
-        raise ValueError("this move is not legal in this world. Ask `world.view.is_legal(move)` first")
+        raise ValueError("this move is not legal in this world. Ask `current_view.is_legal` first")
     if harness.fault:
         raise ImaginedFault("a strategy made an illegal move in this world")
 
@@ -74,6 +74,12 @@ def _play(state: State, task: int, policy: int, turns: int) -> None:
     world = harness_of(_sampled(state)).world
     world.policy, world.number = policy, min(turns, foresight.NEVER) or foresight.NEVER
     _do(state, task)
+
+
+def sample(state: State, source: State, seat: int, luck: int, shrewd: bool) -> None:
+    world = harness_of(state).world
+    world.source, world.seat, world.number, world.leans = address_of(source), seat, luck, shrewd
+    _do(state, foresight.SAMPLE)
 
 
 def roll_out(state: State, policy: int, seat: int, turns: int) -> float:
@@ -112,11 +118,12 @@ class World(Facade[State], Generic[V]):
 
     __slots__ = ()
 
-    def sample(self, view: V, luck: int) -> None:
-        """Becomes a game that agrees with all that `view` knows. The same `luck` deals the rest alike."""
-        world = harness_of(self._state).world
-        world.source, world.number = address_of(view._state), luck
-        _do(self._state, foresight.SAMPLE)
+    def sample(self, view: V, luck: int, shrewd: bool = False) -> None:
+        """Becomes a game that agrees with all that `view` knows. The same `luck` deals the rest alike.
+
+        A `shrewd` one also takes the others to have played sensibly, if the game says what follows from that.
+        """
+        sample(self._state, view._state, view.me, luck, shrewd)
 
     def copy(self, other: "World[V]") -> None:
         """Becomes a copy of another world, which plays on alike."""
@@ -151,7 +158,7 @@ class World(Facade[State], Generic[V]):
     if TYPE_CHECKING:  # `worlds_of` adds these
 
         @property
-        def view(self) -> V: ...
+        def current_view(self) -> V: ...
         def view_of(self, seat: int) -> V: ...
 
 
@@ -171,7 +178,7 @@ def worlds_of(game: Game) -> Callable[[Address], Worlds[Any]]:
     """Compiled code must know which game's view a world shows, so each game has classes of its own."""
     view_at = facade_at(game.view_type)
 
-    def view(self: World[V]) -> Any:
+    def current_view(self: World[V]) -> Any:
         """What the seat to move sees. It follows the world as that changes."""
         return view_at(address_of(_unfinished(self._state)))
 
@@ -183,7 +190,12 @@ def worlds_of(game: Game) -> Callable[[Address], Worlds[Any]]:
         _do(glimpse, foresight.GLIMPSE)
         return view_at(address_of(glimpse))
 
-    members = {"__slots__": (), "STATE": game.state_type, "view": property(view), "view_of": view_of}
+    members = {
+        "__slots__": (),
+        "STATE": game.state_type,
+        "current_view": property(current_view),
+        "view_of": view_of,
+    }
     world_at: Callable[[Address], World[Any]] = facade_at(type("World", (World,), members))
 
     def get(self: Worlds[V], number: int) -> World[V]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...engine.core.game import Columns, Game, Measure, margin_measure
 from ...engine.core.steps import Steps
-from . import legality, match, moves, options, piles, play
+from . import legality, likely, match, moves, options, piles, play
 from .narration import SantoskaNarrator, scene
 from .state import SantoskaState
 from .tabletop import SEAMS
@@ -94,6 +94,7 @@ GAME = Game(
         resample=piles.resample,
         broken_rule=legality.broken_rule,
         cut_short=match.end_round,
+        lean=likely.lean,
         value=match.value,
         turn_to=play.turn_to,
         usual_kinds=(

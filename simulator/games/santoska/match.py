@@ -31,6 +31,20 @@ def known_score(state: SantoskaState, player: Seat) -> int:
     return score
 
 
+def _score_of(state: SantoskaState, card: int, board: int) -> int:
+    """What the copies of one card score when they lie on `board`."""
+    return santos_score(board) if card == SANTOS else state.points[card] * count_bits(lonely(board))
+
+
+def score_change(state: SantoskaState, player: Seat, card: int, cell: int) -> int:
+    old = player.known[cell]
+    if old == card:
+        return 0
+    before = _score_of(state, old, player.boards[old]) + _score_of(state, card, player.boards[card])
+    without = _score_of(state, old, player.boards[old] ^ only(cell))
+    return without + _score_of(state, card, player.boards[card] | only(cell)) - before
+
+
 def _reveal_and_score(state: SantoskaState, player: Seat) -> int:
     hidden = player.boards[UNKNOWN]
     while hidden:

@@ -5,9 +5,9 @@ from ...engine.core.view import GameView, checked_seat
 from ...engine.primitives.bits import choose, count_bits
 from ...engine.primitives.structs import address_of, read_only_at
 from . import legality
-from .boards import cell_at, lonely, more_lonely, only, santos_score
+from .boards import cell_at, lonely, more_lonely, only
 from .knowledge import share_of, slot_of
-from .match import known_score
+from .match import known_score, score_change
 from .state import SANTOS, UNKNOWN, SantoskaRules, SantoskaState, Seat
 
 _rules_at = read_only_at(SantoskaRules)
@@ -37,11 +37,6 @@ def _card(state: SantoskaState, card: int) -> int:
     if not UNKNOWN < card < state.card_limit:
         raise IndexError("no such card: it must be one of view.cards(), which UNKNOWN is not")
     return card
-
-
-def _score_of(state: SantoskaState, card: int, board: int) -> int:
-    """What the copies of one card score when they lie on `board`."""
-    return santos_score(board) if card == SANTOS else state.points[card] * count_bits(lonely(board))
 
 
 class View(GameView[SantoskaState]):
@@ -183,14 +178,9 @@ class View(GameView[SantoskaState]):
 
     def score_change(self, card: int, level: int, column: int) -> int:
         """How much `known_score` would rise with `card` in a cell, Santos groups included."""
-        state, me = self._state, _me(self._state)
+        state = self._state
         cell = checked_cell(state, level, column)
-        old = me.known[cell]
-        if old == _card(state, card):
-            return 0
-        before = _score_of(state, old, me.boards[old]) + _score_of(state, card, me.boards[card])
-        without = _score_of(state, old, me.boards[old] ^ only(cell))
-        return without + _score_of(state, card, me.boards[card] | only(cell)) - before
+        return score_change(state, _me(state), _card(state, card), cell)
 
     def estimate(self, level: int, column: int, unknown: int = 6) -> int:
         """A cell's rough worth: `unknown` if it is, 0 if a known neighbour equals it, else its value."""
