@@ -27,16 +27,19 @@ else:
 
 
 __all__ = [
+    "Advice",
     "CardsimError",
     "Decision",
     "InputError",
     "Interrupted",
     "Replay",
+    "Review",
     "RuleError",
     "Run",
     "StrategyError",
     "Tuned",
     "Withdrawn",
+    "advise",
     "check",
     "compare",
     "env",

@@ -19,6 +19,9 @@ from .planning.games import Files, open_game
 from .planning.limits import MAX_GAMES
 from .planning.plan import make_plan
 from .planning.study import parse_study
+from .positions import advice
+from .positions.advice import Advice
+from .positions.review import Review
 from .runs import replay as replays
 from .runs.execute.runner import Interrupted, Withdrawn, play_plan, resume_run
 from .runs.execution import execution
@@ -31,16 +34,19 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 __all__ = [
+    "Advice",
     "CardsimError",
     "Decision",
     "InputError",
     "Interrupted",
     "Replay",
+    "Review",
     "RuleError",
     "Run",
     "StrategyError",
     "Tuned",
     "Withdrawn",
+    "advise",
     "check",
     "compare",
     "env",
@@ -190,6 +196,18 @@ def replay(
         for name, given in (("table", table), ("deal", deal), ("seating", seating))
     )
     return replays.replay(run, replays.Query(table, deal, seating, lost_by, outcome, longest), jit)
+
+
+def advise(
+    position: str | Path,
+    strategies: Specs | None = None,
+    *,
+    precision: float | str | None = None,
+    seed: int | str | None = None,
+    jobs: int | str | None = None,
+) -> Advice:
+    """The chance of winning after each move of a position file. `strategies` play on, from your seat."""
+    return advice.advise(position, strategies, precision, seed, execution(jobs).jobs)
 
 
 def rules(game: str | Path, with_: Files = None) -> "DataFrame":

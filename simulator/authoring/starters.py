@@ -1,4 +1,4 @@
-"""Writes a strategy, a rule or a game to start from."""
+"""Writes a strategy, a rule, a position or a game to start from."""
 
 import shlex
 from importlib.resources import files
@@ -7,6 +7,7 @@ from pathlib import Path
 from ..engine.errors import InputError, find_name, match_name
 from ..planning.games import open_game
 from ..planning.study import yardstick
+from ..positions.files import positions_of
 from ..runs.store.files import WriteError, write_whole
 
 _GENERIC = files("simulator.authoring") / "templates"
@@ -21,6 +22,10 @@ def _starter(name: str | Path, path: Path, kind: str) -> tuple[str, list[list[st
     commands = [["check", game.typed, file], ["run", game.typed, "-s", file, "-s", yardstick(game)]]
     if kind == "rule":
         commands = [[command, game.typed, "--with", file] for command in ("check", "rules")]
+    if kind == "position":
+        positions_of(game)
+        text = (files(f"simulator.games.{game.name}") / "position.toml.txt").read_text("utf-8")
+        return text.replace("FILE", shlex.quote(path.name)), [["advise", file]]
     if not game.books:
         return (files(f"simulator.games.{game.name}") / f"{kind}.py.txt").read_text("utf-8"), commands
     book = game.books[0]
@@ -37,10 +42,10 @@ def _starter(name: str | Path, path: Path, kind: str) -> tuple[str, list[list[st
 
 
 def write(game: str | Path, file: str | Path, kind: str) -> tuple[Path, list[str]]:
-    path, kind = Path(file).expanduser(), match_name(kind, ("strategy", "rule"), "kind of file")
+    path, kind = Path(file).expanduser(), match_name(kind, ("strategy", "rule", "position"), "kind of file")
     text, commands = _starter(game, path, kind)
-    if path.suffix != ".py":
-        raise InputError(f"The file must end in .py, as in {path.stem or 'mine'}.py.")
+    if path.suffix != (suffix := ".toml" if commands[0][0] == "advise" else ".py"):
+        raise InputError(f"The file must end in {suffix}, as in {path.stem or 'mine'}{suffix}.")
     if path.exists():
         raise InputError(f"{path} already exists, and is left as it is. Choose another name.")
     try:
@@ -51,5 +56,5 @@ def write(game: str | Path, file: str | Path, kind: str) -> tuple[Path, list[str
 
 
 def new(game: str | Path, file: str | Path, kind: str = "strategy") -> Path:
-    """Writes a working, commented strategy or rule, or a game if `game` is "game". It overwrites nothing."""
+    """Writes a working, commented file of that kind, or a game if `game` is "game". It overwrites nothing."""
     return write(game, file, kind)[0]

@@ -79,9 +79,9 @@ def strategies(game: GameName, files: RuleFiles = None, json: Json = False) -> N
 def new(
     game: Annotated[str, typer.Argument(help="A game, or the word `game` for a new one.", metavar="GAME")],
     file: Annotated[str, typer.Argument(help="Such as mine.py.", metavar="FILE")],
-    kind: Annotated[str, typer.Option(help="strategy or rule.")] = "strategy",
+    kind: Annotated[str, typer.Option(help="strategy, rule or position.")] = "strategy",
 ) -> None:
-    """Write a working, commented strategy, rule or game to edit."""
+    """Write a working, commented strategy, rule, position or game to edit."""
     from ..authoring import starters
     from .output import say
 

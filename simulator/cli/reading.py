@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..engine.errors import CardsimError, StrategyError
+from ..engine.errors import CardsimError, InputError, StrategyError
 from .flags import Json, NoJit, RunFolder, SecondsPerRound, SecondsPerTurn
 
 Excel = Annotated[bool, typer.Option("--excel", help="Mark CSV as UTF-8, as Excel needs.")]
@@ -61,17 +61,39 @@ def replay(
     outcome: Annotated[str | None, typer.Option(help="The first that was won, stalled or capped.")] = None,
     longest: Annotated[bool, typer.Option("--longest", help="The game with the most turns.")] = False,
     jsonl: Annotated[bool, typer.Option("--jsonl", help="Print one JSON event a line.")] = False,
+    review: Annotated[
+        str | None, typer.Option(help="Only the decisions that cost this player most.", metavar="LABEL")
+    ] = None,
+    position: Annotated[
+        str | None, typer.Option(help="Only the position before this turn, for `advise`.", metavar="TURN")
+    ] = None,
+    round: Annotated[
+        str | None, typer.Option(help="Of --position, in a match. Default 0.", metavar="N")
+    ] = None,
+    json: Json = False,
     no_jit: NoJit = False,
 ) -> None:
     """Tell one game turn by turn. This runs the run's saved strategy files."""
     from ..runs import replay as replays
     from .output import keep_stdout_clean, say, say_json
 
-    with keep_stdout_clean(jsonl):
-        game = replays.replay(
-            folder, replays.Query(table, deal, seating, lost_by, outcome, longest), not no_jit
-        )
-    if jsonl:
+    asked = {"--jsonl": jsonl, "--review": review is not None, "--position": position is not None}
+    if len(given := [flag for flag, is_given in asked.items() if is_given]) > 1:
+        raise InputError(f"{' and '.join(given)} each say what to print. Keep one.")
+    if (json and review is None) or (round is not None and position is None):
+        raise InputError("--json goes with --review, and --round with --position. For events, use --jsonl.")
+    query = replays.Query(table, deal, seating, lost_by, outcome, longest)
+    if deal is None and not query.searches:
+        query = replays.Query(table, seating=seating, lost_by=review)
+    with keep_stdout_clean(bool(given)):
+        game = replays.replay(folder, query, not no_jit)
+        reviewed = None if review is None else game.review(review)
+    if reviewed:
+        say(next(game._tell()), sys.stderr if json else sys.stdout)
+        say_json(reviewed.summary) if json else say(reviewed.text)
+    elif position is not None:
+        say(game.position(position, round or 0))
+    elif jsonl:
         for event in game.events:
             say_json(event)
     else:

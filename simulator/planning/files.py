@@ -69,20 +69,19 @@ def _refuse_before_parsing(text: str, path: Path) -> None:
             )
 
 
-def _cure(error: Exception, text: str) -> str:
+def _cure(error: Exception, text: str, example: str) -> str:
     place = re.search(r"at line (\d+)", str(error))
     line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
     if re.search(r"=\s*[-+]?\d+[,.'’ ]\d|[=,\[]\s*0\d", line) and ".." not in line:
         return (
             "Write numbers with no thousands separator or leading zero, and with a point, as in 1000 or 0.5."
         )
-    return 'Put text in straight quotes, and use ordinary spaces, as in games = "1M" or stock = "10..30".'
+    return f"Put text in straight quotes, and use ordinary spaces, as in {example}."
 
 
-def read_study(name: str | Path, overrides: Document) -> Study:
-    path = find_study(name)
+def read_toml(path: Path, kind: str, example: str) -> Document:
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of 1 MB for a study file.")
+        raise InputError(f"{path} is over the limit of 1 MB for a {kind} file.")
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -92,12 +91,16 @@ def read_study(name: str | Path, overrides: Document) -> Study:
     _refuse_before_parsing(text, path)
     try:
         # Fractions stay as typed, so that `games = 100.000` can be told from 100.
-        document = tomllib.loads(text, parse_float=_Typed)
+        return tomllib.loads(text, parse_float=_Typed)
     except RecursionError:
-        raise InputError(f"{path} nests its brackets too deeply to be a study.") from None
+        raise InputError(f"{path} nests its brackets too deeply to be a {kind}.") from None
     except ValueError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. {_cure(error, text)}") from None
-    return parse_study(overrides, document, path)
+        raise InputError(f"{path} is not valid TOML: {error}. {_cure(error, text, example)}") from None
+
+
+def read_study(name: str | Path, overrides: Document) -> Study:
+    path = find_study(name)
+    return parse_study(overrides, read_toml(path, "study", 'games = "1M" or stock = "10..30"'), path)
 
 
 class _Typed(float):

@@ -17,6 +17,10 @@ from ..engine.options import Option
 from ..engine.play import watch
 from ..engine.play.story import Story
 from ..engine.play.watch import GameFault
+from ..positions.appraiser import Appraiser, with_good_players
+from ..positions.files import position_text, positions_of
+from ..positions.review import Review, review
+from .execution import execution
 from .preflight import prepare
 from .progress import saying_if_slow
 from .read.joined import in_order
@@ -37,11 +41,40 @@ class Replay:
     fault: str | None  # what a strategy did wrong, if that ended the game
     mismatch: str | None  # how the result differs from the log, if it does
     _tell: Callable[[], Iterator[str]]
+    _story: Story
+    _winners: int
 
     @property
     def story(self) -> str:
         """The game, turn by turn."""
         return "\n".join(self._tell())
+
+    def position(self, turn: int | str, round: int | str = 0) -> str:
+        """What the player knew as that turn began, as a position file."""
+        positions_of(self._story.batch.setup.game)
+        states = [decision.state for decision in self._story.decisions]
+        number = Option("round", 0, "", 0, states[-1].round).whole(round)
+        states = [state for state in states if state.round == number]
+        number = Option("The turn", 0, "", 1, max((state.turn for state in states), default=1)).whole(turn)
+        for state in (state for state in states if state.turn == number):
+            return position_text(self._story.batch.setup, state)
+        raise InputError(f"Nobody made a move in turn {number}.")
+
+    def _seat_of(self, label: str) -> int:
+        """Its first that lost, if it has several."""
+        names = [seat["strategy"] for seat in self.events[0]["seats"]]
+        label = match_name(label, names, "label")
+        return min(
+            (seat for seat, name in enumerate(names) if name == label),
+            key=lambda seat: self._winners >> seat & 1,
+        )
+
+    def review(self, label: str, jobs: int | str | None = None) -> Review:
+        """The few decisions that cost this player most."""
+        seat = self._seat_of(label)
+        appraiser = Appraiser(with_good_players(self._story.batch.setup), execution(jobs).jobs)
+        with saying_if_slow("Reviewing the game"):
+            return review(appraiser, self._story.decisions, seat, self.events[0]["seats"][seat]["strategy"])
 
 
 @dataclass(frozen=True)
@@ -181,4 +214,6 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
         yield from [_ending(result, names)] if result else []
 
     last = [{"event": "result", **result, "outcome": OUTCOMES[result["outcome"]]}] if result else []
-    return Replay([start, *story.events, *last], fault, _mismatch(logged, result), tell)
+    return Replay(
+        [start, *story.events, *last], fault, _mismatch(logged, result), tell, story, result.get("winners", 0)
+    )

@@ -9,6 +9,7 @@ from typing import Any
 from ..core.game import Game
 from ..core.view import lister_of
 from ..errors import StrategyError
+from ..players.appraisal import appraise
 from ..players.fingerprint import fingerprint, own_functions, used_by
 from ..players.strategy import Strategy
 from ..players.vetting import NOT_REPRODUCIBLE, place, vet, vet_book
@@ -56,10 +57,16 @@ def kernel_code(game: Game) -> Address:
 
 @cache
 def model_code(game: Game) -> Address:
-    kernel_code(game)  # which vets users' rules
+    if game.books:
+        kernel_code(game)  # which vets them
     hooks = _hooks(game)
     with _complaining([*hooks, *used_by(hooks)]) if hooks else nullcontext():
         return machine_code(game.model, game, "model", f"{game.title} for looking ahead")
+
+
+@cache
+def appraisal_code(game: Game) -> Address:
+    return machine_code(appraise, game, "appraisal", "the judge of positions")
 
 
 @cache

@@ -17,7 +17,7 @@ from .standings import has_seat
 from .state import State
 from .steps import Steps
 
-SAMPLE, COPY, GLIMPSE, MAKE, LET_MOVE, PLAY, ROLL_OUT = range(7)  # tasks
+SAMPLE, COPY, GLIMPSE, DIGEST, MAKE, LET_MOVE, PLAY, ROLL_OUT = range(8)  # tasks
 NEVER = 1 << 60  # a number of turns or moves
 _BINDING_SIZE = size_of(Binding)
 _any_state_at = struct_at(State)
@@ -36,7 +36,7 @@ def copy_binding(target: Binding, source: Binding) -> None:
 
 def _seat_policy(harness: Harness, players: int) -> None:
     """A strategy's machine code takes the first of its agent's bindings to be its own."""
-    for seat in range(players):
+    for seat in range(players if harness.world.policy else 0):  # 0 leaves them as seated
         agent = harness.agents[seat]
         if agent.bindings[0].key != harness.world.policy:
             binding = find_binding(agent, harness.world.policy)
@@ -105,7 +105,7 @@ def _player(steps: Steps) -> Callable[[State, int, int, bool], int]:
 def model_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
     """The function that does a world's task. It gives 0 if the game raises, and leaves any other fault."""
     state_at, sample, play = struct_at(state_type), _sampler(steps), _player(steps)
-    value, turn_to = steps.value, steps.turn_to
+    value, turn_to, digest = steps.value, steps.turn_to, steps.digest
 
     def play_until(state: State, end_turn: int) -> int:
         fault = LEGAL
@@ -146,6 +146,8 @@ def model_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
             sample(state)
         elif task == COPY:
             _copy(state)
+        elif task == DIGEST:
+            harness.world.number = digest(state)
         elif task == GLIMPSE:
             copy_state(state, harness.world.source)
             if state.seat != harness.world.seat:

@@ -15,6 +15,7 @@ from .scene import Narrator, Scene
 from .state import State
 from .steps import NOT_LISTED, Steps
 from .tabletop import Seams
+from .typed import Positions
 from .view import GameView, show_moves
 
 Rules = Mapping[str, Any]
@@ -65,6 +66,7 @@ class Game:
     lay: Callable[[Any, Rules], None] = _lay_nothing_more  # writes what else follows from the rules
     lay_traits: Callable[[Any, Sequence[Mapping[str, Value]]], None] = _lay_nothing_more
     seams: Seams | None = None  # where users' rules take hold
+    positions: Positions | None = None  # as people type them
     narrator: type[Narrator[Any]] = Narrator
     broken_rules: Mapping[int, str] = field(default_factory=lambda: {NOT_LISTED: "the rules do not allow it"})
 

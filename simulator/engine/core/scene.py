@@ -61,6 +61,10 @@ class Narrator(Generic[S]):
         """A move, legal or not, as the call that makes it."""
         return repr(move)
 
+    def proposal(self, move: Move) -> str:
+        """A legal move as advice to its player, who may not learn a hidden card from it."""
+        return self.call(move)
+
     def move(self, move: Move) -> Told | None:
         """A legal move, just before it is made."""
         return {"event": "move", "seat": self.state.seat, "move": self.call(move)}, self.call(move)

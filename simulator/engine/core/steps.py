@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ..primitives.structs import address_of, word_at
 from . import streams
 from .flow import finish
 from .harness import LEGAL, forget_moves, harness_of
@@ -14,6 +15,7 @@ from .streams import Stream
 
 NOT_LISTED = 1
 NO_VALUE = -1.0
+_AFTER_MOVE = State.move_limit.offset  # type: ignore[attr-defined]
 
 
 def _end_capped(state: State) -> None:
@@ -30,6 +32,14 @@ def _nothing_is_hidden(state: State, seat: int, stream: Stream) -> None:
 
 def _no_value(state: State, seat: int) -> float:
     return NO_VALUE
+
+
+def digest_of_bytes(state: State) -> int:
+    """All but the latest move, and what lies before it."""
+    digest = 0
+    for offset in range(_AFTER_MOVE, harness_of(state).used_size - 7, 8):
+        digest = streams.mix(digest ^ word_at(address_of(state) + offset))
+    return digest
 
 
 def _turn_to(state: State, seat: int) -> None:
@@ -57,6 +67,7 @@ class Steps:
     )
     value: Callable[[Any, int], float] = _no_value  # a seat's rough chance, or NO_VALUE until the round ends
     turn_to: Callable[[Any, int], None] = _turn_to  # in a copy, so that its view is another seat's
+    digest: Callable[[Any], int] = digest_of_bytes  # may be equal for positions of a turn that play alike
     usual_kinds: tuple[int, ...] = ()  # of move, the commonest first; the loop is made quicker for them
     mend: Callable[[Any, int], int] = _let_stand  # may make a move in place of a faulty one, and give LEGAL
 

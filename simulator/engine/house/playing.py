@@ -10,7 +10,7 @@ from ..core.flow import finish
 from ..core.harness import forget_moves, harness_of
 from ..core.moves import Move, load_move
 from ..core.state import STALLED, WON
-from ..core.steps import Steps
+from ..core.steps import Steps, digest_of_bytes
 from ..core.streams import Stream
 from ..core.tabletop import END_GAME, END_ROUND, END_TURN, FIRST_OWN_KIND, Seams
 from ..primitives.hints import out_of_line
@@ -187,6 +187,7 @@ def ruled_steps(steps: Steps, seams: Seams, chains: Chains, referee: Referee, co
         apply=apply,
         cut_short=cut_short,
         resample=resample,
+        digest=digest_of_bytes,
         value=chains.valuing() or steps.value,
         mend=mender(referee, seams, apply, overruled),
     )

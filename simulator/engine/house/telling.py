@@ -55,6 +55,9 @@ def ruled_narrator(base: Game, books: Sequence[Book]) -> type[Narrator[Any]]:
                 return f"{hook.name}({', '.join(map(str, move[4 - len(own_arguments(hook)) :]))})"
             return str(parent.call(move))
 
+        def proposal(self, move: Move) -> str:
+            return self.call(move) if move.kind in own_moves else str(parent.proposal(self, move))
+
         def move(self, move: Move) -> Told | None:
             return (Narrator if move.kind in own_moves else parent).move(self, move)
 

@@ -13,6 +13,7 @@ from ..compile.entries import kernel_code
 from ..core.game import Game, Rules
 from ..core.harness import Agent, harness_of, new_state, used_size
 from ..core.moves import Move, load_move
+from ..core.state import State
 from ..errors import CardsimError
 from ..options import SLIP, Value
 from ..players.strategy import Strategy
@@ -160,6 +161,16 @@ class Batch:
     def columns(self) -> dict[str, NDArray[Any]]:
         """The log of the deals that were played to the end."""
         return _columns(self._rows, self.played, len(self.setup.seatings))
+
+
+def blank_state(setup: Setup) -> State:
+    """Of the first seating, before the deal."""
+    game, seating = setup.game, setup.seatings[0]
+    state = new_state(game.state_type)
+    game.set_up(state, setup.rules, len(seating))
+    game.seat(state, [setup.players[player].traits for player in seating])
+    harness_of(state).used_size = used_size(state)
+    return state
 
 
 def _blank_rows(game: Game, count: int) -> NDArray[np.void]:

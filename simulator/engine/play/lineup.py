@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..compile.entries import kernel_code, lister_code, model_code, strategy_code
+from ..core.foresight import copy_binding, find_binding
 from ..core.game import Game
-from ..core.harness import Agent, Binding, Harness, harness_of, new_states
+from ..core.harness import MAX_BINDINGS, Agent, Binding, Harness, harness_of, new_states
 from ..core.state import State
+from ..errors import StrategyError
 from ..players.declarations import blank_memory, params_struct
 from ..players.fingerprint import helpers, imagines
 from ..players.python import PythonStrategy
@@ -49,7 +51,7 @@ class Lineup:
         self.worlds: list[State] = []
         self._kept: list[Any] = []
         self._rooms: dict[int, Room] = {}
-        self._policies: list[tuple[Binding, Strategy]] = []
+        self._policies: list[tuple[Binding | Agent, Strategy]] = []
         self._harnesses: list[Harness] = []  # of the worlds, and of their glimpses
 
     def callback(self, function: Callable[[int], int | None], unrecorded: Any = ()) -> Address:
@@ -102,7 +104,7 @@ class Lineup:
             if strategy.looks_ahead:
                 binding.room = address_of(self._rooms.get(strategy.key) or self._new_room(strategy))
 
-    def _let_play(self, binding: Binding, strategy: Strategy) -> None:
+    def _let_play(self, binding: Binding | Agent, strategy: Strategy) -> None:
         binding.decide = self.code_for(strategy, _is_compiled_as_helper(strategy, self._jit))
         binding.is_built_in = strategy.is_built_in
         self._policies.append((binding, strategy))
@@ -112,6 +114,17 @@ class Lineup:
         room.base = strategy.base.key if strategy.base else 0
         room.worlds[:] = [address_of(self._new_world(helpers(strategy))) for _ in range(MAX_WORLDS)]
         return room
+
+    def seated_world(self, seated: Sequence[Strategy]) -> State:
+        """One in which each seat has a strategy of its own."""
+        policies = {one.key: one for strategy in seated for one in (strategy, *helpers(strategy))}
+        if len(policies) >= MAX_BINDINGS:
+            raise StrategyError(f"Those who play on may use at most {MAX_BINDINGS - 1} strategies in all.")
+        world = self._new_world([*policies.values()])
+        for agent, strategy in zip(harness_of(world).agents, seated, strict=False):
+            copy_binding(agent.bindings[0], find_binding(agent, strategy.key))
+            self._let_play(agent, strategy)
+        return world
 
     def _new_world(self, policies: Sequence[Strategy]) -> State:
         players = self._state.players

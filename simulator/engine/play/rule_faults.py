@@ -6,6 +6,7 @@ import threading
 import traceback
 
 from ..core.books import RuleError
+from ..core.game import Game
 from ..core.harness import harness_of
 from ..core.moves import load_move, unpacked
 from ..core.state import State
@@ -47,31 +48,30 @@ def stuck_in(batch: Batch, seconds: float) -> str:
     return _told(batch, f"{where}: this did not end within {seconds:g} s. Look for a loop that never ends.")
 
 
-def _places(batch: Batch, kind: str, name: str = "") -> str:
-    hooks = (hook for book in batch.setup.game.books for hook in book.hooks if hook.kind == kind)
+def _places(game: Game, kind: str, name: str = "") -> str:
+    hooks = (hook for book in game.books for hook in book.hooks if hook.kind == kind)
     return " and ".join(hook.place for hook in hooks if name in ("", hook.name))
 
 
-def _no_legal_move(batch: Batch, state: State) -> str:
-    game, own = batch.setup.game, harness_of(state).own_offers
-    steps = game.host.steps
+def _no_legal_move(game: Game, state: State) -> str:
+    own, steps = harness_of(state).own_offers, game.host.steps
     moves = [steps.move_at(state, number) for number in range(0 if state.asker else steps.move_count(state))]
     moves += map(unpacked, own.moves[: own.count])
     rules = dict.fromkeys(game.broken_rules[game.steps.fault_of(state, move)] for move in moves)
     if not rules:
-        where = _places(batch, "offer") or game.books[state.asker - 1].typed
+        where = _places(game, "offer") or game.books[state.asker - 1].typed
         return f"{where}: no move is offered, so seat {state.seat} has no legal move."
     every = " and ".join(" ".join(rule.splitlines()) for rule in rules)
     return f"Seat {state.seat} has no legal move. Each is forbidden by: {every}."
 
 
-def cause_of(error: BaseException, batch: Batch, state: State) -> str:
-    """`state` is the batch's own, or one that a player imagined."""
+def cause_of(error: BaseException, game: Game, state: State) -> str:
+    """`state` is the real one, or one that a player imagined."""
     if isinstance(error, NoLegalMove):
-        return _no_legal_move(batch, state)
+        return _no_legal_move(game, state)
     if isinstance(error, EndlessTurn):
-        move = batch.setup.game.narrator.call(load_move(state.move))
-        where = _places(batch, "move", move.partition("(")[0])
+        move = game.narrator.call(load_move(state.move))
+        where = _places(game, "move", move.partition("(")[0])
         what = f"the turn never ends: it has had over 1,000 moves, the last {move}. Call table.end_turn()."
         return f"{where}: {what}"
     kind = "an index is out of range" if isinstance(error, IndexError) else type(error).__name__
@@ -81,4 +81,6 @@ def cause_of(error: BaseException, batch: Batch, state: State) -> str:
 
 def broken_by(batch: Batch) -> str:
     """Empty if the rules raised nothing."""
-    return _told(batch, cause_of(batch.rules_error, batch, batch.state)) if batch.rules_error else ""
+    return (
+        _told(batch, cause_of(batch.rules_error, batch.setup.game, batch.state)) if batch.rules_error else ""
+    )

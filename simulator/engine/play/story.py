@@ -2,10 +2,11 @@
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from ..core.flow import CHOSEN, OVERRULED, TURN_BEGAN
 from ..core.harness import RAISED
-from ..core.moves import load_move
+from ..core.moves import Move, load_move
 from ..core.scene import Event, Layout, Told, Zone
 from ..core.state import State
 from . import drawing
@@ -17,6 +18,12 @@ _FAN = 4
 _LONGEST_LABEL = 16
 
 
+class Decision(NamedTuple):
+    state: State  # before it, with no harness
+    move: Move
+    event: int  # the index of the next
+
+
 class Story:
     """Play its `batch`, which holds one deal of the first seating, and then read `events` or `lines`."""
 
@@ -25,6 +32,7 @@ class Story:
     ) -> None:
         self.batch = Batch(setup, range(deal, deal + 1), jit, self.observe, plain_rules=True)
         self.events: list[Event] = []
+        self.decisions: list[Decision] = []
         self._game, self._state = setup.game, self.batch.state
         self._narrator = setup.game.narrator(self._state, names)
         self._words: list[tuple[str, State | None]] = []  # for each event, with the position if it is drawn
@@ -41,6 +49,7 @@ class Story:
             return narrator.notice(notice, *self.batch.harness.details)
         move, self._slipped = load_move(state.move), self.batch.harness.slipped
         if not (fault := self._game.steps.fault_of(state, move)):
+            self.decisions.append(Decision(copy.copy(state), move, len(self.events)))
             return narrator.move(move)
         call, rule = narrator.call(move), self._game.broken_rules[fault].partition("\n")[0]
         event = {"event": "illegal", "seat": state.seat, "move": call, "rule": rule}

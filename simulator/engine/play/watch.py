@@ -118,7 +118,7 @@ def _explain(batch: Batch) -> GameFault:
     plain = batch if batch.error and not isinstance(batch.error, ImaginedFault) else _again_in_python(batch)
     error, world = plain.error or batch.error, plain.lineup.failed_world
     if error and world:
-        return _fault(batch, None, f"met a fault in a game that it imagined. {cause_of(error, plain, world)}")
+        return _fault(batch, None, f"met a fault in a game that it imagined. {cause_of(error, game, world)}")
     if error is None:
         return _fault(batch, None, f"raised an exception when compiled, but not as plain Python. {_LENIENT}")
     if isinstance(error, AttributeError) and "has no setter" in str(error):

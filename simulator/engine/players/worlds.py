@@ -57,15 +57,20 @@ def _unfinished(state: State) -> State:
     return state
 
 
-def _do(state: State, task: int) -> None:
+def do_task(state: State, task: int) -> None:
     harness = harness_of(state)
     harness.world.task = task
     if not call(harness.world.model, address_of(state)) or harness.fault == RAISED:
         raise ImaginedFault("a rule or a strategy raised an exception in this world")
-    if harness.fault and task == foresight.MAKE:
-        raise ValueError("this move is not legal in this world. Ask `current_view.is_legal` first")
-    if harness.fault:
+    if harness.fault and task != foresight.MAKE:
         raise ImaginedFault("a strategy made an illegal move in this world")
+
+
+def try_move(state: State, move: Move) -> bool:
+    """False, and nothing happens, if it is not legal."""
+    store_move(harness_of(_unfinished(state)).asked, move)
+    do_task(state, foresight.MAKE)
+    return not harness_of(state).fault
 
 
 def _play(state: State, task: int, policy: int, turns: int) -> None:
@@ -73,13 +78,17 @@ def _play(state: State, task: int, policy: int, turns: int) -> None:
         raise ValueError("the turns to play cannot be negative")
     world = harness_of(_sampled(state)).world
     world.policy, world.number = policy, min(turns, foresight.NEVER) or foresight.NEVER
-    _do(state, task)
+    do_task(state, task)
 
 
 def sample(state: State, source: State, seat: int, luck: int, shrewd: bool) -> None:
     world = harness_of(state).world
     world.source, world.seat, world.number, world.leans = address_of(source), seat, luck, shrewd
-    _do(state, foresight.SAMPLE)
+    do_task(state, foresight.SAMPLE)
+
+
+def play(state: State, policy: int, turns: int) -> None:
+    _play(state, foresight.PLAY, policy, turns)
 
 
 def roll_out(state: State, policy: int, seat: int, turns: int) -> float:
@@ -128,16 +137,16 @@ class World(Facade[State], Generic[V]):
     def copy(self, other: "World[V]") -> None:
         """Becomes a copy of another world, which plays on alike."""
         harness_of(self._state).world.source = address_of(_sampled(other._state))
-        _do(self._state, foresight.COPY)
+        do_task(self._state, foresight.COPY)
 
     def make(self, move: Move) -> None:
         """Makes a legal move for the seat whose turn it is."""
-        store_move(harness_of(_unfinished(self._state)).asked, move)
-        _do(self._state, foresight.MAKE)
+        if not try_move(self._state, move):
+            raise ValueError("this move is not legal in this world. Ask `current_view.is_legal` first")
 
     def play(self, strategy: Callable[[V], Move], turns: int = 0) -> None:
         """A strategy plays every seat, to the end, or until `turns` have ended since the sample."""
-        _play(self._state, foresight.PLAY, key_of(strategy), turns)
+        play(self._state, key_of(strategy), turns)
 
     def roll_out(self, strategy: Callable[[V], Move], seat: int, turns: int = 0) -> float:
         """Plays those turns, or to the round's end, and on until the game can put a value on the position.
@@ -187,7 +196,7 @@ def worlds_of(game: Game) -> Callable[[Address], Worlds[Any]]:
         state = _sampled(self._state)
         glimpse = _state_at(harness_of(state).world.glimpses[checked_seat(state, seat)])
         harness_of(glimpse).world.source, harness_of(glimpse).world.seat = address_of(state), seat
-        _do(glimpse, foresight.GLIMPSE)
+        do_task(glimpse, foresight.GLIMPSE)
         return view_at(address_of(glimpse))
 
     members = {

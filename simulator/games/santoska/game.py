@@ -8,6 +8,7 @@ from . import legality, likely, match, moves, options, piles, play
 from .narration import SantoskaNarrator, scene
 from .state import SantoskaState
 from .tabletop import SEAMS
+from .typed import POSITIONS
 from .view import View
 
 
@@ -108,6 +109,7 @@ GAME = Game(
         ),
     ),
     seams=SEAMS,
+    positions=POSITIONS,
     broken_rules=legality.BROKEN_RULES,
     scene=scene,
     narrator=SantoskaNarrator,

@@ -98,6 +98,29 @@ class SantoskaNarrator(Narrator[SantoskaState]):
         event = self._event(kind, card=new, level=me.level, column=column, replaced=old)
         return event, f"{words} column {column}, giving up {self._spoken(state.lying[slot])} ({known})"
 
+    def proposal(self, move: Move) -> str:
+        state, me = self.state, self.state.seats[self.state.seat]
+        if move.kind in (moves.TAKE, moves.PLACE):
+            slot = slot_of(state, me, me.level, move.target)
+            old = (
+                face(state, state.lying[slot])
+                if has_seat(state.witnesses[slot], state.seat)
+                else "unknown card"
+            )
+            new = (
+                f"take the open {face(state, state.open_card)} for"
+                if move.kind == moves.TAKE
+                else "place it in"
+            )
+            return f"{new} column {move.target}, in place of the {old}"
+        return {
+            moves.DRAW: "draw a card",
+            moves.THROW: "throw it on the open pile",
+            moves.ARRIBA: f"call Arriba, and move up to level {me.level + 1}",
+            moves.STOP: "call Stop",
+            moves.CARRY_ON: "end the turn without stopping",
+        }[move.kind]
+
     def move(self, move: Move) -> Told | None:
         state, level = self.state, self.state.seats[self.state.seat].level + 1
         if move.kind == moves.TAKE:

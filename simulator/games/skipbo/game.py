@@ -6,6 +6,7 @@ from . import legality, match, moves, options, piles, play
 from .narration import SkipBoNarrator, scene
 from .state import SkipBoState
 from .tabletop import SEAMS
+from .typed import POSITIONS
 from .view import View
 
 
@@ -55,9 +56,11 @@ GAME = Game(
         cut_short=match.cut_short,
         last_place=match.last_place,
         value=match.value,
+        digest=play.digest,
         usual_kinds=(moves.PLAY_HAND, moves.DISCARD, moves.PLAY_STOCK, moves.PLAY_DISCARD),
     ),
     seams=SEAMS,
+    positions=POSITIONS,
     broken_rules=legality.BROKEN_RULES,
     scene=scene,
     narrator=SkipBoNarrator,

@@ -34,7 +34,7 @@ def _lying(cards: Iterable[int], up: bool) -> list[Card]:
     return [Card(_faces([card]), up) for card in cards]
 
 
-def _listed(tally: int) -> list[int]:
+def listed(tally: int) -> list[int]:
     return [card for card in range(1, WILD + 1) for _ in range(count_in(tally, card))]
 
 
@@ -71,7 +71,7 @@ def scene(state: SkipBoState, seat: int) -> Scene:
         zones += [
             Zone("stock", Layout.STACK, [_lying(stock[:0:-1], False) + _lying(stock[:1], True)], owner),
             Zone("discards", Layout.FANS, fans, owner),
-            Zone("hand", Layout.HAND, [_lying(_listed(state.seats[owner].hand), owner == seat)], owner),
+            Zone("hand", Layout.HAND, [_lying(listed(state.seats[owner].hand), owner == seat)], owner),
         ]
     partner = state.seats[seat].partner
     return Scene(zones, [f"The partner is seat {partner}."] if partner != NOBODY else [])
@@ -97,33 +97,52 @@ class SkipBoNarrator(Narrator[SkipBoState]):
         }
         return calls.get(move.kind, repr(move))
 
-    def move(self, move: Move) -> Told:
-        state, seat = self.state, self.state.seat
-        if move.kind == moves.PASS:
-            return {"event": "pass", "seat": seat}, "passes, with no card to discard"
-        if move.kind == moves.DISCARD:
-            event = {"event": "discard", "seat": seat, "card": _name(move.card), "discard_pile": move.target}
-            return event, f"discards {_spoken(move.card)} on discard pile {move.target}"
+    def _played(self, move: Move) -> tuple[int, Event, str]:
+        """The card of a move onto a build pile, where it comes from, and all that in words."""
+        state = self.state
         partners = move.kind in (moves.PLAY_PARTNER_STOCK, moves.PLAY_PARTNER_DISCARD)
-        owner, sequel = state.seats[seat].partner if partners else seat, ""
+        owner = state.seats[state.seat].partner if partners else state.seat
         origin: Event = {"from": "hand", "owner": owner}
         card, source = move.card, "the hand"
         if move.kind in (moves.PLAY_STOCK, moves.PLAY_PARTNER_STOCK):
-            card, *rest = _stock(state, owner)
+            card = state.seats[owner].stock_top
             origin["from"], source = "stock", "the partner's STOCK" if partners else "the STOCK"
-            sequel = f"; next is {_spoken(rest[0])} ({len(rest)} left)" if rest else "; it was the last"
         elif move.kind != moves.PLAY_HAND:
             card = discards.discard_top(state.seats[owner], move.source)
             origin |= {"from": "discards", "discard_pile": move.source}
             source = "the partner's " * partners + f"discard pile {move.source}"
         played = f"a wild as {card_at(state.needs, move.target)}" if card == WILD else card
+        return card, origin, f"{played} from {source} on build pile {move.target}"
+
+    def proposal(self, move: Move) -> str:
+        if move.kind != moves.DISCARD:
+            return (
+                "pass"
+                if move.kind == moves.PASS
+                else f"play {self._played(move)[2].replace('STOCK', 'stock')}"
+            )
+        top = discards.discard_top(self.state.seats[self.state.seat], move.target)
+        onto = "empty" if top == NO_CARD else "on the wild" if top == WILD else f"on the {top}"
+        return f"discard {_spoken(move.card)} on discard pile {move.target} ({onto})"
+
+    def move(self, move: Move) -> Told:
+        seat, sequel = self.state.seat, ""
+        if move.kind == moves.PASS:
+            return {"event": "pass", "seat": seat}, "passes, with no card to discard"
+        if move.kind == moves.DISCARD:
+            event = {"event": "discard", "seat": seat, "card": _name(move.card), "discard_pile": move.target}
+            return event, f"discards {_spoken(move.card)} on discard pile {move.target}"
+        card, origin, words = self._played(move)
+        if origin["from"] == "stock":
+            rest = _stock(self.state, origin["owner"])[1:]
+            sequel = f"; next is {_spoken(rest[0])} ({len(rest)} left)" if rest else "; it was the last"
         event = {"event": "play", "seat": seat, "card": _name(card), **origin, "build_pile": move.target}
-        return event, f"plays {played} from {source} on build pile {move.target}{sequel}"
+        return event, f"plays {words}{sequel}"
 
     def notice(self, notice: int, *details: int) -> Told | None:
         state = self.state
         if notice == DREW:
-            cards, hand = _listed(details[0]), _listed(state.seats[state.seat].hand)
+            cards, hand = listed(details[0]), listed(state.seats[state.seat].hand)
             event = {"event": "draw", "seat": state.seat, "cards": [*map(_name, cards)]}
             return (event, f"draws {_faces(cards)}, and holds {_faces(hand)}") if cards else None
         if notice == PILE_FINISHED:

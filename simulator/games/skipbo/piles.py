@@ -189,13 +189,17 @@ def gather_deck(state: SkipBoState) -> None:
     fill_bytes(address_of(state.draw_pile) + state.draw_end - rules.wilds, WILD, rules.wilds)
 
 
-def deal(state: SkipBoState) -> None:
-    streams.shuffle(state.cards, state.draw_pile, state.draw_end)
+def clear_table(state: SkipBoState) -> None:
     for seat in range(state.players):
         _clear_seat(state, seat)
     _clear_build_piles(state)
-    _deal_stocks(state)
     state.aside_size = state.buried_count = 0
+
+
+def deal(state: SkipBoState) -> None:
+    streams.shuffle(state.cards, state.draw_pile, state.draw_end)
+    clear_table(state)
+    _deal_stocks(state)
     announce(state, DEALT)
 
 

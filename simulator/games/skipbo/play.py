@@ -3,6 +3,7 @@
 from ...engine.core.flow import begin_turn, moves_in_turn
 from ...engine.core.moves import Move
 from ...engine.core.state import NOBODY, STALLED, WON
+from ...engine.core.streams import mix
 from ...engine.primitives.bits import choose
 from . import discards, moves, piles
 from .match import end_game
@@ -67,6 +68,16 @@ def go_on(state: SkipBoState, kind: int) -> None:
         _pass(state)
     elif (kind == moves.PLAY_STOCK or kind == moves.PLAY_PARTNER_STOCK) and not state.smallest_stock:
         end_game(state, WON)
+
+
+def digest(state: SkipBoState) -> int:
+    """Within a turn piles only shrink, and it does not matter which build pile is which."""
+    found = mix(mix(mix(state.needed) ^ state.barred) ^ state.seats[state.seat].hand)
+    for seat in range(state.players):
+        found = mix(found ^ state.seats[seat].stock_size)
+        for pile in range(state.rules.discard_piles):
+            found = mix(found ^ state.seats[seat].depth[pile])
+    return found
 
 
 def apply(state: SkipBoState, move: Move) -> None:

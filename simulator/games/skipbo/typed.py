@@ -1,0 +1,189 @@
+"""A Skip-Bo position file."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from ...engine.core.typed import Fields, Positions, items_of, seats_from_mover
+from ...engine.errors import InputError
+from . import discards, piles
+from .cards import NO_CARD, WILD, unit
+from .match import count_stocks
+from .narration import listed
+from .rows import card_at
+from .state import SkipBoState
+
+_WILD_NAMES = r"w|wild|sb|skip-?bo"
+_LARGEST_STOCK = 120
+
+
+def _card(state: SkipBoState, given: object, where: str) -> int:
+    text, top = str(given).strip().lower(), state.rules.top_rank
+    if re.fullmatch(_WILD_NAMES, text):
+        return WILD
+    if not re.fullmatch(r"[0-9]{1,2}", text) or not 1 <= int(text) <= top:
+        raise InputError(f'{where} has {str(given)[:20]!r}, but a card is a rank from 1 to {top}, or "W".')
+    return int(text)
+
+
+def _build_pile(state: SkipBoState, given: object) -> tuple[int, bool]:
+    """Its height, and whether a wild is said to lie on top."""
+    found, top = (
+        re.fullmatch(rf"({_WILD_NAMES})? ?=? ?([0-9]{{1,3}})", str(given).strip().lower()),
+        state.rules.top_rank,
+    )
+    if not found:
+        raise InputError(
+            f"build has {str(given)[:20]!r}. Write the rank on top of each pile, 0 for an empty one, "
+            'or "W7" for a wild that stands for 7.'
+        )
+    if int(found[2]) >= top:
+        raise InputError(f"build has a pile at {found[2]}, but a pile is cleared at the top rank, {top}.")
+    return int(found[2]), bool(found[1]) and int(found[2]) > 0
+
+
+def _at_most(items: list[Any], most: int, where: str, what: str, option: str) -> list[Any]:
+    if len(items) > most:
+        raise InputError(
+            f"{where} has {len(items)} {what}, but the rules allow {most}. See `{option}` in [rules]."
+        )
+    return items
+
+
+def _seat(state: SkipBoState, seat: int, fields: Fields, seen: Counter[int]) -> None:
+    """Lays out a player's open cards, and counts them."""
+    player, where, cards = state.seats[seat], fields.named("discards"), []
+    listed_piles = _at_most(
+        fields.items("discards"), state.rules.discard_piles, where, "piles", "discard_piles"
+    )
+    for pile, given in enumerate(listed_piles):
+        for item in items_of(given, where) if str(given) != "0" else ():
+            cards.append((pile, _card(state, item, where)))
+    player.stock_size = fields.whole("stock_size", 0 if state.rules.teams else 1, _LARGEST_STOCK)
+    top = _card(state, fields.get("stock_top"), fields.named("stock_top")) if player.stock_size else NO_CARD
+    player.stock_top, state.scores[seat] = top, fields.whole("score", -(10**6), 10**6, 0)
+    seen.update([card for _, card in cards] + [top] * (top != NO_CARD))
+    if seen.total() > _deck(state).total():
+        _refuse_too_many(state, seen)
+    for pile, card in cards:
+        discards.put(state, seat, pile, card)
+
+
+def _deck(state: SkipBoState) -> Counter[int]:
+    return Counter(
+        dict.fromkeys(range(1, state.rules.top_rank + 1), state.rules.copies) | {WILD: state.rules.wilds}
+    )
+
+
+def _refuse_too_many(state: SkipBoState, cards: Counter[int]) -> None:
+    for card in cards - _deck(state):
+        name = "wilds" if card == WILD else f"{card}s"
+        raise InputError(f"It shows {cards[card]} {name}, but the deck has only {_deck(state)[card]}.")
+
+
+def _lay_build_piles(state: SkipBoState, tops: list[tuple[int, bool]], pool: Counter[int]) -> None:
+    """Nobody recalls which of the covered cards are wild, so wilds get their share of the deck."""
+    places = [(pile, rank) for pile, (height, _) in enumerate(tops) for rank in range(1, height + 1)]
+    wild = {(pile, height) for pile, (height, is_wild) in enumerate(tops) if is_wild}
+    for rank in range(1, state.rules.top_rank):
+        numbered = [place for place in places if place[1] == rank and place not in wild]
+        wild.update(sorted(numbered, key=lambda place: tops[place[0]][0])[pool[rank] :])
+    if len(wild) > pool[WILD]:
+        short = min(rank for _, rank in wild)
+        raise InputError(f"Too few {short}s and wilds are out of sight to make up the build piles.")
+    share = min(len(places) * state.rules.wilds // _deck(state).total(), pool[WILD])
+    covered = [(pile, rank) for pile, rank in places if rank < tops[pile][0] and (pile, rank) not in wild]
+    wild.update(_evenly(covered, share - len(wild)))
+    for pile, rank in places:
+        card = WILD if (pile, rank) in wild else rank
+        pool[card] -= 1
+        piles.put_on_build(state, pile, card)
+
+
+def _evenly(items: list[Any], count: int) -> list[Any]:
+    count = min(count, len(items))
+    return [items[(2 * number + 1) * len(items) // (2 * count)] for number in range(count)]
+
+
+def _deal_hidden(state: SkipBoState, table: Fields, players: list[Fields], pool: Counter[int]) -> None:
+    seats = state.seats[: state.players]
+    spare = pool.total() - sum(max(seat.stock_size - 1, 0) for seat in seats)
+    hands = {}
+    for seat in sorted(range(1, state.players), key=lambda seat: "hand_size" not in players[seat].given):
+        full = seats[seat].full_hand
+        hands[seat] = players[seat].whole("hand_size", 0, full, max(min(full - 1, spare), 0))
+        spare -= hands[seat]
+    if spare < 0:
+        raise InputError(
+            f"The stocks, hands and piles hold {-spare} more cards than the deck's {_deck(state).total()}."
+        )
+    aside = _evenly(sorted(pool.elements()), spare - table.whole("draw_pile", 0, spare, spare))
+    state.aside[: len(aside)], state.aside_size = aside, len(aside)
+    hidden, base = sorted((pool - Counter(aside)).elements()), 0
+    for seat, player in enumerate(seats):
+        stock = [NO_CARD, *(hidden.pop() for _ in range(player.stock_size - 1)), player.stock_top]
+        state.stocks[base : base + len(stock)] = stock
+        player.stock_base, base = base, base + player.stock_size + 1
+        for _ in range(hands.get(seat, 0)):
+            player.hand, player.held = player.hand + unit(hidden.pop()), player.held + 1
+    state.draw_pile[: len(hidden)], state.drawn, state.draw_end = hidden, 0, len(hidden)
+
+
+def _read(state: SkipBoState, table: Fields, players: list[Fields]) -> None:
+    piles.clear_table(state)
+    me, given = state.seats[0], items_of(table.get("hand"), "hand")
+    hand = [_card(state, item, "hand") for item in _at_most(given, me.full_hand, "hand", "cards", "hand")]
+    me.hand, me.held, seen = sum(map(unit, hand)), len(hand), Counter(hand)
+    if players[0].whole("hand_size", 0, me.full_hand, len(hand)) != len(hand):
+        raise InputError("The first player is you, and that hand_size is not the size of your hand.")
+    for seat, fields in enumerate(players):
+        _seat(state, seat, fields, seen)
+    _refuse_too_many(state, seen)
+    pool, build = _deck(state) - seen, table.items("build")
+    _at_most(build, state.rules.build_piles, "build", "piles", "build_piles")
+    _lay_build_piles(state, [_build_pile(state, item) for item in build], pool)
+    _deal_hidden(state, table, players, pool)
+    count_stocks(state)
+    if not state.smallest_stock:
+        raise InputError("Two partners have no stock left, so the game is over.")
+    if max(state.scores) >= (state.rules.target_score or 1):
+        raise InputError("A score must be below the target_score in [rules], and needs one.")
+
+
+def _typed(card: int) -> int | str:
+    return "W" if card == WILD else card
+
+
+def _write(state: SkipBoState) -> tuple[dict[str, Any], dict[int, dict[str, Any]]]:
+    def top(pile: int) -> int | str:
+        height = card_at(state.needs, pile) - 1
+        return f"W{height}" if piles.build_top(state, pile) == WILD else height
+
+    def player(seat: int) -> dict[str, Any]:
+        owner = state.seats[seat]
+        fans = [
+            [_typed(discards.card_in(state, seat, pile, depth)) for depth in reversed(range(size))]
+            for pile, size in enumerate(owner.depth[: state.rules.discard_piles])
+        ]
+        return {
+            "stock_top": _typed(owner.stock_top) or None,
+            "stock_size": owner.stock_size,
+            "hand_size": None if seat == state.seat else owner.held,
+            "discards": fans,
+            "score": state.scores[seat] if state.is_match else None,
+        }
+
+    table = {
+        "build": [*map(top, range(state.rules.build_piles))],
+        "hand": [*map(_typed, listed(state.seats[state.seat].hand))],
+        "draw_pile": state.draw_end - state.drawn,
+    }
+    return table, {seat: player(seat) for seat in seats_from_mover(state)}
+
+
+POSITIONS = Positions(
+    ("build", "hand", "draw_pile"),
+    ("stock_top", "stock_size", "hand_size", "discards", "score"),
+    _read,
+    _write,
+)
