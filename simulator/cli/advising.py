@@ -1,36 +1,10 @@
-"""The command that says what to play."""
+"""The commands about one position or game at a time."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from .flags import Jobs, Json, Seed
-
-if TYPE_CHECKING:
-    from ..positions.advice import Advice
-
-_MOST_SHOWN = 8
-
-
-def show_advice(advice: "Advice", most: int = _MOST_SHOWN) -> None:
-    from ..positions.advice import percent
-    from .output import say, say_table, say_wrapped
-
-    rows = [
-        [
-            one.text,
-            "wins now" if one.wins_this_turn else "too close" * one.too_close,
-            percent(one.win_rate, advice.games),
-            f"{100 * one.low:.1f} to {one.high:.1%}",
-        ]
-        for one in advice.moves[:most]
-    ]
-    say_table("", ["Move", "", "You win", "95% interval"], rows, 2)
-    if advice.moves[most:]:
-        say(f"and {len(advice.moves) - most} more")
-    say()
-    for sentence in advice.verdict:
-        say_wrapped(sentence)
+from .flags import GameName, Jobs, Json, PlayerCount, RuleFiles, RuleSettings, Seed
 
 
 def advise(
@@ -55,6 +29,7 @@ def advise(
     from ..positions import advice as advising
     from ..runs.execution import execution
     from ..runs.progress import saying_if_slow
+    from .cards import show_advice
     from .output import keep_stdout_clean, say, say_json
 
     with keep_stdout_clean(json), saying_if_slow("Playing on from the position"):
@@ -65,4 +40,25 @@ def advise(
     show_advice(advice)
 
 
-COMMANDS = (advise,)
+def play(
+    game: GameName,
+    strategies: Annotated[
+        list[str] | None,
+        typer.Option("-s", "--strategy", help="Who plays, in order. `me` is you.", metavar="SPEC"),
+    ] = None,
+    players: PlayerCount = None,
+    rules: RuleSettings = None,
+    files: RuleFiles = None,
+    seed: Annotated[str | None, typer.Option(help="The deal. Default: a random one.", metavar="N")] = None,
+    new: Annotated[bool, typer.Option("--new", help="Deal again, though a game is unfinished.")] = False,
+    memory_aid: Annotated[bool, typer.Option("--memory-aid", help="Keep showing cards once seen.")] = False,
+) -> None:
+    """Play a game at the keyboard. The same command goes on with an unfinished one."""
+    from ..planning.values import parse_pairs
+    from .keyboard import play_at_keyboard
+
+    asked = {"game": game, "players": players, "with": files, "rules": parse_pairs(rules or [], "stock=10")}
+    play_at_keyboard(asked, strategies or [], seed, new, memory_aid)
+
+
+COMMANDS = (advise, play)

@@ -22,16 +22,20 @@ _MOST_FOLDED_CELLS = 1000  # rich takes seconds to lay out many more
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
+def plain(text: str) -> str:
+    return _CONTROL.sub("?", text)
+
+
 def say(text: str = "", stream: TextIO | None = None) -> None:
     with contextlib.suppress(BrokenPipeError):
-        print(_CONTROL.sub("?", text), file=stream or sys.stdout)
+        print(plain(text), file=stream or sys.stdout)
 
 
 def say_json(data: Any) -> None:
     say(json.dumps(data, allow_nan=False))
 
 
-def _render(item: Any) -> None:
+def render(item: Any) -> None:
     terminal = sys.stdout.isatty()
     console = Console(force_terminal=terminal, width=None if terminal else _PIPE_WIDTH)
     with console.capture() as captured:
@@ -42,7 +46,7 @@ def _render(item: Any) -> None:
 
 def say_wrapped(text: str, style: str = "") -> None:
     if sys.stdout.isatty():
-        _render(Text(_CONTROL.sub("?", text), style))
+        render(Text(plain(text), style))
     else:
         say(text)
 
@@ -73,7 +77,7 @@ def say_table(
     title: str, header: Sequence[str], rows: Iterable[Sequence[str]], labels: int | None = None
 ) -> None:
     """The columns after the first `labels` hold numbers."""
-    header, *cells = ([_CONTROL.sub("?", cell) for cell in row] for row in (header, *rows))
+    header, *cells = ([plain(cell) for cell in row] for row in (header, *rows))
     labels = len(header) if labels is None else labels
     say()
     if title:
@@ -81,7 +85,7 @@ def say_table(
     if len(cells) * len(header) > _MOST_FOLDED_CELLS:
         say(_aligned(header, cells, labels))
     else:
-        _render(_folded(header, cells, labels))
+        render(_folded(header, cells, labels))
 
 
 def show_run(run: "Run", as_json: bool, write_report: bool, excel: bool = False) -> None:

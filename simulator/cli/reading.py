@@ -70,6 +70,9 @@ def replay(
     round: Annotated[
         str | None, typer.Option(help="Of --position, in a match. Default 0.", metavar="N")
     ] = None,
+    html: Annotated[
+        str | None, typer.Option(help="Write a page that steps through it.", metavar="FILE")
+    ] = None,
     json: Json = False,
     no_jit: NoJit = False,
 ) -> None:
@@ -77,18 +80,21 @@ def replay(
     from ..runs import replay as replays
     from .output import keep_stdout_clean, say, say_json
 
-    asked = {"--jsonl": jsonl, "--review": review is not None, "--position": position is not None}
+    asked = {"--jsonl": jsonl, "--position": position is not None}
+    asked |= {"--review": review is not None} if html is None else {"--html": True}
     if len(given := [flag for flag, is_given in asked.items() if is_given]) > 1:
         raise InputError(f"{' and '.join(given)} each say what to print. Keep one.")
-    if (json and review is None) or (round is not None and position is None):
+    if (json and given != ["--review"]) or (round is not None and position is None):
         raise InputError("--json goes with --review, and --round with --position. For events, use --jsonl.")
     query = replays.Query(table, deal, seating, lost_by, outcome, longest)
     if deal is None and not query.searches:
         query = replays.Query(table, seating=seating, lost_by=review)
     with keep_stdout_clean(bool(given)):
         game = replays.replay(folder, query, not no_jit)
-        reviewed = None if review is None else game.review(review)
-    if reviewed:
+        reviewed = game.review(review) if review is not None and html is None else None
+    if html is not None:
+        say(f"Wrote {game.write_html(html, review or lost_by)}.")
+    elif reviewed:
         say(next(game._tell()), sys.stderr if json else sys.stdout)
         say_json(reviewed.summary) if json else say(reviewed.text)
     elif position is not None:

@@ -11,9 +11,9 @@ import numpy as np
 from ..engine.core.books import Hook, RuleError
 from ..engine.core.game import Game
 from ..engine.core.harness import copy_of
-from ..engine.core.moves import Move, make_move
+from ..engine.core.moves import Move
 from ..engine.core.tabletop import MOST_IN_A_FIELD
-from ..engine.house.declaring import kind_of, own_arguments
+from ..engine.house.declaring import kind_of, own_arguments, own_move
 from ..engine.house.marking import RuledTable
 from ..engine.loading.catalogue import installed_strategy
 from ..engine.play.batch import Batch, Player, Setup
@@ -105,9 +105,5 @@ def own_axes(table: RuledTable, machine: Machine) -> dict[str, range]:
     return axes
 
 
-def _own_move(kind: int, *numbers: int) -> Move:
-    return make_move(kind, *(0, 0, 0, *numbers)[-3:])
-
-
 def own_actions(game: Game) -> Mapping[Callable[..., Move], tuple[str, ...]]:
-    return {partial(_own_move, kind_of(hook.name)): axes_of(hook) for hook in hooks_of(game, "move")}
+    return {partial(own_move, kind_of(hook.name)): axes_of(hook) for hook in hooks_of(game, "move")}

@@ -122,7 +122,8 @@ def advice_on(appraiser: Appraiser, state: State, effort: Effort = USUAL_EFFORT)
     call = appraiser.game.narrator.call
     choices = [
         Choice(
-            *proposal(appraiser, state, one.line[0]).values(),
+            call(one.line[0]),
+            proposal(appraiser, state, one.line[0])["text"],
             *chance(one.wins),
             too_close=one is not best and gain(best.wins, one.wins, pairs).low <= 0,
             wins_this_turn=one.wins_this_turn,

@@ -59,7 +59,7 @@ def read_position(file: str | Path, strategies: object = None, seed: object = No
         table = Fields(document, (*_SHARED_KEYS, *positions.keys))
         if not isinstance(listed, list) or not game.players.low <= len(listed) <= game.players.high:
             raise InputError(
-                f"It needs {game.players.allowed} players. Start each with [[players]], you first."
+                f"It needs {game.players.low} to {game.players.high} players. Start each with [[players]]."
             )
         known = (*positions.player_keys, *(trait.name for trait in game.traits))
         players = [Fields(one, known, f"player {number}") for number, one in enumerate(listed, 1)]

@@ -24,7 +24,7 @@ _LEAST_COST = 0.01
 class Mistake:
     round: int
     turn: int
-    event: int  # its index among the replay's, less the first
+    moves_made: int  # by everyone, before it
     made: dict[str, str]  # its `move` and `text`
     better: list[dict[str, str]]  # one move, or a sure way to end the game or round
     before: float  # the chance of winning after the better move
@@ -109,9 +109,11 @@ def _mistake(
     for move in suspect.better:
         better.append(proposal(appraiser, state, move))
         state = appraiser.after(state, move)
-    state, move, event = suspect.decision
+    state, move, _ = suspect.decision
     made, table = proposal(appraiser, state, move), position(appraiser.game, state)
-    return Mistake(state.round, state.turn, event, made, better, chances[0], chances[1], *lost, games, table)
+    return Mistake(
+        state.round, state.turn, state.moves_made, made, better, chances[0], chances[1], *lost, games, table
+    )
 
 
 def review(appraiser: Appraiser, decisions: Sequence[Decision], seat: int, label: str) -> Review:

@@ -12,6 +12,7 @@ import numpy as np
 from reports.model import OUTCOMES
 
 from ..engine.core.scene import Event
+from ..engine.core.standings import has_seat
 from ..engine.errors import InputError, match_name
 from ..engine.options import Option
 from ..engine.play import watch
@@ -19,12 +20,14 @@ from ..engine.play.story import Story
 from ..engine.play.watch import GameFault
 from ..positions.appraiser import Appraiser, with_good_players
 from ..positions.files import position_text, positions_of
+from ..positions.page import game_page
 from ..positions.review import Review, review
-from .execution import execution
+from .execution import usable_cores
 from .preflight import prepare
 from .progress import saying_if_slow
 from .read.joined import in_order
 from .setups import changed_books, changed_strategies, saved_code, setup_of, with_saved_data
+from .store.files import write_whole
 from .store.folder import RunPath, find_run, read_record
 from .store.log import Log, Stretch
 from .store.record import Record
@@ -42,7 +45,6 @@ class Replay:
     mismatch: str | None  # how the result differs from the log, if it does
     _tell: Callable[[], Iterator[str]]
     _story: Story
-    _winners: int
 
     @property
     def story(self) -> str:
@@ -60,21 +62,33 @@ class Replay:
             return position_text(self._story.batch.setup, state)
         raise InputError(f"Nobody made a move in turn {number}.")
 
-    def _seat_of(self, label: str) -> int:
-        """Its first that lost, if it has several."""
-        names = [seat["strategy"] for seat in self.events[0]["seats"]]
-        label = match_name(label, names, "label")
-        return min(
-            (seat for seat, name in enumerate(names) if name == label),
-            key=lambda seat: self._winners >> seat & 1,
-        )
+    def _seat_of(self, label: str | None) -> int:
+        """Of several, the first that lost."""
+        names = self._story.names
+        wanted = names if label is None else [match_name(label, names, "label")]
+        seats = (seat for seat, name in enumerate(names) if name in wanted)
+        return min(seats, key=lambda seat: has_seat(self._story.batch.state.row.winners, seat))
 
-    def review(self, label: str, jobs: int | str | None = None) -> Review:
-        """The few decisions that cost this player most."""
-        seat = self._seat_of(label)
-        appraiser = Appraiser(with_good_players(self._story.batch.setup), execution(jobs).jobs)
+    def _reviewed(self, seat: int, appraiser: Appraiser) -> Review:
         with saying_if_slow("Reviewing the game"):
-            return review(appraiser, self._story.decisions, seat, self.events[0]["seats"][seat]["strategy"])
+            return review(appraiser, self._story.decisions, seat, self._story.names[seat])
+
+    def _appraiser(self) -> Appraiser:
+        return Appraiser(with_good_players(self._story.batch.setup), usable_cores())
+
+    def review(self, label: str) -> Review:
+        """The few decisions that cost this player most."""
+        return self._reviewed(self._seat_of(label), self._appraiser())
+
+    def write_html(self, file: str | Path, label: str | None = None) -> Path:
+        """Writes a page that steps through the game. It follows this player, or else the first who lost."""
+        path = Path(file).expanduser()
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"The page must end in .html, as in {path.stem or 'game'}.html.")
+        seat, appraiser = self._seat_of(label), self._appraiser()
+        page = game_page(self._story, next(self._tell()), appraiser, seat, self._reviewed(seat, appraiser))
+        write_whole(path, page.encode())
+        return path
 
 
 @dataclass(frozen=True)
@@ -214,6 +228,4 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
         yield from [_ending(result, names)] if result else []
 
     last = [{"event": "result", **result, "outcome": OUTCOMES[result["outcome"]]}] if result else []
-    return Replay(
-        [start, *story.events, *last], fault, _mismatch(logged, result), tell, story, result.get("winners", 0)
-    )
+    return Replay([start, *story.events, *last], fault, _mismatch(logged, result), tell, story)

@@ -69,8 +69,8 @@ def test_the_search_finds_a_win_exactly_when_the_cards_in_sight_give_one():
 
 def test_a_long_win_that_the_assumed_player_would_miss():
     Path("p.toml").write_text(
-        'game = "skipbo"\nbuild = [0, 0, 0, 0]\nhand = "1 1 2 W 12"\n[[players]]\nstock_top = 9\nstock_size = 1\n'
-        "discards = [[8, 2], [7, 3], [6, 1], [5]]\n[[players]]\nstock_top = 1\nstock_size = 1"
+        'game = "skipbo"\nbuild = [0, 0, 0, 0]\nhand = "1 1 2 W 12"\n[[players]]\nstock_top = 9\n'
+        "stock_size = 1\ndiscards = [[8, 2], [7, 3], [6, 1], [5]]\n[[players]]\nstock_top = 1\nstock_size = 1"
     )
     advice = simulator.advise("p.toml", "greedy", precision=5)
     assert (advice.moves[0].win_rate, advice.moves[0].wins_this_turn) == (1, True)

@@ -1,6 +1,6 @@
 """How a game shows itself: the table as zones of cards, and what happens as events with sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, Generic, NamedTuple
 
@@ -41,6 +41,14 @@ class Scene(NamedTuple):
     facts: Sequence[str] = ()  # sentences for what no card shows
 
 
+class Verb(NamedTuple):
+    """A kind of move, as a person types it."""
+
+    make: Callable[..., Move]
+    numbers: tuple[str, ...]  # that follow its key
+    words: str
+
+
 class Narrator(Generic[S]):
     """Makes events fit for JSON, each with its sentence. `state` is the live one, hidden cards included.
 
@@ -49,6 +57,9 @@ class Narrator(Generic[S]):
 
     KEY = ""  # how to read this game's story
     SHOWS_FACTS = False  # whether each turn opens with the scene's
+    VERBS: Mapping[str, Verb] = {}  # by their keys
+    NAMED_NUMBERS: Mapping[str, int] = {}
+    REMEMBERED: tuple[str, ...] = ()  # zones whose cards lie face down, even when they are known
 
     def __init__(self, state: S, names: Sequence[str]) -> None:
         self.state, self.names = state, names

@@ -96,6 +96,10 @@ def kind_of(name: str) -> int:
     return FIRST_OWN_KIND + zlib.crc32(name.encode()) % (MOST_IN_A_FIELD - FIRST_OWN_KIND)
 
 
+def own_move(kind: int, *numbers: int) -> Move:
+    return make_move(kind, *(0, 0, 0, *numbers)[-3:])
+
+
 def generated(name: str, arguments: list[str], result: str, names: dict[str, Any]) -> Any:
     """Compiled code cannot pass arguments by a list of names, so such calls are written out."""
     function = eval(f"lambda {', '.join(arguments)}: {result}", {"__name__": __name__, **names})

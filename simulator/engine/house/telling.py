@@ -1,17 +1,18 @@
 """Tells what users' rules do: their moves, their sentences, and what they change on the table."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from ..core.books import Book
+from ..core.books import Book, Hook
 from ..core.flow import ACTED, ACTING, SAID
 from ..core.game import Game
 from ..core.moves import Move
-from ..core.scene import Layout, Narrator, Told, Zone
+from ..core.scene import Layout, Narrator, Told, Verb, Zone
 from ..core.state import NOBODY, State
 from ..core.tabletop import spoken
-from .declaring import kind_of, own_arguments
+from .declaring import kind_of, own_arguments, own_move
 
 _CARDS_SHOWN = 6
 
@@ -41,12 +42,24 @@ def _table(game: Game, state: State) -> dict[str, str]:
     return {place: cards for seen in zip(*scenes, strict=False) for place, cards in _places(seen)}
 
 
+def _verbs(known: Mapping[str, Verb], own_moves: Mapping[int, Hook]) -> dict[str, Verb]:
+    """A move's key is as little of its name as is free. q is for quitting."""
+    verbs = dict(known)
+    for kind, hook in own_moves.items():
+        name = hook.name.lower()
+        keys = (name[:length] for length in range(1, len(name) + 1))
+        key = next((key for key in keys if key not in (*verbs, "q", "quit")), f"{name}_")
+        verbs[key] = Verb(partial(own_move, kind), tuple(own_arguments(hook)), hook.name.replace("_", " "))
+    return verbs
+
+
 def ruled_narrator(base: Game, books: Sequence[Book]) -> type[Narrator[Any]]:
     hooks = [(hook, book) for book in books for hook in book.hooks]
     own_moves = {kind_of(hook.name): hook for hook, _ in hooks if hook.kind == "move"}
     parent: Any = base.narrator
 
     class RuledNarrator(parent):  # type: ignore[misc]
+        VERBS = _verbs(parent.VERBS, own_moves)
         _before: State | None = None  # while a rule acts
 
         @staticmethod

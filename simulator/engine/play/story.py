@@ -31,11 +31,12 @@ class Story:
         self, setup: Setup, deal: int, names: Sequence[str], jit: bool | Callable[[Player], bool] = True
     ) -> None:
         self.batch = Batch(setup, range(deal, deal + 1), jit, self.observe, plain_rules=True)
+        self.names = names
         self.events: list[Event] = []
         self.decisions: list[Decision] = []
         self._game, self._state = setup.game, self.batch.state
         self._narrator = setup.game.narrator(self._state, names)
-        self._words: list[tuple[str, State | None]] = []  # for each event, with the position if it is drawn
+        self.words: list[tuple[str, State | None]] = []  # for each event, with the position if it is drawn
         self._slipped = False  # and no event has said so yet
 
     def _told(self, notice: int) -> Told | None:
@@ -60,7 +61,7 @@ class Story:
         event = {"event": "overruled", "seat": self._state.seat, "move": None, "rule": None}
         if self.batch.harness.details[0] == RAISED:
             return event, "is at a loss under these rules, and is given a move"
-        tried, _ = self.events.pop(), self._words.pop()
+        tried, _ = self.events.pop(), self.words.pop()
         return tried | {"event": "overruled"}, f"is overruled, and may not {tried['move']}: {tried['rule']}"
 
     def observe(self, notice: int) -> None:
@@ -72,7 +73,7 @@ class Story:
                 event, words, self._slipped = {**head, "slip": True, **event}, f"{words} (a slip)", False
             self.events.append(event)
             kept = copy.copy(self._state) if event["event"] in _DRAWN else None
-            self._words.append((words, kept))
+            self.words.append((words, kept))
 
     def _grids(self, state: State, seat: int) -> list[Zone]:
         zones = self._game.scene(state, seat).zones
@@ -97,7 +98,7 @@ class Story:
 
     def lines(self) -> Iterator[str]:
         yield from wrap(self._narrator.KEY, indent=0)
-        for event, (words, state) in zip(self.events, self._words, strict=True):
+        for event, (words, state) in zip(self.events, self.words, strict=True):
             if state is None:
                 yield from wrap(words, "  - " if "seat" in event else "  ")
                 continue

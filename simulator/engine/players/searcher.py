@@ -122,7 +122,8 @@ def searcher(view: Any, params: Effort, memory: Rivals, rng: Random, worlds: Wor
             left -= _try_in_a_world(view, worlds, usual, memory, rng.below(_ANY_LUCK))
             tried += 1
         _keep_the_better_half(memory)
-    is_beaten = memory.count > 0 and _evidence(memory, 0) > _ENOUGH
+    # With few worlds, more of what looks like evidence is luck.
+    is_beaten = memory.count > 0 and _evidence(memory, 0) > _ENOUGH / math.sqrt(min(params.effort, 1))
     return view.legal_move(memory.numbers[0]) if is_beaten else usual
 
 

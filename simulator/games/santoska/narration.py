@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...engine.core.moves import Move
-from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Zone
+from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone
 from ...engine.core.standings import has_seat, seats_in
 from ...engine.core.state import NOBODY
 from ...engine.core.tabletop import END_ROUND
@@ -12,6 +12,15 @@ from .knowledge import slot_of
 from .state import DEALT, DREW, FIRST_NUMBER, FORGOT, LOST, RESHUFFLED, SANTOS, UNKNOWN, SantoskaState
 
 _PHASES = ("STARTING", "HOLDING", "ENDING")
+_VERBS = {
+    "t": Verb(moves.take, ("column",), "take the open card"),
+    "d": Verb(moves.draw, (), "draw"),
+    "p": Verb(moves.place, ("column",), "place it"),
+    "x": Verb(moves.throw, (), "throw it"),
+    "a": Verb(moves.arriba, (), "Arriba"),
+    "s": Verb(moves.stop, (), "Stop"),
+    "c": Verb(moves.carry_on, (), "carry on"),
+}
 
 
 def card_name(state: SantoskaState, card: int) -> int | str:
@@ -66,6 +75,8 @@ class SantoskaNarrator(Narrator[SantoskaState]):
         "S is a Santos; r and b are colours. A card in (brackets) lies there unknown to its owner. "
         "> marks a player's level. The open pile shows its top card and (size)."
     )
+    VERBS = _VERBS
+    REMEMBERED = ("grid",)
 
     def __init__(self, state: SantoskaState, names: Sequence[str]) -> None:
         super().__init__(state, names)

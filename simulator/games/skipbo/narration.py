@@ -1,9 +1,10 @@
 """Skip-Bo's scene, and the events that docs/replay.md describes."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from ...engine.core.moves import Move
-from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Zone
+from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone
 from ...engine.core.standings import seats_in
 from ...engine.core.state import CAPPED, NOBODY, STALLED, WON
 from . import discards, moves
@@ -15,6 +16,17 @@ _ENDINGS = {
     WON: ("won", "Won by {}."),
     STALLED: ("stalled", "Stalled: nobody played or discarded in their last turn."),
     CAPPED: ("capped", "Capped: the game reached max_turns, or a turn had over 1,000 plays."),
+}
+_VERBS = {
+    "h": Verb(moves.play_hand, ("card", "pile"), "build from the hand"),
+    "s": Verb(moves.play_stock, ("pile",), "build from the stock"),
+    "p": Verb(moves.play_discard, ("from", "pile"), "build from a discard pile"),
+    "ts": Verb(partial(moves.play_stock, partner=True), ("pile",), "build from the partner's stock"),
+    "tp": Verb(
+        partial(moves.play_discard, partner=True), ("from", "pile"), "build from the partner's discards"
+    ),
+    "d": Verb(moves.discard, ("card", "pile"), "discard"),
+    "x": Verb(moves.pass_turn, (), "pass"),
 }
 
 
@@ -82,6 +94,8 @@ class SkipBoNarrator(Narrator[SkipBoState]):
         "W is a wild. A stock shows its top card and (size). A discard pile shows its top card last, "
         "and +N for cards further down."
     )
+    VERBS = _VERBS
+    NAMED_NUMBERS = dict.fromkeys(("w", "wild", "sb"), WILD)
 
     @staticmethod
     def call(move: Move) -> str:
