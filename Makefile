@@ -25,6 +25,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.user_files
 	$(BIN)/python -m benchmarks.strategies
 	$(BIN)/python -m benchmarks.look_ahead
+	$(BIN)/python -m benchmarks.calibration
 	$(BIN)/python -m benchmarks.learning
 
 bench-scale: .venv/installed-dev

@@ -14,7 +14,7 @@ from simulator.runs.setups import setup_of
 
 from .measuring import run_sections, show
 
-GAMES = 3000
+GAMES = 2000
 BANDS = np.linspace(0, 1, 6)
 
 

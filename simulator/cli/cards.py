@@ -46,12 +46,9 @@ def _covered(cards: Sequence[Card]) -> Text:
 def _cards_of(zone: Zone) -> RenderableType:
     first, tops = zone.groups[0], [_card(group[-1] if group else None) for group in zone.groups]
     if zone.layout is Layout.HAND:
-        is_hidden = len(first) > 1 and not any(card.up for card in first)
-        return (
-            _abreast([_under(len(first))], [_card(first[0])])
-            if is_hidden
-            else _abreast([""], [*map(_card, first)] or [_card(None)])
-        )
+        if len(first) > 1 and not any(card.up for card in first):
+            return _abreast([_under(len(first))], [_card(first[0])])
+        return _abreast([""], [*map(_card, first)] or [_card(None)])
     if zone.layout is Layout.STACK:
         return _abreast([_under(f"{len(first)} left" if zone.owner != NOBODY else len(first))], tops)
     if zone.layout is Layout.GRID:

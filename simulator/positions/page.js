@@ -28,8 +28,9 @@ const chancesAt = (frame) => game.curve.findLast(([start]) => start <= frame)?.[
 
 function drawCard(group, [text, seats], owner) {
   const isKnown = (seat) => seats >> seat & 1;
-  if (sight() !== ALL && !isKnown(sight())) return add(group, "div", "card down");
-  const isSecret = sight() === ALL && !(owner === NOBODY ? seats : isKnown(owner));
+  // A draw pile may be in no order, so its top card is not given away as the next.
+  if (sight() === ALL ? owner === NOBODY && !seats : !isKnown(sight())) return add(group, "div", "card down");
+  const isSecret = sight() === ALL && owner !== NOBODY && !isKnown(owner);
   add(group, "div", `card ${isSecret ? "secret" : ""} ${text.length > 3 ? "long" : ""}`, text);
 }
 
@@ -52,7 +53,7 @@ function drawTable(frame) {
   for (const owner of [NOBODY, ...game.names.keys()]) {
     const zones = frame.zones.map((number) => game.zones[number]).filter((zone) => zone.owner === owner);
     const facts = owner === NOBODY ? frame.facts?.[sight() === ALL ? game.seat : sight()] ?? [] : [];
-    if (!zones.length && !facts.length && owner === NOBODY) continue;
+    if (!zones.length && !facts.length && (owner === NOBODY || frame.zones.length)) continue;
     const area = add(byId("table"), "div", `area ${owner === NOBODY ? "shared" : ""} ${owner === frame.seat ? "moving" : ""}`);
     if (owner !== NOBODY) add(area, "h3", "", game.names[owner] + (owner === frame.seat ? ", to move" : ""));
     facts.forEach((fact) => add(area, "div", "", fact));

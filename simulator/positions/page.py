@@ -52,13 +52,18 @@ def _frames(game: Game, moments: Sequence[Moment]) -> tuple[list[dict[str, Any]]
     return frames, [*map(json.loads, zones)]
 
 
-def _curve(appraiser: Appraiser, moments: Sequence[Moment], seat: int, moves: float) -> tuple[list[Any], int]:
+def _curve(
+    appraiser: Appraiser, moments: Sequence[Moment], seat: int, marked: set[int], moves: float
+) -> tuple[list[Any], int]:
     """Each point is a frame's number and each seat's chance. Also the fewest games behind any."""
     live = [
         (number, one.state) for number, one in enumerate(moments) if not (one.ends_round or one.state.is_over)
     ]
     starts = sorted({(state.round, state.turn): (number, state) for number, state in live[::-1]}.values())
     starts, points, games = starts[:: math.ceil(len(starts) / _MOST_POINTS) or 1], [], []
+    starts = sorted(
+        {**dict(starts), **{at: state for at, state in live if state.moves_made in marked}}.items()
+    )
     for number, state in starts:
         wins = appraiser.wins(state, seat, [()], Effort(moves / len(starts), 3000, seconds=0.5))[:, 0]
         points.append([number, wins.mean(axis=0).round(3).tolist()])
@@ -77,7 +82,8 @@ def game_page(
     ]
     moments += [one for number in range(first, len(story.decisions)) for one in moments_after(story, number)]
     frames, zones = _frames(appraiser.game, moments)
-    curve, games = _curve(appraiser, moments, seat, effort * _CURVE_MOVES)
+    marked = {one.moves_made for one in review.mistakes} if review else set()
+    curve, games = _curve(appraiser, moments, seat, marked, effort * _CURVE_MOVES)
     names = names_in(story)
     data = {
         "names": names,
