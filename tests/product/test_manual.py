@@ -72,7 +72,8 @@ def output_of(command, cardsim):
 
 
 @pytest.mark.parametrize(
-    "name", [*FOLLOWED, *(pytest.param(name, marks=pytest.mark.slow) for name in ("rules", "learning"))]
+    "name",
+    [*FOLLOWED, *(pytest.param(name, marks=pytest.mark.slow) for name in ("rules", "learning", "positions"))],
 )
 def test_a_page_can_be_followed(name, cardsim):
     """A block with a file name is saved. In a console block, what follows a command is part of its output."""
@@ -181,7 +182,7 @@ def test_the_python_page_lists_every_name():
 
 
 def test_every_command_flag_and_study_is_listed(cardsim):
-    listed = quoted_names(page("commands") + page("replay"))
+    listed = quoted_names(page("commands") + page("replay") + page("positions"))
     commands = re.findall(r"^  (\w+)  ", cardsim("--help").out, re.MULTILINE)
     assert "tune" in commands
     for command in commands:
