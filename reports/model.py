@@ -159,6 +159,17 @@ class Stopping:
 
 
 @dataclass(frozen=True)
+class ShownGame:
+    """One game that a report offers to step through."""
+
+    kind: str  # typical, longest or stalled
+    table: int
+    turns: int
+    page: str  # from the run folder; empty if there is none
+    command: str  # writes one
+
+
+@dataclass(frozen=True)
 class RunInfo:
     name: str
     question: str  # may be empty
@@ -180,6 +191,7 @@ class RunInfo:
     warnings: tuple[str, ...]  # such as a damaged log file
     command: str  # reproduces the run
     version: str
+    shown_games: tuple[ShownGame, ...] = ()
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from reports.model import OUTCOMES
 
+from ..engine.core.game import Game
 from ..engine.core.scene import Event
 from ..engine.core.standings import has_seat
 from ..engine.errors import InputError, match_name
@@ -18,6 +19,7 @@ from ..engine.options import Option
 from ..engine.play import watch
 from ..engine.play.story import Story
 from ..engine.play.watch import GameFault
+from ..planning.specs import Source
 from ..positions.appraiser import Appraiser, with_good_players
 from ..positions.files import position_text, positions_of
 from ..positions.page import game_page
@@ -25,11 +27,11 @@ from ..positions.review import Review, review
 from .execution import usable_cores
 from .preflight import prepare
 from .progress import saying_if_slow
-from .read.joined import in_order
 from .setups import changed_books, changed_strategies, saved_code, setup_of, with_saved_data
 from .store.files import write_whole
 from .store.folder import RunPath, find_run, read_record
 from .store.log import Log, Stretch
+from .store.ordering import in_order
 from .store.record import Record
 
 log = logging.getLogger("cardsim")
@@ -79,6 +81,10 @@ class Replay:
     def review(self, label: str) -> Review:
         """The few decisions that cost this player most."""
         return self._reviewed(self._seat_of(label), self._appraiser())
+
+    def _sketch(self) -> str:
+        """A page that is quick to make: its curve is rough, and it has no review."""
+        return game_page(self._story, next(self._tell()), self._appraiser(), self._seat_of(None), None, 0.1)
 
     def write_html(self, file: str | Path, label: str | None = None) -> Path:
         """Writes a page that steps through the game. It follows this player, or else the first who lost."""
@@ -199,8 +205,13 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
         logged = _find(folder, record, query)
     if logged is None and query.searches:
         raise InputError(f"No game in {folder} matches that.")
-    index, deal, seating = ((logged or vars(query))[key] for key in ("table", "deal", "seating"))
-    game, sources = saved_code(record, folder)
+    return play_again(record, *saved_code(record, folder), logged or vars(query), jit)
+
+
+def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, jit: bool = True) -> Replay:
+    """`row` names the game, and has its result if it is from the log."""
+    index, deal, seating = (row[key] for key in ("table", "deal", "seating"))
+    logged = row if "turns" in row else None
     for name in changed_books(record.books, game):
         log.warning(f"The game may differ from the log. {name} has changed since this run.")
     for name, cause in changed_strategies(record, sources, [record.tables[index]]).items():

@@ -10,6 +10,7 @@ import pytest
 import simulator
 from simulator.positions import page as pages
 from tests.games.tables import EXAMPLES
+from tests.product.commands import skipbo_file
 
 from .test_advice import quick_reviews  # noqa: F401
 
@@ -62,6 +63,23 @@ def test_one_seats_sight_is_told_no_secret_and_the_curve_ends_with_the_winner():
     assert "draw a card" in public
     assert replay.events[-1]["winners"] >> data["seat"] & 1 == 0
     assert data["curve"][-1][1][data["seat"]] < 0.5
+
+
+def test_a_report_links_three_games_and_runs_no_file_of_a_users():
+    rules = {"stock": 8, "copies": 3, "wilds": 1}
+    run = simulator.run("skipbo", "random", rules=rules, games=60)
+    page, log = simulator.report(run).read_text("utf-8"), simulator.load(run)
+    links = {name: path for path, name in re.findall(r'href="(replays/.*?)">(.*?)<', page)}
+    assert [*links] == ["A typical game", "The longest game", "A game that stalled"]
+    assert f"-deal-{log['deal'][log['turns'].idxmax()]}-" in links["The longest game"]
+    assert "Nobody wins" in (run.folder / links["A game that stalled"]).read_text("utf-8")
+
+    skipbo_file("mine.py", "pass", "open('loaded', 'w').close()")
+    run = simulator.run("skipbo", "mine.py", rules={"stock": 3}, games=10)
+    Path("loaded").unlink()
+    assert "To see it: <code>cardsim replay" in simulator.report(run).read_text("utf-8")
+    assert not Path("loaded").exists()
+    assert 'href="replays/' in run.write_report().read_text("utf-8")
 
 
 def test_it_steps_by_keyboard_and_switches_sight(opened):

@@ -94,6 +94,7 @@ def _play(session: Session, pool: Pool, resuming: bool = False, is_check: bool =
     except (OSError, CardsimError) as error:
         raise CardsimError(f"{error} What was saved is safe. Go on with: {resume_command(folder)}") from error
     run = Run(folder, record, ledger, session.new_games)
+    run._code = (session.game, session.sources) if session.how.jit else None
     if withdrawals := session.notes.withdrawals(folder):
         raise Withdrawn("\n".join(withdrawals), run)
     return run

@@ -2,11 +2,10 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +16,7 @@ from ...planning.plan import Table
 from ..store.folder import RunPath, find_run, read_record, table_rows
 from ..store.log import Log, Stretch
 from ..store.notes import read_notes
+from ..store.ordering import places_in, read_at
 from ..store.parquet import to_arrow
 from ..store.record import Record
 
@@ -25,41 +25,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("cardsim")
 _SLICE_ROWS = 65_536
-_FILES_KEPT_OPEN = 3
-
-
-class _Place(NamedTuple):
-    table: int
-    start: int
-    stop: int
-    file: str
-
-
-def _places(games: Log) -> list[_Place]:
-    places = [_Place(one.table, one.deals.start, one.deals.stop, name) for name, one in games.scan()]
-    for problem in games.problems():
-        log.warning(problem)
-    return sorted(places)
-
-
-def _read(games: Log, places: Sequence[_Place]) -> Iterator[Stretch]:
-    @lru_cache(_FILES_KEPT_OPEN)
-    def by_table(name: str) -> dict[int, list[Stretch]]:
-        found: dict[int, list[Stretch]] = {}
-        for stretch in games.read_file(name):
-            found.setdefault(stretch.table, []).append(stretch)
-        return found
-
-    for table, start, stop, name in places:
-        # The last file of a run that is still going may have grown since the scan.
-        stretch = next(one for one in by_table(name)[table] if start in one.deals)
-        yield stretch.within(range(start, stop))
-
-
-def in_order(folder: Path, record: Record) -> Iterator[Stretch]:
-    """By table and then deal, whatever order the games were played in."""
-    games = Log(folder, record.fingerprint)
-    return _read(games, _places(games))
 
 
 def _winner_of(table: Table, seating: int, winners: int) -> str | None:
@@ -132,7 +97,7 @@ class Joined:
         self._record = record = read_record(folder)
         self._log, notes = Log(folder, record.fingerprint), read_notes(folder)
         counted = {index for index, table in enumerate(record.tables) if table.is_without(notes.withdrawn)}
-        self._places = [place for place in _places(self._log) if place.table in counted]
+        self._places = [place for place in places_in(self._log) if place.table in counted]
         self.games_by_table = Counter[int]()
         for table, start, stop, _ in self._places:
             self.games_by_table[table] += (stop - start) * len(record.tables[table].seatings)
@@ -144,7 +109,7 @@ class Joined:
             log.warning(f"The run is unfinished, with {self.games:,} of its {wanted:,} games.")
 
     def stretches(self) -> Iterator[Stretch]:
-        return _read(self._log, self._places)
+        return read_at(self._log, self._places)
 
     def slices(self, as_text: Callable[[str], str]) -> Iterator[Any]:
         """The first is empty, so that a log with no games still has its columns."""

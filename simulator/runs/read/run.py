@@ -18,6 +18,7 @@ from ..store.notes import read_notes
 from ..store.record import Record
 from .describe import run_info
 from .ledger import Ledger
+from .showcase import Code, shown_games
 from .trials import trials_of
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Run:
         self._record, self._has_played = record, ledger.complete
         self._trials: list[Trial] = []
         self.new_games = new_games
+        self._code: Code | None = None  # if it was played just now
         counted = [account for account in ledger.accounts if not account.dropped]
         self._tallies = [account.tally for account in counted]
         warnings = [*read_notes(folder).told(folder), *warnings]
@@ -81,7 +83,11 @@ class Run:
         from reports.render.page import write_report
 
         try:
-            return write_report(self._info, self._tallies, self.folder, excel, self._trials)
+            tables = {tally.table.index for tally in self._tallies if tally.deals}
+            info = replace(
+                self._info, shown_games=tuple(shown_games(self.folder, self._record, tables, self._code))
+            )
+            return write_report(info, self._tallies, self.folder, excel, self._trials)
         except OSError as error:
             with naming_failure(error.filename or f"The report in {self.folder}"):
                 raise

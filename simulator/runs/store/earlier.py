@@ -9,7 +9,7 @@ from .folder import EARLIER, RECORD, RUN_FILES
 from .notes import NOTES
 
 log = logging.getLogger("cardsim")
-_REPORT_FILES = ("report.html", "figures", "tables")
+_REPORT_FILES = ("report.html", "figures", "tables", "replays")
 
 
 def _move_all(folder: Path, names: tuple[str, ...], place: Path) -> None:

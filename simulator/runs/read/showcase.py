@@ -1,0 +1,82 @@
+"""The games that a report offers to step through: a typical one, the longest and a stalled one."""
+
+import contextlib
+import shlex
+from collections.abc import Collection, Sequence
+from operator import index
+from pathlib import Path
+from typing import SupportsIndex
+
+import numpy as np
+
+from reports.model import OUTCOMES, ShownGame
+
+from ...engine.core.game import Game
+from ...engine.errors import CardsimError
+from ...planning.specs import Source
+from ..replay import Row, play_again
+from ..setups import changed_books, changed_strategies, saved_code
+from ..store.files import write_whole
+from ..store.log import Log, Stretch
+from ..store.record import Record
+
+Code = tuple[Game, Sequence[Source]]
+_SAMPLED_DEALS = 1000  # among which the typical game is found
+_MOST_TURNS = 3000
+
+
+def _row(stretch: Stretch, number: SupportsIndex) -> Row:
+    return {"table": stretch.table} | {
+        name: values[index(number)].item() for name, values in stretch.columns.items()
+    }
+
+
+def _place(row: Row) -> tuple[int, int, int]:
+    return row["table"], row["deal"], row["seating"]
+
+
+def _chosen(folder: Path, record: Record, tables: Collection[int]) -> dict[str, Row]:
+    """The order of the log's files makes no difference."""
+    early, longest, stalled = [], [], []
+    for _, stretch in Log(folder, record.fingerprint).scan():
+        if stretch.table in tables:
+            columns = stretch.columns
+            longest.append(_row(stretch, columns["turns"].argmax()))
+            stalls = np.flatnonzero(columns["outcome"] == OUTCOMES.index("stalled"))
+            stalled += [_row(stretch, number) for number in stalls[:1]]
+            if stretch.table == min(tables):
+                early += [
+                    _row(stretch, number) for number in np.flatnonzero(columns["deal"] < _SAMPLED_DEALS)
+                ]
+    early.sort(key=lambda row: (row["turns"], _place(row)))
+    found = {
+        "typical": early[len(early) // 2] if early else None,
+        "longest": min(longest, key=lambda row: (-row["turns"], _place(row)), default=None),
+        "stalled": min(stalled, key=_place, default=None),
+    }
+    return {kind: row for kind, row in found.items() if row}
+
+
+def _write_page(path: Path, record: Record, code: Code, row: Row) -> None:
+    (game, sources), table = code, record.tables[row["table"]]
+    has_python = any(sources[one.source].strategy.is_python for one in table.entrants)
+    if not (has_python or changed_books(record.books, game) or changed_strategies(record, sources, [table])):
+        again = play_again(record, game, sources, row)
+        if not (again.mismatch or again.fault):
+            write_whole(path, again._sketch().encode())
+
+
+def shown_games(folder: Path, record: Record, tables: Collection[int], code: Code | None) -> list[ShownGame]:
+    """`code` is what has just played the run. Without it, no file of a user's is run."""
+    is_built_in = not record.books and all(one.function is None for one in record.strategies)
+    shown = []
+    for kind, row in _chosen(folder, record, tables).items():
+        table, deal, seating = _place(row)
+        page = f"replays/table-{table}-deal-{deal}-seating-{seating}.html"
+        if (code or is_built_in) and row["turns"] <= _MOST_TURNS and not (folder / page).exists():
+            with contextlib.suppress(CardsimError):  # its command is given all the same, and says why
+                _write_page(folder / page, record, code or saved_code(record, folder), row)
+        flags = f"--table {table} --deal {deal} --seating {seating} --html game.html"
+        command = f"cardsim replay {shlex.quote(str(folder))} {flags}"
+        shown.append(ShownGame(kind, table, row["turns"], page if (folder / page).exists() else "", command))
+    return shown
