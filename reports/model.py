@@ -65,9 +65,7 @@ class Vocabulary:
     # "title" names the setting. `{}` stands for the value, `{%}` for it in percent, and `(s)` for a plural.
     phrases: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     traits: tuple[str, ...] = ()
-    grid_axes: tuple[str, str] | None = (
-        None  # two options that are said, and plotted, together: rows, columns
-    )
+    grid_axes: tuple[str, str] | None = None  # options that are said and plotted together: rows, columns
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,11 @@ class TableInfo:
     base: int | None = None  # the table that this variant is compared with
     changes: Mapping[str, Value] | None = None  # where a variant differs from its base; keys as in `varied`
     try_instead: str | None = None  # a strategy that meets the changed rule, should these players not
-    mark: str = ""  # tells the line-up from another with the same players: `at levels=4`
+    title: str = ""  # the line-up's, if the study gives one
+    needs_specs: bool = False  # another line-up has the same labels, so its name must give their parameters
+    mark: str = ""  # tells the line-up from another of the same name: `with 4 levels`
+    edge: str = ""  # why its rules are extreme, if they are: `the deal leaves only 3 cards to draw`
+    words: Vocabulary = Vocabulary()
     own_measures: tuple[OwnMeasure, ...] = ()
     counts_overruled: bool = False  # whether the log has `overruled_SEAT` and `moves_SEAT`
     house_changes: tuple[str, ...] = ()  # users' options off their defaults, and rule files without options
@@ -179,11 +181,9 @@ class RunInfo:
     seed: int
     tables: tuple[TableInfo, ...]  # their indexes may have gaps
     skipped: tuple[Skipped, ...]
-    lineup_titles: tuple[str, ...]  # one for each line-up; empty where the study gives none
     defaults: Mapping[str, Value]
     option_help: Mapping[str, str]
-    grid_axes: tuple[str, str] | None  # two options that belong together on a heat map: rows, columns
-    handicap_unit: str  # `extra stock cards`
+    words: Vocabulary
     pace: Pace
     target_minutes: float | None  # the length that the study's author wants
     stopping: Stopping | None
@@ -192,6 +192,7 @@ class RunInfo:
     command: str  # reproduces the run
     version: str
     shown_games: tuple[ShownGame, ...] = ()
+    usual_table: int | None = None  # whose length `pace.usual_minutes` is
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:

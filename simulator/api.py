@@ -96,6 +96,7 @@ class Options(How, total=False):
     seed: int | str
     seconds_per_turn: float
     seconds_per_round: float
+    usual_minutes: float
     out: str | Path
 
 
@@ -161,11 +162,11 @@ def study(name: str | Path, *, exploits: bool | None = None, **options: Unpack[O
     return _play({"exploits": exploits}, options, name)
 
 
-def resume(run: RunPath, **options: Unpack[How]) -> Run:
+def resume(run: RunPath, *, usual_minutes: float | None = None, **options: Unpack[How]) -> Run:
     """Plays whatever a run still lacks, with its saved copies of the strategies."""
     _, how = _split(options, How.__annotations__)
     write_report = how.pop("report", False)
-    return _finish(lambda: resume_run(run, execution(**how)), write_report)
+    return _finish(lambda: resume_run(run, execution(**how), usual_minutes), write_report)
 
 
 def report(
@@ -173,10 +174,13 @@ def report(
     seconds_per_turn: float | None = None,
     seconds_per_round: float | None = None,
     *,
+    usual_minutes: float | None = None,
     excel: bool = False,
 ) -> Path:
     """Writes a run's report, and returns the page."""
-    return open_run(run, seconds_per_turn, seconds_per_round).write_report(excel=excel)
+    return open_run(run, seconds_per_turn, seconds_per_round, usual_minutes=usual_minutes).write_report(
+        excel=excel
+    )
 
 
 def replay(

@@ -20,12 +20,14 @@ STALEMATE = 60  # turns for each player, after which a deal is scored as it lies
 
 
 class Rules(kit.Options):
-    deals: int = option(9, 1, 18, "Deals in a game")
-    pairs_cancel: bool = option(True, "Two equal cards in a column score 0")
+    deals: int = option(9, 1, 18, "Deals in a game", says="{} deal(s)")
+    pairs_cancel: bool = option(
+        True, "Two equal cards in a column score 0", says=("pairs that cancel", "pairs that count")
+    )
 
 
 class Handicaps(kit.Traits):
-    strokes: int = option(0, 0, 100, "Points at the start")
+    strokes: int = option(0, 0, 100, "Points at the start", says="{} starting point(s)")
 
 
 class Golf(kit.State):

@@ -4,7 +4,11 @@ from simulator.santoska import ENDING, HOLDING, Options, Tabletop, option, place
 
 
 class Reach(Options):
-    any_level: bool = option(False, "The open or drawn card may go on any level")
+    any_level: bool = option(
+        False,
+        "The open or drawn card may go on any level",
+        says=("cards placed on any level", "cards placed on your own level"),
+    )
 
 
 @rule.move

@@ -4,7 +4,11 @@ from simulator.skipbo import NO_PILE, PLAY_STOCK, Move, Options, Tabletop, optio
 
 
 class Forced(Options):
-    forced_stock: bool = option(False, "A stock card that fits must be played at once")
+    forced_stock: bool = option(
+        False,
+        "A stock card that fits must be played at once",
+        says=("forced stock plays", "free stock plays"),
+    )
 
 
 @rule.forbid

@@ -4,7 +4,9 @@ from simulator.skipbo import WILD, Move, Options, Tabletop, ends_turn, option, r
 
 
 class Late(Options):
-    wild_from: int = option(1, 1, 12, "The lowest rank that a wild may stand for")
+    wild_from: int = option(
+        1, 1, 12, "The lowest rank that a wild may stand for", says="wilds standing for {} and up"
+    )
 
 
 @rule.forbid

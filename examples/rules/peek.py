@@ -4,7 +4,11 @@ from simulator.santoska import THROW, UNKNOWN, Move, Options, Tabletop, option, 
 
 
 class Peek(Options):
-    peek: bool = option(False, "Throwing a drawn 7 or 8 earns a look at one of your unknown cards")
+    peek: bool = option(
+        False,
+        "Throwing a drawn 7 or 8 earns a look at one of your unknown cards",
+        says=("a peek for a 7 or 8", "no peeking"),
+    )
 
 
 @rule.after_move

@@ -4,7 +4,9 @@ from simulator.santoska import Options, Tabletop, option, rule
 
 
 class Risk(Options):
-    wrong_stop_factor: int = option(1, 1, 4, "What a wrong stopper's score is multiplied by")
+    wrong_stop_factor: int = option(
+        1, 1, 4, "What a wrong stopper's score is multiplied by", says="a wrong stopper's score times {}"
+    )
 
 
 @rule.score

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reports.stats.analysis import Analysis
-from reports.stats.results import BROKEN_SHARE
+from reports.stats.results import BROKEN_SHARE, TableResult
 from reports.words import naming, text
 
 _MOST_TABLES = 3
@@ -27,13 +27,17 @@ def _broken(analysis: Analysis) -> Iterator[str]:
     broken.sort(key=lambda result: -result.stall_share)
     for is_clear in (True, False):
         if found := [result for result in broken if (result.stalls.low > BROKEN_SHARE) == is_clear]:
-            worst = (f"{text.percent(r.stall_share)} at {naming.table_name(r.table)}" for r in found)
-            verb = "may be" if not is_clear else "is" if len(found) == 1 else "are"
             yield (
-                f"{text.counted(len(found), 'table')} {verb} broken, with over {BROKEN_SHARE:.0%} of games "
-                f"stalled or capped: {text.listed(worst, _MOST_TABLES)}. "
-                "The lengths of those games are cut short."
+                f"Too many games {'never finish' if is_clear else 'may never finish'}: "
+                f"{text.listed(map(_unfinished_at, found), _MOST_TABLES)}. "
+                "Their lengths are cut short."
             )
+
+
+def _unfinished_at(result: TableResult) -> str:
+    table, rules = result.table, naming.rules_of(result.table)
+    share = text.joined(text.one_in(result.stall_share), rules, by=" with ")
+    return f"{share} ({naming.who(table)}, table {table.index})"
 
 
 def _at_ceiling(analysis: Analysis) -> Iterator[str]:
@@ -62,4 +66,4 @@ def stopping_note(analysis: Analysis) -> str:
     }
     counts = Counter(r.stopped if r.decided else "unwon" for r in analysis.results.values() if r.stopped)
     parts = [f"{text.counted(count, 'table')} stopped {reasons[why]}" for why, count in counts.items()]
-    return f"{text.listed(parts) or 'No table has stopped yet'}. The intervals allow for looking repeatedly."
+    return f"{text.listed(parts) or 'No table has stopped yet'}. The ranges allow for looking repeatedly."

@@ -10,9 +10,10 @@ from reports.model import grouped
 from reports.stats import quantities
 from reports.stats.analysis import Analysis
 from reports.stats.contest import FEW_WINNERS, Contest, contender_rates, standing
-from reports.stats.intervals import Confidence
+from reports.stats.intervals import Confidence, Estimate
 from reports.stats.paired import pooled
 from reports.stats.results import TableResult
+from reports.stats.skill import skill_ratio
 from reports.words import naming, text
 
 _MOST_TABLES = 3
@@ -26,11 +27,11 @@ def without_winners(analysis: Analysis) -> Iterator[str]:
         where = "" if len(barren) == len(analysis.run.tables) else f" at {where}"
         ended = "the one game" if games == 1 else f"all {games:,} games"
         yield (
-            f"Nobody won{where}: {ended} stalled or hit a cap, so there is no verdict on seats or players"
+            f"Nobody won{where}: {ended} got stuck or hit a cap, so there is no verdict on seats or players"
             f"{' there' if where else ''}."
         )
     if len(results) == 1 and 0 < results[0].decided < FEW_WINNERS:
-        yield f"Only {text.percent(results[0].decided)} of games had a winner, so all win rates are low."
+        yield f"Only {text.roughly(results[0].decided)} of games had a winner, so all win rates are low."
 
 
 def findings(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[str]:
@@ -79,10 +80,10 @@ def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Conf
     rival = (*contest.unresolved, *contest.level, *contest.leads)[0]
     leader, second, lead = names[contest.leader], names[rival], contest.leads[rival]
     own, other = (
-        text.rate(confidence.estimate(pooled([(r.tally, contender_rates(r.table)[one]) for r in results])))
+        confidence.estimate(pooled([(r.tally, contender_rates(r.table)[one]) for r in results]))
         for one in (contest.leader, rival)
     )
-    rates = f"{own} of games against {other}"
+    rates = f"{text.rate(own, other.value)} of games against {text.rate(other, own.value)}"
     if teams.is_between_teams(table):
         where = where and f" ({where.strip()})"  # or it would read as one more partner
         rates += " for each side" if len(names) < len(set(table.sides)) else ""
@@ -92,13 +93,13 @@ def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Conf
         where += " in these seats"
     if contest.has_winner:
         best = "is the best, and " if len(names) == len(contest.leads) + 1 > 2 else ""
-        return f"{leader} {best}beats {second}{where} by {text.points(lead)}, winning {rates}."
+        return f"{leader} {best}beats {second}{where}, winning {rates}."
     figures = f"{leader} leads {second} by {text.points(lead)}, winning {rates}"
     if not lead.value:
         figures = f"{leader} and {second} are {text.points(lead)} apart, winning {rates}"
     if not contest.unresolved:
         equals = text.listed([leader, *(names[one] for one in contest.level)])
-        margin = text.counted(float(f"{contest.margin:.3g}"), "point")
+        margin = text.counted(float(f"{contest.margin:.3g}"), "game") + " in 100"
         return f"{equals} are equal to within {margin}{where}: {figures}."
     if lead.excludes_zero():
         return f"{leader} seems ahead of {second}{where}, but {CHANCE}: {figures}."
@@ -118,7 +119,7 @@ def _at_many_tables(analysis: Analysis, results: Sequence[TableResult]) -> str:
     shared = {
         key: value for key, value in table.varied.items() if all(t.varied[key] == value for t in planned)
     }
-    which = naming.at(shared) if len(planned) < len(lineup) else ""
+    which = naming.at(table, shared) if len(planned) < len(lineup) else ""
     if len(results) in wins.values():
         (best,) = wins
         every = "both" if len(results) == 2 else f"all {len(results):,}"
@@ -135,24 +136,30 @@ def _at_many_tables(analysis: Analysis, results: Sequence[TableResult]) -> str:
         if unresolved := sum(bool(contest.unresolved) for contest in contests):
             parts.append(f"at {unresolved:,} the lead may be chance")
         opening = f"Of {len(results):,} tables of {players}{which}, each taken alone, {text.listed(parts)}"
-    return f"{opening}.{_range(analysis, results)}"
+    return f"{opening}{_range(analysis, results)}."
 
 
 def _range(analysis: Analysis, results: Sequence[TableResult]) -> str:
     """Nothing where the extremes are no further apart than luck would put them."""
-    by_edge = len({result.table.players for result in results}) > 1
-    quantity = quantities.edge if by_edge else quantities.win_rate
-    samples = [(quantity(result.table, 0).sample(result.tally), result.table) for result in results]
-    ends = [extreme(samples, key=lambda item: item[0].mean) for extreme in (min, max)]
-    lowest, highest = (analysis.confidence.estimate(sample, len(results)) for sample, _ in ends)
-    if lowest.high >= highest.low:
+    is_ratio = len({result.table.players for result in results}) > 1
+    confidence, count = analysis.confidence, len(results)
+
+    def read(result: TableResult, family: int = 1) -> Estimate | None:
+        if is_ratio:
+            return skill_ratio(result.tally, confidence, family)
+        return confidence.estimate(quantities.win_rate(result.table, 0).sample(result.tally), family)
+
+    found = [(one, result) for result in results if (one := read(result, count))]
+    found.sort(key=lambda item: item[0].value)
+    if not found or found[0][0].high >= found[-1][0].low:
         return ""
-    least, most = (
-        (text.points(found, signed=True) if by_edge else text.rate(found)) + naming.at(table.varied)
-        for found, table in ((analysis.confidence.estimate(sample), table) for sample, table in ends)
+    (least, at_least), (most, at_most) = (
+        (text.times(one) if is_ratio else text.rate(one), naming.at(result.table))
+        for _, result in (found[0], found[-1])
+        if (one := read(result))
     )
-    what = "win rate over its fair share" if by_edge else "win rate"
-    return f" {results[0].table.entrants[0].label}'s {what} runs from {least} to {most}."
+    what = "as often as each rival" if is_ratio else "of games"
+    return f"; {results[0].table.labels[0]} wins from {least} {what}{at_least}, to {most}{at_most}"
 
 
 def _together(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[str]:

@@ -73,26 +73,31 @@ def _most_even(analysis: Analysis, rungs: Sequence[_Rung], planned: int) -> str:
     ranked = sorted(rungs, key=lambda rung: (rung.result.decided < FEW_WINNERS, rung.unevenness))
     best, result, table = ranked[0], ranked[0].result, ranked[0].result.table
     owners = handicapped(table)
-    setting = naming.where(table, without=owners) + (f" under “{table.variant}”" if table.variant else "")
+    rest = {key: value for key, value in table.varied.items() if key not in owners}
     players = (
         naming.who(table) if analysis.run.kind == "tournament" else naming.who_if_needed(analysis, table)
     )
-    opening = f"A game of {players.removesuffix(table.mark).rstrip()}" if players else "The game"
+    scope = text.joined(
+        players and f"for {players}", (rules := naming.rules_of(table, rest)) and f"with {rules}"
+    )
+    opening = f"{text.opening(scope)}, the game" if scope else "The game"
     shown = owners.values() if len(table.entrants) == 2 else range(len(table.entrants))
-    rates = (f"{table.entrants[one].label} wins {text.rate(result.strategies[one])}" for one in shown)
-    unit = analysis.run.handicap_unit + ("; below 0 means fewer" if min(best.values) < 0 else "")
+    rates = (
+        f"{table.labels[one]} wins {text.rate(result.strategies[one], result.fair_share)}" for one in shown
+    )
     sentence = (
-        f"{opening} is most even{setting} at {text.settings({key: table.varied[key] for key in owners})} "
-        f"({unit}): {', '.join(rates)}, and the fair share is "
-        f"{text.percent(result.fair_share)}."
+        f"{opening} is most even{naming.at(table, {key: table.varied[key] for key in owners})}: "
+        f"{', '.join(rates)}, and a fair share is {text.percent(result.fair_share).replace('.0%', '%')}."
     )
     if len(rungs) < planned:
         sentence += f" Only {len(rungs):,} of the {planned:,} tables have had a game with a winner."
     if not best.least_unevenness or all(edge.is_within(RATE_THAT_MATTERS) for edge in best.edges):
         also = [rung.name for rung in ranked[1:] if not rung.least_unevenness]
-        return sentence + (f" It may also be even at {text.listed(also, _MOST_OTHERS)}." if also else "")
+        return sentence + (
+            f" It may also be even at a handicap of {text.listed(also, _MOST_OTHERS)}." if also else ""
+        )
     if close := [rung.name for rung in ranked[1:] if rung.least_unevenness <= best.unevenness]:
-        sentence += f" It may be as even at {text.listed(close, _MOST_OTHERS)}."
+        sentence += f" It may be as even at a handicap of {text.listed(close, _MOST_OTHERS)}."
     return sentence + _advice(rungs, best, owners, is_whole=len(rungs) == planned)
 
 
@@ -104,12 +109,12 @@ def _advice(rungs: Sequence[_Rung], best: _Rung, owners: Mapping[str, int], is_w
             (e.label, edge) for e, edge in zip(entrants, best.edges, strict=True) if edge.excludes_zero()
         ]
         label, edge = max(clear, key=lambda item: abs(item[1].value))
-        return f" Even there, {label} wins {'more' if edge.value > 0 else 'less'} than the fair share."
+        return f" Even there, {label} wins {'more' if edge.value > 0 else 'less'} than a fair share."
     (entrant,) = owners.values()
     clear_rungs = [rung for rung in rungs if rung.edges[entrant].excludes_zero()]
     for below, above in pairwise(clear_rungs):
         if below.edges[entrant].value * above.edges[entrant].value < 0:
-            return f" The even point lies between {below.name} and {above.name}."
+            return f" The even handicap lies between {below.name} and {above.name}."
     if len(clear_rungs) < len(rungs) or not is_whole:
         return ""
     is_ahead, label = best.edges[entrant].value > 0, entrants[entrant].label

@@ -18,7 +18,13 @@ def findings(analysis: Analysis) -> Iterator[str]:
 def _not_written_for(analysis: Analysis) -> Iterator[str]:
     tables = [result.table for result in analysis.results.values()]
     tables += [tally.table for one in analysis.tricks for tally in (one.trial.before, one.trial.after)]
-    met = [(e.label, rule) for t in tables for e in t.entrants if e.is_built_in for rule in t.house_changes]
+    met = [
+        (e.label, f"“{rule.replace('_', ' ')}”")
+        for t in tables
+        for e in t.entrants
+        if e.is_built_in
+        for rule in t.house_changes
+    ]
     if met:
         labels, rules = (list(dict.fromkeys(names)) for names in zip(*met, strict=True))
         were, their = ("was", "its") if len(labels) == 1 else ("were", "their")
@@ -39,7 +45,7 @@ def _few_searches(analysis: Analysis) -> Iterator[str]:
         yield (
             f"{slow[0].table.searcher} looks ahead under the rules in play, but is slow: with at most "
             f"{text.counted(games, 'game')} a table, it shows only large changes. "
-            f"To halve its intervals, add --games {4 * games}, which then holds for every table."
+            f"To be twice as precise, add --games {4 * games}, which then holds for every table."
         )
 
 

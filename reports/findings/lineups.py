@@ -1,5 +1,6 @@
 """For each line-up: who wins, how long a game takes, and what going first is worth."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from reports.findings import contests
@@ -25,9 +26,14 @@ def findings(analysis: Analysis) -> Iterator[str]:
     for results in lineups[:_MOST_LINEUPS]:
         table = results[0].table
         for sentence in _sentences(analysis, results, table.is_self_play or not has_self_play):
-            yield f"Under the base rules: {sentence}" if table.index in analysis.bases else sentence
+            # Any other first word is a player's name.
+            lowered = re.sub(r"^(An average|For |Going first|Not enough)", lambda m: m[0].lower(), sentence)
+            yield f"Under the base rules, {lowered}" if table.index in analysis.bases else sentence
     if len(lineups) > _MOST_LINEUPS:
         yield f"The tables have {text.counted(len(lineups) - _MOST_LINEUPS, 'more line-up')}."
+
+
+def fixed_seats(analysis: Analysis) -> Iterator[str]:
     if any(result.table.has_fixed_seats for result in analysis.results.values()):
         yield (
             "The seats are fixed, so each win rate mixes a player's skill with the luck of its seat. "
@@ -47,19 +53,18 @@ def _sentences(analysis: Analysis, results: Sequence[TableResult], describes_gam
 def _length(analysis: Analysis, results: Sequence[TableResult]) -> str:
     ranked = sorted(results, key=lambda result: result.mean_minutes.value)
     players = naming.who_if_needed(analysis, results[0].table)
-    opening = f"A game of {players} takes" if players else "A game takes"
-    shortest, longest = (
-        f"{text.with_interval(r.mean_minutes, ' minutes')}{naming.at(r.table.varied)}"
-        for r in (ranked[0], ranked[-1])
-    )
-    cut_short = " Stalls or caps cut some games short." if ranked[0].is_broken or ranked[-1].is_broken else ""
+    opening = f"For {players}, an average game takes" if players else "An average game takes"
+    shortest, longest = (text.duration(r.mean_minutes) + naming.at(r.table) for r in (ranked[0], ranked[-1]))
+    cut_short = ", though some never finish" if ranked[0].is_broken or ranked[-1].is_broken else ""
     if not any(result.outcomes["won"] for result in results):
-        cut_short = " Stalls or caps cut every game short."
+        cut_short = ", though none finishes"
+    if len(results) > 1 and text.duration(ranked[0].mean_minutes) == text.duration(ranked[-1].mean_minutes):
+        return f"{opening} about {text.duration(ranked[0].mean_minutes)} at every table{cut_short}."
     if len(results) > 1:
-        return f"{opening} on average from {shortest} to {longest}.{cut_short}"
+        return f"{opening} from {shortest}, to {longest}{cut_short}."
     only = results[0]
-    tail = longest_games(only, analysis.run.pace)
-    return f"{opening} {shortest} on average, or {text.number(only.turns.mean)} turns{tail}.{cut_short}"
+    turns = text.counted(round(only.turns.mean), "turn")
+    return f"{opening} about {shortest}, or {turns}{cut_short}{longest_games(only, analysis.run.pace)}."
 
 
 def _first_seat(analysis: Analysis, results: Sequence[TableResult]) -> str:
@@ -70,19 +75,20 @@ def _first_seat(analysis: Analysis, results: Sequence[TableResult]) -> str:
     real = confidence.holm(samples) if len(results) > 1 else []
     threshold = matters("first_seat", 0, sum(result.decided for result in results) / len(results))
     players = naming.who_if_needed(analysis, results[0].table)
-    where = f" in {players}" if players else ""
-    where += " on average" if len(results) > 1 else naming.at(results[0].table.varied)
-    size = f"{text.points(estimate, signed=True)} on the fair share"
-    if len(results) > 1:
-        size += f", over {len(results):,} tables"
+    where = f" for {players}" if players else ""
+    where += "" if len(results) > 1 else naming.at(results[0].table)
+    average, is_gain = " on average" * (len(results) > 1), estimate.value > 0
+    size = text.points(estimate.scaled(1 if is_gain else -1))
     sentence = {
-        "changed": f"Going first is {'an advantage' if estimate.value > 0 else 'a handicap'}{where}: {size}",
-        "negligible": f"Going first hardly matters{where}: {size}",
-        "unclear": f"Not enough games to tell whether going first matters{where}: {size}",
+        "changed": f"Going first is {'an advantage' if is_gain else 'a handicap'}{where}: "
+        f"it {'wins an extra' if is_gain else 'costs'} {size}{average}",
+        "negligible": f"Going first hardly matters{where}: it is worth under 1 game in 100{average}",
+        "unclear": f"Not enough games to tell whether going first matters{where}: "
+        f"it is worth {text.points(estimate, signed=True)}{average}",
     }[judge(estimate, estimate.excludes_zero(), threshold)]
     # The largest of many noisy figures is only named once it has passed the family's test.
-    if passed := [place for place, has_passed in enumerate(real) if has_passed]:
-        most = results[max(passed, key=lambda place: abs(samples[place].mean))]
-        size = text.points(most.measures["first_seat"], signed=True)
-        return f"{sentence}. The largest clear effect is {size}{naming.at(most.table.varied)}."
+    passed = [result for result, has_passed in zip(results, real, strict=False) if has_passed]
+    most = max(passed, key=lambda result: abs(result.measures["first_seat"].value), default=None)
+    if most and abs(most.measures["first_seat"].value - estimate.value) > threshold:
+        sentence += f", but {text.points(most.measures['first_seat'], signed=True)}{naming.at(most.table)}"
     return f"{sentence}."

@@ -21,20 +21,21 @@ def nearest_length(analysis: Analysis) -> Iterator[str]:
         # Stalls and caps cut a length short, so a broken table is no recommendation.
         ranked = sorted(group, key=lambda result: abs(result.mean_minutes.value - target))
         best, *others = ([result for result in ranked if not result.is_broken] or ranked)[:3]
-        aside = "" if best is ranked[0] else ", broken tables aside,"
+        aside = "" if best is ranked[0] else ", leaving aside rules under which games get stuck,"
         sentence = (
-            f"Nearest to {target:g} minutes for {naming.who(best.table)}{aside} is {_name(best)}: "
-            f"{text.with_interval(best.mean_minutes, ' minutes')} on average"
+            f"For {naming.who(best.table)}{aside or ','} "
+            f"a game is nearest to {target:g} minutes with {_name(best)}: "
+            f"{text.duration(best.mean_minutes)} on average"
             f"{longest_games(best, analysis.run.pace)}."
         )
         if best.is_broken:
-            sentence += " Stalls or caps cut some games short."
+            sentence += " Some of those games never finish."
         if not _is_near(best, target):
             which = "" if analysis.run.complete else " so far"
-            which += " but a broken one" if any(_is_near(result, target) for result in group) else ""
-            sentence += f" No table{which} comes within {_NEAR:.0%} of the target."
+            which += " but one that gets stuck" if any(_is_near(result, target) for result in group) else ""
+            sentence += f" No setting{which} comes within {_NEAR:.0%} of the target."
         if others:
-            runners_up = (f"{_name(r, best)} at {text.with_interval(r.mean_minutes)}" for r in others)
+            runners_up = (f"{_name(r, best)} at {text.duration(r.mean_minutes)}" for r in others)
             sentence += f" Next: {'; '.join(runners_up)}."
         yield sentence
 
@@ -44,6 +45,6 @@ def _is_near(result: TableResult, target: float) -> bool:
 
 
 def _name(result: TableResult, beside: TableResult | None = None) -> str:
-    name = naming.place(result.table) or "the base rules"
+    name = naming.rules_of(result.table) or "the base rules"
     is_same = beside is None or naming.who(beside.table) == naming.who(result.table)
     return name if is_same else f"{name} ({naming.who(result.table)})"

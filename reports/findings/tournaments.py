@@ -17,7 +17,7 @@ _MOST_NAMES = 4
 
 def findings(analysis: Analysis) -> Iterator[str]:
     for tournament in analysis.tournaments[:_MOST_SETTINGS]:
-        place = naming.place(tournament.tables[0])
+        place = naming.rules_of(tournament.tables[0])
         for sentence in _sentences(analysis, tournament):
             yield f"With {place}: {sentence}" if place else sentence
     if len(analysis.tournaments) > _MOST_SETTINGS:
@@ -48,7 +48,7 @@ def _sentences(analysis: Analysis, tournament: Tournament) -> Iterator[str]:
     yield from _scale(tournament)
     for cycle in tournament.cycles[:_MOST_CYCLES]:
         links = (
-            f"{a} beats {b} with {text.rate(tournament.win_rates[a, b])}"
+            f"{a} beats {b} with {text.rate(tournament.win_rates[a, b], tournament.win_rates[b, a].value)}"
             for a, b in pairwise((*cycle, cycle[0]))
         )
         yield f"There is a cycle, which no rating can show: {text.listed(links)}."
@@ -57,7 +57,7 @@ def _sentences(analysis: Analysis, tournament: Tournament) -> Iterator[str]:
 
 
 def _rating(rating: Rating) -> str:
-    return text.one_sided(rating) if rating.bound else text.with_interval(rating, signed=True)
+    return text.one_sided(rating) if rating.bound else text.figure(rating, signed=True)
 
 
 def _rated(tournament: Tournament, name: str) -> str:
@@ -66,9 +66,14 @@ def _rated(tournament: Tournament, name: str) -> str:
     return f", rated {_rating(rating)}," if rating and rating.reach() else ""
 
 
+def _score(tournament: Tournament, name: str, rival: str) -> str:
+    own, other = tournament.win_rates[name, rival], tournament.win_rates[rival, name]
+    return f"{text.rate(own, other.value)} to {text.rate(other, own.value)}"
+
+
 def _leader(tournament: Tournament) -> str:
     leader, *rivals = tournament.names
-    rates, rated = tournament.win_rates, _rated(tournament, leader)
+    rated = _rated(tournament, leader)
     if unbeaten := [rival for rival in rivals if (leader, rival) not in tournament.beats]:
         unbeaten.sort(key=lambda rival: (rival, leader) not in tournament.beats)
         standings = [_standing(tournament, leader, rival) for rival in unbeaten[:_MOST_NAMES]]
@@ -79,7 +84,7 @@ def _leader(tournament: Tournament) -> str:
     whom = "every other strategy. Its narrowest lead is over " if len(rivals) > 1 else ""
     return (
         f"{leader} is the best{rated} and beats {whom}{closest}, "
-        f"winning {text.rate(rates[leader, closest])} to {text.rate(rates[closest, leader])}."
+        f"winning {_score(tournament, leader, closest)}."
     )
 
 
@@ -104,7 +109,7 @@ def _standing(tournament: Tournament, name: str, rival: str) -> str:
     words, rates = _outcome(tournament, name, rival).format(rival), tournament.win_rates
     if (name, rival) not in rates:
         return words
-    return f"{words}, at {text.rate(rates[name, rival])} to {text.rate(rates[rival, name])}"
+    return f"{words}, at {_score(tournament, name, rival)}"
 
 
 def _against_the_field(tournament: Tournament, name: str) -> str:

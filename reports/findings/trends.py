@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
 
-from reports.findings.clauses import CHANCE, clause, size, subject
+from reports.findings.clauses import CHANCE, clause, listed, size, skill_clause, subject
 from reports.findings.handicaps import handicapped
 from reports.model import OwnMeasure, TableInfo, Value, by_lineup
-from reports.stats import quantities
+from reports.stats import quantities, skill
 from reports.stats.analysis import Analysis
-from reports.stats.comparisons import Measured, judge, matters, may_be_chance, own_matters
+from reports.stats.comparisons import Measured, Verdict, judge, matters, may_be_chance, own_matters
 from reports.stats.contest import shows_skill
+from reports.stats.intervals import Estimate
 from reports.stats.paired import Paired
 from reports.stats.results import TableResult
-from reports.words import naming, text
+from reports.words import naming, settings, text
 
 Step = tuple[TableResult, TableResult]  # two tables that differ only in one varied setting
 
@@ -27,22 +28,25 @@ class _Trend:
     measure: Measured
     entrant: int
     threshold: float  # the smallest change that matters
-    is_skill: bool
     changes: Sequence[Paired]  # one for each step
 
     @property
     def table(self) -> TableInfo:
         return self.steps[0][0].table
 
+    def who(self, analysis: Analysis) -> str:
+        """Lengths come from equal players and skill from rivals, so only a second of a kind needs naming."""
+        kinds = [first.is_self_play for first, *_ in analysis.lineups.values() if self.key in first.varied]
+        return f" ({naming.who(self.table)})" if kinds.count(self.table.is_self_play) > 1 else ""
+
     def subject(self, analysis: Analysis) -> str:
-        strategy = self.table.entrants[self.entrant].label
-        players = naming.who_if_needed(analysis, self.table)
-        return subject(self.measure, self.table, strategy, self.is_skill, players)
+        strategy = None if self.measure == "minutes" else self.table.entrants[self.entrant].label
+        return subject(self.measure, self.table, strategy) + self.who(analysis)
 
     @property
     def opening(self) -> str:
-        first, last = (text.value(result.table.varied[self.key]) for result in self.steps[0])
-        return f"Going from {self.key}={first} to {last}"
+        first, last = ({self.key: result.table.varied[self.key]} for result in self.steps[0])
+        return f"With {settings.change(self.table.words, first, last)}"
 
 
 def findings(analysis: Analysis) -> Iterator[str]:
@@ -59,16 +63,23 @@ def findings(analysis: Analysis) -> Iterator[str]:
     sentences = defaultdict(list)
     for trend, sample, is_real in zip(trends, samples, real, strict=False):
         change = analysis.confidence.estimate(sample)
-        verdict = judge(change, is_real, trend.threshold)
-        has_variants = trend.table.index in analysis.bases
-        opening = trend.opening + (" under the base rules" if has_variants else "") + _moving_defaults(trend)
-        if both_ways := _both_ways(analysis, trend):
-            sentences[opening, ", depending on the other settings"].append(both_ways)
-        else:
-            words = clause(trend.measure, trend.subject(analysis), change, verdict)
-            sentences[opening, _averaged_over(analysis, trend)].append(words)
-    for (opening, closing), clauses in sentences.items():
-        yield f"{opening} {text.listed(dict.fromkeys(clauses))}{closing}."
+        opening = trend.opening + " under the base rules" * (trend.table.index in analysis.bases)
+        opening += _moving_defaults(trend) + _scope(analysis, trend)
+        sentences[opening].append(_clause(analysis, trend, change, judge(change, is_real, trend.threshold)))
+    for opening, clauses in sentences.items():
+        yield f"{opening}, {listed(clauses)}."
+
+
+def _clause(analysis: Analysis, trend: _Trend, change: Estimate, verdict: Verdict) -> str:
+    if both_ways := _both_ways(analysis, trend):
+        return both_ways
+    if trend.measure == "skill_ratio" and verdict == "changed" and (moved := _shift(trend.steps)):
+        return skill_clause(moved, analysis.confidence, trend.who(analysis))
+    return clause(trend.measure, trend.subject(analysis), change, verdict)
+
+
+def _shift(steps: Sequence[Step]) -> skill.Shift | None:
+    return skill.shift([first.tally for first, _ in steps], [last.tally for _, last in steps])
 
 
 def _trends(analysis: Analysis) -> Iterator[_Trend]:
@@ -77,7 +88,7 @@ def _trends(analysis: Analysis) -> Iterator[_Trend]:
     for tables in lineups:
         table = tables[0]
         for key in table.varied:
-            steps = _steps(analysis.played(tables), key)
+            steps = _ordinary(_steps(analysis.played(tables), key))
             if not steps or key in handicapped(table):
                 continue
             if table.is_self_play or key not in has_length:
@@ -88,8 +99,19 @@ def _trends(analysis: Analysis) -> Iterator[_Trend]:
             steps = [step for step in steps if all(result.contest for result in step)]
             if steps:
                 owners = [i for i, e in enumerate(table.entrants) if key.rpartition(".")[0] == e.label]
-                is_skill = not owners and not table.has_fixed_seats
-                yield _trend(analysis, key, steps, "skill" if is_skill else "win_rate", (*owners, 0)[0])
+                measure = "win_rate" if owners or table.has_fixed_seats else _skill_measure(analysis, steps)
+                yield _trend(analysis, key, steps, measure, (*owners, 0)[0])
+
+
+def _ordinary(steps: list[Step]) -> list[Step]:
+    """What happens at an extreme would pass for the setting's own effect."""
+    return [step for step in steps if not any(result.table.edge for result in step)] or steps
+
+
+def _skill_measure(analysis: Analysis, steps: Sequence[Step]) -> str:
+    """If the first strategy is the weaker, a gain for it is no gain for skill."""
+    ends = [[result.tally for result in end] for end in zip(*steps, strict=True)]
+    return "skill_ratio" if shows_skill(analysis.confidence, *ends) and _shift(steps) else "skill"
 
 
 def _steps(results: Sequence[TableResult], key: str) -> list[Step]:
@@ -113,19 +135,21 @@ def _trend(analysis: Analysis, key: str, steps: Sequence[Step], measure: Measure
             return Paired.of(result.tally, quantities.own_mean(result.table, measure))
         if measure == "minutes":
             return Paired.of(result.tally, quantities.minutes(analysis.run.pace))
+        if measure == "skill_ratio" and (logarithm := skill.log_ratio(result.tally)):
+            return logarithm
         quantity = quantities.edge if measure == "skill" else quantities.win_rate
         return Paired.of(result.tally, quantity(result.table, entrant))
 
     befores = [mean(first) for first, _ in steps]
     changes = [mean(last) - before for (_, last), before in zip(steps, befores, strict=True)]
-    ends = [[result.tally for result in end] for end in zip(*steps, strict=True)]
     decided = fmean(max(first.decided, last.decided) for first, last in steps)
     start = fmean(before.mean for before in befores)
     threshold = (
-        matters(measure, start, decided) if isinstance(measure, str) else own_matters(measure, ends[0])
+        matters(measure, start, decided)
+        if isinstance(measure, str)
+        else own_matters(measure, [first.tally for first, _ in steps])
     )
-    is_skill = measure == "skill" and shows_skill(analysis.confidence, *ends)
-    return _Trend(key, steps, measure, entrant, threshold, is_skill, changes)
+    return _Trend(key, steps, measure, entrant, threshold, changes)
 
 
 def _size(analysis: Analysis, trend: _Trend, change: Paired) -> str:
@@ -139,38 +163,46 @@ def _both_ways(analysis: Analysis, trend: _Trend) -> str:
     if len({step.value > 0 for step in steps if step.excludes_zero() and abs(step.value) > threshold}) < 2:
         return ""
     ranked = sorted(trend.changes, key=lambda change: change.mean)
-    least, most = (_size(analysis, trend, change) for change in (ranked[0], ranked[-1]))
-    verb = "can shorten or lengthen" if trend.measure == "minutes" else "can lower or raise"
-    return f"{verb} {trend.subject(analysis)}, by anything from {least} to {most}"
+    least, most = (analysis.confidence.estimate(change.sample()) for change in (ranked[0], ranked[-1]))
+    what = trend.subject(analysis)
+    if trend.measure == "minutes":
+        span = f"{text.duration(least.scaled(-1))} shorter to {text.duration(most)} longer"
+        return f"{what.removeprefix('the length of ')} is from {span}, depending on the other rules"
+    span = f"{size(trend.measure, least)} to {size(trend.measure, most)}"
+    return f"{what} can fall or rise, by {span}, depending on the other rules"
 
 
 def _moving_defaults(trend: _Trend) -> str:
     first, last = (result.table for result in trend.steps[0])
     moved = {key: value for key, value in naming.changes_from(first, last).items() if key != trend.key}
-    return f", which also sets {text.settings(moved)}," if moved else ""
+    return f", and so {settings.said(first.words, moved)}" if moved else ""
 
 
-def _averaged_over(analysis: Analysis, trend: _Trend) -> str:
-    """The other settings, with their values where skipped tables left only some of them."""
-    lineup = analysis.lineups[trend.table.lineup]
-    fixed, averaged = [], []
+def _scope(analysis: Analysis, trend: _Trend) -> str:
+    """The other settings, where skipped or extreme tables left some of their values out."""
+    lineup, named = analysis.lineups[trend.table.lineup], []
     for key in trend.table.varied:
-        if key == trend.key:
-            continue
-        values = list(dict.fromkeys(text.value(first.table.varied[key]) for first, _ in trend.steps))
-        if len(values) == 1:
-            fixed.append(f"{key}={values[0]}")
-        elif len(values) < len({table.varied[key] for table in lineup}):
-            averaged.append(f"{key}={','.join(values)}")
-        else:
-            averaged.append(key)
-    closing = f", with {text.listed(fixed)}" if fixed else ""
-    return f"{closing}, averaged over {text.listed(averaged)}" if averaged else closing
+        values = list(dict.fromkeys(first.table.varied[key] for first, _ in trend.steps))
+        if key != trend.key and len(values) < len({table.varied[key] for table in lineup}):
+            named.append(settings.either(trend.table.words, key, values))
+    return f", and {text.listed(named)}" if named else ""
+
+
+def limits(analysis: Analysis) -> Iterator[str]:
+    """What the comparisons rest on, said once for them all."""
+    lineups = by_lineup(table for table in analysis.run.tables if table.variant is None).values()
+    keys = [
+        (tables, key) for tables in lineups for key in tables[0].varied if key not in handicapped(tables[0])
+    ]
+    every = [_steps(analysis.played(tables), key) for tables, key in keys]
+    if analysis.run.kind != "tournament" and any(len(steps) > 1 for steps in every):
+        aside = ", without the extreme ones" * any(len(_ordinary(steps)) < len(steps) for steps in every)
+        yield f"What a rule does is averaged over the other settings that were tried{aside}."
 
 
 def _smallest_and_largest_grid(analysis: Analysis, trend: _Trend) -> tuple[int, int] | None:
     """For a trait of the players, two steps that differ only in the size of the grid."""
-    axes, table = analysis.run.grid_axes, trend.table
+    axes, table = analysis.run.words.grid_axes, trend.table
     if axes is None or trend.key in table.rules or trend.key == "players":
         return None
     if trend.measure == "minutes" and not table.is_self_play:
@@ -186,7 +218,7 @@ def _smallest_and_largest_grid(analysis: Analysis, trend: _Trend) -> tuple[int, 
 
 
 def _grid_sentence(analysis: Analysis, trend: _Trend, ends: tuple[int, int], is_real: bool) -> str:
-    axes = analysis.run.grid_axes or ()
+    axes = analysis.run.words.grid_axes or ()
     small, large = (trend.changes[end] for end in ends)
     small_name, large_name = ("×".join(str(trend.steps[end][0].table.rules[a]) for a in axes) for end in ends)
     sized = partial(_size, analysis, trend)
@@ -194,7 +226,7 @@ def _grid_sentence(analysis: Analysis, trend: _Trend, ends: tuple[int, int], is_
     verdict = judge(difference, is_real, trend.threshold)
     what, degree = trend.subject(analysis), "more" if abs(large.mean) > abs(small.mean) else "less"
     if trend.measure == "minutes":
-        what, degree = f"the length of {what}", f"{degree} to the length"
+        degree += " to the length"
     conclusion = {
         "changed": f"it matters {degree} on the bigger grid",
         "negligible": "the size of the grid makes no difference that matters",
@@ -205,7 +237,6 @@ def _grid_sentence(analysis: Analysis, trend: _Trend, ends: tuple[int, int], is_
         conclusion = "its effect depends on the size of the grid"
     rest = {key: value for key, value in trend.table.varied.items() if key not in (*axes, trend.key)}
     return (
-        f"{trend.opening}{naming.at(rest)} changes {what} by {sized(small)} on "
-        f"{small_name} and by {sized(large)} on {large_name}, a difference of {sized(large - small)}: "
-        f"{conclusion}."
+        f"{trend.opening}{naming.at(trend.table, rest).replace(' with', ' and', 1)}, {what} changes by "
+        f"{sized(small)} on {small_name} grids and by {sized(large)} on {large_name}: {conclusion}."
     )

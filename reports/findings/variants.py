@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from reports.findings.clauses import CHANCE, clause, size, subject
+from reports.findings.clauses import CHANCE, clause, listed, size, skill_clause, subject
 from reports.model import OwnMeasure, TableInfo
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import LENGTHS, Comparison, Effect, changed_entrant
@@ -24,13 +24,13 @@ def findings(analysis: Analysis) -> Iterator[str]:
             rest["chance" if comparison.may_be_chance else comparison.verdict].append((name, comparison))
     for ranking in habits.values():
         yield from _ranked(analysis, ranking)
-    yield from islice(_own_effects_of_habits(names, analysis.comparisons), _MOST_SENTENCES)
+    yield from islice(_own_effects_of_habits(analysis, names), _MOST_SENTENCES)
 
     changed = rest["changed"]
     if len(changed) > 4:
         changed.sort(key=lambda item: -max(map(_weight, item[1].deciding)))
     for name, comparison in changed[:_MOST_SENTENCES]:
-        yield _changed(name, comparison)
+        yield _changed(analysis, name, comparison)
     if len(changed) > _MOST_SENTENCES:
         yield f"{text.counted(len(changed) - _MOST_SENTENCES, 'more variant')} changed the game too."
     yield from _unchanged(rest["negligible"], "No change that matters from {}")
@@ -43,7 +43,7 @@ def findings(analysis: Analysis) -> Iterator[str]:
 
 def _names(comparisons: Sequence[Comparison]) -> list[str]:
     """The variant, with its setting and players where those are needed to tell it from another."""
-    names = [f"“{c.variant}”{naming.at(c.tables[0].varied)}" for c in comparisons]
+    names = [naming.rules_of(c.tables[0]) for c in comparisons]
     uses = Counter(names)
     return [
         name if uses[name] == 1 else f"{name} ({naming.who(comparison.tables[0])})"
@@ -56,14 +56,14 @@ def _habit_effect(comparison: Comparison) -> Effect | None:
     return effect if effect and effect.applies and changed_entrant(effect.table) is not None else None
 
 
-def _own_effects_of_habits(names: Sequence[str], comparisons: Sequence[Comparison]) -> Iterator[str]:
+def _own_effects_of_habits(analysis: Analysis, names: Sequence[str]) -> Iterator[str]:
     """The ranking of habits speaks only of winning."""
-    for name, comparison in zip(names, comparisons, strict=True):
+    for name, comparison in zip(names, analysis.comparisons, strict=True):
         moved = [
             e for e in comparison.effects if isinstance(e.measure, OwnMeasure) and e.verdict == "changed"
         ]
         if moved and _habit_effect(comparison):
-            yield f"{name} {text.listed(map(_effect_clause, moved))}."
+            yield f"With {name}, {listed([_effect_clause(analysis, effect) for effect in moved])}."
 
 
 def _weight(effect: Effect) -> float:
@@ -73,9 +73,9 @@ def _weight(effect: Effect) -> float:
     )
 
 
-def _changed(name: str, comparison: Comparison) -> str:
+def _changed(analysis: Analysis, name: str, comparison: Comparison) -> str:
     real = [effect for effect in comparison.deciding if effect.verdict == "changed"]
-    sentence = f"{name} {text.listed(map(_effect_clause, real))}"
+    sentence = f"With {name}, {listed([_effect_clause(analysis, effect) for effect in real])}"
     unclear = [effect for effect in comparison.deciding if effect.verdict == "unclear"]
     if hinted := [_noun(effect) for effect in unclear if effect.may_be_chance]:
         sentence += f"; the change in {text.listed(hinted)} may be chance"
@@ -84,13 +84,22 @@ def _changed(name: str, comparison: Comparison) -> str:
     return f"{sentence}."
 
 
-def _effect_clause(effect: Effect) -> str:
-    what = subject(effect.measure, effect.table, effect.strategy, effect.is_skill)
-    if effect.strategy and effect.measure in LENGTHS:
-        what += f" with {effect.strategy}"
+def _effect_clause(analysis: Analysis, effect: Effect) -> str:
+    if effect.shift:
+        # More players, or more stalls, shrink the better player's lead even where skill counts as before.
+        growth = effect.shift.growth(analysis.confidence)
+        if growth.excludes_zero() and growth.value * effect.change.value > 0:
+            return skill_clause(effect.shift, analysis.confidence)
+    what = subject(effect.measure, effect.table, effect.strategy)
     words = clause(effect.measure, what, effect.change, effect.verdict)
     if effect.measure in LENGTHS and effect.before:
-        return f"{words} or {abs(effect.change.value) / effect.before:.0%}"
+        return f"{words} ({text.roughly(abs(effect.change.value) / effect.before)})"
+    if effect.measure == "first_seat":  # a rise may be the end of a handicap
+        before, after = (
+            text.number(100 * one, 0 if abs(effect.change.value) >= 0.02 else 1, True)
+            for one in (effect.before, effect.after)
+        )
+        return f"{words}, from {before} to {after}"
     return words
 
 
@@ -101,7 +110,9 @@ def _noun(effect: Effect) -> str:
         return f"length with {effect.strategy}"
     if effect.strategy and not effect.is_skill:
         return f"{effect.strategy}'s win rate"
-    return {"minutes": "length", "first_seat": "first seat"}.get(effect.measure, effect.measure)
+    return {"minutes": "length", "first_seat": "going first", "stalls": "unfinished games"}.get(
+        effect.measure, effect.measure
+    )
 
 
 def _may_be_chance(group: Sequence[tuple[str, Comparison]]) -> Iterator[str]:
@@ -111,7 +122,7 @@ def _may_be_chance(group: Sequence[tuple[str, Comparison]]) -> Iterator[str]:
         return
     for name, comparison in group:
         sizes = (f"{_noun(e)} by {_size(e)}" for e in comparison.deciding if e.may_be_chance)
-        yield f"{name} seems to change {text.listed(sizes)}, but {CHANCE}."
+        yield f"With {name}, there seems to be a change in {text.listed(sizes)}, but {CHANCE}."
 
 
 def _unchanged(group: Sequence[tuple[str, Comparison]], opening: str) -> Iterator[str]:
@@ -123,7 +134,10 @@ def _unchanged(group: Sequence[tuple[str, Comparison]], opening: str) -> Iterato
         shown = shown or comparison.deciding
         sizes = "; ".join(f"{_noun(effect)} {_size(effect)}" for effect in shown)
         waiting = "" if comparison.is_whole else "; some of its tables have yet to play"
-        yield f"{opening.format(name)}: {sizes + waiting if sizes else 'it has yet to be played'}."
+        if comparison.verdict == "negligible":
+            yield f"{opening.format(name)}, in {text.listed(map(_noun, shown))}."
+        else:
+            yield f"{opening.format(name)}: {sizes + waiting if sizes else 'it has yet to be played'}."
 
 
 def _size(effect: Effect) -> str:
@@ -166,19 +180,20 @@ def _ranked(analysis: Analysis, habits: Sequence[tuple[str, Effect]]) -> Iterato
     for name, effect in ranking[:_MOST_SENTENCES]:
         if effect.verdict == "never_met":
             most = _most_deals(analysis, [effect.table])
-            yield f"{name} changed none of {effect.strategy}'s games, so it changes {most}."
+            yield f"With {name}, none of {effect.strategy}'s games changed, so it changes {most}."
         elif effect.may_be_chance:
-            yield f"{name} seems to be worth {_size(effect)} to {effect.strategy}, but {CHANCE}."
+            yield f"With {name}, {effect.strategy}'s wins seem to move by {_size(effect)}, but {CHANCE}."
         elif effect.verdict == "unclear":
             yield f"Not enough games to tell what {name} is worth to {effect.strategy}: {_size(effect)}."
         elif effect.verdict == "negligible":
-            yield f"{name} makes no change that matters to {effect.strategy}: {_size(effect)}."
+            yield f"No change that matters to {effect.strategy} from {name}: {_size(effect)}."
         else:
             costs = effect.change.value < 0
+            show = text.percent if abs(effect.change.value) < 0.02 else text.roughly
             yield (
-                f"{name} {'costs' if costs else 'gains'} {effect.strategy} "
+                f"Playing with {name} {'costs' if costs else 'gains'} {effect.strategy} about "
                 f"{text.points(effect.change.scaled(-1 if costs else 1))}: "
-                f"it wins {text.percent(effect.after)} instead of {text.percent(effect.before)}."
+                f"it wins {show(effect.after)} instead of {show(effect.before)}."
             )
     if len(ranking) > _MOST_SENTENCES:
         yield f"The comparison table has the other {len(ranking) - _MOST_SENTENCES:,}."

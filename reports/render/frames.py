@@ -33,7 +33,7 @@ def frames_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
     run = analysis.run
     varied = [key for table in run.tables for key in table.varied]
     keys = list(dict.fromkeys(["players", *varied, *differing(run.tables)]))
-    places = {table.index: _place(table, keys) for table in run.tables}
+    places = {table.index: _place(table, keys) for table in naming.told_apart(run.tables, typed=True)}
     rows = {
         "tables": _tables(analysis, places),
         "seats": _seats(analysis, places),
@@ -56,7 +56,7 @@ def _cells(chosen: Mapping[str, Value | None]) -> Row:
 
 def _place(table: TableInfo, keys: Sequence[str]) -> Row:
     settings = table.settings
-    row = {"table": table.index, "lineup": naming.who(table), "variant": table.variant}
+    row = {"table": table.index, "lineup": naming.who(table, typed=True), "variant": table.variant}
     return row | _cells({key: settings.get(key) for key in keys})
 
 

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from reports.findings.cautions import stopping_note
-from reports.model import Pace, by_lineup, grouped
+from reports.model import by_lineup, grouped
 from reports.stats.analysis import Analysis
-from reports.words import naming, text
+from reports.words import naming, settings, text
 
 _MOST_LINEUPS = 12
 _MOST_ALIASES = 40
@@ -24,17 +24,23 @@ def _few(phrases: Sequence[str], most: int) -> str:
 
 
 def size(analysis: Analysis) -> str:
-    run = analysis.run
-    counts = {table.players for table in run.tables}
-    parts = [f"{counts.pop()} players"] if len(counts) == 1 else []
-    tables = f" at {len(run.tables):,} tables" if len(run.tables) > 1 else ""
-    return ", ".join([*parts, text.counted(analysis.games, "game") + tables, f"seed {run.seed}"])
-
-
-def pace(assumed: Pace) -> str:
-    return (
-        f"Minutes assume {assumed.seconds_per_turn:g} s a turn and {assumed.seconds_per_round:g} s a round."
+    counts = {table.players for table in analysis.run.tables}
+    return text.joined(
+        f"{counts.pop()} players" if len(counts) == 1 else "", text.counted(analysis.games, "game")
     )
+
+
+def pace(analysis: Analysis) -> str:
+    run, pace = analysis.run, analysis.run.pace
+    show = text.minutes if pace.usual_minutes else "{:g}".format
+    turn, dealing = show(pace.seconds_per_turn), show(pace.seconds_per_round)
+    seconds = f"{turn} seconds a turn" + f", and {dealing} to deal and score" * (pace.seconds_per_round > 0)
+    if pace.usual_minutes is None or run.usual_table is None:
+        return f"Minutes assume {seconds}."
+    table = analysis.table(run.usual_table)
+    players = "" if run.kind == "tournament" else naming.who_if_needed(analysis, table)
+    usual = f"Your usual game{naming.at(table)}{players and f' ({players})'}"
+    return f"{usual} takes {pace.usual_minutes:g} minutes, which makes {seconds}."
 
 
 def _aliases(analysis: Analysis) -> Iterator[str]:
@@ -48,7 +54,8 @@ def _aliases(analysis: Analysis) -> Iterator[str]:
             if spec == label or (spec.startswith(f"{label}:") and run.kind != "tournament"):
                 continue
             is_reused = uses[label] > 1
-            yield f"{label} is {spec}" + (f" at table {tables[0].index} and its line-up" if is_reused else "")
+            place = f" at table {tables[0].index} and its line-up" if is_reused else ""
+            yield f"{label} is {naming.strategy(run.words, spec)}{place}"
 
 
 def _copies(analysis: Analysis) -> Iterator[str]:
@@ -63,7 +70,7 @@ def _copies(analysis: Analysis) -> Iterator[str]:
                 named[entrant.label].add((setting, entrant.spec))
         copies = _alike(plays)
         for labels in copies:
-            ending = ", so this is self-play" if len(labels) == len(plays) else ""
+            ending = ", so it plays against itself" if len(labels) == len(plays) else ""
             yield f"{text.listed(labels)} are the same strategy{ending}."
         for labels in _alike(named):
             if not any(set(labels) <= set(same) for same in copies):
@@ -83,7 +90,7 @@ def notes(analysis: Analysis) -> list[str]:
     lines = [
         f"Players: {_few(list(aliases), _MOST_ALIASES)}." if aliases else "",
         *list(dict.fromkeys(_copies(analysis)))[:_MOST_COPIES],
-        f"Rules: {text.settings(house_rules)}." if house_rules else "",
+        f"Rules: {settings.label(run.words, house_rules)}." if house_rules else "",
         naming.partnerships(run.tables),
         stopping_note(analysis),
     ]

@@ -67,10 +67,10 @@ def columns(analysis: Analysis, tables: Sequence[TableInfo]) -> Iterator[tuple[s
     """The title and the columns of each sheet for a line-up."""
     measures = own_measures_at(tables)
     if of_games := [_column(m, m.title, mean(m)) for m in measures if not m.per_seat]:
-        yield "Your measures, mean for a game", of_games
+        yield "Your measures, average for a game", of_games
     for measure in (measure for measure in measures if measure.per_seat):
         parts = [_column(measure, *part) for part in breakdown(measure, tables)]
-        yield f"{measure.title}, mean for one player in one game", parts
+        yield f"{measure.title}, average for one player in one game", parts
     results = analysis.played(tables)
     if labels := dict.fromkeys(label for r in results for label, share in r.overruled.items() if share):
         yield "Moves overruled", [(label, partial(_overruled, label)) for label in labels]

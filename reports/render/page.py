@@ -13,7 +13,7 @@ import pandas as pd
 
 from reports.findings import cautions, verdict
 from reports.model import RunInfo
-from reports.render import heading, sections
+from reports.render import heading, lead, sections
 from reports.render.charts.canvas import Chart, render
 from reports.render.frames import frames_of
 from reports.render.sheets import MOST_PAGE_ROWS
@@ -41,9 +41,11 @@ def write_report(
     """With `excel`, each CSV file begins with the byte order mark by which Excel knows UTF-8."""
     analysis = analyse(run, tallies, trials)
     parts = sections.sections(analysis)
+    chart, parts = sections.with_lead_chart(analysis, parts)
     figures: dict[str, bytes] = {}
     uses: Counter[str] = Counter()
     pictures = {part.key: [_picture(chart, uses, figures) for chart in part.charts] for part in parts}
+    pictures["answer"] = [_picture(chart, uses, figures)] if chart else []
     _warn_of_missing_letters(picture for group in pictures.values() for picture in group)
     csv_files = {f"{name}.csv": _csv(frame, excel) for name, frame in frames_of(analysis).items()}
 
@@ -60,8 +62,9 @@ def write_report(
         players=heading.players(analysis),
         size=heading.size(analysis),
         notes=heading.notes(analysis),
-        pace=heading.pace(run.pace),
-        findings=verdict(analysis),
+        pace=heading.pace(analysis),
+        verdict=verdict(analysis),
+        lead=lead.sheet(analysis),
         warnings=cautions.warnings(analysis),
         sections=parts,
         pictures=pictures,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from reports.findings.choices import what_to_play
 from reports.model import OUTCOMES, Pace, RunInfo, TableInfo, own_measures_at
 from reports.render import heading, own_measures, sheets, tricks
 from reports.render.charts import subjects
@@ -12,11 +13,10 @@ from reports.render.charts.layout import Results
 from reports.render.sheets import Column, Sheet, gap, share
 from reports.stats import comparisons
 from reports.stats.analysis import Analysis
-from reports.stats.contest import shows_skill
 from reports.stats.results import BALANCE_MEASURES, BROKEN_SHARE, TableResult, measure_infos
 from reports.stats.series import MeasureInfo
 from reports.stats.tournaments.standings import Tournament
-from reports.words import naming, text
+from reports.words import naming, settings, text
 
 _MOST_CHARTED_LINEUPS = 3
 _MOST_OPEN_RIVALS = 9
@@ -50,6 +50,19 @@ def sections(analysis: Analysis) -> list[Section]:
         _skipped,
     )
     return [section for section in (build(analysis) for build in builders) if section.sheets]
+
+
+def with_lead_chart(analysis: Analysis, parts: Sequence[Section]) -> tuple[Chart | None, list[Section]]:
+    """The chart that goes with the answer, and the sections without it."""
+    choices = list(what_to_play(analysis).values())
+    if choices and not analysis.comparisons:
+        timed = analysis.played(analysis.lineups[choices[0].result.table.lineup])
+        chart: Chart | None = subjects.overview(analysis.run, timed)
+    else:
+        chart = next((part.charts[0] for part in parts if part.charts), None)
+    # A section's first chart of that name shows the same.
+    same = next((one for part in parts for one in part.charts if chart and one.name == chart.name), None)
+    return chart, [replace(part, charts=[one for one in part.charts if one is not same]) for part in parts]
 
 
 def _describing_game(analysis: Analysis) -> list[Tables]:
@@ -89,9 +102,9 @@ def _tournament(analysis: Analysis) -> Section:
     return Section(
         "tournament",
         "Tournament",
-        "Ratings are on the Elo scale. They average 0, leaving out strategies that hardly ever win or lose. "
-        "One number for each strategy cannot show a cycle, in which A beats B, B beats C and C beats A, so "
-        "read them beside the win rates.",
+        "Ratings work as in chess: a lead of 400 means winning 10 times as often. They average 0, leaving "
+        "out strategies that hardly ever win or lose. One number for each strategy cannot show a cycle, in "
+        "which A beats B, B beats C and C beats A, so read them beside the win rates.",
         list(subjects.tournaments(analysis)),
         [sheet for tournament in analysis.tournaments for sheet in _standings(tournament)],
         ("ratings", "matrix"),
@@ -100,16 +113,17 @@ def _tournament(analysis: Analysis) -> Section:
 
 def _comparison(analysis: Analysis) -> Section:
     changes = sheets.effects(analysis, list(sheets.EFFECT_TITLES))
-    own = f" For your measures the limit is {comparisons.OWN_THAT_MATTERS:.0%} of the mean or the spread."
+    own = f" For your measures the limit is {comparisons.OWN_THAT_MATTERS:.0%} of the average or the spread."
     return Section(
         "variants",
         "What each variant changes",
-        "Each variant plays the same deals as its base. “Changed” has passed Holm's correction for the "
-        "number of comparisons, so an interval can miss 0 and still be chance. “No real change” means that "
-        f"every interval lies within {comparisons.LENGTH_THAT_MATTERS:.0%} of the length, "
-        f"{100 * comparisons.RATE_THAT_MATTERS:g} point of a win rate and "
-        f"{100 * comparisons.STALLS_THAT_MATTER:g} of a point of stalls."
-        + (own if own_measures_at(analysis.run.tables) else ""),
+        "Each variant plays the same deals as the base rules. “Changed” means that luck is very unlikely to "
+        "explain it, even among this many comparisons. “No real change” means that it moves the length by "
+        f"under {comparisons.LENGTH_THAT_MATTERS:.0%}, wins by under "
+        f"{100 * comparisons.RATE_THAT_MATTERS:g} game in 100, and unfinished games by under 1 in "
+        f"{1 / comparisons.STALLS_THAT_MATTER:g}."
+        + (own if own_measures_at(analysis.run.tables) else "")
+        + " Skill is how many times as often the better player wins as each rival does.",
         list(subjects.effects(analysis)),
         [*changes, sheets.variant_rules(analysis)] if changes else [],
         ("comparisons",),
@@ -123,7 +137,7 @@ def _tricks(analysis: Analysis) -> Section:
         "Does a cheap trick win?",
         "Each simple strategy takes one seat among good players, before and after the change. It “gains” if "
         "its win rate clearly rises, and “wins” if it clearly takes more than the fair share, each by "
-        f"{100 * comparisons.RATE_THAT_MATTERS:g} point or more and allowing for the number of tests. "
+        f"{100 * comparisons.RATE_THAT_MATTERS:g} game in 100 or more, and by more than luck explains. "
         "Only these strategies were tried, so another trick may still work.",
         [],
         [sheet.cut(sheets.MOST_PAGE_ROWS) for sheet in tricks.sheets(analysis, worst_first)],
@@ -135,8 +149,8 @@ def _own(analysis: Analysis) -> Section:
     return Section(
         "own",
         "Your measures and rules",
-        "Means are over all games, stalled ones included. A move is overruled when one of your rules forbids "
-        "it, and a legal move is made in its place.",
+        "Averages are over all games, unfinished ones too. A move is overruled when one of your rules "
+        "forbids it, and a legal move is made in its place.",
         _charts(analysis, analysis.lineups.values(), subjects.own),
         list(own_measures.by_table(analysis)),
         ("measures", "player_measures", "strategies"),
@@ -145,7 +159,9 @@ def _own(analysis: Analysis) -> Section:
 
 def _strategies(analysis: Analysis) -> Section:
     def columns(tables: Tables) -> list[Column]:
-        return [*sheets.win_rate_columns(tables), sheets.FAIR_SHARE, sheets.GAMES]
+        skill: Column = ("Skill", lambda result: sheets.times(result.measures.get("skill_ratio")))
+        skills = [skill] * analysis.shows_skill(analysis.played(tables))
+        return [*sheets.win_rate_columns(tables), sheets.FAIR_SHARE, *skills, sheets.GAMES]
 
     lineups = [tables for tables in analysis.lineups.values() if not all(t.is_self_play for t in tables)]
     if analysis.run.kind == "tournament":
@@ -153,9 +169,14 @@ def _strategies(analysis: Analysis) -> Section:
     return Section(
         "strategies",
         "Who wins",
-        "A win rate is for each seat that a strategy holds, over all games, stalled ones included. The fair "
-        "share is what each seat would win if all were equal.",
-        _charts(analysis, lineups, subjects.strategies),
+        "Each win rate is for one player, and counts games that nobody finished too. A fair share is what "
+        "each would win if all were equally good. Skill is how many times as often the better player "
+        "wins as each rival does, on one scale for any number of players: 1× is pure luck.",
+        _charts(
+            analysis,
+            lineups,
+            lambda run, results: subjects.strategies(run, results, analysis.shows_skill(results)),
+        ),
         _sheets(analysis, lineups, columns),
         ("strategies",),
     )
@@ -163,20 +184,20 @@ def _strategies(analysis: Analysis) -> Section:
 
 def _lengths(analysis: Analysis) -> Section:
     columns: list[Column] = [
-        ("Mean minutes", lambda r: text.plus_minus(r.mean_minutes)),
-        ("Median minutes", lambda r: text.number(r.minutes.median)),
-        ("95% within, minutes", lambda r: text.number(r.minutes.p95)),
-        ("Mean turns", lambda r: text.plus_minus(r.mean_turns)),
-        ("Median turns", lambda r: text.number(r.turns.median, 0)),
-        ("95% within, turns", lambda r: text.number(r.turns.p95, 0)),
+        ("Average minutes", sheets.minutes),
+        ("Half end within, minutes", lambda r: text.minutes(r.minutes.median)),
+        ("19 in 20 end within, minutes", lambda r: text.minutes(r.minutes.p95)),
+        ("Average turns", lambda r: text.plus_minus(r.mean_turns, most=0)),
+        ("Half end within, turns", lambda r: text.number(r.turns.median, 0)),
+        ("19 in 20 end within, turns", lambda r: text.number(r.turns.p95, 0)),
     ]
     if any(result.rounds.mean != 1 for result in analysis.results.values()):
-        columns.append(("Mean rounds", lambda r: text.number(r.rounds.mean)))
+        columns.append(("Average rounds", lambda r: text.number(r.rounds.mean)))
     return Section(
         "length",
         "How long a game takes",
-        f"Turns count every player's. {heading.pace(analysis.run.pace)} Time your own table, then give "
-        "`--seconds-per-turn` and `--seconds-per-round` to `cardsim report`: nothing is played again.",
+        f"Turns count every player's. {heading.pace(analysis)} For your own pace, say how long your usual "
+        "game takes, with `--usual-minutes 25` after `cardsim report`: nothing is played again.",
         _charts(analysis, _describing_game(analysis), subjects.lengths),
         _sheets(analysis, analysis.lineups.values(), lambda _: columns),
         ("tables",),
@@ -189,16 +210,20 @@ def _seats(analysis: Analysis) -> Section:
 
     def columns(tables: Tables) -> list[Column]:
         seats = range(max(table.players for table in tables))
-        return [sheets.FAIR_SHARE, *((f"Seat {index}", partial(seat, index)) for index in seats)]
+        return [
+            sheets.FAIR_SHARE,
+            *((f"Plays {text.ORDINALS[index]}", partial(seat, index)) for index in seats),
+        ]
 
-    words = "Seat 0 goes first. Its advantage is its win rate less the fair share, in percentage points."
+    words = "How often each player wins, by their place in the order of play. "
+    words += "If it made no difference, each would win a fair share."
     if any(table.has_fixed_seats for table in analysis.run.tables):
         words += (
             " Where the seats are fixed, a seat's win rate is also its player's, and shows neither alone."
         )
     return Section(
         "seats",
-        "Does the seat matter?",
+        "Does going first matter?",
         words,
         _charts(analysis, _describing_game(analysis), subjects.seats),
         _sheets(analysis, analysis.lineups.values(), columns),
@@ -209,6 +234,8 @@ def _seats(analysis: Analysis) -> Section:
 def _measure_column(info: MeasureInfo, title: str, pace: Pace) -> Column:
     def cell(result: TableResult) -> str:
         found = result.measures.get(info.key) if info in measure_infos(result.table) else None
+        if info.unit == "times":
+            return sheets.times(found)
         if found is None or info.unit in ("gap", "share"):
             return gap(found) if info.unit == "gap" else share(found)
         if info.unit == "turns":
@@ -216,29 +243,25 @@ def _measure_column(info: MeasureInfo, title: str, pace: Pace) -> Column:
             seconds = (
                 found.value * pace.seconds_per_turn + (rounds.value if rounds else 0) * pace.seconds_per_round
             )
-            return f"{text.plus_minus(found)} (about {text.number(seconds / 60)} min)"
-        return text.plus_minus(found)
+            return f"{text.plus_minus(found, most=0)} (about {text.minutes(seconds / 60)} min)"
+        return text.plus_minus(found, most=1)
 
-    unit = "points" if info.unit == "gap" else info.unit
-    return title if unit == "share" or unit in title.lower() else f"{title}, {unit}", cell
+    unit = "games in 100" if info.unit == "gap" else info.unit
+    return title if unit in ("share", "times") or unit in title.lower() else f"{title}, {unit}", cell
 
 
 def _measured(analysis: Analysis, tables: Tables) -> dict[MeasureInfo, MeasureInfo]:
     """Each measure, and how it is presented. A variant can bring its own, or another unit for one."""
     results = analysis.played(tables)
     infos = {info: info for r in results for info in measure_infos(r.table) if info.key in r.measures}
-    rivals = [result for result in results if "skill" in result.measures]
-    is_led = analysis.run.kind != "tournament" and not any(
-        r.contest and r.contest.leader and r.contest.has_winner for r in rivals
-    )
-    if not rivals or (is_led and shows_skill(analysis.confidence, [result.tally for result in rivals])):
-        return infos
+    if analysis.shows_skill(results):
+        return {info: info for info in infos if info.key not in ("skill", "skill_share")}
     first = "The first player" if analysis.run.kind == "tournament" else tables[0].entrants[0].label
     edge = {
-        "title": f"{first}'s win rate over the fair share",
+        "title": f"{first}'s win rate over fair share",
         "help": "Below 0, it wins less than luck would give.",
     }
-    return {i: replace(i, **edge) if i.key == "skill" else i for i in infos if i.key != "skill_share"}
+    return {i: replace(i, **edge) if i.key == "skill" else i for i in infos if not i.key.startswith("skill_")}
 
 
 def _design(analysis: Analysis) -> Section:
@@ -272,15 +295,23 @@ def _endings(analysis: Analysis) -> Section:
 
     columns: list[Column] = [
         sheets.GAMES,
-        *((name.capitalize(), partial(outcome, name)) for name in OUTCOMES),
-        ("Broken", lambda r: "yes" if r.stalls.low > BROKEN_SHARE else "maybe" if r.is_broken else ""),
+        *(
+            (title, partial(outcome, name))
+            for name, title in zip(OUTCOMES, ("Won", "Got stuck", "Hit a cap"), strict=True)
+        ),
+        (
+            "Over 1 in 100 unfinished",
+            lambda r: "yes" if r.stalls.low > BROKEN_SHARE else "maybe" if r.is_broken else "",
+        ),
     ]
     stalls = sum(result.tally.games - result.outcomes["won"] for result in analysis.results.values())
     return Section(
         "endings",
         "How games ended",
-        f"{stalls:,} of {text.counted(analysis.games, 'game')} stalled, with nobody able to move, or were "
-        "capped at a limit on length. Such games are always counted, and their lengths are cut short.",
+        f"{f'{stalls:,} of the {analysis.games:,} games' if stalls else 'No game'} got stuck, with nobody "
+        "able to move, or hit a cap on length."
+        + " Such games are always counted, as far as they got."
+        * bool(stalls),
         _charts(analysis, analysis.lineups.values(), subjects.endings),
         _sheets(analysis, analysis.lineups.values(), lambda _: columns),
         ("tables",),
@@ -289,13 +320,18 @@ def _endings(analysis: Analysis) -> Section:
 
 def _skipped(analysis: Analysis) -> Section:
     found = [sheets.skipped(analysis.run)] if analysis.run.skipped else []
-    return Section("skipped", "Skipped tables", "These settings cannot be played.", [], found, ("skipped",))
+    found += [sheet for sheet in [sheets.extremes(analysis.run)] if sheet.rows]
+    words = "What happens at an extreme is real, but may say little about any other setting."
+    has_edges = any(table.edge for table in analysis.run.tables)
+    kinds = text.listed(["extreme"] * has_edges + ["impossible"] * bool(analysis.run.skipped))
+    title = f"{text.opening(kinds)} settings"
+    return Section("skipped", title, words * has_edges, [], found, ("skipped",))
 
 
 def options(run: RunInfo) -> Sheet:
     """Every option, with the values that it took."""
     rows = [["players", text.listed(map(str, sorted({table.players for table in run.tables}))), "", ""]]
     for key, default in run.defaults.items():
-        values = dict.fromkeys(text.value(table.rules[key]) for table in run.tables)
-        rows.append([key, text.listed(values, 12), text.value(default), run.option_help.get(key, "")])
-    return Sheet("Rules", ["Option", "In this run", "Default", "Meaning"], rows, labels=4)
+        values = dict.fromkeys(settings.bare(table.rules[key]) for table in run.tables)
+        rows.append([key, text.listed(values, 12), settings.bare(default), run.option_help.get(key, "")])
+    return Sheet("Rules", ["Name in commands", "In this run", "Usually", "Meaning"], rows, labels=4)

@@ -1,17 +1,18 @@
 """The sheets that the terminal and the page both show: rows and columns of plain text."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-from reports.model import OwnMeasure, RunInfo, TableInfo, grouped, labels_at, own_measures_at
+from reports.model import OwnMeasure, RunInfo, Skipped, TableInfo, grouped, labels_at, own_measures_at
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import LENGTHS, Comparison, Effect, Measured
-from reports.stats.intervals import Estimate
+from reports.stats.intervals import Confidence, Estimate
 from reports.stats.results import TableResult
 from reports.stats.tournaments.standings import Tournament
-from reports.words import naming, text
+from reports.words import naming, settings, text
 
 VERDICTS = {
     "changed": "changed",
@@ -23,12 +24,13 @@ VERDICTS = {
 EFFECT_TITLES = {
     "minutes": "Minutes",
     "turns": "Turns",
-    "first_seat": "First seat",
-    "stalls": "Stalls",
+    "first_seat": "Going first",
+    "stalls": "Never finish",
     "skill": "Skill",
     "win_rate": "Win rate",
 }
 
+MAIN_EFFECTS = ("minutes", "first_seat", "stalls", "skill", "win_rate")
 MOST_PAGE_ROWS = 300
 
 Column = tuple[str, Callable[[TableResult], str]]
@@ -42,6 +44,7 @@ class Sheet:
     header: list[str]
     rows: list[list[str]]
     labels: int = 1  # how many columns at the left say what a row is, rather than give a figure
+    note: str = ""  # how to read it
 
     def cut(self, most: int) -> "Sheet":
         """The first and last rows, around one that marks the gap."""
@@ -49,7 +52,7 @@ class Sheet:
         if start == end:
             return self
         rows = [*self.rows[:start], ["…"] * len(self.header), *self.rows[end:]]
-        return Sheet(f"{self.title} ({most:,} of {len(self.rows):,} rows)", self.header, rows, self.labels)
+        return replace(self, title=f"{self.title} ({most:,} of {len(self.rows):,} rows)", rows=rows)
 
 
 def _left_out(rows: int, most: int) -> tuple[int, int]:
@@ -64,6 +67,16 @@ def gap(estimate: Estimate | None) -> str:
     return text.plus_minus(estimate.scaled(100), signed=True) if estimate else text.MISSING
 
 
+def minutes(result: TableResult) -> str:
+    return text.plus_minus(result.mean_minutes, most=0 if result.minutes.mean >= 2 else 1)
+
+
+def times(ratio: Estimate | None) -> str:
+    if ratio is None:
+        return text.MISSING
+    return text.times(ratio) if math.isinf(ratio.high) else text.plus_minus(ratio, "×", most=1)
+
+
 def by_table(
     analysis: Analysis,
     title: str,
@@ -75,6 +88,7 @@ def by_table(
     has_variants = any(table.variant for table in tables)
     first = analysis.base_of(tables[0]).settings
     keys = [key for key in analysis.differing if key in first]
+    has_edges = len({bool(table.edge) for table in tables}) > 1
     is_tournament = analysis.run.kind == "tournament"
     rows: list[list[str]] = []
     start, end = _left_out(len(tables), most)
@@ -82,18 +96,24 @@ def by_table(
         if start <= place < end:
             rows.append([])
             continue
-        settings, result = table.settings, analysis.results.get(table.index)
+        chosen, result = table.settings, analysis.results.get(table.index)
         rows.append(
             [
                 str(table.index),
                 *([naming.who(table)] if is_tournament else []),
-                *([table.variant or naming.BASE] if has_variants else []),
-                *(text.value(settings.get(key, text.MISSING)) for key in keys),
+                *([naming.variant(table)] if has_variants else []),
+                *(settings.bare(chosen.get(key, text.MISSING)) for key in keys),
                 *(cell(result) if result else text.MISSING for _, cell in columns),
+                *(["extreme" if table.edge else ""] if has_edges else []),
             ]
         )
-    labels = ["Table", *(["Players"] if is_tournament else []), *(["Variant"] if has_variants else []), *keys]
-    return Sheet(title, [*labels, *(name for name, _ in columns)], rows, len(labels)).cut(most)
+    labels = ["Table", *["Who plays"] * is_tournament, *["Variant"] * has_variants, *_titles(tables[0], keys)]
+    header = [*labels, *(name for name, _ in columns), *["Note"] * has_edges]
+    return Sheet(title, header, rows, len(labels)).cut(most)
+
+
+def _titles(table: TableInfo, keys: Sequence[str]) -> list[str]:
+    return [text.opening(settings.title(table.words, key)) for key in keys]
 
 
 def win_rate_columns(tables: Sequence[TableInfo]) -> list[Column]:
@@ -109,12 +129,12 @@ def variant_rules(analysis: Analysis) -> Sheet:
     for comparison in analysis.comparisons:
         table = comparison.tables[0]
         base = analysis.base_of(table)
-        before = base.settings
         changes = [
-            f"{key}={text.value(value)}" + (f" (base {text.value(before[key])})" if key in before else "")
+            settings.change(table.words, base.settings, {key: value})
+            or settings.phrase(table.words, key, value)
             for key, value in naming.changes_from(base, table).items()
         ]
-        rows[comparison.variant, ", ".join(changes) or "nothing"] = None
+        rows[naming.variant(table), "; ".join(changes) or "nothing"] = None
     return Sheet("Variants", ["Variant", "What it changes"], [list(row) for row in rows], labels=2)
 
 
@@ -126,42 +146,61 @@ def effects(analysis: Analysis, measures: Sequence[str]) -> list[Sheet]:
     groups = grouped(analysis.comparisons, lambda c: tuple(table.lineup for table in c.tables))
     sheets = []
     for comparisons in groups.values():
-        sheets.append(_effects(comparisons, (*measures, "rival")))
+        sheets.append(_effects(analysis, comparisons, (*measures, "rival")))
         if any(isinstance(effect.measure, OwnMeasure) for c in comparisons for effect in c.effects):
             own = [comparison.of_own_measures() for comparison in comparisons]
-            sheets.append(_effects(own, own_measures_at(analysis.run.tables), " in your measures"))
+            sheets.append(_effects(analysis, own, own_measures_at(analysis.run.tables), " in your measures"))
     return sheets
 
 
-def _effects(comparisons: Sequence[Comparison], wanted: Sequence[Measured], about: str = "") -> Sheet:
+def _effects(
+    analysis: Analysis, comparisons: Sequence[Comparison], wanted: Sequence[Measured], about: str = ""
+) -> Sheet:
     every = [effect for comparison in comparisons for effect in comparison.effects]
     measures = list(dict.fromkeys(e.key for shown in wanted for e in every if e.measure == shown))
     keys = list(comparisons[0].tables[0].varied)
+    columns = {measure: [e for c in comparisons if (e := c.effect(measure))] for measure in measures}
+    scales = {measure: analysis.confidence if is_skill(found) else None for measure, found in columns.items()}
     rows = []
     for group in grouped(comparisons, lambda comparison: comparison.tables[0].base).values():
-        varied = [text.value(value) for value in group[0].tables[0].varied.values()]
-        befores = [_first_effect(group, measure) for measure in measures]
-        rows.append([naming.BASE, *varied, *map(_before, befores), ""])
+        varied = [settings.bare(value) for value in group[0].tables[0].varied.values()]
+        befores = [_before(_first_effect(group, measure), scales[measure]) for measure in measures]
+        rows.append([naming.BASE, *varied, *befores, ""])
         if all([e.measure for e in c.effects][-1:] == ["win_rate"] for c in group):
             group.sort(key=lambda comparison: comparison.effects[-1].change.value)
-        rows += [[c.variant, *varied, *(_change(c.effect(m)) for m in measures), _verdict(c)] for c in group]
+        for one in group:
+            changes = (_change(one.effect(measure), scales[measure]) for measure in measures)
+            rows.append([naming.variant(one.tables[0]), *varied, *changes, _verdict(one)])
     # Only the leading table measures the game.
     players = "; ".join(map(naming.who, comparisons[0].tables[: 1 if about else None]))
-    titles = [effect_title([e for c in comparisons if (e := c.effect(measure))]) for measure in measures]
-    header = ["Variant", *keys, *titles, "Verdict"]
-    return Sheet(f"Change from the base{about}, rates in points ({players})", header, rows, 1 + len(keys))
+    header = [
+        "Variant",
+        *_titles(comparisons[0].tables[0], keys),
+        *map(effect_title, columns.values()),
+        "Verdict",
+    ]
+    return Sheet(
+        f"Change from the base rules{about}, with rates in games out of 100 ({players})",
+        header,
+        rows,
+        1 + len(keys),
+    )
 
 
 def _first_effect(comparisons: Sequence[Comparison], measure: str) -> Effect | None:
     return next((found for c in comparisons if (found := c.effect(measure)) and found.applies), None)
 
 
+def is_skill(effects: Sequence[Effect]) -> bool:
+    """Whether all these effects of one measure can be shown on the scale of skill."""
+    return all(effect.shift for effect in [effect for effect in effects if effect.applies] or effects)
+
+
 def effect_title(effects: Sequence[Effect]) -> str:
     """For effects of one measure. A gain for the weaker player is no gain for skill."""
     if isinstance(effects[0].measure, OwnMeasure):
         return naming.own_title(effects[0].measure)
-    shown = [effect for effect in effects if effect.applies] or effects
-    if effects[0].measure in ("skill", "rival") and not all(effect.is_skill for effect in shown):
+    if effects[0].measure in ("skill", "rival") and not is_skill(effects):
         return f"{effects[0].strategy}'s win rate over fair share"
     if effects[0].measure in LENGTHS and effects[0].strategy:
         return f"With {effects[0].strategy}"
@@ -176,33 +215,39 @@ def _is_own_number(effect: Effect) -> bool:
     return isinstance(effect.measure, OwnMeasure) and effect.measure.kind != "share"
 
 
-def _before(effect: Effect | None) -> str:
+def _before(effect: Effect | None, as_skill: Confidence | None) -> str:
     if effect is None:
         return text.MISSING
+    if as_skill and effect.shift:
+        return f"{text.number(effect.shift.ends(as_skill)[0].value)}×"
     if _is_own_number(effect):
         return text.number(effect.before, text.decimals_for(effect.change))
     if effect.measure in LENGTHS:
-        return text.number(effect.before)
+        return text.minutes(effect.before)
     if effect.measure in ("stalls", "win_rate") or isinstance(effect.measure, OwnMeasure):
         return text.percent(effect.before)
     return text.number(100 * effect.before, signed=True)
 
 
-def _change(effect: Effect | None) -> str:
+def _change(effect: Effect | None, as_skill: Confidence | None) -> str:
     if effect is None or not effect.applies:
         return text.MISSING
     if effect.verdict == "identical":
         return "0"
+    if as_skill and effect.shift:
+        return text.plus_minus(effect.shift.growth(as_skill).scaled(100), "%", signed=True, most=1)
     if _is_own_number(effect):
         return text.plus_minus(effect.change, signed=True, any_scale=True)
-    return text.plus_minus(effect.change, signed=True) if effect.measure in LENGTHS else gap(effect.change)
+    if effect.measure in LENGTHS:
+        return text.plus_minus(effect.change, signed=True, most=1 if effect.before >= 2 else 2)
+    return gap(effect.change)
 
 
 def _rating(tournament: Tournament, name: str) -> str:
     rating = tournament.ratings.get(name)
     if rating is None:
         return text.MISSING
-    return text.one_sided(rating) if rating.bound else text.plus_minus(rating, signed=True)
+    return text.one_sided(rating) if rating.bound else text.plus_minus(rating, signed=True, most=0)
 
 
 def meeting(tournament: Tournament) -> str:
@@ -251,5 +296,13 @@ def against_field(tournament: Tournament, name: str) -> Sheet:
 
 
 def skipped(run: RunInfo) -> Sheet:
-    reasons = dict.fromkeys((naming.place(s) or f"players={s.players}", s.why) for s in run.skipped)
-    return Sheet("Skipped", ["Setting", "Why"], [list(reason) for reason in reasons], labels=2)
+    def name(one: Skipped) -> str:
+        return text.joined(one.variant, settings.label(run.words, one.varied or {"players": one.players}))
+
+    reasons = dict.fromkeys((name(one), one.why) for one in run.skipped)
+    return Sheet("Cannot be played", ["Setting", "Why"], [list(reason) for reason in reasons], labels=2)
+
+
+def extremes(run: RunInfo) -> Sheet:
+    reasons = dict.fromkeys((naming.place(table) or "all", table.edge) for table in run.tables if table.edge)
+    return Sheet("Extreme", ["Setting", "Why"], [list(reason) for reason in reasons], labels=2)

@@ -6,6 +6,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from reports.findings import cautions, verdict
+from reports.findings.choices import what_to_play
 from reports.model import OUTCOMES, Entrant, RunInfo, TableInfo, Value
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.comparisons import Comparison
@@ -22,6 +23,7 @@ Json = dict[str, Any]
 
 def summarize(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> Json:
     analysis = analyse(run, tallies, trials)
+    found = verdict(analysis)
     summary = {
         "game": run.game,
         "seed": run.seed,
@@ -38,9 +40,20 @@ def summarize(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = 
             }
             for skipped in run.skipped
         ],
-        "verdict": verdict(analysis),
+        "answer": found.answer,
+        "verdict": found.sentences,
         "warnings": cautions.warnings(analysis),
     }
+    if choices := what_to_play(analysis):
+        summary["what_to_play"] = [
+            {
+                "players": players,
+                "minutes": minutes,
+                "table": one.result.table.index,
+                "settings": _settings(one.rules),
+            }
+            for (players, minutes), one in sorted(choices.items())
+        ]
     if analysis.comparisons:
         summary["comparisons"] = [_comparison(one, analysis.tricks_of(one)) for one in analysis.comparisons]
     if analysis.tournaments:
@@ -55,8 +68,8 @@ def _settings(chosen: Mapping[str, Value]) -> Json:
 def _estimate(name: str, estimate: Estimate | None) -> Json:
     if estimate is None:
         return {name: None, "low": None, "high": None}
-    ends = {"low": estimate.low, "high": estimate.high}
-    return {name: estimate.value} | {key: end if math.isfinite(end) else None for key, end in ends.items()}
+    figures = {name: estimate.value, "low": estimate.low, "high": estimate.high}
+    return {key: figure if math.isfinite(figure) else None for key, figure in figures.items()}
 
 
 def _own(table: TableInfo, result: TableResult | None, read: Callable[[OwnFigures], Estimate]) -> Json:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reports.findings import cautions, verdict
 from reports.model import RunInfo, TableInfo
-from reports.render import heading, own_measures, sheets, tricks
+from reports.render import heading, lead, own_measures, sheets, tricks
 from reports.render.sheets import Column, Sheet, gap, share
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.results import TableResult
@@ -13,9 +13,9 @@ from reports.stats.tally import Tally
 from reports.stats.tournaments.ratings import Rating
 from reports.stats.tournaments.standings import Tournament
 from reports.stats.tricks import Trial
-from reports.words import naming, text
+from reports.words import naming, settings, text
 
-_MOST_ROWS = 36
+_MOST_ROWS = 24  # in all the sheets together
 _MOST_SKIPPED = 6
 _MOST_TOURNAMENTS = 4
 _MOST_RATINGS = 8
@@ -28,48 +28,66 @@ class Printout:
     sheets: list[Sheet]
     verdict: list[str]
     warnings: list[str]
+    left_out: str = ""  # if it gives only the answer: its small print, and what else there is
 
 
-def printout(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> Printout:
+def printout(
+    run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = (), full: bool = False
+) -> Printout:
+    """A run that would fill more than a screen gives only its answer, unless it is wanted in `full`."""
     analysis = analyse(run, tallies, trials)
-    lines = [
-        f"{run.game_title}: {heading.players(analysis)}",
-        f"{heading.size(analysis)}. Ranges and ± are 95% intervals.",
-        *heading.notes(analysis),
-        *([] if run.kind == "tournament" else [heading.pace(run.pace)]),
-    ]
-    shown = [sheet.cut(_MOST_ROWS) for sheet in (*_sheets(analysis), *_own_sheets(analysis))]
+    found, warnings = verdict(analysis), cautions.warnings(analysis)
+    most = len(run.tables) if full else _MOST_ROWS
+    shown = [*_sheets(analysis, most), *_own_sheets(analysis, most)]
     if run.skipped:
-        shown.append(sheets.skipped(run).cut(_MOST_SKIPPED))
-    return Printout("\n".join(lines), shown, verdict(analysis), cautions.warnings(analysis))
+        shown.append(sheets.skipped(run) if full else sheets.skipped(run).cut(_MOST_SKIPPED))
+    pace = "" if run.kind == "tournament" else heading.pace(analysis)
+    if full or sum(len(sheet.rows) for sheet in shown) <= _MOST_ROWS:
+        tables = f" at {len(run.tables):,} tables" if len(run.tables) > 1 else ""
+        lines = [
+            f"{run.game_title}: {heading.players(analysis)}",
+            f"{heading.size(analysis)}{tables}, seed {run.seed}. Ranges and ± are 95% intervals.",
+            *heading.notes(analysis),
+            pace,
+        ]
+        return Printout(text.joined(*lines, by="\n"), shown, found.sentences, warnings)
+    title = f"{run.game_title}: {run.question or heading.players(analysis)}"
+    shown = list(filter(None, [lead.sheet(analysis)]))
+    more = f" and {text.counted(len(found.more), 'more finding')}" if found.more else ""
+    offer = f"For the tables of all {text.counted(analysis.games, 'game')}{more}"
+    closing = text.joined(*(sheet.note for sheet in shown), *found.limits, pace, offer, by=" ")
+    return Printout(
+        text.joined(title, *heading.notes(analysis), by="\n"), shown, found.answer, warnings, closing
+    )
 
 
-def _sheets(analysis: Analysis) -> Iterator[Sheet]:
+def _sheets(analysis: Analysis, most: int) -> Iterator[Sheet]:
     run = analysis.run
-    if analysis.comparisons:
-        yield sheets.variant_rules(analysis)
+    rules = sheets.variant_rules(analysis)
+    if any(name != changes for name, changes in rules.rows):
+        yield rules
     if run.kind == "tournament":
         yield from _tournaments(analysis.tournaments)
         yield from _unnamed_differences(analysis, [t.tables[0] for t in analysis.tournaments])
     elif len(run.tables) == 1 and analysis.results:
         yield from _one_table(*analysis.results.values())
     else:
-        yield from sheets.effects(analysis, ("minutes", "first_seat", "stalls", "skill", "win_rate"))
+        yield from sheets.effects(analysis, sheets.MAIN_EFFECTS)
         yield from tricks.sheets(analysis, [one for one in analysis.tricks if one.gains or one.wins])
         compared = analysis.bases
         for tables in analysis.lineups.values():
             if rest := [table for table in tables if table.base is None and table.index not in compared]:
-                yield _lineup(analysis, rest)
+                yield _lineup(analysis, rest, most)
         yield from _unnamed_differences(analysis, [table for table in run.tables if table.index in compared])
 
 
-def _own_sheets(analysis: Analysis) -> Iterator[Sheet]:
+def _own_sheets(analysis: Analysis, most: int) -> Iterator[Sheet]:
     if len(analysis.run.tables) > 1:
-        yield from (_fitted(sheet, 1) for sheet in own_measures.by_table(analysis, _MOST_ROWS))
+        yield from (_fitted(sheet, 1) for sheet in own_measures.by_table(analysis, most))
         return
     for result in analysis.results.values():
         for title, columns in own_measures.columns(analysis, [result.table]):
-            yield Sheet(title, ["Of", "Mean"], [[name, cell(result)] for name, cell in columns])
+            yield Sheet(title, ["Of", "Average"], [[name, cell(result)] for name, cell in columns])
 
 
 def _tournaments(tournaments: Sequence[Tournament]) -> Iterator[Sheet]:
@@ -93,8 +111,9 @@ def _brief(rated: tuple[str, Rating]) -> str:
     return f"{name} {text.one_sided(rating) if rating.bound else text.number(rating.value, 0, signed=True)}"
 
 
-def _width(sheet: Sheet) -> int:
-    return sum(max(map(len, column)) + 2 for column in zip(sheet.header, *sheet.rows, strict=True))
+def _width(sheet: Sheet, wrapped: int = 0) -> int:
+    header = [max(name.split(), key=len) for name in sheet.header[:wrapped]] + sheet.header[wrapped:]
+    return sum(max(map(len, column)) + 2 for column in zip(header, *sheet.rows, strict=True))
 
 
 def _one_table(result: TableResult) -> Iterator[Sheet]:
@@ -121,30 +140,37 @@ def _one_table(result: TableResult) -> Iterator[Sheet]:
     )
     yield Sheet(
         f"Length ({endings})" if endings else "Length",
-        ["In", "Mean", "Median", "95th percentile"],
-        [[name, *map(text.number, (s.mean, s.median, s.p95))] for name, s in spreads.items()],
+        ["In", "Average", "Half within", "19 in 20 within"],
+        [
+            [name, *map(text.minutes if name == "minutes" else text.number, (s.mean, s.median, s.p95))]
+            for name, s in spreads.items()
+        ],
     )
 
 
-def _lineup(analysis: Analysis, tables: Sequence[TableInfo]) -> Sheet:
+def _lineup(analysis: Analysis, tables: Sequence[TableInfo], most: int) -> Sheet:
     first = tables[0]
-    minutes: Column = ("Minutes", lambda r: text.number(r.minutes.mean))
-    first_seat: Column = ("First seat", lambda r: gap(r.measures.get("first_seat")))
-    stalls: Column = ("Stalls", lambda r: text.percent(r.stall_share))
-    turns: Column = ("Turns", lambda r: text.number(r.turns.mean))
+    minutes: Column = ("Minutes", sheets.minutes)
+    first_seat: Column = ("Going first", lambda r: gap(r.measures.get("first_seat")))
+    stalls: Column = ("Never finish", lambda r: text.percent(r.stall_share))
+    turns: Column = ("Turns", lambda r: text.number(r.turns.mean, 0))
     if first.is_self_play:
         columns = [minutes, first_seat, stalls, turns, ("Seat 0 wins", lambda r: share(r.seats[0]))]
     else:
         columns = [*sheets.win_rate_columns(tables), sheets.FAIR_SHARE, minutes, stalls]
+        if analysis.shows_skill(analysis.played(tables)):
+            columns.insert(
+                len(first.entrants), ("Skill", lambda r: sheets.times(r.measures.get("skill_ratio")))
+            )
     if len({result.tally.games for result in analysis.played(tables)}) > 1:
         columns.insert(len(first.entrants), sheets.GAMES)
     title = naming.lineup_title(analysis.run, tables)
-    return _fitted(sheets.by_table(analysis, title, tables, columns, _MOST_ROWS), len(first.entrants))
+    return _fitted(sheets.by_table(analysis, title, tables, columns, most), len(first.entrants))
 
 
 def _fitted(sheet: Sheet, fewest: int) -> Sheet:
-    """Columns are in order of need, and the last go if there is no room."""
-    while _width(sheet) > _WIDTH and len(sheet.header) > sheet.labels + fewest:
+    """Columns are in order of need, and the last go if there is no room. A long title can wrap."""
+    while _width(sheet, sheet.labels) > _WIDTH and len(sheet.header) > sheet.labels + fewest:
         sheet = Sheet(sheet.title, sheet.header[:-1], [row[:-1] for row in sheet.rows], sheet.labels)
     return sheet
 
@@ -154,9 +180,9 @@ def _unnamed_differences(analysis: Analysis, tables: Sequence[TableInfo]) -> Ite
     keys = set(analysis.differing)
     rows = {}
     for table in tables:
-        settings = table.settings.items()
-        if unnamed := {key: value for key, value in settings if key in keys and key not in table.varied}:
+        chosen = table.settings.items()
+        if unnamed := {key: value for key, value in chosen if key in keys and key not in table.varied}:
             players = "" if analysis.tournaments else naming.who(table)
-            rows[text.joined(players, naming.place(table))] = text.settings(unnamed)
+            rows[text.joined(players, naming.place(table))] = settings.label(table.words, unnamed)
     if rows:
         yield Sheet("Other rules that differ", ["For", "Rules"], [list(r) for r in rows.items()], labels=2)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from reports.model import RunInfo, TableInfo, by_lineup, differing, grouped
 from reports.stats.comparisons import Comparison, compare
+from reports.stats.contest import shows_skill
 from reports.stats.intervals import Confidence
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
@@ -60,6 +61,14 @@ class Analysis:
     def tricks_of(self, comparison: Comparison) -> list[Trick]:
         found = (self._tricks_at.get(table.index, []) for table in comparison.tables)
         return [trick for _, trick in next(filter(None, found), [])]
+
+    def shows_skill(self, results: Sequence[TableResult]) -> bool:
+        """Whether the first strategy is the better player at these tables of one line-up."""
+        rivals = [result for result in results if "skill_ratio" in result.measures]
+        is_beaten = any(r.contest and r.contest.leader and r.contest.has_winner for r in rivals)
+        if not rivals or is_beaten or self.run.kind == "tournament":
+            return False
+        return shows_skill(self.confidence, [result.tally for result in rivals])
 
     def base_of(self, table: TableInfo) -> TableInfo:
         return table if table.base is None else self._by_index.get(table.base, table)

@@ -13,6 +13,7 @@ from reports.stats.contest import shows_skill
 from reports.stats.intervals import Confidence, Estimate, Sample
 from reports.stats.paired import Paired
 from reports.stats.quantities import Quantity
+from reports.stats.skill import RATIO_THAT_MATTERS, Shift, shift
 from reports.stats.tally import Tally
 from reports.teams import contenders
 
@@ -39,6 +40,7 @@ class Effect:
     threshold: float  # the smallest change that matters
     applies: bool  # a rate of winning means nothing where one of the two tables had no winner
     is_skill: bool  # `strategy` is the stronger player, so that its edge is what skill is worth
+    shift: Shift | None = None  # the same change on the one scale of skill, if both sides won enough games
 
     @property
     def key(self) -> str:
@@ -108,6 +110,8 @@ def matters(measure: str, before: float, decided: float) -> float:
     """The smallest change worth a player's notice. Win rates shrink with the share of games `decided`."""
     if measure in LENGTHS:
         return LENGTH_THAT_MATTERS * before
+    if measure == "skill_ratio":
+        return RATIO_THAT_MATTERS
     return STALLS_THAT_MATTER if measure == "stalls" else RATE_THAT_MATTERS * decided
 
 
@@ -184,6 +188,7 @@ def _effects(
             else:
                 applies = all(decided) or measure in (*LENGTHS, "stalls")
                 threshold = matters(measure, before.mean, max(decided))
+            is_skill = measure == "skill" and shows_skill(confidence, [base], [variant])
             effect = Effect(
                 measure,
                 table,
@@ -194,7 +199,8 @@ def _effects(
                 verdict,
                 threshold,
                 applies,
-                is_skill=measure == "skill" and shows_skill(confidence, [base], [variant]),
+                is_skill,
+                shift([base], [variant]) if is_skill else None,
             )
             yield effect, sample if applies and not is_same else None
 

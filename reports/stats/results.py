@@ -10,6 +10,7 @@ from reports.stats.contest import Contest, standing
 from reports.stats.intervals import Confidence, Estimate, Sample
 from reports.stats.lengths import Spread
 from reports.stats.series import MeasureInfo
+from reports.stats.skill import skill_ratio
 from reports.stats.stopping import Reason, why_stopped
 from reports.stats.tally import Tally
 
@@ -19,7 +20,10 @@ LONG_GAME = 1.5  # times the median
 
 BALANCE_MEASURES = (
     MeasureInfo(
-        "first_seat", "First-seat advantage", "The first seat's win rate less the fair share.", "gap"
+        "first_seat",
+        "Going first",
+        "How many more games in 100 the first player wins than a fair share.",
+        "gap",
     ),
     MeasureInfo("skill", "What skill is worth", "The first strategy's win rate less the fair share.", "gap"),
     MeasureInfo(
@@ -28,8 +32,16 @@ BALANCE_MEASURES = (
         "0% if the first strategy wins only its fair share, 100% if it wins every game that has a winner.",
         "share",
     ),
-    MeasureInfo("stalls", "Stalls", "Games that stalled or were capped.", "share"),
-    MeasureInfo("long_game", "Very long games", f"Games over {LONG_GAME} times the median minutes.", "share"),
+    MeasureInfo(
+        "skill_ratio",
+        "Skill",
+        "How many times as often the better player wins as each rival does. 1 is pure luck.",
+        "times",
+    ),
+    MeasureInfo("stalls", "Never finish", "Games in which nobody could move, or that hit a cap.", "share"),
+    MeasureInfo(
+        "long_game", "Very long games", f"Games over {LONG_GAME} times as long as a typical one.", "share"
+    ),
 )
 
 
@@ -118,6 +130,8 @@ class TableResult:
         minutes, deals = self.tally.lengths.minutes(self._run.pace), self.tally.deals
         long_games = minutes.long_share(LONG_GAME, deals, self._confidence.z(deals))
         found |= {measure.key: figures.mean for measure, figures in self.own.items()}
+        if ratio := skill_ratio(self.tally, self._confidence):
+            found["skill_ratio"] = ratio
         return found | {"stalls": self.stalls, "long_game": long_games}
 
     @cached_property

@@ -1,13 +1,15 @@
 """One scale of skill for every number of players: how many times as often a player wins as a rival."""
 
 import math
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from reports.stats import quantities, series
 from reports.stats.intervals import Confidence, Estimate
 from reports.stats.paired import Paired
 from reports.stats.tally import Tally
 
+RATIO_THAT_MATTERS = math.log(1.04)  # 1 point of a win rate, between two equal players
 _FEWEST_WINS = 20  # on each side, for a logarithm's error to be near normal
 
 
@@ -36,3 +38,29 @@ def log_ratio(tally: Tally) -> Paired | None:
     seats = tally.table.entrants[0].seats
     mean = math.log(own / seats / (others / (tally.table.players - seats)))
     return replace(Paired.of(tally, slopes), mean=mean, longest=0)
+
+
+@dataclass(frozen=True)
+class Shift:
+    """How the ratio moves from some tables to others. Several are averaged geometrically."""
+
+    before: Paired  # logarithms
+    after: Paired
+
+    def ends(self, confidence: Confidence) -> list[Estimate]:
+        return [_unlogged(one, confidence) for one in (self.before, self.after)]
+
+    def growth(self, confidence: Confidence) -> Estimate:
+        """As a share of what it was."""
+        return Estimate(*(end - 1 for end in vars(_unlogged(self.after - self.before, confidence)).values()))
+
+
+def _unlogged(logarithm: Paired, confidence: Confidence) -> Estimate:
+    ends = vars(confidence.estimate(logarithm.sample())).values()
+    return Estimate(*(math.exp(end) if end < 700 else math.inf for end in ends))
+
+
+def shift(before: Sequence[Tally], after: Sequence[Tally]) -> Shift | None:
+    old, new = ([found for found in map(log_ratio, group) if found] for group in (before, after))
+    is_whole = len(old) == len(before) and len(new) == len(after)
+    return Shift(Paired.average(old), Paired.average(new)) if is_whole else None

@@ -10,9 +10,9 @@ from reports.model import (
     Entrant,
     OwnMeasure,
     RunInfo,
-    Skipped,
     TableInfo,
     Value,
+    Vocabulary,
     by_lineup,
     differing,
     grouped,
@@ -20,9 +20,9 @@ from reports.model import (
 )
 from reports.stats.analysis import Analysis
 from reports.stats.tricks import Trick
-from reports.words import text
+from reports.words import settings, text
 
-BASE = "base"
+BASE = "base rules"
 _MOST_ENTRANTS = 8
 
 
@@ -42,52 +42,78 @@ def house_rules(run: RunInfo) -> dict[str, Value]:
     return {key: value for key, value in rules if key not in varies and value != run.defaults.get(key)}
 
 
-def who(table: TableInfo, in_teams: bool = True) -> str:
-    names = [_full_name(table, entrant) for entrant in table.entrants]
+def players(table: TableInfo, in_teams: bool = True, typed: bool = False) -> str:
+    """The strategies. `typed` is the form that data frames hold."""
+    names = [_full_name(table, entrant, typed) for entrant in table.entrants]
     if in_teams and teams.is_between_teams(table):
         names = [" with ".join(names[one] for one in team) for team in teams.sides_of(table)]
-    players = (
-        f"{names[0]} self-play" if table.is_self_play else f"{names[0]} against {text.listed(names[1:])}"
-    )
-    return f"{players} {table.mark}".rstrip()
+    if table.is_self_play:
+        return f"{names[0]} {'self-play' if typed else 'against itself'}"
+    return f"{names[0]} against {text.listed(names[1:])}"
+
+
+def who(table: TableInfo, in_teams: bool = True, typed: bool = False) -> str:
+    """The line-up: by its title, if it has one."""
+    name = f"“{table.title}”" if table.title and not typed else players(table, in_teams, typed)
+    return text.joined(name, table.mark, by=" ")
 
 
 def who_if_needed(analysis: Analysis, table: TableInfo) -> str:
-    """The players, where a sentence must name them to tell line-ups apart; otherwise nothing."""
+    """The line-up, where a sentence must name it to tell it from others; otherwise nothing."""
     return who(table) if len(analysis.lineups) > 1 else ""
 
 
-def told_apart(tables: Sequence[TableInfo]) -> list[TableInfo]:
-    """Marks each line-up that has the same players as another."""
-    namesakes = grouped((first for first, *_ in by_lineup(tables).values()), who)
-    marks = {lineup: mark for group in namesakes.values() for lineup, mark in _marks(group).items()}
+def told_apart(tables: Sequence[TableInfo], typed: bool = False) -> list[TableInfo]:
+    """Marks each line-up that has the same name as another."""
+    labels = Counter(tuple(first.labels) for first, *_ in by_lineup(tables).values())
+    tables = [replace(table, needs_specs=labels[tuple(table.labels)] > 1, mark="") for table in tables]
+    firsts = (first for first, *_ in by_lineup(tables).values())
+    namesakes = grouped(firsts, lambda table: who(table, typed=typed))
+    marks = {lineup: mark for group in namesakes.values() for lineup, mark in _marks(group, typed).items()}
     return [replace(table, mark=marks.get(table.lineup, "")) for table in tables]
 
 
-def _marks(firsts: Sequence[TableInfo]) -> dict[int, str]:
+def _marks(firsts: Sequence[TableInfo], typed: bool) -> dict[int, str]:
     """The fixed settings that differ between these line-ups, or their numbers where that is not enough."""
     if len(firsts) == 1:
         return {}
-    keys = differing(firsts)
-    fixed = {
-        table.lineup: text.settings(
-            {k: v for k, v in table.settings.items() if k in keys and k not in table.varied}
-        )
-        for table in firsts
-    }
-    uses = Counter(fixed.values())
+    keys, marks = differing(firsts), {}
+    for table in firsts:
+        fixed = {
+            key: value for key, value in table.settings.items() if key in keys and key not in table.varied
+        }
+        marks[table.lineup] = f"at {text.settings(fixed)}" if typed and fixed else at(table, fixed).strip()
+    uses = Counter(marks.values())
     return {
-        lineup: f"at {settings}" if settings and uses[settings] == 1 else f"in line-up {lineup + 1}"
-        for lineup, settings in fixed.items()
+        lineup: mark if mark and uses[mark] == 1 else f"in line-up {lineup + 1}"
+        for lineup, mark in marks.items()
     }
 
 
-def _full_name(table: TableInfo, entrant: Entrant) -> str:
+def _full_name(table: TableInfo, entrant: Entrant, typed: bool) -> str:
     """A strategy's own name comes with its fixed parameters, since another line-up may set other ones."""
     name, *parameters = _parts(entrant.spec)
     moving = {key.removeprefix(f"{entrant.label}.") for key in (*table.varied, *(table.changes or {}))}
     fixed = [parameter for parameter in parameters if parameter.partition("=")[0] not in moving]
-    return f"{name}:{','.join(fixed)}" if fixed and name == entrant.label else entrant.label
+    if not fixed or name != entrant.label or not (typed or table.needs_specs):
+        return entrant.label
+    spec = f"{name}:{','.join(fixed)}"
+    return spec if typed else strategy(table.words, spec)
+
+
+def strategy(words: Vocabulary, spec: str) -> str:
+    """`greedy:slip=0.2` as `greedy (20% of moves made at random)`."""
+    name, *parameters = _parts(spec)
+    traits = replace(words, phrases={key: words.phrases.get(key, {}) for key in words.traits}, grid_axes=None)
+    chosen = {key: _typed_value(value) for key, _, value in (one.partition("=") for one in parameters)}
+    return f"{name} ({settings.label(traits, chosen)})" if chosen else name
+
+
+def _typed_value(typed: str) -> Value:
+    try:
+        return float(typed) if "." in typed or "e" in typed else int(typed)
+    except ValueError:
+        return {"true": True, "false": False}.get(typed, typed)
 
 
 def _parts(spec: str) -> list[str]:
@@ -95,18 +121,35 @@ def _parts(spec: str) -> list[str]:
     return re.split(r"(?<!:)[:,](?=[\w-]+=)", spec)
 
 
-def place(table: TableInfo | Skipped) -> str:
+def variant(table: TableInfo, quoted: bool = False) -> str:
+    """Its name, or its changes in words if nobody named it."""
+    if table.variant is None:
+        return BASE
+    if "=" in table.variant and any(
+        f"{key}=" in re.sub(r"\s", "", table.variant) for key in table.changes or {}
+    ):
+        return settings.said(table.words, table.changes or {})
+    return f"“{table.variant}”" if quoted else table.variant
+
+
+def place(table: TableInfo) -> str:
     """Where a table lies within its line-up; empty if it is alone there."""
-    return text.joined(table.variant, text.settings(table.varied))
+    return text.joined(table.variant and variant(table), settings.label(table.words, table.varied))
+
+
+def rules_of(table: TableInfo, chosen: Mapping[str, Value] | None = None) -> str:
+    """The same, to follow `with` in a sentence. `chosen` stands in for what is varied."""
+    varied = settings.said(table.words, table.varied if chosen is None else chosen)
+    return text.joined(table.variant and variant(table, quoted=True), varied, by=" and ")
 
 
 def tried_variant(analysis: Analysis, trick: Trick, quoted: bool = True) -> str:
     """The variants that a trick was tried under, with what their bases have that others in the run lack."""
     tables = [analysis.table(index) for index in trick.trial.tables]
-    names = dict.fromkeys(f"“{table.variant}”" if quoted else str(table.variant) for table in tables)
+    names = dict.fromkeys(variant(table, quoted) for table in tables)
     bases = [analysis.base_of(table).settings for table in tables]
     shared = (key for key in analysis.differing if all(base.get(key) == bases[0].get(key) for base in bases))
-    return " or ".join(names) + at({key: bases[0][key] for key in shared if key in bases[0]})
+    return " or ".join(names) + at(tables[0], {key: bases[0][key] for key in shared if key in bases[0]})
 
 
 def who_at(tables: Sequence[TableInfo]) -> str:
@@ -116,7 +159,8 @@ def who_at(tables: Sequence[TableInfo]) -> str:
 
 def lineup_players(run: RunInfo, tables: Sequence[TableInfo]) -> str:
     if run.kind != "tournament":
-        return who_at(tables)
+        untitled = who_at([replace(table, title="", needs_specs=True) for table in tables])
+        return f"{tables[0].title} ({untitled})" if tables[0].title else untitled
     labels = labels_at(tables)
     field = text.listed(labels) if len(labels) <= _MOST_ENTRANTS else f"{len(labels):,} strategies"
     return f"a tournament of {field}"
@@ -125,9 +169,7 @@ def lineup_players(run: RunInfo, tables: Sequence[TableInfo]) -> str:
 def lineup_title(run: RunInfo, tables: Sequence[TableInfo]) -> str:
     if run.kind == "tournament":
         return "All tables"
-    lineup = tables[0].lineup
-    title = run.lineup_titles[lineup] if lineup < len(run.lineup_titles) else ""
-    return f"{title} ({who_at(tables)})" if title else who_at(tables)
+    return text.joined(tables[0].title, tables[0].mark, by=" ") if tables[0].title else who_at(tables)
 
 
 def own_title(measure: OwnMeasure) -> str:
@@ -138,9 +180,9 @@ def own_noun(measure: OwnMeasure, table: TableInfo) -> str:
     """For the middle of a sentence. Among rivals, what holds for the average player need not for any one."""
     title = measure.title
     noun = title[:1].lower() + title[1:] if title[1:2].islower() else title
-    mean = "mean " if measure.per_seat and not table.is_self_play else ""
+    mean = "the average " if measure.per_seat and not table.is_self_play else ""
     # A share's title is often no noun: `Got stuck`.
-    return f"the {mean}rate of “{noun}”" if measure.kind == "share" else mean + noun
+    return f"{mean or 'the '}rate of “{noun}”" if measure.kind == "share" else mean + noun
 
 
 def table_name(table: TableInfo) -> str:
@@ -180,11 +222,13 @@ def partnerships(tables: Sequence[TableInfo]) -> str:
 
 
 def where(table: TableInfo, without: Container[str] = ()) -> str:
-    """A phrase that places a table, for a sentence that names the players itself."""
+    """A phrase that places a table, for a sentence that names the strategies itself."""
     varied = {key: value for key, value in table.varied.items() if key not in without}
-    return (f" {table.mark}" if table.mark else "") + at(varied)
+    titled = f"in “{table.title}”" if table.title else ""
+    return "".join(f" {part}" for part in (titled, table.mark) if part) + at(table, varied)
 
 
-def at(chosen: Mapping[str, Value]) -> str:
-    """A phrase to end a clause with: ` with stock=15`, or nothing."""
-    return f" with {text.settings(chosen)}" if chosen else ""
+def at(table: TableInfo, chosen: Mapping[str, Value] | None = None) -> str:
+    """A phrase to end a clause with: ` with 15-card stocks`, or nothing. By default, of what is varied."""
+    said = settings.said(table.words, table.varied if chosen is None else chosen)
+    return said and f" with {said}"

@@ -1,7 +1,7 @@
 """Settings in the game's own words. Every phrase is a noun phrase, which can follow `with`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from reports.model import Value, Vocabulary
 from reports.words import text
@@ -67,12 +67,26 @@ def label(words: Vocabulary, chosen: Chosen) -> str:
     return ", ".join(_phrases(words, chosen))
 
 
+def either(words: Vocabulary, key: str, values: Sequence[Value]) -> str:
+    """`2, 3 or 4 players`."""
+    *others, last = (phrase(words, key, value) for value in values)
+    noun = last.removeprefix(bare(values[-1]))
+    if noun.startswith(" ") and others == [bare(value) + noun for value in values[:-1]]:
+        others = [bare(value) for value in values[:-1]]
+    return text.joined(", ".join(others), last, by=" or ")
+
+
 def change(words: Vocabulary, before: Chosen, after: Chosen) -> str:
-    """`15-card stocks instead of 30-card stocks`. A switch implies what it replaces. Empty if none differ."""
+    """`15-card stocks instead of 30`. A switch implies what it replaces. Empty if nothing differs."""
     moved = [key for key, value in after.items() if before.get(key) != value]
     if words.grid_axes and set(words.grid_axes) & set(moved):
         moved += [axis for axis in words.grid_axes if axis in after and axis not in moved]
     old = {key: before[key] for key in moved if key in before and not isinstance(before[key], bool)}
     switches = [key for key in moved if key not in old]
-    swapped = text.joined(said(words, {key: after[key] for key in old}), said(words, old), by=" instead of ")
+    now, was = said(words, {key: after[key] for key in old}), said(words, old)
+    if len(old) == 1:
+        ((key, value),) = old.items()
+        if isinstance(value, int | float) and was.replace(bare(value), bare(after[key]), 1) == now:
+            was = bare(value)
+    swapped = text.joined(now, was, by=" instead of ")
     return text.joined(said(words, {key: after[key] for key in switches}), swapped, by=", and ")

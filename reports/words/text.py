@@ -7,6 +7,7 @@ from reports.model import Value
 from reports.stats.intervals import Estimate
 
 MISSING = "–"
+ORDINALS = ("1st", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -50,6 +51,10 @@ def joined(*parts: str | None, by: str = ", ") -> str:
     return by.join(filter(None, parts))
 
 
+def opening(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
 def counted(amount: float, noun: str) -> str:
     return f"{amount:,.15g} {noun}{'' if amount == 1 else 's'}"
 
@@ -68,28 +73,66 @@ def percent(share: float) -> str:
     return ">99.9%" if 0.9995 < share < 1 else f"{share:.1%}"
 
 
-def decimals_for(estimate: Estimate) -> int:
+def roughly(share: float) -> str:
+    """A percentage for a sentence."""
+    return f"{share:.0%}" if 0.0095 <= share < 0.9905 or share in (0, 1) else percent(share)
+
+
+def one_in(share: float) -> str:
+    """`1 game in 90`, or a percentage for what is common."""
+    if not 0 < share < 0.1:
+        return f"{roughly(share)} of games"
+    return f"1 game in {float(f'{1 / share:.{2 if share > 0.02 else 1}g}'):,.0f}"
+
+
+def minutes(amount: float) -> str:
+    """They rest on an assumed pace, so only the shortest get a decimal."""
+    return number(amount, 0 if amount >= 2 else 1)
+
+
+def decimals_for(estimate: Estimate, fewest: int = 1) -> int:
     """Enough to tell the ends of the interval apart, and to show on which side of 0 each lies."""
     width = estimate.high - estimate.low
     nearest = min(abs(end) or math.inf for end in (estimate.low, estimate.high))
-    for decimals in (1, 2, 3, 4):
+    for decimals in range(fewest, 5):
         if not 0 < width < 1.5 * 10**-decimals and not 1e-9 < nearest < 0.5 * 10**-decimals:
             return decimals
     return 5
 
 
-def bounds(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
+def bounds(estimate: Estimate, unit: str = "", signed: bool = False, fewest: int = 1) -> str:
     if math.isinf(estimate.high - estimate.low):
-        return "too few deals for an interval"
-    low, high = (number(end, decimals_for(estimate), signed) for end in (estimate.low, estimate.high))
+        return "too few games to say how sure"
+    low, high = (number(end, decimals_for(estimate, fewest), signed) for end in (estimate.low, estimate.high))
     return f"{low} to {high}{unit}"
 
 
-def with_interval(estimate: Estimate, unit: str = "", signed: bool = False) -> str:
-    """`6.0 points (5.8 to 6.2)`. `unit` follows the number directly."""
-    return (
-        f"{number(estimate.value, decimals_for(estimate), signed)}{unit} ({bounds(estimate, signed=signed)})"
-    )
+def figure(estimate: Estimate, unit: str = "", signed: bool = False, decimals: int = 0) -> str:
+    """`9 minutes` if luck can hardly move the last digit, and otherwise `9 minutes (6 to 12)`.
+
+    `unit` follows the number directly, and `(s)` in it marks a plural.
+    """
+    size, needed, tail = abs(estimate.value), decimals, ""
+    while 0 < size < 0.75 * 10**-needed and needed < 5:
+        needed += 1
+    if estimate.reach() > min(10**-needed, size / 3):
+        needed, tail = decimals_for(estimate, decimals), f" ({bounds(estimate, '', signed, decimals)})"
+    shown = number(estimate.value, needed, signed)
+    return shown + unit.replace("(s)", "" if shown.lstrip("+-") == "1" else "s") + tail
+
+
+def duration(estimate: Estimate, signed: bool = False) -> str:
+    """From minutes."""
+    if max(-estimate.low, estimate.high) < 0.75:
+        return figure(estimate.scaled(60), " second(s)", signed)
+    return figure(estimate, " minute(s)", signed)
+
+
+def times(ratio: Estimate) -> str:
+    """`2.4 times`. Where a player never lost, only the least that it could be."""
+    if math.isinf(ratio.high):
+        return f"at least {number(math.floor(10 * ratio.low) / 10, 0 if ratio.low >= 10 else 1)} times"
+    return figure(ratio, " times", decimals=0 if ratio.value >= 10 else 1)
 
 
 def one_sided(estimate: Estimate) -> str:
@@ -99,20 +142,27 @@ def one_sided(estimate: Estimate) -> str:
     return f"{'at most' if is_ceiling else 'at least'} {number(end, 0, signed=True)}"
 
 
-def rate(estimate: Estimate) -> str:
-    return with_interval(estimate.scaled(100), "%")
+def rate(estimate: Estimate, beside: float | None = None) -> str:
+    """With a decimal where it would else pass for 100%, or for the share that it stands `beside`."""
+    is_close = beside is not None and 0 < abs(estimate.value - beside) < 0.02
+    if 0.9995 < estimate.value < 1:
+        return "over 99.9%"
+    return figure(estimate.scaled(100), "%", decimals=int(is_close or 0.99 < estimate.value < 1))
 
 
 def points(estimate: Estimate, signed: bool = False) -> str:
-    return with_interval(estimate.scaled(100), " points", signed)
+    """A difference between two shares of the games."""
+    return figure(estimate.scaled(100), " game(s) in 100", signed)
 
 
-def plus_minus(estimate: Estimate, unit: str = "", signed: bool = False, any_scale: bool = False) -> str:
-    """For narrow cells. Gives the longer side of a lopsided interval."""
+def plus_minus(
+    estimate: Estimate, unit: str = "", signed: bool = False, any_scale: bool = False, most: int = 2
+) -> str:
+    """For narrow cells, with `most` decimals. Gives the longer side of a lopsided interval."""
     reach = estimate.reach()
-    decimals = 2 if 0 < reach < 0.095 and abs(estimate.value) < 5 else 1
-    decimals = max(decimals, decimals_for(estimate)) if any_scale else decimals
+    decimals = 2 if 0 < reach < 0.095 and abs(estimate.value) < 5 else 0 if 3 <= reach < math.inf else 1
+    decimals = max(decimals, decimals_for(estimate, 0)) if any_scale else min(decimals, most)
     shown = number(estimate.value, decimals, signed) + unit
-    if reach == 0:
+    if reach == 0 or (most == 0 and reach < 0.5):
         return shown
     return f"{shown} ±{'?' if math.isinf(reach) else number(max(reach, 10**-decimals), decimals)}"

@@ -42,6 +42,7 @@ Exploits = Annotated[
 ]
 NoJit = Annotated[bool, _flag("Run strategies as plain Python, for print and pdb.", None, "--no-jit")]
 Json = Annotated[bool, _flag("Print only JSON on standard output.", None, "--json")]
+Full = Annotated[bool, _flag("Print every table and finding, however many.", None, "--full")]
 SecondsPerTurn = Annotated[str | None, _flag("The length of a turn, for lengths in minutes.", "S")]
 SecondsPerRound = Annotated[str | None, _flag("The time that dealing and scoring take.", "S")]
 UsualMinutes = Annotated[str | None, _flag("How long your usual game takes. It sets the pace.", "M")]
@@ -53,6 +54,7 @@ class HowFlags:
     no_jit: NoJit = False
     cluster: Annotated[str | None, _flag("Play on the Dask scheduler at tcp://HOST:PORT.", "ADDRESS")] = None
     report: Annotated[bool, _flag("Write the report too.", None, "--report")] = False
+    full: Full = False
     json: Json = False
 
 
@@ -83,6 +85,7 @@ class StudyFlags:
     margin: Annotated[str | None, _flag("In points, for --until-decided. Default 1.", "P")] = None
     max_games: Annotated[str | None, _flag("A table's ceiling for those two. Default 10M.", "N")] = None
     seed: Seed = None
+    usual_minutes: UsualMinutes = None
     seconds_per_turn: SecondsPerTurn = None
     seconds_per_round: SecondsPerRound = None
     out: Out = None

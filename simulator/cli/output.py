@@ -3,9 +3,11 @@
 import contextlib
 import json
 import re
+import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from rich import box
@@ -15,6 +17,8 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 if TYPE_CHECKING:
+    from reports.render.terminal import Printout
+
     from ..runs.read.run import Run
 
 _PIPE_WIDTH = 200  # wide enough that a script finds each row on one line
@@ -88,21 +92,30 @@ def say_table(
         render(_folded(header, cells, labels))
 
 
-def show_run(run: "Run", as_json: bool, write_report: bool, excel: bool = False) -> None:
+def _say_result(text: "Printout", folder: Path) -> None:
+    say_wrapped(text.heading, "bold" * bool(text.left_out))
+    for sentence in text.verdict if text.left_out else ():
+        say_wrapped(sentence)
+    for sheet in text.sheets:
+        say_table(sheet.title, sheet.header, sheet.rows, sheet.labels)
+    if text.left_out:
+        say_wrapped(f"{text.left_out}: {shlex.join(['cardsim', 'report', str(folder), '--full'])}")
+        return
+    say()
+    for sentence in text.verdict:
+        say_wrapped(sentence)
+    say(f"\nRun folder: {folder}")
+
+
+def show_run(run: "Run", as_json: bool, write_report: bool, excel: bool = False, full: bool = False) -> None:
     from ..runs.progress import saying_if_slow
 
     with saying_if_slow("Working out the results"):
-        text, summary = run._text, as_json and run.summary
+        text, summary = run._text(full), as_json and run.summary
     for warning in text.warnings:
         say(f"Warning: {warning}", sys.stderr)
     if not as_json:
-        say_wrapped(text.heading)
-        for sheet in text.sheets:
-            say_table(sheet.title, sheet.header, sheet.rows, sheet.labels)
-        say()
-        for sentence in text.verdict:
-            say_wrapped(sentence)
-        say(f"\nRun folder: {run.folder}")
+        _say_result(text, run.folder)
     if write_report:
         with saying_if_slow("Writing the report"):
             page = run.write_report(excel=excel)

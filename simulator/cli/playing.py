@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .flags import Exploits, GameName, HowFlags, RuleSettings, RunFolder, StudyFlags, Vary, with_flags
+from .flags import (
+    Exploits,
+    GameName,
+    HowFlags,
+    RuleSettings,
+    RunFolder,
+    StudyFlags,
+    UsualMinutes,
+    Vary,
+    with_flags,
+)
 
 if TYPE_CHECKING:
     from ..runs.execution import Execution
@@ -38,13 +48,13 @@ def _show(play: Callable[[], "Run"], how: HowFlags, write_report: bool) -> None:
         with keep_stdout_clean(how.json):
             played = play()
     except Interrupted as interruption:
-        show_run(interruption.run, how.json, False)
+        show_run(interruption.run, how.json, False, full=how.full)
         say(str(interruption), sys.stderr)
         raise typer.Exit(130) from None
     except Withdrawn as withdrawal:
-        show_run(withdrawal.run, how.json, write_report or how.report)
+        show_run(withdrawal.run, how.json, write_report or how.report, full=how.full)
         raise
-    show_run(played, how.json, write_report or how.report)
+    show_run(played, how.json, write_report or how.report, full=how.full)
 
 
 def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | None = None) -> None:
@@ -149,11 +159,11 @@ def tournament(
 
 
 @with_flags
-def resume(folder: RunFolder, how: HowFlags) -> None:
+def resume(folder: RunFolder, how: HowFlags, usual_minutes: UsualMinutes = None) -> None:
     """Finish an interrupted run, or mend a damaged one."""
     from ..runs.execute.runner import resume_run
 
-    _show(lambda: resume_run(folder, _execution(how)), how, False)
+    _show(lambda: resume_run(folder, _execution(how), usual_minutes), how, False)
 
 
 COMMANDS = (run, study, compare, tournament, resume)

@@ -6,15 +6,17 @@ from typing import Annotated
 import typer
 
 from ..engine.errors import CardsimError, InputError, StrategyError
-from .flags import Json, NoJit, RunFolder, SecondsPerRound, SecondsPerTurn
+from .flags import Full, Json, NoJit, RunFolder, SecondsPerRound, SecondsPerTurn, UsualMinutes
 
 Excel = Annotated[bool, typer.Option("--excel", help="Mark CSV as UTF-8, as Excel needs.")]
 
 
 def report(
     folder: RunFolder,
+    usual_minutes: UsualMinutes = None,
     seconds_per_turn: SecondsPerTurn = None,
     seconds_per_round: SecondsPerRound = None,
+    full: Full = False,
     json: Json = False,
     excel: Excel = False,
 ) -> None:
@@ -24,8 +26,8 @@ def report(
     from .output import show_run
 
     with saying_if_slow("Reading the run"):
-        run = open_run(folder, seconds_per_turn, seconds_per_round)
-    show_run(run, json, True, excel)
+        run = open_run(folder, seconds_per_turn, seconds_per_round, usual_minutes=usual_minutes)
+    show_run(run, json, True, excel, full)
 
 
 def export(

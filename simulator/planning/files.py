@@ -144,6 +144,7 @@ def study_document(study: Study, locate: Callable[[Source], str]) -> dict[str, A
         "max_games": study.max_games if study.stops_early else None,
         "seconds_per_turn": study.seconds_per_turn,
         "seconds_per_round": study.seconds_per_round,
+        "usual_minutes": study.usual_minutes,
         "target_minutes": study.target_minutes,
         "exploits": study.exploits or None,
         "lineups": [_lineup_document(lineup, study, locate) for lineup in study.lineups],

@@ -36,6 +36,7 @@ _SIMPLE = (
     Option("margin", 1.0, "", 0.001, 50),
     Option("target_minutes", 0.0, "", 0.1, 100_000),
     *PACE,
+    USUAL_MINUTES,
 )
 _PARSERS: dict[str, Callable[[object], object]] = {
     "name": lambda given: parse_text(given, "name"),
@@ -87,12 +88,21 @@ class Study:
     margin: float = 1.0
     max_games: int = DEFAULT_MAX_GAMES
     target_minutes: float | None = None
+    usual_minutes: float | None = None  # stretches the pace, so that the usual game takes this long
     exploits: bool = False  # whether to check the variants for cheap tricks
     unloadable: Mapping[str, str] = field(default_factory=dict)  # a tournament's entrants, with their faults
 
     @property
     def stops_early(self) -> bool:
         return self.until_decided or self.precision is not None
+
+
+def sets_seconds(given: Document) -> bool:
+    """Whether flags set the pace in seconds, which replaces the usual minutes of a file or a run."""
+    seconds = [option.name for option in PACE if option.name in given]
+    if seconds and USUAL_MINUTES.name in given:
+        raise InputError(f"usual_minutes and {seconds[0]} each set the pace. Keep one.")
+    return bool(seconds)
 
 
 def refuse_unloadable(faults: Mapping[str, str]) -> None:
@@ -324,6 +334,8 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
         key: layer.read(key, _PARSERS[key]) for layer in layers for key in _PARSERS if key in layer.keys
     }
     _check_amount(layers, settings)
+    if sets_seconds(given):
+        settings.pop(USUAL_MINUTES.name, None)
     name = parse_text(path.stem, "A study's name") if path else game.name
     study = replace(Study(game, name, game.seconds_per_turn, game.seconds_per_round), **settings)
     for layer in layers:

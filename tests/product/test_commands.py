@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -176,7 +177,7 @@ def test_a_variant_that_changes_nothing_differs_by_exactly_zero(cardsim):
     log = games("r").set_index("table")
     assert log.loc[0].to_numpy().tolist() == log.loc[1].to_numpy().tolist()
     assert "exactly 0" in outcome.out and "never meet" in outcome.out and "random" in outcome.out
-    assert "“short” shortens" in outcome.out
+    assert re.search("With “short”, a game is .* shorter", outcome.out)
 
 
 def test_a_tournament_has_a_table_for_each_group(cardsim):
@@ -275,8 +276,8 @@ def test_line_ups_with_the_same_players_are_told_apart(cardsim):
     short = "rules = { stock = 5 }\n"
     write("same.toml", f'game = "skipbo"\ngames = 400\n{lineup}{lineup}{short}{lineup}{short}games = 600')
     verdict = cardsim("study same.toml --json").json["verdict"]
-    assert [sentence.partition(" by ")[0] for sentence in verdict if " beats " in sentence] == [
-        "planner beats greedy at stock=30",
+    assert [sentence.partition(", winning")[0] for sentence in verdict if " beats " in sentence] == [
+        "planner beats greedy with 30-card stocks",
         "planner beats greedy in line-up 2",
         "planner beats greedy in line-up 3",
     ]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reports.model import Columns, Entrant, OwnMeasure, Pace, RunInfo, TableInfo
+from reports.model import Columns, Entrant, OwnMeasure, Pace, RunInfo, TableInfo, Vocabulary
 from reports.stats.tally import Tally
 
 
@@ -29,6 +29,15 @@ SWING = OwnMeasure("swing", "Swing", "fraction", per_seat=False)
 STUCK = OwnMeasure("stuck", "Got stuck", "share", per_seat=True)
 OWN = (WILDS, SWING, STUCK)
 DEFAULTS = {"stock": 30, "levels": 2, "columns": 3, "refill": True, "values": (0, 1, 2, 5)}
+WORDS = Vocabulary(
+    {
+        "players": {"": "{} players"},
+        "stock": {"title": "cards in a stock", "": "{}-card stocks"},
+        "handicap": {"": "{} extra card(s)", "-": "{} card(s) fewer"},
+    },
+    ("handicap",),
+    ("levels", "columns"),
+)
 
 
 def table(labels: Sequence[str] = ("good", "weak"), players: int | None = None, **fields: Any) -> TableInfo:
@@ -48,6 +57,7 @@ def table(labels: Sequence[str] = ("good", "weak"), players: int | None = None, 
         lineup=0,
         varied={},
         measures=(MARGIN,),
+        words=WORDS,
     )
     return replace(info, **fields)
 
@@ -79,11 +89,9 @@ def run(tables: Sequence[TableInfo], **fields: Any) -> RunInfo:
         seed=0,
         tables=tuple(tables),
         skipped=(),
-        lineup_titles=(),
         defaults=DEFAULTS,
         option_help={key: f"About {key}." for key in DEFAULTS},
-        grid_axes=("levels", "columns"),
-        handicap_unit="extra cards",
+        words=WORDS,
         pace=Pace(15, 60),
         target_minutes=None,
         stopping=None,

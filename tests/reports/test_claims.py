@@ -16,7 +16,7 @@ from reports.stats.analysis import analyse
 from reports.stats.tally import Tally
 
 from . import synthetic as toy
-from .test_findings import figures, shown
+from .test_findings import figures, rates, shown
 from .test_stopping_rules import finish
 from .test_variant_verdicts import tables_for
 
@@ -40,17 +40,17 @@ def test_few_winners_make_neither_seats_nor_players_equal():
 def test_a_variant_that_nobody_wins_is_not_said_to_change_skill():
     tables = tables_for({"cap": {"stock": 1}}, lineups=[["good", "weak"]])
     verdict = told(tables, 500, lambda t: {"stalls": t.index, "strengths": [3, 1]})
-    assert "Nobody won at table 1" in verdict and "raises stalls" in verdict
-    assert not re.search("skill|first seat", verdict)
+    assert "Nobody won at table 1" in verdict and "never finish rises" in verdict
+    assert not re.search("skill|first player", verdict)
 
 
 @pytest.mark.parametrize(
     ("seats", "opening"),
     [
-        ("abcd", "a with c beats b with d by"),
-        ("abcc", "a with c beats b with c by"),
-        ("abab", "a beats b by"),
-        ("abbb", "a with b beats b with b by"),
+        ("abcd", "a with c beats b with d, winning"),
+        ("abcc", "a with c beats b with c, winning"),
+        ("abab", "a beats b, winning"),
+        ("abbb", "a with b beats b with b, winning"),
         ("aabb", "Every side is a with b"),
         ("abcdbc", "a with d is the best, and beats"),
     ],
@@ -61,7 +61,7 @@ def test_partners_are_compared_as_sides(seats, opening):
     first = shown([table], 400, lambda _: {"strengths": odds}).verdict[0]
     assert first.startswith(opening)
     if seats in ("abcd", "abcc"):
-        assert [value for value, *_ in figures(first)] == pytest.approx([50, 75, 25], abs=5)
+        assert rates(first) == pytest.approx([75, 25], abs=2.5)
 
 
 def test_a_side_that_wins_has_decided_its_table():
@@ -79,7 +79,7 @@ def test_several_handicaps_give_one_table_that_is_even_for_everyone():
         [["mum", "dad", "child"]], {"mum.handicap": [0, 4, 8, 12], "dad.handicap": [0, 4, 8]}
     )
     (even,) = (sentence for sentence in shown(tables, 300, handicap_strengths).verdict if "even" in sentence)
-    assert "most even at mum.handicap=8, dad.handicap=8" in even
+    assert "most even with 8 extra cards for mum and 8 extra cards for dad" in even
     assert [value for value, *_ in figures(even)] == pytest.approx([33.3] * 3, abs=4)
 
 
@@ -96,14 +96,14 @@ def test_a_table_that_stalls_is_not_the_most_even():
     verdict = told(
         tables, 500, lambda t: {"strengths": [1.5 if t.index else 4, 1], "stalls": stalls[5 * t.index]}
     )
-    assert "most even at a.handicap=5" in verdict
+    assert "most even with 5 extra cards for a" in verdict
     assert "never gets to even" not in verdict
 
 
 @pytest.mark.parametrize(
     ("identities", "kind", "note"),
     [
-        ("xx", "run", "a and b are the same strategy, so this is self-play."),
+        ("xx", "run", "a and b are the same strategy, so it plays against itself."),
         ("xy", "run", "The strategies of a and b share a name, but not their code."),
         ("xxy", "run", "a and b are the same strategy."),
         ("xyx", "tournament", "a and c are the same strategy."),
@@ -116,7 +116,7 @@ def test_copies_are_known_by_what_plays_and_not_by_its_name(identities, kind, no
     tables = [toy.table("abc"[: len(group)], index=i, entrants=group) for i, group in enumerate(groups)]
     heading = shown(tables, 10, kind=kind).heading
     assert note in heading.splitlines()
-    assert ("self-play" in heading) == (identities == "xx")
+    assert ("against itself" in heading) == (identities == "xx")
 
 
 def test_a_tournament_names_a_copy_of_its_leader_as_one():
@@ -129,7 +129,7 @@ def test_more_games_are_not_asked_for_to_tell_copies_apart():
     two, three = toy.table("ab", entrants=entrants[:2]), toy.table("abc", entrants=entrants)
     assert shown([two], 50).verdict[0].endswith("are the same strategy, so neither is the better.")
     first = shown([three], 200, lambda _: {"strengths": [4, 4, 1]}).verdict[0]
-    assert re.match(r"[ab] and [ab] are the same strategy\. [ab] beats c by", first)
+    assert re.match(r"[ab] and [ab] are the same strategy\. [ab] beats c, winning", first)
 
 
 def test_a_lead_that_fails_the_test_for_many_tables_may_be_chance():
@@ -175,7 +175,7 @@ def test_short_tables_are_also_judged_together():
     ).verdict
     (together,) = (sentence for sentence in verdict if sentence.startswith("Averaged over these 100"))
     assert "a beats b" in together
-    assert figures(together)[1][0] == pytest.approx(75, abs=6)
+    assert rates(together)[0] == pytest.approx(75, abs=6)
 
 
 def test_tables_that_are_yet_to_play_are_not_counted_as_won():
@@ -192,8 +192,8 @@ def test_tables_with_other_partners_are_not_counted_as_lost():
         for stock in (5, 6)
     ]
     verdict = told(tables, 200, lambda _: {"strengths": [9, 1, 1, 1]})
-    assert "a beats b, c and d at both tables with teams=false." in verdict
-    assert "a with c beats b with d at both tables with teams=true." in verdict
+    assert "a beats b, c and d at both tables with “teams” off." in verdict
+    assert "a with c beats b with d at both tables with “teams” on." in verdict
 
 
 def test_a_variant_that_moves_wins_between_the_other_players_is_a_change():
@@ -203,17 +203,17 @@ def test_a_variant_that_moves_wins_between_the_other_players_is_a_change():
     effects = summary["comparisons"][0]["effects"]
     changes = [effects[key]["change"] for key in ("skill", "rival:b", "rival:c")]
     assert changes == pytest.approx([0, 1 / 6, -1 / 6], abs=0.02)
-    assert re.match("“v” raises b's win rate .* lowers c's win rate", found.verdict[0])
+    assert re.match("With “v”, b's win rate [^,]* rises .* c's win rate [^,]* falls", found.verdict[0])
     assert "c's win rate over fair share" in found.sheets[1].header
 
 
-@pytest.mark.parametrize(("stalled", "verb"), [(1, "may be"), (10, "is")])
+@pytest.mark.parametrize(("stalled", "verb"), [(1, "may never"), (10, "never")])
 def test_one_stall_in_a_few_games_does_not_prove_a_table_broken(stalled, verb):
     table = toy.table(["a"])
     log = toy.play(table, 50)
     log["outcome"][:stalled] = 1
     (warning,) = printout(toy.run([table]), [toy.tally_of(table, log)]).warnings
-    assert warning.startswith(f"1 table {verb} broken")
+    assert warning.startswith(f"Too many games {verb} finish")
 
 
 def test_the_nearest_length_says_when_a_broken_table_was_nearer():
@@ -221,7 +221,7 @@ def test_the_nearest_length_says_when_a_broken_table_was_nearer():
     verdict = told(
         tables, 200, lambda t: {"turns": 20 + 40 * t.index, "stalls": t.index / 2}, target_minutes=30
     )
-    assert "for a self-play, broken tables aside, is stock=10" in verdict
+    assert "aside rules under which games get stuck, a game is nearest to 30 minutes with 10-card" in verdict
 
 
 def test_a_table_that_nobody_won_is_not_said_to_stop_with_level_leaders():

@@ -121,7 +121,7 @@ def test_a_change_that_touches_few_deals_is_covered():
     assert np.mean(hits) >= 0.95
 
 
-@pytest.mark.parametrize(("labels", "noun"), [("a", "wilds spent"), ("ab", "mean wilds spent")])
+@pytest.mark.parametrize(("labels", "noun"), [("a", "wilds spent"), ("ab", "the average wilds spent")])
 def test_a_measure_alone_makes_a_variant_changed(labels, noun):
     tables = tables_for(LATE, lineups=[labels], own_measures=(WILDS,))
     tallies = [measured(table, 2000, wilds=2.8 if table.variant else 4) for table in tables]
@@ -132,14 +132,12 @@ def test_a_measure_alone_makes_a_variant_changed(labels, noun):
     assert (
         effect["after"] - effect["before"] == pytest.approx(effect["change"]) == pytest.approx(-1.2, abs=0.1)
     )
-    size, low, high = (f"{-effect[key]:.2f}" for key in ("change", "high", "low"))
-    assert summary["verdict"][0].startswith(
-        f"“late” lowers {noun} by {size} for each player ({low} to {high})"
-    )
+    size = -effect["change"]
+    assert summary["verdict"][0].startswith(f"With “late”, {noun} falls by about {size:.1f} for each player")
     assert "never meet" not in " ".join(summary["verdict"])
     sheet = printout(toy.run(tables), tallies).sheets[2]
     assert sheet.header == ["Variant", "Wilds spent, for each player", "Verdict"]
-    assert sheet.rows[1][1].startswith(f"-{size} ±")
+    assert sheet.rows[1][1].startswith(f"-{size:.2f} ±")
 
 
 def test_a_rule_is_unmet_only_if_every_shared_measure_is_the_same_in_every_game():
@@ -163,7 +161,9 @@ def test_a_rule_that_overrules_was_met():
 def test_a_habit_is_told_with_the_measure_that_it_moves():
     tables = tables_for({"thrift": {"a.spend": False}}, lineups=["ab"], own_measures=(SWING,))
     tallies = [measured(table, 500, swing=table.index) for table in tables]
-    assert re.match(r"“thrift” raises swing by (1.0|0.9)", summarize(toy.run(tables), tallies)["verdict"][1])
+    assert re.match(
+        r"With “thrift”, swing rises by about (1.0|0.9)", summarize(toy.run(tables), tallies)["verdict"][1]
+    )
 
 
 def test_a_sweep_says_how_a_measure_moves():
@@ -171,7 +171,8 @@ def test_a_sweep_says_how_a_measure_moves():
     tallies = [measured(table, 2000, wilds=table.rules["stock"] / 5) for table in tables]
     first = summarize(toy.run(tables), tallies)["verdict"][0]
     assert re.match(
-        r"Going from stock=10 to 30 .* raises wilds spent by (4.0|3.9)\d? for each player \(", first
+        r"With 30-card stocks instead of 10, .* wilds spent rises by about (4.0|3.9)\d? for each player",
+        first,
     )
 
 
@@ -188,8 +189,8 @@ def test_overruled_is_each_strategys_share_of_its_own_moves():
     summary = summarize(run, tallies)
     assert [strategy["overruled"] for strategy in summary["tables"][0]["strategies"]] == [0.05, 0, 0.25]
     assert list(frames(run, tallies)["strategies"]["overruled"]) == [0.05, 0, 0.25]
-    assert summary["verdict"][:2] == [
-        "a, b and c were not written for late, "
+    assert summary["verdict"][-2:] == [
+        "a, b and c were not written for “late”, "
         "so their figures show how the rule treats players who ignore it.",
         "Your rules overruled 25.0% of c's moves, 5.0% of a's moves and 0.0% of b's moves.",
     ]
@@ -215,7 +216,7 @@ def test_only_a_built_in_under_a_users_rule_is_said_to_ignore_it(is_built_in, ch
     said = [
         sentence.split(",")[0] for sentence in summary["verdict"] if re.search("written|overruled", sentence)
     ]
-    assert said == (["b was not written for bonus"] if is_built_in and changes else [])
+    assert said == (["b was not written for “bonus”"] if is_built_in and changes else [])
     assert [strategy["overruled"] for strategy in summary["tables"][0]["strategies"]] == [0, 0]
 
 
@@ -228,7 +229,7 @@ def test_a_game_without_a_leader_shows_nothing_about_leading():
     run, tallies = toy.run([table]), [toy.tally_of(table, log)]
     (design,) = (part for part in sections(analyse(run, tallies)) if part.key == "design")
     (sheet,) = design.sheets
-    assert sheet.header == ["Table", "First-seat advantage, points", "Stalls", "Very long games"]
+    assert sheet.header == ["Table", "Going first, games in 100", "Never finish", "Very long games"]
     assert summarize(run, tallies)["tables"][0]["measures"]["comeback"]["value"] is None
 
 
@@ -239,7 +240,7 @@ def test_the_page_shows_a_measure_and_keeps_its_words_as_text(tmp_path):
     page = Page(write_report(toy.run(tables), list(map(toy.tally_of, tables, logs)), tmp_path))
 
     assert "b" not in page.tags
-    assert f"{awkward.title}, mean for one player in one game" in page.text
+    assert f"{awkward.title}, average for one player in one game" in page.text
     title = f"{awkward.title}, for each player"
     assert {title, f"Change: {title}"} <= set(chart_text(tmp_path))
     assert {f"figures/{name}-1.svg" for name in ("own", "own-strategies", "change-own")} <= set(page.links)

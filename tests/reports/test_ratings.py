@@ -150,7 +150,7 @@ def test_nothing_is_claimed_of_pairs_that_never_met():
 def test_variants_find_their_bases_when_tables_are_left_out():
     tables = [toy.table("ab", index=4), toy.table("ab", index=5, variant="v", base=4, changes={"stock": 9})]
     shown = printout(toy.run(tables, kind="tournament"), play(tables))
-    assert shown.sheets[0].rows == [["v", "stock=9 (base 30)"]]
+    assert shown.sheets[0].rows == [["v", "9-card stocks instead of 30"]]
 
 
 def test_a_tournament_that_nobody_won_says_so():

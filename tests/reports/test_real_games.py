@@ -19,10 +19,10 @@ def test_files_of_one_name_are_the_same_strategy_only_if_code_and_settings_are(t
         run = simulator.run(
             "skipbo", players, rules={"stock": 2}, games=2, jit=False, out=tmp_path / str(number)
         )
-        return run._text.heading
+        return run._text().heading
 
     rivals = ["new/bot.py", "copy/bot.py", "copy/bot.py:slip=0", "copy/bot.py:slip=0.1"]
-    assert ["self-play" in heading(*rival) for rival in enumerate(rivals)] == [False, True, True, False]
+    assert ["against itself" in heading(*rival) for rival in enumerate(rivals)] == [False, True, True, False]
 
 
 def test_the_estimate_of_rounds_sat_out_is_near_the_count_in_replays(tmp_path):

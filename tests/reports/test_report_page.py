@@ -69,9 +69,9 @@ def test_a_grid_study_gives_an_offline_page_whose_links_all_work(tmp_path):
 
 
 def test_names_stay_text_everywhere(tmp_path):
-    base = toy.table(AWKWARD)
+    base = toy.table(AWKWARD, title="<i>")
     variant = replace(base, index=1, variant="@<script>$x$", base=0, changes={"=1+1.slip": 0.1})
-    run = toy.run([base, variant], name="<script>alert(1)</script>", lineup_titles=("<i>",))
+    run = toy.run([base, variant], name="<script>alert(1)</script>")
     page = Page(write_report(run, tallies_of(run), tmp_path))
 
     assert not page.tags & {"script", "b", "i"}
@@ -98,7 +98,7 @@ def test_a_tournament_page_has_its_matrix_and_ratings(tmp_path):
         [toy.table(pair, index=i) for i, pair in enumerate(combinations("abc", 2))], kind="tournament"
     )
     write_report(run, tallies_of(run), tmp_path)
-    assert {"Head to head", "Bradley–Terry ratings"} <= set(chart_text(tmp_path))
+    assert {"Head to head", "Ratings"} <= set(chart_text(tmp_path))
     assert pd.read_csv(tmp_path / "tables/ratings.csv")["rating"].sum() == pytest.approx(0, abs=1e-6)
 
 
@@ -122,18 +122,18 @@ def test_time_sat_out_counts_the_rounds_too():
 
     run = toy.run([toy.table(measures=(constant("out", "turns", 20), constant("out_rounds", "rounds", 3)))])
     (design,) = (part for part in sections(analyse(run, tallies_of(run))) if part.key == "design")
-    assert "20.0 (about 8.0 min)" in design.sheets[1].rows[0]
+    assert "20 (about 8 min)" in design.sheets[1].rows[0]
 
 
 @pytest.mark.parametrize(
-    ("odds", "title"), [(3, "What skill is worth"), (1 / 3, "a's win rate over the fair share")]
+    ("odds", "title"), [(3, "Skill"), (1 / 3, "a's win rate over fair share, games in 100")]
 )
 def test_the_page_speaks_of_skill_only_for_the_stronger_player(odds, title):
     table = toy.table("ab")
     parts = sections(analyse(toy.run([table]), [toy.played(table, 300, strengths=[odds, 1])]))
     (header,) = (part.sheets[0].header for part in parts if part.key == "design")
-    assert header[2] == f"{title}, points"
-    assert ("Skill against luck" in header) == (odds > 1)
+    assert header[2] == title
+    assert ("Skill" in header) == (odds > 1)
 
 
 @pytest.mark.parametrize("deals", [0, 1])

@@ -87,7 +87,7 @@ def test_players_who_tie_every_deal_are_equal_but_not_at_first_sight():
     summary = finish(toy.table(), Stopping(None, 1, 100_000), luck=1)
     assert summary["tables"][0]["stopped"] == "within_margin"
     assert summary["tables"][0]["deals"] > 300
-    assert "equal to within 1 point" in summary["verdict"][0]
+    assert "equal to within 1 game in 100" in summary["verdict"][0]
 
 
 def test_the_best_of_three_must_beat_both_rivals():

@@ -72,6 +72,7 @@ def test_figures_agree_with_pandas():
         {
             "first_seat": shares[0].mean() - found["fair_share"],
             "skill": skill,
+            "skill_ratio": (shares * (sitters == 0)).sum().sum() / (shares * (sitters != 0)).sum().sum() * 3,
             "skill_share": skill / (3 * found["fair_share"]),
             "stalls": (games["outcome"] > 0).mean(),
             "long_game": (games["minutes"] > 1.5 * games["minutes"].median()).mean(),

@@ -51,10 +51,10 @@ def test_harmless_variants_are_seldom_accused_with_more_games(variants):
 @pytest.mark.parametrize(
     ("before", "after", "flags", "words"),
     [
-        (0.6, 1.5, (True, True), "“v” lets a cheap trick win"),
-        (0.2, 0.6, (True, False), "“v” helps a cheap trick, which still loses"),
-        (0.5, 1.0, (True, False), "“v” helps a cheap trick, which does not clearly win"),
-        (1.5, 2.5, (True, True), "“v” helps a cheap trick that already wins"),
+        (0.6, 1.5, (True, True), "With “v”, a cheap trick wins"),
+        (0.2, 0.6, (True, False), "With “v”, a cheap trick does better, but still loses"),
+        (0.5, 1.0, (True, False), "With “v”, a cheap trick does better, but does not clearly win"),
+        (1.5, 2.5, (True, True), "With “v”, a cheap trick that already wins does better"),
         (2.0, 1.5, (False, True), "trick already wins more than its fair share"),
         (0.6, 0.6, (False, False), "No cheap trick clearly gains from “v” (tried: trick); a gain of up to"),
     ],
@@ -68,7 +68,7 @@ def test_a_sentence_says_what_the_figures_show(before, after, flags, words):
     assert trick["low"] < trick["after"] - trick["before"] < trick["high"]
     verdict = " ".join(summary["verdict"])
     assert words in verdict
-    assert ("lets a cheap trick win" in verdict) == ("lets" in words)
+    assert ("a cheap trick wins" in verdict) == ("a cheap trick wins" in words)
 
 
 @pytest.mark.parametrize(

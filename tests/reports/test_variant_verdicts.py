@@ -71,8 +71,8 @@ def test_the_four_verdicts_are_told_apart():
         assert effect["change"] == effect["low"] == effect["high"] == 0
 
     short, tiny, noisy, unmet, *_ = summary["verdict"]
-    assert short.startswith("“short” shortens a game by 7.5")
-    assert "lowers what skill is worth" in short
+    assert short.startswith("With “short”, a game is about 8 minutes shorter (45%)")
+    assert "skill counts for less" in short
     assert tiny.startswith("No change that matters from “tiny”")
     assert noisy.startswith("Not enough games to tell what “noisy”")
     assert "never meet “unmet”" in unmet
@@ -82,7 +82,9 @@ def test_the_four_verdicts_are_told_apart():
 def test_a_rule_that_only_one_lineup_meets_is_flagged_for_the_other():
     tables = tables_for({"rare": {"refill": False}}, try_instead="random")
     summary = summary_of(tables, 500, lambda table: {"dice": table.index == 3})
-    assert any("(good self-play) rarely or never meet “rare”" in sentence for sentence in summary["verdict"])
+    assert any(
+        "(good against itself) rarely or never meet “rare”" in sentence for sentence in summary["verdict"]
+    )
 
 
 def test_skill_is_measured_from_each_tables_own_fair_share():
@@ -99,7 +101,7 @@ def test_habits_are_ranked_by_what_they_are_worth():
     changes = [comparison["effects"]["win_rate"]["change"] for comparison in summary["comparisons"]]
     assert changes == pytest.approx([-0.05, -0.3], abs=0.02)
     costs = [sentence.split(" costs good")[0] for sentence in summary["verdict"] if " costs good" in sentence]
-    assert costs == ["“no blocking”", "“no digging”"]
+    assert costs == ["Playing with “no blocking”", "Playing with “no digging”"]
 
 
 def test_fixed_seats_claim_neither_skill_nor_a_first_seat_advantage():
@@ -117,7 +119,7 @@ def test_the_terminal_shows_a_default_that_moves_with_a_variant():
         ["a"], 6, index=1, variant="six", base=0, changes={"players": 6}, rules={**base.rules, "stock": 20}
     )
     shown = printout(toy.run([base, six]), [toy.played(base, 10), toy.played(six, 10)])
-    assert shown.sheets[0].rows == [["six", "players=6 (base 2), stock=20 (base 30)"]]
+    assert shown.sheets[0].rows == [["six", "6 players instead of 2; 20-card stocks instead of 30"]]
 
 
 def test_a_variant_is_unclear_until_both_its_lineups_have_played():

@@ -36,6 +36,7 @@ _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "cardsim",  # the same run gives the same file
     "text.color": INK,
+    "text.hinting": "none",  # or small text is measured narrower than a browser draws it
     "text.parse_math": False,  # a user's name may hold `$`
     "xtick.color": "#b8c0c8",
     "xtick.labelcolor": INK,
@@ -63,12 +64,17 @@ def rows_height(rows: int) -> float:
     return max(2.2, 1.55 + 0.24 * rows)
 
 
-def legend(axes: Axes, handles: Sequence[Artist], names: Sequence[str], title: str = "") -> None:
-    names = [label(name) for name in names]
+def legend(axes: Axes, handles: Sequence[Artist], names: Sequence[str]) -> None:
+    names = [label(name, 52) for name in names]
     widths = [len(name) + 7 for name in names]  # in letters, with the marker
     columns = len(names) if sum(widths) <= 66 else max(1, 66 // max(widths))
+    order = sorted(range(len(names)), key=lambda index: index % columns)  # so that it reads along the rows
     axes.figure.legend(
-        handles, names, loc="outside lower center", ncols=columns, title=label(title, 60), columnspacing=1.2
+        [handles[index] for index in order],
+        [names[index] for index in order],
+        loc="outside lower center",
+        ncols=columns,
+        columnspacing=1.2,
     )
 
 

@@ -10,10 +10,16 @@ from reports.render.charts.canvas import COLOURS, Chart, rows_height
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
 from reports.teams import contenders
-from reports.words import naming, text
+from reports.words import naming, settings, text
 
 MOST_ROWS = 40
 MOST_PANELS = 4
+_AXES = {
+    "%": "% of games",
+    "points": "extra wins in 100 games",
+    "times": "times as often as each rival",
+    "": "average in a game",
+}
 
 Results = Sequence[TableResult]
 
@@ -22,15 +28,13 @@ Results = Sequence[TableResult]
 class Metric:
     name: str  # of the file
     title: str
-    unit: str  # `%`, `points`, `minutes`, or empty for a user's number
+    unit: str  # `%`, `points`, `minutes`, `times`, or empty for a user's number
     read: Callable[[TableResult], Estimate | None]  # in that unit
     is_signed: bool = False  # 0 is the neutral value
 
     @property
     def axis(self) -> str:
-        return {"%": "% of games", "points": "percentage points", "": "mean in a game"}.get(
-            self.unit, self.unit
-        )
+        return _AXES.get(self.unit, self.unit)
 
 
 def spread_out(items: Sequence[Item], most: int) -> list[Item]:
@@ -41,7 +45,11 @@ def spread_out(items: Sequence[Item], most: int) -> list[Item]:
 
 
 def subtitle(run: RunInfo, results: Results, *details: str) -> str:
-    players = "the tournament" if run.kind == "tournament" else naming.who_at([r.table for r in results])
+    players = (
+        "the tournament"
+        if run.kind == "tournament"
+        else naming.lineup_players(run, [r.table for r in results])
+    )
     return text.joined(players, *details, by=" · ")
 
 
@@ -67,20 +75,16 @@ def has_variants(results: Results) -> bool:
     return any(result.table.variant for result in results)
 
 
-def row_names(run: RunInfo, results: Results) -> tuple[list[str], str]:
-    """A short name for each table, and the key to them where they are bare values."""
-    keys = factors(results)
-    is_bare = len(keys) > 2 or (len(keys) == 2 and has_variants(results))
-    names = []
-    for table in (result.table for result in results):
-        varied = {key: table.varied[key] for key in keys}
-        parts = [
-            " v ".join(contenders(table)) if run.kind == "tournament" else "",
-            (table.variant or naming.BASE) if has_variants(results) else "",
-            ", ".join(map(text.value, varied.values())) if is_bare else text.settings(varied),
-        ]
-        names.append(text.joined(*parts))
-    return names, ", ".join(keys) if is_bare else ""
+def row_names(run: RunInfo, results: Results) -> list[str]:
+    keys, is_mixed = factors(results), has_variants(results)
+    return [
+        text.joined(
+            " v ".join(contenders(result.table)) if run.kind == "tournament" else "",
+            naming.variant(result.table) if is_mixed else "",
+            _setting(result, keys),
+        )
+        for result in results
+    ]
 
 
 def against_varied(run: RunInfo, results: Results, metric: Metric) -> Iterator[Chart]:
@@ -91,19 +95,17 @@ def against_varied(run: RunInfo, results: Results, metric: Metric) -> Iterator[C
     keys = factors(results)
     if has_variants(results) or run.kind == "tournament":
         yield _rows(run, results, metric)
-    elif run.grid_axes and set(run.grid_axes) <= set(keys):
-        yield from _heat_maps(run, results, metric, run.grid_axes)
+    elif run.words.grid_axes and set(run.words.grid_axes) <= set(keys):
+        yield from _heat_maps(run, results, metric, run.words.grid_axes)
     elif keys:
         yield from _lines(run, results, metric)
 
 
 def _rows(run: RunInfo, results: Results, metric: Metric) -> Chart:
     shown = spread_out(results, MOST_ROWS)
-    names, key = row_names(run, shown)
+    names = row_names(run, shown)
     series = [("", [metric.read(result) for result in shown])]
-    draw = partial(
-        plots.dots, rows=names, series=series, x_title=metric.axis, y_title=key, from_zero=metric.is_signed
-    )
+    draw = partial(plots.dots, rows=names, series=series, x_title=metric.axis, from_zero=metric.is_signed)
     about = subtitle(run, results, shown_of(shown, results, "tables"))
     return Chart(metric.name, metric.title, about, draw, rows_height(len(shown)))
 
@@ -118,7 +120,7 @@ def _panels(run: RunInfo, results: Results, plotted: Sequence[str]) -> Iterator[
 
 
 def _setting(result: TableResult, keys: Sequence[str]) -> str:
-    return text.settings({key: result.table.varied[key] for key in keys})
+    return settings.label(result.table.words, {key: result.table.varied[key] for key in keys})
 
 
 def _heat_maps(run: RunInfo, results: Results, metric: Metric, axes: tuple[str, str]) -> Iterator[Chart]:
@@ -137,21 +139,39 @@ def _heat_maps(run: RunInfo, results: Results, metric: Metric, axes: tuple[str, 
         }
         draw = partial(
             plots.heat_map,
-            rows=list(map(text.value, rows)),
-            columns=list(map(text.value, columns)),
+            rows=list(map(settings.bare, rows)),
+            columns=list(map(settings.bare, columns)),
             cells=cells,
             shades=shades,
-            x_title=axes[1],
-            y_title=axes[0],
+            x_title=settings.title(run.words, axes[1]),
+            y_title=settings.title(run.words, axes[0]),
             unit=metric.unit,
         )
-        title = metric.title if metric.unit in ("%", "") else f"{metric.title}, in {metric.unit}"
+        title = metric.title if metric.unit in ("%", "", "times") else f"{metric.title}, in {metric.axis}"
+        extreme = [_setting(r, axes).removesuffix(" grids") for r in panel if r.table.edge]
+        about = text.joined(about, (extreme and f"extreme: {text.listed(extreme, 4)}") or "", by=" · ")
         yield Chart(f"{metric.name}-grid", title, about, draw, max(2.9, 1.2 + 0.45 * len(rows)))
+
+
+def by_grid(run: RunInfo, results: Results, metric: Metric) -> Chart | None:
+    """All the tables of a study of grids in one chart, if colours can tell their other settings apart."""
+    axes, keys = run.words.grid_axes, factors(results)
+    if not axes or not set(axes) <= set(keys):
+        return None
+    rest = [key for key in keys if key not in axes]
+    grids, others = (grouped(results, partial(_setting, keys=part)) for part in (axes, rest))
+    if len(others) > len(COLOURS) or len(grids) > MOST_ROWS:
+        return None
+    found = {(_setting(r, axes), _setting(r, rest)): metric.read(r) for r in results}
+    series = [(name, [found.get((grid, name)) for grid in grids]) for name in others]
+    draw = partial(plots.dots, rows=list(grids), series=series, x_title=metric.axis)
+    height = rows_height(len(grids)) + 0.12 * len(others)
+    return Chart(f"{metric.name}-by-grid", metric.title, subtitle(run, results), draw, height)
 
 
 def x_axis(values: Sequence[Value]) -> tuple[list[float], list[str]]:
     places = [float(str(value)) for value in values] if _are_numbers(values) else range(len(values))
-    return list(places), list(map(text.value, values))
+    return list(places), list(map(settings.bare, values))
 
 
 def _lines(run: RunInfo, results: Results, metric: Metric) -> Iterator[Chart]:
@@ -164,7 +184,9 @@ def _lines(run: RunInfo, results: Results, metric: Metric) -> Iterator[Chart]:
     x_values = values_of(results, x_key)
     places, ticks = x_axis(x_values)
     # Every panel lists every line, so that a colour means the same in all.
-    names = [text.settings({key: value}) for key in line_keys for value in values_of(results, key)] or [""]
+    names = [
+        settings.phrase(run.words, key, value) for key in line_keys for value in values_of(results, key)
+    ] or [""]
     for about, panel in _panels(run, results, [x_key, *line_keys]):
         found = {(_setting(r, line_keys), r.table.varied[x_key]): metric.read(r) for r in panel}
         draw = partial(
@@ -172,8 +194,8 @@ def _lines(run: RunInfo, results: Results, metric: Metric) -> Iterator[Chart]:
             places=places,
             ticks=ticks,
             series=[(name, [found.get((name, x)) for x in x_values]) for name in names],
-            x_title=x_key,
+            x_title=settings.title(run.words, x_key),
             y_title=metric.axis,
-            references=("no effect", [[0] * len(places)]) if metric.is_signed else None,
+            references=("no difference", [[0] * len(places)]) if metric.is_signed else None,
         )
         yield Chart(metric.name, metric.title, about, draw, 3.8)

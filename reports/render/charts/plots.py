@@ -23,6 +23,8 @@ Series = tuple[str, Sequence[Estimate | None]]  # a name, and an estimate for ea
 _MOST_TICKS = 12
 MOST_CELLS_WITH_TEXT = 9  # along a side
 _DENSITY_BINS = 90
+_SIGNS = {"%": "%", "times": "×"}
+_DECIMALS = {"minutes": 0, "times": 1}
 
 
 def _figures(estimates: Sequence[Estimate | None]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -46,7 +48,6 @@ def lines(
     series: Sequence[Series],
     x_title: str,
     y_title: str,
-    legend_title: str = "",
     references: tuple[str, Sequence[Sequence[float]]] | None = None,
 ) -> None:
     """`references` has one dashed line, or one for each series. Too many series to colour form a bundle."""
@@ -66,7 +67,7 @@ def lines(
             linewidth=0.8 if is_bundle else 1.4,
             alpha=0.45 if is_bundle else 1,
         )
-    names = [f"each of {len(series)} tables"] if is_bundle else [name for name, _ in series if name]
+    names = [f"each of {len(series)} settings"] if is_bundle else [name for name, _ in series if name]
     handles: list[Artist] = [_key(index) for index in range(len(names))]
     if references:
         name, levels = references
@@ -81,7 +82,7 @@ def lines(
     axes.margins(0.07, 0.1)
     axes.grid(axis="y")
     if names:
-        legend(axes, handles, names, "" if is_bundle else legend_title)
+        legend(axes, handles, names)
 
 
 def dots(
@@ -90,7 +91,6 @@ def dots(
     rows: Sequence[str],
     series: Sequence[Series],
     x_title: str,
-    y_title: str = "",
     references: tuple[str, Sequence[float]] | None = None,
     from_zero: bool = False,
 ) -> None:
@@ -107,21 +107,22 @@ def dots(
         names.append(references[0])
     if from_zero:
         axes.axvline(0, color=GREY, linewidth=1)
-    _name_rows(axes, rows, x_title, y_title)
+    _name_rows(axes, rows, x_title)
     axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.grid()
     if names:
         legend(axes, handles, names)
 
 
-def _name_rows(axes: Axes, rows: Sequence[str], x_title: str, y_title: str) -> None:
-    axes.set_yticks(range(len(rows)), [label(row) for row in rows], fontsize=9)
+def _name_rows(axes: Axes, rows: Sequence[str], x_title: str) -> None:
+    size = 9 if max(map(len, rows)) <= 34 else 7.5
+    axes.set_yticks(range(len(rows)), [label(row, 52) for row in rows], fontsize=size)
     axes.tick_params(axis="y", length=0)
-    axes.set(xlabel=x_title, ylabel=label(y_title, 60))
+    axes.set(xlabel=label(x_title, 60))
     axes.locator_params(axis="x", nbins=6)
 
 
-def ridges(axes: Axes, *, rows: Sequence[tuple[str, Distribution]], x_title: str, y_title: str = "") -> None:
+def ridges(axes: Axes, *, rows: Sequence[tuple[str, Distribution]], x_title: str) -> None:
     """A distribution on each row, all scaled to one height, with the median and the 95th percentile."""
     end = max(max(found.quantile(0.99), found.quantile(0.95) * 1.05) for _, found in rows) * 1.05 or 1
     for place, (_, found) in enumerate(rows):
@@ -132,10 +133,10 @@ def ridges(axes: Axes, *, rows: Sequence[tuple[str, Distribution]], x_title: str
     for share, colour, marker in ((0.5, INK, "o"), (0.95, COLOURS[1], "D")):
         quantiles = [found.quantile(share) for _, found in rows]
         handles += axes.plot(quantiles, places, marker, color=colour, markersize=4)
-    _name_rows(axes, [name for name, _ in rows], x_title, y_title)
+    _name_rows(axes, [name for name, _ in rows], x_title)
     axes.set(xlim=(0, end), ylim=(len(rows) - 1 + min(0.5, 0.08 * len(rows)), -1))
     axes.grid()
-    legend(axes, handles, ["share of games", "median", "95th percentile"])
+    legend(axes, handles, ["how common", "half end by here", "19 in 20 end by here"])
 
 
 def _density(found: Distribution, end: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -195,7 +196,7 @@ def heat_map(
         for row, column in np.ndindex(values.shape):
             found = cells.get((row, column))
             words = (
-                text.plus_minus(found, unit if unit == "%" else "", any_scale=not unit)
+                text.plus_minus(found, _SIGNS.get(unit, ""), any_scale=not unit, most=_DECIMALS.get(unit, 2))
                 if found
                 else text.MISSING
             )
@@ -215,6 +216,6 @@ def heat_map(
         [label(row, 26 if is_large else 16) for row in rows],
         size=8 if is_large else 9.5,
     )
-    axes.set(xlabel=x_title, ylabel=y_title, ylim=(len(rows), 0))
+    axes.set(xlabel=label(x_title, 60), ylabel=label(y_title, 40), ylim=(len(rows), 0))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

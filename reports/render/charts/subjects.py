@@ -1,5 +1,6 @@
 """The charts for each subject of the page."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
@@ -21,16 +22,17 @@ from reports.stats.analysis import Analysis
 from reports.stats.comparisons import Effect, Measured
 from reports.stats.intervals import Estimate
 from reports.stats.tournaments.standings import Tournament
-from reports.words import naming, text
+from reports.words import naming, settings, text
 
 _MOST_LINES = 24
 _STALLS_WORTH_A_CHART = 0.001
+_LENGTH = Metric("length", "How long an average game takes", "minutes", lambda result: result.mean_minutes)
 _EFFECT_TITLES = {
     "minutes": "Change in length",
-    "skill": "Change in what skill is worth",
+    "skill": "Change in how much skill counts",
     "win_rate": "Change in win rate",
-    "first_seat": "Change in first-seat advantage",
-    "stalls": "Change in stalls",
+    "first_seat": "Change in the first player's advantage",
+    "stalls": "Change in games that never finish",
 }
 
 
@@ -43,7 +45,7 @@ def _share_metric(key: str, title: str, unit: str) -> Metric:
     return Metric(name, title, unit, lambda r: _percent(r.measures.get(key)), is_signed=unit == "points")
 
 
-def strategies(run: RunInfo, results: Results) -> Iterator[Chart]:
+def strategies(run: RunInfo, results: Results, shows_skill: bool) -> Iterator[Chart]:
     table, keys = results[0].table, layout.factors(results)
     has_variants = layout.has_variants(results)
     if len(keys) == 1 and not has_variants and keys != ["players"]:
@@ -51,16 +53,23 @@ def strategies(run: RunInfo, results: Results) -> Iterator[Chart]:
         return
     if keys and not has_variants:
         wins = Metric("wins", f"Win rate of {table.labels[0]}", "%", lambda r: _percent(r.strategies[0]))
-        yield from layout.against_varied(run, results, wins)
+        skill = Metric(
+            "skill",
+            "How many times as often the better player wins",
+            "times",
+            lambda r: r.measures.get("skill_ratio"),
+        )
+        is_finite = all(math.isfinite(found.high) for found in map(skill.read, results) if found)
+        yield from layout.against_varied(run, results, skill if shows_skill and is_finite else wins)
     shown = spread_out(results, MOST_ROWS)
     about = subtitle(run, results, shown_of(shown, results, "tables"))
-    names, key = layout.row_names(run, shown)
+    names = layout.row_names(run, shown)
     half = (len(shown) + 1) // 2  # two short charts sit side by side, where one tall one leaves a gap
     for part in [slice(half), slice(half, None)] if len(shown) > _MOST_LINES else [slice(None)]:
-        yield _strategy_rows(shown[part], names[part], key, about)
+        yield _strategy_rows(shown[part], names[part], about)
 
 
-def _strategy_rows(shown: Results, names: list[str], key: str, about: str) -> Chart:
+def _strategy_rows(shown: Results, names: list[str], about: str) -> Chart:
     series = _strategy_series(shown)
     fair_shares = [100 * result.fair_share for result in shown]
     if len(shown) == 1:
@@ -70,11 +79,10 @@ def _strategy_rows(shown: Results, names: list[str], key: str, about: str) -> Ch
         plots.dots,
         rows=names,
         series=series,
-        x_title="% of games won, for each seat held",
-        y_title=key,
+        x_title="% of games won, for each player",
         references=("fair share", fair_shares),
     )
-    return Chart("strategies", "Win rate by strategy", about, draw, rows_height(len(names)))
+    return Chart("strategies", "Who wins", about, draw, rows_height(len(names)))
 
 
 def _strategy_series(results: Results) -> list[plots.Series]:
@@ -92,33 +100,30 @@ def _strategy_lines(run: RunInfo, results: Results, key: str) -> Chart:
         places=places,
         ticks=ticks,
         series=_strategy_series(results),
-        x_title=key,
-        y_title="% won, for each seat held",
+        x_title=settings.title(run.words, key),
+        y_title="% of games won, for each player",
         references=("fair share", [[100 * result.fair_share for result in results]]),
     )
-    return Chart("strategies", "Win rate by strategy", subtitle(run, results), draw, 3.8)
+    return Chart("strategies", "Who wins", subtitle(run, results), draw, 3.8)
 
 
 def seats(run: RunInfo, results: Results) -> Iterator[Chart]:
-    yield from layout.against_varied(
-        run, results, _share_metric("first_seat", "First-seat advantage", "points")
-    )
+    yield from layout.against_varied(run, results, _share_metric("first_seat", "Going first", "points"))
     for players, group in sorted(grouped(results, lambda result: result.table.players).items()):
         shown = spread_out(group, _MOST_LINES)
-        names, key = layout.row_names(run, shown)
+        names = layout.row_names(run, shown)
         draw = partial(
             plots.lines,
             places=range(players),
-            ticks=[str(seat) for seat in range(players)],
+            ticks=text.ORDINALS[:players],
             series=[(n, [rate.scaled(100) for rate in r.seats]) for n, r in zip(names, shown, strict=True)],
-            x_title="seat (0 goes first)",
+            x_title="place in the order of play",
             y_title="% of games won",
-            legend_title=key,
             references=("fair share", [[share] * players for share in _fair_shares(shown)]),
         )
         fixed = "fixed seats, so skill is mixed in" if group[0].table.has_fixed_seats else ""
         about = subtitle(run, results, fixed, shown_of(shown, group, "tables"))
-        yield Chart("seats", f"Win rate by seat, {players} players", about, draw, 3.8)
+        yield Chart("seats", f"Wins by order of play, {players} players", about, draw, 3.8)
 
 
 def _fair_shares(results: Results) -> list[float]:
@@ -129,25 +134,29 @@ def _fair_shares(results: Results) -> list[float]:
 
 def lengths(run: RunInfo, results: Results) -> Iterator[Chart]:
     shown = spread_out(results, MOST_ROWS)
-    names, key = layout.row_names(run, shown)
-    cut_short = "stalls or caps cut some games short" if any(r.is_broken for r in shown) else ""
+    names = layout.row_names(run, shown)
+    cut_short = "some games never finish" if any(r.is_broken for r in shown) else ""
     about = subtitle(run, results, shown_of(shown, results, "tables"), cut_short)
     distributions = {
         "minutes": [result.tally.lengths.minutes(run.pace) for result in shown],
         "turns": [result.tally.lengths.turns() for result in shown],
     }
     for unit, found in distributions.items():
-        draw = partial(plots.ridges, rows=list(zip(names, found, strict=True)), x_title=unit, y_title=key)
+        draw = partial(plots.ridges, rows=list(zip(names, found, strict=True)), x_title=unit)
         yield Chart(unit, f"Length of a game in {unit}", about, draw, max(3, rows_height(len(shown))))
     if not layout.has_variants(results) and run.kind != "tournament":
-        mean = Metric("length", "Mean length", "minutes", lambda result: result.mean_minutes)
-        yield from layout.against_varied(run, results, mean)
+        yield from layout.against_varied(run, results, _LENGTH)
+
+
+def overview(run: RunInfo, results: Results) -> Chart | None:
+    """The lengths of a line-up's games in one chart."""
+    return layout.by_grid(run, results, _LENGTH) or next(layout.against_varied(run, results, _LENGTH), None)
 
 
 def endings(run: RunInfo, results: Results) -> Iterator[Chart]:
     if any(result.stall_share >= _STALLS_WORTH_A_CHART for result in results):
         yield from layout.against_varied(
-            run, results, _share_metric("stalls", "Games stalled or capped", "%")
+            run, results, _share_metric("stalls", "Games that never finish", "%")
         )
 
 
@@ -167,9 +176,9 @@ def own(run: RunInfo, results: Results) -> Iterator[Chart]:
         yield from layout.against_varied(run, measured, metric)
         if measure.per_seat and (labels := own_measures.rivals(tables)):
             shown = spread_out(measured, _MOST_LINES)
-            names, key = layout.row_names(run, shown)
+            names = layout.row_names(run, shown)
             series = [(one, list(map(own_measures.of_strategy(measure, one), shown))) for one in labels]
-            draw = partial(plots.dots, rows=names, series=series, x_title=metric.axis, y_title=key)
+            draw = partial(plots.dots, rows=names, series=series, x_title=metric.axis)
             about = subtitle(run, measured, "by strategy", shown_of(shown, measured, "tables"))
             yield Chart("own-strategies", metric.title, about, draw, rows_height(len(shown)) + 0.3)
 
@@ -177,14 +186,16 @@ def own(run: RunInfo, results: Results) -> Iterator[Chart]:
 def _effect_metric(measure: Measured, group: Sequence[Effect]) -> tuple[str, str, int, str]:
     """The chart's name and title, and the scale and unit of its axis."""
     if isinstance(measure, OwnMeasure):
-        scale, unit = (100, "percentage points") if measure.kind == "share" else (1, "mean in a game")
+        scale, unit = (100, "games in 100") if measure.kind == "share" else (1, "average in a game")
         return "own", f"Change: {naming.own_title(measure)}", scale, unit
-    scale, unit = (1, "minutes") if measure == "minutes" else (100, "percentage points")
+    scale, unit = (1, "minutes") if measure == "minutes" else (100, "games in 100")
     owners = {effect.strategy for effect in group}
     title = _EFFECT_TITLES[measure]
     if measure == "win_rate" and len(owners) == 1:
         title += f" of {owners.pop()}"
-    if measure == "skill" and not all(effect.is_skill for effect in group):
+    if measure == "skill" and sheets.is_skill(group):
+        unit = "% more or less"
+    elif measure == "skill":
         title = f"Change in {sheets.effect_title(group)}"
     return measure.replace("_", "-"), title, scale, unit
 
@@ -197,13 +208,17 @@ def effects(analysis: Analysis) -> Iterator[Chart]:
     for (measure, _), group in grouped(found, lambda effect: (effect.measure, effect.table.lineup)).items():
         if measure == "stalls" and all(max(e.before, e.after) < _STALLS_WORTH_A_CHART for e in group):
             continue
-        shown = spread_out(sorted(group, key=lambda effect: effect.change.value), MOST_ROWS)
+        is_skill = sheets.is_skill(group)
+        changes = [
+            (e, e.shift.growth(analysis.confidence) if is_skill and e.shift else e.change) for e in group
+        ]
+        shown = spread_out(sorted(changes, key=lambda item: item[1].value), MOST_ROWS)
         name, title, scale, unit = _effect_metric(measure, group)
         draw = partial(
             plots.dots,
-            rows=[naming.place(effect.table) for effect in shown],
-            series=[("", [effect.change.scaled(scale) for effect in shown])],
-            x_title=f"{unit}, against the base",
+            rows=[naming.place(effect.table) for effect, _ in shown],
+            series=[("", [change.scaled(scale) for _, change in shown])],
+            x_title=f"{unit}, against the base rules",
             from_zero=True,
         )
         about = text.joined(naming.who(group[0].table), shown_of(shown, group, "rows"), by=" · ")
@@ -223,11 +238,11 @@ def tournaments(analysis: Analysis) -> Iterator[Chart]:
                 plots.dots,
                 rows=shown,
                 series=[("", [tournament.ratings[name] for name in shown])],
-                x_title="rating (400 points are odds of 10 to 1)",
+                x_title="rating (400 more wins 10 times as often)",
                 from_zero=True,
             )
             about = _about(tournament, shown_of(shown, tournament.names, "strategies"))
-            yield Chart("ratings", "Bradley–Terry ratings", about, draw, rows_height(len(shown)))
+            yield Chart("ratings", "Ratings", about, draw, rows_height(len(shown)))
 
 
 def _about(tournament: Tournament, *details: str) -> str:

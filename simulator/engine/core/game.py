@@ -82,7 +82,6 @@ class Game:
     seconds_per_turn: float
     seconds_per_round: float = 0
     grid_axes: tuple[str, str] | None = None
-    handicap_unit: str = ""
 
     # Of a game that users' files define or change.
     books: tuple[Book, ...] = ()

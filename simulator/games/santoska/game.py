@@ -44,7 +44,7 @@ _MEASURES = (
     Measure(
         "unstopped_rounds",
         "Rounds that nobody stopped",
-        "The share of rounds that ran to max_turns, or were ended by a house rule",
+        "The share of rounds that ran to the cap on turns, or were ended by a house rule",
         "share",
         lambda log: log["unstopped_rounds"],
         lambda log: log["rounds"],
@@ -80,7 +80,6 @@ GAME = Game(
     seconds_per_turn=8,
     seconds_per_round=45,
     grid_axes=("levels", "columns"),
-    handicap_unit="starting points",
     misfit=options.misfit,
     edge=options.edge,
     measures=lambda rules: _MEASURES,

@@ -38,7 +38,6 @@ GAME = Game(
     cheap_tricks=("greedy", "random"),
     seconds_per_turn=15,
     seconds_per_round=60,
-    handicap_unit="extra stock cards",
     misfit=options.misfit,
     edge=options.edge,
     sides=options.sides,

@@ -9,7 +9,9 @@ from ...engine.core.game import Game
 from ...engine.errors import CardsimError, InputError, StrategyError
 from ...planning.plan import Plan
 from ...planning.specs import Source, python_names
+from ...planning.study import USUAL_MINUTES
 from ...planning.tricks import check_plan
+from ...planning.usual import usual_tables
 from ..execution import Execution
 from ..interrupts import interruptible
 from ..progress import saying_if_slow
@@ -192,9 +194,12 @@ def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str =
         return _checked(_play_into(folder, plan, record, how), plan.study.game, record, how)
 
 
-def resume_run(run: folders.RunPath, how: Execution) -> Run:
+def resume_run(run: folders.RunPath, how: Execution, usual_minutes: object = None) -> Run:
     folder = folders.find_run(run)
-    folders.read_record(folder)  # before a lock file is put in a folder that may not be a run
+    record = folders.read_record(folder)  # before a lock file is put in a folder that may not be a run
+    usual = None if usual_minutes is None else float(str(USUAL_MINUTES.parse(usual_minutes)))
+    if usual:
+        usual_tables(record.game, record.tables)  # refuses before any game is played
     with interruptible(), folders.writing(folder):
         record = folders.read_record(folder)
         (game, sources), notes = saved_code(record, folder), read_notes(folder, record.command)
@@ -215,4 +220,4 @@ def resume_run(run: folders.RunPath, how: Execution) -> Run:
         with session.open_pool() as pool:
             folders.write_study(folder, record, game, sources)
             played = _play(session, pool, resuming=True)
-        return _checked(played, game, record, how)
+        return _checked(played, game, record, how)._set_pace(usual)

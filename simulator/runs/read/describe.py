@@ -28,7 +28,8 @@ def vocabulary(game: Game) -> model.Vocabulary:
 
 
 def table_infos(record: Record) -> list[model.TableInfo]:
-    return naming.told_apart([_table_info(record, index) for index in range(len(record.tables))])
+    words = vocabulary(record.game)
+    return naming.told_apart([_table_info(record, index, words) for index in range(len(record.tables))])
 
 
 def _entrant(entrant: Entrant, seats: int, record: Record) -> model.Entrant:
@@ -58,8 +59,9 @@ def _house_changes(table: Table, game: Game) -> tuple[str, ...]:
     )
 
 
-def _table_info(record: Record, index: int) -> model.TableInfo:
+def _table_info(record: Record, index: int, words: model.Vocabulary) -> model.TableInfo:
     table, game = record.tables[index], record.game
+    lineup = record.study["lineups"][table.lineup]
     return model.TableInfo(
         index=index,
         players=table.players,
@@ -77,6 +79,9 @@ def _table_info(record: Record, index: int) -> model.TableInfo:
         base=table.base,
         changes=table.changes,
         try_instead=_try_instead(table, record),
+        title="" if record.study["kind"] == "tournament" else lineup.get("title", ""),
+        edge=game.edge(table.rules, [table.entrants[entrant].traits for entrant in table.seatings[0]]),
+        words=words,
         own_measures=tuple(model.OwnMeasure(**vars(measure)) for measure in game.own_measures),
         counts_overruled=bool(game.house_options),
         house_changes=_house_changes(table, game),
@@ -96,11 +101,9 @@ def run_info(
         seed=study["seed"],
         tables=tuple(tables),
         skipped=record.skipped,
-        lineup_titles=tuple(lineup.get("title", "") for lineup in study["lineups"]),
         defaults={option.name: option.default for option in game.options},
         option_help={option.name: option.help for option in (*game.options, game.players, *game.traits)},
-        grid_axes=game.grid_axes,
-        handicap_unit=game.handicap_unit,
+        words=vocabulary(game),
         pace=model.Pace(study["seconds_per_turn"], study["seconds_per_round"]),
         target_minutes=study.get("target_minutes"),
         stopping=record.stopping,

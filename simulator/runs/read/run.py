@@ -1,5 +1,6 @@
 """A run as it stands, and what can be had from it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -8,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from reports.render import terminal
 from reports.render.summary import summarize
+from reports.stats.pace import usual_pace
 from reports.stats.tricks import Trial
 
-from ...planning.study import PACE
+from ...planning.study import PACE, USUAL_MINUTES, sets_seconds
+from ...planning.usual import usual_tables
 from ..store.files import naming_failure
 from ..store.folder import EXPLOITS, RECORD, RunPath, find_run, read_record
 from ..store.log import Log
@@ -41,6 +44,16 @@ class Run:
         self._tallies = [account.tally for account in counted]
         warnings = [*read_notes(folder).told(folder), *warnings]
         self._info = run_info(record, folder, [account.info for account in counted], self.complete, warnings)
+        self._set_pace(record.study.get("usual_minutes"))
+
+    def _set_pace(self, usual_minutes: float | None) -> "Run":
+        """Call it before asking for any result."""
+        if usual_minutes:
+            indexes = set(usual_tables(self._record.game, self._record.tables))
+            usual = [tally for tally in self._tallies if tally.table.index in indexes and tally.deals]
+            pace = usual_pace(self._info.pace, usual_minutes, usual)
+            self._info = replace(self._info, pace=pace, usual_table=usual[0].table.index if usual else None)
+        return self
 
     def _add_check(self, check: "Run") -> "Run":
         """Takes in the check for cheap tricks. Call it before asking for any result."""
@@ -92,27 +105,36 @@ class Run:
             with naming_failure(error.filename or f"The report in {self.folder}"):
                 raise
 
-    @cached_property
-    def _text(self) -> terminal.Printout:
-        return terminal.printout(self._info, self._tallies, self._trials)
+    def _text(self, full: bool = False) -> terminal.Printout:
+        return terminal.printout(self._info, self._tallies, self._trials, full)
 
     def __repr__(self) -> str:
         return "\n".join([f"Run({str(self.folder)!r})", *self.verdict])
 
 
-def _with_pace(record: Record, seconds_per_turn: object, seconds_per_round: object) -> Record:
-    given = zip(PACE, (seconds_per_turn, seconds_per_round), strict=True)
+def _with_pace(record: Record, *figures: object) -> Record:
+    given = zip((*PACE, USUAL_MINUTES), figures, strict=True)
     pace = {option.name: option.parse(value) for option, value in given if value is not None}
+    if not pace:
+        return record
+    study = {key: value for key, value in record.study.items() if key != USUAL_MINUTES.name}
+    # The command must not end up with both ways of setting the pace.
+    replaced = "usual-minutes" if sets_seconds(pace) else "seconds-per-(turn|round)"
+    command = re.sub(rf" --{replaced}[ =]\S+", "", record.command)
     flags = "".join(f" --{name.replace('_', '-')} {value}" for name, value in pace.items())
-    return replace(record, study={**record.study, **pace}, command=record.command and record.command + flags)
+    return replace(record, study={**study, **pace}, command=command and command + flags)
 
 
 def open_run(
-    run: RunPath, seconds_per_turn: float | str | None = None, seconds_per_round: float | str | None = None
+    run: RunPath,
+    seconds_per_turn: float | str | None = None,
+    seconds_per_round: float | str | None = None,
+    *,
+    usual_minutes: float | str | None = None,
 ) -> Run:
     """A run's results as they stand. It plays nothing and writes nothing."""
     folder = find_run(run)
-    record = _with_pace(read_record(folder), seconds_per_turn, seconds_per_round)
+    record = _with_pace(read_record(folder), seconds_per_turn, seconds_per_round, usual_minutes)
     log = Log(folder, record.fingerprint)
     ledger = Ledger(record, log, read_notes(folder).withdrawn)
     opened = Run(folder, record, ledger, warnings=log.problems())

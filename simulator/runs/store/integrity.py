@@ -8,7 +8,7 @@ from typing import Any
 from ...planning.plan import Table
 
 # These say nothing of the games, so they may be edited.
-_FREE_KEYS = ("name", "question", "seconds_per_turn", "seconds_per_round", "target_minutes")
+_FREE_KEYS = ("name", "question", "seconds_per_turn", "seconds_per_round", "usual_minutes", "target_minutes")
 
 
 def checksum(data: Mapping[str, Any]) -> str:

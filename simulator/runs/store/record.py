@@ -19,6 +19,7 @@ from ...games import find_game
 from ...planning.files import study_document
 from ...planning.plan import Entrant, Plan, Table
 from ...planning.specs import Source
+from ...planning.usual import usual_tables
 from .ingredients import ingredients
 from .integrity import checksum
 from .outline import BookRecord, Outline, outline_of, outlined
@@ -157,6 +158,8 @@ def record_of(plan: Plan, command: str) -> Record:
     study = study_document(plan.study, lambda source: strategies[plan.sources.index(source)].source)
     parts = tuple(ingredients(source) if source.file else {} for source in plan.sources)
     game = plan.study.game
+    if plan.study.usual_minutes:
+        usual_tables(game, plan.tables)  # refuses now what could not be reported later
     versions = version("cardsim"), game.version
     record = Record(*versions, command, study, strategies, plan.tables, plan.skipped, ingredients=parts)
     if game.books:
