@@ -59,7 +59,11 @@ def with_lead_chart(analysis: Analysis, parts: Sequence[Section]) -> tuple[Chart
         timed = analysis.played(analysis.lineups[choices[0].result.table.lineup])
         chart: Chart | None = subjects.overview(analysis.run, timed)
     else:
-        chart = next((part.charts[0] for part in parts if part.charts), None)
+        # One panel of several would hide most of a study of grids.
+        played = [results for results in map(analysis.played, analysis.lineups.values()) if results]
+        is_sweep = played and not analysis.comparisons and analysis.run.kind != "tournament"
+        chart = subjects.grids(analysis.run, played[0]) if is_sweep else None
+        chart = chart or next((part.charts[0] for part in parts if part.charts), None)
     # A section's first chart of that name shows the same.
     same = next((one for part in parts for one in part.charts if chart and one.name == chart.name), None)
     return chart, [replace(part, charts=[one for one in part.charts if one is not same]) for part in parts]

@@ -87,6 +87,8 @@ def change(words: Vocabulary, before: Chosen, after: Chosen) -> str:
     if len(old) == 1:
         ((key, value),) = old.items()
         if isinstance(value, int | float) and was.replace(bare(value), bare(after[key]), 1) == now:
-            was = bare(value)
+            was = text.joined(bare(value), key.rpartition(".")[0], by=" for ")
+        if "." in key:  # whose it is need be said only once
+            now = now.removesuffix(f" for {key.rpartition('.')[0]}")
     swapped = text.joined(now, was, by=" instead of ")
     return text.joined(said(words, {key: after[key] for key in switches}), swapped, by=", and ")

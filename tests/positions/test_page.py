@@ -70,9 +70,9 @@ def test_a_report_links_three_games_and_runs_no_file_of_a_users():
     run = simulator.run("skipbo", "random", rules=rules, games=60)
     page, log = simulator.report(run).read_text("utf-8"), simulator.load(run)
     links = {name: path for path, name in re.findall(r'href="(replays/.*?)">(.*?)<', page)}
-    assert [*links] == ["A typical game", "The longest game", "A game that stalled"]
+    assert [*links] == ["A typical game", "The longest game", "A game that got stuck"]
     assert f"-deal-{log['deal'][log['turns'].idxmax()]}-" in links["The longest game"]
-    assert "Nobody wins" in (run.folder / links["A game that stalled"]).read_text("utf-8")
+    assert "Nobody wins" in (run.folder / links["A game that got stuck"]).read_text("utf-8")
 
     skipbo_file("mine.py", "pass", "open('loaded', 'w').close()")
     run = simulator.run("skipbo", "mine.py", rules={"stock": 3}, games=10)

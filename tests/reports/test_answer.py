@@ -127,6 +127,11 @@ def test_every_built_in_option_has_phrases_that_tell_its_values_apart(name):
         assert len(phrases) == len(values) and not re.search("[“{_=(]", "".join(phrases)), option.name
 
 
+def test_a_change_to_one_player_names_that_player_once():
+    said = settings.change(toy.WORDS, {"mum.handicap": 2}, {"mum.handicap": 5})
+    assert said == "5 extra cards instead of 2 for mum"
+
+
 def test_a_parameter_does_not_borrow_the_words_of_a_rule():
     words = Vocabulary({"stock": {"": "{}-card stocks {0.__class__}"}})
     assert (

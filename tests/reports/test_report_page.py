@@ -59,6 +59,8 @@ def test_a_grid_study_gives_an_offline_page_whose_links_all_work(tmp_path):
 
     for words in ("Which grid?", "needs 99 cards", run.command, *summarize(run, tallies_of(run))["verdict"]):
         assert words in page.text
+    opening = (tmp_path / "report.html").read_text(encoding="utf-8").partition("</section>")[0]
+    assert 1 <= opening.count("<li>") <= 5 and opening.count("<img") == 1 and "by-grid-1.png" in opening
     linked = {link for link in page.links if not link.startswith(("#", "data:"))}
     files = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*") if path.is_file()}
     assert files == linked | {"report.html", "tables/notes.txt"}

@@ -45,14 +45,23 @@ def _share_metric(key: str, title: str, unit: str) -> Metric:
     return Metric(name, title, unit, lambda r: _percent(r.measures.get(key)), is_signed=unit == "points")
 
 
+def _wins(results: Results) -> Metric:
+    return Metric(
+        "wins", f"Win rate of {results[0].table.labels[0]}", "%", lambda r: _percent(r.strategies[0])
+    )
+
+
+def grids(run: RunInfo, results: Results) -> Chart | None:
+    return layout.by_grid(run, results, _LENGTH if results[0].table.is_self_play else _wins(results))
+
+
 def strategies(run: RunInfo, results: Results, shows_skill: bool) -> Iterator[Chart]:
-    table, keys = results[0].table, layout.factors(results)
+    keys = layout.factors(results)
     has_variants = layout.has_variants(results)
     if len(keys) == 1 and not has_variants and keys != ["players"]:
         yield _strategy_lines(run, results, keys[0])
         return
     if keys and not has_variants:
-        wins = Metric("wins", f"Win rate of {table.labels[0]}", "%", lambda r: _percent(r.strategies[0]))
         skill = Metric(
             "skill",
             "How many times as often the better player wins",
@@ -60,7 +69,7 @@ def strategies(run: RunInfo, results: Results, shows_skill: bool) -> Iterator[Ch
             lambda r: r.measures.get("skill_ratio"),
         )
         is_finite = all(math.isfinite(found.high) for found in map(skill.read, results) if found)
-        yield from layout.against_varied(run, results, skill if shows_skill and is_finite else wins)
+        yield from layout.against_varied(run, results, skill if shows_skill and is_finite else _wins(results))
     shown = spread_out(results, MOST_ROWS)
     about = subtitle(run, results, shown_of(shown, results, "tables"))
     names = layout.row_names(run, shown)
