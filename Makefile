@@ -27,6 +27,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.look_ahead
 	$(BIN)/python -m benchmarks.calibration
 	$(BIN)/python -m benchmarks.learning
+	$(BIN)/python -m benchmarks.design
 
 bench-scale: .venv/installed-dev
 	$(BIN)/python -m benchmarks.scale

@@ -8,6 +8,8 @@ from .authoring.checking import check
 from .authoring.listing import rule_rows, strategy_rows
 from .authoring.starters import new
 from .authoring.tuning import Tuned, tune
+from .designing.playing import Design, finished, play_design, resume_design
+from .designing.question import ask
 from .engine.core.books import RuleError
 from .engine.errors import CardsimError, InputError, StrategyError, match_name
 from .engine.options import Option
@@ -28,7 +30,7 @@ from .runs.execution import execution
 from .runs.read.joined import load
 from .runs.read.run import Run, open_run
 from .runs.replay import Replay
-from .runs.store.folder import RunPath
+from .runs.store.folder import RunPath, find_run, is_design
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -37,6 +39,7 @@ __all__ = [
     "Advice",
     "CardsimError",
     "Decision",
+    "Design",
     "InputError",
     "Interrupted",
     "Replay",
@@ -49,6 +52,7 @@ __all__ = [
     "advise",
     "check",
     "compare",
+    "design",
     "env",
     "export",
     "load",
@@ -162,11 +166,40 @@ def study(name: str | Path, *, exploits: bool | None = None, **options: Unpack[O
     return _play({"exploits": exploits}, options, name)
 
 
+def design(
+    game: str | Path,
+    strategies: Specs | None = None,
+    *,
+    want: str | Sequence[str] | None = None,
+    most: str | None = None,
+    least: str | None = None,
+    vary: Mapping[str, object] | None = None,
+    rules: Mapping[str, object] | None = None,
+    with_: Files = None,
+    players: int | None = None,
+    budget: int | float | str | None = None,
+    seed: int | str = 0,
+    usual_minutes: float | None = None,
+    seconds_per_turn: float | None = None,
+    seconds_per_round: float | None = None,
+    out: str | Path | None = None,
+    **options: Unpack[How],
+) -> Design:
+    """Searches the rules for what is wanted, and measures a few settings on fresh deals."""
+    given = {"with" if name == "with_" else name: value for name, value in locals().items()}
+    del given["out"], given["options"]
+    _, how = _split(options, How.__annotations__)
+    how.pop("report", None)  # the page is always written
+    return play_design(ask(given), out, execution(**how))[0]
+
+
 def resume(run: RunPath, *, usual_minutes: float | None = None, **options: Unpack[How]) -> Run:
     """Plays whatever a run still lacks, with its saved copies of the strategies."""
     _, how = _split(options, How.__annotations__)
     write_report = how.pop("report", False)
-    return _finish(lambda: resume_run(run, execution(**how), usual_minutes), write_report)
+    if is_design(folder := find_run(run)):
+        return resume_design(folder, execution(**how), usual_minutes)[0].run
+    return _finish(lambda: resume_run(folder, execution(**how), usual_minutes), write_report)
 
 
 def report(
@@ -178,9 +211,10 @@ def report(
     excel: bool = False,
 ) -> Path:
     """Writes a run's report, and returns the page."""
-    return open_run(run, seconds_per_turn, seconds_per_round, usual_minutes=usual_minutes).write_report(
-        excel=excel
-    )
+    if is_design(folder := find_run(run)):
+        return finished(folder, seconds_per_turn, seconds_per_round, usual_minutes)[0]
+    opened = open_run(folder, seconds_per_turn, seconds_per_round, usual_minutes=usual_minutes)
+    return opened.write_report(excel=excel)
 
 
 def replay(

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from . import advising, authoring, playing, reading
+from . import advising, authoring, designing, playing, reading
 
 
 class _Command(TyperCommand):
@@ -58,7 +58,13 @@ app = typer.Typer(
         "token_normalize_func": _normal,
     },
 )
-for command in (*playing.COMMANDS, *reading.COMMANDS, *advising.COMMANDS, *authoring.COMMANDS):
+for command in (
+    *playing.COMMANDS,
+    *designing.COMMANDS,
+    *reading.COMMANDS,
+    *advising.COMMANDS,
+    *authoring.COMMANDS,
+):
     app.command(cls=_Command)(command)
 
 

@@ -162,8 +162,15 @@ def tournament(
 def resume(folder: RunFolder, how: HowFlags, usual_minutes: UsualMinutes = None) -> None:
     """Finish an interrupted run, or mend a damaged one."""
     from ..runs.execute.runner import resume_run
+    from ..runs.store.folder import find_run, is_design
 
-    _show(lambda: resume_run(folder, _execution(how), usual_minutes), how, False)
+    if is_design(found := find_run(folder)):
+        from ..designing.playing import resume_design
+        from .designing import show_design
+
+        show_design(lambda: resume_design(found, _execution(how), usual_minutes), how.json)
+    else:
+        _show(lambda: resume_run(found, _execution(how), usual_minutes), how, False)
 
 
 COMMANDS = (run, study, compare, tournament, resume)

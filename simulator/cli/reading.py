@@ -23,10 +23,15 @@ def report(
     """Write a run's report: report.html, figures/ and tables/."""
     from ..runs.progress import saying_if_slow
     from ..runs.read.run import open_run
+    from ..runs.store.folder import find_run, is_design
+    from .designing import show_saved
     from .output import show_run
 
+    if is_design(found := find_run(folder)):
+        show_saved(found, json, seconds_per_turn, seconds_per_round, usual_minutes)
+        return
     with saying_if_slow("Reading the run"):
-        run = open_run(folder, seconds_per_turn, seconds_per_round, usual_minutes=usual_minutes)
+        run = open_run(found, seconds_per_turn, seconds_per_round, usual_minutes=usual_minutes)
     show_run(run, json, True, excel, full)
 
 

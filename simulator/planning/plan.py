@@ -111,6 +111,8 @@ class _Planner:
         self.tables: list[Table] = []
         self.skipped: list[Skipped] = []
         self.games = 0
+        self._traits = {trait.name for trait in self.game.traits}
+        self._entrants: dict[tuple[object, ...], Entrant] = {}
 
     def _players_and_rules(self, lineup: Lineup, changed: Changes) -> tuple[int, Changes]:
         settings = ChainMap(changed, lineup.rules)
@@ -145,6 +147,14 @@ class _Planner:
             return f"a tournament of {players}-player games needs at least {players} different strategies"
         return f"{len(specs)} strategies do not fit in {players} seats" if len(specs) > players else None
 
+    def _entrant(self, number: int, spec: Spec, changed: Changes) -> Entrant:
+        """Most tables have the same few."""
+        own = {key: one for key, one in changed.items() if key in self._traits or key.startswith(spec.label)}
+        if (key := (number, spec.label, *own.items())) not in self._entrants:
+            fixed = self.study.lineups[number].rules
+            self._entrants[key] = _entrant(spec, fixed, own, self.sources[spec.source])
+        return self._entrants[key]
+
     def _add(
         self, number: int, specs: Sequence[Spec], varied: Changes, variant: str | None, base: int | None
     ) -> bool:
@@ -158,9 +168,7 @@ class _Planner:
 
         if why := self._crowding(number, specs, players):
             return skip(why)
-        entrants = tuple(
-            _entrant(spec, lineup.rules, changed, self.sources[spec.source]) for spec in _distinct(specs)
-        )
+        entrants = tuple(self._entrant(number, spec, changed) for spec in _distinct(specs))
         labels = [entrant.label for entrant in entrants]
         order = tuple(labels.index(specs[min(seat, len(specs) - 1)].label) for seat in range(players))
         if why := self.game.misfit(rules, [entrants[entrant].traits for entrant in order]):
@@ -189,6 +197,13 @@ class _Planner:
                 base = len(self.tables) - 1 if fits else None
                 for variant in lineup.variants:
                     self._add(number, specs, varied, variant, base)
+
+
+def fitting(study: Study) -> tuple[list[Table], list[Skipped]]:
+    """The tables of the first line-up, however many. They are to choose from, and need not all be played."""
+    planner = _Planner(study)
+    planner.add_lineup(0)
+    return planner.tables, planner.skipped
 
 
 def make_plan(study: Study) -> Plan:

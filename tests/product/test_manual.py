@@ -73,7 +73,13 @@ def output_of(command, cardsim):
 
 @pytest.mark.parametrize(
     "name",
-    [*FOLLOWED, *(pytest.param(name, marks=pytest.mark.slow) for name in ("rules", "learning", "positions"))],
+    [
+        *FOLLOWED,
+        *(
+            pytest.param(name, marks=pytest.mark.slow)
+            for name in ("rules", "learning", "positions", "design")
+        ),
+    ],
 )
 def test_a_page_can_be_followed(name, cardsim):
     """A block with a file name is saved. In a console block, what follows a command is part of its output."""

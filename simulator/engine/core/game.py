@@ -79,6 +79,8 @@ class Game:
     presets: Mapping[str, Preset] = field(default_factory=dict)
     good_strategy: str
     cheap_tricks: tuple[str, ...] = ()  # built-ins that are quick, and simple enough for anyone to copy
+    # What `design` tries unless told otherwise, the least important last. A trait's are for each player.
+    design_space: Mapping[str, Sequence[Value]] = field(default_factory=dict)
     seconds_per_turn: float
     seconds_per_round: float = 0
     grid_axes: tuple[str, str] | None = None

@@ -77,6 +77,7 @@ GAME = Game(
     presets=options.PRESETS,
     good_strategy="counter",
     cheap_tricks=("rusher", "greedy", "random"),
+    design_space=options.DESIGN_SPACE,
     seconds_per_turn=8,
     seconds_per_round=45,
     grid_axes=("levels", "columns"),

@@ -98,6 +98,17 @@ TRAITS = worded(
     handicap=amount("starting points", "{} starting point(s)", "no starting points"),
 )
 
+DESIGN_SPACE = {
+    "levels": range(2, 5),
+    "columns": range(2, 6),
+    "limit": (30, 40, 50, 60, 70, 80, 100, 125, 150),
+    "same_suit": (False, True),
+    "exact_win": (True, False),
+    "santos": (0, 4, 8),
+    "stopper_penalty": (0, 10),
+    "handicap": range(0, 91, 3),
+}
+
 PRESETS = {
     "short": Preset("A match to 50 points", {"limit": 50}),
     "deck-108": Preset(

@@ -36,6 +36,7 @@ GAME = Game(
     presets=options.PRESETS,
     good_strategy="planner",
     cheap_tricks=("greedy", "random"),
+    design_space=options.DESIGN_SPACE,
     seconds_per_turn=15,
     seconds_per_round=60,
     misfit=options.misfit,

@@ -77,6 +77,17 @@ TRAITS = worded(
     extra_hand=amount("extra cards in hand", "{} extra card(s) in hand", "no extra cards in hand"),
 )
 
+# All of it can be played with one ordinary deck.
+DESIGN_SPACE = {
+    "stock": (5, 8, 10, 12, 15, 20, 25, 30),
+    "hand": range(3, 8),
+    "discard_piles": range(2, 6),
+    "wilds": (0, 6, 12, 18),
+    "build_piles": range(3, 6),
+    "refill": (True, False),
+    "handicap": range(-18, 13),
+}
+
 PRESETS = {
     "short": Preset("A short game", {"stock": 10}),
     "partners": Preset("Two teams of two", {"teams": True, "players": 4}),

@@ -147,7 +147,9 @@ def _why_anew(session: Session, held: Record, notes: Notes) -> str | None:
     return changed and f"{changed} no longer plays the games that were logged, so they are played anew."
 
 
-def _play_into(folder: Path, plan: Plan, record: Record, how: Execution, is_check: bool = False) -> Run:
+def _play_into(
+    folder: Path, plan: Plan, record: Record, how: Execution, is_check: bool = False, resuming: bool = False
+) -> Run:
     # The notes start afresh: asking again gives every entrant another chance.
     withdrawn = {spec: Fault(message) for spec, message in plan.study.unloadable.items()}
     for fault in withdrawn.values():
@@ -157,13 +159,15 @@ def _play_into(folder: Path, plan: Plan, record: Record, how: Execution, is_chec
         held = folders.held_record(folder) if is_check else _held(folder, record, plan.sources)
         if held:
             notes = read_notes(folder, held.command)
-            if why := _why_anew(session, held, notes):
+            if resuming and held.fingerprint == record.fingerprint:
+                session.notes = notes
+            elif why := _why_anew(session, held, notes):
                 set_run_aside(folder, why)
                 held = None
             else:
                 session.notes.warnings = notes.warnings
         folders.write_study(folder, _covering(record, held), plan.study.game, plan.sources)
-        return _play(session, pool, is_check=is_check)
+        return _play(session, pool, resuming, is_check)
 
 
 def _checked(run: Run, game: Game, record: Record, how: Execution) -> Run:
@@ -192,6 +196,11 @@ def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str =
         folder = folders.folder_for(record, out, how.jit, plan.sources)
         _held(folder, record, plan.sources)
         return _checked(_play_into(folder, plan, record, how), plan.study.game, record, how)
+
+
+def play_part(folder: Path, plan: Plan, how: Execution, command: str, resuming: bool) -> Run:
+    """One of the runs that a larger job is made of. Any other run in its folder is set aside."""
+    return _play_into(folder, plan, record_of(plan, command), how, True, resuming)
 
 
 def resume_run(run: folders.RunPath, how: Execution, usual_minutes: object = None) -> Run:

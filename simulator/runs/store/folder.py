@@ -29,6 +29,7 @@ RUNS = Path("runs")
 RECORD = "study.json"
 EARLIER = "earlier"
 EXPLOITS = "exploits"  # the check for cheap tricks, which is a run of its own
+DESIGN = "design.json"  # what a design asks. Its folder is also the run of the usual rules
 RUN_FILES = (
     "study.toml",
     "tables.parquet",
@@ -40,7 +41,7 @@ RUN_FILES = (
 )  # before the record
 _LOCK = ".cardsim-lock"
 # What a start that was cut short may have left.
-_FIRST_FILES = {_LOCK, EARLIER, *RUN_FILES}
+_FIRST_FILES = {_LOCK, EARLIER, DESIGN, *RUN_FILES}
 
 
 def folder_for(record: Record, out: str | Path | None, jit: bool, sources: Sequence[Source]) -> Path:
@@ -74,6 +75,10 @@ def find_run(run: RunPath) -> Path:
     command = read_record(folder).command
     log.info(f"The latest run is {folder}{f', from: {command}' if command else '.'}")
     return folder
+
+
+def is_design(folder: Path) -> bool:
+    return os.path.isfile(folder / DESIGN)  # noqa: PTH113
 
 
 def _is_as_written(data: dict[str, Any], record: Record) -> bool:

@@ -1,0 +1,72 @@
+"""A design's answer as JSON, and as a table."""
+
+import math
+from typing import Any
+
+from reports.findings import design as said
+from reports.stats.design_answer import Answer, Choice
+from reports.words import text
+
+_ALWAYS_SHOWN = ("minutes", "skill", "first_seat", "comeback", "stalls")
+
+
+def _figures(choice: Choice) -> dict[str, Any]:
+    return {
+        key: {name: end if math.isfinite(end) else None for name, end in vars(found).items()}
+        for key, found in choice.figures.items()
+    }
+
+
+def _plain(chosen: Any) -> dict[str, Any]:
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in chosen.items()}
+
+
+def _recommended(answer: Answer, choice: Choice) -> dict[str, Any]:
+    return {
+        "rules": _plain(choice.table.rules),
+        "players": choice.table.players,
+        "settings": _plain(choice.settings),
+        "meets": answer.aim.meets(choice.figures),
+        "unsure": [
+            *dict.fromkeys(w.measure for w in answer.aim.wants if w.verdict(choice.figures) == "unsure")
+        ],
+        "figures": _figures(choice),
+        "games": choice.results[0].tally.games,
+        "text": said.rules_of(answer, choice),
+        "trades_away": [*said.trades(answer, choice)],
+        "cautions": [*said.cautions(choice)],
+        "command": choice.command,
+    }
+
+
+def summarize(answer: Answer) -> dict[str, Any]:
+    return {
+        "recommended": [_recommended(answer, choice) for choice in answer.choices],
+        "usual": answer.usual and _figures(answer.usual),
+        "candidates": answer.settings,
+        "played": answer.played,
+        "games": answer.games,
+        "verdict": said.verdict(answer),
+        "warnings": list(answer.run.warnings),
+    }
+
+
+def choice_title(answer: Answer, number: int) -> str:
+    rules = said.rules_of(answer, answer.choices[number - 1])
+    return f"Choice {number}{'' if answer.is_met else ', a near miss'}: {rules}"
+
+
+def grid(answer: Answer) -> tuple[list[str], list[list[str]]]:
+    """A header, and a row for each measure that was asked about or that anyone would ask about."""
+    columns = {f"Choice {number}": choice for number, choice in enumerate(answer.choices, 1)}
+    if answer.usual:
+        columns["Usual rules" + f", {answer.usual.table.players} players" * ("players" in answer.axes)] = (
+            answer.usual
+        )
+    rows = []
+    for gauge in (answer.gauges[key] for key in dict.fromkeys([*answer.aim.measures, *_ALWAYS_SHOWN])):
+        found = [choice.figures.get(gauge.key) for choice in columns.values()]
+        if any(found):
+            cells = [said.exactly(gauge, one, unit=False) if one else text.MISSING for one in found]
+            rows.append([text.joined(gauge.title, gauge.unit), *cells])
+    return ["", *columns], rows

@@ -1,0 +1,156 @@
+"""What a designer may ask for, and whether a table's figures meet it. All is in the units that are shown."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from reports.model import Measure, OwnMeasure, TableInfo
+from reports.stats import quantities
+from reports.stats.intervals import Confidence, Estimate
+from reports.stats.results import BROKEN_SHARE, TableResult, measure_infos, own_infos
+from reports.stats.skill import skill_ratio
+from reports.stats.tally import Tally
+
+BY_SIZE = ("first_seat", "even")  # gaps, which are as bad in either direction
+OF_RIVALS = ("skill", "skill_share")
+BROKEN = 100 * BROKEN_SHARE
+_CONFIDENCE = Confidence()  # a design's tables never stop early
+_UNITS = {"share": "%", "gap": "points", "mean": ""}
+
+
+@dataclass(frozen=True)
+class Gauge:
+    key: str
+    title: str
+    unit: str  # `%`, `points`, `times`, a plural noun, or nothing
+
+
+def gauges(measures: Iterable[Measure], own: Iterable[OwnMeasure]) -> dict[str, Gauge]:
+    """All that a design can be asked about, given the game's measures and the user's."""
+    table = TableInfo(0, 2, {}, (), (), (), 0, {}, tuple(measures), own_measures=tuple(own))
+    found = {"minutes": Gauge("minutes", "Length", "minutes"), "turns": Gauge("turns", "Length", "turns")}
+    for info in (*measure_infos(table), *own_infos(table)):
+        unit = info.unit.removesuffix(" for each player")
+        title = info.title + (", for each player" if unit != info.unit else "")
+        found[info.key] = Gauge(info.key, title, _UNITS.get(unit, unit))
+    return found | {
+        "skill": Gauge("skill", "Skill", "times"),
+        "even": Gauge("even", "Widest gap from a fair share", "points"),
+    }
+
+
+def _edges(tally: Tally, family: int = 1) -> list[Estimate]:
+    """Each player's win rate less the fair share. Equal players are told apart by their seats."""
+    table = tally.table
+
+    def points(quantity: quantities.Quantity) -> Estimate:
+        return _CONFIDENCE.estimate(quantity.sample(tally), family).scaled(100)
+
+    if not table.is_self_play:
+        return [points(quantities.edge(table, one)) for one in range(len(table.entrants))]
+    # A tally does not say how each seat's wins move with the stalls, so allow for the worst.
+    fair, seats = points(quantities.fair_share(table)), map(points, quantities.seat_rates(table))
+    return [Estimate(one.value - fair.value, one.low - fair.high, one.high - fair.low) for one in seats]
+
+
+def parts(result: TableResult, gauge: Gauge) -> list[Estimate]:
+    """What a figure is made of: itself, or for `even` each player's gap. Nothing if it does not apply."""
+    match gauge.key:
+        case "even":
+            return _edges(result.tally) if result.decided else []
+        case "minutes":
+            found: Estimate | None = result.mean_minutes
+        case "turns":
+            found = result.mean_turns
+        case "skill":
+            found = skill_ratio(result.tally, _CONFIDENCE)
+        case key:
+            found = result.measures.get(key)
+    return [found.scaled(100) if gauge.unit == "%" or gauge.key in BY_SIZE else found] if found else []
+
+
+def judged(key: str, lows: Any, highs: Any) -> tuple[Any, Any]:
+    """The interval that a want is held to, from those of the parts, which lie along the first axis."""
+    if key not in BY_SIZE:
+        return lows[0], highs[0]
+    lows, highs = np.asarray(lows), np.asarray(highs)
+    return np.maximum(np.maximum(lows, -highs), 0).max(axis=0), np.maximum(-lows, highs).max(axis=0)
+
+
+def size(key: str, *estimates: Estimate) -> Estimate:
+    """A figure as wants and ranks take it."""
+    values, lows, highs = zip(*((one.value, one.low, one.high) for one in estimates), strict=True)
+    return Estimate(float(judged(key, values, values)[0]), *map(float, judged(key, lows, highs)))
+
+
+def figure(result: TableResult, gauge: Gauge) -> Estimate | None:
+    found = parts(result, gauge)
+    if gauge.key != "even" or not found:
+        return found[0] if found else None
+    # Luck in any player's gap can lift the lower end. Only the widest gap's can let down the upper.
+    widest, jointly = size("even", *found), size("even", *_edges(result.tally, len(found)))
+    return Estimate(widest.value, jointly.low, widest.high)
+
+
+@dataclass(frozen=True)
+class Want:
+    measure: str
+    low: float = -math.inf
+    high: float = math.inf
+
+    def _bounds(self) -> tuple[float, float]:
+        """A range holds its ends, and `<` and `>` do not."""
+        slack = 1e-9 if math.isfinite(self.high - self.low) else -1e-9
+        return self.low - slack, self.high + slack
+
+    def shortfall(self, low: Any, high: Any) -> Any:
+        """How far an interval sticks out, beside the bound: from 0 to 1, so that wants can be added up."""
+        least, most = self._bounds()
+        under = (least - low) / (abs(self.low) or 1) if math.isfinite(least) else 0
+        over = (high - most) / (abs(self.high) or 1) if math.isfinite(most) else 0
+        return 1 - 1 / (1 + np.maximum(np.maximum(under, over), 0))
+
+    def verdict(self, figures: Mapping[str, Estimate]) -> Literal["met", "unsure", "missed"]:
+        """Only a whole interval meets a want, or misses it."""
+        if self.measure not in figures:
+            return "missed"
+        (least, most), found = self._bounds(), size(self.measure, figures[self.measure])
+        if found.high < least or found.low > most:
+            return "missed"
+        return "met" if least <= found.low and found.high <= most else "unsure"
+
+
+@dataclass(frozen=True)
+class Aim:
+    wants: tuple[Want, ...]
+    goal: str | None = None  # with none, the fewest changes
+    sign: int = 1  # -1 for the least of it
+
+    @property
+    def measures(self) -> list[str]:
+        return list(dict.fromkeys([*filter(None, [self.goal]), *(want.measure for want in self.wants)]))
+
+    @property
+    def shuns_stalls(self) -> bool:
+        """Stalled games are cut short and even, so they would win many a search that did not mind them."""
+        return "stalls" not in self.measures
+
+    def meets(self, figures: Mapping[str, Estimate]) -> bool:
+        return self.may_meet(figures) and all(want.verdict(figures) == "met" for want in self.wants)
+
+    def may_meet(self, figures: Mapping[str, Estimate]) -> bool:
+        is_ranked = self.goal is None or self.goal in figures
+        return is_ranked and all(want.verdict(figures) != "missed" for want in self.wants)
+
+    def miss(self, figures: Mapping[str, Estimate]) -> tuple[float, float]:
+        """To sort by: how far the figures are from the wants, and then how far their intervals are."""
+        if not {*self.measures} <= {*figures}:
+            return math.inf, math.inf
+        found = [(want, size(want.measure, figures[want.measure])) for want in self.wants]
+        return (
+            sum(want.shortfall(one.value, one.value) for want, one in found),
+            sum(want.shortfall(one.low, one.high) for want, one in found),
+        )

@@ -1,0 +1,47 @@
+"""What a design found, for the words and the chart."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from reports.model import RunInfo, TableInfo, Value
+from reports.stats.design import Aim, Gauge
+from reports.stats.intervals import Estimate
+from reports.stats.results import TableResult
+
+
+@dataclass(frozen=True)
+class Choice:
+    settings: Mapping[str, Value]
+    changes: Mapping[str, Value]  # those of the settings that are not as usual
+    figures: Mapping[str, Estimate]
+    results: Sequence[TableResult]  # the first gives the figures, and the last those of skill
+    command: str
+    tricks: Sequence[tuple[TableResult, bool]] = ()  # each one's table, and whether it clearly wins there
+
+    @property
+    def table(self) -> TableInfo:
+        return self.results[0].table
+
+
+@dataclass(frozen=True)
+class Answer:
+    run: RunInfo  # of the usual rules
+    gauges: Mapping[str, Gauge]
+    aim: Aim
+    choices: Sequence[Choice]  # the best first. Either all meet every want, or none does
+    doubtful: Choice | None  # it would rank above them, and may meet every want
+    usual: Choice | None  # if the usual rules can be dealt
+    axes: Mapping[str, Sequence[Value]]
+    settings: int  # how many there were to choose from
+    games: int
+    # By measure, the search's estimates at the settings that it played. "" has their `dial`s.
+    guesses: Mapping[str, Sequence[float]]
+    dial: str | None  # the varied number with the most values. With none, changes are counted instead
+
+    @property
+    def is_met(self) -> bool:
+        return self.aim.meets(self.choices[0].figures)
+
+    @property
+    def played(self) -> int:
+        return len(self.guesses[""])

@@ -1,0 +1,1 @@
+"""Searches the rules for what a designer wants. Not public: use `simulator.design`."""

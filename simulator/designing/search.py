@@ -1,0 +1,143 @@
+"""Chooses which settings to play next, and in the end which to measure on fresh deals.
+
+Each round imagines many worlds that agree with the games so far, and plays the settings that would be
+recommended in most of them (Thompson sampling). It plays nothing itself.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from reports.stats.design import BROKEN, Aim, judged
+from reports.stats.intervals import Estimate
+
+from .model import Floats, Model
+from .space import Space
+
+CHOICES = 3
+FINALISTS = CHOICES + 2
+_WORLDS = 100
+_SHORTLIST = 4_000  # in a larger space, a few worlds first weed out the hopeless settings
+_Z = 1.96
+_SAFE, _HOPEFUL = 0.85, 0.3  # chances of meeting every want on fresh deals
+_TOLL = 0.5  # what a change must gain, in standard errors of the goal, so that idle ones are left out
+_UNREACHABLE = 1e9
+
+Scale = tuple[Callable[[Any], Any], Callable[[Any], Any]]
+_PLAIN: Scale = (lambda value: np.clip(value, -1e9, 1e9), lambda value: value)
+# Rules multiply lengths and odds, and stalls leap from nothing. On these scales all are fairly smooth.
+_SCALES: dict[str, Scale] = {
+    "minutes": (lambda value: np.log(np.clip(value, 1e-3, 1e9)), np.exp),
+    "turns": (lambda value: np.log(np.clip(value, 1e-3, 1e9)), np.exp),
+    "skill": (lambda value: np.log(np.clip(value, 1e-3, 1e3)), np.exp),
+    "stalls": (lambda value: np.sqrt(np.clip(value, 0, 100)), lambda value: np.maximum(value, 0) ** 2),
+}
+
+
+class Search:
+    def __init__(self, space: Space, aim: Aim, fresh_games: int, seed: int) -> None:
+        """`fresh_games` is what a finalist will play, which decides how near a bound it may lie."""
+        self._space, self._aim, self._fresh_games = space, aim, fresh_games
+        self._rng = np.random.default_rng(seed)
+        self.measures = list(dict.fromkeys([*aim.measures, "minutes", "stalls"]))
+        self.games: Counter[int] = Counter()
+        # By measure and setting: the games of each round, with each part's value and error.
+        self._seen: dict[str, dict[int, list[tuple[int, Floats]]]] = defaultdict(lambda: defaultdict(list))
+        # By measure: each part's mean and deviation at each setting, and its error on fresh deals.
+        self._beliefs: dict[str, tuple[Floats, Floats, Floats]] = {}
+
+    def note(self, setting: int, games: int, parts: Mapping[str, Sequence[Estimate]]) -> None:
+        self.games[setting] += games
+        self._beliefs = {}
+        for key in (key for key in self.measures if parts[key]):
+            scaled = _SCALES.get(key, _PLAIN)[0](
+                np.array([[one.value, one.low, one.high] for one in parts[key]])
+            )
+            errors = (scaled[:, 2] - scaled[:, 1]) / (2 * _Z)
+            self._seen[key][setting].append((games, np.stack([scaled[:, 0], errors])))
+
+    @property
+    def unmeasured(self) -> list[str]:
+        """The measures that no game so far has had."""
+        return [key for key in self._aim.measures if not self._seen[key]]
+
+    def _believe(self) -> None:
+        model = cache(lambda played: Model(self._space, np.array(played)))
+        for key in (key for key in self.measures if self._seen[key] and key not in self._beliefs):
+            seen = self._seen[key]
+            width = max(rounds[0][1].shape[1] for rounds in seen.values())
+            pooled = []
+            for rounds in seen.values():
+                games = sum(count for count, _ in rounds)
+                value = np.sum([count * one[0] for count, one in rounds], axis=0) / games
+                error = np.linalg.norm([count * one[1] for count, one in rounds], axis=0) / games
+                # A smaller table has fewer players, and its last stands in for the others.
+                rows = np.stack([value, error, error * (games / self._fresh_games) ** 0.5])
+                pooled.append(rows.take(range(width), axis=1, mode="clip"))
+            values, errors, fresh = np.transpose(pooled, (1, 2, 0))
+            margins = np.repeat(np.median(fresh, axis=1, keepdims=True), len(self._space), axis=1)
+            guesses = [
+                model((*seen,)).guess(*part) for part in zip(values, errors, margins[:, 0], strict=True)
+            ]
+            margins[:, [*seen]] = fresh
+            means, deviations = np.transpose(guesses, (1, 0, 2))
+            self._beliefs[key] = means, deviations, margins
+
+    def _imagine(self, among: Any, worlds: int = _WORLDS) -> tuple[Floats, Floats, Floats]:
+        """By world and setting: how far fresh deals miss the wants, whether it stalls, and its cost."""
+        self._believe()
+        aim, shape = self._aim, (worlds, len(among))
+        missed, broken = np.zeros(shape), np.zeros(shape, bool)
+        cost = np.broadcast_to(self._space.changes[among], shape)
+        for key in (key for key in self._beliefs if key in aim.measures or key == "stalls"):
+            means, deviations, margins = (one[:, None, among] for one in self._beliefs[key])
+            back, luck = _SCALES.get(key, _PLAIN)[1], self._rng.standard_normal((len(means), *shape))
+            drawn = means + np.hypot(deviations, margins) * luck
+            for want in (want for want in aim.wants if want.measure == key):
+                missed += want.shortfall(*judged(key, back(drawn - _Z * margins), back(drawn + _Z * margins)))
+            if key == aim.goal:
+                cost = -aim.sign * judged(key, *[back(means + deviations * luck)] * 2)[0]
+                error = back(means[0] + np.median(margins)) - back(means[0])
+                cost += _TOLL * error * self._space.changes[among]
+            if key == "stalls" and aim.shuns_stalls:
+                broken = back(drawn[0]) > BROKEN
+            missed += _UNREACHABLE * np.isin(among, [*self.games.keys() - self._seen[key].keys()])
+        return missed, broken, cost
+
+    def propose(self, count: int) -> list[int]:
+        among = np.arange(len(self._space))
+        if not self.games:
+            return sorted(self._rng.permutation(among)[:count].tolist())
+        if len(among) > _SHORTLIST:
+            missed, _, cost = self._imagine(among, _WORLDS // 10)
+            among = np.sort(np.lexsort((cost.min(axis=0), missed.min(axis=0)))[:_SHORTLIST])
+        votes: dict[int, float] = defaultdict(float)
+        for missed, broken, cost in zip(*self._imagine(among), strict=True):
+            meeting = np.flatnonzero(missed == 0)
+            best = self._space.varied(among[meeting[np.lexsort((cost[meeting], broken[meeting]))]], CHOICES)
+            for place, one in enumerate(best or among[missed.argsort(kind="stable")[:CHOICES]].tolist()):
+                votes[one] += 0.5**place
+        return sorted(sorted(votes, key=lambda one: -votes[one])[:count])
+
+    def finalists(self) -> list[int]:
+        """A few that should pass, and a few better ones that may. The most promising come first."""
+        played = np.array(sorted(self.games))
+        missed, broken, cost = self._imagine(played)
+        chance, stalls, merit = (missed == 0).mean(axis=0), broken.mean(axis=0) > 0.5, np.median(cost, axis=0)
+
+        best = np.lexsort((merit, stalls))
+        safe, hopeful = (played[best[chance[best] >= needed]] for needed in (_SAFE, _HOPEFUL))
+        chosen = dict.fromkeys([*self._space.varied(safe, CHOICES), *self._space.varied(hopeful, CHOICES)])
+        likeliest = played[np.lexsort((merit, missed.mean(axis=0)))].tolist()
+        count = min(max(len(chosen), CHOICES), FINALISTS) if len(safe) else FINALISTS
+        order = {one: place for place, one in enumerate(dict.fromkeys([*hopeful.tolist(), *likeliest]))}
+        return sorted([*chosen | dict.fromkeys(likeliest)][:count], key=order.__getitem__)
+
+    def guesses(self, key: str) -> list[float]:
+        """At the settings that were played."""
+        self._believe()
+        values = _SCALES.get(key, _PLAIN)[1](self._beliefs[key][0][:, sorted(self.games)])
+        return [float(one) for one in judged(key, values, values)[0]]
