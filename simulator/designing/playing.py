@@ -9,7 +9,7 @@ import json
 import logging
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -83,12 +83,14 @@ class _Designer:
         self.games = self.new_games = 0
         self.warnings: list[str] = []
         self.folder, lineups = Path(), self.study.lineups
-        self.has_usual = bool(fitting(self.study)[0])
-        if question.usual_minutes and not self.has_usual:
-            why = fitting(self.study)[1][0].why
-            raise InputError(f"--usual-minutes needs a usual game, but {why}.")
+        counts: Any = question.axes.get("players")
+        usual = {"players": min(counts)} if counts else {}
+        fits, misfits = fitting(replace(self.study, lineups=(at_setting(lineups[0], usual, 1),)))
+        if question.usual_minutes and not fits:
+            raise InputError(f"--usual-minutes needs a usual game, but {misfits[0].why}.")
+        self.has_usual = bool(fits)
         # Where the usual rules cannot be dealt, the folder still needs a run, to keep the user's files.
-        first = {} if self.has_usual else self.space.chosen[int(self.space.changes.argmin())]
+        first = usual if fits else self.space.chosen[int(self.space.changes.argmin())]
         games = int(question.budget * _USUAL) // len(lineups)
         name = f"design-{self.study.game.name}"
         self.opening = plan_of(
@@ -173,7 +175,7 @@ class _Designer:
             raise InputError(f"No game that was played had the measure {key}, so it cannot guide a design.")
         return search
 
-    def choice(self, table: Table, results: Sequence[TableResult], usual: dict[str, Any]) -> Choice:
+    def choice(self, table: Table, results: Sequence[TableResult], usual: Mapping[str, Any]) -> Choice:
         gauges = self.question.gauges.values()
         figures = {one.key: figure(results[-(one.key in OF_RIVALS)], one) for one in gauges}
         return Choice(
@@ -242,7 +244,7 @@ class _Designer:
         shown, doubtful = self.choose(measured)
         choices = self.with_tricks({index: measured[index] for index in shown}, int(games * _TRICK_SHARE))
         at_pace = [TableResult(replace(usual._info, pace=pace), tally) for tally in usual._tallies]
-        played = sorted(search.games)
+        played, first = sorted(search.games), self.opening.tables[0]
         guesses = {key: search.guesses(key) for key in search.measures}
         numbers = (key for key, values in question.axes.items() if is_number(values[0]) and values[1:])
         dial = max(numbers, key=lambda key: len(question.axes[key]), default=None)
@@ -253,7 +255,7 @@ class _Designer:
             aim=question.aim,
             choices=choices,
             doubtful=doubtful,
-            usual=self.choice(self.opening.tables[0], at_pace, {}) if self.has_usual else None,
+            usual=self.choice(first, at_pace, first.varied) if self.has_usual else None,
             axes=question.axes,
             settings=len(space),
             games=self.games,
