@@ -22,6 +22,7 @@ from ..engine.play.watch import GameFault
 from ..engine.players.fingerprint import fingerprint
 from ..engine.players.vetting import NOT_REPRODUCIBLE, place, vet, vet_book
 from ..planning.specs import Source
+from .alongside import engine_compiling
 from .interrupts import in_background
 
 # Hidden state can be back where it began when deals are played again, so each round is another chance to
@@ -66,8 +67,9 @@ def prepare(game: Game, sources: Sequence[Source], jit: bool, compile_rules: boo
         _refuse_unstable_file(source)
 
     def compile_all() -> None:
-        for source in sources:
-            compile_player(game, source.strategy, jit)
+        with engine_compiling(game, [source.strategy for source in sources if jit]):
+            for source in sources:
+                compile_player(game, source.strategy, jit)
         if not game.books or (jit and compile_rules):
             kernel_code(game)
 

@@ -82,6 +82,11 @@ def _write(key: str, content: bytes) -> None:
             draft.unlink()
 
 
+def is_kept(game: Game, fingerprint: str) -> bool:
+    key = _key(game, fingerprint)
+    return key in _loaded or _read(key) is not None
+
+
 def remembered(game: Game, fingerprint: str, find: Callable[[], str]) -> str:
     """What was found out about some machine code. It is kept for as long as that code would be."""
     key = _key(game, fingerprint)

@@ -89,7 +89,8 @@ class Session:
             log.info(f"Withdrawing {label}, for a fault that is told at the end. The others play on.")
 
     def _prepare(self) -> None:
-        prepare(self.game, [], self.how.jit)
+        if self.game.books:  # a fault of the rules is no entrant's
+            prepare(self.game, [], self.how.jit)
         for number, source in enumerate(self.sources):
             labels = labels_of(self.record, number)
             try:
