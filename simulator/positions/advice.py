@@ -62,11 +62,10 @@ def _shows_a_new_card(appraiser: Appraiser, state: State, move: Move) -> bool:
 
 
 def _next_moves(appraiser: Appraiser, state: State, effort: Effort) -> tuple[Move, ...]:
-    """The assumed player's, unless another is shown to be better."""
-    usual, (candidates, _) = appraiser.assumed_move(state), weigh(appraiser, state, effort)
+    """The assumed player's, unless another is shown to be better. Any sure way on was found at the start."""
+    usual, (candidates, _) = appraiser.assumed_move(state), weigh(appraiser, state, effort, searches=False)
     best, own = candidates[0], next(one for one in candidates if usual in (one.line[0], *one.alike))
-    is_better = best.wins_this_turn or gain(best.wins, own.wins, len(candidates)).low > 0
-    return best.line if is_better else (usual, *own.line[1:] * (usual == own.line[0]))
+    return best.line if gain(best.wins, own.wins, len(candidates)).low > 0 else (usual,)
 
 
 def _best_line(
@@ -100,14 +99,14 @@ def _verdict(choices: list[Choice], steps: list[str], goes_on: bool, games: int)
     if best.wins_this_turn:
         yield f"You can win in this turn: {line}."
         return
-    odds = f"{percent(best.win_rate)} of games"
+    odds = f"{percent(min(best.win_rate, 0.999))} of games"
     if len(choices) == 1:
         yield f"There is really only one move: {best.text}. You then win {odds}."
     elif len(close) == len(choices) - 1 and (best.win_rate == 0 or choices[-1].win_rate == 1):
         yield f"Whatever you play, you won {'all' if best.win_rate else 'none'} of {games:,} games from here."
     elif close:
         rivals = f"“{close[0].text}”" if len(close) == 1 else f"{len(close)} other moves"
-        yield f"It is too close to call between “{best.text}” and {rivals}. You win about {odds}."
+        yield f"It is too close to call between “{best.text}” and {rivals}. You win {odds}."
     else:
         second = percent(choices[1].win_rate)
         yield f"The best move is to {best.text}. You then win {odds}, and {second} after the next best."

@@ -26,7 +26,7 @@ from ..engine.players.appraisal import END_ROUND, LONGEST_LINE, WITNESSES, WORLD
 from ..engine.primitives.structs import address_of, call
 
 Line = tuple[Move, ...]
-_SEARCH_STEPS = 20_000_000
+_SEARCH_STEPS = 10_000_000
 _FRESH_LUCK = 1 << 32  # more than any request has worlds
 
 

@@ -65,13 +65,17 @@ def _folded(groups: Sequence[Sequence[Move]], found: dict[Move, Candidate]) -> l
     return kept
 
 
-def weigh(appraiser: Appraiser, state: State, effort: Effort) -> tuple[list[Candidate], bool]:
+def weigh(
+    appraiser: Appraiser, state: State, effort: Effort, searches: bool = True
+) -> tuple[list[Candidate], bool]:
     """The best first. Also whether the search for a win within the turn was whole."""
     groups = distinct_moves(appraiser, state)
     # A rule file may tell piles apart, so under one it takes the games to show that two moves are alike.
     moves = [move for group in groups for move in (group if appraiser.game.books else group[:1])]
-    winning, is_whole = appraiser.sure_lines(state, moves, WIN)
-    ending, _ = appraiser.sure_lines(state, [move for move in moves if move not in winning], END_ROUND)
+    winning, is_whole = appraiser.sure_lines(state, moves * searches, WIN)
+    ending, _ = appraiser.sure_lines(
+        state, [move for move in moves * searches if move not in winning], END_ROUND
+    )
     lines = [*(winning.get(move, (move,)) for move in moves), *(one for one in ending.values() if one[1:])]
     found: dict[Move, Candidate] = {}
     for line, wins in zip(lines, appraiser.wins(state, state.seat, lines, effort).T[state.seat], strict=True):

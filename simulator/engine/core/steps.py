@@ -67,7 +67,7 @@ class Steps:
     )
     value: Callable[[Any, int], float] = _no_value  # a seat's rough chance, or NO_VALUE until the round ends
     turn_to: Callable[[Any, int], None] = _turn_to  # in a copy, so that its view is another seat's
-    digest: Callable[[Any], int] = digest_of_bytes  # may be equal for positions of a turn that play alike
+    digest: Callable[[Any], int] = digest_of_bytes  # may be equal wherever a sure win in this turn is as near
     usual_kinds: tuple[int, ...] = ()  # of move, the commonest first; the loop is made quicker for them
     mend: Callable[[Any, int], int] = _let_stand  # may make a move in place of a faulty one, and give LEGAL
 

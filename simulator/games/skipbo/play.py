@@ -72,7 +72,10 @@ def go_on(state: SkipBoState, kind: int) -> None:
 
 def digest(state: SkipBoState) -> int:
     """Within a turn piles only shrink, and it does not matter which build pile is which."""
-    found = mix(mix(mix(state.needed) ^ state.barred) ^ state.seats[state.seat].hand)
+    me = state.seats[state.seat]
+    if me.stock_size > 1 or (me.partner != NOBODY and state.seats[me.partner].stock_size > 1):
+        return 0  # a hidden card is in the way of any win
+    found = mix(mix(mix(state.needed) ^ state.barred) ^ me.hand)
     for seat in range(state.players):
         found = mix(found ^ state.seats[seat].stock_size)
         for pile in range(state.rules.discard_piles):
