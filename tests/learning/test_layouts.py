@@ -75,7 +75,9 @@ def test_an_imagined_world_is_observed_as_the_real_one_is(table):
     def dreamer(view, worlds, rng):
         world, real = worlds.get(0), simulator.observe(view)
         world.sample(view, rng.below(1000))
-        pairs.append((real, simulator.observe(world.view), simulator.observe(world.view_of(1 - view.me))))
+        pairs.append(
+            (real, simulator.observe(world.current_view), simulator.observe(world.view_of(1 - view.me)))
+        )
         return real.move(real.action_mask.argmax())
 
     run(table, [dreamer, "greedy"], games=2)

@@ -40,6 +40,19 @@ def _key(index: int) -> Line2D:
     return Line2D([], [], color=COLOURS[index], marker=MARKERS[index], markersize=5, linestyle="none")
 
 
+def _spaced(places: Sequence[float]) -> Sequence[float]:
+    """Values that grow by factors, such as 1, 2, 4, 8, 16, would crowd one end of the axis."""
+    if len(places) < 4 or min(places) <= 0:
+        return places
+
+    def unevenness(values: Sequence[float]) -> float:
+        gaps = np.diff(sorted(values))
+        return float(gaps.max() / max(gaps.min(), 1e-12))
+
+    logarithms = [*map(math.log, places)]
+    return logarithms if unevenness(places) > 4 * unevenness(logarithms) else places
+
+
 def lines(
     axes: Axes,
     *,
@@ -51,7 +64,7 @@ def lines(
     references: tuple[str, Sequence[Sequence[float]]] | None = None,
 ) -> None:
     """`references` has one dashed line, or one for each series. Too many series to colour form a bundle."""
-    is_bundle = len(series) > len(COLOURS)
+    is_bundle, places = len(series) > len(COLOURS), _spaced(places)
     # Side by side, so that no error bar hides another.
     nudge = min(0.012, 0.06 / len(series)) * (max(places) - min(places))
     for index, (_, estimates) in enumerate(series):

@@ -16,13 +16,16 @@ from ...engine.core.state import CAPPED, NOBODY, STALLED, WON
 from ...engine.primitives.bits import count_bits, lowest_bit
 from ...engine.primitives.hints import out_of_line
 from . import piles
+from .cards import WILD, count_in
 from .rows import at_pile, byte_at
 from .state import GAME_ENDED, SkipBoState
 
 MAX_GAMES = 200
 POINTS_FOR_WINNING = 25
 POINTS_PER_CARD = 5
-_WORTH_OF_A_CARD = 0.8
+# From a logistic regression on the turns of 6,000 games of `champion`, with two players and stock 10.
+_WORTH_OF_A_CARD = 0.55
+_STOCK_CARD, _SPARE_WILD, _STEP, _HELD, _DISCARD = 20, -19, 6, 2, -2
 _WORTH_OF_A_POINT = 1 / 150
 
 
@@ -108,10 +111,27 @@ def cut_short(state: SkipBoState) -> None:
     end_game(state, CAPPED)
 
 
+def _burden(state: SkipBoState, seat: int) -> int:
+    """In twentieths of a stock card."""
+    player = state.seats[seat]
+    wilds = count_in(player.hand, WILD) + count_in(player.tops, WILD)
+    burden = _STOCK_CARD * player.stock_size + _SPARE_WILD * wilds
+    burden += _STEP * piles.steps_to(state, player.stock_top) + _HELD * player.held
+    for pile in range(state.rules.discard_piles):
+        burden += _DISCARD * player.depth[pile]
+    return burden
+
+
 def value(state: SkipBoState, seat: int) -> float:
-    """From the stocks, where a lead counts for less the more cards there are to go, and from any scores."""
-    everyone, worth = all_seats(state.players), -_WORTH_OF_A_CARD / math.sqrt(state.smallest_stock + 1)
-    of_game = chance_from_scores(_side_stocks(state, state.standing), everyone, seat, worth)
+    """A lead counts for less the more cards there are to go."""
+    everyone = all_seats(state.players)
+    for other in range(state.players):
+        partner = state.seats[other].partner
+        state.side_stock[other] = _burden(state, other) + (
+            _burden(state, partner) if partner != NOBODY else 0
+        )
+    worth = -_WORTH_OF_A_CARD / _STOCK_CARD / math.sqrt(state.smallest_stock + 1)
+    of_game = chance_from_scores(state.side_stock, everyone, seat, worth)
     if not state.is_match:
         return of_game
     so_far = chance_from_scores(state.scores, everyone, seat, _WORTH_OF_A_POINT)

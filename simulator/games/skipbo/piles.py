@@ -80,6 +80,17 @@ def piles_taking(state: SkipBoState, card: int) -> int:
     return choose(card == WILD, state.taking_wilds, piles_with(state.needs, card))
 
 
+def steps_to(state: SkipBoState, card: int) -> int:
+    """The fewest cards to play before it fits."""
+    if card == NO_CARD or piles_taking(state, card):
+        return 0
+    fewest = 1 if card == WILD else state.rules.top_rank
+    for pile in range(state.rules.build_piles):
+        steps = card - card_at(state.needs, pile)
+        fewest = min(fewest, choose(steps < 0, steps + state.rules.top_rank, steps))
+    return fewest
+
+
 def _set_need(state: SkipBoState, pile: int, old: int, new: int) -> None:
     state.needed += unit(new) - unit(old)
     state.needs += at_pile(1, pile) * (new - old)

@@ -1,10 +1,9 @@
 """What a Skip-Bo player can see."""
 
 from ...engine.core.view import GameView, checked_seat
-from ...engine.primitives.bits import choose
 from ...engine.primitives.structs import address_of, read_only_at
 from . import discards, legality, piles
-from .cards import NO_CARD, WILD, CardSet, cards_in, check_card, count_in
+from .cards import CardSet, cards_in, check_card, count_in
 from .play import next_seat
 from .rows import card_at, has_pile, leftmost, piles_with
 from .state import Seat, SkipBoRules, SkipBoState
@@ -102,14 +101,7 @@ class View(GameView[SkipBoState]):
 
     def steps_to_stock(self, seat: int) -> int:
         """The fewest cards to play before a seat's stock card fits, counting on through the top rank to 1."""
-        state, card = self._state, _player(self._state, seat).stock_top
-        if card == NO_CARD or piles.piles_taking(state, card):
-            return 0
-        fewest = 1 if card == WILD else state.rules.top_rank
-        for pile in range(state.rules.build_piles):
-            steps = card - card_at(state.needs, pile)
-            fewest = min(fewest, choose(steps < 0, steps + state.rules.top_rank, steps))
-        return fewest
+        return piles.steps_to(self._state, _player(self._state, seat).stock_top)
 
     def discard_tops(self, seat: int) -> CardSet:
         """The set of cards on top of a seat's discard piles."""
