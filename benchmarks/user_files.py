@@ -13,7 +13,7 @@ import pandas as pd
 from .measuring import cardsim, fresh_run, run_sections, show, summary
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-MOVES = 60_000_000  # in each run
+MOVES = 40_000_000  # in each run
 PAIRS = 5
 SAMPLED_GAMES = 20_000
 OPEN_SPIEL_GAMES = 20_000
