@@ -23,7 +23,7 @@ from ..planning.plan import Plan, Table, make_plan
 from ..planning.settings import Changes
 from ..planning.specs import Loader, name_specs
 from ..planning.study import PACE, Lineup, Study, parse_study, yardstick
-from ..planning.values import parse_count
+from ..planning.values import as_list, parse_count
 from ..runs.store.folder import DESIGN, read_record
 from .space import Axes, Space, default_axes, given_axes, space_of
 from .wants import parse_aim
@@ -129,7 +129,7 @@ def ask(given: Mapping[str, Any]) -> Question:
     game, lineup = study.game, study.lineups[0]
     if any(measure.key == "even" for measure in game.own_measures):
         raise InputError("A design uses the name 'even' for a measure of its own. Rename yours.")
-    evens = any(str(one).strip().lower().startswith("even") for one in (least, *_listed(wants)))
+    evens = any(str(one).strip().lower().startswith("even") for one in (least, *as_list(wants)))
     axes = given_axes(game, lineup, vary) if vary else default_axes(game, lineup, evens)
     for key in (key for key in (*axes, *lineup.rules) if "." in key and given.get("strategies") is None):
         raise InputError(f"{key} belongs to one player, so name the players, with -s.")
@@ -147,10 +147,6 @@ def ask(given: Mapping[str, Any]) -> Question:
     if slow and budget == DEFAULT_BUDGET:
         log.info(f"{slow[0]} is slow, and is to play {budget:,} games. A smaller --budget is quicker.")
     return question
-
-
-def _listed(given: object) -> list[object]:
-    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def asked_in(folder: Path) -> Question:

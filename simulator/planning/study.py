@@ -14,7 +14,7 @@ from .games import bound, host_named, located
 from .limits import MAX_ITEMS, MAX_STRATEGIES, MAX_TABLES, count_items, refuse_over, refuse_tables
 from .settings import Changes, Keys
 from .specs import Loader, Spec, name_specs
-from .values import at, parse_count, parse_seed, parse_text
+from .values import as_list, at, parse_count, parse_seed, parse_text
 
 Document = Mapping[str, Any]
 
@@ -122,12 +122,8 @@ def _known_keys(given: object, known: tuple[str, ...]) -> dict[str, Any]:
     return found
 
 
-def _listed(given: object) -> list[object]:
-    return list(given) if isinstance(given, list | tuple) else [given]
-
-
 def _parse_specs(given: object, loader: Loader) -> list[Spec]:
-    specs, items = [], _listed(given)
+    specs, items = [], as_list(given)
     refuse_over(len(items), MAX_STRATEGIES, "strategies")
     for item in items:
         player, label = item, ""
@@ -157,7 +153,7 @@ def yardstick(game: Game) -> str:
 
 def _parse_field(given: object, loader: Loader) -> list[Spec]:
     items: list[object] = []
-    for item in _listed(given):
+    for item in as_list(given):
         everyone = isinstance(item, str) and find_name(item, [ALL_BUILT_INS])
         items += built_in_names(loader.game) if everyone else [item]
     return _parse_specs(items, loader)

@@ -28,6 +28,10 @@ def at(place: str) -> Iterator[None]:
         raise type(error)(f"{place}: {error}") from None
 
 
+def as_list(given: object) -> list[object]:
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
 def parse_count(given: object, name: str = "games") -> int:
     text = str(given).strip().lower()
     found = _COUNT.fullmatch(text) if len(text) < 40 else None

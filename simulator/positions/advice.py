@@ -61,11 +61,11 @@ def _shows_a_new_card(appraiser: Appraiser, state: State, move: Move) -> bool:
     return len({tuple(position(appraiser.game, after)) for after in afters}) > 1
 
 
-def _next_moves(appraiser: Appraiser, state: State, effort: Effort) -> tuple[Move, ...]:
+def _next_move(appraiser: Appraiser, state: State, effort: Effort) -> Move:
     """The assumed player's, unless another is shown to be better. Any sure way on was found at the start."""
     usual, (candidates, _) = appraiser.assumed_move(state), weigh(appraiser, state, effort, searches=False)
     best, own = candidates[0], next(one for one in candidates if usual in (one.line[0], *one.alike))
-    return best.line if gain(best.wins, own.wins, len(candidates)).low > 0 else (usual,)
+    return best.line[0] if gain(best.wins, own.wins, len(candidates)).low > 0 else usual
 
 
 def _best_line(
@@ -82,7 +82,7 @@ def _best_line(
             return line, False
         if not waiting and (len(line) >= _LONGEST_LINE or _shows_a_new_card(appraiser, state, move)):
             return line, True
-        state, waiting = after, waiting or _next_moves(appraiser, after, later)
+        state, waiting = after, waiting or (_next_move(appraiser, after, later),)
 
 
 def percent(share: float, games: int = 0) -> str:

@@ -25,7 +25,7 @@ def _readings(text: str, narrator: type[Narrator[Any]]) -> Iterator[tuple[int, .
 def _fills(verb: Verb, numbers: tuple[int, ...], move: Move) -> bool:
     """Whether they give the move, or all of it but its last number."""
     missing = len(verb.numbers) - len(numbers)
-    return missing in (0, 1) and verb.make(*numbers, *[move.target] * missing) == move
+    return verb.make(*numbers, *[move.target] * missing) == move
 
 
 def usage(narrator: type[Narrator[Any]], legal: Sequence[Move]) -> list[tuple[str, str]]:

@@ -21,10 +21,8 @@ log = logging.getLogger("cardsim")
 @contextlib.contextmanager
 def engine_compiling(game: Game, strategies: Sequence[Strategy]) -> Iterator[None]:
     """It only fills the cache, so if it fails the engine is compiled here as usual."""
-    has_other_work = any(
-        not is_kept(one.game, fingerprint(one.original)) for one in strategies if not one.is_python
-    )
-    if game.books or usable_cores() < 2 or is_kept(game, "kernel") or not has_other_work:
+    are_kept = (is_kept(one.game, fingerprint(one.original)) for one in strategies if not one.is_python)
+    if game.books or usable_cores() < 2 or is_kept(game, "kernel") or all(are_kept):
         yield
         return
     log.info(f"Compiling the {game.title} engine (only the first time)...")

@@ -143,6 +143,10 @@ def _lost(stretch: Stretch, record: Record, label: str) -> Any:
     return (seats != 0) & (winners != 0) & (winners & seats == 0)
 
 
+def row_at(stretch: Stretch, number: int) -> Row:
+    return {"table": stretch.table} | {name: one[number].item() for name, one in stretch.columns.items()}
+
+
 def _best_match(stretch: Stretch, record: Record, query: Query) -> Row | None:
     columns = stretch.columns
     outcome = None if query.outcome is None else OUTCOMES.index(query.outcome)
@@ -155,7 +159,7 @@ def _best_match(stretch: Stretch, record: Record, query: Query) -> Row | None:
     row = np.argmax(matching * columns["turns"] if query.longest else matching)
     if not matching[row]:
         return None
-    return {"table": stretch.table} | {name: values[row].item() for name, values in columns.items()}
+    return row_at(stretch, int(row))
 
 
 def _find(folder: Path, record: Record, query: Query) -> Row | None:

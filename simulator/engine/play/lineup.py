@@ -64,10 +64,9 @@ class Lineup:
                 return 0
             except BaseException as error:
                 if not self.error:
-                    self.failed_world = next(
-                        (one for one in self.worlds if address_of(one) == argument), None
-                    )
-                self.error, harness_of(self._state).cancelled = self.error or error, True
+                    worlds = {address_of(one): one for one in self.worlds}
+                    self.error, self.failed_world = error, worlds.get(argument)
+                harness_of(self._state).cancelled = True
                 return 0
 
         self._kept.append(NativeFunction(guarded))
@@ -85,9 +84,10 @@ class Lineup:
 
     def seat(self, agent: Agent, strategy: Strategy, compiled: bool) -> None:
         agent.decide, agent.is_built_in = self.code_for(strategy, compiled), strategy.is_built_in
-        self._bind(agent, 0, [strategy, *helpers(strategy)], np.copy)
-        bases = {one.base.key for one in (strategy, *helpers(strategy)) if one.base}
-        for binding, helper in zip(agent.bindings[1:], helpers(strategy), strict=False):
+        bound = [strategy, *helpers(strategy)]
+        self._bind(agent, 0, bound, np.copy)
+        bases = {one.base.key for one in bound if one.base}
+        for binding, helper in zip(agent.bindings[1:], bound[1:], strict=False):
             if helper.key in bases or (strategy.is_python and not helper.is_python):
                 self._let_play(binding, helper)
 

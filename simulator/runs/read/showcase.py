@@ -3,9 +3,7 @@
 import contextlib
 import shlex
 from collections.abc import Collection, Sequence
-from operator import index
 from pathlib import Path
-from typing import SupportsIndex
 
 import numpy as np
 
@@ -14,21 +12,15 @@ from reports.model import OUTCOMES, ShownGame
 from ...engine.core.game import Game
 from ...engine.errors import CardsimError
 from ...planning.specs import Source
-from ..replay import Row, play_again
+from ..replay import Row, play_again, row_at
 from ..setups import changed_books, changed_strategies, saved_code
 from ..store.files import write_whole
-from ..store.log import Log, Stretch
+from ..store.log import Log
 from ..store.record import Record
 
 Code = tuple[Game, Sequence[Source]]
 _SAMPLED_DEALS = 1000  # among which the typical game is found
 _MOST_TURNS = 3000
-
-
-def _row(stretch: Stretch, number: SupportsIndex) -> Row:
-    return {"table": stretch.table} | {
-        name: values[index(number)].item() for name, values in stretch.columns.items()
-    }
 
 
 def _place(row: Row) -> tuple[int, int, int]:
@@ -41,13 +33,12 @@ def _chosen(folder: Path, record: Record, tables: Collection[int]) -> dict[str, 
     for _, stretch in Log(folder, record.fingerprint).scan():
         if stretch.table in tables:
             columns = stretch.columns
-            longest.append(_row(stretch, columns["turns"].argmax()))
+            longest.append(row_at(stretch, int(columns["turns"].argmax())))
             stalls = np.flatnonzero(columns["outcome"] == OUTCOMES.index("stalled"))
-            stalled += [_row(stretch, number) for number in stalls[:1]]
+            stalled += [row_at(stretch, number) for number in stalls[:1].tolist()]
             if stretch.table == min(tables):
-                early += [
-                    _row(stretch, number) for number in np.flatnonzero(columns["deal"] < _SAMPLED_DEALS)
-                ]
+                sampled = np.flatnonzero(columns["deal"] < _SAMPLED_DEALS)
+                early += [row_at(stretch, number) for number in sampled.tolist()]
     early.sort(key=lambda row: (row["turns"], _place(row)))
     found = {
         "typical": early[len(early) // 2] if early else None,
