@@ -4,6 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
+from simulator.engine.loading.catalogue import SEARCHER, installed_names
 from simulator.games import find_game
 
 from ..tables import Table, rows_of
@@ -70,15 +71,30 @@ LOGS = {
     },
 }
 
+# Every built-in plays these against greedy: the players, and the rules. They reach each of champion's scorers.
+CONTESTS = {
+    "skipbo": [(2, {}), (3, {"stock": 10}), (4, {"stock": 8, "teams": True, "hand": 6})],
+    "santoska": [(2, {}), (4, {"levels": 3, "same_suit": True})],
+}
+BUILT_INS = [(game, name) for game in CONTESTS for name in installed_names(find_game(game))]
+BUILT_INS_FILE = Path(__file__).with_name("built-ins.json")
+
 
 def path(game, suffix):
     return Path(__file__).with_name(f"{game}-v{find_game(game).version}{suffix}")
 
 
-def digest(table, columns):
+def digest(table, columns, deals=DEALS):
     """Of the named columns alone, so that the log may gain others."""
-    rows = [[row[name] for name in columns] for row in rows_of(table.log(DEALS))]
+    rows = [[row[name] for name in columns] for row in rows_of(table.log(deals))]
     return hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:16]
+
+
+def built_in_digests(game, name):
+    columns = json.loads(path(game, ".json").read_text(encoding="utf-8"))["columns"]
+    deals = range(2) if name == SEARCHER else DEALS
+    tables = (Table(game, [name] + ["greedy"] * (players - 1), rules) for players, rules in CONTESTS[game])
+    return " ".join(digest(table, columns, deals) for table in tables)
 
 
 def jsonl(game):

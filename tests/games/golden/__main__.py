@@ -1,10 +1,13 @@
-"""Writes the files of a new game version. Of a version that has them, it rewrites only the wording."""
+"""Writes the files of a new game version. Of a version that has them, it rewrites only the wording.
+
+It also pins each built-in strategy that has no line in `built-ins.json`.
+"""
 
 import json
 
 from simulator.games import find_game
 
-from . import LOGS, digest, jsonl, path, text
+from . import BUILT_INS, BUILT_INS_FILE, LOGS, built_in_digests, digest, jsonl, path, text
 
 for game, tables in LOGS.items():
     if not path(game, ".json").exists():
@@ -13,3 +16,9 @@ for game, tables in LOGS.items():
         path(game, ".json").write_text(json.dumps({"columns": columns, "digests": digests}, indent=2) + "\n")
         path(game, ".jsonl").write_text(jsonl(game))
     path(game, ".txt").write_text(text(game))
+
+pinned = json.loads(BUILT_INS_FILE.read_text(encoding="utf-8"))
+lines = {
+    f"{game} {name}": pinned.get(f"{game} {name}") or built_in_digests(game, name) for game, name in BUILT_INS
+}
+BUILT_INS_FILE.write_text(json.dumps(lines, indent=2) + "\n", encoding="utf-8")
