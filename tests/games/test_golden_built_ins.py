@@ -6,7 +6,7 @@ import pytest
 
 from . import golden
 
-CHANGED = "If it is meant to play otherwise, delete its line of built-ins.json and run `python -m tests.games.golden`."
+CHANGED = "If that is meant, delete its line of built-ins.json and run `python -m tests.games.golden`."
 
 
 @pytest.mark.parametrize(("game", "name"), golden.BUILT_INS)

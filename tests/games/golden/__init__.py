@@ -71,7 +71,7 @@ LOGS = {
     },
 }
 
-# Every built-in plays these against greedy: the players, and the rules. They reach each of champion's scorers.
+# The players and rules with which each built-in meets greedy. They reach all of champion's scorers.
 CONTESTS = {
     "skipbo": [(2, {}), (3, {"stock": 10}), (4, {"stock": 8, "teams": True, "hand": 6})],
     "santoska": [(2, {}), (4, {"levels": 3, "same_suit": True})],
