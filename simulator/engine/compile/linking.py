@@ -4,12 +4,18 @@ Left alone, numba optimises and assembles each function again inside every calle
 takes most of the time of a first run. Here it only writes LLVM code, and the rest is done once.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.errors import NumbaRuntimeError, TypingError
+from numba.core.targetconfig import ConfigStack
 
+from ..players.reach import has_role
+from ..primitives.hints import Role
+from .direct import Declined, translate
 from .loader import ENTRY, ObjectCode, target_machine
 
 # numba's functions return a status and write their result through a pointer. An exception becomes 0.
@@ -25,6 +31,8 @@ define i64 @{entry}(i64 %argument) {{
   ret i64 %answer
 }}
 """
+_CACHE_LINE = 64
+_LEFT_TO_NUMBA = Declined, TypingError, NumbaRuntimeError  # it words the second; the third counts references
 _SMALL_FUNCTION = 200  # instructions, once optimised
 
 # A processor predicts a few comparisons of a move's kind better than it does a jump through a table.
@@ -51,6 +59,12 @@ class _Unassembled(JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
+
+    def add_ir_module(self, module: Any) -> None:
+        for name, constant in module.globals.items():
+            if name.startswith(".const.array.data"):
+                constant.align = _CACHE_LINE  # a vector that straddles two is slow to load
+        super().add_ir_module(module)
 
     def finalize(self) -> None:
         self._finalized = True
@@ -89,6 +103,14 @@ class LlvmOnly(Compiler):  # type: ignore[misc]
         super().__init__(
             typing_context, target_context, _Unassembled(target_context.codegen(), "cardsim"), *rest
         )
+
+    def compile_extra(self, function: Any) -> Any:
+        state = self.state
+        if not has_role(function, Role.USER):
+            library = _Unassembled(state.targetctx.codegen(), "cardsim")
+            with suppress(*_LEFT_TO_NUMBA), ConfigStack().enter(state.flags.copy()):
+                return translate(function, state.args, state.targetctx, library, state.flags.forceinline)
+        return super().compile_extra(function)
 
 
 JIT_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": LlvmOnly}

@@ -219,6 +219,31 @@ for _function, _generate in _WORD_OPERATIONS.items():
     primitive(_function, _on_words(types.int64))(_generate)
 
 
+def _whole_number_method(name: str, generate: Callable[..., Any]) -> None:
+    """One of Python's that numba lacks. Like them, it ignores the sign."""
+
+    @templates.infer_getattr
+    class Method(templates.AttributeTemplate):  # type: ignore[misc]
+        key = types.Integer
+
+        @templates.bound_function(name)  # type: ignore[untyped-decorator]
+        def call(self, number: Any, arguments: Any, keywords: Any) -> Any:
+            return None if arguments or keywords else types.int64()
+
+        def generic_resolve(self, number: Any, attribute: str) -> Any:
+            return self.call(number) if attribute == name else None
+
+    @lower_builtin(name, types.Integer)  # type: ignore[untyped-decorator]
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word = context.cast(builder, arguments[0], signature.args[0], types.int64)
+        is_negative = builder.icmp_signed("<", word, _WORD(0)) if signature.args[0].signed else _BIT(0)
+        return generate(builder, builder.select(is_negative, builder.neg(word), word))
+
+
+_whole_number_method("bit_count", lambda builder, word: builder.ctpop(word))
+_whole_number_method("bit_length", lambda builder, word: builder.sub(_WORD(64), builder.ctlz(word, _BIT(0))))
+
+
 @primitive(make_move, _on_words(_MOVE))
 def _make_move(builder: Any, *fields: Any, context: Any, **_: Any) -> Any:
     return context.make_tuple(builder, _MOVE, fields)

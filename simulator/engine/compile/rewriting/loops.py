@@ -4,8 +4,9 @@ import ast
 import copy
 from typing import Any, cast
 
+from ..sources import body_of
 from . import meanings
-from .scope import Scope, body_of, bound_in, define, fill, fresh, load, parameters
+from .scope import Scope, bound_in, define, fill, fresh, load, parameters
 
 _BEST = """
 found = False

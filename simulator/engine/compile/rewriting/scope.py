@@ -3,12 +3,13 @@
 import ast
 import builtins
 from collections.abc import Mapping
+from copy import deepcopy
 from enum import Enum, auto
 from itertools import count
 from types import FunctionType
 from typing import Any
 
-from ...players.fingerprint import source_of
+from ..sources import body_of, node_of
 
 UNKNOWN = object()
 _serial = count()
@@ -42,31 +43,17 @@ def define(name: str, arguments: ast.arguments, body: list[ast.stmt], at: ast.AS
     return ast.copy_location(definition, at)
 
 
-def body_of(function: ast.FunctionDef | ast.Lambda) -> list[ast.stmt]:
-    if isinstance(function, ast.FunctionDef):
-        return function.body
-    return [ast.copy_location(ast.Return(function.body), function)]
-
-
-def _is_source_of(node: ast.FunctionDef | ast.Lambda, function: FunctionType) -> bool:
-    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-    code = function.__code__
-    return (getattr(node, "name", "<lambda>"), first) == (code.co_name, code.co_firstlineno)
-
-
 def definition_of(function: FunctionType) -> ast.FunctionDef | None:
     """Without its decorators, annotations and defaults, which have been evaluated already."""
-    nodes = ast.walk(ast.parse(source_of(function) or b""))
-    functions = (node for node in nodes if isinstance(node, ast.FunctionDef | ast.Lambda))
-    found = [node for node in functions if _is_source_of(node, function)]
-    if len(found) != 1 or function.__kwdefaults__:
+    node = deepcopy(node_of(function))
+    if node is None or function.__kwdefaults__:
         return None
-    arguments = found[0].args
+    arguments = node.args
     arguments.defaults = []
     for argument in ast.walk(arguments):
         if isinstance(argument, ast.arg):
             argument.annotation = None
-    return define(fresh(function.__name__.strip("<>")), arguments, body_of(found[0]), found[0])
+    return define(fresh(function.__name__.strip("<>")), arguments, body_of(node), node)
 
 
 def bound_in(node: ast.AST) -> list[str]:

@@ -1,0 +1,204 @@
+"""The code of each kind of statement, and of a whole function."""
+
+import ast
+import operator
+from collections.abc import Callable, Sequence
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from llvmlite import ir
+from numba.core import types, typing
+from numba.core.bytecode import FunctionIdentity
+from numba.core.compiler import compile_result
+from numba.core.environment import Environment
+from numba.core.funcdesc import PythonFunctionDescriptor
+
+from ..sources import body_of, node_of
+from .expressions import Expressions
+from .values import Arm, Computed, Declined, Known, Value
+
+
+class _Loop(NamedTuple):
+    again: Any
+    leaving: list[Any]  # unfinished blocks
+
+
+class _Statements(Expressions):
+    def __init__(self, context: Any, builder: Any, function: FunctionType) -> None:
+        super().__init__(context, builder, function)
+        self.returns: list[Arm] = []
+        self._loops: list[_Loop] = []
+
+    def run(self, body: Sequence[ast.stmt]) -> list[Any]:
+        """The block in which it ends, unless it never does."""
+        return [self.builder.block] if all(map(self._statement, body)) else []
+
+    def _merge(self, blocks: Sequence[Any]) -> bool:
+        if blocks:
+            self.join([(block, Known(True)) for block in blocks])
+        return bool(blocks)
+
+    def _setter(self, target: ast.expr) -> tuple[Callable[[], Value], Callable[[Value], object]]:
+        """How to read and to write a place, whose owner and index are worked out once."""
+        match target:
+            case ast.Name(name):
+                return lambda: self.value(target), lambda value: self.store(name, value)
+            case ast.Attribute(node, name):
+                owner = self.value(node)
+                return lambda: self.attribute(owner, name), lambda value: self.set_attribute(
+                    owner, name, value
+                )
+            case ast.Subscript(node, place):
+                owner, index = self.value(node), self.value(place)
+                return lambda: self.item(owner, index), lambda value: self.operate(
+                    operator.setitem, owner, index, value
+                )
+        raise Declined
+
+    def _assign(self, target: ast.expr, value: Value) -> None:
+        if not isinstance(target, ast.Tuple):
+            if not (isinstance(target, ast.Name) and target.id == "_"):
+                self._setter(target)[1](value)
+        elif len(items := self.items_of(value)) == len(target.elts):
+            for part, item in zip(target.elts, items, strict=True):
+                self._assign(part, item)
+        else:
+            raise Declined
+
+    def _if(self, node: ast.If) -> bool:
+        ends = []
+        for block, body in zip(self.fork(node.test), (node.body, node.orelse), strict=True):
+            self.builder.position_at_end(block)
+            ends += self.run(body)
+        return self._merge(ends)
+
+    def _loop(self, body: Sequence[ast.stmt], enter: Callable[[_Loop], None]) -> bool:
+        loop = _Loop(self.builder.append_basic_block(), [])
+        self.builder.branch(loop.again)
+        self.builder.position_at_end(loop.again)
+        enter(loop)
+        self._loops.append(loop)
+        if self.run(body):
+            self.builder.branch(loop.again)
+        self._loops.pop()
+        return self._merge(loop.leaving)
+
+    def _while(self, node: ast.While) -> bool:
+        def enter(loop: _Loop) -> None:
+            if not (isinstance(node.test, ast.Constant) and node.test.value):
+                inside, outside = self.fork(node.test)
+                loop.leaving.append(outside)
+                self.builder.position_at_end(inside)
+
+        return self._loop(node.body, enter)
+
+    def _for(self, node: ast.For) -> bool:
+        iterator = self.operate("getiter", self.value(node.iter))
+
+        def enter(loop: _Loop) -> None:
+            kind, pair = self.operate("iternext", iterator)
+            inside, outside = self.builder.append_basic_block(), self.builder.append_basic_block()
+            self.builder.cbranch(self.context.pair_second(self.builder, pair, kind), inside, outside)
+            loop.leaving.append(outside)
+            self.builder.position_at_end(inside)
+            self._assign(
+                node.target, Computed(kind.first_type, self.context.pair_first(self.builder, pair, kind))
+            )
+
+        return self._loop(node.body, enter)
+
+    def _statement(self, node: ast.stmt) -> bool:
+        """Whether the next one can be reached."""
+        match node:
+            case ast.Expr(expression):
+                self.value(expression)
+            case ast.Assign(targets, expression):
+                value = self.value(expression)
+                for target in targets:
+                    self._assign(target, value)
+            case ast.AnnAssign(target, _, ast.expr() as expression):
+                self._assign(target, self.value(expression))
+            case ast.AugAssign(target, symbol, expression):
+                read, write = self._setter(target)
+                write(self.apply(symbol, read(), self.value(expression)))
+            case ast.If():
+                return self._if(node)
+            case ast.While(orelse=[]):
+                return self._while(node)
+            case ast.For(orelse=[]):
+                return self._for(node)
+            case ast.Return(result):
+                value = self.value(result) if result else Known(None)
+                self.returns.append((self.builder.block, value))
+            case ast.Break():
+                self._loops[-1].leaving.append(self.builder.block)
+            case ast.Continue():
+                self.builder.branch(self._loops[-1].again)
+            case ast.Raise(ast.Call()):  # only the same game in plain Python ever says what was raised
+                self.context.call_conv.return_user_exc(self.builder, Exception)
+            case ast.Pass():
+                pass
+            case _:
+                raise Declined
+        return not isinstance(node, ast.Return | ast.Break | ast.Continue | ast.Raise)
+
+
+def _descriptor(function: FunctionType, argument_types: Sequence[Any], inline: bool) -> Any:
+    """The result goes out through a pointer, so its type can be filled in once it is known."""
+    identity = FunctionIdentity.from_function(function)
+    return PythonFunctionDescriptor(
+        native=True,
+        modname=function.__module__,
+        qualname=identity.func_qualname,
+        unique_name=identity.unique_name,
+        doc="",
+        typemap=None,
+        restype=types.none,
+        calltypes=None,
+        args=tuple(identity.arg_names),
+        kws=(),
+        argtypes=tuple(argument_types),
+        inline=inline,
+        uid=identity.unique_id,
+    )
+
+
+def _write_body(context: Any, builder: Any, function: FunctionType, descriptor: Any) -> Any:
+    """Gives the type of the result."""
+    node, writer = node_of(function), _Statements(context, builder, function)
+    if node is None:
+        raise Declined
+    codes = context.call_conv.decode_arguments(builder, descriptor.argtypes, builder.function)
+    for name, kind, code in zip(descriptor.args, descriptor.argtypes, codes, strict=True):
+        writer.store(name, Known(kind.value) if isinstance(kind, types.Omitted) else Computed(kind, code))
+    first = builder.append_basic_block()  # numba adds variables to the one before
+    builder.branch(first)
+    builder.position_at_end(first)
+    ends = [(block, Known(None)) for block in writer.run(body_of(node))]
+    if not ends and not writer.returns:
+        raise Declined
+    kind, code = writer.join([*writer.returns, *ends])
+    writer.refuse_array(kind)
+    result = context.get_return_value(builder, kind, code)
+    builder.store(result, builder.bitcast(builder.function.args[0], result.type.as_pointer()))
+    builder.ret(builder.function.return_value.type(0))
+    return kind
+
+
+def translate(
+    function: FunctionType, argument_types: Sequence[Any], target: Any, library: Any, inline: bool
+) -> Any:
+    """numba's result of compiling, with the code in `library`."""
+    descriptor = _descriptor(function, argument_types, inline)
+    context = target.subtarget(fndesc=descriptor, enable_nrt=False)
+    module = library.create_ir_module(descriptor.unique_name)
+    builder = ir.IRBuilder(context.declare_function(module, descriptor).append_basic_block())
+    with target.push_code_library(library):
+        descriptor.restype = _write_body(context, builder, function, descriptor)
+    library.add_ir_module(module)
+    entry = target.get_executable(library, descriptor, Environment.from_fndesc(descriptor))
+    target.insert_user_function(entry, descriptor, [library])
+    signature = typing.signature(descriptor.restype, *argument_types)
+    return compile_result(
+        entry_point=entry, library=library, signature=signature, fndesc=descriptor, objectmode=False
+    )
