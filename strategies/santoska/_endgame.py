@@ -2,7 +2,8 @@
 
 from simulator.santoska import HOLDING, NOBODY, UNKNOWN, Move, View, draw, place, take, throw
 
-from ._outlook import MARGIN, Outlook, slot
+from ._exchanging import ROUNDING
+from ._outlook import MARGIN, ROW, Outlook, every_card, slot
 from ._steering import NO_COLUMN, gap_of
 
 # The search reaches two exchanges, so it can finish a grid with this many unknown cells.
@@ -14,38 +15,47 @@ def _added(outlook: Outlook, card: int, cell: int) -> int:
     """What a card adds in a blank cell. A Santos counts as a 5, which is near enough a turn ahead."""
     row, below = outlook.row, outlook.below
     left, right, under = row[cell - 1] == card, row[cell + 1] == card, below[cell] == card
-    if not (left or right or under):
-        return int(outlook.points[card])
-    cancelled = int(left and row[cell - 2] != card and below[cell - 1] != card)
-    cancelled += int(right and row[cell + 2] != card and below[cell + 1] != card)
-    cancelled += int(under and outlook.below_alone[cell] != 0)
-    return -int(outlook.points[card]) * cancelled
+    cancelled = int(left & (row[cell - 2] != card) & (below[cell - 1] != card))
+    cancelled += int(right & (row[cell + 2] != card) & (below[cell + 1] != card))
+    cancelled += int(under & (outlook.below_alone[cell] != 0))
+    return int(outlook.points[card]) * (int(not (left | right | under)) - cancelled)
+
+
+def _try_cell(outlook: Outlook, gap: int, cell: int) -> None:
+    """Raises what each card would be worth next turn to what it would be in one cell."""
+    adds = outlook.adds
+    left, right, under = outlook.row[cell - 1], outlook.row[cell + 1], outlook.below[cell]
+    adds[left], adds[right] = _added(outlook, left, cell), _added(outlook, right, cell)
+    adds[under] = _added(outlook, under, cell)
+    blank, may_stop = gap + _added(outlook, outlook.row[cell], cell), outlook.stop_chance > 0
+    for card in every_card(outlook):
+        after = slot(blank - adds[card])
+        outlook.best_going_on[card] = max(outlook.best_going_on[card], outlook.going_on[after])
+        if may_stop:
+            outlook.best_at_end[card] = max(outlook.best_at_end[card], outlook.at_end[after])
+    adds[left], adds[right], adds[under] = outlook.points[left], outlook.points[right], outlook.points[under]
 
 
 def _place_every_card(view: View, outlook: Outlook, gap: int, unknown: int) -> None:
     """Finds what each card would be worth next turn. An unknown cell must be filled first."""
-    for card in view.cards():
-        outlook.best_at_end[card] = 0.0 if unknown else outlook.at_end[slot(gap)]
-        outlook.best_going_on[card] = 0.0 if unknown else outlook.going_on[slot(gap)]
-    for cell in range(MARGIN, MARGIN + view.columns):
-        if unknown and outlook.row[cell] != UNKNOWN:
-            continue
-        blank = gap + _added(outlook, outlook.row[cell], cell)
-        for card in view.cards():
-            after = slot(blank - _added(outlook, card, cell))
-            outlook.best_at_end[card] = max(outlook.best_at_end[card], outlook.at_end[after])
-            outlook.best_going_on[card] = max(outlook.best_going_on[card], outlook.going_on[after])
+    at_end, going_on = (0.0, 0.0) if unknown else (outlook.at_end[slot(gap)], outlook.going_on[slot(gap)])
+    for card in every_card(outlook):
+        outlook.best_at_end[card], outlook.best_going_on[card] = at_end, going_on
+    for cell in range(MARGIN, min(MARGIN + view.columns, ROW - MARGIN)):
+        if not unknown or outlook.row[cell] == UNKNOWN:
+            _try_cell(outlook, gap, cell)
 
 
-def _next_turn(view: View, outlook: Outlook, is_last: bool) -> float:
-    """The worth of choosing between an open card and a draw."""
-    best = outlook.best_at_end if is_last else outlook.best_going_on
-    from_draw = worth = 0.0
-    for card in view.cards():
-        from_draw += outlook.drawn[card] * best[card]
-    for card in view.cards():
-        worth += outlook.offered[card] * max(best[card], from_draw)
-    return worth
+def _next_turn(outlook: Outlook) -> tuple[float, float]:
+    """The worth of choosing between an open card and a draw: if that turn is the last, and if it is not."""
+    last_draw = other_draw = last = other = 0.0
+    for card in every_card(outlook):
+        last_draw += outlook.drawn[card] * outlook.best_at_end[card]
+        other_draw += outlook.drawn[card] * outlook.best_going_on[card]
+    for card in every_card(outlook):
+        last += outlook.offered[card] * max(outlook.best_at_end[card], last_draw)
+        other += outlook.offered[card] * max(outlook.best_going_on[card], other_draw)
+    return last, other
 
 
 def _scored_now(view: View, outlook: Outlook, gap: int, unknown: int) -> float:
@@ -66,9 +76,9 @@ def _worth(view: View, outlook: Outlook, gap: int, unknown: int) -> float:
     if unknown and unknown == view.unknown_cells:  # there is no time for a turn that learns nothing
         return RULED_OUT
     _place_every_card(view, outlook, gap, unknown)
-    last_turn = view.rules.last_turn
-    stopped = _next_turn(view, outlook, True) if last_turn else _scored_now(view, outlook, gap, unknown)
-    return outlook.stop_chance * stopped + (1 - outlook.stop_chance) * _next_turn(view, outlook, False)
+    last, other = _next_turn(outlook)
+    stopped = last if view.rules.last_turn else _scored_now(view, outlook, gap, unknown)
+    return outlook.stop_chance * stopped + (1 - outlook.stop_chance) * other
 
 
 def _best_column(view: View, outlook: Outlook, card: int, gap: int, thrown: float) -> tuple[int, float]:
@@ -83,6 +93,16 @@ def _best_column(view: View, outlook: Outlook, card: int, gap: int, thrown: floa
     return best, most
 
 
+def _draw_beats(view: View, outlook: Outlook, worth: float, gap: int, thrown: float) -> bool:
+    from_draw, untried = 0.0, 1.0
+    for card in view.cards():
+        from_draw += outlook.drawn[card] * _best_column(view, outlook, card, gap, thrown)[1]
+        untried -= outlook.drawn[card]
+        if from_draw + untried * thrown > worth + ROUNDING:  # any card can be thrown
+            return True
+    return from_draw > worth
+
+
 def search(view: View, outlook: Outlook) -> Move:
     """The exchange with the best chance of winning. Every unknown cell must be on the top level."""
     gap, holding = gap_of(view), view.phase == HOLDING
@@ -92,10 +112,6 @@ def search(view: View, outlook: Outlook) -> Move:
     column, worth = _best_column(view, outlook, view.drawn_card if holding else view.open_card, gap, thrown)
     if holding:
         return throw() if column == NO_COLUMN else place(column)
-    if column == NO_COLUMN:
+    if column == NO_COLUMN or (worth < 1 and _draw_beats(view, outlook, worth, gap, thrown)):
         return draw()
-    from_draw = 0.0
-    if worth < 1:
-        for card in view.cards():
-            from_draw += outlook.drawn[card] * _best_column(view, outlook, card, gap, thrown)[1]
-    return take(column) if worth >= from_draw else draw()
+    return take(column)

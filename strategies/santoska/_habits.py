@@ -4,22 +4,11 @@ Amounts are in average cards (5.5 points in the standard deck), so that the rule
 """
 
 from simulator.santoska import (
-    HOLDING,
     NOBODY,
-    SANTOS,
-    UNKNOWN,
-    Move,
     Params,
     View,
-    draw,
     param,
-    place,
-    take,
-    throw,
 )
-
-# A card that its owner chose and then forgot is worth about this share of an average one.
-FORGOTTEN = 0.4
 
 
 class ExchangeParams(Params):
@@ -47,92 +36,34 @@ def copies_to_come(view: View, card: int, count: bool) -> int:
 
 def average_card(view: View, count: bool) -> float:
     """The mean value of the cards not yet seen, or of the whole deck."""
+    if count:
+        return view.average_unseen
     points = cards = 0
     for card in view.cards():
-        copies = copies_to_come(view, card, count)
-        points += copies * view.value(card)
-        cards += copies
-    return points / max(cards, 1)
-
-
-def is_fresh(view: View, column: int) -> bool:
-    """Whether a cell of your level still holds the unknown card that was dealt there."""
-    return view.card(view.level, column) == UNKNOWN and not view.was_exchanged(view.me, view.level, column)
-
-
-def _known_saving(view: View, params: ExchangeParams, card: int, column: int) -> float:
-    joining = int(card == SANTOS) - int(view.card(view.level, column) == SANTOS)
-    if params.collect_santos and joining:
-        hope = params.santos_hope if view.stopper == NOBODY else 0.0
-        return hope * joining - view.score_change(card, view.level, column)
-    return view.gain(card, column, 0)
-
-
-def _curiosity(view: View, params: ExchangeParams) -> float:
-    return params.curiosity if params.explore and view.stopper == NOBODY else 0.0
-
-
-def _best_column(view: View, params: ExchangeParams, card: int, average: float) -> tuple[int, float, bool]:
-    """Where a card saves most, how much, and whether the level has a fresh cell."""
-    best, most, any_fresh = 0, -1e9, False
-    for column in range(view.columns):
-        saving = _known_saving(view, params, card, column)
-        if is_fresh(view, column):
-            any_fresh = True
-            saving += average * (1 + _curiosity(view, params))
-            if params.vertical_pairs and view.level and view.stopper == NOBODY:
-                saving -= params.pair_hope * view.estimate(view.level - 1, column, 0)
-        elif view.card(view.level, column) == UNKNOWN:
-            saving += average * FORGOTTEN
-        best, most = (column if saving > most else best), max(saving, most)
-    return best, most, any_fresh
-
-
-def _saving_of_draw(view: View, params: ExchangeParams, average: float) -> float:
-    total, cards = 0.0, 0
-    for card in view.cards():
-        copies = copies_to_come(view, card, params.count)
-        total += copies * max(0.0, _best_column(view, params, card, average)[1])
-        cards += copies
-    return total / max(cards, 1)
-
-
-def exchange(view: View, params: ExchangeParams, average: float) -> Move:
-    """Takes the open card if it saves more than a draw should, and places a drawn card if it saves at all."""
-    holding = view.phase == HOLDING
-    card = view.drawn_card if holding else view.open_card
-    column, saving, any_fresh = _best_column(view, params, card, average)
-    if holding:
-        return place(column) if saving > 0 else throw()
-    if params.weigh_draw:
-        from_draw = average * params.take_at + _saving_of_draw(view, params, average)
-    else:
-        from_draw = average * (params.take_at + _curiosity(view, params) * any_fresh)
-    return take(column) if saving >= from_draw else draw()
+        points += view.copies(card) * view.value(card)
+        cards += view.copies(card)
+    return points / cards
 
 
 def level_is_done(view: View, params: PaceParams, average: float, tidy: float) -> bool:
     """Whether the level is explored and averages at most `tidy`, or has had all the turns it may."""
     if view.turns_on_level >= params.patience * view.columns:
         return True
-    points = fresh = 0
-    for column in range(view.columns):
-        points += view.estimate(view.level, column, 0)
-        fresh += is_fresh(view, column)
+    fresh = view.fresh_on_level
     if params.explore and fresh:
         return False
-    return points + fresh * average <= tidy * average * view.columns
+    return view.level_estimate(0) + fresh * average <= tidy * average * view.columns
 
 
-def highest_rival_level(view: View) -> int:
+def _highest_level(view: View) -> int:
     highest = 0
     for seat in range(view.players):
-        highest = max(highest, view.level_of(seat) * (seat != view.me))
+        highest = max(highest, view.level_of(seat))
     return highest
 
 
 def wants_arriba(view: View, params: PaceParams, average: float) -> bool:
     if view.stopper != NOBODY:
         return not view.rules.arriba_costs_turn
-    behind = max(0, highest_rival_level(view) - view.level) * params.keep_pace
+    behind = (_highest_level(view) - view.level) * params.keep_pace
     return level_is_done(view, params, average, params.tidy + params.hurry * behind)

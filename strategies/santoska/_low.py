@@ -2,7 +2,8 @@
 
 from simulator.santoska import ENDING, Move, View, arriba, carry_on, param, stop
 
-from ._habits import PaceParams, exchange, level_is_done, wants_arriba
+from ._exchanging import exchange
+from ._habits import PaceParams, level_is_done, wants_arriba
 
 # A card that an opponent chose counts about this share of an average one, since many are paired.
 CHOSEN = 0.2

@@ -1,6 +1,6 @@
 """What each gap is worth to `champion`, as a chance of winning the match, and which cards may come."""
 
-from simulator.santoska import Memory, View, floats, ints, param
+from simulator.santoska import SANTOS, Memory, View, floats, ints, param
 
 from ._habits import copies_to_come
 from ._steering import SteeringParams, room_of
@@ -39,11 +39,15 @@ class Outlook(Memory):
 
     deck_average: float
     weighed_round: int = -1
+    rivals_go_out: float = -1.0  # the chance for which the gaps were weighed
     at_end = floats(GAPS)  # by gap: the chance of winning if the round is scored now
     going_on = floats(GAPS)  # by gap: the chance if there are turns to come
 
     stop_chance: float  # that someone stops before the next turn
+    card_limit: int
     points = ints(MOST_CARDS)
+    adds = ints(MOST_CARDS)  # as `points`, but for a moment what each card adds in one cell
+    shed = floats(MOST_CARDS)  # how much likelier each card is on the open pile than in the deck
     drawn = floats(MOST_CARDS)  # the chance of drawing each card
     offered = floats(MOST_CARDS)  # the chance of finding it on the open pile
     best_at_end = floats(MOST_CARDS)  # `at_end` with each card in its best cell
@@ -51,6 +55,11 @@ class Outlook(Memory):
     row = ints(ROW)  # the top level
     below = ints(ROW)
     below_alone = ints(ROW)  # 1 where nothing but the top level can cancel the card below
+
+
+def every_card(outlook: Outlook) -> range:
+    """As `view.cards()`, but the compiler can see that they need no checks as indices."""
+    return range(SANTOS, min(outlook.card_limit, MOST_CARDS))
 
 
 def slot(gap: int) -> int:
@@ -76,6 +85,9 @@ def _after_miss(params: OutlookParams, gap: float, grid: float, rivals_go_out: f
 def _weigh_gaps(view: View, params: OutlookParams, outlook: Outlook) -> None:
     grid = outlook.deck_average * view.levels * view.columns
     rivals_go_out, escape = _rivals_go_out(view, params, grid), params.escape * outlook.deck_average
+    if rivals_go_out == outlook.rivals_go_out:
+        return
+    outlook.rivals_go_out = rivals_go_out
     for gap in range(LOWEST_GAP, LOWEST_GAP + GAPS):
         off = (gap / outlook.deck_average - params.best_gap) / params.width
         hit = params.retry / (1 + off * off)
@@ -86,17 +98,22 @@ def _weigh_gaps(view: View, params: OutlookParams, outlook: Outlook) -> None:
     outlook.at_end[slot(0)] = outlook.going_on[slot(0)] = 1.0
 
 
-def _weigh_cards(view: View, params: OutlookParams, outlook: Outlook) -> None:
+def _note_deck(view: View, params: OutlookParams, outlook: Outlook) -> None:
     skew = params.skew if params.read_discards else 0.0
+    for card in view.cards():
+        outlook.points[card] = outlook.adds[card] = view.value(card)
+        outlook.shed[card] = 1 - skew + skew * min(view.value(card) / outlook.deck_average, UNWANTED)
+        outlook.card_limit = card + 1
+
+
+def _weigh_cards(view: View, params: OutlookParams, outlook: Outlook) -> None:
     drawn = offered = 0.0
     for card in view.cards():
         copies = copies_to_come(view, card, params.count) + TRACE
-        unwanted = min(view.value(card) / outlook.deck_average, UNWANTED)
-        outlook.points[card], outlook.drawn[card] = view.value(card), copies
-        outlook.offered[card] = copies * (1 - skew + skew * unwanted)
+        outlook.drawn[card], outlook.offered[card] = copies, copies * outlook.shed[card]
         drawn += outlook.drawn[card]
         offered += outlook.offered[card]
-    for card in view.cards():
+    for card in every_card(outlook):
         outlook.drawn[card] /= drawn
         outlook.offered[card] /= offered
 
@@ -127,6 +144,7 @@ def survey(view: View, params: OutlookParams, outlook: Outlook) -> None:
     """Fills the outlook for a decision on the top level."""
     if outlook.weighed_round != view.round:  # the totals change only between rounds
         outlook.weighed_round = view.round
+        _note_deck(view, params, outlook)
         _weigh_gaps(view, params, outlook)
     outlook.stop_chance = _stop_chance(view, params) if params.plan_escape else 0.0
     _weigh_cards(view, params, outlook)

@@ -44,6 +44,8 @@ def deck_adds_up(view: View, prospects: Prospects) -> bool:
 
 
 def _has_forgotten(view: View) -> bool:
+    if view.level and view.unknown_cells == view.fresh_on_level:
+        return False
     never_seen = 0
     for level in range(1, view.levels):
         for column in range(view.columns):

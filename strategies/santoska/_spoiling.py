@@ -2,7 +2,8 @@
 
 from simulator.santoska import ENDING, NOBODY, Move, View, arriba, carry_on, stop
 
-from ._habits import PaceParams, exchange, is_fresh
+from ._exchanging import exchange
+from ._habits import PaceParams
 from ._steering import room_of
 
 NOT_AIMING = 1000
@@ -23,7 +24,7 @@ def _cells_to_learn(view: View, seat: int) -> int:
     """For a seat that has learnt a card every turn, as only an aiming player does; else NOT_AIMING."""
     level = view.level_of(seat)
     learnt = (level - 1) * view.columns + view.turns_on_level_of(seat)
-    if level < TELLING_LEVEL or _turns_had(view, seat) != 1 + learnt + level * view.rules.arriba_costs_turn:
+    if _turns_had(view, seat) != 1 + learnt + level * view.rules.arriba_costs_turn:
         return NOT_AIMING
     return (view.levels - 1) * view.columns - learnt
 
@@ -32,8 +33,9 @@ def turns_to_spoil(view: View, average: float) -> int:
     """The turns left to stop in, this one included; 0 if nobody is aiming, or stopping would not help."""
     fewest, aiming = NOT_AIMING, 0
     for seat in range(view.players):
-        in_range = room_of(view, seat) <= average * view.levels * view.columns
-        if seat != view.me and in_range and view.is_playing(seat):
+        if view.level_of(seat) < TELLING_LEVEL or seat == view.me or not view.is_playing(seat):
+            continue
+        if room_of(view, seat) <= average * view.levels * view.columns:
             cells = _cells_to_learn(view, seat)
             fewest, aiming = min(fewest, cells), aiming + (cells != NOT_AIMING)
     # At a large table someone often keeps that pace by chance, so it takes half the players.
@@ -46,10 +48,7 @@ def turns_to_spoil(view: View, average: float) -> int:
 
 def _must_move_up(view: View, turns: int) -> bool:
     climb = (view.levels - 1 - view.level) * (1 + view.rules.arriba_costs_turn) + view.rules.stop_costs_turn
-    fresh = 0
-    for column in range(view.columns):
-        fresh += is_fresh(view, column)
-    return fresh == 0 or (turns <= climb and not view.rules.stop_anywhere)
+    return view.fresh_on_level == 0 or (turns <= climb and not view.rules.stop_anywhere)
 
 
 def spoil(view: View, params: PaceParams, average: float, turns: int) -> Move:

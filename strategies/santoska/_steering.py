@@ -5,7 +5,8 @@ The *room* is the round score that would land on the limit. The *gap* is the roo
 
 from simulator.santoska import HOLDING, NOBODY, UNKNOWN, Move, View, draw, param, place, take, throw
 
-from ._habits import copies_to_come, exchange, wants_arriba
+from ._exchanging import exchange
+from ._habits import copies_to_come, wants_arriba
 from ._low import LowParams
 
 NO_COLUMN = -1
@@ -42,17 +43,10 @@ def stops_aiming(view: View, params: SteeringParams) -> bool:
     return view.level == view.levels - 1 and view.turns_on_level >= turns
 
 
-def _unknown_on_level(view: View) -> int:
-    unknown = 0
-    for column in range(view.columns):
-        unknown += view.card(view.level, column) == UNKNOWN
-    return unknown
-
-
 def can_know_grid(view: View) -> bool:
     """Whether every card that is out of reach for good is known."""
     above = (view.levels - 1 - view.level) * view.columns
-    return view.unknown_cells == above + _unknown_on_level(view)
+    return view.unknown_cells == above + view.unknown_on_level
 
 
 def is_within_reach(view: View, reach: float, average: float) -> bool:
@@ -67,7 +61,7 @@ def _is_tight(view: View, params: SteeringParams, average: float) -> bool:
 
 def _surplus(view: View, params: SteeringParams, average: float) -> float:
     """The points that this exchange should add, to leave the planned gap for the cells still unknown."""
-    unknown = view.unknown_cells - (_unknown_on_level(view) > 0)
+    unknown = view.unknown_cells - (view.unknown_on_level > 0)
     on_top = min(unknown, view.columns)
     planned = params.plan * (unknown - on_top) + params.top_plan * on_top + params.spare * (unknown > 0)
     return gap_of(view) - planned * average
@@ -101,7 +95,7 @@ def steer(view: View, params: SteeringParams, average: float) -> Move:
     """An exchange that learns a card if the level has one to learn, and keeps the gap near the plan."""
     if _is_tight(view, params, average):
         return exchange(view, params, average)
-    surplus, exploring = _surplus(view, params, average), _unknown_on_level(view) > 0
+    surplus, exploring = _surplus(view, params, average), view.unknown_on_level > 0
     holding = view.phase == HOLDING
     column, miss = _closest_column(view, view.drawn_card if holding else view.open_card, surplus, exploring)
     if holding:
@@ -115,4 +109,4 @@ def steers_up(view: View, params: SteeringParams, average: float) -> bool:
     """Whether to move up: as soon as the level is known, unless its points must come down first."""
     if _is_tight(view, params, average) or view.turns_on_level >= params.patience * view.columns:
         return wants_arriba(view, params, average)
-    return _unknown_on_level(view) == 0
+    return view.unknown_on_level == 0

@@ -85,9 +85,9 @@ def champion(view: View, params: ChampionParams, memory: ChampionMemory) -> Move
         study_deck(view, memory)
     watch_round(view, memory)
     average = average_card(view, params.count)
-    if params.spoil and view.rules.exact_win and not is_on_target(view):
+    if params.spoil and view.rules.exact_win:
         turns = turns_to_spoil(view, memory.deck_average)
-        if turns:
+        if turns and not is_on_target(view):
             return spoil(view, params, average, turns)
     if _is_aiming(view, params, memory):
         return _aim(view, params, memory, average)

@@ -2,7 +2,6 @@ from simulator.santoska import (
     ENDING,
     HOLDING,
     NOBODY,
-    UNKNOWN,
     Move,
     View,
     arriba,
@@ -15,6 +14,8 @@ from simulator.santoska import (
     throw,
 )
 
+TOO_HIGH = 1000  # for an unknown cell, so that no level that has one is low
+
 
 def best_column(view: View, card: int) -> tuple[int, int]:
     """The leftmost column with the highest gain, and that gain."""
@@ -26,11 +27,8 @@ def best_column(view: View, card: int) -> tuple[int, int]:
 
 
 def level_is_done(view: View) -> bool:
-    total = unknown = 0
-    for column in range(view.columns):
-        total += view.estimate(view.level, column)
-        unknown += view.card(view.level, column) == UNKNOWN
-    return view.turns_on_level >= 3 * view.columns or (unknown == 0 and total <= 2 * view.columns)
+    is_low = view.level_estimate(TOO_HIGH) <= 2 * view.columns
+    return is_low | (view.turns_on_level >= 3 * view.columns)
 
 
 def wants_to_stop(view: View) -> bool:
@@ -50,9 +48,8 @@ def greedy(view: View) -> Move:
         return stop()
     if view.phase == ENDING:
         return carry_on()
-    if view.can_arriba and (
-        level_is_done(view) if view.stopper == NOBODY else not view.rules.arriba_costs_turn
-    ):
+    wants_arriba = level_is_done(view) if view.stopper == NOBODY else not view.rules.arriba_costs_turn
+    if view.can_arriba & wants_arriba:  # one branch is easier to predict than two
         return arriba()
     column, gain = best_column(view, view.open_card)
     return take(column) if gain >= 3 else draw()

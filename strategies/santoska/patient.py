@@ -1,6 +1,7 @@
 from simulator.santoska import ENDING, Move, View, arriba, carry_on, strategy
 
-from ._habits import PaceParams, average_card, exchange, wants_arriba
+from ._exchanging import exchange
+from ._habits import PaceParams, average_card, wants_arriba
 
 
 @strategy

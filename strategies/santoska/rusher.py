@@ -1,6 +1,7 @@
 from simulator.santoska import NOBODY, Move, View, arriba, param, stop, strategy
 
-from ._habits import ExchangeParams, average_card, exchange
+from ._exchanging import exchange
+from ._habits import ExchangeParams, average_card
 
 
 class RusherParams(ExchangeParams):

@@ -38,6 +38,9 @@ def santoska_reader(view, rng):
     total += view.level + view.turns_on_level + view.level_of(seat) + view.turns_on_level_of(seat)
     total += view.open_card + view.drawn_card + view.draw_pile_size + view.unknown_cells + view.known_score
     total += view.card(level, column) + view.card_of(seat, level, column) + view.estimate(level, column)
+    total += (
+        view.unknown_on_level + view.fresh_on_level + view.level_estimate() + int(view.average_unseen * 99)
+    )
     for card in view.cards():
         total += view.value(card) + view.copies(card) + view.unseen(card) + view.gain(card, column)
         total = stir(total, view.score_change(card, level, column))

@@ -13,7 +13,7 @@ from simulator.engine.core.moves import load_move
 from simulator.engine.loading.objects import load_object
 from simulator.engine.play import watch
 from simulator.engine.primitives.structs import address_of, call
-from simulator.games.santoska.match import known_score
+from simulator.games.santoska.grids import known_score
 
 from .accessors import legal_moves
 from .audit import KITS

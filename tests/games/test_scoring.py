@@ -4,7 +4,8 @@ import pytest
 
 from simulator.games.santoska import state
 from simulator.games.santoska.boards import cell_at
-from simulator.games.santoska.knowledge import remember, slot_of
+from simulator.games.santoska.grids import remember
+from simulator.games.santoska.knowledge import slot_of
 from simulator.games.santoska.narration import card_name, face
 
 from .santoska.idle import thrower
@@ -28,7 +29,7 @@ def scores(picture):
                 for column, shown in enumerate(row):
                     grid[level, column] = card_name(kernel, codes[shown])
                     kernel.lying[slot_of(kernel, kernel.seats[0], level, column)] = codes[shown]
-                    remember(kernel.seats[0], cell_at(level, column), codes[shown])
+                    remember(kernel, kernel.seats[0], cell_at(level, column), codes[shown])
 
     events, _ = table.record(jit=False, watch=lay)
     return events[-1]["scores"][0], score_of(grid)

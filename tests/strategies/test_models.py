@@ -10,7 +10,8 @@ import pytest
 from simulator import santoska, skipbo
 from simulator.santoska import SANTOS, UNKNOWN
 from simulator.skipbo import NO_CARD, NOBODY, WILD
-from strategies.santoska import _endgame, _habits, _outlook, _prospects, _spoiling, _steering
+from strategies.santoska import _endgame, _exchanging, _habits, _outlook, _prospects, _spoiling, _steering
+from strategies.santoska.champion import ChampionParams
 from strategies.skipbo import _basics, _features, _lines, _lookahead, _masks, _position, _search, _sight
 from strategies.skipbo._plan import read_move
 
@@ -263,6 +264,31 @@ def test_the_endgame_scores_an_exchange_as_santoska_does(rules):
 
     list(played("santoska", scorer, rules | {"limit": 1000, "max_rounds": 3}, 2))
     assert sum(cancelling) > 20
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [{"santos": 12}, {"levels": 3, "values": (-9, -2, 0, 3, 8, 15), "copies": 6}],
+    ids=named,
+)
+def test_the_shortcuts_choose_the_exchange_that_trying_every_card_would(rules):
+    kinds = Counter()
+
+    @santoska.strategy
+    def weigher(view, params: ChampionParams):
+        if view.phase == santoska.STARTING:
+            average = _habits.average_card(view, True)
+            best = {card: _exchanging._best_of_any(view, params, card, average) for card in view.cards()}
+            total = sum(view.unseen(card) * max(0.0, best[card][1]) for card in view.cards())
+            from_draw = average * params.take_at + total / sum(map(view.unseen, view.cards()))
+            column, saving = best[view.open_card]
+            move = _exchanging.exchange(view, params, average)
+            assert move == (santoska.take(column) if saving >= from_draw else santoska.draw())
+            kinds[move.kind] += 1
+        return learning(view)
+
+    list(played("santoska", weigher, rules | {"limit": 1000, "max_rounds": 10}, 2))
+    assert min(kinds[santoska.TAKE], kinds[santoska.DRAW]) > 20
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Sets of grid cells as 64-bit boards, a byte for each level, and the scoring done on them."""
 
 from ...engine.primitives.bits import count_bits, lowest_bit, shift_left, shift_right, signed
+from ...engine.primitives.hints import out_of_line
 
 WIDTH = 8
 CELLS = WIDTH * WIDTH
@@ -17,6 +18,10 @@ def cell_at(level: int, column: int) -> int:
 
 def only(cell: int) -> int:
     return shift_left(1, cell)
+
+
+def count_on_level(board: int, level: int) -> int:
+    return count_bits(board >> level * WIDTH & (1 << WIDTH) - 1)
 
 
 def _shifted(board: int) -> tuple[int, int, int, int]:
@@ -49,9 +54,9 @@ def more_lonely(equals: int, dependent: int) -> int:
     return (equals == 0) - count_bits(equals & dependent)
 
 
-def santos_score(board: int) -> int:
-    score = LONE_SANTOS * count_bits(lonely(board))
-    grouped = board & beside(board)
+@out_of_line
+def _bonus_of_groups(grouped: int) -> int:
+    score = 0
     while grouped:
         group, grown = 0, only(lowest_bit(grouped))
         while grown != group:
@@ -59,3 +64,8 @@ def santos_score(board: int) -> int:
         score += SANTOS_BONUS * (count_bits(group) - 1)
         grouped &= ~group
     return score
+
+
+def santos_bonus(board: int) -> int:
+    """What the groups of Santos score. A lone one scores as any card does."""
+    return _bonus_of_groups(board & beside(board)) if board & board - 1 else 0

@@ -1,45 +1,73 @@
 """Who knows which card, and how players forget."""
 
-import numpy as np
-
 from ...engine.core import streams
 from ...engine.core.flow import announce
-from ...engine.core.standings import has_seat
-from ...engine.primitives.bits import shift_right
+from ...engine.core.standings import all_seats, has_seat
+from ...engine.primitives.bits import choose, lowest_bit
 from ...engine.primitives.hints import out_of_line
-from .boards import cell_at, only, tips
+from ...engine.primitives.structs import clear
+from .boards import cell_at
+from .grids import remember
 from .state import FORGOT, LOST, PERFECT_SPAN, UNKNOWN, SantoskaState, Seat
 
 EVERYONE = 0xFF
 _BITS_PER_SEAT = 8
-_SIGHTINGS = np.array([sum(has_seat(seats, seat) << 8 * seat for seat in range(8)) for seats in range(256)])
+_BYTE_FOR_EACH = 0x0101010101010101
+_COUNT_BITS = 16
 _NO_SLOT = -1
 
 
-def sightings(witnesses: int) -> int:
-    """What a card that a set of seats know adds to `seen`."""
-    return int(_SIGHTINGS[witnesses & EVERYONE])
+def _heap(count: int, points: int) -> int:
+    """Some cards in one word, so that one addition puts two heaps together."""
+    return count + (points << _COUNT_BITS)
 
 
-def sighting_by(seat: int) -> int:
-    return 1 << _BITS_PER_SEAT * seat
+def see_alone(state: SantoskaState, seat: int, card: int, copies: int = 1) -> None:
+    """A seat can now place one more of a card, or one fewer."""
+    state.seen[card] += copies * (1 << _BITS_PER_SEAT * seat)
+    state.seats[seat].seen_besides += copies * _heap(1, state.points[card])
 
 
-def share_of(seen: int, seat: int) -> int:
-    return shift_right(seen, _BITS_PER_SEAT * seat) & (1 << _BITS_PER_SEAT) - 1
+@out_of_line
+def see(state: SantoskaState, seats: int, card: int, copies: int) -> None:
+    seats &= all_seats(state.players)
+    while seats:
+        see_alone(state, lowest_bit(seats), card, copies)
+        seats &= seats - 1
+
+
+def show(state: SantoskaState, card: int, witnesses: int) -> None:
+    """Everyone now knows a card. Mostly all did already, or only the seat to move, or nobody."""
+    is_mine, is_old = witnesses == 1 << state.seat, witnesses == EVERYONE
+    if choose(is_mine | is_old, 0, witnesses):
+        see(state, ~witnesses, card, 1)
+        return
+    heap, my_byte = _heap(1, state.points[card]), 1 << _BITS_PER_SEAT * state.seat
+    state.seen[card] += choose(is_old, 0, _BYTE_FOR_EACH) - choose(is_mine, my_byte, 0)
+    state.unseen -= choose(is_old, 0, heap)
+    state.seats[state.seat].seen_besides -= choose(is_mine, heap, 0)
+
+
+def unsee_all(state: SantoskaState) -> None:
+    clear(state.seen)
+    clear(state.witnesses)
+    state.unseen = _heap(state.deck_size, state.deck_points)
+    for seat in range(state.players):
+        state.seats[seat].seen_besides = 0
+
+
+def unseen(state: SantoskaState, card: int) -> int:
+    """By the seat to move."""
+    return state.copies[card] - (state.seen[card] >> _BITS_PER_SEAT * state.seat & 0xFF)
+
+
+def average_unseen(state: SantoskaState) -> float:
+    heap = state.unseen - state.seats[state.seat].seen_besides
+    return (heap >> _COUNT_BITS) / max(heap & (1 << _COUNT_BITS) - 1, 1)
 
 
 def slot_of(state: SantoskaState, owner: Seat, level: int, column: int) -> int:
     return owner.first_slot + level * state.rules.columns + column
-
-
-def remember(player: Seat, cell: int, card: int) -> None:
-    """Sets what the owner takes a cell to hold."""
-    old, player.known[cell] = player.known[cell], card
-    player.boards[old] ^= only(cell)
-    player.boards[card] |= only(cell)
-    left, joined = player.boards[old], player.boards[card]
-    player.tips = player.tips & ~(left | joined) | tips(left) | tips(joined)
 
 
 def _knows(state: SantoskaState, slot: int) -> bool:
@@ -50,10 +78,10 @@ def _knows(state: SantoskaState, slot: int) -> bool:
 def _lose(state: SantoskaState, slot: int) -> None:
     me, columns = state.seats[state.seat], state.rules.columns
     state.witnesses[slot] -= 1 << state.seat
-    state.seen[state.lying[slot]] -= sighting_by(state.seat)
+    see_alone(state, state.seat, state.lying[slot], -1)
     place = slot - me.first_slot
     if 0 <= place < state.rules.levels * columns:
-        remember(me, cell_at(place // columns, place % columns), UNKNOWN)
+        remember(state, me, cell_at(place // columns, place % columns), UNKNOWN)
     announce(state, LOST, slot)
 
 

@@ -83,7 +83,7 @@ def broken_rule(state: SantoskaState, move: Move) -> int:
 
 
 def can_arriba(state: SantoskaState, player: Seat) -> bool:
-    return state.phase == STARTING and fault_of_arriba(state, player) == LEGAL
+    return (state.phase == STARTING) & (not _on_top_level(state, player)) & (player.turns_on_level != 0)
 
 
 def can_stop(state: SantoskaState, player: Seat) -> bool:

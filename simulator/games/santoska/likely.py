@@ -4,18 +4,18 @@ from ...engine.core import streams
 from ...engine.core.standings import has_seat
 from ...engine.core.streams import Stream
 from .boards import cell_at, only
-from .knowledge import remember, sightings, slot_of
-from .match import score_change
+from .grids import remember, score_change
+from .knowledge import see, slot_of
 from .state import UNKNOWN, SantoskaState, Seat
 
 
 def _swap(state: SantoskaState, owner: Seat, cell: int, slot: int, position: int) -> None:
     """With a card of the draw pile."""
     old, new = state.lying[slot], state.draw_pile[position]
-    state.seen[old] -= sightings(state.witnesses[slot])
-    state.seen[new] += sightings(state.witnesses[slot])
+    see(state, state.witnesses[slot], old, -1)
+    see(state, state.witnesses[slot], new, 1)
     state.lying[slot], state.draw_pile[position] = new, old
-    remember(owner, cell, new)
+    remember(state, owner, cell, new)
 
 
 def _offers_refused(state: SantoskaState, seat: int, level: int, column: int) -> int:

@@ -17,43 +17,21 @@ from ...engine.core.steps import NO_VALUE
 from ...engine.primitives.bits import count_bits, lowest_bit
 from ...engine.primitives.hints import out_of_line
 from ...engine.primitives.structs import clear
-from . import knowledge, piles
-from .boards import WIDTH, lonely, only, santos_score
-from .state import FIRST_NUMBER, PERFECT_SPAN, SANTOS, SCORED, STARTING, UNKNOWN, SantoskaState, Seat
+from . import grids, knowledge, piles
+from .boards import WIDTH, only
+from .state import PERFECT_SPAN, SCORED, STARTING, UNKNOWN, SantoskaState, Seat
 
 _WORTH_OF_A_POINT = 0.4
-
-
-def known_score(state: SantoskaState, player: Seat) -> int:
-    score = santos_score(player.boards[SANTOS])
-    for card in range(FIRST_NUMBER, state.card_limit):
-        score += state.points[card] * count_bits(lonely(player.boards[card]))
-    return score
-
-
-def _score_of(state: SantoskaState, card: int, board: int) -> int:
-    """What the copies of one card score when they lie on `board`."""
-    return santos_score(board) if card == SANTOS else state.points[card] * count_bits(lonely(board))
-
-
-def score_change(state: SantoskaState, player: Seat, card: int, cell: int) -> int:
-    old = player.known[cell]
-    if old == card:
-        return 0
-    before = _score_of(state, old, player.boards[old]) + _score_of(state, card, player.boards[card])
-    without = _score_of(state, old, player.boards[old] ^ only(cell))
-    return without + _score_of(state, card, player.boards[card] | only(cell)) - before
 
 
 def _reveal_and_score(state: SantoskaState, player: Seat) -> int:
     hidden = player.boards[UNKNOWN]
     while hidden:
         cell = lowest_bit(hidden)
-        player.boards[state.lying[knowledge.slot_of(state, player, cell // WIDTH, cell % WIDTH)]] |= only(
-            cell
-        )
+        slot = knowledge.slot_of(state, player, cell // WIDTH, cell % WIDTH)
+        grids.reveal(state, player, cell, state.lying[slot])
         hidden ^= only(cell)
-    return known_score(state, player)
+    return grids.known_score(state, player)
 
 
 def give_turn(state: SantoskaState, seat: int) -> None:

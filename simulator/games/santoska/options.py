@@ -190,9 +190,9 @@ def lay(blank: state.SantoskaState, rules: Rules) -> None:
         blank.points[card], blank.copies[card] = points, copies
         deck += [card] * copies
     blank.card_limit = state.FIRST_NUMBER + len(numbers)
-    blank.deck_size = len(deck)
+    blank.deck_size, blank.deck_points = len(deck), sum(blank.points[card] for card in deck)
     blank.deck[: len(deck)] = deck
-    blank.neighbours[:] = _NEIGHBOURS
+    blank.neighbours[:CELLS] = _NEIGHBOURS
     for level in range(rules["levels"]):
         for column in range(rules["columns"]):
             blank.grid_cells |= only(cell_at(level, column))

@@ -5,9 +5,10 @@ from ...engine.core.flow import announce, shuffle_afresh
 from ...engine.core.standings import has_seat
 from ...engine.core.streams import Stream
 from ...engine.primitives.hints import out_of_line
-from ...engine.primitives.structs import address_of, clear, copy_bytes
+from ...engine.primitives.structs import address_of, copy_bytes
 from .boards import cell_at, only
-from .knowledge import EVERYONE, remember, sighting_by, sightings, slot_of
+from .grids import blank_grid, remember
+from .knowledge import EVERYONE, see, see_alone, show, slot_of, unsee_all
 from .state import DEALT, DREW, RESHUFFLED, UNKNOWN, SantoskaState, Seat
 
 
@@ -22,15 +23,15 @@ def _pick(state: SantoskaState) -> int:
 @out_of_line
 def _reshuffle(state: SantoskaState) -> None:
     for slot in range(state.first_buried, state.slot_count):
-        state.seen[state.lying[slot]] -= sightings(state.witnesses[slot])
+        see(state, state.witnesses[slot], state.lying[slot], -1)
     state.draw_size, state.slot_count = state.slot_count - state.first_buried, state.first_buried
     copy_bytes(address_of(state.draw_pile), address_of(state.lying) + state.first_buried, state.draw_size)
     announce(state, RESHUFFLED)
 
 
 def _turn_up(state: SantoskaState, card: int, witnesses: int) -> None:
+    show(state, card, witnesses)
     state.open_card = card
-    state.seen[card] += sightings(~witnesses)
 
 
 def _lay(state: SantoskaState, slot: int, card: int, witnesses: int) -> None:
@@ -48,7 +49,7 @@ def exchange(state: SantoskaState, player: Seat, column: int, card: int, witness
     _turn_up(state, state.lying[slot], state.witnesses[slot])
     _lay(state, slot, card, witnesses)
     player.placed |= only(cell)
-    remember(player, cell, card)
+    remember(state, player, cell, card)
 
 
 def _next_card(state: SantoskaState) -> int:
@@ -72,7 +73,7 @@ def replace(state: SantoskaState, slot: int) -> None:
 
 def draw_card(state: SantoskaState) -> None:
     card = state.held = _next_card(state)
-    state.seen[card] += sighting_by(state.seat)
+    see_alone(state, state.seat, card)
     announce(state, DREW)
 
 
@@ -82,15 +83,13 @@ def throw_held_card(state: SantoskaState) -> None:
 
 def _look_at_bottom_row(state: SantoskaState, seat: int) -> None:
     """From left to right, before turn 1."""
-    player, columns, pairs, before = state.seats[seat], state.rules.columns, 0, UNKNOWN
+    player, columns = state.seats[seat], state.rules.columns
     for column in range(columns):
         slot = player.first_slot + column
-        card = player.known[column] = state.lying[slot]
-        player.boards[card] |= only(column)
-        pairs, before = pairs | (card == before) << column, card
-        state.seen[card] += sighting_by(seat)
+        card = state.lying[slot]
+        remember(state, player, column, card)
+        see_alone(state, seat, card)
         state.witnesses[slot], state.seen_in_turn[slot] = 1 << seat, column - columns
-    player.boards[UNKNOWN], player.tips = state.grid_cells & -only(columns), pairs ^ pairs >> 1
 
 
 def _deal_grid(state: SantoskaState, seat: int) -> None:
@@ -104,14 +103,12 @@ def _deal_grid(state: SantoskaState, seat: int) -> None:
 def deal(state: SantoskaState) -> None:
     copy_bytes(address_of(state.draw_pile), address_of(state.deck), state.deck_size)
     state.draw_size, state.slot_count = state.deck_size, 0
-    clear(state.seen)
-    clear(state.witnesses)
+    unsee_all(state)
     _turn_up(state, _pick(state), 0)
     for seat in range(state.players):
         player = state.seats[seat]
-        player.level = player.turns_on_level = player.placed = player.tips = player.first_slot = 0
-        clear(player.known)
-        clear(player.boards)
+        player.level = player.turns_on_level = player.first_slot = 0
+        blank_grid(player, state.grid_cells * has_seat(state.playing, seat))
         if has_seat(state.playing, seat):
             _deal_grid(state, seat)
     state.first_buried = state.slot_count
@@ -131,16 +128,21 @@ def resample(state: SantoskaState, seat: int, stream: Stream) -> None:
     for slot in range(state.slot_count):
         if not has_seat(state.witnesses[slot], seat):
             size -= 1
-            state.seen[state.lying[slot]] -= sightings(state.witnesses[slot])
-            state.seen[pool[size]] += sightings(state.witnesses[slot])
+            see(state, state.witnesses[slot], state.lying[slot], -1)
+            see(state, state.witnesses[slot], pool[size], 1)
             state.lying[slot] = pool[size]
     if is_held_by_other:
-        state.seen[state.held] -= sighting_by(state.seat)
+        see_alone(state, state.seat, state.held, -1)
         state.held = pool[size - 1]
-        state.seen[state.held] += sighting_by(state.seat)
+        see_alone(state, state.seat, state.held)
     for other in range(state.players):
         owner = state.seats[other]
         for level in range(state.rules.levels):
             for column in range(state.rules.columns):
                 if owner.known[cell_at(level, column)] != UNKNOWN:
-                    remember(owner, cell_at(level, column), state.lying[slot_of(state, owner, level, column)])
+                    remember(
+                        state,
+                        owner,
+                        cell_at(level, column),
+                        state.lying[slot_of(state, owner, level, column)],
+                    )

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from ...engine.core.state import MAX_PLAYERS, LogRow, State
 from ...engine.primitives.structs import Byte, Int32, Short, Struct, struct
-from .boards import CELLS
+from .boards import CELLS, WIDTH
 
 UNKNOWN = 0
 SANTOS = 1
@@ -21,6 +21,7 @@ MAX_NUMBERS = MAX_VALUES * MAX_COPIES
 MAX_DECK = MAX_NUMBERS + MAX_SANTOS
 CARD_LIMIT = FIRST_NUMBER + 2 * MAX_VALUES
 PERFECT_SPAN = 1000
+GUESS = 6  # the usual estimate of an unknown cell
 
 # Where in a turn a strategy is asked.
 STARTING, HOLDING, ENDING = range(3)
@@ -31,8 +32,8 @@ DEALT, RESHUFFLED, DREW, LOST, FORGOT, SCORED = range(6)
 
 @struct
 class SantoskaRules(Struct):
-    levels: int
-    columns: int
+    levels: Byte
+    columns: Byte
     same_suit: bool
     santos: Int32
     copies: Int32
@@ -60,18 +61,22 @@ class SantoskaRow(LogRow):
 
 @struct
 class Seat(Struct):
-    level: int
     turns_on_level: int
+    level: Byte
     next_seat: Byte
     forgets: bool
     first_slot: int  # of its grid, which lies level by level
     forget: float
     span: Int32
     handicap: Int32
+    seen_besides: int  # a heap, to take from the state's `unseen` for this seat
     placed: int  # a board of the cells exchanged in this round
-    tips: int  # a board of the known cells that have exactly one equal neighbour
+    paired: int  # a board of the known cells that have an equal neighbour
     known: Annotated[list[Byte], CELLS]  # the grid as its owner remembers it
     boards: Annotated[list[int], CARD_LIMIT]  # of `known`, for each card
+    # Each of these ends with a spare, which stands for no cell.
+    level_points: Annotated[list[Int32], WIDTH + 1]  # of the known cells that are not paired
+    excess: Annotated[list[Int32], CELLS + 1]  # of each cell's `worth` over GUESS, so 0 if it is unknown
 
 
 @struct
@@ -79,11 +84,12 @@ class SantoskaState(State):
     row: SantoskaRow
     rules: SantoskaRules
     grid_cells: int  # a board
-    card_limit: int
+    card_limit: Byte
     deck_size: Short
+    deck_points: Int32
     points: Annotated[list[Int32], CARD_LIMIT]
     copies: Annotated[list[Byte], CARD_LIMIT]
-    neighbours: Annotated[list[int], CELLS]  # a board for each cell
+    neighbours: Annotated[list[int], CELLS + 1]  # a board for each cell, and for no cell
     deck: Annotated[list[Byte], MAX_DECK]
 
     phase: int
@@ -95,6 +101,7 @@ class SantoskaState(State):
     seen: Annotated[
         list[int], CARD_LIMIT
     ]  # for each card, a byte for each seat: the copies that it can place
+    unseen: int  # a heap (see `knowledge`): the deck, less the cards that were shown to all
     totals: Annotated[list[Int32], MAX_PLAYERS]
     round_scores: Annotated[list[Int32], MAX_PLAYERS]  # with any stopper's penalty, once the round is scored
 

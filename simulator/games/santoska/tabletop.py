@@ -5,9 +5,9 @@ from ...engine.core.moves import Move
 from ...engine.core.standings import has_seat
 from ...engine.core.tabletop import Seams, acting
 from ...engine.core.view import checked_seat
-from . import knowledge, match, moves, piles, play
+from . import grids, knowledge, match, moves, piles, play
 from .boards import only
-from .knowledge import EVERYONE, sightings
+from .knowledge import EVERYONE, see
 from .state import HOLDING, UNKNOWN, SantoskaState
 from .view import View, checked_cell
 
@@ -26,7 +26,7 @@ def _slot(state: SantoskaState, seat: int, level: int, column: int) -> int:
 def _remind_owner(state: SantoskaState, seat: int, level: int, column: int) -> None:
     slot = _slot(state, seat, level, column)
     card = state.lying[slot] if has_seat(state.witnesses[slot], seat) else UNKNOWN
-    knowledge.remember(state.seats[seat], checked_cell(state, level, column), card)
+    grids.remember(state, state.seats[seat], checked_cell(state, level, column), card)
 
 
 def _note_change(state: SantoskaState, seat: int, level: int, column: int) -> None:
@@ -40,7 +40,8 @@ def _witness(state: SantoskaState, seat: int, level: int, column: int, kept: int
     slot = _slot(state, seat, level, column)
     before, after = state.witnesses[slot], state.witnesses[slot] & kept | added
     if before != after:
-        state.seen[state.lying[slot]] += sightings(after) - sightings(before)
+        see(state, before, state.lying[slot], -1)
+        see(state, after, state.lying[slot], 1)
         state.witnesses[slot], state.seen_in_turn[slot] = after, state.turn
         _remind_owner(state, seat, level, column)
 

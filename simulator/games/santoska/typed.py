@@ -10,9 +10,9 @@ from ...engine.core.state import NOBODY
 from ...engine.core.typed import Fields, Positions, items_of, seats_from_mover
 from ...engine.errors import InputError
 from ...engine.options import Value
-from ...engine.primitives.structs import clear
 from .boards import cell_at, only
-from .knowledge import EVERYONE, remember, sightings, slot_of
+from .grids import blank_grid, remember
+from .knowledge import EVERYONE, see, see_alone, slot_of, unsee_all
 from .legality import NOT_ON_TOP_LEVEL, fault_of_stop
 from .narration import face
 from .state import ENDING, HOLDING, SANTOS, STARTING, UNKNOWN, SantoskaState
@@ -111,27 +111,21 @@ def _hidden_cards(state: SantoskaState, known: list[int]) -> list[int]:
 def _lay(state: SantoskaState, lying: _Lying, hidden: list[int]) -> int:
     slot, card = state.slot_count, lying.card or hidden.pop()
     state.lying[slot], state.witnesses[slot], state.seen_in_turn[slot] = card, lying.witnesses, 0
-    state.seen[card] += sightings(lying.witnesses)
+    see(state, lying.witnesses, card, 1)
     state.slot_count += 1
     return card
 
 
 def _lay_grid(state: SantoskaState, seat: int, grid: list[list[_Lying]], hidden: list[int]) -> None:
     player = state.seats[seat]
-    clear(player.known)
-    clear(player.boards)
-    player.first_slot, player.boards[UNKNOWN], player.placed, player.tips = (
-        state.slot_count,
-        state.grid_cells,
-        0,
-        0,
-    )
+    blank_grid(player, state.grid_cells)
+    player.first_slot = state.slot_count
     for level, row in enumerate(grid):
         for column, lying in enumerate(row):
             card = _lay(state, lying, hidden)
             player.placed |= only(cell_at(level, column)) * lying.is_placed
             if has_seat(lying.witnesses, seat):
-                remember(player, cell_at(level, column), card)
+                remember(state, player, cell_at(level, column), card)
 
 
 def _read(state: SantoskaState, table: Fields, players: list[Fields]) -> None:
@@ -148,16 +142,15 @@ def _read(state: SantoskaState, table: Fields, players: list[Fields]) -> None:
         raise InputError(f"The grids and the piles hold more than the {state.deck_size} cards of the deck.")
     buried += [_Lying(UNKNOWN, 0)] * (spare - table.whole("draw_pile", 0, spare, spare))
 
-    clear(state.seen)
-    clear(state.witnesses)
+    unsee_all(state)
     state.slot_count = 0
     for seat, grid in enumerate(grids):
         _lay_grid(state, seat, grid, hidden)
     state.first_buried = state.slot_count
     for lying in buried:
         _lay(state, lying, hidden)
-    state.seen[state.open_card] += sightings(EVERYONE)
-    state.seen[state.held] += sightings(state.held != UNKNOWN)
+    see(state, EVERYONE, state.open_card, 1)
+    see_alone(state, 0, state.held, int(state.held != UNKNOWN))
     state.draw_pile[: len(hidden)], state.draw_size = hidden, len(hidden)
 
     state.phase = ENDING if table.flag("exchanged") else HOLDING if state.held else STARTING

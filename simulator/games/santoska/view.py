@@ -4,11 +4,9 @@ from ...engine.core.standings import has_seat
 from ...engine.core.view import GameView, checked_seat
 from ...engine.primitives.bits import choose, count_bits
 from ...engine.primitives.structs import address_of, read_only_at
-from . import legality
-from .boards import cell_at, lonely, more_lonely, only
-from .knowledge import share_of, slot_of
-from .match import known_score, score_change
-from .state import SANTOS, UNKNOWN, SantoskaRules, SantoskaState, Seat
+from . import grids, knowledge, legality
+from .boards import cell_at, count_on_level, only
+from .state import GUESS, SANTOS, UNKNOWN, SantoskaRules, SantoskaState, Seat
 
 _rules_at = read_only_at(SantoskaRules)
 
@@ -145,8 +143,12 @@ class View(GameView[SantoskaState]):
 
     def unseen(self, card: int) -> int:
         """How many of a card you cannot place: never seen, forgotten, or shuffled back."""
-        state = self._state
-        return state.copies[_card(state, card)] - share_of(state.seen[card], state.seat)
+        return knowledge.unseen(self._state, _card(self._state, card))
+
+    @property
+    def average_unseen(self) -> float:
+        """The mean value of the cards that you cannot place; 0 if there are none."""
+        return knowledge.average_unseen(self._state)
 
     def card(self, level: int, column: int) -> int:
         """A card of your grid, or UNKNOWN."""
@@ -157,7 +159,7 @@ class View(GameView[SantoskaState]):
         state = self._state
         owner = state.seats[checked_seat(state, seat)]
         checked_cell(state, level, column)
-        slot = slot_of(state, owner, level, column)
+        slot = knowledge.slot_of(state, owner, level, column)
         known = has_seat(state.witnesses[slot], state.seat) & has_seat(state.playing, seat)
         return choose(known, state.lying[slot], UNKNOWN)
 
@@ -172,30 +174,40 @@ class View(GameView[SantoskaState]):
         return count_bits(_me(self._state).boards[UNKNOWN])
 
     @property
+    def unknown_on_level(self) -> int:
+        """How many cells of your level you do not know."""
+        me = _me(self._state)
+        return count_on_level(me.boards[UNKNOWN], me.level)
+
+    @property
+    def fresh_on_level(self) -> int:
+        """How many of those you have not exchanged in this round."""
+        me = _me(self._state)
+        return count_on_level(me.boards[UNKNOWN] & ~me.placed, me.level)
+
+    @property
     def known_score(self) -> int:
         """What your grid would score if its unknown cells were blank."""
-        return known_score(self._state, _me(self._state))
+        return grids.known_score(self._state, _me(self._state))
 
     def score_change(self, card: int, level: int, column: int) -> int:
         """How much `known_score` would rise with `card` in a cell, Santos groups included."""
         state = self._state
         cell = checked_cell(state, level, column)
-        return score_change(state, _me(state), _card(state, card), cell)
+        return grids.score_change(state, _me(state), _card(state, card), cell)
 
-    def estimate(self, level: int, column: int, unknown: int = 6) -> int:
+    def estimate(self, level: int, column: int, unknown: int = GUESS) -> int:
         """A cell's rough worth: `unknown` if it is, 0 if a known neighbour equals it, else its value."""
-        state, me = self._state, _me(self._state)
-        cell = checked_cell(state, level, column)
-        card = me.known[cell]
-        alone = me.boards[card] & state.neighbours[cell] == 0
-        return choose(card == UNKNOWN, unknown, state.points[card] * alone)
+        state = self._state
+        return grids.estimate(state, _me(state), checked_cell(state, level, column), unknown)
 
-    def gain(self, card: int, column: int, unknown: int = 6) -> int:
+    def level_estimate(self, unknown: int = GUESS) -> int:
+        """The sum of the estimates on your level."""
+        me = _me(self._state)
+        return me.level_points[me.level] + unknown * count_on_level(me.boards[UNKNOWN], me.level)
+
+    def gain(self, card: int, column: int, unknown: int = GUESS) -> int:
         """How much the sum of your estimates would fall with `card` in a column of your level."""
-        state, me = self._state, _me(self._state)
+        state = self._state
         cell = _cell_on_my_level(state, column)
-        old, near = me.known[cell], state.neighbours[cell]
-        removed = state.points[old] * more_lonely(me.boards[old] & near, me.tips)
-        equals = me.boards[_card(state, card)]
-        added = state.points[card] * more_lonely(equals & near, lonely(equals))
-        return choose(old == card, 0, choose(old == UNKNOWN, unknown, removed) - added)
+        return grids.gain(state, _me(state), _card(state, card), cell, unknown)

@@ -133,6 +133,10 @@ class Truth:
         buried = [lying for at, lying in enumerate(game.open_pile[:-1]) if at not in places]
         return (cells + buried).count(self.names[card]) + game.draw_pile[self.names[card]]
 
+    def average_unseen(self):
+        values = [self.value(card) for card in self.cards() for _ in range(self.unseen(card))]
+        return sum(values) / len(values) if values else 0
+
     def card(self, level, column):
         return self.card_of(self.me(), level, column)
 
@@ -145,6 +149,15 @@ class Truth:
     def unknown_cells(self):
         return self.levels() * self.columns() - len(self.known)
 
+    def unknown_on_level(self):
+        return len(self._unknown_columns())
+
+    def fresh_on_level(self):
+        return sum(not self.was_exchanged(self.me(), self.level(), at) for at in self._unknown_columns())
+
+    def _unknown_columns(self):
+        return [column for column in range(self.columns()) if (self.level(), column) not in self.known]
+
     def known_score(self):
         return score_of(self.known)
 
@@ -153,6 +166,9 @@ class Truth:
 
     def estimate(self, level, column, unknown):
         return yardstick.estimate(self.known, (level, column), unknown)
+
+    def level_estimate(self, unknown):
+        return sum(self.estimate(self.level(), column, unknown) for column in range(self.columns()))
 
     def gain(self, card, column, unknown):
         return yardstick.gain(self.game, self.known, self.names[card], column, unknown)
