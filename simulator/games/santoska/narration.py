@@ -1,6 +1,7 @@
 """Santoska's scene, and the events that docs/replay.md describes."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from ...engine.core.moves import Move
 from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone
@@ -46,23 +47,27 @@ def _cards(count: int) -> str:
     return "1 card" if count == 1 else f"{count} cards"
 
 
-def scene(state: SantoskaState, seat: int) -> Scene:
-    def lying(slots: range) -> list[Card]:
-        return [Card(face(state, state.lying[slot]), has_seat(state.witnesses[slot], seat)) for slot in slots]
+@cache
+def _both_ways(card_face: str) -> tuple[Card, Card]:
+    """Face down and face up. A page draws thousands of scenes, which can share these."""
+    return Card(card_face, False), Card(card_face, True)
 
-    open_pile = [
-        *lying(range(state.first_buried, state.slot_count)),
-        Card(face(state, state.open_card), True),
-    ]
-    draw_pile = [Card(face(state, card), False) for card in state.draw_pile[: state.draw_size]]
+
+def scene(state: SantoskaState, seat: int) -> Scene:
+    cards = [_both_ways(face(state, card)) for card in range(state.card_limit)]
+    in_slot, witnesses = bytes(state.lying), bytes(state.witnesses)
+
+    def lying(slots: range) -> list[Card]:
+        return [cards[in_slot[slot]][witnesses[slot] >> seat & 1] for slot in slots]
+
+    open_pile = [*lying(range(state.first_buried, state.slot_count)), cards[state.open_card][True]]
+    draw_pile = [cards[card][False] for card in state.draw_pile[: state.draw_size]]
     zones = [Zone("open pile", Layout.STACK, [open_pile]), Zone("draw pile", Layout.STACK, [draw_pile])]
     for owner in seats_in(state.playing):
         rows, total = [*map(lying, _grid(state, owner))], f"total {state.totals[owner]}"
         zones.append(Zone("grid", Layout.GRID, rows, owner, total, state.seats[owner].level))
     if state.held != UNKNOWN:
-        zones.append(
-            Zone("drawn card", Layout.HAND, [[Card(face(state, state.held), seat == state.seat)]], state.seat)
-        )
+        zones.append(Zone("drawn card", Layout.HAND, [[cards[state.held][seat == state.seat]]], state.seat))
     facts = [
         f"Phase: {_PHASES[state.phase]}.",
         f"Turns on this level: {state.seats[state.seat].turns_on_level}.",

@@ -42,8 +42,11 @@ def _faces(cards: Iterable[int]) -> str:
     return " ".join("W" if card == WILD else str(card) for card in cards)
 
 
+_CARDS = [[Card(_faces([card]), up) for card in range(WILD + 1)] for up in (False, True)]
+
+
 def _lying(cards: Iterable[int], up: bool) -> list[Card]:
-    return [Card(_faces([card]), up) for card in cards]
+    return [*map(_CARDS[up].__getitem__, cards)]
 
 
 def listed(tally: int) -> list[int]:
