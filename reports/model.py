@@ -191,7 +191,6 @@ class RunInfo:
     warnings: tuple[str, ...]  # such as a damaged log file
     command: str  # reproduces the run
     version: str
-    shown_games: tuple[ShownGame, ...] = ()
     usual_table: int | None = None  # whose length `pace.usual_minutes` is
 
 

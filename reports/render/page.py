@@ -4,23 +4,26 @@ import base64
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import jinja2
-import pandas as pd
 
 from reports.findings import cautions, verdict
-from reports.model import RunInfo
+from reports.model import RunInfo, ShownGame
 from reports.render import heading, lead, sections
-from reports.render.charts.canvas import Chart, render
-from reports.render.frames import frames_of
+from reports.render.charts.canvas import Chart, Drawn
+from reports.render.charts.drawing import drawing
 from reports.render.sheets import MOST_PAGE_ROWS
-from reports.stats.analysis import analyse
+from reports.stats.analysis import Analysis, analyse
 from reports.stats.tally import Tally
 from reports.stats.tricks import Trial
 from reports.words.text import listed, spreadsheet_safe
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _TALL_CHART = 6  # inches
 _MOST_LETTERS = 8
@@ -36,18 +39,30 @@ class _Picture:
 
 
 def write_report(
-    run: RunInfo, tallies: Sequence[Tally], folder: Path, excel: bool = False, trials: Sequence[Trial] = ()
+    run: RunInfo,
+    tallies: Sequence[Tally],
+    folder: Path,
+    excel: bool = False,
+    trials: Sequence[Trial] = (),
+    show_games: Callable[[], Sequence[ShownGame]] = tuple,
+    cores: int = 1,
 ) -> Path:
-    """With `excel`, each CSV file begins with the byte order mark by which Excel knows UTF-8."""
+    """With `excel`, each CSV file begins with the byte order mark by which Excel knows UTF-8.
+
+    `show_games` writes the pages of the games to step through, and is called while the charts are drawn.
+    """
     analysis = analyse(run, tallies, trials)
-    parts = sections.sections(analysis)
-    chart, parts = sections.with_lead_chart(analysis, parts)
+    chart, parts = sections.with_lead_chart(analysis, sections.sections(analysis))
+    charts = {part.key: part.charts for part in parts} | {"answer": [chart] if chart else []}
+    with drawing([chart for group in charts.values() for chart in group], cores) as finish:
+        shown_games, csv_files = show_games(), _csv_files(analysis, excel)
+        drawn = iter(finish())
     figures: dict[str, bytes] = {}
     uses: Counter[str] = Counter()
-    pictures = {part.key: [_picture(chart, uses, figures) for chart in part.charts] for part in parts}
-    pictures["answer"] = [_picture(chart, uses, figures)] if chart else []
+    pictures = {
+        key: [_picture(chart, next(drawn), uses, figures) for chart in group] for key, group in charts.items()
+    }
     _warn_of_missing_letters(picture for group in pictures.values() for picture in group)
-    csv_files = {f"{name}.csv": _csv(frame, excel) for name, frame in frames_of(analysis).items()}
 
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("reports.render"),
@@ -58,6 +73,7 @@ def write_report(
     )
     page = templates.get_template("report.html").render(
         run=run,
+        shown_games=shown_games,
         most_rows=MOST_PAGE_ROWS,
         players=heading.players(analysis),
         size=heading.size(analysis),
@@ -82,10 +98,10 @@ def write_report(
         draft.unlink(missing_ok=True)
 
 
-def _picture(chart: Chart, uses: Counter[str], files: dict[str, bytes]) -> _Picture:
+def _picture(chart: Chart, drawn: Drawn, uses: Counter[str], files: dict[str, bytes]) -> _Picture:
     uses[chart.name] += 1
     name = f"{chart.name}-{uses[chart.name]}"
-    files[f"{name}.png"], files[f"{name}.svg"], missing = render(chart)
+    files[f"{name}.png"], files[f"{name}.svg"], missing = drawn
     encoded = base64.b64encode(files[f"{name}.svg"]).decode()
     return _Picture(name, f"{chart.title}. {chart.subtitle}", encoded, chart.height > _TALL_CHART, missing)
 
@@ -99,7 +115,13 @@ def _warn_of_missing_letters(pictures: Iterable[_Picture]) -> None:
         )
 
 
-def _csv(frame: pd.DataFrame, excel: bool) -> bytes:
+def _csv_files(analysis: Analysis, excel: bool) -> dict[str, bytes]:
+    from reports.render.frames import frames_of  # pandas loads while the charts are drawn
+
+    return {f"{name}.csv": _csv(frame, excel) for name, frame in frames_of(analysis).items()}
+
+
+def _csv(frame: "DataFrame", excel: bool) -> bytes:
     safe = frame.rename(columns=spreadsheet_safe)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         safe[column] = [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in safe[column]]

@@ -5,6 +5,7 @@ import textwrap
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import matplotlib.style
 from matplotlib.artist import Artist
@@ -54,6 +55,12 @@ class Chart:
     height: float = 3.5  # inches
 
 
+class Drawn(NamedTuple):
+    png: bytes
+    svg: bytes
+    missing_letters: set[str]  # which the PNG shows as boxes
+
+
 def label(words: str, most: int = 34) -> str:
     """Fit for an axis: no control characters, which would break the SVG, and a long middle left out."""
     words = "".join(letter if letter.isprintable() else " " for letter in words)
@@ -84,8 +91,7 @@ def _missing_letters(figure: Figure) -> set[str]:
     return {letter for letter in letters if ord(letter) not in drawable and not letter.isspace()}
 
 
-def render(chart: Chart) -> tuple[bytes, bytes, set[str]]:
-    """PNG, SVG, and the letters that the PNG shows as boxes."""
+def render(chart: Chart) -> Drawn:
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         # The caller gives one warning for all charts. The SVG keeps text as text, and so is still right.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
@@ -102,4 +108,4 @@ def render(chart: Chart) -> tuple[bytes, bytes, set[str]]:
         png, svg = io.BytesIO(), io.BytesIO()
         figure.savefig(png, format="png", dpi=160)
         figure.savefig(svg, format="svg", metadata={"Date": None})
-        return png.getvalue(), svg.getvalue(), _missing_letters(figure)
+        return Drawn(png.getvalue(), svg.getvalue(), _missing_letters(figure))

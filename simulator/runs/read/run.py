@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from reports.stats.tricks import Trial
 
 from ...planning.study import PACE, USUAL_MINUTES, sets_seconds
 from ...planning.usual import usual_tables
+from ..execution import usable_cores
 from ..store.files import naming_failure
 from ..store.folder import EXPLOITS, RECORD, RunPath, find_run, read_record
 from ..store.log import Log
@@ -95,12 +96,12 @@ class Run:
         """Writes the page, its figures and its tables into the run folder, and returns the page."""
         from reports.render.page import write_report
 
+        tables = {tally.table.index for tally in self._tallies if tally.deals}
+        show_games = partial(shown_games, self.folder, self._record, tables, self._code)
         try:
-            tables = {tally.table.index for tally in self._tallies if tally.deals}
-            info = replace(
-                self._info, shown_games=tuple(shown_games(self.folder, self._record, tables, self._code))
+            return write_report(
+                self._info, self._tallies, self.folder, excel, self._trials, show_games, usable_cores()
             )
-            return write_report(info, self._tallies, self.folder, excel, self._trials)
         except OSError as error:
             with naming_failure(error.filename or f"The report in {self.folder}"):
                 raise
