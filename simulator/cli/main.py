@@ -1,5 +1,6 @@
 """The `cardsim` process, and its exit status. It imports little, so that Ctrl-C is in hand from the start."""
 
+import gc
 import os
 import signal
 import sys
@@ -40,8 +41,13 @@ def _run() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator holds on to freed memory.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Once the large libraries are loaded, a full search for garbage takes a fifth of a second.
+    gc.set_threshold(*gc.get_threshold()[:2], 100)
     logger = logging.getLogger("cardsim")
-    logger.addHandler(logging.StreamHandler())
+    # This handler follows `sys.stderr` when it is redirected, and so writes above a progress bar.
+    handler = logging.lastResort or logging.StreamHandler()
+    handler.setLevel(logging.INFO)
+    logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     logger.propagate = False
     for stream in (sys.stdout, sys.stderr):
