@@ -129,7 +129,9 @@ def _play(asked: dict[str, Any], options: Options, file: str | Path | None = Non
     given["with"] = given.pop("with_", None)
     out, write_report = given.pop("out", None), how.pop("report", file is not None)
     parsed = parse_study(asked | given) if file is None else read_study(file, asked | given)
-    return _finish(lambda: play_plan(make_plan(parsed), out, execution(**how)), write_report)
+    return _finish(
+        lambda: play_plan(make_plan(parsed), out, execution(**how, report=write_report)), write_report
+    )
 
 
 def run(game: str | Path, strategies: Specs | None = None, **options: Unpack[Options]) -> Run:
@@ -199,7 +201,9 @@ def resume(run: RunPath, *, usual_minutes: float | None = None, **options: Unpac
     write_report = how.pop("report", False)
     if is_design(folder := find_run(run)):
         return resume_design(folder, execution(**how), usual_minutes)[0].run
-    return _finish(lambda: resume_run(folder, execution(**how), usual_minutes), write_report)
+    return _finish(
+        lambda: resume_run(folder, execution(**how, report=write_report), usual_minutes), write_report
+    )
 
 
 def report(

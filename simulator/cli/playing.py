@@ -34,10 +34,10 @@ def rules_and_vary(rules: RuleSettings, vary: Vary) -> dict[str, Any]:
     }
 
 
-def _execution(how: HowFlags) -> "Execution":
+def _execution(how: HowFlags, write_report: bool = False) -> "Execution":
     from ..runs.execution import execution
 
-    return execution(how.jobs, not how.no_jit, how.cluster)
+    return execution(how.jobs, not how.no_jit, how.cluster, report=write_report or how.report)
 
 
 def _show(play: Callable[[], "Run"], how: HowFlags, write_report: bool) -> None:
@@ -67,7 +67,7 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
     given["with"] = given.pop("files")
     given["until_decided"] = flags.until_decided or None
     given |= rules_and_vary(flags.rules, flags.vary)
-    execution = _execution(how)
+    execution = _execution(how, file is not None)
     with keep_stdout_clean(how.json):
         plan = make_plan(parse_study(asked | given) if file is None else read_study(file, asked | given))
     command, seed = shlex.join(["cardsim", *sys.argv[1:]]), plan.study.seed

@@ -1,11 +1,11 @@
 """One sitting at a run folder: tries the strategies, then reuses or plays the games that it lacks."""
 
-import contextlib
 import logging
 import math
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing, contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from ..store.folder import save_strategies
 from ..store.log import Log, LogWriter, Stretch
 from ..store.notes import Fault, Notes
 from ..store.record import Record
+from .head_start import readying_report
 from .pools import PlainPool, Pool, ThreadPool
 from .reuse import donors, wanted_parts
 from .schedule import Chunk, Played, Schedule
@@ -99,7 +100,7 @@ class Session:
             except StrategyError as error:
                 self._withdraw(labels, Fault(str(error)))
 
-    @contextlib.contextmanager
+    @contextmanager
     def open_pool(self) -> Iterator[Pool]:
         """All that can refuse a run before its folder is touched."""
         decision_limit()
@@ -111,7 +112,7 @@ class Session:
             pool = ClusterPool(self.how.cluster, self.record, self.game, self.sources)
         else:
             pool = ThreadPool(self.setup, self.how.jobs) if self.how.jit else PlainPool(self.setup)
-        with contextlib.closing(pool):
+        with closing(pool):
             if self.how.cluster is None or self.suspects() or self.game.books:
                 self._prepare()
             with with_saved_data(one for one in self.sources if one.strategy.is_python or not self.how.jit):
@@ -122,7 +123,7 @@ class Session:
         counting = (stretch for stretch in logged if self._counts(stretch.table))
         return first_changed(counting, self.record, self.setup, self.suspects(), self.how.jit)
 
-    @contextlib.contextmanager
+    @contextmanager
     def _faults_of(self, table: int) -> Iterator[None]:
         """A fault leaves the block, and withdraws its author."""
         try:
@@ -246,9 +247,17 @@ class Session:
         for suspect in self.suspects() if self.how.jit else ():
             self._try(suspect)
         ledger.withdraw(self.notes.withdrawn)
+        with readying_report(self.setup(0)) if self.how.report and self._is_compiled else nullcontext():
+            self._add_games(pool, ledger, writer)
+
+    @property
+    def _is_compiled(self) -> bool:
+        return self.how.jit and not python_names(self.sources)
+
+    def _add_games(self, pool: Pool, ledger: Ledger, writer: LogWriter) -> None:
         try:
             with show_progress(ledger.games, self.record.stopping is not None, self.how) as update:
-                if self.how.jit and not python_names(self.sources):
+                if self._is_compiled:
                     self._reuse(ledger, writer, update)
                 self._play_chunks(pool, ledger, writer, update)
         finally:

@@ -1,0 +1,39 @@
+"""Charts come out the same, in order, whichever process draws them."""
+
+import os
+import sys
+import time
+from functools import partial
+
+import pytest
+
+from reports.render.charts import drawing
+from reports.render.charts.canvas import Chart, render
+
+
+def line(height, marks, axes):
+    (marks / str(os.getpid())).touch()
+    axes.plot([0, height])
+
+
+@pytest.fixture
+def charts(tmp_path, monkeypatch):
+    monkeypatch.setattr(drawing, "_FEWEST_CHARTS", 2)
+    return [Chart("line", "A line", "", partial(line, height, tmp_path)) for height in (1, 2)]
+
+
+def test_a_second_process_draws_the_same_files(charts, tmp_path):
+    with drawing.drawing(charts, cores=2) as finish:
+        for _ in range(600):
+            if any(tmp_path.iterdir()):
+                break
+            time.sleep(0.1)
+        drawn = finish()
+    assert {path.name for path in tmp_path.iterdir()} - {str(os.getpid())}
+    assert drawn == [render(chart) for chart in charts]
+
+
+def test_all_are_drawn_if_no_process_starts(charts, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
+    with drawing.drawing(charts, cores=2) as finish:
+        assert finish() == [render(chart) for chart in charts]
