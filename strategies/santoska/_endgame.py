@@ -82,12 +82,14 @@ def _worth(view: View, outlook: Outlook, gap: int, unknown: int) -> float:
 
 
 def _best_column(view: View, outlook: Outlook, card: int, gap: int, thrown: float) -> tuple[int, float]:
-    best, most = NO_COLUMN, thrown
+    best, most, unknown = NO_COLUMN, thrown, view.unknown_cells
     for column in range(view.columns):
         old = int(outlook.row[MARGIN + column])
+        if old == card or (unknown and old != UNKNOWN and view.stopper == NOBODY):  # no better than a throw
+            continue
         outlook.row[MARGIN + column] = card
         after = gap - view.score_change(card, view.level, column)
-        worth = _worth(view, outlook, after, view.unknown_cells - int(old == UNKNOWN))
+        worth = _worth(view, outlook, after, unknown - int(old == UNKNOWN))
         outlook.row[MARGIN + column] = old
         best, most = (column if worth > most else best), max(worth, most)
     return best, most
@@ -100,6 +102,8 @@ def _draw_beats(view: View, outlook: Outlook, worth: float, gap: int, thrown: fl
         untried -= outlook.drawn[card]
         if from_draw + untried * thrown > worth + ROUNDING:  # any card can be thrown
             return True
+        if from_draw + untried < worth - ROUNDING:
+            return False
     return from_draw > worth
 
 
