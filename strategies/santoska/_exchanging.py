@@ -87,9 +87,9 @@ def _is_plain(view: View, card: int, column: int) -> bool:
     return has_santos + view.unknown_on_level == view.fresh_on_level
 
 
-def _best_saving(view: View, params: ExchangeParams, card: int, average: float) -> float:
+def _best_column(view: View, params: ExchangeParams, card: int, average: float) -> tuple[int, float]:
     column, saving = _best_of_fresh(view, params, card, average)
-    return saving if _is_plain(view, card, column) else _best_of_any(view, params, card, average)[1]
+    return (column, saving) if _is_plain(view, card, column) else _best_of_any(view, params, card, average)
 
 
 def _cards_at_hand(view: View) -> int:
@@ -106,7 +106,7 @@ def _saving_of_draw(view: View, params: ExchangeParams, average: float, tried: i
     total, cards, as_blank = 0.0, 0, UNTRIED
     for card in view.cards():
         if tried >> card & 1 or as_blank == UNTRIED:
-            saving = _best_saving(view, params, card, average)
+            saving = _best_column(view, params, card, average)[1]
             as_blank = as_blank if tried >> card & 1 else saving + view.value(card)
         else:
             saving = as_blank - view.value(card)
@@ -122,19 +122,24 @@ def _is_too_high(view: View, params: ExchangeParams, average: float) -> bool:
     return is_high and average > 0 and view.value(LOWEST_NUMBER) >= 0
 
 
-def _beats_a_draw(view: View, params: ExchangeParams, saving: float, average: float) -> bool:
+def _weigh_open_card(view: View, params: ExchangeParams, average: float) -> Move:
     least, at_hand = average * params.take_at, _cards_at_hand(view)
-    if saving < least or (not at_hand >> view.open_card & 1 and _is_too_high(view, params, average)):
-        return False
+    if not at_hand >> view.open_card & 1 and _is_too_high(view, params, average):
+        return draw()
+    column, saving = _best_column(view, params, view.open_card, average)
+    if saving < least:
+        return draw()
     from_draw = least + _saving_of_draw(view, params, average, at_hand)
     if abs(saving - from_draw) < ROUNDING:
         from_draw = least + _saving_of_draw(view, params, average, EVERY_CARD)
-    return saving >= from_draw
+    return take(column) if saving >= from_draw else draw()
 
 
 def exchange(view: View, params: ExchangeParams, average: float) -> Move:
     """Takes the open card if it saves more than a draw should, and places a drawn card if it saves at all."""
     holding = view.phase == HOLDING
+    if params.weigh_draw and not holding:
+        return _weigh_open_card(view, params, average)
     card = view.drawn_card if holding else view.open_card
     if view.fresh_on_level:
         column, saving = _best_of_fresh(view, params, card, average)
@@ -144,7 +149,5 @@ def exchange(view: View, params: ExchangeParams, average: float) -> Move:
         column, saving = _best_of_any(view, params, card, average)
     if holding:
         return place(column) if saving > 0 else throw()
-    if params.weigh_draw:
-        return take(column) if _beats_a_draw(view, params, saving, average) else draw()
     from_draw = average * (params.take_at + _curiosity(view, params) * min(view.fresh_on_level, 1))
     return take(column) if saving >= from_draw else draw()

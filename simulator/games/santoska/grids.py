@@ -91,6 +91,21 @@ def remember(state: SantoskaState, player: Seat, cell: int, card: int) -> None:
     player.excess[lowest_bit(beyond)] += points
 
 
+def remember_bottom_row(state: SantoskaState, player: Seat) -> None:
+    """Of a blank grid. It is quicker than `remember` for each card."""
+    first, pairs, points, before = player.first_slot, 0, 0, UNKNOWN
+    for column in range(state.rules.columns):
+        card = player.known[column] = state.lying[first + column]
+        player.boards[card] |= 1 << column
+        player.excess[column] = state.points[card] - GUESS
+        pairs, points, before = pairs | (card == before) << column, points + state.points[card], card
+    player.boards[UNKNOWN] &= -1 << state.rules.columns
+    player.level_points[0] = points
+    while pairs:
+        _weigh(state, player, player.known[lowest_bit(pairs)])
+        pairs &= pairs - 1
+
+
 def reveal(state: SantoskaState, player: Seat, cell: int, card: int) -> None:
     """Adds an unknown cell to the score, as a round ends."""
     board = player.boards[card]

@@ -7,7 +7,7 @@ from ...engine.core.streams import Stream
 from ...engine.primitives.hints import out_of_line
 from ...engine.primitives.structs import address_of, copy_bytes
 from .boards import cell_at, only
-from .grids import blank_grid, remember
+from .grids import blank_grid, remember, remember_bottom_row
 from .knowledge import EVERYONE, see, see_alone, show, slot_of, unsee_all
 from .state import DEALT, DREW, RESHUFFLED, UNKNOWN, SantoskaState, Seat
 
@@ -83,13 +83,11 @@ def throw_held_card(state: SantoskaState) -> None:
 
 def _look_at_bottom_row(state: SantoskaState, seat: int) -> None:
     """From left to right, before turn 1."""
-    player, columns = state.seats[seat], state.rules.columns
+    first, columns = state.seats[seat].first_slot, state.rules.columns
+    remember_bottom_row(state, state.seats[seat])
     for column in range(columns):
-        slot = player.first_slot + column
-        card = state.lying[slot]
-        remember(state, player, column, card)
-        see_alone(state, seat, card)
-        state.witnesses[slot], state.seen_in_turn[slot] = 1 << seat, column - columns
+        see_alone(state, seat, state.lying[first + column])
+        state.witnesses[first + column], state.seen_in_turn[first + column] = 1 << seat, column - columns
 
 
 def _deal_grid(state: SantoskaState, seat: int) -> None:
