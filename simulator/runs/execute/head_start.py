@@ -7,12 +7,13 @@ from collections.abc import Iterator
 
 from ...engine.errors import CardsimError
 from ...engine.play.batch import Setup
-from ...positions.appraiser import Appraiser, with_good_players
 
 _AFTER_SECONDS = 1  # a shorter run would gain nothing
 
 
 def _get_ready(setup: Setup) -> None:
+    from ...positions.appraiser import Appraiser, with_good_players
+
     for module in ("reports.render.page", "reports.render.frames"):
         importlib.import_module(module)
     with contextlib.suppress(CardsimError):  # the report meets it again

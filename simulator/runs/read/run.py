@@ -22,11 +22,12 @@ from ..store.notes import read_notes
 from ..store.record import Record
 from .describe import run_info
 from .ledger import Ledger
-from .showcase import Code, shown_games
 from .trials import trials_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from .showcase import Code
 
 
 class Run:
@@ -95,6 +96,8 @@ class Run:
     def write_report(self, *, excel: bool = False) -> Path:
         """Writes the page, its figures and its tables into the run folder, and returns the page."""
         from reports.render.page import write_report
+
+        from .showcase import shown_games
 
         tables = {tally.table.index for tally in self._tallies if tally.deals}
         show_games = partial(shown_games, self.folder, self._record, tables, self._code)
