@@ -1,5 +1,5 @@
-"""cardsim from Python. What this module, `simulator.skipbo`, `simulator.santoska` and `simulator.kit` list
-in `__all__` is public, and keeps working in later releases. Nothing else is.
+"""cardsim from Python. What this module, `simulator.skipbo`, `simulator.santoska`, `simulator.kit` and
+`simulator.vectors` list in `__all__` is public, and keeps working in later releases. Nothing else is.
 """
 
 # ruff: noqa: F405

@@ -11,7 +11,7 @@ from .engine.loading import catalogue as _catalogue
 from .engine.players import decorator as _decorator
 from .engine.players.declarations import Memory, Params, floats, ints, param
 from .engine.players.worlds import World, Worlds
-from .games.skipbo.cards import NO_CARD, WILD, CardSet, above, below, has, highest, lowest, numbered
+from .games.skipbo.cards import NO_CARD, WILD, CardSet, above, as_bits, below, has, highest, lowest, numbered
 from .games.skipbo.game import GAME as _GAME
 from .games.skipbo.moves import (
     DISCARD,
@@ -56,6 +56,7 @@ __all__ = [
     "World",
     "Worlds",
     "above",
+    "as_bits",
     "below",
     "builtin",
     "discard",

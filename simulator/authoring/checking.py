@@ -112,7 +112,7 @@ def _play(setup: Setup, deals: int, jit: bool) -> int:
 def _check_strategy(game: Game, spec: str, jit: bool) -> Checked:
     opponents = dict.fromkeys([yardstick(game), "random"])
     plan, games = _plan(game, [[spec, opponent] for opponent in opponents], dict(_trials(game))), 0
-    prepare(plan.study.game, plan.sources, jit)
+    prepare(plan.study.game, plan.sources, plan.tables, jit)
     for index, table in enumerate(plan.tables):
         with _at_table(plan, index) as setup:
             seconds, twice = (
@@ -137,7 +137,7 @@ def _conform(setup: Setup, jit: bool, enough: float) -> None:
 def _check_rules(game: Game, jit: bool) -> Checked:
     names = [game.good_strategy, yardstick(game), "random", *game.strategies]
     plan, games = _plan(game, [[name] for name in dict.fromkeys(names)], _rule_trials(game)), 0
-    prepare(plan.study.game, plan.sources, jit)
+    prepare(plan.study.game, plan.sources, plan.tables, jit)
     for index, table in enumerate(plan.tables):
         with _at_table(plan, index) as setup:
             games += _play(setup, table.deals, jit)

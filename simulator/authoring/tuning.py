@@ -115,7 +115,7 @@ def tune(
     options, step = _tunable(spec, only), float(str(SPREAD.parse(spread)))
     if out is not None:
         _refuse_used(Path(out).expanduser())
-    prepare(study.game, plan.sources, jit)
+    prepare(study.game, plan.sources, plan.tables, jit)
     search = Search(plan, options, how)
     values = search.run(plan.tables[0].entrants[0].params, budget, step)
 

@@ -45,7 +45,7 @@ def learners_setup(
     [table] = plan.tables
     [order] = table.seatings
     sources = dict.fromkeys(plan.sources[one.source] for one in table.entrants[1:])
-    prepare(plan.study.game, [*sources], jit=True)
+    prepare(plan.study.game, [*sources], plan.tables, jit=True)
     seatings = tuple(order[-seat:] + order[:-seat] for seat in range(len(order) if opponents else 1))
     return replace(setup_of(plan.study.game, table, plan.sources, 0), seatings=seatings)
 

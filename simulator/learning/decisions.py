@@ -134,7 +134,7 @@ class Decisions:
             cause = changed.get(name) or f"{name} has changed since this run."
             log.warning(f"The games may differ from the log. {cause}")
         self._sources = [*dict.fromkeys(sources[one.source] for at in tables.values() for one in at.entrants)]
-        prepare(game, self._sources, jit)
+        prepare(game, self._sources, tables.values(), jit)
         seed = record.study["seed"]
         self._setups = {number: setup_of(game, one, sources, seed) for number, one in tables.items()}
         _refuse_unlike_tables(self._setups)

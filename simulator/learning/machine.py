@@ -47,7 +47,7 @@ class Machine:
 
     def _compile(self, fingerprint: str) -> int:
         if self._game.books:
-            kernel_code(self._game)  # which vets users' rules
+            kernel_code(self._game, bool(self._game.usual_rules))  # which vets users' rules
         return machine_code(self._plain, self._game, fingerprint, f"{self._game.title} for learning")
 
     def run(self, job: Job) -> None:

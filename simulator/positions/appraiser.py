@@ -57,7 +57,7 @@ class Effort:
 class _Worker:
     def __init__(self, setup: Setup) -> None:
         self.game, state = setup.game, blank_state(setup)
-        self._lineup, self.job = Lineup(setup.game, state, jit=True), Job()
+        self._lineup, self.job = Lineup(setup.game, state, jit=True, usual=setup.is_usual), Job()
         seated = [setup.players[player].strategy for player in setup.seatings[0]]
         self.worlds = [self._lineup.seated_world(seated) for _ in range(WITNESSES + 1)]
         self._stack = ctypes.create_string_buffer(LONGEST_LINE * WITNESSES * used_size(state))

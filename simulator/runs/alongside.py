@@ -19,15 +19,17 @@ log = logging.getLogger("cardsim")
 
 
 @contextlib.contextmanager
-def engine_compiling(game: Game, strategies: Sequence[Strategy]) -> Iterator[None]:
+def engine_compiling(game: Game, strategies: Sequence[Strategy], usual: bool) -> Iterator[None]:
     """It only fills the cache, so if it fails the engine is compiled here as usual."""
-    are_kept = (is_kept(one.game, fingerprint(one.original)) for one in strategies if not one.is_python)
-    if game.books or usable_cores() < 2 or is_kept(game, "kernel") or all(are_kept):
+    are_kept = (
+        is_kept(one.game, fingerprint(one.original), usual) for one in strategies if not one.is_python
+    )
+    if game.books or usable_cores() < 2 or is_kept(game, "kernel", usual) or all(are_kept):
         yield
         return
     log.info(f"Compiling the {game.title} engine (only the first time)...")
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, game.name],
+        [sys.executable, "-P", "-m", __name__, game.name, str(usual)],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -40,5 +42,5 @@ def engine_compiling(game: Game, strategies: Sequence[Strategy]) -> Iterator[Non
 
 
 if __name__ == "__main__":
-    kernel_code(find_game(sys.argv[1]))
+    kernel_code(find_game(sys.argv[1]), sys.argv[2] == "True")
     os._exit(0)  # tearing numba down takes half a second

@@ -1,7 +1,7 @@
 """Readies a run's strategies, and tries users' own before their games count."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import pairwise
 
@@ -21,6 +21,7 @@ from ..engine.play.lineup import compile_player
 from ..engine.play.watch import GameFault
 from ..engine.players.fingerprint import fingerprint
 from ..engine.players.vetting import NOT_REPRODUCIBLE, place, vet, vet_book
+from ..planning.plan import Table
 from ..planning.specs import Source
 from .alongside import engine_compiling
 from .interrupts import in_background
@@ -57,7 +58,9 @@ def _refuse_unstable_books(game: Game) -> None:
             raise RuleError(f"{book.path}: {_UNSTABLE}")
 
 
-def prepare(game: Game, sources: Sequence[Source], jit: bool, compile_rules: bool = True) -> None:
+def prepare(
+    game: Game, sources: Sequence[Source], tables: Iterable[Table], jit: bool, compile_rules: bool = True
+) -> None:
     for book in game.books:
         vet_book(book, jit)
     if game.books and compile_rules:
@@ -67,11 +70,12 @@ def prepare(game: Game, sources: Sequence[Source], jit: bool, compile_rules: boo
         _refuse_unstable_file(source)
 
     def compile_all() -> None:
-        with engine_compiling(game, [source.strategy for source in sources if jit]):
-            for source in sources:
-                compile_player(game, source.strategy, jit)
-        if not game.books or (jit and compile_rules):
-            kernel_code(game)
+        for usual in {game.is_usual(table.rules) for table in tables}:
+            with engine_compiling(game, [source.strategy for source in sources if jit], usual):
+                for source in sources:
+                    compile_player(game, source.strategy, jit, usual)
+            if not game.books or (jit and compile_rules):
+                kernel_code(game, usual)
 
     in_background(compile_all)
 

@@ -222,7 +222,8 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
         log.warning(
             f"The game may differ from the log. {cause or f'The strategy {name} has changed since this run.'}"
         )
-    prepare(game, [sources[one.source] for one in record.tables[index].entrants], jit, compile_rules=False)
+    table = record.tables[index]
+    prepare(game, [sources[one.source] for one in table.entrants], [table], jit, compile_rules=False)
     setup = setup_of(game, record.tables[index], sources, record.study["seed"])
     start = _start_event(record, index, deal, seating)
     names = [seat["strategy"] for seat in start["seats"]]

@@ -75,7 +75,7 @@ class Sitting:
             raise InputError(
                 "Only one seat can be `me`. The last -s fills any spare seats, so end with another."
             )
-        prepare(game, plan.sources, jit=True, compile_rules=False)
+        prepare(game, plan.sources, plan.tables, jit=True, compile_rules=False)
         identity = repr((game.words, table.rules, [(one.label, one.spec, one.settings) for one in seated]))
         name = f"play-{safe_name(game.name)}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}"
         self.folder, [self.seat] = RUNS / name, people

@@ -54,9 +54,9 @@ def _checksum(key: str, content: bytes) -> bytes:
     return hashlib.sha256(key.encode() + content).hexdigest().encode()
 
 
-def _key(game: Game, fingerprint: str) -> str:
+def _key(game: Game, fingerprint: str, usual: bool = False) -> str:
     return hashlib.sha256(
-        repr((_toolchain(), sources_digest(game), game.name, game.fingerprint(), fingerprint)).encode()
+        repr((_toolchain(), sources_digest(game), game.name, game.fingerprint(), fingerprint, usual)).encode()
     ).hexdigest()
 
 
@@ -82,8 +82,8 @@ def _write(key: str, content: bytes) -> None:
             draft.unlink()
 
 
-def is_kept(game: Game, fingerprint: str) -> bool:
-    key = _key(game, fingerprint)
+def is_kept(game: Game, fingerprint: str, usual: bool) -> bool:
+    key = _key(game, fingerprint, usual)
     return key in _loaded or _read(key) is not None
 
 
@@ -95,13 +95,13 @@ def remembered(game: Game, fingerprint: str, find: Callable[[], str]) -> str:
     return str(json.loads(content))
 
 
-def _compile(function: Callable[[int], int], title: str, vectorise: bool) -> ObjectCode:
+def _compile(function: Callable[[int], int], title: str, vectorise: bool, usual: bool) -> ObjectCode:
     log.info(f"Compiling {title} (only the first time)...")
     compiling.set()
     try:
         from .compiler import compile_function
 
-        return compile_function(function, vectorise)
+        return compile_function(function, vectorise, usual)
     finally:
         compiling.clear()
 
@@ -113,14 +113,15 @@ def machine_code(
     title: str,
     vet: Callable[[ObjectCode], None] = lambda _: None,
     vectorise: bool = False,
+    usual: bool = False,
 ) -> Address:
     """The address of `function`, compiled. `fingerprint` covers what it uses beyond the engine and game."""
     with _lock:
-        key = _key(game, fingerprint)
+        key = _key(game, fingerprint, usual)
         if key in _loaded:
             return _loaded[key]
         if (content := _read(key)) is None:
-            compiled = _compile(function, title, vectorise)
+            compiled = _compile(function, title, vectorise, usual)
             vet(compiled)
             if not compiled.portable:
                 return loader.load(compiled)

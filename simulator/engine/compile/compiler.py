@@ -23,7 +23,7 @@ from numba.extending import models, overload_attribute, overload_method, registe
 from ..players.reach import has_role, reach, uses
 from ..primitives.hints import Role
 from ..primitives.structs import Facade
-from . import lowering
+from . import lowering, vectors  # noqa: F401
 from .linking import JIT_OPTIONS, object_code
 from .loader import ObjectCode
 from .rewriting import Style, meanings, rewritten
@@ -158,7 +158,9 @@ def _kept_out_of_line() -> set[str]:
     return {compiled.fndesc.llvm_func_name for one in marked for compiled in one.overloads.values()}
 
 
-def compile_function(function: Callable[[int], int], vectorise: bool = False) -> ObjectCode:
+def compile_function(
+    function: Callable[[int], int], vectorise: bool = False, usual: bool = False
+) -> ObjectCode:
     """In the first style that compiles. If none does, the error is that of the last one that is rewritten."""
     errors = []
     with _settings():
@@ -172,4 +174,4 @@ def compile_function(function: Callable[[int], int], vectorise: bool = False) ->
                 errors.append(error)
         else:
             raise errors[-2]
-    return object_code(compiled, _kept_out_of_line(), vectorise)
+    return object_code(compiled, _kept_out_of_line(), vectorise, usual)

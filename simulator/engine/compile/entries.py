@@ -1,4 +1,4 @@
-"""Machine code for a game and for a strategy."""
+"""Machine code for a game and for a strategy. What is compiled as `usual` serves only rules that are."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -43,25 +43,33 @@ def _hooks(game: Game) -> list[FunctionType]:
     return [hook.function for book in game.books[::-1] for hook in book.hooks if hook.kind != "scene"]
 
 
+def _titled(game: Game, title: str, usual: bool) -> str:
+    return f"{title} for unusual rules" if game.usual_rules and not usual else title
+
+
 @cache
-def kernel_code(game: Game) -> Address:
+def kernel_code(game: Game, usual: bool) -> Address:
     if not game.books:
-        return machine_code(game.kernel, game, "kernel", f"the {game.title} engine")
+        return machine_code(
+            game.kernel, game, "kernel", _titled(game, f"the {game.title} engine", usual), usual=usual
+        )
     for book in game.books:
         vet_book(book, True)
     hooks, files = _hooks(game), " and ".join(book.typed for book in game.books)
     with _complaining([*hooks, *used_by(hooks)]):
         title = files if game.host.books else f"{game.title} with {files}"
-        return machine_code(game.kernel, game, "kernel", title, partial(_refuse_outside_state, hooks[0]))
+        vetting = partial(_refuse_outside_state, hooks[0])
+        return machine_code(game.kernel, game, "kernel", _titled(game, title, usual), vetting, usual=usual)
 
 
 @cache
-def model_code(game: Game) -> Address:
+def model_code(game: Game, usual: bool) -> Address:
     if game.books:
-        kernel_code(game)  # which vets them
+        kernel_code(game, usual)  # which vets them
     hooks = _hooks(game)
     with _complaining([*hooks, *used_by(hooks)]) if hooks else nullcontext():
-        return machine_code(game.model, game, "model", f"{game.title} for looking ahead")
+        title = _titled(game, f"{game.title} for looking ahead", usual)
+        return machine_code(game.model, game, "model", title, usual=usual)
 
 
 @cache
@@ -75,14 +83,15 @@ def lister_code(game: Game) -> Address:
 
 
 @cache
-def strategy_code(strategy: Strategy) -> Address:
+def strategy_code(strategy: Strategy, usual: bool) -> Address:
     vet(strategy, True)
     with _complaining([strategy.function, *own_functions(strategy), *used_by(_hooks(strategy.game))]):
         return machine_code(
             strategy.entry,
             strategy.game,
             fingerprint(strategy),
-            f"the strategy {strategy.name}",
+            _titled(strategy.game, f"the strategy {strategy.name}", usual),
             partial(_refuse_outside_state, strategy.function),
             vectorise=True,  # a game's own loops are all too short to gain by it
+            usual=usual,
         )

@@ -17,6 +17,7 @@ from ..players.reach import has_role
 from ..primitives.hints import Role
 from .direct import Declined, translate
 from .loader import ENTRY, ObjectCode, target_machine
+from .lowering import IS_USUAL
 
 # numba's functions return a status and write their result through a pointer. An exception becomes 0.
 _WRAPPER = """
@@ -30,10 +31,13 @@ define i64 @{entry}(i64 %argument) {{
   %answer = select i1 %fine, i64 %value, i64 0
   ret i64 %answer
 }}
+define i1 @{is_usual}() alwaysinline {{
+  ret i1 {usual:d}
+}}
 """
 _CACHE_LINE = 64
 _LEFT_TO_NUMBA = Declined, TypingError, NumbaRuntimeError  # it words the second; the third counts references
-_SMALL_FUNCTION = 200  # instructions, once optimised
+_SMALL_FUNCTION = 450  # instructions, once optimised
 
 # A processor predicts a few comparisons of a move's kind better than it does a jump through a table.
 llvm.set_option("", "-min-jump-table-entries=12")
@@ -116,9 +120,11 @@ class LlvmOnly(Compiler):  # type: ignore[misc]
 JIT_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": LlvmOnly}
 
 
-def _with_entry(module: Any, function: str) -> None:
+def _with_entry(module: Any, function: str, usual: bool) -> None:
     """Hides every symbol but the entry, so that no two strategies can ever share code."""
-    wrapper = llvm.parse_assembly(_WRAPPER.format(function=function, entry=ENTRY))
+    wrapper = llvm.parse_assembly(
+        _WRAPPER.format(function=function, entry=ENTRY, is_usual=IS_USUAL, usual=usual)
+    )
     wrapper.triple, wrapper.data_layout = module.triple, module.data_layout
     module.link_in(wrapper)
     for symbol in (*module.functions, *module.global_variables):
@@ -150,10 +156,10 @@ def _optimise(module: Any, vectorise: bool) -> None:
     passes.run(module, builder)
 
 
-def object_code(compiled: Any, out_of_line: set[str], vectorise: bool) -> ObjectCode:
+def object_code(compiled: Any, out_of_line: set[str], vectorise: bool, usual: bool) -> ObjectCode:
     """`compiled` is numba's result for a function from one integer to another. `out_of_line` are symbols."""
     module = compiled.library._get_module_for_linking()
-    _with_entry(module, compiled.fndesc.llvm_func_name)
+    _with_entry(module, compiled.fndesc.llvm_func_name, usual)
     module.verify()
     # numba refers to a very large array by its address, which holds in this process alone.
     portable = not any(one.name.startswith("numba.dynamic.globals") for one in module.global_variables)

@@ -30,6 +30,7 @@ _STORED_AS = {
     ctypes.c_double: types.float64,
     ctypes.c_bool: types.boolean,
 }
+IS_USUAL = "cardsim_is_usual"  # a function that `linking` defines, so that one translation serves both ways
 PRIMITIVES: set[Callable[..., Any]] = set()
 
 
@@ -110,7 +111,11 @@ class _StructFields(templates.AttributeTemplate):  # type: ignore[misc]
 def _get_field(context: Any, builder: Any, struct: Any, pointer: Any, name: str) -> Any:
     if name not in struct.target.fields:  # a static method
         return context.get_dummy_value()
-    return _load(context, builder, _field(builder, pointer, struct.target, name), struct.target.fields[name])
+    value = _load(context, builder, _field(builder, pointer, struct.target, name), struct.target.fields[name])
+    if name not in struct.target.usual_values:
+        return value
+    is_usual = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_BIT, []), IS_USUAL)
+    return builder.select(builder.call(is_usual, []), value.type(struct.target.usual_values[name]), value)
 
 
 @lower_setattr_generic(StructPointer)  # type: ignore[untyped-decorator]

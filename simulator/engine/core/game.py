@@ -138,6 +138,17 @@ class Game:
         """Those of the log, with their C types."""
         return dict(self.state_type.fields["row"].fields) | self.own_columns
 
+    @property
+    def usual_rules(self) -> Mapping[str, int]:
+        """The few that are worth compiling in. Any other value of one takes a second, general compilation."""
+        usual: Mapping[str, int] = self.state_type.fields["rules"].usual_values
+        return usual
+
+    def is_usual(self, rules: Rules) -> bool:
+        return bool(self.usual_rules) and all(
+            rules[name] == value for name, value in self.usual_rules.items()
+        )
+
     def set_up(self, state: State, rules: Rules, players: int) -> None:
         """Makes a state of zeros a blank one, but for its traits."""
         state.players = players

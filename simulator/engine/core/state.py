@@ -31,7 +31,7 @@ class State(Struct):
     A game adds a `row`, its own fields, and last an array of `seats`, each with a field for each trait.
     """
 
-    players: int
+    players: Byte  # never negative, so one comparison checks a seat
     seat: int  # to move
     turn: int  # in this round, from 1
     round: int  # from 0

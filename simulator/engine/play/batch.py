@@ -39,6 +39,10 @@ class Setup:
     seed: int
 
     @property
+    def is_usual(self) -> bool:
+        return self.game.is_usual(self.rules)
+
+    @property
     def has_python(self) -> bool:
         return any(player.strategy.is_python for player in self.players)
 
@@ -61,12 +65,12 @@ class Batch:
         self.rules_error: Exception | None = None
         # Only users' rules ever run as plain Python. The built-in games would gain nothing by it.
         self.plain_rules = bool(setup.game.books) and (plain_rules or jit is False)
-        self._kernel = 0 if self.plain_rules else kernel_code(setup.game)
+        self._kernel = 0 if self.plain_rules else kernel_code(setup.game, setup.is_usual)
         self._rows = _blank_rows(setup.game, len(deals) * len(setup.seatings))
 
         self.state = new_state(setup.game.state_type)
         self.harness = harness = harness_of(self.state)
-        self.lineup = Lineup(setup.game, self.state, jit is not False)
+        self.lineup = Lineup(setup.game, self.state, jit is not False, setup.is_usual)
         harness.seed, harness.deal, harness.end_deal = setup.seed, deals.start, deals.stop
         harness.next_row = self._rows.ctypes.data
         if observer:

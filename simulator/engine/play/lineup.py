@@ -27,25 +27,25 @@ def _is_compiled_as_helper(strategy: Strategy, jit: bool) -> bool:
     return strategy.is_ours or (jit and not strategy.is_python and strategy.function.__module__ != "__main__")
 
 
-def compile_player(game: Game, strategy: Strategy, jit: bool) -> None:
+def compile_player(game: Game, strategy: Strategy, jit: bool, usual: bool) -> None:
     """All that seating it would compile."""
     if strategy.is_python and not game.books:
         lister_code(game)
     elif jit and not strategy.is_python:
-        strategy_code(strategy.original)
+        strategy_code(strategy.original, usual)
     if imagines(strategy) and (jit or not game.books):
-        model_code(game)
+        model_code(game, usual)
     for helper in helpers(strategy) if strategy.is_python else ():
         if _is_compiled_as_helper(helper, jit):
-            strategy_code(helper.original)
+            strategy_code(helper.original, usual)
 
 
 class Lineup:
     """It keeps alive all that the harness points to."""
 
-    def __init__(self, game: Game, state: State, jit: bool) -> None:
+    def __init__(self, game: Game, state: State, jit: bool, usual: bool) -> None:
         """Without `jit`, users' rules and strategies are plain Python in imagined worlds too."""
-        self._game, self._state, self._jit = game, state, jit
+        self._game, self._state, self._jit, self._usual = game, state, jit, usual
         self.error: BaseException | None = None  # the first that plain Python raised for the kernel
         self.failed_world: State | None = None  # where it was raised, unless in the real game
         self.worlds: list[State] = []
@@ -78,7 +78,7 @@ class Lineup:
         if isinstance(strategy, PythonStrategy):
             return self.callback(python_entry(strategy, self._game, harness_of(self._state), self))
         if compiled:
-            return strategy_code(original)
+            return strategy_code(original, self._usual)
         is_forgiven = strategy.is_built_in and self._game.house_options
         return self.callback(original.entry, Exception if is_forgiven else ())
 
@@ -153,9 +153,11 @@ class Lineup:
 
     def _give_rules(self, harness: Harness, compiled: bool) -> None:
         game = self._game
-        harness.world.model = model_code(game) if compiled else self.callback(game.model)
+        harness.world.model = model_code(game, self._usual) if compiled else self.callback(game.model)
         if game.books:
-            harness.referee = kernel_code(game) if compiled else self.callback(game.kernel, Exception)
+            harness.referee = (
+                kernel_code(game, self._usual) if compiled else self.callback(game.kernel, Exception)
+            )
 
     def imagine_plainly(self) -> None:
         """From now on all that happens in the worlds is plain Python, which can say where it fails."""

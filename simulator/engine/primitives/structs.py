@@ -21,12 +21,14 @@ if TYPE_CHECKING:
         """Hides ctypes' catch-all attributes, so that a misspelt field is a type error."""
 
         fields: ClassVar[dict[str, Any]]
+        usual_values: ClassVar[dict[str, int]]
 
         def __bytes__(self) -> bytes: ...
 else:
 
     class Struct(ctypes.Structure):
         fields = {}  # noqa: RUF012
+        usual_values = {}  # noqa: RUF012
 
 
 S = TypeVar("S", bound=Struct)
@@ -47,6 +49,19 @@ def struct(cls: type[S]) -> type[S]:
     cls._fields_ = list(own.items())  # type: ignore[attr-defined]
     cls.fields = cls.fields | own
     return cls
+
+
+def usually(**values: int) -> Callable[[type[S]], type[S]]:
+    """Fields that are constants in the code that is compiled for a game's usual rules.
+
+    Those of the rules say which tables are usual. Any others must follow from them, in every position.
+    """
+
+    def mark(cls: type[S]) -> type[S]:
+        cls.usual_values = values
+        return cls
+
+    return mark
 
 
 @struct

@@ -7,7 +7,7 @@ under `same_suit`. Each card of a grid, and of the open pile under its top, lies
 from typing import Annotated
 
 from ...engine.core.state import MAX_PLAYERS, LogRow, State
-from ...engine.primitives.structs import Byte, Int32, Short, Struct, struct
+from ...engine.primitives.structs import Byte, Int32, Short, Struct, struct, usually
 from .boards import CELLS, WIDTH
 
 UNKNOWN = 0
@@ -30,6 +30,7 @@ STARTING, HOLDING, ENDING = range(3)
 DEALT, RESHUFFLED, DREW, LOST, FORGOT, SCORED = range(6)
 
 
+@usually(arriba_costs_turn=False, stop_costs_turn=False, stop_anywhere=False, last_turn=True)
 @struct
 class SantoskaRules(Struct):
     levels: Byte

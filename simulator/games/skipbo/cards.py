@@ -4,7 +4,7 @@ A card is its rank, 1 to 12, or WILD. A *tally* is a word with four bits for eac
 a set is a tally whose counts are 0 or 1.
 """
 
-from ...engine.primitives.bits import highest_bit, lowest_bit
+from ...engine.primitives.bits import highest_bit, lowest_bit, shift_right, wrapping_multiply
 from ...engine.primitives.sets import WIDTH, SmallSet
 
 NO_CARD = 0
@@ -50,6 +50,13 @@ def lowest(cards: CardSet) -> int:
 def highest(cards: CardSet) -> int:
     """The highest card of a set, or NO_CARD. WILD is above every rank."""
     return highest_bit(cards | 1) // WIDTH
+
+
+def as_bits(cards: CardSet) -> int:
+    """A plain number, which can be shifted, with the bit `1 << card` for each card of a set."""
+    # Each product is a sum of shifted copies, in which the wanted bits of four places come side by side.
+    fours = int(cards) * 0b1001001001 & 0x1E00_1E00_1E00_1E00
+    return shift_right(wrapping_multiply(fours, 1 << 39 | 1 << 27 | 1 << 15 | 1 << 3), 48)
 
 
 def numbered(cards: CardSet) -> CardSet:

@@ -9,7 +9,7 @@ from . import moves
 from .cards import NO_CARD, WILD, cards_in, count_in, lowest, numbered, unit
 from .discards import discard_top
 from .piles import piles_taking
-from .rows import has_pile, leftmost, piles_with, row_of
+from .rows import card_at, has_pile, leftmost, piles_with, row_of
 from .state import Seat, SkipBoState
 
 (
@@ -48,7 +48,8 @@ def _holds(player: Seat, card: int) -> bool:
 def _fault_of_card(state: SkipBoState, card: int, pile: int) -> int:
     if not 0 <= pile < state.rules.build_piles:
         return NO_SUCH_BUILD_PILE
-    if has_pile(piles_taking(state, card), pile):
+    is_open = (state.barred == 0) | has_pile(state.taking_wilds, pile)
+    if (card_at(state.needs, pile) == card) | (card == WILD) & is_open:
         return LEGAL
     if card == NO_CARD:
         return NOTHING_THERE

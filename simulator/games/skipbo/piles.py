@@ -6,9 +6,10 @@ from ...engine.core.state import NOBODY
 from ...engine.core.streams import Stream
 from ...engine.primitives.bits import choose
 from ...engine.primitives.hints import out_of_line
+from ...engine.primitives.sets import WIDTH
 from ...engine.primitives.structs import address_of, clear, copy_bytes, fill_bytes, word_at
 from .cards import NO_CARD, WILD, cards_in, count_in, lowest, unit
-from .rows import FLAG, at_pile, card_at, has_pile, piles_with, row_of
+from .rows import FLAG, at_pile, byte_at, card_at, has_pile, piles_with, row_of
 from .state import DEALT, DREW, MAX_RANK, PILE_FINISHED, RESHUFFLED, Seat, SkipBoState
 
 _USUAL_HAND = 5
@@ -29,11 +30,15 @@ def _shuffle_in_aside(state: SkipBoState) -> None:
     announce(state, RESHUFFLED)
 
 
+def _unit_at(places: int, number: int) -> int:
+    return 1 << (byte_at(places, number) & 63)  # which a processor's shift does by itself
+
+
 def _tally_of_few(state: SkipBoState, first: int, count: int) -> int:
     """Of up to five cards of the draw pile, with no loop, whose length a processor would have to guess."""
-    row = word_at(address_of(state.draw_pile) + first) & at_pile(1, count) - 1
-    tally = unit(card_at(row, 0)) + unit(card_at(row, 1)) + unit(card_at(row, 2))
-    return tally + unit(card_at(row, 3)) + unit(card_at(row, 4)) - (_USUAL_HAND - count) * unit(NO_CARD)
+    places = (word_at(address_of(state.draw_pile) + first) & at_pile(1, count) - 1) * WIDTH
+    tally = _unit_at(places, 0) + _unit_at(places, 1) + _unit_at(places, 2) + _unit_at(places, 3)
+    return tally + _unit_at(places, 4) - (_USUAL_HAND - count) * unit(NO_CARD)
 
 
 def _draw(state: SkipBoState, player: Seat) -> None:

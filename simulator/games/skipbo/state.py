@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from ...engine.core.state import MAX_PLAYERS, LogRow, State
-from ...engine.primitives.structs import Byte, Int32, Short, Struct, struct
+from ...engine.core.state import MAX_PLAYERS, NOBODY, LogRow, State
+from ...engine.primitives.structs import Byte, Int32, Short, Struct, struct, usually
 
 MAX_HAND = 10
 MAX_PILES = 8
@@ -17,6 +17,7 @@ PACKET = 16  # discards to a word
 DEALT, DREW, RESHUFFLED, PILE_FINISHED, GAME_ENDED = range(5)
 
 
+@usually(build_piles=4, discard_piles=4, top_rank=12, wild_on_wild=True, forced_ones=False, teams=False)
 @struct
 class SkipBoRules(Struct):
     stock: Int32
@@ -42,24 +43,28 @@ class SkipBoRow(LogRow):
     unfinished_rounds: Int32
 
 
+@usually(partner=NOBODY)
 @struct
 class Seat(Struct):
+    """It fills 128 bytes, so that finding a seat takes a shift and no multiplication."""
+
     hand: int  # a tally
-    held: int
-    stock_top: int
-    stock_size: int
-    stock_base: int  # in `stocks`, where a NO_CARD lies that shows when the stock is gone
+    tops: int  # a tally of the discard tops, with NO_CARD for each empty pile
+    showing: int  # a row of the discard tops
+    held: Int32
+    stock_size: Int32
+    handicap: Int32
+    partner: Int32
+    stock_base: Short  # in `stocks`, where a NO_CARD lies that shows when the stock is gone
+    stock_top: Byte
     side: Byte  # the set of this seat and its partner's
     extra_hand: Byte
     full_hand: Byte
-    handicap: Int32
-    partner: int
-    tops: int  # a tally of the discard tops, with NO_CARD for each empty pile
-    showing: int  # a row of the discard tops
     depth: Annotated[list[Short], MAX_PILES]
     packets: Annotated[list[int], MAX_PILES]  # each discard pile's top cards, four bits each, the top lowest
 
 
+@usually(barred=0)
 @struct
 class SkipBoState(State):
     """In a single game, `standing` holds the stock sizes, a byte for each seat."""

@@ -51,12 +51,12 @@ def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, An
     refuse_unloadable(plan.study.unloadable)
     plan = settled(plan, how)
     record = record_of(plan, "")
-    prepare(plan.study.game, plan.sources, how.jit)
+    prepare(plan.study.game, plan.sources, plan.tables, how.jit)
     games = sum(table.games for table in plan.tables)
     seconds = _seconds_a_game(plan, how.jit) * games
     trick_games = 0
     if check := check_plan(plan.study.game, record.study, record.tables):
-        prepare(plan.study.game, check.sources, how.jit)
+        prepare(plan.study.game, check.sources, check.tables, how.jit)
         trick_games = sum(table.games for table in check.tables)
         seconds += _seconds_a_game(check, how.jit) * trick_games
     threads = min(how.jobs, usable_cores()) if how.jit and not python_names(plan.sources) else 1

@@ -91,12 +91,13 @@ class Session:
 
     def _prepare(self) -> None:
         if self.game.books:  # a fault of the rules is no entrant's
-            prepare(self.game, [], self.how.jit)
+            prepare(self.game, [], self.record.tables, self.how.jit)
         for number, source in enumerate(self.sources):
             labels = labels_of(self.record, number)
             try:
                 if not {*labels} <= {*self.notes.withdrawn}:
-                    prepare(self.game, [source], self.how.jit)
+                    tables = (one for one in self.record.tables if number in {e.source for e in one.entrants})
+                    prepare(self.game, [source], tables, self.how.jit)
             except StrategyError as error:
                 self._withdraw(labels, Fault(str(error)))
 

@@ -67,7 +67,7 @@ def sized(plan: Plan, jit: bool) -> Plan:
     quick, slow = ([one for one in tables if len(one.entrants) == size] for size in (1, 2))
     games = {1: DEFAULT_GAMES, 2: 1}
     if jit and quick and slow:
-        prepare(plan.study.game, plan.sources, jit)
+        prepare(plan.study.game, plan.sources, plan.tables, jit)
         try:
             games[1], ends = _affordable(plan, quick, QUICK_MOVES)
             if ends:  # or each of the searcher's imagined games might run to the cap
