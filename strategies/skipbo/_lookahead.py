@@ -1,58 +1,72 @@
 """How `champion` picks a line of play: it scores where each one ends."""
 
 from simulator.skipbo import NO_CARD, NOBODY, WILD, Move, View, discard, ints, pass_turn, play_stock
+from simulator.vectors import Sums, from_row
 
-from ._basics import drawable, play_forced_one, side_stock
-from ._features import NEW_HAND, NEW_STOCK_CARD, TO_DISCARD, TURN_OVER, describe, note_setting
-from ._lines import MOST_POSITIONS, Lines, explore, stock_piles, write_line
-from ._plan import MOVE_FIELDS, begin, read_move, write_move
-from ._position import Position, after, in_hand, need, present_position, read_position, top_of, without
-from ._scorer import STOCK_CARD, Scorer, Sums, score
+from ._basics import play_forced_one
+from ._features import Features, note_builds, note_cards, note_setting
+from ._lines import MOST_POSITIONS, NO_WAY, WILDS_TO_STOP, Lines, explore, stock_piles, write_line
+from ._masks import lowest_in
+from ._plan import begin, pack
+from ._position import (
+    Position,
+    after,
+    in_hand,
+    leftmost,
+    need,
+    present_position,
+    read_position,
+    top_of,
+    without,
+)
+from ._scorer import BLANK, STOCK_CARD, Scorer, score
 from ._sight import watch_rivals
+from ._tables import NEW_HAND, NEW_STOCK_CARD, TO_DISCARD, TURN_OVER
+from ._wilds import count_means
 
 UNSCORED = -(1 << 60)
 _WINNING = 1 << 50
-_WILDS_TO_STOP = 2  # The most that a line may spend if it gains no stock card and no new hand.
 # A place to stop is worth a closer look if its first score is this near the best.
 _DOUBT = STOCK_CARD // 16
 
 
-class Lookahead(Lines, Sums):
+class Lookahead(Lines, Features):
     stop_scores = ints(MOST_POSITIONS)  # for stopping at each position, before a discard is chosen
-    # The best line so far: the position that it leads to, and its last move.
+    # The best line so far is in the plan.
     best_score: int
     best_phase: int
-    best_number: int
-    best_move = ints(1, MOVE_FIELDS)
+    best_length: int
+
+
+def _score_cards(
+    view: View, memory: Lookahead, scorer: Scorer, builds: Sums, phase: int, position: Position, ending: Move
+) -> int:
+    return score(scorer, note_cards(view, memory, scorer, builds, phase, position, ending), phase)
 
 
 def appraise(
-    view: View, memory: Lookahead, scorer: Scorer, phase: int, position: Position, move: Move
+    view: View, memory: Lookahead, scorer: Scorer, setting: Sums, phase: int, position: Position
 ) -> int:
-    """The score of a position after one last move: a stock play, a discard or a pass."""
-    if phase == NEW_STOCK_CARD:
-        position, move = after(view, position, move), pass_turn()
-    elif move.card != NO_CARD:
-        position = without(position, move.card)
-    describe(view, memory, phase, position, move)
-    return score(memory, scorer, phase) + (STOCK_CARD if phase == NEW_STOCK_CARD else 0)
+    builds = note_builds(view, memory, scorer, setting, phase, position)
+    return _score_cards(view, memory, scorer, builds, phase, position, pass_turn())
 
 
 def _consider(memory: Lookahead, value: int, phase: int, number: int, move: Move) -> None:
     if value > memory.best_score:
-        memory.best_score, memory.best_phase, memory.best_number = value, phase, number
-        write_move(memory.best_move, 0, move)
+        plays = write_line(memory, number)
+        memory.plan[plays], memory.best_length = pack(move), plays + (phase != NEW_HAND)
+        memory.best_score, memory.best_phase = value, phase
 
 
-def _try_stocks(view: View, memory: Lookahead, scorer: Scorer, number: int) -> None:
-    position, bonus = read_position(memory.positions, number), _WINNING * (side_stock(view, view.me) == 1)
+def _try_stocks(view: View, memory: Lookahead, scorer: Scorer, setting: Sums, number: int) -> None:
+    position, gain = read_position(memory.positions, number), STOCK_CARD + _WINNING * (memory.own_stock == 1)
     for owner in range(1 if view.partner == NOBODY else 2):
         piles = stock_piles(view, position, owner == 1)
-        for pile in range(view.build_piles):
-            if piles >> pile & 1:
-                move = play_stock(pile, owner == 1)
-                value = appraise(view, memory, scorer, NEW_STOCK_CARD, position, move)
-                _consider(memory, value + bonus, NEW_STOCK_CARD, number, move)
+        while piles:
+            move = play_stock(leftmost(piles), owner == 1)
+            piles &= piles - 1
+            value = appraise(view, memory, scorer, setting, NEW_STOCK_CARD, after(view, position, move))
+            _consider(memory, value + gain, NEW_STOCK_CARD, number, move)
 
 
 def _owes_a_one(view: View, position: Position) -> bool:
@@ -68,55 +82,67 @@ def _owes_a_one(view: View, position: Position) -> bool:
     return empty and shown
 
 
-def _score_positions(view: View, memory: Lookahead, scorer: Scorer) -> None:
-    """Scoring is the slow part, so lines that spend more wilds than a stock card costs are left out."""
+def _score_gains(view: View, memory: Lookahead, scorer: Scorer, setting: Sums, known_cost: int) -> None:
+    """Scores the lines to a new hand, and those to a stock card that cost fewer wilds than is known."""
     for number in range(memory.found):
-        position = read_position(memory.positions, number)
-        phase, wilds = memory.phases[number], memory.wilds_spent[number]
-        memory.stop_scores[number] = UNSCORED
-        if wilds > memory.stock_cost:
+        phase, wilds = int(memory.phases[number]), int(memory.wilds_spent[number])
+        if phase == TO_DISCARD or wilds > memory.stock_cost:
             continue
-        if phase == NEW_STOCK_CARD:
-            _try_stocks(view, memory, scorer, number)
-        elif phase == NEW_HAND:
-            value = appraise(view, memory, scorer, NEW_HAND, position, pass_turn())
+        if phase == NEW_HAND:
+            value = appraise(view, memory, scorer, setting, NEW_HAND, read_position(memory.positions, number))
             _consider(memory, value, NEW_HAND, number, pass_turn())
-        elif wilds < memory.stock_cost and wilds <= _WILDS_TO_STOP and not _owes_a_one(view, position):
-            memory.stop_scores[number] = appraise(view, memory, scorer, TO_DISCARD, position, pass_turn())
+        elif wilds < known_cost:
+            _try_stocks(view, memory, scorer, setting, number)
+
+
+def _score_stops(view: View, memory: Lookahead, scorer: Scorer, setting: Sums) -> None:
+    """A line that gains nothing may spend a few wilds with cause, if a stock card would cost more."""
+    for number in range(memory.found):
+        position, wilds = read_position(memory.positions, number), int(memory.wilds_spent[number])
+        is_thrifty = (wilds < memory.stock_cost) & (
+            wilds <= WILDS_TO_STOP * (memory.blocks[number] | memory.may_stall)
+        )
+        memory.stop_scores[number] = UNSCORED
+        if is_thrifty & (memory.phases[number] == TO_DISCARD) and not _owes_a_one(view, position):
+            memory.stop_scores[number] = appraise(view, memory, scorer, setting, TO_DISCARD, position)
 
 
 def _piles_for_discard(view: View, position: Position, card: int) -> int:
-    """As bits, the piles worth trying: those topped by an equal card, else all but a second empty one."""
-    equal = empty = 0
+    """As bits, the piles worth trying: those topped by an equal card, else an empty one, else by no wild."""
+    equal = empty = numbered = 0
     for pile in range(view.discard_piles):
         top = top_of(view, position, pile, False)
         equal |= int(top == card) << pile
         empty |= int(top == NO_CARD) << pile
-    return equal or (1 << view.discard_piles) - 1 - (empty & empty - 1)
+        numbered |= int(top != WILD) << pile
+    return equal or empty & -empty or numbered or (1 << view.discard_piles) - 1
 
 
-def try_discards(view: View, memory: Lookahead, scorer: Scorer, number: int) -> int:
+def try_discards(view: View, memory: Lookahead, scorer: Scorer, setting: Sums, number: int) -> int:
     """Scores each way to end the turn at a position, and returns the best of those scores."""
     position, best = read_position(memory.positions, number), UNSCORED
     spare_wild = view.rules.discard_wilds and (in_hand(position, WILD) > 1 or position.held == 1)
-    for card in range(1, WILD + spare_wild):
-        if in_hand(position, card):
-            piles = _piles_for_discard(view, position, card)
-            for pile in range(view.discard_piles):
-                if piles >> pile & 1:
-                    value = appraise(view, memory, scorer, TURN_OVER, position, discard(card, pile))
-                    _consider(memory, value, TURN_OVER, number, discard(card, pile))
-                    best = max(best, value)
+    cards = position.cards & (1 << WILD + spare_wild) - 1
+    builds = note_builds(view, memory, scorer, setting, TURN_OVER, position)
+    while cards:
+        card = lowest_in(cards)
+        cards &= cards - 1
+        piles = _piles_for_discard(view, position, card)
+        while piles:
+            move = discard(card, lowest_in(piles))
+            piles &= piles - 1
+            value = _score_cards(view, memory, scorer, builds, TURN_OVER, without(position, card, 1), move)
+            _consider(memory, value, TURN_OVER, number, move)
+            best = max(best, value)
     if best == UNSCORED:
-        best = appraise(view, memory, scorer, TURN_OVER, position, pass_turn())
+        best = _score_cards(view, memory, scorer, builds, TURN_OVER, position, pass_turn())
         _consider(memory, best, TURN_OVER, number, pass_turn())
     return best
 
 
-def _try_stops(view: View, memory: Lookahead, scorer: Scorer, stops: int) -> None:
+def _try_stops(view: View, memory: Lookahead, scorer: Scorer, setting: Sums, stops: int) -> None:
     """Discards are many, so they are tried only at the most promising places to stop."""
-    # To pass without a play invites a stalled game.
-    first = 1 if not view.discardable and memory.found > 1 and drawable(view) == 0 else 0
+    first = 1 if memory.may_stall and memory.found > 1 else 0
     for _ in range(stops):
         number = first
         for other in range(first, memory.found):
@@ -124,19 +150,24 @@ def _try_stops(view: View, memory: Lookahead, scorer: Scorer, stops: int) -> Non
         if memory.stop_scores[number] <= max(memory.best_score - _DOUBT, UNSCORED):
             return
         memory.stop_scores[number] = UNSCORED
-        try_discards(view, memory, scorer, number)
+        try_discards(view, memory, scorer, setting, number)
 
 
 def think(view: View, memory: Lookahead, scorer: Scorer, positions: int, stops: int) -> Move:
     """Plans the best line, and returns its first move."""
-    memory.best_score, position = UNSCORED, present_position(view)
-    watch_rivals(view, memory, position)
-    note_setting(view, memory)
-    explore(view, memory, position, positions)
-    _score_positions(view, memory, scorer)
-    _try_stops(view, memory, scorer, stops)
+    memory.best_score, memory.stock_cost, position = UNSCORED, NO_WAY, present_position(view)
+    watch_rivals(view, memory)
+    count_means(view, memory)
+    setting = note_setting(view, memory, scorer, from_row(scorer.weights, BLANK))
+    for search in range(2):
+        # A route that takes no wild needs no other search: whatever else could be played, still can after it.
+        known_cost = memory.stock_cost
+        if known_cost > 0:
+            explore(view, memory, position, positions, search == 0)
+            _score_gains(view, memory, scorer, setting, known_cost)
+    if memory.stock_cost > 0:
+        _score_stops(view, memory, scorer, setting)
+        _try_stops(view, memory, scorer, setting, stops)
     if memory.best_score == UNSCORED:  # The search ended among forced plays.
         return play_forced_one(view) if view.must_play_one else view.legal_move(0)
-    plays = write_line(memory, memory.best_number)
-    write_move(memory.plan, plays, read_move(memory.best_move, 0))
-    return begin(view, memory, plays + (memory.best_phase != NEW_HAND))
+    return begin(view, memory, memory.best_length)

@@ -1,23 +1,24 @@
 """Sets of cards with one bit for each card. Unlike a `CardSet`, a mask can be counted and shifted."""
 
-import numpy as np
-
 from simulator.skipbo import NOBODY, WILD, View
 
 from ._basics import partner_of
 
 Mask = int
 
-_SIZES = np.bitwise_count(np.arange(2 << WILD))
-_HIGHEST = np.repeat(np.arange(WILD + 1, dtype=np.uint8), [2, *(1 << bit for bit in range(1, WILD + 1))])
+_CARDS = (2 << WILD) - 1
 
 
 def size(mask: Mask) -> int:
-    return int(_SIZES[mask & (2 << WILD) - 1])
+    return (mask & _CARDS).bit_count()
 
 
 def highest_in(mask: Mask) -> int:
-    return int(_HIGHEST[mask & (2 << WILD) - 1])
+    return (mask & _CARDS | 1).bit_length() - 1
+
+
+def lowest_in(mask: Mask) -> int:
+    return highest_in(mask & -mask)
 
 
 def all_ranks(view: View) -> Mask:
@@ -35,18 +36,20 @@ def following(view: View, mask: Mask) -> Mask:
     return (ranks << 1 | ranks >> view.rules.top_rank - 1 & 2) & all_ranks(view)
 
 
-def needed_mask(view: View) -> Mask:
-    mask = 0
-    for pile in range(view.build_piles):
-        mask |= 1 << view.needs(pile)
-    return mask
+def reach(view: View, reached: Mask, cards: Mask) -> Mask:
+    """The ranks that build piles can be brought to need with these cards."""
+    # Adding 1 at the start of a run of cards carries to its end. Two laps let a run pass the top rank.
+    top_rank, ranks = view.rules.top_rank, all_ranks(view)
+    laps = (cards & ranks) | (cards & ranks) << top_rank
+    swept = (laps + (reached & laps)) ^ laps
+    return (reached | swept | swept >> top_rank | swept >> 2 * top_rank) & ranks
 
 
-def hand_mask(view: View) -> Mask:
-    mask = 0
-    for card in range(1, WILD + 1):
-        mask |= min(view.in_hand(card), 1) << card
-    return mask
+def lead(view: View, needed: Mask, card: int) -> int:
+    """The fewest plays before a numbered card fits."""
+    top_rank = view.rules.top_rank
+    turned = (needed | needed << top_rank) >> card & all_ranks(view)  # with the card as the top rank
+    return top_rank - highest_in(turned)
 
 
 def discards_mask(view: View, seat: int, depth: int) -> Mask:

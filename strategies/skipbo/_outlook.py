@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from simulator.skipbo import NOBODY, WILD, View
+from simulator.skipbo import NOBODY, WILD, View, as_bits
 
-from ._basics import aim, partner_of
-from ._masks import Mask, between, discards_mask, hand_mask, needed_mask, size
+from ._basics import aim, open_cards, partner_of
+from ._masks import Mask, between, discards_mask, lead, size
 
 
 class Outlook(NamedTuple):
@@ -19,10 +19,20 @@ class Outlook(NamedTuple):
 
 
 def glance(view: View) -> Outlook:
-    hand, tops, seconds = hand_mask(view), discards_mask(view, view.me, 0), discards_mask(view, view.me, 1)
+    hand, tops, seconds = (
+        as_bits(view.hand),
+        as_bits(open_cards(view, view.me)),
+        discards_mask(view, view.me, 1),
+    )
     wilds = view.in_hand(WILD) + (tops >> WILD) + (seconds >> WILD)
-    target, shown = aim(view, view.next_player), discards_mask(view, view.next_player, 0)
-    return Outlook(needed_mask(view), hand, hand | tops | seconds, wilds, target, ~shown, shown >> WILD)
+    target, shown = aim(view, view.next_player), as_bits(open_cards(view, view.next_player))
+    return Outlook(as_bits(view.needed), hand, hand | tops | seconds, wilds, target, ~shown, shown >> WILD)
+
+
+def nearest_rank(view: View, outlook: Outlook, target: int) -> int:
+    """What the build pile needs that is nearest to taking a numbered card. No other pile lacks fewer."""
+    rank = target - lead(view, outlook.needed, target)
+    return rank + (view.rules.top_rank if rank < 1 else 0)
 
 
 def gaps_to(view: View, outlook: Outlook, rank: int, target: int) -> int:

@@ -1,27 +1,25 @@
 """Several moves, found at once and made one by one."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from simulator.skipbo import Memory, Move, View, ints
 
 LONGEST_PLAN = 48
-MOVE_FIELDS = len(Move._fields)
+MOVE_BITS = 32
+_BYTE = 0xFF
 
 
 class Plan(Memory):
-    plan = ints(LONGEST_PLAN, MOVE_FIELDS)
+    plan = ints(LONGEST_PLAN)  # of packed moves
     planned: int
     played: int
     began_at: int  # `view.moves_made` at the plan's first move
 
 
-def write_move(rows: NDArray[np.int64], row: int, move: Move) -> None:
-    rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3] = move
+def pack(move: Move) -> int:
+    return move.kind | move.card << 8 | move.source << 16 | move.target << 24
 
 
-def read_move(rows: NDArray[np.int64], row: int) -> Move:
-    return Move(int(rows[row, 0]), int(rows[row, 1]), int(rows[row, 2]), int(rows[row, 3]))
+def unpack(word: int) -> Move:
+    return Move(word & _BYTE, word >> 8 & _BYTE, word >> 16 & _BYTE, word >> 24 & _BYTE)
 
 
 def begin(view: View, memory: Plan, length: int) -> Move:
@@ -32,7 +30,7 @@ def begin(view: View, memory: Plan, length: int) -> Move:
 
 def next_move(memory: Plan) -> Move:
     memory.played += 1
-    return read_move(memory.plan, memory.played - 1)
+    return unpack(int(memory.plan[memory.played - 1]))
 
 
 def under_way(view: View, memory: Plan) -> bool:
@@ -40,7 +38,7 @@ def under_way(view: View, memory: Plan) -> bool:
     if (
         memory.played < memory.planned
         and view.moves_made == memory.began_at + memory.played
-        and view.last_move == read_move(memory.plan, memory.played - 1)
+        and view.last_move == unpack(int(memory.plan[memory.played - 1]))
     ):
         return True
     memory.planned = 0

@@ -1,78 +1,94 @@
 """A depth-first walk through the plays of one turn, from the hand and the discard piles."""
 
-from simulator.skipbo import NO_CARD, NOBODY, WILD, Move, View, ints, play_discard, play_hand
+from typing import NamedTuple
 
-from ._plan import LONGEST_PLAN, MOVE_FIELDS, Plan, read_move, write_move
-from ._position import (
-    POSITION_FIELDS,
-    Position,
-    after,
-    in_hand,
-    need,
-    read_position,
-    takes_wild,
-    top_of,
-    write_position,
-)
+from simulator.skipbo import NOBODY, WILD, Move, View, ints, play_discard, play_hand
+
+from ._plan import LONGEST_PLAN, MOVE_BITS, Plan, pack, unpack
+from ._position import FLAG, Position, at_pile, leftmost, need, of_pile, piles_needing, rightmost, top_of
 
 _MOST_WAITING = 160
+_STACK = 256  # A power of two, so that a mask takes the place of a range check.
+_WILD_BIT = 1 << MOVE_BITS
 DEEPEST = LONGEST_PLAN - 1  # Leaves room in a plan for a stock play.
 
 
 class Search(Plan):
-    depth: int  # how many plays lead to the position being looked at
-    trail = ints(DEEPEST, POSITION_FIELDS)  # the position before each
     waiting: int  # the size of the stack of plays still to try
-    waiting_plays = ints(_MOST_WAITING, MOVE_FIELDS)
-    waiting_depths = ints(_MOST_WAITING)
+    stack = ints(_STACK)
 
 
-def _offer(memory: Search, move: Move) -> None:
-    if memory.waiting < _MOST_WAITING:
-        write_move(memory.waiting_plays, memory.waiting, move)
-        memory.waiting_depths[memory.waiting] = memory.depth
-        memory.waiting += 1
+class Play(NamedTuple):
+    move: Move
+    is_wild: bool
+    origin: int  # what `branch` was told of the position before it
 
 
-def distinct_piles(view: View, position: Position) -> tuple[int, int]:
-    """As bits: the leftmost pile that needs each rank, and the leftmost that takes a wild for each."""
-    piles = ranks = wild_piles = wild_ranks = 0
+class Onto(NamedTuple):
+    """The sets of build piles to try."""
+
+    numbered: int
+    wild: int
+
+
+def wild_piles(view: View, position: Position, among: int) -> int:
+    """The set of the leftmost pile that takes a wild for each rank."""
+    piles = ranks = 0
     for pile in range(view.build_piles):
         rank = need(position, pile)
-        piles |= (~ranks >> rank & 1) << pile
-        ranks |= 1 << rank
-        if takes_wild(position, pile):
-            wild_piles |= (~wild_ranks >> rank & 1) << pile
-            wild_ranks |= 1 << rank
-    return piles, wild_piles
+        takes = int(of_pile(among & ~position.wild_tops, pile) != 0)
+        piles |= at_pile(FLAG * (takes & ~ranks >> rank), pile)
+        ranks |= takes << rank
+    return piles
 
 
-def branch(view: View, memory: Search, position: Position) -> None:
-    """Stacks the plays from here, to be tried in this order: numbered hand cards, discards, hand wilds."""
-    if memory.depth == DEEPEST:
-        return
-    write_position(memory.trail, memory.depth, position)
-    piles, wild_piles = distinct_piles(view, position)
-    last = view.build_piles - 1
-    if in_hand(position, WILD):
-        for pile in range(last, -1, -1):
-            if wild_piles >> pile & 1:
-                _offer(memory, play_hand(WILD, pile))
-    for owner in range(0 if view.partner == NOBODY else 1, -1, -1):
-        for source in range(view.discard_piles - 1, -1, -1):
-            card = top_of(view, position, source, owner == 1)
-            for pile in range(last if card != NO_CARD else -1, -1, -1):
-                if (wild_piles if card == WILD else piles * (need(position, pile) == card)) >> pile & 1:
-                    _offer(memory, play_discard(source, pile, owner == 1))
-    for pile in range(last, -1, -1):
-        if piles >> pile & 1 and in_hand(position, need(position, pile)):
-            _offer(memory, play_hand(need(position, pile), pile))
+def _offer(memory: Search, waiting: int, entry: int, fits: bool) -> int:
+    """It is written whether it fits or not, which a processor could not guess."""
+    memory.stack[waiting & _STACK - 1] = entry
+    return min(waiting + fits, _MOST_WAITING)
 
 
-def advance(view: View, memory: Search) -> Position:
-    """Makes the next waiting play and returns the new position. `memory.plan` holds the plays to it."""
+def _offer_wild(memory: Search, waiting: int, entry: int, piles: int) -> int:
+    while piles:
+        pile = rightmost(piles)
+        piles -= at_pile(FLAG, pile)
+        waiting = _offer(memory, waiting, entry | pack(Move(0, 0, 0, pile)) | _WILD_BIT, True)
+    return waiting
+
+
+def _offer_discards(
+    view: View, memory: Search, waiting: int, position: Position, mark: int, onto: Onto, partner: bool
+) -> int:
+    for source in range(view.discard_piles - 1, -1, -1):
+        card = top_of(view, position, source, partner)
+        if card == WILD:
+            waiting = _offer_wild(memory, waiting, mark | pack(play_discard(source, 0, partner)), onto.wild)
+        piles = piles_needing(position, card) & onto.numbered
+        entry = mark | pack(play_discard(source, leftmost(piles), partner))
+        waiting = _offer(memory, waiting, entry, piles != 0)
+    return waiting
+
+
+def branch(view: View, memory: Search, position: Position, origin: int, onto: Onto) -> None:
+    """Stacks the plays from here, to be tried in this order: numbered hand cards, discards, hand wilds.
+
+    Of build piles that need the same rank, only the leftmost is tried.
+    """
+    waiting, mark = memory.waiting, origin << MOVE_BITS + 1
+    if position.cards >> WILD:
+        waiting = _offer_wild(memory, waiting, mark | pack(play_hand(WILD, 0)), onto.wild)
+    if view.partner != NOBODY:
+        waiting = _offer_discards(view, memory, waiting, position, mark, onto, True)
+    waiting = _offer_discards(view, memory, waiting, position, mark, onto, False)
+    for pile in range(view.build_piles - 1, -1, -1):
+        rank = need(position, pile)
+        piles = piles_needing(position, rank) & onto.numbered
+        fits = (piles & -piles == at_pile(FLAG, pile)) & (position.cards >> rank & 1 == 1)
+        waiting = _offer(memory, waiting, mark | pack(play_hand(rank, pile)), fits)
+    memory.waiting = waiting
+
+
+def next_play(memory: Search) -> Play:
     memory.waiting -= 1
-    depth, move = int(memory.waiting_depths[memory.waiting]), read_move(memory.waiting_plays, memory.waiting)
-    write_move(memory.plan, depth, move)
-    memory.depth = depth + 1
-    return after(view, read_position(memory.trail, depth), move)
+    entry = int(memory.stack[memory.waiting & _STACK - 1])
+    return Play(unpack(entry), entry & _WILD_BIT != 0, entry >> MOVE_BITS + 1)

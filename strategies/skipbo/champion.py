@@ -1,9 +1,11 @@
-from simulator.skipbo import Move, Params, View, param, strategy
+from simulator.skipbo import Move, Params, View, has, param, play_stock, strategy
+from simulator.vectors import add_row
 
 from ._lines import MOST_POSITIONS
 from ._lookahead import Lookahead, think
 from ._plan import next_move, under_way
 from ._scorer import Scorer, load
+from ._sight import watch_rivals
 
 DUEL, CROWD, HOUSE = load("duel"), load("crowd"), load("house")
 
@@ -22,19 +24,22 @@ def has_usual_rules(view: View) -> bool:
 
 
 def scorer_for(view: View) -> Scorer:
-    if not has_usual_rules(view):
-        return HOUSE
-    return DUEL if view.players == 2 else CROWD
+    usual = DUEL if view.players == 2 else CROWD
+    return Scorer(usual if has_usual_rules(view) else HOUSE, add_row)
 
 
 @strategy
 def champion(view: View, params: Effort, memory: Lookahead) -> Move:
     """Searches its whole turn, and picks the line that a learned scorer likes best.
 
-    A line ends at a stock card, a new hand or a discard. The scorer is a small network that weighs both
-    players' ways to their stock cards, the cards kept and the order of the discards. There is one for two
-    players, one for more, and one for house rules.
+    A line ends at a stock card, a new hand or a discard. It tries a wild only where that may lead to one of
+    the first two, or to a block. The scorer is a small network that weighs both players' ways to their
+    stock cards, the cards kept and the order of the discards. There is one for two players, one for more,
+    and one for house rules.
     """
     if under_way(view, memory):
         return next_move(memory)
+    watch_rivals(view, memory)
+    if has(view.needed, view.stock_top(view.me)):
+        return play_stock(view.pile_for(view.stock_top(view.me)))
     return think(view, memory, scorer_for(view), params.positions, params.stops)

@@ -16,17 +16,18 @@ from simulator.skipbo import (
     numbered,
     param,
     pass_turn,
+    play_discard,
     play_hand,
     play_stock,
     strategy,
 )
 
 from ._basics import drawable, open_cards, play_forced_one, play_open_card
-from ._masks import between, following, size
-from ._outlook import Outlook, gaps, gaps_to, glance
-from ._plan import LONGEST_PLAN, Plan, begin, next_move, under_way, write_move
-from ._position import Position, after, in_hand, need, present_position, rank_after, steps
-from ._routes import from_discards, write_route
+from ._masks import between, following, reach, size
+from ._outlook import Outlook, gaps, gaps_to, glance, nearest_rank
+from ._plan import LONGEST_PLAN, Plan, begin, next_move, pack, under_way
+from ._position import Position, after, in_hand, need, present_position, rank_after, steps, top_of
+from ._routes import write_route
 
 SAFE_GAPS = 3  # The next player seldom holds this many of the right cards.
 FEW_TO_DRAW = 15
@@ -55,11 +56,16 @@ def pile_for_wild(view: View, params: Habits, outlook: Outlook) -> int:
     return best
 
 
+def is_in_reach(view: View, outlook: Outlook, card: int) -> bool:
+    way = between(view, nearest_rank(view, outlook, card), card)
+    return (card > NO_CARD) & (card < WILD) & (size(way & ~outlook.at_hand) <= outlook.wilds)
+
+
 def write_stock_play(view: View, params: Habits, memory: Plan, outlook: Outlook, partner: bool) -> int:
     """Plans the run to a stock card that costs the fewest wilds. Returns the number of moves, or 0."""
     card = view.stock_top(view.partner if partner else view.me)
     best, length = pile_for_wild(view, params, outlook) if card == WILD else view.pile_for(card), 0
-    if best == NO_PILE and NO_CARD < card < WILD and params.route:
+    if best == NO_PILE and params.route and is_in_reach(view, outlook, card):
         cheapest, written = outlook.wilds + 1, NO_PILE
         for pile in range(view.build_piles):
             if size(between(view, view.needs(pile), card) & ~outlook.at_hand) < cheapest:
@@ -71,8 +77,17 @@ def write_stock_play(view: View, params: Habits, memory: Plan, outlook: Outlook,
             write_route(view, memory, best, length, params.dig)
     if best == NO_PILE:
         return 0
-    write_move(memory.plan, length, play_stock(best, partner))
+    memory.plan[length] = pack(play_stock(best, partner))
     return length + 1
+
+
+def from_discards(view: View, position: Position, card: int, pile: int) -> Move:
+    """Plays a card from the leftmost discard pile that shows it, the partner's last; or passes."""
+    for owner in range(1 if view.partner == NOBODY else 2):
+        for source in range(view.discard_piles):
+            if top_of(view, position, source, owner == 1) == card:
+                return play_discard(source, pile, owner == 1)
+    return pass_turn()
 
 
 def towards_empty_hand(view: View, position: Position) -> Move:
@@ -83,38 +98,48 @@ def towards_empty_hand(view: View, position: Position) -> Move:
         if in_hand(position, rank):
             return play_hand(rank, pile)
         if bridge.kind == PASS and in_hand(position, rank_after(view, rank)):
-            bridge = from_discards(view, position, rank, pile, True)
+            bridge = from_discards(view, position, rank, pile)
     return bridge
 
 
 def write_turnover(view: View, memory: Plan, outlook: Outlook) -> int:
     """Plans plays that empty the hand without a wild. Returns the number of moves, or 0."""
-    if not view.rules.refill or outlook.hand & ~(outlook.needed | following(view, outlook.at_hand)):
+    bridges = outlook.hand >> 1 | (outlook.hand & 2) << view.rules.top_rank - 1  # each just below a hand card
+    hopes = (outlook.needed | following(view, outlook.at_hand)) & reach(
+        view, outlook.needed, outlook.hand | bridges
+    )
+    if not view.rules.refill or outlook.hand & ~hopes:
         return 0
     position, length = present_position(view), 0
     while position.held:
         move = towards_empty_hand(view, position)
         if move.kind == PASS or length == LONGEST_PLAN:
             return 0
-        write_move(memory.plan, length, move)
+        memory.plan[length] = pack(move)
         position, length = after(view, position, move), length + 1
     return length
 
 
+def wilds_to_block(view: View, outlook: Outlook, rank: int) -> int:
+    """What a run from `rank` past the next player's stock card may cost, or -1 if it is not worth a look."""
+    target = outlook.rival_target
+    missing = gaps_to(view, outlook, rank, target)
+    wilds = int(missing == 0)
+    lacking = size((between(view, rank, target) | 1 << target) & ~outlook.at_hand)
+    return wilds if (missing < SAFE_GAPS) & (lacking <= wilds) & (target != WILD) else -1
+
+
 def write_block(view: View, params: Habits, memory: Plan, outlook: Outlook) -> int:
     """Plans a run past the next player's stock card. Returns the number of moves, or 0."""
-    target = outlook.rival_target
-    if target == WILD:
+    if wilds_to_block(view, outlook, nearest_rank(view, outlook, outlook.rival_target)) < 0:
         return 0
     for pile in range(view.build_piles):
-        rank = view.needs(pile)
-        missing = gaps_to(view, outlook, rank, target)
-        wilds = 0 if missing else 1
-        lacking = size((between(view, rank, target) | 1 << target) & ~outlook.at_hand)
-        if missing < SAFE_GAPS and lacking <= wilds:
-            length = steps(view, rank, target) + 1
-            if write_route(view, memory, pile, length, params.dig) <= wilds:
-                return length
+        wilds, length = (
+            wilds_to_block(view, outlook, view.needs(pile)),
+            steps(view, view.needs(pile), outlook.rival_target) + 1,
+        )
+        if wilds >= 0 and write_route(view, memory, pile, length, params.dig) <= wilds:
+            return length
     return 0
 
 
@@ -152,13 +177,23 @@ def tidy_discard(view: View) -> Move:
     empty = view.discard_pile_showing(view.me, NO_CARD)
     if empty != NO_PILE:
         return discard(highest(cards), empty)
-    best, smallest = discard(highest(cards), 0), WILD
+    if has(cards, WILD):
+        return discard(WILD, 0)
+    best, onto, smallest = highest(cards), 0, WILD
     for pile in range(view.discard_piles):
         top = view.discard_top(view.me, pile)
         card = highest(below(cards, top) or cards)
-        if top != WILD and card != WILD and steps(view, card, top) < smallest:
-            best, smallest = discard(card, pile), steps(view, card, top)
-    return best
+        gap = steps(view, card, top) + WILD * (top == WILD)
+        best, onto = card if gap < smallest else best, pile if gap < smallest else onto
+        smallest = min(gap, smallest)
+    return discard(best, onto)
+
+
+def is_stuck(view: View) -> bool:
+    """Whether it is plain, without any planning, that no card can be played."""
+    cards = view.hand | view.discard_tops(view.me)
+    has_wild = has(cards, WILD) | (view.stock_top(view.me) == WILD)
+    return (cards & view.needed == 0) & (not has_wild) & (view.partner == NOBODY)
 
 
 def end_turn(view: View, params: Habits) -> Move:
@@ -186,6 +221,10 @@ def planner(view: View, params: Habits, memory: Plan) -> Move:
     """
     if under_way(view, memory):
         return next_move(memory)
+    if has(view.needed, view.stock_top(view.me)):
+        return play_stock(view.pile_for(view.stock_top(view.me)))
+    if is_stuck(view):
+        return end_turn(view, params)
     outlook = glance(view)
     length = write_stock_play(view, params, memory, outlook, False)
     if not length and view.partner != NOBODY:

@@ -8,6 +8,7 @@ from simulator.skipbo import (
     discard,
     has,
     highest,
+    ints,
     numbered,
     pass_turn,
     play_hand,
@@ -16,12 +17,24 @@ from simulator.skipbo import (
 )
 
 from ._basics import aim, open_cards, play_forced_one, play_open_card
-from ._plan import begin, next_move, under_way, write_move
-from ._position import present_position, steps
+from ._plan import begin, next_move, pack, under_way
+from ._position import (
+    EVERY_PILE,
+    POSITION_FIELDS,
+    after,
+    present_position,
+    read_position,
+    steps,
+    write_position,
+)
 from ._routes import NO_ROUTE, write_route
-from ._search import Search, advance, branch
+from ._search import DEEPEST, Onto, Search, branch, next_play, wild_piles
 
 POSITIONS = 2000
+
+
+class Trail(Search):
+    trail = ints(DEEPEST, POSITION_FIELDS)  # the position before each play of the plan
 
 
 def write_sprint(view: View, memory: Search, partner: bool) -> int:
@@ -30,7 +43,7 @@ def write_sprint(view: View, memory: Search, partner: bool) -> int:
     if card == NO_CARD or (card == WILD and not view.wild_ranks):
         return 0
     if card == WILD:
-        write_move(memory.plan, 0, play_stock(view.pile_for_wild(highest(view.wild_ranks)), partner))
+        memory.plan[0] = pack(play_stock(view.pile_for_wild(highest(view.wild_ranks)), partner))
         return 1
     nearest = 0
     for pile in range(1, view.build_piles):
@@ -39,21 +52,24 @@ def write_sprint(view: View, memory: Search, partner: bool) -> int:
     length = steps(view, view.needs(nearest), card)
     if write_route(view, memory, nearest, length, True) == NO_ROUTE:
         return 0
-    write_move(memory.plan, length, play_stock(nearest, partner))
+    memory.plan[length] = pack(play_stock(nearest, partner))
     return length + 1
 
 
-def write_emptying(view: View, memory: Search) -> int:
+def write_emptying(view: View, memory: Trail) -> int:
     """Plans the first plays found that empty the hand. Returns the number of moves, or 0."""
-    position = present_position(view)
-    memory.depth = memory.waiting = 0
+    position, length, memory.waiting = present_position(view), 0, 0
     for _ in range(POSITIONS):
-        branch(view, memory, position)
+        if length < DEEPEST:
+            write_position(memory.trail, length, position)
+            branch(view, memory, position, length, Onto(EVERY_PILE, wild_piles(view, position, EVERY_PILE)))
         if not memory.waiting:
             break
-        position = advance(view, memory)
+        move, _, step = next_play(memory)
+        memory.plan[step], length = pack(move), step + 1
+        position = after(view, read_position(memory.trail, step), move)
         if not position.held:
-            return memory.depth
+            return length
     return 0
 
 
@@ -76,7 +92,7 @@ def choose_discard(view: View) -> Move:
 
 
 @strategy
-def sprinter(view: View, memory: Search) -> Move:
+def sprinter(view: View, memory: Trail) -> Move:
     """Races for its stock card and for fresh hands, and ignores the other players. A fixed sparring partner.
 
     It applies the first rule that fits, and starts again. Ties go to the leftmost pile.

@@ -12,8 +12,17 @@ from simulator.santoska import SANTOS, UNKNOWN
 from simulator.skipbo import NO_CARD, NOBODY, WILD
 from strategies.santoska import _endgame, _exchanging, _habits, _outlook, _prospects, _spoiling, _steering
 from strategies.santoska.champion import ChampionParams
-from strategies.skipbo import _basics, _features, _lines, _lookahead, _masks, _position, _search, _sight
-from strategies.skipbo._plan import read_move
+from strategies.skipbo import (
+    _basics,
+    _discards,
+    _lines,
+    _lookahead,
+    _masks,
+    _position,
+    _search,
+    _sight,
+    _tables,
+)
 
 from ..games.tables import Table, of_kind
 
@@ -67,14 +76,14 @@ def stock_plays(view, position):
         skipbo.play_stock(pile, partner)
         for _, partner in owners(view)
         for pile in range(view.build_piles)
-        if _lines.stock_piles(view, position, partner) >> pile & 1
+        if _position.of_pile(_lines.stock_piles(view, position, partner), pile)
     ]
 
 
 def offered_plays(view, memory, position):
-    memory.depth = memory.waiting = 0
-    _search.branch(view, memory, position)
-    return [read_move(memory.waiting_plays, row) for row in range(memory.waiting)]
+    memory.waiting, every = 0, _position.EVERY_PILE
+    _search.branch(view, memory, position, 0, _search.Onto(every, _search.wild_piles(view, position, every)))
+    return [_search.next_play(memory).move for _ in range(memory.waiting)]
 
 
 def foreseen(view, position, plays):
@@ -85,6 +94,7 @@ def foreseen(view, position, plays):
         "needs": needs,
         "takes a wild": [_position.takes_wild(position, pile) for pile in range(view.build_piles)],
         "hand": [_position.in_hand(position, card) for card in range(1, WILD + 1)],
+        "cards": position.cards,
         "held": position.held,
         "tops": [
             _position.top_of(view, position, pile, partner)
@@ -105,6 +115,7 @@ def seen(view):
         "needs": needs,
         "takes a wild": [view.fits(WILD, pile) for pile in range(view.build_piles)],
         "hand": [view.in_hand(card) for card in range(1, WILD + 1)],
+        "cards": sum(1 << card for card in view.hand),
         "held": view.hand_size(view.me),
         "tops": [
             view.discard_top(seat, pile) for seat, _ in owners(view) for pile in range(view.discard_piles)
@@ -126,7 +137,7 @@ def imagined_line(view, memory, rng):
         forecast = foreseen(view, position, plays)
         if from_stock:
             return [*line, (move, {key: forecast[key] for key in ("needs", "hand", "tops")})]
-        if _lines._phase_at(view, position) == _features.NEW_HAND:
+        if _lines._phase_at(view, position) == _tables.NEW_HAND:
             return [*line, (move, {"needs": forecast["needs"], "held": view.rules.hand})]
         line.append((move, forecast))
     return line
@@ -169,18 +180,19 @@ def test_the_ways_of_counting_ranks_agree_with_the_build_piles(rules):
 
     @skipbo.strategy
     def counter(view, rng):
-        needs, needed = [view.needs(pile) for pile in range(view.build_piles)], _masks.needed_mask(view)
+        needs, needed = [view.needs(pile) for pile in range(view.build_piles)], skipbo.as_bits(view.needed)
+        assert needed == sum(1 << rank for rank in {*needs})
         for pile, rank in due.items():
             assert _masks.following(view, 1 << rank) == 1 << needs[pile]
-            assert _features._reach(view, 1 << rank, 1 << rank) == 1 << rank | 1 << needs[pile]
+            assert _masks.reach(view, 1 << rank, 1 << rank) == 1 << rank | 1 << needs[pile]
             wrapped["a pile"] += needs[pile] < rank
         for seat in range(view.players):
             if NO_CARD < (card := view.stock_top(seat)) < WILD:
                 steps = view.steps_to_stock(seat)
                 assert min(_position.steps(view, rank, card) for rank in needs) == steps
                 assert min(_masks.size(_masks.between(view, rank, card)) for rank in needs) == steps
-                assert min(_sight.distance(view, rank, card) for rank in needs) == steps
-                assert _features._lead(view, needed, card) == steps
+                assert min(_sight.at(_sight.distances(view, card), rank) for rank in needs) == steps
+                assert _masks.lead(view, needed, card) == steps
                 wrapped["a count"] += card < min(needs)
         move = wandering(view, rng)
         due.clear()
@@ -197,17 +209,20 @@ def test_champion_knows_what_a_discard_leaves_and_which_play_wins(rules):
     laid_out, thought_winning = {}, []
 
     @skipbo.strategy
-    def discarder(view, memory: _sight.Sight, rng):
+    def discarder(view, memory: _discards.Discards, rng):
         for seat, cards in laid_out.items():
-            piles, depths = range(view.discard_piles), range(_sight.LEVELS)
+            piles, depths = range(view.discard_piles), range(2)
             assert cards == [[view.discard_card(seat, pile, depth) for depth in depths] for pile in piles]
         laid_out.clear()
         assert view.partner in (NOBODY, _basics.partner_of(view, view.me))
         assert not view.must_play_one or view.is_legal(_basics.play_forced_one(view))
         move = wandering(view, rng)
         if move.kind == skipbo.DISCARD:
-            _sight.lay_out(view, memory, view.me, _position.present_position(view), move)
-            laid_out[view.me] = memory.cards[: view.discard_piles].tolist()
+            _discards.forget_discards(view, memory)
+            _discards.lay_out(view, memory, _position.present_position(view), move)
+            laid_out[view.me] = [
+                [memory.tops[pile], memory.seconds[pile]] for pile in range(view.discard_piles)
+            ]
         from_stock = move.kind in (skipbo.PLAY_STOCK, skipbo.PLAY_PARTNER_STOCK)
         thought_winning.append(from_stock and _basics.side_stock(view, view.me) == 1)
         return move

@@ -6,15 +6,19 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from strategies.skipbo._features import MOST_FEATURES, PHASES, ROWS
-from strategies.skipbo._scorer import LARGEST_SUM, LARGEST_WEIGHT, SCALE, UNITS
+from simulator.vectors import UNITS
+from strategies.skipbo._scorer import SCALE
+from strategies.skipbo._tables import PHASES, ROWS
+
+from .learner import MOST_FEATURES
 
 Floats = NDArray[np.float32]
 MINIBATCH = 512
 _AVERAGING = 0.02
-_LIMIT = LARGEST_WEIGHT / SCALE
+_LIMIT = 2.0  # of a weight
+LARGEST_SUM = np.iinfo(np.int16).max
 # Nothing else stops an idle unit's sum from drifting until it overflows in play.
-_SAFE_SUM, _PULL = LARGEST_SUM / SCALE / 2, 0.05
+_SAFE_SUM, _PULL = LARGEST_SUM / SCALE / 4, 0.05
 _MOMENTUM, _SMOOTHING, _TINY = 0.9, 0.999, 1e-5
 
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from simulator.engine.core.state import WON
 from simulator.engine.loading.catalogue import installed_strategy
 from simulator.engine.play.batch import Batch, Player, Setup
-from strategies.skipbo._features import TO_DISCARD, TURN_OVER
-from strategies.skipbo._scorer import FOLDER, SCALE, pack
+from strategies.skipbo._scorer import FOLDER, SCALE, stack
+from strategies.skipbo._tables import TO_DISCARD, TURN_OVER
 
 from .learner import MOST_ENTRIES, Desk, learner
 from .network import MINIBATCH, Network, Samples
@@ -76,10 +76,8 @@ class Trainer:
         return Setup(GAME, full_rules(table), tuple(players), tuple(seatings), self.seed)
 
     def play(self, table: Table) -> dict[str, NDArray[Any]]:
-        for field, values in zip(
-            (self.desk.rows, self.desk.heads), pack(*self.network.rounded()), strict=True
-        ):
-            np.ctypeslib.as_array(field)[:] = values
+        weights = stack(*self.network.rounded())
+        self.desk.weights = weights.ctypes.data
         deals = range(self.deals, self.deals + SEATS_PER_ROUND // table.players)
         setup, self.deals = self._setup(table), deals.stop
         self.desk.opening_seats, self.desk.games, self.desk.entry_count = len(setup.seatings), 0, 0

@@ -1,0 +1,57 @@
+"""Which row of `champion`'s weights stands for what. Any change here needs the scorers trained again.
+
+Each table has a row for every combination of up to three small numbers.
+"""
+
+from typing import NamedTuple
+
+# What happens next: a stock card is turned up, a new hand is drawn, a card is discarded, or the turn passes.
+PHASES = 4
+NEW_STOCK_CARD, NEW_HAND, TO_DISCARD, TURN_OVER = range(PHASES)
+# What stands for a distance when the stock card is wild or unknown, for a wild, and for no card.
+NO_AIM, WILD_CARD, NOTHING = range(12, 15)
+
+
+class Table(NamedTuple):
+    start: int
+    first: int
+    second: int
+    third: int
+
+
+_tables = [Table(0, 0, 0, 0)]
+
+
+def _row_count() -> int:
+    last = _tables[-1]
+    return last.start + last.first * last.second * last.third
+
+
+def _table(first: int, second: int, third: int = 1) -> Table:
+    _tables.append(Table(_row_count(), first, second, third))
+    return _tables[-1]
+
+
+_RANKS, _AIMS, _CARDS = NO_AIM, NO_AIM + 1, NOTHING + 1  # How many values each kind of distance takes.
+
+PILE_COUNTS, HAND_AND_RANKS, SWITCHES, WILD_SHARE = _table(6, 6), _table(8, 4), _table(16, 1), _table(6, 2)
+STOCKS, SUPPLY, RIVAL_CARDS = _table(7, 7), _table(16, 5), _table(6, 8)
+HAND, REACH, WILD_REACH = _table(PHASES, 5, 6), _table(2, _AIMS, 4), _table(2, _AIMS, 4)
+OWN_GAPS, RACE, COVER = _table(2, 10, 5), _table(2, 9, 6), _table(9, 9)
+RIVAL_GAPS, RIVAL_HISTORY, RIVAL_REACH = _table(2, 7, 6), _table(6, 5, 3), _table(2, _AIMS)
+RIVAL_WAIT, OTHERS_GAPS, BLOCK = _table(6, 5, 4), _table(6, 5), _table(2, 6, 4)
+BUILD_PLACE, BUILD_GAPS, BUILD_HEIGHT = _table(_AIMS, _AIMS), _table(9, 7, 2), _table(_RANKS, 3, 2)
+HELD_PLACE, HELD_COMPANY = _table(_AIMS, _RANKS), _table(_AIMS, 4, 3)
+TOP_PLACE, TOP_DEPTH = _table(_CARDS, _RANKS), _table(_CARDS, 8)
+PILE_ORDER, BURIED = _table(_CARDS, _CARDS), _table(_CARDS, 6, 2)
+ROWS = _row_count()
+
+
+def row(table: Table, first: int, second: int, third: int) -> int:
+    """For numbers that are sure to be in the table."""
+    return table.start + (first * table.second + second) * table.third + third
+
+
+def capped(table: Table, first: int, second: int, third: int) -> int:
+    """Larger numbers share the last row."""
+    return row(table, min(first, table.first - 1), min(second, table.second - 1), min(third, table.third - 1))
