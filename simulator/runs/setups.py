@@ -12,7 +12,7 @@ from ..engine.loading.data_files import finding_copies
 from ..engine.loading.objects import find_object
 from ..engine.loading.user_files import load_file
 from ..engine.play.batch import Player, Setup
-from ..engine.players.fingerprint import fingerprint
+from ..engine.players.fingerprint import run_fingerprint
 from ..planning.games import bound, host_named, located
 from ..planning.plan import Table
 from ..planning.specs import Source
@@ -71,8 +71,13 @@ def with_saved_data(sources: Iterable[Source]) -> AbstractContextManager[None]:
 
 def changed_value(record: Record, number: int, source: Source) -> str:
     """Why a strategy's fingerprint is not the recorded one, if no file is to blame."""
-    if not source.file or record.strategies[number].fingerprint == source.fingerprint:
+    if record.strategies[number].fingerprint == source.fingerprint:
         return ""
+    if not source.file:
+        release = (
+            f"The built-in {source.name} is not the same in this cardsim as in the one that started the run."
+        )
+        return release if source.strategy.is_ours else ""
     before = record.ingredients[number] if record.ingredients else {}
     return other_values(before, source, "this machine and the one that started the run")
 
@@ -84,5 +89,5 @@ def changed_strategies(record: Record, sources: Sequence[Source], playing: Itera
         saved.file or saved.name: changed_value(record, number, sources[number])
         for number in numbers
         if (saved := record.strategies[number]).fingerprint
-        not in (sources[number].fingerprint, fingerprint(sources[number].strategy.original, depth=0))
+        not in (sources[number].fingerprint, run_fingerprint(sources[number].strategy.original, depth=0))
     }

@@ -46,3 +46,26 @@ def test_the_saved_rules_and_games_still_play_as_logged(name):
     shutil.copytree(OLD_RUNS / name, "old")
     replayed = simulator.replay("old", table=1, longest=True, jit=False)
     assert (replayed.fault, replayed.mismatch) == (None, None)
+
+
+def test_a_strategy_that_uses_built_ins_resumes_though_their_code_has_changed(cardsim):
+    shutil.copytree(OLD_RUNS / "format-1-delegating", "old")
+    Path("old/games/part-00000.parquet").unlink()
+    assert cardsim("resume old").status == 0
+    now, then = simulator.load("old"), pd.read_csv(OLD_RUNS / "format-1-delegating.csv.gz")
+    assert (
+        now[["deal", "seating", "turns", "margin"]].values.tolist()
+        == then[["deal", "seating", "turns", "margin"]].values.tolist()
+    )
+
+
+def test_a_built_in_whose_moves_have_changed_is_never_mixed_with_its_old_games(cardsim):
+    shutil.copytree(OLD_RUNS / "format-1-champion", "old")
+    Path("old/games/part-00000.parquet").rename("kept")
+    why = "The built-in champion is not the same in this cardsim"
+    for line in ("resume old", "run skipbo -s champion -s planner --rule stock=10 --games 40 --out old"):
+        refused = cardsim(line)
+        assert refused.status == 2 and why in " ".join(refused.err.split())
+        assert not [*Path("old/games").iterdir()]
+    Path("kept").rename("old/games/part-00000.parquet")
+    assert why in " ".join(cardsim("replay old --deal 1 --no-jit").err.split())

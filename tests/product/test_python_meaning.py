@@ -9,7 +9,7 @@ import simulator
 from simulator.engine.loading.user_files import load_file
 from simulator.engine.play import comparing
 from simulator.engine.play.hazards import looking_for_hazards
-from simulator.engine.players.fingerprint import fingerprint
+from simulator.engine.players.fingerprint import run_fingerprint
 from simulator.games import find_game
 
 from .commands import games, skipbo_file, write
@@ -128,4 +128,4 @@ def test_a_list_from_outside_the_file_is_part_of_the_fingerprint(monkeypatch):
         run = simulator.run("skipbo", ["mine.py", "greedy"], rules={"stock": 10}, games=20)
         rates.append(run.summary["tables"][0]["strategies"][0]["win_rate"])
     assert rates[0] > rates[1]
-    assert fingerprint(strategies[0], 0) == fingerprint(strategies[1], 0), "as released runs hold it"
+    assert run_fingerprint(strategies[0], 0) == run_fingerprint(strategies[1], 0), "as released runs hold it"

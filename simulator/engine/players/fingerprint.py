@@ -1,7 +1,7 @@
 """A digest of everything that decides how a strategy plays."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,7 @@ from ..primitives.hints import Role
 from .declarations import blank_memory
 from .python import PythonStrategy
 from .reach import Use, has_role, reach
+from .released import Released, as_released
 from .strategy import Strategy
 
 DEEPEST = 6  # lists within lists; one may hold itself
@@ -92,9 +93,9 @@ def _source(function: FunctionType) -> str:
     return hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()
 
 
-def _declarations(strategy: Strategy) -> Any:
+def _declarations(strategy: Strategy) -> str:
     options = [(option.name, type(option.default).__name__) for option in strategy.options]
-    return options, frozen_form(blank_memory(strategy.memory))
+    return repr((options, frozen_form(blank_memory(strategy.memory))))
 
 
 def _parts(functions: dict[FunctionType, list[Use]], depth: int) -> list[str]:
@@ -107,22 +108,35 @@ def digest_of(roots: Iterable[FunctionType], *more: object) -> str:
     return hashlib.sha256(repr((_parts(used_by(roots), DEEPEST), more)).encode()).hexdigest()
 
 
+def _digest(strategy: Strategy, depth: int, released: Mapping[Any, Released]) -> str:
+    def declarations(one: Strategy) -> str:
+        return released[one.function].declarations if one.function in released else _declarations(one)
+
+    own = reach([strategy.function], lambda one: not has_role(one, Role.KERNEL) and one not in released)
+    parts = sorted({*_parts(own, depth), *(part for one in released.values() for part in one.parts)})
+    declared = sorted(map(declarations, delegates(strategy)))
+    declared += sorted(fingerprint(other.base.original) for other in delegates(strategy) if other.base)
+    names = repr((strategy.game.name, strategy.name, strategy.line, parts))
+    return hashlib.sha256(f"{names[:-1]}, {declarations(strategy)}, {declared!r})".encode()).hexdigest()
+
+
 @cache
-def fingerprint(strategy: Strategy, depth: int = DEEPEST) -> str:
-    """It does not depend on where the files lie, nor on the values given to the strategy's parameters.
+def fingerprint(strategy: Strategy) -> str:
+    """It does not depend on where the files lie, nor on the values given to the strategy's parameters."""
+    return strategy.digest if isinstance(strategy, PythonStrategy) else _digest(strategy, DEEPEST, {})
+
+
+@cache
+def run_fingerprint(strategy: Strategy, depth: int = DEEPEST) -> str:
+    """The same, but that a built-in which plays as it was released counts as it did then.
 
     Runs of the first release hold it with a `depth` of 0, which leaves out global lists, sets and dicts.
     """
     if isinstance(strategy, PythonStrategy):
         return strategy.digest
-    declared = sorted(repr(_declarations(other)) for other in delegates(strategy))
-    declared += sorted(fingerprint(other.base.original) for other in delegates(strategy) if other.base)
-    whole = (
-        strategy.game.name,
-        strategy.name,
-        strategy.function.__code__.co_firstlineno,
-        _parts(own_functions(strategy), depth),
-        _declarations(strategy),
-        declared,
-    )
-    return hashlib.sha256(repr(whole).encode()).hexdigest()
+    vouched = {
+        one.function: entry
+        for one in (strategy, *delegates(strategy))
+        if (entry := as_released(one.function)) and entry.vouches_for == fingerprint(one.original)
+    }
+    return _digest(strategy, depth, vouched)

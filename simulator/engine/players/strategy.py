@@ -19,6 +19,7 @@ from ..primitives.hints import Role, when_compiled
 from ..primitives.structs import Address, Facade, address_of, caster, facade_at
 from .declarations import Memory, Params, PlainMemory, blank_memory, options_of, read_params
 from .reach import has_role
+from .released import as_released
 from .worlds import ask_by_pointer, clear_room, room_at, worlds_of
 
 Decide = Callable[[Any], Move]
@@ -102,11 +103,17 @@ class Strategy:
         parsed = {name: options[name].parse(value) for name, value in given.items()}
         return replace(self, overrides={**self.overrides, **parsed}, derived_from=self.original)
 
+    @property
+    def line(self) -> int:
+        """Tells it from another of its name."""
+        released = as_released(self.function)
+        return released.line if released else self.function.__code__.co_firstlineno
+
     @cached_property
     def key(self) -> int:
         """Tells this strategy from others in one seat. It is the same in every process."""
         module = self.function.__module__.partition(".")[2]  # a user's file is in a package named by chance
-        identity = (module, self.function.__qualname__, self.function.__code__.co_firstlineno, self.values)
+        identity = (module, self.function.__qualname__, self.line, self.values)
         return int.from_bytes(hashlib.sha256(repr(identity).encode()).digest()[:7])
 
     @cached_property

@@ -124,8 +124,12 @@ def _held(folder: Path, record: Record, sources: Sequence[Source]) -> Record | N
     if held and held.fingerprint != record.fingerprint and not is_same_tournament(held, record):
         ours, theirs = record.identity(), held.identity()
         changed = next((what for what in ours | theirs if ours.get(what) != theirs.get(what)), "the study")
-        pairs = enumerate(zip(held.ingredients, sources, strict=False))
-        causes = (changed_value(held, number, source) for number, (known, source) in pairs if known)
+        pairs = enumerate(zip(held.ingredients or [{}] * len(held.strategies), sources, strict=False))
+        causes = (
+            changed_value(held, number, source)
+            for number, (known, source) in pairs
+            if known or not source.file
+        )
         raise InputError(
             f"{folder} holds a different study: {changed} has changed, and the games must not mix. "
             + " ".join([*filter(None, causes), "Give --out another folder."])
@@ -220,7 +224,7 @@ def resume_run(run: folders.RunPath, how: Execution, usual_minutes: object = Non
         playing = (table for table in record.tables if table.is_without(notes.withdrawn))
         for name, cause in changed_strategies(record, sources, playing).items():
             change = "may play other games than when" if cause else "has changed since"
-            cure = f"{cause} Then start a new run, or resume this one where it began." if cause else ""
+            cure = f"{cause} Start a new run, or resume this one where it began." if cause else ""
             raise InputError(
                 f"The strategy {name} {change} {folder} was started, and the games must not mix. "
                 f"{cure or 'Start a new run.'}"
