@@ -2,16 +2,21 @@
 
 import json
 import os
+import shlex
+import signal
 import subprocess
 import sys
+import sysconfig
 import textwrap
 import time
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+import pytest
 
-BIN = Path(sys.executable).parent
+WINDOWS = sys.platform == "win32"
+BIN = Path(sysconfig.get_path("scripts"))
 REPOSITORY = Path(__file__).parents[2]
 # The command with shorter chunks and waits, so that a test need not play for seconds to see a few writes.
 HURRIED = """
@@ -26,6 +31,19 @@ progress._PLAIN_LINE_SECONDS /= 10
 progress._WAITING_SECONDS /= 10
 main()
 """
+# Windows sends Ctrl-C to a whole console, so this joins that of the process.
+CTRL_C = """
+import ctypes, sys
+system = ctypes.windll.kernel32
+system.FreeConsole()
+assert system.AttachConsole(int(sys.argv[1]))
+system.SetConsoleCtrlHandler(None, True)
+assert system.GenerateConsoleCtrlEvent(0, 0)
+"""
+
+
+def needs_posix(what):
+    return pytest.mark.skipif(WINDOWS, reason=f"Windows has no {what}")
 
 
 class Outcome(NamedTuple):
@@ -43,7 +61,20 @@ def start(line, *more, env=None, hurried=False, **options):
     program = [sys.executable, "-P", "-c", HURRIED] if hurried else [BIN / "cardsim"]
     words = [*program, *line.split(), *map(str, more)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    options["creationflags"] = subprocess.CREATE_NO_WINDOW if WINDOWS else 0  # a console of its own
     return subprocess.Popen(words, env=os.environ | (env or {}), **pipes | options)
+
+
+def press_ctrl_c(process):
+    if WINDOWS:
+        subprocess.run([sys.executable, "-c", CTRL_C, str(process.pid)], check=True)
+    else:
+        process.send_signal(signal.SIGINT)
+
+
+def words_of(line):
+    """Of a command that cardsim has printed."""
+    return shlex.split(line.replace("\\", "\\\\") if WINDOWS else line)
 
 
 def finish(process):

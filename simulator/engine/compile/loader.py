@@ -1,5 +1,7 @@
 """Loads object code for this processor."""
 
+import ctypes
+import sys
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -8,6 +10,7 @@ import llvmlite.binding as llvm
 from ..primitives.structs import Address
 
 ENTRY = "cardsim_entry"
+_INEXACT_MATHS = "exp exp2 log log2 log10 pow sin cos tan asin acos atan atan2 sinh cosh tanh"
 
 
 class ObjectCode(NamedTuple):
@@ -16,11 +19,19 @@ class ObjectCode(NamedTuple):
     portable: bool = True  # whether another process could load it
 
 
+def _features() -> str:
+    """Where LLVM cannot list them, as may be on Apple silicon, the processor's name implies them."""
+    try:
+        return str(llvm.get_host_cpu_features().flatten())
+    except RuntimeError:
+        return ""
+
+
 @cache
 def host() -> tuple[str, str, str]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    return llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), _features()
 
 
 def target_machine() -> Any:
@@ -30,8 +41,17 @@ def target_machine() -> Any:
     )
 
 
+@cache
+def _use_pythons_maths() -> None:
+    """Windows has several C libraries, whose last digits differ. LLVM would take the last one loaded."""
+    if sys.platform == "win32":
+        for name in (stem + width for stem in _INEXACT_MATHS.split() for width in ("", "f")):
+            llvm.add_symbol(name, ctypes.cast(ctypes.cdll.ucrtbase[name], ctypes.c_void_p).value)
+
+
 def load(compiled: ObjectCode) -> Address:
     """The address of the entry, valid for the life of the process."""
+    _use_pythons_maths()
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(compiled.code))
     engine.finalize_object()

@@ -1,0 +1,1 @@
+from ..product.conftest import cardsim, in_empty_folder  # noqa: F401
