@@ -1,7 +1,6 @@
 """Plays a strategy, a game or rule files over varied tables to find their faults."""
 
 import math
-import shlex
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,6 +17,7 @@ from ..engine.play.conformance import Nonconforming, conform
 from ..engine.players.vetting import place_of
 from ..planning.games import Files, open_game
 from ..planning.plan import Plan, make_plan
+from ..planning.quoting import command_line
 from ..planning.settings import Changes
 from ..planning.study import parse_study, yardstick
 from ..runs.preflight import prepare, try_out
@@ -96,7 +96,7 @@ def _at_table(plan: Plan, index: int) -> Iterator[Setup]:
         changes = lineup.variants.get(table.variant or "", {})
         flags = [word for spec in lineup.specs for word in ("-s", spec.text(spec.source.typed))]
         flags += [word for name, value in changes.items() for word in ("--rule", f"{name}={show(value)}")]
-        command = shlex.join(["cardsim", "run", *game.words, *flags, "--games", str(_GAMES_A_TABLE)])
+        command = command_line(["cardsim", "run", *game.words, *flags, "--games", str(_GAMES_A_TABLE)])
         rules = table.variant or "the default rules"
         again = "" if isinstance(fault, Nonconforming) else f" To meet it again: {command}"
         kind = RuleError if isinstance(fault, RuleError) else StrategyError

@@ -1,9 +1,8 @@
 """Searches a strategy's parameters with CMA-ES."""
 
 import math
-import shlex
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -22,8 +21,10 @@ from ..engine.play import watch
 from ..engine.play.batch import Batch
 from ..engine.play.watch import GameFault
 from ..planning.plan import Plan
+from ..planning.quoting import quoted
 from ..planning.specs import Spec
 from ..runs.execution import Execution
+from ..runs.interrupts import in_background
 from ..runs.progress import show_progress
 from ..runs.read.describe import table_infos
 from ..runs.setups import setup_of
@@ -88,7 +89,7 @@ class Search:
             try:
                 watch.play(batch, abandoned=self.abandoned.is_set)
             except GameFault as fault:
-                tried = shlex.quote(Spec("", self.plan.sources[0], values).text())
+                tried = quoted(Spec("", self.plan.sources[0], values).text())
                 raise StrategyError(f"{fault}\nThis was {tried}, with --seed {seed}.") from None
             tally.add(batch.columns())
         return tally.mean(quantities.win_rate(self.infos[index], 0).weights)
@@ -108,7 +109,12 @@ class Search:
         deals = budget // (generations * games_a_deal)
         point = [_to_unit(option, start[option.name]) for option in self.options]
         threads = ThreadPoolExecutor(self.how.jobs)
-        each: Any = threads.map if self.how.jit else map
+
+        def each(loss: Callable[[Any], float], points: list[Any]) -> list[float]:
+            if not self.how.jit:
+                return list(map(loss, points))
+            return in_background(lambda: list(threads.map(loss, points)))
+
         try:
             with warnings.catch_warnings(action="ignore"):
                 optimiser = _optimiser(point, spread, size, self.plan.study.seed)
@@ -117,7 +123,7 @@ class Search:
                     # All of a generation play the same deals, from a seed that the measurement does not use.
                     seed = streams.derive(self.plan.study.seed, generation) % 2**63
                     points = optimiser.ask()
-                    optimiser.tell(points, list(each(partial(self._loss, seed, deals), points)))
+                    optimiser.tell(points, each(partial(self._loss, seed, deals), points))
                     self.games += deals * games_a_deal
                     update(self.games, generations * deals * games_a_deal)
         finally:

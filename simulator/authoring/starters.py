@@ -1,11 +1,11 @@
 """Writes a strategy, a rule, a position or a game to start from."""
 
-import shlex
 from importlib.resources import files
 from pathlib import Path
 
 from ..engine.errors import InputError, find_name, match_name
 from ..planning.games import open_game
+from ..planning.quoting import command_line, quoted
 from ..planning.study import yardstick
 from ..positions.files import positions_of
 from ..runs.store.files import WriteError, write_whole
@@ -25,7 +25,7 @@ def _starter(name: str | Path, path: Path, kind: str) -> tuple[str, list[list[st
     if kind == "position":
         positions_of(game)
         text = (files(f"simulator.games.{game.name}") / "position.toml.txt").read_text("utf-8")
-        return text.replace("FILE", shlex.quote(path.name)), [["advise", file]]
+        return text.replace("FILE", quoted(path.name)), [["advise", file]]
     if not game.books:
         return (files(f"simulator.games.{game.name}") / f"{kind}.py.txt").read_text("utf-8"), commands
     book = game.books[0]
@@ -36,9 +36,8 @@ def _starter(name: str | Path, path: Path, kind: str) -> tuple[str, list[list[st
             f"Python cannot import {module!r}. Give the game's file a name of letters, digits and _."
         )
     text = (_GENERIC / f"{kind}.py.txt").read_text("utf-8")
-    return text.replace("MODULE", module).replace("VARIABLE", book.variable).replace(
-        "GAME", game.typed
-    ), commands
+    typed = Path(game.typed).as_posix()  # in a docstring, a backslash would start an escape
+    return text.replace("MODULE", module).replace("VARIABLE", book.variable).replace("GAME", typed), commands
 
 
 def write(game: str | Path, file: str | Path, kind: str) -> tuple[Path, list[str]]:
@@ -52,7 +51,7 @@ def write(game: str | Path, file: str | Path, kind: str) -> tuple[Path, list[str
         write_whole(path, text.encode())
     except WriteError as error:
         raise InputError(str(error)) from None
-    return path, [shlex.join(["cardsim", *words]) for words in commands]
+    return path, [command_line(["cardsim", *words]) for words in commands]
 
 
 def new(game: str | Path, file: str | Path, kind: str = "strategy") -> Path:

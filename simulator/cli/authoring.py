@@ -1,11 +1,11 @@
 """The commands that list what there is, and those for writing strategies."""
 
-import shlex
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ..planning.quoting import command_line, quoted
 from .flags import GameName, Jobs, Json, NoJit, Out, PlayerCount, RuleFiles, RuleSettings, Seed, Vary
 from .playing import rules_and_vary
 
@@ -73,7 +73,7 @@ def strategies(game: GameName, files: RuleFiles = None, json: Json = False) -> N
         if row["parameters"]:
             _option_table("Parameter", row["parameters"])
         say()
-    say(f"Any strategy also takes the traits that `cardsim rules {shlex.join(found.words)}` lists.")
+    say(f"Any strategy also takes the traits that `cardsim rules {command_line(found.words)}` lists.")
 
 
 def new(
@@ -207,7 +207,7 @@ def tune(
         say(f"Warning: {warning}", sys.stderr)
     for sentence in tune_sentences(tuned, against):
         say_wrapped(sentence)
-    say(f"  -s {shlex.quote(tuned.spec)}\n\nRun folder: {tuned.run.folder}")
+    say(f"  -s {quoted(tuned.spec)}\n\nRun folder: {tuned.run.folder}")
 
 
 COMMANDS = (rules, strategies, new, check, tune)

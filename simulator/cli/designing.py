@@ -1,7 +1,6 @@
 """The `design` command."""
 
 import re
-import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..planning.quoting import command_line
 from . import flags
 
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ def design(
     played_how = execution(how.jobs, not how.no_jit, how.cluster)
     with keep_stdout_clean(how.json):
         question = ask(given | rules_and_vary(rules, vary))
-    typed = shlex.join(["cardsim", *sys.argv[1:]])
+    typed = command_line(["cardsim", *sys.argv[1:]])
     command = re.sub(r"(?i)(--seed[ =])random\b", rf"\g<1>{question.study.seed}", typed)
     if command != typed:
         say(f"Seed: {question.study.seed}", sys.stderr)

@@ -37,6 +37,8 @@ def exit_status() -> int:
 def _run() -> int:
     import logging
 
+    from .streams import allow_any_text, is_closed_pipe
+
     # Our arrays are small, and idle BLAS threads spin on the cores that play.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator holds on to freed memory.
@@ -50,13 +52,12 @@ def _run() -> int:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     logger.propagate = False
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    allow_any_text()
     status = exit_status()
     try:
         sys.stdout.flush()
     except OSError as error:
-        return status if isinstance(error, BrokenPipeError) else status or 1
+        return status if is_closed_pipe(error) else status or 1
     return status
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import re
-import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
@@ -12,9 +11,12 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console
+from rich.console import Console, detect_legacy_windows
 from rich.table import Table as Grid
 from rich.text import Text
+
+from ..planning.quoting import command_line
+from .streams import ignoring_closed_pipe
 
 if TYPE_CHECKING:
     from reports.render.terminal import Printout
@@ -31,7 +33,7 @@ def plain(text: str) -> str:
 
 
 def say(text: str = "", stream: TextIO | None = None) -> None:
-    with contextlib.suppress(BrokenPipeError):
+    with ignoring_closed_pipe():
         print(plain(text), file=stream or sys.stdout)
 
 
@@ -41,10 +43,15 @@ def say_json(data: Any) -> None:
 
 def render(item: Any) -> None:
     terminal = sys.stdout.isatty()
-    console = Console(force_terminal=terminal, width=None if terminal else _PIPE_WIDTH)
+    console = Console(
+        force_terminal=terminal,
+        width=None if terminal else _PIPE_WIDTH,
+        # The older console of Windows would show the codes for bold and dim as text.
+        color_system=None if detect_legacy_windows() else "auto",
+    )
     with console.capture() as captured:
         console.print(item)
-    with contextlib.suppress(BrokenPipeError):
+    with ignoring_closed_pipe():
         print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
@@ -99,7 +106,7 @@ def _say_result(text: "Printout", folder: Path) -> None:
     for sheet in text.sheets:
         say_table(sheet.title, sheet.header, sheet.rows, sheet.labels)
     if text.left_out:
-        say_wrapped(f"{text.left_out}: {shlex.join(['cardsim', 'report', str(folder), '--full'])}")
+        say_wrapped(f"{text.left_out}: {command_line(['cardsim', 'report', str(folder), '--full'])}")
         return
     say()
     for sentence in text.verdict:

@@ -1,13 +1,13 @@
 """The commands that play."""
 
 import re
-import shlex
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ..planning.quoting import command_line
 from .flags import (
     Exploits,
     GameName,
@@ -70,7 +70,7 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
     execution = _execution(how, file is not None)
     with keep_stdout_clean(how.json):
         plan = make_plan(parse_study(asked | given) if file is None else read_study(file, asked | given))
-    command, seed = shlex.join(["cardsim", *sys.argv[1:]]), plan.study.seed
+    command, seed = command_line(["cardsim", *sys.argv[1:]]), plan.study.seed
     if flags.seed is None and seed:
         command += f" --seed {seed}"
     command = re.sub(r"(?i)(--seed[ =])random\b", rf"\g<1>{seed}", command)

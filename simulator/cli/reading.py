@@ -49,11 +49,15 @@ def export(
 ) -> None:
     """Write a row for each game, with its rules, its players and its winner."""
     from ..learning import exporting
+    from ..runs.store.files import WriteError
     from .output import say
+    from .streams import is_closed_pipe
 
     try:
         rows = exporting.export(folder, file, excel=excel, decisions=decisions, table=table, jit=not no_jit)
-    except BrokenPipeError:
+    except OSError as error:
+        if isinstance(error, WriteError) or not is_closed_pipe(error):
+            raise
         return
     place = "standard output" if file == "-" else file
     say(f"Wrote {rows:,} {'decision' if decisions else 'game'}{'s' * (rows != 1)} to {place}.", sys.stderr)

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import shlex
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -20,6 +19,7 @@ from ..engine.options import show
 from ..engine.players.fingerprint import imagines
 from ..planning.files import read_study
 from ..planning.plan import Plan, Table, make_plan
+from ..planning.quoting import command_line
 from ..planning.settings import Changes
 from ..planning.specs import Loader, name_specs
 from ..planning.study import PACE, Lineup, Study, parse_study, yardstick
@@ -81,7 +81,7 @@ class Question:
         for name in ("seconds_per_turn", "seconds_per_round"):
             if getattr(study, name) != getattr(game, name):
                 words += [f"--{name.replace('_', '-')}", show(getattr(study, name))]
-        return shlex.join(words)
+        return command_line(words)
 
 
 def digest(data: Mapping[str, Any]) -> str:

@@ -3,7 +3,7 @@
 import ctypes
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -167,7 +167,10 @@ class Appraiser:
 
         with ThreadPoolExecutor(len(self._workers)) as pool:
             try:
-                [*pool.map(work, range(len(self._workers)))]
+                for future in [pool.submit(work, number) for number in range(len(self._workers))]:
+                    while wait([future], 0.1).not_done:  # on Windows, Ctrl-C does not end a wait
+                        pass
+                    future.result()
             finally:
                 deadline = 0  # so that Ctrl-C stops them
         return np.concatenate([*parts, *(done[part] for part in sorted(done))])

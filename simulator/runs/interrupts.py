@@ -2,12 +2,14 @@
 
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
+_TICK_SECONDS = 0.1
 
 
 @contextmanager
@@ -38,7 +40,7 @@ def uninterrupted() -> Iterator[None]:
         raise KeyboardInterrupt
 
 
-def in_background(work: Callable[[], T], timeout: float | None = None) -> T:
+def in_background(work: Callable[[], T], timeout: float = float("inf")) -> T:
     """For work that would not notice Ctrl-C for seconds, such as compiling, or that may never end."""
     future: Future[T] = Future()
 
@@ -49,4 +51,7 @@ def in_background(work: Callable[[], T], timeout: float | None = None) -> T:
             future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return future.result(timeout)
+    deadline = time.monotonic() + timeout
+    while not future.done() and time.monotonic() < deadline:
+        wait([future], _TICK_SECONDS)  # on Windows, Ctrl-C does not end a wait
+    return future.result(0)

@@ -10,7 +10,9 @@ from .tables import EXAMPLES, Table, of_kind
 
 FILES = {
     game: tuple(
-        path for path in sorted(EXAMPLES.glob("rules/*.py")) if f"simulator.{game}" in path.read_text()
+        path
+        for path in sorted(EXAMPLES.glob("rules/*.py"))
+        if f"simulator.{game}" in path.read_text(encoding="utf-8")
     )
     for game in ("skipbo", "santoska")
 }

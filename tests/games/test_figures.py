@@ -11,7 +11,7 @@ from simulator.engine.core.state import CAPPED, STALLED
 
 from .tables import Table
 
-FIGURES = json.loads(Path(__file__).with_name("figures.json").read_text())["tables"]
+FIGURES = json.loads(Path(__file__).with_name("figures.json").read_text(encoding="utf-8"))["tables"]
 MOST_GAMES = 100_000
 
 

@@ -70,7 +70,9 @@ def test_the_search_finds_a_win_exactly_when_the_cards_in_sight_give_one():
 def test_a_long_win_that_the_assumed_player_would_miss():
     Path("p.toml").write_text(
         'game = "skipbo"\nbuild = [0, 0, 0, 0]\nhand = "1 1 2 W 12"\n[[players]]\nstock_top = 9\n'
-        "stock_size = 1\ndiscards = [[8, 2], [7, 3], [6, 1], [5]]\n[[players]]\nstock_top = 1\nstock_size = 1"
+        "stock_size = 1\ndiscards = [[8, 2], [7, 3], [6, 1], [5]]\n"
+        "[[players]]\nstock_top = 1\nstock_size = 1",
+        encoding="utf-8",
     )
     advice = simulator.advise("p.toml", "greedy", precision=5)
     assert (advice.moves[0].win_rate, advice.moves[0].wins_this_turn) == (1, True)
@@ -194,7 +196,8 @@ def toss(table, state, rng, coin):
 def coins(table):
     for coin in range(6):
         table.offer(toss(coin))
-"""
+""",
+        encoding="utf-8",
     )
     table = Table(str(Path("luck.py").resolve()), ["random"] * 2)
     appraiser = Appraiser(with_good_players(table.setup), 2)
@@ -210,7 +213,7 @@ def test_the_commands(cardsim):
     assert review["label"] == "random"
     assert 1 <= len(review["mistakes"]) <= 3
     assert "  Better: " in cardsim("replay run --review random").out
-    Path("p.toml").write_text(cardsim("replay run --deal 1 --position 3").out)
+    Path("p.toml").write_text(cardsim("replay run --deal 1 --position 3").out, encoding="utf-8")
     moves = cardsim("advise p.toml --precision 5 --json -s planner -s greedy").json["moves"]
     assert [one["win_rate"] for one in moves] == sorted((one["win_rate"] for one in moves), reverse=True)
     assert (

@@ -63,7 +63,7 @@ class Terminal:
 
 def saved():
     [path] = Path("runs").glob("play-*/game.json")
-    return json.loads(path.read_text())
+    return json.loads(path.read_text(encoding="utf-8"))
 
 
 def table_on(screen):
@@ -135,13 +135,13 @@ def test_a_whole_match_of_santoska_in_which_one_must_remember():
 @pytest.mark.slow
 def test_a_users_game_under_a_rule_file_that_then_changes():
     rule = 'from pig import game, roll\n\n@game.forbid\ndef greed(move, state):\n    """Bank at 8."""\n'
-    Path("shy.py").write_text(rule + "    return move == roll() and state.pot >= 8\n")
+    Path("shy.py").write_text(rule + "    return move == roll() and state.pot >= 8\n", encoding="utf-8")
     words = (EXAMPLES / "games/pig.py", "--with", "shy.py", "--rule", "target=40", "--seed", 1)
     terminal = Terminal(*words)
     assert "The die shows" in terminal.type("r")
     assert any("You cannot do that: Bank at 8." in terminal.type("r") for _ in range(30))
     terminal.type("q")
-    Path("shy.py").write_text(rule + "    return move == roll() and state.pot >= 1\n")
+    Path("shy.py").write_text(rule + "    return move == roll() and state.pot >= 1\n", encoding="utf-8")
     assert "has changed since the saved game began" in Terminal(*words).screen
     terminal = Terminal(*words, "--new")
     terminal.play_out(["r", "bank"])

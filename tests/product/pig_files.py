@@ -46,6 +46,6 @@ def write_pig_files(folder="."):
 
 
 def edit(path, old, new):
-    text = Path(path).read_text()
+    text = Path(path).read_text(encoding="utf-8")
     assert old in text
-    Path(path).write_text(text.replace(old, new))
+    Path(path).write_text(text.replace(old, new), encoding="utf-8")

@@ -23,7 +23,7 @@ def test_a_kept_warning_is_shown_once_wherever_the_run_is(cardsim, monkeypatch):
             assert cardsim(f"run skipbo --games {count} --out r").err.count("Mind <this>.") == 1
     for line in ("run skipbo --games 30 --out r", "resume r", "report r"):
         assert cardsim(f"{line} --json").json["warnings"].count("Mind <this>.") == 1
-    assert "Mind &lt;this&gt;." in simulator.report("r").read_text()
+    assert "Mind &lt;this&gt;." in simulator.report("r").read_text(encoding="utf-8")
 
 
 def test_a_run_stands_for_its_folder():
@@ -41,8 +41,8 @@ def every_file(folder):
 
 def edit_record(folder, old, new):
     path = Path(folder) / "study.json"
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new, 1))
+    assert old in path.read_text(encoding="utf-8")
+    path.write_text(path.read_text(encoding="utf-8").replace(old, new, 1), encoding="utf-8")
 
 
 OLD_EDITS = [
@@ -84,7 +84,9 @@ def test_an_edited_record_is_refused_by_every_command(cardsim, released, edit):
 def test_a_record_may_be_laid_out_anew_and_renamed(cardsim):
     first = cardsim(f"{SHORT} --games 60 --out r --json").json
     path = Path("r/study.json")
-    path.write_text(json.dumps(json.loads(path.read_text()), indent=4, sort_keys=True))
+    path.write_text(
+        json.dumps(json.loads(path.read_text(encoding="utf-8")), indent=4, sort_keys=True), encoding="utf-8"
+    )
     edit_record("r", '"name": "skipbo"', '"name": "Sunday"')
     assert cardsim("resume r --json").json["tables"] == first["tables"]
 
@@ -111,7 +113,9 @@ PLAIN = "run skipbo -s bot/mine.py -s greedy --rule stock=3 --games 4 --no-jit"
 
 def lose_games(folder):
     """Leaves a run with its first deal only."""
-    games = log.Log(Path(folder), json.loads(Path(folder, "study.json").read_text())["fingerprint"])
+    games = log.Log(
+        Path(folder), json.loads(Path(folder, "study.json").read_text(encoding="utf-8"))["fingerprint"]
+    )
     [first] = [stretch.within(range(1)) for _, stretch in games.scan() if stretch.deals.start == 0]
     shutil.rmtree(games.games)
     games.index.unlink()
@@ -158,7 +162,7 @@ def test_resume_refuses_a_strategy_that_plays_otherwise_for_a_reason_unseen(card
 )
 def test_a_saved_strategy_finds_its_data_from_any_folder(cardsim, monkeypatch, tmp_path, file, read):
     home = tmp_path / "home"
-    top = f"from pathlib import Path\nEVERY = int({read.format(home=home)})"
+    top = f"from pathlib import Path\nEVERY = int({read.format(home=home.as_posix())})"
     skipbo_file(home / "bot/mine.py", "if view.turn % EVERY == 0:\n    return view.legal_move(0)", top)
     write(home / file, "2")
     if file.endswith(".npy"):
@@ -218,8 +222,10 @@ def test_an_edited_copy_is_kept_when_the_command_is_run_again(cardsim):
     cardsim("run skipbo -s mine.py --games 2 --out r")
     write("r/strategies/0-mine/mine.py", "my work")
     assert "differed" in cardsim("run skipbo -s mine.py --games 2 --out r").err
-    assert Path("r/earlier/file-1/mine.py").read_text() == "my work"
-    assert Path("r/strategies/0-mine/mine.py").read_text() == Path("mine.py").read_text()
+    assert Path("r/earlier/file-1/mine.py").read_text(encoding="utf-8") == "my work"
+    assert Path("r/strategies/0-mine/mine.py").read_text(encoding="utf-8") == Path("mine.py").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_latest_follows_a_run_whose_cache_could_not_be_written(cardsim, monkeypatch):

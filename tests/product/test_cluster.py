@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -15,7 +16,18 @@ import simulator
 from simulator.engine.play.watch import GameFault
 from simulator.runs.execute.cluster import pool as cluster_module
 
-from .commands import BIN, finish, games, logged, skipbo_file, start, wait_until, write
+from .commands import (
+    BIN,
+    finish,
+    games,
+    logged,
+    needs_posix,
+    press_ctrl_c,
+    skipbo_file,
+    start,
+    wait_until,
+    write,
+)
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 # The trial before a run plays only the first table, so a worker is the first to meet this.
@@ -42,8 +54,8 @@ class Cluster:
             | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"},  # not 3, to spare workers
             **QUIET,
         )
-        wait_until(lambda: note.exists() and note.read_text().endswith("}"), self.scheduler)
-        self.address = json.loads(note.read_text())["address"]
+        wait_until(lambda: note.exists() and note.read_text(encoding="utf-8").endswith("}"), self.scheduler)
+        self.address = json.loads(note.read_text(encoding="utf-8"))["address"]
         worker = [BIN / "dask", "worker", self.address, "--nthreads", "1", "--no-nanny", *local]
         self.workers = [subprocess.Popen(worker, cwd=folder, **QUIET) for _ in range(2)]
         self.client = Client(self.address, set_as_default=False)
@@ -105,6 +117,7 @@ def test_losing_a_worker_loses_nothing_and_losing_the_scheduler_leaves_a_run(clu
     assert games("r").equals(games("threads"))
 
 
+@needs_posix("SIGSTOP")
 def test_a_client_from_python_with_a_stuck_worker_and_one_of_another_version(cluster, monkeypatch, caplog):
     asked = {"game": "skipbo", "vary": {"stock": range(1, 31)}, "games": 500}
     simulator.run(**asked, out="threads")
@@ -148,6 +161,7 @@ def test_a_client_from_python_with_a_stuck_worker_and_one_of_another_version(clu
         simulator.run(**asked, out="refused", cluster=cluster.client)
 
 
+@needs_posix("SIGKILL")
 def test_an_endless_decision_outlives_neither_its_worker_nor_its_run(cluster):
     def stuck_one():
         """Once the first table is logged, the only task left is the endless one."""
@@ -185,7 +199,7 @@ def test_an_adaptive_cluster_grows_from_nothing_and_applies_the_clients_time_lim
             wait_until(lambda: len(client.nthreads()) == 2 and logged("r"), process)
             assert len(adaptive.scheduler.tasks) < 60
         finally:
-            process.send_signal(signal.SIGINT)
+            press_ctrl_c(process)
             assert finish(process).status == 130
         adapting.stop()
 
@@ -197,7 +211,10 @@ def test_an_adaptive_cluster_grows_from_nothing_and_applies_the_clients_time_lim
             "submit",
             lambda *given: outcomes.append(submit(*given)) or outcomes[-1],
         )
-        with pytest.raises(simulator.StrategyError, match=rf"{Path.cwd()}/mine.py, line .* limit of 0.5 s"):
+        with pytest.raises(
+            simulator.StrategyError,
+            match=rf"{re.escape(str(Path('mine.py').resolve()))}, line .* limit of 0.5 s",
+        ):
             simulator.run("skipbo", "mine.py", vary={"stock": [30, 31]}, games=1, cluster=client)
         assert isinstance(outcomes[-1].exception(), GameFault)
         deadline = time.monotonic() + 30

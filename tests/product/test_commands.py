@@ -18,7 +18,7 @@ from simulator.runs.read import exporting
 from simulator.runs.store.folder import read_record
 
 from . import commands
-from .commands import BIN, games, write
+from .commands import games, write
 
 
 def test_summary_agrees_with_the_log(cardsim):
@@ -257,10 +257,11 @@ def test_a_notebook_file_that_hides_our_package_is_named(name):
 @pytest.mark.parametrize("line", ["export r -", "replay r --longest", "report r", "run skipbo --games 10"])
 def test_output_can_be_piped_to_head(line):
     simulator.run("skipbo", games=5000, out="r")
-    shell = f"set -o pipefail; {BIN}/cardsim {line} | head -c 1"
-    ended = subprocess.run(["bash", "-c", shell], capture_output=True, text=True)
-    assert (ended.returncode, len(ended.stdout)) == (0, 1)
-    assert "Error" not in ended.stderr
+    with commands.start(line, bufsize=0, text=False) as process:
+        first = process.stdout.read(1)
+        process.stdout.close()
+        assert b"Error" not in process.stderr.read()
+    assert (process.returncode, len(first)) == (0, 1)
 
 
 def test_a_small_run_imports_nothing_heavy():
@@ -322,10 +323,10 @@ def test_export_shows_progress_and_notes_what_a_spreadsheet_would_cut_off(cardsi
 @pytest.mark.parametrize("module", ["logging", "typer", "numpy", "pyarrow"])
 def test_ctrl_c_while_starting_is_quiet(module):
     code = f"""
-import os, signal, sys
+import signal, sys
 def interrupt(event, arguments):
     if event == "import" and arguments[0].startswith("{module}"):
-        os.kill(os.getpid(), signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 sys.addaudithook(interrupt)
 from simulator.cli.main import main

@@ -1,9 +1,7 @@
 """`design`, as a user meets it."""
 
 import json
-import shlex
 import shutil
-import signal
 from pathlib import Path
 
 import pytest
@@ -13,16 +11,14 @@ import simulator
 from simulator.designing.space import MAX_SETTINGS, default_axes, space_of
 from simulator.planning.study import parse_study
 
-from .commands import REPOSITORY, finish, games, skipbo_file, start, wait_until
+from .commands import REPOSITORY, finish, games, press_ctrl_c, skipbo_file, start, wait_until, words_of
 
 LINE = "design skipbo -s greedy --vary stock=5..30:5 --vary hand=3,5,7 --budget 12k"
 PIG = REPOSITORY / "examples/games/pig.py"
 
 
 def rerun(cardsim, choice, *more):
-    [table] = cardsim("", *shlex.split(choice["command"])[1:], "--games", "6k", "--json", *more).json[
-        "tables"
-    ]
+    [table] = cardsim("", *words_of(choice["command"])[1:], "--games", "6k", "--json", *more).json["tables"]
     return table
 
 
@@ -37,16 +33,19 @@ def test_a_recommendation_holds_when_its_command_is_played(cardsim):
         assert table["rules"] == choice["rules"] and choice["settings"].items() <= choice["rules"].items()
         assert table["minutes"]["mean"] == pytest.approx(minutes["value"], rel=0.04)
 
-    seeds = [json.loads(path.read_text())["study"]["seed"] for path in Path("d").rglob("study.json")]
+    seeds = [
+        json.loads(path.read_text(encoding="utf-8"))["study"]["seed"]
+        for path in Path("d").rglob("study.json")
+    ]
     assert len({*seeds}) == len(seeds) >= 5
     fresh = simulator.open_run("d/fresh").summary["tables"]
     [table] = [one for one in fresh if one["rules"] == found["recommended"][0]["rules"]]
     assert table["minutes"]["mean"] == pytest.approx(found["recommended"][0]["figures"]["minutes"]["value"])
 
-    page = Path("d/report.html").read_text()
+    page = Path("d/report.html").read_text(encoding="utf-8")
     assert found["verdict"][0] in page and Path("d/figures/trade-off.png").is_file()
     assert cardsim("report d --json").json["recommended"] == found["recommended"]
-    assert Path("d/report.html").read_text() == page
+    assert Path("d/report.html").read_text(encoding="utf-8") == page
     assert "another design" in cardsim(f"{LINE} --most comeback --out d").err
 
     shutil.rmtree("d/search/2/games")
@@ -76,8 +75,8 @@ def test_stalls_are_told_and_users_words_stay_text():
     found = simulator.design("skipbo", players, least="minutes", vary={"max_turns": [5, 6]}, budget=2000)
     assert all("It stalls" in one["cautions"][0] for one in found.recommended)
     assert any("It stalls" in sentence for sentence in found.verdict)
-    assert "&lt;b&gt;$x$" in (found.folder / "report.html").read_text()
-    assert "<b>" not in (found.folder / "report.html").read_text()
+    assert "&lt;b&gt;$x$" in (found.folder / "report.html").read_text(encoding="utf-8")
+    assert "<b>" not in (found.folder / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_family_gets_handicaps_that_make_it_even(cardsim):
@@ -144,9 +143,9 @@ def test_bad_input_is_refused_before_any_game(flags, message, cardsim):
 @pytest.mark.slow
 def test_a_cheap_trick_that_wins_is_told():
     """With a hopeless first strategy, the file's second beats it."""
-    text = PIG.read_text().replace("param(20, 1, 100", "param(2, 1, 100")
+    text = PIG.read_text(encoding="utf-8").replace("param(20, 1, 100", "param(2, 1, 100")
     Path("pig.py").write_text(text + "\n\n@game.strategy\ndef bold(view: View) -> Move:\n"
-        "    return bank() if view.pot >= 20 else roll()\n")  # fmt: skip
+        "    return bank() if view.pot >= 20 else roll()\n", encoding="utf-8")  # fmt: skip
     found = simulator.design("pig.py", least="minutes", budget="20k")
     assert any("A cheap trick wins: alone against hold, bold takes" in one for one in found.verdict)
     assert found.recommended[0]["command"].startswith(
@@ -165,7 +164,7 @@ def test_an_interrupted_design_resumes_from_its_saved_files_to_the_same_answer(c
     line += " --most skill --budget 200k --json --out"
     process = start(f"{line} cut")
     wait_until(Path("cut/search/2").exists, process)
-    process.send_signal(signal.SIGINT)
+    press_ctrl_c(process)
     outcome = finish(process)
     assert outcome.status == 130 and outcome.err.endswith("cardsim resume cut\n")
     assert "no answer yet" in cardsim("report cut").err

@@ -72,7 +72,7 @@ def test_a_difference_fails_check_and_stays_with_a_run(cardsim, monkeypatch):
     [warning] = cardsim(f"{RUN} --out first --json").json["warnings"]
     assert all(part in warning for part in parts)
     assert cardsim("report first --json").json["warnings"] == [warning]
-    assert "outgrows 64 bits" in next(Path("first").rglob("*.html")).read_text()
+    assert "outgrows 64 bits" in next(Path("first").rglob("*.html")).read_text(encoding="utf-8")
 
     monkeypatch.delattr(comparing, "_compare")
     assert cardsim(f"{RUN} --out second --json").json["warnings"] == [warning]

@@ -38,7 +38,9 @@ def mine(view, params: Settings, memory: Notes, rng):
 
 def python_file(body, top="", path="mine.py"):
     file = skipbo_file(path, body, top)
-    file.write_text(file.read_text().replace("@strategy", "@strategy(jit=False)"))
+    file.write_text(
+        file.read_text(encoding="utf-8").replace("@strategy", "@strategy(jit=False)"), encoding="utf-8"
+    )
 
 
 def first(view):
@@ -219,7 +221,7 @@ def test_a_large_model_is_read_where_it_lies_and_may_not_change(cardsim):
     Path("run/log.json").unlink()
     assert cardsim("resume run").status == 0
     assert games("run").equals(logged)
-    model.write_text("1" * 10_000_001)
+    model.write_text("1" * 10_000_001, encoding="utf-8")
     assert "the games must not mix" in cardsim("resume run").err
 
 

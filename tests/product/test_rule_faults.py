@@ -1,6 +1,5 @@
 """A fault in a user's rule or game is an error with its line, and with a replay that meets it again."""
 
-import shlex
 import shutil
 from functools import partial
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from . import commands
-from .commands import REPOSITORY, write
+from .commands import REPOSITORY, words_of, write
 from .pig_files import edit, write_pig_files
 
 TOP = "from simulator.skipbo import *\nclass Notes(Memory):\n    seen = ints(3)\n"
@@ -139,7 +138,7 @@ IN_A_GAME = {
 
 
 def replay_of(cardsim, outcome, *flags):
-    return cardsim("", *shlex.split(outcome.err.split("See the game with: cardsim ")[1]), *flags)
+    return cardsim("", *words_of(outcome.err.split("See the game with: cardsim ")[1]), *flags)
 
 
 def assert_refused(outcome, parts):

@@ -133,7 +133,7 @@ def test_machine_code_is_not_shared_between_logs_of_different_widths():
 def test_export_and_report_run_none_of_the_users_code(cardsim):
     summary = cardsim(f"{RUN} --out r --json").json
     for path in Path().rglob("*.py"):
-        path.write_text("raise SystemExit")
+        path.write_text("raise SystemExit", encoding="utf-8")
     assert cardsim("export r games.csv").status == 0
     exported = pd.read_csv("games.csv").query("most_pot == 12")
     mean = exported[["points_0", "points_1"]].to_numpy().mean()
@@ -198,7 +198,7 @@ def test_an_installed_game(cardsim):
         {"PYTHONPATH": f"site{os.pathsep}{REPOSITORY}"},
     )
     assert commands.cardsim("new swine mine.py", env=env).status == 0
-    assert "from their_games import PIG" in Path("mine.py").read_text()
+    assert "from their_games import PIG" in Path("mine.py").read_text(encoding="utf-8")
     for command in (f"{line} -s mine.py --out r", "replay r --deal 1"):
         outcome = commands.cardsim(f"{command} --no-jit", env=env)
         assert outcome.status == 0, outcome.err
@@ -252,6 +252,6 @@ from simulator.kit import Card, Layout, Zone
 def scene():
     yield Zone("die", Layout.STACK, [[Card("6", True, "six")]])
 """
-    write("pig.py", Path("pig.py").read_text() + scene)
+    write("pig.py", Path("pig.py").read_text(encoding="utf-8") + scene)
     cardsim("run pig.py --games 1 --no-jit --out r")
     assert "six" in cardsim("replay r --deal 0 --no-jit").out

@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 
 import pytest
@@ -6,7 +5,7 @@ import pytest
 from simulator.runs import preflight
 
 from . import commands
-from .commands import skipbo_file, write
+from .commands import skipbo_file, words_of, write
 
 # Each has the body of a strategy, and what the message must say. A body starts on line 7.
 BEFORE_PLAY = {
@@ -65,7 +64,7 @@ def test_faults_in_play_come_with_the_command_that_shows_them(cardsim, fault):
     body, parts = IN_PLAY[fault]
     skipbo_file("mine.py", body)
     ran = cardsim("run skipbo -s mine.py -s greedy --out r")
-    replayed = cardsim("", *shlex.split(ran.err.split("See the game with: cardsim ")[1]))
+    replayed = cardsim("", *words_of(ran.err.split("See the game with: cardsim ")[1]))
     assert "Turn 1" in replayed.out
     for outcome in (
         cardsim("check skipbo mine.py"),
@@ -89,7 +88,7 @@ def test_a_fault_under_a_house_rule_comes_with_a_command_that_meets_it(cardsim):
     skipbo_file("mine.py", "x = view.needs(3)")
     checked = cardsim("check skipbo mine.py --no-jit")
     assert "build_piles=1" in checked.err
-    assert cardsim("", *shlex.split(checked.err.split("again: cardsim ")[1]), "--no-jit").status == 2
+    assert cardsim("", *words_of(checked.err.split("again: cardsim ")[1]), "--no-jit").status == 2
 
 
 def test_a_file_that_loads_differently_each_time_is_not_reproducible(cardsim):

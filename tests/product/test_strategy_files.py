@@ -20,7 +20,11 @@ def with_helper(folder, every):
 @pytest.mark.parametrize("game", ["skipbo", "santoska"])
 def test_a_copy_of_greedy_plays_the_same_games_under_any_name(cardsim, game):
     copy = Path("my files, v=1/strategies.py")
-    write(copy, "\ufeff" + (REPOSITORY / f"strategies/{game}/greedy.py").read_text().replace("\n", "\r\n"))
+    write(
+        copy,
+        "\ufeff"
+        + (REPOSITORY / f"strategies/{game}/greedy.py").read_text(encoding="utf-8").replace("\n", "\r\n"),
+    )
     assert cardsim(f"run {game} --games 300 --out copy -s", copy).status == 0
     cardsim(f"run {game} --games 300 --out original")
     assert games("copy").equals(games("original"))
@@ -32,7 +36,7 @@ def test_the_starter_passes_check_and_is_never_overwritten(cardsim, game):
     assert "passed" in cardsim(f"check {game} mine.py").out
     write("mine.py", "my work")
     assert cardsim(f"new {game} mine.py").status == 2
-    assert Path("mine.py").read_text() == "my work"
+    assert Path("mine.py").read_text(encoding="utf-8") == "my work"
 
 
 def test_two_versions_with_helpers_of_one_name_share_nothing(cardsim):

@@ -1,8 +1,7 @@
 import json
 import random
-import resource
 import shutil
-import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from simulator.runs.store.record import FORMAT
 from simulator.runs.store.spans import Spans
 
 from . import commands
-from .commands import finish, games, logged, skipbo_file, start, wait_until
+from .commands import finish, games, logged, needs_posix, press_ctrl_c, skipbo_file, start, wait_until
 
 LINE = "run santoska -s greedy -s greedy:slip=0.01 --vary levels=3,4 --rule columns=5 --jobs 1"
 
@@ -49,14 +48,17 @@ def test_kills_at_random_moments_lose_and_double_nothing(cardsim):
     same_as_unbroken("r", cardsim)
 
 
-@pytest.mark.parametrize(("number", "hurried"), [(signal.SIGINT, False), (signal.SIGTERM, True)])
-def test_an_interrupt_saves_and_reports_what_was_played(cardsim, number, hurried):
+@pytest.mark.parametrize(
+    ("interrupt", "hurried"),
+    [(press_ctrl_c, False), pytest.param(subprocess.Popen.terminate, True, marks=needs_posix("SIGTERM"))],
+)
+def test_an_interrupt_saves_and_reports_what_was_played(cardsim, interrupt, hurried):
     process = start(f"{LINE} --games 1e9 --out r --json", hurried=hurried)
     wait_until(lambda: logged("r"), process)
     second = cardsim("resume r")
     assert second.status == 2 and "already writing" in second.err
     assert not simulator.open_run("r").complete
-    process.send_signal(number)
+    interrupt(process)
     outcome = finish(process)
     summary = json.loads(outcome.out)
     assert (outcome.status, summary["complete"]) == (130, False)
@@ -64,7 +66,10 @@ def test_an_interrupt_saves_and_reports_what_was_played(cardsim, number, hurried
     assert summary["new_games"] == sum(table["games"] for table in summary["tables"]) == logged("r")
 
 
+@needs_posix("limit on a file's size")
 def test_a_full_disk_leaves_a_run_that_resumes(cardsim):
+    import resource
+
     simulator.run("santoska", games=1)
 
     def fill_disk():
@@ -171,7 +176,7 @@ def test_resume_refuses_an_edited_copy(cardsim):
 
 def edit_record(**changes):
     path = Path("r/study.json")
-    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+    path.write_text(json.dumps(json.loads(path.read_text(encoding="utf-8")) | changes), encoding="utf-8")
 
 
 def test_another_game_version_reports_but_does_not_play(cardsim, monkeypatch):

@@ -1,7 +1,6 @@
 """A tournament survives a faulty entrant, and does not play a pairing twice."""
 
 import json
-import shlex
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,7 @@ import pytest
 import simulator
 
 from . import commands
-from .commands import games, skipbo_file
+from .commands import games, skipbo_file, words_of
 
 FIELD = {"a": "greedy", "b": "greedy:slip=0.2", "c": "random", "d": "greedy:slip=0.5", "e": "greedy:slip=0.6"}
 
@@ -47,7 +46,7 @@ def test_a_faulty_entrant_is_withdrawn_and_the_rest_is_rated(cardsim, fault):
     assert figures(later) == figures(without) and later["verdict"] == without["verdict"]
     assert told in later["warnings"][0] and cause in later["warnings"][0]
     if fault in ("exception", "illegal move"):
-        assert cause in cardsim("", *shlex.split(later["warnings"][0].split("with: cardsim ")[1])).err
+        assert cause in cardsim("", *words_of(later["warnings"][0].split("with: cardsim ")[1])).err
 
 
 def test_a_fault_late_in_play_drops_the_games_that_were_already_counted(cardsim):
@@ -60,7 +59,7 @@ def test_a_fault_late_in_play_drops_the_games_that_were_already_counted(cardsim)
     run = raised.value.run
     assert run.complete and [table["games"] for table in run.summary["tables"]] == [4, 4]
     assert run.new_games == len(games(run.folder)) == 16
-    assert "mine was withdrawn" in run.write_report().read_text()
+    assert "mine was withdrawn" in run.write_report().read_text(encoding="utf-8")
 
 
 def test_an_entrant_that_never_answers_is_withdrawn():

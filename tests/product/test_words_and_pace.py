@@ -46,7 +46,7 @@ def test_a_users_phrases_reach_a_report_without_the_users_code():
     rule = REPOSITORY / "examples/rules/late_wilds.py"
     simulator.run("skipbo", with_=rule, vary={"wild_from": [1, 9]}, games=4, jit=False, out="r")
     for path in Path("r").rglob("*.py"):
-        path.write_text("raise SystemExit")
+        path.write_text("raise SystemExit", encoding="utf-8")
     assert simulator.open_run("r").verdict[0].startswith("With wilds standing for 9 and up instead of 1,")
 
 

@@ -12,7 +12,9 @@ def test_files_of_one_name_are_the_same_strategy_only_if_code_and_settings_are(t
         (tmp_path / folder).mkdir()
     old = simulator.new("skipbo", tmp_path / "old/bot.py")
     shutil.copy(old, tmp_path / "copy")
-    (tmp_path / "new/bot.py").write_text(f"{old.read_text()}\nVERSION = 2\n")
+    (tmp_path / "new/bot.py").write_text(
+        f"{old.read_text(encoding='utf-8')}\nVERSION = 2\n", encoding="utf-8"
+    )
 
     def heading(number, rival):
         players = [f"a={old}", f"b={tmp_path / rival}"]

@@ -9,7 +9,7 @@ from reports.stats.comparisons import compare
 from . import synthetic as toy
 
 
-def tables_for(variants, lineups=(["good"], ["good", "weak"]), **fields):
+def tables_for(variants, lineups=(("good",), ("good", "weak")), **fields):
     entries = [(None, None), *variants.items()]
     return [
         toy.table(

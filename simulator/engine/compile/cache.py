@@ -75,9 +75,10 @@ def _write(key: str, content: bytes) -> None:
         draft.write_bytes(_checksum(key, content) + b"\n" + content)
         draft.replace(draft.with_name(key))
     except OSError as error:
-        _warn_once(
-            f"Compiled code cannot be kept ({error.strerror}). Set CARDSIM_CACHE to a writable folder."
-        )
+        if _read(key) is None:  # else another process has kept it, and on Windows may have it open
+            _warn_once(
+                f"Compiled code cannot be kept ({error.strerror}). Set CARDSIM_CACHE to a writable folder."
+            )
         with contextlib.suppress(OSError):
             draft.unlink()
 

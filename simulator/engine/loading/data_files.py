@@ -9,6 +9,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -26,12 +27,34 @@ _IMPORTING = ("importlib", "_frozen_importlib")
 MAX_FILE_BYTES = 10_000_000
 ORIGINS = "data-origins"
 GLOBAL_NAME = "__data_files__"  # under which each module of a strategy holds its `DataFiles`
-_SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/usr/share", sys.prefix, sys.base_prefix)
+_SYSTEM_FOLDERS = (
+    *("/proc", "/sys", "/dev", "/etc", "/usr/share", "/System", "/Library", "/private/etc"),
+    *(os.environ.get("SYSTEMROOT", "C:/Windows"), sys.prefix, sys.base_prefix),
+)
+# `np.loadtxt` opens files by `_datasource`. On Windows, `os.path` asks about them without `os.stat`.
+_OPENERS = (
+    *((owner, "open") for owner in (builtins, io, np.lib._datasource)),
+    *((os, "stat"), (os.path, "exists"), (os.path, "isfile")),
+)
 _redirecting = threading.RLock()
 
 
 def _absolute(path: Any) -> Path:
     return Path(os.path.normpath(Path(os.fsdecode(path)).absolute()))
+
+
+def _way(path: Path, start: Path) -> str:
+    """With slashes, which any system reads. On Windows, no relative path leads to another drive."""
+    return Path(
+        os.path.relpath(path, start) if path.drive.lower() == start.drive.lower() else path
+    ).as_posix()
+
+
+def _words(command: Any) -> list[Any]:
+    """On Windows, Python has already joined them into one line."""
+    if sys.platform == "win32":
+        return [word.replace('"', "") for word in re.findall(r'(?:"[^"]*"|\S)+', command)] or [""]
+    return command if isinstance(command, list) else [command]
 
 
 class DataFiles:
@@ -86,14 +109,14 @@ class DataFiles:
     def keep(self) -> None:
         """Adds what has been read to the strategy's files."""
         for path in sorted({*filter(self._is_data, self.read - self._written), *self._given - self._seen}):
-            way = os.path.relpath(path, self._folder)
+            way = _way(path, self._folder)
             inside = path.is_relative_to(self._folder)
             name = (
                 way if inside else f"outside/{hashlib.sha256(os.fsencode(way)).hexdigest()[:8]}/{path.name}"
             )
             # A hidden file from elsewhere may hold a password, and a run folder gets passed around.
             hidden = not inside and any(part.startswith(".") and part != ".." for part in Path(way).parts)
-            ways = [str(path), os.path.relpath(path, self._working_folder), way]
+            ways = [str(path), _way(path, self._working_folder), way]
             if path.stat().st_size > MAX_FILE_BYTES:
                 self.large.add(path)
             if hidden or path in self.large:
@@ -125,9 +148,7 @@ def watch_opens() -> None:
         if event == "open" and not isinstance(arguments[0], int) and (data := _reader()):
             data.note(_absolute(arguments[0]), bool(arguments[2] & os.O_WRONLY))
         elif event == "subprocess.Popen" and (data := _reader()):
-            data.note_program(
-                arguments[1] if isinstance(arguments[1], list) else [arguments[1]], arguments[2]
-            )
+            data.note_program(_words(arguments[1]), arguments[2])
 
     sys.addaudithook(note)
 
@@ -150,8 +171,7 @@ def finding_copies(*strategies: DataFiles) -> Iterator[None]:
     with ExitStack() as stack:
         if any(data.copies for data in strategies):
             stack.enter_context(_redirecting)
-            # The last is how `np.loadtxt` opens a file.
-            for owner, name in ((builtins, "open"), (io, "open"), (os, "stat"), (np.lib._datasource, "open")):
+            for owner, name in _OPENERS:
                 stack.callback(setattr, owner, name, getattr(owner, name))
                 setattr(owner, name, _to_copy(getattr(owner, name)))
         yield

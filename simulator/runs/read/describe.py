@@ -1,7 +1,6 @@
 """A run's record in the terms that reports understand."""
 
 import json
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
@@ -12,6 +11,7 @@ from reports.words import naming
 from ...engine.core.game import Game
 from ...engine.loading.catalogue import SEARCHER
 from ...planning.plan import Entrant, Table
+from ...planning.quoting import command_line
 from ..store.record import Record
 
 
@@ -109,6 +109,6 @@ def run_info(
         stopping=record.stopping,
         complete=complete,
         warnings=tuple(warnings),
-        command=record.command or shlex.join(["cardsim", "study", str(folder / "study.toml")]),
+        command=record.command or command_line(["cardsim", "study", str(folder / "study.toml")]),
         version=record.program_version,
     )

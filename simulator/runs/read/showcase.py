@@ -1,7 +1,6 @@
 """The games that a report offers to step through: a typical one, the longest and a stalled one."""
 
 import contextlib
-import shlex
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from reports.model import OUTCOMES, ShownGame
 
 from ...engine.core.game import Game
 from ...engine.errors import CardsimError
+from ...planning.quoting import quoted
 from ...planning.specs import Source
 from ..replay import Row, play_again, row_at
 from ..setups import changed_books, changed_strategies, saved_code
@@ -68,6 +68,6 @@ def shown_games(folder: Path, record: Record, tables: Collection[int], code: Cod
             with contextlib.suppress(CardsimError):  # its command is given all the same, and says why
                 _write_page(folder / page, record, code or saved_code(record, folder), row)
         flags = f"--table {table} --deal {deal} --seating {seating} --html game.html"
-        command = f"cardsim replay {shlex.quote(str(folder))} {flags}"
+        command = f"cardsim replay {quoted(str(folder))} {flags}"
         shown.append(ShownGame(kind, table, row["turns"], page if (folder / page).exists() else "", command))
     return shown

@@ -2,6 +2,8 @@
 
 import errno
 import os
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,11 +12,13 @@ from typing import BinaryIO
 from ...engine.errors import CardsimError
 
 DRAFT_PREFIX = ".draft-"  # Parquet readers skip names that start with a dot
+# Windows moves no file that is open. A reader or a virus scanner soon lets go.
+_PATIENCE_SECONDS = 5 if sys.platform == "win32" else 0
 _CURES = {
     errno.EFBIG: "Raise the limit on a file's size (`ulimit -f`), or use a disk that takes larger files.",
     errno.ENOSPC: "Free some space on that disk.",
     errno.EDQUOT: "Free some space, or have your disk quota raised.",
-    errno.EACCES: "Allow writing there, or use another folder.",
+    errno.EACCES: "Close any program that has it open, allow writing there, or use another folder.",
     errno.EROFS: "Use a folder on another disk.",
 }
 
@@ -37,6 +41,18 @@ def naming_failure(path: Path | str) -> Iterator[None]:
         raise failure from error
 
 
+def _rename(path: Path, place: Path) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            path.replace(place)
+            return
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.02)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     draft = path.with_name(DRAFT_PREFIX + path.name)
@@ -46,7 +62,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            _rename(draft, path)
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -69,4 +85,4 @@ def unused(stem: Path) -> Path:
 def move(path: Path, place: Path) -> None:
     with naming_failure(place):
         place.parent.mkdir(parents=True, exist_ok=True)
-        path.replace(place)
+        _rename(path, place)

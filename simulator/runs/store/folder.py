@@ -151,6 +151,8 @@ def writing(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+        with contextlib.suppress(OSError):
+            (folder / _LOCK).touch()  # it marks the folder as ours, and on Windows the release deletes it
 
 
 def _save_copies(folder: Path, main: str, files: Mapping[str, bytes]) -> None:

@@ -5,7 +5,6 @@ The files alone say which deals have been played. `log.json` only lists them, so
 
 import json
 import re
-import shlex
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...planning.quoting import command_line
 from .files import move, write_whole
 from .parquet import Columns, DamagedFile, decode, encode
 from .spans import Spans
@@ -66,7 +66,7 @@ def _number(name: str) -> int:
 
 
 def resume_command(folder: Path) -> str:
-    return shlex.join(["cardsim", "resume", str(folder)])
+    return command_line(["cardsim", "resume", str(folder)])
 
 
 class Log:

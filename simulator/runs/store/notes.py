@@ -1,11 +1,11 @@
 """`notes.json`: what was learnt while a run was played, and must be known wherever it is used."""
 
 import json
-import shlex
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ...engine.errors import InputError
+from ...planning.quoting import quoted
 from .files import write_whole
 
 NOTES = "notes.json"
@@ -22,7 +22,7 @@ class Fault:
         """`briefly` is on one line, without the position."""
         brief = " ".join(self.message.partition("\nIt was in ")[0].split())
         message = brief + ("" if brief.endswith((".", "?", "!")) else ".") if briefly else self.message
-        replay = f"See the game with: cardsim replay {shlex.quote(str(folder))} {self.flags}"
+        replay = f"See the game with: cardsim replay {quoted(str(folder))} {self.flags}"
         return (" " if briefly else "\n").join([message, replay]) if self.flags else message
 
 

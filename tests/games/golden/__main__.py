@@ -17,9 +17,11 @@ for game, tables in LOGS.items():
     if not path(game, ".json").exists():
         columns = list(find_game(game).columns)
         digests = {name: digest(table, columns) for name, table in tables.items()}
-        path(game, ".json").write_text(json.dumps({"columns": columns, "digests": digests}, indent=2) + "\n")
-        path(game, ".jsonl").write_text(jsonl(game))
-    path(game, ".txt").write_text(text(game))
+        path(game, ".json").write_text(
+            json.dumps({"columns": columns, "digests": digests}, indent=2) + "\n", encoding="utf-8"
+        )
+        path(game, ".jsonl").write_text(jsonl(game), encoding="utf-8")
+    path(game, ".txt").write_text(text(game), encoding="utf-8")
 
 pinned = json.loads(BUILT_INS_FILE.read_text(encoding="utf-8"))
 lines = {

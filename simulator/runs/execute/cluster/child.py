@@ -117,6 +117,7 @@ def child_with(environment: Mapping[str, str]) -> Iterator[Child]:
 
 
 def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the worker, and Windows has no sessions
     # What a strategy prints or reads must stay out of the pipes.
     requests, send = os.fdopen(os.dup(0), "rb"), _sender(os.fdopen(os.dup(1), "wb"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -30,7 +30,7 @@ def connect(address: str, seconds: float) -> Any:
         from distributed import Client
     except ImportError:
         raise InputError(
-            "--cluster needs Dask. Install cardsim with its `dask` extra: pip install '.[dask]'"
+            '--cluster needs Dask. Install cardsim with its `dask` extra: pip install ".[dask]"'
         ) from None
     try:
         client = Client(address, timeout=seconds, set_as_default=False)
