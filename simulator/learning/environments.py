@@ -13,6 +13,13 @@ from .arena import Arena, learners_setup
 _BATCH = Option("batch", 1, "Games that are stepped together", 1, 1_000_000)
 
 
+def _require(library: str, note: str = "") -> None:
+    if not find_spec(library):
+        raise CardsimError(
+            f'This environment needs {library}{note}. Install it: pip install "cardsim[learn]"'
+        )
+
+
 def env(
     game: str | Path,
     players: int | None = None,
@@ -23,15 +30,17 @@ def env(
     batch: int | None = None,
 ) -> Any:
     """A PettingZoo AEC environment. With `opponents` it is Gymnasium's, and with `batch` a vector one."""
-    for library in ("gymnasium", "pettingzoo"):
-        if not find_spec(library):
-            raise CardsimError(f"An environment needs {library}. Install it: pip install 'cardsim[learn]'")
-    from .gymnasium_envs import BatchEnv, SingleEnv
-    from .pettingzoo_env import TableEnv
-
     others = opponents if isinstance(opponents, list | tuple) else [] if opponents is None else [opponents]
     if opponents is not None and not others:
         raise InputError("The list of opponents is empty. Name one, or leave it out to play every seat.")
     size = 1 if batch is None else _BATCH.whole(batch)
-    kind = BatchEnv if batch is not None else SingleEnv if others else TableEnv
-    return kind(Arena(learners_setup(game, players, rules, with_, others), size))
+    setup = learners_setup(game, players, rules, with_, others)
+    _require("gymnasium")
+    if batch is None and not others:
+        _require("pettingzoo", ", which runs on Python 3.14 or earlier")
+        from .pettingzoo_env import TableEnv
+
+        return TableEnv(Arena(setup, size))
+    from .gymnasium_envs import BatchEnv, SingleEnv
+
+    return (SingleEnv if batch is None else BatchEnv)(Arena(setup, size))

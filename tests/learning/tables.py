@@ -40,6 +40,15 @@ every_table = pytest.mark.parametrize(
 )
 
 
+def pettingzoo(module="pettingzoo"):
+    return pytest.importorskip(module, reason="PettingZoo cannot be installed on Python 3.15")
+
+
+def table_env(*arguments, **options):
+    pettingzoo()
+    return simulator.env(*arguments, **options)
+
+
 def run(table, strategies, **options):
     given = {key: value for key, value in table.items() if key != "game"}
     return simulator.run(table["game"], strategies, out="played", progress=False, **given | options)

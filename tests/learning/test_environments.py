@@ -10,12 +10,11 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
-from pettingzoo.test import api_test, seed_test
 
 import simulator
 
 from ..product.commands import skipbo_file, write
-from .tables import PIG, SHORT_SKIPBO, every_table, run
+from .tables import PIG, SHORT_SKIPBO, every_table, pettingzoo, run, table_env
 
 COUNTING = """
 class Notes(Memory):
@@ -31,8 +30,9 @@ if memory.decisions % 3 == 0:
 @every_table
 @pytest.mark.filterwarnings("ignore:Observation numpy array is all zeros", "ignore:Action mask numpy array")
 def test_pettingzoo_passes_it(table, opponent):
-    api_test(simulator.env(**table), num_cycles=100)
-    seed_test(lambda: simulator.env(**table), num_cycles=20)
+    checks = pettingzoo("pettingzoo.test")
+    checks.api_test(simulator.env(**table), num_cycles=100)
+    checks.seed_test(lambda: simulator.env(**table), num_cycles=20)
 
 
 @every_table
@@ -125,7 +125,7 @@ def test_a_batch_without_opponents_rewards_the_seat_that_moved():
 
 
 def test_a_capped_game_is_truncated_and_rewards_nobody():
-    env = simulator.env(PIG, rules={"max_turns": 1, "target": 1000})
+    env = table_env(PIG, rules={"max_turns": 1, "target": 1000})
     env.reset(seed=0)
     while not env.truncations["player_0"]:
         env.step(0)
@@ -152,7 +152,7 @@ def test_deals_that_end_before_the_learner_moves_are_skipped():
 )
 @pytest.mark.parametrize("opponents", [None, ["hold"]])
 def test_an_illegal_action_is_refused_and_play_can_go_on(opponents, action, message):
-    env = simulator.env(PIG, opponents=opponents)
+    env = simulator.env(PIG, opponents=opponents) if opponents else table_env(PIG)
     env.reset(seed=0)
     before = env.render()
     with pytest.raises(simulator.InputError, match=message):

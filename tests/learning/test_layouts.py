@@ -14,7 +14,7 @@ from simulator.engine.primitives.structs import address_of
 from simulator.learning.observing import Decision
 
 from ..product.commands import REPOSITORY, write
-from .tables import GOLF, PEEKING, PIG, SHORT_SKIPBO, THIEVES, every_table, run
+from .tables import GOLF, PEEKING, PIG, SHORT_SKIPBO, THIEVES, every_table, run, table_env
 
 FIRST_LEGAL = """
 import simulator
@@ -36,7 +36,7 @@ def first_legal(module, decorator, jit=False):
 
 def positions(table, count):
     """The environment and its live state, at each decision of random play."""
-    env, rng = simulator.env(**table), np.random.default_rng(0)
+    env, rng = table_env(**table), np.random.default_rng(0)
     env.reset(seed=0)
     for _ in range(count):
         if env.terminations[env.agent_selection] or env.truncations[env.agent_selection]:
@@ -120,7 +120,7 @@ def test_the_numbers_are_the_views_own(table, opponent):
 @pytest.mark.parametrize("game", ["skipbo", pytest.param("santoska", marks=pytest.mark.slow)])
 def test_the_manual_gives_the_features_and_actions_in_their_order(game):
     """Trained models rely on that order."""
-    env, title = simulator.env(game), {"skipbo": "Skip-Bo", "santoska": "Santoska"}[game]
+    env, title = table_env(game), {"skipbo": "Skip-Bo", "santoska": "Santoska"}[game]
     text = (REPOSITORY / "docs/learning.md").read_text(encoding="utf-8").partition(f"### {title}\n")[2]
     features, _, actions = text.partition("\n#")[0].partition("The actions are")
     rows = "".join(re.findall(r"^\| (`.*?) \|", features, re.MULTILINE))
@@ -185,15 +185,15 @@ def test_rules_that_do_not_compile_are_exported_as_plain_python(caplog):
 
 @pytest.mark.slow
 def test_a_rules_own_moves_follow_the_games():
-    usual, names = simulator.env("santoska").action_names, simulator.env(**PEEKING).action_names
+    usual, names = table_env("santoska").action_names, table_env(**PEEKING).action_names
     cells = [f"({level}, {column})" for level in range(2) for column in range(3)]
     assert names == (*usual, *(move + cell for move in ("look", "exchange") for cell in cells))
-    assert simulator.env(**PEEKING | {"rules": {}}).action_names == usual
+    assert table_env(**PEEKING | {"rules": {}}).action_names == usual
 
 
 @pytest.mark.slow
 def test_a_users_game_is_laid_out_from_its_hooks(caplog):
-    env = simulator.env(THIEVES, players=3)
+    env = table_env(THIEVES, players=3)
     assert env.feature_names == ("coins(0)", "coins(1)", "coins(2)", "share(2)", "share(3)", "turn", "round")
     steals = [f"steal({seat}, {amount})" for seat in range(3) for amount in (1, 2, 3)]
     assert env.action_names == (*steals, "wait(0)")
@@ -214,7 +214,7 @@ def test_a_users_game_is_laid_out_from_its_hooks(caplog):
     ],
 )
 def test_a_games_fault_is_explained(trouble, message):
-    env = simulator.env(THIEVES, rules={"trouble": trouble})
+    env = table_env(THIEVES, rules={"trouble": trouble})
     env.reset(seed=0)
     with pytest.raises(simulator.RuleError, match=message):
         for _ in range(30):
@@ -225,4 +225,4 @@ def test_a_games_fault_is_explained(trouble, message):
 def test_too_many_actions_are_refused():
     write("wide.py", THIEVES.read_text(encoding="utf-8").replace("range(1, 4)", "range(6000)"))
     with pytest.raises(simulator.RuleError, match="12,001 actions, and the limit is 10,000"):
-        simulator.env("wide.py")
+        table_env("wide.py")
