@@ -24,7 +24,7 @@ class _Command(TyperCommand):
         if rest := super().parse_args(ctx, args):
             ctx.fail(
                 f"Nothing takes {' '.join(rest)!r}. A space ends a value, so put quotes round one that has "
-                "spaces, as in --vary 'stock=10, 20'. For several values, repeat the flag, as in -s A -s B."
+                'spaces, as in --vary "stock=10, 20". For several values, repeat the flag, as in -s A -s B.'
             )
         for flag, values in given.items():
             if len(set(values)) > 1:

@@ -99,7 +99,7 @@ def design(
 
     Measures: minutes, turns, skill, even, first_seat, stalls, comeback, long_game, the game's and your own.
 
-    Example: cardsim design santoska --players 4 --want minutes=25..35 --want 'stalls<1' --most skill
+    Example: cardsim design santoska --players 4 --want minutes=25..35 --want "stalls<1" --most skill
     """
     from ..designing.playing import play_design
     from ..designing.question import ask

@@ -132,7 +132,7 @@ def compare(
 
     Unless --no-exploits is given, it also asks whether the rule lets a cheap trick win.
 
-    Example: cardsim compare skipbo --variant 'short: stock=10' --variant strict
+    Example: cardsim compare skipbo --variant "short: stock=10" --variant strict
     """
     _play({"game": game, "kind": "compare", "variants": variant or None, "exploits": exploits}, flags, how)
 

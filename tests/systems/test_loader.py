@@ -35,7 +35,7 @@ import llvmlite.binding as llvm
 from simulator.engine.compile import loader
 from simulator.engine.primitives.structs import NativeFunction
 
-for name in ("exp", "log", "log2", "log10", "sin", "cos", "tanh"):
+for name in ("exp", "log", "log10", "sin", "cos", "tanh"):
     module = llvm.parse_assembly(f'''
         define i64 @{loader.ENTRY}(i64 %whole) {{
           %number = sitofp i64 %whole to double
