@@ -1,7 +1,12 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 
-.PHONY: report test test-slow lint bench bench-scale
+.PHONY: report test test-slow test-windows test-arm test-newest test-oldest lint bench bench-scale
 
 report: .venv/installed
 	$(BIN)/cardsim study deal-sizes
@@ -12,6 +17,21 @@ test: .venv/installed-dev
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -n auto -m slow
+
+# These four run on Linux on x86-64, and keep their own Pythons in $(SYSTEMS). See docs/systems.md.
+export SYSTEMS ?= .systems
+
+test-windows:
+	tests/systems/windows.sh @tests/systems/windows.txt
+
+test-arm:
+	tests/systems/arm.sh @tests/systems/arm.txt
+
+test-newest:
+	tests/systems/newest.sh -n auto -m 'not slow'
+
+test-oldest:
+	tests/systems/oldest.sh -n auto -m 'not slow'
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -256,6 +256,6 @@ def test_a_report_does_not_stay_beside_a_run_that_has_grown(cardsim):
     write("r/figures/mine.png", "")
     cardsim("run skipbo --games 10 --out r")
     assert Path("r/report.html").exists()
-    assert "r/earlier/report-1" in cardsim("run skipbo --games 20 --out r").err
+    assert str(Path("r/earlier/report-1")) in cardsim("run skipbo --games 20 --out r").err
     assert not Path("r/report.html").exists()
     assert {path.name for path in every_file("r/earlier")} == {"report.html", "mine.png"}
