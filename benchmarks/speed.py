@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -166,12 +165,8 @@ def start_up() -> None:
     """Seconds for the whole process"""
     show("--help", f"{median(cardsim('--help').seconds for _ in range(5)):.2f}")
     for game in ("skipbo", "santoska"):
-        cold = []
-        for _ in range(OTHER_PAIRS):
-            empty_cache = {"CARDSIM_CACHE": tempfile.mkdtemp(dir=".")}
-            cold.append(fresh_run(f"{game} --games 100", empty_cache).seconds)
-        warm = [fresh_run(f"{game} --games 100", empty_cache).seconds for _ in range(5)]
-        show(f"100 games of {game}", f"{median(warm):.2f}, or {median(cold):.1f} the first time")
+        warm = [fresh_run(f"{game} --games 100").seconds for _ in range(6)]
+        show(f"100 games of {game}", f"{median(warm[1:]):.2f}")
 
 
 if __name__ == "__main__":

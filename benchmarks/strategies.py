@@ -1,5 +1,6 @@
 """How fast each built-in strategy plays itself, with two players and the usual rules."""
 
+from collections.abc import Mapping
 from statistics import median
 
 from .measuring import cardsim, fresh_run, run_sections, show
@@ -8,9 +9,9 @@ SECONDS = 3  # of play, in each run
 RUNS = 3
 
 
-def games_per_cpu_second(game: str, name: str, games: int) -> float:
+def games_per_cpu_second(game: str, name: str, games: int, env: Mapping[str, str] | None = None) -> float:
     """Start-up is left out, since it would depend on the size of the run."""
-    idle, cost = (fresh_run(f"{game} -s {name} --games {count} --jobs 1") for count in (1, games + 1))
+    idle, cost = (fresh_run(f"{game} -s {name} --games {count} --jobs 1", env) for count in (1, games + 1))
     return games / (cost.cpu_seconds - idle.cpu_seconds)
 
 
