@@ -27,7 +27,7 @@ class Features(Discards):
     next_stock: int  # the next player's side's
     next_held: int
     drawable: int
-    plenty: int
+    plenty: int  # of those, in dozens
 
 
 class Scene(NamedTuple):
@@ -49,11 +49,8 @@ def _target(memory: Features, phase: int) -> int:
 def note_setting(view: View, memory: Features, scorer: Scorer, sums: Sums) -> Sums:
     """Notes what no play of this search can change. Each of its positions is described on top of that."""
     rules, rival = view.rules, view.next_player
-    memory.target, memory.drawable, memory.plenty = (
-        aim(view, view.me),
-        drawable(view),
-        min(drawable(view) // 12, 2),
-    )
+    memory.target, memory.drawable = aim(view, view.me), drawable(view)
+    memory.plenty = min(memory.drawable // 12, 2)
     memory.own_stock, memory.next_stock = side_stock(view, view.me), side_stock(view, rival)
     memory.next_held = view.hand_size(rival)
     memory.aways, memory.rival_aways = distances(view, memory.target), distances(view, memory.rival_target)

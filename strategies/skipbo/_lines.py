@@ -84,6 +84,7 @@ def _phase_at(view: View, position: Position) -> int:
 
 
 def _onto(view: View, memory: Lines, position: Position, wilds: int, route: int) -> Onto:
+    """`route` is the set of piles that a route may go on, or 0 in a search of all lines."""
     spare = memory.stock_cost - wilds
     if route:
         piles = route & towards_stock(view, memory, position, spare)

@@ -99,16 +99,15 @@ def _score_stops(view: View, memory: Lookahead, scorer: Scorer, setting: Sums) -
     """A line that gains nothing may spend a few wilds with cause, if a stock card would cost more."""
     for number in range(memory.found):
         position, wilds = read_position(memory.positions, number), int(memory.wilds_spent[number])
-        is_thrifty = (wilds < memory.stock_cost) & (
-            wilds <= WILDS_TO_STOP * (memory.blocks[number] | memory.may_stall)
-        )
+        has_cause = memory.blocks[number] | memory.may_stall
+        is_thrifty = (wilds < memory.stock_cost) & (wilds <= WILDS_TO_STOP * has_cause)
         memory.stop_scores[number] = UNSCORED
         if is_thrifty & (memory.phases[number] == TO_DISCARD) and not _owes_a_one(view, position):
             memory.stop_scores[number] = appraise(view, memory, scorer, setting, TO_DISCARD, position)
 
 
 def _piles_for_discard(view: View, position: Position, card: int) -> int:
-    """As bits, the piles worth trying: those topped by an equal card, else an empty one, else by no wild."""
+    """As bits, the piles worth trying: those topped by an equal card, else one empty, else any but wilds."""
     equal = empty = numbered = 0
     for pile in range(view.discard_piles):
         top = top_of(view, position, pile, False)
@@ -160,7 +159,7 @@ def think(view: View, memory: Lookahead, scorer: Scorer, positions: int, stops: 
     count_means(view, memory)
     setting = note_setting(view, memory, scorer, from_row(scorer.weights, BLANK))
     for search in range(2):
-        # A route that takes no wild needs no other search: whatever else could be played, still can after it.
+        # Routes come first. One that takes no wild ends the search: any other play can wait until after it.
         known_cost = memory.stock_cost
         if known_cost > 0:
             explore(view, memory, position, positions, search == 0)

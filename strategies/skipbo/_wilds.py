@@ -63,11 +63,8 @@ def towards_block(view: View, memory: Means, position: Position, most_wilds: int
 
 def towards_new_hand(view: View, memory: Means, position: Position, most_wilds: int) -> int:
     """The set of build piles on which a wild may help to play out the hand."""
-    held_wilds, hand, cards = (
-        in_hand(position, WILD),
-        position.cards & all_ranks(view),
-        position.cards | memory.near,
-    )
+    hand, cards = position.cards & all_ranks(view), position.cards | memory.near
+    held_wilds = in_hand(position, WILD)
     wilds = min(held_wilds + memory.near_wilds, most_wilds)
     if not view.rules.refill or held_wilds > wilds:
         return 0

@@ -73,7 +73,7 @@ def write_stock_play(view: View, params: Habits, memory: Plan, outlook: Outlook,
                 wilds, written = write_route(view, memory, pile, distance, params.dig), pile
                 if wilds < cheapest:
                     best, cheapest, length = pile, wilds, distance
-        if best not in (NO_PILE, written):
+        if best != NO_PILE and best != written:
             write_route(view, memory, best, length, params.dig)
     if best == NO_PILE:
         return 0
@@ -105,9 +105,8 @@ def towards_empty_hand(view: View, position: Position) -> Move:
 def write_turnover(view: View, memory: Plan, outlook: Outlook) -> int:
     """Plans plays that empty the hand without a wild. Returns the number of moves, or 0."""
     bridges = outlook.hand >> 1 | (outlook.hand & 2) << view.rules.top_rank - 1  # each just below a hand card
-    hopes = (outlook.needed | following(view, outlook.at_hand)) & reach(
-        view, outlook.needed, outlook.hand | bridges
-    )
+    chained = reach(view, outlook.needed, outlook.hand | bridges)
+    hopes = chained & (outlook.needed | following(view, outlook.at_hand))
     if not view.rules.refill or outlook.hand & ~hopes:
         return 0
     position, length = present_position(view), 0
@@ -134,10 +133,8 @@ def write_block(view: View, params: Habits, memory: Plan, outlook: Outlook) -> i
     if wilds_to_block(view, outlook, nearest_rank(view, outlook, outlook.rival_target)) < 0:
         return 0
     for pile in range(view.build_piles):
-        wilds, length = (
-            wilds_to_block(view, outlook, view.needs(pile)),
-            steps(view, view.needs(pile), outlook.rival_target) + 1,
-        )
+        rank = view.needs(pile)
+        wilds, length = wilds_to_block(view, outlook, rank), steps(view, rank, outlook.rival_target) + 1
         if wilds >= 0 and write_route(view, memory, pile, length, params.dig) <= wilds:
             return length
     return 0

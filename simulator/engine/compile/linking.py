@@ -36,7 +36,8 @@ define i1 @{is_usual}() alwaysinline {{
 }}
 """
 _CACHE_LINE = 64
-_LEFT_TO_NUMBA = Declined, TypingError, NumbaRuntimeError  # it words the second; the third counts references
+# numba words a typing error better, and the last means that references have to be counted.
+_LEFT_TO_NUMBA = Declined, TypingError, NumbaRuntimeError
 _SMALL_FUNCTION = 450  # instructions, once optimised
 
 # A processor predicts a few comparisons of a move's kind better than it does a jump through a table.

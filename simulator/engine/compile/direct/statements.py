@@ -3,6 +3,7 @@
 import ast
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -38,27 +39,23 @@ class _Statements(Expressions):
             self.join([(block, Known(True)) for block in blocks])
         return bool(blocks)
 
-    def _setter(self, target: ast.expr) -> tuple[Callable[[], Value], Callable[[Value], object]]:
+    def _place(self, target: ast.expr) -> tuple[Callable[[], Value], Callable[[Value], object]]:
         """How to read and to write a place, whose owner and index are worked out once."""
         match target:
             case ast.Name(name):
-                return lambda: self.value(target), lambda value: self.store(name, value)
+                return partial(self.value, target), partial(self.store, name)
             case ast.Attribute(node, name):
                 owner = self.value(node)
-                return lambda: self.attribute(owner, name), lambda value: self.set_attribute(
-                    owner, name, value
-                )
+                return partial(self.attribute, owner, name), partial(self.set_attribute, owner, name)
             case ast.Subscript(node, place):
                 owner, index = self.value(node), self.value(place)
-                return lambda: self.item(owner, index), lambda value: self.operate(
-                    operator.setitem, owner, index, value
-                )
+                return partial(self.item, owner, index), partial(self.operate, operator.setitem, owner, index)
         raise Declined
 
     def _assign(self, target: ast.expr, value: Value) -> None:
         if not isinstance(target, ast.Tuple):
             if not (isinstance(target, ast.Name) and target.id == "_"):
-                self._setter(target)[1](value)
+                self._place(target)[1](value)
         elif len(items := self.items_of(value)) == len(target.elts):
             for part, item in zip(target.elts, items, strict=True):
                 self._assign(part, item)
@@ -119,7 +116,7 @@ class _Statements(Expressions):
             case ast.AnnAssign(target, _, ast.expr() as expression):
                 self._assign(target, self.value(expression))
             case ast.AugAssign(target, symbol, expression):
-                read, write = self._setter(target)
+                read, write = self._place(target)
                 write(self.apply(symbol, read(), self.value(expression)))
             case ast.If():
                 return self._if(node)
