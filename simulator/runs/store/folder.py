@@ -132,10 +132,10 @@ def held_record(folder: Path) -> Record | None:
 @contextlib.contextmanager
 def writing(folder: Path) -> Iterator[None]:
     """Makes this the folder's only writer. The system drops the lock if the process dies."""
-    lock = FileLock(folder / _LOCK, blocking=False)
+    lock = FileLock(folder / _LOCK)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
+        lock.acquire(blocking=False)
     except Timeout:
         raise InputError(
             f"Another cardsim is already writing to {folder}. Wait for it, or use another folder."
