@@ -1,4 +1,4 @@
-"""Compiles a built-in game's engine in a second process, while this one compiles the strategies."""
+"""Shares the compiling of a built-in game's engine and strategies with a second process."""
 
 import contextlib
 import logging
@@ -8,28 +8,30 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from ..engine.compile.cache import is_kept
-from ..engine.compile.entries import kernel_code
+from ..engine.compile.entries import kernel_code, strategy_code
 from ..engine.core.game import Game
+from ..engine.loading.catalogue import built_in_names, installed_strategy
+from ..engine.play.lineup import compile_player
 from ..engine.players.fingerprint import fingerprint
 from ..engine.players.strategy import Strategy
 from ..games import find_game
 from .execution import usable_cores
 
 log = logging.getLogger("cardsim")
+_ENGINE = "the engine"  # any other job is a built-in's name
+
+
+def _compile(game: Game, job: str, usual: bool) -> None:
+    kernel_code(game, usual) if job == _ENGINE else strategy_code(installed_strategy(game, job), usual)
 
 
 @contextlib.contextmanager
-def engine_compiling(game: Game, strategies: Sequence[Strategy], usual: bool) -> Iterator[None]:
-    """It only fills the cache, so if it fails the engine is compiled here as usual."""
-    are_kept = (
-        is_kept(one.game, fingerprint(one.original), usual) for one in strategies if not one.is_python
-    )
-    if game.books or usable_cores() < 2 or is_kept(game, "kernel", usual) or all(are_kept):
-        yield
-        return
-    log.info(f"Compiling the {game.title} engine (only the first time)...")
+def _in_second_process(game: Game, jobs: Sequence[str], usual: bool) -> Iterator[None]:
+    for job in jobs:
+        title = f"the {game.title} engine" if job == _ENGINE else f"the strategy {job}"
+        log.info(f"Compiling {title} (only the first time)...")
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, game.name, str(usual)],
+        [sys.executable, "-P", "-m", __name__, game.name, str(usual), *jobs],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -41,6 +43,28 @@ def engine_compiling(game: Game, strategies: Sequence[Strategy], usual: bool) ->
         child.wait()
 
 
+def compile_side_by_side(game: Game, strategies: Sequence[Strategy], usual: bool) -> None:
+    """It only fills the cache, so whatever it leaves or fails at is compiled later as usual."""
+    if game.books or usable_cores() < 2:
+        return
+    compiled = dict.fromkeys(one.original for one in strategies if not one.is_python)
+    missing = [one for one in compiled if not is_kept(one.game, fingerprint(one), usual)]
+    named = [one for one in missing if one.is_ours and one.name in built_in_names(game)]
+    only_here = [one for one in missing if one not in named]
+    jobs = ([] if is_kept(game, "kernel", usual) else [_ENGINE]) + [one.name for one in named]
+    # The engine takes longest, so if it can it stays in this process, which has already started.
+    theirs = jobs[0 if only_here else 1 :: 2]
+    if not theirs:
+        return
+    with _in_second_process(game, theirs, usual):
+        for strategy in only_here:
+            compile_player(game, strategy, True, usual)
+        for job in jobs:
+            if job not in theirs:
+                _compile(game, job, usual)
+
+
 if __name__ == "__main__":
-    kernel_code(find_game(sys.argv[1]), sys.argv[2] == "True")
+    for given in sys.argv[3:]:
+        _compile(find_game(sys.argv[1]), given, sys.argv[2] == "True")
     os._exit(0)  # tearing numba down takes half a second

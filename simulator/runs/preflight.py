@@ -23,7 +23,7 @@ from ..engine.players.fingerprint import fingerprint
 from ..engine.players.vetting import NOT_REPRODUCIBLE, place, vet, vet_book
 from ..planning.plan import Table
 from ..planning.specs import Source
-from .alongside import engine_compiling
+from .alongside import compile_side_by_side
 from .interrupts import in_background
 
 # Hidden state can be back where it began when deals are played again, so each round is another chance to
@@ -71,9 +71,9 @@ def prepare(
 
     def compile_all() -> None:
         for usual in {game.is_usual(table.rules) for table in tables}:
-            with engine_compiling(game, [source.strategy for source in sources if jit], usual):
-                for source in sources:
-                    compile_player(game, source.strategy, jit, usual)
+            compile_side_by_side(game, [source.strategy for source in sources if jit], usual)
+            for source in sources:
+                compile_player(game, source.strategy, jit, usual)
             if not game.books or (jit and compile_rules):
                 kernel_code(game, usual)
 

@@ -9,6 +9,7 @@ import inspect
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, wraps
+from importlib import import_module
 from types import FunctionType
 from typing import Any
 
@@ -132,8 +133,19 @@ def _settings() -> Iterator[None]:
             gc.enable()
 
 
+def _skip_blas_check() -> None:
+    """numba would spend a quarter of a second importing SciPy, only to learn that it is installed."""
+    linalg: Any = import_module("numba.np.linalg")
+    check, linalg.ensure_blas = linalg.ensure_blas, lambda: None
+    try:
+        import_module("numba.np.arraymath")
+    finally:
+        linalg.ensure_blas = check
+
+
 def start_runtime() -> None:
     """Makes numba's allocator and helper functions available to loaded code."""
+    _skip_blas_check()
     cpu_target.target_context.refresh()
     rtsys.initialize(cpu_target.target_context)
 

@@ -133,16 +133,21 @@ def _with_entry(module: Any, function: str, usual: bool) -> None:
             symbol.linkage = "internal"
 
 
+def _size(function: Any) -> int:
+    return sum(1 for block in function.blocks for _ in block.instructions)
+
+
 def _undecided(module: Any) -> list[Any]:
     defined = (function for function in module.functions if not function.is_declaration)
     return [one for one in defined if one.name != ENTRY and b"inline" not in b" ".join(one.attributes)]
 
 
-def _inline_small(module: Any) -> None:
+def _inline_small(module: Any) -> bool:
     """LLVM takes code that lies behind many checks to be cold, and inlines too little of a strategy."""
-    for function in _undecided(module):
-        if sum(1 for block in function.blocks for _ in block.instructions) < _SMALL_FUNCTION:
-            function.add_function_attribute("alwaysinline")
+    small = [one for one in _undecided(module) if _size(one) < _SMALL_FUNCTION]
+    for function in small:
+        function.add_function_attribute("alwaysinline")
+    return bool(small)
 
 
 def _optimise(module: Any, vectorise: bool) -> None:
@@ -168,8 +173,8 @@ def object_code(compiled: Any, out_of_line: set[str], vectorise: bool, usual: bo
         if function.name in out_of_line:
             function.add_function_attribute("noinline")
     _optimise(module, vectorise=False)
-    _inline_small(module)
-    _optimise(module, vectorise)
+    if _inline_small(module) or vectorise:
+        _optimise(module, vectorise)
     symbols = (*module.functions, *module.global_variables)
     imports = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
     return ObjectCode(target_machine().emit_object(module), tuple(imports), portable)
