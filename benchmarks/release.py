@@ -5,23 +5,17 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from statistics import median
 
 from .measuring import cardsim, fresh_run, run_sections, show, summary
 from .speed import REPOSITORY
-from .strategies import games_per_cpu_second
+from .strategies import games_for, games_per_cpu_second
 
 RELEASE = "fde44de"
-PAIRS, REPORT_PAIRS = 5, 3
-GAMES = {  # about 6 seconds of the release's
-    ("skipbo", "champion"): 4000,
-    ("skipbo", "planner"): 200_000,
-    ("skipbo", "sprinter"): 7000,
-    ("santoska", "champion"): 70_000,
-    ("santoska", "counter"): 200_000,
-}
+PAIRS, REPORT_PAIRS = 9, 3
+STRATEGIES = ("skipbo champion", "skipbo planner", "santoska champion", "santoska counter")
 Env = dict[str, str]
 
 
@@ -44,19 +38,22 @@ def with_empty_cache(env: Env) -> Env:
     return env | {"CARDSIM_CACHE": tempfile.mkdtemp(dir=Path.cwd())}
 
 
+def _rate_of(game: str, name: str) -> Callable[[Env], float]:
+    ours, theirs = games_for(game, name), games_for(game, name, released())
+    return lambda env: games_per_cpu_second(game, name, theirs if env else ours, env)
+
+
 def strategies() -> None:
     """Self-play games per CPU second, with two players and without start-up"""
-    for (game, name), games in GAMES.items():
-        for env in ({}, released()):
-            fresh_run(f"{game} -s {name} --games 1", env)  # compiles
-        beside_release(f"{game} {name}", PAIRS, partial(games_per_cpu_second, game, name, games), 0)
+    for game, name in map(str.split, STRATEGIES):
+        beside_release(f"{game} {name}", PAIRS, _rate_of(game, name), 0)
 
 
 def strength() -> None:
-    """Skip-Bo champion's win rate in %, now and in the release, over 20,000 games each"""
+    """Skip-Bo champion's win rate in %, now and in the release, over 100,000 games each"""
     for rival in ("planner", "sprinter", "greedy"):
         runs = (
-            fresh_run(f"skipbo -s champion -s {rival} --games 20k --seed 7", env) for env in ({}, released())
+            fresh_run(f"skipbo -s champion -s {rival} --games 100k --seed 7", env) for env in ({}, released())
         )
         rates = (run.json["tables"][0]["strategies"][0]["win_rate"] for run in runs)
         show(f"against {rival}", " against ".join(f"{100 * rate:.1f}" for rate in rates))
