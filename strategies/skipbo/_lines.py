@@ -23,7 +23,7 @@ from ._wilds import Means, towards_block, towards_new_hand, towards_stock
 MOST_POSITIONS = 400
 _ROOM = 512  # Powers of two, so that a mask takes the place of a range check.
 _SLOTS = 1024
-_PRIME = 1_000_003
+_MIXER = 0x13C6EF37  # odd, and too small for a product to overflow
 WILDS_TO_STOP = 2  # The most that a line may spend if it gains no stock card and no new hand.
 NO_WAY = DEEPEST + 1  # More wilds than any line can spend.
 
@@ -53,7 +53,8 @@ def _height(position: Position, pile: int) -> int:
 
 def _is_new(memory: Lines, position: Position, heights: int) -> bool:
     """Adds a position to the hash table, unless other plays have led to it."""
-    slot = (heights + 7 * position.hand + 5 * position.dug + 3 * position.partner_dug) % _PRIME
+    key = heights + 7 * position.hand + 5 * position.dug + 3 * position.partner_dug
+    slot = ((key ^ key >> 32) & 0xFFFFFFFF) * _MIXER >> 22
     while memory.slots[slot & _SLOTS - 1] > memory.found_before:
         number = int(memory.slots[slot & _SLOTS - 1]) - memory.found_before - 1 & _ROOM - 1
         other = read_position(memory.positions, number)

@@ -97,13 +97,15 @@ def _score_gains(view: View, memory: Lookahead, scorer: Scorer, setting: Sums, k
 
 def _score_stops(view: View, memory: Lookahead, scorer: Scorer, setting: Sums) -> None:
     """A line that gains nothing may spend a few wilds with cause, if a stock card would cost more."""
+    is_only_choice = memory.found == 1 and memory.best_score == UNSCORED
     for number in range(memory.found):
         position, wilds = read_position(memory.positions, number), int(memory.wilds_spent[number])
         has_cause = memory.blocks[number] | memory.may_stall
         is_thrifty = (wilds < memory.stock_cost) & (wilds <= WILDS_TO_STOP * has_cause)
         memory.stop_scores[number] = UNSCORED
         if is_thrifty & (memory.phases[number] == TO_DISCARD) and not _owes_a_one(view, position):
-            memory.stop_scores[number] = appraise(view, memory, scorer, setting, TO_DISCARD, position)
+            value = 0 if is_only_choice else appraise(view, memory, scorer, setting, TO_DISCARD, position)
+            memory.stop_scores[number] = value
 
 
 def _piles_for_discard(view: View, position: Position, card: int) -> int:

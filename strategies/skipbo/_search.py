@@ -8,7 +8,7 @@ from ._plan import LONGEST_PLAN, MOVE_BITS, Plan, pack, unpack
 from ._position import FLAG, Position, at_pile, leftmost, need, of_pile, piles_needing, rightmost, top_of
 
 _MOST_WAITING = 160
-_STACK = 256  # A power of two, so that a mask takes the place of a range check.
+_STACK = 512  # With room for one more branch. A power of two, so that a mask serves as the range check.
 _WILD_BIT = 1 << MOVE_BITS
 DEEPEST = LONGEST_PLAN - 1  # Leaves room in a plan for a stock play.
 
@@ -45,7 +45,7 @@ def wild_piles(view: View, position: Position, among: int) -> int:
 def _offer(memory: Search, waiting: int, entry: int, fits: bool) -> int:
     """It is written whether it fits or not, which a processor could not guess."""
     memory.stack[waiting & _STACK - 1] = entry
-    return min(waiting + fits, _MOST_WAITING)
+    return waiting + fits
 
 
 def _offer_wild(memory: Search, waiting: int, entry: int, piles: int) -> int:
@@ -85,7 +85,7 @@ def branch(view: View, memory: Search, position: Position, origin: int, onto: On
         piles = piles_needing(position, rank) & onto.numbered
         fits = (piles & -piles == at_pile(FLAG, pile)) & (position.cards >> rank & 1 == 1)
         waiting = _offer(memory, waiting, mark | pack(play_hand(rank, pile)), fits)
-    memory.waiting = waiting
+    memory.waiting = min(waiting, _MOST_WAITING)
 
 
 def next_play(memory: Search) -> Play:

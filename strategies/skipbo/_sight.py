@@ -29,8 +29,8 @@ def _distance(top_rank: int, target: int, card: int) -> int:
     return NO_AIM if target in (NO_CARD, WILD) else (target - card) % max(top_rank, 1)
 
 
-def _run(*distances: int) -> tuple[Mask, int]:
-    """The distances that can be played off a pile in order, and the wilds that lie above them."""
+def _run(*distances: int) -> int:
+    """The distances that can be played off a pile in order, and in the top bits the wilds above them."""
     run, wilds, last = 0, 0, NO_AIM
     for away in distances:
         if away == WILD_CARD and not run:
@@ -39,7 +39,7 @@ def _run(*distances: int) -> tuple[Mask, int]:
             run, last = run | 1 << away, away
         else:
             break
-    return run, wilds
+    return run | wilds << NO_AIM
 
 
 # Indexed by numbers of four bits each, so that a mask takes the place of their range checks.
@@ -49,9 +49,7 @@ _DISTANCES = np.array(
         for top, aim in product(range(16), repeat=2)
     ]
 )
-_RUNS, _WILDS = np.array(
-    [*zip(*(_run(*key) for key in product(range(16), repeat=3)), strict=True)], np.uint16
-)
+_RUNS = np.array([_run(*key) for key in product(range(16), repeat=3)], np.uint16)
 
 
 class Sight(Memory):
@@ -90,7 +88,8 @@ def upper_cards(view: View, seat: int, source: int, dug: int) -> tuple[int, int,
 def find_run(memory: Sight, pile: int, aways: int, cards: tuple[int, int, int]) -> None:
     top, second, third = cards
     key = at(aways, top) << 8 | at(aways, second) << 4 | at(aways, third)
-    memory.runs[pile], memory.wilds[pile] = _RUNS[key], _WILDS[key]
+    run = int(_RUNS[key])
+    memory.runs[pile], memory.wilds[pile] = run & (1 << NO_AIM) - 1, run >> NO_AIM
 
 
 def count_gaps(view: View, memory: Sight, away: int, held: Mask) -> int:

@@ -11,7 +11,7 @@ DUEL, CROWD, HOUSE = load("duel"), load("crowd"), load("house")
 
 
 class Effort(Params):
-    positions: int = param(100, 1, MOST_POSITIONS, "The most positions that one search looks at")
+    positions: int = param(32, 1, MOST_POSITIONS, "The most positions that one search looks at")
     stops: int = param(2, 1, 20, "At how many of the best places to stop every discard is tried")
 
 
