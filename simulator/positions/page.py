@@ -33,13 +33,19 @@ def _zone(seen: Sequence[Zone]) -> dict[str, Any]:
 
 def _frames(game: Game, moments: Sequence[Moment]) -> tuple[list[dict[str, Any]], list[Any]]:
     """Each zone is kept once, since few change in a move."""
-    frames, zones = [], dict[str, int]()
+    frames, zones, latest = [], dict[str, int](), dict[int, tuple[Sequence[Zone], int]]()
+
+    def number_of(place: int, seen: Sequence[Zone]) -> int:
+        if place not in latest or latest[place][0] != seen:
+            latest[place] = seen, zones.setdefault(json.dumps(_zone(seen)), len(zones))
+        return latest[place][1]
+
     for state, public, whole, ends_round in moments:
         scenes = [game.scene(state, seat) for seat in range(state.players)]
-        seen = (json.dumps(_zone(one)) for one in zip(*(scene.zones for scene in scenes), strict=False))
+        each_zone = zip(*(scene.zones for scene in scenes), strict=False)
         frames.append(
             {
-                "zones": [zones.setdefault(text, len(zones)) for text in seen],
+                "zones": [number_of(place, seen) for place, seen in enumerate(each_zone)],
                 "facts": [[*scene.facts] for scene in scenes] if game.narrator.SHOWS_FACTS else None,
                 "public": public,
                 "whole": whole,

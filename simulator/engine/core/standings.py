@@ -50,7 +50,8 @@ def chance_from_scores(scores: list[int], seats: int, seat: int, worth: float) -
 
 def _growth(power: float) -> float:
     """Stands in for `exp`, whose last digits differ between systems."""
-    return (power / 2 + math.sqrt(1 + power * power / 4)) ** 2
+    root = power / 2 + math.sqrt(1 + power * power / 4)
+    return root * root
 
 
 def unless_level(last_place: int, seats: int) -> int:

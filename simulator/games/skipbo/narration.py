@@ -1,7 +1,7 @@
 """Skip-Bo's scene, and the events that docs/replay.md describes."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import lru_cache, partial
 
 from ...engine.core.moves import Move
 from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone
@@ -43,14 +43,16 @@ def _faces(cards: Iterable[int]) -> str:
 
 
 _CARDS = [[Card(_faces([card]), up) for card in range(WILD + 1)] for up in (False, True)]
+_BUILT_WILDS = [Card("W", True, f"W={rank}") for rank in range(WILD)]
 
 
 def _lying(cards: Iterable[int], up: bool) -> list[Card]:
     return [*map(_CARDS[up].__getitem__, cards)]
 
 
-def listed(tally: int) -> list[int]:
-    return [card for card in range(1, WILD + 1) for _ in range(count_in(tally, card))]
+@lru_cache(64)  # a page draws each hand for every seat
+def listed(tally: int) -> tuple[int, ...]:
+    return tuple(card for card in range(1, WILD + 1) for _ in range(count_in(tally, card)))
 
 
 def _stock(state: SkipBoState, seat: int) -> list[int]:
@@ -67,7 +69,7 @@ def scene(state: SkipBoState, seat: int) -> Scene:
     needs = [card_at(state.needs, pile) for pile in range(state.rules.build_piles)]
     build = [
         [
-            Card(_faces([card]), True, f"W={rank}" * (card == WILD))
+            _BUILT_WILDS[rank] if card == WILD else _CARDS[True][card]
             for rank, card in enumerate(pile[: need - 1], 1)
         ]
         for pile, need in zip(state.build, needs, strict=False)
@@ -78,10 +80,9 @@ def scene(state: SkipBoState, seat: int) -> Scene:
         Zone("set aside", Layout.HEAP, [_lying(state.aside[: state.aside_size], True)]),
     ]
     for owner in range(state.players):
-        stock, depths = _stock(state, owner), state.seats[owner].depth[: state.rules.discard_piles]
+        stock = _stock(state, owner)
         fans = [
-            _lying((discards.card_in(state, owner, pile, depth) for depth in reversed(range(size))), True)
-            for pile, size in enumerate(depths)
+            _lying(discards.cards_in(state, owner, pile), True) for pile in range(state.rules.discard_piles)
         ]
         zones += [
             Zone("stock", Layout.STACK, [_lying(stock[:0:-1], False) + _lying(stock[:1], True)], owner),
@@ -166,7 +167,7 @@ class SkipBoNarrator(Narrator[SkipBoState]):
             pile = state.move.target
             return {"event": "set_aside", "build_pile": pile}, f"Build pile {pile} is finished and set aside."
         if notice == RESHUFFLED:
-            cards = _draw_pile(state)
+            cards = tuple(_draw_pile(state))
             words = f"Finished piles are shuffled in. The draw pile now has {len(cards)} cards."
             return {"event": "reshuffle", "draw_pile": [*map(_name, cards)]}, words
         return self._deal() if notice == DEALT else self._end(*details[:2])

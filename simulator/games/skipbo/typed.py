@@ -161,10 +161,8 @@ def _write(state: SkipBoState) -> tuple[dict[str, Any], dict[int, dict[str, Any]
 
     def player(seat: int) -> dict[str, Any]:
         owner = state.seats[seat]
-        fans = [
-            [_typed(discards.card_in(state, seat, pile, depth)) for depth in reversed(range(size))]
-            for pile, size in enumerate(owner.depth[: state.rules.discard_piles])
-        ]
+        piles = range(state.rules.discard_piles)
+        fans = [[*map(_typed, discards.cards_in(state, seat, pile))] for pile in piles]
         return {
             "stock_top": _typed(owner.stock_top) or None,
             "stock_size": owner.stock_size,
