@@ -30,7 +30,7 @@ def scorer_for(view: View) -> Scorer:
 
 @strategy
 def champion(view: View, params: Effort, memory: Lookahead) -> Move:
-    """Searches its whole turn, and picks the line that a learned scorer likes best.
+    """Searches lines of play through its turn, and picks the one that a learned scorer likes best.
 
     A line ends at a stock card, a new hand or a discard. It tries a wild only where that may lead to one of
     the first two, or to a block. The scorer is a small network that weighs both players' ways to their
