@@ -163,16 +163,19 @@ def test_a_compiled_strategy_is_told_why_it_cannot_observe():
 
 @pytest.mark.slow
 def test_compiling_for_the_first_observation_is_no_part_of_a_decisions_time(monkeypatch, tmp_path):
-    def slowly(function, vectorise):
-        time.sleep(3 * (function.__name__ == "do_task"))
-        return compile_function(function, vectorise)
+    def slowly(function, *settings):
+        if function.__name__ == "do_task":
+            delayed.append(function)
+            time.sleep(3)
+        return compile_function(function, *settings)
 
-    compile_function = compiler.compile_function
+    compile_function, delayed = compiler.compile_function, []
     monkeypatch.setattr(compiler, "compile_function", slowly)
     monkeypatch.setenv("CARDSIM_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("CARDSIM_DECISION_SECONDS", "2")
     write("pig.py", PIG.read_text(encoding="utf-8").replace("below(6)", "below(4)"))
     assert run({"game": "pig.py"}, [first_legal("pig", "game.strategy"), "hold"], games=2).complete
+    assert delayed
 
 
 @pytest.mark.slow
