@@ -54,13 +54,13 @@ def test_a_printed_command_can_be_pasted_into_the_shell():
 
 def test_a_run_names_its_saved_files_alike_on_every_system(cardsim):
     write("bot/data/n.txt", "2")
-    write("shared/m.txt", "2")
-    skipbo_file("bot/mine.py", "pass", "open('bot/data/n.txt').close()\nopen('shared/m.txt').close()")
+    write("common/m.txt", "2")
+    skipbo_file("bot/mine.py", "pass", "open('bot/data/n.txt').close()\nopen('common/m.txt').close()")
     cardsim("run skipbo -s bot/mine.py --rule stock=1 --games 1 --no-jit --out r")
     origins = json.loads(Path("r/strategies/0-mine/data-origins").read_bytes())
     assert {name: ways[1:] for name, ways in origins.items()} == {
         "data/n.txt": ["bot/data/n.txt", "data/n.txt"],
-        "outside/8c470f9d/m.txt": ["shared/m.txt", "../shared/m.txt"],
+        "outside/eb80b3ce/m.txt": ["common/m.txt", "../common/m.txt"],
     }
 
 
