@@ -16,6 +16,7 @@ from ..players.vetting import NOT_REPRODUCIBLE, place, vet, vet_book
 from ..primitives.structs import Address
 from .cache import machine_code
 from .complaints import complaint
+from .declining import NotCompilable
 from .loader import ObjectCode
 
 
@@ -26,7 +27,7 @@ def _refuse_outside_state(function: Callable[..., object], compiled: ObjectCode)
             f"{where}: with NumPy's or Python's random numbers {NOT_REPRODUCIBLE}. Use `rng`."
         )
     if "numba_gil_ensure" in compiled.imports:
-        raise StrategyError(f"{where}: it calls back into Python, which cannot be compiled. Try --no-jit.")
+        raise NotCompilable(f"{where}: it calls back into Python, which cannot be compiled.")
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def _complaining(functions: Iterable[Any]) -> Iterator[None]:
     except StrategyError:
         raise
     except Exception as error:  # numba reports what it cannot compile in many ways
-        raise StrategyError(complaint([*functions], error)) from error
+        raise NotCompilable(complaint([*functions], error)) from error
 
 
 def _hooks(game: Game) -> list[FunctionType]:
