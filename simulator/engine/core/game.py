@@ -20,6 +20,7 @@ from .view import GameView, show_moves
 
 Rules = Mapping[str, Any]
 Columns = Mapping[str, Any]
+FIRST_TO_MOVE = "first_to_move"  # a column of the log
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,7 @@ class Game:
     books: tuple[Book, ...] = ()
     base: "Game | None" = None  # what the books build on
     own_measures: tuple[OwnMeasure, ...] = ()
+    logs_first_to_move: bool = True  # which users' rules may choose. Runs before format 3 lack the column
     house_options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by each file that has rules
     strategies: Mapping[str, Any] = field(default_factory=dict)  # in the game's own file
     fingerprint: Callable[[], str] = str  # of all that users' files add to its machine code
@@ -127,6 +129,8 @@ class Game:
     @property
     def own_columns(self) -> dict[str, Any]:
         counts = [OwnMeasure(key, "", "whole", True) for key in ("overruled", "moves") if self.house_options]
+        if self.base and self.logs_first_to_move:
+            counts.append(OwnMeasure(FIRST_TO_MOVE, "", "whole", False))
         return {
             name: ctypes.c_double if measure.kind == "fraction" else ctypes.c_int64
             for measure in (*self.own_measures, *counts)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
+from ..core.books import Hook, RuleError
 from ..core.flow import announce, begin_round, begin_turn, follow_lead
 from ..core.game import Game, Measure, margin_measure
 from ..core.moves import make_move
@@ -18,6 +19,7 @@ from ..primitives.hints import out_of_line
 from ..primitives.structs import Nothing, Struct, struct
 
 MOST_ROUNDS = 1000
+MOST_STANDING = 1_000_000_000  # so that the gap between any two fits in the log
 DEALT, ROUND_ENDED = range(2)
 
 
@@ -43,11 +45,16 @@ class BlankTabletop(Tabletop[BlankState]):
     STATE = BlankState
 
 
-def standings_noter(standing_of: Callable[[Any, int], int]) -> Callable[[BlankState], None]:
+def standings_noter(hook: Hook, standing_of: Callable[[Any, int], int]) -> Callable[[BlankState], None]:
+    unfit = f"{hook.place}: {hook.name}() must return a whole number within ±{MOST_STANDING:,}."
+
     def note_standings(state: BlankState) -> None:
         everyone, standings, winners = all_seats(state.players), state.standings, state.row.winners
         for seat in range(state.players):
-            standings[seat] = standing_of(state, seat)
+            standing = standing_of(state, seat) + 0
+            if not (-MOST_STANDING <= standing <= MOST_STANDING and standing == int(standing)):
+                raise RuleError(unfit)
+            standings[seat] = int(standing)
         follow_lead(state, highest_seats(standings, everyone), 1)
         state.standing = unless_level(lowest_seats(standings, everyone), everyone)
         if count_bits(winners) == 1 and winners == highest_seats(standings, everyone):

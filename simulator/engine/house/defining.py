@@ -127,8 +127,9 @@ class Game(Hooks):
     def standing(self, function: F) -> F:
         """Returns how well a seat stands, as a whole number. The highest leads."""
         self._only("standing", function)
-        standing_of = self._caller.written(self._own.hooks[-1], ["_state", "_seat"], [])
-        self._host.state_type.note_standings = staticmethod(standings_noter(standing_of))  # type: ignore[attr-defined]
+        hook = self._own.hooks[-1]
+        noter = standings_noter(hook, self._caller.written(hook, ["_state", "_seat"], []))
+        self._host.state_type.note_standings = staticmethod(noter)  # type: ignore[attr-defined]
         return function
 
     def scene(self, function: F) -> F:

@@ -7,6 +7,7 @@ from typing import Any
 from ..core import streams
 from ..core.books import RuleError
 from ..core.flow import finish
+from ..core.game import FIRST_TO_MOVE
 from ..core.harness import forget_moves, harness_of
 from ..core.moves import Move, load_move
 from ..core.state import STALLED, WON
@@ -142,10 +143,12 @@ def ruled_steps(steps: Steps, seams: Seams, chains: Chains, referee: Referee, co
     make_own, before, after = chains.making(), chains.plain("before_move"), chains.acting("after_move")
     measured, resampled, books = chains.measuring(by_move=True), chains.plain("resample"), chains.books
     moves, overruled = (chains.column_start(f"{key}_0") if counts else 0 for key in ("moves", "overruled"))
+    first_to_move = chains.column_start(FIRST_TO_MOVE)
 
     def start(state: Any) -> None:
         base_start(state)
         run_on(state, 0)
+        whole_at(address_of(state) + first_to_move).value = state.seat
 
     def apply(state: Any, move: Move) -> None:
         seat, card, kind = state.seat, card_in(state, move), move.kind
