@@ -11,12 +11,22 @@ from reports.words import naming, settings, text
 _MOST_LINEUPS = 12
 _MOST_ALIASES = 40
 _MOST_COPIES = 6
+_MOST_VARIANTS = 4
 
 
 def players(analysis: Analysis) -> str:
     run = analysis.run
     named = dict.fromkeys(naming.lineup_players(run, tables) for tables in analysis.lineups.values())
     return _few(list(named), _MOST_LINEUPS)
+
+
+def title(analysis: Analysis) -> str:
+    """The study's question, or else its name, or what it compares. Empty if the players say it all."""
+    run = analysis.run
+    variants = dict.fromkeys(naming.variant(table, quoted=True) for table in run.tables if table.variant)
+    each = "each of " * (len(variants) > 1)
+    compared = f"What changes with {each}{text.listed(variants, _MOST_VARIANTS)}?" if variants else ""
+    return run.question or text.joined(run.name * (run.name != run.game), compared, by=": ")
 
 
 def _few(phrases: Sequence[str], most: int) -> str:

@@ -2,9 +2,8 @@
 
 import base64
 import logging
-import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +15,7 @@ from reports.model import RunInfo, ShownGame
 from reports.render import heading, lead, sections
 from reports.render.charts.canvas import Chart, Drawn
 from reports.render.charts.drawing import drawing
+from reports.render.files import ReportFiles
 from reports.render.sheets import MOST_PAGE_ROWS
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.tally import Tally
@@ -27,11 +27,14 @@ if TYPE_CHECKING:
 
 _TALL_CHART = 6  # inches
 _MOST_LETTERS = 8
+# The page shows its links only if it finds this in its folder, so a page that is sent alone has none.
+_LINKS_STYLE = b"html .with-folder { display: revert; }\nhtml .without-folder { display: none; }\n"
 
 
 @dataclass(frozen=True)
 class _Picture:
-    name: str
+    png: str  # paths from the run folder
+    svg: str
     description: str
     svg_base64: str
     is_tall: bool
@@ -57,10 +60,10 @@ def write_report(
     with drawing([chart for group in charts.values() for chart in group], cores) as finish:
         shown_games, csv_files = show_games(), _csv_files(analysis, excel)
         drawn = iter(finish())
-    figures: dict[str, bytes] = {}
+    files = ReportFiles(folder)
     uses: Counter[str] = Counter()
     pictures = {
-        key: [_picture(chart, next(drawn), uses, figures) for chart in group] for key, group in charts.items()
+        key: [_picture(chart, next(drawn), uses, files) for chart in group] for key, group in charts.items()
     }
     _warn_of_missing_letters(picture for group in pictures.values() for picture in group)
 
@@ -73,6 +76,7 @@ def write_report(
     )
     page = templates.get_template("report.html").render(
         run=run,
+        title=heading.title(analysis),
         shown_games=shown_games,
         most_rows=MOST_PAGE_ROWS,
         players=heading.players(analysis),
@@ -84,26 +88,24 @@ def write_report(
         warnings=cautions.warnings(analysis),
         sections=parts,
         pictures=pictures,
-        csv_files=csv_files,
+        csv_files={name: files.add(f"tables/{name}.csv", content) for name, content in csv_files.items()},
+        links_style=files.add("figures/links.css", _LINKS_STYLE),
         options=sections.options(run),
     )
-    _replace_files(folder / "figures", figures, suffixes=(".png", ".svg"))
-    _replace_files(folder / "tables", csv_files, suffixes=(".csv",))
-    # A browser may be showing the page of a run that is still going, so it never sees half of one.
-    draft = folder / f".report-{os.getpid()}.tmp"
-    try:
-        draft.write_text(page, encoding="utf-8", errors="replace")
-        return draft.replace(folder / "report.html")
-    finally:
-        draft.unlink(missing_ok=True)
+    return files.write(page)
 
 
-def _picture(chart: Chart, drawn: Drawn, uses: Counter[str], files: dict[str, bytes]) -> _Picture:
+def _picture(chart: Chart, drawn: Drawn, uses: Counter[str], files: ReportFiles) -> _Picture:
     uses[chart.name] += 1
-    name = f"{chart.name}-{uses[chart.name]}"
-    files[f"{name}.png"], files[f"{name}.svg"], missing = drawn
-    encoded = base64.b64encode(files[f"{name}.svg"]).decode()
-    return _Picture(name, f"{chart.title}. {chart.subtitle}", encoded, chart.height > _TALL_CHART, missing)
+    name = f"figures/{chart.name}-{uses[chart.name]}"
+    return _Picture(
+        files.add(f"{name}.png", drawn.png),
+        files.add(f"{name}.svg", drawn.svg),
+        f"{chart.title}. {chart.subtitle}",
+        base64.b64encode(drawn.svg).decode(),
+        chart.height > _TALL_CHART,
+        drawn.missing_letters,
+    )
 
 
 def _warn_of_missing_letters(pictures: Iterable[_Picture]) -> None:
@@ -118,7 +120,7 @@ def _warn_of_missing_letters(pictures: Iterable[_Picture]) -> None:
 def _csv_files(analysis: Analysis, excel: bool) -> dict[str, bytes]:
     from reports.render.frames import frames_of  # pandas loads while the charts are drawn
 
-    return {f"{name}.csv": _csv(frame, excel) for name, frame in frames_of(analysis).items()}
+    return {name: _csv(frame, excel) for name, frame in frames_of(analysis).items()}
 
 
 def _csv(frame: "DataFrame", excel: bool) -> bytes:
@@ -129,12 +131,3 @@ def _csv(frame: "DataFrame", excel: bool) -> bytes:
     return safe.to_csv(index=False, lineterminator="\r\n").encode(
         "utf-8-sig" if excel else "utf-8", "replace"
     )
-
-
-def _replace_files(folder: Path, files: Mapping[str, bytes], suffixes: Iterable[str]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
-    for path in folder.iterdir():
-        if path.suffix in suffixes and path.name not in files and path.is_file():
-            path.unlink()

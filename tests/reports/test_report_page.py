@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from reports.model import Skipped
+from reports.render.files import ReportFiles
 from reports.render.frames import frames
 from reports.render.page import write_report
 from reports.render.sections import sections
@@ -52,9 +53,9 @@ def test_a_grid_study_gives_an_offline_page_whose_links_all_work(tmp_path):
     tables = toy.crossed([["a", "b"]], {"levels": [2, 3], "columns": [3, 4]})[:3]
     skipped = Skipped(toy.DEFAULTS, 2, 0, {"levels": 3, "columns": 4}, None, "needs 99 cards")
     run = toy.run(tables, skipped=(skipped,), question="Which grid?")
-    for stale in ("figures/old.png", "tables/old.csv", "tables/notes.txt"):
-        (tmp_path / stale).parent.mkdir(exist_ok=True)
-        (tmp_path / stale).touch()
+    stale = ReportFiles(tmp_path)
+    stale.add("figures/old.png", b"old")
+    stale.write("")
     page = Page(write_report(run, tallies_of(run), tmp_path))
 
     for words in ("Which grid?", "needs 99 cards", run.command, *summarize(run, tallies_of(run))["verdict"]):
@@ -63,7 +64,7 @@ def test_a_grid_study_gives_an_offline_page_whose_links_all_work(tmp_path):
     assert 1 <= opening.count("<li>") <= 5 and opening.count("<img") == 1 and "by-grid-1.png" in opening
     linked = {link for link in page.links if not link.startswith(("#", "data:"))}
     files = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*") if path.is_file()}
-    assert files == linked | {"report.html", "tables/notes.txt"}
+    assert files == linked | {"report.html", "report.sha256"}
     assert {"figures/length-grid-1.svg", "figures/seats-1.png", "tables/skipped.csv"} <= linked
     assert (tmp_path / "figures/seats-1.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "tables/tables.csv").read_bytes().startswith(b"table,")
