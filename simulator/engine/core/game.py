@@ -79,6 +79,8 @@ class Game:
     measures: Callable[[Rules], tuple[Measure, ...]] = lambda rules: ()
     presets: Mapping[str, Preset] = field(default_factory=dict)
     good_strategy: str
+    # Built-ins that are stronger still, the best first, each with how many times longer its moves take.
+    experts: Mapping[str, float] = field(default_factory=dict)
     cheap_tricks: tuple[str, ...] = ()  # built-ins that are quick, and simple enough for anyone to copy
     # What `design` tries unless told otherwise, the least important last. A trait's are for each player.
     design_space: Mapping[str, Sequence[Value]] = field(default_factory=dict)
