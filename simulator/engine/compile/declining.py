@@ -1,7 +1,21 @@
 """The compiler's way of saying no. Importing this does not import numba."""
 
+import threading
+
 from ..errors import StrategyError
+
+_stops = threading.local()
 
 
 class NotCompilable(StrategyError):
     """The code may be sound Python, but cannot be compiled with that meaning. The message names its line."""
+
+
+def note_stop(reason: bytes) -> None:
+    """Compiled code calls this before it stops at an operation that it cannot do as Python would."""
+    _stops.reason = reason.decode()
+
+
+def why_stopped() -> str:
+    """The place and cause of this thread's last such stop, if there has been one since it last asked."""
+    return str(vars(_stops).pop("reason", ""))
