@@ -1,0 +1,56 @@
+"""Plain Python sees a game's memory through bare addresses, and a player may keep what it was shown.
+
+So what is shown is only lent. It is taken back when play ends, and at the latest when its memory is freed.
+"""
+
+import weakref
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+ENDED = "this belongs to a game that has ended. Copy the numbers that you want to keep"
+_loans: list["Loan"] = []
+_loan_at: dict[int, "Loan"] = {}
+
+
+class Loan:
+    """Of the memory that one object keeps alive."""
+
+    def __init__(self, owner: object) -> None:
+        self.owner = weakref.ref(owner)
+        self.spans: list[range] = []
+        self.facades: dict[tuple[object, int], Any] = {}
+        self.addresses: list[int] = []  # those asked for so far
+        self.times_ended = 0
+        _loans.append(self)
+        weakref.finalize(owner, self._forget).atexit = False
+
+    def end(self) -> None:
+        """All that has been lent raises from now on."""
+        self.times_ended += 1
+        while self.facades:
+            del self.facades.popitem()[1]._state
+
+    def _forget(self) -> None:
+        _loans.remove(self)
+        for address in self.addresses:
+            _loan_at.pop(address, None)
+        self.end()
+
+
+def loan_at(address: int) -> Loan | None:
+    if loan := _loan_at.get(address):
+        return loan
+    for loan in _loans.copy():
+        if any(address in span for span in loan.spans):
+            loan.addresses.append(address)
+            return _loan_at.setdefault(address, loan)
+    return None
+
+
+def lent(make: Callable[[int], T], address: int) -> T:
+    """The facade that `make` gives for an address."""
+    if (loan := loan_at(address)) is None:
+        return make(address)
+    facade: T | None = loan.facades.get((make, address))
+    return loan.facades.setdefault((make, address), make(address)) if facade is None else facade
