@@ -34,6 +34,7 @@ def sweep(folder: Path) -> tuple[dict[Any, Figures], int]:
             "first_seat": abs(100 * result.measures["first_seat"].value),
             "stalls": 100 * result.stalls.value,
             "skill": skill.value,
+            "is_extreme": bool(tally.table.edge),
         }
     return found, sum(tally.games for run in (equals, rivals) for tally in run._tallies)
 
@@ -53,7 +54,8 @@ def main(folder: Path) -> None:
     print(f"The sweep: {len(swept)} settings, {games:,} games. Settings are {', '.join(VARY)}.")
     for asked, qualifies, goal, sign in questions:
         ranked = sorted(
-            (key for key in swept if qualifies(swept[key])), key=lambda key: sign * swept[key][goal]
+            (key for key in swept if qualifies(swept[key])),
+            key=lambda key: (swept[key]["is_extreme"], sign * swept[key][goal]),
         )
         best = ", ".join(f"{key} {swept[key][goal]:.1f}" for key in ranked[:3])
         print(f"\n{asked}\n{len(ranked)} qualify in the sweep. Its best: {best}")

@@ -124,10 +124,20 @@ def rules_of(answer: Answer, choice: Choice) -> str:
     chosen: dict[str, Value] = dict(choice.changes)
     if (axes := answer.run.words.grid_axes) and {*axes} & {*chosen}:
         chosen = {axis: choice.table.rules[axis] for axis in axes} | chosen
-    rules = settings.said(answer.run.words, chosen) or "no change to the rules"
+    rules = (
+        settings.said(answer.run.words, chosen)
+        or f"no change to {'your' if answer.has_own_rules else 'the'} rules"
+    )
     if len(answer.axes.get("players", ())) < 2:
         return rules
     return f"{choice.table.players} players{',' if len(chosen) > 1 else ' and'} {rules}"
+
+
+def kept(answer: Answer) -> str:
+    """The rules that hold at every table, without which no figure does."""
+    files = f"the rules in {text.listed(answer.rule_files)}" if answer.rule_files else ""
+    rules = text.joined(settings.said(answer.run.words, answer.fixed), files, by=", and ")
+    return rules and f"You also play with {rules}."
 
 
 def _rivalry(result: TableResult, skill: Estimate) -> str:
@@ -185,8 +195,12 @@ def _is_clearly_worse(gauge: Gauge, sign: int, own: Estimate, other: Estimate) -
 
 
 def trades(answer: Answer, choice: Choice) -> Iterator[str]:
-    """Where it is clearly worse than another choice, or than the usual rules."""
-    others = {f"in choice {n}": one for n, one in enumerate(answer.choices, 1) if one is not choice}
+    """Where it is clearly worse than the usual rules, or than another choice that is as sound."""
+    others = {
+        f"in choice {number}": one
+        for number, one in enumerate(answer.choices, 1)
+        if one is not choice and one.flaws(answer.aim) <= choice.flaws(answer.aim)
+    }
     rivals = others | ({"as usual": answer.usual} if answer.usual and choice.changes else {})
     for key, (sign, worse) in _tastes(answer).items():
         if key not in choice.figures:
@@ -202,7 +216,8 @@ def trades(answer: Answer, choice: Choice) -> Iterator[str]:
         }
         if better:
             where = max(better, key=lambda name: sign * better[name].value)
-            place = "under the usual rules" if where == "as usual" else where
+            usual = f"under {'your' if answer.has_own_rules else 'the'} usual rules"
+            place = usual if where == "as usual" else where
             yield f"{worse} ({_roughly(gauge, own)}, against {_roughly(gauge, better[where])} {place})"
     simplest = min(others, key=lambda name: len(others[name].changes), default=None)
     if simplest and (fewest := len(others[simplest].changes)) < len(choice.changes):
@@ -214,15 +229,21 @@ def cost(answer: Answer, choice: Choice) -> str:
     return f"The price is {given_up}." if given_up else ""
 
 
-def cautions(choice: Choice) -> Iterator[str]:
+def _stalls(choice: Choice) -> str:
     for result in choice.results:
         stalls, who = result.stalls, "" if result is choice.results[0] else " among unequal players"
         if 100 * stalls.value > BROKEN:
-            yield f"It stalls: {text.rate(stalls)} of games{who} reach no proper end, and count as cut short."
-            break
+            return f"It stalls: {text.rate(stalls)} of games{who} never finish."
         if 100 * stalls.high > BROKEN and stalls.value:
-            yield f"It may stall too often: {text.rate(stalls)} of games{who} reach no proper end."
-            break
+            return f"It may stall too often: {text.rate(stalls)} of games{who} never finish."
+    return ""
+
+
+def cautions(choice: Choice) -> list[str]:
+    return [*filter(None, [_stalls(choice)]), *_other_cautions(choice)]
+
+
+def _other_cautions(choice: Choice) -> Iterator[str]:
     for result, has_won in choice.tricks:
         name, good = result.table.labels
         fair = text.percent(result.fair_share)
@@ -237,8 +258,8 @@ def cautions(choice: Choice) -> Iterator[str]:
 
 def about(answer: Answer, choice: Choice) -> list[str]:
     """All that is said under a choice's rules."""
-    said = [outcome(answer, choice), *shortcomings(answer, choice), cost(answer, choice), *cautions(choice)]
-    return [sentence for sentence in said if sentence]
+    said = [kept(answer), _stalls(choice), outcome(answer, choice), *shortcomings(answer, choice)]
+    return [*filter(None, [*said, cost(answer, choice), *_other_cautions(choice)])]
 
 
 def doubts(answer: Answer) -> Iterator[str]:
@@ -247,8 +268,11 @@ def doubts(answer: Answer) -> Iterator[str]:
         if answer.doubtful:
             rules = rules_of(answer, answer.doubtful)
             yield f"Playing with {rules} may meet every want too, and would then come first."
-        if (goal := answer.aim.goal) and len(answer.choices) > 1:
-            first, second = (size(goal, one.figures[goal]) for one in answer.choices[:2])
+        alike = [
+            one for one in answer.choices if one.flaws(answer.aim) == answer.choices[0].flaws(answer.aim)
+        ]
+        if (goal := answer.aim.goal) and len(alike) > 1:
+            first, second = (size(goal, one.figures[goal]) for one in alike[:2])
             if max(first.low, second.low) <= min(first.high, second.high):
                 yield f"Choices 1 and 2 are too close to say which gives {ranking(answer)}."
     elif any(answer.aim.may_meet(one.figures) for one in answer.choices):
@@ -260,10 +284,11 @@ def doubts(answer: Answer) -> Iterator[str]:
 def verdict(answer: Answer) -> list[str]:
     """It stands alone, so it holds every caution about the choice that it names."""
     best, rules = answer.choices[0], rules_of(answer, answer.choices[0])
+    first = [*filter(None, [kept(answer), _stalls(best)])]
     if answer.is_met:
-        return [f"Play with {rules}.", outcome(answer, best), *cautions(best), *doubts(answer)]
+        return [f"Play with {rules}.", *first, outcome(answer, best), *_other_cautions(best), *doubts(answer)]
     nearest = f"The nearest miss is to play with {rules}."
-    return [*doubts(answer), nearest, *shortcomings(answer, best), *cautions(best)]
+    return [*doubts(answer), nearest, *first, *shortcomings(answer, best), *_other_cautions(best)]
 
 
 def notes(answer: Answer) -> Iterator[str]:
@@ -272,6 +297,8 @@ def notes(answer: Answer) -> Iterator[str]:
     tried = "all" if answer.played == answer.settings else f"{answer.played:,} of the"
     rest = "" if tried == "all" else ", and judged the others by their neighbours"
     yield f"The search played {tried} {text.counted(answer.settings, 'setting')}{rest}."
+    stalling = "that stall or are" if answer.aim.shuns_stalls else "that are"
+    yield f"Settings {stalling} at an edge of the game rank after all others that qualify."
     games = best.results[0].tally.games
     yield f"A choice's figures are from {games:,} games on fresh deals. Ranges are 95% intervals."
     who = text.listed(best.table.labels) + " among equals" * best.table.is_self_play

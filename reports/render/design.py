@@ -33,8 +33,9 @@ def _recommended(answer: Answer, choice: Choice) -> dict[str, Any]:
         "figures": _figures(choice),
         "games": choice.results[0].tally.games,
         "text": said.rules_of(answer, choice),
+        "also": said.kept(answer),
         "trades_away": [*said.trades(answer, choice)],
-        "cautions": [*said.cautions(choice)],
+        "cautions": said.cautions(choice),
         "command": choice.command,
     }
 
@@ -60,9 +61,8 @@ def grid(answer: Answer) -> tuple[list[str], list[list[str]]]:
     """A header, and a row for each measure that was asked about or that anyone would ask about."""
     columns = {f"Choice {number}": choice for number, choice in enumerate(answer.choices, 1)}
     if answer.usual:
-        columns["Usual rules" + f", {answer.usual.table.players} players" * ("players" in answer.axes)] = (
-            answer.usual
-        )
+        name = "Your usual rules" if answer.has_own_rules else "Usual rules"
+        columns[name + f", {answer.usual.table.players} players" * ("players" in answer.axes)] = answer.usual
     rows = []
     for gauge in (answer.gauges[key] for key in dict.fromkeys([*answer.aim.measures, *_ALWAYS_SHOWN])):
         found = [choice.figures.get(gauge.key) for choice in columns.values()]

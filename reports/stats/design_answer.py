@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from reports.model import RunInfo, TableInfo, Value
-from reports.stats.design import Aim, Gauge
+from reports.stats.design import BROKEN, Aim, Gauge
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
 
@@ -22,6 +22,10 @@ class Choice:
     def table(self) -> TableInfo:
         return self.results[0].table
 
+    def flaws(self, aim: Aim) -> tuple[bool, bool]:
+        """Whether it stalls, and whether it is extreme. Either ranks it below those that are sound."""
+        return aim.shuns_stalls and self.figures["stalls"].value > BROKEN, bool(self.table.edge)
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -32,6 +36,8 @@ class Answer:
     doubtful: Choice | None  # it would rank above them, and may meet every want
     usual: Choice | None  # if the usual rules can be dealt
     axes: Mapping[str, Sequence[Value]]
+    fixed: Mapping[str, Value]  # what the user set for every table
+    rule_files: Sequence[str]
     settings: int  # how many there were to choose from
     games: int
     # By measure, the search's estimates at the settings that it played. "" has their `dial`s.
@@ -41,6 +47,10 @@ class Answer:
     @property
     def is_met(self) -> bool:
         return self.aim.meets(self.choices[0].figures)
+
+    @property
+    def has_own_rules(self) -> bool:
+        return bool(self.fixed or self.rule_files)
 
     @property
     def played(self) -> int:

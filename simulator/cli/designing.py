@@ -50,7 +50,7 @@ def show_design(play: Callable[[], tuple["Design", "Answer"]], as_json: bool) ->
     say()
     for sentence in said.notes(answer):
         say_wrapped(sentence)
-    say(f"\nRun folder: {found.folder}\nReport: {found.folder / 'report.html'}")
+    say(f"\nRun folder: {found.folder}\nReport: {found.page}")
 
 
 def show_saved(folder: Path, as_json: bool, *paces: object) -> None:

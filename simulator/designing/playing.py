@@ -18,7 +18,7 @@ import numpy as np
 
 from reports.model import Pace
 from reports.render.design import summarize
-from reports.stats.design import BROKEN, OF_RIVALS, figure, parts, size
+from reports.stats.design import OF_RIVALS, figure, parts, size
 from reports.stats.design_answer import Answer, Choice
 from reports.stats.pace import usual_pace
 from reports.stats.results import TableResult
@@ -56,6 +56,7 @@ class Design:
     """Which rules to choose. Every figure is from deals that the search never saw."""
 
     folder: Path
+    page: Path
     summary: dict[str, Any]  # what `--json` prints
     run: Run  # the finalists on fresh deals
 
@@ -193,18 +194,18 @@ class _Designer:
         """
         aim = self.question.aim
 
-        def stalls(index: int) -> bool:
-            return aim.shuns_stalls and finalists[index].figures["stalls"].value > BROKEN
+        def flaws(index: int) -> tuple[bool, bool]:
+            return finalists[index].flaws(aim)
 
-        def rank(index: int) -> tuple[bool, float]:
+        def rank(index: int) -> tuple[tuple[bool, bool], float]:
             if aim.goal is None:
-                return stalls(index), self.space.changes[index]
-            return stalls(index), -aim.sign * size(aim.goal, finalists[index].figures[aim.goal]).value
+                return flaws(index), self.space.changes[index]
+            return flaws(index), -aim.sign * size(aim.goal, finalists[index].figures[aim.goal]).value
 
         meeting = [index for index, one in finalists.items() if aim.meets(one.figures)]
         if not meeting:
             return sorted(finalists, key=lambda index: aim.miss(finalists[index].figures))[:CHOICES], None
-        shown = sorted(self.space.varied(sorted(meeting, key=stalls), CHOICES), key=rank)
+        shown = sorted(self.space.varied(sorted(meeting, key=flaws), CHOICES), key=rank)
         unsure = (
             index for index, one in finalists.items() if index not in meeting and aim.may_meet(one.figures)
         )
@@ -228,7 +229,7 @@ class _Designer:
         ]
 
     def answer(self, usual: Run) -> tuple[Answer, Run]:
-        question, space, lineups = self.question, self.space, self.study.lineups
+        question, space, game, lineups = self.question, self.space, self.study.game, self.study.lineups
         pace, search = self.set_pace(usual), self.search()
         finalists = search.finalists()
         games = self.fresh_games(question.budget - self.games, len(finalists))
@@ -257,6 +258,8 @@ class _Designer:
             doubtful=doubtful,
             usual=self.choice(first, at_pace, first.varied) if self.has_usual else None,
             axes=question.axes,
+            fixed={key: value for key, value in lineups[0].rules.items() if key != "players"},
+            rule_files=[one.path.name for one in game.books if one.path and one.name in game.house_options],
             settings=len(space),
             games=self.games,
             guesses=guesses | {"": dials},
@@ -295,7 +298,7 @@ def _warning_once() -> Iterator[None]:
 def play_design(
     question: Question, out: str | Path | None, how: Execution, command: str = "", resuming: bool = False
 ) -> tuple[Design, Answer]:
-    from reports.render.design_page import write_page
+    from reports.render.design_page import page_of, write_page
 
     designer = _Designer(question, how, resuming)
     designer.claim(out)
@@ -306,10 +309,10 @@ def play_design(
             answer, fresh = designer.answer(usual)
             opening = {"game": answer.run.game, "seed": answer.run.seed, "out": str(folder), "complete": True}
             summary = opening | {"new_games": designer.new_games} | summarize(answer)
+            page = page_of(answer)
+            write_whole(folder / ANSWER, json.dumps(summary | {"page": page}, allow_nan=False).encode())
             with naming_failure(f"The report in {folder}"):
-                write_page(answer, folder)
-            write_whole(folder / ANSWER, json.dumps(summary, allow_nan=False).encode())
-    return Design(folder, summary, fresh), answer
+                return Design(folder, write_page(summary, page, folder), summary, fresh), answer
 
 
 def _refuse_paces(folder: Path, *paces: object) -> None:
@@ -324,8 +327,18 @@ def resume_design(folder: Path, how: Execution, *paces: object) -> tuple[Design,
 
 def finished(folder: Path, *paces: object) -> tuple[Path, dict[str, Any]]:
     """A design's page and summary, which the report of its first run must not replace."""
+    from reports.render.design_page import write_page
+
     _refuse_paces(folder, *paces)
-    with contextlib.suppress(OSError, ValueError):
-        if (folder / "report.html").is_file():
-            return folder / "report.html", json.loads((folder / ANSWER).read_bytes())
-    raise InputError(f"{folder} holds a design that has no answer yet. Go on with: {resume_command(folder)}")
+    if not (folder / ANSWER).exists():
+        raise InputError(
+            f"{folder} holds a design that has no answer yet. Go on with: {resume_command(folder)}"
+        )
+    try:
+        summary = json.loads((folder / ANSWER).read_bytes())
+        with naming_failure(f"The report in {folder}"):
+            return write_page(summary, summary.pop("page", None), folder), summary
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(
+            f"{folder / ANSWER} is damaged. Write it again with: {resume_command(folder)}"
+        ) from None

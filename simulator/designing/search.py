@@ -116,8 +116,8 @@ class Search:
             among = np.sort(np.lexsort((cost.min(axis=0), missed.min(axis=0)))[:_SHORTLIST])
         votes: dict[int, float] = defaultdict(float)
         for missed, broken, cost in zip(*self._imagine(among), strict=True):
-            meeting = np.flatnonzero(missed == 0)
-            best = self._space.varied(among[meeting[np.lexsort((cost[meeting], broken[meeting]))]], CHOICES)
+            order = np.lexsort((cost, self._space.is_edge[among], broken))
+            best = self._space.varied(among[order[missed[order] == 0]], CHOICES)
             for place, one in enumerate(best or among[missed.argsort(kind="stable")[:CHOICES]].tolist()):
                 votes[one] += 0.5**place
         return sorted(sorted(votes, key=lambda one: -votes[one])[:count])
@@ -128,7 +128,7 @@ class Search:
         missed, broken, cost = self._imagine(played)
         chance, stalls, merit = (missed == 0).mean(axis=0), broken.mean(axis=0) > 0.5, np.median(cost, axis=0)
 
-        best = np.lexsort((merit, stalls))
+        best = np.lexsort((merit, self._space.is_edge[played], stalls))
         safe, hopeful = (played[best[chance[best] >= needed]] for needed in (_SAFE, _HOPEFUL))
         chosen = dict.fromkeys([*self._space.varied(safe, CHOICES), *self._space.varied(hopeful, CHOICES)])
         likeliest = played[np.lexsort((merit, missed.mean(axis=0)))].tolist()

@@ -129,7 +129,7 @@ class Space:
         edges: Sequence[str],
     ) -> None:
         self.chosen, self.usual = chosen, usual
-        self._is_edge = np.array([*map(bool, edges)])
+        self.is_edge = np.array([*map(bool, edges)])
         # For each axis: where each setting's value lies among the sorted ones, and how many steps make 1.
         self._axes: list[tuple[NDArray[np.intp], int]] = []
         moves: Any = np.zeros((len(axes), len(chosen)))
@@ -158,13 +158,11 @@ class Space:
         return np.asarray(distance > max(self._apart - 1e-9, 0))
 
     def varied(self, ranked: Any, count: int) -> list[int]:
-        """The first few that really differ from those before them, and not all at an edge of the game."""
+        """The first few that really differ from those before them."""
         picks: list[int] = []
         left = np.asarray(ranked, np.intp)
         while len(left) and len(picks) < count:
-            inner = left[~self._is_edge[left]]
-            is_last_chance = len(picks) == count - 1 and self._is_edge[picks].all()
-            picks.append(int(inner[0] if is_last_chance and len(inner) else left[0]))
+            picks.append(int(left[0]))
             left = left[self.unlike(picks[-1])[left]]
         return picks
 

@@ -54,6 +54,46 @@ def test_a_recommendation_holds_when_its_command_is_played(cardsim):
     assert resumed["recommended"] == found["recommended"]
 
 
+def test_an_extreme_setting_ranks_below_an_ordinary_one_that_qualifies():
+    asked = {"players": 4, "rules": {"columns": 5}, "vary": {"levels": [2, 4]}, "budget": "3k"}
+    first, second = simulator.design("santoska", most="skill", **asked).recommended
+    assert first["figures"]["skill"]["high"] < second["figures"]["skill"]["low"]
+    assert first["settings"] == {"levels": 2} and "edge of the game" in second["cautions"][-1]
+    assert not any("choice 2" in price for price in first["trades_away"])
+
+
+def test_the_rules_that_were_fixed_are_stated_with_each_choice(cardsim):
+    line = (
+        "design skipbo -s greedy --rule stock=15 --vary hand=4,5 --least minutes --budget 2k --out d --with"
+    )
+    out = " ".join(cardsim(line, REPOSITORY / "examples/rules/late_wilds.py").out.split())
+    stated = "You also play with 15-card stocks, and the rules in late_wilds.py."
+    assert out.count(stated) == out.count("Choice 1:") + out.count("Choice 2:") == 2
+    assert stated in cardsim("report d --json").json["verdict"]
+    assert Path("d/report.html").read_text(encoding="utf-8").count(stated) == 3
+
+
+def test_a_design_s_page_is_written_again_and_a_damaged_answer_is_named(cardsim):
+    found = simulator.design(
+        "skipbo", "greedy", least="minutes", vary={"stock": [5, 6]}, budget=2000, out="d"
+    )
+    page, stored = found.page.read_bytes(), json.loads(Path("d/answer.json").read_bytes())
+    found.page.unlink()
+    shutil.rmtree("d/figures")
+    assert cardsim("report d --json").json == found.summary | {"new_games": 0}
+    assert found.page.read_bytes() == page and Path("d/figures/trade-off.png").is_file()
+
+    found.page.unlink()
+    Path("d/answer.json").write_text(json.dumps(found.summary), encoding="utf-8")
+    assert found.recommended[0]["text"] in simulator.report("d").read_text(encoding="utf-8")
+
+    for other in ([], 3, None, {}, stored | {"verdict": []}, stored | {"page": 1}, {"page": stored["page"]}):
+        Path("d/answer.json").write_text(json.dumps(other), encoding="utf-8")
+        status, _, err = cardsim("report d")
+        assert status == 2 and "answer.json is damaged" in err
+    assert cardsim("resume d --json").json["recommended"] == found.recommended
+
+
 def test_the_nearest_misses_are_shown_when_nothing_qualifies(cardsim):
     out = cardsim(f"{LINE} --want minutes>500 --want stalls<5").out
     assert "found nothing that meets every want" in out

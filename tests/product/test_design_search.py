@@ -108,10 +108,17 @@ def test_with_no_goal_it_changes_as_little_as_it_can():
     assert first == whole.chosen[0] | {"goal": 6}
 
 
-def test_choices_differ_by_more_than_a_step_and_one_keeps_off_the_edge():
-    whole = space(edge=lambda one: one["size"] > 2)
+def test_choices_differ_by_more_than_a_step():
+    whole = space()
     ranked = sorted(range(len(whole)), key=lambda index: -truth(whole.chosen[index])["skill"])
-    first, second, third = (whole.chosen[index] for index in whole.varied(ranked, 3))
+    first, second, _ = (whole.chosen[index] for index in whole.varied(ranked, 3))
     assert first == whole.chosen[ranked[0]]
     assert second != whole.chosen[ranked[1]] and second["size"] > 2
-    assert third["size"] == 2
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_search_finds_the_best_ordinary_setting_though_extreme_ones_are_better(seed):
+    whole, aim = space(edge=lambda one: one["size"] > 2), Aim((Want("minutes", 25, 35),), "skill")
+    ordinary = [truth(one) for one in whole.chosen if not one["wild"] and one["size"] <= 2]
+    [first, *_], _ = searched(whole, aim, seed)
+    assert truth(first)["skill"] == max(one["skill"] for one in ordinary if 25 <= one["minutes"] <= 34)
