@@ -102,7 +102,7 @@ def donors(folder: Path, record: Record) -> Iterator[Donor]:
             compiled = not read_notes(other, theirs.command).plain
         except (InputError, OSError):
             continue
-        if compiled:
+        if compiled and [*theirs.game.columns] == [*record.game.columns]:
             yield Donor(other, theirs, record)
 
 

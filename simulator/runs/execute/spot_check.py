@@ -20,8 +20,8 @@ def _plays_as_logged(setup: Setup, logged: Stretch, jit: bool) -> bool:
         watch.play(batch, _SECONDS)
     except GameFault:
         return False
-    before = logged.within(batch.played).columns
-    return all(np.array_equal(values, before[name]) for name, values in batch.columns().items())
+    before, now = logged.within(batch.played).columns, batch.columns()
+    return all(np.array_equal(values, now.get(name, ())) for name, values in before.items())
 
 
 def first_changed(

@@ -1,16 +1,20 @@
-"""Writing a file so that a reader, or a crash, finds it whole or not at all."""
+"""Writing a file so that a reader, or a crash, finds it whole or not at all, and reading JSON back."""
 
 import errno
+import json
 import os
 import sys
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
-from ...engine.errors import CardsimError
+from ...engine.errors import CardsimError, InputError
+from .shapes import shaped
 
+T = TypeVar("T")
 DRAFT_PREFIX = ".draft-"  # Parquet readers skip names that start with a dot
 # Windows moves no file that is open. A reader or a virus scanner soon lets go.
 _PATIENCE_SECONDS = 5 if sys.platform == "win32" else 0
@@ -55,10 +59,12 @@ def _rename(path: Path, place: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    draft = path.with_name(DRAFT_PREFIX + path.name)
+    draft = path.with_name(DRAFT_PREFIX + uuid.uuid4().hex)  # two writers never share one
     try:
         with naming_failure(path):
-            with draft.open("wb") as file:
+            with draft.open("xb") as file:
+                with suppress(OSError):  # a private file stays private
+                    draft.chmod(path.stat().st_mode & 0o777)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
@@ -73,6 +79,17 @@ def write_whole(path: Path, content: bytes | bytearray) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
         file.write(content)
+
+
+def read_json(path: Path, kind: type[T], cure: str) -> T:
+    """`kind` is a dataclass, a TypedDict or any annotation made of them, and is checked all the way down."""
+    try:
+        found: T = shaped(json.loads(path.read_bytes()), kind)
+        return found
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. {cure}") from None
+    except (ValueError, TypeError, RecursionError):
+        raise InputError(f"{path} is damaged. {cure}") from None
 
 
 def unused(stem: Path) -> Path:

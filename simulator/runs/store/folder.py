@@ -4,6 +4,7 @@ import contextlib
 import json
 import logging
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -39,9 +40,9 @@ RUN_FILES = (
     EXPLOITS,
     NOTES,
 )  # before the record
-_LOCK = ".cardsim-lock"
-# What a start that was cut short may have left.
-_FIRST_FILES = {_LOCK, EARLIER, DESIGN, *RUN_FILES}
+_MARK = ".cardsim"  # that the folder is ours
+_LOCK = f"{_MARK}-writing"
+_FIRST_FILES = {EARLIER, DESIGN, *RUN_FILES}  # what a start that was cut short may have left
 
 
 def folder_for(record: Record, out: str | Path | None, jit: bool, sources: Sequence[Source]) -> Path:
@@ -120,8 +121,9 @@ def held_record(folder: Path) -> Record | None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out a new or empty folder.")
     if not (folder / RECORD).exists():
-        names = {path.name.removeprefix(DRAFT_PREFIX) for path in folder.glob("*")} - {RECORD}
-        if names and not (_LOCK in names and names <= _FIRST_FILES):
+        names = {path.name for path in folder.glob("*") if not path.name.startswith(DRAFT_PREFIX)} - {RECORD}
+        marks = names & {_MARK, _LOCK, f"{_MARK}-lock"}
+        if names and not (marks and names - marks <= _FIRST_FILES):
             raise InputError(
                 f"{folder} is not a run folder, and is not empty. Give --out a new or empty folder."
             )
@@ -135,10 +137,12 @@ def writing(folder: Path) -> Iterator[None]:
     lock = FileLock(folder / _LOCK)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
+        with warnings.catch_warnings(action="ignore"):  # on a disk with no locks, the file alone is the lock
+            lock.acquire(blocking=False)
     except Timeout:
         raise InputError(
-            f"Another cardsim is already writing to {folder}. Wait for it, or use another folder."
+            f"Another cardsim is already writing to {folder}. Wait for it, or use another folder. "
+            f"If none is running on any machine, delete {folder / _LOCK}."
         ) from None
     except (PermissionError, NotADirectoryError, FileNotFoundError, FileExistsError) as error:
         raise InputError(
@@ -148,11 +152,15 @@ def writing(folder: Path) -> Iterator[None]:
         with naming_failure(folder):
             raise
     try:
+        with contextlib.suppress(OSError):
+            (folder / _MARK).touch()
+            for draft in folder.glob(f"games/{DRAFT_PREFIX}*"):  # of a run that was killed
+                draft.unlink()
         yield
     finally:
-        lock.release()
         with contextlib.suppress(OSError):
-            (folder / _LOCK).touch()  # it marks the folder as ours, and on Windows the release deletes it
+            (folder / _LOCK).unlink()
+        lock.release()
 
 
 def _save_copies(folder: Path, main: str, files: Mapping[str, bytes]) -> None:

@@ -41,6 +41,7 @@ def outline_of(game: Game) -> Outline:
         },
         "measures": [vars(measure) for measure in game.own_measures],
         "house_options": {name: list(options) for name, options in game.house_options.items()},
+        "logs_first_to_move": game.logs_first_to_move,
         "has_standings": any(hook.kind == "standing" for book in game.books for hook in book.hooks),
     }
 
@@ -59,5 +60,6 @@ def outlined(outline: Outline) -> Game:
         traits=(*host.traits, *worded((Option(*trait) for trait in outline["traits"]), **phrases)),
         own_measures=tuple(OwnMeasure(**measure) for measure in outline["measures"]),
         house_options=outline["house_options"],
+        logs_first_to_move=outline.get("logs_first_to_move", False),
         measures=host.measures if outline["base"] else lambda rules: measures_of(outline["has_standings"]),
     )
