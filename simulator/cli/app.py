@@ -7,13 +7,22 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from ..runs.stdout import only_results
 from . import advising, authoring, designing, playing, reading
+
+_DATA_FLAGS = {"--json", "--jsonl", "--position"}
 
 
 class _Command(TyperCommand):
-    """The last of a repeated flag counts, as scripts expect. Whoever expected both is told."""
+    def invoke(self, ctx: Any) -> Any:
+        """Where the output is for a program to read, what users' code prints is kept out of it."""
+        given = {one.opts[0] for one in self.params if ctx.params.get(one.name) not in (None, False)}
+        if given & _DATA_FLAGS or self.name == "export":
+            ctx.obj.enter_context(only_results())
+        return super().invoke(ctx)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """The last of a repeated flag counts, as scripts expect. Whoever expected both is told."""
         single = {name: one.opts[0] for one in self.params if _takes_one_value(one) for name in one.opts}
         given = defaultdict(list)
         for word, following in zip(args, [*args[1:], ""], strict=False):

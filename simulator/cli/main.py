@@ -4,41 +4,42 @@ import gc
 import os
 import signal
 import sys
-from types import FrameType
+from contextlib import ExitStack
 
 
-def _on_interrupt(number: int, frame: FrameType | None) -> None:
-    """An exception inside an import may be printed, swallowed or turned into another, so none is raised."""
-    while frame:
-        if frame.f_code.co_filename.startswith("<frozen importlib"):
-            os._exit(130)
-        frame = frame.f_back
-    raise KeyboardInterrupt
-
-
-def exit_status() -> int:
+def exit_status(until_exit: ExitStack | None = None) -> int:
+    """A thread of a user's may outlive the command, so what the command redirects stays so `until_exit`."""
     from ..engine.errors import CardsimError, InputError
+    from ..runs.interrupts import handled
     from .app import app
 
+    status, signals = 0, len(handled)
     try:
-        app(prog_name="cardsim")
+        with ExitStack() as until_return:
+            app(prog_name="cardsim", obj=until_exit or until_return)
     except SystemExit as ending:
-        return int(ending.code or 0)
+        status = int(ending.code or 0)
     except KeyboardInterrupt:
-        return 130
-    except (CardsimError, OSError) as error:
+        status = 130
+    except Exception as error:
+        if len(handled) > signals:  # a library has turned Ctrl-C into another exception
+            return 130
+        if not isinstance(error, CardsimError | OSError):
+            raise
         from .output import say
 
         say(f"Error: {error}", sys.stderr)
         return 2 if isinstance(error, InputError) else 1
-    return 0
+    return 130 if len(handled) > signals else status
 
 
-def _run() -> int:
+def _run() -> None:
     import logging
 
+    from .ctrl_c import take_ctrl_c
     from .streams import allow_any_text, is_closed_pipe
 
+    take_ctrl_c()
     # Our arrays are small, and idle BLAS threads spin on the cores that play.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator holds on to freed memory.
@@ -53,18 +54,19 @@ def _run() -> int:
     logger.setLevel(logging.INFO)
     logger.propagate = False
     allow_any_text()
-    status = exit_status()
+    stdout, until_exit = sys.stdout, ExitStack()
+    status = exit_status(until_exit)
     try:
-        sys.stdout.flush()
+        stdout.flush()
     except OSError as error:
-        return status if is_closed_pipe(error) else status or 1
-    return status
+        status = status if is_closed_pipe(error) else status or 1
+    os._exit(status)
 
 
 def main() -> None:
     # A thread may be stuck in a strategy or deep in the compiler, so the interpreter is not torn down.
     try:
-        signal.signal(signal.SIGINT, _on_interrupt)
-        os._exit(_run())
+        signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+        _run()
     except KeyboardInterrupt:
         os._exit(130)

@@ -16,6 +16,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from ..planning.quoting import command_line
+from ..runs.stdout import results
 from .streams import ignoring_closed_pipe
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def plain(text: str) -> str:
 
 def say(text: str = "", stream: TextIO | None = None) -> None:
     with ignoring_closed_pipe():
-        print(plain(text), file=stream or sys.stdout)
+        print(plain(text), file=stream or results())
 
 
 def say_json(data: Any) -> None:

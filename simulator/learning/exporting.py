@@ -1,22 +1,17 @@
-"""Writes a run's decisions to one file."""
+"""Writes a run's games, or its decisions, to one file."""
 
-import codecs
-import sys
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.csv
-import pyarrow.parquet
-
-from reports.words.text import spreadsheet_safe
 
 from ..engine.errors import InputError
 from ..runs.execution import execution
 from ..runs.progress import show_progress
 from ..runs.read import exporting as games
+from ..runs.stdout import only_results, results
 from ..runs.store.folder import RunPath, find_run
 
 _GROUP_BYTES = 50_000_000  # Parquet keeps a note of each group of rows in memory, so they must be few
@@ -49,23 +44,15 @@ def export(
     `excel` starts a CSV file with the byte order mark by which Excel knows UTF-8. With `decisions` it plays
     the games again, or those of one `table`, and writes a row for each decision.
     """
+    if table is not None and not decisions:
+        raise InputError("--table applies only with --decisions.")
+    destination = games.Destination(file, excel)
+    progress = progress and not (destination.is_stdout and results().isatty())
     if not decisions:
-        if table is not None:
-            raise InputError("--table applies only with --decisions.")
-        return games.export(run, file, excel=excel, progress=progress)
+        return games.export(run, destination, progress)
     from .decisions import Decisions
 
-    folder, path = find_run(run), Path(file).expanduser()
-    as_parquet, destination = games.is_parquet(path, excel), games.open_destination(path, folder)
-    writer_type = pyarrow.parquet.ParquetWriter if as_parquet else pyarrow.csv.CSVWriter
-    source, written = Decisions(folder, table, jit), 0
-    how = execution(jit=jit, progress=progress and not (str(path) == "-" and sys.stdout.isatty()))
-    with destination as sink, show_progress(0, False, how) as update:
-        slices = source.slices(str if as_parquet else spreadsheet_safe, update)
-        first = next(slices)
-        sink.write(codecs.BOM_UTF8 * excel)
-        with writer_type(sink, first.schema) as writer:
-            for rows in _grouped(chain([first], slices)):
-                writer.write_table(rows)
-                written += len(rows)
-    return written
+    with only_results() if destination.is_stdout else nullcontext():
+        source = Decisions(find_run(run), table, jit)
+        with show_progress(0, False, execution(jit=jit, progress=progress)) as update:
+            return destination.write(_grouped(source.slices(destination.as_text, update)))

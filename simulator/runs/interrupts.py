@@ -10,6 +10,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 _TICK_SECONDS = 0.1
+handled: list[int] = []  # each signal that a handler of ours has met
 
 
 @contextmanager
@@ -25,18 +26,23 @@ def _handling(handler: Callable[..., object]) -> Iterator[None]:
             signal.signal(number, old)
 
 
+def interrupt(number: int, frame: object) -> None:
+    handled.append(number)
+    raise KeyboardInterrupt
+
+
 def interruptible() -> AbstractContextManager[None]:
     """Makes SIGTERM act like Ctrl-C."""
-    return _handling(signal.default_int_handler)
+    return _handling(interrupt)
 
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
     """Holds an interrupt back until the block is done."""
-    caught = []
-    with _handling(lambda number, _: caught.append(number)):
+    before = len(handled)
+    with _handling(lambda number, _: handled.append(number)):
         yield
-    if caught:
+    if len(handled) > before and threading.current_thread() is threading.main_thread():
         raise KeyboardInterrupt
 
 

@@ -2,11 +2,12 @@
 
 import codecs
 import logging
-import sys
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
@@ -14,61 +15,94 @@ from reports.words.text import spreadsheet_safe
 
 from ...engine.errors import InputError
 from ..execution import execution
+from ..interrupts import interruptible
 from ..progress import saying_if_slow, show_progress
+from ..stdout import results
 from ..store.files import replacing
 from ..store.folder import EARLIER, RECORD, RUN_FILES, RunPath, find_run
 from .joined import Joined
 
 log = logging.getLogger("cardsim")
 SPREADSHEET_ROWS = 1_048_576  # the header is one of them
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
+_OF_A_RUN = (RECORD, "log.json", "games", EARLIER, *RUN_FILES)
+_LONGEST_HEADER = 1_000_000
 
 
-def is_parquet(path: Path, excel: bool) -> bool:
-    suffix = path.suffix.lower()
-    as_parquet = suffix == ".parquet"
-    if suffix not in ("", ".csv", ".txt", ".parquet") or (excel and as_parquet):
-        raise InputError(
-            f"Games are exported as .csv or .parquet, not as {path.suffix}{' for Excel' if excel else ''}. "
-            "For Excel, name a .csv file and add --excel."
-        )
-    return as_parquet
+def _is_export(path: Path) -> bool:
+    """By its columns. A spreadsheet that has saved a CSV file leaves their names without our quotes."""
+    try:
+        names = pyarrow.parquet.read_schema(path).names
+    except pa.ArrowInvalid:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            names = file.readline(_LONGEST_HEADER).rstrip().removeprefix('"').removesuffix('"').split('","')
+    return names[:3] == ["table", "deal", "seating"] and not {"seat_0", "action"}.isdisjoint(names)
 
 
-def open_destination(path: Path, folder: Path) -> AbstractContextManager[BinaryIO]:
-    if str(path) == "-":
-        return nullcontext(sys.stdout.buffer)
+def _refuse_unless_free(path: Path) -> None:
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path} cannot be written. Name a file in a folder that exists, such as games.csv.")
-    own = (RECORD, "log.json", "games", EARLIER, *RUN_FILES)
-    if any(path.resolve().is_relative_to((folder / name).resolve()) for name in own):
-        raise InputError(f"{path} is part of the run. Export to another place.")
-    return replacing(path.resolve()) if path.is_file() or not path.exists() else path.open("wb")
+    place = path.resolve()
+    for inner in (place, *place.parents):
+        if inner.name in _OF_A_RUN and (inner.parent / RECORD).is_file():
+            raise InputError(f"{path} is part of the run in {inner.parent}. Export to another place.")
+    if path.is_file() and path.stat().st_size and not _is_export(path):
+        raise InputError(
+            f"{path} exists, and is not an earlier export. Give another name, or delete it first."
+        )
 
 
-def export(run: RunPath, file: str | Path, *, excel: bool = False, progress: bool = True) -> int:
-    """Writes what `load` gives, as CSV or as a `.parquet` file, and returns the number of games.
+class Destination:
+    """A file that is new, empty or an earlier export, or else standard output or a pipe."""
 
-    `excel` starts a CSV file with the byte order mark by which Excel knows UTF-8.
-    """
-    folder, path = find_run(run), Path(file).expanduser()
-    as_parquet = is_parquet(path, excel)
-    writer_type = pyarrow.parquet.ParquetWriter if as_parquet else pyarrow.csv.CSVWriter
-    destination, written = open_destination(path, folder), 0
+    def __init__(self, file: str | Path, excel: bool) -> None:
+        self._path, self._excel = Path(file).expanduser(), excel
+        suffix, self.is_stdout = self._path.suffix.lower(), str(file) in _STANDARD_OUTPUT
+        self.is_parquet = suffix == ".parquet"
+        self.as_text = str if self.is_parquet else spreadsheet_safe
+        if suffix not in ("", ".csv", ".txt", ".parquet") or (excel and self.is_parquet):
+            raise InputError(
+                f"Games are exported as .csv or .parquet, not as {self._path.suffix}"
+                f"{' for Excel' if excel else ''}. For Excel, name a .csv file and add --excel."
+            )
+        if not self.is_stdout:
+            _refuse_unless_free(self._path)
+
+    @contextmanager
+    def _opened(self) -> Iterator[BinaryIO]:
+        path = self._path
+        if self.is_stdout:
+            yield results().buffer
+            results().flush()
+        elif path.exists() and not path.is_file():
+            with path.open("wb") as sink:
+                yield sink
+        else:
+            with replacing(path.resolve()) as sink:
+                yield sink
+                _refuse_unless_free(path)  # a file may have come meanwhile
+
+    def write(self, slices: Iterator[Any]) -> int:
+        """Gives the number of rows."""
+        rows, written = next(slices), 0
+        writer_type = pyarrow.parquet.ParquetWriter if self.is_parquet else pyarrow.csv.CSVWriter
+        with interruptible(), self._opened() as sink:
+            sink.write(codecs.BOM_UTF8 * self._excel)
+            with writer_type(sink, rows.schema) as writer:
+                while rows is not None:
+                    if len(rows):
+                        writer.write_table(rows)
+                    written, rows = written + len(rows), next(slices, None)
+        return written
+
+
+def export(run: RunPath, destination: Destination, progress: bool) -> int:
     with saying_if_slow("Reading the run", progress):
-        joined = Joined(folder)
-    if joined.games >= SPREADSHEET_ROWS and not as_parquet:
+        joined = Joined(find_run(run))
+    if joined.games >= SPREADSHEET_ROWS and not destination.is_parquet:
         log.warning(
             f"Note: this CSV has {joined.games + 1:,} rows, and a spreadsheet shows only the first "
             f"{SPREADSHEET_ROWS:,}. Read it with a program, or use the summary tables of `cardsim report`."
         )
-    slices = joined.slices(str if as_parquet else spreadsheet_safe)
-    how = execution(progress=progress and not (str(path) == "-" and sys.stdout.isatty()))
-    with destination as sink, show_progress(0, False, how) as update:
-        if excel:
-            sink.write(codecs.BOM_UTF8)
-        with writer_type(sink, next(slices).schema) as writer:
-            for rows in slices:
-                writer.write_table(rows)
-                written += len(rows)
-                update(written, joined.games)
-    return written
+    with show_progress(0, False, execution(progress=progress)) as update:
+        return destination.write(joined.slices(destination.as_text, update))

@@ -11,9 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from ...engine.core.standings import has_seat
+from ...engine.errors import InputError
 from ...engine.play.batch import empty_log
 from ...planning.plan import Table
-from ..store.folder import RunPath, find_run, read_record, table_rows
+from ..store.folder import RECORD, RunPath, find_run, read_record, table_rows
 from ..store.log import Log, Stretch
 from ..store.notes import read_notes
 from ..store.ordering import places_in, read_at
@@ -44,6 +45,11 @@ def _personal_settings(record: Record) -> list[dict[str, Any]]:
             seen.setdefault(name, set()).add(value)
     varying = [name for name, values in seen.items() if len(values) > 1]
     return [{name: row.get(name) for name in varying} for row in rows]
+
+
+def _layout_of(columns: dict[str, Any]) -> list[tuple[str, Any]]:
+    """Arrow's writers crash on rows that are unlike the first."""
+    return [(name, values.dtype) for name, values in columns.items()]
 
 
 class _Join:
@@ -94,6 +100,7 @@ class Joined:
     """The games that a run's results count. What its results would warn of is logged."""
 
     def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._record = record = read_record(folder)
         self._log, notes = Log(folder, record.fingerprint), read_notes(folder)
         counted = {index for index, table in enumerate(record.tables) if table.is_without(notes.withdrawn)}
@@ -109,18 +116,26 @@ class Joined:
             log.warning(f"The run is unfinished, with {self.games:,} of its {wanted:,} games.")
 
     def stretches(self) -> Iterator[Stretch]:
-        return read_at(self._log, self._places)
+        expected = _layout_of(empty_log(self._record.game))
+        for stretch in read_at(self._log, self._places):
+            if _layout_of(stretch.columns) != expected:
+                raise InputError(
+                    f"The log of {self._folder} has other columns than its {RECORD} describes, "
+                    "so one of them has been changed. Restore the folder, or play the run again."
+                )
+            yield stretch
 
-    def slices(self, as_text: Callable[[str], str]) -> Iterator[Any]:
+    def slices(
+        self, as_text: Callable[[str], str], update: Callable[[int, int], None] = lambda *_: None
+    ) -> Iterator[Any]:
         """The first is empty, so that a log with no games still has its columns."""
-        join = _Join(self._record, as_text)
+        join, done = _Join(self._record, as_text), 0
         yield join.rows(0, empty_log(self._record.game))
         for stretch in self.stretches():
             for start in range(0, len(stretch), _SLICE_ROWS):
-                part = slice(start, start + _SLICE_ROWS)
-                yield join.rows(
-                    stretch.table, {name: values[part] for name, values in stretch.columns.items()}
-                )
+                part = {name: values[start : start + _SLICE_ROWS] for name, values in stretch.columns.items()}
+                yield join.rows(stretch.table, part)
+                update(done := done + len(part["deal"]), self.games)
 
 
 def load(run: RunPath) -> "DataFrame":
