@@ -103,6 +103,7 @@ class TableInfo:
     words: Vocabulary = Vocabulary()
     own_measures: tuple[OwnMeasure, ...] = ()
     counts_overruled: bool = False  # whether the log has `overruled_SEAT` and `moves_SEAT`
+    logs_starter: bool = False  # whether it has `first_to_move`; if not, seat 0 starts
     house_changes: tuple[str, ...] = ()  # users' options off their defaults, and rule files without options
 
     @property

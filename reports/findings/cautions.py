@@ -29,8 +29,7 @@ def _broken(analysis: Analysis) -> Iterator[str]:
         if found := [result for result in broken if (result.stalls.low > BROKEN_SHARE) == is_clear]:
             yield (
                 f"Too many games {'never finish' if is_clear else 'may never finish'}: "
-                f"{text.listed(map(_unfinished_at, found), _MOST_TABLES)}. "
-                "Their lengths are cut short."
+                f"{text.listed(map(_unfinished_at, found), _MOST_TABLES)}."
             )
 
 

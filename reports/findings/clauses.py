@@ -4,15 +4,16 @@ import math
 
 from reports.model import OwnMeasure, Pace, TableInfo
 from reports.stats.comparisons import LENGTHS, Measured, Verdict, may_be_chance
-from reports.stats.intervals import Confidence, Estimate
+from reports.stats.intervals import Confidence, Estimate, Unmeasured
 from reports.stats.results import TableResult
-from reports.stats.skill import Shift
+from reports.stats.skill import Shift, growth
+from reports.stats.variety import TOO_RARE
 from reports.words import naming, text
 
 CHANCE = "among so many comparisons that may be chance"
 
 
-def subject(measure: Measured, table: TableInfo, strategy: str | None) -> str:
+def subject(measure: Measured, table: TableInfo, strategy: str | None, all_finish: bool = True) -> str:
     if isinstance(measure, OwnMeasure):
         return naming.own_noun(measure, table)
     lead = f"{strategy}'s win rate relative to a fair share"
@@ -23,7 +24,12 @@ def subject(measure: Measured, table: TableInfo, strategy: str | None) -> str:
         "rival": lead,
         "skill_ratio": "the worth of skill",
         "win_rate": f"{strategy}'s win rate",
-    }.get(measure, f"the length of a game{f' with {strategy}' if strategy else ''}")
+    }.get(measure, f"the length of a {game(all_finish)}{f' with {strategy}' if strategy else ''}")
+
+
+def game(all_finish: bool) -> str:
+    """What a length is of."""
+    return "game" if all_finish else "finished game"
 
 
 def size(measure: Measured, change: Estimate, signed: bool = True) -> str:
@@ -33,9 +39,7 @@ def size(measure: Measured, change: Estimate, signed: bool = True) -> str:
             return text.figure(change.scaled(100), f" game(s) in 100{each}", signed)
         return text.figure(change, each, signed, decimals=int(abs(change.value) < 10))
     if measure == "skill_ratio":  # from its logarithm
-        return text.figure(
-            Estimate(*(100 * math.expm1(min(end, 50)) for end in vars(change).values())), "%", signed
-        )
+        return text.figure(growth(change).scaled(100), "%", signed)
     return text.duration(change, signed) if measure in LENGTHS else text.points(change, signed)
 
 
@@ -44,9 +48,11 @@ def clause(measure: Measured, what: str, change: Estimate, verdict: Verdict) -> 
     if verdict == "changed":
         amount = size(measure, change.scaled(math.copysign(1, change.value)), signed=False)
         if measure in LENGTHS:
-            game = what.removeprefix("the length of ")
-            return f"{game} is about {amount} {'longer' if change.value > 0 else 'shorter'}"
+            what = what.removeprefix("the length of ")
+            return f"{what} is about {amount} {'longer' if change.value > 0 else 'shorter'}"
         return f"{what} {'rises' if change.value > 0 else 'falls'} by about {amount}"
+    if isinstance(change, Unmeasured):
+        return f"{what} {'is ' * (change.why == TOO_RARE)}{change.why}"
     if may_be_chance(change, verdict):
         return f"{what} seems to move by {size(measure, change)}, though {CHANCE}"
     if verdict == "negligible":
@@ -55,21 +61,26 @@ def clause(measure: Measured, what: str, change: Estimate, verdict: Verdict) -> 
 
 
 def skill_clause(shift: Shift, confidence: Confidence, who: str = "") -> str:
-    """For a change that is clear."""
-    before, after = shift.ends(confidence)
-    decimals = 1 + (round(after.value, 1) == round(before.value, 1))
-    old, new = (text.figure(end, decimals=decimals) for end in (before, after))
-    degree = "a little " * (abs(after.value / before.value - 1) < 0.1)
+    return skill_change(*shift.ends, shift.growth(confidence), who)
+
+
+def skill_change(before: float, after: float, change: Estimate, who: str = "") -> str:
+    """For a change that is clear, as a share of the ratio `before`."""
+    old, new = (text.number(end, 1 + (abs(after - before) < 0.3)) for end in (before, after))
+    degree = "a little " * (abs(change.value) < 0.1) + ("more" if after > before else "less")
     return (
-        f"skill{who} counts for {degree}{'more' if after.value > before.value else 'less'}: "
-        f"the better player wins {new} times as often as each rival, instead of {old}"
+        f"skill{who} counts for {degree}, by about "
+        f"{text.figure(change.scaled(math.copysign(100, change.value)), '%')}: the better player wins "
+        f"{new} times as often as each rival, instead of {old}"
     )
 
 
 def longest_games(result: TableResult, pace: Pace) -> str:
     """A clause to follow the mean length. Nothing if the games are few, or the longest are all alike."""
+    if not result.minutes or result.finished < 100:
+        return ""
     limit = result.minutes.p95
-    is_fair = result.tally.games >= 100 and result.tally.lengths.minutes(pace).share_over(limit) >= 0.025
+    is_fair = result.tally.lengths.minutes(pace).share_over(limit) >= 0.025
     return f"; 1 in 20 takes over {text.minutes(limit)} minutes" if is_fair else ""
 
 

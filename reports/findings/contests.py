@@ -12,7 +12,7 @@ from reports.stats.analysis import Analysis
 from reports.stats.contest import FEW_WINNERS, Contest, contender_rates, standing
 from reports.stats.intervals import Confidence, Estimate
 from reports.stats.paired import pooled
-from reports.stats.results import TableResult
+from reports.stats.results import BROKEN_SHARE, TableResult
 from reports.stats.skill import skill_ratio
 from reports.words import naming, text
 
@@ -20,6 +20,7 @@ _MOST_TABLES = 3
 
 
 def without_winners(analysis: Analysis) -> Iterator[str]:
+    """The games that do not finish, which a reader must know of before any other figure."""
     results = list(analysis.results.values())
     if barren := [result for result in results if not result.decided]:
         games = sum(result.tally.games for result in barren)
@@ -30,8 +31,21 @@ def without_winners(analysis: Analysis) -> Iterator[str]:
             f"Nobody won{where}: {ended} got stuck or hit a cap, so there is no verdict on seats or players"
             f"{' there' if where else ''}."
         )
+    if broken := [result for result in results if result.is_broken and result.decided]:
+        yield _unfinished(analysis, broken)
     if len(results) == 1 and 0 < results[0].decided < FEW_WINNERS:
         yield f"Only {text.roughly(results[0].decided)} of games had a winner, so all win rates are low."
+
+
+def _unfinished(analysis: Analysis, broken: Sequence[TableResult]) -> str:
+    worst = max(broken, key=lambda result: result.stall_share)
+    rules, players = naming.rules_of(worst.table), naming.who_if_needed(analysis, worst.table)
+    where = f" with {rules}" if rules else " under the base rules" * (worst.table.index in analysis.bases)
+    where += players and f" for {players}"
+    sentence = f"{text.opening(text.rate(worst.stalls, BROKEN_SHARE))} of games never finish{where}"
+    if len(broken) > 1:
+        sentence += f", and over {BROKEN_SHARE:.0%} at {text.counted(len(broken) - 1, 'other table')}"
+    return sentence + "; lengths are those of finished games" * any(r.finished for r in broken) + "."
 
 
 def findings(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from reports.findings import contests
-from reports.findings.clauses import longest_games
+from reports.findings.clauses import game, longest_games
 from reports.findings.handicaps import handicapped
 from reports.model import grouped
 from reports.stats import quantities
@@ -45,26 +45,27 @@ def _sentences(analysis: Analysis, results: Sequence[TableResult], describes_gam
     if len(results) == 1 or not handicapped(results[0].table):
         yield from contests.findings(analysis, results)
     if describes_game:
-        yield _length(analysis, results)
-        if seated := [result for result in results if quantities.shows_seats(result.tally)]:
-            yield _first_seat(analysis, seated)
+        yield from _length(analysis, results)
+        if started := [result for result in results if "first_seat" in result.measures]:
+            yield _first_seat(analysis, started)
 
 
-def _length(analysis: Analysis, results: Sequence[TableResult]) -> str:
-    ranked = sorted(results, key=lambda result: result.mean_minutes.value)
+def _length(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[str]:
+    ranked = sorted(((r.mean_minutes, r) for r in results if r.mean_minutes), key=lambda pair: pair[0].value)
+    if not ranked:
+        return
     players = naming.who_if_needed(analysis, results[0].table)
-    opening = f"For {players}, an average game takes" if players else "An average game takes"
-    shortest, longest = (text.duration(r.mean_minutes) + naming.at(r.table) for r in (ranked[0], ranked[-1]))
-    cut_short = ", though some never finish" if ranked[0].is_broken or ranked[-1].is_broken else ""
-    if not any(result.outcomes["won"] for result in results):
-        cut_short = ", though none finishes"
-    if len(results) > 1 and text.duration(ranked[0].mean_minutes) == text.duration(ranked[-1].mean_minutes):
-        return f"{opening} about {text.duration(ranked[0].mean_minutes)} at every table{cut_short}."
-    if len(results) > 1:
-        return f"{opening} from {shortest}, to {longest}{cut_short}."
-    only = results[0]
-    turns = text.counted(round(only.turns.mean), "turn")
-    return f"{opening} about {shortest}, or {turns}{cut_short}{longest_games(only, analysis.run.pace)}."
+    opening = f"For {players}, an" if players else "An"
+    opening += f" average {game(not any(result.is_broken for result in results))} takes"
+    (least, first), (most, last) = ((text.duration(mean), result) for mean, result in (ranked[0], ranked[-1]))
+    if len(ranked) == 1 and first.turns:
+        turns = text.counted(round(first.turns.mean), "turn")
+        longest = longest_games(first, analysis.run.pace)
+        yield f"{opening} about {least}{naming.at(first.table)}, or {turns}{longest}."
+    elif least == most:
+        yield f"{opening} about {least} at every table{' that has one' * (len(ranked) < len(results))}."
+    else:
+        yield f"{opening} from {least}{naming.at(first.table)}, to {most}{naming.at(last.table)}."
 
 
 def _first_seat(analysis: Analysis, results: Sequence[TableResult]) -> str:

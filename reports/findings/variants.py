@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from reports.findings.clauses import CHANCE, clause, listed, size, skill_clause, subject
+from reports.findings.clauses import CHANCE, clause, listed, size, skill_change, subject
 from reports.model import OwnMeasure, TableInfo
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import LENGTHS, Comparison, Effect, changed_entrant
+from reports.stats.intervals import Unmeasured
 from reports.words import naming, text
 
 _MOST_SENTENCES = 24
@@ -30,7 +31,7 @@ def findings(analysis: Analysis) -> Iterator[str]:
     if len(changed) > 4:
         changed.sort(key=lambda item: -max(map(_weight, item[1].deciding)))
     for name, comparison in changed[:_MOST_SENTENCES]:
-        yield _changed(analysis, name, comparison)
+        yield _changed(name, comparison.deciding)
     if len(changed) > _MOST_SENTENCES:
         yield f"{text.counted(len(changed) - _MOST_SENTENCES, 'more variant')} changed the game too."
     yield from _unchanged(rest["negligible"], "No change that matters from {}")
@@ -63,7 +64,7 @@ def _own_effects_of_habits(analysis: Analysis, names: Sequence[str]) -> Iterator
             e for e in comparison.effects if isinstance(e.measure, OwnMeasure) and e.verdict == "changed"
         ]
         if moved and _habit_effect(comparison):
-            yield f"With {name}, {listed([_effect_clause(analysis, effect) for effect in moved])}."
+            yield f"With {name}, {listed([*map(effect_clause, moved)])}."
 
 
 def _weight(effect: Effect) -> float:
@@ -73,27 +74,28 @@ def _weight(effect: Effect) -> float:
     )
 
 
-def _changed(analysis: Analysis, name: str, comparison: Comparison) -> str:
-    real = [effect for effect in comparison.deciding if effect.verdict == "changed"]
-    sentence = f"With {name}, {listed([_effect_clause(analysis, effect) for effect in real])}"
-    unclear = [effect for effect in comparison.deciding if effect.verdict == "unclear"]
-    if hinted := [_noun(effect) for effect in unclear if effect.may_be_chance]:
-        sentence += f"; the change in {text.listed(hinted)} may be chance"
-    if unknown := [_noun(effect) for effect in unclear if not effect.may_be_chance]:
+def _changed(name: str, effects: Sequence[Effect]) -> str:
+    real = [effect for effect in effects if effect.verdict == "changed"]
+    real.sort(key=lambda effect: effect.measure != "stalls")
+    sentence = f"With {name}, {listed([effect_clause(effect) for effect in real])}"
+    unclear = [effect for effect in effects if effect.verdict == "unclear"]
+    if hinted := [f"{_noun(e)} by {_size(e)}" for e in unclear if e.may_be_chance]:
+        sentence += f"; a change in {text.listed(hinted)} may be chance"
+    rare = [effect for effect in unclear if isinstance(effect.change, Unmeasured)]
+    if unknown := [_noun(e) for e in unclear if not e.may_be_chance and e not in rare]:
         sentence += f"; not enough games to tell about {text.listed(unknown)}"
-    return f"{sentence}."
+    return text.joined(sentence, text.listed(map(effect_clause, rare)), by="; ") + "."
 
 
-def _effect_clause(analysis: Analysis, effect: Effect) -> str:
-    if effect.shift:
-        # More players, or more stalls, shrink the better player's lead even where skill counts as before.
-        growth = effect.shift.growth(analysis.confidence)
-        if growth.excludes_zero() and growth.value * effect.change.value > 0:
-            return skill_clause(effect.shift, analysis.confidence)
-    what = subject(effect.measure, effect.table, effect.strategy)
+def effect_clause(effect: Effect) -> str:
+    if effect.measure == "skill_ratio":
+        return skill_change(effect.before, effect.after, effect.change)
+    what = subject(effect.measure, effect.table, effect.strategy, effect.all_finish)
     words = clause(effect.measure, what, effect.change, effect.verdict)
     if effect.measure in LENGTHS and effect.before:
-        return f"{words} ({text.roughly(abs(effect.change.value) / effect.before)})"
+        words += f" ({text.roughly(abs(effect.change.value) / effect.before)})"
+        before, after = map(text.minutes, (effect.before, effect.after))
+        return words if effect.all_finish or before == after else f"{words}, from {before} minutes to {after}"
     if effect.measure == "first_seat":  # a rise may be the end of a handicap
         before, after = (
             text.number(100 * one, 0 if abs(effect.change.value) >= 0.02 else 1, True)
@@ -106,13 +108,10 @@ def _effect_clause(analysis: Analysis, effect: Effect) -> str:
 def _noun(effect: Effect) -> str:
     if isinstance(effect.measure, OwnMeasure):
         return naming.own_noun(effect.measure, effect.table)
-    if effect.strategy and effect.measure in LENGTHS:
-        return f"length with {effect.strategy}"
-    if effect.strategy and not effect.is_skill:
-        return f"{effect.strategy}'s win rate"
-    return {"minutes": "length", "first_seat": "going first", "stalls": "unfinished games"}.get(
-        effect.measure, effect.measure
-    )
+    if effect.measure in LENGTHS:
+        return text.joined("length", effect.strategy, by=" with ")
+    nouns = {"first_seat": "going first", "stalls": "unfinished games", "skill_ratio": "skill"}
+    return nouns.get(effect.measure, f"{effect.strategy}'s win rate")
 
 
 def _may_be_chance(group: Sequence[tuple[str, Comparison]]) -> Iterator[str]:
@@ -141,6 +140,8 @@ def _unchanged(group: Sequence[tuple[str, Comparison]], opening: str) -> Iterato
 
 
 def _size(effect: Effect) -> str:
+    if effect.measure == "skill_ratio":
+        return text.figure(effect.change.scaled(100), "%", signed=True)
     return size(effect.measure, effect.change)
 
 

@@ -2,26 +2,18 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
-from typing import Any
 
 import pandas as pd
 
 from reports.model import OUTCOMES, RunInfo, TableInfo, Value, differing
+from reports.render import rows
+from reports.render.rows import Row
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult, measure_infos, own_infos
 from reports.stats.tally import Tally
 from reports.stats.tricks import Trial
 from reports.words import naming, text
-
-Row = dict[str, Any]
-
-_SPREAD_COLUMNS = [
-    f"{unit}_{figure}"
-    for unit in ("turns", "rounds", "minutes")
-    for figure in ("mean", "sd", "median", "p95")
-]
 
 
 def frames(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> dict[str, pd.DataFrame]:
@@ -34,7 +26,7 @@ def frames_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
     varied = [key for table in run.tables for key in table.varied]
     keys = list(dict.fromkeys(["players", *varied, *differing(run.tables)]))
     places = {table.index: _place(table, keys) for table in naming.told_apart(run.tables, typed=True)}
-    rows = {
+    parts = {
         "tables": _tables(analysis, places),
         "seats": _seats(analysis, places),
         "strategies": _strategies(analysis, places),
@@ -46,7 +38,7 @@ def frames_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
         "matrix": _matrix(analysis),
         "skipped": _skipped(run),
     }
-    built = {name: pd.DataFrame(list(found)) for name, found in rows.items()}
+    built = {name: pd.DataFrame(list(found)) for name, found in parts.items()}
     return {name: frame for name, frame in built.items() if len(frame)}
 
 
@@ -60,24 +52,25 @@ def _place(table: TableInfo, keys: Sequence[str]) -> Row:
     return row | _cells({key: settings.get(key) for key in keys})
 
 
-def _estimate(name: str, estimate: Estimate | None, prefix: str = "") -> Row:
-    figures = (estimate.value, estimate.low, estimate.high) if estimate else (math.nan,) * 3
-    names = (name, f"{prefix}low", f"{prefix}high")
-    return {key: f if math.isfinite(f) else math.nan for key, f in zip(names, figures, strict=True)}
+def _figures(row: Row) -> Row:
+    """A column of numbers stays one, even if it has none."""
+    return {key: math.nan if cell is None else cell for key, cell in row.items()}
+
+
+def _estimate(name: str, estimate: Estimate | None) -> Row:
+    return _figures(rows.estimate(name, estimate))
 
 
 def _tables(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
     for table in analysis.run.tables:
         row = places[table.index] | _cells(table.rules) | dict.fromkeys(["games", "deals", *OUTCOMES], 0)
-        row |= dict.fromkeys(["fair_share", *_SPREAD_COLUMNS], math.nan)
         if result := analysis.results.get(table.index):
             row |= {"games": result.tally.games, "deals": result.tally.deals, **result.outcomes}
-            row["fair_share"] = result.fair_share
-            spreads = {"turns": result.turns, "rounds": result.rounds, "minutes": result.minutes}
-            for unit, spread in spreads.items():
-                row |= {f"{unit}_{name}": f for name, f in asdict(spread).items() if f is not None}
-        row |= _estimate("turns_mean", result.mean_turns if result else None, "turns_")
-        yield row | _estimate("minutes_mean", result.mean_minutes if result else None, "minutes_")
+        lengths = [
+            (f"{unit}_{k}", f) for unit, found in rows.lengths(result).items() for k, f in found.items()
+        ]
+        lengths.sort(key=lambda column: column[0].endswith(("_low", "_high")))
+        yield row | _figures({"fair_share": result and result.fair_share, **dict(lengths)})
 
 
 def _win_rate(result: TableResult | None, rate: Estimate | None) -> Row:
@@ -128,28 +121,14 @@ def _player_measures(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[
 def _comparisons(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
     for comparison in analysis.comparisons:
         for effect in comparison.effects:
-            yield places[effect.table.index] | {
-                "base": effect.table.base,
-                "measure": effect.key,
-                "before": effect.before,
-                "after": effect.after,
-                **_estimate("change", effect.change),
-                "verdict": effect.verdict,
-            }
+            row = places[effect.table.index] | {"base": effect.table.base, "measure": effect.key}
+            yield row | _figures(rows.effect(effect))
 
 
 def _tricks(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
     for comparison in analysis.comparisons:
         for trick in analysis.tricks_of(comparison):
-            yield places[comparison.tables[0].index] | {
-                "strategy": trick.strategy,
-                "before": trick.before.value,
-                "after": trick.after.value,
-                **_estimate("change", trick.change),
-                "fair_share": trick.fair_share,
-                "gains": trick.gains,
-                "wins": trick.wins,
-            }
+            yield places[comparison.tables[0].index] | _figures(rows.trick(trick))
 
 
 def _setting(table: TableInfo) -> Row:

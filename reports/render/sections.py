@@ -6,7 +6,7 @@ from functools import partial
 
 from reports.findings.choices import what_to_play
 from reports.model import OUTCOMES, Pace, RunInfo, TableInfo, own_measures_at
-from reports.render import heading, own_measures, sheets, tricks
+from reports.render import heading, own_measures, rows, sheets, tricks
 from reports.render.charts import subjects
 from reports.render.charts.canvas import Chart
 from reports.render.charts.layout import Results
@@ -37,7 +37,9 @@ class Section:
 
 
 def sections(analysis: Analysis) -> list[Section]:
+    is_broken = any(result.is_broken for result in analysis.results.values())
     builders = (
+        *[_endings] * is_broken,
         _tournament,
         _comparison,
         _tricks,
@@ -46,7 +48,7 @@ def sections(analysis: Analysis) -> list[Section]:
         _lengths,
         _seats,
         _design,
-        _endings,
+        *[_endings] * (not is_broken),
         _skipped,
     )
     return [section for section in (build(analysis) for build in builders) if section.sheets]
@@ -63,7 +65,8 @@ def with_lead_chart(analysis: Analysis, parts: Sequence[Section]) -> tuple[Chart
         played = [results for results in map(analysis.played, analysis.lineups.values()) if results]
         is_sweep = played and not analysis.comparisons and analysis.run.kind != "tournament"
         chart = subjects.grids(analysis.run, played[0]) if is_sweep else None
-        chart = chart or next((part.charts[0] for part in parts if part.charts), None)
+        charted = sorted((part for part in parts if part.charts), key=lambda part: part.key == "endings")
+        chart = chart or next((part.charts[0] for part in charted), None)
     # A section's first chart of that name shows the same.
     same = next((one for part in parts for one in part.charts if chart and one.name == chart.name), None)
     return chart, [replace(part, charts=[one for one in part.charts if one is not same]) for part in parts]
@@ -116,13 +119,14 @@ def _tournament(analysis: Analysis) -> Section:
 
 
 def _comparison(analysis: Analysis) -> Section:
-    changes = sheets.effects(analysis, list(sheets.EFFECT_TITLES))
+    changes = sheets.effects(analysis, comparisons.EFFECTS)
     own = f" For your measures the limit is {comparisons.OWN_THAT_MATTERS:.0%} of the average or the spread."
     return Section(
         "variants",
         "What each variant changes",
         "Each variant plays the same deals as the base rules. “Changed” means that luck is very unlikely to "
-        "explain it, even among this many comparisons. “No real change” means that it moves the length by "
+        "explain it, even among this many comparisons; a figure that fails only that test is marked "
+        "“chance?”. Lengths are those of finished games. “No real change” means that it moves the length by "
         f"under {comparisons.LENGTH_THAT_MATTERS:.0%}, wins by under "
         f"{100 * comparisons.RATE_THAT_MATTERS:g} game in 100, and unfinished games by under 1 in "
         f"{1 / comparisons.STALLS_THAT_MATTER:g}."
@@ -187,21 +191,28 @@ def _strategies(analysis: Analysis) -> Section:
 
 
 def _lengths(analysis: Analysis) -> Section:
-    columns: list[Column] = [
-        ("Average minutes", sheets.minutes),
-        ("Half end within, minutes", lambda r: text.minutes(r.minutes.median)),
-        ("19 in 20 end within, minutes", lambda r: text.minutes(r.minutes.p95)),
-        ("Average turns", lambda r: text.plus_minus(r.mean_turns, most=0)),
-        ("Half end within, turns", lambda r: text.number(r.turns.median, 0)),
-        ("19 in 20 end within, turns", lambda r: text.number(r.turns.p95, 0)),
-    ]
-    if any(result.rounds.mean != 1 for result in analysis.results.values()):
-        columns.append(("Average rounds", lambda r: text.number(r.rounds.mean)))
+    def cell(unit: str, figure: str, result: TableResult) -> str:
+        found = rows.lengths(result)[unit][figure]
+        if found is None:
+            return text.MISSING
+        return text.minutes(found) if unit == "minutes" else text.number(found, int(unit == "rounds"))
+
+    results = analysis.results.values()
+    columns = [sheets.STALLS] * any(result.stall_share for result in results)
+    for unit, mean in (("minutes", sheets.minutes), ("turns", sheets.turns)):
+        columns += [
+            (f"Average {unit}", mean),
+            (f"Half end within, {unit}", partial(cell, unit, "median")),
+            (f"19 in 20 end within, {unit}", partial(cell, unit, "p95")),
+        ]
+    if any(result.rounds and result.rounds.mean != 1 for result in results):
+        columns.append(("Average rounds", partial(cell, "rounds", "mean")))
     return Section(
         "length",
         "How long a game takes",
-        f"Turns count every player's. {heading.pace(analysis)} For your own pace, say how long your usual "
-        "game takes, with `--usual-minutes 25` after `cardsim report`: nothing is played again.",
+        f"Lengths are those of finished games, and turns count every player's. {heading.pace(analysis)} "
+        "For your own pace, say how long your usual game takes, with `--usual-minutes 25` after "
+        "`cardsim report`: nothing is played again.",
         _charts(analysis, _describing_game(analysis), subjects.lengths),
         _sheets(analysis, analysis.lineups.values(), lambda _: columns),
         ("tables",),
@@ -214,13 +225,12 @@ def _seats(analysis: Analysis) -> Section:
 
     def columns(tables: Tables) -> list[Column]:
         seats = range(max(table.players for table in tables))
-        return [
-            sheets.FAIR_SHARE,
-            *((f"Plays {text.ORDINALS[index]}", partial(seat, index)) for index in seats),
-        ]
+        return [sheets.FIRST, sheets.FAIR_SHARE, *((f"Seat {one}", partial(seat, one)) for one in seats)]
 
-    words = "How often each player wins, by their place in the order of play. "
-    words += "If it made no difference, each would win a fair share."
+    words = (
+        "Going first is how many more games in 100 than a fair share are won by whoever makes the first "
+        "move. That is seat 0, unless a rule says otherwise. Beside it is how often each seat wins."
+    )
     if any(table.has_fixed_seats for table in analysis.run.tables):
         words += (
             " Where the seats are fixed, a seat's win rate is also its player's, and shows neither alone."
@@ -314,7 +324,7 @@ def _endings(analysis: Analysis) -> Section:
         "How games ended",
         f"{f'{stalls:,} of the {analysis.games:,} games' if stalls else 'No game'} got stuck, with nobody "
         "able to move, or hit a cap on length."
-        + " Such games are always counted, as far as they got."
+        + " Such games count in win rates, but not in lengths."
         * bool(stalls),
         _charts(analysis, analysis.lineups.values(), subjects.endings),
         _sheets(analysis, analysis.lineups.values(), lambda _: columns),
@@ -334,8 +344,8 @@ def _skipped(analysis: Analysis) -> Section:
 
 def options(run: RunInfo) -> Sheet:
     """Every option, with the values that it took."""
-    rows = [["players", text.listed(map(str, sorted({table.players for table in run.tables}))), "", ""]]
+    found = [["players", text.listed(map(str, sorted({table.players for table in run.tables}))), "", ""]]
     for key, default in run.defaults.items():
         values = dict.fromkeys(settings.bare(table.rules[key]) for table in run.tables)
-        rows.append([key, text.listed(values, 12), settings.bare(default), run.option_help.get(key, "")])
-    return Sheet("Rules", ["Name in commands", "In this run", "Usually", "Meaning"], rows, labels=4)
+        found.append([key, text.listed(values, 12), settings.bare(default), run.option_help.get(key, "")])
+    return Sheet("Rules", ["Name in commands", "In this run", "Usually", "Meaning"], found, labels=4)

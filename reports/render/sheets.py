@@ -8,8 +8,8 @@ from functools import partial
 
 from reports.model import OwnMeasure, RunInfo, Skipped, TableInfo, grouped, labels_at, own_measures_at
 from reports.stats.analysis import Analysis
-from reports.stats.comparisons import LENGTHS, Comparison, Effect, Measured
-from reports.stats.intervals import Confidence, Estimate
+from reports.stats.comparisons import EFFECTS, LENGTHS, Comparison, Effect, Measured
+from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
 from reports.stats.tournaments.standings import Tournament
 from reports.words import naming, settings, text
@@ -22,19 +22,22 @@ VERDICTS = {
     "identical": "identical",
 }
 EFFECT_TITLES = {
+    "stalls": "Never finish",
     "minutes": "Minutes",
     "turns": "Turns",
     "first_seat": "Going first",
-    "stalls": "Never finish",
-    "skill": "Skill",
+    "skill_ratio": "Skill",
     "win_rate": "Win rate",
 }
+CHANCE = " (chance?)"  # marks a change whose interval misses 0, but that fails the test for so many
 
-MAIN_EFFECTS = ("minutes", "first_seat", "stalls", "skill", "win_rate")
+MAIN_EFFECTS = tuple(measure for measure in EFFECTS if measure != "turns")
 MOST_PAGE_ROWS = 300
 
 Column = tuple[str, Callable[[TableResult], str]]
 FAIR_SHARE: Column = ("Fair share", lambda result: text.percent(result.fair_share))
+STALLS: Column = ("Never finish", lambda result: text.percent(result.stall_share))
+FIRST: Column = ("Going first", lambda result: gap(result.measures.get("first_seat")))
 GAMES: Column = ("Games", lambda result: f"{result.tally.games:,}")
 
 
@@ -68,7 +71,12 @@ def gap(estimate: Estimate | None) -> str:
 
 
 def minutes(result: TableResult) -> str:
-    return text.plus_minus(result.mean_minutes, most=0 if result.minutes.mean >= 2 else 1)
+    mean = result.mean_minutes
+    return text.plus_minus(mean, most=0 if mean.value >= 2 else 1) if mean else text.MISSING
+
+
+def turns(result: TableResult) -> str:
+    return text.plus_minus(result.mean_turns, most=0) if result.mean_turns else text.MISSING
 
 
 def times(ratio: Estimate | None) -> str:
@@ -146,7 +154,7 @@ def effects(analysis: Analysis, measures: Sequence[str]) -> list[Sheet]:
     groups = grouped(analysis.comparisons, lambda c: tuple(table.lineup for table in c.tables))
     sheets = []
     for comparisons in groups.values():
-        sheets.append(_effects(analysis, comparisons, (*measures, "rival")))
+        sheets.append(_effects(analysis, comparisons, measures))
         if any(isinstance(effect.measure, OwnMeasure) for c in comparisons for effect in c.effects):
             own = [comparison.of_own_measures() for comparison in comparisons]
             sheets.append(_effects(analysis, own, own_measures_at(analysis.run.tables), " in your measures"))
@@ -156,27 +164,25 @@ def effects(analysis: Analysis, measures: Sequence[str]) -> list[Sheet]:
 def _effects(
     analysis: Analysis, comparisons: Sequence[Comparison], wanted: Sequence[Measured], about: str = ""
 ) -> Sheet:
-    every = [effect for comparison in comparisons for effect in comparison.effects]
-    measures = list(dict.fromkeys(e.key for shown in wanted for e in every if e.measure == shown))
+    every = [e for comparison in comparisons for e in comparison.effects if _shown(comparison, e.key)]
+    measures = {e.key: effect_title(e) for shown in wanted for e in every if e.measure == shown}
     keys = list(comparisons[0].tables[0].varied)
-    columns = {measure: [e for c in comparisons if (e := c.effect(measure))] for measure in measures}
-    scales = {measure: analysis.confidence if is_skill(found) else None for measure, found in columns.items()}
     rows = []
     for group in grouped(comparisons, lambda comparison: comparison.tables[0].base).values():
         varied = [settings.bare(value) for value in group[0].tables[0].varied.values()]
-        befores = [_before(_first_effect(group, measure), scales[measure]) for measure in measures]
+        befores = [_before([_shown(one, measure) for one in group]) for measure in measures]
         rows.append([naming.BASE, *varied, *befores, ""])
         if all([e.measure for e in c.effects][-1:] == ["win_rate"] for c in group):
             group.sort(key=lambda comparison: comparison.effects[-1].change.value)
         for one in group:
-            changes = (_change(one.effect(measure), scales[measure]) for measure in measures)
+            changes = (_change(_shown(one, measure)) for measure in measures)
             rows.append([naming.variant(one.tables[0]), *varied, *changes, _verdict(one)])
     # Only the leading table measures the game.
     players = "; ".join(map(naming.who, comparisons[0].tables[: 1 if about else None]))
     header = [
         "Variant",
         *_titles(comparisons[0].tables[0], keys),
-        *map(effect_title, columns.values()),
+        *measures.values(),
         "Verdict",
     ]
     return Sheet(
@@ -187,24 +193,19 @@ def _effects(
     )
 
 
-def _first_effect(comparisons: Sequence[Comparison], measure: str) -> Effect | None:
-    return next((found for c in comparisons if (found := c.effect(measure)) and found.applies), None)
+def _shown(comparison: Comparison, key: str) -> Effect | None:
+    """Skill is shown in the one way in which it is told."""
+    return None if key == "skill" and comparison.effect("skill_ratio") else comparison.effect(key)
 
 
-def is_skill(effects: Sequence[Effect]) -> bool:
-    """Whether all these effects of one measure can be shown on the scale of skill."""
-    return all(effect.shift for effect in [effect for effect in effects if effect.applies] or effects)
-
-
-def effect_title(effects: Sequence[Effect]) -> str:
-    """For effects of one measure. A gain for the weaker player is no gain for skill."""
-    if isinstance(effects[0].measure, OwnMeasure):
-        return naming.own_title(effects[0].measure)
-    if effects[0].measure in ("skill", "rival") and not is_skill(effects):
-        return f"{effects[0].strategy}'s win rate over fair share"
-    if effects[0].measure in LENGTHS and effects[0].strategy:
-        return f"With {effects[0].strategy}"
-    return EFFECT_TITLES[effects[0].measure]
+def effect_title(effect: Effect) -> str:
+    if isinstance(effect.measure, OwnMeasure):
+        return naming.own_title(effect.measure)
+    if effect.measure in ("skill", "rival"):
+        return f"{effect.strategy}'s win rate over fair share"
+    if effect.measure in LENGTHS and effect.strategy:
+        return f"With {effect.strategy}"
+    return EFFECT_TITLES[effect.measure]
 
 
 def _verdict(comparison: Comparison) -> str:
@@ -215,13 +216,15 @@ def _is_own_number(effect: Effect) -> bool:
     return isinstance(effect.measure, OwnMeasure) and effect.measure.kind != "share"
 
 
-def _before(effect: Effect | None, as_skill: Confidence | None) -> str:
-    if effect is None:
+def _before(effects: Sequence[Effect | None]) -> str:
+    found = [e for e in effects if e and (e.applies or (e.measure in LENGTHS and not math.isnan(e.before)))]
+    if not found:
         return text.MISSING
-    if as_skill and effect.shift:
-        return f"{text.number(effect.shift.ends(as_skill)[0].value)}×"
+    effect = found[0]
+    if effect.measure == "skill_ratio":
+        return f"{text.number(effect.before)}×"
     if _is_own_number(effect):
-        return text.number(effect.before, text.decimals_for(effect.change))
+        return text.digits(effect.before)
     if effect.measure in LENGTHS:
         return text.minutes(effect.before)
     if effect.measure in ("stalls", "win_rate") or isinstance(effect.measure, OwnMeasure):
@@ -229,18 +232,20 @@ def _before(effect: Effect | None, as_skill: Confidence | None) -> str:
     return text.number(100 * effect.before, signed=True)
 
 
-def _change(effect: Effect | None, as_skill: Confidence | None) -> str:
+def _change(effect: Effect | None) -> str:
     if effect is None or not effect.applies:
         return text.MISSING
     if effect.verdict == "identical":
         return "0"
-    if as_skill and effect.shift:
-        return text.plus_minus(effect.shift.growth(as_skill).scaled(100), "%", signed=True, most=1)
-    if _is_own_number(effect):
-        return text.plus_minus(effect.change, signed=True, any_scale=True)
-    if effect.measure in LENGTHS:
-        return text.plus_minus(effect.change, signed=True, most=1 if effect.before >= 2 else 2)
-    return gap(effect.change)
+    if effect.measure == "skill_ratio":
+        cell = text.plus_minus(effect.change.scaled(100), "%", signed=True, most=1)
+    elif _is_own_number(effect):
+        cell = text.plus_minus(effect.change, signed=True, any_scale=True)
+    elif effect.measure in LENGTHS:
+        cell = text.plus_minus(effect.change, signed=True, most=1 if effect.before >= 2 else 2)
+    else:
+        cell = gap(effect.change)
+    return cell + CHANCE * effect.may_be_chance
 
 
 def _rating(tournament: Tournament, name: str) -> str:

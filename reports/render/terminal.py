@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reports.findings import cautions, verdict
 from reports.model import RunInfo, TableInfo
 from reports.render import heading, lead, own_measures, sheets, tricks
-from reports.render.sheets import Column, Sheet, gap, share
+from reports.render.sheets import Column, Sheet, share
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
@@ -133,17 +133,20 @@ def _one_table(result: TableResult) -> Iterator[Sheet]:
         [[name, text.percent(rate.value), text.bounds(rate.scaled(100), "%")] for name, rate in rows],
     )
     spreads = {"minutes": result.minutes, "turns": result.turns}
-    if result.rounds.mean != 1:
+    if result.rounds and result.rounds.mean != 1:
         spreads["rounds"] = result.rounds
     endings = ", ".join(
         f"{count:,} {name}" for name, count in result.outcomes.items() if count and name != "won"
     )
+    if not result.finished:
+        return
     yield Sheet(
-        f"Length ({endings})" if endings else "Length",
+        f"Length of finished games (not the {endings})" if endings else "Length",
         ["In", "Average", "Half within", "19 in 20 within"],
         [
             [name, *map(text.minutes if name == "minutes" else text.number, (s.mean, s.median, s.p95))]
             for name, s in spreads.items()
+            if s
         ],
     )
 
@@ -151,13 +154,11 @@ def _one_table(result: TableResult) -> Iterator[Sheet]:
 def _lineup(analysis: Analysis, tables: Sequence[TableInfo], most: int) -> Sheet:
     first = tables[0]
     minutes: Column = ("Minutes", sheets.minutes)
-    first_seat: Column = ("Going first", lambda r: gap(r.measures.get("first_seat")))
-    stalls: Column = ("Never finish", lambda r: text.percent(r.stall_share))
-    turns: Column = ("Turns", lambda r: text.number(r.turns.mean, 0))
     if first.is_self_play:
-        columns = [minutes, first_seat, stalls, turns, ("Seat 0 wins", lambda r: share(r.seats[0]))]
+        columns = [sheets.STALLS, minutes, sheets.FIRST, ("Turns", sheets.turns)]
+        columns.append(("Seat 0 wins", lambda r: share(r.seats[0])))
     else:
-        columns = [*sheets.win_rate_columns(tables), sheets.FAIR_SHARE, minutes, stalls]
+        columns = [*sheets.win_rate_columns(tables), sheets.FAIR_SHARE, sheets.STALLS, minutes]
         if analysis.shows_skill(analysis.played(tables)):
             columns.insert(
                 len(first.entrants), ("Skill", lambda r: sheets.times(r.measures.get("skill_ratio")))

@@ -1,5 +1,6 @@
 """What each variant changes, measured against its base on the same deals."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,39 +9,48 @@ from statistics import fmean
 from typing import Literal
 
 from reports.model import OwnMeasure, Pace, RunInfo, TableInfo, Value, grouped
-from reports.stats import quantities
+from reports.stats import quantities, series
 from reports.stats.contest import shows_skill
-from reports.stats.intervals import Confidence, Estimate, Sample
+from reports.stats.intervals import Confidence, Estimate, Sample, Unmeasured
 from reports.stats.paired import Paired
 from reports.stats.quantities import Quantity
-from reports.stats.skill import RATIO_THAT_MATTERS, Shift, shift
+from reports.stats.skill import RATIO_THAT_MATTERS, growth, shift
 from reports.stats.tally import Tally
+from reports.stats.variety import NEVER_VARIED
 from reports.teams import contenders
 
 Verdict = Literal["changed", "negligible", "unclear", "never_met", "identical"]
 Measured = str | OwnMeasure  # one of EFFECTS, or a user's measure
 
 LENGTHS = ("minutes", "turns")
-EFFECTS = (*LENGTHS, "first_seat", "stalls", "skill", "win_rate", "rival")
+EFFECTS = ("stalls", *LENGTHS, "first_seat", "skill_ratio", "skill", "win_rate", "rival")
 LENGTH_THAT_MATTERS = 0.02  # of the base's length
 RATE_THAT_MATTERS = 0.01
 STALLS_THAT_MATTER = 0.005
 OWN_THAT_MATTERS = 0.02  # of its mean or its spread
+_NOTHING = Estimate(math.nan, math.nan, math.nan)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Effect:
+    """One figure and one interval, for the sentence, the sheet, the chart and the data alike."""
+
     measure: Measured
     table: TableInfo
     strategy: str | None  # whose skill or win rate; for a length, the searcher whose table measured it
-    before: float
+    before: float  # not a number where no game has it
     after: float
-    change: Estimate
+    change: Estimate  # for `skill_ratio`, as a share of what it was; not a number unless it applies
     verdict: Verdict
     threshold: float  # the smallest change that matters
-    applies: bool  # a rate of winning means nothing where one of the two tables had no winner
     is_skill: bool  # `strategy` is the stronger player, so that its edge is what skill is worth
-    shift: Shift | None = None  # the same change on the one scale of skill, if both sides won enough games
+    all_finish: bool  # at both tables
+    paired: Paired | None = None  # what `change` comes from; for `skill_ratio`, in logarithms
+
+    @property
+    def applies(self) -> bool:
+        """Winning means nothing at a table with no winner, nor length where no game finished."""
+        return not math.isnan(self.change.value)
 
     @property
     def key(self) -> str:
@@ -77,9 +87,18 @@ class Comparison:
         return next((table.try_instead for table in unmet if table.try_instead), None)
 
     @property
+    def told(self) -> list[Effect]:
+        """Length is told once, in minutes, and skill once, as a ratio if it can be."""
+        repeats = ("turns", "skill") if self.effect("skill_ratio") else ("turns",)
+        return [effect for effect in self.effects if effect.measure not in repeats and effect.applies]
+
+    @property
     def deciding(self) -> list[Effect]:
-        """Length is judged once, in minutes."""
-        return [effect for effect in self.effects if effect.measure != "turns" and effect.applies]
+        """A constant, which no number of games could measure, holds up no verdict."""
+        told = self.told
+        return [
+            e for e in told if not (isinstance(e.change, Unmeasured) and e.change.why == NEVER_VARIED)
+        ] or told
 
     @property
     def verdict(self) -> Verdict:
@@ -179,30 +198,42 @@ def _effects(
         variant, base = tallies[table.index], tallies[table.base]
         is_same = _played_alike(base, variant)
         verdict: Verdict = "unclear" if not is_same else "never_met" if table.changes else "identical"
-        decided = [quantities.decided(base), quantities.decided(variant)]
+        decided = max(quantities.decided(base), quantities.decided(variant))
+        all_finish = not (base.total(series.STALLS) or variant.total(series.STALLS))
         for measure, strategy, old, new in _measured(base.table, table, pace, leads=table is group[0]):
-            before, after = Paired.of(base, old), Paired.of(variant, new)
-            sample = (after - before).sample()
-            if isinstance(measure, OwnMeasure):
-                applies, threshold = True, own_matters(measure, [base])
-            else:
-                applies = all(decided) or measure in (*LENGTHS, "stalls")
-                threshold = matters(measure, before.mean, max(decided))
+            before, after = old.mean(base), new.mean(variant)
             is_skill = measure == "skill" and shows_skill(confidence, [base], [variant])
-            effect = Effect(
-                measure,
-                table,
-                strategy,
-                before.mean,
-                after.mean,
-                Estimate(0.0, 0.0, 0.0) if verdict == "identical" else confidence.estimate(sample),
-                verdict,
-                threshold,
-                applies,
-                is_skill,
-                shift([base], [variant]) if is_skill else None,
+            threshold = (
+                matters(measure, before, decided)
+                if isinstance(measure, str)
+                else own_matters(measure, [base])
             )
-            yield effect, sample if applies and not is_same else None
+            effect = Effect(
+                measure, table, strategy, before, after, _NOTHING, verdict, threshold, is_skill, all_finish
+            )
+            if not all(_applies(measure, tally) for tally in (base, variant)):
+                yield effect, None
+                continue
+            found = [(effect, Paired.of(variant, new) - Paired.of(base, old))]
+            if is_skill and (moved := shift([base], [variant])):
+                before, after = moved.ends
+                ratio = replace(
+                    effect, measure="skill_ratio", before=before, after=after, threshold=RATIO_THAT_MATTERS
+                )
+                found.append((ratio, moved.after - moved.before))
+            for effect, difference in found:
+                sample = difference.sample()
+                change = Estimate(0.0, 0.0, 0.0) if verdict == "identical" else confidence.estimate(sample)
+                change = growth(change) if effect.measure == "skill_ratio" else change
+                yield replace(effect, change=change, paired=difference), None if is_same else sample
+
+
+def _applies(measure: Measured, tally: Tally) -> bool:
+    if measure in LENGTHS:
+        return quantities.TURNS.deals(tally) > 0
+    if measure == "first_seat":
+        return quantities.shows_starter(tally)
+    return isinstance(measure, OwnMeasure) or measure == "stalls" or quantities.decided(tally) > 0
 
 
 def _played_alike(base: Tally, variant: Tally) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import NormalDist
 
@@ -10,6 +10,7 @@ from reports.model import Stopping
 
 ALPHA = 0.05
 _SEQUENCE_PRIOR_DEALS = 500  # makes the confidence sequence tightest from 1,000 to 100,000 deals
+_FEW_EVENTS = 20
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,16 @@ class Estimate:
 
 
 @dataclass(frozen=True)
+class Unmeasured(Estimate):
+    """A mean that has no interval, since nearly every deal gave the same number. Its ends are infinite."""
+
+    why: str
+
+    def scaled(self, factor: float) -> "Unmeasured":
+        return replace(self, value=self.value * factor)
+
+
+@dataclass(frozen=True)
 class Sample:
     """A mean over independent deals, each of which lies between `floor` and `ceiling`."""
 
@@ -45,14 +56,19 @@ class Sample:
     ceiling: float = math.inf
     freedom: int | None = None  # degrees of freedom; None where the bounds make up for a poor variance
     unseen: float = 0  # where there are no bounds, how far from the mean a deal not yet seen is taken to lie
+    lean: float = 0  # how much further the deals reach above the mean than below it
+    doubt: str = ""  # why it has no interval
 
     def interval(self, z: float) -> Estimate:
+        if self.doubt:
+            return Unmeasured(self.mean, -math.inf, math.inf, self.doubt)
         if self.freedom is not None:
             z = student(z, self.freedom)
-        down, up = self._reach(z, self.mean - self.floor), self._reach(z, self.ceiling - self.mean)
+        down = self._reach(z, self.mean - self.floor, -self.lean)
+        up = self._reach(z, self.ceiling - self.mean, self.lean)
         return Estimate(self.mean, max(self.mean - down, min(self.floor, self.mean)), self.mean + up)
 
-    def _reach(self, z: float, room: float) -> float:
+    def _reach(self, z: float, room: float, lean: float) -> float:
         """How far the truth may lie towards a bound that is `room` away.
 
         A candidate mean is judged by the variance that it would have if deals at that bound, as yet unseen,
@@ -62,10 +78,15 @@ class Sample:
             return max(room, 0.0)
         k = z * z / self.deals
         if math.isinf(room):
-            half = k * self.unseen / 2
+            half = k * max(self.unseen, lean) / 2
             return half + math.sqrt(half**2 + k * self.variance)
         slope = k * (room - self.variance / room)
-        return min(room, (slope + math.sqrt(slope**2 + 4 * (1 + k) * k * self.variance)) / (2 * (1 + k)))
+        reach = (slope + math.sqrt(slope**2 + 4 * (1 + k) * k * self.variance)) / (2 * (1 + k))
+        if self.variance > max(9, self.deals / _FEW_EVENTS) * room**2:
+            # For a few rare events that stops short, so take Poisson's limit (Wilson and Hilferty).
+            events = self.deals * room**2 / self.variance
+            reach = max(reach, room * (1 - (1 - 1 / (9 * events) - z / (3 * math.sqrt(events))) ** 3))
+        return min(room, reach)
 
 
 def student(z: float, freedom: int) -> float:

@@ -1,4 +1,4 @@
-"""The exact distribution of game lengths, in a form that merges and does not grow with the games."""
+"""The exact lengths of finished games, in a form that merges and does not grow with the games."""
 
 import math
 from dataclasses import dataclass

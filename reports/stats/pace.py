@@ -10,8 +10,9 @@ from reports.stats.tally import Tally
 
 
 def usual_pace(assumed: Pace, usual_minutes: float, usual: Sequence[Tally]) -> Pace:
-    """Turns and rounds are stretched alike. It stays as assumed until the `usual` tables have played."""
-    lengths = [tally.mean(quantities.minutes(assumed).weights) for tally in usual if tally.deals]
+    """Turns and rounds are stretched alike. It stays as assumed until a `usual` game has finished."""
+    minutes = quantities.minutes(assumed)
+    lengths = [minutes.mean(tally) for tally in usual if minutes.deals(tally)]
     if not any(lengths):
         return assumed
     stretch = usual_minutes / fmean(lengths)

@@ -1,7 +1,7 @@
 """Sums and differences of means from several tables, which share their deals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from reports.stats.intervals import Sample
 from reports.stats.quantities import Quantity
 from reports.stats.tally import Tally
+from reports.stats.variety import NEVER_VARIED, TOO_RARE, is_rare
 
 _ROUNDING = 1e-12
 
@@ -22,22 +23,43 @@ class Paired:
     """
 
     mean: float
-    parts: NDArray[np.float64]  # they add up to the mean
+    parts: NDArray[np.float64]  # they add up to the mean, or to a ratio's numerator
     errors: NDArray[np.float64]
     deals: int  # at the table with the fewest; for an average, what its tables' deals are worth together
     buckets: int  # that hold a deal at every table
     floor: float
     ceiling: float
     longest: float  # for what has no ceiling: the longest game, or the largest value of a user's measure
+    doubt: str  # why it has no interval, unless many deals bring some of it
 
     @staticmethod
     def of(tally: Tally, quantity: Quantity) -> "Paired":
-        mean, deals = tally.mean(quantity.weights), tally.bucket_deals()
-        buckets = int(np.count_nonzero(deals))
-        parts = tally.bucket_sums(quantity.weights) / tally.deals
-        errors = (parts - deals * (mean / tally.deals)) * (buckets / max(buckets - 1, 1)) ** 0.5
-        longest = quantity.longest(tally)
-        return Paired(mean, parts, errors, tally.deals, buckets, quantity.floor, quantity.ceiling, longest)
+        """The quantity must have `deals`. A ratio has the errors of its linear approximation."""
+        mean, variety = quantity.mean(tally), quantity.variety(tally)
+        cases = tally.bucket_sums(quantity.per) if quantity.per else tally.bucket_deals()
+        buckets = int(np.count_nonzero(cases))
+        sums = tally.bucket_sums(quantity.weights)
+        return Paired(
+            mean,
+            sums / tally.deals,
+            (sums - cases * mean) / cases.sum() * (buckets / max(buckets - 1, 1)) ** 0.5,
+            quantity.deals(tally),
+            buckets,
+            quantity.floor,
+            quantity.ceiling,
+            quantity.longest(tally),
+            variety.doubt if variety else "",
+        )
+
+    @staticmethod
+    def found(tally: Tally, quantity: Quantity) -> "Paired | None":
+        """None if it never applied, as with a length where no game finished."""
+        return Paired.of(tally, quantity) if quantity.deals(tally) else None
+
+    def scaled(self, factor: float) -> "Paired":
+        """By a factor above 0."""
+        names = ("mean", "parts", "errors", "floor", "ceiling", "longest")
+        return replace(self, **{name: getattr(self, name) * factor for name in names})
 
     @staticmethod
     def average(means: Sequence["Paired"]) -> "Paired":
@@ -55,6 +77,7 @@ class Paired:
             sum(one.floor for one in means) / count,
             sum(one.ceiling for one in means) / count,
             sum(one.longest for one in means) / count,
+            _doubt(means),
         )
 
     def __sub__(self, other: "Paired") -> "Paired":
@@ -67,21 +90,29 @@ class Paired:
             self.floor - other.ceiling,
             self.ceiling - other.floor,
             max(self.longest, other.longest),
+            _doubt([self, other]),
         )
 
     def sample(self) -> Sample:
+        touched = int(np.count_nonzero(np.abs(self.parts) > _ROUNDING * self.longest))
         # A change that touches few deals shows little of its variance, so allow for large ones not yet seen.
-        untouched = max(0, 1 - int(np.count_nonzero(np.abs(self.parts) > _ROUNDING)) / self.buckets)
-        variance = _variance(self.errors) * self.deals
+        untouched = 1 if self.doubt else max(0, 1 - touched / self.buckets)
         return Sample(
             self.mean,
-            variance,
+            _variance(self.errors) * self.deals,
             self.deals,
             self.floor,
             self.ceiling,
             self.buckets - 1,
-            self.longest * untouched,
+            self.longest * (untouched if _variance(self.errors) > (_ROUNDING * self.longest) ** 2 else 1),
+            doubt=self.doubt if is_rare(touched, self.buckets) else "",
         )
+
+
+def _doubt(means: Sequence[Paired]) -> str:
+    """One table at which a number varies shows how large it can be."""
+    doubts = {one.doubt for one in means}
+    return "" if "" in doubts else TOO_RARE if TOO_RARE in doubts else NEVER_VARIED
 
 
 def _variance(errors: NDArray[np.float64]) -> float:

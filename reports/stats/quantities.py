@@ -1,7 +1,7 @@
 """What is measured at a table: win rates, advantages, stalls and lengths, and their samples."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from reports import teams
@@ -9,20 +9,36 @@ from reports.model import Measure, OwnMeasure, Pace, TableInfo
 from reports.stats import series
 from reports.stats.intervals import Sample
 from reports.stats.tally import Tally, Weights
+from reports.stats.variety import Variety
+
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
 class Quantity:
-    """A number that every game has, and the range in which its mean over a deal must lie."""
+    """A number that games have, and the range in which its mean over a deal must lie."""
 
     weights: Weights
     floor: float = -math.inf
     ceiling: float = math.inf
+    per: Weights | None = None  # the denominator of a ratio, such as the games that finished
 
     def __sub__(self, other: "Quantity") -> "Quantity":
         names = {**self.weights, **other.weights}
         weights = {name: self.weights.get(name, 0) - other.weights.get(name, 0) for name in names}
         return Quantity(weights, self.floor - other.ceiling, self.ceiling - other.floor)
+
+    def deals(self, tally: Tally) -> int:
+        """A deal without a case is no evidence, and there cannot be more deals with one than cases."""
+        return min(tally.deals, math.ceil(sum(map(tally.total, self.per)))) if self.per else tally.deals
+
+    def mean(self, tally: Tally) -> float:
+        """Not a number if it has no `deals`."""
+        return tally.mean(self.weights) / self.cases(tally) if self.deals(tally) else math.nan
+
+    def cases(self, tally: Tally) -> float:
+        """In a game, on average."""
+        return tally.mean(self.per) if self.per else 1
 
     def longest(self, tally: Tally) -> float:
         """For a length, its value in the longest game. Otherwise a bound on its size in any deal."""
@@ -30,19 +46,30 @@ class Quantity:
             return tally.largest(self.weights)
         return tally.lengths.longest(self.weights[series.TURNS], self.weights.get(series.ROUNDS, 0))
 
+    def variety(self, tally: Tally) -> Variety | None:
+        return tally.varieties.get(next(iter(self.weights)))
+
     def sample(self, tally: Tally) -> Sample:
-        mean, variance = tally.mean(self.weights), tally.variance(self.weights)
-        return _sample(mean, variance, tally.deals, self.floor, self.ceiling)
+        """It must have `deals`. A ratio has the variance of its linear approximation."""
+        mean, deals = self.mean(tally), self.deals(tally)
+        residual = self - Quantity({name: weight * mean for name, weight in (self.per or {}).items()})
+        variance = tally.variance(residual.weights) / self.cases(tally) ** 2 * (deals / tally.deals)
+        if math.isfinite(self.ceiling):
+            return Sample(mean, variance, deals, self.floor, self.ceiling)
+        sample = Sample(mean, variance * deals / max(deals - 1, 1), deals, self.floor, freedom=deals - 1)
+        if variety := self.variety(tally):
+            ends = (variety.smallest + variety.largest) * next(iter(self.weights.values()))
+            return replace(sample, lean=ends - 2 * mean, doubt=variety.doubt)
+        # Games that were all as long may have been so by luck.
+        return replace(sample, unseen=mean) if variance < _ROUNDING * mean**2 else sample
 
-
-def _sample(mean: float, variance: float, deals: int, floor: float, ceiling: float) -> Sample:
-    if math.isfinite(ceiling):
-        return Sample(mean, variance, deals, floor, ceiling)
-    return Sample(mean, variance * deals / max(deals - 1, 1), deals, floor, freedom=deals - 1)
+    def found(self, tally: Tally) -> Sample | None:
+        """None if it never applied."""
+        return self.sample(tally) if self.deals(tally) else None
 
 
 STALLS = Quantity({series.STALLS: 1}, 0, 1)
-TURNS = Quantity({series.TURNS: 1})
+TURNS = Quantity({series.TURNS: 1}, per={series.FINISHED: 1})
 
 
 def decided(tally: Tally) -> float:
@@ -55,8 +82,21 @@ def shows_seats(tally: Tally) -> bool:
     return decided(tally) > 0 and not tally.table.has_fixed_seats
 
 
+def shows_starter(tally: Tally) -> bool:
+    """Whether they can tell what going first is worth. A rule may give the start to the stronger player."""
+    table = tally.table
+    for index, entrant in enumerate(table.entrants[1:], 1):
+        started = {series.starts(index): 1}
+        luck = 4 * math.sqrt(tally.variance(started) / tally.deals)
+        if abs(tally.mean(started) - entrant.seats / table.players) > max(luck, 0.01):
+            return False
+    return shows_seats(tally)
+
+
 def minutes(pace: Pace) -> Quantity:
-    return Quantity({series.TURNS: pace.seconds_per_turn / 60, series.ROUNDS: pace.seconds_per_round / 60})
+    """Of a finished game."""
+    weights = {series.TURNS: pace.seconds_per_turn / 60, series.ROUNDS: pace.seconds_per_round / 60}
+    return replace(TURNS, weights=weights)
 
 
 def fair_share(table: TableInfo) -> Quantity:
@@ -103,7 +143,9 @@ def _over_fair_share(table: TableInfo, rate: Quantity) -> Quantity:
 
 
 def first_seat_advantage(table: TableInfo) -> Quantity:
-    return _over_fair_share(table, seat_rates(table)[0])
+    """For whoever makes the first move, in any seat."""
+    most = max(rate.ceiling for rate in seat_rates(table))
+    return _over_fair_share(table, Quantity({series.STARTER: 1}, 0, most))
 
 
 def edge(table: TableInfo, entrant: int = 0) -> Quantity:
@@ -125,7 +167,8 @@ def own_by_entrant(table: TableInfo, measure: OwnMeasure) -> list[Quantity]:
 
 
 def _own(measure: OwnMeasure, whose: str, seats: int) -> Quantity:
-    weights = {series.logged(measure.key, whose): 1 / seats}
+    name = series.logged(measure.key, whose)
+    weights = dict.fromkeys([name, series.fine(name)] if measure.kind == "fraction" else [name], 1 / seats)
     return Quantity(weights, 0, 1) if measure.kind == "share" else Quantity(weights)
 
 
@@ -142,22 +185,11 @@ def skill_share(tally: Tally) -> Sample | None:
     worth = edge(tally.table)
     if worth.ceiling < 1e-9:
         return None
-    return ratio(tally, worth.weights, {series.DECIDED: worth.ceiling}, worth.floor / worth.ceiling, 1)
+    return Quantity(worth.weights, worth.floor / worth.ceiling, 1, {series.DECIDED: worth.ceiling}).found(
+        tally
+    )
 
 
-def measure_sample(tally: Tally, measure: Measure) -> Sample | None:
-    bounds = (0, 1) if measure.unit == "share" else (-math.inf, math.inf)
-    return ratio(tally, {series.amount(measure): 1}, {series.cases(measure): 1}, *bounds)
-
-
-def ratio(tally: Tally, above: Weights, below: Weights, floor: float, ceiling: float) -> Sample | None:
-    """A ratio of two means, with the variance of its linear approximation. None if it never applies."""
-    denominator = tally.mean(below)
-    if denominator <= 0:
-        return None
-    value = tally.mean(above) / denominator
-    residual = Quantity(above) - Quantity({name: weight * value for name, weight in below.items()})
-    # A deal without a case is no evidence, and there cannot be more deals with one than there are cases.
-    deals = min(tally.deals, math.ceil(sum(tally.total(name) for name in below)))
-    variance = tally.variance(residual.weights) / denominator**2 * deals / tally.deals
-    return _sample(value, variance, deals, floor, ceiling)
+def of_measure(measure: Measure) -> Quantity:
+    floor, ceiling = (0, 1) if measure.unit == "share" else (-math.inf, math.inf)
+    return Quantity({series.amount(measure): 1}, floor, ceiling, {series.cases(measure): 1})

@@ -22,7 +22,7 @@ BALANCE_MEASURES = (
     MeasureInfo(
         "first_seat",
         "Going first",
-        "How many more games in 100 the first player wins than a fair share.",
+        "How many more games in 100 whoever starts wins than a fair share.",
         "gap",
     ),
     MeasureInfo("skill", "What skill is worth", "The first strategy's win rate less the fair share.", "gap"),
@@ -40,7 +40,10 @@ BALANCE_MEASURES = (
     ),
     MeasureInfo("stalls", "Never finish", "Games in which nobody could move, or that hit a cap.", "share"),
     MeasureInfo(
-        "long_game", "Very long games", f"Games over {LONG_GAME} times as long as a typical one.", "share"
+        "long_game",
+        "Very long games",
+        f"Finished games over {LONG_GAME} times as long as a typical one.",
+        "share",
     ),
 )
 
@@ -78,7 +81,8 @@ class TableResult:
         self.decided = quantities.decided(tally)  # the share of games that had a winner
         self.fair_share = tally.mean(quantities.fair_share(self.table).weights)
         stalls, stalled = round(tally.total(series.STALLS)), round(tally.total(series.STALLED))
-        self.outcomes = {"won": tally.games - stalls, "stalled": stalled, "capped": stalls - stalled}
+        self.finished = tally.games - stalls
+        self.outcomes = {"won": self.finished, "stalled": stalled, "capped": stalls - stalled}
         self.stall_share = stalls / tally.games
         self.is_broken = self.stall_share > BROKEN_SHARE
         self._run, self._confidence = run, Confidence(run.stopping)
@@ -87,24 +91,25 @@ class TableResult:
         return self._confidence.estimate(quantity.sample(self.tally))
 
     @cached_property
-    def turns(self) -> Spread:
-        return self.tally.lengths.turns().spread()
+    def turns(self) -> Spread | None:
+        """Lengths are those of finished games, so a table without one has none."""
+        return self.tally.lengths.turns().spread() if self.finished else None
 
     @cached_property
-    def rounds(self) -> Spread:
-        return self.tally.lengths.rounds().spread()
+    def rounds(self) -> Spread | None:
+        return self.tally.lengths.rounds().spread() if self.finished else None
 
     @cached_property
-    def minutes(self) -> Spread:
-        return self.tally.lengths.minutes(self._run.pace).spread()
+    def minutes(self) -> Spread | None:
+        return self.tally.lengths.minutes(self._run.pace).spread() if self.finished else None
 
     @cached_property
-    def mean_turns(self) -> Estimate:
-        return self._estimate(quantities.TURNS)
+    def mean_turns(self) -> Estimate | None:
+        return self._estimate(quantities.TURNS) if self.finished else None
 
     @cached_property
-    def mean_minutes(self) -> Estimate:
-        return self._estimate(quantities.minutes(self._run.pace))
+    def mean_minutes(self) -> Estimate | None:
+        return self._estimate(quantities.minutes(self._run.pace)) if self.finished else None
 
     @cached_property
     def stalls(self) -> Estimate:
@@ -127,12 +132,13 @@ class TableResult:
         """Those that apply."""
         samples = _measure_samples(self.tally)
         found = {key: self._confidence.estimate(sample) for key, sample in samples.items() if sample}
-        minutes, deals = self.tally.lengths.minutes(self._run.pace), self.tally.deals
-        long_games = minutes.long_share(LONG_GAME, deals, self._confidence.z(deals))
+        if deals := quantities.TURNS.deals(self.tally):
+            minutes = self.tally.lengths.minutes(self._run.pace)
+            found["long_game"] = minutes.long_share(LONG_GAME, deals, self._confidence.z(deals))
         found |= {measure.key: figures.mean for measure, figures in self.own.items()}
         if ratio := skill_ratio(self.tally, self._confidence):
             found["skill_ratio"] = ratio
-        return found | {"stalls": self.stalls, "long_game": long_games}
+        return found | {"stalls": self.stalls}
 
     @cached_property
     def own(self) -> dict[OwnMeasure, OwnFigures]:
@@ -165,12 +171,10 @@ class TableResult:
 
 def _measure_samples(tally: Tally) -> dict[str, Sample | None]:
     table = tally.table
-    samples = {
-        measure.key: quantities.measure_sample(tally, measure) for measure in series.measures_of(table)
-    }
-    if quantities.shows_seats(tally):
+    samples = {m.key: quantities.of_measure(m).found(tally) for m in series.measures_of(table)}
+    if quantities.shows_starter(tally):
         samples["first_seat"] = quantities.first_seat_advantage(table).sample(tally)
-        if not table.is_self_play:
-            samples["skill"] = quantities.edge(table).sample(tally)
-            samples["skill_share"] = quantities.skill_share(tally)
+    if quantities.shows_seats(tally) and not table.is_self_play:
+        samples["skill"] = quantities.edge(table).sample(tally)
+        samples["skill_share"] = quantities.skill_share(tally)
     return samples

@@ -13,14 +13,18 @@ from reports import teams
 from reports.model import OUTCOMES, Columns, Measure, OwnMeasure, TableInfo
 
 WIN = 840  # divides by every number of winners up to 8, so shared wins stay whole numbers
-FRACTION = 10_000  # a user's fractions count to 4 decimals
+# A user's fraction is summed in two parts, whose squares fit 64 bits: 4 decimals, and the next 7.
+FRACTION, FINE = 10**4, 10**11
 
 DEALS = "deals"
 DECIDED = "decided"  # games with a winner
 STALLED = "stalled"
 STALLS = "stalls"  # stalled or capped
-TURNS = "turns"
+FINISHED = "finished"  # neither
+TURNS = "turns"  # of finished games, as are the rounds
 ROUNDS = "rounds"
+STARTER = "starter"  # the wins of whoever makes the first move
+FIRST_TO_MOVE = "first_to_move"  # the column that says who that is
 MOVE_COUNTS = ("overruled", "moves")
 
 
@@ -34,6 +38,14 @@ def entrant(index: int) -> str:
 
 def team(index: int) -> str:
     return f"team {index}"
+
+
+def starts(index: int) -> str:
+    return f"games started by entrant {index}"
+
+
+def fine(name: str) -> str:
+    return f"last decimals of {name}"
 
 
 def amount(measure: Measure) -> str:
@@ -75,7 +87,7 @@ COMMON_MEASURES = (
     _CommonMeasure(
         "lead_changes",
         "Lead changes",
-        "How many times the lead changes hands in a game.",
+        "How many times the lead changes hands in a finished game.",
         "changes",
         amount=lambda games: games["lead_changes"],
         cases=lambda games: np.ones(len(games["deal"]), np.int8),
@@ -97,10 +109,11 @@ class Layout:
     scales: dict[str, int]  # what one counts as: WIN for wins, FRACTION for fractions
     pairs: dict[tuple[int, int], int]  # the place of each product; the squares come first
     bucketed: dict[str, int]  # the series that are compared between tables
+    unbounded: dict[str, str | None]  # the series whose variety is followed, each with its denominator
 
 
 def layout_of(table: TableInfo) -> Layout:
-    ratios = tuple((amount(measure), cases(measure)) for measure in measures_of(table))
+    ratios = tuple((amount(m), cases(m), m.unit == "share") for m in measures_of(table))
     counts = table.players, len(table.entrants), len(teams.teams_of(table))
     return _layout(*counts, ratios, table.own_measures, table.counts_overruled)
 
@@ -110,32 +123,41 @@ def _layout(
     players: int,
     entrant_count: int,
     team_count: int,
-    ratios: tuple[tuple[str, str], ...],
+    ratios: tuple[tuple[str, str, bool], ...],
     own_measures: tuple[OwnMeasure, ...],
     counts_overruled: bool,
 ) -> Layout:
     seats = [seat(index) for index in range(players)]
     entrants = [entrant(index) for index in range(entrant_count)]
     sides = [team(index) for index in range(team_count)]
-    wins = [*seats, *entrants, *sides, DECIDED]
-    names = [*wins, STALLED, STALLS, TURNS, ROUNDS, *(name for ratio in ratios for name in ratio)]
+    wins = [*seats, *entrants, *sides, DECIDED, STARTER]
+    names = [*wins, *map(starts, range(1, entrant_count)), STALLED, STALLS, FINISHED, TURNS, ROUNDS]
+    names += [name for above, below, _ in ratios for name in (above, below)]
     scales = {name: WIN if name in wins else 1 for name in names}
+    products = [(DECIDED, STARTER), *combinations([*entrants, DECIDED], 2), *combinations(sides, 2)]
+    products += [*combinations([FINISHED, TURNS, ROUNDS], 2), *((above, below) for above, below, _ in ratios)]
+    bucketed = [DEALS, STARTER, *entrants, *sides, DECIDED, STALLS, FINISHED, TURNS, ROUNDS]
+    unbounded: dict[str, str | None] = {above: below for above, below, is_share in ratios if not is_share}
     for measure in own_measures:
-        for whose in ("all", *seats, *entrants) if measure.per_seat else ("all",):
-            scales[logged(measure.key, whose)] = FRACTION if measure.kind == "fraction" else 1
+        own = [logged(measure.key, whose) for whose in ["all", *[*seats, *entrants] * measure.per_seat]]
+        scales |= dict.fromkeys(own, FRACTION if measure.kind == "fraction" else 1)
+        bucketed.append(own[0])
+        if measure.kind != "share":
+            unbounded |= dict.fromkeys(own)
+        if measure.kind == "fraction":
+            scales |= dict.fromkeys(map(fine, own), FINE)
+            products += [(name, fine(name)) for name in own]
+            bucketed.append(fine(own[0]))
     if counts_overruled:
         scales |= {logged(count, whose): 1 for count in MOVE_COUNTS for whose in entrants}
     rows = {name: row for row, name in enumerate(scales)}
-    products = [(name, name) for name in rows]
-    products += [(seats[0], DECIDED), *combinations([*entrants, DECIDED], 2), *combinations(sides, 2)]
-    products += [(TURNS, ROUNDS), *ratios]
-    bucketed = [DEALS, seats[0], *entrants, *sides, DECIDED, STALLS, TURNS, ROUNDS]
-    bucketed += [logged(measure.key) for measure in own_measures]
+    products = [*((name, name) for name in rows), *products]
     return Layout(
         rows,
         scales,
         pairs={(rows[left], rows[right]): place for place, (left, right) in enumerate(products)},
         bucketed={name: row for row, name in enumerate(bucketed)},
+        unbounded=unbounded,
     )
 
 
@@ -158,29 +180,43 @@ def per_deal(table: TableInfo, layout: Layout, games: Columns) -> NDArray[np.int
     return sums
 
 
+def finished(games: Columns) -> NDArray[np.bool_]:
+    return np.equal(games["outcome"], OUTCOMES.index("won"))
+
+
 def _other_series(table: TableInfo, games: Columns) -> Iterator[NDArray[Any]]:
+    starter, is_finished = games[FIRST_TO_MOVE] if table.logs_starter else 0, finished(games)
+    yield _seat_shares(table.players).take(games["winners"].astype(np.intp) * table.players + starter)
+    if not table.is_self_play:
+        started = np.take(table.seatings, games["seating"].astype(np.intp) * table.players + starter)
+        yield from (started == index for index in range(1, len(table.entrants)))
     yield games["outcome"] == OUTCOMES.index("stalled")
-    yield games["outcome"] != OUTCOMES.index("won")
-    yield games["turns"]
-    yield games["rounds"]
+    yield ~is_finished
+    yield is_finished
+    yield games["turns"] * is_finished
+    yield games["rounds"] * is_finished
     games = {**games, "players": np.array(table.players)}
     for measure in measures_of(table):
-        yield measure.amount(games)
-        yield measure.cases(games)
+        for values in (measure.amount(games), measure.cases(games)):
+            # A stall cuts a count short, and a cap draws it out.
+            yield values if measure.unit == "share" else values * is_finished
     for own in table.own_measures:
-        values = own_values(table, own, games)
-        yield values.sum(axis=0)
-        if own.per_seat:
-            yield from values
-            yield from _by_entrant(table, values)
+        for values in own_values(table, own, games):
+            yield values.sum(axis=0)
+            if own.per_seat:
+                yield from values
+                yield from _by_entrant(table, values)
     for count in MOVE_COUNTS if table.counts_overruled else ():
         yield from _by_entrant(table, _by_seat(table, count, games))
 
 
-def own_values(table: TableInfo, measure: OwnMeasure, games: Columns) -> NDArray[Any]:
-    """As whole numbers: a row for each seat, or one for the game."""
+def own_values(table: TableInfo, measure: OwnMeasure, games: Columns) -> list[NDArray[Any]]:
+    """As whole numbers, in two parts for a fraction. Each has a row for each seat, or one for the game."""
     values = _by_seat(table, measure.key, games) if measure.per_seat else games[measure.key][None]
-    return np.rint(values * FRACTION).astype(np.int64) if measure.kind == "fraction" else values
+    if measure.kind != "fraction":
+        return [values]
+    coarse = np.rint(values * FRACTION)
+    return [coarse.astype(np.int64), np.rint((values - coarse / FRACTION) * FINE).astype(np.int64)]
 
 
 def _by_seat(table: TableInfo, key: str, games: Columns) -> NDArray[Any]:
@@ -192,6 +228,13 @@ def _by_entrant(table: TableInfo, by_seat: NDArray[Any]) -> Iterator[NDArray[Any
     return ((by_seat * (seated == index)).sum(axis=0) for index in range(len(table.entrants)))
 
 
+@lru_cache(maxsize=16)
+def _seat_shares(players: int) -> NDArray[Any]:
+    """For each set of winners, what each seat gets."""
+    won = np.arange(1 << players)[:, None] >> np.arange(players) & 1
+    return np.asarray(won * WIN // np.maximum(won.sum(axis=1, keepdims=True), 1))
+
+
 @lru_cache(maxsize=32)
 def _win_shares(
     seatings: tuple[tuple[int, ...], ...],
@@ -200,9 +243,7 @@ def _win_shares(
     partners: tuple[teams.Team, ...],
 ) -> NDArray[np.int32]:
     """For each seating and set of winners: what each seat, entrant and team gets, and the whole table."""
-    players = len(sides)
-    won = np.arange(1 << players)[:, None] >> np.arange(players) & 1
-    by_seat = won * WIN // np.maximum(won.sum(axis=1, keepdims=True), 1)
+    by_seat = _seat_shares(len(sides))
     blocks = []
     for seating in seatings:
         by_entrant = by_seat @ np.eye(entrants, dtype=int)[list(seating)]

@@ -21,8 +21,7 @@ def skill_ratio(tally: Tally, confidence: Confidence, family: int = 1) -> Estima
     table = tally.table
     if table.is_self_play or not quantities.shows_seats(tally):
         return None
-    sample = quantities.ratio(tally, {series.entrant(0): 1}, {series.DECIDED: 1}, 0, 1)
-    assert sample is not None
+    sample = quantities.Quantity({series.entrant(0): 1}, 0, 1, {series.DECIDED: 1}).sample(tally)
     share, seats = confidence.estimate(sample, family), table.entrants[0].seats
     odds = (part / (1 - part) if part < 1 - 1e-12 else math.inf for part in vars(share).values())
     return Estimate(*odds).scaled((table.players - seats) / seats)
@@ -47,17 +46,17 @@ class Shift:
     before: Paired  # logarithms
     after: Paired
 
-    def ends(self, confidence: Confidence) -> list[Estimate]:
-        return [_unlogged(one, confidence) for one in (self.before, self.after)]
+    @property
+    def ends(self) -> tuple[float, float]:
+        return math.exp(self.before.mean), math.exp(self.after.mean)
 
     def growth(self, confidence: Confidence) -> Estimate:
-        """As a share of what it was."""
-        return Estimate(*(end - 1 for end in vars(_unlogged(self.after - self.before, confidence)).values()))
+        return growth(confidence.estimate((self.after - self.before).sample()))
 
 
-def _unlogged(logarithm: Paired, confidence: Confidence) -> Estimate:
-    ends = vars(confidence.estimate(logarithm.sample())).values()
-    return Estimate(*(math.exp(end) if end < 700 else math.inf for end in ends))
+def growth(change: Estimate) -> Estimate:
+    """A change in the logarithm, as a share of what the ratio was."""
+    return Estimate(*(math.expm1(end) if end < 700 else math.inf for end in vars(change).values()))
 
 
 def shift(before: Sequence[Tally], after: Sequence[Tally]) -> Shift | None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from reports.model import Columns, TableInfo
 from reports.stats import series
 from reports.stats.lengths import Lengths
+from reports.stats.variety import Variety
 
 BUCKETS = 256
 Weights = Mapping[str, float]  # a weighted sum of series
@@ -25,10 +26,11 @@ class Tally:
     def __init__(self, table: TableInfo) -> None:
         self.table = table
         self.deals = 0
-        self.lengths = Lengths()
+        self.lengths = Lengths()  # of finished games
         self.digest = 0  # equal for two tables that played the same games
         self.own_digests = dict.fromkeys(table.own_measures, 0)  # equal if a measure was, in every game
         self._layout = series.layout_of(table)
+        self.varieties = {name: Variety() for name in self._layout.unbounded}
         # Python's integers, since squares summed over 10^12 games outgrow 64 bits.
         self._sums = np.zeros(len(self._layout.rows), object)
         self._products = np.zeros(len(self._layout.pairs), object)
@@ -51,13 +53,15 @@ class Tally:
         step = _GAMES_AT_ONCE // seatings * seatings
         for start in range(0, games, step):
             self._add_sums({name: column[start : start + step] for name, column in columns.items()})
-        self.lengths.add(columns["turns"], columns["rounds"])
+        if (finished := series.finished(columns)).any():
+            self.lengths.add(columns["turns"][finished], columns["rounds"][finished])
 
     def _add_sums(self, games: Columns) -> None:
         sums = series.per_deal(self.table, self._layout, games)
         self._sums += sums.sum(axis=1).astype(object)
         self._largest = np.maximum(self._largest, np.maximum(sums.max(axis=1), -sums.min(axis=1)))
         self._products += self._sums_of_products(sums)
+        self._add_varieties(sums)
         bucket = (games["deal"][:: len(self.table.seatings)]).astype(np.intp) & BUCKETS - 1
         buckets = np.zeros(self._buckets.shape, np.int64)
         for name, row in self._layout.bucketed.items():
@@ -66,9 +70,18 @@ class Tally:
         self._buckets += buckets
         self.digest = _digest(self.digest, games, (games[name] for name in RESULT_COLUMNS if name in games))
         for measure, digest in self.own_digests.items():
-            columns = games["seating"], *series.own_values(self.table, measure, games)
+            columns = games["seating"], *np.concatenate(series.own_values(self.table, measure, games))
             self.own_digests[measure] = _digest(digest, games, columns)
         self.deals += sums.shape[1]
+
+    def _add_varieties(self, sums: NDArray[Any]) -> None:
+        rows, scales = self._layout.rows, self._layout.scales
+        for name, per in self._layout.unbounded.items():
+            values = sum(
+                sums[rows[part]] / scales[part] for part in (name, series.fine(name)) if part in rows
+            )
+            cases = sums[rows[per]] if per else np.full(sums.shape[1], len(self.table.seatings))
+            self.varieties[name].add((values / np.maximum(cases, 1))[cases > 0])
 
     def _sums_of_products(self, sums: NDArray[Any]) -> NDArray[Any]:
         overflows = [largest**2 * sums.shape[1] >= 2**63 for largest in self._largest.tolist()]

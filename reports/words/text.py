@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterable, Mapping
 
 from reports.model import Value
-from reports.stats.intervals import Estimate
+from reports.stats.intervals import Estimate, Unmeasured
 
 MISSING = "–"
-ORDINALS = ("1st", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -60,10 +59,10 @@ def counted(amount: float, noun: str) -> str:
 
 
 def number(amount: float, decimals: int = 1, signed: bool = False) -> str:
-    digits = f"{abs(amount):,.{decimals}f}"
-    if not digits.strip("0."):
-        return digits
-    return ("-" if amount < 0 else "+" if signed else "") + digits
+    shown = f"{abs(amount):,.{decimals}f}"
+    if not shown.strip("0."):
+        return shown
+    return ("-" if amount < 0 else "+" if signed else "") + shown
 
 
 def percent(share: float) -> str:
@@ -94,15 +93,28 @@ def decimals_for(estimate: Estimate, fewest: int = 1) -> int:
     """Enough to tell the ends of the interval apart, and to show on which side of 0 each lies."""
     width = estimate.high - estimate.low
     nearest = min(abs(end) or math.inf for end in (estimate.low, estimate.high))
-    for decimals in range(fewest, 5):
-        if not 0 < width < 1.5 * 10**-decimals and not 1e-9 < nearest < 0.5 * 10**-decimals:
+    most = _most_decimals(max(abs(estimate.low), abs(estimate.high)))
+    for decimals in range(fewest, most):
+        if not 0 < width < 1.5 * 10**-decimals and not 1e-9 * width < nearest < 0.5 * 10**-decimals:
             return decimals
-    return 5
+    return most
+
+
+def _most_decimals(size: float) -> int:
+    """Five, or three digits of a number that is smaller than they could show."""
+    return 2 - math.floor(math.log10(size)) if 1e-14 < size < 0.001 else 5
+
+
+def digits(size: float, signed: bool = False) -> str:
+    """A number of any scale, to three digits or more."""
+    decimals = 2 - math.floor(math.log10(abs(size))) if 1e-14 < abs(size) < 100 else 0
+    shown = number(size, decimals, signed)
+    return shown.rstrip("0").rstrip(".") if decimals else shown
 
 
 def bounds(estimate: Estimate, unit: str = "", signed: bool = False, fewest: int = 1) -> str:
     if math.isinf(estimate.high - estimate.low):
-        return "too few games to say how sure"
+        return estimate.why if isinstance(estimate, Unmeasured) else "too few games to say how sure"
     low, high = (number(end, decimals_for(estimate, fewest), signed) for end in (estimate.low, estimate.high))
     return f"{low} to {high}{unit}"
 
@@ -112,8 +124,10 @@ def figure(estimate: Estimate, unit: str = "", signed: bool = False, decimals: i
 
     `unit` follows the number directly, and `(s)` in it marks a plural.
     """
+    if isinstance(estimate, Unmeasured):
+        return f"{digits(estimate.value, signed)}{unit.replace('(s)', 's')} ({estimate.why})"
     size, needed, tail = abs(estimate.value), decimals, ""
-    while 0 < size < 0.75 * 10**-needed and needed < 5:
+    while 0 < size < 0.75 * 10**-needed and needed < _most_decimals(size):
         needed += 1
     if estimate.reach() > min(10**-needed, size / 3):
         needed, tail = decimals_for(estimate, decimals), f" ({bounds(estimate, '', signed, decimals)})"
@@ -158,11 +172,25 @@ def points(estimate: Estimate, signed: bool = False) -> str:
 def plus_minus(
     estimate: Estimate, unit: str = "", signed: bool = False, any_scale: bool = False, most: int = 2
 ) -> str:
-    """For narrow cells, with `most` decimals. Gives the longer side of a lopsided interval."""
+    """For narrow cells, with `most` decimals. Gives the longer side of a lopsided interval.
+
+    Where that would make a clear change look as if it could be 0, it gives the ends.
+    """
+    if isinstance(estimate, Unmeasured):
+        return figure(estimate, unit, signed)
+    if any_scale and math.isinf(estimate.reach()):
+        return f"{digits(estimate.value, signed)}{unit} ±?"
     reach = estimate.reach()
     decimals = 2 if 0 < reach < 0.095 and abs(estimate.value) < 5 else 0 if 3 <= reach < math.inf else 1
     decimals = max(decimals, decimals_for(estimate, 0)) if any_scale else min(decimals, most)
     shown = number(estimate.value, decimals, signed) + unit
+    if (
+        signed
+        and estimate.excludes_zero()
+        and round(abs(estimate.value), decimals) <= max(round(reach, decimals), 10**-decimals)
+    ):
+        value = number(estimate.value, decimals_for(estimate, 0), signed)
+        return f"{value}{unit} ({bounds(estimate, '', signed, 0)})"
     if reach == 0 or (most == 0 and reach < 0.5):
         return shown
     return f"{shown} ±{'?' if math.isinf(reach) else number(max(reach, 10**-decimals), decimals)}"

@@ -34,8 +34,8 @@ def test_a_varied_rule_gets_its_effect_on_length_and_on_skill():
         tables, 30_000, lambda t: {"turns": 8 * t.rules["stock"], "strengths": [t.rules["stock"] / 10, 1]}
     ).verdict[0]
     assert first == (
-        "With 30-card stocks instead of 15, a game is about 30 minutes longer, and skill counts for more: "
-        "the better player wins 3.0 times as often as each rival, instead of 1.5."
+        "With 30-card stocks instead of 15, a game is about 30 minutes longer, and skill counts for more, "
+        "by about 100% (95 to 104): the better player wins 3.0 times as often as each rival, instead of 1.5."
     )
 
 
@@ -96,8 +96,8 @@ def test_the_table_nearest_a_wanted_length_is_named_unless_it_is_broken():
     def how(table):
         return {"turns": 4 * table.rules["stock"], "stalls": 0.2 * (table.rules["stock"] == 30)}
 
-    assert "with 28-card stocks:" in shown(tables, 500, how, target_minutes=30, pace=Pace(15, 0)).verdict[0]
-    assert "No setting comes within 10%" in shown(tables, 500, how, target_minutes=90).verdict[0]
+    assert "with 28-card stocks:" in shown(tables, 500, how, target_minutes=30, pace=Pace(15, 0)).verdict[1]
+    assert "No setting comes within 10%" in shown(tables, 500, how, target_minutes=90).verdict[1]
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_only_a_table_with_over_one_percent_of_stalls_is_broken():
     tables = toy.crossed([["a"]], {"stock": [10, 30]})
     (warning,) = shown(tables, 20_000, lambda table: {"stalls": table.rules["stock"] / 2000}).warnings
     assert re.match(
-        r"Too many games never finish: 1 game in [67]0 with 30-card stocks \([^)]* table 1\)\. .*cut short",
+        r"Too many games never finish: 1 game in [67]0 with 30-card stocks \([^)]* table 1\)\.$",
         warning,
     )
 

@@ -62,7 +62,7 @@ def test_the_means_are_those_of_the_log():
     assert [wilds.mean()] == means([found])
     assert list(wilds.mean(axis=0)) == means(found["seats"])
     assert [wilds[seated == one].mean() for one in (0, 1)] == means(found["strategies"])
-    assert found["measures"]["swing"]["value"] == pytest.approx(log["swing"].round(4).mean(), abs=1e-12)
+    assert found["measures"]["swing"]["value"] == pytest.approx(log["swing"].round(11).mean(), abs=1e-12)
     assert list(found["seats"][0]["measures"]) == ["wilds", "stuck"]
 
     built = frames(toy.run([table]), tallies)

@@ -49,6 +49,7 @@ def test_figures_agree_with_pandas():
 
     games = pd.DataFrame(log)
     games["minutes"] = (7.5 * games["turns"] + 100 * games["rounds"]) / 60
+    finished = games[games["outcome"] == 0]
     won = pd.DataFrame({seat: games["winners"] // 2**seat % 2 for seat in range(4)})
     shares = won.div(won.sum(axis=1), axis=0).fillna(0)
     sitters = np.array(table.seatings)[games["seating"]]
@@ -62,9 +63,9 @@ def test_figures_agree_with_pandas():
         by_deal = rate.groupby(games["deal"]).mean()
         assert 1 < (strategy["high"] - strategy["low"]) / (2 * 1.96 * by_deal.sem()) < 1.05
     for unit in ("turns", "rounds", "minutes"):
-        lengths = games[unit]
+        lengths = finished[unit]
         expected = [lengths.mean(), lengths.std(), lengths.median(), lengths.quantile(0.95)]
-        assert list(found[unit].values()) == pytest.approx(expected)
+        assert [found[unit][key] for key in ("mean", "sd", "median", "p95")] == pytest.approx(expected)
 
     decided = games[games["winners"] > 0]
     skill = found["strategies"][0]["win_rate"] - found["fair_share"]
@@ -75,9 +76,9 @@ def test_figures_agree_with_pandas():
             "skill_ratio": (shares * (sitters == 0)).sum().sum() / (shares * (sitters != 0)).sum().sum() * 3,
             "skill_share": skill / (3 * found["fair_share"]),
             "stalls": (games["outcome"] > 0).mean(),
-            "long_game": (games["minutes"] > 1.5 * games["minutes"].median()).mean(),
+            "long_game": (finished["minutes"] > 1.5 * finished["minutes"].median()).mean(),
             "comeback": (decided["winners"] & decided["trailing"] > 0).mean(),
-            "lead_changes": games["lead_changes"].mean(),
+            "lead_changes": finished["lead_changes"].mean(),
             "margin": games["margin"][games["margin"] > 0].mean(),
         }
     )

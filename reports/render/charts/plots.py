@@ -1,7 +1,7 @@
 """The four kinds of plot. They know nothing of games."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import matplotlib
@@ -14,7 +14,7 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from reports.render.charts.canvas import COLOURS, GREY, INK, MARKERS, label, legend
-from reports.stats.intervals import Estimate
+from reports.stats.intervals import Estimate, Unmeasured
 from reports.stats.lengths import Distribution
 from reports.words import text
 
@@ -34,6 +34,17 @@ def _figures(estimates: Sequence[Estimate | None]) -> tuple[NDArray[np.float64],
     )
     rows[np.isinf(rows)] = math.nan
     return rows[:, 0], rows[:, 1:].T
+
+
+def _note_doubts(
+    axes: Axes, estimates: Sequence[Estimate | None], points: Iterable[tuple[float, float]]
+) -> None:
+    """A dot with no error bar would pass for an exact figure."""
+    for found, point in zip(estimates, points, strict=True):
+        if isinstance(found, Unmeasured):
+            axes.annotate(
+                found.why, point, (0, 5), textcoords="offset points", ha="center", size=7, color=GREY
+            )
 
 
 def _key(index: int) -> Line2D:
@@ -70,8 +81,10 @@ def lines(
     for index, (_, estimates) in enumerate(series):
         values, errors = _figures(estimates)
         look = 0 if is_bundle else index
+        nudged = np.array(places) + nudge * (index - (len(series) - 1) / 2)
+        _note_doubts(axes, estimates, zip(nudged, values, strict=True))
         axes.errorbar(
-            np.array(places) + nudge * (index - (len(series) - 1) / 2),
+            nudged,
             values,
             errors,
             color=COLOURS[look],
@@ -111,6 +124,7 @@ def dots(
     places = np.arange(len(rows))
     for index, (_, estimates) in enumerate(series):
         values, errors = _figures(estimates)
+        _note_doubts(axes, estimates, zip(values, places, strict=True))
         axes.errorbar(values, places, None, errors, MARKERS[index], color=COLOURS[index], markersize=4.5)
     names = [name for name, _ in series if name]
     handles: list[Artist] = [_key(index) for index in range(len(names))]
@@ -216,7 +230,7 @@ def heat_map(
             red, green, blue, _ = colours(scale(found.value)) if found else (1, 1, 1, 1)
             ink = "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.52 else "black"
             size = 9.5 if len(columns) <= 5 else 7.5
-            words = words.replace(" ", "\n")
+            words = words.replace(" ", "\n", 1).replace(" to measure", "")
             axes.text(column + 0.5, row + 0.5, words, ha="center", va="center", color=ink, size=size)
     step = math.ceil(len(columns) / _MOST_TICKS)
     names = [label(column, 16) for column in columns[::step]]

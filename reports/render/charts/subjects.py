@@ -19,20 +19,20 @@ from reports.render.charts.layout import (
     subtitle,
 )
 from reports.stats.analysis import Analysis
-from reports.stats.comparisons import Effect, Measured
+from reports.stats.comparisons import Effect
 from reports.stats.intervals import Estimate
 from reports.stats.tournaments.standings import Tournament
 from reports.words import naming, settings, text
 
 _MOST_LINES = 24
 _STALLS_WORTH_A_CHART = 0.001
-_LENGTH = Metric("length", "How long an average game takes", "minutes", lambda result: result.mean_minutes)
+_LENGTH = Metric("length", "How long a finished game takes", "minutes", lambda result: result.mean_minutes)
 _EFFECT_TITLES = {
-    "minutes": "Change in length",
-    "skill": "Change in how much skill counts",
+    "stalls": "Change in games that never finish",
+    "minutes": "Change in the length of a finished game",
+    "skill_ratio": "Change in how much skill counts",
     "win_rate": "Change in win rate",
     "first_seat": "Change in the first player's advantage",
-    "stalls": "Change in games that never finish",
 }
 
 
@@ -124,15 +124,15 @@ def seats(run: RunInfo, results: Results) -> Iterator[Chart]:
         draw = partial(
             plots.lines,
             places=range(players),
-            ticks=text.ORDINALS[:players],
+            ticks=[*map(str, range(players))],
             series=[(n, [rate.scaled(100) for rate in r.seats]) for n, r in zip(names, shown, strict=True)],
-            x_title="place in the order of play",
+            x_title="seat",
             y_title="% of games won",
             references=("fair share", [[share] * players for share in _fair_shares(shown)]),
         )
         fixed = "fixed seats, so skill is mixed in" if group[0].table.has_fixed_seats else ""
         about = subtitle(run, results, fixed, shown_of(shown, group, "tables"))
-        yield Chart("seats", f"Wins by order of play, {players} players", about, draw, 3.8)
+        yield Chart("seats", f"Wins by seat, {players} players", about, draw, 3.8)
 
 
 def _fair_shares(results: Results) -> list[float]:
@@ -142,17 +142,23 @@ def _fair_shares(results: Results) -> list[float]:
 
 
 def lengths(run: RunInfo, results: Results) -> Iterator[Chart]:
-    shown = spread_out(results, MOST_ROWS)
-    names = layout.row_names(run, shown)
-    cut_short = "some games never finish" if any(r.is_broken for r in shown) else ""
-    about = subtitle(run, results, shown_of(shown, results, "tables"), cut_short)
+    shown = spread_out([result for result in results if result.finished], MOST_ROWS)
+    if not shown:
+        return
+    names = [
+        text.joined(name, f"{text.roughly(result.stall_share)} never finish" * result.is_broken, by=": ")
+        for name, result in zip(layout.row_names(run, shown), shown, strict=True)
+    ]
+    about = subtitle(run, results, shown_of(shown, results, "tables"))
     distributions = {
         "minutes": [result.tally.lengths.minutes(run.pace) for result in shown],
         "turns": [result.tally.lengths.turns() for result in shown],
     }
     for unit, found in distributions.items():
         draw = partial(plots.ridges, rows=list(zip(names, found, strict=True)), x_title=unit)
-        yield Chart(unit, f"Length of a game in {unit}", about, draw, max(3, rows_height(len(shown))))
+        yield Chart(
+            unit, f"Length of a finished game in {unit}", about, draw, max(3, rows_height(len(shown)))
+        )
     if not layout.has_variants(results) and run.kind != "tournament":
         yield from layout.against_varied(run, results, _LENGTH)
 
@@ -192,41 +198,36 @@ def own(run: RunInfo, results: Results) -> Iterator[Chart]:
             yield Chart("own-strategies", metric.title, about, draw, rows_height(len(shown)) + 0.3)
 
 
-def _effect_metric(measure: Measured, group: Sequence[Effect]) -> tuple[str, str, int, str]:
+def _effect_metric(group: Sequence[Effect]) -> tuple[str, str, int, str]:
     """The chart's name and title, and the scale and unit of its axis."""
+    measure = group[0].measure
     if isinstance(measure, OwnMeasure):
         scale, unit = (100, "games in 100") if measure.kind == "share" else (1, "average in a game")
         return "own", f"Change: {naming.own_title(measure)}", scale, unit
     scale, unit = (1, "minutes") if measure == "minutes" else (100, "games in 100")
     owners = {effect.strategy for effect in group}
-    title = _EFFECT_TITLES[measure]
+    title = _EFFECT_TITLES.get(measure, f"Change in {sheets.effect_title(group[0])}")
     if measure == "win_rate" and len(owners) == 1:
         title += f" of {owners.pop()}"
-    if measure == "skill" and sheets.is_skill(group):
-        unit = "% more or less"
-    elif measure == "skill":
-        title = f"Change in {sheets.effect_title(group)}"
+    if measure == "skill_ratio":
+        return "skill", title, scale, "% more or less"
     return measure.replace("_", "-"), title, scale, unit
 
 
 def effects(analysis: Analysis) -> Iterator[Chart]:
-    keys = dict.fromkeys(
-        [*_EFFECT_TITLES, *(measure.key for measure in own_measures_at(analysis.run.tables))]
-    )
-    found = (e for key in keys for c in analysis.comparisons if (e := c.effect(key)) and e.applies)
-    for (measure, _), group in grouped(found, lambda effect: (effect.measure, effect.table.lineup)).items():
-        if measure == "stalls" and all(max(e.before, e.after) < _STALLS_WORTH_A_CHART for e in group):
+    order = [*_EFFECT_TITLES, "skill", "rival", *own_measures_at(analysis.run.tables)]
+    found = sorted((e for c in analysis.comparisons for e in c.told), key=lambda e: order.index(e.measure))
+    for group in grouped(found, lambda effect: (effect.key, effect.table.lineup)).values():
+        if group[0].measure == "stalls" and all(
+            max(e.before, e.after) < _STALLS_WORTH_A_CHART for e in group
+        ):
             continue
-        is_skill = sheets.is_skill(group)
-        changes = [
-            (e, e.shift.growth(analysis.confidence) if is_skill and e.shift else e.change) for e in group
-        ]
-        shown = spread_out(sorted(changes, key=lambda item: item[1].value), MOST_ROWS)
-        name, title, scale, unit = _effect_metric(measure, group)
+        shown = spread_out(sorted(group, key=lambda effect: effect.change.value), MOST_ROWS)
+        name, title, scale, unit = _effect_metric(group)
         draw = partial(
             plots.dots,
-            rows=[naming.place(effect.table) for effect, _ in shown],
-            series=[("", [change.scaled(scale) for _, change in shown])],
+            rows=[naming.place(e.table) + sheets.CHANCE * e.may_be_chance for e in shown],
+            series=[("", [effect.change.scaled(scale) for effect in shown])],
             x_title=f"{unit}, against the base rules",
             from_zero=True,
         )

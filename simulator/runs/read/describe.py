@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import cast
 
 from reports import model
+from reports.stats.series import FIRST_TO_MOVE
 from reports.words import naming
 
 from ...engine.core.game import Game
@@ -84,6 +85,7 @@ def _table_info(record: Record, index: int, words: model.Vocabulary) -> model.Ta
         words=words,
         own_measures=tuple(model.OwnMeasure(**vars(measure)) for measure in game.own_measures),
         counts_overruled=bool(game.house_options),
+        logs_starter=FIRST_TO_MOVE in game.columns,
         house_changes=_house_changes(table, game),
     )
 
