@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, StrategyError
 from ..options import Option
+from ..primitives.loans import ENDED, loan_at
 from ..primitives.structs import struct_of
 
 MAX_MEMORY_BYTES = 16_000_000
@@ -134,11 +135,15 @@ class PlainMemory:
     """A memory record for plain Python. Its numbers are Python's own, which add up as compiled ones do."""
 
     def __init__(self, memory: type, address: int) -> None:
-        dtype = blank_memory(memory).dtype
-        stored = memoryview((ctypes.c_char * dtype.itemsize).from_address(address))
-        vars(self)["_record"] = np.ndarray(1, dtype, stored)
+        dtype, loan = blank_memory(memory).dtype, loan_at(address)
+        stored: Any = (ctypes.c_char * dtype.itemsize).from_address(address)
+        stored.owner = loan and loan.owner()  # an array that is kept keeps its memory
+        record = np.ndarray(1, dtype, memoryview(stored))
+        vars(self).update(_record=record, _loan=loan, _ended=loan and loan.times_ended)
 
     def _field(self, name: str) -> Any:
+        if self._loan and self._loan.times_ended != self._ended:
+            raise ReferenceError(ENDED)
         record = vars(self)["_record"]
         if name not in record.dtype.names:
             raise AttributeError(f"the memory declares no field {name!r}")

@@ -10,6 +10,8 @@ import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin
 
+from .loans import ENDED, lent
+
 Byte = Annotated[int, ctypes.c_uint8]
 Short = Annotated[int, ctypes.c_uint16]
 Int32 = Annotated[int, ctypes.c_int32]
@@ -82,6 +84,13 @@ class Facade(Generic[S]):
     def __init__(self, state: S) -> None:
         self._state = state
 
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name == "_state":  # the loan of it has ended
+                raise ReferenceError(ENDED)
+            return object.__getattribute__(self, name)
+
 
 def caster(target: type[T], cast: Callable[[Address], T]) -> Callable[[Address], T]:
     """Marks `cast` so that compiled code just takes the address to hold a `target`."""
@@ -103,7 +112,11 @@ def struct_before(cls: type[S]) -> Callable[[Any], S]:
 
 def facade_at(cls: type[T]) -> Callable[[Address], T]:
     facade: Any = cls
-    return caster(cls, lambda address: facade(facade.STATE.from_address(address)))
+
+    def make(address: Address) -> Any:
+        return facade(facade.STATE.from_address(address))
+
+    return caster(cls, lambda address: lent(make, address))
 
 
 def read_only_at(cls: type[S]) -> Callable[[Address], S]:
