@@ -14,13 +14,14 @@ from ..engine.options import Option, Value, show
 from ..engine.play import watch
 from ..engine.play.batch import Batch, Setup
 from ..engine.play.conformance import Nonconforming, conform
+from ..engine.play.rule_comparing import compare_rules
 from ..engine.players.vetting import place_of
 from ..planning.games import Files, open_game
 from ..planning.plan import Plan, make_plan
 from ..planning.quoting import command_line
 from ..planning.settings import Changes
 from ..planning.study import parse_study, yardstick
-from ..runs.preflight import prepare, try_out
+from ..runs.preflight import prepare, refuse_unreproducible
 from ..runs.rule_trials import refuse_endless, try_rules
 from ..runs.setups import setup_of
 
@@ -29,7 +30,6 @@ _SECONDS_A_TABLE = 0.15
 _ALWAYS_CONFORMED, _CONFORMING_SECONDS = 2, 10  # tables, and the time for more
 # Random players may drag a match through hundreds of rounds, all alike. `try_rules` meets its end.
 _MOVES_OF_A_VARIANT = 1500
-_PLAIN_SECONDS_BY_DEFAULT, _PLAIN_SECONDS_A_TABLE = 1.0, 0.03
 
 
 @dataclass(frozen=True)
@@ -115,11 +115,9 @@ def _check_strategy(game: Game, spec: str, jit: bool) -> Checked:
     prepare(plan.study.game, plan.sources, plan.tables, jit)
     for index, table in enumerate(plan.tables):
         with _at_table(plan, index) as setup:
-            seconds, twice = (
-                (_PLAIN_SECONDS_A_TABLE, 0) if table.variant else (_PLAIN_SECONDS_BY_DEFAULT, table.deals)
-            )
-            if difference := try_out(setup, plan.sources[0], seconds, twice, jit):
-                raise StrategyError(difference)
+            if jit:
+                compare_rules(setup)
+            refuse_unreproducible(setup, plan.sources[0], 0 if table.variant else table.deals, jit)
             games += _play(setup, table.deals, jit)
     return Checked(len(plan.tables), games)
 
@@ -143,8 +141,10 @@ def _check_rules(game: Game, jit: bool) -> Checked:
             games += _play(setup, table.deals, jit)
             if not (table.variant or table.lineup):
                 refuse_endless(setup, jit)
-            for warning in try_rules(setup, endless=False) if jit and not table.lineup else ():
-                raise RuleError(warning)
+            if jit and not table.lineup:
+                compare_rules(setup)
+                if warning := try_rules(setup, endless=False):
+                    raise RuleError(warning)
     deadline = time.monotonic() + _CONFORMING_SECONDS
     for index, table in enumerate(plan.tables):
         if not table.lineup and (index < _ALWAYS_CONFORMED or time.monotonic() < deadline):

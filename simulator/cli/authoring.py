@@ -31,10 +31,9 @@ def rules(game: GameName, files: RuleFiles = None, json: Json = False) -> None:
     from ..engine.options import show
     from ..planning.games import open_game
     from ..planning.study import yardstick
-    from .output import keep_stdout_clean, say, say_json, say_table
+    from .output import say, say_json, say_table
 
-    with keep_stdout_clean(json):
-        found = open_game(game, files)
+    found = open_game(game, files)
     rows = rule_rows(found)
     if json:
         say_json(rows)
@@ -59,10 +58,9 @@ def strategies(game: GameName, files: RuleFiles = None, json: Json = False) -> N
     """List a game's strategies and their parameters."""
     from ..authoring.listing import strategy_rows
     from ..planning.games import open_game
-    from .output import keep_stdout_clean, say, say_json, say_wrapped
+    from .output import say, say_json, say_wrapped
 
-    with keep_stdout_clean(json):
-        found = open_game(game, files)
+    found = open_game(game, files)
     rows = strategy_rows(found)
     if json:
         say_json(rows)
@@ -107,10 +105,9 @@ def check(
     A decision may take 5 seconds, or CARDSIM_DECISION_SECONDS; there is no limit under --no-jit.
     """
     from ..authoring import checking
-    from .output import keep_stdout_clean, say, say_json
+    from .output import say, say_json
 
-    with keep_stdout_clean(json):
-        checked = checking.check(game, strategy, not no_jit, with_=files)
+    checked = checking.check(game, strategy, not no_jit, with_=files)
     if json:
         say_json(vars(checked))
     else:
@@ -179,26 +176,25 @@ def tune(
     from ..authoring import tuning
     from ..planning.games import open_game
     from ..planning.study import yardstick
-    from .output import keep_stdout_clean, say, say_json, say_wrapped
+    from .output import say, say_json, say_wrapped
 
-    with keep_stdout_clean(json):
-        against = against or [yardstick(open_game(game))]
-        tuned = tuning.tune(
-            game,
-            strategy,
-            against,
-            with_=files,
-            games=games,
-            test_games=test_games,
-            only=only,
-            spread=spread,
-            players=players,
-            **rules_and_vary(rules, vary),
-            seed=seed or 0,
-            out=out,
-            jobs=jobs,
-            jit=not no_jit,
-        )
+    against = against or [yardstick(open_game(game))]
+    tuned = tuning.tune(
+        game,
+        strategy,
+        against,
+        with_=files,
+        games=games,
+        test_games=test_games,
+        only=only,
+        spread=spread,
+        players=players,
+        **rules_and_vary(rules, vary),
+        seed=seed or 0,
+        out=out,
+        jobs=jobs,
+        jit=not no_jit,
+    )
     if json:
         found = {key: value for key, value in vars(tuned).items() if key != "run"}
         say_json(tuned.run.summary | {"tuned": found})

@@ -16,7 +16,6 @@ from ..engine.loading.books import load_game, with_rules
 from ..engine.loading.user_files import load_file
 from ..engine.play import watch
 from ..engine.play.batch import Batch, Setup
-from ..engine.play.comparing import first_difference
 from ..engine.play.lineup import compile_player
 from ..engine.play.watch import GameFault
 from ..engine.players.fingerprint import fingerprint
@@ -35,6 +34,10 @@ _UNSTABLE = (
     f"a value at the top of the file differs each time it is loaded, so {NOT_REPRODUCIBLE}. "
     "Give its random numbers a fixed seed, or take the `rng` argument."
 )
+
+
+class Unreproducible(GameFault):
+    """A game went differently when it was played again."""
 
 
 def _refuse_unstable_file(source: Source) -> None:
@@ -66,7 +69,7 @@ def prepare(
     if game.books and compile_rules:
         _refuse_unstable_books(game)
     for source in sources:
-        vet(source.strategy.original, jit)
+        vet(source.strategy.original, False)
         _refuse_unstable_file(source)
 
     def compile_all() -> None:
@@ -88,7 +91,7 @@ def _play_twice(setup: Setup, suspect: Source, deals: range, jit: bool) -> None:
     differing = np.flatnonzero(np.any([before[name] != after[name] for name in before], axis=0))
     if len(differing):
         deal, seating = (int(before[name][differing[0]]) for name in ("deal", "seating"))
-        raise GameFault(
+        raise Unreproducible(
             f"{place(suspect.strategy.function)}: {suspect.name} is not reproducible: deal {deal} went "
             "differently when played again. "
             "Does it read an array from np.empty, or keep notes outside its Memory?",
@@ -104,17 +107,3 @@ def refuse_unreproducible(setup: Setup, suspect: Source, deals: int, jit: bool =
         if start >= deals or (start >= _DEALS_ALWAYS_TRIED and time.monotonic() > deadline):
             return
         _play_twice(setup, suspect, range(start, min(end, deals)), jit)
-
-
-def try_out(setup: Setup, suspect: Source, seconds: float, twice: int, jit: bool = True) -> str:
-    """Tells how the compiled strategy differs from its Python, if it does in `seconds` of the latter.
-
-    It also plays the first few of `twice` deals twice, and raises `GameFault` if they differ.
-    """
-    is_compiled = jit and not suspect.strategy.is_python
-    difference = first_difference(setup, suspect.strategy, seconds) if is_compiled else ""
-    try:
-        refuse_unreproducible(setup, suspect, twice, jit)
-    except GameFault as fault:
-        raise GameFault(f"{fault}\n{difference}".strip(), fault.deal, fault.seating) from None
-    return difference

@@ -1,10 +1,9 @@
 """Tries users' rules and games before their games count."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-
-import numpy as np
 
 from ..engine.compile.cache import remembered
 from ..engine.core.game import Game
@@ -12,7 +11,9 @@ from ..engine.core.state import CAPPED
 from ..engine.house.binding import with_books
 from ..engine.play import watch
 from ..engine.play.batch import Batch, Setup
-from ..engine.play.watch import RuleFault
+from ..engine.play.comparing import random_player
+from ..engine.play.rule_comparing import first_difference
+from ..engine.play.watch import GameFault, RuleFault
 from ..engine.players.fingerprint import fingerprint
 
 _DEALS = 50
@@ -20,23 +21,10 @@ _FEWEST_DEALS = 10  # from which to say that games never end
 _SECONDS = 0.3
 
 
-def _played(setup: Setup, plain_rules: bool = False) -> Batch:
-    batch = Batch(setup, range(_DEALS), plain_rules=plain_rules)
+def _played(setup: Setup) -> Batch:
+    batch = Batch(setup, range(_DEALS))
     watch.play(batch, _SECONDS)
     return batch
-
-
-def _first_difference(one: Batch, other: Batch) -> str:
-    """In the columns and the deals that both have."""
-    ours, theirs, deals = one.columns(), other.columns(), min(len(one.played), len(other.played))
-    names = [name for name in ours if name in theirs]
-    same = np.isclose(
-        [ours[name][:deals] for name in names], [theirs[name][:deals] for name in names], 1e-12, 0
-    )
-    for deal, column in np.argwhere(~same.T)[:1]:
-        name = names[column]
-        return f"In deal {deal}, {name} is {ours[name][deal]} and not {theirs[name][deal]}."
-    return ""
 
 
 @cache
@@ -64,8 +52,9 @@ def refuse_endless(setup: Setup, jit: bool = True) -> None:
     game = setup.game
     if not _never_ends(setup, jit):
         return
-    if game.house_options and _never_ends(replace(setup, game=_without_rule_files(game)), jit):
-        return
+    with suppress(GameFault):  # a strategy may need the rule files
+        if game.house_options and _never_ends(replace(setup, game=_without_rule_files(game)), jit):
+            return
     books = [book for book in game.books if book.is_game != bool(game.house_options)]
     kinds = ("forbid", "move", "after_move", "after_deal", "before_turn", "after_turn", "after_round")
     places = [hook.place for book in books for hook in book.hooks if hook.kind in kinds]
@@ -77,27 +66,26 @@ def refuse_endless(setup: Setup, jit: bool = True) -> None:
         raise RuleFault(f"{'; '.join(places[:3])}: {message}", 0, 0)
 
 
-def _unlike_python(compiled: Batch) -> str:
-    difference = _first_difference(compiled, _played(compiled.setup, plain_rules=True))
-    files = " or ".join(book.typed for book in compiled.setup.game.books)
-    return difference and (
-        f"Compiled, {files} does not play as its Python says. {difference} "
-        "docs/strategy-api.md lists the known causes. The figures are those of the compiled code."
-    )
-
-
 def _unlike_base_game(setup: Setup) -> str:
     game = setup.game
     if not game.house_options or not all(game.house_options.values()):
         return ""
     own = {name for names in game.house_options.values() for name in names}
     rules = {**setup.rules, **{option.name: option.default for option in game.options if option.name in own}}
+    # A user's strategy may need the rule that is now off.
     players = [
-        replace(one, traits={key: one.traits[key] for key in one.traits.keys() - own})
+        replace(
+            one,
+            strategy=one.strategy if one.strategy.is_built_in else random_player(game),
+            traits={key: one.traits[key] for key in one.traits.keys() - own},
+        )
         for one in setup.players
     ]
     setup = replace(setup, rules=rules, players=tuple(players))
-    if not _first_difference(_played(setup), _played(replace(setup, game=_without_rule_files(game)))):
+    try:
+        if not first_difference(_played(setup), _played(replace(setup, game=_without_rule_files(game)))):
+            return ""
+    except GameFault:  # nobody has asked for these settings
         return ""
     return (
         f"With its options at their defaults, {_files(game)} does not play as {game.title} alone does, "
@@ -105,14 +93,14 @@ def _unlike_base_game(setup: Setup) -> str:
     )
 
 
-def try_rules(setup: Setup, endless: bool = True) -> list[str]:
-    """Gives warnings, and raises `RuleFault`: with `endless`, also if no game ends."""
+def try_rules(setup: Setup, endless: bool = True) -> str:
+    """Gives any warning, and raises `RuleFault`: with `endless`, also if no game ends."""
     setup = replace(setup, seatings=setup.seatings[:1])
 
     def trial() -> str:
         if endless:
             refuse_endless(setup)
-        return "\n".join([_unlike_python(_played(setup)), _unlike_base_game(setup)])
+        return _unlike_base_game(setup)
 
     players = [(fingerprint(one.strategy.original), one.strategy.values, one.traits) for one in setup.players]
     key = (
@@ -123,4 +111,4 @@ def try_rules(setup: Setup, endless: bool = True) -> list[str]:
         setup.seed,
         endless,
     )
-    return [warning for warning in remembered(setup.game, repr(key), trial).split("\n") if warning]
+    return remembered(setup.game, repr(key), trial)

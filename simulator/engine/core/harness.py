@@ -46,6 +46,7 @@ class Binding(Struct):
     # Only of one that plays in those worlds.
     decide: Address
     is_built_in: bool
+    is_forgiven: bool  # if it raises under users' rules, it is given a move
 
 
 @struct

@@ -116,7 +116,8 @@ def mender(
     def mend(state: State, fault: int) -> int:
         if fault == RAISED:
             blame(state, fault)
-        if not _is_a_built_ins(state):
+        is_forgiven = agent_at(harness_of(state).agent).bindings[0].is_forgiven
+        if not (is_forgiven if fault == RAISED else _is_a_built_ins(state)):
             return blame(state, fault)
         move = second_choice(state, load_move(state.move))
         if fault_of(state, move):

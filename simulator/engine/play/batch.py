@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..compile.declining import why_stopped
 from ..compile.entries import kernel_code
 from ..core.game import Game, Rules
-from ..core.harness import Agent, harness_of, new_state, used_size
-from ..core.moves import Move, load_move
+from ..core.harness import LEGAL, Agent, harness_of, new_state, used_size
 from ..core.state import State
 from ..errors import CardsimError
 from ..options import SLIP, Value
 from ..players.strategy import Strategy
-from ..primitives.structs import address_of, call, size_of
+from ..primitives.structs import Address, address_of, call, size_of
+from .fallback import users_code, uses_python
 from .lineup import Lineup
 
 
@@ -43,8 +44,12 @@ class Setup:
         return self.game.is_usual(self.rules)
 
     @property
+    def users_code(self) -> list[Strategy]:
+        return [one for player in self.players for one in users_code(player.strategy)]
+
+    @property
     def has_python(self) -> bool:
-        return any(player.strategy.is_python for player in self.players)
+        return any(uses_python(player.strategy) for player in self.players)
 
 
 class Batch:
@@ -63,6 +68,7 @@ class Batch:
         self.compiled = all(map(self._compiles, setup.players))
         self.thread: threading.Thread | None = None  # that plays it, if it is watched
         self.rules_error: Exception | None = None
+        self.why_stopped = ""  # where compiled code met what it cannot do as Python would
         # Only users' rules ever run as plain Python. The built-in games would gain nothing by it.
         self.plain_rules = bool(setup.game.books) and (plain_rules or jit is False)
         self._kernel = 0 if self.plain_rules else kernel_code(setup.game, setup.is_usual)
@@ -75,6 +81,7 @@ class Batch:
         harness.next_row = self._rows.ctypes.data
         if observer:
             harness.observer = self.lineup.callback(observer)
+            self.lineup.is_guarded = True  # what has been told cannot be played again
         if setup.game.books:
             harness.referee = self._kernel or self.lineup.callback(setup.game.kernel, Exception)
         self._lay_blanks()
@@ -111,35 +118,11 @@ class Batch:
         """Raised by plain Python that the kernel called."""
         return self.lineup.error
 
-    def _agents_of(self, strategy: Strategy) -> list[Agent]:
-        seated = zip(self.harness.agents, sorted(self.setup.seatings[0]), strict=False)
-        return [
-            one for one, player in seated if self.setup.players[player].strategy.original is strategy.original
-        ]
-
-    def decide_plainly_from(self, moves_made: int, strategy: Strategy) -> None:
-        """From that move on, a compiled strategy and all that it imagines are plain Python."""
-        plain = self.lineup.code_for(strategy, compiled=False)
-
-        def decide(compiled: int, address: int) -> int:
-            if self.state.moves_made < moves_made:
-                return call(compiled, address)
-            self.lineup.imagine_plainly()
-            return call(plain, address)
-
-        for agent in self._agents_of(strategy):
-            agent.decide = self.lineup.callback(partial(decide, agent.decide))
-
-    def after_decisions(self, strategy: Strategy, then: Callable[[Move | None], None]) -> None:
-        """Calls `then` with each move that a strategy chooses, before it is made. None is an exception."""
-
-        def decide_and_tell(decide: int, address: int) -> int:
-            decided = call(decide, address)
-            then(load_move(self.state.move) if decided else None)
-            return decided
-
-        for agent in self._agents_of(strategy):
-            agent.decide = self.lineup.callback(partial(decide_and_tell, agent.decide))
+    def intercept(self, strategy: Strategy, decide: Callable[[Address, Address], int]) -> None:
+        """`decide` takes a strategy's place, and is given its code and the state."""
+        for agent, player in zip(self.harness.agents, sorted(self.setup.seatings[0]), strict=False):
+            if self.setup.players[player].strategy is strategy:
+                agent.decide = self.lineup.callback(partial(decide, agent.decide))
 
     @property
     def player_to_move(self) -> Player:
@@ -148,12 +131,21 @@ class Batch:
     def play(self) -> bool:
         """False after a fault. It releases the GIL. `watch.play` adds a time limit and explains faults."""
         game, address = self.setup.game, address_of(self.state)
+        kernel = game.kernel if self.plain_rules else partial(call, self._kernel)
         try:
-            if not (game.kernel(address) if self.plain_rules else call(self._kernel, address)):
+            if not self.lineup.interruptibly(lambda: kernel(address)):
                 raise CardsimError(f"The rules of {game.title} raised an exception.")
         except Exception as error:
             self.rules_error = error
+        self.why_stopped = why_stopped() or self.why_stopped
         return not (self.harness.fault or self.error or self.rules_error)
+
+    def rewind(self, deal: int) -> None:
+        """After a fault, so that play starts again from that deal."""
+        harness, before = self.harness, (deal - self.deals.start) * len(self.setup.seatings)
+        harness.deal, harness.next_row = deal, self._rows.ctypes.data + before * self._rows.itemsize
+        harness.fault, harness.cancelled = LEGAL, False
+        self.lineup.error = None
 
     def stop_after_this_deal(self) -> None:
         self.harness.end_deal = self.deals.start + 1

@@ -21,10 +21,9 @@ from ..core.moves import Move
 from ..core.scene import Layout
 from ..core.state import State
 from ..options import Value
-from ..players import anyone
-from ..players.strategy import Strategy, declare
 from ..primitives.structs import address_of, call, struct_at
 from .batch import Batch, Player, Setup
+from .comparing import random_player
 
 _MOST_MOVES = 100_000
 _POSITIONS = 6  # of each game, at which the costlier checks are made
@@ -190,11 +189,6 @@ def _check_game(game: Game, state: State, dice: random.Random, jit: bool, enough
     _check_fairness(game, middle, middle.seat)
     if jit:
         _check_compiled_world(game, middle)
-
-
-@cache
-def random_player(game: Game) -> Strategy:
-    return declare(game.host, anyone.random)
 
 
 def _check_compiled(setup: Setup, deals: range) -> None:

@@ -16,6 +16,8 @@ from ..players.vetting import innermost_place, place_of
 from .batch import Batch
 from .drawing import position
 
+UNLIKE_PYTHON = "Compiled, it would not play as its Python does. Change it, or add --no-jit, which is slow."
+
 
 def interrupt(thread: threading.Thread, error: type[BaseException]) -> None:
     if thread.is_alive() and thread.ident:
@@ -31,9 +33,8 @@ def _told(batch: Batch, what: str) -> str:
     return "\n".join([what, where, *(f"    {line}" for line in table)])
 
 
-def stop_in_python(batch: Batch) -> str | None:
-    """The line of users' Python at which the batch is, if any. It is then stopped."""
-    thread = batch.thread
+def stop_in_python(thread: threading.Thread | None) -> str | None:
+    """The line of users' Python at which the thread is, if any. It is then stopped."""
     frame = sys._current_frames().get(thread.ident or 0) if thread else None
     where = innermost_place(reversed([*traceback.walk_stack(frame)])) if frame else None
     if thread and where:
@@ -43,7 +44,7 @@ def stop_in_python(batch: Batch) -> str | None:
 
 def stuck_in(batch: Batch, seconds: float) -> str:
     """Empty unless the batch is still in a rule."""
-    if not (where := stop_in_python(batch)):
+    if not (where := stop_in_python(batch.thread)):
         return ""
     return _told(batch, f"{where}: this did not end within {seconds:g} s. Look for a loop that never ends.")
 
@@ -77,6 +78,13 @@ def cause_of(error: BaseException, game: Game, state: State) -> str:
     kind = "an index is out of range" if isinstance(error, IndexError) else type(error).__name__
     text = str(error) if isinstance(error, RuleError) else f"{kind}: {error}"
     return ": ".join(filter(None, [place_of(error), text]))
+
+
+def unlike_python(game: Game, why: str) -> str:
+    """The refusal of rules whose compiled code stops where their Python goes on."""
+    hooks = "; ".join(hook.place for book in game.books for hook in book.hooks if hook.kind != "scene")
+    why = why or f"{hooks}: one of these raises an exception when compiled, but not as plain Python"
+    return f"{why.rstrip('.')}. {UNLIKE_PYTHON}"
 
 
 def broken_by(batch: Batch) -> str:

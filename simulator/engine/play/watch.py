@@ -16,13 +16,14 @@ from ..options import Option
 from ..players.fingerprint import imagines
 from ..players.vetting import WRITE_TO_VIEW, place, place_of
 from ..players.worlds import ImaginedFault
+from ..primitives.structs import Address, call
 from .batch import Batch, Player
+from .comparing import compare, differs_in
 from .drawing import position
-from .rule_faults import broken_by, cause_of, stop_in_python, stuck_in
+from .rule_faults import broken_by, cause_of, stop_in_python, stuck_in, unlike_python
 
 _TICK = 0.05
 _PLAIN_PYTHON_ALLOWANCE = 20  # how much longer a decision may take when it is played again to find the line
-_LENIENT = "Does it divide a NumPy number by zero, or use a whole number of over 64 bits?"
 DECISION_LIMIT = Option("CARDSIM_DECISION_SECONDS", 5.0, "The time allowed for one decision", 0.1, 1e6)
 _python_turn = threading.RLock()  # a Python player need not be safe for threads
 
@@ -90,7 +91,16 @@ def _again_in_python(batch: Batch) -> Batch:
     culprit = batch.player_to_move
     if imagines(culprit.strategy):
         plain = again(batch, lambda player: True)  # all its decisions would take too long
-        plain.decide_plainly_from(batch.state.moves_made, culprit.strategy)
+        python = plain.lineup.code_for(culprit.strategy, compiled=False)
+
+        def decide(compiled: Address, state: Address) -> int:
+            if plain.state.moves_made < batch.state.moves_made:
+                return call(compiled, state)
+            plain.lineup.imagine_plainly()
+            call(python, state)
+            return 0
+
+        plain.intercept(culprit.strategy, decide)
     else:
         plain = again(batch, lambda player: player is not culprit)
     _watch(plain, float("inf"), _PLAIN_PYTHON_ALLOWANCE * decision_limit(), lambda: False)
@@ -116,11 +126,13 @@ def _explain(batch: Batch) -> GameFault:
             batch, None, f"made an illegal move, {move}: {' '.join(game.broken_rules[fault].splitlines())}."
         )
     plain = batch if batch.error and not isinstance(batch.error, ImaginedFault) else _again_in_python(batch)
+    if game.books and not plain.error and imagines(batch.player_to_move.strategy):
+        return RuleFault(unlike_python(game, batch.why_stopped), batch.harness.deal, batch.harness.seating)
     error, world = plain.error or batch.error, plain.lineup.failed_world
     if error and world:
         return _fault(batch, None, f"met a fault in a game that it imagined. {cause_of(error, game, world)}")
     if error is None:
-        return _fault(batch, None, f"raised an exception when compiled, but not as plain Python. {_LENIENT}")
+        return _fault(batch, None, "raised an exception, but not when the game was played again.")
     if isinstance(error, AttributeError) and "has no setter" in str(error):
         return _fault(batch, place_of(error), f"broke a rule: {WRITE_TO_VIEW}.")
     kind = "used an index out of range" if isinstance(error, IndexError) else "raised an exception"
@@ -135,17 +147,16 @@ def _rule_fault(batch: Batch) -> RuleFault | None:
         _watch(plain, float("inf"), decision_limit(), lambda: False)
     message = stuck_in(plain, decision_limit()) or broken_by(plain)
     if not message and batch.rules_error:
-        files = " or ".join(book.typed for book in batch.setup.game.books)
-        message = f"{files} raised an exception when compiled, but not as plain Python. {_LENIENT}"
+        message = unlike_python(batch.setup.game, batch.why_stopped)
     return RuleFault(message, batch.harness.deal, batch.harness.seating) if message else None
 
 
-def play_compiled(
-    batch: Batch, seconds: float = float("inf"), abandoned: Callable[[], bool] = lambda: False
-) -> None:
+def _play_on(batch: Batch, seconds: float, abandoned: Callable[[], bool]) -> None:
     """Raises `GameFault` only for a decision that outlasts the time limit."""
-    if not _watch(batch, seconds, decision_limit(), abandoned):
-        where = stop_in_python(batch)
+    if not batch.compiled:
+        _play_here(batch, seconds)
+    elif not _watch(batch, seconds, decision_limit(), abandoned):
+        where = stop_in_python(batch.thread)
         raise (not where and batch.setup.game.books and _rule_fault(batch)) or _fault(
             batch,
             where,
@@ -154,14 +165,37 @@ def play_compiled(
         )
 
 
+def _may_be_unlike_python(batch: Batch) -> bool:
+    """Whether a fault may be only that of a user's compiled code."""
+    is_explained = batch.rules_error or (batch.error and not isinstance(batch.error, ImaginedFault))
+    return bool(
+        batch.harness.fault and not (is_explained or batch.harness.observer) and batch.lineup.may_stop
+    )
+
+
 def play(batch: Batch, seconds: float = float("inf"), abandoned: Callable[[], bool] = lambda: False) -> None:
-    """Plays the batch's deals, or as many as start within `seconds`. Raises `GameFault`."""
+    """Plays the batch's deals, or as many as start within `seconds`, as their Python would.
+
+    Raises `GameFault`.
+    """
+    if batch.lineup.may_stop:
+        compare(batch.setup)
+        batch.lineup.refresh()
     with _python_turn if batch.setup.has_python else nullcontext():
-        if batch.compiled:
-            play_compiled(batch, seconds, abandoned)
-        else:
-            _play_here(batch, seconds)
-        _raise_any_fault(batch)
+        try:
+            _play_on(batch, seconds, abandoned)
+            while _may_be_unlike_python(batch):
+                if not batch.lineup.is_guarded:
+                    batch.rewind(batch.harness.deal)
+                elif differs_in(again(batch, lambda player: True), decision_limit()):
+                    batch.rewind(batch.deals.start)
+                else:
+                    break
+                batch.lineup.guard()
+                _play_on(batch, seconds, abandoned)
+            _raise_any_fault(batch)
+        finally:
+            batch.lineup.loan.end()
 
 
 def _raise_any_fault(batch: Batch) -> None:

@@ -19,7 +19,6 @@ from ..primitives.hints import Role, when_compiled
 from ..primitives.structs import Address, Facade, address_of, caster, facade_at
 from .declarations import Memory, Params, PlainMemory, blank_memory, options_of, read_params
 from .reach import has_role
-from .released import as_released
 from .worlds import ask_by_pointer, clear_room, room_at, worlds_of
 
 Decide = Callable[[Any], Move]
@@ -106,8 +105,7 @@ class Strategy:
     @property
     def line(self) -> int:
         """Tells it from another of its name."""
-        released = as_released(self.function)
-        return released.line if released else self.function.__code__.co_firstlineno
+        return self.function.__code__.co_firstlineno
 
     @cached_property
     def key(self) -> int:

@@ -119,7 +119,10 @@ def ask_by_pointer(state: State, binding: Binding, displaced: Binding) -> Move:
 def ask_base(state: State, room: Room) -> Move:
     """In the real game, with the memory that it has there."""
     base = foresight.find_binding(agent_at(harness_of(state).agent), room.base)
-    return ask_by_pointer(state, base, room.displaced)
+    move = ask_by_pointer(state, base, room.displaced)
+    if move.kind == RAISED and not base.is_forgiven:
+        raise ImaginedFault("the base raised an exception")
+    return move
 
 
 class World(Facade[State], Generic[V]):

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
-from ...engine.play import watch
+from ...engine.play import fallback, watch
 from ...engine.play.batch import Batch, Setup
+from ...engine.players.fingerprint import fingerprint
 from ..store.log import Stretch
 from .schedule import LONGEST_CHUNK_SECONDS, Chunk, Played
 
@@ -15,10 +16,14 @@ from .schedule import LONGEST_CHUNK_SECONDS, Chunk, Played
 def play_chunk(
     setup: Setup, chunk: Chunk, jit: bool = True, abandoned: Callable[[], bool] = lambda: False
 ) -> Played:
+    fallback.differing.update(chunk.differing)
     batch = Batch(setup, chunk.deals, jit)
     started = time.perf_counter()
     watch.play(batch, LONGEST_CHUNK_SECONDS, abandoned)
-    return Played(Stretch(chunk.table, batch.played, batch.columns()), time.perf_counter() - started)
+    seconds = time.perf_counter() - started
+    whys = {fingerprint(one.original): fallback.why_slow(one) for one in setup.users_code}
+    slow = {code: (why, code in fallback.differing) for code, why in whys.items() if why}
+    return Played(Stretch(chunk.table, batch.played, batch.columns()), seconds, slow)
 
 
 class Pool(Protocol):

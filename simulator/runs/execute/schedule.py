@@ -1,7 +1,8 @@
 """Cuts the deals that are still wanted into chunks of about equal playing time."""
 
 import heapq
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from ..read.ledger import Ledger
 from ..store.log import Stretch
@@ -19,6 +20,7 @@ _PREVIEW_SHARE = 50
 class Chunk:
     table: int
     deals: range
+    differing: Mapping[str, str] = field(default_factory=dict)  # as the run's notes have it
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Played:
 
     stretch: Stretch
     seconds: float
+    # By fingerprint, why code played as Python, and whether its compiled games are wrong.
+    slow: Mapping[str, tuple[str, bool]] = field(default_factory=dict)
 
 
 class Schedule:

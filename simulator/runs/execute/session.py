@@ -3,30 +3,37 @@
 import logging
 import math
 import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, contextmanager, nullcontext
-from functools import lru_cache
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ...engine.core.books import RuleError
 from ...engine.core.game import Game
 from ...engine.errors import StrategyError
 from ...engine.loading.catalogue import built_in_names
+from ...engine.play import fallback
 from ...engine.play.batch import Setup, empty_log
+from ...engine.play.comparing import compare
+from ...engine.play.rule_comparing import compare_rules
 from ...engine.play.watch import GameFault, RuleFault, decision_limit
-from ...planning.specs import Source, python_names
+from ...engine.players.fingerprint import fingerprint
+from ...engine.players.strategy import Strategy
+from ...planning.specs import Source
 from ..execution import Execution
 from ..interrupts import uninterrupted
-from ..preflight import prepare, try_out
-from ..progress import Update, show_progress
+from ..preflight import prepare, refuse_unreproducible
+from ..progress import Update, saying_if_slow, show_progress
 from ..read.ledger import Ledger
 from ..rule_trials import try_rules
 from ..setups import setup_of, with_saved_data
-from ..store.earlier import set_report_aside
-from ..store.folder import save_strategies
+from ..store.earlier import set_report_aside, set_run_aside
+from ..store.folder import read_record, save_strategies, write_study
 from ..store.log import Log, LogWriter, Stretch
-from ..store.notes import Fault, Notes
+from ..store.notes import Fault, Notes, read_notes
 from ..store.record import Record
 from .head_start import readying_report
 from .pools import PlainPool, Pool, ThreadPool
@@ -39,8 +46,11 @@ from .withdrawal import at_fault, can_go_on, labels_of
 log = logging.getLogger("cardsim")
 BYTES_PER_GAME = 6  # eight-player Santoska takes up to about this; Skip-Bo takes under half
 _POLL_SECONDS = 0.2
-_TABLES_TRIED, _TRIAL_SECONDS = 4, 0.6  # for each user's strategy as plain Python
-_PLAYED_COMPILED = "The figures are those of the compiled code."
+_TABLES_TRIED = 4
+
+
+class WrongGames(StrategyError):
+    """The log holds games that the users' Python would not play. `Session.start_again` mends that."""
 
 
 def disk_warning(folder: Path, games: int) -> str | None:
@@ -51,6 +61,10 @@ def disk_warning(folder: Path, games: int) -> str | None:
     return (
         f"The log may not fit on the disk: it needs about {needed / 1e6:,.0f} MB, of {free / 1e6:,.0f} free."
     )
+
+
+def _is_unseen(strategy: Strategy) -> bool:
+    return strategy.is_python or any(map(fallback.is_declined, fallback.users_code(strategy)))
 
 
 class Session:
@@ -77,6 +91,17 @@ class Session:
             for number, one in enumerate(self.sources)
             if one.file or one.is_object or one.name not in trusted
         ]
+
+    @property
+    def python_names(self) -> str:
+        """Of the players that no compiler has seen, and so may read or keep anything."""
+        return " and ".join(dict.fromkeys(one.name for one in self.sources if _is_unseen(one.strategy)))
+
+    @cached_property
+    def _users_code(self) -> dict[str, Strategy]:
+        """By fingerprint."""
+        used = (one for source in self.sources for one in (source.strategy, *source.strategy.possible_bases))
+        return {fingerprint(one.original): one for user in used for one in fallback.users_code(user)}
 
     def _counts(self, table: int) -> bool:
         return self.record.tables[table].is_without(self.notes.withdrawn)
@@ -116,11 +141,12 @@ class Session:
         with closing(pool):
             if self.how.cluster is None or self.suspects() or self.game.books:
                 self._prepare()
-            with with_saved_data(one for one in self.sources if one.strategy.is_python or not self.how.jit):
+            with with_saved_data(one for one in self.sources if _is_unseen(one.strategy) or not self.how.jit):
                 yield pool
 
     def first_changed(self, logged: Iterable[Stretch]) -> str | None:
         """Names a strategy that no longer plays these games."""
+        self._recall()
         counting = (stretch for stretch in logged if self._counts(stretch.table))
         return first_changed(counting, self.record, self.setup, self.suspects(), self.how.jit)
 
@@ -139,39 +165,74 @@ class Session:
             self._withdraw(labels, Fault(message, flags if self.how.jit else f"{flags} --no-jit"))
             self.notes.save(self.folder)
 
-    def keep_warning(self, text: str, suspect: int | None = None) -> None:
-        """Saves a warning that is shown whenever the run is. A suspect keeps only its first."""
-        self.notes.warnings.setdefault(text if suspect is None else self.sources[suspect].fingerprint, text)
+    def keep_warning(self, text: str) -> None:
+        """Saves a warning that is shown whenever the run is."""
+        self.notes.warnings[text] = text
         self.notes.save(self.folder)
+
+    def _recall(self) -> None:
+        self.notes.differing = read_notes(self.folder).differing
+        fallback.differing.update(self.notes.differing)
+
+    def _refuse_wrong_games(self, has_games: bool) -> None:
+        """Notes any code that has been found to differ, unless it has played compiled."""
+        known = {code: why for code, why in [*fallback.differing.items()] if code in self._users_code}
+        if self.notes.has_wrong_games or (has_games and known.keys() - self.notes.differing.keys()):
+            raise WrongGames("Compiled code has played other games than its Python does.")
+        if known.keys() - self.notes.differing.keys():
+            self.notes.differing |= known
+            self.notes.save(self.folder)
+
+    def start_again(self, why: str) -> None:
+        record = read_record(self.folder)
+        set_run_aside(self.folder, f"{why} They are played anew.")
+        self.notes, self.new_games = Notes(withdrawn=self.notes.withdrawn), 0
+        write_study(self.folder, record, self.game, self.sources)
 
     def _try(self, suspect: int) -> None:
         source = self.sources[suspect]
         if source.strategy.is_python or (source.strategy.is_ours and not source.file):
             return  # nothing is compiled that the tests do not vouch for
-        seated = [
-            index
-            for index, table in enumerate(self.record.tables)
-            if self._counts(index) and any(entrant.source == suspect for entrant in table.entrants)
-        ]
-        tried = seated[:: math.ceil(len(seated) / _TABLES_TRIED) or 1]
-        for index in tried:
-            with self._faults_of(index):
-                twice = self.record.tables[index].deals if index == tried[0] else 0
-                if difference := try_out(self.setup(index), source, _TRIAL_SECONDS / len(tried), twice):
-                    self.keep_warning(f"{difference}\n{_PLAYED_COMPILED}", suspect)
-            if source.fingerprint in self.notes.warnings or not self._counts(index):
-                return
+        for index, table in enumerate(self.record.tables):
+            if self._counts(index) and any(entrant.source == suspect for entrant in table.entrants):
+                with self._faults_of(index):
+                    refuse_unreproducible(self.setup(index), source, table.deals)
+                if self._counts(index) or {*labels_of(self.record, suspect)} <= {*self.notes.withdrawn}:
+                    return
 
     def _try_rules(self) -> None:
-        tables = range(len(self.record.tables))
-        for index in tables[:: -math.ceil(len(tables) / _TABLES_TRIED)]:
+        """At a few tables, and at each setting of what users' files have added."""
+        game, tables = self.game, self.record.tables
+        built_in = () if game.host.books else [one.name for one in game.host.options]
+        few, settings = range(len(tables))[:: -math.ceil(len(tables) / _TABLES_TRIED)], set()
+        for index in filter(self._counts, dict.fromkeys([*few, *range(len(tables))])):
+            table = tables[index]
+            own = [value for name, value in table.rules.items() if name not in built_in]
+            setting = repr((own, table.players, [one.traits for one in table.entrants]))
             with self._faults_of(index):
-                for warning in try_rules(self.setup(index)) if self._counts(index) else ():
+                if index in few and (warning := try_rules(self.setup(index))):
                     self.keep_warning(warning)
+                if index in few or setting not in settings:
+                    compare_rules(self.setup(index))
+                settings.add(setting)
+
+    def _try_all(self) -> None:
+        with saying_if_slow("Comparing compiled code with its Python", self.how.progress):
+            if self.game.books:
+                self._try_rules()
+            if any(not self.sources[one].strategy.is_ours or self.game.books for one in self.suspects()):
+                for index in filter(self._counts, range(len(self.record.tables))):
+                    compare(self.setup(index))
+        for suspect in self.suspects():
+            self._try(suspect)
 
     def _reuse(self, ledger: Ledger, writer: LogWriter, update: Update) -> None:
         for donor in donors(self.folder, self.record):
             if not donor.can_help(ledger) or self.first_changed(donor.stretches()):
+                continue
+            self._refuse_wrong_games(ledger.games > 0)
+            theirs = read_notes(donor.folder)
+            if theirs.has_wrong_games or self.notes.differing.keys() - theirs.differing.keys():
                 continue
             before, tables = ledger.games, set()
             for stretch in donor.stretches():
@@ -194,7 +255,7 @@ class Session:
         while True:
             room = pool.capacity()
             while len(running) < room and (chunk := schedule.next_chunk()):
-                running[pool.submit(chunk)] = chunk
+                running[pool.submit(replace(chunk, differing={**self.notes.differing}))] = chunk
             if not running:
                 return
             done, _ = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
@@ -225,12 +286,21 @@ class Session:
 
     def _played(self, future: Future[Played], chunk: Chunk, ledger: Ledger) -> Played | None:
         with self._faults_of(chunk.table):
-            return future.result()
+            played = future.result()
+            for code, (why, differs) in played.slow.items():
+                file, line, cause = why.partition(", line ")  # a worker's folder means nothing here
+                fallback.tell(self._users_code[code], Path(file).name + line + cause)
+                if differs:
+                    fallback.differing.setdefault(code, why)
+            self._refuse_wrong_games(has_games=True)  # other chunks are under way
+            return played
         ledger.withdraw(self.notes.withdrawn)
         return None
 
     def fill(self, pool: Pool, games: Log, ledger: Ledger) -> None:
         """Call with the folder locked, its study written and its log scanned."""
+        self._recall()
+        self._refuse_wrong_games(ledger.games > 0)
         self.notes.plain |= not (self.how.jit or ledger.complete)
         self.notes.save(self.folder)
         writer = LogWriter(games, empty_log(self.record.game))
@@ -243,17 +313,16 @@ class Session:
         self._save_data()
         set_report_aside(self.folder)
         # Under --no-jit a trial would show the author each print and breakpoint several times.
-        if self.game.books and self.how.jit:
-            self._try_rules()
-        for suspect in self.suspects() if self.how.jit else ():
-            self._try(suspect)
+        if self.how.jit:
+            self._try_all()
+        self._refuse_wrong_games(ledger.games > 0)
         ledger.withdraw(self.notes.withdrawn)
         with readying_report(self.setup(0)) if self.how.report and self._is_compiled else nullcontext():
             self._add_games(pool, ledger, writer)
 
     @property
     def _is_compiled(self) -> bool:
-        return self.how.jit and not python_names(self.sources)
+        return self.how.jit and not self.python_names
 
     def _add_games(self, pool: Pool, ledger: Ledger, writer: LogWriter) -> None:
         try:
@@ -263,7 +332,8 @@ class Session:
                 self._play_chunks(pool, ledger, writer, update)
         finally:
             with uninterrupted():
-                pool.close()
+                if not isinstance(sys.exception(), WrongGames):
+                    pool.close()
                 writer.flush()
                 self._save_data()
                 set_report_aside(self.folder)  # one may have been written meanwhile

@@ -9,7 +9,7 @@ from ...engine.play.batch import Setup
 from ...engine.play.watch import GameFault
 from ...planning.plan import Table
 from ...planning.specs import Source
-from ..preflight import refuse_unreproducible
+from ..preflight import Unreproducible, refuse_unreproducible
 from ..store.record import Record
 
 
@@ -40,6 +40,8 @@ def at_fault(
     for number, entrant in accused.items() if len(accused) > 1 else ():
         try:
             refuse_unreproducible(_alone(setup, number), sources[entrant.source], table.deals)
-        except GameFault as own_fault:
+        except Unreproducible as own_fault:
             return [entrant.label], str(own_fault)
+        except GameFault:
+            continue  # nobody has asked for this table
     return [one.label for one in accused.values() or table.entrants], str(fault)

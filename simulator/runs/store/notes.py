@@ -1,14 +1,15 @@
 """`notes.json`: what was learnt while a run was played, and must be known wherever it is used."""
 
 import json
+import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ...engine.errors import InputError
 from ...planning.quoting import quoted
-from .files import write_whole
+from .files import read_json, write_whole
 
 NOTES = "notes.json"
+_UNLIKE_PYTHON = "The figures are those of the compiled code."  # in the warnings of earlier releases
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,16 @@ class Notes:
     warnings: dict[str, str] = field(default_factory=dict)  # by subject, so that each is said once
     withdrawn: dict[str, Fault] = field(default_factory=dict)  # by label
     plain: bool = False  # whether any game was played with --no-jit
+    differing: dict[str, str] = field(default_factory=dict)  # why code has played as Python, by fingerprint
+
+    @property
+    def has_wrong_games(self) -> bool:
+        return any(_UNLIKE_PYTHON in warning for warning in self.warnings.values())
 
     def save(self, folder: Path) -> None:
         if self != Notes() or (folder / NOTES).exists():
-            write_whole(folder / NOTES, json.dumps(asdict(self), indent=1).encode())
+            home = json.dumps(f"{Path.home()}{os.sep}")[1:-1]  # a run gets passed on
+            write_whole(folder / NOTES, json.dumps(asdict(self), indent=1).replace(home, "~/").encode())
 
     def withdrawals(self, folder: Path, briefly: bool = False) -> list[str]:
         return [
@@ -52,11 +59,4 @@ def read_notes(folder: Path, command: str = "") -> Notes:
     path = folder / NOTES
     if not path.exists():
         return Notes(plain="--no-jit" in command.lower().replace("_", "-").split())
-    try:
-        data = json.loads(path.read_bytes())
-        withdrawn = {label: Fault(**fault) for label, fault in data["withdrawn"].items()}
-        return Notes(dict(data["warnings"]), withdrawn, data["plain"])
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise InputError(
-            f"{path} is damaged. Restore it, or delete it and lose the run's warnings."
-        ) from None
+    return read_json(path, Notes, "Restore it, or delete it and lose the run's warnings.")
