@@ -28,7 +28,7 @@ def sweep(folder: Path) -> tuple[dict[Any, Figures], int]:
     found = {}
     for tally, rivalry in zip(equals._tallies, rivals._tallies, strict=True):
         result, skill = TableResult(equals._info, tally), skill_ratio(rivalry, Confidence())
-        assert skill is not None
+        assert skill and result.mean_minutes
         found[*tally.table.varied.values()] = {
             "minutes": result.mean_minutes.value,
             "first_seat": abs(100 * result.measures["first_seat"].value),

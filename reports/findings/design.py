@@ -7,7 +7,7 @@ from reports.model import Value
 from reports.stats import quantities
 from reports.stats.design import BROKEN, BY_SIZE, Gauge, Want, size
 from reports.stats.design_answer import Answer, Choice
-from reports.stats.intervals import Estimate
+from reports.stats.intervals import Estimate, Unmeasured
 from reports.stats.results import TableResult
 from reports.words import settings, text
 
@@ -15,7 +15,7 @@ _NOUNS = {
     "minutes": "length",
     "turns": "length",
     "skill": "skill",
-    "first_seat": "the first seat's edge",
+    "first_seat": "the first player's edge",
     "even": "the widest gap from a fair share",
     "stalls": "stalls",
     "comeback": "comebacks",
@@ -25,7 +25,7 @@ _NOUNS = {
 _TASTES = {
     "skill": (1, "less skill"),
     "comeback": (1, "fewer comebacks"),
-    "first_seat": (-1, "a larger edge for one seat"),
+    "first_seat": (-1, "a larger edge from the order of play"),
     "even": (-1, "a less even game"),
     "minutes": (-1, "a longer game"),
     "stalls": (-1, "more stalls"),
@@ -59,10 +59,12 @@ def _unit(gauge: Gauge) -> str:
 def exactly(gauge: Gauge, found: Estimate, unit: bool = True) -> str:
     """With its interval, which is rounded outwards so that it claims no more than is known."""
     ending, signed = _unit(gauge) * unit, gauge.key == "first_seat"
+    if isinstance(found, Unmeasured):
+        return text.figure(found, ending)
     if math.isinf(found.high - found.low):
         return f"at least {math.floor(found.low):,}{ending}" if gauge.key == "skill" else text.MISSING
     is_small = max(-found.low, found.high) < 2 and gauge.unit not in ("%", "points")
-    decimals = 2 if is_small else 1
+    decimals = text.decimals_for(found, 2) if is_small else 1
     step = 10**decimals
     ends = math.floor(found.low * step + 1e-6) / step, math.ceil(found.high * step - 1e-6) / step
     value, low, high = (text.number(one, decimals, signed) for one in (found.value, *ends))
@@ -73,6 +75,8 @@ def _roughly(gauge: Gauge, found: Estimate) -> str:
     if math.isinf(found.value):
         return f"over {found.low:,.0f}{_unit(gauge)}"
     value = abs(found.value)
+    if 0 < value < 0.05:
+        return text.digits(found.value) + _unit(gauge)
     decimals = 0 if value >= 10 else 1 if value >= 1 or gauge.unit in ("%", "points") else 2
     return text.number(found.value, decimals) + _unit(gauge)
 
@@ -93,7 +97,7 @@ def wanted(answer: Answer, want: Want) -> str:
         case "even", True:
             return f"everyone within {text.counted(want.high, 'point')} of a fair share of the wins"
         case "first_seat", True:
-            return f"the first seat within {text.counted(want.high, 'point')} of a fair share of the wins"
+            return f"the first player within {text.counted(want.high, 'point')} of a fair share of the wins"
         case "stalls", _:
             return f"stalls in {span}% of games"
         case "skill", _:
@@ -150,9 +154,11 @@ def _rivalry(result: TableResult, skill: Estimate) -> str:
 
 
 def outcome(answer: Answer, choice: Choice) -> str:
+    if "minutes" not in choice.figures:
+        return "None of its games finished."
     minutes, result = choice.figures["minutes"].value, choice.results[0]
     length = f"about {text.counted(round(minutes), 'minute')}" if minutes >= 1 else "under a minute"
-    sentence = f"A game takes {length}"
+    sentence = f"A {'finished ' * bool(_stalls(choice))}game takes {length}"
     if "even" in answer.aim.measures and not result.table.is_self_play:
         rates = (f"{label} {rate.value:.0%}" for label, rate in result.by_label.items())
         each = " for one seat" * (len(result.by_label) < result.table.players)
@@ -167,7 +173,9 @@ def shortcomings(answer: Answer, choice: Choice) -> Iterator[str]:
     for want in (want for want in answer.aim.wants if want.measure in choice.figures):
         gauge, verdict = answer.gauges[want.measure], want.verdict(choice.figures)
         found = exactly(gauge, choice.figures[want.measure])
-        if verdict == "missed":
+        if isinstance(choice.figures[want.measure], Unmeasured):
+            yield f"These games cannot show that it gives {wanted(answer, want)}: the figure is {found}."
+        elif verdict == "missed":
             yield f"It does not give {wanted(answer, want)}: the figure is {found}."
         elif verdict == "unsure":
             yield f"These games do not show whether it gives {wanted(answer, want)}: the figure is {found}."

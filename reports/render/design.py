@@ -10,9 +10,13 @@ from reports.words import text
 _ALWAYS_SHOWN = ("minutes", "skill", "first_seat", "comeback", "stalls")
 
 
+def _finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None
+
+
 def _figures(choice: Choice) -> dict[str, Any]:
     return {
-        key: {name: end if math.isfinite(end) else None for name, end in vars(found).items()}
+        key: {"value": _finite(found.value), "low": _finite(found.low), "high": _finite(found.high)}
         for key, found in choice.figures.items()
     }
 

@@ -22,11 +22,10 @@ def show_design(play: Callable[[], tuple["Design", "Answer"]], as_json: bool) ->
     from reports.render.design import choice_title, grid
 
     from ..runs.execute.runner import Interrupted
-    from .output import keep_stdout_clean, say, say_json, say_table, say_wrapped
+    from .output import say, say_json, say_table, say_wrapped
 
     try:
-        with keep_stdout_clean(as_json):
-            found, answer = play()
+        found, answer = play()
     except Interrupted as interruption:
         if as_json:
             say_json({"out": str(interruption.run.folder), "complete": False, "recommended": []})
@@ -104,7 +103,7 @@ def design(
     from ..designing.playing import play_design
     from ..designing.question import ask
     from ..runs.execution import execution
-    from .output import keep_stdout_clean, say
+    from .output import say
     from .playing import rules_and_vary
 
     given = {"game": game, "want": want, "most": most, "least": least, "strategies": strategies or None}
@@ -117,8 +116,7 @@ def design(
     }
     given |= {"seconds_per_turn": seconds_per_turn, "seconds_per_round": seconds_per_round}
     played_how = execution(how.jobs, not how.no_jit, how.cluster)
-    with keep_stdout_clean(how.json):
-        question = ask(given | rules_and_vary(rules, vary))
+    question = ask(given | rules_and_vary(rules, vary))
     typed = command_line(["cardsim", *sys.argv[1:]])
     command = re.sub(r"(?i)(--seed[ =])random\b", rf"\g<1>{question.study.seed}", typed)
     if command != typed:

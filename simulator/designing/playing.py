@@ -172,6 +172,8 @@ class _Designer:
                     key: parts(own[-(key in OF_RIVALS)], question.gauges[key]) for key in search.measures
                 }
                 search.note(index, own[0].tally.games, found)
+        if "minutes" in search.unmeasured:
+            raise InputError("No game that was played finished, so there are no rules to choose among.")
         for key in search.unmeasured:
             raise InputError(f"No game that was played had the measure {key}, so it cannot guide a design.")
         return search

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from reports.stats.design import BROKEN, Aim, judged
-from reports.stats.intervals import Estimate
+from reports.stats.intervals import Estimate, Unmeasured
 
 from .model import Floats, Model
 from .space import Space
@@ -57,12 +57,13 @@ class Search:
                 np.array([[one.value, one.low, one.high] for one in parts[key]])
             )
             errors = (scaled[:, 2] - scaled[:, 1]) / (2 * _Z)
+            errors[[isinstance(one, Unmeasured) for one in parts[key]]] = np.nan
             self._seen[key][setting].append((games, np.stack([scaled[:, 0], errors])))
 
     @property
     def unmeasured(self) -> list[str]:
         """The measures that no game so far has had."""
-        return [key for key in self._aim.measures if not self._seen[key]]
+        return [key for key in self.measures if not self._seen[key]]
 
     def _believe(self) -> None:
         model = cache(lambda played: Model(self._space, np.array(played)))
@@ -78,6 +79,8 @@ class Search:
                 rows = np.stack([value, error, error * (games / self._fresh_games) ** 0.5])
                 pooled.append(rows.take(range(width), axis=1, mode="clip"))
             values, errors, fresh = np.transpose(pooled, (1, 2, 0))
+            # What was too rare to measure in a few games is taken to be as uncertain as the settings differ.
+            errors, fresh = np.nan_to_num(errors, nan=values.std()), np.nan_to_num(fresh)
             margins = np.repeat(np.median(fresh, axis=1, keepdims=True), len(self._space), axis=1)
             guesses = [
                 model((*seen,)).guess(*part) for part in zip(values, errors, margins[:, 0], strict=True)

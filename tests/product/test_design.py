@@ -110,9 +110,29 @@ def test_an_interval_across_a_bound_does_not_meet_it():
     assert "Nothing was shown" in found.verdict[0] and found.summary["games"] <= 2000
 
 
+def test_a_figure_that_is_too_rare_to_measure_meets_no_want(cardsim):
+    shutil.copy(PIG, "pig.py")
+    measure = "@game.measure\ndef rare(table) -> int:\n    return 100 * (table.turn > 60)\n"
+    Path("rare.py").write_text(f"from pig import game\n{measure}", encoding="utf-8")
+    found = cardsim(
+        "design pig.py --with rare.py --vary target=50,60 --want rare<0.01 --budget 2k --json"
+    ).json
+    assert not any(one["meets"] for one in found["recommended"])
+    assert "0 (too rare to measure)" in " ".join(found["verdict"])
+
+
+def test_a_design_s_lengths_are_of_finished_games_and_follow_its_stalls():
+    asked = {"players": 4, "vary": {"wilds": [0, 1]}, "budget": "4k"}
+    found = simulator.design("skipbo", "greedy", want="minutes>30", **asked)
+    assert found.recommended[0]["meets"]
+    assert found.verdict[1].startswith("It stalls") and found.verdict[2].startswith("A finished game takes")
+
+
 def test_stalls_are_told_and_users_words_stay_text():
     players = ["<b>$x$=greedy", "random"]
-    found = simulator.design("skipbo", players, least="minutes", vary={"max_turns": [5, 6]}, budget=2000)
+    with pytest.raises(simulator.InputError, match="No game that was played finished"):
+        simulator.design("skipbo", players, least="minutes", vary={"max_turns": [1, 2]}, budget=2000)
+    found = simulator.design("skipbo", players, least="minutes", vary={"max_turns": [50, 60]}, budget=2000)
     assert all("It stalls" in one["cautions"][0] for one in found.recommended)
     assert any("It stalls" in sentence for sentence in found.verdict)
     assert "&lt;b&gt;$x$" in (found.folder / "report.html").read_text(encoding="utf-8")

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from ...planning.quoting import command_line
-from .files import move, write_whole
+from .files import move, unused, write_whole
 from .parquet import Columns, DamagedFile, decode, encode
 from .spans import Spans
 
@@ -127,7 +127,8 @@ class LogWriter:
         self._next_number = max(map(_number, [*log.sound, *log.faulty]), default=-1) + 1
         for name in log.faulty:
             if (log.games / name).exists():
-                move(log.games / name, log.folder / "damaged" / name)
+                place = log.folder / "damaged" / name
+                move(log.games / name, unused(place) if place.exists() else place)
         if log.faulty:
             self._list_files()
         if not log.sound:
