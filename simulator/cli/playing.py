@@ -42,11 +42,10 @@ def _execution(how: HowFlags, write_report: bool = False) -> "Execution":
 
 def _show(play: Callable[[], "Run"], how: HowFlags, write_report: bool) -> None:
     from ..runs.execute.runner import Interrupted, Withdrawn
-    from .output import keep_stdout_clean, say, show_run
+    from .output import say, show_run
 
     try:
-        with keep_stdout_clean(how.json):
-            played = play()
+        played = play()
     except Interrupted as interruption:
         show_run(interruption.run, how.json, False, full=how.full)
         say(str(interruption), sys.stderr)
@@ -61,15 +60,14 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
     from ..planning.files import read_study
     from ..planning.plan import make_plan
     from ..planning.study import parse_study
-    from .output import keep_stdout_clean, say, say_json
+    from .output import say, say_json
 
     given = {key: value for key, value in vars(flags).items() if key not in ("out", "dry_run")}
     given["with"] = given.pop("files")
     given["until_decided"] = flags.until_decided or None
     given |= rules_and_vary(flags.rules, flags.vary)
     execution = _execution(how, file is not None)
-    with keep_stdout_clean(how.json):
-        plan = make_plan(parse_study(asked | given) if file is None else read_study(file, asked | given))
+    plan = make_plan(parse_study(asked | given) if file is None else read_study(file, asked | given))
     command, seed = command_line(["cardsim", *sys.argv[1:]]), plan.study.seed
     if flags.seed is None and seed:
         command += f" --seed {seed}"
@@ -80,8 +78,7 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
         from ..runs.execute.estimate import estimate
         from .dry_run import show_estimate
 
-        with keep_stdout_clean(how.json):
-            estimated = estimate(plan, flags.out, execution)
+        estimated = estimate(plan, flags.out, execution)
         if how.json:
             say_json(estimated)
         else:

@@ -1,5 +1,6 @@
 """Many games at one table, which wait for their learners' actions. Every environment wraps one."""
 
+import re
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,8 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..engine.core.harness import copy_of
 from ..engine.errors import CardsimError, InputError
-from ..engine.play.batch import Batch, Setup
+from ..engine.play.batch import Batch, Player, Setup
 from ..engine.play.drawing import position
+from ..engine.players.fingerprint import imagines
 from ..planning.games import Files
 from ..planning.plan import make_plan
 from ..planning.study import parse_study
@@ -25,6 +27,9 @@ from .observing import Decision, address_of_array
 
 LEARNER = "learner"
 MOST_BYTES = 8 * 10**9
+_MOST_QUICK_GAMES = 10_000
+_WHILE = re.compile(rb"^\s*while\b", re.MULTILINE)
+Flags = NDArray[np.bool_]
 
 
 def results_of(winners: NDArray[Any], seats: NDArray[Any]) -> NDArray[np.int8]:
@@ -50,45 +55,109 @@ def learners_setup(
     return replace(setup_of(plan.study.game, table, plan.sources, 0), seatings=seatings)
 
 
+def _may_take_long(setup: Setup, size: int) -> bool:
+    """Whether Ctrl-C needs a step to be on another thread, which makes a short one several times slower."""
+    opponents = [player.strategy for player in setup.players[1:]]
+    return (
+        size > _MOST_QUICK_GAMES
+        or any(imagines(one) or not one.is_built_in for one in opponents)
+        or any(_WHILE.search(code) for book in setup.game.books for code in book.files.values())
+    )
+
+
+def seed_of(given: object) -> int | None:
+    return None if given is None else parse_seed(given)
+
+
+def refuse_options(options: Mapping[str, object] | None, known: Sequence[str] = ()) -> None:
+    if options is not None and not isinstance(options, Mapping):
+        raise InputError(f"The options of reset() are a dict, not a {type(options).__name__}.")
+    for name in options or ():
+        if name not in known:
+            cure = f"Its only one is {known[0]!r}" if known else "It has none"
+            raise InputError(f"reset() has no option {name!r}. {cure}: give rules to simulator.env.")
+
+
 class Arena:
-    """Game number `slot` plays the deals `slot`, `slot + size` and so on, whatever the others do."""
+    """Each game plays its own series of deals, whatever the others do."""
 
     def __init__(self, setup: Setup, size: int) -> None:
-        self._batch = batch = Batch(setup, range(0), lambda player: player is not setup.players[0])
-        self.players = batch.state.players
-        for agent in batch.harness.agents[: setup.seatings[0].count(0)]:
-            agent.decide, agent.slip, agent.is_built_in = 0, 0, False
-        self.layout = layout = layout_of(setup.game.view_type(batch.state))
-
-        locker = locker_size(batch.harness, self.players)
+        self._setup, self.players = setup, len(setup.seatings[0])
+        self.is_self_play = not any(setup.seatings[0])
+        # A Python opponent is called on the caller's thread, where its model may have to stay.
+        self._plays_aside = not setup.has_python and _may_take_long(setup, size)
+        self._batch = self._new_batch()
+        self.layout = layout_of(setup.game.view_type(self._batch.state))
+        self._locker = locker = locker_size(self._batch.harness, self.players)
         if size * locker > MOST_BYTES:
             raise InputError(
                 f"Each game takes {locker:,} bytes with its players' memories, "
                 f"so the batch may be at most {MOST_BYTES // locker:,}."
             )
-        self._lockers = np.zeros((size, locker), np.uint8)
         self.slots = np.zeros(size, np.dtype(Slot))
-        self.masks = np.zeros((size, len(layout.action_names)), np.int8)
-        self._job = job = layout.new_job(STEP)
-        job.lockers, job.locker_size, job.slot_count = self._lockers.ctypes.data, locker, size
-        job.rows, job.masks = self.slots.ctypes.data, self.masks.ctypes.data
-        self._has_started = self._is_broken = False
+        self._allocate()
+        self._deal_from(secrets.randbits(63), slice(None))
+        self._has_started = self._was_cut_short = False
+        # For each value of `winners`, each seat's reward.
+        self.rewards = results_of(*np.ogrid[: 1 << self.players, : self.players]).astype(np.float32)
 
     def __reduce__(self) -> NoReturn:
         raise CardsimError("An environment cannot be copied or pickled. Call simulator.env for another.")
 
-    def reset(self, seed: int | None) -> NDArray[np.float32]:
-        """Starts each game's next deal, or with a seed its first. Gives the observations."""
-        if seed is not None or not self._has_started:
-            self._batch.harness.seed = secrets.randbits(63) if seed is None else parse_seed(seed)
-            self.slots["deal"] = np.arange(-len(self.slots), 0)
-        self.slots["is_over"] = self._has_started = True
+    def _new_batch(self) -> Batch:
+        setup = self._setup
+
+        def compiles(player: Player) -> bool:
+            """On the caller's thread, Ctrl-C could not end a loop in a user's compiled strategy."""
+            return player is not setup.players[0] and (player.strategy.is_ours or not setup.has_python)
+
+        batch = Batch(setup, range(0), compiles)
+        for agent in batch.harness.agents[: setup.seatings[0].count(0)]:
+            agent.decide, agent.slip, agent.is_built_in = 0, 0, False
+        return batch
+
+    def _allocate(self) -> None:
+        size, self.slots = len(self.slots), self.slots.copy()
+        self._lockers = np.zeros((size, self._locker), np.uint8)
+        self.masks = np.zeros((size, len(self.layout.action_names)), np.int8)
+        self._job = job = self.layout.new_job(STEP)
+        job.lockers, job.locker_size = self._lockers.ctypes.data, self._locker
+        job.rows, job.masks = self.slots.ctypes.data, self.masks.ctypes.data
+
+    def _deal_from(self, seed: int, games: Any) -> None:
+        """Game `i` of `n` gets the deals `i`, `i + n` and so on."""
+        slots, size = self.slots, len(self.slots)
+        slots["seed"][games], slots["stride"][games] = seed, size
+        slots["deal"][games] = np.arange(-size, 0)[games]
+
+    def require_games(self, before: str) -> None:
+        if self._was_cut_short:
+            raise InputError(f"An exception cut the last step short. Call reset() before {before}.")
+        if not self._has_started:
+            raise InputError(f"Call reset() before the first {before}.")
+
+    def reset(self, seed: int | list[int | None] | None, chosen: Flags | None = None) -> NDArray[np.float32]:
+        """Starts each `chosen` game's next deal, or with a seed its first. Gives every game's observation."""
+        games = slice(None) if chosen is None or chosen.all() else chosen
+        if games is chosen:
+            self.require_games("reset_mask")
+        if self._was_cut_short:  # a thread may still be at work in the old memory
+            self._batch = self._new_batch()
+            self._allocate()
+        self._has_started = self._was_cut_short = True
+        if isinstance(seed, list):
+            for game, own in enumerate(seed):
+                if own is not None and (chosen is None or chosen[game]):
+                    self.slots[["seed", "deal", "stride"]][game] = own, -1, 1
+        elif seed is not None:
+            self._deal_from(seed, games)
+        self.slots["is_held"] = False if chosen is None else ~chosen
+        self.slots["is_over"][games] = True
         return self._play()
 
     def step(self, actions: ArrayLike) -> NDArray[np.float32]:
         """A game that was over starts its next deal. If any other's action is illegal, none is made."""
-        if not self._has_started:
-            raise InputError("Call reset() before the first step().")
+        self.require_games("step()")
         given = np.asarray(actions)
         if given.shape != self.slots.shape or given.dtype.kind not in "iu":
             raise InputError(
@@ -100,6 +169,7 @@ class Arena:
 
     def step_alone(self, action: Any) -> NDArray[np.float32]:
         """For an arena of one game, which starts again only when it is reset."""
+        self.require_games("step()")
         if self.slots["is_over"][0]:
             raise InputError("The game is over. Call reset() for the next.")
         given = np.asarray(action)
@@ -109,17 +179,19 @@ class Arena:
         return observation
 
     def _play(self) -> NDArray[np.float32]:
-        if self._is_broken:
-            raise CardsimError("A fault has stopped this environment. Call simulator.env for another.")
         job, size = self._job, len(self.slots)
         observations = np.empty((size, job.feature_count), np.float32)
         job.at, job.end, job.refused, job.observations = 0, size, 0, address_of_array(observations)
-        self._is_broken = True
-        self.layout.machine.play(job, self._batch)
+        self._was_cut_short = True
+        if self._plays_aside:
+            arrays = self._lockers, self.slots, self.masks, observations
+            self.layout.machine.play_aside(job, self._batch, arrays)
+        else:
+            self.layout.machine.play(job, self._batch)
         self.layout.refuse_unnumbered(job)
         if job.is_hopeless:
             raise InputError(f"{MOST_DEALS_SKIPPED:,} deals in a row ended before the learner could move.")
-        self._is_broken = False
+        self._was_cut_short = False
         if job.refused:
             slot = job.refused - 1
             where = f" in game {slot} of the batch" if size > 1 else ""
@@ -137,4 +209,5 @@ class Arena:
 
     def picture(self) -> str:
         """The last game, as its learner sees it."""
+        self.require_games("render()")
         return "\n".join(position(self.layout.game, self._batch.state))

@@ -72,7 +72,10 @@ class _Recorder:
         job.rows, job.results = self._choices.ctypes.data, played.ctypes.data
         while (before := job.games) < len(stretch):
             job.at, job.end = 0, len(self._choices)
-            self._layout.machine.play(job, self._batch)
+            if self._batch.compiled and not self._batch.setup.has_python:
+                self._layout.machine.play_aside(job, self._batch, (self, played))
+            else:
+                self._layout.machine.play(job, self._batch)
             self._layout.refuse_unnumbered(job)
             _refuse_other_games(stretch, played, range(before, job.games))
             yield self._rows(stretch, job.at), job.games - before

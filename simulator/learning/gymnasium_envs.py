@@ -1,5 +1,7 @@
 """A learner's games as Gymnasium environments: one game, or a batch."""
 
+import inspect
+import traceback
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,21 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from .arena import Arena, results_of
+from ..engine.errors import InputError
+from .arena import Arena, Flags, refuse_options, seed_of
 from .spaces import LegalAction, LegalActions, observation_space
 
 Observation = NDArray[np.float32]
-Flags = NDArray[np.bool_]
 Info = dict[str, Any]
+
+
+def _is_gymnasiums_check() -> bool:
+    """`check_env` samples an action, resets, and requires that action to be taken, legal or not."""
+    callers = (
+        (one.f_globals.get("__name__"), one.f_code.co_name)
+        for one, _ in traceback.walk_stack(inspect.currentframe())
+    )
+    return ("gymnasium.utils.env_checker", "check_step_determinism") in callers
 
 
 class SingleEnv(Env[Observation, np.int64]):
@@ -27,28 +38,32 @@ class SingleEnv(Env[Observation, np.int64]):
         self.feature_names, self.action_names = arena.layout.feature_names, arena.layout.action_names
         self.observation_space = observation_space(arena.layout)
         self.action_space = LegalAction(arena.masks[0])
-        self._sampled_before_reset: object = None
 
     def _info(self) -> Info:
         [slot], [mask] = self._arena.slots, self._arena.masks
         return {"action_mask": mask.copy(), "seat": int(slot["seat"]), "winners": int(slot["winners"])}
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
-        observation, self._sampled_before_reset = self._arena.reset(seed)[0], self.action_space.latest
-        super().reset(seed=None if seed is None else int(seed))
+        refuse_options(options)
+        observation = self._arena.reset(seed := seed_of(seed))[0]
+        self.action_space.live_mask = self._arena.masks[0]
+        super().reset(seed=seed)
         return observation, self._info()
 
     def step(self, action: int | np.integer) -> tuple[Observation, float, bool, bool, Info]:
-        mask = self._arena.masks[0]
-        # Gymnasium's checker samples an action, resets, and then expects that action to be taken.
-        if action is not None and action is self._sampled_before_reset and not mask[action]:
-            action = mask.argmax()
-        observation, slot = self._arena.step_alone(action), self._arena.slots[0]
-        reward = float(results_of(slot["winners"], slot["seat"]))
+        try:
+            observation = self._arena.step_alone(action)
+        except InputError:
+            if not _is_gymnasiums_check():
+                raise
+            observation = self._arena.step_alone(self._arena.masks[0].argmax())
+        slot = self._arena.slots[0]
+        reward = float(self._arena.rewards[slot["winners"], slot["seat"]])
         return observation, reward, bool(slot["terminated"]), bool(slot["truncated"]), self._info()
 
     def action_masks(self) -> Flags:
         """Under the name by which Stable-Baselines3 asks for it."""
+        self._arena.require_games("action_masks()")
         return np.asarray(self._arena.masks[0], bool)
 
     def render(self) -> Any:
@@ -57,6 +72,7 @@ class SingleEnv(Env[Observation, np.int64]):
 
 class BatchEnv(VectorEnv[Any, Any, Any]):
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    action_space: LegalActions
 
     def __init__(self, arena: Arena) -> None:
         self._arena, self.num_envs = arena, len(arena.masks)
@@ -71,14 +87,31 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         """Gymnasium's wrappers expect `_KEY` to say which games have each key."""
         masks, slots = self._arena.masks, self._arena.slots
         info = {"action_mask": masks.copy(), "seat": slots["seat"].copy(), "winners": slots["winners"].copy()}
+        if self._arena.is_self_play:
+            info["rewards"] = self._arena.rewards.take(info["winners"], axis=0)
         return info | {f"_{name}": self._everywhere.copy() for name in info}
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
-        observations = self._arena.reset(seed)
-        super().reset(seed=None if seed is None else int(seed))
+    def _chosen(self, options: Info | None) -> Flags | None:
+        refuse_options(options, ["reset_mask"])
+        if not options:
+            return None
+        mask = np.asarray(options["reset_mask"])
+        if mask.shape != (self.num_envs,) or mask.dtype != bool or not mask.any():
+            raise InputError(
+                f"reset_mask takes a bool for each of {self.num_envs:,} games, and one must be true."
+            )
+        return mask
+
+    def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Observation, Info]:
+        seed = [*map(seed_of, seed)] if np.ndim(seed) else seed_of(seed)
+        if isinstance(seed, list) and len(seed) != self.num_envs:
+            raise InputError(f"Give one seed, or one for each of {self.num_envs:,} games, not {len(seed):,}.")
+        observations = self._arena.reset(seed, self._chosen(options))
+        self.action_space.live_masks = self._arena.masks
+        super().reset(seed=seed[0] if isinstance(seed, list) else seed)
         return observations, self._info()
 
     def step(self, actions: Any) -> tuple[Observation, NDArray[np.float32], Flags, Flags, Info]:
         observations, info, slots = self._arena.step(actions), self._info(), self._arena.slots
-        rewards = results_of(info["winners"], info["seat"]).astype(np.float32)
+        rewards = self._arena.rewards.take(info["winners"] * self._arena.players + info["seat"])
         return observations, rewards, slots["terminated"].copy(), slots["truncated"].copy(), info

@@ -85,7 +85,7 @@ def _surveyed_sizes(table: RuledTable, machine: Machine) -> np.ndarray:
     if any(map(_unknown_numbers, hooks_of(table.game, "move"))):
         job = Job()
         job.task, job.end, job.rows = SURVEY, SURVEYED_DECISIONS, sizes.ctypes.data
-        machine.play(job, _random_play(table))
+        machine.play_aside(job, _random_play(table), sizes)
     return sizes
 
 

@@ -60,7 +60,6 @@ class Job(Struct):
 
     lockers: Address  # for STEP
     locker_size: int
-    slot_count: int
     refused: int  # the slot, from 1, whose action is illegal
     is_hopeless: bool  # deal after deal has ended before a learner could move
     is_playing: bool  # for RECORD and SURVEY: whether a game is under way
@@ -70,11 +69,15 @@ class Job(Struct):
 
 @struct
 class Slot(Struct):
+    seed: int
     deal: int
+    stride: int  # from one of its deals to the next
     action: int
+    seating: Int32
     seat: Int32  # of the learner that is to move, or that moved last
     winners: Int32
     is_over: bool  # so that its next step starts its next deal
+    is_held: bool  # it is only observed again, while others are reset
     terminated: bool
     truncated: bool
 
@@ -115,6 +118,13 @@ def _action_of(move: int, moves: list[int], buckets: list[int], bits: int) -> in
     return buckets[bucket]
 
 
+def _learners_seating(harness: Harness) -> int:
+    """Each run of deals goes once round the table, from a random seat. So no series of seeds favours one."""
+    count = harness.seating_count
+    first = shift_right(streams.derive(streams.derive(harness.seed, 1), harness.deal // count), 32)
+    return (first + harness.deal % count) % count
+
+
 def _seat_players(harness: Harness, players: int) -> None:
     for seat in range(players):
         harness.seated[seat] = address_of(harness.agents[harness.seatings[harness.seating][seat]])
@@ -139,7 +149,7 @@ def _has_illegal_action(job: Job) -> bool:
     for number in range(job.at, job.end):
         action = slots[number].action
         is_legal = 0 <= action < job.action_count and masks[number * job.action_count + action] != 0
-        if not (is_legal or slots[number].is_over):
+        if not (is_legal or slots[number].is_over or slots[number].is_held):
             job.refused = number + 1
             return True
     return False
@@ -224,12 +234,13 @@ def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
             fault = move(state)
         return fault
 
-    def start_next_deal(job: Job, state: State) -> int:
+    def start_next_deal(job: Job, state: State, slot: Slot) -> int:
         """Skips those that end before a learner has moved."""
         harness = harness_of(state)
         for _ in range(MOST_DEALS_SKIPPED):
-            harness.deal += job.slot_count
-            harness.seating = harness.deal % harness.seating_count
+            slot.deal += slot.stride  # at once, so that a deal with a fault is not dealt again
+            harness.deal = slot.deal
+            harness.seating = _learners_seating(harness)
             start(state, state.players)
             fault = let_others_move(state)
             if fault or not state.is_over:
@@ -240,18 +251,20 @@ def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
     def step(job: Job, state: State) -> int:
         harness, slot = harness_of(state), _slots_at(job.rows).items[job.at]
         locker, players = job.lockers + job.at * job.locker_size, state.players
-        harness.deal, dice = slot.deal, _words_at(locker + harness.used_size).items
+        harness.seed, harness.deal = slot.seed, slot.deal
+        dice, fault = _words_at(locker + harness.used_size).items, LEGAL
         _lend_memories(harness, players, address_of(dice) + 8 * players)
-        if slot.is_over:
-            fault = start_next_deal(job, state)
+        if slot.is_over and not slot.is_held:
+            fault = start_next_deal(job, state, slot)
         else:
-            harness.seating = slot.deal % harness.seating_count
+            harness.seating = slot.seating
             _seat_players(harness, players)
             copy_state(state, locker)
             for number in range(players):
                 harness.agents[number].dice.state = dice[number]
-            store_move(state.move, unpacked(_moves_of(job, state.seat)[slot.action]))
-            fault = move(state) or let_others_move(state)
+            if not slot.is_held:
+                store_move(state.move, unpacked(_moves_of(job, state.seat)[slot.action]))
+                fault = move(state) or let_others_move(state)
         if fault:
             return fault
         if state.is_over:
@@ -260,7 +273,12 @@ def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
         copy_bytes(locker, address_of(state), harness.used_size)
         for number in range(players):
             dice[number] = harness.agents[number].dice.state
-        slot.deal, slot.seat, slot.is_over = harness.deal, state.seat, state.is_over
+        slot.seating, slot.seat, slot.is_over, slot.is_held = (
+            harness.seating,
+            state.seat,
+            state.is_over,
+            False,
+        )
         slot.winners, slot.truncated = state.row.winners, state.is_over and state.row.outcome == CAPPED
         slot.terminated = state.is_over and not slot.truncated
         job.at += 1

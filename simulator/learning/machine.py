@@ -59,8 +59,19 @@ class Machine:
             self._plain(address_of(job))
             raise RuleError(f"The rules of {self._game.title} {_ONLY_COMPILED}.")
 
+    def play_aside(self, job: Job, batch: Batch, arrays: object) -> None:
+        """For a job that may take long or never end. After Ctrl-C it may go on writing to its `arrays`."""
+        try:
+            in_background(lambda: (self.play(job, batch), arrays))  # type: ignore[func-returns-value]
+        except BaseException:
+            batch.harness.cancelled = True
+            raise
+
     def play(self, job: Job, batch: Batch) -> None:
         """Runs a job in a batch's harness, and puts any fault in its author's terms."""
+        batch.lineup.interruptibly(lambda: self._play(job, batch))
+
+    def _play(self, job: Job, batch: Batch) -> None:
         job.state = address_of(batch.state)
         try:
             self.run(job)

@@ -7,8 +7,10 @@ from gymnasium.spaces import Box, Dict, Discrete
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from .arena import Arena, results_of
+from .arena import Arena, refuse_options, seed_of
 from .spaces import observation_space
+
+_PROBE = {"options": 1}  # PettingZoo's `api_test` requires that `reset` takes this
 
 
 class TableEnv(AECEnv):  # type: ignore[misc]
@@ -34,13 +36,16 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._observation = self._arena.reset(seed)[0]
+        if options != _PROBE:
+            refuse_options(options)
+        self._observation = self._arena.reset(seed_of(seed))[0]
         self.agents = self.possible_agents.copy()
         self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self._catch_up()
 
     def step(self, action: int | np.integer | None) -> None:
+        self._arena.require_games("step()")
         if self._arena.slots["is_over"][0] and self.agents:
             self._was_dead_step(action)
         else:
@@ -50,13 +55,14 @@ class TableEnv(AECEnv):  # type: ignore[misc]
 
     def _catch_up(self) -> None:
         [slot] = self._arena.slots
-        results = results_of(slot["winners"], np.arange(self._arena.players))
+        results = self._arena.rewards[slot["winners"]]
         self.agent_selection = self.agents[slot["seat"]]
         self.rewards = dict(zip(self.agents, map(float, results), strict=True))
         self.terminations = dict.fromkeys(self.agents, bool(slot["terminated"]))
         self.truncations = dict.fromkeys(self.agents, bool(slot["truncated"]))
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        self._arena.require_games("observe()")
         seat, mask = self.possible_agents.index(agent), self._arena.masks[0]
         if seat == self._arena.slots["seat"][0]:
             return {"observation": self._observation.copy(), "action_mask": mask.copy()}

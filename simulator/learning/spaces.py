@@ -20,14 +20,12 @@ class LegalAction(Discrete[np.int64]):
 
     def __init__(self, live_mask: NDArray[np.int8]) -> None:
         super().__init__(len(live_mask))
-        self._live_mask = live_mask
-        self.latest: np.int64 | None = None  # that it sampled so
+        self.live_mask = live_mask
 
     def sample(self, mask: Any = None, probability: Any = None) -> np.int64:
         if mask is not None or probability is not None:
             return super().sample(mask, probability)
-        self.latest = super().sample(self._live_mask if self._live_mask.any() else None)
-        return self.latest
+        return super().sample(self.live_mask if self.live_mask.any() else None)
 
 
 class LegalActions(MultiDiscrete[np.int64]):
@@ -35,10 +33,10 @@ class LegalActions(MultiDiscrete[np.int64]):
 
     def __init__(self, live_masks: NDArray[np.int8]) -> None:
         super().__init__(np.full(len(live_masks), live_masks.shape[1]))
-        self._live_masks = live_masks
+        self.live_masks = live_masks
 
     def sample(self, mask: Any = None, probability: Any = None) -> NDArray[np.int64]:
         if mask is not None or probability is not None:
             return super().sample(mask, probability)
-        lots = (1 - self.np_random.random(self._live_masks.shape, np.float32)) * self._live_masks
+        lots = (1 - self.np_random.random(self.live_masks.shape, np.float32)) * self.live_masks
         return np.asarray(lots.argmax(axis=1), np.int64)

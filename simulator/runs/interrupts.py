@@ -1,12 +1,13 @@
 """Ctrl-C and SIGTERM: prompt everywhere, but never in the middle of the bookkeeping."""
 
+import _thread
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, contextmanager
-from typing import TypeVar
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 _TICK_SECONDS = 0.1
@@ -48,16 +49,23 @@ def uninterrupted() -> Iterator[None]:
 
 def in_background(work: Callable[[], T], timeout: float = float("inf")) -> T:
     """For work that would not notice Ctrl-C for seconds, such as compiling, or that may never end."""
-    future: Future[T] = Future()
+    outcome: SimpleQueue[tuple[Any, BaseException | None]] = SimpleQueue()
 
     def run() -> None:
         try:
-            future.set_result(work())
+            outcome.put((work(), None))
         except BaseException as error:
-            future.set_exception(error)
+            outcome.put((None, error))
 
-    threading.Thread(target=run, daemon=True).start()
+    # Ctrl-C can break the locks within `Thread.start` and a `Future`, which are also several times slower.
+    _thread.start_new_thread(run, ())
     deadline = time.monotonic() + timeout
-    while not future.done() and time.monotonic() < deadline:
-        wait([future], _TICK_SECONDS)  # on Windows, Ctrl-C does not end a wait
-    return future.result(0)
+    while time.monotonic() < deadline:
+        try:
+            result, error = outcome.get(timeout=_TICK_SECONDS)  # on Windows, Ctrl-C does not end a wait
+        except Empty:
+            continue
+        if error:
+            raise error
+        return cast("T", result)
+    raise TimeoutError

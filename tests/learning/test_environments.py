@@ -54,7 +54,7 @@ def repeat_a_run(table, opponent):
     env = simulator.env(**table, opponents=[opponent])
     for deal in range(3):
         observation, info = env.reset(seed=None if deal else 7)
-        game = rows[(rows["deal"] == deal) & (rows["seat"] == deal % table.get("players", 2))]
+        game = rows[(rows["deal"] == deal) & (rows["seat"] == info["seat"])]
         seen = zip(game.filter(like="obs.").to_numpy(), game.filter(like="legal.").to_numpy(), strict=True)
         for action, (features, legal) in zip(game["action"], seen, strict=True):
             assert observation.tolist() == features.tolist()
@@ -109,7 +109,7 @@ def test_the_games_of_a_batch_share_no_memory_and_no_dice(decorator):
     assert [alone[deal] for deal in range(10)] == [together[deal] for deal in range(10)]
 
 
-def test_a_batch_without_opponents_rewards_the_seat_that_moved():
+def test_a_batch_without_opponents_gives_every_seats_reward():
     env = RecordEpisodeStatistics(simulator.env(PIG, 3, {"target": 10}, batch=50))
     _, info = env.reset(seed=0)
     env.action_space.seed(0)
@@ -118,6 +118,8 @@ def test_a_batch_without_opponents_rewards_the_seat_that_moved():
         movers = info["seat"]
         _, rewards, terminated, _, info = env.step(env.action_space.sample())
         assert rewards.tolist() == terminated.tolist()  # in Pig, only one's own move wins
+        paid = np.where(np.arange(3) == movers[:, None], 1, -1) * terminated[:, None]
+        assert info["rewards"].tolist() == paid.tolist()
         assert info["winners"].tolist() == np.where(terminated, 1 << movers, 0).tolist()
         winners |= {*movers[terminated]}
     assert winners == {0, 1, 2}
@@ -206,8 +208,9 @@ def test_an_opponents_fault_is_explained(body, message):
     with pytest.raises(simulator.StrategyError, match=message):
         for _ in range(100):
             env.step(env.action_space.sample())
-    with pytest.raises(simulator.CardsimError, match="A fault has stopped"):
-        env.reset()
+    with pytest.raises(simulator.InputError, match=r"Call reset\(\) before step"):
+        env.step(env.action_space.sample())
+    assert env.reset(seed=0)[1]["action_mask"].any(axis=1).all()
 
 
 def test_a_python_opponents_exception_is_explained():
@@ -219,13 +222,14 @@ def test_a_python_opponents_exception_is_explained():
         env.reset(seed=0)
 
 
-def test_only_a_sample_from_before_the_reset_is_forgiven():
+@pytest.mark.parametrize("resets", [False, True])
+def test_a_stale_sample_is_refused(resets):
     env = simulator.env(PIG, rules={"target": 1000}, opponents="hold")
     env.reset(seed=0)
     env.action_space.seed(0)
     while (action := env.action_space.sample()) != env.action_names.index("bank()"):
         env.step(action)
-    env.step(action)
+    env.reset(seed=0) if resets else env.step(action)
     with pytest.raises(simulator.InputError, match="not legal now"):
         env.step(action)
 
