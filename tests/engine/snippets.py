@@ -36,7 +36,7 @@ def _mask(n):
 
 def negative_powers(n):
     exponent = n - 1
-    return 2**-n + 10**exponent + pow(3, n) + 2**-1
+    return 2**-n + 10.0**exponent + pow(3.0, n) + 2**-1
 
 
 def zero_to_a_negative_power(n):
@@ -68,10 +68,7 @@ def shifts(n):
 
 
 def inverted_bools(n):
-    limit = CONFIG.limit
-    for step in range(2):
-        small = step < limit
-    return ~small + 10 * ~(VECTOR[0] > n) + 100 * (~(n > VECTOR)).sum()
+    return CONFIG.limit + 10 * ~(VECTOR[0] > n) + 100 * (~(n > VECTOR)).sum()
 
 
 def unset_after_a_loop(n):

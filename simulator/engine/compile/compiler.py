@@ -14,7 +14,7 @@ from types import FunctionType
 from typing import Any
 
 import numba
-from numba.core import config, types
+from numba.core import config, inline_closurecall, types
 from numba.core.imputils import lower_constant
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
@@ -25,27 +25,32 @@ from ..players.reach import has_role, reach, uses
 from ..primitives.hints import Role
 from ..primitives.structs import Facade
 from . import lowering, vectors  # noqa: F401
+from .exact import Exact
 from .linking import JIT_OPTIONS, object_code
 from .loader import ObjectCode
-from .rewriting import Style, meanings, rewritten
+from .rewriting import meanings, rewritten
 
 _registered: dict[object, Any] = {}  # keeps alive the dispatchers, which numba refers to weakly
-_styles = [Style.AS_WRITTEN]  # the last is that of the attempt under way
 
 
 def _options_for(function: FunctionType) -> dict[str, Any]:
     if not has_role(function, Role.KERNEL):
-        return JIT_OPTIONS | {"error_model": "python", "forceinline": False}
+        exact = {"pipeline_class": Exact} if has_role(function, Role.USER) else {}
+        return JIT_OPTIONS | {"error_model": "python", "forceinline": False} | exact
     # The engine never divides by zero, and its small functions are worth inlining wherever they are called.
     return JIT_OPTIONS | {"error_model": "numpy", "forceinline": not hasattr(function, "is_out_of_line")}
 
 
 class _PlainFunction(types.Dispatcher):  # type: ignore[misc]
-    """Compiled once for its arguments' types, and not again for each constant that it is passed."""
+    """Compiled once for its arguments' types, and not again for each constant that it is passed.
+
+    The engine's take every number in 64 bits.
+    """
 
     def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
-        plain = {name: types.unliteral(value) for name, value in keywords.items()}
-        return super().get_call_type(context, tuple(map(types.unliteral, arguments)), plain)
+        simpler = lowering.widened if has_role(self.dispatcher.py_func, Role.KERNEL) else types.unliteral
+        plain = {name: simpler(value) for name, value in keywords.items()}
+        return super().get_call_type(context, tuple(map(simpler, arguments)), plain)
 
 
 register_model(_PlainFunction)(models.OpaqueModel)
@@ -71,11 +76,18 @@ class _StaticMethods(templates.AttributeTemplate):  # type: ignore[misc]
         return self.context.resolve_value_type(function)
 
 
-def _when_used(function: FunctionType) -> Callable[..., FunctionType]:
+def _when_used(function: FunctionType) -> Callable[..., Any]:
     @wraps(function)
-    def implementation(*arguments: Any, **keywords: Any) -> FunctionType:
+    def implementation(*arguments: Any, **keywords: Any) -> Any:
         _register([function])
-        return function
+        given = (*arguments, *keywords.values())
+        if all(lowering.widened(one) == types.unliteral(one) for one in given):
+            return function
+        signature = inspect.signature(function)
+        names = ", ".join(signature.parameters)
+        widening = eval(f"lambda {names}: function({names})", {"function": function, "__name__": __name__})
+        widening.__defaults__ = function.__defaults__
+        return widening
 
     return implementation
 
@@ -84,7 +96,7 @@ def _when_used(function: FunctionType) -> Callable[..., FunctionType]:
 def _register_facade(facade: type) -> None:
     pointer = lowering.facade_class(facade)
     for name, member in inspect.getmembers_static(facade):
-        function = member.fget if isinstance(member, property) else member
+        function = member.fget if isinstance(member, property) else getattr(member, "when_compiled", member)
         if isinstance(function, FunctionType) and not name.startswith("_"):
             attach = overload_attribute if isinstance(member, property) else overload_method
             attach(pointer, name, strict=False, jit_options=_options_for(function))(_when_used(function))
@@ -100,7 +112,7 @@ def _register(roots: Iterable[Any]) -> None:
             lowering.register_caster(function)
         elif cpu_target.typing_context._get_global_type(function) is None:  # else the author registered it
             source = getattr(function, "when_compiled", function)
-            sources.append(rewritten(source, _styles[-1]) if has_role(function, Role.USER) else source)
+            sources.append(rewritten(source) if has_role(function, Role.USER) else source)
             _registered[function] = numba.njit(**_options_for(function))(sources[-1])
             cpu_target.typing_context.insert_global(function, _PlainFunction(_registered[function]))
     for cast in casters:
@@ -123,12 +135,14 @@ def _forget(functions: set[Any]) -> None:
 def _settings() -> Iterator[None]:
     before, collecting = (config.BOUNDSCHECK, config.DISABLE_JIT), gc.isenabled()
     config.BOUNDSCHECK, config.DISABLE_JIT = 1, 0  # every array index is checked, in any helper
+    fusing, inline_closurecall.enable_inline_arraycall = inline_closurecall.enable_inline_arraycall, False
     gc.disable()  # it would search numba's many small objects over and over
     try:
         with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
             yield
     finally:
         config.BOUNDSCHECK, config.DISABLE_JIT = before
+        inline_closurecall.enable_inline_arraycall = fusing
         if collecting:
             gc.enable()
 
@@ -150,17 +164,14 @@ def start_runtime() -> None:
     rtsys.initialize(cpu_target.target_context)
 
 
-def _compile(function: Callable[[int], int], style: Style) -> Any:
+def _compile(function: Callable[[int], int]) -> Any:
     before = set(_registered)
-    _styles.append(style)
     try:
         _register([function])
         _registered[function].compile(numba.int64(numba.int64))
     except Exception:
         _forget(_registered.keys() - before)
         raise
-    finally:
-        _styles.pop()
     [compiled] = _registered[function].overloads.values()
     return compiled
 
@@ -173,17 +184,8 @@ def _kept_out_of_line() -> set[str]:
 def compile_function(
     function: Callable[[int], int], vectorise: bool = False, usual: bool = False
 ) -> ObjectCode:
-    """In the first style that compiles. If none does, the error is that of the last one that is rewritten."""
-    errors = []
     with _settings():
         start_runtime()
         _register(meanings.HELPERS)
-        for style in Style:
-            try:
-                compiled = _compile(function, style)
-                break
-            except Exception as error:  # numba reports what it cannot compile in many ways
-                errors.append(error)
-        else:
-            raise errors[-2]
+        compiled = _compile(function)
     return object_code(compiled, _kept_out_of_line(), vectorise, usual)

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from types import FunctionType
 
+from ..errors import StrategyError
 from ..players.vetting import WRITE_TO_VIEW, place
+from .declining import NotCompilable, quoted
 
 _CONSTANT = "a tuple or a global list, dict or array cannot be changed. Keep what changes in a Memory"
 _PLAIN_WORDS = {
@@ -33,7 +35,6 @@ _PLAIN_WORDS = {
     r"setitem\((?:readonly array|\w*Tuple)|'(?:append|pop|remove|add|sort)' of type \w*Tuple": _CONSTANT,
     r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'": r"`\2.\1` is not among what compiles",
     r"Unknown attribute '(\w+)' of type (.*)": r"«\2» has no `\1` in compiled code",
-    r"exception_match": "only `except Exception` compiles. Test for the case with `if`",
     r"UNPACK_EX": "a starred name does not compile. Use a slice",
     r"imprecise type: list": "nothing is ever put in this empty list, so its type is unknown",
     r"Cannot unify (.*) and (.*) for '([^\W\d]\w*)": r"`\3` holds «\1» on one path and «\2» on another",
@@ -96,14 +97,15 @@ def _place(functions: Sequence[FunctionType], message: str) -> str:
     for name, line in _PLACE.findall(message):
         path = Path(name).resolve()
         if path in own:
-            linecache.checkcache(str(path))
-            return f"{path}, line {line}:\n    {linecache.getline(str(path), int(line)).strip()}\n"
+            return quoted(str(path), int(line))
     return f"{place(functions[0])}: "
 
 
-def complaint(functions: Sequence[FunctionType], error: Exception) -> str:
-    """`functions` are the author's, the chief one first."""
+def complaint(functions: Sequence[FunctionType], error: Exception) -> StrategyError:
+    """`functions` are the author's, the chief one first. Plain Python would not excuse a forbidden write."""
     message = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     if "cannot be determined" in message:
         message = _lost_assignment(functions) or message
-    return f"{_place(functions, message)}numba cannot compile this: {_reason(message) or repr(error)}."
+    reason = _reason(message) or repr(error)
+    kind = StrategyError if reason in (_CONSTANT, WRITE_TO_VIEW) else NotCompilable
+    return kind(f"{_place(functions, message)}numba cannot compile this: {reason}.")

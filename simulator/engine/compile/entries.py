@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache, partial
+from graphlib import CycleError, TopologicalSorter
 from types import FunctionType
 from typing import Any
 
@@ -11,6 +12,7 @@ from ..core.view import lister_of
 from ..errors import StrategyError
 from ..players.appraisal import appraise
 from ..players.fingerprint import fingerprint, own_functions, used_by
+from ..players.reach import Use
 from ..players.strategy import Strategy
 from ..players.vetting import NOT_REPRODUCIBLE, place, vet, vet_book
 from ..primitives.structs import Address
@@ -30,6 +32,26 @@ def _refuse_outside_state(function: Callable[..., object], compiled: ObjectCode)
         raise NotCompilable(f"{where}: it calls back into Python, which cannot be compiled.")
 
 
+def _decline_recursion(functions: dict[FunctionType, list[Use]]) -> None:
+    """Compiled recursion has no depth limit, so a mistake in it would crash the program."""
+    calls = {
+        function: [
+            use.value.strategy.function if hasattr(use.value, "strategy") else use.value
+            for use in used
+            if isinstance(use.value, FunctionType)
+        ]
+        for function, used in functions.items()
+    }
+    try:
+        TopologicalSorter(calls).prepare()
+    except CycleError as error:
+        function = error.args[1][0]
+        raise NotCompilable(
+            f"{place(function)}: {function.__name__}() calls itself, and recursion cannot be compiled. "
+            "Use a loop, with a stack in a Memory if need be."
+        ) from None
+
+
 @contextmanager
 def _complaining(functions: Iterable[Any]) -> Iterator[None]:
     try:
@@ -37,7 +59,7 @@ def _complaining(functions: Iterable[Any]) -> Iterator[None]:
     except StrategyError:
         raise
     except Exception as error:  # numba reports what it cannot compile in many ways
-        raise NotCompilable(complaint([*functions], error)) from error
+        raise complaint([*functions], error) from error
 
 
 def _hooks(game: Game) -> list[FunctionType]:
@@ -57,6 +79,7 @@ def kernel_code(game: Game, usual: bool) -> Address:
     for book in game.books:
         vet_book(book, True)
     hooks, files = _hooks(game), " and ".join(book.typed for book in game.books)
+    _decline_recursion(used_by(hooks))
     with _complaining([*hooks, *used_by(hooks)]):
         title = files if game.host.books else f"{game.title} with {files}"
         vetting = partial(_refuse_outside_state, hooks[0])
@@ -86,6 +109,7 @@ def lister_code(game: Game) -> Address:
 @cache
 def strategy_code(strategy: Strategy, usual: bool) -> Address:
     vet(strategy, True)
+    _decline_recursion(own_functions(strategy))
     with _complaining([strategy.function, *own_functions(strategy), *used_by(_hooks(strategy.game))]):
         return machine_code(
             strategy.entry,

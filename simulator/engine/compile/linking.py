@@ -15,6 +15,7 @@ from numba.core.targetconfig import ConfigStack
 
 from ..players.reach import has_role
 from ..primitives.hints import Role
+from .declining import STOP
 from .direct import Declined, translate
 from .loader import ENTRY, ObjectCode, target_machine
 from .lowering import IS_USUAL
@@ -177,4 +178,5 @@ def object_code(compiled: Any, out_of_line: set[str], vectorise: bool, usual: bo
         _optimise(module, vectorise)
     symbols = (*module.functions, *module.global_variables)
     imports = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
+    imports = [name for name in imports if name not in (STOP, "pow")]  # which need no numba
     return ObjectCode(target_machine().emit_object(module), tuple(imports), portable)

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import llvmlite.binding as llvm
 
 from ..primitives.structs import Address
+from .declining import STOP, note_stop
 
 ENTRY = "cardsim_entry"
 _INEXACT_MATHS = "exp exp2 log log2 log10 pow sin cos tan asin acos atan atan2 sinh cosh tanh"
+_STOP = ctypes.CFUNCTYPE(None, ctypes.c_char_p)(note_stop)
 
 
 class ObjectCode(NamedTuple):
@@ -52,6 +54,7 @@ def _use_pythons_maths() -> None:
 def load(compiled: ObjectCode) -> Address:
     """The address of the entry, valid for the life of the process."""
     _use_pythons_maths()
+    llvm.add_symbol(STOP, ctypes.cast(_STOP, ctypes.c_void_p).value)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(compiled.code))
     engine.finalize_object()

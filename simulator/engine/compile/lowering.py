@@ -17,7 +17,7 @@ from ..core.moves import Move, make_move
 from ..players.declarations import Memory, Params, blank_memory, params_struct
 from ..players.strategy import require_move
 from ..players.worlds import key_of
-from ..primitives import bits, hints, sets, structs
+from ..primitives import bits, hints, plain, sets, structs
 
 _WORD, _BYTE, _BIT = ir.IntType(64), ir.IntType(8), ir.IntType(1)
 _POINTER = _BYTE.as_pointer()
@@ -272,6 +272,18 @@ def _key_of(builder: Any, function: Any, signature: Any, **_: Any) -> Any:
 @primitive(structs.address_of, lambda value: types.int64(value))
 def _address_of(builder: Any, pointer: Any, **_: Any) -> Any:
     return builder.ptrtoint(pointer, _WORD)
+
+
+def widened(compiled: Any) -> Any:
+    if isinstance(compiled, types.Integer | types.Float):
+        return types.int64 if isinstance(compiled, types.Integer) else types.float64
+    return types.unliteral(compiled)
+
+
+@primitive(plain.plain, lambda value: widened(value)(widened(value)))
+def as_it_is(builder: Any, value: Any, context: Any, signature: Any) -> Any:
+    context.nrt.incref(builder, signature.return_type, value)
+    return value
 
 
 primitive(hints.in_python, lambda *arguments: types.none(*arguments))(lambda *_, **__: None)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from ..primitives.plain import given_plain_numbers
 from ..primitives.structs import Address, Facade, address_of, call, struct_at
 from .harness import LEGAL, S, harness_of
 from .moves import Move, load_move, packed, store_move, unpacked
@@ -117,5 +118,5 @@ def show_moves(view_type: Any, steps: Steps) -> None:
             else move_at(state, number)
         )
 
-    view_type.is_legal, view_type.legal_move = is_legal, legal_move
+    view_type.is_legal, view_type.legal_move = is_legal, given_plain_numbers(legal_move)
     view_type.legal_move_count = property(legal_move_count)

@@ -10,6 +10,7 @@ from ..core.moves import Move
 from ..core.state import MAX_PLAYERS, State
 from ..core.streams import Stream, random_at
 from ..players.declarations import Memory, Params, PlainMemory, blank_memory, params_struct, read_params
+from ..primitives.plain import plain
 from ..primitives.structs import address_of, caster, facade_at, size_of, struct_of
 from .declaring import DECLARED, Options, Traits, generated, own_arguments
 
@@ -92,9 +93,9 @@ class Caller:
             step = f" + {seat} * {size_of(params_struct(declared))}" if name == "traits" else ""
             names[f"_{name}_at"] = reader(declared)
             values[name] = f"_{name}_at({self._address(field_for(declared))}{step})"
-        values |= zip(own_arguments(hook), own, strict=True)
-        call = f"_hook({', '.join(values[name] for name in hook.arguments)})"
-        return generated(hook.name, [*arguments], call, names)
+        values |= zip(own_arguments(hook), (f"_plain({one})" for one in own), strict=True)
+        call = f"_plain(_hook({', '.join(values[name] for name in hook.arguments)}))"
+        return generated(hook.name, [*arguments], call, names | {"_plain": plain})
 
     def call(self, hook: Hook, book: int) -> Call:
         fields = [f"_move.{name}" for name in Move._fields[4 - len(own_arguments(hook)) :]]

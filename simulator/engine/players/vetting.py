@@ -5,9 +5,10 @@ import dis
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
-from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from types import FrameType, FunctionType
+
+import numpy as np
 
 from ..core.books import Book, RuleError
 from ..core.harness import MAX_BINDINGS
@@ -26,6 +27,8 @@ _NEVER_WRITTEN = {
 }
 _OUTSIDE_CHANCE = ("random", "numpy.random", "secrets")
 _OUTSIDE_SOURCES = (*_OUTSIDE_CHANCE, "time", "datetime", "uuid")
+_CHANGING_GLOBAL = f"with a changing global {NOT_REPRODUCIBLE}. Keep it in a Memory"
+_CHANGING = "append extend insert pop popitem remove discard clear add update setdefault sort reverse fill"
 _PRIVATE = "`_state` is private, and holds cards that a player may not see"
 
 
@@ -79,39 +82,26 @@ def _faults_in(
     for use in used:
         if _is_from(_OUTSIDE_SOURCES, use):
             yield use.line, f"with `{use.name}` {NOT_REPRODUCIBLE}. For chance, take the `rng` argument"
+        owner, method = getattr(use.value, "__self__", None), getattr(use.value, "__name__", "")
+        if jit and isinstance(owner, list | set | dict | np.ndarray) and method in _CHANGING.split():
+            yield use.line, _CHANGING_GLOBAL
     instructions = [step for code in codes_in(function.__code__) for step in dis.get_instructions(code)]
     for step in instructions:
         if step.opname == "STORE_GLOBAL":
-            yield line_of(step), f"with a changing global {NOT_REPRODUCIBLE}. Keep it in a Memory"
+            yield line_of(step), _CHANGING_GLOBAL
         elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval == "_state":
             yield line_of(step), _PRIVATE
         elif jit and step.opname == "LOAD_GLOBAL" and step.argval in ("print", "breakpoint", "pdb"):
             yield line_of(step), f"`{step.argval}` cannot be compiled. Remove it, or add --no-jit"
     lines = {line_of(step) for step in instructions}
     arguments = function.__code__.co_varnames[: function.__code__.co_argcount]
+    outer = {step.argval for step in instructions if step.opname == "LOAD_GLOBAL"}
+    outer -= {name for name in outer if callable(function.__globals__.get(name))}
     for line, name in _stores(source_of(function) or b""):
         if line in lines and name in arguments and name in read_only:
             yield line, read_only[name]
-
-
-def _refuse_recursion(functions: dict[FunctionType, list[Use]]) -> None:
-    """Compiled recursion has no depth limit, so a mistake in it would crash the program."""
-    calls = {
-        function: [
-            use.value.strategy.function if hasattr(use.value, "strategy") else use.value
-            for use in used
-            if isinstance(use.value, FunctionType)
-        ]
-        for function, used in functions.items()
-    }
-    try:
-        TopologicalSorter(calls).prepare()
-    except CycleError as error:
-        function = error.args[1][0]
-        raise StrategyError(
-            f"{place(function)}: {function.__name__}() calls itself, and recursion cannot be compiled. "
-            "Use a loop, with a stack in a Memory if need be."
-        ) from None
+        elif jit and line in lines and name in outer:
+            yield line, _CHANGING_GLOBAL
 
 
 def outside_chance(strategy: Strategy) -> str:
@@ -145,8 +135,6 @@ def vet(strategy: Strategy, jit: bool) -> None:
         if has_role(function, Role.USER):
             for line, fault in _faults_in(function, used, read_only, jit):
                 raise StrategyError(f"{place(function, line)}: {fault}.")
-    if jit:
-        _refuse_recursion(functions)
 
 
 @cache
@@ -161,5 +149,3 @@ def vet_book(book: Book, jit: bool) -> None:
             _faults_in(function, used, read_only, jit) if has_role(function, Role.USER) else ()
         ):
             raise RuleError(f"{place(function, line)}: {fault}.")
-    if jit:
-        _refuse_recursion(functions)

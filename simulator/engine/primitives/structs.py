@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin
 
 from .loans import ENDED, lent
+from .plain import given_plain_numbers
 
 Byte = Annotated[int, ctypes.c_uint8]
 Short = Annotated[int, ctypes.c_uint16]
@@ -80,6 +81,12 @@ class Facade(Generic[S]):
 
     __slots__ = ("_state",)
     STATE: ClassVar[type[Struct]]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for name, member in list(vars(cls).items()):
+            if inspect.isfunction(member) and not name.startswith("_"):
+                setattr(cls, name, given_plain_numbers(member))
 
     def __init__(self, state: S) -> None:
         self._state = state

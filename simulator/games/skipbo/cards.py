@@ -5,6 +5,7 @@ a set is a tally whose counts are 0 or 1.
 """
 
 from ...engine.primitives.bits import highest_bit, lowest_bit, shift_right, wrapping_multiply
+from ...engine.primitives.plain import given_plain_numbers
 from ...engine.primitives.sets import WIDTH, SmallSet
 
 NO_CARD = 0
@@ -37,21 +38,25 @@ def check_card(card: int) -> int:
     return card
 
 
+@given_plain_numbers
 def has(cards: CardSet, card: int) -> bool:
     """Whether a set holds a card."""
     return cards & unit(check_card(card)) != 0
 
 
+@given_plain_numbers
 def lowest(cards: CardSet) -> int:
     """The lowest card of a set, or NO_CARD. WILD is above every rank."""
     return lowest_bit(cards) // WIDTH & _COUNT
 
 
+@given_plain_numbers
 def highest(cards: CardSet) -> int:
     """The highest card of a set, or NO_CARD. WILD is above every rank."""
     return highest_bit(cards | 1) // WIDTH
 
 
+@given_plain_numbers
 def as_bits(cards: CardSet) -> int:
     """A plain number, which can be shifted, with the bit `1 << card` for each card of a set."""
     # Each product is a sum of shifted copies, in which the wanted bits of four places come side by side.
@@ -59,16 +64,19 @@ def as_bits(cards: CardSet) -> int:
     return shift_right(wrapping_multiply(fours, 1 << 39 | 1 << 27 | 1 << 15 | 1 << 3), 48)
 
 
+@given_plain_numbers
 def numbered(cards: CardSet) -> CardSet:
     """A set without its wild."""
     return cards & _NUMBERED
 
 
+@given_plain_numbers
 def below(cards: CardSet, card: int) -> CardSet:
     """The cards of a set that are lower than `card`."""
     return cards & unit(check_card(card)) - 1
 
 
+@given_plain_numbers
 def above(cards: CardSet, card: int) -> CardSet:
     """The cards of a set that are higher than `card`."""
     return cards & -unit(check_card(card) + 1)

@@ -10,6 +10,7 @@ from ...players.fingerprint import DEEPEST
 from . import meanings
 from .scope import UNKNOWN, Scope
 
+AS_WRITTEN = " as written"  # after the name of a frozen value, this names the value that it was
 _LONGEST_TUPLE = 64  # compiling a longer one is slow
 _LISTINGS = (list, set, frozenset, range)
 _READING_METHODS = ("index", "count", "copy")
@@ -40,7 +41,12 @@ def _frozen(value: Any) -> Any:
         table = np.array(items)
     except ValueError:  # rows of several lengths
         return tuple(np.array(row, np.result_type(*(cell for row in items for cell in row))) for row in items)
-    if table.dtype.kind not in "bif" or any(isinstance(item, tuple | np.ndarray) for item in items):
+    is_rounded = table.dtype.kind == "f" and any(type(item) is int and abs(item) > 2**53 for item in items)
+    if (
+        table.dtype.kind not in "bif"
+        or is_rounded
+        or any(isinstance(item, tuple | np.ndarray) for item in items)
+    ):
         return tuple(map(_frozen, items))
     return _tuples(table.tolist()) if 0 < table.size <= _LONGEST_TUPLE else table
 
@@ -66,7 +72,9 @@ class Constants(ast.NodeTransformer):
         return self.scope.value_of(node)
 
     def _constant(self, value: Any, at: ast.AST) -> ast.expr:
-        return self.scope.name_for(_frozen(value), at)
+        name = self.scope.name_for(_frozen(value), at)
+        self.scope.names[name.id + AS_WRITTEN] = value
+        return name
 
     def _dict(self, node: ast.AST) -> dict[Any, Any] | None:
         value = self._value(node)
@@ -81,9 +89,11 @@ class Constants(ast.NodeTransformer):
         return node if (table := self._dict(node)) is None else self._constant(list(table), node)
 
     def _as_list(self, node: ast.expr) -> ast.expr:
-        """For what a list does, and a tuple or an array does not, or does otherwise."""
-        is_list = isinstance(self._value(node), list)
-        return self.scope.call(list, self.visit(node)) if is_list else node
+        """For what a list or a set does, and a tuple or an array does not, or does otherwise."""
+        value = self._value(node)
+        if not isinstance(value, list | set | frozenset):
+            return node
+        return self.scope.call(list if isinstance(value, list) else set, self.visit(node))
 
     def _entry(self, node: ast.Subscript) -> ast.expr | None:
         """`TABLE[one][other]` of a dict of dicts is looked up as one pair of keys."""
@@ -100,6 +110,8 @@ class Constants(ast.NodeTransformer):
         value = self._value(node)
         if not isinstance(node.ctx, ast.Load):
             return self.generic_visit(node)
+        if type(value).__name__ == "CPUDispatcher":  # the author added @njit, which checks nothing
+            return self.scope.name_for(value.py_func, node)
         if not isinstance(value, dict) and _is_data(value):
             return self._constant(value, node)
         if isinstance(node, ast.Subscript) and (entry := self._entry(node)):
@@ -121,7 +133,10 @@ class Constants(ast.NodeTransformer):
                 return self._constant(list(getattr(table, node.func.attr)()), node)
             if node.func.attr == "get" and node.args:
                 return self._look_up(meanings.get, table, *[*node.args, ast.Constant(None)][:2])
-        if any(self.scope.value_of(node.func) is builtin for builtin in (len, list, enumerate, zip)):
+        if any(
+            self.scope.value_of(node.func) is builtin
+            for builtin in (len, list, enumerate, zip, meanings.in_any_order)
+        ):
             node.args = list(map(self._iterable, node.args))
         return self.generic_visit(node)
 
@@ -134,4 +149,6 @@ class Constants(ast.NodeTransformer):
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         if isinstance(node.ops[-1], ast.In | ast.NotIn):
             node.comparators[-1] = self._iterable(node.comparators[-1])
+        else:
+            node.left, *node.comparators = map(self._as_list, (node.left, *node.comparators))
         return self.generic_visit(node)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,10 @@ from numba.extending import models, overload, register_model
 
 from ...primitives import sets
 from ..linking import JIT_OPTIONS
-from ..lowering import PRIMITIVES, primitive
+from ..lowering import PRIMITIVES, as_it_is, primitive
 
-HELPERS = (sets.checked, sets.holds, sets.size)
 _NUMBERS = (types.boolean, types.int64, types.float64)
+_FEW = 128
 _WORD = ir.IntType(64)
 
 
@@ -25,12 +26,6 @@ def by_type(choose: Callable[..., Any]) -> Callable[..., Any]:
     overload(choose, jit_options=options, strict=False)(choose)
     PRIMITIVES.add(choose)
     return choose
-
-
-def if_set(value: Any, is_set: bool) -> Any:
-    if not is_set:
-        raise UnboundLocalError
-    return value
 
 
 @by_type
@@ -48,10 +43,7 @@ def _without_none(value: Any) -> Any:
     return value.type if isinstance(value, types.Optional) else value
 
 
-@primitive(present, lambda value: _without_none(value)(_without_none(value)))
-def _as_it_is(builder: Any, value: Any, context: Any, signature: Any) -> Any:
-    context.nrt.incref(builder, signature.return_type, value)
-    return value
+primitive(present, lambda value: _without_none(value)(_without_none(value)))(as_it_is)
 
 
 @by_type
@@ -70,21 +62,18 @@ def unequal(left: Any, right: Any) -> Any:
 
 
 @by_type
-def as_number(value: Any) -> Any:
-    return (lambda value: int(value)) if isinstance(value, types.Boolean) else (lambda value: value)
-
-
-def finite(number: Any) -> Any:
-    if not math.isfinite(number):
-        raise ValueError
-    return number
+def as_float(value: Any) -> Any:
+    """The base of a power that is written as negative."""
+    return (lambda value: float(value)) if _are_whole(value) else (lambda value: value)
 
 
 def _in_domain(result: float, first: float, second: float) -> float:
     """Where Python raises, C gives an infinity or NaN."""
     if math.isnan(result) and not (math.isnan(first) or math.isnan(second)):
         raise ValueError
-    return finite(result) if math.isfinite(first) and math.isfinite(second) else result
+    if math.isinf(result) and math.isfinite(first) and math.isfinite(second):
+        raise ValueError
+    return result
 
 
 def _checked(function: Callable[[float], float]) -> Callable[[float], float]:
@@ -92,6 +81,8 @@ def _checked(function: Callable[[float], float]) -> Callable[[float], float]:
 
 
 def _log(number: float, base: float = math.e) -> float:
+    if base == 1:
+        raise ZeroDivisionError
     return _in_domain(math.log(number), number, 0.0) / _in_domain(math.log(base), base, 0.0)
 
 
@@ -99,7 +90,7 @@ def _pow(base: float, exponent: float) -> float:
     return _in_domain(float(base) ** float(exponent), base, exponent)
 
 
-_PARTIAL = "sqrt log2 log10 log1p exp expm1 sin cos tan asin acos sinh cosh acosh atanh gamma lgamma"
+_PARTIAL = "sqrt log2 log10 log1p exp expm1 sin cos tan asin acos sinh cosh acosh atanh"
 CHECKED_MATH: dict[Any, Any] = {math.log: _log, math.pow: _pow} | {
     getattr(math, name): _checked(getattr(math, name)) for name in _PARTIAL.split()
 }
@@ -109,34 +100,88 @@ def _are_whole(*numbers: Any) -> bool:
     return all(isinstance(number, types.Integer | types.Boolean) for number in numbers)
 
 
+def _sum_of_few(cells: Any, first: int, count: int) -> float:
+    """Floats are added in NumPy's order, which decides the last digit."""
+    if count > _FEW:
+        raise OverflowError
+    total, eights = 0.0, count - count % 8
+    if eights:
+        a, b, c, d = (
+            _every_eighth(cells, first, eights),
+            _every_eighth(cells, first + 2, eights),
+            _every_eighth(cells, first + 4, eights),
+            _every_eighth(cells, first + 6, eights),
+        )
+        total = (a + b) + (c + d)
+    for place in range(first + eights, first + count):
+        total += cells[place]
+    return total
+
+
+def _every_eighth(cells: Any, first: int, count: int) -> float:
+    """From `first`, and from the cell after it."""
+    one, other = 0.0, 0.0
+    for place in range(first, first + count, 8):
+        one, other = one + cells[place], other + cells[place + 1]
+    return one + other
+
+
+def _by_halves(sum_of: Callable[[Any, int, int], float]) -> Callable[[Any, int, int], float]:
+    def sum_of_halves(cells: Any, first: int, count: int) -> float:
+        total, size = 0.0, count if count <= _FEW else count // 2 - count // 2 % 8
+        while count:
+            total += sum_of(cells, first, size)
+            first, count, size = first + size, count - size, count - size
+        return total
+
+    return sum_of_halves
+
+
+_sum_of_many = reduce(lambda sum_of, _: _by_halves(sum_of), range(15), _sum_of_few)
+
+
 @by_type
-def fractional_power(base: Any, exponent: Any) -> Any:
-    def power(base: int, exponent: int) -> float:
-        if base == 0 and exponent < 0:
-            raise ZeroDivisionError
-        return float(float(base) ** float(exponent))
-
-    return power if _are_whole(base, exponent) else lambda base, exponent: base**exponent
-
-
-@by_type
-def shift_left(number: Any, places: Any) -> Any:
-    def shift(number: int, places: int) -> int:
-        if places < 0:
-            raise ValueError
-        return number << places if places < 64 else number << 63 << 1
-
-    return shift if _are_whole(number, places) else lambda number, places: number << places
+def total(cells: Any) -> Any:
+    if not isinstance(getattr(cells, "dtype", None), types.Float):
+        return (
+            (lambda cells: np.sum(np.array(cells)))
+            if isinstance(cells, types.Sequence)
+            else lambda cells: cells.sum()
+        )
+    if isinstance(cells, types.Array) and cells.ndim == 1:
+        return lambda cells: _sum_of_many(cells, 0, len(cells))
+    if isinstance(cells, types.Array):
+        return (lambda cells: total(cells.ravel())) if cells.layout == "C" else None
+    return lambda cells: total(np.array(cells))
 
 
 @by_type
-def shift_right(number: Any, places: Any) -> Any:
-    def shift(number: int, places: int) -> int:
-        if places < 0:
-            raise ValueError
-        return number >> places if places < 64 else number >> 63 >> 1
+def mean(cells: Any) -> Any:
+    if isinstance(cells, types.Array):
+        return lambda cells: _divided(total(cells), cells.size)
+    return (
+        (lambda cells: mean(np.array(cells)))
+        if isinstance(cells, types.Sequence)
+        else lambda cells: cells.mean()
+    )
 
-    return shift if _are_whole(number, places) else lambda number, places: number >> places
+
+def _divided(number: float, count: int) -> float:
+    return number / count if count else math.nan
+
+
+@by_type
+def variance(cells: Any) -> Any:
+    return lambda cells: mean(np.square(np.asarray(cells) - mean(cells)))
+
+
+@by_type
+def deviation(cells: Any) -> Any:
+    return lambda cells: math.sqrt(variance(cells))
+
+
+STATISTICS = {"sum": total, "mean": mean, "var": variance, "std": deviation}
+HELPERS = (sets.checked, sets.holds, sets.size, _sum_of_many, _divided)
 
 
 @by_type
@@ -204,7 +249,7 @@ def _each_typing(items: Any) -> Any:
 @primitive(each, _each_typing)
 def _each(builder: Any, items: Any, context: Any, signature: Any) -> Any:
     if signature.return_type != _MEMBERS:
-        return _as_it_is(builder, items, context, signature)
+        return as_it_is(builder, items, context, signature)
     with cgutils.if_unlikely(builder, cgutils.is_true(builder, builder.and_(items, _WORD(~sets.PLACES)))):
         context.call_conv.return_user_exc(builder, TypeError)
     return builder.bitcast(cgutils.alloca_once_value(builder, items), cgutils.voidptr_t)
@@ -227,11 +272,25 @@ def length(items: Any) -> Any:
 
 @by_type
 def contains(item: Any, items: Any) -> Any:
-    return (
-        (lambda item, items: sets.holds(items, item))
-        if _are_whole(items)
-        else (lambda item, items: item in each(items))
-    )
+    def one_by_one(item: Any, items: Any) -> bool:
+        """numba would first make the item one of their type, and find 0.5 among zeros."""
+        for other in each(items):
+            if equal(other, item):
+                return True
+        return False
+
+    if _are_whole(items):
+        return lambda item, items: sets.holds(items, item)
+    held = getattr(items, "key_type", getattr(items, "dtype", None))
+    is_exact = isinstance(items, types.BaseTuple | types.Array) or held in (None, types.unliteral(item))
+    return (lambda item, items: item in each(items)) if is_exact else one_by_one
+
+
+def in_any_order(items: Any) -> Any:
+    """As `each`, for a loop whose result does not depend on the order. Only this may be given a set."""
+
+
+primitive(in_any_order, _each_typing)(_each)
 
 
 @by_type

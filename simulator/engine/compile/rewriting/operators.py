@@ -1,15 +1,14 @@
 """Replaces the operators and built-ins to which numba gives another meaning than Python's, or none."""
 
 import ast
-import math
-from collections import defaultdict
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from . import meanings
 from .loops import is_boolean
-from .scope import UNKNOWN, Scope, Style, bound_in
+from .scope import UNKNOWN, Scope
 
 _REPLACED: dict[Any, Any] = {
     bool: meanings.truth,
@@ -17,13 +16,10 @@ _REPLACED: dict[Any, Any] = {
     reversed: meanings.backwards,
     np.dot: meanings.dot,
     np.matmul: meanings.dot,
+    **{getattr(np, name): function for name, function in meanings.STATISTICS.items()},
     **meanings.CHECKED_MATH,
 }
-_TO_WHOLE = (int, round, math.floor, math.ceil, math.trunc)
 _ITERATING = (list, set, zip, enumerate, reversed)
-_KEEP_PYTHONS = (range, bool, int, len, abs, meanings.if_set)
-_NEED_WHOLE = ast.Mod | ast.FloorDiv | ast.BitAnd | ast.BitOr | ast.BitXor | ast.LShift | ast.RShift
-_BINARY = {ast.MatMult: meanings.dot, ast.LShift: meanings.shift_left, ast.RShift: meanings.shift_right}
 
 
 def _is_one_of(value: Any, functions: Any) -> bool:
@@ -43,16 +39,8 @@ def _tested_by(node: ast.AST) -> list[ast.expr]:
 class Operators(ast.NodeTransformer):
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        self.whole: set[ast.expr] = set()  # expressions that are used as whole numbers
         nodes = list(ast.walk(scope.definition))
         self.tested = {one.id for node in nodes for one in _tested_by(node) if isinstance(one, ast.Name)}
-        self.arguments = bound_in(scope.definition.args)
-        self.sources = defaultdict(list)  # for each variable, what it is given
-        for node in nodes:
-            if isinstance(node, ast.Assign | ast.AugAssign | ast.For):
-                for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-                    for name in bound_in(target):
-                        self.sources[name].append(node.iter if isinstance(node, ast.For) else node.value)
 
     def _test(self, node: ast.expr) -> ast.expr:
         """numba raises on the truth of a value that may be None."""
@@ -66,8 +54,10 @@ class Operators(ast.NodeTransformer):
         return isinstance(node, ast.Constant) or self.scope.value_of(node) is not UNKNOWN
 
     def _iterable(self, node: ast.expr) -> ast.expr:
-        is_range = isinstance(node, ast.Call) and self.scope.value_of(node.func) is range
-        return node if is_range or isinstance(node, ast.Starred) else self.scope.call(meanings.each, node)
+        is_ready = isinstance(node, ast.Call) and _is_one_of(
+            self.scope.value_of(node.func), (range, meanings.in_any_order)
+        )
+        return node if is_ready or isinstance(node, ast.Starred) else self.scope.call(meanings.each, node)
 
     def visit_If(self, node: ast.If | ast.While | ast.IfExp | ast.Assert) -> ast.AST:
         self.generic_visit(node)
@@ -93,42 +83,23 @@ class Operators(ast.NodeTransformer):
             set, self.visit(ast.copy_location(ast.GeneratorExp(node.elt, node.generators), node))
         )
 
-    def _is_pythons(self, node: ast.AST, seen: frozenset[str] = frozenset()) -> bool:
-        """Whether no NumPy value can be part of it. Compiled, NumPy's bool and Python's are one type."""
-        if isinstance(node, ast.Name) and node.id in self.scope.variables - {"view", "params", "rng"} - seen:
-            values = [] if node.id in self.arguments else self.sources[node.id]
-            return bool(values) and all(self._is_pythons(value, seen | {node.id}) for value in values)
-        if (value := self.scope.value_of(node)) is not UNKNOWN:
-            return type(value) in (int, float, bool) or _is_one_of(value, _KEEP_PYTHONS)
-        return all(self._is_pythons(part, seen) for part in ast.iter_child_nodes(node))
-
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
-        inverts_number = isinstance(node.op, ast.Invert) and self._is_pythons(node.operand)
         self.generic_visit(node)
         if isinstance(node.op, ast.Not):
             node.operand = self._test(node.operand)
-        elif inverts_number:
-            node.operand = self.scope.call(meanings.as_number, node.operand)
         return node
-
-    def _power(self, node: ast.expr, base: ast.expr, exponent: ast.expr) -> ast.expr:
-        fixed = exponent.value if isinstance(exponent, ast.Constant) else self.scope.value_of(exponent)
-        if isinstance(fixed, int | float) and fixed >= 0:
-            return ast.copy_location(ast.BinOp(base, ast.Pow(), exponent), node)
-        is_negated = isinstance(exponent, ast.UnaryOp) and isinstance(exponent.op, ast.USub)
-        if is_negated or (self.scope.style is Style.FRACTIONAL_POWERS and node not in self.whole):
-            return self.scope.call(meanings.fractional_power, base, exponent)
-        return ast.copy_location(ast.BinOp(base, ast.Pow(), exponent), node)
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        if isinstance(node.op, _NEED_WHOLE) or (node in self.whole and not isinstance(node.op, ast.Div)):
-            self.whole |= {node.left, node.right}
         self.generic_visit(node)
-        if isinstance(node.op, ast.Pow):
-            return self._power(node, node.left, node.right)
-        if type(node.op) in _BINARY and not isinstance(node.right, ast.Constant):
-            return self.scope.call(_BINARY[type(node.op)], node.left, node.right)
-        return node
+        fixed = self.scope.value_of(node.right)
+        is_negative = isinstance(getattr(node.right, "op", None), ast.USub) or (
+            type(fixed) is int and fixed < 0
+        )
+        if isinstance(node.op, ast.Pow) and is_negative:
+            node.left = self.scope.call(meanings.as_float, node.left)
+        return (
+            self.scope.call(meanings.dot, node.left, node.right) if isinstance(node.op, ast.MatMult) else node
+        )
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
@@ -142,8 +113,8 @@ class Operators(ast.NodeTransformer):
             return (
                 found if isinstance(test, ast.In) else ast.copy_location(ast.UnaryOp(ast.Not(), found), node)
             )
-        if getattr(right, "value", right) is None:
-            node.ops = [ast.Is() if isinstance(test, ast.Eq | ast.Is) else ast.IsNot()]
+        if isinstance(right, ast.Constant) and right.value is None and isinstance(test, ast.Eq | ast.NotEq):
+            node.ops = [ast.Is() if isinstance(test, ast.Eq) else ast.IsNot()]
         elif isinstance(test, ast.Eq | ast.NotEq) and not (self._is_fixed(left) and self._is_fixed(right)):
             return self.scope.call(
                 meanings.equal if isinstance(test, ast.Eq) else meanings.unequal, left, right
@@ -168,12 +139,18 @@ class Operators(ast.NodeTransformer):
         if _is_one_of(function, _ITERATING):
             last = 1 if function is enumerate else len(node.args)
             node.args[:last] = map(self._iterable, node.args[:last])
-        if node.keywords or not node.args or any(isinstance(one, ast.Starred) for one in node.args):
+        if node.keywords or any(isinstance(one, ast.Starred) for one in node.args):
             return node
-        if function is pow and len(node.args) == 2:
-            return self._power(node, *node.args)
-        if _is_one_of(function, _TO_WHOLE) and len(node.args) == 1:
-            node.args = [self.scope.call(meanings.finite, *node.args)]
-        if isinstance(node.func, ast.Attribute) and node.func.attr == "dot" and function is not np.dot:
-            return self.scope.call(meanings.dot, node.func.value, *node.args)
-        return self.scope.call(_REPLACED[function], *node.args) if _is_one_of(function, _REPLACED) else node
+        if function is int:  # numba's keeps a narrow number narrow
+            return ast.copy_location(ast.BinOp(node, ast.Add(), ast.Constant(0)), node)
+        if isinstance(node.func, ast.Attribute) and not isinstance(
+            self.scope.value_of(node.func.value), ModuleType
+        ):
+            method = {0: meanings.STATISTICS, 1: {"dot": meanings.dot}}.get(len(node.args), {}).get(
+                node.func.attr
+            )
+            return self.scope.call(method, node.func.value, *node.args) if method else node
+        if not node.args or not _is_one_of(function, _REPLACED):
+            return node
+        has_axis = _REPLACED[function] in meanings.STATISTICS.values() and len(node.args) > 1
+        return node if has_axis else self.scope.call(_REPLACED[function], *node.args)

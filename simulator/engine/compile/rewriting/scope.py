@@ -4,23 +4,15 @@ import ast
 import builtins
 from collections.abc import Mapping
 from copy import deepcopy
-from enum import Enum, auto
 from itertools import count
 from types import FunctionType
 from typing import Any
 
+from ..declining import NotCompilable, declined
 from ..sources import body_of, node_of
 
 UNKNOWN = object()
 _serial = count()
-
-
-class Style(Enum):
-    """In Python `2 ** n` is whole or not as `n` has it, but compiled code must choose."""
-
-    FRACTIONAL_POWERS = auto()
-    WHOLE_POWERS = auto()
-    AS_WRITTEN = auto()
 
 
 def fresh(name: str) -> str:
@@ -93,11 +85,11 @@ def fill(template: str, at: ast.AST, names: Mapping[str, Any] = {}, **parts: Any
 
 
 class Scope:
-    def __init__(self, function: FunctionType, definition: ast.FunctionDef, style: Style) -> None:
+    def __init__(self, function: FunctionType, definition: ast.FunctionDef) -> None:
         cells = (cell.cell_contents for cell in function.__closure__ or ())
         self.cells = dict(zip(function.__code__.co_freevars, cells, strict=True))
         self.names = function.__globals__ | self.cells
-        self.definition, self.style = definition, style
+        self.definition, self.file = definition, function.__code__.co_filename
         self.variables = set(bound_in(definition))
 
     def value_of(self, node: ast.AST) -> Any:
@@ -109,6 +101,9 @@ class Scope:
             owner = self.value_of(node.value)
             return UNKNOWN if owner is UNKNOWN else getattr(owner, node.attr, UNKNOWN)
         return UNKNOWN
+
+    def declined(self, node: ast.expr | ast.stmt, reason: str) -> NotCompilable:
+        return declined(self.file, node.lineno, reason)
 
     def name_for(self, value: Any, at: ast.AST) -> ast.Name:
         name = fresh("constant")

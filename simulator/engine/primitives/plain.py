@@ -1,0 +1,33 @@
+"""NumPy's numbers overflow and add as Python's do not, so none passes between users' code and the engine."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from .hints import when_compiled
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def plain(value: Any) -> Any:
+    """With Python's numbers in place of NumPy's."""
+    if isinstance(value, np.generic):
+        return value.item()
+    return tuple(map(plain, value)) if type(value) is tuple else value
+
+
+def given_plain_numbers(function: F) -> F:
+    """For a function that users call. Compiled code widens its arguments instead."""
+
+    @wraps(function)
+    def converting(*arguments: Any, **keywords: Any) -> Any:
+        if keywords:
+            return function(*map(plain, arguments), **{name: plain(one) for name, one in keywords.items()})
+        for one in arguments:
+            if isinstance(one, np.generic):
+                return function(*map(plain, arguments))
+        return function(*arguments)
+
+    return cast(F, when_compiled(function)(converting))
