@@ -29,12 +29,13 @@ from ..planning.plan import Plan, Table, fitting
 from ..planning.study import PACE, Lineup
 from ..planning.tricks import cheap_tricks, trick_lineups
 from ..planning.values import at
+from ..runs.execute.reuse import record_in
 from ..runs.execute.runner import Interrupted, play_part
 from ..runs.execution import Execution
 from ..runs.interrupts import interruptible
 from ..runs.read.run import Run, open_run
 from ..runs.store import folder as folders
-from ..runs.store.files import naming_failure, write_whole
+from ..runs.store.files import naming_failure, read_json, write_whole
 from ..runs.store.latest import note_as_latest
 from ..runs.store.log import resume_command
 from ..runs.store.record import record_of
@@ -100,6 +101,8 @@ class _Designer:
 
     def claim(self, out: str | Path | None) -> None:
         record = record_of(self.opening, "")
+        if out is not None:
+            record = record_in(Path(out).expanduser(), record, self.opening)
         asked = self.question.to_json(record.fingerprint)
         identity = digest(json.loads(asked))
         named = replace(record, fingerprint=identity)
@@ -336,11 +339,10 @@ def finished(folder: Path, *paces: object) -> tuple[Path, dict[str, Any]]:
         raise InputError(
             f"{folder} holds a design that has no answer yet. Go on with: {resume_command(folder)}"
         )
+    cure = f"Write it again with: {resume_command(folder)}"
+    summary = read_json(folder / ANSWER, dict[str, Any], cure)
     try:
-        summary = json.loads((folder / ANSWER).read_bytes())
         with naming_failure(f"The report in {folder}"):
             return write_page(summary, summary.pop("page", None), folder), summary
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise InputError(
-            f"{folder / ANSWER} is damaged. Write it again with: {resume_command(folder)}"
-        ) from None
+        raise InputError(f"{folder / ANSWER} is damaged. {cure}") from None

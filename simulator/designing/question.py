@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from reports.model import OwnMeasure
 from reports.stats.design import OF_RIVALS, Aim, Gauge, Want, gauges
@@ -24,6 +24,7 @@ from ..planning.settings import Changes
 from ..planning.specs import Loader, name_specs
 from ..planning.study import PACE, Lineup, Study, parse_study, yardstick
 from ..planning.values import as_list, parse_count
+from ..runs.store.files import read_json
 from ..runs.store.folder import DESIGN, read_record
 from .space import Axes, Space, default_axes, given_axes, space_of
 from .wants import parse_aim
@@ -149,16 +150,26 @@ def ask(given: Mapping[str, Any]) -> Question:
     return question
 
 
+class _Stored(TypedDict):
+    axes: dict[str, list[Any]]
+    aim: dict[str, Any]
+    budget: int
+    usual_minutes: float | None
+    game_words: list[str]
+    source_words: dict[str, str]
+    checksum: str
+
+
 def asked_in(folder: Path) -> Question:
     """This runs the files that the folder holds."""
     read_record(folder)
-    try:
-        data = json.loads((folder / DESIGN).read_bytes())
-        if data["checksum"] != digest(data):
-            raise ValueError
-    except (ValueError, LookupError, TypeError):
-        raise InputError(f"{folder / DESIGN} is damaged or has been edited. Start a new design.") from None
+    data = read_json(folder / DESIGN, _Stored, "Start a new design.")
+    edited = InputError(f"{folder / DESIGN} is damaged or has been edited. Start a new design.")
+    if data["checksum"] != digest(data):
+        raise edited
     study = read_study(folder / "study.toml", {})
+    if {spec.label for spec in study.lineups[0].specs} - data["source_words"].keys():
+        raise edited
     wants = tuple(Want(key, float(low), float(high)) for key, low, high in data["aim"]["wants"])
     return Question(
         replace(study, lineups=tuple(replace(lineup, vary={}) for lineup in study.lineups)),

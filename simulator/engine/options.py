@@ -53,7 +53,6 @@ class Option:
     as_given: bool = False  # a list keeps its order and its repeats, and is no sorted set
     default_by_players: Mapping[int, Value] = field(default_factory=dict)
     met_by: str | None = None  # a built-in that runs into this rule where careful players may not
-    added: bool = False  # since the first release: older runs lack it, and were played at its default
     phrases: Mapping[str, str] = field(default_factory=dict)  # for reports: see `reports.model.Vocabulary`
 
     def default_for(self, players: int) -> Value:

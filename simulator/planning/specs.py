@@ -14,7 +14,7 @@ from ..engine.loading.catalogue import installed_names, installed_strategy
 from ..engine.loading.objects import load_object
 from ..engine.loading.user_files import UserFile, load_file
 from ..engine.options import Option, Value, show
-from ..engine.players.fingerprint import digest_of, run_fingerprint
+from ..engine.players.fingerprint import digest_of, fingerprint
 from ..engine.players.strategy import Strategy
 from .limits import MAX_SPEC, refuse_over
 from .values import parse_pairs, parse_text, split_settings
@@ -35,8 +35,12 @@ class Source:
 
     @cached_property
     def fingerprint(self) -> str:
-        own, bases = run_fingerprint(self.strategy.original), self.strategy.possible_bases
-        return digest_of([], own, [run_fingerprint(base.original) for base in bases]) if bases else own
+        """What a run knows it by: every file that it has read, and the values that it uses."""
+        strategy = self.strategy.original
+        if self.is_object:
+            return fingerprint(strategy)
+        files = (self.file.attribute, self.file.data.digest) if self.file else None
+        return digest_of([strategy.game.name, strategy, files], by_version=True)
 
     @cached_property
     def options(self) -> dict[str, Option]:

@@ -6,17 +6,18 @@ from pathlib import Path
 
 from ..engine.core.game import Game
 from ..engine.errors import InputError
-from ..engine.house.binding import book_fingerprint
+from ..engine.house.binding import book_identity
 from ..engine.loading.catalogue import installed_strategy
 from ..engine.loading.data_files import finding_copies
 from ..engine.loading.objects import find_object
 from ..engine.loading.user_files import load_file
+from ..engine.play import fallback
 from ..engine.play.batch import Player, Setup
-from ..engine.players.fingerprint import run_fingerprint
 from ..planning.games import bound, host_named, located
 from ..planning.plan import Table
 from ..planning.specs import Source
 from .store.ingredients import other_values
+from .store.notes import read_notes
 from .store.outline import BookRecord
 from .store.record import Record, StrategyRecord
 
@@ -50,7 +51,11 @@ def saved_game(name: str, books: Sequence[BookRecord], folder: Path) -> Game:
 
 def changed_books(books: Sequence[BookRecord], game: Game) -> list[str]:
     pairs = zip(books, game.books, strict=True)
-    return [saved.file or saved.name for saved, book in pairs if saved.fingerprint != book_fingerprint(book)]
+    return [
+        saved.file or saved.name
+        for saved, book in pairs
+        if saved.fingerprint not in ("", book_identity(book))
+    ]
 
 
 def saved_code(record: Record, folder: Path) -> tuple[Game, list[Source]]:
@@ -62,6 +67,7 @@ def saved_code(record: Record, folder: Path) -> tuple[Game, list[Source]]:
             "It can still report on the run, and export its log."
         )
     game = saved_game(record.study["game"], record.books, folder)
+    fallback.differing.update(read_notes(folder).differing)
     return game, [load_saved(game, saved, folder) for saved in record.strategies]
 
 
@@ -71,7 +77,7 @@ def with_saved_data(sources: Iterable[Source]) -> AbstractContextManager[None]:
 
 def changed_value(record: Record, number: int, source: Source) -> str:
     """Why a strategy's fingerprint is not the recorded one, if no file is to blame."""
-    if record.strategies[number].fingerprint == source.fingerprint:
+    if not record.is_comparable or record.strategies[number].fingerprint == source.fingerprint:
         return ""
     if not source.file:
         release = (
@@ -88,6 +94,6 @@ def changed_strategies(record: Record, sources: Sequence[Source], playing: Itera
     return {
         saved.file or saved.name: changed_value(record, number, sources[number])
         for number in numbers
-        if (saved := record.strategies[number]).fingerprint
-        not in (sources[number].fingerprint, run_fingerprint(sources[number].strategy.original, depth=0))
+        if (saved := record.strategies[number]).fingerprint != sources[number].fingerprint
+        and record.is_comparable
     }

@@ -7,6 +7,8 @@ from ._plan import next_move, under_way
 from ._scorer import Scorer, load
 from ._sight import watch_rivals
 
+VERSION = 2
+
 DUEL, CROWD, HOUSE = load("duel"), load("crowd"), load("house")
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +15,8 @@ from typing import NamedTuple
 
 import pandas as pd
 import pytest
+
+from simulator.runs.store import log
 
 WINDOWS = sys.platform == "win32"
 BIN = Path(sysconfig.get_path("scripts"))
@@ -124,3 +127,17 @@ def skipbo_file(path, body, top="", arguments="view"):
         f"{textwrap.dedent(top).strip()}\n@strategy\ndef mine({arguments}):\n"
         f"{lines}\n    return greedy(view)\n",
     )
+
+
+def lose_games(folder, kept=1):
+    """Leaves a run with its first deals only."""
+    games = log.Log(
+        Path(folder), json.loads(Path(folder, "study.json").read_text(encoding="utf-8"))["fingerprint"]
+    )
+    [first] = [stretch.within(range(kept)) for _, stretch in games.scan() if stretch.deals.start == 0]
+    shutil.rmtree(games.games)
+    games.index.unlink()
+    games.sound = []
+    writer = log.LogWriter(games, first.within(range(0)).columns)
+    writer.add(first)
+    writer.flush()

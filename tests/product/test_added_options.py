@@ -20,16 +20,11 @@ def released_run(folder):
     return shutil.copytree(OLD_RUNS / "format-1-santoska", folder)
 
 
-def test_a_released_command_keeps_the_name_of_its_folder(cardsim):
-    cardsim("run skipbo -s greedy -s child=greedy:handicap=2 --vary players=2,6 --games 24")
-    assert [path.parent.name for path in Path("runs").glob("*/study.json")] == ["skipbo-20e6d16bf7"]
-
-
 def test_a_released_run_is_replayed_resumed_and_repeated(cardsim):
     released_run("runs/santoska-0475c1a999")
     assert cardsim("replay latest --deal 3").status == 0
     assert cardsim("resume latest --json").json["new_games"] == 0
-    assert "santoska-0475c1a999 is already complete" in cardsim(RELEASED).err
+    assert cardsim(f"{RELEASED} --json").json["new_games"] == 0
 
 
 def test_a_released_run_takes_a_higher_ceiling(cardsim):

@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 
 import simulator
+from reports.render.files import ReportFiles
 from simulator.runs.execute import session
-from simulator.runs.store import log
 
-from .commands import games, logged, skipbo_file, write
+from .commands import games, logged, lose_games, skipbo_file, write
 from .test_old_runs import OLD_RUNS
 
 
 def test_a_kept_warning_is_shown_once_wherever_the_run_is(cardsim, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(session.Session, "suspects", lambda _: [0])
-        patch.setattr(session.Session, "_try", lambda self, one: self.keep_warning("Mind <this>.", one))
+        patch.setattr(session.Session, "_try", lambda self, one: self.keep_warning("Mind <this>."))
         for count in (10, 20):
             assert cardsim(f"run skipbo --games {count} --out r").err.count("Mind <this>.") == 1
     for line in ("run skipbo --games 30 --out r", "resume r", "report r"):
@@ -111,25 +111,11 @@ LAZY = "if Path({}).read_text() == 'sloppy':\n    return view.legal_move(0)"
 PLAIN = "run skipbo -s bot/mine.py -s greedy --rule stock=3 --games 4 --no-jit"
 
 
-def lose_games(folder):
-    """Leaves a run with its first deal only."""
-    games = log.Log(
-        Path(folder), json.loads(Path(folder, "study.json").read_text(encoding="utf-8"))["fingerprint"]
-    )
-    [first] = [stretch.within(range(1)) for _, stretch in games.scan() if stretch.deals.start == 0]
-    shutil.rmtree(games.games)
-    games.index.unlink()
-    games.sound = []
-    writer = log.LogWriter(games, first.within(range(0)).columns)
-    writer.add(first)
-    writer.flush()
-
-
 def test_a_file_that_is_read_in_play_takes_effect_and_is_saved(cardsim):
-    skipbo_file("bot/mine.py", LAZY.format("'model.txt'"), "from pathlib import Path")
+    skipbo_file("bot/mine.py", LAZY.format("'bot/model.txt'"), "from pathlib import Path")
     folders = []
     for model in ("sloppy", "careful"):
-        write("model.txt", model)
+        write("bot/model.txt", model)
         folders.append(cardsim(f"{PLAIN} --json").json["out"])
     whole = games(folders[0])
     assert not whole.equals(games(folders[1]))
@@ -170,7 +156,7 @@ def test_a_saved_strategy_finds_its_data_from_any_folder(cardsim, monkeypatch, t
     monkeypatch.chdir(home / "bot")
     cardsim("run skipbo -s mine.py --rule stock=3 --games 4 --no-jit --out", tmp_path / "r")
     monkeypatch.chdir(tmp_path)
-    shutil.rmtree(home)
+    shutil.rmtree(home / "bot")
     write(Path(file).name, "a namesake")
     whole = games("r")
     lose_games("r")
@@ -187,13 +173,6 @@ def test_a_released_run_finds_the_data_beside_its_strategy(cardsim, monkeypatch,
     monkeypatch.chdir(tmp_path)
     Path("r/strategies/0-mine/data-origins").unlink()
     assert cardsim("replay r --deal 0 --no-jit").status == 0
-
-
-def test_a_hidden_file_from_elsewhere_and_a_file_that_is_written_are_not_saved(cardsim):
-    write(".secret", "2")
-    skipbo_file("bot/mine.py", "pass", "open('.secret').read()\nopen('diary.txt', 'w').close()")
-    assert ".secret, which is too large or hidden" in cardsim(f"{PLAIN} --out r").err
-    assert [path.name for path in every_file("r/strategies")] == ["mine.py"]
 
 
 def test_a_table_that_comes_out_otherwise_on_another_machine_is_named(cardsim, monkeypatch):
@@ -252,10 +231,12 @@ def test_latest_says_which_run_it_is_and_never_falls_back_on_an_older_one(cardsi
 
 def test_a_report_does_not_stay_beside_a_run_that_has_grown(cardsim):
     cardsim("run skipbo --games 10 --out r")
-    write("r/report.html", "ten games")
+    report = ReportFiles(Path("r"))
+    report.add("figures/length-1.png", b"ours")
+    report.write("ten games")
     write("r/figures/mine.png", "")
     cardsim("run skipbo --games 10 --out r")
     assert Path("r/report.html").exists()
     assert str(Path("r/earlier/report-1")) in cardsim("run skipbo --games 20 --out r").err
-    assert not Path("r/report.html").exists()
-    assert {path.name for path in every_file("r/earlier")} == {"report.html", "mine.png"}
+    assert not Path("r/report.html").exists() and Path("r/figures/mine.png").exists()
+    assert {path.name for path in every_file("r/earlier")} == {"report.html", "length-1.png"}

@@ -9,6 +9,8 @@ import pytest
 import simulator
 from simulator.runs.store.record import FORMAT
 
+from .commands import games, lose_games
+
 OLD_RUNS = Path(__file__).with_name("old_runs")
 
 
@@ -32,16 +34,16 @@ def test_it_reports_on_all_of_them(exported_then, cardsim):
     summary = cardsim("report old --json").json
     assert summary["complete"]
     assert Path("old/report.html").stat().st_size
-    for table, (_, games) in zip(summary["tables"], exported_then.groupby("table"), strict=True):
-        assert table["games"] == len(games)
-        assert table["turns"]["mean"] == pytest.approx(games["turns"].mean())
-        winners = [names.split(" + ") for names in games["winner"].fillna("")]
+    for table, (_, rows) in zip(summary["tables"], exported_then.groupby("table"), strict=True):
+        assert table["games"] == len(rows)
+        assert table["turns"]["mean"] == pytest.approx(rows["turns"].mean())
+        winners = [names.split(" + ") for names in rows["winner"].fillna("")]
         for strategy in table["strategies"]:
             wins = sum(names.count(strategy["name"]) / len(names) for names in winners)
-            assert strategy["win_rate"] == pytest.approx(wins / len(games))
+            assert strategy["win_rate"] == pytest.approx(wins / len(rows))
 
 
-@pytest.mark.parametrize("name", ["format-2-pig", "format-2-skipbo"])
+@pytest.mark.parametrize("name", ["format-2-pig", "format-2-skipbo", "format-3-pig"])
 def test_the_saved_rules_and_games_still_play_as_logged(name):
     shutil.copytree(OLD_RUNS / name, "old")
     replayed = simulator.replay("old", table=1, longest=True, jit=False)
@@ -61,11 +63,22 @@ def test_a_strategy_that_uses_built_ins_resumes_though_their_code_has_changed(ca
 
 def test_a_built_in_whose_moves_have_changed_is_never_mixed_with_its_old_games(cardsim):
     shutil.copytree(OLD_RUNS / "format-1-champion", "old")
-    Path("old/games/part-00000.parquet").rename("kept")
-    why = "The built-in champion is not the same in this cardsim"
-    for line in ("resume old", "run skipbo -s champion -s planner --rule stock=10 --games 40 --out old"):
-        refused = cardsim(line)
-        assert refused.status == 2 and why in " ".join(refused.err.split())
-        assert not [*Path("old/games").iterdir()]
-    Path("kept").rename("old/games/part-00000.parquet")
-    assert why in " ".join(cardsim("replay old --deal 1 --no-jit").err.split())
+    lose_games("old", kept=5)
+    kept = games("old")
+    refused = cardsim("resume old")
+    assert refused.status == 2 and "champion or planner no longer plays the games" in refused.err
+    assert cardsim("run skipbo -s champion -s planner --rule stock=10 --games 40 --out old").status == 2
+    assert games("old").equals(kept)
+
+
+def test_the_same_command_extends_it_unless_a_file_has_changed(cardsim):
+    shutil.copytree(OLD_RUNS / "format-2-pig", "old")
+    for path in [*Path("old").rglob("*.py")]:
+        shutil.copy(path, ".")
+    line = "run pig.py --with limits.py -s shy.py -s hold:head_start=10 --vary most_pot=12,1000 --out old"
+    shy = Path("shy.py").read_bytes()
+    Path("shy.py").write_bytes(shy + b"RARE = 1\n")
+    assert "the strategy shy (number 0) has changed" in cardsim(f"{line} --games 80").err
+    Path("shy.py").write_bytes(shy)
+    assert [cardsim(f"{line} --games {count} --json").json["new_games"] for count in (80, 100)] == [40, 40]
+    assert len(simulator.load("old")) == 200 and not Path("old/earlier").exists()

@@ -1,11 +1,6 @@
 """A compiled strategy plays as its Python does, or its author is told where it does not."""
 
-from pathlib import Path
-
 import simulator
-from simulator.engine.loading.user_files import load_file
-from simulator.engine.players.fingerprint import run_fingerprint
-from simulator.games import find_game
 
 from .commands import games, skipbo_file, write
 
@@ -54,11 +49,9 @@ def test_a_list_from_outside_the_file_is_part_of_the_fingerprint(monkeypatch):
     skipbo_file(
         "mine.py", f"if LIMITS[0] > view.turn:\n    {LAST_MOVE}", "import os\nLIMITS = [int(os.environ['N'])]"
     )
-    strategies, rates = [], []
+    rates = []
     for limit in ("0", "99"):
         monkeypatch.setenv("N", limit)
-        strategies.append(load_file(find_game("skipbo"), Path("mine.py"), None).strategy)
         run = simulator.run("skipbo", ["mine.py", "greedy"], rules={"stock": 10}, games=20)
         rates.append(run.summary["tables"][0]["strategies"][0]["win_rate"])
     assert rates[0] > rates[1]
-    assert run_fingerprint(strategies[0], 0) == run_fingerprint(strategies[1], 0), "as released runs hold it"

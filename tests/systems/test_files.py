@@ -58,17 +58,18 @@ def test_a_run_names_its_saved_files_alike_on_every_system(cardsim):
     skipbo_file("bot/mine.py", "pass", "open('bot/data/n.txt').close()\nopen('common/m.txt').close()")
     cardsim("run skipbo -s bot/mine.py --rule stock=1 --games 1 --no-jit --out r")
     origins = json.loads(Path("r/strategies/0-mine/data-origins").read_bytes())
-    assert {name: ways[1:] for name, ways in origins.items()} == {
-        "data/n.txt": ["bot/data/n.txt", "data/n.txt"],
-        "outside/eb80b3ce/m.txt": ["common/m.txt", "../common/m.txt"],
+    assert {ways[1]: ways[2] for ways in origins["ways"].values()} == {
+        "bot/data/n.txt": "data/n.txt",
+        "common/m.txt": "../common/m.txt",
     }
+    assert "data/n.txt" in origins["ways"]
 
 
 def test_data_may_lie_far_from_its_strategy_as_on_another_drive(cardsim):
     data = REPOSITORY / "pyproject.toml"
     skipbo_file("mine.py", "pass", f"open({str(data)!r}).close()")
     assert cardsim("run skipbo -s mine.py --rule stock=1 --games 1 --no-jit --out r").status == 0
-    assert [path.read_bytes() for path in Path("r").rglob(data.name)] == [data.read_bytes()]
+    assert cardsim("replay r --deal 0 --no-jit").status == 0 and not [*Path("r").rglob(data.name)]
 
 
 def test_the_script_of_a_program_that_a_strategy_starts_is_saved(cardsim):

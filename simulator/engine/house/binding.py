@@ -13,7 +13,7 @@ from ..core.tabletop import with_base_moves
 from ..errors import plain_name
 from ..options import Option, Value
 from ..players.declarations import Memory, blank_memory, options_of
-from ..players.fingerprint import digest_of, frozen_form
+from ..players.fingerprint import GLOBAL_NAME, digest_of, frozen_form
 from ..primitives.structs import address_of, copy_bytes, struct_of
 from .calling import Caller, classes_of, extended, field_for
 from .chains import FIRST_FORBIDDEN, Chains, measure_of
@@ -38,7 +38,20 @@ def book_fingerprint(book: Book) -> str:
     settings = [(one.name, type(one.default).__name__) for one in _settings(book.classes, Options, Traits)]
     memories = [frozen_form(blank_memory(one)) for one in _of_kind(book.classes, Memory)]
     hooks = [(hook.kind, hook.name, hook.function.__code__.co_firstlineno) for hook in book.hooks]
-    return digest_of([hook.function for hook in book.hooks], hooks, settings, memories)
+    code = getattr(_loaded(book), "code_digest", "")
+    return digest_of(
+        [*(hook.function for hook in book.hooks), *book.classes, hooks, settings, memories, code]
+    )
+
+
+def _loaded(book: Book) -> object:
+    return getattr(book.module, GLOBAL_NAME, None)
+
+
+@cache
+def book_identity(book: Book) -> str:
+    """What a run knows it by: also every data file that it has read."""
+    return digest_of([book_fingerprint(book), getattr(_loaded(book), "digest", "")])
 
 
 def _refuse_clashes(game: Game, books: Sequence[Book]) -> None:

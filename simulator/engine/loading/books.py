@@ -13,13 +13,13 @@ from ..errors import InputError
 from ..house import defining
 from ..house.binding import with_books
 from ..house.declaring import filling
-from .user_files import Package, run
+from .packages import Package
 
 MAX_FILES = 16
 
 
 def _read_into(book: Book, package: Package, module: ModuleType, typed: str) -> None:
-    book.typed, book.module, book.path, book.files = typed, module, package.main, package.files
+    book.typed, book.module, book.path, book.files = typed, module, package.main, package.data.files
 
 
 def _defined_in(found: object, name: str) -> Game:
@@ -40,7 +40,7 @@ def load_game(path: Path, typed: str) -> Game:
     if not path.is_file():
         raise InputError(f"There is no game file {path}. `cardsim new game FILE.py` writes one.")
     package = Package(path.resolve())
-    module = run(package)
+    module = package.run()
     host = _defined_in(module, typed)
     _read_into(host.books[0], package, module, typed)
     host.books[0].variable = _variable_in(module)
@@ -71,7 +71,7 @@ def load_rules(host: Game, path: Path, typed: str) -> Book:
         )
     book, package = Book(" ".join(path.stem.split())), Package(path.resolve(), host)
     with filling(book, host.name):
-        _read_into(book, package, run(package), typed)
+        _read_into(book, package, package.run(), typed)
     if not book.hooks:
         raise RuleError(
             f"{typed} has no rule or measure. Mark a function with a decorator such as @rule.forbid."

@@ -28,7 +28,6 @@ _OPTIONS = (
         64,
         sizes=(0, state.MAX_VALUES),
         as_given=True,
-        added=True,
     ),
     Option("limit", 100, "The total above which a player is out", 10, 1000),
     Option("exact_win", True, "A total of exactly the limit wins the match"),
@@ -40,14 +39,7 @@ _OPTIONS = (
     Option("stopper_penalty", 0, "Points added to a stopper whose round is not strictly the lowest", 0, 100),
     Option("max_turns", 100, "Turns for each player after which a round is scored as it lies", 1, 10_000),
     Option("max_rounds", 200, "Rounds after which a match is capped", 1, 10_000),
-    Option(
-        "fixed_rounds",
-        0,
-        "Above 0, the lowest total after this many rounds wins, with no limit",
-        0,
-        200,
-        added=True,
-    ),
+    Option("fixed_rounds", 0, "Above 0, the lowest total after this many rounds wins, with no limit", 0, 200),
 )
 
 OPTIONS = worded(

@@ -67,7 +67,7 @@ OPTIONS = worded(
 _TRAITS = (
     SLIP,
     Option("handicap", 0, "Extra stock cards; below 0, fewer", -59, 60),
-    Option("extra_hand", 0, f"Extra cards in a full hand, up to {state.MAX_HAND} in all", 0, 5, added=True),
+    Option("extra_hand", 0, f"Extra cards in a full hand, up to {state.MAX_HAND} in all", 0, 5),
 )
 
 TRAITS = worded(

@@ -3,18 +3,74 @@
 import contextlib
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from ...engine.errors import InputError
-from ...planning.plan import Table
+from ...engine.loading.origins import ORIGINS
+from ...engine.players.fingerprint import plain_digest
+from ...planning.plan import Plan, Table
 from ..read.ledger import Ledger
-from ..store.folder import EARLIER, RECORD, RUNS, read_record
+from ..store.folder import EARLIER, RECORD, RUNS, held_record, read_record
 from ..store.log import Log, Stretch
 from ..store.notes import read_notes
-from ..store.record import Record
+from ..store.outline import BookRecord
+from ..store.record import Record, StrategyRecord
+
+Saved = TypeVar("Saved", StrategyRecord, BookRecord)
+
+
+def _in_our_terms(theirs: Record, ours: Record, unchanged: Collection[str | None] = (None,)) -> Record:
+    """Gives an older run's code our fingerprints, where it has our name and is installed or `unchanged`.
+
+    Play a few of its games again before trusting them.
+    """
+    if theirs.is_comparable:
+        return theirs
+
+    def renewed(old: Sequence[Saved], new: Sequence[Saved]) -> tuple[Saved, ...]:
+        known = {replace(one, fingerprint=""): one for one in new if one.file in unchanged}
+        return tuple(known.get(replace(one, fingerprint=""), one) for one in old)
+
+    strategies, books = renewed(theirs.strategies, ours.strategies), renewed(theirs.books, ours.books)
+    return replace(theirs, strategies=strategies, books=books)
+
+
+def _is_copy(main: Path, files: Mapping[str, bytes]) -> bool:
+    copies = {main.parent / name: content for name, content in files.items() if name != ORIGINS}
+    return main.is_file() and all(
+        plain_digest(path.read_bytes()) == plain_digest(content)
+        for path, content in copies.items()
+        if path.is_file()
+    )
+
+
+def held_in(folder: Path, record: Record, plan: Plan) -> Record | None:
+    """The run that the folder holds, in the terms of `record`, which is that of `plan`."""
+    held = held_record(folder)
+    if held is None or held.is_comparable:
+        return held
+    files = [
+        *(one.file.files if one.file else {} for one in plan.sources),
+        *(one.files for one in plan.study.game.books),
+    ]
+    names = [*(one.file for one in record.strategies), *(one.file for one in record.books)]
+    unchanged = [
+        name for name, own in zip(names, files, strict=True) if not name or _is_copy(folder / name, own)
+    ]
+    return _in_our_terms(held, record, unchanged)
+
+
+def record_in(folder: Path, record: Record, plan: Plan) -> Record:
+    """An older run of the same study keeps the fingerprint that its log bears, and the log's columns."""
+    held = held_in(folder, record, plan)
+    if held and held.fingerprint != record.fingerprint and held.identity() == record.identity():
+        return replace(record, fingerprint=held.fingerprint, outline=held.outline)
+    return record
 
 
 def _identities(record: Record, table: Table) -> list[str]:
@@ -86,15 +142,17 @@ class Donor:
 
 
 def donors(folder: Path, record: Record) -> Iterator[Donor]:
-    """What the folder held earlier and, for a tournament in `runs`, the others there. The newest is first."""
-    paths = list(folder.glob(f"{EARLIER}/*/{RECORD}"))
-    if record.study["kind"] == "tournament" and folder.parent == RUNS:
-        paths += [path for path in RUNS.glob(f"*/{RECORD}") if path.parent != folder]
+    """What the folder held earlier and, in `runs`, other tournaments or older formats. Newest first."""
+    # Far quicker than parsing each, and only a first sieve.
+    kind = f'"{record.study["kind"]}"'.encode()
+    sieves = dict.fromkeys(folder.glob(f"{EARLIER}/*/{RECORD}"), kind)
+    if folder.parent == RUNS:
+        others = (path for path in RUNS.glob(f"*/{RECORD}") if path.parent != folder)
+        sieves |= dict.fromkeys(others, kind if record.study["kind"] == "tournament" else b'"format": 1,')
     dated = []
-    for path in paths:
+    for path, sieve in sieves.items():
         with contextlib.suppress(OSError):
-            # Far quicker than parsing each, and only a first sieve.
-            if f'"{record.study["kind"]}"'.encode() in path.read_bytes():
+            if sieve in path.read_bytes():
                 dated.append((path.stat().st_mtime_ns, path.parent))
     for _, other in sorted(dated, reverse=True):
         try:
@@ -103,7 +161,7 @@ def donors(folder: Path, record: Record) -> Iterator[Donor]:
         except (InputError, OSError):
             continue
         if compiled and [*theirs.game.columns] == [*record.game.columns]:
-            yield Donor(other, theirs, record)
+            yield Donor(other, _in_our_terms(theirs, record), record)
 
 
 def wanted_parts(stretch: Stretch, ledger: Ledger) -> Iterator[Stretch]:

@@ -1,14 +1,12 @@
 """Plays whatever a run folder still lacks. Every command that plays comes through here."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ...engine.core.game import Game
 from ...engine.errors import CardsimError, InputError, StrategyError
 from ...planning.plan import Plan
-from ...planning.specs import Source, python_names
 from ...planning.study import USUAL_MINUTES
 from ...planning.tricks import check_plan
 from ...planning.usual import usual_tables
@@ -25,8 +23,8 @@ from ..store.log import Log, resume_command
 from ..store.notes import Fault, Notes, read_notes
 from ..store.record import Record, record_of
 from .pools import Pool
-from .reuse import is_same_tournament
-from .session import Session
+from .reuse import held_in, is_same_tournament, record_in
+from .session import Session, WrongGames
 from .settling import settled
 
 log = logging.getLogger("cardsim")
@@ -55,8 +53,11 @@ def _refuse_mixing(session: Session) -> None:
             f"{changed} no longer plays the games that {session.folder} holds, and the games must not mix."
             f"{other_way if session.notes.plain == session.how.jit else ''} Start a new run."
         )
-    names = python_names(session.sources)
-    if names or session.notes.plain or not session.how.jit:
+
+
+def _warn_of_unseen_changes(session: Session) -> None:
+    names = session.python_names
+    if session.suspects() and (names or session.notes.plain or not session.how.jit):
         session.keep_warning(
             f"This run was resumed, and has games played {f'by {names}' if names else 'with --no-jit'}. "
             "A few were played again and agreed, "
@@ -82,13 +83,19 @@ def _play(session: Session, pool: Pool, resuming: bool = False, is_check: bool =
     if ledger.complete and not is_check:
         # Whoever asks for --no-jit is waiting for a print or a breakpoint.
         again = " To watch a game again: cardsim replay latest --deal 0 --no-jit"
-        is_unchecked = record.study.get("exploits") and not (folder / folders.EXPLOITS).exists()
+        is_unchecked = (
+            record.study.get("exploits") and not (folder / folders.EXPLOITS / folders.RECORD).exists()
+        )
         but = ", but for the check for cheap tricks" if is_unchecked else ""
         log.info(f"{folder} is already complete{but}.{'' if session.how.jit else again}")
-    elif resuming and ledger.games and session.suspects():
+    elif resuming and ledger.games:
         _refuse_mixing(session)
+        _warn_of_unseen_changes(session)
     try:
         session.fill(pool, games, ledger)
+    except WrongGames as error:
+        session.start_again(str(error))
+        return _play(session, pool, is_check=is_check)
     except KeyboardInterrupt:
         raise Interrupted(Run(folder, record, ledger, session.new_games)) from None
     except InputError:
@@ -111,24 +118,23 @@ def _covering(asked: Record, existing: Record | None) -> Record:
         return asked
     if all(new.deals <= old.deals for new, old in both):
         study = {key: value for key, value in existing.study.items() if key != "exploits"}
-        return replace(existing, study=study | ({"exploits": True} if asked.study.get("exploits") else {}))
+        study |= {"exploits": True} if asked.study.get("exploits") else {}
+        return replace(asked, tables=existing.tables, study=study, command=existing.command)
     tables = [max(pair, key=lambda table: table.deals) for pair in both]
     pairs = zip(asked.study["lineups"], existing.study["lineups"], strict=False)
     lineups = [new | {"games": max(new["games"], old["games"])} for new, old in pairs]
     return replace(asked, tables=tuple(tables), study={**asked.study, "lineups": lineups}, command="")
 
 
-def _held(folder: Path, record: Record, sources: Sequence[Source]) -> Record | None:
+def _held(folder: Path, record: Record, plan: Plan) -> Record | None:
     """What the folder holds already, unless that has nothing to do with this study."""
-    held = folders.held_record(folder)
+    held = held_in(folder, record, plan)
     if held and held.fingerprint != record.fingerprint and not is_same_tournament(held, record):
         ours, theirs = record.identity(), held.identity()
         changed = next((what for what in ours | theirs if ours.get(what) != theirs.get(what)), "the study")
-        pairs = enumerate(zip(held.ingredients or [{}] * len(held.strategies), sources, strict=False))
+        pairs = enumerate(zip(held.strategies, plan.sources, strict=False))
         causes = (
-            changed_value(held, number, source)
-            for number, (known, source) in pairs
-            if known or not source.file
+            changed_value(held, number, source) for number, (one, source) in pairs if one.name == source.name
         )
         raise InputError(
             f"{folder} holds a different study: {changed} has changed, and the games must not mix. "
@@ -141,10 +147,12 @@ def _why_anew(session: Session, held: Record, notes: Notes) -> str | None:
     """Plain Python can read files and start programs unseen, so no fingerprint vouches for its games."""
     if not session.how.jit:
         return "--no-jit plays every game anew."
-    if names := python_names(session.sources):
+    if names := session.python_names:
         return f"The games of plain Python, such as {names}, are always played anew."
     if held.fingerprint != session.record.fingerprint:
         return f"The {'tournament' if held.study['kind'] == 'tournament' else 'study'} has changed."
+    if notes.has_wrong_games:
+        return "Compiled code had played other games than its Python does, so they are played anew."
     if notes.plain:
         return "Games that were played with --no-jit are not reused."
     changed = session.first_changed(Log(session.folder, session.record.fingerprint))
@@ -158,19 +166,22 @@ def _play_into(
     withdrawn = {spec: Fault(message) for spec, message in plan.study.unloadable.items()}
     for fault in withdrawn.values():
         log.info(f"Withdrawing an entrant that does not load. The others play on. {fault.message}")
+    record = record_in(folder, record, plan)
     session = Session(folder, record, plan.study.game, plan.sources, how, Notes(withdrawn=withdrawn))
     with session.open_pool() as pool, folders.writing(folder):
-        held = folders.held_record(folder) if is_check else _held(folder, record, plan.sources)
+        held = folders.held_record(folder) if is_check else _held(folder, record, plan)
         if held:
             notes = read_notes(folder, held.command)
             if resuming and held.fingerprint == record.fingerprint:
                 session.notes = notes
+                if not held.is_comparable:  # it is about to get our fingerprints
+                    _refuse_mixing(session)
             elif why := _why_anew(session, held, notes):
                 set_run_aside(folder, why)
                 held = None
             else:
                 session.notes.warnings = notes.warnings
-        folders.write_study(folder, _covering(record, held), plan.study.game, plan.sources)
+        folders.write_study(folder, _covering(record, held), plan.study.game, plan.sources, held)
         return _play(session, pool, resuming, is_check)
 
 
@@ -198,7 +209,7 @@ def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str =
         plan = settled(plan, how)
         record = record_of(plan, command)
         folder = folders.folder_for(record, out, how.jit, plan.sources)
-        _held(folder, record, plan.sources)
+        _held(folder, record_in(folder, record, plan), plan)
         return _checked(_play_into(folder, plan, record, how), plan.study.game, record, how)
 
 
@@ -231,6 +242,5 @@ def resume_run(run: folders.RunPath, how: Execution, usual_minutes: object = Non
             )
         session = Session(folder, record, game, sources, how, notes)
         with session.open_pool() as pool:
-            folders.write_study(folder, record, game, sources)
             played = _play(session, pool, resuming=True)
         return _checked(played, game, record, how)._set_pace(usual)

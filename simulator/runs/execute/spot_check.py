@@ -7,17 +7,18 @@ import numpy as np
 from ...engine.play import watch
 from ...engine.play.batch import Batch, Setup
 from ...engine.play.watch import GameFault
+from ...planning.plan import Table
 from ..store.log import Stretch
 from ..store.record import Record
 
-_DEALS = 20
-_SECONDS = 0.2
+_DEALS, _SECONDS = 20, 0.2
+_MORE = 10  # times as many for an older run, which only its games vouch for
 
 
-def _plays_as_logged(setup: Setup, logged: Stretch, jit: bool) -> bool:
-    batch = Batch(setup, logged.deals[:_DEALS], jit)
+def _plays_as_logged(setup: Setup, logged: Stretch, jit: bool, effort: int) -> bool:
+    batch = Batch(setup, logged.deals[: _DEALS * effort], jit)
     try:
-        watch.play(batch, _SECONDS)
+        watch.play(batch, _SECONDS * effort)
     except GameFault:
         return False
     before, now = logged.within(batch.played).columns, batch.columns()
@@ -31,14 +32,20 @@ def first_changed(
     suspects: Collection[int],
     jit: bool,
 ) -> str | None:
-    """Tries a table of each suspect, and names the suspects at the first that goes otherwise."""
-    untried = set(suspects)
-    for stretch in logged if untried else ():
-        entrants = record.tables[stretch.table].entrants
-        if untried & {one.source for one in entrants}:
-            if not _plays_as_logged(setup(stretch.table), stretch, jit):
-                return " or ".join(one.label for one in entrants if one.source in suspects)
-            untried -= {one.source for one in entrants}
+    """Tries a table of each strategy, and of each setting of a suspect. Names who may have changed."""
+
+    def players(table: Table) -> set[tuple[int, str]]:
+        return {(one.source, repr(one.params) * (one.source in suspects)) for one in table.entrants}
+
+    untried = {player for table in record.tables for player in players(table)}
+    effort = 1 if record.is_comparable and record.fingerprint == record.own_fingerprint() else _MORE
+    for stretch in logged:
+        table = record.tables[stretch.table]
+        if untried & players(table):
+            if not _plays_as_logged(setup(stretch.table), stretch, jit, effort):
+                named = [one for one in table.entrants if one.source in suspects] or table.entrants
+                return " or ".join(one.label for one in named)
+            untried -= players(table)
             if not untried:
                 break
     return None

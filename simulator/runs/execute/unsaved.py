@@ -36,8 +36,8 @@ def unsaved_parts(files: Iterable[UserFile]) -> Iterator[str]:
     for file in files:
         while file.data.unsaved:
             yield (
-                f"{file.path.name} reads {file.data.unsaved.pop()}, which is too large or hidden, and is "
-                "not saved with the run. Resuming, replaying and workers need it in the same place."
+                f"{file.path.name} reads {file.data.unsaved.pop()}, which is hidden, private, over 10 MB or "
+                "outside its folder, and so is not copied. Resuming, replaying and workers need it in place."
             )
         for program, is_told in [*file.data.programs.items()]:
             file.data.programs[program] = True

@@ -129,6 +129,11 @@ def _with_pace(record: Record, *figures: object) -> Record:
     return replace(record, study={**study, **pace}, command=command and command + flags)
 
 
+def _read(folder: Path, record: Record) -> Run:
+    log = Log(folder, record.fingerprint)
+    return Run(folder, record, Ledger(record, log, read_notes(folder).withdrawn), warnings=log.problems())
+
+
 def open_run(
     run: RunPath,
     seconds_per_turn: float | str | None = None,
@@ -139,9 +144,7 @@ def open_run(
     """A run's results as they stand. It plays nothing and writes nothing."""
     folder = find_run(run)
     record = _with_pace(read_record(folder), seconds_per_turn, seconds_per_round, usual_minutes)
-    log = Log(folder, record.fingerprint)
-    ledger = Ledger(record, log, read_notes(folder).withdrawn)
-    opened = Run(folder, record, ledger, warnings=log.problems())
-    if record.study.get("exploits") and (folder / EXPLOITS / RECORD).is_file():
-        return opened._add_check(open_run(folder / EXPLOITS))
+    opened, check = _read(folder, record), folder / EXPLOITS
+    if record.study.get("exploits") and (check / RECORD).is_file():
+        return opened._add_check(_read(check, read_record(check)))
     return opened

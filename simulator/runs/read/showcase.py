@@ -10,10 +10,12 @@ from reports.model import OUTCOMES, ShownGame
 
 from ...engine.core.game import Game
 from ...engine.errors import CardsimError
+from ...engine.loading.catalogue import installed_strategy
+from ...games import find_game
 from ...planning.quoting import quoted
 from ...planning.specs import Source
 from ..replay import Row, play_again, row_at
-from ..setups import changed_books, changed_strategies, saved_code
+from ..setups import changed_strategies
 from ..store.files import write_whole
 from ..store.log import Log
 from ..store.record import Record
@@ -33,11 +35,12 @@ def _chosen(folder: Path, record: Record, tables: Collection[int]) -> dict[str, 
     for _, stretch in Log(folder, record.fingerprint).scan():
         if stretch.table in tables:
             columns = stretch.columns
-            longest.append(row_at(stretch, int(columns["turns"].argmax())))
+            done = columns["outcome"] == OUTCOMES.index("won")
+            longest += [row_at(stretch, int((columns["turns"] * done).argmax()))] if done.any() else []
             stalls = np.flatnonzero(columns["outcome"] == OUTCOMES.index("stalled"))
             stalled += [row_at(stretch, number) for number in stalls[:1].tolist()]
             if stretch.table == min(tables):
-                sampled = np.flatnonzero(columns["deal"] < _SAMPLED_DEALS)
+                sampled = np.flatnonzero(done & (columns["deal"] < _SAMPLED_DEALS))
                 early += [row_at(stretch, number) for number in sampled.tolist()]
     early.sort(key=lambda row: (row["turns"], _place(row)))
     found = {
@@ -51,22 +54,29 @@ def _chosen(folder: Path, record: Record, tables: Collection[int]) -> dict[str, 
 def _write_page(path: Path, record: Record, code: Code, row: Row) -> None:
     (game, sources), table = code, record.tables[row["table"]]
     has_python = any(sources[one.source].strategy.is_python for one in table.entrants)
-    if not (has_python or changed_books(record.books, game) or changed_strategies(record, sources, [table])):
+    if not (has_python or changed_strategies(record, sources, [table])):
         again = play_again(record, game, sources, row)
         if not (again.mismatch or again.fault):
             write_whole(path, again._sketch().encode())
 
 
+def _installed_code(record: Record) -> Code:
+    """It is given no folder, and looks up only names, so no record can make it run a file."""
+    game = find_game(record.study["game"])
+    return game, [Source(one.name, installed_strategy(game, one.name)) for one in record.strategies]
+
+
 def shown_games(folder: Path, record: Record, tables: Collection[int], code: Code | None) -> list[ShownGame]:
     """`code` is what has just played the run. Without it, no file of a user's is run."""
-    is_built_in = not record.books and all(one.function is None for one in record.strategies)
+    is_built_in = not (record.books or any(one.file or one.function for one in record.strategies))
+    is_built_in &= record.game_version == record.game.version and not (folder / "replays").is_symlink()
     shown = []
     for kind, row in _chosen(folder, record, tables).items():
         table, deal, seating = _place(row)
         page = f"replays/table-{table}-deal-{deal}-seating-{seating}.html"
         if (code or is_built_in) and row["turns"] <= _MOST_TURNS and not (folder / page).exists():
             with contextlib.suppress(CardsimError):  # its command is given all the same, and says why
-                _write_page(folder / page, record, code or saved_code(record, folder), row)
+                _write_page(folder / page, record, code or _installed_code(record), row)
         flags = f"--table {table} --deal {deal} --seating {seating} --html game.html"
         command = f"cardsim replay {quoted(str(folder))} {flags}"
         shown.append(ShownGame(kind, table, row["turns"], page if (folder / page).exists() else "", command))

@@ -1,11 +1,12 @@
 """The run folder: finding one, opening it, and claiming it for writing."""
 
 import contextlib
-import json
 import logging
 import os
+import shutil
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,17 @@ from filelock import FileLock, Timeout
 
 from ...engine.core.game import Game
 from ...engine.errors import InputError
-from ...engine.loading.data_files import ORIGINS
+from ...engine.loading.origins import ORIGINS
+from ...engine.loading.ownership import is_private
 from ...engine.options import show
+from ...engine.play.fallback import uses_python
 from ...planning.specs import Source, python_names
-from .files import DRAFT_PREFIX, move, naming_failure, unused, write_whole
+from .files import DRAFT_PREFIX, move, naming_failure, read_json, unused, write_whole
 from .integrity import checksum, follows_from
 from .latest import noted_as_latest
 from .notes import NOTES
 from .parquet import encode_rows
-from .record import FORMAT, Record, record_from_json, safe_name
+from .record import FORMAT, Record, record_from_json, safe_name, with_every_setting
 
 log = logging.getLogger("cardsim")
 RunPath = str | os.PathLike[str]  # a folder, `latest` or a Run
@@ -42,7 +45,6 @@ RUN_FILES = (
 )  # before the record
 _MARK = ".cardsim"  # that the folder is ours
 _LOCK = f"{_MARK}-writing"
-_FIRST_FILES = {EARLIER, DESIGN, *RUN_FILES}  # what a start that was cut short may have left
 
 
 def folder_for(record: Record, out: str | Path | None, jit: bool, sources: Sequence[Source]) -> Path:
@@ -95,25 +97,27 @@ def read_record(folder: Path) -> Record:
         raise InputError(f"There is no run folder {folder}. Give the path that a run printed, or `latest`.")
     if not (folder / RECORD).is_file():
         raise InputError(f"{folder} is not a cardsim run folder: it has no {RECORD}.")
+    path, cure = folder / RECORD, f"Restore it, if {folder} is a cardsim run folder."
+    data = read_json(path, dict[str, Any], cure)
+    if isinstance(data.get("format"), int) and data["format"] > FORMAT:
+        raise InputError(
+            f"{folder} has run format {data['format']}, from a newer cardsim. "
+            f"This one reads up to format {FORMAT}: upgrade it."
+        )
     try:
-        data = json.loads((folder / RECORD).read_bytes())
-        if data["format"] > FORMAT:
-            raise InputError(
-                f"{folder} has run format {data['format']}, from a newer cardsim. "
-                f"This one reads up to format {FORMAT}: upgrade it."
-            )
         record = record_from_json(data)
-        if not _is_as_written(data, record):
-            raise InputError(
-                f"{folder / RECORD} has been edited, and the record does not match its games. "
-                "Undo the edit, or move the folder away. To play other settings or more games, "
-                "give them to a new command, or put them in a copy of the run's study.toml."
-            )
+        is_as_written, record = _is_as_written(data, record), with_every_setting(record)
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
+        raise InputError(f"{path} is damaged. {cure}") from None
+    if not is_as_written:
+        raise InputError(
+            f"{path} has been edited, and the record does not match its games. "
+            "Undo the edit, or move the folder away. To play other settings or more games, "
+            "give them to a new command, or put them in a copy of the run's study.toml."
+        )
+    if record.is_comparable:
         return record
-    except InputError:
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError, ZeroDivisionError):
-        raise InputError(f"{folder} is not a cardsim run folder, or its {RECORD} is damaged.") from None
+    return replace(record, books=tuple(replace(book, fingerprint="") for book in record.books))
 
 
 def held_record(folder: Path) -> Record | None:
@@ -121,9 +125,8 @@ def held_record(folder: Path) -> Record | None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out a new or empty folder.")
     if not (folder / RECORD).exists():
-        names = {path.name for path in folder.glob("*") if not path.name.startswith(DRAFT_PREFIX)} - {RECORD}
-        marks = names & {_MARK, _LOCK, f"{_MARK}-lock"}
-        if names and not (marks and names - marks <= _FIRST_FILES):
+        names = {path.name for path in folder.glob("*") if not path.name.startswith(DRAFT_PREFIX)}
+        if "games" in names or (names and names.isdisjoint({_MARK, _LOCK, f"{_MARK}-lock"})):
             raise InputError(
                 f"{folder} is not a run folder, and is not empty. Give --out a new or empty folder."
             )
@@ -163,23 +166,32 @@ def writing(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _save_copies(folder: Path, main: str, files: Mapping[str, bytes]) -> None:
+def _keep_edited(folder: Path, path: Path) -> None:
+    place = unused(folder / EARLIER / "file") / path.name
+    move(path, place)
+    log.warning(f"{path} differed from the file that plays. It is now {place}.")
+
+
+def _save_copies(folder: Path, main: str, original: Path, files: Mapping[str, bytes]) -> None:
+    if (folder / main).resolve() == original and original.exists():  # the copy itself is playing
+        return
     for name, content in files.items():
         path = (folder / main).parent / name
         if path.is_file() and path.read_bytes() == content:
             continue
         if path.is_file() and name != ORIGINS:
-            place = unused(folder / EARLIER / "file") / path.name
-            move(path, place)
-            log.warning(f"{path} differed from the file that plays. It is now {place}.")
+            _keep_edited(folder, path)
         write_whole(path, content)
+        if name == original.name and original.exists() and is_private(original):
+            shutil.copymode(original, path)
 
 
 def save_strategies(folder: Path, record: Record, sources: Sequence[Source]) -> None:
     for saved, source in zip(record.strategies, sources, strict=True):
         if saved.file and source.file:
+            source.file.data.may_read_later |= uses_python(source.strategy)
             source.file.data.keep()
-            _save_copies(folder, saved.file, source.file.files)
+            _save_copies(folder, saved.file, source.file.path, source.file.files)
 
 
 def table_rows(record: Record) -> list[dict[str, object]]:
@@ -199,12 +211,19 @@ def _seating_rows(record: Record) -> list[dict[str, object]]:
     ]
 
 
-def write_study(folder: Path, record: Record, game: Game, sources: Sequence[Source]) -> None:
+def write_study(
+    folder: Path, record: Record, game: Game, sources: Sequence[Source], held: Record | None = None
+) -> None:
     """`study.json` comes last: it is what makes the folder a run."""
     for saved, book in zip(record.books, game.books, strict=True):
-        _save_copies(folder, saved.file or "", book.files)
+        if saved.file and book.path:
+            _save_copies(folder, saved.file, book.path, book.files)
     save_strategies(folder, record, sources)
-    write_whole(folder / "study.toml", tomli_w.dumps(record.study).encode())
+    path = folder / "study.toml"
+    ours = [tomli_w.dumps(one.study).encode() for one in (record, held or record)]
+    if path.is_file() and path.read_bytes() not in ours:
+        _keep_edited(folder, path)
+    write_whole(path, ours[0])
     write_whole(folder / "tables.parquet", encode_rows(table_rows(record)))
     write_whole(folder / "seatings.parquet", encode_rows(_seating_rows(record)))
     write_whole(folder / RECORD, record.to_json())

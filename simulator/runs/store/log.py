@@ -11,11 +11,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
 
+from ...engine.errors import InputError
 from ...planning.quoting import command_line
-from .files import move, unused, write_whole
+from .files import move, read_json, unused, write_whole
 from .parquet import Columns, DamagedFile, decode, encode
 from .spans import Spans
 
@@ -69,18 +71,25 @@ def resume_command(folder: Path) -> str:
     return command_line(["cardsim", "resume", str(folder)])
 
 
+class _Index(TypedDict):
+    files: list[str]
+
+
 class Log:
     def __init__(self, folder: Path, run: str) -> None:
         self.folder, self.run = folder, run
         self.games, self.index = folder / "games", folder / "log.json"
         self.sound: list[str] = []
         self.faulty: dict[str, str] = {}  # what is wrong with each
+        self.index_fault = ""
 
     def _listed(self) -> list[str]:
+        self.index_fault, cure = "", f"`{resume_command(self.folder)}` writes it again."
         try:
-            return [name for name in json.loads(self.index.read_bytes())["files"] if _PART.fullmatch(name)]
-        except (OSError, ValueError, KeyError, TypeError):
-            return []
+            names = read_json(self.index, _Index, cure)["files"] if self.index.exists() else []
+        except InputError as error:  # the games are in the other files, so the run still opens
+            self.index_fault, names = str(error), []
+        return [*filter(_PART.fullmatch, names)]
 
     def read_file(self, name: str) -> list[Stretch]:
         return _stretches(decode((self.games / name).read_bytes(), self.run))
@@ -114,7 +123,8 @@ class Log:
 
     def problems(self, consequence: str = "") -> list[str]:
         consequence = consequence or f"It is left out; `{resume_command(self.folder)}` mends the log."
-        return [f"The log file {self.games / name} {why}. {consequence}" for name, why in self.faulty.items()]
+        told = [f"The log file {self.games / name} {why}. {consequence}" for name, why in self.faulty.items()]
+        return [*told, self.index_fault] if self.index_fault else told
 
 
 class LogWriter:
@@ -129,7 +139,7 @@ class LogWriter:
             if (log.games / name).exists():
                 place = log.folder / "damaged" / name
                 move(log.games / name, unused(place) if place.exists() else place)
-        if log.faulty:
+        if log.faulty or log.index_fault:
             self._list_files()
         if not log.sound:
             self._write_tail()  # so that the folder opens, with its columns, before any game is played

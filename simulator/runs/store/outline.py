@@ -2,15 +2,29 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from ...engine.core.books import OwnMeasure
 from ...engine.core.game import Game
 from ...engine.house.blank import BLANK, measures_of
-from ...engine.options import Option, worded
+from ...engine.options import Option, Value, worded
 from ...games import find_game
 
-Outline = Mapping[str, Any]
+_Setting = tuple[str, Value, str]  # a name, its default and its help
+
+
+class Outline(TypedDict):
+    base: str
+    name: str
+    title: str
+    most_players: int
+    options: list[_Setting]
+    traits: list[_Setting]
+    phrases: NotRequired[dict[str, Mapping[str, str]]]
+    measures: list[OwnMeasure]
+    house_options: Mapping[str, tuple[str, ...]]
+    logs_first_to_move: NotRequired[bool]
+    has_standings: bool
 
 
 @dataclass(frozen=True)
@@ -24,8 +38,8 @@ class BookRecord:
 def outline_of(game: Game) -> Outline:
     host = BLANK if game.host.books else game.host
 
-    def listed(options: tuple[Option, ...], ours: tuple[Option, ...]) -> list[list[object]]:
-        return [[option.name, option.default, option.help] for option in options if option not in ours]
+    def listed(options: tuple[Option, ...], ours: tuple[Option, ...]) -> list[_Setting]:
+        return [(option.name, option.default, option.help) for option in options if option not in ours]
 
     return {
         "base": host.name,
@@ -39,8 +53,8 @@ def outline_of(game: Game) -> Outline:
             for option in (*game.options, *game.traits)
             if option.phrases and option not in (*host.options, *host.traits)
         },
-        "measures": [vars(measure) for measure in game.own_measures],
-        "house_options": {name: list(options) for name, options in game.house_options.items()},
+        "measures": list(game.own_measures),
+        "house_options": game.house_options,
         "logs_first_to_move": game.logs_first_to_move,
         "has_standings": any(hook.kind == "standing" for book in game.books for hook in book.hooks),
     }
@@ -58,7 +72,7 @@ def outlined(outline: Outline) -> Game:
         players=replace(host.players, high=outline["most_players"]),
         options=(*host.options, *worded((Option(*option) for option in outline["options"]), **phrases)),
         traits=(*host.traits, *worded((Option(*trait) for trait in outline["traits"]), **phrases)),
-        own_measures=tuple(OwnMeasure(**measure) for measure in outline["measures"]),
+        own_measures=tuple(outline["measures"]),
         house_options=outline["house_options"],
         logs_first_to_move=outline.get("logs_first_to_move", False),
         measures=host.measures if outline["base"] else lambda rules: measures_of(outline["has_standings"]),

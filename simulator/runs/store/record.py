@@ -3,41 +3,36 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from reports import model
 
 from ...engine.core.books import Book
 from ...engine.core.game import Game
-from ...engine.house.binding import book_fingerprint
-from ...engine.options import Option, Value
+from ...engine.house.binding import book_identity
+from ...engine.options import Value
 from ...games import find_game
 from ...planning.files import study_document
-from ...planning.plan import Entrant, Plan, Table
+from ...planning.plan import Plan, Table
 from ...planning.specs import Source
+from ...planning.study import PACE, USUAL_MINUTES
 from ...planning.usual import usual_tables
 from .ingredients import ingredients
 from .integrity import checksum
 from .outline import BookRecord, Outline, outline_of, outlined
+from .shapes import shaped
 
-FORMAT = 2  # a run without users' games or rule files is still written in format 1
+FORMAT = 3
+_SAVED_COPY = re.compile(r"(strategies|rules)/[\w-]+/[^/\\]*[^/\\.]")
 
 
 def safe_name(name: str) -> str:
     """A user's name for something, fit for a file on any system."""
     return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "run"
-
-
-def _added(options: Iterable[Option]) -> dict[str, Value]:
-    return {option.name: option.default for option in options if option.added}
-
-
-def _less(settings: Mapping[str, Value], defaults: Mapping[str, Value]) -> dict[str, Value]:
-    return {name: value for name, value in settings.items() if value != defaults.get(name)}
 
 
 @dataclass(frozen=True)
@@ -69,9 +64,15 @@ class Record:
     tables: tuple[Table, ...]
     skipped: tuple[model.Skipped, ...]
     fingerprint: str = ""
-    ingredients: tuple[Mapping[str, str], ...] = ()  # of each strategy file; the first runs have none
+    ingredients: tuple[Mapping[str, str], ...] = ()  # of each strategy file
     books: tuple[BookRecord, ...] = ()
     outline: Outline | None = None  # with any book
+    format: int = FORMAT
+
+    @property
+    def is_comparable(self) -> bool:
+        """Whether its fingerprints of code are made as ours are. If not, only its games can tell."""
+        return self.format >= 3
 
     @cached_property
     def game(self) -> Game:
@@ -93,10 +94,8 @@ class Record:
     def identity(self) -> dict[str, Any]:
         """What must be the same for games to share a folder, under the names that users are told.
 
-        The number of games is not part of it, so that a run can be extended. Nor is an added option
-        or trait at its default, so that a study keeps its identity from one release to the next.
+        The number of games is not part of it, so that a run can be extended.
         """
-        rules, traits = _added(self.game.options), _added(self.game.traits)
         return {
             "the game": self.study["game"],
             **(
@@ -109,7 +108,7 @@ class Record:
             "the rule for when to stop": [self.study.get(key) for key in ("precision", "margin")],
             "the game's behaviour in this version of cardsim": self.game_version,
             "the number of tables": len(self.tables),
-            "the rules": [[table.players, _less(table.rules, rules)] for table in self.tables],
+            "the rules": [[table.players, table.rules] for table in self.tables],
             "the line-up": [
                 [self.strategies[one.source].name for one in table.entrants] for table in self.tables
             ],
@@ -118,21 +117,19 @@ class Record:
                 for number, one in enumerate(self.strategies)
             },
             "a label, parameter or trait": [
-                [[one.label, one.params, _less(one.traits, traits)] for one in table.entrants]
-                for table in self.tables
+                [[one.label, one.params, one.traits] for one in table.entrants] for table in self.tables
             ],
             "the seating": [table.seatings for table in self.tables],
             "what is varied": [[table.lineup, table.varied, table.variant] for table in self.tables],
         }
 
     def own_fingerprint(self) -> str:
-        return hashlib.sha256(json.dumps(list(self.identity().values())).encode()).hexdigest()
+        text = json.dumps([*self.identity().values()], sort_keys=self.is_comparable)
+        return hashlib.sha256(text.encode()).hexdigest()
 
     def to_json(self) -> bytes:
-        data = {"program": "cardsim", "format": FORMAT if self.books else 1}
+        data = {"program": "cardsim", "format": self.format}
         data |= {name: getattr(self, name) for name in self.__dataclass_fields__}
-        if not self.books:
-            del data["books"], data["outline"]
         data["checksum"] = checksum(data)
         # A line for each key: readable, and compact with thousands of tables.
         lines = (f' "{key}": {json.dumps(value, default=vars)}' for key, value in data.items())
@@ -150,13 +147,13 @@ def _strategy_record(source: Source, number: int) -> StrategyRecord:
 
 def _book_record(book: Book, number: int) -> BookRecord:
     file = f"rules/{number}-{safe_name(book.path.stem)}/{book.path.name}" if book.path else None
-    return BookRecord(book.name if file else book.typed, book_fingerprint(book), file, book.is_game)
+    return BookRecord(book.name if file else book.typed, book_identity(book), file, book.is_game)
 
 
 def record_of(plan: Plan, command: str) -> Record:
     strategies = tuple(_strategy_record(source, number) for number, source in enumerate(plan.sources))
     study = study_document(plan.study, lambda source: strategies[plan.sources.index(source)].source)
-    parts = tuple(ingredients(source) if source.file else {} for source in plan.sources)
+    parts = tuple(map(ingredients, plan.sources))
     game = plan.study.game
     if plan.study.usual_minutes:
         usual_tables(game, plan.tables)  # refuses now what could not be reported later
@@ -171,37 +168,64 @@ def record_of(plan: Plan, command: str) -> Record:
     return replace(record, fingerprint=record.own_fingerprint())
 
 
-def _frozen(value: Any) -> Any:
-    """JSON's lists as the tuples that they were written from."""
-    if isinstance(value, list):
-        return tuple(map(_frozen, value))
-    return {key: _frozen(item) for key, item in value.items()} if isinstance(value, dict) else value
+class _Lineup(TypedDict):
+    title: NotRequired[str]
+    games: NotRequired[int]
 
 
-def _filled(part: dict[str, Any], key: str, defaults: Mapping[str, Value]) -> dict[str, Any]:
-    """The recorded settings keep their order, on which the fingerprint depends."""
-    return part | {key: {**part[key], **defaults, **part[key]}}
+class _Study(TypedDict):
+    """What reading a run takes from it."""
+
+    name: str
+    question: NotRequired[str]
+    game: str
+    kind: str
+    seed: int
+    precision: NotRequired[float]
+    margin: NotRequired[float]
+    max_games: NotRequired[int]
+    seconds_per_turn: float
+    seconds_per_round: float
+    usual_minutes: NotRequired[float]
+    target_minutes: NotRequired[float]
+    lineups: list[_Lineup]
 
 
 def record_from_json(data: Mapping[str, Any]) -> Record:
-    outline = data.get("outline")
-    game = outlined(outline) if outline else find_game(data["study"]["game"])
-    rules, traits = _added(game.options), _added(game.traits)
+    """It raises `TypeError`, `ValueError` or `LookupError` for what cardsim cannot have written."""
+    record: Record = shaped({key: data[key] for key in {*data, "format"} - {"program", "checksum"}}, Record)
+    shaped(record.study, _Study)
+    for option in (*PACE, USUAL_MINUTES, replace(USUAL_MINUTES, name="target_minutes")):
+        if not option.low <= record.study.get(option.name, option.low) <= option.high:
+            raise ValueError(option.name)
+    files = [*(one.file for one in record.strategies), *(one.file for one in record.books)]
+    if not all(_SAVED_COPY.fullmatch(file) for file in files if file is not None):
+        raise ValueError("a saved copy lies outside the folder")
+    for table in record.tables:
+        seated, sources = {one for seats in table.seatings for one in seats}, range(len(record.strategies))
+        if {*map(len, table.seatings)} != {table.players} or seated - {*range(len(table.entrants))}:
+            raise ValueError("the seatings are not the table's")
+        if not all(one.source in sources for one in table.entrants):
+            raise ValueError("there is no such strategy")
+    return record
 
-    def table(part: dict[str, Any]) -> Table:
-        entrants = tuple(Entrant(**_filled(one, "traits", traits)) for one in part["entrants"])
-        return replace(Table(**_filled(part, "rules", rules)), entrants=entrants)
 
-    return Record(
-        data["program_version"],
-        data["game_version"],
-        data["command"],
-        data["study"],
-        tuple(StrategyRecord(**strategy) for strategy in data["strategies"]),
-        tuple(map(table, _frozen(data["tables"]))),
-        tuple(model.Skipped(**_filled(one, "rules", rules)) for one in _frozen(data["skipped"])),
-        data["fingerprint"],
-        tuple(data.get("ingredients", ())),
-        tuple(BookRecord(**book) for book in data.get("books", ())),
-        outline,
-    )
+def with_every_setting(record: Record) -> Record:
+    """A run lacks the options and traits that came after it, and was played at their defaults."""
+    game = record.game
+    traits = {trait.name: trait.default for trait in game.traits}
+
+    def filled(given: Mapping[str, Value], defaults: dict[str, Value]) -> dict[str, Value]:
+        if given.keys() - defaults.keys():
+            raise ValueError("the game has no such setting")
+        return {**given, **defaults, **given}  # in the recorded order
+
+    def rules(one: Table | model.Skipped) -> dict[str, Value]:
+        return filled(one.rules, {option.name: option.default_for(one.players) for option in game.options})
+
+    def table(one: Table) -> Table:
+        entrants = tuple(replace(entrant, traits=filled(entrant.traits, traits)) for entrant in one.entrants)
+        return replace(one, rules=rules(one), entrants=entrants)
+
+    skipped = tuple(replace(one, rules=rules(one)) for one in record.skipped)
+    return replace(record, tables=tuple(map(table, record.tables)), skipped=skipped)

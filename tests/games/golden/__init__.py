@@ -4,7 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
-from simulator.engine.loading.catalogue import SEARCHER, installed_names
+from simulator.engine.loading.catalogue import SEARCHER, installed_names, installed_strategy
+from simulator.engine.players.fingerprint import version_of
 from simulator.games import find_game
 
 from ..tables import Table, rows_of
@@ -88,6 +89,10 @@ def digest(table, columns, deals=DEALS):
     """Of the named columns alone, so that the log may gain others."""
     rows = [[row[name] for name in columns] for row in rows_of(table.log(deals))]
     return hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:16]
+
+
+def built_in_key(game, name):
+    return f"{game} {name} v{version_of(installed_strategy(find_game(game), name))}"
 
 
 def built_in_digests(game, name):

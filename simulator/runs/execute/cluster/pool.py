@@ -5,11 +5,13 @@ import logging
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ....engine.core.game import Game
 from ....engine.errors import CardsimError, InputError
+from ....engine.house.binding import book_identity
 from ....engine.play.watch import decision_limit
 from ....planning.specs import Source
 from ...interrupts import in_background
@@ -30,7 +32,7 @@ _SURVEY_SECONDS = 1
 
 def _parcel(saved: StrategyRecord, source: Source) -> Parcel:
     files, home = (source.file.files, str(source.file.path.parent)) if source.file else ({}, "")
-    return Parcel(saved, ingredients(source), files, home)
+    return Parcel(replace(saved, fingerprint=source.fingerprint), ingredients(source), files, home)
 
 
 class ClusterPool:
@@ -39,7 +41,11 @@ class ClusterPool:
     def __init__(self, cluster: Any, record: Record, game: Game, sources: Sequence[Source]) -> None:
         self._record, self._build, self._limit = record, build_of(record.built_in_game), decision_limit()
         self._books = tuple(
-            BookParcel(saved, book.files, str(book.path.parent) if book.path else "")
+            BookParcel(
+                replace(saved, fingerprint=book_identity(book)),
+                book.files,
+                str(book.path.parent) if book.path else "",
+            )
             for saved, book in zip(record.books, game.books, strict=True)
         )
         self._parcels = [_parcel(*pair) for pair in zip(record.strategies, sources, strict=True)]

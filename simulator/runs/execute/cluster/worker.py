@@ -108,7 +108,7 @@ def _unpack(game: Game, parcel: Parcel, worker: str) -> Source:
     except InputError as error:
         raise StrategyError(
             f"The worker {worker} cannot load {name}: {str(error).replace(str(copy), parcel.home)}\n"
-            "A worker is sent a strategy's helpers and saved data files. Anything else must be on it."
+            "A worker is sent only the files that a run keeps copies of. Anything else must be on it."
         ) from None
     if source.fingerprint == parcel.saved.fingerprint:
         return source
@@ -134,7 +134,7 @@ def _play(order: tuple[Job, str]) -> Played | CardsimError:
                 key = game, parcel.saved.fingerprint
                 sources[number] = source = _loaded[key] = _loaded.get(key) or _unpack(game, parcel, worker)
                 homes[source.file.path if source.file else None] = parcel.home
-        with with_saved_data(source for source in sources.values() if source.strategy.is_python):
+        with with_saved_data(source for source in sources.values() if not source.strategy.is_ours):
             return play_chunk(setup_of(game, job.table, sources, job.seed), job.chunk)
     except CardsimError as error:
         message = str(error)
