@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from operator import truediv
 
 from reports.findings.clauses import CHANCE, clause, listed, size, skill_change, subject
 from reports.model import OwnMeasure, TableInfo
@@ -94,15 +95,24 @@ def effect_clause(effect: Effect) -> str:
     words = clause(effect.measure, what, effect.change, effect.verdict)
     if effect.measure in LENGTHS and effect.before:
         words += f" ({text.roughly(abs(effect.change.value) / effect.before)})"
-        before, after = map(text.minutes, (effect.before, effect.after))
-        return words if effect.all_finish or before == after else f"{words}, from {before} minutes to {after}"
-    if effect.measure == "first_seat":  # a rise may be the end of a handicap
-        before, after = (
-            text.number(100 * one, 0 if abs(effect.change.value) >= 0.02 else 1, True)
-            for one in (effect.before, effect.after)
+        adds_up = (
+            round(effect.before) + round(effect.change.value) == round(effect.after) != round(effect.before)
         )
-        return f"{words}, from {before} to {after}"
+        before, after = (text.number(end, int(not adds_up)) for end in (effect.before, effect.after))
+        return words if effect.all_finish else f"{words}, from {before} to {after} minutes"
+    ends, decimals = (effect.before, effect.after), int(abs(effect.change.value) < 0.02)
+    if effect.measure == "first_seat":  # a rise may be the end of a handicap
+        words += f", {_from_to(ends, decimals)}"
+    # Stalls shrink every lead, and that is no change in who has the better chance.
+    if effect.measure in ("first_seat", "skill", "rival") and max(effect.decided) > 1.05 * min(
+        effect.decided
+    ):
+        words += f" ({_from_to(map(truediv, ends, effect.decided), decimals)} in games with a winner)"
     return words
+
+
+def _from_to(ends: Iterable[float], decimals: int) -> str:
+    return "from " + " to ".join(text.number(100 * end, decimals, signed=True) for end in ends)
 
 
 def _noun(effect: Effect) -> str:

@@ -45,6 +45,7 @@ class Effect:
     threshold: float  # the smallest change that matters
     is_skill: bool  # `strategy` is the stronger player, so that its edge is what skill is worth
     all_finish: bool  # at both tables
+    decided: tuple[float, float]  # the share of games with a winner, before and after
     paired: Paired | None = None  # what `change` comes from; for `skill_ratio`, in logarithms
 
     @property
@@ -198,18 +199,28 @@ def _effects(
         variant, base = tallies[table.index], tallies[table.base]
         is_same = _played_alike(base, variant)
         verdict: Verdict = "unclear" if not is_same else "never_met" if table.changes else "identical"
-        decided = max(quantities.decided(base), quantities.decided(variant))
+        decided = quantities.decided(base), quantities.decided(variant)
         all_finish = not (base.total(series.STALLS) or variant.total(series.STALLS))
         for measure, strategy, old, new in _measured(base.table, table, pace, leads=table is group[0]):
             before, after = old.mean(base), new.mean(variant)
             is_skill = measure == "skill" and shows_skill(confidence, [base], [variant])
             threshold = (
-                matters(measure, before, decided)
+                matters(measure, before, max(decided))
                 if isinstance(measure, str)
                 else own_matters(measure, [base])
             )
             effect = Effect(
-                measure, table, strategy, before, after, _NOTHING, verdict, threshold, is_skill, all_finish
+                measure,
+                table,
+                strategy,
+                before,
+                after,
+                _NOTHING,
+                verdict,
+                threshold,
+                is_skill,
+                all_finish,
+                decided,
             )
             if not all(_applies(measure, tally) for tally in (base, variant)):
                 yield effect, None

@@ -74,7 +74,7 @@ def percent(share: float) -> str:
 
 def roughly(share: float) -> str:
     """A percentage for a sentence."""
-    return f"{share:.0%}" if 0.0095 <= share < 0.9905 or share in (0, 1) else percent(share)
+    return f"{share:.0%}" if 0.0095 <= share < 0.9905 or not 0 < share < 1 else percent(share)
 
 
 def one_in(share: float) -> str:
@@ -183,6 +183,8 @@ def plus_minus(
     reach = estimate.reach()
     decimals = 2 if 0 < reach < 0.095 and abs(estimate.value) < 5 else 0 if 3 <= reach < math.inf else 1
     decimals = max(decimals, decimals_for(estimate, 0)) if any_scale else min(decimals, most)
+    while not signed and 1e-14 < abs(estimate.value) < 0.5 * 10**-decimals:  # what happened is never 0
+        decimals += 1
     shown = number(estimate.value, decimals, signed) + unit
     if (
         signed

@@ -1,0 +1,34 @@
+"""Going first is whoever makes the first move, in any seat."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from reports.render.summary import summarize
+
+from . import synthetic as toy
+
+
+@pytest.mark.parametrize(("table", "worth"), [(toy.table("a", 3), 1 / 6), (toy.partnered("aaaa"), 0.05)])
+def test_the_advantage_follows_the_starter_and_the_seats_stay_seats(table, worth):
+    table, count = replace(table, logs_starter=True), table.players
+    log = toy.play(table, 12_000, first_seat=2)
+    shift = log["deal"] % count
+    log["winners"] = (log["winners"] << shift | log["winners"] >> count - shift) & 2**count - 1
+    summary = summarize(toy.run([table]), [toy.tally_of(table, log | {"first_to_move": shift})])
+    (found,) = summary["tables"]
+    assert found["measures"]["first_seat"]["value"] == pytest.approx(worth, abs=0.01)
+    assert [seat["win_rate"] for seat in found["seats"]] == pytest.approx([1 / count] * count, abs=0.01)
+    assert summary["verdict"][-1].startswith("Going first is an advantage")
+
+
+@pytest.mark.parametrize("is_by_player", [True, False])
+def test_a_start_that_goes_to_the_better_player_is_not_taken_for_an_advantage(is_by_player):
+    table = toy.table(logs_starter=True)
+    log = toy.play(table, 1000, strengths=[3, 1])
+    log["first_to_move"] = log["seating"] if is_by_player else np.random.default_rng(0).integers(0, 2, 2000)
+    summary = summarize(toy.run([table]), [toy.tally_of(table, log)])
+    value = summary["tables"][0]["measures"]["first_seat"]["value"]
+    assert value == (None if is_by_player else pytest.approx(0, abs=0.03))
+    assert ("going first" in " ".join(summary["verdict"]).lower()) != is_by_player
