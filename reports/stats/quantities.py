@@ -85,7 +85,7 @@ def shows_seats(tally: Tally) -> bool:
 def shows_starter(tally: Tally) -> bool:
     """Whether they can tell what going first is worth. A rule may give the start to the stronger player."""
     table = tally.table
-    for index, entrant in enumerate(table.entrants[1:], 1):
+    for index, entrant in enumerate(table.entrants[1:] if table.logs_starter else (), 1):
         started = {series.starts(index): 1}
         luck = 4 * math.sqrt(tally.variance(started) / tally.deals)
         if abs(tally.mean(started) - entrant.seats / table.players) > max(luck, 0.01):
@@ -145,7 +145,7 @@ def _over_fair_share(table: TableInfo, rate: Quantity) -> Quantity:
 def first_seat_advantage(table: TableInfo) -> Quantity:
     """For whoever makes the first move, in any seat."""
     most = max(rate.ceiling for rate in seat_rates(table))
-    return _over_fair_share(table, Quantity({series.STARTER: 1}, 0, most))
+    return _over_fair_share(table, Quantity({series.starter(table): 1}, 0, most))
 
 
 def edge(table: TableInfo, entrant: int = 0) -> Quantity:

@@ -23,8 +23,8 @@ STALLS = "stalls"  # stalled or capped
 FINISHED = "finished"  # neither
 TURNS = "turns"  # of finished games, as are the rounds
 ROUNDS = "rounds"
-STARTER = "starter"  # the wins of whoever makes the first move
-FIRST_TO_MOVE = "first_to_move"  # the column that says who that is
+_STARTER = "starter"
+FIRST_TO_MOVE = "first_to_move"  # a column of the log
 MOVE_COUNTS = ("overruled", "moves")
 
 
@@ -38,6 +38,11 @@ def entrant(index: int) -> str:
 
 def team(index: int) -> str:
     return f"team {index}"
+
+
+def starter(table: TableInfo) -> str:
+    """The wins of whoever makes the first move."""
+    return _STARTER if table.logs_starter else seat(0)
 
 
 def starts(index: int) -> str:
@@ -115,7 +120,7 @@ class Layout:
 def layout_of(table: TableInfo) -> Layout:
     ratios = tuple((amount(m), cases(m), m.unit == "share") for m in measures_of(table))
     counts = table.players, len(table.entrants), len(teams.teams_of(table))
-    return _layout(*counts, ratios, table.own_measures, table.counts_overruled)
+    return _layout(*counts, ratios, table.own_measures, table.counts_overruled, starter(table))
 
 
 @lru_cache(maxsize=256)
@@ -126,17 +131,19 @@ def _layout(
     ratios: tuple[tuple[str, str, bool], ...],
     own_measures: tuple[OwnMeasure, ...],
     counts_overruled: bool,
+    first: str,
 ) -> Layout:
     seats = [seat(index) for index in range(players)]
     entrants = [entrant(index) for index in range(entrant_count)]
     sides = [team(index) for index in range(team_count)]
-    wins = [*seats, *entrants, *sides, DECIDED, STARTER]
-    names = [*wins, *map(starts, range(1, entrant_count)), STALLED, STALLS, FINISHED, TURNS, ROUNDS]
+    wins = [*seats, *entrants, *sides, DECIDED]
+    starting = [_STARTER, *map(starts, range(1, entrant_count))] * (first == _STARTER)
+    names = [*wins, *starting, STALLED, STALLS, FINISHED, TURNS, ROUNDS]
     names += [name for above, below, _ in ratios for name in (above, below)]
-    scales = {name: WIN if name in wins else 1 for name in names}
-    products = [(DECIDED, STARTER), *combinations([*entrants, DECIDED], 2), *combinations(sides, 2)]
+    scales = {name: WIN if name in (*wins, first) else 1 for name in names}
+    products = [(first, DECIDED), *combinations([*entrants, DECIDED], 2), *combinations(sides, 2)]
     products += [*combinations([FINISHED, TURNS, ROUNDS], 2), *((above, below) for above, below, _ in ratios)]
-    bucketed = [DEALS, STARTER, *entrants, *sides, DECIDED, STALLS, FINISHED, TURNS, ROUNDS]
+    bucketed = [DEALS, first, *entrants, *sides, DECIDED, STALLS, FINISHED, TURNS, ROUNDS]
     unbounded: dict[str, str | None] = {above: below for above, below, is_share in ratios if not is_share}
     for measure in own_measures:
         own = [logged(measure.key, whose) for whose in ["all", *[*seats, *entrants] * measure.per_seat]]
@@ -151,11 +158,14 @@ def _layout(
     if counts_overruled:
         scales |= {logged(count, whose): 1 for count in MOVE_COUNTS for whose in entrants}
     rows = {name: row for row, name in enumerate(scales)}
-    products = [*((name, name) for name in rows), *products]
+    places = [
+        *((row, row) for row in rows.values()),
+        *((rows[left], rows[right]) for left, right in products),
+    ]
     return Layout(
         rows,
         scales,
-        pairs={(rows[left], rows[right]): place for place, (left, right) in enumerate(products)},
+        pairs={(min(pair), max(pair)): place for place, pair in enumerate(places)},
         bucketed={name: row for row, name in enumerate(bucketed)},
         unbounded=unbounded,
     )
@@ -185,10 +195,10 @@ def finished(games: Columns) -> NDArray[np.bool_]:
 
 
 def _other_series(table: TableInfo, games: Columns) -> Iterator[NDArray[Any]]:
-    starter, is_finished = games[FIRST_TO_MOVE] if table.logs_starter else 0, finished(games)
-    yield _seat_shares(table.players).take(games["winners"].astype(np.intp) * table.players + starter)
-    if not table.is_self_play:
-        started = np.take(table.seatings, games["seating"].astype(np.intp) * table.players + starter)
+    is_finished = finished(games)
+    if table.logs_starter:
+        yield _seat_shares(table.players)[games["winners"], games[FIRST_TO_MOVE]]
+        started = np.array(table.seatings)[games["seating"], games[FIRST_TO_MOVE]]
         yield from (started == index for index in range(1, len(table.entrants)))
     yield games["outcome"] == OUTCOMES.index("stalled")
     yield ~is_finished

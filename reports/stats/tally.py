@@ -77,11 +77,11 @@ class Tally:
     def _add_varieties(self, sums: NDArray[Any]) -> None:
         rows, scales = self._layout.rows, self._layout.scales
         for name, per in self._layout.unbounded.items():
-            values = sum(
-                sums[rows[part]] / scales[part] for part in (name, series.fine(name)) if part in rows
-            )
-            cases = sums[rows[per]] if per else np.full(sums.shape[1], len(self.table.seatings))
-            self.varieties[name].add((values / np.maximum(cases, 1))[cases > 0])
+            values = sums[rows[name]]
+            if (fine := series.fine(name)) in rows:
+                values = values / scales[name] + sums[rows[fine]] / scales[fine]
+            cases = sums[rows[per]] if per else np.array(len(self.table.seatings))
+            self.varieties[name].add(values / cases if cases.all() else values[cases > 0] / cases[cases > 0])
 
     def _sums_of_products(self, sums: NDArray[Any]) -> NDArray[Any]:
         overflows = [largest**2 * sums.shape[1] >= 2**63 for largest in self._largest.tolist()]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import simulator
 from reports.render.summary import summarize
 
 from . import synthetic as toy
@@ -32,3 +33,29 @@ def test_a_start_that_goes_to_the_better_player_is_not_taken_for_an_advantage(is
     value = summary["tables"][0]["measures"]["first_seat"]["value"]
     assert value == (None if is_by_player else pytest.approx(0, abs=0.03))
     assert ("going first" in " ".join(summary["verdict"]).lower()) != is_by_player
+
+
+RACE = """
+from simulator.kit import Game, State
+
+game = Game("Race", State, players=(3, 3))
+
+@game.after_deal
+def choose_first(table, rng):
+    table.set_next(rng.below(3))
+
+@game.move
+def go(table):
+    table.win(table.me)
+
+@game.offer
+def moves(table):
+    table.offer(go())
+"""
+
+
+def test_a_game_that_draws_for_the_start_is_read_from_its_log(tmp_path):
+    (tmp_path / "race.py").write_text(RACE, encoding="utf-8")
+    run = simulator.run(tmp_path / "race.py", games=60, out=tmp_path / "run", jit=False)
+    for found in (run, simulator.load(run.folder)):
+        assert found.summary["tables"][0]["measures"]["first_seat"]["value"] == pytest.approx(2 / 3)
