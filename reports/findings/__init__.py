@@ -1,7 +1,8 @@
 """The verdict: plain sentences computed from the data, the most telling first."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from reports.findings import (
     contests,
@@ -10,6 +11,7 @@ from reports.findings import (
     handicaps,
     house_rules,
     lineups,
+    players,
     targets,
     tournaments,
     trends,
@@ -34,21 +36,33 @@ class Verdict:
 def verdict(analysis: Analysis) -> Verdict:
     if not analysis.results:
         return Verdict(["No games have been played yet."], [], [])
+    by_players, others = players.variants(analysis)
+    changes = [
+        *by_players,
+        *variants.findings(replace(analysis, comparisons=others)),
+        *exploits.findings(analysis),
+        *trends.findings(analysis),
+    ]
     found = [
         *contests.without_winners(analysis),
         *tournaments.findings(analysis),
         *handicaps.findings(analysis),
         *targets.nearest_length(analysis),
         *exploits.alarms(analysis),
-        *variants.findings(analysis),
-        *exploits.findings(analysis),
-        *trends.findings(analysis),
+        *sorted(changes, key=lambda sentence: players.DEPENDS not in sentence),
         *lineups.findings(analysis),
     ]
     found, extremes = list(dict.fromkeys(found)), list(edges.findings(analysis))
-    room, taken = MOST_IN_ANSWER - len(extremes), 0
-    while taken < len(found) and (room := room - len(re.findall(r"\.(?: |$)", found[taken]))) >= 0:
-        taken += 1
-    taken = max(taken, 1)
+    taken = _fitting(found, MOST_IN_ANSWER - len(extremes))
+    if closing := list(players.overflow(analysis, found[taken:])):
+        taken = _fitting(found, MOST_IN_ANSWER - len(extremes) - len(closing))
     limits = [*trends.limits(analysis), *house_rules.findings(analysis), *lineups.fixed_seats(analysis)]
-    return Verdict([*found[:taken], *extremes], found[taken:], limits)
+    return Verdict([*found[:taken], *closing, *extremes], found[taken:], limits)
+
+
+def _fitting(findings: Sequence[str], room: int) -> int:
+    """How many of the first findings make at most so many sentences. At least one."""
+    taken = 0
+    while taken < len(findings) and (room := room - len(re.findall(r"\.(?: |$)", findings[taken]))) >= 0:
+        taken += 1
+    return max(taken, 1)

@@ -1,42 +1,49 @@
-"""What to play, for each number of players and amount of time."""
+"""What to play, for each kind of player, number of players and amount of time."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from reports.model import Value, grouped
 from reports.stats.analysis import Analysis
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
+from reports.stats.trends import first_player, is_of_equals
 
 _TIMES = (5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240)  # minutes
 
 
 @dataclass(frozen=True)
 class Choice:
-    result: TableResult  # which gives its length
-    skill: Estimate | None
+    result: TableResult
+    minutes: float
+    contest: TableResult | None  # which gives its skill
     is_close: bool = False  # another that fits may have as much skill in it
 
     @property
     def rules(self) -> dict[str, Value]:
         return {key: value for key, value in self.result.table.varied.items() if key != "players"}
 
+    @property
+    def skill(self) -> Estimate | None:
+        return self.contest and self.contest.measures.get("skill_ratio")
 
-def what_to_play(analysis: Analysis) -> Mapping[tuple[int, int], Choice]:
-    """By players and minutes. Empty unless only rules are varied, and the time to hand decides."""
-    candidates = grouped(_candidates(analysis), lambda choice: choice.result.table.players)
-    found: dict[tuple[int, int], Choice] = {}
-    earlier: dict[int, int] = {}
+
+def what_to_play(analysis: Analysis) -> Mapping[tuple[int, int, int], Choice]:
+    """By line-up, players and minutes. Empty unless only rules are varied, and the choice is not always one."""
+    candidates = grouped(
+        _candidates(analysis), lambda one: (one.result.table.lineup, one.result.table.players)
+    )
+    found: dict[tuple[int, int, int], Choice] = {}
+    earlier: list[int] = []
     for minutes in _TIMES:
-        best = {players: one for players, group in candidates.items() if (one := _best(group, minutes))}
-        tables = {players: choice.result.table.index for players, choice in best.items()}
-        if tables != earlier:
-            found |= {(players, minutes): choice for players, choice in best.items()}
+        best = {(*key, minutes): one for key, group in candidates.items() if (one := _best(group, minutes))}
+        if (tables := [choice.result.table.index for choice in best.values()]) != earlier:
+            found |= best
         earlier = tables
     return found if len({tuple(choice.rules.values()) for choice in found.values()}) > 1 else {}
 
 
-def _candidates(analysis: Analysis) -> list[Choice]:
+def _candidates(analysis: Analysis) -> Iterator[Choice]:
     lineups = [
         analysis.played(t for t in tables if t.variant is None) for tables in analysis.lineups.values()
     ]
@@ -46,19 +53,18 @@ def _candidates(analysis: Analysis) -> list[Choice]:
         if results
         and results[0].table.varied.keys() - {"players"}
         and results[0].table.varied.keys() <= {"players", *results[0].table.rules}
+        and analysis.run.kind != "tournament"
     ]
-    if not lineups or analysis.run.kind == "tournament":
-        return []
-    timed = next((results for results in lineups if results[0].table.is_self_play), lineups[0])
-    rivals = {_rules(r): r for r in next(filter(analysis.shows_skill, lineups), [])}
-    if not all(_rules(result) in rivals for result in timed):
-        rivals = {}
-    pairs = ((result, rivals.get(_rules(result), result)) for result in timed)
-    return [
-        Choice(result, rival.measures.get("skill_ratio") if rivals else None)
-        for result, rival in pairs
-        if not (result.table.edge or result.is_broken or rival.is_broken)
-    ]
+    contests = [{_rules(r): r for r in results} for results in lineups if analysis.shows_skill(results)]
+    for timed in [results for results in lineups if is_of_equals(results)] or lineups[:1]:
+        fitting = [one for one in contests if all(_rules(result) in one for result in timed)]
+        first = timed[0].table
+        own = [one for one in fitting if first_player(one[_rules(timed[0])].table) == first_player(first)]
+        for result in timed:
+            contest = (own or fitting)[0][_rules(result)] if fitting else None
+            is_broken = result.is_broken or (contest and contest.is_broken)
+            if result.minutes and not (is_broken or result.table.edge):
+                yield Choice(result, result.minutes.mean, contest)
 
 
 def _rules(result: TableResult) -> tuple[object, ...]:
@@ -67,10 +73,10 @@ def _rules(result: TableResult) -> tuple[object, ...]:
 
 def _best(choices: Sequence[Choice], minutes: int) -> Choice | None:
     """The one with most skill in it, or else the longest. A length counts as it is shown: rounded."""
-    fitting = [choice for choice in choices if round(choice.result.minutes.mean) <= minutes]
-    fitting.sort(key=lambda one: (one.skill.value if one.skill else 0, one.result.minutes.mean))
+    fitting = [choice for choice in choices if round(choice.minutes) <= minutes]
+    fitting.sort(key=lambda one: (one.skill.value if one.skill else 0, one.minutes))
     if not fitting:
         return None
     *others, best = fitting
     is_close = any(one.skill and best.skill and one.skill.high >= best.skill.low for one in others)
-    return Choice(best.result, best.skill, is_close)
+    return replace(best, is_close=is_close)

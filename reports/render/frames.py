@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import pandas as pd
 
 from reports.model import OUTCOMES, RunInfo, TableInfo, Value, differing
-from reports.render import rows
+from reports.render import rows, trend_rows
 from reports.render.rows import Row
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.intervals import Estimate
@@ -33,6 +33,7 @@ def frames_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
         "measures": _measures(analysis, places),
         "player_measures": _player_measures(analysis, places),
         "comparisons": _comparisons(analysis, places),
+        "trends": trend_rows.for_frame(analysis),
         "tricks": _tricks(analysis, places),
         "ratings": _ratings(analysis),
         "matrix": _matrix(analysis),

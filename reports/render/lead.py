@@ -1,13 +1,17 @@
 """The one sheet that goes with the answer, in the terminal and at the top of the page."""
 
+from collections.abc import Iterable, Sequence
+
 from reports.findings.choices import Choice, what_to_play
 from reports.render import sheets
 from reports.render.sheets import Sheet
 from reports.stats.analysis import Analysis
-from reports.words import settings, text
+from reports.words import naming, settings, text
 
 _MOST_ROWS = 12
 _MOST_COLUMNS = 5
+_FEW_STALLS = 0.001
+_NOTHING = "nothing fits"
 
 
 def sheet(analysis: Analysis) -> Sheet | None:
@@ -27,32 +31,53 @@ def sheet(analysis: Analysis) -> Sheet | None:
 def to_play(analysis: Analysis) -> Sheet | None:
     if not (choices := what_to_play(analysis)):
         return None
-    counts, times = (sorted({key[part] for key in choices}) for part in (0, 1))
-    rows = [
-        ["", *(f"Up to {minutes} minutes" for minutes in times)],
-        *(
-            [f"{count} players", *(_cell(choices.get((count, minutes))) for minutes in times)]
-            for count in counts
-        ),
-    ]
-    if len(times) > min(len(counts), _MOST_COLUMNS):  # the cells are wide
-        rows = [list(row) for row in zip(*rows, strict=True)]
-    has_skill = any(choice.skill for choice in choices.values())
-    title = f"What to play: the {'most skilful' if has_skill else 'longest'} game that fits, on average"
+    kinds = {lineup: choice for (lineup, _, _), choice in sorted(choices.items())}
+    counts, times = ({key[part] for key in choices} for part in (1, 2))
+    columns = {minutes: f"Up to {minutes} minutes" for minutes in sorted(times)}
+    lines = {count: f"{count} players" for count in sorted(counts)}
+    by_time = len(times) > min(len(counts), _MOST_COLUMNS)  # the cells are wide
+    if by_time:
+        lines, columns = columns, lines
+    rows = []
+    for lineup, kind in kinds.items():
+        who, last = [_who(kind)] * (len(kinds) > 1), [_NOTHING] * len(columns)
+        for line, name in lines.items():
+            keys = ((lineup, column, line) if by_time else (lineup, line, column) for column in columns)
+            cells = [_cell(choices.get(key)) for key in keys]
+            if not by_time or cells != last:
+                rows.append([*who, name, *cells])
+                who, last = [""] * len(who), cells
+    measured = [bool(kind.skill) for kind in kinds.values()]
+    best = " or else the ".join(["most skilful"] * any(measured) + ["longest"] * (not all(measured)))
+    header = [*[""] * (len(rows[0]) - len(columns)), *columns.values()]
+    title = f"What to play: the {best} game that fits, on average"
+    return Sheet(title, header, rows, len(header), _note(analysis, list(kinds.values()), choices.values()))
+
+
+def _who(kind: Choice) -> str:
+    table = kind.result.table
+    return text.joined(table.title, table.mark, by=" ") if table.title else naming.who(table)
+
+
+def _note(analysis: Analysis, kinds: Sequence[Choice], choices: Iterable[Choice]) -> str:
     results = analysis.results.values()
-    note = text.joined(
-        "Extreme settings, and those in which over 1 game in 100 never finishes, are left out."
-        if any(result.table.edge or result.is_broken for result in results)
-        else "",
+    left_out = ["settings in which over 1 game in 100 never finishes"] * any(r.is_broken for r in results)
+    left_out += ["extreme settings"] * any(result.table.edge for result in results)
+    contests = [naming.players(kind.contest.table) for kind in kinds if kind.contest]
+    in_turn = "" if len(set(contests)) == 1 else ", in that order"
+    return text.joined(
+        f"It leaves out {', and '.join(left_out)}." * bool(left_out),
+        f"Skill is that of {', and of '.join(dict.fromkeys(contests))}{in_turn}." * (len(contests) > 1),
         "A * means that another setting that fits may have as much skill in it."
-        * any(c.is_close for c in choices.values()),
+        * any(choice.is_close for choice in choices),
         by=" ",
     )
-    return Sheet(title, rows[0], rows[1:], len(rows[0]), note)
 
 
 def _cell(choice: Choice | None) -> str:
     if choice is None:
-        return "nothing fits"
-    rules = settings.label(choice.result.table.words, choice.rules)
-    return f"{rules} ({text.minutes(choice.result.minutes.mean)} min){'*' * choice.is_close}"
+        return _NOTHING
+    result = choice.result
+    stalls = f"{text.percent(result.stall_share)} unfinished; " * (result.stall_share >= _FEW_STALLS)
+    rules = settings.label(result.table.words, choice.rules)
+    return f"{rules} ({stalls}{text.minutes(choice.minutes)} min){'*' * choice.is_close}"

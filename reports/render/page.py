@@ -4,7 +4,7 @@ import base64
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ import jinja2
 
 from reports.findings import cautions, verdict
 from reports.model import RunInfo, ShownGame
-from reports.render import heading, lead, sections
+from reports.render import heading, lead, sections, trends
 from reports.render.charts.canvas import Chart, Drawn
 from reports.render.charts.drawing import drawing
 from reports.render.files import ReportFiles
@@ -55,7 +55,10 @@ def write_report(
     `show_games` writes the pages of the games to step through, and is called while the charts are drawn.
     """
     analysis = analyse(run, tallies, trials)
-    chart, parts = sections.with_lead_chart(analysis, sections.sections(analysis))
+    changes, parts = trends.section(analysis), sections.sections(analysis)
+    chart, parts = (changes.charts[0], parts) if changes.charts else sections.with_lead_chart(analysis, parts)
+    if changes.sheets:
+        parts.insert(parts[0].key == "endings", replace(changes, charts=[]))
     charts = {part.key: part.charts for part in parts} | {"answer": [chart] if chart else []}
     with drawing([chart for group in charts.values() for chart in group], cores) as finish:
         shown_games, csv_files = show_games(), _csv_files(analysis, excel)

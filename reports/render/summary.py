@@ -1,17 +1,15 @@
 """The summary that `--json` prints. Its keys are a public format: docs/json.md lists them."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, fields
 from typing import Any
 
 from reports.findings import cautions, verdict
 from reports.findings.choices import what_to_play
 from reports.model import OUTCOMES, Entrant, RunInfo, TableInfo, Value
+from reports.render import rows, trend_rows
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.comparisons import Comparison
 from reports.stats.intervals import Estimate
-from reports.stats.lengths import Spread
 from reports.stats.results import OwnFigures, TableResult, measure_infos, own_infos
 from reports.stats.tally import Tally
 from reports.stats.tournaments.ratings import Rating
@@ -43,17 +41,22 @@ def summarize(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = 
         "answer": found.answer,
         "verdict": found.sentences,
         "warnings": cautions.warnings(analysis),
+        "depends_on_players": [*map(trend_rows.dependence, analysis.depends_on_players)],
     }
     if choices := what_to_play(analysis):
         summary["what_to_play"] = [
             {
+                "lineup": lineup,
+                "strategy": trend_rows.player(one.result.table),
                 "players": players,
                 "minutes": minutes,
                 "table": one.result.table.index,
                 "settings": _settings(one.rules),
             }
-            for (players, minutes), one in sorted(choices.items())
+            for (lineup, players, minutes), one in sorted(choices.items())
         ]
+    if analysis.trends:
+        summary["trends"] = [*map(trend_rows.for_json, analysis.trends)]
     if analysis.comparisons:
         summary["comparisons"] = [_comparison(one, analysis.tricks_of(one)) for one in analysis.comparisons]
     if analysis.tournaments:
@@ -65,29 +68,22 @@ def _settings(chosen: Mapping[str, Value]) -> Json:
     return {key: list(value) if isinstance(value, tuple) else value for key, value in chosen.items()}
 
 
-def _estimate(name: str, estimate: Estimate | None) -> Json:
-    if estimate is None:
-        return {name: None, "low": None, "high": None}
-    figures = {name: estimate.value, "low": estimate.low, "high": estimate.high}
-    return {key: figure if math.isfinite(figure) else None for key, figure in figures.items()}
-
-
 def _own(table: TableInfo, result: TableResult | None, read: Callable[[OwnFigures], Estimate]) -> Json:
     """The `measures` of a seat or a strategy; no such key unless a user's measure is for each seat."""
     per_seat = (measure for measure in table.own_measures if measure.per_seat)
-    found = {m.key: _estimate("value", read(result.own[m]) if result else None) for m in per_seat}
+    found = {m.key: rows.estimate("value", read(result.own[m]) if result else None) for m in per_seat}
     return {"measures": found} if found else {}
 
 
 def _seat(table: TableInfo, result: TableResult | None, seat: int) -> Json:
-    rate = _estimate("win_rate", result.seats[seat] if result else None)
+    rate = rows.estimate("win_rate", result.seats[seat] if result else None)
     return rate | _own(table, result, lambda figures: figures.by_seat[seat])
 
 
 def _strategy(table: TableInfo, result: TableResult | None, entrant: Entrant) -> Json:
     return (
         {"name": entrant.label, "seats": entrant.seats}
-        | _estimate("win_rate", result.by_label[entrant.label] if result else None)
+        | rows.estimate("win_rate", result.by_label[entrant.label] if result else None)
         | {"overruled": result and result.overruled[entrant.label]}
         | _own(table, result, lambda figures: figures.by_label[entrant.label])
     )
@@ -95,7 +91,6 @@ def _strategy(table: TableInfo, result: TableResult | None, entrant: Entrant) ->
 
 def _table(analysis: Analysis, table: TableInfo) -> Json:
     result = analysis.results.get(table.index)
-    no_spread = dict.fromkeys(field.name for field in fields(Spread))
     return {
         "table": table.index,
         "rules": _settings(table.rules),
@@ -108,27 +103,18 @@ def _table(analysis: Analysis, table: TableInfo) -> Json:
         "stopped": result and result.stopped,
         "outcomes": dict(result.outcomes) if result else dict.fromkeys(OUTCOMES, 0),
         "fair_share": result and result.fair_share,
-        "turns": asdict(result.turns) if result else dict(no_spread),
-        "rounds": asdict(result.rounds) if result else dict(no_spread),
-        "minutes": asdict(result.minutes) if result else dict(no_spread),
+        **rows.lengths(result),
         "seats": [_seat(table, result, seat) for seat in range(table.players)],
         "strategies": [_strategy(table, result, entrant) for entrant in table.entrants],
         "measures": {
-            info.key: _estimate("value", result.measures.get(info.key) if result else None)
+            info.key: rows.estimate("value", result.measures.get(info.key) if result else None)
             for info in measure_infos(table) + own_infos(table)
         },
     }
 
 
 def _trick(trick: Trick) -> Json:
-    return {
-        "strategy": trick.strategy,
-        "before": trick.before.value,
-        "after": trick.after.value,
-        **_estimate("change", trick.change),
-        "fair_share": trick.fair_share,
-        "gains": trick.gains,
-        "wins": trick.wins,
+    return rows.trick(trick) | {
         "won_before": trick.won_before,
         "table": trick.trial.after.table.index,
         "base": trick.trial.before.table.index,
@@ -148,10 +134,7 @@ def _comparison(comparison: Comparison, tricks: Sequence[Trick]) -> Json:
             effect.key: {
                 "table": effect.table.index,
                 "base": effect.table.base,
-                "before": effect.before,
-                "after": effect.after,
-                **_estimate("change", effect.change),
-                "verdict": effect.verdict,
+                **rows.effect(effect),
                 "strategy": effect.strategy,
                 "is_skill": effect.is_skill,
             }
@@ -163,7 +146,7 @@ def _comparison(comparison: Comparison, tricks: Sequence[Trick]) -> Json:
 
 
 def _rating(rating: Rating | None) -> Json:
-    return _estimate("rating", rating) | {
+    return rows.estimate("rating", rating) | {
         "bound": rating and rating.bound,
         "in_mean": bool(rating and rating.in_mean),
     }
@@ -175,6 +158,8 @@ def _tournament(tournament: Tournament) -> Json:
         "varied": _settings(table.varied),
         "variant": table.variant,
         "ratings": [{"name": name} | _rating(tournament.ratings.get(name)) for name in names],
-        "matrix": [[_estimate("win_rate", tournament.win_rates.get((a, b))) for b in names] for a in names],
+        "matrix": [
+            [rows.estimate("win_rate", tournament.win_rates.get((a, b))) for b in names] for a in names
+        ],
         "cycles": [list(cycle) for cycle in tournament.cycles],
     }

@@ -7,10 +7,12 @@ from functools import cached_property
 from reports.model import RunInfo, TableInfo, by_lineup, differing, grouped
 from reports.stats.comparisons import Comparison, compare
 from reports.stats.contest import shows_skill
+from reports.stats.dependence import Dependence, Finding, dependences
 from reports.stats.intervals import Confidence
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
 from reports.stats.tournaments.standings import Tournament, tournaments
+from reports.stats.trends import Trend, trends
 from reports.stats.tricks import Trial, Trick, judge
 
 
@@ -57,6 +59,18 @@ class Analysis:
     @cached_property
     def _tricks_at(self) -> dict[int, list[tuple[int, Trick]]]:
         return grouped(((at, one) for one in self.tricks for at in one.trial.tables), lambda pair: pair[0])
+
+    @cached_property
+    def trends(self) -> list[Trend]:
+        return trends(self.run, self.results)
+
+    @cached_property
+    def depends_on_players(self) -> list[Dependence]:
+        return dependences(self.results, self.trends, self.comparisons, self.confidence)
+
+    @cached_property
+    def dependent(self) -> set[Finding]:
+        return {finding for dependence in self.depends_on_players for finding in dependence.findings}
 
     def tricks_of(self, comparison: Comparison) -> list[Trick]:
         found = (self._tricks_at.get(table.index, []) for table in comparison.tables)

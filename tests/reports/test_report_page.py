@@ -158,7 +158,7 @@ def test_the_charts_of_a_large_study_are_few_and_say_what_they_leave_out():
 def test_frames_agree_with_the_summary():
     run = toy.run(toy.crossed([["a", "b"]], {"players": [2, 3]}))
     found, summary = frames(run, tallies_of(run)), summarize(run, tallies_of(run))
-    assert list(found) == ["tables", "seats", "strategies", "measures"]
+    assert list(found) == ["tables", "seats", "strategies", "measures", "trends"]
     for name in ("seats", "strategies"):
         expected = pd.DataFrame([entry for table in summary["tables"] for entry in table[name]])
         columns = ["win_rate", "low", "high"]

@@ -1,0 +1,253 @@
+"""What each varied setting does, from one end of its range to the other."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import combinations
+from statistics import fmean
+
+from reports.model import OwnMeasure, Pace, RunInfo, TableInfo, Value, grouped
+from reports.stats import quantities, skill
+from reports.stats.comparisons import Measured, Verdict, judge, matters, own_matters
+from reports.stats.contest import shows_skill
+from reports.stats.intervals import Confidence, Estimate
+from reports.stats.paired import Paired
+from reports.stats.results import TableResult
+
+Step = tuple[TableResult, TableResult]  # two tables that differ only in one varied setting
+Results = Sequence[TableResult]
+
+
+@dataclass(frozen=True)
+class GridEffect:
+    """Whether a trait of the players matters more on a bigger grid."""
+
+    ends: tuple[int, int]  # the steps with the smallest and the largest grid
+    difference: Estimate
+    verdict: Verdict
+
+
+@dataclass(frozen=True, eq=False)
+class Trend:
+    """One setting's effect on one measure in one line-up, averaged over the steps. Skill is in logarithms."""
+
+    key: str
+    steps: Sequence[Step]
+    measure: Measured
+    entrant: int
+    threshold: float  # the smallest change that matters
+    changes: Sequence[Paired]  # one for each step
+    paired: Paired  # their average
+    before: float
+    after: float
+    change: Estimate
+    verdict: Verdict = "unclear"
+    opposites: tuple[int, int] | None = None  # the steps that fall and rise most, if some clearly do each
+    grid: GridEffect | None = None
+    singled_out: Mapping[int, Estimate] = field(default_factory=dict)  # the changes at the steps of those two
+
+    @property
+    def table(self) -> TableInfo:
+        return self.steps[0][0].table
+
+    @property
+    def strategy(self) -> str | None:
+        is_personal = self.measure in ("skill_ratio", "skill", "win_rate")
+        return self.table.entrants[self.entrant].label if is_personal else None
+
+    @property
+    def all_finish(self) -> bool:
+        return not any(result.stall_share for step in self.steps for result in step)
+
+    @property
+    def place(self) -> frozenset[object]:
+        """Equal for two trends that differ only in who plays and what is measured."""
+        return frozenset((setting(first.table), setting(last.table)) for first, last in self.steps)
+
+    def shown(self, change: Estimate) -> Estimate:
+        """A change in skill is shown as a share of what it was."""
+        return skill.growth(change) if self.measure == "skill_ratio" else change
+
+
+def setting(table: TableInfo) -> frozenset[tuple[str, Value]]:
+    return frozenset(table.settings.items())
+
+
+def first_player(table: TableInfo) -> str:
+    return table.entrants[0].identity or table.entrants[0].spec
+
+
+def is_of_equals(results: Results) -> bool:
+    return all(len({one.identity or one.label for one in r.table.entrants}) == 1 for r in results)
+
+
+def lineups_of(results: Mapping[int, TableResult]) -> list[Results]:
+    """The tables of each line-up that have played under the base rules."""
+    bases = (result for result in results.values() if result.table.variant is None)
+    return list(grouped(bases, lambda result: result.table.lineup).values())
+
+
+def keys_of(table: TableInfo) -> list[str]:
+    """What is varied, less handicaps against rivals, of which one asks only which is even."""
+    handicaps = [f"{label}.handicap" for label in table.labels if not table.is_self_play]
+    return [key for key in table.varied if key not in handicaps]
+
+
+def steps_of(results: Results, key: str) -> list[Step]:
+    """Only settings at which both ends were played count, or a skipped table would tilt the average."""
+    rows: dict[tuple[Value, ...], dict[Value, TableResult]] = defaultdict(dict)
+    for result in results:
+        varied = result.table.varied
+        rows[tuple(value for other, value in varied.items() if other != key)][varied[key]] = result
+    values = list(dict.fromkeys(result.table.varied[key] for result in results))
+    if all(isinstance(value, int | float) for value in values):
+        values.sort()
+    if len(values) < 2:
+        return []
+    first, last = values[0], values[-1]
+    return [(row[first], row[last]) for row in rows.values() if first in row and last in row]
+
+
+def ordinary(steps: list[Step]) -> list[Step]:
+    """What happens at an extreme would pass for the setting's own effect."""
+    return [step for step in steps if not any(result.table.edge for result in step)] or steps
+
+
+def trends(run: RunInfo, results: Mapping[int, TableResult]) -> list[Trend]:
+    """They are judged together, as one family of tests."""
+    if run.kind == "tournament":
+        return []
+    confidence = Confidence(run.stopping)
+    found = list(_unjudged(run, results, confidence))
+    ends = [_smallest_and_largest_grid(run, trend) for trend in found]
+    pairs = zip(found, ends, strict=True)
+    gaps = [(trend.changes[at[1]] - trend.changes[at[0]]).sample() for trend, at in pairs if at]
+    real = confidence.holm([*(trend.paired.sample() for trend in found), *gaps])
+    on_grids = zip(map(confidence.estimate, gaps), real[len(found) :], strict=True)
+    judged = []
+    for trend, at, is_real in zip(found, ends, real, strict=False):
+        grid = None
+        if at:
+            gap, is_real_gap = next(on_grids)
+            grid = GridEffect(at, gap, judge(gap, is_real_gap, trend.threshold))
+        verdict = judge(trend.change, is_real, trend.threshold)
+        opposites = _opposites(trend, confidence)
+        steps = {n: confidence.estimate(trend.changes[n].sample()) for n in (*(at or ()), *(opposites or ()))}
+        judged.append(replace(trend, verdict=verdict, opposites=opposites, grid=grid, singled_out=steps))
+    return judged
+
+
+def _unjudged(run: RunInfo, results: Mapping[int, TableResult], confidence: Confidence) -> Iterator[Trend]:
+    lineups = lineups_of(results)
+    equals = [lineup for lineup in lineups if is_of_equals(lineup)]
+    described = {key for first, *_ in equals for key in first.table.varied}
+    has_stalls = any(result.stall_share for result in results.values())
+    mean, seen = cache(lambda *what: _mean(run.pace, *what)), set()
+    for lineup in [*lineups, *_in_common(equals)]:
+        table, are_equals = lineup[0].table, is_of_equals(lineup)
+        for key in keys_of(table):
+            steps = ordinary(steps_of(lineup, key))
+            if not steps or tuple(steps) in seen:
+                continue
+            seen.add(tuple(steps))
+            wanted: list[tuple[Measured, int]] = []
+            if are_equals or key not in described:
+                game = [*["stalls"] * has_stalls, "minutes", "first_seat"]
+                wanted += [(measure, 0) for measure in (*game, *table.own_measures)]
+            if contested := [step for step in steps if all(result.contest for result in step)]:
+                owners = [i for i, label in enumerate(table.labels) if key.rpartition(".")[0] == label]
+                is_personal = owners or table.has_fixed_seats
+                measure = "win_rate" if is_personal else _skill_measure(contested, confidence)
+                wanted.append((measure, (*owners, 0)[0]))
+            for what in wanted:
+                if trend := _trend(key, steps, *what, mean, confidence):
+                    yield trend
+
+
+def _in_common(equals: Sequence[Results]) -> Iterator[Results]:
+    """Line-ups that play different settings can still be compared at those that both play."""
+    for pair in combinations([lineup for lineup in equals if lineup[0].table.varied], 2):
+        first, second = ({setting(result.table) for result in lineup} for lineup in pair)
+        if first != second and (common := first & second):
+            yield from ([result for result in one if setting(result.table) in common] for one in pair)
+
+
+def _skill_measure(steps: Sequence[Step], confidence: Confidence) -> str:
+    """If the first strategy is the weaker, a gain for it is no gain for skill."""
+    ends = [[result.tally for result in end] for end in zip(*steps, strict=True)]
+    return "skill_ratio" if shows_skill(confidence, *ends) and skill.shift(*ends) else "skill"
+
+
+def _mean(pace: Pace, result: TableResult, measure: Measured, entrant: int) -> Paired | None:
+    """None where the measure does not apply."""
+    table, tally = result.table, result.tally
+    if isinstance(measure, OwnMeasure):
+        return (
+            Paired.of(tally, quantities.own_mean(table, measure)) if measure in table.own_measures else None
+        )
+    if measure == "minutes":
+        return Paired.found(tally, quantities.minutes(pace))
+    if measure == "stalls":
+        return Paired.of(tally, quantities.STALLS)
+    if measure == "first_seat":
+        return (
+            Paired.of(tally, quantities.first_seat_advantage(table))
+            if quantities.shows_starter(tally)
+            else None
+        )
+    if not result.contest:
+        return None
+    if measure == "skill_ratio":
+        return skill.log_ratio(tally)
+    return Paired.of(tally, (quantities.edge if measure == "skill" else quantities.win_rate)(table, entrant))
+
+
+def _trend(
+    key: str,
+    steps: Sequence[Step],
+    measure: Measured,
+    entrant: int,
+    mean: Callable[[TableResult, Measured, int], Paired | None],
+    confidence: Confidence,
+) -> Trend | None:
+    means = ((step, *(mean(result, measure, entrant) for result in step)) for step in steps)
+    if not (measured := [(step, old, new) for step, old, new in means if old and new]):
+        return None
+    steps, olds, news = zip(*measured, strict=True)
+    changes = [new - old for _, old, new in measured]
+    paired = Paired.average(changes)
+    before, after = (fmean(one.mean for one in end) for end in (olds, news))
+    change = confidence.estimate(paired.sample())
+    threshold = (
+        matters(measure, before, fmean(max(first.decided, last.decided) for first, last in steps))
+        if isinstance(measure, str)
+        else own_matters(measure, [first.tally for first, _ in steps])
+    )
+    return Trend(key, steps, measure, entrant, threshold, changes, paired, before, after, change)
+
+
+def _opposites(trend: Trend, confidence: Confidence) -> tuple[int, int] | None:
+    means = [change.mean for change in trend.changes]
+    large = (change for change in trend.changes if abs(change.mean) > trend.threshold)
+    steps = (confidence.estimate(change.sample(), len(means)) for change in large)
+    if len({step.value > 0 for step in steps if step.excludes_zero()}) < 2:
+        return None
+    return means.index(min(means)), means.index(max(means))
+
+
+def _smallest_and_largest_grid(run: RunInfo, trend: Trend) -> tuple[int, int] | None:
+    """For a trait of the players, two steps that differ only in the size of the grid."""
+    axes, table = run.words.grid_axes, trend.table
+    if axes is None or trend.key in (*table.rules, "players") or trend.measure in ("stalls", "first_seat"):
+        return None
+    if trend.measure == "minutes" and not table.is_self_play:
+        return None
+    rest = [key for key in table.varied if key not in axes]
+    cells = {
+        place: int(str(first.table.rules[axes[0]])) * int(str(first.table.rules[axes[1]]))
+        for place, (first, _) in enumerate(trend.steps)
+        if all(first.table.varied[key] == table.varied[key] for key in rest)
+    }
+    small, large = min(cells, key=cells.__getitem__), max(cells, key=cells.__getitem__)
+    return (small, large) if cells[small] < cells[large] else None
