@@ -29,7 +29,7 @@ class Choice:
 
 
 def what_to_play(analysis: Analysis) -> Mapping[tuple[int, int, int], Choice]:
-    """By line-up, players and minutes. Empty unless only rules are varied, and the choice is not always one."""
+    """By line-up, players and minutes. Empty unless only rules are varied, and the choices differ."""
     candidates = grouped(
         _candidates(analysis), lambda one: (one.result.table.lineup, one.result.table.players)
     )

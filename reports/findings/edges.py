@@ -57,8 +57,12 @@ def _skill_jump(
         return None
     ratio, elsewhere, result = max(jumps, key=lambda jump: jump[0].low)
     top = max(one.value for one in elsewhere)
+    who, rival = "the better player", "each rival"
+    if len(usual) > 1:
+        who, *others = result.table.labels
+        rival = f"each {others[0]}" if len(others) == 1 else rival
     return result, (
-        f"the better player can win {text.times(ratio)} as often as each rival, "
+        f"{who} can win {text.times(ratio)} as often as {rival}, "
         f"against about {text.number(top, 0 if top >= 3 else 1)} times at best under ordinary rules"
     )
 

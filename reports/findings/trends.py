@@ -18,13 +18,20 @@ def findings(analysis: Analysis) -> Iterator[str]:
         if trend.grid:
             yield _grid_sentence(analysis, trend, trend.grid)
     starts = openings(analysis)
-    for start, trends in grouped(starts, starts.__getitem__).items():
-        if told := [trend for trend in trends if trend in analysis.dependent or _is_worth_telling(trend)]:
-            yield _sentence(analysis, start, sorted(told, key=lambda t: t.measure != "stalls"))
+    told = [trend for trend in starts if trend in analysis.dependent or _is_worth_telling(trend)]
+    told.sort(key=lambda trend: _is_aside(analysis, trend))
+    for (start, _), trends in grouped(told, lambda one: (starts[one], _is_aside(analysis, one))).items():
+        yield _sentence(analysis, start, sorted(trends, key=lambda trend: trend.measure != "stalls"))
 
 
 def _is_worth_telling(trend: Trend) -> bool:
     return trend.measure not in ("stalls", "first_seat") or trend.verdict == "changed"
+
+
+def _is_aside(analysis: Analysis, trend: Trend) -> bool:
+    """A sentence about several line-ups is long already, so going first gets a later one."""
+    is_named = _needs_name(analysis, trend.table)
+    return trend.measure == "first_seat" and is_named and trend not in analysis.dependent
 
 
 def _sentence(analysis: Analysis, start: str, trends: Sequence[Trend]) -> str:
@@ -152,6 +159,6 @@ def _grid_sentence(analysis: Analysis, trend: Trend, grid: GridEffect) -> str:
     what = _subject(trend) + f" ({naming.who(table)})" * _needs_name(analysis, table)
     return (
         f"{_change(trend)}{naming.at(table, rest).replace(' with', ' and', 1)}, {what} changes by "
-        f"{size(trend.measure, small)} on {names[0]} grids and by {size(trend.measure, large)} on {names[1]}: "
-        f"{conclusion}."
+        f"{size(trend.measure, small)} on {names[0]} grids "
+        f"and by {size(trend.measure, large)} on {names[1]}: {conclusion}."
     )

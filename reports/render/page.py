@@ -55,10 +55,7 @@ def write_report(
     `show_games` writes the pages of the games to step through, and is called while the charts are drawn.
     """
     analysis = analyse(run, tallies, trials)
-    changes, parts = trends.section(analysis), sections.sections(analysis)
-    chart, parts = (changes.charts[0], parts) if changes.charts else sections.with_lead_chart(analysis, parts)
-    if changes.sheets:
-        parts.insert(parts[0].key == "endings", replace(changes, charts=[]))
+    chart, parts = _lead_chart_and_sections(analysis)
     charts = {part.key: part.charts for part in parts} | {"answer": [chart] if chart else []}
     with drawing([chart for group in charts.values() for chart in group], cores) as finish:
         shown_games, csv_files = show_games(), _csv_files(analysis, excel)
@@ -96,6 +93,18 @@ def write_report(
         options=sections.options(run),
     )
     return files.write(page)
+
+
+def _lead_chart_and_sections(analysis: Analysis) -> tuple[Chart | None, list[sections.Section]]:
+    changes, parts = trends.section(analysis), sections.sections(analysis)
+    chart: Chart | None
+    if changes.charts and any(one.measure == "minutes" for one in analysis.depends_on_players):
+        chart, changes = changes.charts[0], replace(changes, charts=[])
+    else:
+        chart, parts = sections.with_lead_chart(analysis, parts)
+    if changes.sheets:
+        parts.insert(parts[0].key == "endings", changes)
+    return chart, parts
 
 
 def _picture(chart: Chart, drawn: Drawn, uses: Counter[str], files: ReportFiles) -> _Picture:

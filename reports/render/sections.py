@@ -257,7 +257,8 @@ def _measure_column(info: MeasureInfo, title: str, pace: Pace) -> Column:
             seconds = (
                 found.value * pace.seconds_per_turn + (rounds.value if rounds else 0) * pace.seconds_per_round
             )
-            return f"{text.plus_minus(found, most=0)} (about {text.minutes(seconds / 60)} min)"
+            cell = f"{text.plus_minus(found, most=0)} (about {text.minutes(seconds / 60)} min)"
+            return cell.replace(") (", "; ")
         return text.plus_minus(found, most=1)
 
     unit = "games in 100" if info.unit == "gap" else info.unit

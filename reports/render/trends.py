@@ -17,7 +17,7 @@ from reports.words import naming, text
 
 
 def section(analysis: Analysis) -> Section:
-    """Its chart is there only where line-ups can be compared, and then goes with the answer."""
+    """Its chart is there only where line-ups can be compared."""
     names = {trend: text.opening(name.removeprefix("With ")) for trend, name in openings(analysis).items()}
     return Section(
         "trends",
@@ -79,7 +79,7 @@ def _chart(analysis: Analysis, names: dict[Trend, str]) -> Iterator[Chart]:
     series = []
     for trends in lineups.values():
         changes = {names[trend]: trend.change for trend in trends}
-        series.append((naming.lineup_players(analysis.run, [trends[0].table]), [*map(changes.get, rows)]))
+        series.append((naming.lineup_title(analysis.run, [trends[0].table]), [*map(changes.get, rows)]))
     draw = partial(plots.dots, rows=list(rows), series=series, x_title="minutes more or less", from_zero=True)
     about = "Finished games, on average over the other settings"
     yield Chart("trends", "Change in length, by who plays", about, draw, rows_height(len(rows)) + 0.6)

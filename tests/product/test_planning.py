@@ -167,7 +167,8 @@ def test_a_strategy_file_is_found_from_its_study_file():
 
 def test_flags_override_a_file():
     tables = make_plan(read_study("deal-sizes", {"games": 12, "players": 3, "rules": {"stock": 9}})).tables
-    assert [(table.players, table.rules["stock"], table.deals) for table in tables] == [(3, 9, 12), (3, 9, 4)]
+    found = [(table.players, table.rules["stock"], table.deals) for table in tables]
+    assert found == [(3, 9, 12), (3, 9, 4)] * 2
 
 
 def test_a_run_saves_its_study_as_a_file_that_gives_the_same_run():

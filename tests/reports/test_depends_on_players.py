@@ -70,7 +70,7 @@ def test_a_sure_difference_that_is_small_is_not_one(good, expert):
 @pytest.mark.parametrize(
     ("measure", "ends", "changes", "words"),
     [
-        ("minutes", lengths(24, -16), (6, -4), "6 minutes longer; for expert .* 4 minutes shorter"),
+        ("minutes", lengths(24, -16), (6, -4), "good .* 6 minutes longer.*; for expert .* 4 minutes shorter"),
         ("first_seat", [{}, {}, {}, {"first_seat": 3}], (0, 0.25), "expert .* advantage rises by about 2"),
         ("stalls", [{}, {"stalls": 0.3}, {}, {}], (0.3, 0), "good .* never finish rises .* hardly changes"),
     ],
@@ -191,3 +191,10 @@ def test_what_to_play_answers_for_each_kind_of_player():
     rows = lead.sheet(analyse(run, tallies)).rows
     assert [row[0] for row in rows] == ["good against itself", "", "", "expert against itself"]
     assert re.fullmatch(r"10-card stocks \(0\.\d% unfinished; 4 min\)", rows[-1][-1])
+
+
+def test_going_first_has_a_later_sentence_unless_it_depends_on_who_plays():
+    ends = [how | {"first_seat": odds} for how, odds in zip(lengths(24, -16), (1, 3, 1, 3), strict=True)]
+    first, second, *_ = summarize(*study(ends))["answer"]
+    assert DEPENDS in first and "first player" not in first
+    assert DEPENDS not in second and "first player's advantage rises" in second

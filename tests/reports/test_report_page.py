@@ -125,7 +125,7 @@ def test_time_sat_out_counts_the_rounds_too():
 
     run = toy.run([toy.table(measures=(constant("out", "turns", 20), constant("out_rounds", "rounds", 3)))])
     (design,) = (part for part in sections(analyse(run, tallies_of(run))) if part.key == "design")
-    assert "20 (about 8 min)" in design.sheets[1].rows[0]
+    assert "20 (never varied; about 8 min)" in design.sheets[1].rows[0]
 
 
 @pytest.mark.parametrize(
