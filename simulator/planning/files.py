@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -57,6 +58,12 @@ def _refuse_before_parsing(text: str, path: Path) -> None:
         line = bare.count("\n", 0, found.start()) + 1
         raise InputError(f"{path}, line {line}: {why}.")
 
+    for found in re.finditer(r"[^\t\n -~]", bare):
+        if unicodedata.category(odd := found[0])[0] in "CZ":
+            name = unicodedata.name(odd, "control character").lower()
+            refuse(
+                found, f"There is a {name} (U+{ord(odd):04X}), which may not show. Delete it, or type a space"
+            )
     for pattern, limit in _TOO_MUCH.items():
         if found := re.search(pattern, bare):
             refuse(found, limit)
@@ -76,7 +83,7 @@ def _cure(error: Exception, text: str, example: str) -> str:
         return (
             "Write numbers with no thousands separator or leading zero, and with a point, as in 1000 or 0.5."
         )
-    return f"Put text in straight quotes, and use ordinary spaces, as in {example}."
+    return f"Put text in straight quotes, as in {example}."
 
 
 def read_toml(path: Path, kind: str, example: str) -> Document:
