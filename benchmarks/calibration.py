@@ -32,7 +32,8 @@ def forecasts(game: str, rules: dict[str, object], games: int) -> np.ndarray:
         for decision in (one for one in turns.values() if dice.random() < 1 / 60):
             Path("position.toml").write_text(position_text(setup, decision.state))
             state = read_position("position.toml")[1]
-            chance = appraiser.wins(state, 0, [(decision.move,)], Effort(np.inf, 400))[:, 0, 0].mean()
+            wins = appraiser.wins(state, state.seat, [(decision.move,)], Effort(np.inf, 400))
+            chance = wins[:, 0, state.seat].mean()
             winners = int(story.batch.state.row.winners)
             pairs.append((chance, (winners >> decision.state.seat & 1) / max(winners.bit_count(), 1)))
     return np.array(pairs)

@@ -30,9 +30,9 @@ def advise(
     from ..runs.execution import execution
     from ..runs.progress import saying_if_slow
     from .cards import show_advice
-    from .output import keep_stdout_clean, say, say_json
+    from .output import say, say_json
 
-    with keep_stdout_clean(json), saying_if_slow("Playing on from the position"):
+    with saying_if_slow("Playing on from the position"):
         advice = advising.advise(position, strategies, precision, seed, execution(jobs).jobs)
     if json:
         return say_json(advice.summary)

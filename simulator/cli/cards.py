@@ -90,7 +90,7 @@ def show_advice(advice: Advice, most: int = 8) -> None:
             one.text,
             "wins now" if one.wins_this_turn else "too close" * one.too_close,
             percent(one.win_rate, advice.games),
-            f"{100 * one.low:.1f} to {one.high:.1%}",
+            f"{min(100 * one.low, 99.9):.1f} to {max(one.high, 0.001):.1%}",
         ]
         for one in advice.moves[:most]
     ]

@@ -13,8 +13,8 @@ from ..engine.core.moves import Move
 from ..engine.core.scene import Zone
 from ..engine.core.state import State
 from ..engine.errors import InputError
-from ..positions.advice import advice_on
-from ..positions.appraiser import Appraiser, Effort, with_good_players
+from ..positions.advice import advice_on, strongest_appraiser
+from ..positions.appraiser import Appraiser, Effort, for_review
 from ..positions.keys import move_from, usage
 from ..positions.moments import moments_after, names_in, result_of
 from ..positions.review import review
@@ -24,7 +24,7 @@ from ..runs.sitting import Sitting
 from .cards import show_advice, show_table
 from .output import say, say_wrapped
 
-_HINT = Effort(10_000_000)
+_HINT = Effort(20_000_000)
 _LONGEST_THOUGHT = 180  # seconds; any more is taken for a break
 
 
@@ -40,12 +40,6 @@ class _Person:
         self._memory_aid = memory_aid
         self._has_begun = False
         self._seen: dict[object, str] = {}
-        self._appraiser: Appraiser | None = None
-
-    def appraiser(self, sitting: Sitting) -> Appraiser:
-        setup = with_good_players(sitting.story.batch.setup)
-        self._appraiser = self._appraiser or Appraiser(setup, usable_cores())
-        return self._appraiser
 
     def _as_it_lies(self, zone: Zone, state: State) -> Zone:
         """A card that must be remembered is shown only once."""
@@ -74,6 +68,8 @@ class _Person:
         for number in range(max(own, default=0), len(story.decisions)):
             for moment in moments_after(story, number):
                 say("\n".join(moment.public))
+        if sitting.has_new_rules and not self._has_begun:
+            say_wrapped("The rules have changed since this game was saved, but not how it has gone so far.")
         self._has_begun = True
 
     def _why(self, sitting: Sitting, move: Move) -> str:
@@ -106,7 +102,9 @@ class _Person:
                 raise KeyboardInterrupt
             if typed in ("?", "hint"):
                 with saying_if_slow("Working out a hint"):
-                    advice = advice_on(self.appraiser(sitting), copy_of(state), _HINT)
+                    now = copy_of(state)
+                    appraiser = strongest_appraiser(story.batch.setup, now, _HINT, usable_cores())
+                    advice = advice_on(appraiser, now, _HINT)
                 show_advice(advice, 3)
                 continue
             try:
@@ -143,6 +141,7 @@ def play_at_keyboard(
         return say()
     if is_wanted:
         with saying_if_slow("Reviewing the game"):
-            label = sitting.story.names[sitting.seat]
-            found = review(person.appraiser(sitting), sitting.story.decisions, sitting.seat, label)
+            story = sitting.story
+            appraiser = Appraiser(for_review(story.batch.setup, len(story.decisions)), usable_cores())
+            found = review(appraiser, story.decisions, sitting.seat, story.names[sitting.seat])
         say(found.text)

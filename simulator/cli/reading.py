@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..engine.errors import CardsimError, InputError, StrategyError
+from ..engine.errors import InputError, StrategyError
 from .flags import Full, Json, NoJit, RunFolder, SecondsPerRound, SecondsPerTurn, UsualMinutes
 
 Excel = Annotated[bool, typer.Option("--excel", help="Mark CSV as UTF-8, as Excel needs.")]
@@ -87,9 +87,9 @@ def replay(
     json: Json = False,
     no_jit: NoJit = False,
 ) -> None:
-    """Tell one game turn by turn. This runs the run's saved strategy files."""
+    """Tell one game turn by turn, by default a typical one. This runs the run's saved strategy files."""
     from ..runs import replay as replays
-    from .output import keep_stdout_clean, say, say_json
+    from .output import say, say_json
 
     asked = {"--jsonl": jsonl, "--position": position is not None}
     asked |= {"--review": review is not None} if html is None else {"--html": True}
@@ -97,15 +97,13 @@ def replay(
         raise InputError(f"{' and '.join(given)} each say what to print. Keep one.")
     if (json and given != ["--review"]) or (round is not None and position is None):
         raise InputError("--json goes with --review, and --round with --position. For events, use --jsonl.")
-    query = replays.Query(table, deal, seating, lost_by, outcome, longest)
-    if deal is None and not query.searches:
-        query = replays.Query(table, seating=seating, lost_by=review)
-    with keep_stdout_clean(bool(given)):
-        game = replays.replay(folder, query, not no_jit)
-        reviewed = game.review(review) if review is not None and html is None else None
+    game = replays.replay(
+        folder, replays.Query(table, deal, seating, lost_by, outcome, longest, review), not no_jit
+    )
     if html is not None:
         say(f"Wrote {game.write_html(html, review or lost_by)}.")
-    elif reviewed:
+    elif review is not None:
+        reviewed = game.review(review)
         say(next(game._tell()), sys.stderr if json else sys.stdout)
         say_json(reviewed.summary) if json else say(reviewed.text)
     elif position is not None:
@@ -117,8 +115,6 @@ def replay(
         say(game.story)
     if game.fault:
         raise StrategyError(game.fault)
-    if game.mismatch:
-        raise CardsimError(game.mismatch)
 
 
 COMMANDS = (report, export, replay)

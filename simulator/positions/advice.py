@@ -8,18 +8,21 @@ from typing import Any
 
 from ..engine.core.moves import Move
 from ..engine.core.state import State
-from ..engine.options import Option
+from ..engine.errors import InputError
+from ..engine.options import SLIP, Option
+from ..engine.play.batch import Setup
 from ..engine.play.drawing import position
-from .appraiser import Appraiser, Effort
+from .appraiser import Appraiser, Effort, with_good_players
 from .figures import chance, gain
 from .files import read_position
-from .weighing import Candidate, weigh
+from .weighing import Candidate, distinct_moves, weigh
 
 USUAL_EFFORT = Effort(35_000_000)
 PRECISION = Option("precision", 1.0, "", 0.05, 50)
 _SHARE_OF_A_LATER_MOVE = 1 / 10
 _WORLDS_TO_SEE_A_NEW_CARD = 8
 _LONGEST_LINE = 30
+_ENOUGH_GAMES = 200  # for each move. With fewer, a quicker player's chances say more than a stronger one's
 
 
 @dataclass(frozen=True)
@@ -104,6 +107,9 @@ def _verdict(choices: list[Choice], steps: list[str], goes_on: bool, games: int)
         yield f"There is really only one move: {best.text}. You then win {odds}."
     elif len(close) == len(choices) - 1 and (best.win_rate == 0 or choices[-1].win_rate == 1):
         yield f"Whatever you play, you won {'all' if best.win_rate else 'none'} of {games:,} games from here."
+    elif best.win_rate == 1:
+        yield f"You won all of {games:,} games after this: {line}."
+        return
     elif close:
         rivals = f"“{close[0].text}”" if len(close) == 1 else f"{len(close)} other moves"
         yield f"It is too close to call between “{best.text}” and {rivals}. You win {odds}."
@@ -142,10 +148,21 @@ def advice_on(appraiser: Appraiser, state: State, effort: Effort = USUAL_EFFORT)
     return Advice(choices, line, appraiser.labels, games, verdict, position(appraiser.game, state))
 
 
+def strongest_appraiser(setup: Setup, state: State, effort: Effort, jobs: int) -> Appraiser:
+    """With the strongest players who can play enough games from this position with that effort."""
+    best = Appraiser(with_good_players(setup, math.inf), jobs)
+    needed = _ENOUGH_GAMES * len(distinct_moves(best, state)) * best.game_cost(state)
+    return best if needed <= effort.moves else Appraiser(with_good_players(setup), jobs)
+
+
 def advise(file: str | Path, strategies: object, precision: object, seed: object, jobs: int) -> Advice:
     effort = USUAL_EFFORT
     if precision is not None:
         games = math.ceil((98 / float(str(PRECISION.parse(precision)))) ** 2)  # enough for an even chance
         effort = replace(effort, moves=math.inf, most_worlds=games, seconds=math.inf)
     setup, state = read_position(file, strategies, seed)
-    return advice_on(Appraiser(setup, jobs), state, effort)
+    for player in (one for one in setup.players if one.traits.get(SLIP.name)):
+        raise InputError(f"{player.label} has a slip, but the players who play on never slip.")
+    if strategies:
+        return advice_on(Appraiser(setup, jobs, state.seat), state, effort)
+    return advice_on(strongest_appraiser(setup, state, USUAL_EFFORT, jobs), state, effort)

@@ -1,10 +1,12 @@
 """Intervals over imagined games, which are independent of each other."""
 
-from statistics import NormalDist
+from dataclasses import astuple
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from reports.stats.intervals import Confidence, Sample
 
 
 class Figure(NamedTuple):
@@ -13,22 +15,16 @@ class Figure(NamedTuple):
     high: float
 
 
-def _reach(family: int) -> float:
-    """In standard errors, for all of a family of intervals to hold at 95%."""
-    return NormalDist().inv_cdf(1 - 0.025 / max(family, 1))
-
-
 def chance(wins: NDArray[np.float64]) -> Figure:
     """Wilson's interval, which stays honest when all the games or none are won."""
-    count, share, z = len(wins), float(wins.mean()), _reach(1)
-    middle = (share + z * z / (2 * count)) / (1 + z * z / count)
-    half = z * (share * (1 - share) / count + (z / (2 * count)) ** 2) ** 0.5 / (1 + z * z / count)
-    return Figure(share, min(max(middle - half, 0), share), max(min(middle + half, 1), share))
+    share = float(wins.mean())
+    return Figure(*astuple(Confidence().estimate(Sample(share, share * (1 - share), len(wins), 0, 1))))
 
 
 def gain(wins: NDArray[np.float64], other: NDArray[np.float64], family: int = 1) -> Figure:
     """Over the same worlds. One more world each way keeps a few lucky ones from looking sure."""
     difference = wins - other
     spread = np.concatenate([difference, [1, -1]]).std(ddof=1)
-    value, half = float(difference.mean()), float(_reach(family) * spread / len(difference) ** 0.5)
+    value = float(difference.mean())
+    half = float(Confidence().z(len(wins), max(family, 1)) * spread / len(difference) ** 0.5)
     return Figure(value, value - half, value + half)

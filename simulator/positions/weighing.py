@@ -80,7 +80,8 @@ def weigh(
     found: dict[Move, Candidate] = {}
     for line, wins in zip(lines, appraiser.wins(state, state.seat, lines, effort).T[state.seat], strict=True):
         if line[0] not in found or gain(wins, found[line[0]].wins).low > 0:
-            found[line[0]] = Candidate(line, wins, line[0] in winning and bool(wins.all()))
+            is_win = line[0] in winning and bool(wins.all()) and appraiser.after_line(state, line).is_over
+            found[line[0]] = Candidate(line, wins, is_win)
     candidates = _folded(groups, found)
     candidates.sort(key=lambda one: (-one.wins.mean(), not one.wins_this_turn, len(one.line)))
     return candidates, is_whole

@@ -14,13 +14,13 @@ from reports.model import OUTCOMES
 from ..engine.core.game import Game
 from ..engine.core.scene import Event
 from ..engine.core.standings import has_seat
-from ..engine.errors import InputError, match_name
+from ..engine.errors import CardsimError, InputError, match_name
 from ..engine.options import Option
 from ..engine.play import watch
 from ..engine.play.story import Story
 from ..engine.play.watch import GameFault
 from ..planning.specs import Source
-from ..positions.appraiser import Appraiser, with_good_players
+from ..positions.appraiser import Appraiser, for_review, with_good_players
 from ..positions.files import position_text, positions_of
 from ..positions.page import game_page
 from ..positions.review import Review, review
@@ -36,6 +36,8 @@ from .store.record import Record
 
 log = logging.getLogger("cardsim")
 Row = dict[str, int]
+_SAMPLED_DEALS = 1000  # among which the typical game is found
+_IN_EVERY_PAGE = b'<script id="game" type="application/json">'
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,9 @@ class Replay:
 
     events: list[Event]  # as `--jsonl` prints them
     fault: str | None  # what a strategy did wrong, if that ended the game
-    mismatch: str | None  # how the result differs from the log, if it does
     _tell: Callable[[], Iterator[str]]
     _story: Story
+    mismatch: None = None  # a game that differs from the log is an error
 
     @property
     def story(self) -> str:
@@ -76,7 +78,7 @@ class Replay:
             return review(appraiser, self._story.decisions, seat, self._story.names[seat])
 
     def _appraiser(self) -> Appraiser:
-        return Appraiser(with_good_players(self._story.batch.setup), usable_cores())
+        return Appraiser(for_review(self._story.batch.setup, len(self._story.decisions)), usable_cores())
 
     def review(self, label: str) -> Review:
         """The few decisions that cost this player most."""
@@ -84,13 +86,16 @@ class Replay:
 
     def _sketch(self) -> str:
         """A page that is quick to make: its curve is rough, and it has no review."""
-        return game_page(self._story, next(self._tell()), self._appraiser(), self._seat_of(None), None, 0.1)
+        appraiser = Appraiser(with_good_players(self._story.batch.setup), usable_cores())
+        return game_page(self._story, next(self._tell()), appraiser, self._seat_of(None), None, 0.1)
 
     def write_html(self, file: str | Path, label: str | None = None) -> Path:
         """Writes a page that steps through the game. It follows this player, or else the first who lost."""
         path = Path(file).expanduser()
         if path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"The page must end in .html, as in {path.stem or 'game'}.html.")
+        if path.is_file() and path.stat().st_size and _IN_EVERY_PAGE not in path.read_bytes():
+            raise InputError(f"{path} is there already, and is not a replay's page. Give another name.")
         seat, appraiser = self._seat_of(label), self._appraiser()
         page = game_page(self._story, next(self._tell()), appraiser, seat, self._reviewed(seat, appraiser))
         write_whole(path, page.encode())
@@ -105,6 +110,7 @@ class Query:
     lost_by: str | None = None
     outcome: str | None = None
     longest: bool = False
+    featuring: str | None = None  # if nothing else says which game, one that this player lost, or else played
 
     @property
     def searches(self) -> bool:
@@ -112,9 +118,7 @@ class Query:
 
 
 def _checked(query: Query, record: Record) -> Query:
-    if query.deal is None and not query.searches:
-        raise InputError("Say which game: --deal N, --lost-by LABEL, --outcome stalled or --longest.")
-    if not query.searches:
+    if query.deal is not None and not query.searches:
         query = replace(query, table=query.table or 0, seating=query.seating or 0)
     if query.table is not None:
         Option("table", 0, "", 0, len(record.tables) - 1).parse(query.table)
@@ -127,6 +131,7 @@ def _checked(query: Query, record: Record) -> Query:
     return replace(
         query,
         lost_by=None if query.lost_by is None else match_name(query.lost_by, labels, "label"),
+        featuring=None if query.featuring is None else match_name(query.featuring, labels, "label"),
         outcome=None if query.outcome is None else match_name(query.outcome, OUTCOMES, "outcome"),
     )
 
@@ -170,6 +175,34 @@ def _find(folder: Path, record: Record, query: Query) -> Row | None:
     return max(rows, key=lambda row: row["turns"], default=None) if query.longest else next(rows, None)
 
 
+def typical_game(folder: Path, record: Record, table: int, seating: int | None = None) -> Row | None:
+    """The one of middle length, among the finished games of a table's first deals."""
+    rows = [
+        row_at(stretch, number)
+        for _, stretch in Log(folder, record.fingerprint).scan()
+        if stretch.table == table
+        for number in np.flatnonzero(stretch.columns["deal"] < _SAMPLED_DEALS).tolist()
+        if seating in (None, stretch.columns["seating"][number])
+    ]
+    rows = [row for row in rows if OUTCOMES[row["outcome"]] == "won"]
+    rows.sort(key=lambda row: (row["turns"], row["deal"], row["seating"]))
+    return rows[len(rows) // 2] if rows else None
+
+
+def _any_game(folder: Path, record: Record, query: Query) -> Row | None:
+    if query.featuring and (lost := _find(folder, record, replace(query, lost_by=query.featuring))):
+        return lost
+    tables = (
+        number
+        for number, table in enumerate(record.tables)
+        if query.table in (None, number) and query.featuring in (None, *(one.label for one in table.entrants))
+    )
+    if (table := next(tables, None)) is None:
+        return None
+    typical = typical_game(folder, record, table, query.seating)
+    return typical or _find(folder, record, replace(query, table=table))
+
+
 def _start_event(record: Record, index: int, deal: int, seating: int) -> Event:
     table = record.tables[index]
     seated = [table.entrants[entrant] for entrant in table.seatings[seating]]
@@ -186,13 +219,20 @@ def _start_event(record: Record, index: int, deal: int, seating: int) -> Event:
     }
 
 
-def _mismatch(logged: Row | None, result: Row) -> str | None:
+def _refuse_another_game(logged: Row, result: Row, fault: str | None, changes: Sequence[str]) -> None:
     differences = [
         f"{name} is {value}, but the log has {logged[name]}"
         for name, value in result.items()
-        if logged and not math.isclose(logged.get(name, value), value, rel_tol=1e-12)
+        if not math.isclose(logged.get(name, value), value, rel_tol=1e-12)
     ]
-    return f"This replay differs from the log: {'; '.join(differences)}." if differences else None
+    if differences or fault:
+        how = "; ".join(differences) or "it ends in a fault"
+        cause = (
+            " ".join(changes)
+            or "Does a strategy keep notes outside its Memory, or use other dice than `rng`?"
+        )
+        message = f"This replay differs from the log: {how}. {cause}"
+        raise CardsimError(f"{message}\n{fault}" if fault else message)
 
 
 def _ending(result: Row, names: list[str]) -> str:
@@ -206,8 +246,9 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
     record = read_record(folder)
     query = _checked(query, record)
     with saying_if_slow("Looking for the game"):
-        logged = _find(folder, record, query)
-    if logged is None and query.searches:
+        is_named = query.searches or query.deal is not None
+        logged = (_find if is_named else _any_game)(folder, record, query)
+    if logged is None and (query.searches or not is_named):
         raise InputError(f"No game in {folder} matches that.")
     return play_again(record, *saved_code(record, folder), logged or vars(query), jit)
 
@@ -216,12 +257,9 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
     """`row` names the game, and has its result if it is from the log."""
     index, deal, seating = (row[key] for key in ("table", "deal", "seating"))
     logged = row if "turns" in row else None
-    for name in changed_books(record.books, game):
-        log.warning(f"The game may differ from the log. {name} has changed since this run.")
+    changes = [f"{name} has changed since this run." for name in changed_books(record.books, game)]
     for name, cause in changed_strategies(record, sources, [record.tables[index]]).items():
-        log.warning(
-            f"The game may differ from the log. {cause or f'The strategy {name} has changed since this run.'}"
-        )
+        changes.append(cause or f"The strategy {name} has changed since this run.")
     table = record.tables[index]
     prepare(game, [sources[one.source] for one in table.entrants], [table], jit, compile_rules=False)
     setup = setup_of(game, record.tables[index], sources, record.study["seed"])
@@ -235,6 +273,10 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
         result = {name: story.batch.columns()[name][0].item() for name in record.game.columns}
     except GameFault as error:
         fault = str(error)
+    if logged:
+        _refuse_another_game(logged, result, fault, changes)
+    for change in changes:
+        log.warning(f"The game may differ from the run's. {change}")
     if logged is None and not fault:
         log.warning("This game is not in the log, so its result cannot be checked.")
 
@@ -244,4 +286,4 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
         yield from [_ending(result, names)] if result else []
 
     last = [{"event": "result", **result, "outcome": OUTCOMES[result["outcome"]]}] if result else []
-    return Replay([start, *story.events, *last], fault, _mismatch(logged, result), tell, story)
+    return Replay([start, *story.events, *last], fault, tell, story)

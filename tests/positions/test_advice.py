@@ -13,9 +13,10 @@ from simulator.engine.core.harness import copy_of
 from simulator.engine.play.story import Decision
 from simulator.engine.players.appraisal import WIN
 from simulator.positions import review as reviewing
-from simulator.positions.advice import advice_on
+from simulator.positions.advice import advice_on, strongest_appraiser
 from simulator.positions.appraiser import Appraiser, Effort, with_good_players
 from simulator.positions.figures import chance, gain
+from simulator.santoska import take
 from simulator.skipbo import discard
 from tests.games.tables import EXAMPLES, Table
 
@@ -110,6 +111,52 @@ def test_a_santoska_win_on_the_exact_limit():
         "[[players]]\ngrid = [[1, 2, 3], [4, 5, 0]]\ntotal = 77\n[[players]]\ntotal = 5"
     )
     assert [step["move"] for step in advised(setup, state).line] == ["take(2)", "stop()"]
+
+
+AIM = """game = "santoska"
+open = 7
+{rules}
+[[players]]
+grid = [[15, 15, 10], [6, 6, 10]]
+total = 87
+[[players]]
+grid = [[5, "kept", "?"], [5, 1, "?"]]
+total = 45
+"""
+
+
+@pytest.mark.parametrize("player", [None, "counter"])
+def test_a_win_on_the_exact_limit_after_the_others_last_turn(player):
+    Path("aim.toml").write_text(AIM.format(rules=""), encoding="utf-8")
+    advice = simulator.advise("aim.toml", player, precision=5)
+    assert [step["move"] for step in advice.line] == ["take(0)", "stop()"]
+    assert (advice.moves[0].win_rate, advice.moves[0].wins_this_turn) == (1, False)
+    assert advice.assumed == [player or "champion"] * 2
+    assert f"everyone plays like {player or 'champion'}" in advice.verdict[-1]
+
+
+@pytest.mark.usefixtures("quick_reviews")
+def test_a_review_finds_a_missed_win_on_the_exact_limit():
+    setup, state = read(AIM.format(rules=""))
+    decisions = [Decision(copy.copy(state), take(2), 0)]
+    found = reviewing.review(Appraiser(with_good_players(setup), 2), decisions, 0, "me")
+    [mistake] = found.mistakes
+    assert (mistake.better[-1]["move"], mistake.before) == ("stop()", 1)
+    assert "champion" in found.assumed
+
+
+def test_a_game_too_long_for_the_expert_is_left_to_the_good_player():
+    setup, state = skipbo([0] * 4, "3 5 7 9", 11, size=30)
+    for moves, player in ((35_000_000, "champion"), (100_000, "planner")):
+        assert strongest_appraiser(setup, state, Effort(moves), 1).labels == [player] * 2
+
+
+def test_the_first_strategy_is_the_one_of_the_seat_to_move():
+    Path("aim.toml").write_text(AIM.format(rules="seat = 1"), encoding="utf-8")
+    advice = simulator.advise("aim.toml", ["counter", "greedy"], precision=20)
+    assert advice.assumed == ["greedy", "counter"]
+    assert "you play like counter, and the other like greedy" in advice.verdict[-1]
+    assert advice.moves[0].win_rate == 1
 
 
 def test_equivalent_moves_are_shown_once_and_none_is_lost():

@@ -53,7 +53,7 @@ def test_a_position_of_a_real_game_is_read_back_with_its_cards_and_its_moves(tab
         assert all_cards(game, typed) == all_cards(game, state)
         appraiser = Appraiser(again, 1)
         assert appraiser.legal_moves(typed) == real.legal_moves(state)
-        assert appraiser.wins(typed, 0, [()], Effort(0)).sum() <= Effort.FEWEST * 2
+        assert appraiser.wins(typed, typed.seat, [()], Effort(0)).sum() <= Effort.FEWEST * 2
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ def test_a_whole_game_of_skipbo_with_a_hint_a_crash_and_a_review():
     assert max(map(len, terminal.screen.splitlines())) <= 80
     assert "there is no such build pile." in terminal.type("s9")
     assert "That is not a move" in terminal.type("\x1b[A")
-    assert "everyone plays like planner" in " ".join(terminal.type("?").split())
+    assert "everyone plays like champion" in " ".join(terminal.type("?").split())
     tries = ["s", *(f"p {pile} 0" for pile in range(4)), *(f"h {card} 0" for card in CARDS)]
     tries += [f"d {card} {pile % 4}" for pile, card in reversed([*enumerate(CARDS)])]
     assert any("q: quit" in terminal.type(keys) for keys in tries[-13:])
@@ -142,7 +142,7 @@ def test_a_users_game_under_a_rule_file_that_then_changes():
     assert any("You cannot do that: Bank at 8." in terminal.type("r") for _ in range(30))
     terminal.type("q")
     Path("shy.py").write_text(rule + "    return move == roll() and state.pot >= 1\n", encoding="utf-8")
-    assert "has changed since the saved game began" in Terminal(*words).screen
+    assert "have changed since the saved game began" in Terminal(*words).screen
     terminal = Terminal(*words, "--new")
     terminal.play_out(["r", "bank"])
     assert "The game is won by" in terminal.screen

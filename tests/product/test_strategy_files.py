@@ -180,7 +180,7 @@ def test_replay_finds_games_and_checks_them(cardsim):
     assert found("--outcome stalled") == (log.outcome == "stalled").idxmax()
     assert found("--lost-by Random --table 1") == ((log.winner == "greedy") & (log.table == 1)).idxmax()
     assert "No game" in cardsim("replay r --outcome capped --table 0").err
-    assert cardsim("replay r --deal 100").status == cardsim("replay r").status == 2
+    assert cardsim("replay r --deal 100").status == 2
 
 
 def test_replay_uses_the_saved_copy_and_says_when_it_differs(cardsim):

@@ -28,7 +28,7 @@ class Fields:
 
     def __init__(self, given: object, known: Iterable[str], owner: str = "") -> None:
         if not isinstance(given, Mapping):
-            raise InputError("Each player is a table of KEY = VALUE. Start each with [[players]].")
+            raise InputError(f"{owner} must be a table of KEY = VALUE.")
         known, self._owner = [*known], owner
         self.given = {match_name(key, known, f"key{self._of}"): value for key, value in given.items()}
         if len(self.given) < len(given):
@@ -58,15 +58,21 @@ class Fields:
 
 @dataclass(frozen=True)
 class Positions:
-    """The one who is to move is always seat 0, and the rest follow in playing order."""
+    """`read` and `write` have the players by their seats, and `implied_rules` from the one who is to move."""
 
     keys: tuple[str, ...]
     player_keys: tuple[str, ...]
     # Overwrites a state that has been dealt. Hidden cards may lie anywhere, since they are dealt again.
     read: Callable[[Any, Fields, list[Fields]], None]
-    write: Callable[[Any], tuple[dict[str, Any], dict[int, dict[str, Any]]]]  # the table's, and each seat's
+    write: Callable[[Any], tuple[dict[str, Any], list[dict[str, Any]]]]  # the table's, and each seat's
     implied_rules: Callable[[Fields, list[Fields]], dict[str, Value]] = lambda table, players: {}
 
 
-def seats_from_mover(state: Any) -> list[int]:
-    return [(state.seat + step) % state.players for step in range(state.players)]
+def read_round(state: Any, table: Fields, most_rounds: int) -> None:
+    state.round = table.whole("rounds_played", 0, most_rounds - 1, 0)
+    state.row.rounds = state.round + 1
+
+
+def has_rule_files(state: Any) -> bool:
+    """Then nearly any table can come about."""
+    return hasattr(state, "allows")

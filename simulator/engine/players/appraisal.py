@@ -9,12 +9,13 @@ from ..core.standings import has_seat
 from ..core.state import LogRow, State
 from ..core.view import LIST_MOVES
 from ..primitives.structs import Address, Struct, address_of, call, copy_bytes, struct, struct_at
-from .worlds import do_task, play, roll_out, sample, try_move
+from .worlds import do_task, let_move, play, roll_out, sample, try_move
 
 PLAY_OUT, ROLL_OUT, WIN, END_ROUND = range(4)  # tasks; the last two are the goals of a search
 WORLDS_AT_ONCE = 32
 LONGEST_LINE = 100
 WITNESSES = 4  # worlds that a search plays in step, so that it uses no hidden card
+PLAYED = WITNESSES + 1  # the world in which strategies play. The one before it checks a line
 _CHECKS = 300  # worlds in which a line that it finds must work too
 _VISITED = 1 << 18
 _AS_SEATED = 0
@@ -38,8 +39,9 @@ class Job(Struct):
     task: int
     source: Address
     seat: int  # on whose knowledge the worlds rest
-    worlds: Annotated[list[Address], WITNESSES + 1]
+    worlds: Annotated[list[Address], PLAYED + 1]
     lister: Address
+    done: int  # games or lines, so that one that fails can be played again
     line_count: int
     lines: Annotated[list[Line], MAX_MOVES]  # a search makes one longer, if it finds a way
 
@@ -47,6 +49,7 @@ class Job(Struct):
     world_count: int
     results: Annotated[list[Annotated[list[float], MAX_MOVES]], WORLDS_AT_ONCE]  # the winners, or a value
 
+    waits: bool  # the goal may come in the others' turns, before the seat's next
     steps_left: int
     stack: Address  # of the witnesses' states, for each depth
     branches: Annotated[list[Branches], LONGEST_LINE]
@@ -82,27 +85,49 @@ def _standing(job: Job, world: State) -> int:
     return _GOES_ON if world.turn == source.turn and world.seat == job.seat else _FAILS
 
 
-def _follow(job: Job, world: State, line: Line) -> int:
+def _copy_to_play(job: Job, world: State) -> State:
+    played = _state_at(job.worlds[PLAYED])
+    harness_of(played).world.source = address_of(world)
+    do_task(played, foresight.COPY)
+    return played
+
+
+def _is_others_turn(job: Job, world: State) -> bool:
+    return not world.is_over and world.round == _state_at(job.source).round and world.seat != job.seat
+
+
+def _outlook(job: Job, world: State) -> int:
+    """Its standing, once the others have played if the job waits for them."""
+    if not (job.waits and _is_others_turn(job, world)):
+        return _standing(job, world)
+    played = _copy_to_play(job, world)
+    while _is_others_turn(job, played):
+        let_move(played, _AS_SEATED)
+    return _standing(job, played)
+
+
+def _follow(job: Job, world: State, line: Line) -> bool:
     """As far as it is legal."""
     for number in range(line.length):
         if _standing(job, world) != _GOES_ON or not try_move(world, unpacked(line.moves[number])):
-            return _FAILS
-    return _standing(job, world)
+            return False
+    return True
 
 
 def _play_lines(job: Job) -> None:
-    start, trial = _state_at(job.worlds[0]), _state_at(job.worlds[1])
-    for number in range(job.world_count):
-        sample(start, _state_at(job.source), job.seat, job.luck + number, True)
-        for line in range(job.line_count):
-            harness_of(trial).world.source = address_of(start)
-            do_task(trial, foresight.COPY)
-            _follow(job, trial, job.lines[line])
-            if job.task == ROLL_OUT:
-                job.results[number][line] = roll_out(trial, _AS_SEATED, job.seat, 2 * trial.players)
-            else:
-                play(trial, _AS_SEATED, 0)
-                job.results[number][line] = trial.row.winners
+    start, first = _state_at(job.worlds[0]), job.done
+    while job.done < job.world_count * job.line_count:
+        number, line = job.done // job.line_count, job.done % job.line_count
+        if line == 0 or job.done == first:
+            sample(start, _state_at(job.source), job.seat, job.luck + number, True)
+        trial = _copy_to_play(job, start)
+        _follow(job, trial, job.lines[line])
+        if job.task == ROLL_OUT:
+            job.results[number][line] = roll_out(trial, _AS_SEATED, job.seat, 2 * trial.players)
+        else:
+            play(trial, _AS_SEATED, 0)
+            job.results[number][line] = trial.row.winners
+        job.done += 1
 
 
 def _kept_at(job: Job, depth: int, witness: int) -> Address:
@@ -132,7 +157,7 @@ def _step(job: Job, depth: int, move: int) -> int:
     for witness in range(WITNESSES):
         world = _state_at(job.worlds[witness])
         copy_state(world, _kept_at(job, depth, witness))
-        standing = _standing(job, world) if try_move(world, unpacked(move)) else _FAILS
+        standing = _outlook(job, world) if try_move(world, unpacked(move)) else _FAILS
         if standing == _FAILS or (witness and standing != agreed):
             return _FAILS
         agreed = standing
@@ -143,7 +168,7 @@ def _always_works(job: Job, line: Line) -> bool:
     world = _state_at(job.worlds[WITNESSES])
     for luck in range(WITNESSES, WITNESSES + _CHECKS):
         sample(world, _state_at(job.source), job.seat, job.luck + luck, False)
-        if _follow(job, world, line) != _SUCCEEDS:
+        if not _follow(job, world, line) or _outlook(job, world) != _SUCCEEDS:
             return False
     return True
 
@@ -177,9 +202,10 @@ def appraise(address: Address) -> int:
         _play_lines(job)
         return 1
     job.salt += 1
-    for number in range(job.line_count):
-        if _search(job, job.lines[number]):
+    while job.done < job.line_count:
+        if _search(job, job.lines[job.done]):
             job.salt += 1  # the positions on the way are no dead ends
         else:
-            job.lines[number].length = 0
+            job.lines[job.done].length = 0
+        job.done += 1
     return 1

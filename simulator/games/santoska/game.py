@@ -76,6 +76,7 @@ GAME = Game(
     traits=options.TRAITS,
     presets=options.PRESETS,
     good_strategy="counter",
+    experts={"champion": 3},
     cheap_tricks=("rusher", "greedy", "random"),
     design_space=options.DESIGN_SPACE,
     seconds_per_turn=8,

@@ -35,6 +35,7 @@ GAME = Game(
     traits=options.TRAITS,
     presets=options.PRESETS,
     good_strategy="planner",
+    experts={"champion": 19},
     cheap_tricks=("greedy", "random"),
     design_space=options.DESIGN_SPACE,
     seconds_per_turn=15,

@@ -14,14 +14,13 @@ from ...engine.loading.catalogue import installed_strategy
 from ...games import find_game
 from ...planning.quoting import quoted
 from ...planning.specs import Source
-from ..replay import Row, play_again, row_at
+from ..replay import Row, play_again, row_at, typical_game
 from ..setups import changed_strategies
 from ..store.files import write_whole
 from ..store.log import Log
 from ..store.record import Record
 
 Code = tuple[Game, Sequence[Source]]
-_SAMPLED_DEALS = 1000  # among which the typical game is found
 _MOST_TURNS = 3000
 
 
@@ -31,7 +30,7 @@ def _place(row: Row) -> tuple[int, int, int]:
 
 def _chosen(folder: Path, record: Record, tables: Collection[int]) -> dict[str, Row]:
     """The order of the log's files makes no difference."""
-    early, longest, stalled = [], [], []
+    longest, stalled = [], []
     for _, stretch in Log(folder, record.fingerprint).scan():
         if stretch.table in tables:
             columns = stretch.columns
@@ -39,12 +38,8 @@ def _chosen(folder: Path, record: Record, tables: Collection[int]) -> dict[str, 
             longest += [row_at(stretch, int((columns["turns"] * done).argmax()))] if done.any() else []
             stalls = np.flatnonzero(columns["outcome"] == OUTCOMES.index("stalled"))
             stalled += [row_at(stretch, number) for number in stalls[:1].tolist()]
-            if stretch.table == min(tables):
-                sampled = np.flatnonzero(done & (columns["deal"] < _SAMPLED_DEALS))
-                early += [row_at(stretch, number) for number in sampled.tolist()]
-    early.sort(key=lambda row: (row["turns"], _place(row)))
     found = {
-        "typical": early[len(early) // 2] if early else None,
+        "typical": typical_game(folder, record, min(tables, default=0)),
         "longest": min(longest, key=lambda row: (-row["turns"], _place(row)), default=None),
         "stalled": min(stalled, key=_place, default=None),
     }
@@ -56,7 +51,7 @@ def _write_page(path: Path, record: Record, code: Code, row: Row) -> None:
     has_python = any(sources[one.source].strategy.is_python for one in table.entrants)
     if not (has_python or changed_strategies(record, sources, [table])):
         again = play_again(record, game, sources, row)
-        if not (again.mismatch or again.fault):
+        if not again.fault:
             write_whole(path, again._sketch().encode())
 
 
