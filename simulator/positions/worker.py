@@ -111,10 +111,23 @@ class Worker:
         self.run()
         return np.ctypeslib.as_array(self.job.results)[: len(lucks), : self.job.line_count].copy()
 
-    def start(self, work: "Callable[[Worker], T]") -> _Task[T]:
+    def _attempt(self, work: "Callable[[Worker], T]") -> T:
         self._last_work: Callable[[Worker], Any] = work
         harness_of(self.worlds[PLAYED]).fault = LEGAL
-        return _Task(lambda: work(self), lambda: (self.moves_made, self.worlds[PLAYED].moves_made))
+        return work(self)
+
+    def _exactly(self, work: "Callable[[Worker], T]") -> T:
+        """A user's compiled strategy raises at what only its Python can do."""
+        try:
+            return self._attempt(work)
+        except ImaginedFault:
+            if not self._lineup.may_stop:
+                raise
+        with self._lineup.careful():
+            return self._attempt(work)
+
+    def start(self, work: "Callable[[Worker], T]") -> _Task[T]:
+        return _Task(lambda: self._exactly(work), lambda: (self.moves_made, self.worlds[PLAYED].moves_made))
 
     def finish(self, task: _Task[T]) -> T:
         """Raises `StrategyError` if a strategy or a rule fails, or never returns."""
@@ -131,6 +144,8 @@ class Worker:
         """From the game that it has come to. Only Python can say at which line that goes wrong."""
         spare = Worker(self._setup)
         spare._lineup.imagine_plainly()
+        for world in spare.worlds if self._setup.game.books else ():  # the usual referee keeps no exception
+            harness_of(world).referee = spare._lineup.callback(self._setup.game.kernel)
         copy_bytes(address_of(spare.job), address_of(self.job), size_of(Job))
         spare._furnish_job()
         spare._source = self._source
@@ -169,6 +184,7 @@ class Worker:
             failed, again = self._again_in_python()
             error = (failed._lineup.error or again.error) if again.ends() else None
         if not error:
-            return StrategyError(f"A strategy or a rule raised an exception when compiled.\n{_IMAGINED}.")
+            what = "A strategy or a rule raised an exception when compiled, but not as plain Python"
+            return StrategyError(f"{what}.\n{_IMAGINED}.")
         cause = cause_of(error, game, failed._lineup.failed_world or failed.worlds[0])
         return StrategyError(f"{cause}\n{_IMAGINED}.")

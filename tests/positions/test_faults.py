@@ -112,6 +112,13 @@ def test_a_strategys_fault_in_advice_is_named(body, message):
         simulator.advise("turn.toml", "mine.py", precision=20)
 
 
+def test_a_strategy_that_only_its_python_can_play_is_assumed_as_that_plays():
+    skipbo_file("mine.py", "if view.turn > 5 and 2 ** (view.me - 2) > 1:\n    return view.legal_move(0)")
+    write("turn.toml", starter("skipbo"))
+    mine, usual = (simulator.advise("turn.toml", one, precision=50) for one in ("mine.py", "greedy"))
+    assert mine.moves == usual.moves
+
+
 @pytest.mark.parametrize(
     ("hook", "body", "message"),
     [
