@@ -67,7 +67,7 @@ class _Person:
         Console().clear()
         for number in range(max(own, default=0), len(story.decisions)):
             for moment in moments_after(story, number):
-                say("\n".join(moment.public))
+                say("\n".join(moment.seen[sitting.seat]))
         if sitting.has_new_rules and not self._has_begun:
             say_wrapped("The rules have changed since this game was saved, but not how it has gone so far.")
         self._has_begun = True

@@ -1,11 +1,15 @@
 "use strict";
 const byId = (id) => document.getElementById(id);
 const game = JSON.parse(byId("game").textContent);
-const last = game.frames.length - 1;
-const ALL = -1, NOBODY = -1, SWIPE = 40;
+const table = byId("table"), last = game.frames.length - 1;
+const ALL = game.names.length, SWIPE = 40, SAMPLES = 8;
+const CLICK_FOLLOWS = 700; // a tap, within so many milliseconds
 const COLOURS = ["#0072b2", "#d55e00", "#007a59", "#a8487f", "#8a6a00", "#444444", "#3a8fc0", "#7044c0"];
-const PLOT = { left: 36, right: 392, top: 8, bottom: 150 };
-let place = 0;
+const PLOT = { left: 40, right: 392, top: 8, bottom: 150 };
+// A card's width, its height over its width, and the cards of a fan that show.
+const SIZES = [[64, 1.35, 12], [54, 1.35, 12], [46, 1.35, 12], [40, 1.3, 10], [35, 1.3, 8], [31, 1.25, 6], [28, 1.2, 4],
+  [25, 1.15, 3], [22, 1.1, 3], [22, 1, 2], [20, 0.9, 1], [17, 0.9, 1]];
+let place = 0, usual = { size: 0, columns: 1 };
 
 // Whatever a game or a label says goes in as text, never as markup.
 function add(parent, tag, className = "", text = "") {
@@ -19,111 +23,156 @@ function addShape(tag, attributes, text = "") {
   return byId("curve").appendChild(shape);
 }
 
+const part = (number) => game.parts[number];
 const sight = () => Number(byId("sight").value);
-const percent = (share) => `${Math.round(100 * share)}%`;
-const frameOf = (mistake) => game.frames.findIndex((frame) => frame.move === mistake.moves_made);
-const xOf = (frame) => PLOT.left + ((PLOT.right - PLOT.left) * frame) / Math.max(last, 1);
-const yOf = (share) => PLOT.bottom + (PLOT.top - PLOT.bottom) * share;
-const chancesAt = (frame) => game.curve.findLast(([start]) => start <= frame)?.[1];
+const inSight = (at) => game.frames[at].sights[sight()].map(part);
+const isJudged = () => game.judged.includes(sight());
+const startsTurn = (at) => at <= 0 || at >= last || game.frames[at].when !== game.frames[at - 1].when;
+const xOf = (at) => PLOT.left + ((PLOT.right - PLOT.left) * at) / Math.max(last, 1);
+const yOf = (percent) => PLOT.bottom + ((PLOT.top - PLOT.bottom) * percent) / 100;
+const sideOf = (seat) => game.sides.findIndex((side) => side.includes(seat));
+const curve = game.end ? [...game.curve, [last, game.end]] : game.curve;
+const pointAt = (at) => curve.findLast(([start]) => start <= at);
 
-function drawCard(group, [text, seats], owner) {
-  const isKnown = (seat) => seats >> seat & 1;
-  // A draw pile may be in no order, so its top card is not given away as the next.
-  if (sight() === ALL ? owner === NOBODY && !seats : !isKnown(sight())) return add(group, "div", "card down");
-  const isSecret = sight() === ALL && owner !== NOBODY && !isKnown(owner);
-  add(group, "div", `card ${isSecret ? "secret" : ""} ${text.length > 3 ? "long" : ""}`, text);
-}
-
-function drawZone(parent, zone) {
-  const box = add(parent, "div", zone.layout);
-  const count = ["STACK", "HEAP"].includes(zone.layout) ? `: ${zone.groups[0].size}` : "";
-  add(box, "div", "name", `${zone.name}${count}${zone.note && `, ${zone.note}`}`);
-  const groups = add(box, "div", "groups");
-  zone.groups.forEach(({ size, cards }, number) => {
-    const group = add(groups, "div", `group ${number === zone.marked ? "marked" : ""}`);
-    if (zone.layout === "FANS" && size > cards.length) add(group, "div", "under", `+${size - cards.length}`);
-    cards.forEach((card) => drawCard(group, card, zone.owner));
-    if (!size && zone.layout !== "HEAP") add(group, "div", "card empty");
-    if (["FANS", "STACKS"].includes(zone.layout)) add(group, "div", "under", number);
+function drawZone(parent, [name, layout, note, marked, groups], fan) {
+  const [[count, first]] = groups;
+  const isClosed = layout === "HAND" && count > 1 && first.every(([, style]) => style === "down");
+  const box = add(parent, "div", `${layout} ${isClosed ? "closed" : ""}`);
+  add(box, "div", "name", `${name}${layout === "HEAP" ? `: ${count}` : ""}${note && `, ${note}`}`);
+  const holder = add(box, "div", "groups");
+  if (layout === "GRID") {
+    const columns = add(holder, "div", "group");
+    first.forEach((_, column) => add(columns, "div", "under", column));
+  }
+  groups.forEach(([size, cards], number) => {
+    const group = add(holder, "div", `group ${number === marked ? "marked" : ""}`);
+    const shown = cards.slice(isClosed ? -1 : layout === "FANS" ? -fan : 0);
+    for (const [text, style] of shown) add(group, "div", `card ${style} ${text.length > 2 ? "long" : ""}`, text);
+    if (!size && layout !== "HEAP") add(group, "div", "card empty");
+    if (isClosed || layout === "STACK") add(group, "div", "under", `×${size}`);
+    if (layout === "STACKS") add(group, "div", "under", number);
+    if (layout === "FANS") add(group, "div", "under", size > shown.length ? `×${size}` : number);
   });
 }
 
-function drawTable(frame) {
-  byId("table").replaceChildren();
-  for (const owner of [NOBODY, ...game.names.keys()]) {
-    const zones = frame.zones.map((number) => game.zones[number]).filter((zone) => zone.owner === owner);
-    const facts = owner === NOBODY ? frame.facts?.[sight() === ALL ? game.seat : sight()] ?? [] : [];
-    if (!zones.length && !facts.length && (owner === NOBODY || frame.zones.length)) continue;
-    const area = add(byId("table"), "div", `area ${owner === NOBODY ? "shared" : ""} ${owner === frame.seat ? "moving" : ""}`);
-    if (owner !== NOBODY) add(area, "h3", "", game.names[owner] + (owner === frame.seat ? ", to move" : ""));
-    facts.forEach((fact) => add(area, "div", "", fact));
+function drawTable(at, [card, shape, fan], columns) {
+  const [areas, facts] = inSight(at), [shared, ...own] = areas.map(part);
+  const drawZones = (area, zones) => {
     const holder = add(area, "div", "zones");
-    zones.forEach((zone) => drawZone(holder, zone));
-  }
+    for (const zone of zones) drawZone(holder, part(zone), fan);
+  };
+  table.replaceChildren();
+  table.style.cssText = `--card: ${card}px; --shape: ${shape}; --columns: ${columns}`;
+  for (const fact of facts) add(table, "p", "", fact);
+  if (shared.length) drawZones(add(table, "div", "area shared"), shared);
+  own.forEach((zones, seat) => {
+    const area = add(table, "div", `area ${seat === game.frames[at].seat ? "moving" : ""}`), name = game.names[seat];
+    const partners = game.sides[sideOf(seat)].filter((other) => other !== seat).map((other) => `, with ${other}`);
+    add(area, "h3", "", `${seat}: ${name.replace(` (seat ${seat})`, "")}${partners}`);
+    drawZones(area, zones);
+    if (!zones.length && own.some((other) => other.length)) add(area, "p", "hint", "no cards");
+  });
+  if (table.querySelector(".pale")) add(table, "p", "hint", "A pale card lies face down, unknown to its owner.");
 }
 
-function drawWords(frame) {
-  byId("words").replaceChildren();
-  for (const line of sight() === ALL ? frame.whole : frame.public) add(byId("words"), "p", "", line);
-  if (place === last) add(add(byId("words"), "p"), "strong", "", game.result);
-  for (const one of (game.mistakes ?? []).filter((one) => frameOf(one) === place)) {
-    const better = one.better.map((step) => step.text).join(", then ");
-    const cost = `That costs about ${Math.round(100 * one.lost)} points: ${percent(one.after)} instead of ${percent(one.before)}.`;
-    add(byId("words"), "p", "costly", `${game.names[game.seat]} is about to ${one.made.text}.\nBetter: ${better}.\n${cost}`);
+// Draws the table as large as fits, from one of the SIZES down, and gives that size: one past the last if none fits.
+function fitTable(at, { size, columns }) {
+  drawTable(at, SIZES[Math.min(size, SIZES.length - 1)], columns);
+  const fits = table.scrollHeight <= table.clientHeight && [...table.children].every((one) => one.scrollWidth <= one.clientWidth);
+  return fits || size === SIZES.length ? size : fitTable(at, { size: size + 1, columns });
+}
+
+function drawWords() {
+  const words = byId("words"), wordsAt = (at) => inSight(at)[2];
+  words.replaceChildren();
+  byId("earlier").replaceChildren();
+  for (const line of [place ? "" : game.opening, ...wordsAt(place)]) add(words, "p", "", line);
+  if (place === last) add(add(words, "p"), "strong", "", game.result);
+  for (const one of game.mistakes.filter((one) => isJudged() && one.frame === place)) {
+    const note = add(words, "p", "costly");
+    add(note, "strong", "", `A costly move by ${game.names[game.seat]} comes next: `);
+    note.append(`${one.Played}.\nBetter: ${one.Better}.\nChance: ${one.Chance}.`);
+  }
+  byId("story").className = "";
+  if (words.scrollHeight > innerHeight / 5) byId("story").className = "tight";
+  // The rest of the turn, unless room is short.
+  for (let at = place - 1; at >= 0 && !startsTurn(at) && words.offsetHeight < 50; at--) {
+    add(byId("earlier"), "p", "", wordsAt(at).join("\n"));
   }
 }
 
 function drawCurve() {
-  byId("curve").replaceChildren();
-  for (const share of [0, 0.5, 1]) {
-    addShape("line", { x1: PLOT.left, x2: PLOT.right, y1: yOf(share), y2: yOf(share), stroke: "#d4d9de" });
-    addShape("text", { x: PLOT.left - 4, y: yOf(share) + 4, "text-anchor": "end" }, percent(share));
+  for (const percent of [0, 50, 100]) {
+    addShape("line", { x1: PLOT.left, x2: PLOT.right, y1: yOf(percent), y2: yOf(percent), stroke: "#d4d9de" });
+    addShape("text", { x: PLOT.left - 4, y: yOf(percent) + 4, "text-anchor": "end" }, `${percent}%`);
   }
   addShape("text", { x: PLOT.left, y: 166 }, game.frames[0].when);
   addShape("text", { x: PLOT.right, y: 166, "text-anchor": "end" }, game.frames[last].when);
-  byId("legend").replaceChildren();
-  game.names.forEach((name, seat) => {
-    const points = game.curve.map(([frame, chances]) => `${xOf(frame)},${yOf(chances[seat])}`).join(" ");
-    addShape("polyline", { points, fill: "none", stroke: COLOURS[seat], "stroke-width": seat === game.seat ? 2.5 : 1 });
-    const now = place < last && chancesAt(place);
-    add(byId("legend"), "span", "", now ? `${name} ${percent(now[seat])}` : name).style.color = COLOURS[seat];
+  game.sides.forEach((_, side) => {
+    const points = curve.map(([at, percents]) => `${xOf(at)},${yOf(percents[side])}`).join(" ");
+    addShape("polyline", { points, fill: "none", stroke: COLOURS[side], "stroke-width": side === sideOf(game.seat) ? 2.5 : 1 });
   });
-  addShape("line", { x1: xOf(place), x2: xOf(place), y1: PLOT.top, y2: PLOT.bottom, stroke: "#1d2329" });
-  for (const one of (game.mistakes ?? []).filter((one) => frameOf(one) >= 0)) {
-    const y = yOf(chancesAt(frameOf(one))[game.seat]);
-    addShape("circle", { cx: xOf(frameOf(one)), cy: y, r: 5, fill: "#c22f2f", stroke: "#fff" });
+  addShape("line", { id: "now", y1: PLOT.top, y2: PLOT.bottom, stroke: "#1d2329" });
+  for (const { frame } of game.mistakes) {
+    addShape("circle", { cx: xOf(frame), cy: yOf(pointAt(frame)[1][sideOf(game.seat)]), r: 5, fill: "#c22f2f", stroke: "#fff" });
+  }
+}
+
+function drawChances() {
+  const legend = byId("legend"), [at, percents] = pointAt(place) ?? [place, []];
+  byId("chances").hidden = !isJudged();
+  byId("withheld").textContent = isJudged() ? "" : `The chances and any costly moves rest on what ${game.names[sight()]} cannot know. To see them, show all cards.`;
+  byId("now").setAttribute("transform", `translate(${xOf(place)})`);
+  legend.replaceChildren();
+  percents.forEach((percent, side) => {
+    const name = game.sides[side]?.map((seat) => game.names[seat]).join(" and ");
+    if (name || percent) add(legend, "strong", "", `${name ?? "Nobody"} ${percent}%`).style.color = name && COLOURS[side];
+  });
+  if (game.frames[at].when !== game.frames[place].when) add(legend, "span", "small", `as of ${game.frames[at].when.toLowerCase()}`);
+}
+
+function listMistakes() {
+  if (!game.finding) return;
+  add(byId("mistakes"), "h2", "", "Costly moves");
+  add(byId("mistakes"), "p", "", game.finding);
+  for (const one of game.mistakes) {
+    const text = `${game.frames[one.frame].when}: ${one.Played}. Chance: ${one.Chance}.`;
+    add(byId("mistakes"), "button", "", text).onclick = () => {
+      show(one.frame);
+      scrollTo(0, 0);
+    };
   }
 }
 
 function show(wanted) {
   place = byId("place").value = Math.min(Math.max(wanted, 0), last);
-  const frame = game.frames[place];
-  byId("when").textContent = frame.when;
-  drawTable(frame);
-  drawWords(frame);
-  drawCurve();
+  byId("when").textContent = game.frames[place].when;
+  drawWords();
+  fitTable(place, usual);
+  drawChances();
+}
+
+// One size and one number of players abreast that suit most of the game, so that the cards do not jump about.
+function layOut() {
+  byId("words").replaceChildren();
+  byId("earlier").replaceChildren();
+  const layouts = [1, 2, 3, 4].slice(0, game.names.length).map((columns) => ({ size: 0, columns }));
+  for (const one of layouts) {
+    for (let sample = 0; sample <= SAMPLES; sample++) one.size = fitTable(Math.round((last * sample) / SAMPLES), one);
+  }
+  usual = layouts.reduce((best, one) => (one.size < best.size ? one : best));
+  show(place);
 }
 
 function stepTurn(direction) {
-  const turnOf = (frame) => game.frames[frame].turn;
-  const next = game.frames.findIndex((frame) => frame.turn > turnOf(place));
-  const start = game.frames.findIndex((frame) => frame.turn === turnOf(Math.max(place - 1, 0)));
-  show(direction < 0 ? start : next < 0 ? last : next);
-}
-
-function listMistakes() {
-  if (!game.mistakes) return;
-  add(byId("mistakes"), "h2", "", `The costly moves of ${game.names[game.seat]}`);
-  if (!game.mistakes.length) add(byId("mistakes"), "p", "", "None was shown to cost a point or more.");
-  for (const one of game.mistakes.filter((one) => frameOf(one) >= 0)) {
-    const text = `${game.frames[frameOf(one)].when}: ${one.made.text}, −${Math.round(100 * one.lost)} points`;
-    add(byId("mistakes"), "button", "", text).onclick = () => show(frameOf(one));
-  }
+  let at = place + direction;
+  while (!startsTurn(at)) at += direction;
+  show(at);
 }
 
 function switchSight() {
   byId("sight").value = sight() === ALL ? game.seat : ALL;
-  show(place);
+  layOut();
 }
 
 const KEYS = {
@@ -142,28 +191,66 @@ document.onkeydown = (event) => {
   event.preventDefault();
   KEYS[event.key]();
 };
-byId("back").onclick = KEYS.ArrowLeft;
-byId("on").onclick = KEYS.ArrowRight;
-byId("turn-back").onclick = KEYS.ArrowUp;
-byId("turn-on").onclick = KEYS.ArrowDown;
+
+// A tap that stops a moving page makes no click, so a finger counts as it lifts. One that scrolls is cancelled.
+function onTap(id, act) {
+  let lifted = -Infinity;
+  byId(id).onpointerup = (event) => {
+    if (event.pointerType !== "touch") return;
+    lifted = event.timeStamp;
+    act();
+  };
+  byId(id).onclick = (event) => {
+    if (event.timeStamp - lifted > CLICK_FOLLOWS) act();
+  };
+}
+onTap("back", KEYS.ArrowLeft);
+onTap("on", KEYS.ArrowRight);
+onTap("turn-back", KEYS.ArrowUp);
+onTap("turn-on", KEYS.ArrowDown);
 byId("place").max = last;
 byId("place").oninput = (event) => show(Number(event.target.value));
-byId("sight").onchange = () => show(place);
+// A scroll that starts on the slider moves it first.
+byId("place").onpointerdown = () => {
+  const before = place;
+  byId("place").onpointercancel = () => show(before);
+};
+byId("sight").onchange = layOut;
 byId("curve").onclick = (event) => {
   const box = byId("curve").getBoundingClientRect();
   const x = ((event.clientX - box.left) / box.width) * byId("curve").viewBox.baseVal.width;
   show(Math.round(((x - PLOT.left) / (PLOT.right - PLOT.left)) * last));
 };
-byId("table").onpointerdown = (down) => {
-  document.onpointerup = (up) => {
-    document.onpointerup = null;
-    if (Math.abs(up.clientX - down.clientX) > SWIPE) show(place + Math.sign(down.clientX - up.clientX));
-  };
-};
+
+// A touch whose first movement is sideways is a swipe. Any other is the browser's, to scroll or zoom with.
+let start, isSwipe;
+const moved = ({ changedTouches: [now] }) => [now.clientX - start.clientX, now.clientY - start.clientY];
+table.addEventListener("touchstart", (event) => {
+  const isFree = event.touches.length === 1 && visualViewport.scale < 1.01 && table.scrollWidth <= table.clientWidth;
+  [start, isSwipe] = [event.touches[0], isFree ? undefined : false];
+});
+table.addEventListener("touchmove", (event) => {
+  const [across, down] = moved(event);
+  isSwipe ??= Math.abs(across) > Math.abs(down);
+  if (isSwipe && event.cancelable) event.preventDefault(); // or the browser spends the next tap on stopping a fling
+});
+table.addEventListener("touchend", (event) => {
+  const [across] = moved(event);
+  if (isSwipe && Math.abs(across) > SWIPE) show(place - Math.sign(across));
+});
 
 game.names.forEach((name, seat) => byId("sight").add(new Option(`what ${name} knows`, seat)));
 byId("sight").add(new Option("all cards", ALL));
 byId("sight").value = game.seat;
 byId("method").textContent = game.method;
+byId("faces").textContent = game.faces;
+drawCurve();
 listMistakes();
-show(0);
+layOut();
+// Not at each resize of the window, which a phone makes as its bars slide away in a scroll.
+const room = () => `${innerWidth} ${byId("table").parentNode.offsetHeight || table.offsetHeight}`;
+let roomBefore = room();
+onresize = () => {
+  if (room() !== roomBefore) layOut();
+  roomBefore = room();
+};

@@ -4,6 +4,7 @@ Suspects are picked by a rough look at every decision, and then judged on fresh 
 So the luck that made one look bad is no part of its figure.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
@@ -16,6 +17,8 @@ from .appraiser import Appraiser, Effort, Line
 from .figures import Figure, gain
 
 _SIFTING_MOVES, _JUDGING_MOVES = 30_000_000, 45_000_000
+_MOST_DECISIONS = 2000
+_OVERRUN = 3  # times its moves, after which sifting stops
 _SUSPECTS, _SHOWN = 10, 3
 _LEAST_COST = 0.01
 
@@ -35,12 +38,23 @@ class Mistake:
     games: int
     table: list[str]  # as the player saw it
 
+    @property
+    def words(self) -> dict[str, str]:
+        """Each line, by its heading."""
+        return {
+            "Played": self.made["text"],
+            "Better": ", then ".join(step["text"] for step in self.better),
+            "Chance": f"{percent(self.after)} to win after the move played, "
+            f"{percent(self.before)} after the better one",
+        }
+
 
 @dataclass(frozen=True)
 class Review:
     label: str
     seat: int
     decisions: int  # in which it had a choice
+    reviewed: int  # of those, from the last one back
     assumed: str
     mistakes: list[Mistake]  # the most costly first
 
@@ -53,26 +67,25 @@ class Review:
     def text(self) -> str:
         return "\n".join(self._lines())
 
+    @property
+    def finding(self) -> str:
+        count, part = len(self.mistakes), f"last {self.reviewed:,} of the " * (self.reviewed < self.decisions)
+        among = f"the {part}{self.decisions:,} decisions of {self.label} (seat {self.seat})"
+        if not count:
+            return (
+                f"None of {among} was shown to lower the chance of winning by a percentage point or more. "
+                "Smaller losses may still add up."
+            )
+        found = f"these {count} clearly cost most" if count > 1 else "1 clearly cost something"
+        return f"Of {among}, {found}."
+
     def _lines(self) -> Iterator[str]:
-        who, count = f"{self.label} (seat {self.seat})", len(self.mistakes)
-        found = f"{count} that clearly cost most" if count > 1 else "1 clearly cost something"
-        if count:
-            yield from wrap(
-                f"Of the {self.decisions} decisions of {who}, {'here are ' * (count > 1)}{found}.", indent=0
-            )
-        else:
-            yield from wrap(
-                f"None of the {self.decisions} decisions of {who} was shown to cost a point or more of its "
-                "chance of winning. Smaller losses may still add up.",
-                indent=0,
-            )
+        yield from wrap(self.finding, indent=0)
         for one in self.mistakes:
             yield from ("", *one.table)
-            yield from wrap(one.made["text"], "  Played: ", 10)
-            yield from wrap(", then ".join(step["text"] for step in one.better), "  Better: ", 10)
-            chances = f"{percent(one.after)} instead of {percent(one.before)}"
-            points = f"{100 * one.lost:.0f} points ({100 * one.low:.1f} to {100 * one.high:.1f})"
-            yield from wrap(f"about {points}: a chance of {chances}", "  Cost:   ", 10)
+            cost = f"{math.floor(100 * one.low)} to {min(math.ceil(100 * one.high), 100)} percentage points"
+            for heading, words in (one.words | {"Cost": f"{cost} of that chance"}).items():
+                yield from wrap(words, f"  {heading}:".ljust(10), 10)
         yield ""
         yield from wrap(
             f"Each move is judged on what the player could know, if from then on {self.assumed}.", indent=0
@@ -86,20 +99,33 @@ class _Suspect(NamedTuple):
     better: Line
 
 
-def _suspect(appraiser: Appraiser, decision: Decision, effort: Effort) -> _Suspect:
+def _suspect(appraiser: Appraiser, decision: Decision, effort: Effort) -> tuple[_Suspect, int]:
+    """Also the moves of the games that it played out."""
     state, moves = decision.state, appraiser.legal_moves(decision.state)
     winning = appraiser.sure_lines(state, moves, WIN)[0]
     made = winning.get(decision.move, (decision.move,))
     if winning:
-        return _Suspect(0 if decision.move in winning else 1, decision, made, min(winning.values(), key=len))
+        return _Suspect(decision.move not in winning, decision, made, min(winning.values(), key=len)), 0
     ending = appraiser.sure_lines(state, moves, END_ROUND)[0]
     lines = [made, *((move,) for move in moves), *ending.values()]
-    values = appraiser.values(state, lines, effort)
+    before, values = appraiser.moves_made, appraiser.values(state, lines, effort)
     gains = values - values[:, :1]
     # Less a standard error, so that a noisy rival does not crowd out a steady one.
     merits = gains.mean(axis=0) - gains.std(axis=0) / len(gains) ** 0.5
     own = max(merit for merit, line in zip(merits, lines, strict=True) if line[0] == decision.move)
-    return _Suspect(float(merits.max() - own), decision, made, lines[merits.argmax()])
+    suspect = _Suspect(float(merits.max() - own), decision, made, lines[merits.argmax()])
+    return suspect, appraiser.moves_made - before
+
+
+def _sifted(appraiser: Appraiser, decisions: Sequence[Decision]) -> list[_Suspect]:
+    """From the last back, as far as the moves go: each decision of a long game takes long games to judge."""
+    effort, left, found = Effort(_SIFTING_MOVES / max(len(decisions), 1), 4000), _OVERRUN * _SIFTING_MOVES, []
+    for decision in reversed(decisions):
+        suspect, moves = _suspect(appraiser, decision, effort)
+        found.append(suspect)
+        if (left := left - moves) < 0:
+            break
+    return found[::-1]
 
 
 def _mistake(
@@ -118,9 +144,9 @@ def _mistake(
 
 def review(appraiser: Appraiser, decisions: Sequence[Decision], seat: int, label: str) -> Review:
     own = [one for one in decisions if one.state.seat == seat and len(appraiser.legal_moves(one.state)) > 1]
-    sifting = Effort(_SIFTING_MOVES / max(len(own), 1), 4000)
+    sifted = _sifted(appraiser, own[-_MOST_DECISIONS:])
     by_turn: dict[tuple[int, int], _Suspect] = {}  # a chance that is missed twice in a turn is one mistake
-    for one in sorted((_suspect(appraiser, one, sifting) for one in own), key=lambda one: -one.rough_cost):
+    for one in sorted(sifted, key=lambda one: -one.rough_cost):
         if one.rough_cost > 0:
             by_turn.setdefault((one.decision.state.round, one.decision.state.turn), one)
     suspects, mistakes = [*by_turn.values()][:_SUSPECTS], []
@@ -133,4 +159,4 @@ def review(appraiser: Appraiser, decisions: Sequence[Decision], seat: int, label
                 _mistake(appraiser, one, (float(better.mean()), float(made.mean())), lost, len(made))
             )
     mistakes.sort(key=lambda one: -one.lost)
-    return Review(label, seat, len(own), appraiser.assumption, mistakes[:_SHOWN])
+    return Review(label, seat, len(own), len(sifted), appraiser.assumption, mistakes[:_SHOWN])

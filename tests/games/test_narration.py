@@ -51,7 +51,9 @@ def test_partners_and_a_match_are_told():
     assert "Partners: player1 (seat 1) and player3 (seat 3)" in text
     assert "from the partner's STOCK" in text
     assert f"=== Round {last['round']} ===" in text
-    assert text.endswith(f"scores {last['scores'][3]}, total {last['totals'][3]}")
+    assert (
+        f"scores {last['scores'][3]}, total {last['totals'][3]}\n\nThe target of 60 has been reached" in text
+    )
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,8 @@ def test_a_whole_game_of_skipbo_with_a_hint_a_crash_and_a_review():
     tries = ["s", *(f"p {pile} 0" for pile in range(4)), *(f"h {card} 0" for card in CARDS)]
     tries += [f"d {card} {pile % 4}" for pile, card in reversed([*enumerate(CARDS)])]
     assert any("q: quit" in terminal.type(keys) for keys in tries[-13:])
-    assert "greedy: discard" in terminal.screen
+    assert "greedy draws 5 cards." in terminal.screen
+    assert "greedy discards" in terminal.screen
     before = terminal.screen
     terminal.process.kill()
 

@@ -9,9 +9,9 @@ from ..core.books import Book, Hook
 from ..core.flow import ACTED, ACTING, SAID
 from ..core.game import Game
 from ..core.moves import Move
-from ..core.scene import Layout, Narrator, Told, Verb, Zone
+from ..core.scene import Event, Layout, Narrator, Scene, Told, Verb, Zone, changes_in_sight
 from ..core.state import NOBODY, State
-from ..core.tabletop import spoken
+from ..core.tabletop import END_GAME, spoken
 from .declaring import kind_of, own_arguments, own_move
 
 _CARDS_SHOWN = 6
@@ -37,9 +37,9 @@ def _places(seen: Sequence[Zone]) -> Iterator[tuple[str, str]]:
         yield f"seat {zone.owner}", zone.note
 
 
-def _table(game: Game, state: State) -> dict[str, str]:
-    scenes = [game.scene(state, seat).zones for seat in range(state.players)]
-    return {place: cards for seen in zip(*scenes, strict=False) for place, cards in _places(seen)}
+def _table(scenes: Sequence[Scene]) -> dict[str, str]:
+    each_zone = zip(*(scene.zones for scene in scenes), strict=False)
+    return {place: cards for seen in each_zone for place, cards in _places(seen)}
 
 
 def _verbs(known: Mapping[str, Verb], own_moves: Mapping[int, Hook]) -> dict[str, Verb]:
@@ -61,6 +61,7 @@ def ruled_narrator(base: Game, books: Sequence[Book]) -> type[Narrator[Any]]:
     class RuledNarrator(parent):  # type: ignore[misc]
         VERBS = _verbs(parent.VERBS, own_moves)
         _before: State | None = None  # while a rule acts
+        _scenes: list[list[Scene]]  # each seat's, before and after the latest rule acted
 
         @staticmethod
         def call(move: Move) -> str:
@@ -69,7 +70,11 @@ def ruled_narrator(base: Game, books: Sequence[Book]) -> type[Narrator[Any]]:
             return str(parent.call(move))
 
         def proposal(self, move: Move) -> str:
-            return self.call(move) if move.kind in own_moves else str(parent.proposal(self, move))
+            if not (hook := own_moves.get(move.kind)):
+                return str(parent.proposal(self, move))
+            names = own_arguments(hook)
+            numbers = ", ".join(map("{} {}".format, names, move[4 - len(names) :]))
+            return (hook.name + f" ({numbers})" * bool(names)).replace("_", " ")
 
         def move(self, move: Move) -> Told | None:
             return (Narrator if move.kind in own_moves else parent).move(self, move)
@@ -84,11 +89,24 @@ def ruled_narrator(base: Game, books: Sequence[Book]) -> type[Narrator[Any]]:
                 return self._changes(hooks[details[0]][0].name)
             return None if self._before is not None else parent.notice(self, notice, *details)
 
+        def seen(self, event: Event, words: str, seat: int) -> str:
+            if event["event"] != "rule" or base.books:  # all that changes in a user's game is told at once
+                return str(parent.seen(self, event, words, seat))
+            before, after = (scenes[seat]._replace(facts=()) for scenes in self._scenes)
+            changes = changes_in_sight(before, after, [self.who([one]) for one in range(self.state.players)])
+            return changes and f"A house rule acts. Now {changes}."
+
+        def reason(self) -> str:
+            is_wished = self.state.wishes & END_GAME and not base.books
+            return "A house rule ended the game." if is_wished else str(parent.reason(self))
+
         def _changes(self, rule: str) -> Told | None:
             earlier, self._before = self._before, None
             if earlier is None or bytes(earlier) == bytes(self.state):
                 return None
-            before, after = _table(base, earlier), _table(base, self.state)
+            seats = range(self.state.players)
+            self._scenes = [[base.scene(state, seat) for seat in seats] for state in (earlier, self.state)]
+            before, after = map(_table, self._scenes)
             changes = [f"{place}: {cards}" for place, cards in after.items() if before.get(place) != cards]
             words = f"The rule {rule} leaves {'; '.join(changes)}."
             return ({"event": "rule", "rule": rule, "changes": changes}, words) if changes else None

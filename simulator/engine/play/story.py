@@ -24,6 +24,14 @@ class Decision(NamedTuple):
     event: int  # the index of the next
 
 
+class Words(NamedTuple):
+    """Of one event."""
+
+    whole: str
+    seen: list[str]  # by each seat
+    state: State | None  # if it is drawn
+
+
 class Story:
     """Play its `batch`, which holds one deal of the first seating, and then read `events` or `lines`."""
 
@@ -36,7 +44,7 @@ class Story:
         self.decisions: list[Decision] = []
         self._game, self._state = setup.game, self.batch.state
         self._narrator = setup.game.narrator(self._state, names)
-        self.words: list[tuple[str, State | None]] = []  # for each event, with the position if it is drawn
+        self.words: list[Words] = []  # for each event
         self._slipped = False  # and no event has said so yet
 
     def _told(self, notice: int) -> Told | None:
@@ -67,13 +75,14 @@ class Story:
     def observe(self, notice: int) -> None:
         if told := self._told(notice):
             event, words = told
+            seen = [self._narrator.seen(event, words, seat) for seat in range(self._state.players)]
             if self._slipped and "seat" in event:
                 # The keys for what chance made of a move come after the mark.
                 head = event if notice == CHOSEN else {key: event[key] for key in ("event", "seat")}
                 event, words, self._slipped = {**head, "slip": True, **event}, f"{words} (a slip)", False
             self.events.append(event)
             kept = copy.copy(self._state) if event["event"] in _DRAWN else None
-            self.words.append((words, kept))
+            self.words.append(Words(words, seen, kept))
 
     def _grids(self, state: State, seat: int) -> list[Zone]:
         zones = self._game.scene(state, seat).zones
@@ -97,8 +106,8 @@ class Story:
             yield from (f"  {line}" for line in drawing.grid(zone, peeks=True))
 
     def lines(self) -> Iterator[str]:
-        yield from wrap(self._narrator.KEY, indent=0)
-        for event, (words, state) in zip(self.events, self.words, strict=True):
+        yield from wrap(f"{self._narrator.FACES} {self._narrator.KEY}", indent=0)
+        for event, (words, _, state) in zip(self.events, self.words, strict=True):
             if state is None:
                 yield from wrap(words, "  - " if "seat" in event else "  ")
                 continue
@@ -108,3 +117,5 @@ class Story:
             for line in words.splitlines():
                 yield from wrap(line)
             yield from self._table(state) if event["event"] == "turn" else self._all_grids(state)
+        if self._state.is_over and (reason := self._narrator.reason()):
+            yield from ("", *wrap(reason, indent=0))

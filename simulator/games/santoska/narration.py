@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cache
 
 from ...engine.core.moves import Move
-from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone
-from ...engine.core.standings import has_seat, seats_in
-from ...engine.core.state import NOBODY
+from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone, counted
+from ...engine.core.standings import all_seats, has_seat, seats_in
+from ...engine.core.state import NOBODY, WON
 from ...engine.core.tabletop import END_ROUND
 from . import moves
 from .knowledge import slot_of
@@ -43,10 +43,6 @@ def _grid(state: SantoskaState, seat: int) -> list[range]:
     return [range(first, first + state.rules.columns) for first in firsts]
 
 
-def _cards(count: int) -> str:
-    return "1 card" if count == 1 else f"{count} cards"
-
-
 @cache
 def _both_ways(card_face: str) -> tuple[Card, Card]:
     """Face down and face up. A page draws thousands of scenes, which can share these."""
@@ -64,8 +60,9 @@ def scene(state: SantoskaState, seat: int) -> Scene:
     draw_pile = [cards[card][False] for card in state.draw_pile[: state.draw_size]]
     zones = [Zone("open pile", Layout.STACK, [open_pile]), Zone("draw pile", Layout.STACK, [draw_pile])]
     for owner in seats_in(state.playing):
-        rows, total = [*map(lying, _grid(state, owner))], f"total {state.totals[owner]}"
-        zones.append(Zone("grid", Layout.GRID, rows, owner, total, state.seats[owner].level))
+        rows = [*map(lying, _grid(state, owner))]
+        note = f"total {state.totals[owner]}" + ", stopped" * (owner == state.stopper)
+        zones.append(Zone("grid", Layout.GRID, rows, owner, note, state.seats[owner].level))
     if state.held != UNKNOWN:
         zones.append(Zone("drawn card", Layout.HAND, [[cards[state.held][seat == state.seat]]], state.seat))
     facts = [
@@ -76,12 +73,13 @@ def scene(state: SantoskaState, seat: int) -> Scene:
 
 
 class SantoskaNarrator(Narrator[SantoskaState]):
+    FACES = "S is a Santos; r and b are colours."
     KEY = (
-        "S is a Santos; r and b are colours. A card in (brackets) lies there unknown to its owner. "
+        "A card in (brackets) lies there unknown to its owner. "
         "> marks a player's level. The open pile shows its top card and (size)."
     )
     VERBS = _VERBS
-    REMEMBERED = ("grid",)
+    REMEMBERED = SCORED = ("grid",)
 
     def __init__(self, state: SantoskaState, names: Sequence[str]) -> None:
         super().__init__(state, names)
@@ -110,9 +108,12 @@ class SantoskaNarrator(Narrator[SantoskaState]):
         state, me = self.state, self.state.seats[self.state.seat]
         slot = slot_of(state, me, me.level, column)
         new, old = card_name(state, card), card_name(state, state.lying[slot])
-        known = "known" if has_seat(state.witnesses[slot], state.seat) else "unknown"
+        known = "knew" if has_seat(state.witnesses[slot], state.seat) else "did not know"
         event = self._event(kind, card=new, level=me.level, column=column, replaced=old)
-        return event, f"{words} column {column}, giving up {self._spoken(state.lying[slot])} ({known})"
+        return (
+            event,
+            f"{words} column {column}, giving up {self._spoken(state.lying[slot])} (which they {known})",
+        )
 
     def proposal(self, move: Move) -> str:
         state, me = self.state, self.state.seats[self.state.seat]
@@ -140,11 +141,13 @@ class SantoskaNarrator(Narrator[SantoskaState]):
     def move(self, move: Move) -> Told | None:
         state, level = self.state, self.state.seats[self.state.seat].level + 1
         if move.kind == moves.TAKE:
-            return self._exchange("take", state.open_card, move.target, "takes the open card for")
+            words = f"takes {self._spoken(state.open_card)} from the open pile for"
+            return self._exchange("take", state.open_card, move.target, words)
         if move.kind == moves.PLACE:
-            return self._exchange("place", state.held, move.target, "places it in")
+            return self._exchange("place", state.held, move.target, "places the drawn card in")
         if move.kind == moves.THROW:
-            return self._event("throw", card=card_name(state, state.held)), "throws it on the open pile"
+            event = self._event("throw", card=card_name(state, state.held))
+            return event, f"throws {self._spoken(state.held)} on the open pile"
         return {
             moves.ARRIBA: (self._event("arriba", level=level), f"calls Arriba and moves up to level {level}"),
             moves.STOP: (self._event("stop"), "calls STOP"),
@@ -167,6 +170,25 @@ class SantoskaNarrator(Narrator[SantoskaState]):
             return self._forgetting(lost) if lost else None
         return self._deal() if notice == DEALT else self._scores(details[0])
 
+    def seen(self, event: Event, words: str, seat: int) -> str:
+        kind = event["event"]
+        if kind == "draw":
+            return words if seat == event["seat"] else "draws a card"
+        if kind in ("take", "place"):
+            return words.rpartition(" (")[0]  # the others cannot tell what the player remembered
+        return words * (kind in ("throw", "arriba", "stop", "carry_on", "reshuffle", "round_end"))
+
+    def reason(self) -> str:
+        state, winners = self.state, seats_in(self.state.row.winners)
+        if state.row.outcome != WON:
+            return super().reason()
+        if state.row.exact:
+            return f"A total of exactly {state.rules.limit} wins at once, whatever the others have."
+        is_last = state.row.rounds == state.rules.fixed_rounds
+        why = "That was the last round" if is_last else f"The limit of {state.rules.limit} has been passed"
+        among = " of those who played it out" * (state.playing != all_seats(state.players))
+        return f"{why}, and {state.totals[winners[0]]} is the lowest total{among}."
+
     def _forgetting(self, slots: list[int]) -> Told:
         state, cells, own = self.state, [], []
         for slot in (slot for slot in slots if slot < state.first_buried):
@@ -177,7 +199,7 @@ class SantoskaNarrator(Narrator[SantoskaState]):
                 own.append(f"{self._spoken(state.lying[slot])} at level {level}, column {column}")
         buried = [slot - state.first_buried for slot in slots[len(cells) :]]
         others = {"other grids": len(cells) - len(own), "the open pile": len(buried)}
-        lost = [*own, *(f"{_cards(count)} of {where}" for where, count in others.items() if count)]
+        lost = [*own, *(f"{counted(count)} of {where}" for where, count in others.items() if count)]
         return self._event("forget", cells=cells, open_pile=buried), f"forgets {'; '.join(lost)}"
 
     def _deal(self) -> Told:
@@ -214,7 +236,7 @@ class SantoskaNarrator(Narrator[SantoskaState]):
         how = "by a house rule" if state.wishes & END_ROUND else how
         lines = [f"Round {state.round} ends {how}."]
         for seat in playing:
-            fine = f" with a penalty of {penalty}" * (seat == stopper and penalty > 0)
+            fine = f" (of which {penalty} for a wrong Stop)" * (seat == stopper and penalty > 0)
             ending = f"total {state.totals[seat]}" + ": over the limit" * (seat in over)
             lines.append(f"  {self.who([seat])} scores {state.round_scores[seat]}{fine}, {ending}")
         return event, "\n".join(lines)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache, partial
 
 from ...engine.core.moves import Move
-from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone
+from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone, counted
 from ...engine.core.standings import seats_in
 from ...engine.core.state import CAPPED, NOBODY, STALLED, WON
 from . import discards, moves
@@ -84,8 +84,9 @@ def scene(state: SkipBoState, seat: int) -> Scene:
         fans = [
             _lying(discards.cards_in(state, owner, pile), True) for pile in range(state.rules.discard_piles)
         ]
+        cards = _lying(stock[:0:-1], False) + _lying(stock[:1], True)
         zones += [
-            Zone("stock", Layout.STACK, [_lying(stock[:0:-1], False) + _lying(stock[:1], True)], owner),
+            Zone("stock", Layout.STACK, [cards], owner, f"score {state.scores[owner]}" * state.is_match),
             Zone("discards", Layout.FANS, fans, owner),
             Zone("hand", Layout.HAND, [_lying(listed(state.seats[owner].hand), owner == seat)], owner),
         ]
@@ -94,8 +95,9 @@ def scene(state: SkipBoState, seat: int) -> Scene:
 
 
 class SkipBoNarrator(Narrator[SkipBoState]):
+    FACES = "W is a wild, and W=2 one that stands for a 2."
     KEY = (
-        "W is a wild. A stock shows its top card and (size). A discard pile shows its top card last, "
+        "A stock shows its top card and (size). A discard pile shows its top card last, "
         "and +N for cards further down."
     )
     VERBS = _VERBS
@@ -172,6 +174,23 @@ class SkipBoNarrator(Narrator[SkipBoState]):
             return {"event": "reshuffle", "draw_pile": [*map(_name, cards)]}, words
         return self._deal() if notice == DEALT else self._end(*details[:2])
 
+    def seen(self, event: Event, words: str, seat: int) -> str:
+        kind = event["event"]
+        if kind == "draw":
+            return words if seat == event["seat"] else f"draws {counted(len(event['cards']))}"
+        if kind == "play":
+            return words.partition(";")[0]  # a rule may move the stock's next card before it shows
+        return words * (kind in ("discard", "pass", "set_aside", "reshuffle", "round_end"))
+
+    def reason(self) -> str:
+        state = self.state
+        if not state.is_match:
+            return ""
+        if state.row.outcome != WON:
+            return super().reason()
+        best = max(state.scores[: state.players])
+        return f"The target of {state.rules.target_score} has been reached, and {best} is the highest total."
+
     def _deal(self) -> Told:
         state, rules, half = self.state, self.state.rules, self.state.players // 2
         stocks = [_stock(state, seat) for seat in range(state.players)]
@@ -198,9 +217,10 @@ class SkipBoNarrator(Narrator[SkipBoState]):
         if outcome == STALLED and winners:
             ending += " Won on the smallest stock by {}."
         event: Event = {"event": "round_end", "round": state.round, "outcome": name, "winners": winners}
-        lines = [f"  {self.who([seat])}: {state.seats[seat].stock_size} left in the stock" for seat in seats]
+        left = ", ".join(str(state.seats[seat].stock_size) for seat in seats)
+        lines = [f"  Cards left in the stocks, seat by seat: {left}"]
         if state.is_match:
             scores, totals = state.round_scores[: state.players], state.scores[: state.players]
             event |= {"scores": scores, "totals": totals}
-            lines = [f"{lines[seat]}, scores {scores[seat]}, total {totals[seat]}" for seat in seats]
+            lines += [f"  {self.who([seat])} scores {scores[seat]}, total {totals[seat]}" for seat in seats]
         return event, "\n".join([ending.format(self.who(winners)), *lines])
