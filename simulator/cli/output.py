@@ -1,6 +1,5 @@
 """Printing. Users' text is never read as markup, and a closed pipe is no error."""
 
-import contextlib
 import json
 import re
 import sys
@@ -130,8 +129,3 @@ def show_run(run: "Run", as_json: bool, write_report: bool, excel: bool = False,
         say(f"Report: {page}", sys.stderr if as_json else sys.stdout)
     if as_json:
         say_json(summary)
-
-
-def keep_stdout_clean(as_json: bool) -> contextlib.AbstractContextManager[Any]:
-    """What a strategy prints must not spoil the JSON."""
-    return contextlib.redirect_stdout(sys.stderr) if as_json else contextlib.nullcontext()

@@ -61,9 +61,8 @@ def _refuse_before_parsing(text: str, path: Path) -> None:
     for found in re.finditer(r"[^\t\n -~]", bare):
         if unicodedata.category(odd := found[0])[0] in "CZ":
             name = unicodedata.name(odd, "control character").lower()
-            refuse(
-                found, f"There is a {name} (U+{ord(odd):04X}), which may not show. Delete it, or type a space"
-            )
+            what = f"{name} (U+{ord(odd):04X})"
+            refuse(found, f"There is a {what}, which may not show. Delete it, or type a space")
     for pattern, limit in _TOO_MUCH.items():
         if found := re.search(pattern, bare):
             refuse(found, limit)
@@ -79,6 +78,8 @@ def _refuse_before_parsing(text: str, path: Path) -> None:
 def _cure(error: Exception, text: str, example: str) -> str:
     place = re.search(r"at line (\d+)", str(error))
     line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+    if line.lstrip().startswith("```"):
+        return "Delete the lines that start with ```, which only mark code in a page."
     if re.search(r"=\s*[-+]?\d+[,.'’ ]\d|[=,\[]\s*0\d", line) and ".." not in line:
         return (
             "Write numbers with no thousands separator or leading zero, and with a point, as in 1000 or 0.5."
