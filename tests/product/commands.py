@@ -134,10 +134,11 @@ def lose_games(folder, kept=1):
     games = log.Log(
         Path(folder), json.loads(Path(folder, "study.json").read_text(encoding="utf-8"))["fingerprint"]
     )
-    [first] = [stretch.within(range(kept)) for _, stretch in games.scan() if stretch.deals.start == 0]
+    firsts = [stretch.within(range(kept)) for stretch in games if stretch.deals.start == 0]
     shutil.rmtree(games.games)
     games.index.unlink()
     games.sound = []
-    writer = log.LogWriter(games, first.within(range(0)).columns)
-    writer.add(first)
+    writer = log.LogWriter(games, firsts[0].within(range(0)).columns)
+    for first in firsts:
+        writer.add(first)
     writer.flush()

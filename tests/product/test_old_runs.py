@@ -1,5 +1,6 @@
 """Run folders of every released format open whole. The files in `old_runs` are never written again."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -9,12 +10,12 @@ import pytest
 import simulator
 from simulator.runs.store.record import FORMAT
 
-from .commands import games, lose_games
+from .commands import games, lose_games, write
 
 OLD_RUNS = Path(__file__).with_name("old_runs")
 
 
-@pytest.fixture(params=sorted(path.name for path in OLD_RUNS.iterdir() if path.is_dir()))
+@pytest.fixture(params=sorted(path.name for path in OLD_RUNS.glob("format-*") if path.is_dir()))
 def exported_then(request):
     """Copies an old run to `old`, and gives the games as its own version exported them."""
     shutil.copytree(OLD_RUNS / request.param, "old")
@@ -48,6 +49,28 @@ def test_the_saved_rules_and_games_still_play_as_logged(name):
     shutil.copytree(OLD_RUNS / name, "old")
     replayed = simulator.replay("old", table=1, longest=True, jit=False)
     assert (replayed.fault, replayed.mismatch) == (None, None)
+
+
+@pytest.mark.parametrize("name", ["format-2-pig", "format-3-pig"])
+def test_it_resumes_with_the_same_games(cardsim, name):
+    shutil.copytree(OLD_RUNS / name, "old")
+    whole = games("old")
+    lose_games("old", kept=5)
+    assert cardsim("resume old").status == 0 and games("old").equals(whole)
+
+
+def test_an_unfinished_design_goes_on(cardsim):
+    shutil.copytree(OLD_RUNS / "unfinished-design", "old")
+    assert [cardsim("resume old --json").json["new_games"] > 0 for _ in range(2)] == [True, False]
+    assert not Path("old/earlier").exists()
+
+
+@pytest.mark.parametrize("edit", [{"game_words": 3}, {"source_words": {}}, {"aim": []}, {"budget": 5000}])
+def test_a_design_of_another_shape_is_named(cardsim, edit):
+    path = shutil.copytree(OLD_RUNS / "unfinished-design", Path("old")) / "design.json"
+    write(path, json.dumps(json.loads(path.read_bytes()) | edit))
+    outcome = cardsim("resume old")
+    assert outcome.status == 2 and "design.json is damaged" in outcome.err
 
 
 def test_a_strategy_that_uses_built_ins_resumes_though_their_code_has_changed(cardsim):

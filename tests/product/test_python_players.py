@@ -214,7 +214,7 @@ def test_a_large_model_is_read_where_it_lies_and_may_not_change(cardsim):
     top = "from pathlib import Path; PLACE = int(Path(__file__).with_name('model.bin').read_text()[0])"
     python_file("return view.legal_move(-PLACE % view.legal_move_count)", top, "bot/mine.py")
     outcome = cardsim("run skipbo -s bot/mine.py --rule stock=2 --games 10 --out run")
-    assert "model.bin, which is too large or hidden, and is not saved" in outcome.err
+    assert "model.bin, which is hidden, private, over 10 MB" in outcome.err
     assert not [*Path("run").rglob("model.bin")]
     logged = games("run")
     shutil.rmtree("run/games")
