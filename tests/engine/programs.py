@@ -159,17 +159,11 @@ def positions(memory, dice, count):
         def whole(wild=wild):
             return dice.choice(WHOLES) if dice.random() < wild else dice.randint(-3, 9)
 
-        start["dice"], start["a"], start["b"], start["flag"] = (
-            dice.getrandbits(60),
-            whole(),
-            whole(),
-            whole() % 2,
-        )
+        start["dice"], start["a"], start["b"] = dice.getrandbits(60), whole(), whole()
+        start["flag"] = whole() % 2
         start["x"] = dice.choice(FLOATS) if dice.random() < wild else dice.uniform(-3, 9)
-        start["row"], start["grid"] = (
-            [whole() for _ in range(4)],
-            [[whole() for _ in range(4)] for _ in range(3)],
-        )
+        start["row"] = [whole() for _ in range(4)]
+        start["grid"] = [[whole() for _ in range(4)] for _ in range(3)]
         start["weights"] = [dice.uniform(-1, 1) for _ in range(12)]
         yield start
 
@@ -187,8 +181,7 @@ def verdicts(seed):
     )
     try:
         compiled = loader.load(compile_function(entry))
-    except (NotCompilable, NumbaError) as error:
-        print(seed, "DECLINED", str(error)[:330].replace("\n", " "), flush=True)
+    except (NotCompilable, NumbaError):
         return Counter(declined=1)
     found = Counter(compiled=1)
     for start in positions(names["Notes"], random.Random(seed), 60):
@@ -216,8 +209,8 @@ if __name__ == "__main__":
             break
         try:
             total += verdicts(seed)
-            print("#", seed, round(time.process_time()), dict(total), flush=True)
         except Exception as error:
             total["wrong"] += 1
             print(f"seed {seed}: {type(error).__name__}: {error}", flush=True)
-    print(dict(total))
+    print(f"up to seed {seed}, in {time.process_time():.0f} s of the processor: {dict(total)}")
+    sys.exit(total["wrong"] > 0)
