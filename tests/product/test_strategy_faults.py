@@ -10,25 +10,27 @@ from .commands import skipbo_file, words_of, write
 # Each has the body of a strategy, and what the message must say. A body starts on line 7.
 BEFORE_PLAY = {
     "syntax": ("if True\n    pass", ["mine.py, line 7", "SyntaxError"]),
-    "not compilable": ("x = open('f')", ["mine.py, line 7", "numba cannot compile", "`open`"]),
-    "misspelt accessor": ("x = view.stok_top(0)", ["mine.py, line 7", "the view has no `stok_top`"]),
-    "fraction for a pile": (
-        "x = 1\nx = view.needs(view.turn / 99)",
-        ["mine.py, line 8", "needs a whole number"],
-    ),
-    "library": ("x = np.einsum('i', np.ones(2))", ["mine.py, line 7", "einsum"]),
-    "starred name": ("x = 1\nfirst, *rest = (1, 2)", ["mine.py, line 8", "Use a slice"]),
-    "late walrus": ("x = 1\nx = x > 0 and (n := view.needs(0)) > 1", ["mine.py, line 8", "line of its own"]),
-    "no move": ("if view.turn > 1:\n    return 3", ["mine.py, line", "must return a move"]),
     "write to the view": ("x = 1\nview.me = 0", ["mine.py, line 8", "may not write to the view"]),
     "write through a call": ("view.stock_size[0] = 0", ["mine.py, line 7", "may not write to the view"]),
-    "write through another name": ("v = view\nv.me = 0", ["mine.py, line 8", "may not write to the view"]),
-    "write to the rules": ("r = view.rules\nr.stock = 1", ["mine.py, line 8", "may not write to the view"]),
     "hidden cards": ("x = view._state.drawn", ["mine.py, line 7", "private"]),
     "outside dice": ("x = np.random.random()", ["mine.py, line 7", "not be reproducible", "rng"]),
     "global": ("global n\nn = 1", ["mine.py, line 8", "not be reproducible"]),
     "print": ("print(view.me)", ["mine.py, line 7", "--no-jit"]),
-    "recursion": ("if view.turn > 5:\n    return mine(view)", ["mine.py, line 5", "calls itself"]),
+}
+# The compiler declines these, and their Python goes wrong.
+AS_PYTHON = {
+    "missing file": ("x = open('f')", ["mine.py, line 7", "FileNotFoundError"]),
+    "misspelt accessor": ("x = view.stok_top(0)", ["mine.py, line 7", "stok_top"]),
+    "fraction for a pile": ("x = 1\nx = view.needs(view.turn / 99)", ["mine.py, line 8", "TypeError"]),
+    "no move": ("if view.turn > 1:\n    return 3", ["mine.py, line", "must return a move"]),
+    "write through another name": ("v = view\nv.me = 0", ["mine.py, line 8", "may not write to the view"]),
+    "write to the rules": ("r = view.rules\nr.stock = 1", ["mine.py, line 8", "may not write to the view"]),
+    "recursion": ("if view.turn > 5:\n    return mine(view)", ["mine.py, line", "RecursionError"]),
+}
+ONLY_PYTHON = {
+    "library": ("x = np.einsum('i', np.ones(2))", ["mine.py, line 7", "einsum"]),
+    "starred name": ("x = 1\nfirst, *rest = (1, 2)", ["mine.py, line 8"]),
+    "late walrus": ("x = 1\nx = x > 0 and (n := view.needs(0)) > 1", ["mine.py, line 8"]),
 }
 IN_PLAY = {
     "exception": (
@@ -57,6 +59,25 @@ def test_faults_in_the_source_are_refused_before_anything_is_written(cardsim, fa
     assert outcome.status == 2
     assert all(part in outcome.err for part in parts), outcome.err
     assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize("fault", AS_PYTHON)
+def test_what_fails_as_plain_python_too_gets_that_fault(cardsim, fault):
+    body, parts = AS_PYTHON[fault]
+    skipbo_file("mine.py", body)
+    outcome = cardsim("run skipbo -s mine.py -s greedy")
+    assert outcome.status == 2
+    assert all(part in outcome.err.partition("Error: ")[2] for part in parts), outcome.err
+
+
+@pytest.mark.parametrize("kind", ONLY_PYTHON)
+def test_what_cannot_be_compiled_plays_as_python(cardsim, kind):
+    body, parts = ONLY_PYTHON[kind]
+    skipbo_file("mine.py", body)
+    outcome = cardsim("run skipbo -s mine.py -s greedy --games 2")
+    assert outcome.status == 0
+    [told] = [line for line in outcome.err.splitlines() if "slower" in line]
+    assert all(part in told for part in parts), told
 
 
 @pytest.mark.parametrize("fault", IN_PLAY)
