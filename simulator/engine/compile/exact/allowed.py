@@ -22,7 +22,7 @@ COMPARISONS = _from(operator, "eq ne lt le gt ge")
 TO_WHOLE = {int, round, math.floor, math.ceil, math.trunc}
 # Each gives Python's own numbers, whatever it is given.
 PYTHON = {bool, float, len, range, slice, *TO_WHOLE} | _from(
-    math, "fabs gcd isfinite isinf isnan atan asinh tanh erf erfc degrees radians"
+    math, "fabs copysign gcd isfinite isinf isnan atan atan2 asinh tanh erf erfc degrees radians"
 )
 UFUNCS = _from(
     np,
@@ -33,7 +33,7 @@ UFUNCS = _from(
 # NumPy's functions and the methods of its arrays, by name. These take numbers of any width.
 ANY_WIDTH = _names(
     "zeros ones empty full zeros_like ones_like empty_like full_like astype copy fill item reshape ravel "
-    "flatten transpose flip roll sort argsort unique min max amin amax argmin argmax any all sum nonzero "
+    "flatten flip roll sort argsort unique min max amin amax argmin argmax any all sum nonzero "
     "flatnonzero argwhere count_nonzero array_equal bincount"
 )
 NUMPY = ANY_WIDTH | _names(

@@ -108,9 +108,7 @@ class Loops(ast.NodeTransformer):
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.lifted: list[ast.FunctionDef] = []
-        self.calls: dict[
-            str, ast.Call
-        ] = {}  # for each inner function, a call with the variables that it uses
+        self.calls: dict[str, ast.Call] = {}  # of each inner function, with the variables that it uses
         self.tests: set[ast.expr] = set()  # expressions of which only the truth counts
 
     def lift_from(self, definition: ast.FunctionDef) -> list[ast.FunctionDef]:

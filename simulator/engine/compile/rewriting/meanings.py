@@ -106,13 +106,8 @@ def _sum_of_few(cells: Any, first: int, count: int) -> float:
         raise OverflowError
     total, eights = 0.0, count - count % 8
     if eights:
-        a, b, c, d = (
-            _every_eighth(cells, first, eights),
-            _every_eighth(cells, first + 2, eights),
-            _every_eighth(cells, first + 4, eights),
-            _every_eighth(cells, first + 6, eights),
-        )
-        total = (a + b) + (c + d)
+        total = _every_eighth(cells, first, eights) + _every_eighth(cells, first + 2, eights)
+        total += _every_eighth(cells, first + 4, eights) + _every_eighth(cells, first + 6, eights)
     for place in range(first + eights, first + count):
         total += cells[place]
     return total
@@ -157,6 +152,8 @@ def total(cells: Any) -> Any:
 
 @by_type
 def mean(cells: Any) -> Any:
+    if isinstance(cells, types.Array) and _are_whole(cells.dtype):  # NumPy adds them as floats
+        return lambda cells: _divided(_sum_of_many(cells.ravel(), 0, cells.size), cells.size)
     if isinstance(cells, types.Array):
         return lambda cells: _divided(total(cells), cells.size)
     return (
