@@ -9,9 +9,10 @@ from simulator.engine.compile.compiler import compile_function
 from simulator.engine.compile.declining import NotCompilable, why_stopped
 from simulator.engine.primitives.structs import call
 
-TOP = (
-    "import numpy as np\nLOW, HIGH, SMALL = {1, 2, 3}, {1, 2, 9}, np.array([100, 3], np.int8)\ndef mine(n):\n"
-)
+TOP = """import math, numpy as np
+LOW, HIGH, SMALL = {1, 2, 3}, {1, 2, 9}, np.array([100, 3], np.int8)
+def mine(n):
+"""
 FIRST_LINE = 4
 
 # Each has some lines, an `n` at which they give Python's result, and one at which the last must stop.
@@ -22,6 +23,7 @@ STOPPING = {
     "power": ("x = 3**n % 1000", 39, 40),
     "negative power": ("x = 2\nx **= n", 3, -1),
     "large beside a float": ("x = n == 2.0**53", 2**53, 2**53 + 1),
+    "divisor": ("x = math.gcd(n, n) % 7", 12, -(2**63)),
     "narrow": ("x = SMALL[0] + SMALL[n]", 1, 0),
     "flat": ("grid = np.zeros((3, 3), np.int64); x = 1\ngrid.flat[n] = 5", -9, 9),
     "flat and far": ("grid = np.zeros((3, 3), np.int64)\nx = grid.flat[n]", 8, 10**8),
@@ -37,6 +39,7 @@ DECLINED = {
     "order of a set": "x = next(one for one in {n, 8, 1})",
     "unstable sort": "x = np.zeros(n).argsort()[0]",
     "unchecked call": "x = np.zeros(3).take(n)",
+    "class of a number": "x = isinstance(SMALL[n], int)",
     "try": "try:\n    x = 1 // n\nexcept Exception:\n    x = 0",
 }
 
@@ -54,7 +57,8 @@ def function_of(lines):
     [
         "x = 1000 * n\nx >>= 65",
         "x = (n >> 64) + (n >> 64 + n)",
-        "x = (LOW <= HIGH) + 2 * (LOW <= LOW | HIGH) + 4 * ({1, n} <= LOW)",
+        "x = (LOW <= HIGH) + 2 * ({1, n} <= LOW)",
+        "x = np.full(4, 2**62).mean() > n",
         "once = (one * one for one in range(n))\nx = sum(once)",
     ],
 )

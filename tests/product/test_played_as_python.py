@@ -28,7 +28,7 @@ HALVING = """
     def halving(view, params: Settings):
         scale = 2
         scale **= params.k
-        return bank() if view.pot > 40 * scale or view.pot + view.banked(view.me) >= 100 else roll()
+        return bank() if view.pot > 40 * scale else roll()
 """
 # It overflows after it has changed its memory and thrown its dice, and in about one game in 100.
 RARE = """
@@ -117,7 +117,7 @@ def test_every_setting_of_a_parameter_plays_as_its_python(cardsim):
     line = "run pig.py -s halving.py -s hold --vary halving.k=4,3,2,1,0,-1 --games 60"
     played_as_python(cardsim, line, "halving.py", 11)
     last = simulator.load("compiled").query("table == 5")
-    assert 0.35 < (last.winners == 1 << last.seating).mean() < 0.65
+    assert 0.35 < (last.winners == 2**last.seating).mean() < 0.65
     checked = cardsim("check pig.py halving.py:k=-1")
     assert (checked.status, checked.err.count(SLOWER)) == (0, 1)
 
@@ -183,7 +183,8 @@ def roll_kind(seated):
 
 def test_games_from_code_that_is_later_found_to_differ_do_not_count(cardsim, miscompiled, monkeypatch):
     def odd(seated):
-        return {3: roll_kind(seated) * (seated._state.turn < 9), 30: 99}.get(seated._harness.deal)
+        deal = seated._harness.deal
+        return 99 if deal == 30 else roll_kind(seated) * (deal < 5 and seated._state.turn < 9)
 
     monkeypatch.setattr(comparing, "remembered", lambda *_: "[]")
     miscompiled(odd)
@@ -199,9 +200,7 @@ def test_a_run_that_warned_of_a_difference_is_played_anew(cardsim, again):
     write("steady.py", STEADY)
     assert cardsim("run pig.py -s steady.py -s hold --games 10 --out old").status == 0
     warning = "steady does not play as its Python says.\nThe figures are those of the compiled code."
-    Path("old/notes.json").write_text(
-        json.dumps({"warnings": {"0": warning}, "withdrawn": {}, "plain": False})
-    )
+    write("old/notes.json", json.dumps({"warnings": {"0": warning}, "withdrawn": {}, "plain": False}))
     assert cardsim("report old --json").json["warnings"] == [warning]
     outcome = cardsim(f"{again} --json")
     assert outcome.json["warnings"] == []
@@ -252,6 +251,40 @@ def test_a_game_that_differs_is_refused_with_its_line(cardsim, settings):
     assert re.search("growing.py, line 16.*would not play as its Python", outcome.err), outcome.err
 
 
+GRID = """
+    from simulator.kit import Game, Options, State, ints, option
+
+    class Rules(Options):
+        cell: int = option(0, 0, 10**9)
+
+    class Board(State):
+        grid = ints(3, 3)
+        sides = ints(2)
+
+    game = Game("Grid", Board, Rules, players=(2, 2))
+
+    @game.move
+    def mark(table, state, options, rng):
+        state.sides[table.me] = 5
+        if rng.below(3000) == 0:
+            state.grid.flat[options.cell] = 1000
+        table.win(rng.below(state.sides[table.me]) % 2)
+
+    @game.offer
+    def moves(table):
+        table.offer(mark())
+"""
+
+
+def test_a_rare_index_outside_its_field_is_a_fault_with_its_line(cardsim):
+    write("grid.py", GRID)
+    assert cardsim("run grid.py --rule cell=8 --games 50k").status == 0
+    for cell in (9, 10**8):
+        outcome = cardsim(f"run grid.py --rule cell={cell} --games 50k")
+        assert outcome.status == 2
+        assert "grid.py, line 17: an index is out of range" in outcome.err
+
+
 def test_rules_are_compared_at_every_setting_of_their_options(cardsim, monkeypatch):
     columns = Batch.columns
 
@@ -287,7 +320,14 @@ def test_a_strategy_is_not_tried_with_its_rule_switched_off(cardsim):
     )
     write(
         "casher.py",
-        "from cash import cash_in\nfrom pig import game\n@game.strategy\ndef casher(view):\n    return cash_in()",
+        """
+        from cash import cash_in
+        from pig import game
+
+        @game.strategy
+        def casher(view):
+            return cash_in()
+        """,
     )
     outcome = cardsim("run pig.py --with cash.py --rule cash=true -s casher.py --games 4 --json")
     assert outcome.json["warnings"] == []

@@ -22,7 +22,7 @@ def play_chunk(
     watch.play(batch, LONGEST_CHUNK_SECONDS, abandoned)
     seconds = time.perf_counter() - started
     whys = {fingerprint(one.original): fallback.why_slow(one) for one in setup.users_code}
-    slow = {code: (why, code in fallback.differing) for code, why in whys.items() if why}
+    slow = {code: (why, code in fallback.differing) for code, why in whys.items() if why and jit}
     return Played(Stretch(chunk.table, batch.played, batch.columns()), seconds, slow)
 
 
