@@ -40,6 +40,7 @@ DECLINED = {
     "unstable sort": "x = np.zeros(n).argsort()[0]",
     "unchecked call": "x = np.zeros(3).take(n)",
     "class of a number": "x = isinstance(SMALL[n], int)",
+    "NumPy's bool as a count": "x = sorted((n, 1), reverse=SMALL[0] > n)[0]",
     "try": "try:\n    x = 1 // n\nexcept Exception:\n    x = 0",
 }
 

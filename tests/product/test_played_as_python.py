@@ -182,14 +182,11 @@ def roll_kind(seated):
 
 
 def test_games_from_code_that_is_later_found_to_differ_do_not_count(cardsim, miscompiled, monkeypatch):
-    def odd(seated):
-        deal = seated._harness.deal
-        return 99 if deal == 30 else roll_kind(seated) * (deal < 5 and seated._state.turn < 9)
-
     monkeypatch.setattr(comparing, "remembered", lambda *_: "[]")
-    miscompiled(odd)
+    miscompiled(lambda seated: roll_kind(seated) * (seated._state.turn < 9))
     assert cardsim("run pig.py -s steady.py -s hold --games 10 --out compiled").status == 0
     wrong = games("compiled")
+    miscompiled(lambda seated: 99 * (seated._harness.deal == 30))  # an illegal move gives it away
     played_as_python(cardsim, "run pig.py -s steady.py -s hold --games 80", "steady.py", 4)
     assert not games("compiled")[:10].equals(wrong)
     assert games("compiled/earlier/run-1")[:10].equals(wrong)

@@ -236,6 +236,8 @@ class _Walk(Operations):
             return of_type(result, "numpy")
         if function in (meanings.length, meanings.contains):
             self._each(given[-1], in_order=False)
+        if function in (range, slice):
+            self._whole(*given)
         if function is meanings.contains:
             self._not_frozen(given[0])
             self._not_float32(given)
@@ -288,6 +290,8 @@ class _Walk(Operations):
             return inside(items(held, int(name == "values")) if name in ("keys", "values") else held)
         if not isinstance(compiled, CHANGEABLE) or name in ("sort", "reverse", "clear"):
             return of_type(result, "python")
+        if name in ("insert", "pop"):
+            self._whole(*given[:1])
         if name in ("append", "insert", "add"):
             self._put(owner, given[-1])
         elif name in ("index", "count", "remove", "discard"):

@@ -77,6 +77,10 @@ class Operations:
     def _not_frozen(self, *variables: Any) -> None:
         self._need(all(Frozen not in classes(self._of(one)) for one in variables), allowed.FROZEN)
 
+    def _whole(self, *variables: Any) -> None:
+        """NumPy's bools are no counts or places."""
+        self._need(all(((), np.bool_) not in self._of(one) for one in variables), allowed.BOOLS)
+
     def _not_float32(self, variables: Sequence[Any]) -> None:
         """NumPy rounds the other number to 32 bits, even to compare them."""
         self._need(all(np.float32 not in classes(self._of(one)) for one in variables), allowed.NARROW)
@@ -93,6 +97,7 @@ class Operations:
         self._not_float32(operands)
         if all(is_number(one) or isinstance(one, types.Array) for one in compiled):
             return self._arithmetic(node, operation, operands, result)
+        self._whole(*operands)
         has_array = any(isinstance(one, types.Array) for one in compiled)
         self._need(not has_array, "an array is combined only with a number or another array. Use np.array()")
         found = NOTHING.union(*(items(self._of(one)) for one in operands if not is_number(self.type_of(one))))
@@ -163,6 +168,7 @@ class Operations:
                 compiled, types.List | types.BaseTuple | types.NumpyFlatType | types.UnicodeType
             )
             self._need(is_known, "this cannot be indexed in compiled code")
+            self._whole(index)
 
     def _item(self, node: Any, target: Any) -> Kinds:
         owner, index, compiled = node.value, index_of(node), self.type_of(node.value)

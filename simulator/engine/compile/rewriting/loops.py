@@ -22,6 +22,7 @@ if not found:
 elif key {} best_key:
     best, best_key = item, key
 """
+_SORTED = "range(option)\nitems = []\nkeys = []\nfound = 0\nLOOP\nreturn items"  # `reverse` must be whole
 # By insertion, which keeps equal items in order, as Python does and numba does not. NaN has no order.
 _KEEP_SORTED = """
 key, place = KEY, found
@@ -42,7 +43,7 @@ _FOLDS: dict[Any, tuple[str, str, str, Any]] = {
     next: ("LOOP\nOR_DEFAULT", "return item", "default", None),
     min: (_BEST + "OR_DEFAULT", _KEEP_BEST.format("<"), "default", None),
     max: (_BEST + "OR_DEFAULT", _KEEP_BEST.format(">"), "default", None),
-    sorted: ("items = []\nkeys = []\nfound = 0\nLOOP\nreturn items", _KEEP_SORTED, "reverse", False),
+    sorted: (_SORTED, _KEEP_SORTED, "reverse", False),
 }
 _LAZY = (map, filter, zip, enumerate, reversed)
 _OWN_NAMES = ("found", "best", "best_key", "key", "keys", "item", "items", "place", "total", "option")
