@@ -30,4 +30,4 @@ def given_plain_numbers(function: F) -> F:
                 return function(*map(plain, arguments))
         return function(*arguments)
 
-    return cast(F, when_compiled(function)(converting))
+    return when_compiled(function)(cast(F, converting))

@@ -1,7 +1,7 @@
 """Follows the kinds of values through a user's function, and finds what is to be declined or checked."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -41,7 +41,8 @@ class Flow:
         self.typemap, self.calltypes, function = typemap, calltypes, function_ir.func_id.func
         self.names, self.variables = function.__globals__, function.__code__.co_varnames
         self.sources = {one.target.name: one.value for one in self.statements if isinstance(one, ir.Assign)}
-        self.given, self.constant = cache(self._given), cache(self._constant)
+        self.given = cache(self._given)
+        self.constant: Callable[[Any], Kinds] = cache(self._constant)
         self.usual = _Walk(self, tuple(map(of_type, arguments))).outcome()
 
     def type_of(self, variable: Any) -> Any:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -132,7 +131,9 @@ def _by_halves(sum_of: Callable[[Any, int, int], float]) -> Callable[[Any, int, 
     return sum_of_halves
 
 
-_sum_of_many = reduce(lambda sum_of, _: _by_halves(sum_of), range(15), _sum_of_few)
+_sum_of_many: Callable[[Any, int, int], float] = _sum_of_few
+for _ in range(15):  # recursion does not compile
+    _sum_of_many = _by_halves(_sum_of_many)
 
 
 @by_type
