@@ -153,7 +153,7 @@ def test_a_file_as_people_save_it_is_the_same_study(saved):
         ("", "does not name its game"),
         (CLEAN + "#" * 1_000_000, "1 MB"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_faulty_file_is_named_with_the_place(text, message):
     with pytest.raises(InputError, match=message):
