@@ -130,12 +130,13 @@ class Finger:
 
 
 def test_a_report_links_three_games_and_runs_no_file_of_a_users():
-    rules = {"stock": 8, "copies": 3, "wilds": 1}
+    rules = {"stock": 4, "copies": 8, "wilds": 6}
     run = simulator.run("skipbo", "random", rules=rules, games=60)
     page, log = simulator.report(run).read_text("utf-8"), simulator.load(run)
     links = {name: path for path, name in re.findall(r'href="(replays/.*?)">(.*?)<', page)}
     assert [*links] == ["A typical game", "The longest game", "A game that got stuck"]
-    assert f"-deal-{log['deal'][log['turns'].idxmax()]}-" in links["The longest game"]
+    won = log[log["outcome"] == "won"]
+    assert f"-deal-{won['deal'][won['turns'].idxmax()]}-" in links["The longest game"]
     assert "Nobody wins" in (run.folder / links["A game that got stuck"]).read_text("utf-8")
 
     skipbo_file("mine.py", "pass", "open('loaded', 'w').close()")
@@ -218,11 +219,12 @@ def test_a_scroll_never_steps_and_the_next_tap_counts_once(opened, phone):
     finger = Finger(page := opened("skipbo", phone))
     for frame, start in enumerate(["#table", "#story", "#place"], 1):
         assert finger.scroll(start) > 50
-        finger.tap("#method")
         finger.tap("#on")
         finger.is_at(frame)
 
+    finger.scroll("#table")
     page.evaluate("scrollTo(0, 0)")
+    finger.tap("#table")  # which is no swipe
     finger.drag("#table", -120, 10)
     finger.is_at(4)
     finger.tap("#on")
