@@ -1,12 +1,13 @@
 """How a change is put into words."""
 
 import math
+from collections.abc import Iterable
 
 from reports.model import OwnMeasure, Pace, TableInfo
 from reports.stats.comparisons import LENGTHS, Measured, Verdict, may_be_chance
-from reports.stats.intervals import Confidence, Estimate, Unmeasured
+from reports.stats.intervals import Estimate, Unmeasured
 from reports.stats.results import TableResult
-from reports.stats.skill import Shift, growth
+from reports.stats.skill import growth
 from reports.stats.variety import TOO_RARE
 from reports.words import naming, text
 
@@ -60,16 +61,17 @@ def clause(measure: Measured, what: str, change: Estimate, verdict: Verdict) -> 
     return f"there is no clear effect on {what}, at {size(measure, change)}"
 
 
-def skill_clause(shift: Shift, confidence: Confidence, who: str = "") -> str:
-    return skill_change(*shift.ends, shift.growth(confidence), who)
+def from_to(ends: Iterable[float], decimals: int) -> str:
+    """Leads over a fair share, in games in 100."""
+    return "from " + " to ".join(text.number(100 * end, decimals, signed=True) for end in ends)
 
 
-def skill_change(before: float, after: float, change: Estimate, who: str = "") -> str:
+def skill_change(before: float, after: float, change: Estimate) -> str:
     """For a change that is clear, as a share of the ratio `before`."""
     old, new = (text.number(end, 1 + (abs(after - before) < 0.3)) for end in (before, after))
     degree = "a little " * (abs(change.value) < 0.1) + ("more" if after > before else "less")
     return (
-        f"skill{who} counts for {degree}, by about "
+        f"skill counts for {degree}, by about "
         f"{text.figure(change.scaled(math.copysign(100, change.value)), '%')}: the better player wins "
         f"{new} times as often as each rival, instead of {old}"
     )

@@ -96,5 +96,7 @@ def _names(analysis: Analysis, tables: Sequence[TableInfo]) -> list[str]:
             fewer = {name: value for name, value in chosen.items() if name != key}
             if not any(fewer.items() <= other.items() for other in others):
                 chosen = fewer
-        names.append(naming.at(table, chosen).removeprefix(" with "))
+        is_base = table.index in analysis.bases and not table.varied
+        name = naming.at(table, chosen).removeprefix(" with ")
+        names.append("the base rules" if name and is_base else name)
     return list(dict.fromkeys(names))

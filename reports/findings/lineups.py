@@ -91,5 +91,6 @@ def _first_seat(analysis: Analysis, results: Sequence[TableResult]) -> str:
     passed = [result for result, has_passed in zip(results, real, strict=False) if has_passed]
     most = max(passed, key=lambda result: abs(result.measures["first_seat"].value), default=None)
     if most and abs(most.measures["first_seat"].value - estimate.value) > threshold:
-        sentence += f", but {text.points(most.measures['first_seat'], signed=True)}{naming.at(most.table)}"
+        worth = text.points(most.measures["first_seat"], signed=True)
+        sentence += f", but is worth {worth}{naming.at(most.table)}"
     return f"{sentence}."

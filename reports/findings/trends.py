@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from reports.findings import players
-from reports.findings.clauses import CHANCE, clause, listed, size, skill_change, subject
+from reports.findings.clauses import CHANCE, clause, from_to, listed, size, skill_change, subject
 from reports.model import TableInfo, grouped
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import may_be_chance
@@ -68,7 +68,15 @@ def _clause(trend: Trend) -> str:
         return f"{what} can fall or rise, by {_span(trend)}"
     if trend.measure == "skill_ratio" and trend.verdict == "changed":
         return skill_change(math.exp(trend.before), math.exp(trend.after), growth(trend.change))
-    return clause(trend.measure, what, trend.change, trend.verdict)
+    return _average_clause(trend, what)
+
+
+def _average_clause(trend: Trend, what: str) -> str:
+    words = clause(trend.measure, what, trend.change, trend.verdict)
+    # An advantage that falls may be a handicap that grows.
+    if trend.measure == "first_seat" and trend.verdict == "changed" and min(trend.before, trend.after) < 0:
+        words += f", {from_to((trend.before, trend.after), int(abs(trend.change.value) < 0.02))}"
+    return words
 
 
 def _brief_clause(trend: Trend) -> str:
@@ -80,7 +88,7 @@ def _brief_clause(trend: Trend) -> str:
         amount = text.figure(growth(trend.change).scaled(math.copysign(100, trend.change.value)), "%")
         words = f"{what} counts for {amount} {'more' if trend.change.value > 0 else 'less'}"
     else:
-        words = clause(trend.measure, what, trend.change, trend.verdict)
+        words = _average_clause(trend, what)
     if not trend.opposites:
         return words
     return f"{words} on average" + f" ({_span(trend)})" * (trend.measure == "minutes")

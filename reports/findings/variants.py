@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from operator import truediv
 
-from reports.findings.clauses import CHANCE, clause, listed, size, skill_change, subject
+from reports.findings.clauses import CHANCE, clause, from_to, listed, size, skill_change, subject
 from reports.model import OwnMeasure, TableInfo
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import LENGTHS, Comparison, Effect, changed_entrant
@@ -102,17 +102,13 @@ def effect_clause(effect: Effect) -> str:
         return words if effect.all_finish else f"{words}, from {before} to {after} minutes"
     ends, decimals = (effect.before, effect.after), int(abs(effect.change.value) < 0.02)
     if effect.measure == "first_seat":  # a rise may be the end of a handicap
-        words += f", {_from_to(ends, decimals)}"
+        words += f", {from_to(ends, decimals)}"
     # Stalls shrink every lead, and that is no change in who has the better chance.
     if effect.measure in ("first_seat", "skill", "rival") and max(effect.decided) > 1.05 * min(
         effect.decided
     ):
-        words += f" ({_from_to(map(truediv, ends, effect.decided), decimals)} in games with a winner)"
+        words += f" ({from_to(map(truediv, ends, effect.decided), decimals)} in games with a winner)"
     return words
-
-
-def _from_to(ends: Iterable[float], decimals: int) -> str:
-    return "from " + " to ".join(text.number(100 * end, decimals, signed=True) for end in ends)
 
 
 def _noun(effect: Effect) -> str:

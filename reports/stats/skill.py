@@ -50,9 +50,6 @@ class Shift:
     def ends(self) -> tuple[float, float]:
         return math.exp(self.before.mean), math.exp(self.after.mean)
 
-    def growth(self, confidence: Confidence) -> Estimate:
-        return growth(confidence.estimate((self.after - self.before).sample()))
-
 
 def growth(change: Estimate) -> Estimate:
     """A change in the logarithm, as a share of what the ratio was."""

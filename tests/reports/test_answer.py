@@ -12,7 +12,7 @@ from reports.render import lead
 from reports.render.summary import summarize
 from reports.stats.analysis import analyse
 from reports.stats.intervals import Confidence, Estimate
-from reports.stats.skill import shift, skill_ratio
+from reports.stats.skill import growth, shift, skill_ratio
 from reports.words import settings, text
 from simulator.games import find_game
 from simulator.runs.read.describe import vocabulary
@@ -46,7 +46,8 @@ def test_a_change_in_skill_has_an_interval_that_covers():
         ([toy.played(two, 300, seed, strengths=[2, 1])], [toy.played(four, 300, seed, strengths=[3, 1])])
         for seed in range(150)
     )
-    growths = [shift(*pair).growth(Confidence()) for pair in pairs]
+    shifts = (shift(*pair) for pair in pairs)
+    growths = [growth(Confidence().estimate((one.after - one.before).sample())) for one in shifts]
     assert 0.91 <= sum(growth.low < 0.5 < growth.high for growth in growths) / 150 < 1
 
 

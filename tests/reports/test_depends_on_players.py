@@ -198,3 +198,10 @@ def test_going_first_has_a_later_sentence_unless_it_depends_on_who_plays():
     first, second, *_ = summarize(*study(ends))["answer"]
     assert DEPENDS in first and "first player" not in first
     assert DEPENDS not in second and "first player's advantage rises" in second
+
+
+def test_a_handicap_that_grows_is_not_told_as_only_a_smaller_advantage():
+    summary = summarize(*study([{"first_seat": odds} for odds in (2 / 3, 1 / 4)] * 2, (20_000, 20_000)))
+    assert re.search(
+        r"advantage falls by about 2\d games in 100, from -10 to -30", " ".join(summary["answer"])
+    )

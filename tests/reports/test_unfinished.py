@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -79,3 +80,9 @@ def test_stalls_are_not_passed_off_as_a_fairer_start():
     tallies = [stalling(table, 20_000, first_seat=1.5, stalls=table.index / 2) for table in TABLES]
     told = summarize(RUN, tallies)["answer"][1]
     assert re.search(r"from \+10 to \+5 \(from \+10 to \+(9|10|11) in games with a winner\)", told)
+
+
+def test_base_rules_that_are_extreme_too_go_by_that_name():
+    tables = [replace(table, edge=f"the deal leaves only {9 - table.index} cards") for table in TABLES]
+    answer = summarize(toy.run(tables, kind="compare"), [toy.played(table, 50) for table in tables])["answer"]
+    assert answer[-1].endswith("also at an extreme with the base rules.")
