@@ -25,7 +25,7 @@ class Choice:
 
     @property
     def skill(self) -> Estimate | None:
-        return self.contest and self.contest.measures.get("skill_ratio")
+        return self.contest.measures.get("skill_ratio") if self.contest else None
 
 
 def what_to_play(analysis: Analysis) -> Mapping[tuple[int, int, int], Choice]:

@@ -45,7 +45,7 @@ def for_frame(analysis: Analysis) -> Iterator[Row]:
         table.lineup: naming.who(table, typed=True) for table in naming.told_apart(analysis.run.tables, True)
     }
     for trend in analysis.trends:
-        row = _row(trend) | {
+        row: Row = _row(trend) | {
             "lineup": names[trend.table.lineup],
             "depends_on_players": trend in analysis.dependent,
         }
