@@ -153,8 +153,8 @@ def _unjudged(run: RunInfo, results: Mapping[int, TableResult], confidence: Conf
             seen.add(tuple(steps))
             wanted: list[tuple[Measured, int]] = []
             if are_equals or key not in described:
-                game = [*["stalls"] * has_stalls, "minutes", "first_seat"]
-                wanted += [(measure, 0) for measure in (*game, *table.own_measures)]
+                game: list[Measured] = [*["stalls"] * has_stalls, "minutes", "first_seat"]
+                wanted += [(measure, 0) for measure in game + list(table.own_measures)]
             if contested := [step for step in steps if all(result.contest for result in step)]:
                 owners = [i for i, label in enumerate(table.labels) if key.rpartition(".")[0] == label]
                 is_personal = owners or table.has_fixed_seats
@@ -211,7 +211,7 @@ def _trend(
     mean: Callable[[TableResult, Measured, int], Paired | None],
     confidence: Confidence,
 ) -> Trend | None:
-    means = ((step, *(mean(result, measure, entrant) for result in step)) for step in steps)
+    means = ((step, mean(step[0], measure, entrant), mean(step[1], measure, entrant)) for step in steps)
     if not (measured := [(step, old, new) for step, old, new in means if old and new]):
         return None
     steps, olds, news = zip(*measured, strict=True)
