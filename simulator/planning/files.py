@@ -58,11 +58,11 @@ def _refuse_before_parsing(text: str, path: Path) -> None:
         line = bare.count("\n", 0, found.start()) + 1
         raise InputError(f"{path}, line {line}: {why}.")
 
-    for found in re.finditer(r"[^\t\n -~]", bare):
-        if unicodedata.category(odd := found[0])[0] in "CZ":
+    for place in re.finditer(r"[^\t\n -~]", bare):
+        if unicodedata.category(odd := place[0])[0] in "CZ":
             name = unicodedata.name(odd, "control character").lower()
             what = f"{name} (U+{ord(odd):04X})"
-            refuse(found, f"There is a {what}, which may not show. Delete it, or type a space")
+            refuse(place, f"There is a {what}, which may not show. Delete it, or type a space")
     for pattern, limit in _TOO_MUCH.items():
         if found := re.search(pattern, bare):
             refuse(found, limit)

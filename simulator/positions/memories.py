@@ -21,7 +21,8 @@ def _records(game: Game, state: State) -> Iterator[tuple[str, Any]]:
     hooks = (hook for book in game.books for hook in book.hooks if hook.kind not in _ONLOOKERS)
     used = dict.fromkeys(one for hook in hooks for one in declared_by(hook, game.books[0].usual).values())
     names: list[str] = []
-    for one in (one for one in used if issubclass(one, Memory) and blank_memory(one).nbytes):
+    memories: list[type] = [one for one in used if issubclass(one, Memory)]
+    for one in (one for one in memories if blank_memory(one).nbytes):
         names.append(name := one.__name__)
         record = np.frombuffer(getattr(state, field_for(one)), blank_memory(one).dtype, 1)
         yield name + f"-{names.count(name)}" * (names.count(name) > 1), record
@@ -40,7 +41,8 @@ def _numbers(given: object, blank: Any, where: str) -> Any:
         blank.dtype.kind, ((int, float), "a number")
     )
     if numbers.shape != blank.shape or not all(
-        isinstance(one, kinds) and (isinstance(one, float) or -(2**63) <= one < 2**63) for one in numbers.flat
+        isinstance(one, kinds) and (not isinstance(one, int) or -(2**63) <= one < 2**63)
+        for one in numbers.flat
     ):
         size = f"a list of {' lists of '.join(map(str, blank.shape))} items, each " * bool(blank.shape)
         raise InputError(f"{where} must be {size}{words}.")

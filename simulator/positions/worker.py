@@ -75,6 +75,8 @@ def with_hooks(game: Game, state: State, work: Callable[[], None]) -> None:
 
 
 class Worker:
+    _last_work: "Callable[[Worker], Any]"  # to do again in Python, if it fails
+
     def __init__(self, setup: Setup) -> None:
         self._setup, state = setup, blank_state(setup)
         self._lineup, self.job = Lineup(setup.game, state, jit=True, usual=setup.is_usual), Job()
@@ -112,7 +114,7 @@ class Worker:
         return np.ctypeslib.as_array(self.job.results)[: len(lucks), : self.job.line_count].copy()
 
     def _attempt(self, work: "Callable[[Worker], T]") -> T:
-        self._last_work: Callable[[Worker], Any] = work
+        self._last_work = work
         harness_of(self.worlds[PLAYED]).fault = LEGAL
         return work(self)
 

@@ -89,6 +89,9 @@ def _seated(asked: dict[str, Any], specs: Sequence[str], player: Callable[..., M
 class Sitting:
     """`ask` is called for each of the person's moves, and gives it with the seconds that it took."""
 
+    saved: Saved
+    story: Story
+
     def __init__(
         self,
         asked: dict[str, Any],
@@ -156,7 +159,8 @@ class Sitting:
 
     def _decide(self, view: Any) -> Move:
         """On the game's thread. A game in which a fault arose is played once more, so it may be a copy's."""
-        legal, saved = [view.legal_move(number) for number in range(view.legal_move_count)], self.saved.moves
+        legal: list[Move] = [view.legal_move(number) for number in range(view.legal_move_count)]
+        saved = self.saved.moves
         if view.moves_made >= len(saved):
             self._questions.put((legal, answer := Future[Move]()))
             return answer.result()
