@@ -150,9 +150,15 @@ def ask(given: Mapping[str, Any]) -> Question:
     return question
 
 
+class _StoredAim(TypedDict):
+    wants: list[tuple[str, str, str]]
+    goal: str | None
+    sign: int
+
+
 class _Stored(TypedDict):
     axes: dict[str, list[Any]]
-    aim: dict[str, Any]
+    aim: _StoredAim
     budget: int
     usual_minutes: float | None
     game_words: list[str]
@@ -177,7 +183,7 @@ def asked_in(folder: Path) -> Question:
             key: tuple(tuple(one) if isinstance(one, list) else one for one in values)
             for key, values in data["axes"].items()
         },
-        Aim(**data["aim"] | {"wants": wants}),
+        Aim(wants, data["aim"]["goal"], data["aim"]["sign"]),
         data["budget"],
         data["usual_minutes"],
         tuple(data["game_words"]),

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 MAX_FILE_BYTES = 10_000_000
-_SYSTEM_FOLDERS = (
+_SYSTEM_FOLDERS: tuple[str | Path, ...] = (
     *("/proc", "/sys", "/dev", "/etc", "/usr/share", "/usr/lib", "/System", "/Library", "/private/etc"),
     os.environ.get("SYSTEMROOT", "C:/Windows"),
     Path(os.__file__).parent,

@@ -58,10 +58,8 @@ def held_in(folder: Path, record: Record, plan: Plan) -> Record | None:
         *(one.file.files if one.file else {} for one in plan.sources),
         *(one.files for one in plan.study.game.books),
     ]
-    names = [*(one.file for one in record.strategies), *(one.file for one in record.books)]
-    unchanged = [
-        name for name, own in zip(names, files, strict=True) if not name or _is_copy(folder / name, own)
-    ]
+    pairs = zip(record.saved_files, files, strict=True)
+    unchanged = [name for name, own in pairs if not name or _is_copy(folder / name, own)]
     return _in_our_terms(held, record, unchanged)
 
 

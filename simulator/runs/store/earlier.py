@@ -35,7 +35,7 @@ def _move_all(folder: Path, names: list[str], place: Path) -> None:
 def _move_run(folder: Path, place: Path) -> None:
     """At each step, whichever folder holds the games also holds their record and their notes."""
     record = read_record(folder)
-    copies = [one.file.rpartition("/")[0] for one in (*record.strategies, *record.books) if one.file]
+    copies = [file.rpartition("/")[0] for file in record.saved_files if file]
     for name in (NOTES, RECORD, DIGESTS):
         if (folder / name).exists():
             write_whole(place / name, (folder / name).read_bytes())

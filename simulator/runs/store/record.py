@@ -85,6 +85,11 @@ class Record:
         return str(self.outline["base"] if self.outline else self.study["game"])
 
     @property
+    def saved_files(self) -> list[str | None]:
+        """The copy of each strategy and then of each book, if it has one."""
+        return [*(one.file for one in self.strategies), *(one.file for one in self.books)]
+
+    @property
     def stopping(self) -> model.Stopping | None:
         study = self.study
         if "max_games" not in study:
@@ -198,8 +203,7 @@ def record_from_json(data: Mapping[str, Any]) -> Record:
     for option in (*PACE, USUAL_MINUTES, replace(USUAL_MINUTES, name="target_minutes")):
         if not option.low <= record.study.get(option.name, option.low) <= option.high:
             raise ValueError(option.name)
-    files = [*(one.file for one in record.strategies), *(one.file for one in record.books)]
-    if not all(_SAVED_COPY.fullmatch(file) for file in files if file is not None):
+    if not all(_SAVED_COPY.fullmatch(file) for file in record.saved_files if file is not None):
         raise ValueError("a saved copy lies outside the folder")
     for table in record.tables:
         seated, sources = {one for seats in table.seatings for one in seats}, range(len(record.strategies))
