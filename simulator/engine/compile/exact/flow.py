@@ -129,7 +129,7 @@ class _Walk(Operations):
                 return self.flow.constant(node)
             case ir.Arg(index=index):
                 self.parameters.append(target.name)
-                return self.arguments[index]
+                return self.arguments[int(index)]
             case ir.Var():
                 if isinstance(result, CHANGEABLE):
                     self._give(node, self._of(target))
