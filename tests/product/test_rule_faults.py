@@ -78,7 +78,7 @@ BEFORE_PLAY = {
     ),
 }
 NOT_COMPILABLE = {
-    "import": ("import json", ["mine.py, line 6", "cannot compile"]),
+    "import": ("import json", ["mine.py, line 6", "`import` is not among what compiles"]),
     "misspelt": ("table.fil_hand(0)", ["mine.py, line 6", "the table has no `fil_hand`"]),
 }
 

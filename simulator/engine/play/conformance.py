@@ -69,7 +69,7 @@ def _readings(game: Game, state: State) -> Iterator[Any]:
         ):
             yield name, repr(getattr(view, name))
         elif inspect.isfunction(member) and not name.startswith("_") and name != "is_legal":
-            count = member.__code__.co_argcount - 1 - len(member.__defaults__ or ())
+            count = sum(one.default is one.empty for one in inspect.signature(member).parameters.values()) - 1
             for arguments in product(range(16 if count < 3 else 5), repeat=count):
                 with contextlib.suppress(IndexError):
                     yield name, arguments, repr(member(view, *arguments))
