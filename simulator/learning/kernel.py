@@ -10,8 +10,8 @@ from typing import Any
 
 from ..engine.core import streams
 from ..engine.core.game import Game
-from ..engine.core.harness import LEGAL, RAISED, Harness, agent_at, copy_state, harness_of
-from ..engine.core.loop import move_maker
+from ..engine.core.harness import LEGAL, Harness, agent_at, copy_state, harness_of
+from ..engine.core.loop import NEVER, game_starter, move_loop, seat_players
 from ..engine.core.moves import load_move, packed, store_move, unpacked
 from ..engine.core.state import CAPPED, LogRow, State
 from ..engine.primitives.bits import shift_right, signed, wrapping_multiply
@@ -21,7 +21,6 @@ from ..engine.primitives.structs import (
     Int32,
     Struct,
     address_of,
-    call,
     copy_bytes,
     facade_at,
     fill_bytes,
@@ -125,12 +124,6 @@ def _learners_seating(harness: Harness) -> int:
     return (first + harness.deal % count) % count
 
 
-def _seat_players(harness: Harness, players: int) -> None:
-    for seat in range(players):
-        harness.seated[seat] = address_of(harness.agents[harness.seatings[harness.seating][seat]])
-    harness.handed_before = 0
-
-
 def _lend_memories(harness: Harness, players: int, room: Address) -> None:
     for number in range(players):
         agent = harness.agents[number]
@@ -178,55 +171,15 @@ def _observer(game: Game, write_features: Writer) -> Callable[[Job, State], None
     return observe
 
 
-def _starter(game: Game) -> Callable[[State, int], None]:
-    begin, state_size = game.steps.begin, size_of(game.state_type)
-
-    @out_of_line
-    def start(state: State, players: int) -> None:
-        """The harness's deal and seating, as the engine's loop would start them."""
-        harness = harness_of(state)
-        key = streams.deal_key(harness.seed, harness.deal)
-        _seat_players(harness, players)
-        copy_state(state, harness.blanks + harness.seating * state_size)
-        for seat in range(players):
-            agent = agent_at(harness.seated[seat])
-            streams.start(agent.dice, key, streams.STRATEGY, seat)
-            for number in range(agent.binding_count):
-                binding = agent.bindings[number]
-                copy_bytes(binding.memory, binding.blank_memory, binding.memory_size)
-        begin(state, key)
-
-    return start
-
-
-def _mover(game: Game) -> Callable[[State], int]:
-    steps = game.steps
-    make, mend, cut_short = move_maker(steps), steps.mend, steps.cut_short
-    move_count, move_at = steps.move_count, steps.move_at
-
-    @out_of_line
-    def move(state: State) -> int:
-        """Gives a fault, if any. A learner has no `decide`: its move is in `state.move` already."""
-        agent, lapses, chose = agent_at(harness_of(state).agent), state.lapses[state.seat], 1
-        if agent.slip > 0 and streams.uniform(lapses) < agent.slip:
-            store_move(state.move, move_at(state, streams.below(lapses, move_count(state))))
-        elif agent.decide:
-            chose = call(agent.decide, address_of(state))
-        fault = make(state, load_move(state.move)) if chose else RAISED
-        if fault and mend(state, fault):
-            return fault
-        while not state.is_over and state.moves_made >= state.move_limit:
-            cut_short(state)
-        return LEGAL
-
-    return move
-
-
 def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
     """It gives 0 if the game raises, and leaves any other fault in the harness."""
-    observe, start, move = _observer(game, write_features), _starter(game), _mover(game)
-    state_at, steps = struct_at(game.state_type), game.steps
+    observe, state_at, steps = _observer(game, write_features), struct_at(game.state_type), game.steps
+    start, play = out_of_line(game_starter(game.state_type, steps)), move_loop(steps, True)
     move_count, move_at, turn_to = steps.move_count, steps.move_at, steps.turn_to
+
+    def move(state: State) -> int:
+        """Gives a fault, if any. A learner has no `decide`: its move is in `state.move` already."""
+        return play(state, NEVER, state.moves_made + 1, not agent_at(harness_of(state).agent).decide)
 
     def let_others_move(state: State) -> int:
         fault = LEGAL
@@ -241,7 +194,7 @@ def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
             slot.deal += slot.stride  # at once, so that a deal with a fault is not dealt again
             harness.deal = slot.deal
             harness.seating = _learners_seating(harness)
-            start(state, state.players)
+            start(state)
             fault = let_others_move(state)
             if fault or not state.is_over:
                 return fault
@@ -258,7 +211,7 @@ def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
             fault = start_next_deal(job, state, slot)
         else:
             harness.seating = slot.seating
-            _seat_players(harness, players)
+            seat_players(harness, players)
             copy_state(state, locker)
             for number in range(players):
                 harness.agents[number].dice.state = dice[number]
@@ -307,7 +260,7 @@ def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
         """Takes the harness's deals one decision further."""
         harness, fault = harness_of(state), LEGAL
         if not job.is_playing:
-            start(state, state.players)
+            start(state)
         if not state.is_over:
             fault = record(job, state) if job.task == RECORD else survey(job, state)
             job.at += 1

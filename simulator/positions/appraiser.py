@@ -14,11 +14,13 @@ from ..engine.core.harness import copy_of, harness_of
 from ..engine.core.moves import Move, unpacked
 from ..engine.core.state import State
 from ..engine.core.streams import derive
+from ..engine.core.view import list_moves
 from ..engine.loading.catalogue import installed_strategy
 from ..engine.options import SLIP
 from ..engine.play.batch import Setup
 from ..engine.players import appraisal, worlds
 from ..engine.players.appraisal import END_ROUND, PLAYED, WORLDS_AT_ONCE
+from ..engine.primitives.structs import address_of
 from .worker import Line as Line
 from .worker import Worker
 
@@ -98,8 +100,8 @@ class Appraiser:
 
     def legal_moves(self, state: State) -> list[Move]:
         def listed(worker: Worker) -> list[Move]:
-            count = appraisal.list_moves(world := _sampled(worker, state), worker.job.lister)
-            return [*map(unpacked, harness_of(world).allowed.moves[:count])]
+            harness = harness_of(world := _sampled(worker, state))
+            return [*map(unpacked, harness.allowed.moves[: list_moves(harness, address_of(world))])]
 
         return self._workers[0].do(listed)
 

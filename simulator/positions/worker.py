@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.compile.cache import compiling
-from ..engine.compile.entries import appraisal_code, lister_code
+from ..engine.compile.entries import appraisal_code
 from ..engine.core.books import RuleError
 from ..engine.core.game import Game
 from ..engine.core.harness import LEGAL, harness_of, used_size
@@ -86,7 +86,6 @@ class Worker:
         self.worlds = [self._lineup.seated_world(seated) for _ in range(PLAYED + 1)]
         self._stack = ctypes.create_string_buffer(LONGEST_LINE * WITNESSES * used_size(state))
         self._furnish_job()
-        self.job.lister = 0 if setup.game.books else lister_code(setup.game)
         self._code = appraisal_code(setup.game.host)
 
     def _furnish_job(self) -> None:

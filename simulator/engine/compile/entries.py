@@ -8,7 +8,6 @@ from types import FunctionType
 from typing import Any
 
 from ..core.game import Game
-from ..core.view import lister_of
 from ..errors import StrategyError
 from ..players.appraisal import appraise
 from ..players.fingerprint import fingerprint, own_functions, used_by
@@ -99,11 +98,6 @@ def model_code(game: Game, usual: bool) -> Address:
 @cache
 def appraisal_code(game: Game) -> Address:
     return machine_code(appraise, game, "appraisal", "the judge of positions")
-
-
-@cache
-def lister_code(game: Game) -> Address:
-    return machine_code(lister_of(game.state_type, game.steps), game, "moves", f"the moves of {game.title}")
 
 
 @cache

@@ -7,18 +7,16 @@ without the game's steps or users' rules, and its rollouts run the engine's own 
 from collections.abc import Callable
 
 from ..primitives.bits import count_bits
-from ..primitives.hints import out_of_line
-from ..primitives.structs import Address, address_of, call, copy_bytes, size_of, struct_at
+from ..primitives.structs import Address, address_of, copy_bytes, size_of, struct_at
 from . import streams
-from .harness import LEGAL, RAISED, Agent, Binding, Harness, agent_at, copy_state, harness_of
-from .loop import move_maker
+from .harness import LEGAL, Agent, Binding, Harness, copy_state, harness_of
+from .loop import NEVER, move_loop
 from .moves import load_move, store_move
 from .standings import has_seat
 from .state import State
 from .steps import Steps
 
 SAMPLE, COPY, GLIMPSE, DIGEST, MAKE, LET_MOVE, PLAY, ROLL_OUT = range(8)  # tasks
-NEVER = 1 << 60  # a number of turns or moves
 _BINDING_SIZE = size_of(Binding)
 _any_state_at = struct_at(State)
 
@@ -81,47 +79,26 @@ def _sampler(steps: Steps) -> Callable[[State], None]:
     return sample
 
 
-def _player(steps: Steps) -> Callable[[State, int, int, bool], int]:
-    make, mend, cut_short = move_maker(steps), steps.mend, steps.cut_short
-
-    @out_of_line
-    def play(state: State, end_turn: int, end_move: int, asks: bool) -> int:
-        """Until that turn or move, or the end of the round. Unless it `asks`, it makes `state.move`."""
-        this_round, end_turn = state.round, end_turn - state.row.turns
-        while state.turn < end_turn and state.moves_made < end_move and state.round == this_round:
-            chose = call(agent_at(harness_of(state).agent).decide, address_of(state)) if asks else 1
-            fault = make(state, load_move(state.move)) if chose else RAISED
-            if fault and (not asks or mend(state, fault)):
-                return fault
-            while state.moves_made >= state.move_limit:
-                if state.is_over:
-                    return LEGAL
-                cut_short(state)
-        return LEGAL
-
-    return play
-
-
 def model_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
     """The function that does a world's task. It gives 0 if the game raises, and leaves any other fault."""
-    state_at, sample, play = struct_at(state_type), _sampler(steps), _player(steps)
+    state_at, sample, play = struct_at(state_type), _sampler(steps), move_loop(steps, True)
     value, turn_to, digest = steps.value, steps.turn_to, steps.digest
 
     def play_until(state: State, end_turn: int) -> int:
         fault = LEGAL
         while not (fault or state.is_over) and _turns(state) < end_turn:
-            fault = play(state, end_turn, NEVER, True)
+            fault = play(state, end_turn, NEVER, False)
         return fault
 
     def roll_out(state: State, seat: int, end_turn: int) -> int:
         world, fault = harness_of(state).world, LEGAL
         if not state.is_over and state.round == world.first_round:
-            fault = play(state, end_turn, NEVER, True)
+            fault = play(state, end_turn, NEVER, False)
         while not (fault or state.is_over):
             world.worth = value(state, seat)
             if world.worth >= 0:
                 return LEGAL
-            fault = play(state, NEVER, NEVER, True)
+            fault = play(state, NEVER, NEVER, False)
         world.worth = _share_of_win(state, seat)
         return fault
 
@@ -136,7 +113,7 @@ def model_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
             return play_until(state, world.first_turn + world.number)
         if task == ROLL_OUT:
             return roll_out(state, world.seat, world.first_turn + world.number)
-        return play(state, NEVER, state.moves_made + 1, task == LET_MOVE)
+        return play(state, NEVER, state.moves_made + 1, task == MAKE)
 
     def do_task(address: Address) -> int:
         state = state_at(address)

@@ -96,7 +96,6 @@ class Game:
     house_options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by each file that has rules
     strategies: Mapping[str, Any] = field(default_factory=dict)  # in the game's own file
     fingerprint: Callable[[], str] = str  # of all that users' files add to its machine code
-    refereed: Callable[[Callable[[Address], int]], Callable[[Address], int]] = lambda kernel: kernel
 
     def __post_init__(self) -> None:
         if self.base is None:
@@ -122,7 +121,7 @@ class Game:
 
     @cached_property
     def kernel(self) -> Callable[[Address], int]:
-        return self.refereed(kernel_of(self.state_type, self.steps))
+        return kernel_of(self.state_type, self.steps)
 
     @cached_property
     def model(self) -> Callable[[Address], int]:

@@ -128,7 +128,8 @@ class Harness(Struct):
     cancelled: bool
     fault: int
 
-    referee: Address  # says which moves users' rules allow, if there are any
+    referee: Address  # the kernel, which says which moves are legal
+    has_hooks: bool  # without any, a view works that out for itself
     slipped: bool
     details: Annotated[list[int], 3]  # of the latest notice
     observer: Address  # called with each notice when a game is replayed

@@ -1,4 +1,4 @@
-"""The loop that plays any game: it seats the players, asks for moves, checks them and keeps the log."""
+"""The one move loop, for runs, look-ahead and environments, and the kernel that logs its games."""
 
 from collections.abc import Callable
 
@@ -10,16 +10,35 @@ from .harness import HISTORY, LEGAL, RAISED, Agent, Harness, agent_at, copy_stat
 from .moves import Move, load_move, make_move, store_move
 from .state import State
 from .steps import Steps
+from .view import referee_of
+
+NEVER = 1 << 60  # a number of turns or moves
 
 
-def _seat_players(harness: Harness, players: int, key: int) -> None:
+def seat_players(harness: Harness, players: int) -> None:
     for seat in range(players):
-        agent = harness.agents[harness.seatings[harness.seating][seat]]
-        harness.seated[seat] = address_of(agent)
-        streams.start(agent.dice, key, streams.STRATEGY, seat)
-        for number in range(agent.binding_count):
-            binding = agent.bindings[number]
-            copy_bytes(binding.memory, binding.blank_memory, binding.memory_size)
+        harness.seated[seat] = address_of(harness.agents[harness.seatings[harness.seating][seat]])
+    harness.handed_before = 0
+
+
+def game_starter(state_type: type[State], steps: Steps) -> Callable[[State], None]:
+    """Its function takes the harness's deal and seating to their first decision."""
+    begin, state_size = steps.begin, size_of(state_type)
+
+    def start_game(state: State) -> None:
+        harness = harness_of(state)
+        key = streams.deal_key(harness.seed, harness.deal)
+        seat_players(harness, state.players)
+        copy_state(state, harness.blanks + harness.seating * state_size)
+        for seat in range(state.players):
+            agent = agent_at(harness.seated[seat])
+            streams.start(agent.dice, key, streams.STRATEGY, seat)
+            for number in range(agent.binding_count):
+                binding = agent.bindings[number]
+                copy_bytes(binding.memory, binding.blank_memory, binding.memory_size)
+        begin(state, key)
+
+    return start_game
 
 
 def _standing_at_half_time(state: State) -> int:
@@ -42,7 +61,7 @@ def _for_kind(kind: int, make: _Make, otherwise: _Make) -> _Make:
     return make_if_of_kind
 
 
-def move_maker(steps: Steps) -> _Make:
+def _move_maker(steps: Steps) -> _Make:
     """Its function makes a move, unless it gives a fault."""
     fault_of, apply = steps.fault_of, steps.apply
 
@@ -63,9 +82,14 @@ def move_maker(steps: Steps) -> _Make:
     return made
 
 
-def _game_player(steps: Steps) -> Callable[[State], int]:
+def move_loop(steps: Steps, may_pause: bool) -> Callable[[State, int, int, bool], int]:
+    """Its function plays on from any position to the end of the game, or to a fault, which it returns.
+
+    With `may_pause`, it also stops at `end_turn`, at `end_move` and at the end of the round. If `is_given`,
+    the first move is the one in `state.move`, and nobody is asked for it.
+    """
     move_count, move_at, cut_short, mend = steps.move_count, steps.move_at, steps.cut_short, steps.mend
-    make = move_maker(steps)
+    make = _move_maker(steps)
 
     @out_of_line
     def ask_with_care(state: State, agent: Agent) -> int:
@@ -78,51 +102,62 @@ def _game_player(steps: Steps) -> Callable[[State], int]:
         announce(state, CHOSEN)
         return 1
 
+    def ask(state: State) -> int:
+        """A strategy leaves its choice in `state.move`, and gives 0 if it raised an exception."""
+        agent = agent_at(harness_of(state).agent)
+        return ask_with_care(state, agent) if agent.needs_care else call(agent.decide, address_of(state))
+
     @out_of_line
-    def play_on(state: State) -> int:
-        """Plays from any position to the end, or to a fault, which it returns."""
+    def play(state: State, end_turn: int, end_move: int, is_given: bool) -> int:
+        this_round, end_turn = state.round, end_turn - state.row.turns
         while not state.is_over:
             while state.moves_made < state.move_limit:
-                agent = agent_at(harness_of(state).agent)
-                # A strategy leaves its choice in `state.move`, and gives 0 if it raised an exception.
-                chose = (
-                    ask_with_care(state, agent) if agent.needs_care else call(agent.decide, address_of(state))
-                )
-                fault = make(state, load_move(state.move)) if chose else RAISED
-                if fault and mend(state, fault):
+                if may_pause and (
+                    state.turn >= end_turn or state.moves_made >= end_move or state.round != this_round
+                ):
+                    return LEGAL
+                is_given = may_pause and is_given
+                fault = make(state, load_move(state.move)) if is_given or ask(state) else RAISED
+                if fault and (is_given or mend(state, fault)):
                     return fault
+                is_given = False
             if not state.is_over:
                 cut_short(state)
         return LEGAL
 
-    return play_on
+    return play
 
 
 def kernel_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
-    """The function that plays a harness's deals up to `end_deal`. It gives 0 if the game raises."""
-    state_at, state_size, fields = struct_at(state_type), size_of(state_type), state_type.fields
+    """The function that plays a harness's deals up to `end_deal`, or answers its question about moves.
+
+    It gives 0 if the game raises.
+    """
+    state_at, fields = struct_at(state_type), state_type.fields
     row_size, own_size = size_of(fields["row"]), size_of(fields.get("own_row", Nothing))
     own_start = state_type.own_row.offset if own_size else 0  # type: ignore[attr-defined]
-    begin, play_on, last_place = steps.begin, _game_player(steps), steps.last_place
+    start_game, play, last_place = game_starter(state_type, steps), move_loop(steps, False), steps.last_place
+    answer = referee_of(steps)
 
-    def play_deals(address: Address) -> int:
-        state = state_at(address)
+    @out_of_line
+    def play_deals(state: State) -> int:
         harness = harness_of(state)
         while harness.deal < harness.end_deal:
-            key = streams.deal_key(harness.seed, harness.deal)
             for seating in range(harness.seating_count):
                 harness.seating = seating
-                copy_state(state, harness.blanks + seating * state_size)
-                _seat_players(harness, state.players, key)
-                begin(state, key)
-                harness.fault = play_on(state)
+                start_game(state)
+                harness.fault = play(state, NEVER, NEVER, False)
                 if harness.fault or harness.cancelled:
                     return 1
                 state.row.trailing = last_place(state, _standing_at_half_time(state))
                 copy_bytes(harness.next_row, address_of(state.row), row_size)
-                copy_bytes(harness.next_row + row_size, address + own_start, own_size)
+                copy_bytes(harness.next_row + row_size, address_of(state) + own_start, own_size)
                 harness.next_row += row_size + own_size
             harness.deal += 1
         return 1
 
-    return play_deals
+    def kernel(address: Address) -> int:
+        state = state_at(address)
+        return answer(state) if harness_of(state).question else play_deals(state)
+
+    return kernel

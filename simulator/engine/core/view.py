@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from ..primitives.hints import out_of_line
 from ..primitives.plain import given_plain_numbers
-from ..primitives.structs import Address, Facade, address_of, call, struct_at
-from .harness import LEGAL, S, harness_of
+from ..primitives.structs import Address, Facade, address_of, call
+from .harness import LEGAL, Harness, S, harness_of
 from .moves import Move, load_move, packed, store_move, unpacked
 from .state import State
 from .steps import Steps
@@ -63,29 +64,36 @@ class GameView(Facade[S]):
         def is_legal(self, move: Move) -> bool: ...
 
 
-def _ask_referee(state: State, question: int) -> int:
-    """Users' rules are reached through a pointer, so that no strategy is compiled again for them."""
-    harness = harness_of(state)
+def _ask_referee(harness: Harness, state: Address, question: int) -> int:
+    """The rules are reached through a pointer, so that no strategy is compiled again for a user's."""
     harness.question = question
-    answer = call(harness.referee, address_of(state))
+    answer = call(harness.referee, state)
     harness.question = 0
     if not answer:
         raise RuntimeError("a rule raised an exception")
     return answer - 1
 
 
-def lister_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
-    """Answers LIST_MOVES as a referee would, at a table that has none."""
-    state_at, move_count, move_at = struct_at(state_type), steps.move_count, steps.move_at
+def list_moves(harness: Harness, state: Address) -> int:
+    """Writes the legal moves into the harness's `allowed`, and gives their number."""
+    return _ask_referee(harness, state, LIST_MOVES)
 
-    def list_moves(address: Address) -> int:
-        state = state_at(address)
+
+def referee_of(steps: Steps) -> Callable[[State], int]:
+    """The part of a kernel that answers. It adds 1, since 0 stands for an exception."""
+    move_count, move_at, fault_of = steps.move_count, steps.move_at, steps.fault_of
+
+    @out_of_line
+    def answer(state: State) -> int:
+        harness = harness_of(state)
+        if harness.question == JUDGE_MOVE:
+            return 1 + fault_of(state, load_move(harness.asked))
         count = move_count(state)
-        for number in range(count):
-            harness_of(state).allowed.moves[number] = packed(move_at(state, number))
-        return count + 1
+        for number in range(0 if harness.has_hooks else count):  # under hooks, counting lists them
+            harness.allowed.moves[number] = packed(move_at(state, number))
+        return 1 + count
 
-    return list_moves
+    return answer
 
 
 def show_moves(view_type: Any, steps: Steps) -> None:
@@ -94,18 +102,18 @@ def show_moves(view_type: Any, steps: Steps) -> None:
     def is_legal(self: GameView[State], move: Move) -> bool:
         """Whether the rules allow a move now."""
         state = self._state
-        if not harness_of(state).referee:
+        if not harness_of(state).has_hooks:
             return fault_of(state, move) == LEGAL
         store_move(harness_of(state).asked, move)
-        return _ask_referee(state, JUDGE_MOVE) == LEGAL
+        return _ask_referee(harness_of(state), address_of(state), JUDGE_MOVE) == LEGAL
 
     def legal_move_count(self: GameView[State]) -> int:
         """How many moves the rules allow now."""
         state, harness = self._state, harness_of(self._state)
-        if not harness.referee:
+        if not harness.has_hooks:
             return move_count(state)
         is_listed = harness.allowed.made_before == state.moves_made + 1
-        return harness.allowed.count if is_listed else _ask_referee(state, LIST_MOVES)
+        return harness.allowed.count if is_listed else list_moves(harness, address_of(state))
 
     def legal_move(self: GameView[State], number: int) -> Move:
         """One of the legal moves, from 0 to `legal_move_count` - 1."""
@@ -114,7 +122,7 @@ def show_moves(view_type: Any, steps: Steps) -> None:
             raise IndexError(NO_SUCH_MOVE)
         return (
             unpacked(harness_of(state).allowed.moves[number])
-            if harness_of(state).referee
+            if harness_of(state).has_hooks
             else move_at(state, number)
         )
 

@@ -20,7 +20,7 @@ from .chains import FIRST_FORBIDDEN, Chains, measure_of
 from .declaring import Options, Traits, kind_of
 from .marking import marking, with_mark
 from .playing import places, ruled_steps
-from .refereeing import BROKEN_RULES, answering, referee_of
+from .refereeing import BROKEN_RULES, referee_of
 from .telling import ruled_narrator
 
 
@@ -161,6 +161,5 @@ def with_books(base: Game, books: Sequence[Book]) -> Game:
         state_type=state_type,
         steps=ruled_steps(base.steps, base.seams, chains, referee, bool(outline.house_options)),
         broken_rules={**BROKEN_RULES, **base.broken_rules, **forbidden},
-        refereed=partial(answering, referee, state_type),
     )
     return marking(ruled)

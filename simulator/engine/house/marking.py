@@ -38,4 +38,4 @@ def marking(game: Game) -> Game:
 def mark_of(view: GameView[Any]) -> int:
     """0 at a table without users' files."""
     state = view._state
-    return harness_of(state).referee and word_at(address_of(state) + size_of(view.STATE))
+    return word_at(address_of(state) + size_of(view.STATE)) if harness_of(state).has_hooks else 0

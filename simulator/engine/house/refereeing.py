@@ -10,9 +10,8 @@ from ..core.moves import Move, load_move, packed, store_move, unpacked
 from ..core.state import State
 from ..core.steps import NOT_LISTED, Steps
 from ..core.tabletop import FIRST_OWN_KIND, MOST_IN_A_FIELD, Seams
-from ..core.view import LIST_MOVES
 from ..primitives.hints import in_python, out_of_line
-from ..primitives.structs import Address, address_of, struct_at
+from ..primitives.structs import address_of
 from .chains import FIRST_FORBIDDEN, Chains, whole_at
 
 NOT_OFFERED, NOT_ASKED_FOR = FIRST_FORBIDDEN - 1, FIRST_FORBIDDEN - 2
@@ -131,22 +130,3 @@ def mender(
         return LEGAL
 
     return mend if counts else blame
-
-
-def answering(
-    referee: Referee, state_type: type[State], play: Callable[[Address], int]
-) -> Callable[[Address], int]:
-    """A kernel that also answers the questions of views."""
-    (fault_of, move_count, _), state_at = referee, struct_at(state_type)
-    play = out_of_line(play)
-
-    def play_or_answer(address: Address) -> int:
-        state = state_at(address)
-        harness = harness_of(state)
-        if not harness.question:
-            return play(address)
-        return 1 + (
-            move_count(state) if harness.question == LIST_MOVES else fault_of(state, load_move(harness.asked))
-        )
-
-    return play_or_answer

@@ -82,8 +82,8 @@ class Batch:
         if observer:
             harness.observer = self.lineup.callback(observer)
             self.lineup.is_guarded = True  # what has been told cannot be played again
-        if setup.game.books:
-            harness.referee = self._kernel or self.lineup.callback(setup.game.kernel, Exception)
+        harness.referee = self._kernel or self.lineup.callback(setup.game.kernel, Exception)
+        harness.has_hooks = bool(setup.game.books)
         self._lay_blanks()
         self._seat_players()
 

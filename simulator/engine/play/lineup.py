@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compile.declining import why_stopped
-from ..compile.entries import kernel_code, lister_code, model_code
+from ..compile.entries import kernel_code, model_code
 from ..core.foresight import copy_binding, find_binding
 from ..core.game import Game
 from ..core.harness import MAX_BINDINGS, Agent, Binding, Harness, agent_at, harness_of, new_states
@@ -46,8 +46,6 @@ def _is_compiled_as_helper(strategy: Strategy, jit: bool) -> bool:
 def compile_player(game: Game, strategy: Strategy, jit: bool, usual: bool) -> None:
     """All that seating it would compile."""
     is_python = strategy.is_python or (jit and not compiled_code(strategy, usual))
-    if is_python and not game.books:
-        lister_code(game)
     if imagines(strategy) and (jit or not game.books):
         model_code(game, usual)
     for helper in helpers(strategy) if is_python or imagines(strategy) else ():
@@ -299,10 +297,10 @@ class Lineup(Callbacks):
     def _give_rules(self, harness: Harness, compiled: bool) -> None:
         game = self._game
         harness.world.model = model_code(game, self._usual) if compiled else self.callback(game.model)
-        if game.books:
-            harness.referee = (
-                kernel_code(game, self._usual) if compiled else self.callback(game.kernel, Exception)
-            )
+        harness.referee = (
+            kernel_code(game, self._usual) if compiled else self.callback(game.kernel, Exception)
+        )
+        harness.has_hooks = bool(game.books)
 
     def imagine_plainly(self) -> None:
         """From now on all that happens in the worlds is plain Python, which can say where it fails."""

@@ -5,34 +5,27 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from ..compile.entries import lister_code
 from ..core.game import Game
 from ..core.harness import Harness, agent_at, harness_of
 from ..core.moves import Move, unpacked
-from ..core.view import LIST_MOVES, NO_SUCH_MOVE
+from ..core.view import NO_SUCH_MOVE, list_moves
 from ..players.python import PythonStrategy
 from ..players.strategy import require_move
-from ..primitives.structs import Address, NativeFunction, address_of
+from ..primitives.structs import Address, address_of
 
-_unpacked, _native = cache(unpacked), cache(NativeFunction)
+_unpacked = cache(unpacked)
 
 
 class _QuickMoves:
     _listed: list[int] | None  # packed
 
-    def __init__(self, state: Any, lister: Address, owner: object) -> None:
-        self._state, self._address, self._lister = state, address_of(state), lister
+    def __init__(self, state: Any, owner: object) -> None:
+        self._state, self._address = state, address_of(state)
         self._harness, self._allowed = harness_of(state), harness_of(state).allowed.moves
         self._owner = owner  # of its memory, since a player may keep its view
 
     def _list(self) -> list[int]:
-        harness = self._harness
-        harness.question = LIST_MOVES
-        count = _native(self._lister or harness.referee)(self._address) - 1
-        harness.question = 0
-        if count < 0:
-            raise RuntimeError("a rule raised an exception")
-        self._listed = self._allowed[:count]
+        self._listed = self._allowed[: list_moves(self._harness, self._address)]
         return self._listed
 
     @property
@@ -56,12 +49,11 @@ def _quick_view_type(game: Game) -> Any:
 
 def python_entry(strategy: PythonStrategy, game: Game, real: Harness, owner: object) -> Callable[[int], int]:
     """It is called with the real game's address, or with an imagined world's."""
-    host, lister = game.host, 0 if game.books else lister_code(game)
-    remembers = "memory" in strategy.arguments
+    host, remembers = game.host, "memory" in strategy.arguments
 
     @cache
     def place_at(address: Address) -> tuple[Any, Harness, Any, dict[Address, Callable[[], Move]]]:
-        view = _quick_view_type(host)(host.view_type.STATE.from_address(address), lister, owner)  # type: ignore[attr-defined]
+        view = _quick_view_type(host)(host.view_type.STATE.from_address(address), owner)  # type: ignore[attr-defined]
         chosen = (ctypes.c_int64 * len(Move._fields)).from_address(address_of(view._state.move))
         return view, view._harness, chosen, {}
 

@@ -7,8 +7,8 @@ from ..core.harness import MAX_MOVES, copy_state, harness_of
 from ..core.moves import unpacked
 from ..core.standings import has_seat
 from ..core.state import LogRow, State
-from ..core.view import LIST_MOVES
-from ..primitives.structs import Address, Struct, address_of, call, copy_bytes, struct, struct_at
+from ..core.view import list_moves
+from ..primitives.structs import Address, Struct, address_of, copy_bytes, struct, struct_at
 from .worlds import do_task, let_move, play, roll_out, sample, try_move
 
 PLAY_OUT, ROLL_OUT, WIN, END_ROUND = range(4)  # tasks; the last two are the goals of a search
@@ -40,7 +40,6 @@ class Job(Struct):
     source: Address
     seat: int  # on whose knowledge the worlds rest
     worlds: Annotated[list[Address], PLAYED + 1]
-    lister: Address
     done: int  # games or lines, so that one that fails can be played again
     line_count: int
     lines: Annotated[list[Line], MAX_MOVES]  # a search makes one longer, if it finds a way
@@ -63,17 +62,6 @@ class _AnyState(State):
 
 
 _job_at, _state_at = struct_at(Job), struct_at(_AnyState)
-
-
-def list_moves(state: State, lister: Address) -> int:
-    """Into the harness's `allowed`."""
-    harness = harness_of(state)
-    harness.question = LIST_MOVES
-    count = call(harness.referee or lister, address_of(state)) - 1
-    harness.question = 0
-    if count < 0:
-        raise RuntimeError("a rule raised an exception")
-    return count
 
 
 def _standing(job: Job, world: State) -> int:
@@ -138,7 +126,7 @@ def _keep(job: Job, depth: int) -> None:
     first, branches = _state_at(job.worlds[0]), job.branches[depth]
     for witness in range(WITNESSES):
         copy_bytes(_kept_at(job, depth, witness), job.worlds[witness], harness_of(first).used_size)
-    branches.left = list_moves(first, job.lister)
+    branches.left = list_moves(harness_of(first), address_of(first))
     for number in range(branches.left):
         branches.moves[branches.left - 1 - number] = harness_of(first).allowed.moves[number]
 

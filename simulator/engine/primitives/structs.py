@@ -8,6 +8,7 @@ Indices are not checked in compiled code: whatever comes from a strategy must be
 import ctypes
 import inspect
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin
 
 from .loans import ENDED, lent
@@ -161,6 +162,8 @@ def clear(value: Any) -> None:
 # The one signature of all native code here: kernels, strategies and observers.
 NativeFunction = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
+_native = lru_cache(1024)(NativeFunction)
+
 
 def call(function: Address, argument: int) -> int:
-    return int(NativeFunction(function)(argument))
+    return _native(function)(argument)  # type: ignore[no-any-return]
