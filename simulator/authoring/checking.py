@@ -62,7 +62,7 @@ def _trials(game: Game) -> Iterator[tuple[str, Changes]]:
 
 def _own_trials(game: Game) -> Iterator[tuple[str, Changes]]:
     """Each of the users' own settings at its middle and its extremes."""
-    ours = () if len(game.books) == len(game.host.books) else (*game.host.options, *game.host.traits)
+    ours = (*game.base.options, *game.base.traits) if game.rule_files else ()
     for option in (*game.options, *game.traits):
         if option not in ours and option.name != "max_turns":
             middle = [option.parse((option.low + option.high) // 2)] if type(option.default) is int else []

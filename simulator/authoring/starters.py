@@ -26,9 +26,8 @@ def _starter(name: str | Path, path: Path, kind: str) -> tuple[str, list[list[st
         positions_of(game)
         text = (files(f"simulator.games.{game.name}") / "position.toml.txt").read_text("utf-8")
         return text.replace("FILE", quoted(path.name)), [["advise", file]]
-    if not game.books:
+    if not (book := game.file):
         return (files(f"simulator.games.{game.name}") / f"{kind}.py.txt").read_text("utf-8"), commands
-    book = game.books[0]
     assert book.module is not None
     module = book.path.stem if book.path else book.module.__name__
     if not module.replace(".", "").isidentifier():

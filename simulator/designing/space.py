@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..engine.core.game import Game
 from ..engine.errors import InputError
-from ..engine.house.blank import BLANK
+from ..engine.house.blank import built_in_part
 from ..engine.options import Option, Value
 from ..planning.limits import MAX_ITEMS, count_items, refuse_over
 from ..planning.plan import Table, fitting
@@ -44,7 +44,7 @@ def _derived(option: Option, steps: int) -> list[Value]:
 
 def _offered(game: Game, options: Sequence[Option], steps: int) -> dict[str, Sequence[Value]]:
     """Users' options, and then those that the game offers."""
-    ours = BLANK if game.host.books else game.host
+    ours = built_in_part(game)
     known, names = {one.name for one in (*ours.options, *ours.traits)}, {one.name for one in options}
     theirs = {one.name: _derived(one, steps) for one in options if one.name not in known}
     return {**theirs, **{name: values for name, values in game.design_space.items() if name in names}}
@@ -177,5 +177,7 @@ def space_of(study: Study, axes: Axes) -> tuple[Space, list[Table]]:
     if not tables:
         raise InputError(f"No setting fits: {found[0][1][0].why}.")
     usual = {count: usual_values(game, lineup, axes, count) for count in {one.players for one in tables}}
-    edges = [game.edge(one.rules, [one.entrants[seat].traits for seat in one.seatings[0]]) for one in tables]
+    edges = [
+        game.why_extreme(one.rules, [one.entrants[seat].traits for seat in one.seatings[0]]) for one in tables
+    ]
     return Space(axes, [one.varied for one in tables], [usual[one.players] for one in tables], edges), tables

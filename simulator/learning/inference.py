@@ -26,10 +26,6 @@ SURVEYED_DECISIONS = 200_000
 HOW_TO_DECLARE = "Give each of its numbers a range, as in `cell: Annotated[int, range(6)]`."
 
 
-def hooks_of(game: Game, kind: str) -> list[Hook]:
-    return [hook for book in game.books for hook in book.hooks if hook.kind == kind]
-
-
 def axes_of(hook: Hook) -> tuple[str, ...]:
     return tuple(name if name == SEAT else f"{hook.kind} {hook.name} {name}" for name in own_arguments(hook))
 
@@ -68,8 +64,8 @@ def _shows_a_number(table: RuledTable, hook: Hook) -> bool:
 
 def own_features(table: RuledTable) -> Iterator[Feature]:
     """A number of a view's accessor may take its range from the numbers of moves that have its name."""
-    of_moves = {name for hook in hooks_of(table.game.host, "move") for name in own_arguments(hook)}
-    for hook in hooks_of(table.game, "view"):
+    of_moves = {name for hook in table.game.base.hooks("move") for name in own_arguments(hook)}
+    for hook in table.game.hooks("view"):
         left_out = f"{hook.place}: the observation leaves out {hook.name}"
         if unknown := [name for name in _unknown_numbers(hook) if name not in of_moves]:
             log.warning(f"{left_out}, since `{unknown[0]}` could be anything. {HOW_TO_DECLARE}")
@@ -82,7 +78,7 @@ def own_features(table: RuledTable) -> Iterator[Feature]:
 def _surveyed_sizes(table: RuledTable, machine: Machine) -> np.ndarray:
     """For each kind of move and each of its three numbers, 1 more than the highest that was legal."""
     sizes = np.zeros((MOST_IN_A_FIELD + 1, 3), np.int32)
-    if any(map(_unknown_numbers, hooks_of(table.game, "move"))):
+    if any(map(_unknown_numbers, table.game.hooks("move"))):
         job = Job()
         job.task, job.end, job.rows = SURVEY, SURVEYED_DECISIONS, sizes.ctypes.data
         machine.play_aside(job, _random_play(table), sizes)
@@ -91,19 +87,19 @@ def _surveyed_sizes(table: RuledTable, machine: Machine) -> np.ndarray:
 
 def own_axes(table: RuledTable, machine: Machine) -> dict[str, range]:
     sizes, axes, stops = _surveyed_sizes(table, machine), {}, dict[str, int]()
-    for hook in hooks_of(table.game, "move"):
+    for hook in table.game.hooks("move"):
         names = own_arguments(hook)
         for name, axis, size in zip(
             names, axes_of(hook), sizes[kind_of(hook.name), 3 - len(names) :], strict=True
         ):
             axes[axis] = _declared_ranges(hook).get(name, range(size))
-            if hook in hooks_of(table.game.host, "move"):
+            if hook in table.game.base.hooks("move"):
                 stops[name] = max(stops.get(name, 0), axes[axis].stop)
-    for hook in hooks_of(table.game, "view"):
+    for hook in table.game.hooks("view"):
         for name, axis in zip(own_arguments(hook), axes_of(hook), strict=True):
             axes[axis] = _declared_ranges(hook).get(name, range(stops.get(name, 0)))
     return axes
 
 
 def own_actions(game: Game) -> Mapping[Callable[..., Move], tuple[str, ...]]:
-    return {partial(own_move, kind_of(hook.name)): axes_of(hook) for hook in hooks_of(game, "move")}
+    return {partial(own_move, kind_of(hook.name)): axes_of(hook) for hook in game.hooks("move")}

@@ -111,12 +111,12 @@ def _plain_layout(game: Game, players: int, axes: tuple[tuple[str, range], ...])
 
 def _ruled_layout(view: GameView[Any], mark: int) -> Layout:
     table = TABLES[mark]
-    game, host = table.game, table.game.host
-    if host.books:
+    game, base = table.game, table.game.base
+    if game.file:
         features, actions, axes = (*own_features(table), *CLOCK), {}, {}
     else:
-        features, actions = (*built_in_features(host), *CLOCK), _built_in_actions(host)
-        axes = declarations_of(host).axes(view)
+        features, actions = (*built_in_features(base), *CLOCK), _built_in_actions(base)
+        axes = declarations_of(base).axes(view)
     axes |= own_axes(table, machine_of(game, features)) | {SEAT: range(table.players)}
     return Layout(game, features, {**actions, **own_actions(game)}, axes)
 

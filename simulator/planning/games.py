@@ -47,8 +47,8 @@ def host_named(name: object, folder: Path = Path()) -> Game:
     return load_installed_game(match_name(text, [*game_names(), *installed_games()], "game"))
 
 
-def bound(host: Game, files: Sequence[tuple[Path, str]]) -> Game:
-    game = with_rules(host, files)
+def bound(base: Game, files: Sequence[tuple[Path, str]]) -> Game:
+    game = with_rules(base, files)
     if game.books:
         rules = {option.name: option.default for option in game.options}
         taken = {*RESERVED_KEYS, *(measure.key for measure in game.measures(rules))}

@@ -171,7 +171,7 @@ class _Planner:
         entrants = tuple(self._entrant(number, spec, changed) for spec in _distinct(specs))
         labels = [entrant.label for entrant in entrants]
         order = tuple(labels.index(specs[min(seat, len(specs) - 1)].label) for seat in range(players))
-        if why := self.game.misfit(rules, [entrants[entrant].traits for entrant in order]):
+        if why := self.game.why_refused(rules, [entrants[entrant].traits for entrant in order]):
             return skip(why)
         if variant is not None and base is None:
             return skip("its base table does not fit")

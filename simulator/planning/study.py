@@ -161,7 +161,7 @@ def _parse_field(given: object, loader: Loader) -> list[Spec]:
 
 def _has_own_rules(game: Game) -> bool:
     """If so, no built-in was made to play it well."""
-    return bool(game.house_options or game.host.books)
+    return bool(game.house_options or game.file)
 
 
 def _default_lineups(game: Game, kind: str) -> list[Document]:
@@ -219,12 +219,12 @@ def _settings(layers: list[_Layer], keys: Keys) -> tuple[Changes, dict[str, tupl
 
 def _lineup_specs(layers: list[_Layer]) -> tuple[tuple[Spec, ...], int]:
     """The strategies and then the field, and the size of the field."""
-    holder, host = _last(layers, "strategies"), _last(layers, "against")
+    holder, rivals = _last(layers, "strategies"), _last(layers, "against")
     assert holder is not None
     specs = holder.read("strategies", lambda given: _parse_specs(given, holder.loader))
-    others = host.read("against", lambda given: _parse_field(given, host.loader)) if host else []
-    if host and holder is layers[0]:
-        raise InputError(f"{host.place}against needs a newcomer. Name one with -s, or in strategies.")
+    others = rivals.read("against", lambda given: _parse_field(given, rivals.loader)) if rivals else []
+    if rivals and holder is layers[0]:
+        raise InputError(f"{rivals.place}against needs a newcomer. Name one with -s, or in strategies.")
     newcomers = set(specs)
     others = [spec for spec in dict.fromkeys(others) if spec not in newcomers]
     with at(holder.place and f"{holder.place}strategies"):
@@ -289,8 +289,8 @@ def _lineup_layers(file: _Layer, flags: _Layer, study: Study) -> list[list[_Laye
             own = _Layer(place and f"{place}.", _known_keys(given, ("title", *_SHARED_KEYS)), file.loader)
         if "games" in own.keys and study.stops_early and not {*_AMOUNT_KEYS} & {*flags.keys}:
             raise InputError(f"{own.place}games cannot go with precision or until_decided. Keep one.")
-        if (host := _last([file, own, flags], "against")) and study.kind != "tournament":
-            raise InputError(f'{host.place}against applies only with kind = "tournament".')
+        if (rivals := _last([file, own, flags], "against")) and study.kind != "tournament":
+            raise InputError(f'{rivals.place}against applies only with kind = "tournament".')
         defaults = (
             [{}] if _last([file, own, flags], "strategies") else _default_lineups(study.game, study.kind)
         )
@@ -318,9 +318,9 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
         if "game" not in given | from_file:
             raise InputError('It does not name its game. Add a line such as game = "skipbo".')
         folder = path.parent if path else Path()
-        host = host_named(from_file["game"], folder) if from_file else None
+        base = host_named(from_file["game"], folder) if from_file else None
         files = located(from_file.get("with"), folder)
-    game = bound(host or host_named(given["game"]), files + located(given.get("with")))
+    game = bound(base or host_named(given["game"]), files + located(given.get("with")))
     loader = Loader(game, Path())
     layers = [
         _Layer(f"{path}: " if path else "", from_file, loader.within(path.parent) if path else loader),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..engine.core.description import Description
 from ..engine.core.game import Game
 from ..engine.options import Value
 from ..engine.players.fingerprint import imagines
@@ -32,8 +33,8 @@ def cheap_tricks(game: Game) -> list[str]:
     plain = [name for name, one in game.strategies.items() if not (one.is_python or imagines(one))]
     # `random` comes with every such game, and is always tried.
     derived = sorted(plain, key=lambda name: name == "random")
-    names = [name for name in game.cheap_tricks or derived if name != game.good_strategy]
-    return names if game.cheap_tricks else names[-_MOST_DERIVED:]
+    names = [name for name in game.exploits or derived if name != game.good_strategy]
+    return names if game.exploits else names[-_MOST_DERIVED:]
 
 
 def trick_lineups(
@@ -45,7 +46,7 @@ def trick_lineups(
     return [Lineup("", tuple(specs), rules, {}, variants or {}, games) for specs in pairs]
 
 
-def setting_of(game: Game, table: Table, personal: Iterable[str] = ()) -> Setting:
+def setting_of(game: Description, table: Table, personal: Iterable[str] = ()) -> Setting:
     """`personal` has the keys that the table's line-up changes. A `LABEL.trait` among them is left out."""
     own = {key.rpartition(".")[2] for key in personal if "." in key}
     first, *others = (entrant.traits for entrant in table.entrants)
@@ -59,7 +60,7 @@ def setting_of(game: Game, table: Table, personal: Iterable[str] = ()) -> Settin
 
 
 def changed_settings(
-    game: Game, study: Document, tables: Sequence[Table]
+    game: Description, study: Document, tables: Sequence[Table]
 ) -> dict[int, tuple[Setting, Setting]]:
     """Before and after, by its index, for each variant's table at which the game changes for everyone."""
     keys = [

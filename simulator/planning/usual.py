@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from ..engine.core.game import Game
+from ..engine.core.description import Description
 from ..engine.errors import InputError
 from ..engine.options import Value, show
 from .plan import Table
 
 
-def usual_tables(game: Game, tables: Sequence[Table]) -> list[int]:
+def usual_tables(game: Description, tables: Sequence[Table]) -> list[int]:
     """The base rules, with each varied rule at its default, in the first line-up that has them.
 
     The fewest players count, and the first value of anything else that is varied. A tournament has several.

@@ -56,7 +56,7 @@ def _setup(asked: dict[str, Any], file: dict[str, Any], path: Path, players: lis
         strategy = plan.sources[entrant.source].strategy.using(entrant.params)
         seated.append(Player(entrant.spec, strategy, {**entrant.traits, **own}))
     seated = _from_seat(seated, -me)
-    if why := game.misfit(table.rules, [player.traits for player in seated]):
+    if why := game.why_refused(table.rules, [player.traits for player in seated]):
         raise InputError(f"{path}: the table does not fit: {why}.")
     return Setup(game, table.rules, tuple(seated), (tuple(range(len(seated))),), plan.study.seed)
 

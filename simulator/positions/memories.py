@@ -18,7 +18,7 @@ _ONLOOKERS = ("measure", "before_move", "resample")
 
 def _records(game: Game, state: State) -> Iterator[tuple[str, Any]]:
     """Each by the name of its class, which is numbered if it is not the first of that name."""
-    hooks = (hook for book in game.books for hook in book.hooks if hook.kind not in _ONLOOKERS)
+    hooks = (hook for hook in game.hooks() if hook.kind not in _ONLOOKERS)
     used = dict.fromkeys(one for hook in hooks for one in declared_by(hook, game.books[0].usual).values())
     names: list[str] = []
     memories: list[type] = [one for one in used if issubclass(one, Memory)]

@@ -29,7 +29,7 @@ def names_in(story: Story) -> list[str]:
 
 def resamples(game: Game) -> bool:
     """Whether the game says what a seat cannot know."""
-    return not game.host.books or any(hook.kind == "resample" for book in game.books for hook in book.hooks)
+    return not game.file or bool(game.hooks("resample"))
 
 
 def is_open(game: Game, scenes: Sequence[Scene]) -> bool:
@@ -91,7 +91,7 @@ def moments_from(story: Story, first: int) -> Iterator[Moment]:
             for lines, part in zip(seen, parts, strict=True):
                 lines += filter(None, [words if shows_all else part])
         for lines, old, new in zip(seen, before, scenes, strict=False):
-            if game.host.books and not shows_all and (changes := changes_in_sight(old, new, names)):
+            if game.file and not shows_all and (changes := changes_in_sight(old, new, names)):
                 lines.append(f"Now {changes}.")
         yield Moment(state, scenes, seen, whole, ends_round)
         start, before = end, scenes

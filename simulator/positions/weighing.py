@@ -35,7 +35,7 @@ def _unordered(zone: Zone) -> Hashable:
 
 def _outcome(game: Game, state: State, seat: int) -> Hashable:
     """Equal for positions that differ only in the order of piles. A user's scene may not show all."""
-    if game.host.books:
+    if game.file:
         return state.seat, state.turn, digest_of_bytes(state)
     zones, facts = game.scene(state, seat)
     return state.seat, state.turn, state.is_over, tuple(facts), tuple(map(_unordered, zones))

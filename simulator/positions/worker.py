@@ -86,7 +86,7 @@ class Worker:
         self.worlds = [self._lineup.seated_world(seated) for _ in range(PLAYED + 1)]
         self._stack = ctypes.create_string_buffer(LONGEST_LINE * WITNESSES * used_size(state))
         self._furnish_job()
-        self._code = appraisal_code(setup.game.host)
+        self._code = appraisal_code(setup.game.base)
 
     def _furnish_job(self) -> None:
         self.job.worlds[:], self.job.stack = [*map(address_of, self.worlds)], address_of(self._stack)

@@ -55,8 +55,8 @@ def _refuse_unstable_file(source: Source) -> None:
 def _refuse_unstable_books(game: Game) -> None:
     for book in (book for book in game.books if book.path):
         assert book.path is not None
-        files = [] if book.is_game else [(book.path, book.typed)]
-        again = with_rules(load_game(book.path, book.typed) if book.is_game else game.host, files)
+        named = book.path, book.typed
+        again = load_game(*named) if book is game.file else with_rules(game.base, [named])
         if book_fingerprint(again.books[-1]) != book_fingerprint(book):
             raise RuleError(f"{book.path}: {_UNSTABLE}")
 

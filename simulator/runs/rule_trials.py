@@ -3,12 +3,9 @@
 import time
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 
 from ..engine.compile.cache import remembered
-from ..engine.core.game import Game
 from ..engine.core.state import CAPPED
-from ..engine.house.binding import with_books
 from ..engine.play import watch
 from ..engine.play.batch import Batch, Setup
 from ..engine.play.comparing import random_player
@@ -25,15 +22,6 @@ def _played(setup: Setup) -> Batch:
     batch = Batch(setup, range(_DEALS))
     watch.play(batch, _SECONDS)
     return batch
-
-
-@cache
-def _without_rule_files(game: Game) -> Game:
-    return with_books(game.host, game.host.books) if game.host.books else game.host
-
-
-def _files(game: Game) -> str:
-    return " or ".join(book.typed for book in game.books if book.is_game != bool(game.house_options))
 
 
 def _never_ends(setup: Setup, jit: bool) -> bool:
@@ -53,9 +41,9 @@ def refuse_endless(setup: Setup, jit: bool = True) -> None:
     if not _never_ends(setup, jit):
         return
     with suppress(GameFault):  # a strategy may need the rule files
-        if game.house_options and _never_ends(replace(setup, game=_without_rule_files(game)), jit):
+        if game.house_options and _never_ends(replace(setup, game=game.base), jit):
             return
-    books = [book for book in game.books if book.is_game != bool(game.house_options)]
+    books = game.rule_files if game.house_options else [game.file] if game.file else []
     kinds = ("forbid", "move", "after_move", "after_deal", "before_turn", "after_turn", "after_round")
     places = [hook.place for book in books for hook in book.hooks if hook.kind in kinds]
     if places:
@@ -83,12 +71,13 @@ def _unlike_base_game(setup: Setup) -> str:
     ]
     setup = replace(setup, rules=rules, players=tuple(players))
     try:
-        if not first_difference(_played(setup), _played(replace(setup, game=_without_rule_files(game)))):
+        if not first_difference(_played(setup), _played(replace(setup, game=game.base))):
             return ""
     except GameFault:  # nobody has asked for these settings
         return ""
+    named = " or ".join(book.typed for book in game.rule_files)
     return (
-        f"With its options at their defaults, {_files(game)} does not play as {game.title} alone does, "
+        f"With its options at their defaults, {named} does not play as {game.title} alone does, "
         "so a comparison with the defaults is none with the usual rules. Make each default mean no change."
     )
 

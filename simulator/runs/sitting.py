@@ -51,7 +51,7 @@ def _digest(*parts: object) -> str:
 
 def _position_digest(game: Game, state: State) -> str:
     """A game of one's own is all in its state, so an edit to its scene is no change."""
-    zones = [] if game.host.books else game.scene(state, 0).zones
+    zones = [] if game.file else game.scene(state, 0).zones
     cards = [(zone.note, zone.marked, zone.groups) for zone in zones]
     return _digest(state.seat, state.turn, state.round, state.row.winners, cards, remembered(game, state))
 

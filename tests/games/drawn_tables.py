@@ -49,7 +49,7 @@ def _make_fit(table):
             if traits.get("handicap", 0) < 0:
                 traits["handicap"] = max(traits["handicap"], 1 - table.rules["stock"])
         reducible = [option.name for option in sizes if table.rules[option.name] > option.low]
-        if not (table.misfit and reducible):
+        if not (table.why_refused and reducible):
             return
         largest = max(reducible, key=table.rules.get)
         table.changes[largest] = table.rules[largest] - 1
@@ -67,5 +67,5 @@ def tables(draw, game_name, names=("greedy", "random"), most_turns=300):
     if "counts" in changes:
         changes["counts"] = draw(_counts(table))
     _make_fit(table)
-    assume(table.misfit is None and table.log(range(1))["turns"][0] <= most_turns)
+    assume(table.why_refused is None and table.log(range(1))["turns"][0] <= most_turns)
     return table

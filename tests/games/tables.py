@@ -41,12 +41,12 @@ class Table:
         return [defaults | given for given in self.traits + [{}] * (len(self.seats) - len(self.traits))]
 
     @property
-    def misfit(self):
-        return self.game.misfit(self.rules, self.all_traits)
+    def why_refused(self):
+        return self.game.why_refused(self.rules, self.all_traits)
 
     @property
     def setup(self):
-        assert self.misfit is None
+        assert self.why_refused is None
         strategies = [
             installed_strategy(self.game, s) if isinstance(s, str) else s.strategy for s in self.seats
         ]

@@ -58,7 +58,7 @@ def house(rng: np.random.Generator) -> Table:
         rules |= {"stock": int(rng.integers(10, 31)), "teams": players in (4, 6) and rng.random() < 0.6}
         table = Table(players, _opponent(rng), rules)
         if (
-            GAME.misfit(
+            GAME.why_refused(
                 full_rules(table) | {"stock": rules["stock"] + 5},
                 [{"handicap": 0, "extra_hand": 0}] * players,
             )

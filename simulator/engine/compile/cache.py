@@ -37,9 +37,9 @@ def cache_folder() -> Path:
 
 
 @cache
-def sources_digest(game: Game) -> str:
-    """Covers the engine, and the package or else the one file that holds the state of the game's host."""
-    home = sys.modules[game.host.state_type.__module__]
+def sources_digest(module: str) -> str:
+    """Covers the engine, and the package or else the one file of the module that holds a game's state."""
+    home = sys.modules[module]
     own = Path(home.__file__ or "")
     sources = [*_ENGINE.rglob("*.py"), *(own.parent.glob("*.py") if home.__package__ else [own])]
     return hashlib.sha256(b"\0".join(source.read_bytes() for source in sorted(sources))).hexdigest()
@@ -55,9 +55,9 @@ def _checksum(key: str, content: bytes) -> bytes:
 
 
 def _key(game: Game, fingerprint: str, usual: bool = False) -> str:
-    return hashlib.sha256(
-        repr((_toolchain(), sources_digest(game), game.name, game.fingerprint(), fingerprint, usual)).encode()
-    ).hexdigest()
+    sources = sources_digest(game.view_type.STATE.__module__)
+    parts = (_toolchain(), sources, game.name, game.fingerprint(), fingerprint, usual)
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 def _read(key: str) -> bytes | None:

@@ -80,7 +80,7 @@ def kernel_code(game: Game, usual: bool) -> Address:
     hooks, files = _hooks(game), " and ".join(book.typed for book in game.books)
     _decline_recursion(used_by(hooks))
     with _complaining([*hooks, *used_by(hooks)]):
-        title = files if game.host.books else f"{game.title} with {files}"
+        title = files if game.file else f"{game.title} with {files}"
         vetting = partial(_refuse_outside_state, hooks[0])
         return machine_code(game.kernel, game, "kernel", _titled(game, title, usual), vetting, usual=usual)
 

@@ -1,4 +1,4 @@
-"""A *book* is what one of a user's files adds to a game: hooks, with the options and state that they use."""
+"""What a user's game file or rule file declares: hooks, with the options and state that they use."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -45,7 +45,6 @@ class Book:
     hooks: list[Hook] = field(default_factory=list)
     usual: dict[str, type] = field(default_factory=dict)  # a game's own `state`, `options` and `traits`
     classes: list[type] = field(default_factory=list)  # all the options, traits and state that it uses
-    is_game: bool = False
     typed: str = ""  # as the user named it
     variable: str = "game"  # that holds a game's `Game`
     module: ModuleType | None = None

@@ -1,13 +1,14 @@
-"""Builds the game that a base game and some books make together."""
+"""Attaches the hooks of users' files to a game."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Annotated, Any
 
 from ..core.books import Book, RuleError
-from ..core.game import Game, Rules
+from ..core.description import Rules
+from ..core.game import Game, lay_nothing_more
 from ..core.streams import Stream
 from ..core.tabletop import with_base_moves
 from ..errors import plain_name
@@ -15,6 +16,7 @@ from ..options import Option, Value
 from ..players.declarations import Memory, blank_memory, options_of
 from ..players.fingerprint import GLOBAL_NAME, digest_of, frozen_form
 from ..primitives.structs import address_of, copy_bytes, struct_of
+from .blank import STEPS, BlankNarrator
 from .calling import Caller, classes_of, extended, field_for
 from .chains import FIRST_FORBIDDEN, Chains, measure_of
 from .declaring import Options, Traits, kind_of
@@ -54,7 +56,7 @@ def book_identity(book: Book) -> str:
     return digest_of([book_fingerprint(book), getattr(_loaded(book), "digest", "")])
 
 
-def _refuse_clashes(game: Game, books: Sequence[Book]) -> None:
+def _refuse_clashes(game: Game) -> None:
     """Options, measures and the log's columns share the header of an export."""
     settings = [option.name for option in (game.players, *game.options, *game.traits)]
     measures = [name for one in game.own_measures for name in {one.key, *one.columns(int(game.players.high))}]
@@ -66,32 +68,20 @@ def _refuse_clashes(game: Game, books: Sequence[Book]) -> None:
         "winner",
         "variant",
         "seat",
-        *game.state_type.fields["row"].fields,
+        *game.row_type.fields,
         *counts,
     ]
-    moves = {
-        (kind_of(hook.name), hook.place): hook.name
-        for book in books
-        for hook in book.hooks
-        if hook.kind == "move"
-    }
+    moves = {(kind_of(hook.name), hook.place): hook.name for hook in game.hooks("move")}
     names = [*settings, *measures, *ours, *(f"seat_{seat}" for seat in range(8))]
     uses, kinds = Counter(map(plain_name, names)), Counter(kind for kind, _ in moves)
     clashes = [name for name in names if uses[plain_name(name)] > 1]
     for name in clashes + [name for (kind, _), name in moves.items() if kinds[kind] > 1]:
-        files = " or ".join(book.typed for book in books)
-        raise RuleError(f"The name {name!r} is taken twice, by the game or by {files}. Rename yours.")
+        named = " or ".join(book.typed for book in game.books)
+        raise RuleError(f"The name {name!r} is taken twice, by the game or by {named}. Rename yours.")
 
 
-def _refuse_idle_hooks(base: Game, books: Sequence[Book]) -> None:
-    for hook in (hook for book in books for hook in book.hooks if hook.kind == "score" and base.books):
-        raise RuleError(
-            f"{hook.place}: a game of your own keeps its scores in its state. Add them up in `after_round`."
-        )
-
-
-def _lay(base: Game, classes: Sequence[type], state: Any, rules: Rules) -> None:
-    base.lay(state, rules)
+def _lay(lay_first: Callable[[Any, Rules], None], classes: Sequence[type], state: Any, rules: Rules) -> None:
+    lay_first(state, rules)
     for one in _of_kind(classes, Memory):
         blank = blank_memory(one)
         copy_bytes(address_of(getattr(state, field_for(one))), blank.ctypes.data, blank.nbytes)
@@ -106,60 +96,66 @@ def _write_settings(classes: Sequence[type], state: Any, values: Sequence[Mappin
                 setattr(room, option.name, given.get(option.name, option.default))
 
 
-def _house_options(books: Sequence[Book]) -> dict[str, tuple[str, ...]]:
+def _house_options(game: Game) -> dict[str, tuple[str, ...]]:
     """For each rule file that does more than measure, its options and traits."""
-    theirs = {one for book in books if book.is_game for one in book.classes}
+    theirs = game.file.classes if game.file else []
     return {
         book.name: tuple(
             option.name
             for option in _settings([one for one in book.classes if one not in theirs], Options, Traits)
         )
-        for book in books
-        if not book.is_game
-        and any(hook.kind not in ("measure", "before_move", "value") for hook in book.hooks)
+        for book in game.rule_files
+        if any(hook.kind not in ("measure", "before_move", "value") for hook in book.hooks)
     }
 
 
-def with_books(base: Game, books: Sequence[Book]) -> Game:
-    assert base.seams is not None
-    _refuse_idle_hooks(base, books)
-    for book in books:
-        book.classes = classes_of(book, books[0].usual)
-    classes = list(dict.fromkeys(one for book in books for one in book.classes))
-    added = [one for one in classes if one not in books[0].usual.values()]
-    measures = [measure_of(hook) for book in books for hook in book.hooks if hook.kind == "measure"]
-    outline = replace(
-        base,
-        base=base,
-        books=tuple(books),
-        options=base.options + _settings(added, Options),
-        traits=base.traits + _settings(added, Traits),
-        good_strategy=next((name for name in base.strategies if name != "random"), base.good_strategy),
-        own_measures=tuple(measures),
-        house_options=_house_options(books),
-        # The most players decide how wide a row of the log is, and may be set in a file with no hook.
-        fingerprint=lambda: " ".join([*map(book_fingerprint, books), str(base.players.high)]),
-        lay=partial(_lay, base, classes),
-        lay_traits=partial(_write_settings, _of_kind(classes, Traits)),
-        narrator=ruled_narrator(base, books),
-    )
-    _refuse_clashes(outline, books)
-    own_row, dice = struct_of("OwnRow", outline.own_columns), Annotated[list[Stream], len(books)]
-    state_type = extended(with_mark(base.state_type), classes, dice=dice, turns_opened=int, own_row=own_row)
-    chains = Chains(
-        books, Caller(state_type, with_base_moves(base.seams, base.steps), books[0].usual), state_type
-    )
-    referee = referee_of(base.steps, base.seams, chains)
+def _describe(game: Game, new: Sequence[Book]) -> list[type]:
+    """Adds what the `new` files declare to the game's description. Gives the classes of all its files."""
+    usual = game.books[0].usual
+    known = [*usual.values(), *(one for book in game.books if book not in new for one in book.classes)]
+    for book in new:
+        book.classes = classes_of(book, usual)
+    classes = list(dict.fromkeys(one for book in game.books for one in book.classes))
+    added = [one for one in classes if one not in known]
+    game.options += _settings(added, Options)
+    game.traits += _settings(added, Traits)
+    game.own_measures = tuple(map(measure_of, game.hooks("measure")))
+    game.house_options, game.logs_first_to_move = _house_options(game), True
+    _refuse_clashes(game)
+    return classes
+
+
+def attach_hooks(game: Game, new: Sequence[Book]) -> None:
+    """Puts the hooks of all the game's files round its steps, which have none yet."""
+    assert game.seams is not None
+    for hook in game.hooks("score") if game.file else ():
+        raise RuleError(
+            f"{hook.place}: a game of your own keeps its scores in its state. Add them up in `after_round`."
+        )
+    classes, books, steps, seams = _describe(game, new), game.books, game.steps, game.seams
+    own_row, dice = struct_of("OwnRow", game.own_columns), Annotated[list[Stream], len(books)]
+    marked = with_mark(game.view_type.STATE)
+    state_type = extended(marked, classes, dice=dice, turns_opened=int, own_row=own_row)
+    chains = Chains(books, Caller(state_type, with_base_moves(seams, steps), books[0].usual), state_type)
+    referee = referee_of(steps, seams, chains)
     for name, function in places(chains, referee).items():
         setattr(state_type, name, staticmethod(function))
     forbidden = {
         FIRST_FORBIDDEN + number: f"{hook.words}\n(the rule at {hook.place})"
         for hook, _, number, _ in chains.of("forbid")
     }
-    ruled = replace(
-        outline,
-        state_type=state_type,
-        steps=ruled_steps(base.steps, base.seams, chains, referee, bool(outline.house_options)),
-        broken_rules={**BROKEN_RULES, **base.broken_rules, **forbidden},
-    )
-    return marking(ruled)
+    game.state_type, game.narrator = state_type, ruled_narrator(game)
+    game.steps = ruled_steps(steps, seams, chains, referee, bool(game.house_options))
+    game.broken_rules = {**BROKEN_RULES, **game.broken_rules, **forbidden}
+    game.lay = marking(game, partial(_lay, game.lay, classes))
+    game.lay_traits = partial(_write_settings, _of_kind(classes, Traits))
+    # The most players decide how wide a row of the log is, and may be set in a file with no hook.
+    game.fingerprint = lambda: " ".join([*map(book_fingerprint, books), str(game.players.high)])
+
+
+def with_rule_files(base: Game, rule_files: Sequence[Book]) -> Game:
+    game = replace(base, changed=base, rule_files=tuple(rule_files))
+    if game.file:  # its own hooks and theirs make one chain
+        game.steps, game.narrator, game.lay = STEPS, BlankNarrator, lay_nothing_more
+    attach_hooks(game, rule_files)
+    return game

@@ -1,13 +1,14 @@
-"""The game on which a user's own is built. It passes the turn and deals again, and has no moves."""
+"""What the engine does for every user's game: it passes the turn, deals again and follows the lead."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
 
 from ..core.books import Hook, RuleError
+from ..core.description import Description, Measure, margin_measure
 from ..core.flow import announce, begin_round, begin_turn, follow_lead
-from ..core.game import Game, Measure, margin_measure
+from ..core.game import Game
 from ..core.moves import make_move
-from ..core.scene import Narrator, Scene, Told
+from ..core.scene import Narrator, Told
 from ..core.standings import all_seats, gap, highest_seats, lowest_seats, unless_level
 from ..core.state import MAX_PLAYERS, LogRow, State
 from ..core.steps import NOT_LISTED, Steps
@@ -115,35 +116,36 @@ class BlankView(GameView[BlankState]):
     STATE = BlankState
 
 
-BLANK = Game(
+MAX_TURNS = Option(
+    "max_turns", 1000, "Turns for each player in a round, after which a game is capped", 1, 10_000
+)
+COMMON = Description(
     name="",
     title="",
     players=Option("players", 2, "The number of players", 2, MAX_PLAYERS),
-    options=(
-        Option(
-            "max_turns", 1000, "Turns for each player in a round, after which a game is capped", 1, 10_000
-        ),
-    ),
+    options=(MAX_TURNS,),
     traits=(SLIP,),
-    state_type=BlankState,
-    view_type=BlankView,
-    steps=Steps(
-        start=_start,
-        move_count=lambda state: 0,
-        move_at=lambda state, number: make_move(0, 0, 0, 0),
-        apply=_do_nothing,
-        broken_rule=lambda state, move: NOT_LISTED,
-    ),
-    seams=Seams(
-        BlankTabletop,
-        _do_nothing,
-        _do_nothing,
-        _end_turn,
-        _end_round,
-        at_end=lambda state: state.note_standings(state),
-    ),
-    scene=lambda state, seat: Scene([]),
-    narrator=BlankNarrator,
     good_strategy="random",
     seconds_per_turn=10,
 )
+# All the moves come from the hooks.
+STEPS = Steps(
+    start=_start,
+    move_count=lambda state: 0,
+    move_at=lambda state, number: make_move(0, 0, 0, 0),
+    apply=_do_nothing,
+    broken_rule=lambda state, move: NOT_LISTED,
+)
+SEAMS = Seams(
+    BlankTabletop,
+    _do_nothing,
+    _do_nothing,
+    _end_turn,
+    _end_round,
+    at_end=lambda state: state.note_standings(state),
+)
+
+
+def built_in_part(game: Game) -> Description:
+    """All that no user's file has declared."""
+    return COMMON if game.file else game.base

@@ -1,4 +1,4 @@
-"""How a user's file defines a whole game: as one book on the blank game."""
+"""How a user's file defines a whole game."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -12,18 +12,29 @@ from ..core import game as core
 from ..core.books import Book, Hook, RuleError
 from ..core.scene import Card, Layout, Scene, Zone
 from ..core.tabletop import with_base_moves
+from ..core.view import show_moves
 from ..players.anyone import random
 from ..players.declarations import Memory, blank_memory, options_of
 from ..players.decorator import Marker
 from ..players.strategy import Strategy
 from ..players.vetting import place_of
 from ..primitives.structs import address_of
-from .binding import book_fingerprint
-from .blank import BLANK, BlankView, measures_of, standings_noter
+from .binding import attach_hooks
+from .blank import (
+    COMMON,
+    MAX_TURNS,
+    SEAMS,
+    STEPS,
+    BlankNarrator,
+    BlankState,
+    BlankView,
+    measures_of,
+    standings_noter,
+)
 from .calling import Caller, extended, field_for, reader
 from .declaring import F, Hooks, Options, Traits, generated, own_arguments, refuse_in_rule_file
 
-_PACE = replace(BLANK.options[0], default=0.0, low=0, high=3600)
+_PACE = replace(MAX_TURNS, default=0.0, low=0, high=3600)
 
 
 def _plain(card: Card) -> Card:
@@ -62,37 +73,39 @@ class Game(Hooks):
         if not (isinstance(title, str) and title.isprintable() and 0 < len(title.strip()) <= 40):
             raise RuleError("A game's title must be text of 1 to 40 characters.")
         refuse_in_rule_file(title)
-        fewest, most = map(BLANK.players.whole, (players, players) if isinstance(players, int) else players)
+        fewest, most = map(COMMON.players.whole, (players, players) if isinstance(players, int) else players)
         state_type, name = (
-            extended(BLANK.state_type, usual.values()),
+            extended(BlankState, usual.values()),
             re.sub(r"\W+", "-", title.strip().lower()),
         )
         super().__init__(name)
         self._is_sealed = False
-        self._own = book = Book(name, usual=usual, is_game=True)
+        self._own = book = Book(name, usual=usual)
         self._strategies: dict[str, Any] = {}
-        self._host = replace(
-            BLANK,
+        self._made = core.Game(
             name=name,
             title=title.strip(),
             players=replace(
-                BLANK.players, default=min(fewest, most), low=min(fewest, most), high=max(fewest, most)
+                COMMON.players, default=min(fewest, most), low=min(fewest, most), high=max(fewest, most)
             ),
-            options=(*options_of(usual["options"]), *BLANK.options),
-            traits=(*BLANK.traits, *options_of(usual["traits"])),
+            options=(*options_of(usual["options"]), MAX_TURNS),
+            traits=(*COMMON.traits, *options_of(usual["traits"])),
             state_type=state_type,
             view_type=type("View", (BlankView,), {"__slots__": (), "STATE": state_type}),
+            steps=STEPS,
+            seams=SEAMS,
+            narrator=BlankNarrator,
             scene=self._scene,
+            good_strategy=COMMON.good_strategy,
             seconds_per_turn=replace(_PACE, name="seconds_per_turn").parse(seconds_per_turn),  # type: ignore[arg-type]
             seconds_per_round=replace(_PACE, name="seconds_per_round").parse(seconds_per_round),  # type: ignore[arg-type]
-            measures=lambda rules: measures_of(bool(self._hooks("standing"))),
+            measures=lambda rules: measures_of(bool(self._made.hooks("standing"))),
             strategies=self._strategies,
-            books=(book,),
-            fingerprint=lambda: book_fingerprint(book),
+            file=book,
         )
-        assert BLANK.seams is not None
-        self._caller = Caller(state_type, with_base_moves(BLANK.seams, BLANK.steps), usual)
-        self.strategy = Marker[Any](self._host, self._keep)
+        show_moves(self._made.view_type, STEPS)
+        self._caller = Caller(state_type, with_base_moves(SEAMS, STEPS), usual)
+        self.strategy = Marker[Any](self._made, self._keep)
         self.strategy(random)
         self._show(Hook("view", generated("rules", ["options"], "options", {})))
 
@@ -100,18 +113,15 @@ class Game(Hooks):
         """Once the game's file has run, its decorators serve rule files."""
         return super()._book() if self._is_sealed else self._own
 
-    def _hooks(self, kind: str) -> list[Hook]:
-        return [hook for hook in self._own.hooks if hook.kind == kind]
-
     def _only(self, kind: str, function: F) -> F:
         if self._is_sealed:
             raise RuleError(f"Only the game's own file may have a `{kind}`.")
-        if kind != "view" and self._hooks(kind):
+        if kind != "view" and self._made.hooks(kind):
             raise RuleError(f"A game has only one `{kind}`.")
         return self._add(kind, function)
 
     def _show(self, hook: Hook) -> None:
-        view, own = self._host.view_type, own_arguments(hook)
+        view, own = self._made.view_type, own_arguments(hook)
         if hasattr(view, hook.name) or hook.name.startswith("_"):
             raise RuleError(f"A view's accessor cannot be called {hook.name!r}. Rename it.")
         names = {"_read": self._caller.written(hook, ["_state", *own], own)}
@@ -129,7 +139,7 @@ class Game(Hooks):
         self._only("standing", function)
         hook = self._own.hooks[-1]
         noter = standings_noter(hook, self._caller.written(hook, ["_state", "_seat"], []))
-        self._host.state_type.note_standings = staticmethod(noter)  # type: ignore[attr-defined]
+        self._made.view_type.STATE.note_standings = staticmethod(noter)  # type: ignore[attr-defined]
         return function
 
     def scene(self, function: F) -> F:
@@ -143,10 +153,10 @@ class Game(Hooks):
 
     @cached_property
     def _scene_of(self) -> Callable[[Any, int], Iterable[Zone | str]]:
-        for hook in self._hooks("scene"):
+        for hook in self._made.hooks("scene"):
             return self._caller.written(hook, ["_state", "_seat"], [])  # type: ignore[no-any-return]
         declared = self._own.usual["state"]
-        open_fields = () if self._hooks("resample") else blank_memory(declared).dtype.names or ()
+        open_fields = () if self._made.hooks("resample") else blank_memory(declared).dtype.names or ()
 
         def fields(state: Any, seat: int) -> list[str]:
             own = reader(declared)(address_of(getattr(state, field_for(declared))))
@@ -158,15 +168,23 @@ class Game(Hooks):
         try:
             return _shown(self._scene_of(state, seat))
         except Exception as error:
-            where = place_of(error) or self._hooks("scene")[0].place
+            where = place_of(error) or self._made.hooks("scene")[0].place
             raise RuleError(f"{where}: the scene cannot be drawn: {type(error).__name__}: {error}") from None
 
 
-def host_of(definition: Game) -> core.Game:
+def file_of(definition: Game) -> Book:
+    return definition._own
+
+
+def finished(definition: Game) -> core.Game:
     """Call it once the game's file has run."""
-    host, definition._is_sealed = definition._host, True
-    if not (definition._hooks("move") and definition._hooks("offer")):
+    game = definition._made
+    if not (game.hooks("move") and game.hooks("offer")):
         raise RuleError(
-            f"{host.title} needs a `move`, and an `offer` that makes it legal. See docs/games.md."
+            f"{game.title} needs a `move`, and an `offer` that makes it legal. See docs/games.md."
         )
-    return host
+    if not definition._is_sealed:
+        game.good_strategy = next((name for name in game.strategies if name != "random"), "random")
+        attach_hooks(game, game.books)
+        definition._is_sealed = True
+    return game

@@ -1,13 +1,13 @@
 """Lets a view tell which rule files and options are in play, though its type is the same under any."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..core.game import Game, Rules
+from ..core.description import Rules
+from ..core.game import Game
 from ..core.harness import harness_of
-from ..core.state import State
 from ..core.view import GameView
-from ..primitives.structs import address_of, size_of, struct_of, word_at
+from ..primitives.structs import Struct, address_of, size_of, struct_of, word_at
 
 
 class RuledTable(NamedTuple):
@@ -19,20 +19,19 @@ class RuledTable(NamedTuple):
 TABLES: dict[int, RuledTable] = {}  # by their marks
 
 
-def with_mark(state_type: type[State]) -> Any:
+def with_mark(state_type: type[Struct]) -> Any:
     return struct_of("MarkedState", {"mark": int}, state_type)
 
 
-def marking(game: Game) -> Game:
-    """The game, with a `lay` that marks each state. Copies and imagined worlds then carry the mark too."""
+def marking(game: Game, lay_first: Callable[[Any, Rules], None]) -> Callable[[Any, Rules], None]:
+    """A `lay` that marks each state. Copies and imagined worlds then carry the mark too."""
 
     def lay(state: Any, rules: Rules) -> None:
-        game.lay(state, rules)
-        state.mark = hash((marked, repr(dict(rules)), state.players))
-        TABLES[state.mark] = RuledTable(marked, dict(rules), state.players)
+        lay_first(state, rules)
+        state.mark = hash((game, repr(dict(rules)), state.players))
+        TABLES[state.mark] = RuledTable(game, dict(rules), state.players)
 
-    marked = replace(game, lay=lay)
-    return marked
+    return lay
 
 
 def mark_of(view: GameView[Any]) -> int:

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..core import streams
 from ..core.books import RuleError
+from ..core.description import FIRST_TO_MOVE
 from ..core.flow import finish
-from ..core.game import FIRST_TO_MOVE
 from ..core.harness import forget_moves, harness_of
 from ..core.moves import Move, load_move
 from ..core.state import STALLED, WON

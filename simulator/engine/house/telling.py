@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from ..core.books import Book, Hook
+from ..core.books import Hook
 from ..core.flow import ACTED, ACTING, SAID
 from ..core.game import Game
 from ..core.moves import Move
@@ -53,10 +53,10 @@ def _verbs(known: Mapping[str, Verb], own_moves: Mapping[int, Hook]) -> dict[str
     return verbs
 
 
-def ruled_narrator(base: Game, books: Sequence[Book]) -> type[Narrator[Any]]:
-    hooks = [(hook, book) for book in books for hook in book.hooks]
-    own_moves = {kind_of(hook.name): hook for hook, _ in hooks if hook.kind == "move"}
-    parent: Any = base.narrator
+def ruled_narrator(game: Game) -> type[Narrator[Any]]:
+    hooks, of_the_game = game.hooks(), len(game.file.hooks) if game.file else 0
+    own_moves = {kind_of(hook.name): hook for hook in game.hooks("move")}
+    parent: Any = game.narrator
 
     class RuledNarrator(parent):  # type: ignore[misc]
         VERBS = _verbs(parent.VERBS, own_moves)
@@ -83,29 +83,29 @@ def ruled_narrator(base: Game, books: Sequence[Book]) -> type[Narrator[Any]]:
             if notice == SAID:
                 return {"event": "say", "text": spoken.text}, spoken.text
             if notice == ACTING:
-                self._before = None if hooks[details[0]][1].is_game else copy.copy(self.state)
+                self._before = None if details[0] < of_the_game else copy.copy(self.state)
                 return None
             if notice == ACTED:
-                return self._changes(hooks[details[0]][0].name)
+                return self._changes(hooks[details[0]].name)
             return None if self._before is not None else parent.notice(self, notice, *details)
 
         def seen(self, event: Event, words: str, seat: int) -> str:
-            if event["event"] != "rule" or base.books:  # all that changes in a user's game is told at once
+            if event["event"] != "rule" or game.file:  # all that changes in a user's game is told at once
                 return str(parent.seen(self, event, words, seat))
             before, after = (scenes[seat]._replace(facts=()) for scenes in self._scenes)
             changes = changes_in_sight(before, after, [self.who([one]) for one in range(self.state.players)])
             return changes and f"A house rule acts. Now {changes}."
 
         def reason(self) -> str:
-            is_wished = self.state.wishes & END_GAME and not base.books
-            return "A house rule ended the game." if is_wished else str(parent.reason(self))
+            is_pending = self.state.wishes & END_GAME and not game.file
+            return "A house rule ended the game." if is_pending else str(parent.reason(self))
 
         def _changes(self, rule: str) -> Told | None:
             earlier, self._before = self._before, None
             if earlier is None or bytes(earlier) == bytes(self.state):
                 return None
             seats = range(self.state.players)
-            self._scenes = [[base.scene(state, seat) for seat in seats] for state in (earlier, self.state)]
+            self._scenes = [[game.scene(state, seat) for seat in seats] for state in (earlier, self.state)]
             before, after = map(_table, self._scenes)
             changes = [f"{place}: {cards}" for place, cards in after.items() if before.get(place) != cards]
             words = f"The rule {rule} leaves {'; '.join(changes)}."

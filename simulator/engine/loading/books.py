@@ -11,7 +11,7 @@ from ..core.books import Book, RuleError
 from ..core.game import Game
 from ..errors import InputError
 from ..house import defining
-from ..house.binding import with_books
+from ..house.binding import with_rule_files
 from ..house.declaring import filling
 from .packages import Package
 
@@ -22,13 +22,13 @@ def _read_into(book: Book, package: Package, module: ModuleType, typed: str) -> 
     book.typed, book.module, book.path, book.files = typed, module, package.main, package.data.files
 
 
-def _defined_in(found: object, name: str) -> Game:
+def _defined_in(found: object, name: str) -> defining.Game:
     values = vars(found).values() if isinstance(found, ModuleType) else [found]
     games = {value for value in values if isinstance(value, defining.Game)}
     if len(games) != 1:
         count = "several games" if games else "no Game"
         raise RuleError(f"{name} defines {count}. `cardsim new game FILE.py` writes a game to start from.")
-    return defining.host_of(games.pop())
+    return games.pop()
 
 
 def _variable_in(module: ModuleType) -> str:
@@ -36,15 +36,14 @@ def _variable_in(module: ModuleType) -> str:
 
 
 def load_game(path: Path, typed: str) -> Game:
-    """Gives the host, which plays once `with_rules` has bound its book."""
     if not path.is_file():
         raise InputError(f"There is no game file {path}. `cardsim new game FILE.py` writes one.")
     package = Package(path.resolve())
     module = package.run()
-    host = _defined_in(module, typed)
-    _read_into(host.books[0], package, module, typed)
-    host.books[0].variable = _variable_in(module)
-    return host
+    book = defining.file_of(definition := _defined_in(module, typed))
+    _read_into(book, package, module, typed)
+    book.variable = _variable_in(module)
+    return defining.finished(definition)
 
 
 @cache
@@ -58,19 +57,21 @@ def load_installed_game(name: str) -> Game:
         found = entry.load()
     except Exception as error:
         raise RuleError(f"The installed game {entry.value} cannot be loaded: {error!r}") from error
-    host = _defined_in(found, entry.value)
-    book, module = host.books[0], import_module(entry.module)
+    book, module = (
+        defining.file_of(definition := _defined_in(found, entry.value)),
+        import_module(entry.module),
+    )
     book.typed, book.module, book.variable = name, module, entry.attr or _variable_in(module)
-    return host
+    return defining.finished(definition)
 
 
-def load_rules(host: Game, path: Path, typed: str) -> Book:
+def load_rules(base: Game, path: Path, typed: str) -> Book:
     if not path.is_file():
         raise InputError(
-            f"There is no rule file {path}. `cardsim new {host.typed} FILE.py --kind rule` writes one."
+            f"There is no rule file {path}. `cardsim new {base.typed} FILE.py --kind rule` writes one."
         )
-    book, package = Book(" ".join(path.stem.split())), Package(path.resolve(), host)
-    with filling(book, host.name):
+    book, package = Book(" ".join(path.stem.split())), Package(path.resolve(), base)
+    with filling(book, base.name):
         _read_into(book, package, package.run(), typed)
     if not book.hooks:
         raise RuleError(
@@ -79,10 +80,10 @@ def load_rules(host: Game, path: Path, typed: str) -> Book:
     return book
 
 
-def with_rules(host: Game, files: Sequence[tuple[Path, str]]) -> Game:
+def with_rules(base: Game, files: Sequence[tuple[Path, str]]) -> Game:
     """Each file comes with its name as typed. One that is named twice counts once."""
     distinct = {path.resolve(): (path, typed) for path, typed in files}
     if len(distinct) > MAX_FILES:
         raise InputError(f"There are {len(distinct)} rule files, and the limit is {MAX_FILES}.")
-    books = [*host.books, *(load_rules(host, path, typed) for path, typed in distinct.values())]
-    return with_books(host, books) if books else host
+    loaded = [load_rules(base, path, typed) for path, typed in distinct.values()]
+    return with_rule_files(base, loaded) if loaded else base

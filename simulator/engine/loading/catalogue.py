@@ -32,7 +32,7 @@ def _expand(entry: EntryPoint) -> list[EntryPoint]:
 @cache
 def _entries(game: Game) -> dict[str, EntryPoint]:
     refuse_shadowing()
-    if any(book.path for book in game.books):
+    if game.file and game.file.path:
         return {}
     # Built-ins come last and so keep their names: `greedy` must always be the yardstick.
     listed = sorted(entry_points(group=f"cardsim.{game.name}"), key=lambda entry: entry.name == "built-in")
@@ -40,12 +40,12 @@ def _entries(game: Game) -> dict[str, EntryPoint]:
 
 
 def installed_names(game: Game) -> list[str]:
-    return sorted({*_entries(game.host), *game.strategies, SEARCHER})
+    return sorted({*_entries(game.base), *game.strategies, SEARCHER})
 
 
 def built_in_names(game: Game) -> list[str]:
     """Those that come with the game. The searcher, which is slow, is not among them."""
-    ours = (name for name, entry in _entries(game.host).items() if role_of(entry.module) is Role.BUILT_IN)
+    ours = (name for name, entry in _entries(game.base).items() if role_of(entry.module) is Role.BUILT_IN)
     return sorted({*ours, *game.strategies})
 
 
@@ -60,7 +60,7 @@ def _searcher(game: Game) -> Strategy:
 
 
 def installed_strategy(game: Game, name: str) -> Strategy:
-    name, game = match_name(name, installed_names(game), f"{game.title} strategy"), game.host
+    name, game = match_name(name, installed_names(game), f"{game.title} strategy"), game.base
     if name in game.strategies:
         return game.strategies[name]  # type: ignore[no-any-return]
     if name not in _entries(game):

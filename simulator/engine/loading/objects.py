@@ -18,7 +18,7 @@ def load_object(game: Game, player: Callable[..., Any]) -> PythonStrategy:
         if marked.game.title != game.title:
             raise StrategyError(f"{marked.name} is a {marked.game.title} strategy, not one for {game.title}.")
         player = player if marked.is_ours else getattr(marked, "player", marked.function)
-    strategy = python_strategy(game.host, player)
+    strategy = python_strategy(game.base, player)
     _players[strategy.digest] = player
     return strategy
 
@@ -30,4 +30,4 @@ def find_object(game: Game, name: str, digest: str) -> PythonStrategy:
             "The run can still be reported on, and its log exported. "
             "A player in a file is saved with its run."
         )
-    return replace(python_strategy(game.host, _players[digest]), digest=digest)
+    return replace(python_strategy(game.base, _players[digest]), digest=digest)

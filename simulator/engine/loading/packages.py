@@ -51,7 +51,7 @@ class Package:
     def __init__(self, main: Path, game: Game | None = None) -> None:
         self.main, self.folder, self.data = main, main.parent, DataFiles(main)
         self.name = f"{_PREFIX}{uuid.uuid4().hex}"
-        self._book = book = game.host.books[0] if game and game.host.books else None
+        self._book = book = game.file if game else None
         self._game = _packages.get(book.module.__name__.partition(".")[0]) if book and book.module else None
         self._search_path: list[Path] = []  # what it has added to `sys.path`
         self._folders: dict[str, Path | None] = {"simulator": None}  # where each top-level module lies

@@ -44,11 +44,11 @@ def load_file(game: Game, path: Path, name: str | None = None) -> UserFile:
     module = package.run()
     attribute = _choose(module, path, name)
     strategy: Strategy = getattr(module, attribute).strategy
-    if strategy.game is not game.host and strategy.game.title == game.title:
+    if strategy.game is not game.base and strategy.game.title == game.title:
         raise StrategyError(
             f"{path} loads a copy of {game.title}. A strategy in the game's own file goes by name."
         )
-    if strategy.game is not game.host:
+    if strategy.game is not game.base:
         raise StrategyError(f"{path} holds a {strategy.game.title} strategy, not one for {game.title}.")
     if isinstance(strategy, PythonStrategy):
         strategy = replace(strategy, digest=f"{package.data.digest} {attribute}")

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from ..compile.declining import why_stopped
 from ..compile.entries import kernel_code
-from ..core.game import Game, Rules
+from ..core.description import Description, Rules
+from ..core.game import Game
 from ..core.harness import LEGAL, Agent, harness_of, new_state, used_size
 from ..core.state import State
 from ..errors import CardsimError
@@ -169,9 +170,9 @@ def blank_state(setup: Setup) -> State:
     return state
 
 
-def _blank_rows(game: Game, count: int) -> NDArray[np.void]:
-    row = np.dtype(list(game.state_type.fields["row"].fields.items()), align=True)
-    assert row.itemsize == size_of(game.state_type.fields["row"])
+def _blank_rows(game: Description, count: int) -> NDArray[np.void]:
+    row = np.dtype(list(game.row_type.fields.items()), align=True)
+    assert row.itemsize == size_of(game.row_type)
     padded = [(field[0] or "padding", field[1]) for field in row.descr]
     return np.zeros(count, [*padded, *game.own_columns.items()])[[*game.columns]]
 
@@ -184,5 +185,5 @@ def _columns(rows: NDArray[np.void], deals: range, seatings: int) -> dict[str, N
     }
 
 
-def empty_log(game: Game) -> dict[str, NDArray[Any]]:
+def empty_log(game: Description) -> dict[str, NDArray[Any]]:
     return _columns(_blank_rows(game, 0), range(0), 1)

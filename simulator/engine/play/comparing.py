@@ -46,7 +46,7 @@ class _CutShort(Exception):
 
 @cache
 def random_player(game: Game) -> Strategy:
-    return declare(game.host, anyone.random)
+    return declare(game.base, anyone.random)
 
 
 def with_quick_players(setup: Setup, stand_in: Strategy) -> Setup:

@@ -15,7 +15,8 @@ import numpy as np
 
 from ..compile.cache import machine_code
 from ..core.books import RuleError
-from ..core.game import Game, Rules
+from ..core.description import Rules
+from ..core.game import Game
 from ..core.harness import copy_of, new_state
 from ..core.moves import Move
 from ..core.scene import Layout

@@ -49,11 +49,11 @@ def _quick_view_type(game: Game) -> Any:
 
 def python_entry(strategy: PythonStrategy, game: Game, real: Harness, owner: object) -> Callable[[int], int]:
     """It is called with the real game's address, or with an imagined world's."""
-    host, remembers = game.host, "memory" in strategy.arguments
+    base, remembers = game.base, "memory" in strategy.arguments
 
     @cache
     def place_at(address: Address) -> tuple[Any, Harness, Any, dict[Address, Callable[[], Move]]]:
-        view = _quick_view_type(host)(host.view_type.STATE.from_address(address), owner)  # type: ignore[attr-defined]
+        view = _quick_view_type(base)(base.view_type.STATE.from_address(address), owner)  # type: ignore[attr-defined]
         chosen = (ctypes.c_int64 * len(Move._fields)).from_address(address_of(view._state.move))
         return view, view._harness, chosen, {}
 

@@ -52,7 +52,7 @@ def _positions(setup: Setup, deal: int, plain_rules: bool) -> list[tuple[Move, b
 def _suspects(setup: Setup, deal: int, column: str) -> str:
     """The hooks that ran just before the two games parted."""
     game = setup.game
-    hooks = [hook for book in game.books for hook in book.hooks]
+    hooks = game.hooks()
     pairs = zip(_positions(setup, deal, False), _positions(setup, deal, True), strict=False)
     moves = [game.narrator.call(move) for (move, ours), (_, theirs) in pairs if ours != theirs]
     measures = [one for one in hooks if one.kind == "measure" and column.startswith(one.name)]

@@ -50,13 +50,13 @@ def stuck_in(batch: Batch, seconds: float) -> str:
 
 
 def _places(game: Game, kind: str, name: str = "") -> str:
-    hooks = (hook for book in game.books for hook in book.hooks if hook.kind == kind)
-    return " and ".join(hook.place for hook in hooks if name in ("", hook.name))
+    return " and ".join(hook.place for hook in game.hooks(kind) if name in ("", hook.name))
 
 
 def _no_legal_move(game: Game, state: State) -> str:
-    own, steps = harness_of(state).own_offers, game.host.steps
-    moves = [steps.move_at(state, number) for number in range(0 if state.asker else steps.move_count(state))]
+    own, steps = harness_of(state).own_offers, game.base.steps
+    count = 0 if state.asker or game.file else steps.move_count(state)
+    moves = [steps.move_at(state, number) for number in range(count)]
     moves += map(unpacked, own.moves[: own.count])
     rules = dict.fromkeys(game.broken_rules[game.steps.fault_of(state, move)] for move in moves)
     if not rules:
@@ -82,7 +82,7 @@ def cause_of(error: BaseException, game: Game, state: State) -> str:
 
 def unlike_python(game: Game, why: str) -> str:
     """The refusal of rules whose compiled code stops where their Python goes on."""
-    hooks = "; ".join(hook.place for book in game.books for hook in book.hooks if hook.kind != "scene")
+    hooks = "; ".join(hook.place for hook in game.hooks() if hook.kind != "scene")
     why = why or f"{hooks}: one of these raises an exception when compiled, but not as plain Python"
     return f"{why.rstrip('.')}. {UNLIKE_PYTHON}"
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 from ..core import foresight
 from ..core.game import Game
 from ..core.harness import RAISED, Binding, agent_at, harness_of
+from ..core.loop import NEVER
 from ..core.moves import Move, load_move, store_move
 from ..core.standings import has_seat
 from ..core.state import State
@@ -77,7 +78,7 @@ def _play(state: State, task: int, policy: int, turns: int) -> None:
     if turns < 0:
         raise ValueError("the turns to play cannot be negative")
     world = harness_of(_sampled(state)).world
-    world.policy, world.number = policy, min(turns, foresight.NEVER) or foresight.NEVER
+    world.policy, world.number = policy, min(turns, NEVER) or NEVER
     do_task(state, task)
 
 
@@ -204,7 +205,7 @@ def worlds_of(game: Game) -> Callable[[Address], Worlds[Any]]:
 
     members = {
         "__slots__": (),
-        "STATE": game.state_type,
+        "STATE": game.view_type.STATE,
         "current_view": property(current_view),
         "view_of": view_of,
     }

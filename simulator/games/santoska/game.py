@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from ...engine.core.game import Columns, Game, Measure, margin_measure
+from ...engine.core.description import Columns, Measure, margin_measure
+from ...engine.core.game import Game
 from ...engine.core.steps import Steps
 from . import legality, likely, match, moves, options, piles, play
 from .narration import SantoskaNarrator, scene
-from .state import SantoskaState
+from .state import SantoskaRow, SantoskaState
 from .tabletop import SEAMS
 from .typed import POSITIONS
 from .view import View
@@ -77,14 +78,15 @@ GAME = Game(
     presets=options.PRESETS,
     good_strategy="counter",
     experts={"champion": 3},
-    cheap_tricks=("rusher", "greedy", "random"),
+    exploits=("rusher", "greedy", "random"),
     design_space=options.DESIGN_SPACE,
     seconds_per_turn=8,
     seconds_per_round=45,
     grid_axes=("levels", "columns"),
-    misfit=options.misfit,
-    edge=options.edge,
+    why_refused=options.why_refused,
+    why_extreme=options.why_extreme,
     measures=lambda rules: _MEASURES,
+    row_type=SantoskaRow,
     state_type=SantoskaState,
     view_type=View,
     lay=options.lay,

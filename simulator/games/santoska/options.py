@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...engine.core.game import Preset, Rules
+from ...engine.core.description import Preset, Rules
 from ...engine.core.state import MAX_PLAYERS
 from ...engine.options import SLIP, Option, Reordered, amount, few_to_draw, show, switch, worded
 from . import state
@@ -124,7 +124,7 @@ def _counts(rules: Rules) -> Sequence[int]:
     return rules["counts"] or [rules["copies"]] * len(rules["values"])
 
 
-def _misfit_of_deck(rules: Rules) -> str | None:
+def _why_refused_of_deck(rules: Rules) -> str | None:
     values, counts = rules["values"], _counts(rules)
     if len(counts) != len(values):
         return f"counts needs a number for each of the {len(values)} values {show(values)}, not {len(counts)}"
@@ -142,9 +142,9 @@ def _misfit_of_deck(rules: Rules) -> str | None:
     return None
 
 
-def misfit(rules: Rules, traits: Sequence[Rules]) -> str | None:
+def why_refused(rules: Rules, traits: Sequence[Rules]) -> str | None:
     handicaps = [seat["handicap"] for seat in traits]
-    if why := _misfit_of_deck(rules):
+    if why := _why_refused_of_deck(rules):
         return why
     if max(handicaps) >= rules["limit"] and not rules["fixed_rounds"]:
         return f"a handicap of {max(handicaps)} points is not below the limit of {rules['limit']}"
@@ -158,7 +158,7 @@ def misfit(rules: Rules, traits: Sequence[Rules]) -> str | None:
     )
 
 
-def edge(rules: Rules, traits: Sequence[Rules]) -> str:
+def why_extreme(rules: Rules, traits: Sequence[Rules]) -> str:
     """A round draws about as many cards as were dealt. What is reshuffled is what nobody wanted."""
     dealt = len(traits) * rules["levels"] * rules["columns"]
     left = sum(_counts(rules)) + rules["santos"] - dealt - 1

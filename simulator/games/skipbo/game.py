@@ -1,10 +1,11 @@
 """Skip-Bo, as the rest of the program sees it."""
 
-from ...engine.core.game import Game, Measure, Rules, margin_measure
+from ...engine.core.description import Measure, Rules, margin_measure
+from ...engine.core.game import Game
 from ...engine.core.steps import Steps
 from . import legality, match, moves, options, piles, play
 from .narration import SkipBoNarrator, scene
-from .state import SkipBoState
+from .state import SkipBoRow, SkipBoState
 from .tabletop import SEAMS
 from .typed import POSITIONS
 from .view import View
@@ -36,14 +37,15 @@ GAME = Game(
     presets=options.PRESETS,
     good_strategy="planner",
     experts={"champion": 19},
-    cheap_tricks=("greedy", "random"),
+    exploits=("greedy", "random"),
     design_space=options.DESIGN_SPACE,
     seconds_per_turn=15,
     seconds_per_round=60,
-    misfit=options.misfit,
-    edge=options.edge,
+    why_refused=options.why_refused,
+    why_extreme=options.why_extreme,
     sides=options.sides,
     measures=_measures,
+    row_type=SkipBoRow,
     state_type=SkipBoState,
     view_type=View,
     lay=options.lay,

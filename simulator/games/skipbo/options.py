@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...engine.core.game import Preset, Rules
+from ...engine.core.description import Preset, Rules
 from ...engine.core.state import MAX_PLAYERS
 from ...engine.options import SLIP, Option, amount, few_to_draw, switch, worded
 from . import state
@@ -99,7 +99,7 @@ PRESETS = {
 }
 
 
-def misfit(rules: Rules, traits: Sequence[Rules]) -> str | None:
+def why_refused(rules: Rules, traits: Sequence[Rules]) -> str | None:
     handicaps = [seat["handicap"] for seat in traits]
     extra_hands = [seat["extra_hand"] for seat in traits]
     players, size = len(handicaps), rules["top_rank"] * rules["copies"] + rules["wilds"]
@@ -122,7 +122,7 @@ def misfit(rules: Rules, traits: Sequence[Rules]) -> str | None:
     )
 
 
-def edge(rules: Rules, traits: Sequence[Rules]) -> str:
+def why_extreme(rules: Rules, traits: Sequence[Rules]) -> str:
     """With too few cards left to finish two piles, games begin to stall."""
     dealt = sum(rules["stock"] + rules["hand"] + seat["handicap"] + seat["extra_hand"] for seat in traits)
     left = rules["top_rank"] * rules["copies"] + rules["wilds"] - dealt

@@ -203,7 +203,7 @@ class Session:
     def _try_rules(self) -> None:
         """At a few tables, and at each setting of what users' files have added."""
         game, tables = self.game, self.record.tables
-        built_in = () if game.host.books else [one.name for one in game.host.options]
+        built_in = () if game.file else [one.name for one in game.base.options]
         few, settings = range(len(tables))[:: -math.ceil(len(tables) / _TABLES_TRIED)], set()
         for index in filter(self._counts, dict.fromkeys([*few, *range(len(tables))])):
             table = tables[index]

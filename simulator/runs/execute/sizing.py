@@ -47,7 +47,7 @@ def _affordable(plan: Plan, tables: Sequence[Table], moves: int) -> tuple[int, b
     """The games for each of these tables, and whether any trial game came to its end."""
     tried = tables[:: math.ceil(len(tables) / _MOST_TABLES_TRIED)]
     trials: list[tuple[int, bool]] = []
-    budget = moves * (_OWN_GAME_SHARE if plan.study.game.host.books else 1)
+    budget = moves * (_OWN_GAME_SHARE if plan.study.game.file else 1)
     for deal, table in product(range(math.ceil(_TRIAL_GAMES / len(tried))), tried):
         trials.append(_moves_of_a_game(plan, table, deal))
         if sum(made for made, _ in trials) * _TRIAL_SHARE > budget:

@@ -9,7 +9,7 @@ from reports import model
 from reports.stats.series import FIRST_TO_MOVE
 from reports.words import naming
 
-from ...engine.core.game import Game
+from ...engine.core.description import Description
 from ...engine.loading.catalogue import SEARCHER
 from ...planning.plan import Entrant, Table
 from ...planning.quoting import command_line
@@ -22,7 +22,7 @@ def _try_instead(table: Table, record: Record) -> str | None:
     return next((option.met_by for option in changed if option.met_by and option.met_by not in playing), None)
 
 
-def vocabulary(game: Game) -> model.Vocabulary:
+def vocabulary(game: Description) -> model.Vocabulary:
     phrases = {option.name: option.phrases for option in (*game.options, *game.traits)}
     traits = tuple(trait.name for trait in game.traits)
     return model.Vocabulary(phrases | {"players": {"": "{} player(s)"}}, traits, game.grid_axes)
@@ -46,7 +46,7 @@ def _entrant(entrant: Entrant, seats: int, record: Record) -> model.Entrant:
     return model.Entrant(entrant.label, entrant.spec, seats, identity, handicap, is_built_in, is_searcher)
 
 
-def _house_changes(table: Table, game: Game) -> tuple[str, ...]:
+def _house_changes(table: Table, game: Description) -> tuple[str, ...]:
     if not game.house_options:
         return ()
     defaults = {option.name: option.default for option in (*game.options, *game.traits)}
@@ -81,7 +81,7 @@ def _table_info(record: Record, index: int, words: model.Vocabulary) -> model.Ta
         changes=table.changes,
         try_instead=_try_instead(table, record),
         title="" if record.study["kind"] == "tournament" else lineup.get("title", ""),
-        edge=game.edge(table.rules, [table.entrants[entrant].traits for entrant in table.seatings[0]]),
+        edge=game.why_extreme(table.rules, [table.entrants[entrant].traits for entrant in table.seatings[0]]),
         words=words,
         own_measures=tuple(model.OwnMeasure(**vars(measure)) for measure in game.own_measures),
         counts_overruled=bool(game.house_options),

@@ -62,9 +62,7 @@ class _Join:
         ]
         tables = pa.Table.from_pylist(rows).drop_columns("table")
         self._tables = tables.rename_columns([as_text(name) for name in tables.column_names])
-        in_use = replace(
-            record.game, base=record.game, players=replace(record.game.players, high=self._seats)
-        )
+        in_use = replace(record.game, players=replace(record.game.players, high=self._seats))
         self._idle = record.game.own_columns.keys() - in_use.own_columns.keys()  # of seats that no table has
         self._has_variants = any(table.variant for table in record.tables)
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import NotRequired, TypedDict
 
 from ...engine.core.books import OwnMeasure
+from ...engine.core.description import Description
 from ...engine.core.game import Game
-from ...engine.house.blank import BLANK, measures_of
+from ...engine.house.blank import COMMON, built_in_part, measures_of
 from ...engine.options import Option, Value, worded
 from ...games import find_game
 
@@ -36,44 +37,42 @@ class BookRecord:
 
 
 def outline_of(game: Game) -> Outline:
-    host = BLANK if game.host.books else game.host
+    base = built_in_part(game)
 
     def listed(options: tuple[Option, ...], ours: tuple[Option, ...]) -> list[_Setting]:
         return [(option.name, option.default, option.help) for option in options if option not in ours]
 
     return {
-        "base": host.name,
+        "base": base.name,
         "name": game.name,
         "title": game.title,
         "most_players": int(game.players.high),
-        "options": listed(game.options, host.options),
-        "traits": listed(game.traits, host.traits),
+        "options": listed(game.options, base.options),
+        "traits": listed(game.traits, base.traits),
         "phrases": {
             option.name: option.phrases
             for option in (*game.options, *game.traits)
-            if option.phrases and option not in (*host.options, *host.traits)
+            if option.phrases and option not in (*base.options, *base.traits)
         },
         "measures": list(game.own_measures),
         "house_options": game.house_options,
         "logs_first_to_move": game.logs_first_to_move,
-        "has_standings": any(hook.kind == "standing" for book in game.books for hook in book.hooks),
+        "has_standings": bool(game.hooks("standing")),
     }
 
 
-def outlined(outline: Outline) -> Game:
-    """It describes the game, and cannot play it."""
-    host = find_game(outline["base"]) if outline["base"] else BLANK
+def outlined(outline: Outline) -> Description:
+    base = find_game(outline["base"]).description() if outline["base"] else COMMON
     phrases = outline.get("phrases", {})  # the first runs have none
     return replace(
-        host,
-        base=host,
+        base,
         name=outline["name"],
         title=outline["title"],
-        players=replace(host.players, high=outline["most_players"]),
-        options=(*host.options, *worded((Option(*option) for option in outline["options"]), **phrases)),
-        traits=(*host.traits, *worded((Option(*trait) for trait in outline["traits"]), **phrases)),
+        players=replace(base.players, high=outline["most_players"]),
+        options=(*base.options, *worded((Option(*option) for option in outline["options"]), **phrases)),
+        traits=(*base.traits, *worded((Option(*trait) for trait in outline["traits"]), **phrases)),
         own_measures=tuple(outline["measures"]),
         house_options=outline["house_options"],
         logs_first_to_move=outline.get("logs_first_to_move", False),
-        measures=host.measures if outline["base"] else lambda rules: measures_of(outline["has_standings"]),
+        measures=base.measures if outline["base"] else lambda rules: measures_of(outline["has_standings"]),
     )

@@ -12,7 +12,7 @@ from typing import Any, NotRequired, TypedDict
 from reports import model
 
 from ...engine.core.books import Book
-from ...engine.core.game import Game
+from ...engine.core.description import Description
 from ...engine.house.binding import book_identity
 from ...engine.options import Value
 from ...games import find_game
@@ -75,9 +75,9 @@ class Record:
         return self.format >= 3
 
     @cached_property
-    def game(self) -> Game:
+    def game(self) -> Description:
         """For reading the run. `saved_game` gives one that plays."""
-        return outlined(self.outline) if self.outline else find_game(self.study["game"])
+        return outlined(self.outline) if self.outline else find_game(self.study["game"]).description()
 
     @property
     def built_in_game(self) -> str:
@@ -150,9 +150,9 @@ def _strategy_record(source: Source, number: int) -> StrategyRecord:
     return StrategyRecord(source.file.path.stem, source.fingerprint, file, source.file.attribute)
 
 
-def _book_record(book: Book, number: int) -> BookRecord:
-    file = f"rules/{number}-{safe_name(book.path.stem)}/{book.path.name}" if book.path else None
-    return BookRecord(book.name if file else book.typed, book_identity(book), file, book.is_game)
+def _book_record(book: Book, number: int, is_game: bool) -> BookRecord:
+    copy = f"rules/{number}-{safe_name(book.path.stem)}/{book.path.name}" if book.path else None
+    return BookRecord(book.name if copy else book.typed, book_identity(book), copy, is_game)
 
 
 def record_of(plan: Plan, command: str) -> Record:
@@ -165,7 +165,7 @@ def record_of(plan: Plan, command: str) -> Record:
     versions = version("cardsim"), game.version
     record = Record(*versions, command, study, strategies, plan.tables, plan.skipped, ingredients=parts)
     if game.books:
-        books = tuple(_book_record(book, number) for number, book in enumerate(game.books))
+        books = tuple(_book_record(book, number, book is game.file) for number, book in enumerate(game.books))
         if books[0].is_game:
             study["game"] = books[0].file or books[0].name
         study = {"with": [one.file for one in books if not one.is_game]} | study

@@ -11,7 +11,7 @@ from pathlib import Path
 from ....engine.compile.cache import sources_digest
 from ....engine.core.game import Game
 from ....engine.errors import CardsimError, InputError, StrategyError
-from ....engine.house.blank import BLANK
+from ....engine.house.blank import BlankState
 from ....engine.play.watch import DECISION_LIMIT, GameFault
 from ....games import find_game
 from ....planning.plan import Table
@@ -66,7 +66,8 @@ class Job:
 
 def build_of(game: str) -> str:
     """Two installations that agree on this play the same games."""
-    return f"{version('cardsim')} (engine {sources_digest(find_game(game) if game else BLANK)[:8]})"
+    state_type = find_game(game).state_type if game else BlankState
+    return f"{version('cardsim')} (engine {sources_digest(state_type.__module__)[:8]})"
 
 
 def refuse_other_build(ours: str, theirs: str, worker: str) -> None:
