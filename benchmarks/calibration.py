@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from simulator.engine.play.story import Story
-from simulator.planning.plan import make_plan
-from simulator.planning.study import parse_study
-from simulator.positions.appraiser import Appraiser, Effort
-from simulator.positions.files import position_text, read_position
+from simulator.review.evaluator import Effort, Evaluator
+from simulator.review.files import position_text, read_position
+from simulator.review.story import Story
 from simulator.runs.setups import setup_of
+from simulator.studies.plan import make_plan
+from simulator.studies.study import parse_study
 
 from .measuring import run_sections, show
 
@@ -23,7 +23,7 @@ def forecasts(game: str, rules: dict[str, object], games: int) -> np.ndarray:
     good = {"skipbo": "planner", "santoska": "counter"}[game]
     plan = make_plan(parse_study({"game": game, "rules": rules, "strategies": good, "seed": 7}))
     setup, dice, pairs = setup_of(plan.study.game, plan.tables[0], plan.sources, 7), random.Random(0), []
-    appraiser = Appraiser(setup, 1)
+    evaluator = Evaluator(setup, 1)
     for deal in range(games):
         story = Story(setup, deal, "abcdefgh")
         story.batch.play()
@@ -32,7 +32,7 @@ def forecasts(game: str, rules: dict[str, object], games: int) -> np.ndarray:
         for decision in (one for one in turns.values() if dice.random() < 1 / 60):
             Path("position.toml").write_text(position_text(setup, decision.state))
             state = read_position("position.toml")[1]
-            wins = appraiser.wins(state, state.seat, [(decision.move,)], Effort(np.inf, 400))
+            wins = evaluator.wins(state, state.seat, [(decision.move,)], Effort(np.inf, 400))
             chance = wins[:, 0, state.seat].mean()
             winners = int(story.batch.state.row.winners)
             pairs.append((chance, (winners >> decision.state.seat & 1) / max(winners.bit_count(), 1)))

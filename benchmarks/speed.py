@@ -10,10 +10,10 @@ from statistics import median
 from timeit import repeat
 from typing import NamedTuple
 
-from simulator.engine.compile.cache import machine_code
-from simulator.engine.core.game import Game
-from simulator.engine.core.harness import copy_state, harness_of, new_state, used_size
-from simulator.engine.primitives.structs import address_of, call, struct_at
+from simulator.compiler.cache import machine_code
+from simulator.core.game import Game
+from simulator.core.harness import copy_state, harness_of, new_state, used_size
+from simulator.core.primitives.structs import address_of, call, struct_at
 from simulator.games import find_game, game_names
 
 from .measuring import Cost, cardsim, fresh_run, measure, run_sections, show, summary

@@ -3,7 +3,7 @@
 """
 
 # ruff: noqa: F405
-CODE_ROLE = "kernel"  # see engine/primitives/hints.py
+CODE_ROLE = "kernel"  # see core/primitives/hints.py
 TYPE_CHECKING = False  # importing `typing` would delay the command's handling of Ctrl-C
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ else:
         """Imports late, so that `--help` and strategy files start quickly."""
         if name not in __all__:
             raise AttributeError(f"module 'simulator' has no attribute {name!r}")
-        from .engine.loading.shadowing import refuse_shadowing
+        from .loading.shadowing import refuse_shadowing
 
         refuse_shadowing()
         from . import api

@@ -4,26 +4,21 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from .authoring.checking import check
 from .authoring.listing import rule_rows, strategy_rows
 from .authoring.starters import new
-from .authoring.tuning import Tuned, tune
-from .designing.playing import Design, finished, play_design, resume_design
-from .designing.question import ask
-from .engine.core.books import RuleError
-from .engine.errors import CardsimError, InputError, StrategyError, match_name
-from .engine.options import Option
+from .checks.command import check
+from .core.errors import CardsimError, InputError, StrategyError, match_name
+from .core.hook_files import RuleError
+from .core.options import Option
 from .learning.environments import env
 from .learning.exporting import export
 from .learning.observing import Decision, observe
-from .planning.files import read_study
-from .planning.games import Files, open_game
-from .planning.limits import MAX_GAMES
-from .planning.plan import make_plan
-from .planning.study import parse_study
-from .positions import advice
-from .positions.advice import Advice
-from .positions.review import Review
+from .optimise.design import Design, finished, play_design, resume_design
+from .optimise.question import ask
+from .optimise.tune import Tuned, tune
+from .review import advice
+from .review.advice import Advice
+from .review.mistakes import Review
 from .runs import replay as replays
 from .runs.execute.runner import Interrupted, Withdrawn, play_plan, resume_run
 from .runs.execution import execution
@@ -31,6 +26,11 @@ from .runs.read.joined import load
 from .runs.read.run import Run, open_run
 from .runs.replay import Replay
 from .runs.store.folder import RunPath, find_run, is_design
+from .studies.files import read_study
+from .studies.games import Files, open_game
+from .studies.limits import MAX_GAMES
+from .studies.plan import make_plan
+from .studies.study import parse_study
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -1,16 +1,16 @@
 """Everything that a game of your own may use, and a rule for any game. Public."""
 
-from .engine.core.moves import Move
-from .engine.core.scene import Card, Layout, Zone
-from .engine.core.state import NOBODY
-from .engine.core.streams import Random
-from .engine.core.tabletop import Tabletop
-from .engine.core.view import GameView as View
-from .engine.house import declaring as _declaring
-from .engine.house.declaring import Options, State, Traits, option
-from .engine.house.defining import Game
-from .engine.players.declarations import Memory, Params, floats, ints, param
-from .engine.players.worlds import World, Worlds
+from .core.moves import Move
+from .core.scene import Card, Layout, Zone
+from .core.state import NOBODY
+from .core.streams import Random
+from .core.tabletop import Tabletop
+from .core.view import GameView as View
+from .players.declarations import Memory, Params, floats, ints, param
+from .players.worlds import World, Worlds
+from .user_rules import decorators as _declaring
+from .user_rules.decorators import Options, State, Traits, option
+from .user_rules.own_game import Game
 
 __all__ = [
     "NOBODY",

@@ -2,15 +2,9 @@
 
 from collections.abc import Callable
 
-from .engine.core.moves import Move
-from .engine.core.state import NOBODY
-from .engine.core.streams import Random
-from .engine.house import declaring as _declaring
-from .engine.house.declaring import Options, Traits, option
-from .engine.loading import catalogue as _catalogue
-from .engine.players import decorator as _decorator
-from .engine.players.declarations import Memory, Params, floats, ints, param
-from .engine.players.worlds import World, Worlds
+from .core.moves import Move
+from .core.state import NOBODY
+from .core.streams import Random
 from .games.santoska.game import GAME as _GAME
 from .games.santoska.moves import (
     ARRIBA,
@@ -31,6 +25,12 @@ from .games.santoska.moves import (
 from .games.santoska.state import ENDING, HOLDING, SANTOS, STARTING, UNKNOWN
 from .games.santoska.tabletop import Tabletop
 from .games.santoska.view import View
+from .loading import installed as _catalogue
+from .players import decorator as _decorator
+from .players.declarations import Memory, Params, floats, ints, param
+from .players.worlds import World, Worlds
+from .user_rules import decorators as _declaring
+from .user_rules.decorators import Options, Traits, option
 
 __all__ = [
     "ARRIBA",

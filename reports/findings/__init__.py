@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from reports.findings import (
     contests,
-    edges,
     exploits,
     handicaps,
     house_rules,
@@ -17,6 +16,7 @@ from reports.findings import (
     trends,
     variants,
 )
+from reports.findings import extremes as edges
 from reports.stats.analysis import Analysis
 
 MOST_IN_ANSWER = 5  # sentences

@@ -252,7 +252,7 @@ def cautions(choice: Choice) -> list[str]:
 
 
 def _other_cautions(choice: Choice) -> Iterator[str]:
-    for result, has_won in choice.tricks:
+    for result, has_won in choice.exploits:
         name, good = result.table.labels
         fair = text.percent(result.fair_share)
         rates = f"{text.rate(result.strategies[0])} of games, where a fair share is {fair}"
@@ -320,8 +320,8 @@ def notes(answer: Answer) -> Iterator[str]:
         one.table.house_changes and any(e.is_built_in for e in one.table.entrants) for one in answer.choices
     ):
         yield "The built-in players do not know your rules, so these figures are for players who ignore them."
-    if names := dict.fromkeys(result.table.labels[0] for one in answer.choices for result, _ in one.tricks):
-        untried = [str(number) for number, one in enumerate(answer.choices, 1) if not one.tricks]
+    if names := dict.fromkeys(result.table.labels[0] for one in answer.choices for result, _ in one.exploits):
+        untried = [str(number) for number, one in enumerate(answer.choices, 1) if not one.exploits]
         but = f", but not in choice {text.listed(untried)}" if untried else ""
         yield (
             f"The cheap tricks that were tried are {text.listed(names)}{but}."

@@ -17,7 +17,7 @@ def findings(analysis: Analysis) -> Iterator[str]:
 
 def _not_written_for(analysis: Analysis) -> Iterator[str]:
     tables = [result.table for result in analysis.results.values()]
-    tables += [tally.table for one in analysis.tricks for tally in (one.trial.before, one.trial.after)]
+    tables += [tally.table for one in analysis.exploits for tally in (one.trial.before, one.trial.after)]
     met = [
         (e.label, f"“{rule.replace('_', ' ')}”")
         for t in tables

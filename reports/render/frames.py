@@ -9,10 +9,10 @@ from reports.model import OUTCOMES, RunInfo, TableInfo, Value, differing
 from reports.render import rows, trend_rows
 from reports.render.rows import Row
 from reports.stats.analysis import Analysis, analyse
+from reports.stats.exploits import Trial
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult, measure_infos, own_infos
 from reports.stats.tally import Tally
-from reports.stats.tricks import Trial
 from reports.words import naming, text
 
 
@@ -34,7 +34,7 @@ def frames_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
         "player_measures": _player_measures(analysis, places),
         "comparisons": _comparisons(analysis, places),
         "trends": trend_rows.for_frame(analysis),
-        "tricks": _tricks(analysis, places),
+        "tricks": _exploits(analysis, places),
         "ratings": _ratings(analysis),
         "matrix": _matrix(analysis),
         "skipped": _skipped(run),
@@ -126,10 +126,10 @@ def _comparisons(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]
             yield row | _figures(rows.effect(effect))
 
 
-def _tricks(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
+def _exploits(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
     for comparison in analysis.comparisons:
-        for trick in analysis.tricks_of(comparison):
-            yield places[comparison.tables[0].index] | _figures(rows.trick(trick))
+        for exploit in analysis.exploits_of(comparison):
+            yield places[comparison.tables[0].index] | _figures(rows.exploit(exploit))
 
 
 def _setting(table: TableInfo) -> Row:

@@ -18,8 +18,8 @@ from reports.render.charts.drawing import drawing
 from reports.render.files import ReportFiles
 from reports.render.sheets import MOST_PAGE_ROWS
 from reports.stats.analysis import Analysis, analyse
+from reports.stats.exploits import Trial
 from reports.stats.tally import Tally
-from reports.stats.tricks import Trial
 from reports.words.text import listed, spreadsheet_safe
 
 if TYPE_CHECKING:

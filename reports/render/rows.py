@@ -5,10 +5,10 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from reports.stats.comparisons import Effect
+from reports.stats.exploits import Exploit
 from reports.stats.intervals import Estimate
 from reports.stats.lengths import Spread
 from reports.stats.results import TableResult
-from reports.stats.tricks import Trick
 
 Row = dict[str, Any]  # None stands for a figure that there is not
 
@@ -46,7 +46,7 @@ def effect(one: Effect) -> Row:
     )
 
 
-def trick(one: Trick) -> Row:
+def exploit(one: Exploit) -> Row:
     return {
         "strategy": one.strategy,
         "before": one.before.value,

@@ -6,7 +6,7 @@ from functools import partial
 
 from reports.findings.choices import what_to_play
 from reports.model import OUTCOMES, Pace, RunInfo, TableInfo, own_measures_at
-from reports.render import heading, own_measures, rows, sheets, tricks
+from reports.render import exploits, heading, own_measures, rows, sheets
 from reports.render.charts import subjects
 from reports.render.charts.canvas import Chart
 from reports.render.charts.layout import Results
@@ -42,7 +42,7 @@ def sections(analysis: Analysis) -> list[Section]:
         *[_endings] * is_broken,
         _tournament,
         _comparison,
-        _tricks,
+        _exploits,
         _own,
         _strategies,
         _lengths,
@@ -138,8 +138,8 @@ def _comparison(analysis: Analysis) -> Section:
     )
 
 
-def _tricks(analysis: Analysis) -> Section:
-    worst_first = sorted(analysis.tricks, key=lambda trick: (not trick.wins, not trick.gains))
+def _exploits(analysis: Analysis) -> Section:
+    worst_first = sorted(analysis.exploits, key=lambda exploit: (not exploit.wins, not exploit.gains))
     return Section(
         "tricks",
         "Does a cheap trick win?",
@@ -148,7 +148,7 @@ def _tricks(analysis: Analysis) -> Section:
         f"{100 * comparisons.RATE_THAT_MATTERS:g} game in 100 or more, and by more than luck explains. "
         "Only these strategies were tried, so another trick may still work.",
         [],
-        [sheet.cut(sheets.MOST_PAGE_ROWS) for sheet in tricks.sheets(analysis, worst_first)],
+        [sheet.cut(sheets.MOST_PAGE_ROWS) for sheet in exploits.sheets(analysis, worst_first)],
         ("tricks",),
     )
 

@@ -9,12 +9,12 @@ from reports.model import OUTCOMES, Entrant, RunInfo, TableInfo, Value
 from reports.render import rows, trend_rows
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.comparisons import Comparison
+from reports.stats.exploits import Exploit, Trial
 from reports.stats.intervals import Estimate
 from reports.stats.results import OwnFigures, TableResult, measure_infos, own_infos
 from reports.stats.tally import Tally
 from reports.stats.tournaments.ratings import Rating
 from reports.stats.tournaments.standings import Tournament
-from reports.stats.tricks import Trial, Trick
 
 Json = dict[str, Any]
 
@@ -58,7 +58,7 @@ def summarize(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = 
     if analysis.trends:
         summary["trends"] = [*map(trend_rows.for_json, analysis.trends)]
     if analysis.comparisons:
-        summary["comparisons"] = [_comparison(one, analysis.tricks_of(one)) for one in analysis.comparisons]
+        summary["comparisons"] = [_comparison(one, analysis.exploits_of(one)) for one in analysis.comparisons]
     if analysis.tournaments:
         summary["tournaments"] = [_tournament(tournament) for tournament in analysis.tournaments]
     return summary
@@ -113,17 +113,19 @@ def _table(analysis: Analysis, table: TableInfo) -> Json:
     }
 
 
-def _trick(trick: Trick) -> Json:
-    return rows.trick(trick) | {
-        "won_before": trick.won_before,
-        "table": trick.trial.after.table.index,
-        "base": trick.trial.before.table.index,
-        "games": trick.trial.after.games,
+def _exploit(exploit: Exploit) -> Json:
+    return rows.exploit(exploit) | {
+        "won_before": exploit.won_before,
+        "table": exploit.trial.after.table.index,
+        "base": exploit.trial.before.table.index,
+        "games": exploit.trial.after.games,
     }
 
 
-def _comparison(comparison: Comparison, tricks: Sequence[Trick]) -> Json:
-    gaining = sorted((trick for trick in tricks if trick.gains), key=lambda trick: -trick.change.value)
+def _comparison(comparison: Comparison, exploits: Sequence[Exploit]) -> Json:
+    gaining = sorted(
+        (exploit for exploit in exploits if exploit.gains), key=lambda exploit: -exploit.change.value
+    )
     return {
         "variant": comparison.variant,
         "varied": _settings(comparison.tables[0].varied),
@@ -140,8 +142,8 @@ def _comparison(comparison: Comparison, tricks: Sequence[Trick]) -> Json:
             }
             for effect in comparison.effects
         },
-        "exploits": [*map(_trick, gaining)],
-        "tricks": [*map(_trick, tricks)],
+        "exploits": [*map(_exploit, gaining)],
+        "tricks": [*map(_exploit, exploits)],
     }
 
 

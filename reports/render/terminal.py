@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from reports.findings import cautions, verdict
 from reports.model import RunInfo, TableInfo
-from reports.render import heading, lead, own_measures, sheets, tricks
+from reports.render import exploits, heading, lead, own_measures, sheets
 from reports.render.sheets import Column, Sheet, share
 from reports.stats.analysis import Analysis, analyse
+from reports.stats.exploits import Trial
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
 from reports.stats.tournaments.ratings import Rating
 from reports.stats.tournaments.standings import Tournament
-from reports.stats.tricks import Trial
 from reports.words import naming, settings, text
 
 _MOST_ROWS = 24  # in all the sheets together
@@ -73,7 +73,7 @@ def _sheets(analysis: Analysis, most: int) -> Iterator[Sheet]:
         yield from _one_table(*analysis.results.values())
     else:
         yield from sheets.effects(analysis, sheets.MAIN_EFFECTS)
-        yield from tricks.sheets(analysis, [one for one in analysis.tricks if one.gains or one.wins])
+        yield from exploits.sheets(analysis, [one for one in analysis.exploits if one.gains or one.wins])
         compared = analysis.bases
         for tables in analysis.lineups.values():
             if rest := [table for table in tables if table.base is None and table.index not in compared]:

@@ -8,12 +8,12 @@ from reports.model import RunInfo, TableInfo, by_lineup, differing, grouped
 from reports.stats.comparisons import Comparison, compare
 from reports.stats.contest import shows_skill
 from reports.stats.dependence import Dependence, Finding, dependences
+from reports.stats.exploits import Exploit, Trial, judge
 from reports.stats.intervals import Confidence
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
 from reports.stats.tournaments.standings import Tournament, tournaments
 from reports.stats.trends import Trend, trends
-from reports.stats.tricks import Trial, Trick, judge
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Analysis:
     results: Mapping[int, TableResult]  # by index; a table with no games has none
     comparisons: Sequence[Comparison]
     tournaments: Sequence[Tournament]
-    tricks: Sequence[Trick] = ()
+    exploits: Sequence[Exploit] = ()
 
     @property
     def confidence(self) -> Confidence:
@@ -57,8 +57,8 @@ class Analysis:
         return self._by_index[index]
 
     @cached_property
-    def _tricks_at(self) -> dict[int, list[tuple[int, Trick]]]:
-        return grouped(((at, one) for one in self.tricks for at in one.trial.tables), lambda pair: pair[0])
+    def _exploits_at(self) -> dict[int, list[tuple[int, Exploit]]]:
+        return grouped(((at, one) for one in self.exploits for at in one.trial.tables), lambda pair: pair[0])
 
     @cached_property
     def trends(self) -> list[Trend]:
@@ -72,9 +72,9 @@ class Analysis:
     def dependent(self) -> set[Finding]:
         return {finding for dependence in self.depends_on_players for finding in dependence.findings}
 
-    def tricks_of(self, comparison: Comparison) -> list[Trick]:
-        found = (self._tricks_at.get(table.index, []) for table in comparison.tables)
-        return [trick for _, trick in next(filter(None, found), [])]
+    def exploits_of(self, comparison: Comparison) -> list[Exploit]:
+        found = (self._exploits_at.get(table.index, []) for table in comparison.tables)
+        return [exploit for _, exploit in next(filter(None, found), [])]
 
     def shows_skill(self, results: Sequence[TableResult]) -> bool:
         """Whether the first strategy is the better player at these tables of one line-up."""

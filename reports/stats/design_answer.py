@@ -16,7 +16,7 @@ class Choice:
     figures: Mapping[str, Estimate]
     results: Sequence[TableResult]  # the first gives the figures, and the last those of skill
     command: str
-    tricks: Sequence[tuple[TableResult, bool]] = ()  # each one's table, and whether it clearly wins there
+    exploits: Sequence[tuple[TableResult, bool]] = ()  # each one's table, and whether it clearly wins there
 
     @property
     def table(self) -> TableInfo:

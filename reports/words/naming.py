@@ -19,7 +19,7 @@ from reports.model import (
     labels_at,
 )
 from reports.stats.analysis import Analysis
-from reports.stats.tricks import Trick
+from reports.stats.exploits import Exploit
 from reports.words import settings, text
 
 BASE = "base rules"
@@ -143,9 +143,9 @@ def rules_of(table: TableInfo, chosen: Mapping[str, Value] | None = None) -> str
     return text.joined(table.variant and variant(table, quoted=True), varied, by=" and ")
 
 
-def tried_variant(analysis: Analysis, trick: Trick, quoted: bool = True) -> str:
+def tried_variant(analysis: Analysis, exploit: Exploit, quoted: bool = True) -> str:
     """The variants that a trick was tried under, with what their bases have that others in the run lack."""
-    tables = [analysis.table(index) for index in trick.trial.tables]
+    tables = [analysis.table(index) for index in exploit.trial.tables]
     names = dict.fromkeys(variant(table, quoted) for table in tables)
     bases = [analysis.base_of(table).settings for table in tables]
     shared = (key for key in analysis.differing if all(base.get(key) == bases[0].get(key) for base in bases))

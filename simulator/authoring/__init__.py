@@ -1,1 +1,1 @@
-"""Tools for those who write strategies."""
+"""Files to start from, and the lists of what a game offers."""

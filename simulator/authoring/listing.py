@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..engine.core.game import Game
-from ..engine.loading.catalogue import installed_names, installed_strategy
-from ..engine.options import Option, show
+from ..core.game import Game
+from ..core.options import Option, show
+from ..loading.installed import installed_names, installed_strategy
 
 
 def _option_row(option: Option) -> dict[str, Any]:

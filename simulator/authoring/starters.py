@@ -3,40 +3,40 @@
 from importlib.resources import files
 from pathlib import Path
 
-from ..engine.errors import InputError, find_name, match_name
-from ..planning.games import open_game
-from ..planning.quoting import command_line, quoted
-from ..planning.study import yardstick
-from ..positions.files import positions_of
+from ..core.errors import InputError, find_name, match_name
+from ..review.files import positions_of
 from ..runs.store.files import WriteError, write_whole
+from ..studies.games import open_game
+from ..studies.quoting import command_line, quoted
+from ..studies.study import yardstick
 
 _GENERIC = files("simulator.authoring") / "templates"
 
 
 def _starter(name: str | Path, path: Path, kind: str) -> tuple[str, list[list[str]]]:
     """Its text, and the commands to run next."""
-    file = str(path)
+    named = str(path)
     if find_name(str(name), ["game"]):
-        return (_GENERIC / "game.py.txt").read_text("utf-8"), [["check", file], ["run", file]]
+        return (_GENERIC / "game.py.txt").read_text("utf-8"), [["check", named], ["run", named]]
     game = open_game(name)
-    commands = [["check", game.typed, file], ["run", game.typed, "-s", file, "-s", yardstick(game)]]
+    commands = [["check", game.typed, named], ["run", game.typed, "-s", named, "-s", yardstick(game)]]
     if kind == "rule":
-        commands = [[command, game.typed, "--with", file] for command in ("check", "rules")]
+        commands = [[command, game.typed, "--with", named] for command in ("check", "rules")]
     if kind == "position":
         positions_of(game)
         text = (files(f"simulator.games.{game.name}") / "position.toml.txt").read_text("utf-8")
-        return text.replace("FILE", quoted(path.name)), [["advise", file]]
-    if not (book := game.file):
+        return text.replace("FILE", quoted(path.name)), [["advise", named]]
+    if not (file := game.file):
         return (files(f"simulator.games.{game.name}") / f"{kind}.py.txt").read_text("utf-8"), commands
-    assert book.module is not None
-    module = book.path.stem if book.path else book.module.__name__
+    assert file.module is not None
+    module = file.path.stem if file.path else file.module.__name__
     if not module.replace(".", "").isidentifier():
         raise InputError(
             f"Python cannot import {module!r}. Give the game's file a name of letters, digits and _."
         )
     text = (_GENERIC / f"{kind}.py.txt").read_text("utf-8")
     typed = Path(game.typed).as_posix()  # in a docstring, a backslash would start an escape
-    return text.replace("MODULE", module).replace("VARIABLE", book.variable).replace("GAME", typed), commands
+    return text.replace("MODULE", module).replace("VARIABLE", file.variable).replace("GAME", typed), commands
 
 
 def write(game: str | Path, file: str | Path, kind: str) -> tuple[Path, list[str]]:

@@ -26,7 +26,7 @@ def advise(
 
     `cardsim new GAME FILE --kind position` writes a position to fill in.
     """
-    from ..positions import advice as advising
+    from ..review import advice as advising
     from ..runs.execution import execution
     from ..runs.progress import saying_if_slow
     from .cards import show_advice
@@ -54,7 +54,7 @@ def play(
     memory_aid: Annotated[bool, typer.Option("--memory-aid", help="Keep showing cards once seen.")] = False,
 ) -> None:
     """Play a game at the keyboard. The same command goes on with an unfinished one."""
-    from ..planning.values import parse_pairs
+    from ..studies.values import parse_pairs
     from .keyboard import play_at_keyboard
 
     asked = {"game": game, "players": players, "with": files, "rules": parse_pairs(rules or [], "stock=10")}

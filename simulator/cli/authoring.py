@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..planning.quoting import command_line, quoted
+from ..studies.quoting import command_line, quoted
 from .flags import GameName, Jobs, Json, NoJit, Out, PlayerCount, RuleFiles, RuleSettings, Seed, Vary
 from .playing import rules_and_vary
 
 if TYPE_CHECKING:
-    from ..authoring.tuning import Tuned
+    from ..optimise.tune import Tuned
 
 SpecText = Annotated[
     str, typer.Argument(help="A strategy: NAME or FILE.py[:param=value,...].", metavar="SPEC")
@@ -18,7 +18,7 @@ SpecText = Annotated[
 
 
 def _option_table(title: str, rows: list[dict[str, Any]]) -> None:
-    from ..engine.options import show
+    from ..core.options import show
     from .output import say_table
 
     cells = [[row["name"], show(row["default"]), row["allowed"], row["help"]] for row in rows]
@@ -28,9 +28,9 @@ def _option_table(title: str, rows: list[dict[str, Any]]) -> None:
 def rules(game: GameName, files: RuleFiles = None, json: Json = False) -> None:
     """List a game's rule options, traits and presets."""
     from ..authoring.listing import rule_rows
-    from ..engine.options import show
-    from ..planning.games import open_game
-    from ..planning.study import yardstick
+    from ..core.options import show
+    from ..studies.games import open_game
+    from ..studies.study import yardstick
     from .output import say, say_json, say_table
 
     found = open_game(game, files)
@@ -57,7 +57,7 @@ def rules(game: GameName, files: RuleFiles = None, json: Json = False) -> None:
 def strategies(game: GameName, files: RuleFiles = None, json: Json = False) -> None:
     """List a game's strategies and their parameters."""
     from ..authoring.listing import strategy_rows
-    from ..planning.games import open_game
+    from ..studies.games import open_game
     from .output import say, say_json, say_wrapped
 
     found = open_game(game, files)
@@ -104,7 +104,7 @@ def check(
 
     A decision may take 5 seconds, or CARDSIM_DECISION_SECONDS; there is no limit under --no-jit.
     """
-    from ..authoring import checking
+    from ..checks import command as checking
     from .output import say, say_json
 
     checked = checking.check(game, strategy, not no_jit, with_=files)
@@ -173,9 +173,9 @@ def tune(
     json: Json = False,
 ) -> None:
     """Search a strategy's parameters, and measure the result on fresh deals."""
-    from ..authoring import tuning
-    from ..planning.games import open_game
-    from ..planning.study import yardstick
+    from ..optimise import tune as tuning
+    from ..studies.games import open_game
+    from ..studies.study import yardstick
     from .output import say, say_json, say_wrapped
 
     against = against or [yardstick(open_game(game))]

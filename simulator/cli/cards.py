@@ -8,9 +8,9 @@ from rich.panel import Panel
 from rich.table import Table as Grid
 from rich.text import Text
 
-from ..engine.core.scene import Card, Layout, Zone
-from ..engine.core.state import NOBODY
-from ..positions.advice import Advice, percent
+from ..core.scene import Card, Layout, Zone
+from ..core.state import NOBODY
+from ..review.advice import Advice, percent
 from .output import plain, render, say, say_table, say_wrapped
 
 _CARD_WIDTH = 6

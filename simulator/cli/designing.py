@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..planning.quoting import command_line
+from ..studies.quoting import command_line
 from . import flags
 
 if TYPE_CHECKING:
     from reports.stats.design_answer import Answer
 
-    from ..designing.playing import Design
+    from ..optimise.design import Design
 
 
 def show_design(play: Callable[[], tuple["Design", "Answer"]], as_json: bool) -> None:
@@ -54,7 +54,7 @@ def show_design(play: Callable[[], tuple["Design", "Answer"]], as_json: bool) ->
 
 def show_saved(folder: Path, as_json: bool, *paces: object) -> None:
     """`report`, for a design."""
-    from ..designing.playing import finished
+    from ..optimise.design import finished
     from .output import say, say_json, say_wrapped
 
     page, summary = finished(folder, *paces)
@@ -100,8 +100,8 @@ def design(
 
     Example: cardsim design santoska --players 4 --want minutes=25..35 --want "stalls<1" --most skill
     """
-    from ..designing.playing import play_design
-    from ..designing.question import ask
+    from ..optimise.design import play_design
+    from ..optimise.question import ask
     from ..runs.execution import execution
     from .output import say
     from .playing import rules_and_vary

@@ -7,10 +7,10 @@ from typing import Any
 
 from reports.words.text import counted
 
-from ..engine.core.game import Game
-from ..engine.options import show
-from ..planning.plan import Plan, Table
-from ..planning.seatings import partnerships
+from ..core.game import Game
+from ..core.options import show
+from ..studies.plan import Plan, Table
+from ..studies.seatings import partnerships
 from .output import say, say_table
 
 
@@ -39,9 +39,9 @@ def show_estimate(plan: Plan, estimate: dict[str, Any]) -> None:
     for why, count in Counter(skipped.why for skipped in plan.skipped).items():
         say(f"Skipped{f' {count:,} tables' if count > 1 else ''}: {why}.")
     most = "at most " if estimate["games_is_ceiling"] else ""
-    tricks = f", and {more:,} more to try cheap tricks" if (more := estimate["exploit_games"]) else ""
+    exploits = f", and {more:,} more to try cheap tricks" if (more := estimate["exploit_games"]) else ""
     say(
-        f"{counted(len(rows), 'table')}, {most}{counted(estimate['games'], 'game')}{tricks}. "
+        f"{counted(len(rows), 'table')}, {most}{counted(estimate['games'], 'game')}{exploits}. "
         f"Estimated for that many: about {_duration(estimate['estimated_seconds'])} on this machine, "
         f"and about {max(estimate['estimated_bytes'] / 1e6, 0.1):,.1f} MB in {estimate['out']}."
     )

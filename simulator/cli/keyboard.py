@@ -8,19 +8,19 @@ from typing import Any
 
 from rich.console import Console
 
-from ..engine.core.harness import copy_of
-from ..engine.core.moves import Move
-from ..engine.core.scene import Zone
-from ..engine.core.state import State
-from ..engine.errors import InputError
-from ..positions.advice import advice_on, strongest_appraiser
-from ..positions.appraiser import Appraiser, Effort, for_review
-from ..positions.keys import move_from, usage
-from ..positions.moments import moments_after, names_in, result_of
-from ..positions.review import review
+from ..core.errors import InputError
+from ..core.harness import copy_of
+from ..core.moves import Move
+from ..core.scene import Zone
+from ..core.state import State
+from ..review.advice import advice_on, strongest_appraiser
+from ..review.evaluator import Effort, Evaluator, for_review
+from ..review.human_game import HumanGame
+from ..review.keys import move_from, usage
+from ..review.mistakes import review
+from ..review.moments import moments_after, names_in, result_of
 from ..runs.execution import usable_cores
 from ..runs.progress import saying_if_slow
-from ..runs.sitting import Sitting
 from .cards import show_advice, show_table
 from .output import say, say_wrapped
 
@@ -51,41 +51,41 @@ class _Person:
                 self._seen[place] = card.face if card.up else ""
         return zone._replace(groups=groups)
 
-    def _scene(self, sitting: Sitting, state: State) -> tuple[list[Zone], Sequence[str]]:
-        game = sitting.story.batch.setup.game
-        zones, facts = game.scene(state, sitting.seat)
+    def _scene(self, human_game: HumanGame, state: State) -> tuple[list[Zone], Sequence[str]]:
+        game = human_game.story.batch.setup.game
+        zones, facts = game.scene(state, human_game.seat)
         remembered = () if self._memory_aid else game.narrator.REMEMBERED
         zones = [self._as_it_lies(zone, state) if zone.name in remembered else zone for zone in zones]
         return zones, facts if game.narrator.SHOWS_FACTS else ()
 
-    def catch_up(self, sitting: Sitting) -> None:
+    def catch_up(self, human_game: HumanGame) -> None:
         """Tells what has happened since the person's last move."""
-        story = sitting.story
-        own = [number for number, one in enumerate(story.decisions) if one.state.seat == sitting.seat]
+        story = human_game.story
+        own = [number for number, one in enumerate(story.decisions) if one.state.seat == human_game.seat]
         for number in () if self._has_begun else own:  # a resumed game shows no card a second time
-            self._scene(sitting, story.decisions[number].state)
+            self._scene(human_game, story.decisions[number].state)
         Console().clear()
         for number in range(max(own, default=0), len(story.decisions)):
             for moment in moments_after(story, number):
-                say("\n".join(moment.seen[sitting.seat]))
-        if sitting.has_new_rules and not self._has_begun:
+                say("\n".join(moment.seen[human_game.seat]))
+        if human_game.has_new_rules and not self._has_begun:
             say_wrapped("The rules have changed since this game was saved, but not how it has gone so far.")
         self._has_begun = True
 
-    def _why(self, sitting: Sitting, move: Move) -> str:
-        game = sitting.story.batch.setup.game
-        rule = game.broken_rules[game.steps.fault_of(sitting.story.batch.state, move)]
+    def _why(self, human_game: HumanGame, move: Move) -> str:
+        game = human_game.story.batch.setup.game
+        rule = game.broken_rules[game.steps.fault_of(human_game.story.batch.state, move)]
         return re.sub(
             r" \((they count|view\.).*\)|\. Choose among view.*", "", rule.partition("\n")[0]
         ).rstrip(".")
 
-    def ask(self, sitting: Sitting, legal: list[Move]) -> tuple[Move, float]:
-        story, state = sitting.story, sitting.story.batch.state
+    def ask(self, human_game: HumanGame, legal: list[Move]) -> tuple[Move, float]:
+        story, state = human_game.story, human_game.story.batch.state
         narrator = story.batch.setup.game.narrator
-        self.catch_up(sitting)
-        zones, facts = self._scene(sitting, state)
+        self.catch_up(human_game)
+        zones, facts = self._scene(human_game, state)
         say()
-        show_table(zones, names_in(story), sitting.seat)
+        show_table(zones, names_in(story), human_game.seat)
         when = f"Round {state.round}, turn {state.turn}." if state.is_match else f"Turn {state.turn}."
         say_wrapped(" ".join([when, *facts]))
         say_wrapped(
@@ -103,18 +103,18 @@ class _Person:
             if typed in ("?", "hint"):
                 with saying_if_slow("Working out a hint"):
                     now = copy_of(state)
-                    appraiser = strongest_appraiser(story.batch.setup, now, _HINT, usable_cores())
-                    advice = advice_on(appraiser, now, _HINT)
+                    evaluator = strongest_appraiser(story.batch.setup, now, _HINT, usable_cores())
+                    advice = advice_on(evaluator, now, _HINT)
                 show_advice(advice, 3)
                 continue
             try:
-                return move_from(typed, narrator, legal, lambda move: self._why(sitting, move)), seconds
+                return move_from(typed, narrator, legal, lambda move: self._why(human_game, move)), seconds
             except InputError as error:
                 say_wrapped(str(error))
 
 
-def _tell_pace(sitting: Sitting) -> None:
-    if turns := sitting.saved.seconds.values():
+def _tell_pace(human_game: HumanGame) -> None:
+    if turns := human_game.saved.seconds.values():
         pace = mean(turns)
         say_wrapped(
             f"You took {pace:.0f} s a turn, over {len(turns)} turns. For lengths in minutes at that pace, "
@@ -126,22 +126,22 @@ def play_at_keyboard(
     asked: dict[str, Any], specs: Sequence[str], seed: str | None, new: bool, memory_aid: bool
 ) -> None:
     person = _Person(memory_aid)
-    sitting = Sitting(asked, specs, seed, new, person.ask)
+    human_game = HumanGame(asked, specs, seed, new, person.ask)
     try:
-        sitting.play()
+        human_game.play()
     except KeyboardInterrupt:
         say(f"\nThe game is saved. To go on with it, give the same command{' without --new' * new}.")
         return
-    person.catch_up(sitting)
-    say(f"\n{result_of(sitting.story)} Its seed was {sitting.saved.seed}.")
-    _tell_pace(sitting)
+    person.catch_up(human_game)
+    say(f"\n{result_of(human_game.story)} Its seed was {human_game.saved.seed}.")
+    _tell_pace(human_game)
     try:
         is_wanted = _typed("Review the moves that cost you most? [y/N] ").startswith("y")
     except KeyboardInterrupt:
         return say()
     if is_wanted:
         with saying_if_slow("Reviewing the game"):
-            story = sitting.story
-            appraiser = Appraiser(for_review(story.batch.setup, len(story.decisions)), usable_cores())
-            found = review(appraiser, story.decisions, sitting.seat, story.names[sitting.seat])
+            story = human_game.story
+            evaluator = Evaluator(for_review(story.batch.setup, len(story.decisions)), usable_cores())
+            found = review(evaluator, story.decisions, human_game.seat, story.names[human_game.seat])
         say(found.text)

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 def exit_status(until_exit: ExitStack | None = None) -> int:
     """A thread of a user's may outlive the command, so what the command redirects stays so `until_exit`."""
-    from ..engine.errors import CardsimError, InputError
+    from ..core.errors import CardsimError, InputError
     from ..runs.interrupts import handled
     from .app import app
 

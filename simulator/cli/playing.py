@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..planning.quoting import command_line
+from ..studies.quoting import command_line
 from .flags import (
     Exploits,
     GameName,
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def rules_and_vary(rules: RuleSettings, vary: Vary) -> dict[str, Any]:
-    from ..planning.values import parse_pairs
+    from ..studies.values import parse_pairs
 
     return {
         "rules": parse_pairs(rules or (), "--rule stock=20") or None,
@@ -57,9 +57,9 @@ def _show(play: Callable[[], "Run"], how: HowFlags, write_report: bool) -> None:
 
 
 def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | None = None) -> None:
-    from ..planning.files import read_study
-    from ..planning.plan import make_plan
-    from ..planning.study import parse_study
+    from ..studies.files import read_study
+    from ..studies.plan import make_plan
+    from ..studies.study import parse_study
     from .output import say, say_json
 
     given = {key: value for key, value in vars(flags).items() if key not in ("out", "dry_run")}
@@ -162,7 +162,7 @@ def resume(folder: RunFolder, how: HowFlags, usual_minutes: UsualMinutes = None)
     from ..runs.store.folder import find_run, is_design
 
     if is_design(found := find_run(folder)):
-        from ..designing.playing import resume_design
+        from ..optimise.design import resume_design
         from .designing import show_design
 
         show_design(lambda: resume_design(found, _execution(how), usual_minutes), how.json)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..engine.errors import InputError, StrategyError
+from ..core.errors import InputError, StrategyError
 from .flags import Full, Json, NoJit, RunFolder, SecondsPerRound, SecondsPerTurn, UsualMinutes
 
 Excel = Annotated[bool, typer.Option("--excel", help="Mark CSV as UTF-8, as Excel needs.")]

@@ -3,8 +3,8 @@
 import pkgutil
 from importlib import import_module
 
-from ..engine.core.game import Game
-from ..engine.errors import match_name
+from ..core.errors import match_name
+from ..core.game import Game
 
 
 def game_names() -> list[str]:

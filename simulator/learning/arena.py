@@ -10,17 +10,17 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..engine.core.harness import copy_of
-from ..engine.errors import CardsimError, InputError
-from ..engine.play.batch import Batch, Player, Setup
-from ..engine.play.drawing import position
-from ..engine.players.fingerprint import imagines
-from ..planning.games import Files
-from ..planning.plan import make_plan
-from ..planning.study import parse_study
-from ..planning.values import parse_seed
-from ..runs.preflight import prepare
+from ..checks.preflight import prepare
+from ..core.errors import CardsimError, InputError
+from ..core.harness import copy_of
+from ..play.batch import Batch, Player, Setup
+from ..play.drawing import position
+from ..players.fingerprint import imagines
 from ..runs.setups import setup_of
+from ..studies.games import Files
+from ..studies.plan import make_plan
+from ..studies.study import parse_study
+from ..studies.values import parse_seed
 from .kernel import MOST_DEALS_SKIPPED, STEP, Slot, locker_size
 from .layout import layout_of
 from .observing import Decision, address_of_array
@@ -61,7 +61,7 @@ def _may_take_long(setup: Setup, size: int) -> bool:
     return (
         size > _MOST_QUICK_GAMES
         or any(imagines(one) or not one.is_built_in for one in opponents)
-        or any(_WHILE.search(code) for book in setup.game.books for code in book.files.values())
+        or any(_WHILE.search(code) for file in setup.game.files for code in file.contents.values())
     )
 
 

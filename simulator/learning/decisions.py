@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..engine.core.state import LogRow
-from ..engine.errors import CardsimError, InputError
-from ..engine.options import Option
-from ..engine.play.batch import Batch, Setup
-from ..runs.preflight import prepare
+from ..checks.preflight import prepare
+from ..core.errors import CardsimError, InputError
+from ..core.options import Option
+from ..core.state import LogRow
+from ..play.batch import Batch, Setup
 from ..runs.read.joined import Joined
-from ..runs.setups import changed_books, changed_strategies, saved_code, setup_of, with_saved_data
+from ..runs.setups import changed_files, changed_strategies, saved_code, setup_of, with_saved_data
 from ..runs.store.folder import read_record
 from ..runs.store.log import Stretch
 from ..runs.store.parquet import numbers, texts
@@ -133,7 +133,7 @@ class Decisions:
 
         game, sources = saved_code(record, folder)
         changed = changed_strategies(record, sources, tables.values())
-        for name in (*changed_books(record.books, game), *changed):
+        for name in (*changed_files(record.hook_files, game), *changed):
             cause = changed.get(name) or f"{name} has changed since this run."
             log.warning(f"The games may differ from the log. {cause}")
         self._sources = [*dict.fromkeys(sources[one.source] for at in tables.values() for one in at.entrants)]

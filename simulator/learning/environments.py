@@ -5,9 +5,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ..engine.errors import CardsimError, InputError
-from ..engine.options import Option
-from ..planning.games import Files
+from ..core.errors import CardsimError, InputError
+from ..core.options import Option
+from ..studies.games import Files
 from .arena import Arena, learners_setup
 
 _BATCH = Option("batch", 1, "Games that are stepped together", 1, 1_000_000)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..engine.errors import InputError
+from ..core.errors import InputError
 from ..runs.execution import execution
 from ..runs.progress import show_progress
 from ..runs.read import exporting as games

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import games
-from ..engine.core.game import Game
+from ..core.game import Game
 
 SEAT = "seat"  # the axis that counts on from the seat that looks
 Writer = Callable[[Any, list[int], list[int]], None]

@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from ..engine.errors import InputError
+from ..core.errors import InputError
 from .arena import Arena, Flags, refuse_options, seed_of
 from .spaces import LegalAction, LegalActions, observation_space
 

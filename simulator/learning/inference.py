@@ -8,15 +8,15 @@ from typing import get_type_hints
 
 import numpy as np
 
-from ..engine.core.books import Hook, RuleError
-from ..engine.core.game import Game
-from ..engine.core.harness import copy_of
-from ..engine.core.moves import Move
-from ..engine.core.tabletop import MOST_IN_A_FIELD
-from ..engine.house.declaring import kind_of, own_arguments, own_move
-from ..engine.house.marking import RuledTable
-from ..engine.loading.catalogue import installed_strategy
-from ..engine.play.batch import Batch, Player, Setup
+from ..core.game import Game
+from ..core.harness import copy_of
+from ..core.hook_files import Hook, RuleError
+from ..core.moves import Move
+from ..core.tabletop import MOST_IN_A_FIELD
+from ..loading.installed import installed_strategy
+from ..play.batch import Batch, Player, Setup
+from ..user_rules.attach import RuledTable
+from ..user_rules.decorators import kind_of, own_arguments, own_move
 from .features import SEAT, Feature
 from .kernel import SURVEY, Job
 from .machine import Machine

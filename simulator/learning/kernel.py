@@ -8,15 +8,14 @@ import ctypes
 from collections.abc import Callable
 from typing import Any
 
-from ..engine.core import streams
-from ..engine.core.game import Game
-from ..engine.core.harness import LEGAL, Harness, agent_at, copy_state, harness_of
-from ..engine.core.loop import NEVER, game_starter, move_loop, seat_players
-from ..engine.core.moves import load_move, packed, store_move, unpacked
-from ..engine.core.state import CAPPED, LogRow, State
-from ..engine.primitives.bits import shift_right, signed, wrapping_multiply
-from ..engine.primitives.hints import out_of_line
-from ..engine.primitives.structs import (
+from ..core import streams
+from ..core.game import Game
+from ..core.harness import LEGAL, Harness, agent_at, copy_state, harness_of
+from ..core.loop import NEVER, game_starter, move_loop, seat_players
+from ..core.moves import load_move, packed, store_move, unpacked
+from ..core.primitives.bits import shift_right, signed, wrapping_multiply
+from ..core.primitives.hints import out_of_line
+from ..core.primitives.structs import (
     Address,
     Int32,
     Struct,
@@ -29,6 +28,7 @@ from ..engine.primitives.structs import (
     struct_at,
     struct_of,
 )
+from ..core.state import CAPPED, LogRow, State
 from .features import Writer
 
 OBSERVE, STEP, RECORD, SURVEY = range(4)  # tasks

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.core.books import RuleError
-from ..engine.core.game import Game
-from ..engine.core.moves import Move, packed, unpacked
-from ..engine.core.view import GameView
-from ..engine.errors import InputError
-from ..engine.house.marking import TABLES, mark_of
+from ..core.errors import InputError
+from ..core.game import Game
+from ..core.hook_files import RuleError
+from ..core.moves import Move, packed, unpacked
+from ..core.view import GameView
 from ..games import find_game, game_names
+from ..user_rules.attach import TABLES, mark_of
 from .features import CLOCK, SEAT, Feature, built_in_features, declarations_of
 from .inference import HOW_TO_DECLARE, own_actions, own_axes, own_features
 from .kernel import NO_ACTION, Job, first_bucket

@@ -5,18 +5,18 @@ import logging
 from functools import cache
 from pathlib import Path
 
-from ..engine.compile.cache import machine_code
-from ..engine.compile.entries import kernel_code
-from ..engine.core.books import RuleError
-from ..engine.core.game import Game
-from ..engine.core.harness import RAISED
-from ..engine.core.moves import load_move
-from ..engine.errors import StrategyError
-from ..engine.play.batch import Batch
-from ..engine.play.rule_faults import broken_by
-from ..engine.play.watch import situation
-from ..engine.players.vetting import place, place_of
-from ..engine.primitives.structs import NativeFunction, address_of
+from ..compiler.cache import machine_code
+from ..compiler.entries import kernel_code
+from ..core.errors import StrategyError
+from ..core.game import Game
+from ..core.harness import RAISED
+from ..core.hook_files import RuleError
+from ..core.moves import load_move
+from ..core.primitives.structs import NativeFunction, address_of
+from ..play.batch import Batch
+from ..play.rule_faults import broken_by
+from ..play.watch import situation
+from ..players.vetting import place, place_of
 from ..runs.interrupts import in_background
 from .features import Feature, writer_of
 from .kernel import Job, entry_of
@@ -39,14 +39,14 @@ class Machine:
         try:
             self._compiled = NativeFunction(in_background(lambda: self._compile(fingerprint)))
         except Exception:  # numba reports what it cannot compile in many ways
-            if not game.books:
+            if not game.files:
                 raise
-            files = " or ".join(book.typed for book in game.books)
+            files = " or ".join(file.typed for file in game.files)
             log.warning(f"{files} cannot be compiled for learning, so it runs slowly, as plain Python.")
             self._compiled = None  # type: ignore[assignment]
 
     def _compile(self, fingerprint: str) -> int:
-        if self._game.books:
+        if self._game.files:
             kernel_code(self._game, bool(self._game.usual_rules))  # which vets users' rules
         return machine_code(self._plain, self._game, fingerprint, f"{self._game.title} for learning")
 

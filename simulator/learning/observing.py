@@ -6,11 +6,11 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.core.moves import Move
-from ..engine.core.state import State
-from ..engine.core.view import GameView
-from ..engine.errors import InputError
-from ..engine.primitives.structs import address_of
+from ..core.errors import InputError
+from ..core.moves import Move
+from ..core.primitives.structs import address_of
+from ..core.state import State
+from ..core.view import GameView
 from .kernel import OBSERVE
 from .layout import Layout, layout_of
 

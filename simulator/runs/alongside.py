@@ -7,14 +7,14 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 
-from ..engine.compile.cache import is_kept
-from ..engine.compile.entries import kernel_code, strategy_code
-from ..engine.core.game import Game
-from ..engine.loading.catalogue import built_in_names, installed_strategy
-from ..engine.play.lineup import compile_player
-from ..engine.players.fingerprint import fingerprint
-from ..engine.players.strategy import Strategy
+from ..compiler.cache import is_kept
+from ..compiler.entries import kernel_code, strategy_code
+from ..core.game import Game
 from ..games import find_game
+from ..loading.installed import built_in_names, installed_strategy
+from ..play.lineup import compile_player
+from ..players.fingerprint import fingerprint
+from ..players.strategy import Strategy
 from .execution import usable_cores
 
 log = logging.getLogger("cardsim")
@@ -45,7 +45,7 @@ def _in_second_process(game: Game, jobs: Sequence[str], usual: bool) -> Iterator
 
 def compile_side_by_side(game: Game, strategies: Sequence[Strategy], usual: bool) -> None:
     """It only fills the cache, so whatever it leaves or fails at is compiled later as usual."""
-    if game.books or usable_cores() < 2:
+    if game.files or usable_cores() < 2:
         return
     compiled = dict.fromkeys(one.original for one in strategies if not one.is_python)
     missing = [one for one in compiled if not is_kept(one.game, fingerprint(one), usual)]

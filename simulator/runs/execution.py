@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from ..engine.errors import InputError
-from ..engine.options import Option
+from ..core.errors import InputError
+from ..core.options import Option
 
 _JOBS = Option("jobs", 1, "Threads", 1, 1024)
 

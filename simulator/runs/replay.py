@@ -11,23 +11,23 @@ import numpy as np
 
 from reports.model import OUTCOMES
 
-from ..engine.core.game import Game
-from ..engine.core.scene import Event
-from ..engine.core.standings import has_seat
-from ..engine.errors import CardsimError, InputError, match_name
-from ..engine.options import Option
-from ..engine.play import watch
-from ..engine.play.story import Story
-from ..engine.play.watch import GameFault
-from ..planning.specs import Source
-from ..positions.appraiser import Appraiser, for_review, with_good_players
-from ..positions.files import position_text, positions_of
-from ..positions.page import game_page
-from ..positions.review import Review, review
+from ..checks.preflight import prepare
+from ..core.errors import CardsimError, InputError, match_name
+from ..core.game import Game
+from ..core.options import Option
+from ..core.scene import Event
+from ..core.standings import has_seat
+from ..play import watch
+from ..play.watch import GameFault
+from ..review.evaluator import Evaluator, for_review, with_good_players
+from ..review.files import position_text, positions_of
+from ..review.mistakes import Review, review
+from ..review.page import game_page
+from ..review.story import Story
+from ..studies.specs import Source
 from .execution import usable_cores
-from .preflight import prepare
 from .progress import saying_if_slow
-from .setups import changed_books, changed_strategies, saved_code, setup_of, with_saved_data
+from .setups import changed_files, changed_strategies, saved_code, setup_of, with_saved_data
 from .store.files import write_whole
 from .store.folder import RunPath, find_run, read_record
 from .store.log import Log, Stretch
@@ -73,21 +73,21 @@ class Replay:
         seats = (seat for seat, name in enumerate(names) if name in wanted)
         return min(seats, key=lambda seat: has_seat(self._story.batch.state.row.winners, seat))
 
-    def _reviewed(self, seat: int, appraiser: Appraiser) -> Review:
+    def _reviewed(self, seat: int, evaluator: Evaluator) -> Review:
         with saying_if_slow("Reviewing the game"):
-            return review(appraiser, self._story.decisions, seat, self._story.names[seat])
+            return review(evaluator, self._story.decisions, seat, self._story.names[seat])
 
-    def _appraiser(self) -> Appraiser:
-        return Appraiser(for_review(self._story.batch.setup, len(self._story.decisions)), usable_cores())
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(for_review(self._story.batch.setup, len(self._story.decisions)), usable_cores())
 
     def review(self, label: str) -> Review:
         """The few decisions that cost this player most."""
-        return self._reviewed(self._seat_of(label), self._appraiser())
+        return self._reviewed(self._seat_of(label), self._evaluator())
 
     def _sketch(self) -> str:
         """A page that is quick to make: its curve is rough, and it has no review."""
-        appraiser = Appraiser(with_good_players(self._story.batch.setup), usable_cores())
-        return game_page(self._story, next(self._tell()), appraiser, self._seat_of(None), None, 0.1)
+        evaluator = Evaluator(with_good_players(self._story.batch.setup), usable_cores())
+        return game_page(self._story, next(self._tell()), evaluator, self._seat_of(None), None, 0.1)
 
     def write_html(self, file: str | Path, label: str | None = None) -> Path:
         """Writes a page that steps through the game. It follows this player, or else the first who lost."""
@@ -96,8 +96,8 @@ class Replay:
             raise InputError(f"The page must end in .html, as in {path.stem or 'game'}.html.")
         if path.is_file() and path.stat().st_size and _IN_EVERY_PAGE not in path.read_bytes():
             raise InputError(f"{path} is there already, and is not a replay's page. Give another name.")
-        seat, appraiser = self._seat_of(label), self._appraiser()
-        page = game_page(self._story, next(self._tell()), appraiser, seat, self._reviewed(seat, appraiser))
+        seat, evaluator = self._seat_of(label), self._evaluator()
+        page = game_page(self._story, next(self._tell()), evaluator, seat, self._reviewed(seat, evaluator))
         write_whole(path, page.encode())
         return path
 
@@ -257,7 +257,7 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
     """`row` names the game, and has its result if it is from the log."""
     index, deal, seating = (row[key] for key in ("table", "deal", "seating"))
     logged = row if "turns" in row else None
-    changes = [f"{name} has changed since this run." for name in changed_books(record.books, game)]
+    changes = [f"{name} has changed since this run." for name in changed_files(record.hook_files, game)]
     for name, cause in changed_strategies(record, sources, [record.tables[index]]).items():
         changes.append(cause or f"The strategy {name} has changed since this run.")
     table = record.tables[index]

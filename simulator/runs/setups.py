@@ -4,21 +4,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from ..engine.core.game import Game
-from ..engine.errors import InputError
-from ..engine.house.binding import book_identity
-from ..engine.loading.catalogue import installed_strategy
-from ..engine.loading.data_files import finding_copies
-from ..engine.loading.objects import find_object
-from ..engine.loading.user_files import load_file
-from ..engine.play import fallback
-from ..engine.play.batch import Player, Setup
-from ..planning.games import bound, host_named, located
-from ..planning.plan import Table
-from ..planning.specs import Source
+from ..core.errors import InputError
+from ..core.game import Game
+from ..loading.data_files import finding_copies
+from ..loading.installed import installed_strategy
+from ..loading.objects import find_object
+from ..loading.strategy_files import load_file
+from ..play import fallback
+from ..play.batch import Player, Setup
+from ..studies.games import bound, game_named, located
+from ..studies.plan import Table
+from ..studies.specs import Source
+from ..user_rules.attach import file_identity
 from .store.ingredients import other_values
 from .store.notes import read_notes
-from .store.outline import BookRecord
+from .store.outline import FileRecord
 from .store.record import Record, StrategyRecord
 
 
@@ -41,20 +41,20 @@ def load_saved(game: Game, saved: StrategyRecord, folder: Path) -> Source:
     return Source(saved.name, loaded.strategy, loaded)
 
 
-def saved_game(name: str, books: Sequence[BookRecord], folder: Path) -> Game:
+def saved_game(name: str, files: Sequence[FileRecord], folder: Path) -> Game:
     """This runs the game's file and the rule files that the folder holds. `name` is as the study has it."""
-    for book in books:
-        if book.file and not (folder / book.file).is_file():
-            raise InputError(f"The run's saved copy of {book.name}, {folder / book.file}, is missing.")
-    return bound(host_named(name, folder), located([one.file for one in books if not one.is_game], folder))
+    for file in files:
+        if file.file and not (folder / file.file).is_file():
+            raise InputError(f"The run's saved copy of {file.name}, {folder / file.file}, is missing.")
+    return bound(game_named(name, folder), located([one.file for one in files if not one.is_game], folder))
 
 
-def changed_books(books: Sequence[BookRecord], game: Game) -> list[str]:
-    pairs = zip(books, game.books, strict=True)
+def changed_files(files: Sequence[FileRecord], game: Game) -> list[str]:
+    pairs = zip(files, game.files, strict=True)
     return [
         saved.file or saved.name
-        for saved, book in pairs
-        if saved.fingerprint not in ("", book_identity(book))
+        for saved, file in pairs
+        if saved.fingerprint not in ("", file_identity(file))
     ]
 
 
@@ -66,7 +66,7 @@ def saved_code(record: Record, folder: Path) -> tuple[Game, list[Source]]:
             f"and this cardsim has version {record.game.version}, which plays other games. "
             "It can still report on the run, and export its log."
         )
-    game = saved_game(record.study["game"], record.books, folder)
+    game = saved_game(record.study["game"], record.hook_files, folder)
     fallback.differing.update(read_notes(folder).differing)
     return game, [load_saved(game, saved, folder) for saved in record.strategies]
 

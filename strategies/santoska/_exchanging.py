@@ -1,17 +1,6 @@
 """Which card to take and where to put it, by the habits that `ExchangeParams` names."""
 
-from simulator.santoska import (
-    HOLDING,
-    NOBODY,
-    SANTOS,
-    UNKNOWN,
-    Move,
-    View,
-    draw,
-    place,
-    take,
-    throw,
-)
+from simulator.santoska import HOLDING, NOBODY, SANTOS, UNKNOWN, Move, View, draw, place, take, throw
 
 from ._habits import ExchangeParams, copies_to_come
 

@@ -3,12 +3,7 @@
 Amounts are in average cards (5.5 points in the standard deck), so that the rules suit any `values`.
 """
 
-from simulator.santoska import (
-    NOBODY,
-    Params,
-    View,
-    param,
-)
+from simulator.santoska import NOBODY, Params, View, param
 
 
 class ExchangeParams(Params):

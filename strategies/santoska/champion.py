@@ -4,13 +4,7 @@ from ._endgame import DEPTH, search
 from ._habits import average_card
 from ._low import play_low
 from ._outlook import Outlook, OutlookParams, survey
-from ._prospects import (
-    Prospects,
-    deck_adds_up,
-    expects_to_learn_grid,
-    study_deck,
-    watch_round,
-)
+from ._prospects import Prospects, deck_adds_up, expects_to_learn_grid, study_deck, watch_round
 from ._spoiling import spoil, turns_to_spoil
 from ._steering import can_know_grid, gap_of, is_on_target, is_within_reach, steer, steers_up, stops_aiming
 

@@ -3,7 +3,7 @@
 import inspect
 from functools import cache
 
-from simulator.engine.primitives.structs import Facade
+from simulator.core.primitives.structs import Facade
 
 # These take or give moves, and have checks of their own.
 ABOUT_MOVES = {"is_legal", "legal_move", "legal_move_count", "last_move"}

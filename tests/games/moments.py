@@ -2,7 +2,7 @@
 
 import copy
 
-from simulator.engine.play.story import Story
+from simulator.review.story import Story
 
 from .santoska.referee import SANTOS
 

@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
-from simulator.engine.core import streams
-from simulator.engine.core.flow import begin_round, begin_turn, finish
-from simulator.engine.core.game import Game
-from simulator.engine.core.moves import make_move
-from simulator.engine.core.scene import Scene
-from simulator.engine.core.state import WON, LogRow, State
-from simulator.engine.core.steps import Steps
-from simulator.engine.core.view import GameView, checked_seat
-from simulator.engine.options import Option
-from simulator.engine.primitives.structs import Struct, struct
+from simulator.core import streams
+from simulator.core.flow import begin_round, begin_turn, finish
+from simulator.core.game import Game
+from simulator.core.moves import make_move
+from simulator.core.options import Option
+from simulator.core.primitives.structs import Struct, struct
+from simulator.core.scene import Scene
+from simulator.core.state import WON, LogRow, State
+from simulator.core.steps import Steps
+from simulator.core.view import GameView, checked_seat
 
 ROLL, HOLD = 1, 2
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from simulator.engine.loading.catalogue import installed_strategy
-from simulator.engine.play.batch import Batch, Player, Setup
-from simulator.engine.play.story import Story
-from simulator.planning.games import open_game
+from simulator.loading.installed import installed_strategy
+from simulator.play.batch import Batch, Player, Setup
+from simulator.review.story import Story
+from simulator.studies.games import open_game
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 _opened = cache(open_game)

@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from simulator.engine.core import streams
-from simulator.engine.core.flow import CHOSEN, begin_turn
-from simulator.engine.core.harness import copy_of, harness_of, used_size
-from simulator.engine.core.moves import make_move
-from simulator.engine.core.state import CAPPED
-from simulator.engine.play import conformance
-from simulator.engine.play.batch import Batch, Player, Setup
-from simulator.engine.play.conformance import Nonconforming, conform
-from simulator.engine.play.story import Story
-from simulator.engine.players.strategy import declare
+from simulator.checks import conformance
+from simulator.checks.conformance import Nonconforming, conform
+from simulator.core import streams
+from simulator.core.flow import CHOSEN, begin_turn
+from simulator.core.harness import copy_of, harness_of, used_size
+from simulator.core.moves import make_move
+from simulator.core.state import CAPPED
 from simulator.games import find_game, game_names
 from simulator.games.skipbo import piles
+from simulator.play.batch import Batch, Player, Setup
+from simulator.players.strategy import declare
+from simulator.review.story import Story
 
 from . import pig
 from .pig import PIG

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from simulator.engine.loading.catalogue import built_in_names, installed_strategy
-from simulator.engine.play.batch import Batch, Player, Setup
 from simulator.games import find_game, game_names
+from simulator.loading.installed import built_in_names, installed_strategy
+from simulator.play.batch import Batch, Player, Setup
 
 from .drawn_tables import tables
 from .tables import Table, rows_of

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from simulator.engine.options import show
+from simulator.core.options import show
 from simulator.games import find_game, game_names
 
 from . import golden

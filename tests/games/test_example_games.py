@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from simulator.engine.core.state import WON
-from simulator.engine.play.batch import Batch
-from simulator.engine.play.conformance import conform
+from simulator.checks.conformance import conform
+from simulator.core.state import WON
+from simulator.play.batch import Batch
 
 from .moments import among, moments_of
 from .tables import EXAMPLES, Table
@@ -90,7 +90,7 @@ def test_golf_keeps_its_rules(players, deals, pairs_cancel):
 
 def test_golf_shuffles_its_discards_in_and_ends_a_stalemate():
     game = Table(GOLF, []).game
-    kit = game.books[0].module
+    kit = game.files[0].module
 
     @kit.game.strategy
     def thrower(view):

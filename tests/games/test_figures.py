@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from simulator.engine.core.state import CAPPED, STALLED
+from simulator.core.state import CAPPED, STALLED
 
 from .tables import Table
 

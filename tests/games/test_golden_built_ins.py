@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from simulator.engine.loading.catalogue import installed_strategy
 from simulator.games import find_game
-from simulator.planning.specs import Source
+from simulator.loading.installed import installed_strategy
+from simulator.studies.specs import Source
 
 from . import golden
 

@@ -5,9 +5,9 @@ from itertools import product
 
 import pytest
 
-from simulator.engine.core.flow import CHOSEN
-from simulator.engine.core.harness import copy_of
-from simulator.engine.play.drawing import position
+from simulator.core.flow import CHOSEN
+from simulator.core.harness import copy_of
+from simulator.play.drawing import position
 
 from .accessors import ABOUT_MOVES, accessors, domains, legal_moves, read
 from .audit import KITS

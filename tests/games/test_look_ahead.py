@@ -8,12 +8,12 @@ import pytest
 
 import simulator
 from simulator import santoska, skipbo
-from simulator.engine.core.harness import agent_at, forget_moves
-from simulator.engine.core.moves import load_move
-from simulator.engine.loading.objects import load_object
-from simulator.engine.play import watch
-from simulator.engine.primitives.structs import address_of, call
+from simulator.core.harness import agent_at, forget_moves
+from simulator.core.moves import load_move
+from simulator.core.primitives.structs import address_of, call
 from simulator.games.santoska.grids import known_score
+from simulator.loading.objects import load_object
+from simulator.play import watch
 
 from .accessors import legal_moves
 from .audit import KITS

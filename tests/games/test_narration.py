@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simulator import santoska, skipbo
-from simulator.engine.core.flow import CHOSEN
-from simulator.engine.play.drawing import position
+from simulator.core.flow import CHOSEN
 from simulator.games import find_game, game_names
+from simulator.play.drawing import position
 
 from .drawn_tables import tables
 from .golden import REPLAYS

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import simulator
-from simulator.engine.compile import compiler
-from simulator.engine.core.harness import copy_of, copy_state
-from simulator.engine.primitives.structs import address_of
+from simulator.compiler import pipeline
+from simulator.core.harness import copy_of, copy_state
+from simulator.core.primitives.structs import address_of
 from simulator.learning.observing import Decision
 
 from ..product.commands import REPOSITORY, write
@@ -169,8 +169,8 @@ def test_compiling_for_the_first_observation_is_no_part_of_a_decisions_time(monk
             time.sleep(3)
         return compile_function(function, *settings)
 
-    compile_function, delayed = compiler.compile_function, []
-    monkeypatch.setattr(compiler, "compile_function", slowly)
+    compile_function, delayed = pipeline.compile_function, []
+    monkeypatch.setattr(pipeline, "compile_function", slowly)
     monkeypatch.setenv("CARDSIM_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("CARDSIM_DECISION_SECONDS", "2")
     write("pig.py", PIG.read_text(encoding="utf-8").replace("below(6)", "below(4)"))

@@ -13,7 +13,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import simulator
-from simulator.engine.play.watch import GameFault
+from simulator.play.watch import GameFault
 from simulator.runs.execute.cluster import pool as cluster_module
 
 from .commands import (

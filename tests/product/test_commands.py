@@ -10,12 +10,12 @@ import pandas as pd
 import pytest
 
 import simulator
-from simulator.authoring import search
 from simulator.cli.authoring import tune_sentences
 from simulator.cli.output import say_table
-from simulator.planning.files import bundled_names
+from simulator.optimise import tune
 from simulator.runs.read import exporting
 from simulator.runs.store.folder import read_record
+from simulator.studies.files import bundled_names
 
 from . import commands
 from .commands import games, write
@@ -344,7 +344,7 @@ def test_a_long_table_is_aligned(capsys):
 
 @pytest.mark.parametrize("spread", [0.2, 0.5, 1])
 def test_tune_takes_first_steps_as_large_as_asked(spread):
-    assert list(search._optimiser([0.5, 0.5], spread, 8, 0).stds) == pytest.approx([spread] * 2, rel=0.01)
+    assert list(tune._optimiser([0.5, 0.5], spread, 8, 0).stds) == pytest.approx([spread] * 2, rel=0.01)
 
 
 def test_tune_says_no_more_than_its_interval():

@@ -8,8 +8,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import simulator
-from simulator.designing.space import MAX_SETTINGS, default_axes, space_of
-from simulator.planning.study import parse_study
+from simulator.optimise.space import MAX_SETTINGS, default_axes, space_of
+from simulator.studies.study import parse_study
 
 from .commands import REPOSITORY, finish, games, press_ctrl_c, skipbo_file, start, wait_until, words_of
 

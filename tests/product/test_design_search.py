@@ -10,8 +10,8 @@ from reports.stats.design import Aim, Want, figure, gauges
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
-from simulator.designing.search import Search
-from simulator.designing.space import Space
+from simulator.optimise.search import Search
+from simulator.optimise.space import Space
 
 from ..reports import synthetic
 

@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 import simulator
-from simulator.engine.players.fingerprint import fingerprint
 from simulator.games import find_game
-from simulator.planning.games import open_game
-from simulator.planning.specs import Loader
+from simulator.players.fingerprint import fingerprint
 from simulator.runs.execute.cluster import pool, worker
 from simulator.runs.store.folder import read_record
+from simulator.studies.games import open_game
+from simulator.studies.specs import Loader
 
 from .commands import REPOSITORY, games, lose_games, needs_posix, skipbo_file, write
 

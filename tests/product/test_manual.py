@@ -12,10 +12,10 @@ import pytest
 
 import simulator
 from simulator import kit, santoska, skipbo
-from simulator.engine.core.tabletop import with_base_moves
-from simulator.engine.house.blank import SEAMS, STEPS, BlankView
-from simulator.engine.house.declaring import DECLARED, TAKES
-from simulator.planning.files import bundled_names
+from simulator.core.tabletop import with_base_moves
+from simulator.studies.files import bundled_names
+from simulator.user_rules.decorators import DECLARED, TAKES
+from simulator.user_rules.turns import HOOK_POINTS, STEPS, TurnView
 
 from .commands import REPOSITORY
 
@@ -151,8 +151,8 @@ def test_every_hook_is_listed_with_what_it_may_take():
     ids=["any", "skipbo", "santoska"],
 )
 def test_every_member_of_a_table_is_listed_with_its_arguments(game, heading):
-    table = with_base_moves(replace(SEAMS, tabletop=game.Tabletop), STEPS)
-    known = members(BlankView) if game is kit else {*members(game.View), *members(kit.Tabletop), "make"}
+    table = with_base_moves(replace(HOOK_POINTS, tabletop=game.Tabletop), STEPS)
+    known = members(TurnView) if game is kit else {*members(game.View), *members(kit.Tabletop), "make"}
     expected = [as_called(name, getattr(table, name)) for name in members(table) - known]
     assert sorted(row[0].strip() for row in rows_under("rules", heading)) == sorted(expected)
 

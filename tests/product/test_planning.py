@@ -6,15 +6,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import simulator
-from simulator.engine.errors import InputError
-from simulator.engine.options import Option
-from simulator.planning.files import bundled_names, read_study
-from simulator.planning.plan import make_plan
-from simulator.planning.seatings import balanced_seatings
-from simulator.planning.study import parse_study
-from simulator.planning.values import parse_count
+from simulator.core.errors import InputError
+from simulator.core.options import Option
 from simulator.runs.store.folder import read_record
 from simulator.runs.store.record import record_of
+from simulator.studies.files import bundled_names, read_study
+from simulator.studies.plan import make_plan
+from simulator.studies.seatings import balanced_seatings
+from simulator.studies.study import parse_study
+from simulator.studies.values import parse_count
 
 from .commands import skipbo_file, write
 

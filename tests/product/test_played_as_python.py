@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 import simulator
-from simulator.engine.play import comparing, fallback, lineup
-from simulator.engine.play.batch import Batch
-from simulator.engine.primitives.structs import call
+from simulator.checks import strategies
+from simulator.core.primitives.structs import call
+from simulator.play import fallback, lineup
+from simulator.play.batch import Batch
 
 from .commands import REPOSITORY, games, write
 
@@ -73,7 +74,7 @@ def pig(in_empty_folder):
 @pytest.fixture
 def no_trials(monkeypatch):
     """As when a difference is too rare for a trial to meet."""
-    monkeypatch.setattr(comparing, "remembered", lambda *_: "[]")
+    monkeypatch.setattr(strategies, "remembered", lambda *_: "[]")
 
 
 @pytest.fixture
@@ -97,7 +98,7 @@ def miscompiled(monkeypatch):
 
         monkeypatch.setattr(lineup.Lineup, "code_for", wrong_code)
 
-    monkeypatch.setattr(comparing, "remembered", lambda game, key, find: find())
+    monkeypatch.setattr(strategies, "remembered", lambda game, key, find: find())
     write("steady.py", STEADY)
     return miscompile
 
@@ -182,7 +183,7 @@ def roll_kind(seated):
 
 
 def test_games_from_code_that_is_later_found_to_differ_do_not_count(cardsim, miscompiled, monkeypatch):
-    monkeypatch.setattr(comparing, "remembered", lambda *_: "[]")
+    monkeypatch.setattr(strategies, "remembered", lambda *_: "[]")
     miscompiled(lambda seated: roll_kind(seated) * (seated._state.turn < 9))
     assert cardsim("run pig.py -s steady.py -s hold --games 10 --out compiled").status == 0
     wrong = games("compiled")

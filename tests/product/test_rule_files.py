@@ -10,7 +10,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import simulator
-from simulator.planning.games import open_game
+from simulator.studies.games import open_game
 
 from . import commands
 from .commands import REPOSITORY, games, write

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from simulator.runs import preflight
+from simulator.checks import preflight
 
 from . import commands
 from .commands import skipbo_file, words_of, write

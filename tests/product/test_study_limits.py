@@ -2,9 +2,9 @@
 
 import pytest
 
-from simulator.engine.errors import InputError
-from simulator.planning import plan, study
-from simulator.planning.files import read_study
+from simulator.core.errors import InputError
+from simulator.studies import plan, study
+from simulator.studies.files import read_study
 
 from .commands import write
 

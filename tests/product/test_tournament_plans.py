@@ -5,11 +5,11 @@ from itertools import permutations
 import pytest
 
 import simulator
-from simulator.engine.errors import InputError
-from simulator.engine.loading.catalogue import built_in_names
-from simulator.planning.files import read_study
-from simulator.planning.plan import make_plan
-from simulator.planning.study import parse_study
+from simulator.core.errors import InputError
+from simulator.loading.installed import built_in_names
+from simulator.studies.files import read_study
+from simulator.studies.plan import make_plan
+from simulator.studies.study import parse_study
 
 from .commands import skipbo_file, write
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from simulator.engine.errors import InputError
-from simulator.engine.options import SLIP, Option
-from simulator.planning.files import read_study
-from simulator.planning.values import parse_count, parse_seed
+from simulator.core.errors import InputError
+from simulator.core.options import SLIP, Option
+from simulator.studies.files import read_study
+from simulator.studies.values import parse_count, parse_seed
 
 from .commands import write
 

@@ -6,7 +6,7 @@ import pytest
 
 from reports.render.summary import summarize
 from reports.render.terminal import printout
-from reports.stats.tricks import Trial, judge
+from reports.stats.exploits import Trial, judge
 
 from . import synthetic as toy
 from .test_variant_verdicts import tables_for
@@ -34,7 +34,7 @@ def false_alarms(variants, deals, trials):
         games = slice(4 * deals * trial, 4 * deals * (trial + 1))
         tallies = [toy.tally_of(table, toy.rows(log, games)) for table, log in zip(tables, logs, strict=True)]
         found = judge([Trial(tallies[index % 3], tallies[index]) for index in range(3, len(tables))])
-        alarms += any(trick.gains or trick.wins or trick.won_before for trick in found)
+        alarms += any(exploit.gains or exploit.wins or exploit.won_before for exploit in found)
     return alarms / trials
 
 
@@ -62,10 +62,10 @@ def test_harmless_variants_are_seldom_accused_with_more_games(variants):
 def test_a_sentence_says_what_the_figures_show(before, after, flags, words):
     summary = summary_with(tally(0, before), tally(1, after))
     [comparison] = summary["comparisons"]
-    [trick] = comparison["tricks"]
-    assert (trick["gains"], trick["wins"]) == flags
-    assert comparison["exploits"] == [trick] * flags[0]
-    assert trick["low"] < trick["after"] - trick["before"] < trick["high"]
+    [exploit] = comparison["tricks"]
+    assert (exploit["gains"], exploit["wins"]) == flags
+    assert comparison["exploits"] == [exploit] * flags[0]
+    assert exploit["low"] < exploit["after"] - exploit["before"] < exploit["high"]
     verdict = " ".join(summary["verdict"])
     assert words in verdict
     assert ("a cheap trick wins" in verdict) == ("a cheap trick wins" in words)
@@ -82,24 +82,24 @@ def test_a_sentence_says_what_the_figures_show(before, after, flags, words):
     ids=["fewer players", "more players", "fewer stalls", "more stalls"],
 )
 def test_what_moves_every_win_rate_is_no_gain(before, after):
-    [trick] = judge([Trial(tally(0, **before), tally(1, **after))])
-    assert not trick.gains
+    [exploit] = judge([Trial(tally(0, **before), tally(1, **after))])
+    assert not exploit.gains
 
 
 def test_a_good_partner_is_no_gain():
     carried = toy.played(toy.partnered(["trick", "good", "good", "good"], index=1), 2000, strengths=[0.3, 1])
     summary = summary_with(tally(0, 0.3), carried)
-    [trick] = summary["comparisons"][0]["tricks"]
-    assert trick["low"] > 0
-    assert not trick["gains"]
+    [exploit] = summary["comparisons"][0]["tricks"]
+    assert exploit["low"] > 0
+    assert not exploit["gains"]
     assert "gains from “v” is not judged" in " ".join(summary["verdict"])
 
 
 def test_a_gain_is_seen_through_a_change_of_players():
-    [trick] = judge([Trial(tally(0, 0.6, players=2), tally(1, 1.5))])
-    assert trick.after.value < trick.before.value
-    assert trick.gains
-    assert trick.wins
+    [exploit] = judge([Trial(tally(0, 0.6, players=2), tally(1, 1.5))])
+    assert exploit.after.value < exploit.before.value
+    assert exploit.gains
+    assert exploit.wins
 
 
 def test_the_sheet_of_own_measures_has_their_own_verdict():

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from numpy.typing import NDArray
 
-from simulator.engine.loading.catalogue import built_in_names, installed_strategy
-from simulator.engine.play.batch import Batch, Player, Setup
 from simulator.games import find_game
+from simulator.loading.installed import built_in_names, installed_strategy
+from simulator.play.batch import Batch, Player, Setup
 
 GAME = find_game("santoska")
 SMALL, MEDIUM, LARGE = ({"levels": levels, "columns": levels + 1} for levels in (2, 3, 4))

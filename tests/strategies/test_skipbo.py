@@ -7,10 +7,10 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from simulator.engine.core.state import WON
-from simulator.engine.loading.catalogue import installed_strategy
-from simulator.engine.play.batch import Batch, Player, Setup
+from simulator.core.state import WON
 from simulator.games import find_game
+from simulator.loading.installed import installed_strategy
+from simulator.play.batch import Batch, Player, Setup
 from simulator.skipbo import (
     NO_CARD,
     WILD,

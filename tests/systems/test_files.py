@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import simulator
-from simulator.planning.quoting import command_line
 from simulator.runs.store import files, folder
+from simulator.studies.quoting import command_line
 
 from ..product import commands
 from ..product.commands import REPOSITORY, WINDOWS, games, skipbo_file, write

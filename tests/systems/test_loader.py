@@ -9,8 +9,8 @@ import uuid
 import llvmlite.binding as llvm
 import pytest
 
-from simulator.engine.compile import loader
-from simulator.engine.primitives.structs import NativeFunction
+from simulator.compiler import loader
+from simulator.core.primitives.structs import NativeFunction
 
 from ..product import commands
 from ..product.commands import games, skipbo_file
@@ -32,8 +32,8 @@ define i64 @{loader.ENTRY}(i64 %callback) nounwind {{
 MATHS = """
 import ctypes, math, sys
 import llvmlite.binding as llvm
-from simulator.engine.compile import loader
-from simulator.engine.primitives.structs import NativeFunction
+from simulator.compiler import loader
+from simulator.core.primitives.structs import NativeFunction
 
 for name in ("exp", "log", "log10", "sin", "cos", "tanh"):
     module = llvm.parse_assembly(f'''

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from simulator.engine.players.declarations import PlainMemory, _ArrayField
-from simulator.engine.primitives.structs import Int32, Struct, caster, struct, struct_at
+from simulator.core.primitives.structs import Int32, Struct, caster, struct, struct_at
+from simulator.players.declarations import PlainMemory, _ArrayField
 from simulator.skipbo import (
     DISCARD,
     Memory,

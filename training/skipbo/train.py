@@ -11,9 +11,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.engine.core.state import WON
-from simulator.engine.loading.catalogue import installed_strategy
-from simulator.engine.play.batch import Batch, Player, Setup
+from simulator.core.state import WON
+from simulator.loading.installed import installed_strategy
+from simulator.play.batch import Batch, Player, Setup
 from strategies.skipbo._scorer import FOLDER, SCALE, stack
 from strategies.skipbo._tables import TO_DISCARD, TURN_OVER
 

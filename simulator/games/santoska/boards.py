@@ -1,7 +1,7 @@
 """Sets of grid cells as 64-bit boards, a byte for each level, and the scoring done on them."""
 
-from ...engine.primitives.bits import count_bits, lowest_bit, shift_left, shift_right, signed
-from ...engine.primitives.hints import out_of_line
+from ...core.primitives.bits import count_bits, lowest_bit, shift_left, shift_right, signed
+from ...core.primitives.hints import out_of_line
 
 WIDTH = 8
 CELLS = WIDTH * WIDTH

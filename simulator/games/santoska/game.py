@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from ...engine.core.description import Columns, Measure, margin_measure
-from ...engine.core.game import Game
-from ...engine.core.steps import Steps
+from ...core.description import Columns, Measure, margin_measure
+from ...core.game import Game
+from ...core.steps import Steps
 from . import legality, likely, match, moves, options, piles, play
 from .narration import SantoskaNarrator, scene
+from .position_file import POSITIONS
 from .state import SantoskaRow, SantoskaState
-from .tabletop import SEAMS
-from .typed import POSITIONS
+from .tabletop import HOOK_POINTS
 from .view import View
 
 
@@ -111,7 +111,7 @@ GAME = Game(
             moves.STOP,
         ),
     ),
-    seams=SEAMS,
+    hook_points=HOOK_POINTS,
     positions=POSITIONS,
     broken_rules=legality.BROKEN_RULES,
     scene=scene,

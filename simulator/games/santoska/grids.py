@@ -1,8 +1,8 @@
 """A grid as its owner knows it, and what it scores. Each change keeps the sums that strategies ask for."""
 
-from ...engine.primitives.bits import choose, count_bits, lowest_bit, shift_left, shift_right
-from ...engine.primitives.hints import out_of_line
-from ...engine.primitives.structs import clear
+from ...core.primitives.bits import choose, count_bits, lowest_bit, shift_left, shift_right
+from ...core.primitives.hints import out_of_line
+from ...core.primitives.structs import clear
 from .boards import SANTOS_BONUS, WIDTH, count_on_level, lonely, more_lonely, only, santos_bonus, tips
 from .state import GUESS, SANTOS, UNKNOWN, SantoskaState, Seat
 

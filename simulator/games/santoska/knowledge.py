@@ -1,11 +1,11 @@
 """Who knows which card, and how players forget."""
 
-from ...engine.core import streams
-from ...engine.core.flow import announce
-from ...engine.core.standings import all_seats, has_seat
-from ...engine.primitives.bits import choose, lowest_bit
-from ...engine.primitives.hints import out_of_line
-from ...engine.primitives.structs import clear
+from ...core import streams
+from ...core.flow import announce
+from ...core.primitives.bits import choose, lowest_bit
+from ...core.primitives.hints import out_of_line
+from ...core.primitives.structs import clear
+from ...core.standings import all_seats, has_seat
 from .boards import cell_at
 from .grids import remember
 from .state import FORGOT, LOST, PERFECT_SPAN, UNKNOWN, SantoskaState, Seat

@@ -1,8 +1,8 @@
 """Which moves the rules allow."""
 
-from ...engine.core.harness import LEGAL
-from ...engine.core.moves import Move
-from ...engine.core.state import NOBODY
+from ...core.harness import LEGAL
+from ...core.moves import Move
+from ...core.state import NOBODY
 from . import moves
 from .state import ENDING, HOLDING, STARTING, SantoskaState, Seat
 

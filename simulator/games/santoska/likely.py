@@ -1,8 +1,8 @@
 """What the others' hidden cards are likely to be, given that they chose to keep them."""
 
-from ...engine.core import streams
-from ...engine.core.standings import has_seat
-from ...engine.core.streams import Stream
+from ...core import streams
+from ...core.standings import has_seat
+from ...core.streams import Stream
 from .boards import cell_at, only
 from .grids import remember, score_change
 from .knowledge import see, slot_of

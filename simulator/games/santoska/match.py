@@ -2,8 +2,11 @@
 
 import math
 
-from ...engine.core.flow import announce, begin_round, begin_turn, finish, follow_lead
-from ...engine.core.standings import (
+from ...core.flow import announce, begin_round, begin_turn, finish, follow_lead
+from ...core.primitives.bits import count_bits, lowest_bit
+from ...core.primitives.hints import out_of_line
+from ...core.primitives.structs import clear
+from ...core.standings import (
     all_seats,
     chance_from_scores,
     gap,
@@ -12,11 +15,8 @@ from ...engine.core.standings import (
     lowest_seats,
     unless_level,
 )
-from ...engine.core.state import NOBODY, WON
-from ...engine.core.steps import NO_VALUE
-from ...engine.primitives.bits import count_bits, lowest_bit
-from ...engine.primitives.hints import out_of_line
-from ...engine.primitives.structs import clear
+from ...core.state import NOBODY, WON
+from ...core.steps import NO_VALUE
 from . import grids, knowledge, piles
 from .boards import WIDTH, only
 from .state import PERFECT_SPAN, SCORED, STARTING, UNKNOWN, SantoskaState, Seat

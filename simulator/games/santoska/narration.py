@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import cache
 
-from ...engine.core.moves import Move
-from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone, counted
-from ...engine.core.standings import all_seats, has_seat, seats_in
-from ...engine.core.state import NOBODY, WON
-from ...engine.core.tabletop import END_ROUND
+from ...core.moves import Move
+from ...core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone, counted
+from ...core.standings import all_seats, has_seat, seats_in
+from ...core.state import NOBODY, WON
+from ...core.tabletop import END_ROUND
 from . import moves
 from .knowledge import slot_of
 from .state import DEALT, DREW, FIRST_NUMBER, FORGOT, LOST, RESHUFFLED, SANTOS, UNKNOWN, SantoskaState
@@ -233,7 +233,7 @@ class SantoskaNarrator(Narrator[SantoskaState]):
             "over_limit": over,
         }
         how = "at max_turns with no Stop" if stopper is None else f"on the Stop by {self.who([stopper])}"
-        how = "by a house rule" if state.wishes & END_ROUND else how
+        how = "by a house rule" if state.pending_end & END_ROUND else how
         lines = [f"Round {state.round} ends {how}."]
         for seat in playing:
             fine = f" (of which {penalty} for a wrong Stop)" * (seat == stopper and penalty > 0)

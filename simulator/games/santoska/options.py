@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ...engine.core.description import Preset, Rules
-from ...engine.core.state import MAX_PLAYERS
-from ...engine.options import SLIP, Option, Reordered, amount, few_to_draw, show, switch, worded
+from ...core.description import Preset, Rules
+from ...core.options import SLIP, Option, Reordered, amount, few_to_draw, show, switch, worded
+from ...core.state import MAX_PLAYERS
 from . import state
 from .boards import CELLS, LONE_SANTOS, WIDTH, beside, cell_at, only
 

@@ -1,11 +1,11 @@
 """Moving cards between the piles and the grids. Nothing here checks that a move is legal."""
 
-from ...engine.core import streams
-from ...engine.core.flow import announce, shuffle_afresh
-from ...engine.core.standings import has_seat
-from ...engine.core.streams import Stream
-from ...engine.primitives.hints import out_of_line
-from ...engine.primitives.structs import address_of, copy_bytes
+from ...core import streams
+from ...core.flow import announce, shuffle_afresh
+from ...core.primitives.hints import out_of_line
+from ...core.primitives.structs import address_of, copy_bytes
+from ...core.standings import has_seat
+from ...core.streams import Stream
 from .boards import cell_at, only
 from .grids import blank_grid, remember, remember_bottom_row
 from .knowledge import EVERYONE, see, see_alone, show, slot_of, unsee_all

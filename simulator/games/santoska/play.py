@@ -1,8 +1,8 @@
 """What each move does."""
 
-from ...engine.core.harness import LEGAL
-from ...engine.core.moves import Move
-from ...engine.core.state import NOBODY
+from ...core.harness import LEGAL
+from ...core.moves import Move
+from ...core.state import NOBODY
 from . import knowledge, moves, piles
 from .legality import fault_of_stop
 from .match import end_round, give_turn

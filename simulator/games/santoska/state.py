@@ -6,8 +6,8 @@ under `same_suit`. Each card of a grid, and of the open pile under its top, lies
 
 from typing import Annotated
 
-from ...engine.core.state import MAX_PLAYERS, LogRow, State
-from ...engine.primitives.structs import Byte, Int32, Short, Struct, struct, usually
+from ...core.primitives.structs import Byte, Int32, Short, Struct, struct, usually
+from ...core.state import MAX_PLAYERS, LogRow, State
 from .boards import CELLS, WIDTH
 
 UNKNOWN = 0

@@ -1,10 +1,10 @@
 """What a Santoska house rule may see and do."""
 
-from ...engine.core import tabletop
-from ...engine.core.moves import Move
-from ...engine.core.standings import has_seat
-from ...engine.core.tabletop import Seams, acting
-from ...engine.core.view import checked_seat
+from ...core import tabletop
+from ...core.moves import Move
+from ...core.standings import has_seat
+from ...core.tabletop import HookPoints, acting
+from ...core.view import checked_seat
 from . import grids, knowledge, match, moves, piles, play
 from .boards import only
 from .knowledge import EVERYONE, see
@@ -100,7 +100,7 @@ class Tabletop(View, tabletop.Tabletop[SantoskaState]):
         acting(self._state).totals[checked_seat(self._state, seat)] = tabletop.checked_points(points)
 
     def set_next(self, seat: int) -> None:
-        acting(self._state).wished_seat = _playing(self._state, seat) + 1
+        acting(self._state).pending_seat = _playing(self._state, seat) + 1
 
 
 def _throw_any_held_card(state: SantoskaState) -> None:
@@ -131,6 +131,6 @@ def _second_choice(state: SantoskaState, wanted: Move) -> Move:
     return moves.draw() if state.allows(state, moves.draw()) else moves.carry_on()
 
 
-SEAMS = Seams(
+HOOK_POINTS = HookPoints(
     Tabletop, play.make, play.go_on, _end_turn, _end_round, card_in=_card_in, second_choice=_second_choice
 )

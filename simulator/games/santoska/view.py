@@ -1,9 +1,9 @@
 """What a Santoska player can see and remembers."""
 
-from ...engine.core.standings import has_seat
-from ...engine.core.view import GameView, checked_seat
-from ...engine.primitives.bits import choose, count_bits
-from ...engine.primitives.structs import address_of, read_only_at
+from ...core.primitives.bits import choose, count_bits
+from ...core.primitives.structs import address_of, read_only_at
+from ...core.standings import has_seat
+from ...core.view import GameView, checked_seat
 from . import grids, knowledge, legality
 from .boards import cell_at, count_on_level, only
 from .state import GUESS, SANTOS, UNKNOWN, SantoskaRules, SantoskaState, Seat

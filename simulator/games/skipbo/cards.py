@@ -4,9 +4,9 @@ A card is its rank, 1 to 12, or WILD. A *tally* is a word with four bits for eac
 a set is a tally whose counts are 0 or 1.
 """
 
-from ...engine.primitives.bits import highest_bit, lowest_bit, shift_right, wrapping_multiply
-from ...engine.primitives.plain import given_plain_numbers
-from ...engine.primitives.sets import WIDTH, SmallSet
+from ...core.primitives.bits import highest_bit, lowest_bit, shift_right, wrapping_multiply
+from ...core.primitives.plain import given_plain_numbers
+from ...core.primitives.sets import WIDTH, SmallSet
 
 NO_CARD = 0
 WILD = 13

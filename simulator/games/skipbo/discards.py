@@ -1,8 +1,8 @@
 """Discard piles. One may grow to hold most of the deck, so its deepest cards lie in a common store."""
 
-from ...engine.primitives.bits import shift_left, shift_right
-from ...engine.primitives.hints import out_of_line
-from ...engine.primitives.sets import WIDTH
+from ...core.primitives.bits import shift_left, shift_right
+from ...core.primitives.hints import out_of_line
+from ...core.primitives.sets import WIDTH
 from .cards import NO_CARD, unit
 from .rows import at_pile, card_at
 from .state import MAX_PILES, PACKET, Seat, SkipBoState

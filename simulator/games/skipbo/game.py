@@ -1,13 +1,13 @@
 """Skip-Bo, as the rest of the program sees it."""
 
-from ...engine.core.description import Measure, Rules, margin_measure
-from ...engine.core.game import Game
-from ...engine.core.steps import Steps
+from ...core.description import Measure, Rules, margin_measure
+from ...core.game import Game
+from ...core.steps import Steps
 from . import legality, match, moves, options, piles, play
 from .narration import SkipBoNarrator, scene
+from .position_file import POSITIONS
 from .state import SkipBoRow, SkipBoState
-from .tabletop import SEAMS
-from .typed import POSITIONS
+from .tabletop import HOOK_POINTS
 from .view import View
 
 
@@ -62,7 +62,7 @@ GAME = Game(
         digest=play.digest,
         usual_kinds=(moves.PLAY_HAND, moves.DISCARD, moves.PLAY_STOCK, moves.PLAY_DISCARD),
     ),
-    seams=SEAMS,
+    hook_points=HOOK_POINTS,
     positions=POSITIONS,
     broken_rules=legality.BROKEN_RULES,
     scene=scene,

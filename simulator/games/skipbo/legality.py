@@ -1,10 +1,10 @@
 """Which moves the rules allow."""
 
-from ...engine.core.flow import listed, offer
-from ...engine.core.harness import LEGAL
-from ...engine.core.moves import Move, make_move
-from ...engine.core.state import NOBODY
-from ...engine.primitives.hints import out_of_line
+from ...core.flow import listed, offer
+from ...core.harness import LEGAL
+from ...core.moves import Move, make_move
+from ...core.primitives.hints import out_of_line
+from ...core.state import NOBODY
 from . import moves
 from .cards import NO_CARD, WILD, cards_in, count_in, lowest, numbered, unit
 from .discards import discard_top

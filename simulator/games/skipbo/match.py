@@ -2,8 +2,10 @@
 
 import math
 
-from ...engine.core.flow import announce, begin_round, begin_turn, finish, follow_lead
-from ...engine.core.standings import (
+from ...core.flow import announce, begin_round, begin_turn, finish, follow_lead
+from ...core.primitives.bits import count_bits, lowest_bit
+from ...core.primitives.hints import out_of_line
+from ...core.standings import (
     all_seats,
     chance_from_scores,
     gap,
@@ -12,9 +14,7 @@ from ...engine.core.standings import (
     lowest_seats,
     unless_level,
 )
-from ...engine.core.state import CAPPED, NOBODY, STALLED, WON
-from ...engine.primitives.bits import count_bits, lowest_bit
-from ...engine.primitives.hints import out_of_line
+from ...core.state import CAPPED, NOBODY, STALLED, WON
 from . import piles
 from .cards import WILD, count_in
 from .rows import at_pile, byte_at

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from functools import lru_cache, partial
 
-from ...engine.core.moves import Move
-from ...engine.core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone, counted
-from ...engine.core.standings import seats_in
-from ...engine.core.state import CAPPED, NOBODY, STALLED, WON
+from ...core.moves import Move
+from ...core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone, counted
+from ...core.standings import seats_in
+from ...core.state import CAPPED, NOBODY, STALLED, WON
 from . import discards, moves
 from .cards import NO_CARD, WILD, count_in
 from .rows import card_at

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ...engine.core.description import Preset, Rules
-from ...engine.core.state import MAX_PLAYERS
-from ...engine.options import SLIP, Option, amount, few_to_draw, switch, worded
+from ...core.description import Preset, Rules
+from ...core.options import SLIP, Option, amount, few_to_draw, switch, worded
+from ...core.state import MAX_PLAYERS
 from . import state
 from .piles import gather_deck
 

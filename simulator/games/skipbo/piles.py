@@ -1,13 +1,13 @@
 """Moving cards between the piles. Nothing here checks that a move is legal."""
 
-from ...engine.core import streams
-from ...engine.core.flow import announce, shuffle_afresh
-from ...engine.core.state import NOBODY
-from ...engine.core.streams import Stream
-from ...engine.primitives.bits import choose
-from ...engine.primitives.hints import out_of_line
-from ...engine.primitives.sets import WIDTH
-from ...engine.primitives.structs import address_of, clear, copy_bytes, fill_bytes, word_at
+from ...core import streams
+from ...core.flow import announce, shuffle_afresh
+from ...core.primitives.bits import choose
+from ...core.primitives.hints import out_of_line
+from ...core.primitives.sets import WIDTH
+from ...core.primitives.structs import address_of, clear, copy_bytes, fill_bytes, word_at
+from ...core.state import NOBODY
+from ...core.streams import Stream
 from .cards import NO_CARD, WILD, cards_in, count_in, lowest, unit
 from .rows import FLAG, at_pile, byte_at, card_at, has_pile, piles_with, row_of
 from .state import DEALT, DREW, MAX_RANK, PILE_FINISHED, RESHUFFLED, Seat, SkipBoState

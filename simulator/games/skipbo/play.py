@@ -1,10 +1,10 @@
 """What each move does."""
 
-from ...engine.core.flow import begin_turn, moves_in_turn
-from ...engine.core.moves import Move
-from ...engine.core.state import NOBODY, STALLED, WON
-from ...engine.core.streams import mix
-from ...engine.primitives.bits import choose
+from ...core.flow import begin_turn, moves_in_turn
+from ...core.moves import Move
+from ...core.primitives.bits import choose
+from ...core.state import NOBODY, STALLED, WON
+from ...core.streams import mix
 from . import discards, moves, piles
 from .match import end_game
 from .rows import at_pile

@@ -3,7 +3,7 @@
 Searching a row takes no loop and no branch. A set of piles is a row of FLAG or 0.
 """
 
-from ...engine.primitives.bits import choose, lowest_bit
+from ...core.primitives.bits import choose, lowest_bit
 
 NO_PILE = -1
 FLAG = 16  # above every card

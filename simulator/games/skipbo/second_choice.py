@@ -1,7 +1,7 @@
 """What a built-in does when a house rule forbids its move: the same elsewhere, or else as `greedy` would."""
 
-from ...engine.core.moves import Move, make_move
-from ...engine.primitives.hints import out_of_line
+from ...core.moves import Move, make_move
+from ...core.primitives.hints import out_of_line
 from . import moves
 from .cards import NO_CARD, WILD, cards_in, count_in, highest, lowest, numbered, unit
 from .discards import discard_top

@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from ...engine.core.state import MAX_PLAYERS, NOBODY, LogRow, State
-from ...engine.primitives.structs import Byte, Int32, Short, Struct, struct, usually
+from ...core.primitives.structs import Byte, Int32, Short, Struct, struct, usually
+from ...core.state import MAX_PLAYERS, NOBODY, LogRow, State
 
 MAX_HAND = 10
 MAX_PILES = 8

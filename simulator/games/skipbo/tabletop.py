@@ -1,13 +1,13 @@
 """What a Skip-Bo house rule may see and do."""
 
-from ...engine.core import tabletop
-from ...engine.core.books import RuleError
-from ...engine.core.harness import harness_of
-from ...engine.core.moves import Move
-from ...engine.core.state import NOBODY, WON
-from ...engine.core.tabletop import END_GAME, Seams, acting, lift, put_down
-from ...engine.core.view import checked_seat
-from ...engine.primitives.hints import out_of_line
+from ...core import tabletop
+from ...core.harness import harness_of
+from ...core.hook_files import RuleError
+from ...core.moves import Move
+from ...core.primitives.hints import out_of_line
+from ...core.state import NOBODY, WON
+from ...core.tabletop import END_GAME, HookPoints, acting, lift, put_down
+from ...core.view import checked_seat
 from . import discards, match, moves, piles, play
 from .cards import NO_CARD, check_card, count_in, unit
 from .second_choice import second_choice
@@ -69,9 +69,9 @@ class Tabletop(View, tabletop.Tabletop[SkipBoState]):
 
     def win(self, seat: int) -> None:
         state = acting(self._state)
-        state.wishes |= END_GAME
+        state.pending_end |= END_GAME
         if seat != NOBODY:
-            state.wished_winners |= state.seats[checked_seat(state, seat)].side
+            state.pending_winners |= state.seats[checked_seat(state, seat)].side
 
     def take_from_hand(self, seat: int, card: int) -> int:
         if not self.holds(seat, card):
@@ -136,7 +136,7 @@ def _card_in(state: SkipBoState, move: Move) -> int:
     return owner.stock_top if is_stock else discards.discard_top(owner, move.source)
 
 
-SEAMS = Seams(
+HOOK_POINTS = HookPoints(
     Tabletop,
     make=play.make,
     go_on=play.go_on,

@@ -1,7 +1,7 @@
 """What a Skip-Bo player can see."""
 
-from ...engine.core.view import GameView, checked_seat
-from ...engine.primitives.structs import address_of, read_only_at
+from ...core.primitives.structs import address_of, read_only_at
+from ...core.view import GameView, checked_seat
 from . import discards, legality, piles
 from .cards import CardSet, cards_in, check_card, count_in
 from .play import next_seat

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...engine.play import watch
-from ...engine.play.batch import Batch
-from ...planning.plan import Plan, Table
-from ...planning.specs import python_names
-from ...planning.study import refuse_unloadable
-from ...planning.tricks import check_plan
+from ...checks.preflight import prepare
+from ...play import watch
+from ...play.batch import Batch
+from ...studies.exploits import check_plan
+from ...studies.plan import Plan, Table
+from ...studies.specs import python_names
+from ...studies.study import refuse_unloadable
 from ..execution import Execution, usable_cores
-from ..preflight import prepare
 from ..setups import setup_of
 from ..store.folder import folder_for
 from ..store.record import record_of
@@ -54,11 +54,11 @@ def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, An
     prepare(plan.study.game, plan.sources, plan.tables, how.jit)
     games = sum(table.games for table in plan.tables)
     seconds = _seconds_a_game(plan, how.jit) * games
-    trick_games = 0
+    exploit_games = 0
     if check := check_plan(plan.study.game, record.study, record.tables):
         prepare(plan.study.game, check.sources, check.tables, how.jit)
-        trick_games = sum(table.games for table in check.tables)
-        seconds += _seconds_a_game(check, how.jit) * trick_games
+        exploit_games = sum(table.games for table in check.tables)
+        seconds += _seconds_a_game(check, how.jit) * exploit_games
     threads = min(how.jobs, usable_cores()) if how.jit and not python_names(plan.sources) else 1
     folder = folder_for(record, out, how.jit, plan.sources)
     return {
@@ -67,9 +67,9 @@ def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, An
         "out": str(folder),
         "games": games,
         "games_is_ceiling": plan.study.stops_early,
-        "exploit_games": trick_games,
+        "exploit_games": exploit_games,
         "estimated_seconds": seconds / threads + _TABLE_SECONDS * len(plan.tables),
-        "estimated_bytes": (games + trick_games) * BYTES_PER_GAME,
+        "estimated_bytes": (games + exploit_games) * BYTES_PER_GAME,
         "tables": [
             {
                 "table": index,
@@ -86,5 +86,5 @@ def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, An
         "skipped": [
             {"rules": dict(one.rules), "players": one.players, "why": one.why} for one in plan.skipped
         ],
-        "warnings": [warning for warning in [disk_warning(folder, games + trick_games)] if warning],
+        "warnings": [warning for warning in [disk_warning(folder, games + exploit_games)] if warning],
     }

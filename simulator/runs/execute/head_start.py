@@ -5,19 +5,19 @@ import importlib
 import threading
 from collections.abc import Iterator
 
-from ...engine.errors import CardsimError
-from ...engine.play.batch import Setup
+from ...core.errors import CardsimError
+from ...play.batch import Setup
 
 _AFTER_SECONDS = 1  # a shorter run would gain nothing
 
 
 def _get_ready(setup: Setup) -> None:
-    from ...positions.appraiser import Appraiser, with_good_players
+    from ...review.evaluator import Evaluator, with_good_players
 
     for module in ("reports.render.page", "reports.render.frames"):
         importlib.import_module(module)
     with contextlib.suppress(CardsimError):  # the report meets it again
-        Appraiser(with_good_players(setup), 1)
+        Evaluator(with_good_players(setup), 1)
 
 
 @contextlib.contextmanager

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
-from ...engine.play import fallback, watch
-from ...engine.play.batch import Batch, Setup
-from ...engine.players.fingerprint import fingerprint
+from ...play import fallback, watch
+from ...play.batch import Batch, Setup
+from ...players.fingerprint import fingerprint
 from ..store.log import Stretch
 from .schedule import LONGEST_CHUNK_SECONDS, Chunk, Played
 

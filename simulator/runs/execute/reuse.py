@@ -10,18 +10,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...engine.errors import InputError
-from ...engine.loading.origins import ORIGINS
-from ...engine.players.fingerprint import plain_digest
-from ...planning.plan import Plan, Table
+from ...core.errors import InputError
+from ...loading.origins import ORIGINS
+from ...players.fingerprint import plain_digest
+from ...studies.plan import Plan, Table
 from ..read.ledger import Ledger
 from ..store.folder import EARLIER, RECORD, RUNS, held_record, read_record
 from ..store.log import Log, Stretch
 from ..store.notes import read_notes
-from ..store.outline import BookRecord
+from ..store.outline import FileRecord
 from ..store.record import Record, StrategyRecord
 
-Saved = TypeVar("Saved", StrategyRecord, BookRecord)
+Saved = TypeVar("Saved", StrategyRecord, FileRecord)
 
 
 def _in_our_terms(theirs: Record, ours: Record, unchanged: Collection[str | None] = (None,)) -> Record:
@@ -36,8 +36,11 @@ def _in_our_terms(theirs: Record, ours: Record, unchanged: Collection[str | None
         known = {replace(one, fingerprint=""): one for one in new if one.file in unchanged}
         return tuple(known.get(replace(one, fingerprint=""), one) for one in old)
 
-    strategies, books = renewed(theirs.strategies, ours.strategies), renewed(theirs.books, ours.books)
-    return replace(theirs, strategies=strategies, books=books)
+    strategies, files = (
+        renewed(theirs.strategies, ours.strategies),
+        renewed(theirs.hook_files, ours.hook_files),
+    )
+    return replace(theirs, strategies=strategies, hook_files=files)
 
 
 def _is_copy(main: Path, files: Mapping[str, bytes]) -> bool:
@@ -55,8 +58,8 @@ def held_in(folder: Path, record: Record, plan: Plan) -> Record | None:
     if held is None or held.is_comparable:
         return held
     files = [
-        *(one.file.files if one.file else {} for one in plan.sources),
-        *(one.files for one in plan.study.game.books),
+        *(one.file.contents if one.file else {} for one in plan.sources),
+        *(one.contents for one in plan.study.game.files),
     ]
     pairs = zip(record.saved_files, files, strict=True)
     unchanged = [name for name, own in pairs if not name or _is_copy(folder / name, own)]
@@ -87,7 +90,7 @@ def _seatings(record: Record, table: Table) -> list[tuple[str, ...]]:
 def _setting(record: Record, table: Table) -> str:
     game = (
         record.study["game"],
-        [one.fingerprint for one in record.books],
+        [one.fingerprint for one in record.hook_files],
         record.game_version,
         record.study["seed"],
     )

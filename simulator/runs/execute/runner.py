@@ -4,18 +4,18 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from ...engine.core.game import Game
-from ...engine.errors import CardsimError, InputError, StrategyError
-from ...planning.plan import Plan
-from ...planning.study import USUAL_MINUTES
-from ...planning.tricks import check_plan
-from ...planning.usual import usual_tables
+from ...core.errors import CardsimError, InputError, StrategyError
+from ...core.game import Game
+from ...studies.exploits import check_plan
+from ...studies.plan import Plan
+from ...studies.study import USUAL_MINUTES
+from ...studies.usual import usual_tables
 from ..execution import Execution
 from ..interrupts import interruptible
 from ..progress import saying_if_slow
 from ..read.ledger import Ledger
 from ..read.run import Run
-from ..setups import changed_books, changed_strategies, changed_value, saved_code
+from ..setups import changed_files, changed_strategies, changed_value, saved_code
 from ..store import folder as folders
 from ..store.earlier import set_report_aside, set_run_aside
 from ..store.latest import note_as_latest
@@ -227,7 +227,7 @@ def resume_run(run: folders.RunPath, how: Execution, usual_minutes: object = Non
     with interruptible(), folders.writing(folder):
         record = folders.read_record(folder)
         (game, sources), notes = saved_code(record, folder), read_notes(folder, record.command)
-        for name in changed_books(record.books, game):
+        for name in changed_files(record.hook_files, game):
             raise InputError(
                 f"{name} has changed since {folder} was started, or a value that it works out differs "
                 "on this machine, and the games must not mix. Start a new run."

@@ -11,24 +11,25 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from ...engine.core.books import RuleError
-from ...engine.core.game import Game
-from ...engine.errors import StrategyError
-from ...engine.loading.catalogue import built_in_names
-from ...engine.play import fallback
-from ...engine.play.batch import Setup, empty_log
-from ...engine.play.comparing import compare
-from ...engine.play.rule_comparing import compare_rules
-from ...engine.play.watch import GameFault, RuleFault, decision_limit
-from ...engine.players.fingerprint import fingerprint
-from ...engine.players.strategy import Strategy
-from ...planning.specs import Source
+from ...checks.logged_games import first_changed
+from ...checks.preflight import prepare, refuse_unreproducible
+from ...checks.rule_comparing import compare_rules
+from ...checks.rules import try_rules
+from ...checks.strategies import compare
+from ...core.errors import StrategyError
+from ...core.game import Game
+from ...core.hook_files import RuleError
+from ...loading.installed import built_in_names
+from ...play import fallback
+from ...play.batch import Setup, empty_log
+from ...play.watch import GameFault, RuleFault, decision_limit
+from ...players.fingerprint import fingerprint
+from ...players.strategy import Strategy
+from ...studies.specs import Source
 from ..execution import Execution
 from ..interrupts import uninterrupted
-from ..preflight import prepare, refuse_unreproducible
 from ..progress import Update, saying_if_slow, show_progress
 from ..read.ledger import Ledger
-from ..rule_trials import try_rules
 from ..setups import setup_of, with_saved_data
 from ..store.earlier import set_report_aside, set_run_aside
 from ..store.folder import read_record, save_strategies, write_study
@@ -39,7 +40,6 @@ from .head_start import readying_report
 from .pools import PlainPool, Pool, ThreadPool
 from .reuse import donors, wanted_parts
 from .schedule import Chunk, Played, Schedule
-from .spot_check import first_changed
 from .unsaved import refuse_sending, unrepeatable, unsaved_parts
 from .withdrawal import at_fault, can_go_on, labels_of
 
@@ -115,7 +115,7 @@ class Session:
             log.info(f"Withdrawing {label}, for a fault that is told at the end. The others play on.")
 
     def _prepare(self) -> None:
-        if self.game.books:  # a fault of the rules is no entrant's
+        if self.game.files:  # a fault of the rules is no entrant's
             prepare(self.game, [], self.record.tables, self.how.jit)
         for number, source in enumerate(self.sources):
             labels = labels_of(self.record, number)
@@ -139,7 +139,7 @@ class Session:
         else:
             pool = ThreadPool(self.setup, self.how.jobs) if self.how.jit else PlainPool(self.setup)
         with closing(pool):
-            if self.how.cluster is None or self.suspects() or self.game.books:
+            if self.how.cluster is None or self.suspects() or self.game.files:
                 self._prepare()
             with with_saved_data(one for one in self.sources if _is_unseen(one.strategy) or not self.how.jit):
                 yield pool
@@ -218,9 +218,9 @@ class Session:
 
     def _try_all(self) -> None:
         with saying_if_slow("Comparing compiled code with its Python", self.how.progress):
-            if self.game.books:
+            if self.game.files:
                 self._try_rules()
-            if any(not self.sources[one].strategy.is_ours or self.game.books for one in self.suspects()):
+            if any(not self.sources[one].strategy.is_ours or self.game.files for one in self.suspects()):
                 for index in filter(self._counts, range(len(self.record.tables))):
                     compare(self.setup(index))
         for suspect in self.suspects():
@@ -277,7 +277,7 @@ class Session:
     def _save_data(self) -> None:
         """Plain Python can read a file in the middle of a game."""
         files = [source.file for source in self.sources if source.file]
-        count = sum(len(file.files) for file in files)
+        count = sum(len(file.contents) for file in files)
         if count > self._files_saved or any(file.data.has_news for file in files):
             save_strategies(self.folder, self.record, self.sources)
         self._files_saved = count

@@ -3,11 +3,11 @@
 import logging
 from dataclasses import replace
 
-from ...engine.errors import InputError
-from ...engine.loading.catalogue import SEARCHER
-from ...planning.files import study_document
-from ...planning.plan import Plan
-from ...planning.tricks import check_plan
+from ...core.errors import InputError
+from ...loading.installed import SEARCHER
+from ...studies.exploits import check_plan
+from ...studies.files import study_document
+from ...studies.plan import Plan
 from ..execution import Execution
 from .sizing import sized
 

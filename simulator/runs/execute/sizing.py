@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
-from ...engine.core.harness import harness_of
-from ...engine.core.state import CAPPED
-from ...engine.play import watch
-from ...engine.play.batch import Batch
-from ...engine.play.watch import GameFault
-from ...planning.plan import Plan, Table, make_plan
-from ...planning.study import DEFAULT_GAMES
-from ..preflight import prepare
+from ...checks.preflight import prepare
+from ...core.harness import harness_of
+from ...core.state import CAPPED
+from ...play import watch
+from ...play.batch import Batch
+from ...play.watch import GameFault
+from ...studies.plan import Plan, Table, make_plan
+from ...studies.study import DEFAULT_GAMES
 from ..setups import setup_of
 
 # For the whole run. docs/performance.md has the times that they come to.

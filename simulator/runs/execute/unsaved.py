@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...engine.errors import InputError
-from ...engine.loading.user_files import UserFile
-from ...engine.players.vetting import outside_chance
-from ...planning.specs import Source
+from ...core.errors import InputError
+from ...loading.strategy_files import UserFile
+from ...players.vetting import outside_chance
+from ...studies.specs import Source
 
 _IN_A_FILE = "Put it in a file, under @strategy(jit=False)"
 

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import cast
 
-from ...engine.play.batch import Setup
-from ...engine.play.watch import GameFault
-from ...planning.plan import Table
-from ...planning.specs import Source
-from ..preflight import Unreproducible, refuse_unreproducible
+from ...checks.preflight import Unreproducible, refuse_unreproducible
+from ...play.batch import Setup
+from ...play.watch import GameFault
+from ...studies.plan import Table
+from ...studies.specs import Source
 from ..store.record import Record
 
 

@@ -9,10 +9,10 @@ from reports import model
 from reports.stats.series import FIRST_TO_MOVE
 from reports.words import naming
 
-from ...engine.core.description import Description
-from ...engine.loading.catalogue import SEARCHER
-from ...planning.plan import Entrant, Table
-from ...planning.quoting import command_line
+from ...core.description import Description
+from ...loading.installed import SEARCHER
+from ...studies.plan import Entrant, Table
+from ...studies.quoting import command_line
 from ..store.record import Record
 
 

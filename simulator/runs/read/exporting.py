@@ -13,7 +13,7 @@ import pyarrow.parquet
 
 from reports.words.text import spreadsheet_safe
 
-from ...engine.errors import InputError
+from ...core.errors import InputError
 from ..execution import execution
 from ..interrupts import interruptible
 from ..progress import saying_if_slow, show_progress

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from ...engine.core.standings import has_seat
-from ...engine.errors import InputError
-from ...engine.play.batch import empty_log
-from ...planning.plan import Table
+from ...core.errors import InputError
+from ...core.standings import has_seat
+from ...play.batch import empty_log
+from ...studies.plan import Table
 from ..store.folder import RECORD, RunPath, find_run, read_record, table_rows
 from ..store.log import Log, Stretch
 from ..store.notes import read_notes

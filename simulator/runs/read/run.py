@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from reports.render import terminal
 from reports.render.summary import summarize
+from reports.stats.exploits import Trial
 from reports.stats.pace import usual_pace
-from reports.stats.tricks import Trial
 
-from ...planning.study import PACE, USUAL_MINUTES, sets_seconds
-from ...planning.usual import usual_tables
+from ...studies.study import PACE, USUAL_MINUTES, sets_seconds
+from ...studies.usual import usual_tables
 from ..execution import usable_cores
 from ..store.files import naming_failure
 from ..store.folder import EXPLOITS, RECORD, RunPath, find_run, read_record

@@ -8,12 +8,12 @@ import numpy as np
 
 from reports.model import OUTCOMES, ShownGame
 
-from ...engine.core.game import Game
-from ...engine.errors import CardsimError
-from ...engine.loading.catalogue import installed_strategy
+from ...core.errors import CardsimError
+from ...core.game import Game
 from ...games import find_game
-from ...planning.quoting import quoted
-from ...planning.specs import Source
+from ...loading.installed import installed_strategy
+from ...studies.quoting import quoted
+from ...studies.specs import Source
 from ..replay import Row, play_again, row_at, typical_game
 from ..setups import changed_strategies
 from ..store.files import write_whole
@@ -63,7 +63,7 @@ def _installed_code(record: Record) -> Code:
 
 def shown_games(folder: Path, record: Record, tables: Collection[int], code: Code | None) -> list[ShownGame]:
     """`code` is what has just played the run. Without it, no file of a user's is run."""
-    is_built_in = not (record.books or any(one.file or one.function for one in record.strategies))
+    is_built_in = not (record.hook_files or any(one.file or one.function for one in record.strategies))
     is_built_in &= record.game_version == record.game.version and not (folder / "replays").is_symlink()
     shown = []
     for kind, row in _chosen(folder, record, tables).items():

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from reports.model import grouped
+from reports.stats.exploits import Trial
 from reports.stats.tally import Tally
-from reports.stats.tricks import Trial
 
-from ...planning.tricks import changed_settings
+from ...studies.exploits import changed_settings
 from ..store.record import Record
 
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from ...engine.errors import CardsimError, InputError
+from ...core.errors import CardsimError, InputError
 from .shapes import shaped
 
 T = TypeVar("T")

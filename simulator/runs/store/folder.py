@@ -13,13 +13,13 @@ from typing import Any
 import tomli_w
 from filelock import FileLock, Timeout
 
-from ...engine.core.game import Game
-from ...engine.errors import InputError
-from ...engine.loading.origins import ORIGINS
-from ...engine.loading.ownership import is_private
-from ...engine.options import show
-from ...engine.play.fallback import uses_python
-from ...planning.specs import Source, python_names
+from ...core.errors import InputError
+from ...core.game import Game
+from ...core.options import show
+from ...loading.origins import ORIGINS
+from ...loading.ownership import is_private
+from ...play.fallback import uses_python
+from ...studies.specs import Source, python_names
 from .files import DRAFT_PREFIX, move, naming_failure, read_json, unused, write_whole
 from .integrity import checksum, follows_from
 from .latest import noted_as_latest
@@ -117,7 +117,7 @@ def read_record(folder: Path) -> Record:
         )
     if record.is_comparable:
         return record
-    return replace(record, books=tuple(replace(book, fingerprint="") for book in record.books))
+    return replace(record, hook_files=tuple(replace(file, fingerprint="") for file in record.hook_files))
 
 
 def held_record(folder: Path) -> Record | None:
@@ -191,7 +191,7 @@ def save_strategies(folder: Path, record: Record, sources: Sequence[Source]) -> 
         if saved.file and source.file:
             source.file.data.may_read_later |= uses_python(source.strategy)
             source.file.data.keep()
-            _save_copies(folder, saved.file, source.file.path, source.file.files)
+            _save_copies(folder, saved.file, source.file.path, source.file.contents)
 
 
 def table_rows(record: Record) -> list[dict[str, object]]:
@@ -215,9 +215,9 @@ def write_study(
     folder: Path, record: Record, game: Game, sources: Sequence[Source], held: Record | None = None
 ) -> None:
     """`study.json` comes last: it is what makes the folder a run."""
-    for saved, book in zip(record.books, game.books, strict=True):
-        if saved.file and book.path:
-            _save_copies(folder, saved.file, book.path, book.files)
+    for saved, file in zip(record.hook_files, game.files, strict=True):
+        if saved.file and file.path:
+            _save_copies(folder, saved.file, file.path, file.contents)
     save_strategies(folder, record, sources)
     path = folder / "study.toml"
     ours = [tomli_w.dumps(one.study).encode() for one in (record, held or record)]

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...engine.players.fingerprint import Contents, frozen_form, plain_digest
-from ...planning.specs import Source
+from ...players.fingerprint import Contents, frozen_form, plain_digest
+from ...studies.specs import Source
 
 _LETTERS = 3  # enough to tell that a value differs, and too few to give a secret away
 _FILES = "files"

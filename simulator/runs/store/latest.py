@@ -6,8 +6,8 @@ import logging
 import os
 from pathlib import Path
 
-from ...engine.compile.cache import cache_folder
-from ...engine.errors import InputError
+from ...compiler.cache import cache_folder
+from ...core.errors import InputError
 
 log = logging.getLogger("cardsim")
 _LOCAL_NOTE = Path(".cardsim-latest")

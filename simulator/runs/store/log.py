@@ -15,8 +15,8 @@ from typing import TypedDict
 
 import numpy as np
 
-from ...engine.errors import InputError
-from ...planning.quoting import command_line
+from ...core.errors import InputError
+from ...studies.quoting import command_line
 from .files import move, read_json, unused, write_whole
 from .parquet import Columns, DamagedFile, decode, encode
 from .spans import Spans

@@ -5,7 +5,7 @@ import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ...planning.quoting import quoted
+from ...studies.quoting import quoted
 from .files import read_json, write_whole
 
 NOTES = "notes.json"

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NotRequired, TypedDict
 
-from ...engine.core.books import OwnMeasure
-from ...engine.core.description import Description
-from ...engine.core.game import Game
-from ...engine.house.blank import COMMON, built_in_part, measures_of
-from ...engine.options import Option, Value, worded
+from ...core.description import Description
+from ...core.game import Game
+from ...core.hook_files import OwnMeasure
+from ...core.options import Option, Value, worded
 from ...games import find_game
+from ...user_rules.turns import COMMON, built_in_part, measures_of
 
 _Setting = tuple[str, Value, str]  # a name, its default and its help
 
@@ -29,7 +29,7 @@ class Outline(TypedDict):
 
 
 @dataclass(frozen=True)
-class BookRecord:
+class FileRecord:
     name: str
     fingerprint: str
     file: str | None  # the saved copy, from the run folder; None for an installed game

@@ -11,22 +11,23 @@ from typing import Any, NotRequired, TypedDict
 
 from reports import model
 
-from ...engine.core.books import Book
-from ...engine.core.description import Description
-from ...engine.house.binding import book_identity
-from ...engine.options import Value
+from ...core.description import Description
+from ...core.hook_files import HookFile
+from ...core.options import Value
 from ...games import find_game
-from ...planning.files import study_document
-from ...planning.plan import Plan, Table
-from ...planning.specs import Source
-from ...planning.study import PACE, USUAL_MINUTES
-from ...planning.usual import usual_tables
+from ...studies.files import study_document
+from ...studies.plan import Plan, Table
+from ...studies.specs import Source
+from ...studies.study import PACE, USUAL_MINUTES
+from ...studies.usual import usual_tables
+from ...user_rules.attach import file_identity
 from .ingredients import ingredients
 from .integrity import checksum
-from .outline import BookRecord, Outline, outline_of, outlined
+from .outline import FileRecord, Outline, outline_of, outlined
 from .shapes import shaped
 
 FORMAT = 3
+_KEYS = {"hook_files": "books"}  # in the JSON
 _SAVED_COPY = re.compile(r"(strategies|rules)/[\w-]+/[^/\\]*[^/\\.]")
 
 
@@ -65,8 +66,8 @@ class Record:
     skipped: tuple[model.Skipped, ...]
     fingerprint: str = ""
     ingredients: tuple[Mapping[str, str], ...] = ()  # of each strategy file
-    books: tuple[BookRecord, ...] = ()
-    outline: Outline | None = None  # with any book
+    hook_files: tuple[FileRecord, ...] = ()
+    outline: Outline | None = None  # with any of those
     format: int = FORMAT
 
     @property
@@ -86,8 +87,8 @@ class Record:
 
     @property
     def saved_files(self) -> list[str | None]:
-        """The copy of each strategy and then of each book, if it has one."""
-        return [*(one.file for one in self.strategies), *(one.file for one in self.books)]
+        """The copy of each strategy and then of each game file or rule file, if it has one."""
+        return [*(one.file for one in self.strategies), *(one.file for one in self.hook_files)]
 
     @property
     def stopping(self) -> model.Stopping | None:
@@ -104,8 +105,8 @@ class Record:
         return {
             "the game": self.study["game"],
             **(
-                {"a game's file or a rule file": [one.fingerprint for one in self.books]}
-                if self.books
+                {"a game's file or a rule file": [one.fingerprint for one in self.hook_files]}
+                if self.hook_files
                 else {}
             ),
             "the seed": self.study["seed"],
@@ -134,7 +135,7 @@ class Record:
 
     def to_json(self) -> bytes:
         data = {"program": "cardsim", "format": self.format}
-        data |= {name: getattr(self, name) for name in self.__dataclass_fields__}
+        data |= {_KEYS.get(name, name): getattr(self, name) for name in self.__dataclass_fields__}
         data["checksum"] = checksum(data)
         # A line for each key: readable, and compact with thousands of tables.
         lines = (f' "{key}": {json.dumps(value, default=vars)}' for key, value in data.items())
@@ -150,9 +151,9 @@ def _strategy_record(source: Source, number: int) -> StrategyRecord:
     return StrategyRecord(source.file.path.stem, source.fingerprint, file, source.file.attribute)
 
 
-def _book_record(book: Book, number: int, is_game: bool) -> BookRecord:
-    copy = f"rules/{number}-{safe_name(book.path.stem)}/{book.path.name}" if book.path else None
-    return BookRecord(book.name if copy else book.typed, book_identity(book), copy, is_game)
+def _file_record(file: HookFile, number: int, is_game: bool) -> FileRecord:
+    copy = f"rules/{number}-{safe_name(file.path.stem)}/{file.path.name}" if file.path else None
+    return FileRecord(file.name if copy else file.typed, file_identity(file), copy, is_game)
 
 
 def record_of(plan: Plan, command: str) -> Record:
@@ -164,12 +165,12 @@ def record_of(plan: Plan, command: str) -> Record:
         usual_tables(game, plan.tables)  # refuses now what could not be reported later
     versions = version("cardsim"), game.version
     record = Record(*versions, command, study, strategies, plan.tables, plan.skipped, ingredients=parts)
-    if game.books:
-        books = tuple(_book_record(book, number, book is game.file) for number, book in enumerate(game.books))
-        if books[0].is_game:
-            study["game"] = books[0].file or books[0].name
-        study = {"with": [one.file for one in books if not one.is_game]} | study
-        record = replace(record, study=study, books=books, outline=outline_of(game))
+    if game.files:
+        files = tuple(_file_record(file, number, file is game.file) for number, file in enumerate(game.files))
+        if files[0].is_game:
+            study["game"] = files[0].file or files[0].name
+        study = {"with": [one.file for one in files if not one.is_game]} | study
+        record = replace(record, study=study, hook_files=files, outline=outline_of(game))
     return replace(record, fingerprint=record.own_fingerprint())
 
 
@@ -198,7 +199,8 @@ class _Study(TypedDict):
 
 def record_from_json(data: Mapping[str, Any]) -> Record:
     """It raises `TypeError`, `ValueError` or `LookupError` for what cardsim cannot have written."""
-    record: Record = shaped({key: data[key] for key in {*data, "format"} - {"program", "checksum"}}, Record)
+    keys, names = {*data, "format"} - {"program", "checksum"}, {key: name for name, key in _KEYS.items()}
+    record: Record = shaped({names.get(key, key): data[key] for key in keys}, Record)
     shaped(record.study, _Study)
     for option in (*PACE, USUAL_MINUTES, replace(USUAL_MINUTES, name="target_minutes")):
         if not option.low <= record.study.get(option.name, option.low) <= option.high:

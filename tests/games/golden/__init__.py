@@ -4,9 +4,9 @@ import hashlib
 import json
 from pathlib import Path
 
-from simulator.engine.loading.catalogue import SEARCHER, installed_names, installed_strategy
-from simulator.engine.players.fingerprint import version_of
 from simulator.games import find_game
+from simulator.loading.installed import SEARCHER, installed_names, installed_strategy
+from simulator.players.fingerprint import version_of
 
 from ..tables import Table, rows_of
 

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from ....engine.errors import CardsimError, InputError
+from ....core.errors import CardsimError, InputError
 
 ANSWER_SECONDS = 15
 LOST = "The connection to the Dask scheduler was lost."

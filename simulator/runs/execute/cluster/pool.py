@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ....engine.core.game import Game
-from ....engine.errors import CardsimError, InputError
-from ....engine.house.binding import book_identity
-from ....engine.play.watch import decision_limit
-from ....planning.specs import Source
+from ....core.errors import CardsimError, InputError
+from ....core.game import Game
+from ....play.watch import decision_limit
+from ....studies.specs import Source
+from ....user_rules.attach import file_identity
 from ...interrupts import in_background
 from ...store.ingredients import ingredients
 from ...store.record import Record, StrategyRecord
@@ -21,7 +21,7 @@ from ..schedule import Chunk, Played
 from .connection import ANSWER_SECONDS, LOST, connect, connected
 from .growth import Demand
 from .task import NAME, Task
-from .worker import BookParcel, GameParcel, Job, Parcel, build_of, refuse_other_build
+from .worker import FileParcel, GameParcel, Job, Parcel, build_of, refuse_other_build
 
 log = logging.getLogger("cardsim")
 CONNECT_SECONDS = 4
@@ -31,7 +31,7 @@ _SURVEY_SECONDS = 1
 
 
 def _parcel(saved: StrategyRecord, source: Source) -> Parcel:
-    files, home = (source.file.files, str(source.file.path.parent)) if source.file else ({}, "")
+    files, home = (source.file.contents, str(source.file.path.parent)) if source.file else ({}, "")
     return Parcel(replace(saved, fingerprint=source.fingerprint), ingredients(source), files, home)
 
 
@@ -40,13 +40,13 @@ class ClusterPool:
 
     def __init__(self, cluster: Any, record: Record, game: Game, sources: Sequence[Source]) -> None:
         self._record, self._build, self._limit = record, build_of(record.built_in_game), decision_limit()
-        self._books = tuple(
-            BookParcel(
-                replace(saved, fingerprint=book_identity(book)),
-                book.files,
-                str(book.path.parent) if book.path else "",
+        self._files = tuple(
+            FileParcel(
+                replace(saved, fingerprint=file_identity(file)),
+                file.contents,
+                str(file.path.parent) if file.path else "",
             )
-            for saved, book in zip(record.books, game.books, strict=True)
+            for saved, file in zip(record.hook_files, game.files, strict=True)
         )
         self._parcels = [_parcel(*pair) for pair in zip(record.strategies, sources, strict=True)]
         self._owned = isinstance(cluster, str)
@@ -150,7 +150,7 @@ class ClusterPool:
     def submit(self, chunk: Chunk) -> Future[Played]:
         record, table = self._record, self._record.tables[chunk.table]
         parcels = {entrant.source: self._parcels[entrant.source] for entrant in table.entrants}
-        game = GameParcel(record.built_in_game, record.study["game"], self._books)
+        game = GameParcel(record.built_in_game, record.study["game"], self._files)
         task = Task(Job(self._build, game, record.study["seed"], table, parcels, chunk, self._limit))
         self._tasks.append(task)
         self._send(task)

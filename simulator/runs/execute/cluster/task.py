@@ -8,7 +8,7 @@ from concurrent.futures import CancelledError, Future, InvalidStateError
 from dataclasses import dataclass, field
 from typing import Any
 
-from ....engine.errors import CardsimError, InputError
+from ....core.errors import CardsimError, InputError
 from ..schedule import Played
 from .child import CutOff
 from .worker import Job, play_job

@@ -1,5 +1,6 @@
 """What runs on a Dask worker. It needs cardsim installed, and nothing on its disk."""
 
+import hashlib
 import tempfile
 import threading
 from collections.abc import Mapping
@@ -8,17 +9,17 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from ....engine.compile.cache import sources_digest
-from ....engine.core.game import Game
-from ....engine.errors import CardsimError, InputError, StrategyError
-from ....engine.house.blank import BlankState
-from ....engine.play.watch import DECISION_LIMIT, GameFault
+from ....compiler.cache import folders_digest, sources_digest
+from ....core.errors import CardsimError, InputError, StrategyError
+from ....core.game import Game
 from ....games import find_game
-from ....planning.plan import Table
-from ....planning.specs import Source
-from ...setups import changed_books, load_saved, saved_game, setup_of, with_saved_data
+from ....play.watch import DECISION_LIMIT, GameFault
+from ....studies.plan import Table
+from ....studies.specs import Source
+from ....user_rules.turns import TurnState
+from ...setups import changed_files, load_saved, saved_game, setup_of, with_saved_data
 from ...store.ingredients import other_values
-from ...store.outline import BookRecord
+from ...store.outline import FileRecord
 from ...store.record import StrategyRecord
 from ..pools import play_chunk
 from ..schedule import LONGEST_CHUNK_SECONDS, Chunk, Played
@@ -40,8 +41,8 @@ class Parcel:
 
 
 @dataclass(frozen=True)
-class BookParcel:
-    saved: BookRecord
+class FileParcel:
+    saved: FileRecord
     files: Mapping[str, bytes]
     home: str
 
@@ -50,7 +51,7 @@ class BookParcel:
 class GameParcel:
     built_in: str  # empty for a user's own
     name: str  # as the run's study has it
-    books: tuple[BookParcel, ...]
+    hook_files: tuple[FileParcel, ...]
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,9 @@ class Job:
 
 def build_of(game: str) -> str:
     """Two installations that agree on this play the same games."""
-    state_type = find_game(game).state_type if game else BlankState
-    return f"{version('cardsim')} (engine {sources_digest(state_type.__module__)[:8]})"
+    state_type = find_game(game).state_type if game else TurnState
+    sources = sources_digest(state_type.__module__) + folders_digest("loading", "play")
+    return f"{version('cardsim')} (engine {hashlib.sha256(sources.encode()).hexdigest()[:8]})"
 
 
 def refuse_other_build(ours: str, theirs: str, worker: str) -> None:
@@ -78,7 +80,7 @@ def refuse_other_build(ours: str, theirs: str, worker: str) -> None:
         )
 
 
-def _write(parcel: Parcel | BookParcel, folder: str) -> Path:
+def _write(parcel: Parcel | FileParcel, folder: str) -> Path:
     copy = (Path(folder).resolve() / str(parcel.saved.file)).parent
     for file, content in parcel.files.items():
         (copy / file).parent.mkdir(parents=True, exist_ok=True)
@@ -87,15 +89,15 @@ def _write(parcel: Parcel | BookParcel, folder: str) -> Path:
 
 
 def _unpack_game(parcel: GameParcel, worker: str) -> Game:
-    books = [book.saved for book in parcel.books]
+    files = [file.saved for file in parcel.hook_files]
     with tempfile.TemporaryDirectory() as folder:
-        for book in parcel.books:
-            _write(book, folder)
+        for file in parcel.hook_files:
+            _write(file, folder)
         try:
-            game = saved_game(parcel.name, books, Path(folder).resolve())
+            game = saved_game(parcel.name, files, Path(folder).resolve())
         except InputError as error:
             raise StrategyError(f"The worker {worker} cannot load the game or its rules: {error}") from None
-    for name in changed_books(books, game):
+    for name in changed_files(files, game):
         raise InputError(f"On the worker {worker}, {name} or a value that it works out is not as it is here.")
     return game
 
@@ -128,9 +130,9 @@ def _play(order: tuple[Job, str]) -> Played | CardsimError:
     try:
         refuse_other_build(job.build, build_of(job.game.built_in), f"The worker {worker}")
         with _loading:
-            named = (job.game.name, *(book.saved for book in job.game.books))
+            named = (job.game.name, *(file.saved for file in job.game.hook_files))
             game = _games[named] = _games.get(named) or _unpack_game(job.game, worker)
-            homes = {book.path: one.home for book, one in zip(game.books, job.game.books, strict=True)}
+            homes = {file.path: one.home for file, one in zip(game.files, job.game.hook_files, strict=True)}
             for number, parcel in job.parcels.items():
                 key = game, parcel.saved.fingerprint
                 sources[number] = source = _loaded[key] = _loaded.get(key) or _unpack(game, parcel, worker)

@@ -1,0 +1,1 @@
+"""Every trial game and check of users' code."""

@@ -1,0 +1,353 @@
+"""Teaches numba the engine's structs, facades and primitives."""
+
+import ctypes
+import operator
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils, errors, types
+from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_setattr_generic
+from numba.core.typing import templates
+from numba.extending import models, register_model
+
+from ..core.moves import Move, make_move
+from ..core.primitives import bits, hints, plain, sets, structs
+from ..players.declarations import Memory, Params, blank_memory, params_struct
+from ..players.strategy import require_move
+from ..players.worlds import key_of
+
+_WORD, _BYTE, _BIT = ir.IntType(64), ir.IntType(8), ir.IntType(1)
+_POINTER = _BYTE.as_pointer()
+_MOVE = types.NamedUniTuple(types.int64, len(Move._fields), Move)
+_STORED_AS = {
+    ctypes.c_uint8: types.uint8,
+    ctypes.c_uint16: types.uint16,
+    ctypes.c_int32: types.int32,
+    ctypes.c_int64: types.int64,
+    ctypes.c_double: types.float64,
+    ctypes.c_bool: types.boolean,
+}
+IS_USUAL = "cardsim_is_usual"  # a function that `linking` defines, so that one translation serves both ways
+PRIMITIVES: set[Callable[..., Any]] = set()
+
+
+class Pointer(types.Type):  # type: ignore[misc]
+    def __init__(self, target: Any, writable: bool = True) -> None:
+        self.target, self.writable = target, writable
+        super().__init__(target.__name__)
+
+    @property
+    def key(self) -> Any:
+        return self.target, self.writable
+
+
+class StructPointer(Pointer):
+    pass
+
+
+class ArrayPointer(Pointer):
+    pass
+
+
+class FacadePointer(Pointer):
+    pass
+
+
+for _pointer in (StructPointer, ArrayPointer):
+    register_model(_pointer)(models.OpaqueModel)
+
+
+@cache
+def facade_class(facade: type) -> type:
+    """numba attaches methods to a class of types, so each facade needs its own."""
+    pointer = type(f"{facade.__name__}Pointer", (FacadePointer,), {})
+    register_model(pointer)(models.OpaqueModel)
+    return pointer
+
+
+def _value_type(ctype: Any) -> Any:
+    if ctype not in _STORED_AS:
+        return ArrayPointer(ctype) if issubclass(ctype, ctypes.Array) else StructPointer(ctype)
+    return types.int64 if isinstance(_STORED_AS[ctype], types.Integer) else _STORED_AS[ctype]
+
+
+def _slot(context: Any, builder: Any, pointer: Any, ctype: Any) -> Any:
+    return builder.bitcast(pointer, context.get_data_type(_STORED_AS[ctype]).as_pointer())
+
+
+def _load(context: Any, builder: Any, pointer: Any, ctype: Any) -> Any:
+    if ctype not in _STORED_AS:
+        return pointer
+    value = context.unpack_value(builder, _STORED_AS[ctype], _slot(context, builder, pointer, ctype))
+    return context.cast(builder, value, _STORED_AS[ctype], _value_type(ctype))
+
+
+def _store(context: Any, builder: Any, pointer: Any, ctype: Any, value: Any, value_type: Any) -> None:
+    value = context.cast(builder, value, value_type, _STORED_AS[ctype])
+    context.pack_value(builder, _STORED_AS[ctype], value, _slot(context, builder, pointer, ctype))
+
+
+def _field(builder: Any, pointer: Any, struct: Any, name: str) -> Any:
+    return builder.gep(pointer, [_WORD(getattr(struct, name).offset)], inbounds=True)
+
+
+def _item(builder: Any, pointer: Any, array: Any, index: Any) -> Any:
+    offset = builder.mul(index, _WORD(ctypes.sizeof(array._type_)), flags=["nsw"])
+    return builder.gep(pointer, [offset], inbounds=True)
+
+
+@templates.infer_getattr
+class _StructFields(templates.AttributeTemplate):  # type: ignore[misc]
+    key = StructPointer
+
+    def generic_resolve(self, struct: StructPointer, name: str) -> Any:
+        return _value_type(struct.target.fields[name]) if name in struct.target.fields else None
+
+
+@lower_getattr_generic(StructPointer)  # type: ignore[untyped-decorator]
+def _get_field(context: Any, builder: Any, struct: Any, pointer: Any, name: str) -> Any:
+    if name not in struct.target.fields:  # a static method
+        return context.get_dummy_value()
+    value = _load(context, builder, _field(builder, pointer, struct.target, name), struct.target.fields[name])
+    if name not in struct.target.usual_values:
+        return value
+    is_usual = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_BIT, []), IS_USUAL)
+    return builder.select(builder.call(is_usual, []), value.type(struct.target.usual_values[name]), value)
+
+
+@lower_setattr_generic(StructPointer)  # type: ignore[untyped-decorator]
+def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    (struct, value_type), (pointer, value) = signature.args, arguments
+    if not struct.writable:
+        raise errors.TypingError(f"the parameter {name!r} is read-only")
+    place = _field(builder, pointer, struct.target, name)
+    _store(context, builder, place, struct.target.fields[name], value, value_type)
+
+
+def primitive(function: Callable[..., Any], typing: Callable[..., Any]) -> Callable[[Any], Any]:
+    """Compiles calls of `function` in place. `typing` maps argument types to a signature, or to None."""
+
+    def register(generate: Any) -> Any:
+        def generic(_: Any, arguments: Any, keywords: Any) -> Any:
+            return typing(*arguments, **keywords)
+
+        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            value = generate(builder, *arguments, context=context, signature=signature)
+            return context.get_dummy_value() if value is None else value
+
+        template = type("Primitive", (templates.AbstractTemplate,), {"key": function, "generic": generic})
+        templates.infer_global(function, types.Function(template))
+        lower_builtin(function, types.VarArg(types.Any))(lower)
+        PRIMITIVES.add(function)
+        return generate
+
+    return register
+
+
+def _on_words(result: Any) -> Callable[..., Any]:
+    def typing(*arguments: Any) -> Any:
+        whole = all(isinstance(argument, types.Integer | types.Boolean) for argument in arguments)
+        return result(*[types.int64] * len(arguments)) if whole else None
+
+    return typing
+
+
+@templates.infer_global(operator.getitem)
+class _GetItem(templates.AbstractTemplate):  # type: ignore[misc]
+    def generic(self, arguments: Any, keywords: Any) -> Any:
+        array, index = arguments
+        if isinstance(array, ArrayPointer) and isinstance(index, types.Integer):
+            return _value_type(array.target._type_)(array, types.int64)
+        return None
+
+
+@templates.infer_global(operator.setitem)
+class _SetItem(templates.AbstractTemplate):  # type: ignore[misc]
+    def generic(self, arguments: Any, keywords: Any) -> Any:
+        array, index, _ = arguments
+        if isinstance(array, ArrayPointer) and isinstance(index, types.Integer):
+            return types.none(array, types.int64, _value_type(array.target._type_))
+        return None
+
+
+@lower_builtin(operator.getitem, ArrayPointer, types.Integer)  # type: ignore[untyped-decorator]
+def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = signature.args[0].target
+    return _load(context, builder, _item(builder, arguments[0], array, arguments[1]), array._type_)
+
+
+@lower_builtin(operator.setitem, ArrayPointer, types.Integer, types.Any)  # type: ignore[untyped-decorator]
+def _set_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array, (pointer, index, value) = signature.args[0].target, arguments
+    _store(context, builder, _item(builder, pointer, array, index), array._type_, value, signature.args[2])
+    return context.get_dummy_value()
+
+
+def _multiply_high(builder: Any, left: Any, right: Any, **_: Any) -> Any:
+    wide = ir.IntType(128)
+    product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
+    return builder.trunc(builder.lshr(product, wide(64)), _WORD)
+
+
+def _choose_typing(condition: Any, *values: Any) -> Any:
+    result = types.float64 if any(isinstance(value, types.Float) for value in values) else types.int64
+    return result(types.int64, result, result)
+
+
+@primitive(bits.choose, _choose_typing)
+def _choose(builder: Any, condition: Any, if_true: Any, if_false: Any, **_: Any) -> Any:
+    chosen = builder.select(builder.icmp_signed("!=", condition, _WORD(0)), if_true, if_false)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return chosen
+
+
+def _call(builder: Any, function: Any, argument: Any, **_: Any) -> Any:
+    return builder.call(builder.inttoptr(function, ir.FunctionType(_WORD, [_WORD]).as_pointer()), [argument])
+
+
+_WORD_OPERATIONS: dict[Callable[..., Any], Callable[..., Any]] = {
+    bits.lowest_bit: lambda builder, word, **_: builder.cttz(word, _BIT(0)),
+    bits.highest_bit: lambda builder, word, **_: builder.sub(_WORD(63), builder.ctlz(word, _BIT(0))),
+    bits.count_bits: lambda builder, word, **_: builder.ctpop(word),
+    bits.shift_left: lambda builder, word, places, **_: builder.shl(word, places),
+    bits.shift_right: lambda builder, word, places, **_: builder.lshr(word, places),
+    bits.wrapping_add: lambda builder, left, right, **_: builder.add(left, right),
+    bits.wrapping_multiply: lambda builder, left, right, **_: builder.mul(left, right),
+    bits.multiply_high: _multiply_high,
+    sets.SmallSet: lambda builder, word, **_: word,
+    structs.call: _call,
+}
+for _function, _generate in _WORD_OPERATIONS.items():
+    primitive(_function, _on_words(types.int64))(_generate)
+
+
+def _whole_number_method(name: str, generate: Callable[..., Any]) -> None:
+    """One of Python's that numba lacks. Like them, it ignores the sign."""
+
+    @templates.infer_getattr
+    class Method(templates.AttributeTemplate):  # type: ignore[misc]
+        key = types.Integer
+
+        @templates.bound_function(name)  # type: ignore[untyped-decorator]
+        def call(self, number: Any, arguments: Any, keywords: Any) -> Any:
+            return None if arguments or keywords else types.int64()
+
+        def generic_resolve(self, number: Any, attribute: str) -> Any:
+            return self.call(number) if attribute == name else None
+
+    @lower_builtin(name, types.Integer)  # type: ignore[untyped-decorator]
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word = context.cast(builder, arguments[0], signature.args[0], types.int64)
+        is_negative = builder.icmp_signed("<", word, _WORD(0)) if signature.args[0].signed else _BIT(0)
+        return generate(builder, builder.select(is_negative, builder.neg(word), word))
+
+
+_whole_number_method("bit_count", lambda builder, word: builder.ctpop(word))
+_whole_number_method("bit_length", lambda builder, word: builder.sub(_WORD(64), builder.ctlz(word, _BIT(0))))
+
+
+@primitive(make_move, _on_words(_MOVE))
+def _make_move(builder: Any, *fields: Any, context: Any, **_: Any) -> Any:
+    return context.make_tuple(builder, _MOVE, fields)
+
+
+@primitive(require_move, lambda move: _MOVE(move) if move in (_MOVE, types.Optional(_MOVE)) else None)
+def _require_move(builder: Any, move: Any, context: Any, signature: Any) -> Any:
+    return context.cast(builder, move, signature.args[0], _MOVE)
+
+
+def _key_typing(function: Any) -> Any:
+    is_strategy = isinstance(function, types.Dispatcher) and hasattr(function.dispatcher.py_func, "strategy")
+    return types.int64(function) if is_strategy else None
+
+
+@primitive(key_of, _key_typing)
+def _key_of(builder: Any, function: Any, signature: Any, **_: Any) -> Any:
+    return _WORD(key_of(signature.args[0].dispatcher.py_func))
+
+
+@primitive(structs.address_of, lambda value: types.int64(value))
+def _address_of(builder: Any, pointer: Any, **_: Any) -> Any:
+    return builder.ptrtoint(pointer, _WORD)
+
+
+def widened(compiled: Any) -> Any:
+    if isinstance(compiled, types.Integer | types.Float):
+        return types.int64 if isinstance(compiled, types.Integer) else types.float64
+    return types.unliteral(compiled)
+
+
+@primitive(plain.plain, lambda value: widened(value)(widened(value)))
+def as_it_is(builder: Any, value: Any, context: Any, signature: Any) -> Any:
+    context.nrt.incref(builder, signature.return_type, value)
+    return value
+
+
+primitive(hints.in_python, lambda *arguments: types.none(*arguments))(lambda *_, **__: None)
+
+
+@primitive(structs.clear, lambda value: types.none(value))
+def _clear(builder: Any, pointer: Any, signature: Any, **_: Any) -> None:
+    cgutils.memset(builder, pointer, _WORD(ctypes.sizeof(signature.args[0].target)), 0)
+
+
+@primitive(structs.copy_bytes, _on_words(types.none))
+def _copy_bytes(builder: Any, target: Any, source: Any, count: Any, **_: Any) -> None:
+    cgutils.raw_memmove(
+        builder, builder.inttoptr(target, _POINTER), builder.inttoptr(source, _POINTER), count, 1
+    )
+
+
+@primitive(structs.fill_bytes, _on_words(types.none))
+def _fill_bytes(builder: Any, target: Any, value: Any, count: Any, **_: Any) -> None:
+    cgutils.memset(builder, builder.inttoptr(target, _POINTER), count, builder.trunc(value, _BYTE))
+
+
+@primitive(structs.word_at, _on_words(types.int64))
+def _word_at(builder: Any, address: Any, **_: Any) -> Any:
+    return builder.load(builder.inttoptr(address, _WORD.as_pointer()), align=1)
+
+
+def pointer_type(target: type) -> Any:
+    kinds = target.__mro__
+    if Params in kinds:
+        return StructPointer(params_struct(target), writable=False)
+    if Memory in kinds:
+        return numba.from_dtype(blank_memory(target).dtype)
+    return facade_class(target)(target) if structs.Facade in kinds else StructPointer(target)
+
+
+def register_caster(cast: Any) -> None:
+    result = pointer_type(cast.casts_to)
+
+    def at(builder: Any, address: Any, context: Any, **_: Any) -> Any:
+        return builder.inttoptr(address, context.get_value_type(result))
+
+    def before(builder: Any, after: Any, **_: Any) -> Any:
+        return builder.gep(after, [_WORD(-cast.lies_before)], inbounds=True)
+
+    if hasattr(cast, "lies_before"):
+        primitive(cast, lambda after: result(after))(before)
+    else:
+        primitive(cast, _on_words(result))(at)
+
+
+@templates.infer_getattr
+class _FacadeState(templates.AttributeTemplate):  # type: ignore[misc]
+    key = FacadePointer
+
+    def resolve__state(self, facade: FacadePointer) -> Any:
+        return StructPointer(facade.target.STATE)
+
+
+@numba.extending.lower_getattr(FacadePointer, "_state")  # type: ignore[untyped-decorator]
+def _get_state(context: Any, builder: Any, facade: Any, pointer: Any) -> Any:
+    return pointer
+
+
+@lower_setattr_generic(FacadePointer)  # type: ignore[untyped-decorator]
+def _refuse_write(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    raise errors.TypingError(f"cannot setattr {name} of {signature.args[0]}")

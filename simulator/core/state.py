@@ -1,0 +1,84 @@
+"""The part of a position that every game has."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from .moves import Move, StoredMove
+from .primitives.structs import Byte, Int32, Struct, struct
+from .streams import Stream
+
+MAX_PLAYERS = 8
+NOBODY = -1
+WON, STALLED, CAPPED = range(3)
+
+
+@struct
+class LogRow(Struct):
+    """What the log keeps of a game. A game may add columns."""
+
+    outcome: Int32
+    winners: Int32
+    turns: Int32
+    rounds: Int32
+    trailing: Int32
+    lead_changes: Int32
+    margin: Int32
+
+
+@struct
+class State(Struct):
+    """All that the rest of a game depends on, in plain numbers, so that a copy of its bytes plays on alike.
+
+    A game adds a `row`, its own fields, and last an array of `seats`, each with a field for each trait.
+    """
+
+    players: Byte  # never negative, so one comparison checks a seat
+    seat: int  # to move
+    turn: int  # in this round, from 1
+    round: int  # from 0
+    moves_made: int
+    move: StoredMove  # the latest
+    move_limit: int  # the engine cuts the round short when `moves_made` is here
+    turn_limit: int
+    is_match: bool
+    is_over: bool
+    # What users' rules have asked for, and play has yet to do.
+    pending_end: Byte
+    pending_winners: Byte
+    pending_seat: Byte  # to play next, from 1
+    asker: Byte  # the rule file, from 1, that waits for one of its own moves
+    owed: Byte  # the kind of the move whose sequel is still to come
+    leader: int  # a set of seats
+    standing: int  # the seats in last place, or a word from which the game's `last_place` finds them
+
+    key: int  # from which each round's `cards` start
+    cards: Stream
+    lapses: Annotated[list[Stream], MAX_PLAYERS]  # for each seat's slips and forgetting
+
+    # The places in a game's steps at which users' rules act. A state with rules overrides them.
+
+    @staticmethod
+    def after_deal(state: Any, first: int) -> int:
+        """Gives the seat that plays first."""
+        return first
+
+    @staticmethod
+    def after_turn(state: Any, following: int) -> int:
+        """Gives the seat that plays next."""
+        return following
+
+    @staticmethod
+    def rescore(state: Any, scores: list[int], seats: int) -> None:
+        """May change the round's scores of a set of seats."""
+
+    @staticmethod
+    def after_round(state: Any) -> None:
+        """May finish the game."""
+
+    if TYPE_CHECKING:
+        row: LogRow
+        rules: Any
+
+        @staticmethod
+        def allows(state: Any, move: Move) -> bool: ...  # only a state with rules has it
+
+        seats: list[Any]

@@ -1,0 +1,130 @@
+"""The few functions that are a game's rules, and what the engine builds from them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from . import streams
+from .flow import finish
+from .harness import LEGAL, forget_moves, harness_of
+from .moves import Move, store_move
+from .primitives.structs import address_of, word_at
+from .state import CAPPED, State
+from .streams import Stream
+
+NOT_LISTED = 1
+NO_VALUE = -1.0
+_AFTER_MOVE = State.move_limit.offset  # type: ignore[attr-defined]
+
+
+def _end_capped(state: State) -> None:
+    finish(state, CAPPED, 0)
+
+
+def _as_it_stands(state: State, standing: int) -> int:
+    return standing
+
+
+def _nothing_is_hidden(state: State, seat: int, stream: Stream) -> None:
+    pass
+
+
+def _no_value(state: State, seat: int) -> float:
+    return NO_VALUE
+
+
+def digest_of_bytes(state: State) -> int:
+    """All but the latest move, and what lies before it."""
+    digest = 0
+    for offset in range(_AFTER_MOVE, harness_of(state).used_size - 7, 8):
+        digest = streams.mix(digest ^ word_at(address_of(state) + offset))
+    return digest
+
+
+def _turn_to(state: State, seat: int) -> None:
+    state.seat = seat
+
+
+def _let_stand(state: State, fault: int) -> int:
+    return fault
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """Plain functions over the game's state, which run as Python and compiled."""
+
+    start: Callable[[Any], None]  # deals, and runs on to the first decision
+    move_count: Callable[[Any], int]
+    move_at: Callable[[Any, int], Move]
+    apply: Callable[[Any, Move], None]  # makes a legal move, and runs on to the next decision or the result
+    resample: Callable[[Any, int, Stream], None] = _nothing_is_hidden  # deals again what a seat cannot know
+    lean: Callable[[Any, int, Stream], None] = _nothing_is_hidden  # then makes it what sensible play leaves
+    broken_rule: Callable[[Any, Move], int] | None = None  # or LEGAL; quicker than a search of the moves
+    cut_short: Callable[[Any], None] = _end_capped  # ends a round that has met a cap, and runs on
+    last_place: Callable[[Any, int], int] = (
+        _as_it_stands  # the seats that trailed, from an earlier `standing`
+    )
+    value: Callable[[Any, int], float] = _no_value  # a seat's rough chance, or NO_VALUE until the round ends
+    turn_to: Callable[[Any, int], None] = _turn_to  # in a copy, so that its view is another seat's
+    digest: Callable[[Any], int] = digest_of_bytes  # may be equal wherever a sure win in this turn is as near
+    usual_kinds: tuple[int, ...] = ()  # of move, the commonest first; the loop is made quicker for them
+    overrule: Callable[[Any, int], int] = (
+        _let_stand  # may make a move in place of a faulty one, and give LEGAL
+    )
+
+    @cached_property
+    def fault_of(self) -> Callable[[Any, Move], int]:
+        move_count, move_at = self.move_count, self.move_at
+
+        def search(state: State, move: Move) -> int:
+            for number in range(move_count(state)):
+                if move_at(state, number) == move:
+                    return LEGAL
+            return NOT_LISTED
+
+        return self.broken_rule or search
+
+    @cached_property
+    def begin(self) -> Callable[[Any, int], None]:
+        """Takes a blank state to its first decision, with the luck of a key."""
+        start = self.start
+
+        def begin(state: State, key: int) -> None:
+            _seed(state, key)
+            start(state)
+
+        return begin
+
+    @cached_property
+    def step(self) -> Callable[[Any, Move], None]:
+        """Makes a legal move as the engine's loop would."""
+        apply, cut_short = self.apply, self.cut_short
+
+        def step(state: State, move: Move) -> None:
+            store_move(state.move, move)
+            state.moves_made += 1
+            apply(state, move)
+            while not state.is_over and state.moves_made >= state.move_limit:
+                cut_short(state)
+
+        return step
+
+    @cached_property
+    def imagine(self) -> Callable[[Any, int, int], None]:
+        """Makes a state one that a seat cannot tell from it, with none of the real one's luck to come."""
+        resample = self.resample
+
+        def imagine(state: State, seat: int, key: int) -> None:
+            _seed(state, key)
+            streams.start(state.cards, key, streams.IMAGINED, 0)
+            resample(state, seat, state.cards)
+            forget_moves(harness_of(state))
+
+        return imagine
+
+
+def _seed(state: State, key: int) -> None:
+    state.key = key
+    for seat in range(state.players):
+        streams.start(state.lapses[seat], key, streams.LAPSES, seat)

@@ -1,1 +1,0 @@
-"""Searches the rules for what a designer wants. Not public: use `simulator.design`."""

@@ -1,1 +1,0 @@
-"""Plays batches of games, and watches, compares and tells them."""

@@ -1,0 +1,1 @@
+"""Plays batches of games under watch, and explains their faults."""

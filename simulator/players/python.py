@@ -1,0 +1,149 @@
+"""A player that stays plain Python, whatever it uses, while the rest of the table is compiled."""
+
+import inspect
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from types import FunctionType, MethodType
+from typing import Any
+
+from ..core.errors import StrategyError
+from ..core.game import Game
+from ..core.harness import Agent, Binding, agent_at, harness_of
+from ..core.moves import Move
+from ..core.primitives.hints import Role, role_of
+from ..core.primitives.structs import address_of
+from ..core.streams import random_at
+from .declarations import PlainMemory, read_params
+from .dependencies import Use, is_library, uses
+from .strategy import OPTIONAL_ARGUMENTS, Strategy, declared_classes
+from .worlds import clear_room, room_at, worlds_of
+
+_MOST_ITEMS = 100  # of a list or dict that is searched for strategies
+
+
+def _is_own(module: str | None, home: str) -> bool:
+    path = str(getattr(sys.modules.get(module or ""), "__file__", ""))
+    is_installed = is_library(module) or "site-packages" in path
+    return role_of(module) is Role.USER and (not is_installed or module == home)
+
+
+def _parts(value: Any, home: str) -> Iterator[Any]:
+    if isinstance(value, partial):
+        yield from (value.func, value.args, value.keywords)
+    elif isinstance(value, MethodType):
+        yield from (value.__func__, value.__self__)
+    elif isinstance(value, list | tuple | dict):
+        if len(value) <= _MOST_ITEMS:
+            yield from value.values() if isinstance(value, dict) else value
+    elif isinstance(value, type):
+        if _is_own(value.__module__, home):
+            yield from (*value.__bases__, *vars(value).values())
+    elif _is_own(type(value).__module__, home):
+        yield from (type(value), *getattr(value, "__dict__", {}).values())
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PythonStrategy(Strategy):
+    """Its `function` only says where it is written. `player` is what is called."""
+
+    player: Callable[..., Move]
+    digest: str = field(default_factory=lambda: uuid.uuid4().hex)  # of its files, if it has any
+
+    is_python = True
+
+    @property
+    def name(self) -> str:
+        named = getattr(self.player, "strategy", None) or getattr(self.player, "func", self.player)
+        name = named.name if isinstance(named, Strategy) else getattr(named, "__name__", type(named).__name__)
+        return str(name).strip("<>")
+
+    @property
+    def is_ours(self) -> bool:
+        return False
+
+    @property
+    def is_built_in(self) -> bool:
+        return False
+
+    @cached_property
+    def arguments(self) -> list[str]:
+        return _wanted_by(self.player)
+
+    @cached_property
+    def key(self) -> int:
+        return hash((id(self.player), repr(self.values)))
+
+    @cached_property
+    def reached(self) -> tuple[dict[FunctionType, list[Use]], list[Strategy]]:
+        """Its author's own functions, and the strategies that they or its attributes name."""
+        functions, marked, home = {}, [], self.function.__module__
+        seen: dict[int, Any] = {}
+        waiting: list[Any] = [self.player]
+        while waiting:
+            if id(value := waiting.pop()) in seen:
+                continue
+            seen[id(value)] = value
+            if not isinstance(value, FunctionType):
+                waiting += _parts(value, home)
+            elif isinstance(other := getattr(value, "strategy", None), Strategy):
+                marked.append(other)
+                waiting += [other.player] if isinstance(other, PythonStrategy) else []
+            elif _is_own(value.__module__, home):
+                functions[value] = list(uses(value))
+                waiting += [use.value for use in functions[value]]
+        return functions, marked
+
+    def call_for(self, view: Any, agent: Agent, binding: Binding) -> Callable[[], Move]:
+        """Its arguments look at the live game, so one call serves for all of a seat's decisions."""
+        made: dict[str, Callable[[], Any]] = {
+            "params": lambda: read_params(self.params, binding.params),
+            "memory": lambda: PlainMemory(self.memory, binding.memory),
+            "rng": lambda: random_at(address_of(agent.dice)),
+            "worlds": lambda: worlds_of(self.game)(binding.room),
+        }
+        call = partial(self.player, view, **{name: made[name]() for name in self.arguments})
+        if not self.looks_ahead:
+            return call
+        room = room_at(binding.room)
+
+        def call_with_empty_worlds() -> Move:
+            clear_room(room)
+            return call()
+
+        return call_with_empty_worlds
+
+    @cached_property
+    def _decide_with(self) -> Callable[[Any, Binding], Move]:
+        return lambda view, binding: self.call_for(view, agent_at(harness_of(view._state).agent), binding)()
+
+
+def _wanted_by(player: Callable[..., Move]) -> list[str]:
+    wanted = [name for name in list(inspect.signature(player).parameters)[1:] if name in OPTIONAL_ARGUMENTS]
+    wanted = [name for name in wanted if name not in getattr(player, "keywords", ())]
+    inspect.signature(player).bind("view", **dict.fromkeys(wanted))
+    return wanted
+
+
+def _function_of(player: Any) -> FunctionType:
+    while not isinstance(player := inspect.unwrap(player), FunctionType):
+        inner = player.func if isinstance(player, partial) else getattr(player, "__func__", None)
+        player = inner or type(player).__call__
+        if inspect.ismethoddescriptor(player):
+            raise TypeError("it is not written in Python")
+    return player
+
+
+def python_strategy(game: Game, player: Callable[..., Move]) -> PythonStrategy:
+    try:
+        if isinstance(player, type):
+            raise TypeError("it is a class, and not an object of one")
+        function, wanted = _function_of(player), _wanted_by(player)
+    except (TypeError, ValueError) as error:
+        raise StrategyError(
+            f"{getattr(player, '__name__', type(player).__name__)} cannot be a player: {error}. "
+            f"A player is called with the view, then any of: {', '.join(OPTIONAL_ARGUMENTS)}."
+        ) from None
+    return PythonStrategy(game, function, *declared_classes(game, function, wanted), player=player)

@@ -1,0 +1,231 @@
+"""A strategy, and how the engine calls it."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from types import FunctionType
+from typing import Any, ClassVar, get_type_hints
+
+from ..core.errors import StrategyError, match_name
+from ..core.forward_model import find_binding
+from ..core.game import Game
+from ..core.harness import RAISED, Binding, agent_at, harness_of
+from ..core.moves import Move, store_move
+from ..core.options import Option, Value
+from ..core.primitives.hints import Role, when_compiled
+from ..core.primitives.structs import Address, Facade, address_of, caster, facade_at
+from ..core.streams import Random, random_at
+from .declarations import Memory, Params, PlainMemory, blank_memory, options_of, read_params
+from .dependencies import has_role
+from .worlds import ask_by_pointer, clear_room, room_at, worlds_of
+
+Decide = Callable[[Any], Move]
+OPTIONAL_ARGUMENTS = ("params", "memory", "rng", "worlds")
+
+
+def _find_binding(view: Facade[Any], key: int) -> Binding:
+    return find_binding(agent_at(harness_of(view._state).agent), key)
+
+
+def _open_room(room: Address) -> None:
+    clear_room(room_at(room))
+
+
+def _no_worlds(room: Address) -> None:
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Strategy:
+    game: Game
+    function: Callable[..., Move]
+    params: type
+    memory: type
+    overrides: Mapping[str, Value] = field(default_factory=dict)
+    derived_from: "Strategy | None" = None
+
+    is_python: ClassVar[bool] = False  # and never compiled
+
+    @property
+    def original(self) -> "Strategy":
+        """With its default parameters. All values of them share its machine code."""
+        return self.derived_from or self
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def is_ours(self) -> bool:
+        return not has_role(self.function, Role.USER)
+
+    @property
+    def arguments(self) -> list[str]:
+        """Those after the view."""
+        return list(inspect.signature(self.function).parameters)[1:]
+
+    @cached_property
+    def looks_ahead(self) -> bool:
+        return "worlds" in self.arguments
+
+    @property
+    def base(self) -> "Strategy | None":
+        """One that it is given to improve on, which its code does not name."""
+        return None
+
+    @property
+    def possible_bases(self) -> "list[Strategy]":
+        return []
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it came with its game, and so knows nothing of users' rules."""
+        return self.is_ours or self.original in self.game.strategies.values()
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        return options_of(self.params)
+
+    @property
+    def values(self) -> dict[str, Value]:
+        return {option.name: option.default for option in self.options} | dict(self.overrides)
+
+    def using(self, values: Mapping[str, object]) -> "Strategy":
+        options = {option.name: option for option in self.options}
+        given = {match_name(name, options, f"parameter of {self.name}"): values[name] for name in values}
+        parsed = {name: options[name].parse(value) for name, value in given.items()}
+        return replace(self, overrides={**self.overrides, **parsed}, derived_from=self.original)
+
+    @property
+    def line(self) -> int:
+        """Tells it from another of its name."""
+        return self.function.__code__.co_firstlineno
+
+    @cached_property
+    def key(self) -> int:
+        """Tells this strategy from others in one seat. It is the same in every process."""
+        module = self.function.__module__.partition(".")[2]  # a user's file is in a package named by chance
+        identity = (module, self.function.__qualname__, self.line, self.values)
+        return int.from_bytes(hashlib.sha256(repr(identity).encode()).digest()[:7])
+
+    @cached_property
+    def _decide_with(self) -> Callable[[Any, Binding], Move]:
+        params, memory = self.params, self.memory
+        params_at = caster(params, lambda address: read_params(params, address))
+        memory_at = caster(memory, lambda address: PlainMemory(memory, address))
+        wanted, looks_ahead = ", ".join(["view", *self.arguments]), self.looks_ahead
+        worlds_at = worlds_of(self.game) if looks_ahead else _no_worlds
+        # Compiled code has no way to leave out the arguments that a function does not ask for.
+        pass_wanted = eval(
+            f"lambda view, params, memory, rng, worlds: function({wanted})",
+            {"function": self.function, "__name__": __name__},
+        )
+        open_room = _open_room if looks_ahead else _no_worlds
+
+        def decide_with(view: Any, binding: Binding) -> Move:
+            dice = random_at(address_of(agent_at(harness_of(view._state).agent).dice))
+            open_room(binding.room)
+            params, memory = params_at(binding.params), memory_at(binding.memory)
+            move: Move = pass_wanted(view, params, memory, dice, worlds_at(binding.room))
+            return move
+
+        return decide_with
+
+    @cached_property
+    def delegate(self) -> Decide:
+        """The function through which another strategy hands this one a decision."""
+        decide_with, key = self._decide_with, self.key
+        is_built_in = has_role(self.function, Role.BUILT_IN) and self.is_built_in
+
+        def ask_in_line(view: Any) -> Move:
+            return decide_with(view, _find_binding(view, key))
+
+        @when_compiled(ask_in_line)
+        def ask(view: Any) -> Move:
+            """Its machine code, if it has any. Only Python can say why that fails."""
+            binding = _find_binding(view, key)
+            move = ask_by_pointer(view._state, binding, Binding()) if binding.decide else None
+            return ask_in_line(view) if move is None or move.kind == RAISED else move
+
+        def decide(view: Any) -> Move:
+            return ask(view)
+
+        def decide_and_note(view: Any) -> Move:
+            move, harness = ask(view), harness_of(view._state)
+            store_move(harness.handed, move)
+            harness.handed_before = view._state.moves_made + 1
+            return move
+
+        if is_built_in:  # a user's rule may overrule its move
+            decide_and_note.__qualname__, decide = decide.__qualname__, decide_and_note
+
+        decide.strategy = self  # type: ignore[attr-defined]
+        decide.__doc__ = self.description
+        return decide
+
+    @cached_property
+    def entry(self) -> Callable[[Address], int]:
+        """The function that the kernel calls, with its state's address."""
+        decide_with, view_at = self._decide_with, facade_at(self.game.view_type)
+
+        def entry(address: Address) -> int:
+            view = view_at(address)
+            move = decide_with(view, agent_at(harness_of(view._state).agent).bindings[0])
+            store_move(view._state.move, require_move(move))
+            return 1
+
+        return entry
+
+
+def require_move(move: object) -> Move:
+    if not isinstance(move, Move):
+        raise TypeError(f"a strategy must return a move made by a helper, but this one returned {move!r}")
+    return move
+
+
+def _declared_class(function: Callable[..., Move], argument: str, base: type) -> Any:
+    declared = get_type_hints(function).get(argument)
+    if not (isinstance(declared, type) and issubclass(declared, base)):
+        raise StrategyError(
+            f"Annotate `{argument}` with your own subclass of {base.__name__}, "
+            f"as in `{argument}: My{base.__name__}`."
+        )
+    return declared
+
+
+def declared_classes(game: Game, function: Callable[..., Move], arguments: Sequence[str]) -> tuple[Any, Any]:
+    """Of its parameters and its memory."""
+    params, memory = (
+        _declared_class(function, name, base) if name in arguments else base
+        for name, base in (("params", Params), ("memory", Memory))
+    )
+    blank_memory(memory)  # so that a faulty declaration is reported from the author's file
+    for option in options_of(params):
+        if any(option.name == trait.name for trait in game.traits):
+            raise StrategyError(f"The parameter {option.name!r} has the name of a trait. Rename it.")
+    return params, memory
+
+
+def declare(game: Game, function: Callable[..., Move]) -> Strategy:
+    function = getattr(function, "py_func", function)  # the author may have added @njit
+    if not isinstance(function, FunctionType):
+        raise StrategyError("Write @strategy above a plain function. Anything else needs jit=False.")
+    arguments = list(inspect.signature(function).parameters.values())
+    positional = all(argument.kind <= argument.POSITIONAL_OR_KEYWORD for argument in arguments)
+    names = [argument.name for argument in arguments]
+    if not (names and positional and {*names[1:]} <= {*OPTIONAL_ARGUMENTS} - {names[0]}):
+        raise StrategyError(
+            f"{function.__name__}() must take the view first, then any of: {', '.join(OPTIONAL_ARGUMENTS)}."
+        )
+    return Strategy(game, function, *declared_classes(game, function, names))
+
+
+def random(view: Any, rng: Random) -> Move:
+    """Makes any legal move, each as likely as the next."""
+    return view.legal_move(rng.below(view.legal_move_count))  # type: ignore[no-any-return]

@@ -1,0 +1,201 @@
+"""A game in which a person has a seat. It is saved at each of their moves, and played again to resume it."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from ..checks.preflight import prepare
+from ..core.errors import InputError, StrategyError
+from ..core.game import Game
+from ..core.moves import Move
+from ..core.state import State
+from ..play import watch
+from ..runs.setups import setup_of
+from ..runs.store.files import read_json, unused, write_whole
+from ..runs.store.folder import RUNS, writing
+from ..runs.store.record import safe_name
+from ..studies.plan import make_plan
+from ..studies.study import parse_study
+from ..studies.values import parse_pairs, parse_seed, split_settings
+from .memories import remembered
+from .story import Story
+
+_ME = re.compile(r"\s*(?:([^=:]+)=)?\s*me\s*(?::(.*))?", re.IGNORECASE)
+_SAVED = "game.json"
+_CHANGED = "The rules or a player have changed since the saved game began. Undo that, or add --new."
+
+
+@dataclass
+class Saved:
+    seed: int
+    moves: list[list[int]] = field(default_factory=list)  # everyone's
+    seconds: dict[str, float] = field(default_factory=dict)  # that the person took, in each of their turns
+    is_over: bool = False
+    # Digests, by which an edit is noticed.
+    command: str = ""
+    rules: str = ""
+    position: str = ""  # the last that the person saw
+    position_after: int = 0  # moves
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _position_digest(game: Game, state: State) -> str:
+    """A game of one's own is all in its state, so an edit to its scene is no change."""
+    zones = [] if game.file else game.scene(state, 0).zones
+    cards = [(zone.note, zone.marked, zone.groups) for zone in zones]
+    return _digest(state.seat, state.turn, state.round, state.row.winners, cards, remembered(game, state))
+
+
+def _read(folder: Path) -> Saved | None:
+    path = folder / _SAVED
+    return read_json(path, Saved, "Add --new to deal again.") if path.exists() else None
+
+
+def _folder_of(command: str, usual: Path) -> Path:
+    """An edit to a file's options gives the same command another folder."""
+    for path in () if (usual / _SAVED).exists() else sorted(RUNS.glob(f"play-*/{_SAVED}")):
+        with suppress(InputError):
+            if (saved := _read(path.parent)) and saved.command == command and not saved.is_over:
+                return path.parent
+    return usual
+
+
+def _seated(asked: dict[str, Any], specs: Sequence[str], player: Callable[..., Move]) -> dict[str, Any]:
+    """The study, with a Python player in place of `me`."""
+    specs = list(specs) if any(map(_ME.fullmatch, specs)) else ["me", *specs]
+    if len(specs) == 1:
+        specs.append(parse_study({"game": asked["game"]}).game.good_strategy)
+    strategies: list[Any] = []
+    rules = dict(asked["rules"])
+    for spec in specs:
+        found = _ME.fullmatch(spec)
+        label = (found[1] or "me").strip() if found else ""
+        strategies.append({"label": label, "strategy": player} if found else spec)
+        traits = parse_pairs(split_settings(found[2] or ""), "me:handicap=5") if found else {}
+        rules |= {f"{label}.{name}": value for name, value in traits.items()}
+    return asked | {"strategies": strategies, "rules": rules, "seats": "fixed", "games": 1}
+
+
+class HumanGame:
+    """`ask` is called for each of the person's moves, and gives it with the seconds that it took."""
+
+    saved: Saved
+    story: Story
+
+    def __init__(
+        self,
+        asked: dict[str, Any],
+        specs: Sequence[str],
+        seed: str | None,
+        new: bool,
+        ask: Callable[["HumanGame", list[Move]], tuple[Move, float]],
+    ) -> None:
+        plan = make_plan(parse_study(_seated(asked, specs, lambda view: self._decide(view))))
+        game, [table], self._ask = plan.study.game, plan.tables, ask
+        seated = [table.entrants[number] for number in table.seatings[0]]
+        people = [seat for seat, one in enumerate(seated) if plan.sources[one.source].is_object]
+        if len(people) > 1:
+            raise InputError(
+                "Only one seat can be `me`. The last -s fills any spare seats, so end with another."
+            )
+        prepare(game, plan.sources, plan.tables, jit=True, compile_rules=False)
+        identity = repr((game.words, table.rules, [(one.label, one.spec, one.settings) for one in seated]))
+        name = f"play-{safe_name(game.name)}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}"
+        self._command = _digest(game.words, asked["players"], asked["rules"], [*specs])
+        self._rules = _digest(table.rules, [[*file.contents.values()] for file in game.files])
+        self.folder, [self.seat] = _folder_of(self._command, RUNS / name), people
+        self._questions: SimpleQueue[tuple[list[Move], Future[Move]]] = SimpleQueue()
+        self._is_resuming, self.has_new_rules = True, False
+        self._is_new, self._seed = new, None if seed is None else parse_seed(seed)
+        self._setup, self._labels = setup_of(game, table, plan.sources, 0), [one.label for one in seated]
+
+    def _open(self) -> Saved:
+        """An earlier game that is not the one asked for is kept beside it."""
+        path = self.folder / _SAVED
+        held = None if self._is_new else _read(self.folder)
+        if held and (held.seed == self._seed or (self._seed is None and not held.is_over)):
+            return held
+        if path.exists():
+            path.replace(unused(self.folder / "earlier"))
+        return Saved(parse_seed("random") if self._seed is None else self._seed, rules=self._rules)
+
+    def _save(self) -> None:
+        write_whole(self.folder / _SAVED, json.dumps(vars(self.saved)).encode())
+
+    def _refuse_another_game(self, made: list[list[int]]) -> None:
+        saved, state = self.saved, self.story.batch.state
+        if made[: len(saved.moves)] != saved.moves or (saved.is_over and not state.is_over):
+            raise InputError(_CHANGED)
+        if saved.position:
+            seen = [*(one.state for one in self.story.decisions), state][: saved.position_after + 1][-1]
+            is_alike = (
+                saved.rules == self._rules or _position_digest(self._setup.game, seen) == saved.position
+            )
+        else:
+            is_alike = not saved.moves or saved.is_over == state.is_over
+        if not is_alike:
+            raise InputError(_CHANGED)
+        self._is_resuming, self.has_new_rules = False, saved.rules not in ("", self._rules)
+
+    def _save_position(self) -> None:
+        made, state = [[*one.move] for one in self.story.decisions], self.story.batch.state
+        if self._is_resuming:
+            self._refuse_another_game(made)
+        self.saved = replace(
+            self.saved, moves=made, is_over=state.is_over, command=self._command, rules=self._rules
+        )
+        self.saved.position, self.saved.position_after = _position_digest(self._setup.game, state), len(made)
+        self._save()
+
+    def _decide(self, view: Any) -> Move:
+        """On the game's thread. A game in which a fault arose is played once more, so it may be a copy's."""
+        legal: list[Move] = [view.legal_move(number) for number in range(view.legal_move_count)]
+        saved = self.saved.moves
+        if view.moves_made >= len(saved):
+            self._questions.put((legal, answer := Future[Move]()))
+            return answer.result()
+        made = [[*one.move] for one in self.story.decisions[: view.moves_made]]
+        for move in (one for one in legal if [*made, [*one]] == saved[: len(made) + 1]):
+            return move
+        raise InputError(_CHANGED)
+
+    def _answer(self) -> bool:
+        """On the thread that watches the game, where Ctrl-C works. It has no time limit."""
+        if not self._questions.empty():
+            legal, answer = self._questions.get()
+            try:
+                self._save_position()
+                move, seconds = self._ask(self, legal)
+                turn = f"{self.story.batch.state.round} {self.story.batch.state.turn}"
+                self.saved.moves.append([*move])
+                self.saved.seconds[turn] = self.saved.seconds.get(turn, 0) + seconds
+                self._save()
+                answer.set_result(move)
+            finally:
+                answer.cancel()  # unless it has its result
+        return False
+
+    def play(self) -> None:
+        """Raises `KeyboardInterrupt` if the person leaves."""
+        with writing(self.folder):
+            self.saved = self._open()
+            self._save()
+            self.story = Story(replace(self._setup, seed=self.saved.seed), 0, self._labels)
+            try:
+                watch.play(self.story.batch, abandoned=self._answer)
+            except watch.GameFault as fault:
+                if self.story.batch.error and self.story.batch.state.seat == self.seat:
+                    raise self.story.batch.error from None  # it is no fault of the person's
+                # The game can go on once that is mended, so a rival's cards stay hidden.
+                raise StrategyError(str(fault).partition("\nIt was in")[0]) from None
+            self._save_position()

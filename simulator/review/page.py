@@ -1,0 +1,182 @@
+"""One self-contained page that steps through a game.
+
+It has a sight for each seat, and last one of all the cards. A seat's is made from that seat's scenes and
+words alone, and the script hides nothing.
+"""
+
+import html
+import json
+import math
+from collections.abc import Hashable, Iterator, Sequence
+from importlib.resources import files
+from typing import Any
+
+from ..core.scene import Card, Layout, Scene, Zone
+from ..core.standings import has_seat
+from ..core.state import NOBODY, State
+from .evaluator import Effort, Evaluator
+from .mistakes import Review
+from .moments import Moment, is_open, moments_from, names_in, resamples, result_of
+from .story import Story
+
+_MOST_MOVES = 4000  # the last ones, of a longer game
+_MOST_POINTS = 150
+_CURVE_MOVES = 30_000_000
+_CARDS_SHOWN = {Layout.STACK: 1, Layout.STACKS: 1, Layout.HEAP: 0, Layout.FANS: 12}
+
+
+def _zone(zone: Zone, peeks: bool) -> Hashable:
+    """A card is its text and its style."""
+    # A draw pile may be in no order, so its top card is not given away as the next.
+    peeks = peeks and (zone.owner != NOBODY or zone.layout is not Layout.STACK)
+
+    def drawn(card: Card) -> tuple[str, str]:
+        return (card.label or card.face, "" if card.up else "pale") if card.up or peeks else ("", "down")
+
+    groups = tuple(
+        (
+            len(cards),
+            tuple(map(drawn, cards[max(len(cards) - _CARDS_SHOWN.get(zone.layout, len(cards)), 0) :])),
+        )
+        for cards in zone.groups
+    )
+    return str(zone.name), zone.layout.name, str(zone.note), int(zone.marked), groups
+
+
+def _all_cards(moment: Moment, names: Sequence[str]) -> Scene:
+    """Each zone as its owner knows it, and every seat's facts."""
+    scenes, mover = moment.scenes, moment.state.seat
+    zones = [
+        zone
+        for seat, scene in enumerate(scenes)
+        for zone in scene.zones
+        if seat == (mover if zone.owner == NOBODY else zone.owner)
+    ]
+    facts = (
+        fact if all(fact in other.facts for other in scenes) else f"{name} sees: {fact}"
+        for name, scene in zip(names, scenes, strict=False)
+        for fact in scene.facts
+    )
+    return Scene(zones, [*dict.fromkeys(facts)])
+
+
+class _Parts:
+    """Keeps each zone, area and text once, under a number, since few change in a move."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[Hashable, int] = {}
+        self._latest: dict[tuple[int, int], tuple[Zone, int]] = {}
+
+    def number(self, part: Hashable) -> int:
+        return self.numbers.setdefault(part, len(self.numbers))
+
+    def areas(self, zones: Sequence[Zone], sight: int, players: int) -> int:
+        """The shared one, and then each seat's."""
+        areas: dict[int, list[int]] = {owner: [] for owner in (NOBODY, *range(players))}
+        for place, zone in enumerate(zones):
+            if self._latest.get((sight, place), [None])[0] != zone:
+                self._latest[sight, place] = zone, self.number(_zone(zone, peeks=sight == players))
+            areas.get(zone.owner, []).append(self._latest[sight, place][1])
+        return self.number(tuple(self.number(tuple(area)) for area in areas.values()))
+
+
+def _frame(story: Story, moment: Moment, parts: _Parts) -> dict[str, Any]:
+    state, shows_facts = moment.state, story.batch.setup.game.narrator.SHOWS_FACTS
+    sights = zip(
+        [*moment.scenes, _all_cards(moment, names_in(story))], [*moment.seen, moment.whole], strict=True
+    )
+    when = f"End of round {state.round}" if moment.ends_round else f"Round {state.round}, turn {state.turn}"
+    return {
+        "sights": [
+            [
+                parts.areas(zones, sight, state.players),
+                parts.number(tuple(facts) if shows_facts else ()),
+                parts.number(tuple(words)),
+            ]
+            for sight, ((zones, facts), words) in enumerate(sights)
+        ],
+        "seat": None if moment.ends_round or state.is_over else state.seat,
+        "when": when if story.batch.state.is_match else f"Turn {state.turn}",
+    }
+
+
+def whole_percents(shares: Sequence[float]) -> list[int]:
+    """With what they leave over last. They add up to 100: those nearest to the next go up."""
+    exact = [100 * share for share in (*shares, max(1 - sum(shares), 0))]
+    percents = [*map(math.floor, exact)]
+    for place in sorted(range(len(exact)), key=lambda at: percents[at] - exact[at])[: 100 - sum(percents)]:
+        percents[place] += 1
+    return percents
+
+
+def _curve(
+    evaluator: Evaluator, states: dict[int, State], seat: int, leaders: list[int], moves: float
+) -> Iterator[tuple[int, list[int], int]]:
+    """For each frame: its number, the chance of each side, and the games behind that."""
+    for number, state in sorted(states.items()):
+        wins = evaluator.wins(state, seat, [()], Effort(moves / len(states), 3000, seconds=0.5))[:, 0]
+        yield number, whole_percents(wins.mean(axis=0)[leaders].tolist()), len(wins)
+
+
+def _chances(
+    story: Story,
+    evaluator: Evaluator,
+    live: dict[int, State],
+    seat: int,
+    review: Review | None,
+    effort: float,
+) -> dict[str, Any]:
+    """The curve and the costly moves. `live` has the frames in which someone is to move."""
+    setup, names, end = story.batch.setup, names_in(story), story.batch.state
+    sides = setup.game.sides(setup.rules, end.players)
+    leaders = [sides.index(side) for side in dict.fromkeys(sides)]
+    frame_of = {state.moves_made: number for number, state in live.items()}
+    mistakes = (
+        {frame_of[one.moves_made]: one for one in review.mistakes if one.moves_made in frame_of}
+        if review
+        else {}
+    )
+    starts = sorted({(state.round, state.turn): number for number, state in reversed(live.items())}.values())
+    chosen = {
+        number: live[number] for number in (*starts[:: math.ceil(len(starts) / _MOST_POINTS) or 1], *mistakes)
+    }
+    curve = [*_curve(evaluator, chosen, seat, leaders, effort * _CURVE_MOVES)]
+    won = [has_seat(end.row.winners, one) for one in leaders]
+    basis = f"what {names[seat]} knows" if resamples(setup.game) else "the whole table"
+    return {
+        "sides": [[one for one, side in enumerate(sides) if side == sides[first]] for first in leaders],
+        "curve": [point[:2] for point in curve],
+        "end": whole_percents([one / max(sum(won), 1) for one in won]) if end.is_over else None,
+        "method": f"The chances rest on {basis}, if from then on {evaluator.assumption}. Each is good to "
+        f"about {math.ceil(98 / min((point[2] for point in curve), default=1) ** 0.5)} percentage points.",
+        "finding": review and review.finding,
+        "mistakes": [{"frame": number, **one.words} for number, one in mistakes.items()],
+    }
+
+
+def game_page(
+    story: Story, title: str, evaluator: Evaluator, seat: int, review: Review | None, effort: float = 1
+) -> str:
+    """Its chances and its review rest on what `seat` knows, so no other seat's sight has them."""
+    game, names, players = story.batch.setup.game, names_in(story), story.batch.state.players
+    skipped = max(len(story.decisions) - _MOST_MOVES, 0)
+    frames, live, parts, all_is_open = [], {}, _Parts(), True
+    for number, moment in enumerate(moments_from(story, skipped - 1)):
+        frames.append(_frame(story, moment, parts))
+        all_is_open = all_is_open and is_open(game, moment.scenes)
+        if not (moment.ends_round or moment.state.is_over):
+            live[number] = moment.state
+    data = {
+        "names": names,
+        "seat": seat,
+        "opening": f"The first {skipped:,} moves are left out." if skipped else "",
+        "result": result_of(story),
+        "faces": game.narrator.FACES,
+        "frames": frames,
+        "parts": [*parts.numbers],
+        "judged": [players, *(range(players) if all_is_open else [seat] * resamples(game))],  # these sights
+        **_chances(story, evaluator, live, seat, review, effort),
+    }
+    texts = {name: (files(__package__) / f"page.{name}").read_text("utf-8") for name in ("html", "css", "js")}
+    script = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    return texts["html"].format(title=html.escape(title), data=script, css=texts["css"], js=texts["js"])

@@ -1,0 +1,192 @@
+"""One thread's imagined worlds. All that users' code does there is watched, as it is in a run."""
+
+import ctypes
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiler.cache import compiling, machine_code
+from ..core.errors import StrategyError
+from ..core.game import Game
+from ..core.harness import LEGAL, harness_of, used_size
+from ..core.hook_files import RuleError
+from ..core.moves import Move, load_move, packed
+from ..core.primitives.structs import address_of, call, copy_bytes, size_of
+from ..core.state import State
+from ..play.batch import Setup, blank_state
+from ..play.drawing import position
+from ..play.lineup import Lineup
+from ..play.rule_faults import cause_of, stop_in_python
+from ..play.watch import DECISION_LIMIT, decision_limit
+from ..players.vetting import place
+from ..players.worlds import ImaginedFault
+from . import rollouts
+from .rollouts import LONGEST_LINE, PLAYED, WITNESSES, Job
+
+T = TypeVar("T")
+Line = tuple[Move, ...]
+_TICK = 0.05
+_IMAGINED = "It was in a game played on from the position"
+
+
+class _Task(threading.Thread, Generic[T]):
+    """Compiled code cannot be stopped, so it runs on a thread that can be left behind."""
+
+    result: T
+
+    def __init__(self, work: Callable[[], T], progress: Callable[[], object] = int) -> None:
+        super().__init__(daemon=True)
+        self._work, self._progress = work, progress
+        self.error: BaseException | None = None
+        self.start()
+
+    def run(self) -> None:
+        try:
+            self.result = self._work()
+        except BaseException as error:
+            self.error = error
+
+    def ends(self) -> bool:
+        """False once it has made no progress for as long as a decision may take."""
+        reached, ticks = None, 0
+        while ticks * _TICK < decision_limit():
+            self.join(_TICK)
+            if not self.is_alive():
+                return True
+            before, reached = reached, self._progress()
+            ticks = ticks + 1 if reached == before and not compiling.is_set() else 0
+        return False
+
+
+def _endless(where: str | None) -> str:
+    return f"{where}: this did not end within {decision_limit():g} s. Look for a loop that never ends."
+
+
+def with_hooks(game: Game, state: State, work: Callable[[], None]) -> None:
+    """Does work on a state in plain Python, in which users' hooks may fail."""
+    if not (task := _Task(work)).ends():
+        raise RuleError(_endless(stop_in_python(task)))
+    if task.error:
+        raise RuleError(cause_of(task.error, game, state))
+
+
+class Worker:
+    _last_work: "Callable[[Worker], Any]"  # to do again in Python, if it fails
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup, state = setup, blank_state(setup)
+        self._lineup, self.job = Lineup(setup.game, state, jit=True, usual=setup.is_usual), Job()
+        self._source = state  # of the job. A thread that is left behind may still read it
+        self._players = [setup.players[player] for player in setup.seatings[0]]
+        seated = [player.strategy for player in self._players]
+        self.worlds = [self._lineup.seated_world(seated) for _ in range(PLAYED + 1)]
+        self._stack = ctypes.create_string_buffer(LONGEST_LINE * WITNESSES * used_size(state))
+        self._furnish_job()
+        source = Path(rollouts.__file__).read_text("utf-8")
+        self._code = machine_code(rollouts.do_request, setup.game.base, source, "the judge of positions")
+
+    def _furnish_job(self) -> None:
+        self.job.worlds[:], self.job.stack = [*map(address_of, self.worlds)], address_of(self._stack)
+
+    @property
+    def moves_made(self) -> int:
+        return sum(harness_of(world).world.moves for world in self.worlds)
+
+    def pose(self, task: int, state: State, seat: int, lines: Sequence[Line]) -> None:
+        job, self._source = self.job, state
+        job.task, job.source, job.seat, job.line_count = task, address_of(state), seat, len(lines)
+        job.done = 0
+        for stored, line in zip(job.lines, lines, strict=False):
+            stored.length, stored.moves[: len(line)] = len(line), [*map(packed, line)]
+
+    def run(self) -> None:
+        self._last_work = lambda spare: rollouts.do_request(address_of(spare.job))
+        if not call(self._code, address_of(self.job)):
+            raise ImaginedFault("a rule or a strategy raised an exception")
+
+    def play(self, lucks: range) -> NDArray[np.float64]:
+        self.job.luck, self.job.world_count, self.job.done = lucks.start, len(lucks), 0
+        self.run()
+        return np.ctypeslib.as_array(self.job.results)[: len(lucks), : self.job.line_count].copy()
+
+    def _attempt(self, work: "Callable[[Worker], T]") -> T:
+        self._last_work = work
+        harness_of(self.worlds[PLAYED]).fault = LEGAL
+        return work(self)
+
+    def _exactly(self, work: "Callable[[Worker], T]") -> T:
+        """A user's compiled strategy raises at what only its Python can do."""
+        try:
+            return self._attempt(work)
+        except ImaginedFault:
+            if not self._lineup.may_stop:
+                raise
+        with self._lineup.careful():
+            return self._attempt(work)
+
+    def start(self, work: "Callable[[Worker], T]") -> _Task[T]:
+        return _Task(lambda: self._exactly(work), lambda: (self.moves_made, self.worlds[PLAYED].moves_made))
+
+    def finish(self, task: _Task[T]) -> T:
+        """Raises `StrategyError` if a strategy or a rule fails, or never returns."""
+        if not task.ends():
+            raise self._stuck(task)
+        if task.error:
+            raise self._fault()
+        return task.result
+
+    def do(self, work: "Callable[[Worker], T]") -> T:
+        return self.finish(self.start(work))
+
+    def _again_in_python(self) -> "tuple[Worker, _Task[Any]]":
+        """From the game that it has come to. Only Python can say at which line that goes wrong."""
+        spare = Worker(self._setup)
+        spare._lineup.imagine_plainly()
+        for world in spare.worlds if self._setup.game.files else ():  # the usual referee keeps no exception
+            harness_of(world).referee = spare._lineup.callback(self._setup.game.kernel)
+        copy_bytes(address_of(spare.job), address_of(self.job), size_of(Job))
+        spare._furnish_job()
+        spare._source = self._source
+        return spare, spare.start(self._last_work)
+
+    def _blame_player(self, where: str | None, what: str) -> StrategyError:
+        world = self.worlds[PLAYED]
+        player = self._players[world.seat]
+        lines = [
+            f"{where or place(player.strategy.function)}: {player.label} {what}",
+            f"{_IMAGINED}, and saw:",
+        ]
+        return StrategyError(
+            "\n".join([*lines, *(f"    {one}" for one in position(self._setup.game, world))])
+        )
+
+    def _stuck(self, task: _Task[Any]) -> StrategyError:
+        where = stop_in_python(task)
+        if self._setup.game.files and not where:
+            _, again = self._again_in_python()
+            if not again.ends() and (line := stop_in_python(again)):
+                return RuleError(f"{_endless(line)}\n{_IMAGINED}.")
+        return self._blame_player(
+            where,
+            f"did not return from a decision within the time limit of {decision_limit():g} s. "
+            f"Look for a loop that never ends, or raise {DECISION_LIMIT.name}.",
+        )
+
+    def _fault(self) -> StrategyError:
+        game, world = self._setup.game, self.worlds[PLAYED]
+        if (fault := harness_of(world).fault) > 0 and not self._lineup.error:
+            move, rule = game.narrator.call(load_move(world.move)), game.broken_rules[fault]
+            return self._blame_player(None, f"made an illegal move, {move}: {' '.join(rule.splitlines())}.")
+        failed, error = self, self._lineup.error
+        if not error:
+            failed, again = self._again_in_python()
+            error = (failed._lineup.error or again.error) if again.ends() else None
+        if not error:
+            what = "A strategy or a rule raised an exception when compiled, but not as plain Python"
+            return StrategyError(f"{what}.\n{_IMAGINED}.")
+        cause = cause_of(error, game, failed._lineup.failed_world or failed.worlds[0])
+        return StrategyError(f"{cause}\n{_IMAGINED}.")

@@ -1,0 +1,222 @@
+"""Expands a study into its tables."""
+
+from collections import ChainMap
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from reports.model import Skipped
+
+from ..core.errors import InputError
+from ..core.options import Value
+from .groups import count_groups, groups
+from .limits import MAX_GAMES, refuse_tables
+from .seatings import Seating, balanced_seatings
+from .settings import Changes
+from .specs import Source, Spec
+from .study import Lineup, Study, refuse_unloadable
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A distinct strategy at a table, with every parameter and trait filled in."""
+
+    label: str
+    spec: str
+    source: int  # an index into the plan's sources
+    params: Mapping[str, Value]
+    traits: Mapping[str, Value]
+
+    @property
+    def settings(self) -> Changes:
+        return {**self.params, **self.traits}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Plain data, as `study.json` keeps it."""
+
+    players: int
+    rules: Mapping[str, Value]
+    entrants: tuple[Entrant, ...]
+    seatings: tuple[Seating, ...]
+    deals: int  # for a run that stops early, the ceiling
+    lineup: int
+    varied: Mapping[str, Value]
+    variant: str | None = None
+    base: int | None = None
+    changes: Mapping[str, Value] | None = None
+
+    @property
+    def games(self) -> int:
+        return self.deals * len(self.seatings)
+
+    @property
+    def personal_settings(self) -> Changes:
+        """Every parameter and trait, as `LABEL.name`."""
+        return {f"{one.label}.{name}": value for one in self.entrants for name, value in one.settings.items()}
+
+    def is_without(self, labels: Collection[str]) -> bool:
+        return not any(entrant.label in labels for entrant in self.entrants)
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: Study
+    sources: tuple[Source, ...]
+    tables: tuple[Table, ...]
+    skipped: tuple[Skipped, ...]
+
+
+def _distinct(specs: Sequence[Spec]) -> list[Spec]:
+    return list({spec.label: spec for spec in specs}.values())
+
+
+def _entrant(spec: Spec, fixed: Changes, varied: Changes, source: int) -> Entrant:
+    """A trait for everyone gives way to a player's own, and what is fixed to what is varied."""
+    traits = {trait.name: trait.default for trait in spec.source.traits}
+
+    def everyones(settings: Changes) -> Changes:
+        return {name: value for name, value in settings.items() if name in traits}
+
+    def own(settings: Changes) -> Changes:
+        split = ((*key.rpartition("."), value) for key, value in settings.items())
+        return {name: value for label, _, name, value in split if label == spec.label}
+
+    given = everyones(fixed) | dict(spec.settings) | own(fixed) | everyones(varied) | own(varied)
+    params = spec.source.strategy.values | {
+        name: value for name, value in given.items() if name not in traits
+    }
+    text = replace(spec, settings=given).text()
+    return Entrant(spec.label, text, source, params, traits | everyones(given))
+
+
+def _changes(base: Table, variant: Table) -> Changes:
+    before, after = (
+        {"players": one.players, **one.rules, **one.personal_settings} for one in (base, variant)
+    )
+    return {key: value for key, value in after.items() if before.get(key) != value}
+
+
+def _combinations(lineup: Lineup) -> Iterator[Changes]:
+    return (dict(zip(lineup.vary, values, strict=True)) for values in product(*lineup.vary.values()))
+
+
+class _Planner:
+    def __init__(self, study: Study) -> None:
+        self.study, self.game = study, study.game
+        sources = dict.fromkeys(spec.source for lineup in study.lineups for spec in lineup.specs)
+        self.sources = {source: number for number, source in enumerate(sources)}
+        self.fields = [_distinct(lineup.specs) for lineup in study.lineups]
+        self.tables: list[Table] = []
+        self.skipped: list[Skipped] = []
+        self.games = 0
+        self._traits = {trait.name for trait in self.game.traits}
+        self._entrants: dict[tuple[object, ...], Entrant] = {}
+
+    def _players_and_rules(self, lineup: Lineup, changed: Changes) -> tuple[int, Changes]:
+        settings = ChainMap(changed, lineup.rules)
+        default = max(int(self.game.players.low), 0 if self.study.kind == "tournament" else len(lineup.specs))
+        players = self.game.players.whole(settings.get("players", default))
+        rules = {option.name: option.default_for(players) for option in self.game.options}
+        return players, rules | {
+            name: settings[name] for name in rules if name in changed or name in lineup.rules
+        }
+
+    def _sides(self, lineup: Lineup, varied: Changes) -> tuple[int, ...]:
+        players, rules = self._players_and_rules(lineup, varied)
+        return self.game.sides(rules, players)
+
+    def count_tables(self) -> int:
+        if self.study.kind != "tournament":
+            return sum(lineup.settings for lineup in self.study.lineups)
+        [lineup], [field] = self.study.lineups, self.fields
+        return sum(
+            max(1, count_groups(len(field), len(field) - lineup.against, self._sides(lineup, varied)))
+            for varied in _combinations(lineup)
+        )
+
+    def _groups(self, number: int, varied: Changes) -> Iterable[Sequence[Spec]]:
+        lineup, field = self.study.lineups[number], self.fields[number]
+        if self.study.kind == "tournament" and len(field) >= len(sides := self._sides(lineup, varied)):
+            return groups(field, len(field) - lineup.against, sides, self.study.seats == "fixed")
+        return [lineup.specs]
+
+    def _crowding(self, number: int, specs: Sequence[Spec], players: int) -> str | None:
+        if self.study.kind == "tournament" and len(self.fields[number]) < players:
+            return f"a tournament of {players}-player games needs at least {players} different strategies"
+        return f"{len(specs)} strategies do not fit in {players} seats" if len(specs) > players else None
+
+    def _entrant(self, number: int, spec: Spec, changed: Changes) -> Entrant:
+        """Most tables have the same few."""
+        own = {key: one for key, one in changed.items() if key in self._traits or key.startswith(spec.label)}
+        if (key := (number, spec.label, *own.items())) not in self._entrants:
+            fixed = self.study.lineups[number].rules
+            self._entrants[key] = _entrant(spec, fixed, own, self.sources[spec.source])
+        return self._entrants[key]
+
+    def _add(
+        self, number: int, specs: Sequence[Spec], varied: Changes, variant: str | None, base: int | None
+    ) -> bool:
+        lineup = self.study.lineups[number]
+        changed = varied | ({} if variant is None else lineup.variants[variant])
+        players, rules = self._players_and_rules(lineup, changed)
+
+        def skip(why: str) -> bool:
+            self.skipped.append(Skipped(rules, players, number, varied, variant, why))
+            return False
+
+        if why := self._crowding(number, specs, players):
+            return skip(why)
+        entrants = tuple(self._entrant(number, spec, changed) for spec in _distinct(specs))
+        labels = [entrant.label for entrant in entrants]
+        order = tuple(labels.index(specs[min(seat, len(specs) - 1)].label) for seat in range(players))
+        if why := self.game.why_refused(rules, [entrants[entrant].traits for entrant in order]):
+            return skip(why)
+        if variant is not None and base is None:
+            return skip("its base table does not fit")
+        fixed = self.study.seats == "fixed"
+        seatings = (order,) if fixed else balanced_seatings(order, self.game.sides(rules, players))
+        games = self.study.max_games if self.study.stops_early else lineup.games
+        self.games += games
+        if self.games > MAX_GAMES:
+            raise InputError("This study has over 10^12 games in all, which is the limit. Ask for fewer.")
+        table = Table(
+            players, rules, entrants, seatings, -(-games // len(seatings)), number, varied, variant, base
+        )
+        if base is not None:
+            table = replace(table, changes=_changes(self.tables[base], table))
+        self.tables.append(table)
+        return True
+
+    def add_lineup(self, number: int) -> None:
+        lineup = self.study.lineups[number]
+        for varied in _combinations(lineup):
+            for specs in self._groups(number, varied):
+                fits = self._add(number, specs, varied, None, None)
+                base = len(self.tables) - 1 if fits else None
+                for variant in lineup.variants:
+                    self._add(number, specs, varied, variant, base)
+
+
+def fitting(study: Study) -> tuple[list[Table], list[Skipped]]:
+    """The tables of the first line-up, however many. They are to choose from, and need not all be played."""
+    planner = _Planner(study)
+    planner.add_lineup(0)
+    return planner.tables, planner.skipped
+
+
+def make_plan(study: Study) -> Plan:
+    planner = _Planner(study)
+    refuse_tables(planner.count_tables())
+    for number in range(len(study.lineups)):
+        planner.add_lineup(number)
+    tables, skipped = planner.tables, planner.skipped
+    if not tables:
+        refuse_unloadable(study.unloadable)
+        raise InputError(
+            f"{'No table fits' if len(skipped) > 1 else 'The table does not fit'}: {skipped[0].why}."
+        )
+    if study.kind == "compare" and all(table.base is None for table in tables):
+        raise InputError(f"No variant fits: {skipped[0].why}.")
+    return Plan(study, tuple(planner.sources), tuple(tables), tuple(skipped))

@@ -1,0 +1,179 @@
+"""For each kind of hook, one function that calls all the files' hooks of that kind, in order."""
+
+import ctypes
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from ..core.flow import ACTED, ACTING, announce
+from ..core.harness import LEGAL, harness_of
+from ..core.hook_files import Hook, HookFile, OwnMeasure, RuleError
+from ..core.moves import Move, load_move
+from ..core.primitives.hints import in_python
+from ..core.primitives.structs import address_of, struct_at, struct_of
+from ..core.standings import has_seat
+from ..core.state import MAX_PLAYERS, State
+from ..core.steps import NO_VALUE
+from ..core.tabletop import MOST_POINTS
+from .decorators import kind_of
+from .hook_calls import Call, Caller, for_each_seat, hints_of, in_order
+
+FIRST_FORBIDDEN = 1000  # the fault of a move that a hook forbids is this and the hook's number
+_MOST_MEASURED = 10_000_000
+whole_at = struct_at(struct_of("Whole", {"value": ctypes.c_int64}))
+_fraction_at = struct_at(struct_of("Fraction", {"value": ctypes.c_double}))
+
+
+def measure_of(hook: Hook) -> OwnMeasure:
+    returns, by_move = hints_of(hook).get("return"), bool({"move", "card"} & {*hook.arguments})
+    kind = "share" if returns is bool and not by_move else "whole" if returns in (int, bool) else "fraction"
+    title = hook.words[:1].upper() + hook.words[1:80]
+    return OwnMeasure(hook.name, title, kind, by_move or "seat" in hook.arguments)  # type: ignore[arg-type]
+
+
+def _acting(hook: Hook, call: Call, number: int, file: int) -> Call:
+    loss = f"{hook.place}: {hook.name}() loses a card. Put down each card that it takes."
+
+    def act(state: State, move: Move, seat: int, card: int) -> None:
+        harness = harness_of(state)
+        in_python(announce, state, ACTING, number)
+        harness.actor = file + 1
+        call(state, move, seat, card)
+        harness.actor = 0
+        in_python(announce, state, ACTED, number)
+        if harness.lifted_count:
+            raise RuleError(loss)
+
+    return act
+
+
+def _forbidding(forbids: Call, fault: int, otherwise: Call) -> Call:
+    def fault_of(state: State, move: Move, seat: int, card: int) -> Any:
+        return fault if forbids(state, move, seat, card) else otherwise(state, move, seat, card)
+
+    return fault_of
+
+
+def _if_of_kind(kind: int, call: Call, otherwise: Call) -> Call:
+    def make(state: State, move: Move, seat: int, card: int) -> None:
+        if move.kind == kind:
+            call(state, move, seat, card)
+        else:
+            otherwise(state, move, seat, card)
+
+    return make
+
+
+def _undeclared(state: State, move: Move, seat: int, card: int) -> None:
+    raise RuleError("A move was offered that none of the files in play declares. Give its file to --with.")
+
+
+def _unless_another_asks(call: Call, file: int) -> Call:
+    def offer(state: State, move: Move, seat: int, card: int) -> None:
+        if state.asker == 0 or state.asker == file + 1:
+            call(state, move, seat, card)
+
+    return offer
+
+
+def _rescoring(hook: Hook, call: Call) -> Callable[[Any, Move, list[int], int], None]:
+    unfit = f"{hook.place}: {hook.name}() must return a whole number within ±{MOST_POINTS:,}."
+
+    def rescore(state: State, move: Move, scores: list[int], seats: int) -> None:
+        """Each seat's new score comes from everyone's old ones."""
+        new = harness_of(state).scratch
+        for seat in range(state.players):
+            score = call(state, move, seat, scores[seat]) if has_seat(seats, seat) else scores[seat]
+            if not (abs(score) <= MOST_POINTS and score == int(score)):
+                raise RuleError(unfit)
+            new[seat] = int(score)
+        for seat in range(state.players):
+            scores[seat] = new[seat]
+
+    return rescore
+
+
+def _valuing(hook: Hook, call: Call) -> Callable[[Any, int], float]:
+    unfit = f"{hook.place}: {hook.name}() must return a chance from 0 to 1, or -1 if it cannot say yet."
+
+    def value(state: State, seat: int) -> float:
+        chance = call(state, load_move(state.move), seat, 0) + 0.0
+        if not (0 <= chance <= 1 or chance == NO_VALUE):
+            raise RuleError(unfit)
+        return chance  # type: ignore[no-any-return]
+
+    return value
+
+
+def _measuring(hook: Hook, call: Call, start: int) -> Call:
+    measure = measure_of(hook)
+    is_whole, step = measure.kind != "fraction", 8 * measure.per_seat
+    low, high = (0, 1) if measure.kind == "share" else (-_MOST_MEASURED, _MOST_MEASURED)
+    cell_at = whole_at if is_whole else _fraction_at
+    what = "a whole number, as its annotation says" if is_whole else "a number"
+    unfit = f"{hook.place}: the measure {hook.name} must be {what}, from {low:,} to {high:,}."
+
+    def add(state: State, move: Move, seat: int, card: int) -> None:
+        cell, value = cell_at(address_of(state) + start + step * seat), call(state, move, seat, card) + 0
+        if not low <= cell.value + value <= high or (is_whole and value != int(value)):
+            raise RuleError(unfit)
+        cell.value += int(value) if is_whole else value
+
+    return add
+
+
+class Chains:
+    def __init__(self, files: Sequence[HookFile], caller: Caller, state_type: Any) -> None:
+        self.hooks = [(hook, number) for number, file in enumerate(files) for hook in file.hooks]
+        self.file_count, self._caller, self._state_type = len(files), caller, state_type
+
+    def of(self, kind: str) -> Iterator[tuple[Hook, Call, int, int]]:
+        """Each hook with its call, its number and its file's."""
+        for number, (hook, file) in enumerate(self.hooks):
+            if hook.kind == kind:
+                yield hook, self._caller.call(hook, file), number, file
+
+    def column_start(self, name: str) -> int:
+        own_row = self._state_type.fields["own_row"]
+        return int(self._state_type.own_row.offset + getattr(own_row, name).offset)
+
+    def plain(self, kind: str) -> Call:
+        return in_order([call for _, call, _, _ in self.of(kind)])
+
+    def acting(self, kind: str) -> Call:
+        return in_order(
+            [
+                _acting(hook, for_each_seat(call) if "seat" in hook.arguments else call, number, file)
+                for hook, call, number, file in self.of(kind)
+            ]
+        )
+
+    def forbidding(self) -> Call:
+        chain: Call = lambda state, move, seat, card: LEGAL  # noqa: E731
+        for _, call, number, _ in reversed([*self.of("forbid")]):
+            chain = _forbidding(call, FIRST_FORBIDDEN + number, chain)
+        return chain
+
+    def making(self) -> Call:
+        chain: Call = _undeclared
+        for hook, call, number, file in reversed([*self.of("move")]):
+            chain = _if_of_kind(kind_of(hook.name), _acting(hook, call, number, file), chain)
+        return chain
+
+    def offering(self) -> Call:
+        return in_order([_unless_another_asks(call, file) for _, call, _, file in self.of("offer")])
+
+    def rescoring(self) -> Call:
+        return in_order([_rescoring(hook, call) for hook, call, _, _ in self.of("score")])  # type: ignore[misc]
+
+    def valuing(self) -> Callable[[Any, int], float] | None:
+        """The last file's."""
+        return next((_valuing(hook, call) for hook, call, _, _ in reversed([*self.of("value")])), None)
+
+    def measuring(self, by_move: bool) -> Call:
+        calls = []
+        for hook, call, _, _ in self.of("measure"):
+            if by_move == bool({"move", "card"} & {*hook.arguments}):
+                measure = measure_of(hook)
+                add = _measuring(hook, call, self.column_start(measure.columns(MAX_PLAYERS)[0]))
+                calls.append(for_each_seat(add) if measure.per_seat and not by_move else add)
+        return in_order(calls)

@@ -1,0 +1,220 @@
+"""What a user's file declares: options, traits, state and hooks."""
+
+import inspect
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
+from types import FunctionType
+from typing import Any, TypeVar
+
+from ..core.hook_files import Hook, HookFile, RuleError
+from ..core.moves import Move, make_move
+from ..core.options import switch
+from ..core.tabletop import FIRST_OWN_KIND, MOST_IN_A_FIELD
+from ..players.declarations import Memory, Number, Params, param
+
+F = TypeVar("F", bound=Callable[..., Any])
+DECLARED = ("options", "traits", "state", "memory")
+_ANYWHERE = ("table", *DECLARED)
+# What each kind of hook may take besides. Those that may take `rng` are those that may change something.
+TAKES = {
+    "forbid": ("move", "card"),
+    "offer": (),
+    "move": ("rng",),
+    "before_move": ("move", "card", "rng"),
+    "after_move": ("move", "card", "rng"),
+    "after_deal": ("seat", "rng"),
+    "before_turn": ("rng",),
+    "after_turn": ("rng",),
+    "score": ("seat", "score", "rng"),
+    "after_round": ("seat", "rng"),
+    "resample": ("seat", "rng"),
+    "measure": ("move", "card", "seat"),
+    "value": ("seat",),
+    "standing": ("seat",),
+    "scene": ("seat",),
+    "view": (),
+}
+_WITH_OWN_ARGUMENTS = ("move", "view")
+_loading: ContextVar[tuple[HookFile, str] | None] = ContextVar("loading", default=None)
+
+
+class Options(Params):
+    """The base of a file's rule options. Each is a line such as `target: int = option(9, 1, 99)`."""
+
+
+class Traits(Params):
+    """The base of options that each player has a value of, as in `-s greedy:head_start=5`."""
+
+
+class State(Memory):
+    """The base of what a game keeps: `pot: int`, or `banked = ints(6)`. All is 0 when a game starts."""
+
+
+def option(
+    default: Number,
+    low: float | str | None = None,
+    high: float | None = None,
+    help: str = "",
+    *,
+    says: str | tuple[str, str] | None = None,
+) -> Number:
+    """Declares an option or a trait: `option(1, 1, 12, "help")`, or `option(False, "help")`.
+
+    `says` is what reports put after "with": `"wilds from {} up"`, or `("a peek", "no peek")` for a bool.
+    """
+    if isinstance(low, str):
+        return option(default, help=low, says=says)
+    if not isinstance(default, bool) and (
+        low is None or high is None or not isinstance(default, int | float)
+    ):
+        raise RuleError('An option is a number with its range, as in option(1, 1, 12, "help"), or a bool.')
+    declared: Any = param(default, low, high, " ".join(str(help).split()))
+    return replace(declared, phrases={} if says is None else _phrases(default, says))  # type: ignore[no-any-return]
+
+
+def _phrases(default: object, says: object) -> dict[str, str]:
+    match default, says:
+        case bool(), (str(on), str(off)) if on.split() and off.split() and on.split() != off.split():
+            return switch(" ".join(on.split()), " ".join(off.split()))
+        case bool(), _:
+            raise RuleError('A bool says two phrases, for on and off, as in says=("a peek", "no peek").')
+        case _, str(phrase) if "{}" in phrase or "{%}" in phrase:
+            return {"": " ".join(phrase.split())}
+    raise RuleError('A number says one phrase, with {} for its value, as in says="wilds from {} up".')
+
+
+def own_arguments(hook: Hook) -> list[str]:
+    """Those that a move or a view's accessor is called with."""
+    return [name for name in hook.arguments if name not in (*_ANYWHERE, *TAKES[hook.kind])]
+
+
+def kind_of(name: str) -> int:
+    """A move's kind hangs on its name alone, so that it is the same wherever the file is imported."""
+    return FIRST_OWN_KIND + zlib.crc32(name.encode()) % (MOST_IN_A_FIELD - FIRST_OWN_KIND)
+
+
+def own_move(kind: int, *numbers: int) -> Move:
+    return make_move(kind, *(0, 0, 0, *numbers)[-3:])
+
+
+def generated(name: str, arguments: list[str], result: str, names: dict[str, Any]) -> Any:
+    """Compiled code cannot pass arguments by a list of names, so such calls are written out."""
+    function = eval(f"lambda {', '.join(arguments)}: {result}", {"__name__": __name__, **names})
+    function.__name__ = function.__qualname__ = name
+    return function
+
+
+def _checked(kind: str, function: Any) -> Hook:
+    function = getattr(function, "py_func", function)
+    if not isinstance(function, FunctionType) or function.__module__ == __name__:
+        raise RuleError(f"Write the decorator `{kind}`, with no brackets, above a plain function.")
+    hook, arguments = Hook(kind, function), inspect.signature(function).parameters.values()
+    if any(one.kind > one.POSITIONAL_OR_KEYWORD or one.default is not one.empty for one in arguments):
+        raise RuleError(f"{hook.name}() may take only plain arguments, with no defaults.")
+    if (unknown := own_arguments(hook)) and kind not in _WITH_OWN_ARGUMENTS:
+        known = ", ".join((*_ANYWHERE, *TAKES[kind]))
+        raise RuleError(f"{hook.name}() takes `{unknown[0]}`, but a {kind} hook may take only: {known}.")
+    if kind == "move" and len(unknown) > 3:
+        raise RuleError(f"The move {hook.name}() may take at most 3 numbers.")
+    if kind == "value" and "seat" not in hook.arguments:
+        raise RuleError(f"{hook.name}() must take `seat`, and return that seat's chance of winning.")
+    if kind == "score" and "score" not in hook.arguments:
+        raise RuleError(f"{hook.name}() must take `score`, and return the score as it should be.")
+    return hook
+
+
+@contextmanager
+def filling(file: HookFile, game: str) -> Iterator[None]:
+    """While a rule file runs. Imported from anywhere else, it only gives its moves and helpers."""
+    token = _loading.set((file, game))
+    try:
+        yield
+    finally:
+        _loading.reset(token)
+
+
+def refuse_in_rule_file(title: str) -> None:
+    """A second game would take the file's hooks for its own, and they would never be called."""
+    if loading := _loading.get():
+        raise RuleError(
+            f"This defines the game {title}, but the game in play is {loading[1]}. "
+            "A file given to --with may import only the file of the game in play."
+        )
+
+
+class Hooks:
+    """The decorators. A hook takes, by name, those that it needs of the arguments that its kind may take."""
+
+    def __init__(self, game: str = "") -> None:
+        self._game = game
+
+    def _file(self) -> HookFile:
+        file, game = _loading.get() or (HookFile(), self._game)
+        if self._game not in ("", game):
+            raise RuleError(f"This is a rule for {self._game}, not for {game}.")
+        return file
+
+    def _add(self, kind: str, function: F) -> F:
+        self._file().hooks.append(_checked(kind, function))
+        return function
+
+    def forbid(self, function: F) -> F:
+        """Returns True for a move that may not be made."""
+        return self._add("forbid", function)
+
+    def move(self, function: Callable[..., None]) -> Callable[..., Move]:
+        """Declares a new move, and does it. Its name then makes the move, from the numbers that it takes."""
+        self._add("move", function)
+        numbers = own_arguments(_checked("move", function))
+        fields = ", ".join([str(kind_of(function.__name__)), *["0"] * (3 - len(numbers)), *numbers])
+        maker: Callable[..., Move] = generated(
+            function.__name__, numbers, f"_make({fields})", {"_make": make_move}
+        )
+        return maker
+
+    def offer(self, function: F) -> F:
+        """Calls `table.offer` with each new move that is legal now."""
+        return self._add("offer", function)
+
+    def before_move(self, function: F) -> F:
+        """May take notes before a move is made."""
+        return self._add("before_move", function)
+
+    def after_move(self, function: F) -> F:
+        """Acts once a move's cards have moved, and before the turn passes."""
+        return self._add("after_move", function)
+
+    def after_deal(self, function: F) -> F:
+        """Acts before the first turn of each round."""
+        return self._add("after_deal", function)
+
+    def before_turn(self, function: F) -> F:
+        """Acts before the first decision of each turn."""
+        return self._add("before_turn", function)
+
+    def after_turn(self, function: F) -> F:
+        """Acts as the turn passes."""
+        return self._add("after_turn", function)
+
+    def score(self, function: F) -> F:
+        """Returns a seat's score for the round."""
+        return self._add("score", function)
+
+    def after_round(self, function: F) -> F:
+        """Acts once a round is scored, and before the match is judged."""
+        return self._add("after_round", function)
+
+    def resample(self, function: F) -> F:
+        """Deals again all that this file keeps and `seat` cannot know."""
+        return self._add("resample", function)
+
+    def value(self, function: F) -> F:
+        """Returns a seat's rough chance of winning, or -1 if that must wait for the round's end."""
+        return self._add("value", function)
+
+    def measure(self, function: F) -> F:
+        """Returns a number for the log: for each move, for each seat at the end, or for the game."""
+        return self._add("measure", function)

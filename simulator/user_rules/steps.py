@@ -1,0 +1,201 @@
+"""A game's steps under users' rules: each move, with the hooks round it and all that they ask for."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ..core import streams
+from ..core.description import FIRST_TO_MOVE
+from ..core.flow import finish
+from ..core.harness import forget_moves, harness_of
+from ..core.hook_files import RuleError
+from ..core.moves import Move, load_move
+from ..core.primitives.hints import out_of_line
+from ..core.primitives.structs import address_of
+from ..core.state import STALLED, WON
+from ..core.steps import Steps, digest_of_bytes
+from ..core.streams import Stream
+from ..core.tabletop import END_GAME, END_ROUND, END_TURN, FIRST_OWN_KIND, HookPoints
+from .chains import Chains, whole_at
+from .legal_moves import Referee, overruler
+
+_TURNS = 1 << 32  # more than any round has
+
+
+class EndlessTurn(RuleError):
+    pass
+
+
+def _next_seat(state: Any, otherwise: int) -> int:
+    seat, state.pending_seat = state.pending_seat, 0
+    if state.pending_end & (END_ROUND | END_GAME):
+        state.turn_limit = state.turn  # so that no turn begins
+    return seat - 1 if seat else otherwise
+
+
+def _finish_as_asked(state: Any) -> None:
+    finish(state, WON if state.pending_winners else STALLED, state.pending_winners)
+
+
+def places(chains: Chains, referee: Referee) -> dict[str, Callable[..., Any]]:
+    """What a state with rules does at the places that a game's steps leave for them."""
+    dealt, passed, ended = map(chains.acting, ("after_deal", "after_turn", "after_round"))
+    rescored, fault_of = chains.rescoring(), referee.fault_of
+    files = chains.file_count if any("rng" in hook.arguments for hook, _ in chains.hooks) else 0
+
+    def start_dice(state: Any, turn: int) -> None:
+        """Afresh for each turn, so that variants meet the same luck even after their play has differed."""
+        for file in range(files):
+            streams.start(state.dice[file], state.key, streams.RULES + file, state.round * _TURNS + turn)
+
+    def after_deal(state: Any, first: int) -> int:
+        state.pending_end = state.asker = state.owed = state.pending_seat = 0
+        state.seat = first
+        start_dice(state, 0)
+        dealt(state, load_move(state.move), first, 0)
+        return _next_seat(state, first)
+
+    def after_turn(state: Any, following: int) -> int:
+        passed(state, load_move(state.move), state.seat, 0)
+        state.pending_end &= ~END_TURN
+        start_dice(state, state.turn)
+        return _next_seat(state, following)
+
+    def rescore(state: Any, scores: Any, seats: int) -> None:
+        rescored(state, load_move(state.move), scores, seats)
+
+    def after_round(state: Any) -> None:
+        ended(state, load_move(state.move), state.seat, 0)
+        if state.pending_end & END_GAME:
+            _finish_as_asked(state)
+
+    def allows(state: Any, move: Move) -> bool:
+        return not fault_of(state, move)
+
+    return {one.__name__: one for one in (after_deal, after_turn, rescore, after_round, allows)}
+
+
+def _runner(steps: Steps, points: HookPoints, chains: Chains) -> Callable[[Any, int], None]:
+    go_on, end_turn, end_round, is_decided = (
+        points.go_on,
+        points.end_turn,
+        points.end_round,
+        points.is_decided,
+    )
+    cut_short, opened, measured = (
+        steps.cut_short,
+        chains.acting("before_turn"),
+        chains.measuring(by_move=False),
+    )
+    at_end, opens_turns = points.at_end, any(chains.of("before_turn"))
+
+    def is_new_turn(state: Any) -> bool:
+        return opens_turns and state.turns_opened != state.row.turns + state.turn
+
+    @out_of_line
+    def do_the_rest(state: Any) -> None:
+        while not state.is_over:
+            if state.pending_end & END_GAME:
+                _finish_as_asked(state)
+            elif state.pending_end & END_ROUND or is_decided(state):
+                end_round(state)
+            elif not state.move_limit:
+                cut_short(state)
+            elif state.asker:
+                return
+            elif state.pending_end:
+                state.owed = 0
+                end_turn(state)
+            elif is_new_turn(state):
+                state.turns_opened = state.row.turns + state.turn
+                opened(state, load_move(state.move), state.seat, 0)
+            elif state.owed:
+                kind, state.owed = state.owed, 0
+                go_on(state, kind)
+            else:
+                return
+        at_end(state)
+        measured(state, load_move(state.move), 0, 0)
+
+    def run_on(state: Any, kind: int) -> None:
+        """From a move of this kind, or from none, to the next decision."""
+        if state.pending_end | state.asker or is_decided(state):
+            state.owed = kind
+            do_the_rest(state)
+        else:
+            if kind:
+                go_on(state, kind)
+            if state.pending_end or not state.move_limit or is_new_turn(state):
+                do_the_rest(state)
+        harness_of(state).offers.made_before = 0  # a hook may have listed them in mid-move
+
+    def run_on_unasked(state: Any, kind: int) -> None:
+        """Where no hook can ask for anything."""
+        if kind:
+            go_on(state, kind)
+        if not state.move_limit:
+            do_the_rest(state)
+        harness_of(state).offers.made_before = 0
+
+    only_looks = all(hook.kind in ("forbid", "measure", "value") for hook, _ in chains.hooks)
+    return run_on_unasked if only_looks else run_on
+
+
+def ruled_steps(steps: Steps, points: HookPoints, chains: Chains, referee: Referee, counts: bool) -> Steps:
+    """`counts` is whether each seat's moves, and those overruled, are logged."""
+    base_start, base_cut, base_resample = steps.start, steps.cut_short, steps.resample
+    make, card_in, run_on = points.make, points.card_in, _runner(steps, points, chains)
+    make_own, before, after = chains.making(), chains.plain("before_move"), chains.acting("after_move")
+    measured, resampled, files = chains.measuring(by_move=True), chains.plain("resample"), chains.file_count
+    moves, overruled = (chains.column_start(f"{key}_0") if counts else 0 for key in ("moves", "overruled"))
+    first_to_move = chains.column_start(FIRST_TO_MOVE)
+
+    def start(state: Any) -> None:
+        base_start(state)
+        run_on(state, 0)
+        whole_at(address_of(state) + first_to_move).value = state.seat
+
+    def apply(state: Any, move: Move) -> None:
+        seat, card, kind = state.seat, card_in(state, move), move.kind
+        if moves:
+            whole_at(address_of(state) + moves + 8 * seat).value += 1
+        measured(state, move, seat, card)
+        before(state, move, seat, card)
+        if kind < FIRST_OWN_KIND:
+            make(state, move)
+        else:
+            harness_of(state).may_make, state.asker = not state.asker, 0
+            make_own(state, move, seat, card)
+            harness_of(state).may_make, kind, state.owed = False, state.owed, 0
+        after(state, move, seat, card)
+        run_on(state, kind)
+
+    @out_of_line
+    def cut_short(state: Any) -> None:
+        """Only the cap on a turn's moves comes here."""
+        if state.move.kind >= FIRST_OWN_KIND:
+            raise EndlessTurn
+        base_cut(state)
+        run_on(state, 0)
+
+    def resample(state: Any, seat: int, stream: Stream) -> None:
+        base_resample(state, seat, stream)
+        for file in range(files):
+            # The stream stays as the base game leaves it, so that an idle rule changes no imagined world.
+            streams.start(state.dice[file], stream.state, streams.RULES + file, 0)
+        resampled(state, load_move(state.move), seat, 0)
+        forget_moves(harness_of(state))
+
+    return replace(
+        steps,
+        start=start,
+        move_count=referee.move_count,
+        move_at=referee.move_at,
+        broken_rule=referee.fault_of,
+        apply=apply,
+        cut_short=cut_short,
+        resample=resample,
+        digest=digest_of_bytes,
+        value=chains.valuing() or steps.value,
+        overrule=overruler(referee, points, apply, overruled),
+    )
