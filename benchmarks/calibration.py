@@ -8,9 +8,9 @@ import numpy as np
 from simulator.review.evaluator import Effort, Evaluator
 from simulator.review.files import position_text, read_position
 from simulator.review.story import Story
-from simulator.runs.setups import setup_of
 from simulator.studies.plan import make_plan
 from simulator.studies.study import parse_study
+from simulator.studies.tables import setup_of
 
 from .measuring import run_sections, show
 

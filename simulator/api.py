@@ -21,7 +21,6 @@ from .review.advice import Advice
 from .review.mistakes import Review
 from .runs import replay as replays
 from .runs.execute.runner import Interrupted, Withdrawn, play_plan, resume_run
-from .runs.execution import execution
 from .runs.read.joined import load
 from .runs.read.run import Run, open_run
 from .runs.replay import Replay
@@ -31,6 +30,7 @@ from .studies.games import Files, open_game
 from .studies.limits import MAX_GAMES
 from .studies.plan import make_plan
 from .studies.study import parse_study
+from .system.execution import execution
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ..core.errors import InputError, find_name, match_name
 from ..review.files import positions_of
-from ..runs.store.files import WriteError, write_whole
 from ..studies.games import open_game
-from ..studies.quoting import command_line, quoted
 from ..studies.study import yardstick
+from ..system.files import WriteError, write_whole
+from ..system.quoting import command_line, quoted
 
 _GENERIC = files("simulator.authoring") / "templates"
 

@@ -14,12 +14,12 @@ from ..core.options import Option, Value, show
 from ..play import watch
 from ..play.batch import Batch, Setup
 from ..players.vetting import place_of
-from ..runs.setups import setup_of
 from ..studies.games import Files, open_game
 from ..studies.plan import Plan, make_plan
-from ..studies.quoting import command_line
 from ..studies.settings import Changes
 from ..studies.study import parse_study, yardstick
+from ..studies.tables import setup_of
+from ..system.quoting import command_line
 from .conformance import Nonconforming, conform
 from .preflight import prepare, refuse_unreproducible
 from .rule_comparing import compare_rules

@@ -9,7 +9,7 @@ from ..play.batch import Batch, Setup
 from ..play.watch import GameFault
 from ..runs.store.log import Stretch
 from ..runs.store.record import Record
-from ..studies.plan import Table
+from ..studies.tables import Table
 
 _DEALS, _SECONDS = 20, 0.2
 _MORE = 10  # times as many for an older run, which only its games vouch for

@@ -19,11 +19,11 @@ from ..play.lineup import compile_player
 from ..play.watch import GameFault
 from ..players.fingerprint import fingerprint
 from ..players.vetting import NOT_REPRODUCIBLE, place, vet, vet_file
-from ..runs.alongside import compile_side_by_side
-from ..runs.interrupts import in_background
-from ..studies.plan import Table
 from ..studies.specs import Source
+from ..studies.tables import Table
+from ..system.interrupts import in_background
 from ..user_rules.attach import file_fingerprint
+from .alongside import compile_side_by_side
 
 # Hidden state can be back where it began when deals are played again, so each round is another chance to
 # see it. The clock only adds rounds: if it cut one short, the verdict would hang on the machine's speed.

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from ..runs.stdout import only_results
+from ..system.stdout import only_results
 from . import advising, authoring, designing, playing, reading
 
 _DATA_FLAGS = {"--json", "--jsonl", "--position"}

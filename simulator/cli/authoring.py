@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..studies.quoting import command_line, quoted
+from ..system.quoting import command_line, quoted
 from .flags import GameName, Jobs, Json, NoJit, Out, PlayerCount, RuleFiles, RuleSettings, Seed, Vary
 from .playing import rules_and_vary
 

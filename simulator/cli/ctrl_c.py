@@ -10,7 +10,7 @@ import time
 from types import FrameType
 from typing import Any
 
-from ..runs.interrupts import handled, interrupt
+from ..system.interrupts import handled, interrupt
 
 INTERRUPTED = 130  # the exit status
 _PATIENCE_SECONDS = 2

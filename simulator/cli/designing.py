@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..studies.quoting import command_line
+from ..system.quoting import command_line
 from . import flags
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def design(
     """
     from ..optimise.design import play_design
     from ..optimise.question import ask
-    from ..runs.execution import execution
+    from ..system.execution import execution
     from .output import say
     from .playing import rules_and_vary
 

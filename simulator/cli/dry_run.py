@@ -9,8 +9,9 @@ from reports.words.text import counted
 
 from ..core.game import Game
 from ..core.options import show
-from ..studies.plan import Plan, Table
+from ..studies.plan import Plan
 from ..studies.seatings import partnerships
+from ..studies.tables import Table
 from .output import say, say_table
 
 

@@ -19,8 +19,8 @@ from ..review.human_game import HumanGame
 from ..review.keys import move_from, usage
 from ..review.mistakes import review
 from ..review.moments import moments_after, names_in, result_of
-from ..runs.execution import usable_cores
 from ..runs.progress import saying_if_slow
+from ..system.execution import usable_cores
 from .cards import show_advice, show_table
 from .output import say, say_wrapped
 

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 def exit_status(until_exit: ExitStack | None = None) -> int:
     """A thread of a user's may outlive the command, so what the command redirects stays so `until_exit`."""
     from ..core.errors import CardsimError, InputError
-    from ..runs.interrupts import handled
+    from ..system.interrupts import handled
     from .app import app
 
     status, signals = 0, len(handled)

@@ -14,8 +14,8 @@ from rich.console import Console, detect_legacy_windows
 from rich.table import Table as Grid
 from rich.text import Text
 
-from ..runs.stdout import results
-from ..studies.quoting import command_line
+from ..system.quoting import command_line
+from ..system.stdout import results
 from .streams import ignoring_closed_pipe
 
 if TYPE_CHECKING:

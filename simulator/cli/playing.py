@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..studies.quoting import command_line
+from ..system.quoting import command_line
 from .flags import (
     Exploits,
     GameName,
@@ -21,8 +21,8 @@ from .flags import (
 )
 
 if TYPE_CHECKING:
-    from ..runs.execution import Execution
     from ..runs.read.run import Run
+    from ..system.execution import Execution
 
 
 def rules_and_vary(rules: RuleSettings, vary: Vary) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def rules_and_vary(rules: RuleSettings, vary: Vary) -> dict[str, Any]:
 
 
 def _execution(how: HowFlags, write_report: bool = False) -> "Execution":
-    from ..runs.execution import execution
+    from ..system.execution import execution
 
     return execution(how.jobs, not how.no_jit, how.cluster, report=write_report or how.report)
 

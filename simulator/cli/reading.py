@@ -49,7 +49,7 @@ def export(
 ) -> None:
     """Write a row for each game, with its rules, its players and its winner."""
     from ..learning import exporting
-    from ..runs.store.files import WriteError
+    from ..system.files import WriteError
     from .output import say
     from .streams import is_closed_pipe
 

@@ -16,10 +16,10 @@ from ..core.harness import copy_of
 from ..play.batch import Batch, Player, Setup
 from ..play.drawing import position
 from ..players.fingerprint import imagines
-from ..runs.setups import setup_of
 from ..studies.games import Files
 from ..studies.plan import make_plan
 from ..studies.study import parse_study
+from ..studies.tables import setup_of
 from ..studies.values import parse_seed
 from .kernel import MOST_DEALS_SKIPPED, STEP, Slot, locker_size
 from .layout import layout_of

@@ -16,10 +16,11 @@ from ..core.options import Option
 from ..core.state import LogRow
 from ..play.batch import Batch, Setup
 from ..runs.read.joined import Joined
-from ..runs.setups import changed_files, changed_strategies, saved_code, setup_of, with_saved_data
+from ..runs.setups import changed_files, changed_strategies, saved_code, with_saved_data
 from ..runs.store.folder import read_record
 from ..runs.store.log import Stretch
 from ..runs.store.parquet import numbers, texts
+from ..studies.tables import setup_of
 from .arena import results_of
 from .kernel import RECORD, Choice
 from .layout import Layout, layout_of

@@ -17,7 +17,7 @@ from ..play.batch import Batch
 from ..play.rule_faults import broken_by
 from ..play.watch import situation
 from ..players.vetting import place, place_of
-from ..runs.interrupts import in_background
+from ..system.interrupts import in_background
 from .features import Feature, writer_of
 from .kernel import Job, entry_of
 

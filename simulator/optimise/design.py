@@ -27,18 +27,20 @@ from reports.stats.results import TableResult
 from ..core.errors import CardsimError, InputError
 from ..runs.execute.reuse import record_in
 from ..runs.execute.runner import Interrupted, play_part
-from ..runs.execution import Execution
-from ..runs.interrupts import interruptible
 from ..runs.read.run import Run, open_run
 from ..runs.store import folder as folders
-from ..runs.store.files import naming_failure, read_json, write_whole
 from ..runs.store.latest import note_as_latest
 from ..runs.store.log import resume_command
 from ..runs.store.record import record_of
 from ..studies.exploits import exploit_lineups, exploit_names
-from ..studies.plan import Plan, Table, fitting
+from ..studies.plan import Plan, fitting
 from ..studies.study import PACE, Lineup
+from ..studies.tables import Table
 from ..studies.values import at
+from ..system.execution import Execution
+from ..system.files import naming_failure, read_json, write_whole
+from ..system.folders import writing
+from ..system.interrupts import interruptible
 from .question import Question, asked_in, at_setting, digest, for_everyone, plan_of
 from .search import CHOICES, FINALISTS, Search
 from .space import is_number
@@ -108,7 +110,7 @@ class _Designer:
         named = replace(record, fingerprint=identity)
         self.folder = folder = folders.folder_for(named, out, self.how.jit, self.opening.sources)
         is_run = folders.held_record(folder) is not None
-        with folders.writing(folder):
+        with writing(folder):
             held = folder / folders.DESIGN
             if is_run and not (held.is_file() and identity.encode() in held.read_bytes()):
                 if self.resuming:
@@ -312,7 +314,7 @@ def play_design(
     folder = designer.folder
     with interruptible(), _resumable(folder), _warning_once():
         usual = designer.play(designer.opening, "", "Playing the usual rules", command)
-        with folders.writing(folder):
+        with writing(folder):
             answer, fresh = designer.answer(usual)
             opening = {"game": answer.run.game, "seed": answer.run.seed, "out": str(folder), "complete": True}
             summary = opening | {"new_games": designer.new_games} | summarize(answer)

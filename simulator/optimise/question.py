@@ -17,15 +17,16 @@ from ..core.errors import InputError
 from ..core.options import show
 from ..loading.installed import built_in_names
 from ..players.fingerprint import imagines
-from ..runs.store.files import read_json
 from ..runs.store.folder import DESIGN, read_record
 from ..studies.files import read_study
-from ..studies.plan import Plan, Table, make_plan
-from ..studies.quoting import command_line
+from ..studies.plan import Plan, make_plan
 from ..studies.settings import Changes
 from ..studies.specs import Loader, name_specs
 from ..studies.study import PACE, Lineup, Study, parse_study, yardstick
+from ..studies.tables import Table
 from ..studies.values import as_list, parse_count
+from ..system.files import read_json
+from ..system.quoting import command_line
 from .space import Axes, Space, default_axes, given_axes, space_of
 from .wants import parse_aim
 

@@ -26,19 +26,19 @@ from ..play import watch
 from ..play.batch import Batch
 from ..play.watch import GameFault
 from ..runs.execute.runner import play_plan
-from ..runs.execution import Execution, execution
-from ..runs.interrupts import in_background
 from ..runs.progress import show_progress
 from ..runs.read.describe import table_infos
 from ..runs.read.run import Run
-from ..runs.setups import setup_of
 from ..runs.store.record import record_of
 from ..studies.games import Files, open_game
 from ..studies.plan import Plan, make_plan
-from ..studies.quoting import quoted
 from ..studies.specs import Spec
 from ..studies.study import Study, parse_study, yardstick
+from ..studies.tables import setup_of
 from ..studies.values import parse_count
+from ..system.execution import Execution, execution
+from ..system.interrupts import in_background
+from ..system.quoting import quoted
 
 DEFAULT_BUDGET = 1_000_000
 DEFAULT_TEST_GAMES = 40_000

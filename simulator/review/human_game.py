@@ -17,13 +17,12 @@ from ..core.game import Game
 from ..core.moves import Move
 from ..core.state import State
 from ..play import watch
-from ..runs.setups import setup_of
-from ..runs.store.files import read_json, unused, write_whole
-from ..runs.store.folder import RUNS, writing
-from ..runs.store.record import safe_name
 from ..studies.plan import make_plan
 from ..studies.study import parse_study
+from ..studies.tables import setup_of
 from ..studies.values import parse_pairs, parse_seed, split_settings
+from ..system.files import read_json, unused, write_whole
+from ..system.folders import RUNS, safe_name, writing
 from .memories import remembered
 from .story import Story
 

@@ -25,10 +25,11 @@ from ..review.mistakes import Review, review
 from ..review.page import game_page
 from ..review.story import Story
 from ..studies.specs import Source
-from .execution import usable_cores
+from ..studies.tables import setup_of
+from ..system.execution import usable_cores
+from ..system.files import write_whole
 from .progress import saying_if_slow
-from .setups import changed_files, changed_strategies, saved_code, setup_of, with_saved_data
-from .store.files import write_whole
+from .setups import changed_files, changed_strategies, saved_code, with_saved_data
 from .store.folder import RunPath, find_run, read_record
 from .store.log import Log, Stretch
 from .store.ordering import in_order

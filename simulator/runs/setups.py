@@ -1,6 +1,6 @@
 """Turns a run's tables into what the engine plays."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -11,23 +11,14 @@ from ..loading.installed import installed_strategy
 from ..loading.objects import find_object
 from ..loading.strategy_files import load_file
 from ..play import fallback
-from ..play.batch import Player, Setup
 from ..studies.games import bound, game_named, located
-from ..studies.plan import Table
 from ..studies.specs import Source
+from ..studies.tables import Table
 from ..user_rules.attach import file_identity
 from .store.ingredients import other_values
 from .store.notes import read_notes
 from .store.outline import FileRecord
 from .store.record import Record, StrategyRecord
-
-
-def setup_of(game: Game, table: Table, sources: Sequence[Source] | Mapping[int, Source], seed: int) -> Setup:
-    players = tuple(
-        Player(entrant.label, sources[entrant.source].strategy.using(entrant.params), entrant.traits)
-        for entrant in table.entrants
-    )
-    return Setup(game, table.rules, players, table.seatings, seed)
 
 
 def load_saved(game: Game, saved: StrategyRecord, folder: Path) -> Source:

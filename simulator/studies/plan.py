@@ -1,63 +1,20 @@
 """Expands a study into its tables."""
 
 from collections import ChainMap
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
 from reports.model import Skipped
 
 from ..core.errors import InputError
-from ..core.options import Value
 from .groups import count_groups, groups
 from .limits import MAX_GAMES, refuse_tables
-from .seatings import Seating, balanced_seatings
+from .seatings import balanced_seatings
 from .settings import Changes
 from .specs import Source, Spec
 from .study import Lineup, Study, refuse_unloadable
-
-
-@dataclass(frozen=True)
-class Entrant:
-    """A distinct strategy at a table, with every parameter and trait filled in."""
-
-    label: str
-    spec: str
-    source: int  # an index into the plan's sources
-    params: Mapping[str, Value]
-    traits: Mapping[str, Value]
-
-    @property
-    def settings(self) -> Changes:
-        return {**self.params, **self.traits}
-
-
-@dataclass(frozen=True)
-class Table:
-    """Plain data, as `study.json` keeps it."""
-
-    players: int
-    rules: Mapping[str, Value]
-    entrants: tuple[Entrant, ...]
-    seatings: tuple[Seating, ...]
-    deals: int  # for a run that stops early, the ceiling
-    lineup: int
-    varied: Mapping[str, Value]
-    variant: str | None = None
-    base: int | None = None
-    changes: Mapping[str, Value] | None = None
-
-    @property
-    def games(self) -> int:
-        return self.deals * len(self.seatings)
-
-    @property
-    def personal_settings(self) -> Changes:
-        """Every parameter and trait, as `LABEL.name`."""
-        return {f"{one.label}.{name}": value for one in self.entrants for name, value in one.settings.items()}
-
-    def is_without(self, labels: Collection[str]) -> bool:
-        return not any(entrant.label in labels for entrant in self.entrants)
+from .tables import Entrant, Table, distinct, entrant_of, players_and_rules, seat_order, why_crowded
 
 
 @dataclass(frozen=True)
@@ -66,29 +23,6 @@ class Plan:
     sources: tuple[Source, ...]
     tables: tuple[Table, ...]
     skipped: tuple[Skipped, ...]
-
-
-def _distinct(specs: Sequence[Spec]) -> list[Spec]:
-    return list({spec.label: spec for spec in specs}.values())
-
-
-def _entrant(spec: Spec, fixed: Changes, varied: Changes, source: int) -> Entrant:
-    """A trait for everyone gives way to a player's own, and what is fixed to what is varied."""
-    traits = {trait.name: trait.default for trait in spec.source.traits}
-
-    def everyones(settings: Changes) -> Changes:
-        return {name: value for name, value in settings.items() if name in traits}
-
-    def own(settings: Changes) -> Changes:
-        split = ((*key.rpartition("."), value) for key, value in settings.items())
-        return {name: value for label, _, name, value in split if label == spec.label}
-
-    given = everyones(fixed) | dict(spec.settings) | own(fixed) | everyones(varied) | own(varied)
-    params = spec.source.strategy.values | {
-        name: value for name, value in given.items() if name not in traits
-    }
-    text = replace(spec, settings=given).text()
-    return Entrant(spec.label, text, source, params, traits | everyones(given))
 
 
 def _changes(base: Table, variant: Table) -> Changes:
@@ -107,7 +41,7 @@ class _Planner:
         self.study, self.game = study, study.game
         sources = dict.fromkeys(spec.source for lineup in study.lineups for spec in lineup.specs)
         self.sources = {source: number for number, source in enumerate(sources)}
-        self.fields = [_distinct(lineup.specs) for lineup in study.lineups]
+        self.fields = [distinct(lineup.specs) for lineup in study.lineups]
         self.tables: list[Table] = []
         self.skipped: list[Skipped] = []
         self.games = 0
@@ -115,13 +49,8 @@ class _Planner:
         self._entrants: dict[tuple[object, ...], Entrant] = {}
 
     def _players_and_rules(self, lineup: Lineup, changed: Changes) -> tuple[int, Changes]:
-        settings = ChainMap(changed, lineup.rules)
-        default = max(int(self.game.players.low), 0 if self.study.kind == "tournament" else len(lineup.specs))
-        players = self.game.players.whole(settings.get("players", default))
-        rules = {option.name: option.default_for(players) for option in self.game.options}
-        return players, rules | {
-            name: settings[name] for name in rules if name in changed or name in lineup.rules
-        }
+        seats = 0 if self.study.kind == "tournament" else len(lineup.specs)
+        return players_and_rules(self.game, ChainMap(changed, lineup.rules), seats)
 
     def _sides(self, lineup: Lineup, varied: Changes) -> tuple[int, ...]:
         players, rules = self._players_and_rules(lineup, varied)
@@ -145,14 +74,14 @@ class _Planner:
     def _crowding(self, number: int, specs: Sequence[Spec], players: int) -> str | None:
         if self.study.kind == "tournament" and len(self.fields[number]) < players:
             return f"a tournament of {players}-player games needs at least {players} different strategies"
-        return f"{len(specs)} strategies do not fit in {players} seats" if len(specs) > players else None
+        return why_crowded(specs, players)
 
     def _entrant(self, number: int, spec: Spec, changed: Changes) -> Entrant:
         """Most tables have the same few."""
         own = {key: one for key, one in changed.items() if key in self._traits or key.startswith(spec.label)}
         if (key := (number, spec.label, *own.items())) not in self._entrants:
             fixed = self.study.lineups[number].rules
-            self._entrants[key] = _entrant(spec, fixed, own, self.sources[spec.source])
+            self._entrants[key] = entrant_of(spec, fixed, own, self.sources[spec.source])
         return self._entrants[key]
 
     def _add(
@@ -168,9 +97,8 @@ class _Planner:
 
         if why := self._crowding(number, specs, players):
             return skip(why)
-        entrants = tuple(self._entrant(number, spec, changed) for spec in _distinct(specs))
-        labels = [entrant.label for entrant in entrants]
-        order = tuple(labels.index(specs[min(seat, len(specs) - 1)].label) for seat in range(players))
+        entrants = tuple(self._entrant(number, spec, changed) for spec in distinct(specs))
+        order = seat_order(specs, players)
         if why := self.game.why_refused(rules, [entrants[entrant].traits for entrant in order]):
             return skip(why)
         if variant is not None and base is None:

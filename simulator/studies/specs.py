@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError, match_name
+from ..core.errors import InputError, StrategyError, match_name
 from ..core.game import Game
 from ..core.options import Option, Value, show
 from ..loading.installed import installed_names, installed_strategy
@@ -16,8 +16,8 @@ from ..loading.objects import load_object
 from ..loading.strategy_files import UserFile, load_file
 from ..players.fingerprint import digest_of, fingerprint
 from ..players.strategy import Strategy
-from .limits import MAX_SPEC, refuse_over
-from .values import parse_pairs, parse_text, split_settings
+from .limits import MAX_SPEC, MAX_STRATEGIES, refuse_over
+from .values import as_list, known_keys, parse_pairs, parse_text, split_settings
 
 _SOURCE = re.compile(r"(?:(.+?\.py)(?:::(\w+))?|([^:]+))(?::([^/\\]*))?", re.IGNORECASE | re.DOTALL)
 
@@ -146,6 +146,30 @@ class Loader:
                 raise InputError(f"{option.name} is given twice in {text!r}. Keep one.")
             parsed[option.name] = option.parse(value)
         return Spec(label or own_label, source, parsed)
+
+
+def parse_specs(given: object, loader: Loader) -> list[Spec]:
+    specs, items = [], as_list(given)
+    refuse_over(len(items), MAX_STRATEGIES, "strategies")
+    for item in items:
+        player, label = item, ""
+        if isinstance(item, Mapping) and len(entry := known_keys(item, ("label", "strategy"))) == 2:
+            player, label = entry["strategy"], parse_text(entry["label"], "A label")
+        elif not (isinstance(item, str | Path) or callable(item)):
+            raise InputError(f"A strategy is a name or the path of a file, such as 'greedy', not {item!r}.")
+        if callable(player):
+            specs.append(loader.of_object(player, label))
+            continue
+        text = str(player)
+        try:
+            specs.append(loader.parse(text, label))
+        except StrategyError as error:
+            if not loader.goes_on:
+                raise
+            loader.faults[text] = str(error)
+    if not specs:
+        raise InputError("The list of strategies is empty. Name at least one.")
+    return specs
 
 
 def _placed(spec: Spec) -> str:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError, StrategyError, find_name, match_name
+from ..core.errors import InputError, StrategyError, find_name
 from ..core.game import Game
 from ..core.options import Option, Value
 from ..loading.installed import SEARCHER, YARDSTICK, built_in_names
 from .games import bound, game_named, located
-from .limits import MAX_ITEMS, MAX_STRATEGIES, MAX_TABLES, count_items, refuse_over, refuse_tables
+from .limits import MAX_ITEMS, MAX_TABLES, count_items, refuse_over, refuse_tables
 from .settings import Changes, Keys
-from .specs import Loader, Spec, name_specs
-from .values import as_list, at, parse_count, parse_seed, parse_text
+from .specs import Loader, Spec, name_specs, parse_specs
+from .values import as_list, at, known_keys, parse_count, parse_seed, parse_text
 
 Document = Mapping[str, Any]
 
@@ -110,42 +110,6 @@ def refuse_unloadable(faults: Mapping[str, str]) -> None:
         raise StrategyError("\n".join(faults.values()))
 
 
-def _known_keys(given: object, known: tuple[str, ...]) -> dict[str, Any]:
-    if not isinstance(given, Mapping):
-        raise InputError("This must be a table of KEY = VALUE.")
-    found: dict[str, Any] = {}
-    for key, value in given.items():
-        name = key if key in known else match_name(str(key), known, "key")
-        if name in found:
-            raise InputError(f"{name} is given twice. Keep one.")
-        found[name] = value
-    return found
-
-
-def _parse_specs(given: object, loader: Loader) -> list[Spec]:
-    specs, items = [], as_list(given)
-    refuse_over(len(items), MAX_STRATEGIES, "strategies")
-    for item in items:
-        player, label = item, ""
-        if isinstance(item, Mapping) and len(entry := _known_keys(item, ("label", "strategy"))) == 2:
-            player, label = entry["strategy"], parse_text(entry["label"], "A label")
-        elif not (isinstance(item, str | Path) or callable(item)):
-            raise InputError(f"A strategy is a name or the path of a file, such as 'greedy', not {item!r}.")
-        if callable(player):
-            specs.append(loader.of_object(player, label))
-            continue
-        text = str(player)
-        try:
-            specs.append(loader.parse(text, label))
-        except StrategyError as error:
-            if not loader.goes_on:
-                raise
-            loader.faults[text] = str(error)
-    if not specs:
-        raise InputError("The list of strategies is empty. Name at least one.")
-    return specs
-
-
 def yardstick(game: Game) -> str:
     """Whom a strategy is measured against, if nobody is named."""
     return YARDSTICK if YARDSTICK in built_in_names(game) else game.good_strategy
@@ -156,7 +120,7 @@ def _parse_field(given: object, loader: Loader) -> list[Spec]:
     for item in as_list(given):
         everyone = isinstance(item, str) and find_name(item, [ALL_BUILT_INS])
         items += built_in_names(loader.game) if everyone else [item]
-    return _parse_specs(items, loader)
+    return parse_specs(items, loader)
 
 
 def _has_own_rules(game: Game) -> bool:
@@ -221,7 +185,7 @@ def _lineup_specs(layers: list[_Layer]) -> tuple[tuple[Spec, ...], int]:
     """The strategies and then the field, and the size of the field."""
     holder, rivals = _last(layers, "strategies"), _last(layers, "against")
     assert holder is not None
-    specs = holder.read("strategies", lambda given: _parse_specs(given, holder.loader))
+    specs = holder.read("strategies", lambda given: parse_specs(given, holder.loader))
     others = rivals.read("against", lambda given: _parse_field(given, rivals.loader)) if rivals else []
     if rivals and holder is layers[0]:
         raise InputError(f"{rivals.place}against needs a newcomer. Name one with -s, or in strategies.")
@@ -286,7 +250,7 @@ def _lineup_layers(file: _Layer, flags: _Layer, study: Study) -> list[list[_Laye
     for number, given in enumerate(listed):
         place = file.place and f"{file.place}lineups[{number}]"
         with at(place):
-            own = _Layer(place and f"{place}.", _known_keys(given, ("title", *_SHARED_KEYS)), file.loader)
+            own = _Layer(place and f"{place}.", known_keys(given, ("title", *_SHARED_KEYS)), file.loader)
         if "games" in own.keys and study.stops_early and not {*_AMOUNT_KEYS} & {*flags.keys}:
             raise InputError(f"{own.place}games cannot go with precision or until_decided. Keep one.")
         if (rivals := _last([file, own, flags], "against")) and study.kind != "tournament":
@@ -314,7 +278,7 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
     """`given` holds flags or arguments, less those that are None. They override `file`, read from `path`."""
     given = {key: value for key, value in given.items() if value is not None}
     with at(str(path or "")):
-        from_file = _known_keys(file or {}, _STUDY_KEYS)
+        from_file = known_keys(file or {}, _STUDY_KEYS)
         if "game" not in given | from_file:
             raise InputError('It does not name its game. Add a line such as game = "skipbo".')
         folder = path.parent if path else Path()

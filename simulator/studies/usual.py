@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..core.description import Description
 from ..core.errors import InputError
 from ..core.options import Value, show
-from .plan import Table
+from .tables import Table
 
 
 def usual_tables(game: Description, tables: Sequence[Table]) -> list[int]:

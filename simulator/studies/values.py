@@ -3,11 +3,12 @@
 import re
 import secrets
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from decimal import Decimal
+from typing import Any
 
-from ..core.errors import InputError
+from ..core.errors import InputError, match_name
 from ..core.numerals import split_list, ungrouped
 from ..core.options import Option
 from .limits import MAX_GAMES, MAX_NAME
@@ -30,6 +31,18 @@ def at(place: str) -> Iterator[None]:
 
 def as_list(given: object) -> list[object]:
     return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def known_keys(given: object, known: tuple[str, ...]) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise InputError("This must be a table of KEY = VALUE.")
+    found: dict[str, Any] = {}
+    for key, value in given.items():
+        name = key if key in known else match_name(str(key), known, "key")
+        if name in found:
+            raise InputError(f"{name} is given twice. Keep one.")
+        found[name] = value
+    return found
 
 
 def parse_count(given: object, name: str = "games") -> int:

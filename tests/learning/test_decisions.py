@@ -11,7 +11,7 @@ import pytest
 
 import simulator
 from simulator.learning import decisions
-from simulator.runs.setups import setup_of
+from simulator.studies.tables import setup_of
 
 from ..product.commands import REPOSITORY
 from .tables import PIG, SHORT_SKIPBO, TIDY_SKIPBO, every_table, run

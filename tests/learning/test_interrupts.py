@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 import simulator
-from simulator.runs.interrupts import interruptible
+from simulator.system.interrupts import interruptible
 
 from ..product.commands import finish, press_ctrl_c, skipbo_file
 from .tables import SHORT_SKIPBO

@@ -9,7 +9,7 @@ import threading
 import pytest
 
 import simulator
-from simulator.runs.interrupts import interruptible
+from simulator.system.interrupts import interruptible
 
 from . import commands
 from .commands import needs_posix, skipbo_file

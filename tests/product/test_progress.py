@@ -1,8 +1,8 @@
 import time
 
 from simulator.runs import progress
-from simulator.runs.execution import execution
 from simulator.runs.progress import Meter, show_progress
+from simulator.system.execution import execution
 
 
 def played(meter, seconds, speed):

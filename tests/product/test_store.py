@@ -14,8 +14,9 @@ import pytest
 
 import simulator
 from simulator.runs.store import folder
-from simulator.runs.store.files import read_json, replacing
 from simulator.runs.store.integrity import checksum
+from simulator.system.files import read_json, replacing
+from simulator.system.folders import writing
 
 from .commands import needs_posix, skipbo_file, write
 from .test_old_runs import OLD_RUNS
@@ -58,12 +59,12 @@ def test_a_disk_without_locks_takes_one_writer_after_another(monkeypatch):
     def flock(*_):
         raise OSError(errno.ENOSYS, "Function not implemented")
 
-    with folder.writing(Path("r")):
+    with writing(Path("r")):
         write("r/.cardsim-lock", "")
     monkeypatch.setattr("fcntl.flock", flock)
     for _ in range(2):
-        with folder.writing(Path("r")), pytest.raises(simulator.InputError, match="already writing"):
-            folder.writing(Path("r")).__enter__()
+        with writing(Path("r")), pytest.raises(simulator.InputError, match="already writing"):
+            writing(Path("r")).__enter__()
     assert folder.held_record(Path("r")) is None
 
 

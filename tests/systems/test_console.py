@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from simulator.runs.interrupts import in_background, interruptible
+from simulator.system.interrupts import in_background, interruptible
 
 from ..product import commands
 

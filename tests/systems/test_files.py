@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 import simulator
-from simulator.runs.store import files, folder
-from simulator.studies.quoting import command_line
+from simulator.system import files
+from simulator.system.folders import writing
+from simulator.system.quoting import command_line
 
 from ..product import commands
 from ..product.commands import REPOSITORY, WINDOWS, games, skipbo_file, write
@@ -81,7 +82,7 @@ def test_the_script_of_a_program_that_a_strategy_starts_is_saved(cardsim):
 
 
 def test_a_start_that_failed_leaves_a_folder_that_can_be_used(cardsim):
-    with pytest.raises(KeyboardInterrupt), folder.writing(Path("r")):
+    with pytest.raises(KeyboardInterrupt), writing(Path("r")):
         write("r/study.toml", "")
         raise KeyboardInterrupt
     assert cardsim("run skipbo --rule stock=1 --games 1 --no-jit --out r").status == 0

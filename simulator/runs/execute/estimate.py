@@ -10,11 +10,11 @@ from ...checks.preflight import prepare
 from ...play import watch
 from ...play.batch import Batch
 from ...studies.exploits import check_plan
-from ...studies.plan import Plan, Table
+from ...studies.plan import Plan
 from ...studies.specs import python_names
 from ...studies.study import refuse_unloadable
-from ..execution import Execution, usable_cores
-from ..setups import setup_of
+from ...studies.tables import Table, setup_of
+from ...system.execution import Execution, usable_cores
 from ..store.folder import folder_for
 from ..store.record import record_of
 from .session import BYTES_PER_GAME, disk_warning

@@ -13,9 +13,11 @@ import numpy as np
 from ...core.errors import InputError
 from ...loading.origins import ORIGINS
 from ...players.fingerprint import plain_digest
-from ...studies.plan import Plan, Table
+from ...studies.plan import Plan
+from ...studies.tables import Table
+from ...system.folders import RUNS
 from ..read.ledger import Ledger
-from ..store.folder import EARLIER, RECORD, RUNS, held_record, read_record
+from ..store.folder import EARLIER, RECORD, held_record, read_record
 from ..store.log import Log, Stretch
 from ..store.notes import read_notes
 from ..store.outline import FileRecord

@@ -10,8 +10,9 @@ from ...studies.exploits import check_plan
 from ...studies.plan import Plan
 from ...studies.study import USUAL_MINUTES
 from ...studies.usual import usual_tables
-from ..execution import Execution
-from ..interrupts import interruptible
+from ...system.execution import Execution
+from ...system.folders import writing
+from ...system.interrupts import interruptible
 from ..progress import saying_if_slow
 from ..read.ledger import Ledger
 from ..read.run import Run
@@ -168,7 +169,7 @@ def _play_into(
         log.info(f"Withdrawing an entrant that does not load. The others play on. {fault.message}")
     record = record_in(folder, record, plan)
     session = Session(folder, record, plan.study.game, plan.sources, how, Notes(withdrawn=withdrawn))
-    with session.open_pool() as pool, folders.writing(folder):
+    with session.open_pool() as pool, writing(folder):
         held = folders.held_record(folder) if is_check else _held(folder, record, plan)
         if held:
             notes = read_notes(folder, held.command)
@@ -224,7 +225,7 @@ def resume_run(run: folders.RunPath, how: Execution, usual_minutes: object = Non
     usual = None if usual_minutes is None else float(str(USUAL_MINUTES.parse(usual_minutes)))
     if usual:
         usual_tables(record.game, record.tables)  # refuses before any game is played
-    with interruptible(), folders.writing(folder):
+    with interruptible(), writing(folder):
         record = folders.read_record(folder)
         (game, sources), notes = saved_code(record, folder), read_notes(folder, record.command)
         for name in changed_files(record.hook_files, game):

@@ -26,11 +26,12 @@ from ...play.watch import GameFault, RuleFault, decision_limit
 from ...players.fingerprint import fingerprint
 from ...players.strategy import Strategy
 from ...studies.specs import Source
-from ..execution import Execution
-from ..interrupts import uninterrupted
+from ...studies.tables import setup_of
+from ...system.execution import Execution
+from ...system.interrupts import uninterrupted
 from ..progress import Update, saying_if_slow, show_progress
 from ..read.ledger import Ledger
-from ..setups import setup_of, with_saved_data
+from ..setups import with_saved_data
 from ..store.earlier import set_report_aside, set_run_aside
 from ..store.folder import read_record, save_strategies, write_study
 from ..store.log import Log, LogWriter, Stretch

@@ -8,7 +8,7 @@ from ...loading.installed import SEARCHER
 from ...studies.exploits import check_plan
 from ...studies.files import study_document
 from ...studies.plan import Plan
-from ..execution import Execution
+from ...system.execution import Execution
 from .sizing import sized
 
 log = logging.getLogger("cardsim")

@@ -15,9 +15,9 @@ from ...core.state import CAPPED
 from ...play import watch
 from ...play.batch import Batch
 from ...play.watch import GameFault
-from ...studies.plan import Plan, Table, make_plan
+from ...studies.plan import Plan, make_plan
 from ...studies.study import DEFAULT_GAMES
-from ..setups import setup_of
+from ...studies.tables import Table, setup_of
 
 # For the whole run. docs/performance.md has the times that they come to.
 SEARCHED_MOVES = 2_000_000_000

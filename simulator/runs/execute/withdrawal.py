@@ -8,8 +8,8 @@ from typing import cast
 from ...checks.preflight import Unreproducible, refuse_unreproducible
 from ...play.batch import Setup
 from ...play.watch import GameFault
-from ...studies.plan import Table
 from ...studies.specs import Source
+from ...studies.tables import Table
 from ..store.record import Record
 
 

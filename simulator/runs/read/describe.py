@@ -11,8 +11,8 @@ from reports.words import naming
 
 from ...core.description import Description
 from ...loading.installed import SEARCHER
-from ...studies.plan import Entrant, Table
-from ...studies.quoting import command_line
+from ...studies.tables import Entrant, Table
+from ...system.quoting import command_line
 from ..store.record import Record
 
 

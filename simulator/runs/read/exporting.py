@@ -14,11 +14,11 @@ import pyarrow.parquet
 from reports.words.text import spreadsheet_safe
 
 from ...core.errors import InputError
-from ..execution import execution
-from ..interrupts import interruptible
+from ...system.execution import execution
+from ...system.files import replacing
+from ...system.interrupts import interruptible
+from ...system.stdout import results
 from ..progress import saying_if_slow, show_progress
-from ..stdout import results
-from ..store.files import replacing
 from ..store.folder import EARLIER, RECORD, RUN_FILES, RunPath, find_run
 from .joined import Joined
 

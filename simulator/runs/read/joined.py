@@ -13,7 +13,7 @@ import pyarrow as pa
 from ...core.errors import InputError
 from ...core.standings import has_seat
 from ...play.batch import empty_log
-from ...studies.plan import Table
+from ...studies.tables import Table
 from ..store.folder import RECORD, RunPath, find_run, read_record, table_rows
 from ..store.log import Log, Stretch
 from ..store.notes import read_notes

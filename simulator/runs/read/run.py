@@ -14,8 +14,8 @@ from reports.stats.pace import usual_pace
 
 from ...studies.study import PACE, USUAL_MINUTES, sets_seconds
 from ...studies.usual import usual_tables
-from ..execution import usable_cores
-from ..store.files import naming_failure
+from ...system.execution import usable_cores
+from ...system.files import naming_failure
 from ..store.folder import EXPLOITS, RECORD, RunPath, find_run, read_record
 from ..store.log import Log
 from ..store.notes import read_notes

@@ -12,11 +12,11 @@ from ...core.errors import CardsimError
 from ...core.game import Game
 from ...games import find_game
 from ...loading.installed import installed_strategy
-from ...studies.quoting import quoted
 from ...studies.specs import Source
+from ...system.files import write_whole
+from ...system.quoting import quoted
 from ..replay import Row, play_again, row_at, typical_game
 from ..setups import changed_strategies
-from ..store.files import write_whole
 from ..store.log import Log
 from ..store.record import Record
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from reports.render.files import DIGESTS, own_files
 
-from ..interrupts import uninterrupted
-from .files import move, unused, write_whole
+from ...system.files import move, unused, write_whole
+from ...system.interrupts import uninterrupted
 from .folder import EARLIER, EXPLOITS, RECORD, RUN_FILES, read_record
 from .notes import NOTES
 

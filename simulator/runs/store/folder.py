@@ -1,17 +1,14 @@
 """The run folder: finding one, opening it, and claiming it for writing."""
 
-import contextlib
 import logging
 import os
 import shutil
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import tomli_w
-from filelock import FileLock, Timeout
 
 from ...core.errors import InputError
 from ...core.game import Game
@@ -20,16 +17,16 @@ from ...loading.origins import ORIGINS
 from ...loading.ownership import is_private
 from ...play.fallback import uses_python
 from ...studies.specs import Source, python_names
-from .files import DRAFT_PREFIX, move, naming_failure, read_json, unused, write_whole
+from ...system.files import DRAFT_PREFIX, move, read_json, unused, write_whole
+from ...system.folders import LOCK, MARK, RUNS, safe_name
 from .integrity import checksum, follows_from
 from .latest import noted_as_latest
 from .notes import NOTES
 from .parquet import encode_rows
-from .record import FORMAT, Record, record_from_json, safe_name, with_every_setting
+from .record import FORMAT, Record, record_from_json, with_every_setting
 
 log = logging.getLogger("cardsim")
 RunPath = str | os.PathLike[str]  # a folder, `latest` or a Run
-RUNS = Path("runs")
 RECORD = "study.json"
 EARLIER = "earlier"
 EXPLOITS = "exploits"  # the check for cheap tricks, which is a run of its own
@@ -43,8 +40,6 @@ RUN_FILES = (
     EXPLOITS,
     NOTES,
 )  # before the record
-_MARK = ".cardsim"  # that the folder is ours
-_LOCK = f"{_MARK}-writing"
 
 
 def folder_for(record: Record, out: str | Path | None, jit: bool, sources: Sequence[Source]) -> Path:
@@ -126,44 +121,12 @@ def held_record(folder: Path) -> Record | None:
         raise InputError(f"{folder} is a file. Give --out a new or empty folder.")
     if not (folder / RECORD).exists():
         names = {path.name for path in folder.glob("*") if not path.name.startswith(DRAFT_PREFIX)}
-        if "games" in names or (names and names.isdisjoint({_MARK, _LOCK, f"{_MARK}-lock"})):
+        if "games" in names or (names and names.isdisjoint({MARK, LOCK, f"{MARK}-lock"})):
             raise InputError(
                 f"{folder} is not a run folder, and is not empty. Give --out a new or empty folder."
             )
         return None
     return read_record(folder)
-
-
-@contextlib.contextmanager
-def writing(folder: Path) -> Iterator[None]:
-    """Makes this the folder's only writer. The system drops the lock if the process dies."""
-    lock = FileLock(folder / _LOCK)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with warnings.catch_warnings(action="ignore"):  # on a disk with no locks, the file alone is the lock
-            lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(
-            f"Another cardsim is already writing to {folder}. Wait for it, or use another folder. "
-            f"If none is running on any machine, delete {folder / _LOCK}."
-        ) from None
-    except (PermissionError, NotADirectoryError, FileNotFoundError, FileExistsError) as error:
-        raise InputError(
-            f"{folder} cannot be written: {error.strerror}. Give --out another folder."
-        ) from None
-    except OSError:
-        with naming_failure(folder):
-            raise
-    try:
-        with contextlib.suppress(OSError):
-            (folder / _MARK).touch()
-            for draft in folder.glob(f"games/{DRAFT_PREFIX}*"):  # of a run that was killed
-                draft.unlink()
-        yield
-    finally:
-        with contextlib.suppress(OSError):
-            (folder / _LOCK).unlink()
-        lock.release()
 
 
 def _keep_edited(folder: Path, path: Path) -> None:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ...studies.plan import Table
+from ...studies.tables import Table
 
 # These say nothing of the games, so they may be edited.
 _FREE_KEYS = ("name", "question", "seconds_per_turn", "seconds_per_round", "usual_minutes", "target_minutes")

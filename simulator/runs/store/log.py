@@ -16,8 +16,8 @@ from typing import TypedDict
 import numpy as np
 
 from ...core.errors import InputError
-from ...studies.quoting import command_line
-from .files import move, read_json, unused, write_whole
+from ...system.files import move, read_json, unused, write_whole
+from ...system.quoting import command_line
 from .parquet import Columns, DamagedFile, decode, encode
 from .spans import Spans
 

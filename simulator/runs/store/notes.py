@@ -5,8 +5,8 @@ import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ...studies.quoting import quoted
-from .files import read_json, write_whole
+from ...system.files import read_json, write_whole
+from ...system.quoting import quoted
 
 NOTES = "notes.json"
 _UNLIKE_PYTHON = "The figures are those of the compiled code."  # in the warnings of earlier releases

@@ -16,24 +16,21 @@ from ...core.hook_files import HookFile
 from ...core.options import Value
 from ...games import find_game
 from ...studies.files import study_document
-from ...studies.plan import Plan, Table
+from ...studies.plan import Plan
 from ...studies.specs import Source
 from ...studies.study import PACE, USUAL_MINUTES
+from ...studies.tables import Table
 from ...studies.usual import usual_tables
+from ...system.files import shaped
+from ...system.folders import safe_name
 from ...user_rules.attach import file_identity
 from .ingredients import ingredients
 from .integrity import checksum
 from .outline import FileRecord, Outline, outline_of, outlined
-from .shapes import shaped
 
 FORMAT = 3
 _KEYS = {"hook_files": "books"}  # in the JSON
 _SAVED_COPY = re.compile(r"(strategies|rules)/[\w-]+/[^/\\]*[^/\\.]")
-
-
-def safe_name(name: str) -> str:
-    """A user's name for something, fit for a file on any system."""
-    return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "run"
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from ....core.errors import CardsimError, InputError
 from ....core.game import Game
 from ....play.watch import decision_limit
 from ....studies.specs import Source
+from ....system.interrupts import in_background
 from ....user_rules.attach import file_identity
-from ...interrupts import in_background
 from ...store.ingredients import ingredients
 from ...store.record import Record, StrategyRecord
 from ..schedule import Chunk, Played

@@ -14,10 +14,10 @@ from ....core.errors import CardsimError, InputError, StrategyError
 from ....core.game import Game
 from ....games import find_game
 from ....play.watch import DECISION_LIMIT, GameFault
-from ....studies.plan import Table
 from ....studies.specs import Source
+from ....studies.tables import Table, setup_of
 from ....user_rules.turns import TurnState
-from ...setups import changed_files, load_saved, saved_game, setup_of, with_saved_data
+from ...setups import changed_files, load_saved, saved_game, with_saved_data
 from ...store.ingredients import other_values
 from ...store.outline import FileRecord
 from ...store.record import StrategyRecord

@@ -15,7 +15,7 @@ from ..loading.installed import built_in_names, installed_strategy
 from ..play.lineup import compile_player
 from ..players.fingerprint import fingerprint
 from ..players.strategy import Strategy
-from .execution import usable_cores
+from ..system.execution import usable_cores
 
 log = logging.getLogger("cardsim")
 _ENGINE = "the engine"  # any other job is a built-in's name

@@ -6,13 +6,15 @@ import os
 import sys
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import is_dataclass
+from functools import cache
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from types import UnionType
+from typing import Any, BinaryIO, Literal, TypeVar, Union, get_args, get_origin, get_type_hints, is_typeddict
 
-from ...core.errors import CardsimError, InputError
-from .shapes import shaped
+from ..core.errors import CardsimError, InputError
 
 T = TypeVar("T")
 DRAFT_PREFIX = ".draft-"  # Parquet readers skip names that start with a dot
@@ -103,3 +105,32 @@ def move(path: Path, place: Path) -> None:
     with naming_failure(place):
         place.parent.mkdir(parents=True, exist_ok=True)
         _rename(path, place)
+
+
+_fields = cache(get_type_hints)
+
+
+def shaped(value: Any, kind: Any) -> Any:
+    """With its dataclasses and tuples built. It raises `TypeError` if the value has another shape."""
+    if kind is Any or type(value) is kind or (kind is float and type(value) is int):
+        return value
+    origin, inner = get_origin(kind), get_args(kind)
+    if origin in (UnionType, Union):
+        if type(value) in inner:
+            return value
+        for one in inner:
+            with suppress(TypeError):
+                return shaped(value, one)
+    elif origin is Literal and value in inner:
+        return value
+    elif isinstance(value, list) and origin in (list, tuple, Sequence):
+        kinds = inner if origin is tuple and ... not in inner else inner[:1] * len(value)
+        if len(kinds) == len(value):
+            return (tuple if origin is tuple else list)(map(shaped, value, kinds))
+    elif isinstance(value, dict) and origin in (dict, Mapping):
+        return {key: shaped(item, inner[1]) for key, item in value.items()}
+    elif isinstance(value, dict) and (is_dataclass(kind) or is_typeddict(kind)):
+        fields = {key: shaped(item, _fields(kind).get(key, Any)) for key, item in value.items()}
+        if fields.keys() >= getattr(kind, "__required_keys__", set()):
+            return kind(**fields)
+    raise TypeError(f"not a {kind}")

@@ -1,0 +1,140 @@
+"""A table: who plays under which rules, in which seatings."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ..core.errors import InputError
+from ..core.game import Game
+from ..core.options import Value
+from ..play.batch import Player, Setup
+from .seatings import Seating, balanced_seatings
+from .settings import Changes, Keys
+from .specs import Loader, Source, Spec, name_specs, parse_specs
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A distinct strategy at a table, with every parameter and trait filled in."""
+
+    label: str
+    spec: str
+    source: int  # an index into the plan's sources
+    params: Mapping[str, Value]
+    traits: Mapping[str, Value]
+
+    @property
+    def settings(self) -> Changes:
+        return {**self.params, **self.traits}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Plain data, as `study.json` keeps it."""
+
+    players: int
+    rules: Mapping[str, Value]
+    entrants: tuple[Entrant, ...]
+    seatings: tuple[Seating, ...]
+    deals: int  # for a run that stops early, the ceiling
+    lineup: int
+    varied: Mapping[str, Value]
+    variant: str | None = None
+    base: int | None = None
+    changes: Mapping[str, Value] | None = None
+
+    @property
+    def games(self) -> int:
+        return self.deals * len(self.seatings)
+
+    @property
+    def personal_settings(self) -> Changes:
+        """Every parameter and trait, as `LABEL.name`."""
+        return {f"{one.label}.{name}": value for one in self.entrants for name, value in one.settings.items()}
+
+    def is_without(self, labels: Collection[str]) -> bool:
+        return not any(entrant.label in labels for entrant in self.entrants)
+
+
+def distinct(specs: Sequence[Spec]) -> list[Spec]:
+    return list({spec.label: spec for spec in specs}.values())
+
+
+def entrant_of(spec: Spec, fixed: Changes, varied: Changes, source: int) -> Entrant:
+    """A trait for everyone gives way to a player's own, and what is fixed to what is varied."""
+    traits = {trait.name: trait.default for trait in spec.source.traits}
+
+    def everyones(settings: Changes) -> Changes:
+        return {name: value for name, value in settings.items() if name in traits}
+
+    def own(settings: Changes) -> Changes:
+        split = ((*key.rpartition("."), value) for key, value in settings.items())
+        return {name: value for label, _, name, value in split if label == spec.label}
+
+    given = everyones(fixed) | dict(spec.settings) | own(fixed) | everyones(varied) | own(varied)
+    params = spec.source.strategy.values | {
+        name: value for name, value in given.items() if name not in traits
+    }
+    text = replace(spec, settings=given).text()
+    return Entrant(spec.label, text, source, params, traits | everyones(given))
+
+
+def players_and_rules(game: Game, settings: Mapping[str, Value], strategies: int) -> tuple[int, Changes]:
+    """Every rule, filled in. Unless `settings` say how many play, there is a seat for each strategy."""
+    players = game.players.whole(settings.get("players", max(int(game.players.low), strategies)))
+    return players, {one.name: settings.get(one.name, one.default_for(players)) for one in game.options}
+
+
+def why_crowded(specs: Sequence[Spec], players: int) -> str | None:
+    return f"{len(specs)} strategies do not fit in {players} seats" if len(specs) > players else None
+
+
+def seat_order(specs: Sequence[Spec], players: int) -> Seating:
+    """The last strategy fills any spare seats."""
+    labels = [spec.label for spec in distinct(specs)]
+    return tuple(labels.index(specs[min(seat, len(specs) - 1)].label) for seat in range(players))
+
+
+def setup_of(game: Game, table: Table, sources: Sequence[Source] | Mapping[int, Source], seed: int) -> Setup:
+    players = tuple(
+        Player(entrant.label, sources[entrant.source].strategy.using(entrant.params), entrant.traits)
+        for entrant in table.entrants
+    )
+    return Setup(game, table.rules, players, table.seatings, seed)
+
+
+class DoesNotFit(InputError):
+    """The game refuses these rules, or there are too few seats."""
+
+
+class OneTable(NamedTuple):
+    setup: Setup
+    table: Table  # its entrants are in the order of the setup's players
+    sources: tuple[Source, ...]
+
+
+def one_table(
+    game: Game,
+    strategies: object,
+    rules: Mapping[str, object] | None = None,
+    players: object = None,
+    *,
+    seed: int = 0,
+    balanced: bool = False,
+    loader: Loader | None = None,
+) -> OneTable:
+    """A table outside any study, from input as users give it. A `loader` loads each file once for many."""
+    specs = name_specs(parse_specs(strategies, loader or Loader(game, Path())))
+    settings = Keys(game, specs).changes(rules or {})
+    if players is not None and settings.setdefault("players", count := game.players.parse(players)) != count:
+        raise InputError("players is given twice. Keep one.")
+    seats, filled = players_and_rules(game, settings, len(specs))
+    sources = tuple(dict.fromkeys(spec.source for spec in specs))
+    entrants = tuple(entrant_of(spec, settings, {}, sources.index(spec.source)) for spec in distinct(specs))
+    order = seat_order(specs, seats)
+    if why := why_crowded(specs, seats) or game.why_refused(filled, [entrants[one].traits for one in order]):
+        raise DoesNotFit(f"The table does not fit: {why}.")
+    seatings = balanced_seatings(order, game.sides(filled, seats)) if balanced else (order,)
+    table = Table(seats, filled, entrants, seatings, deals=1, lineup=0, varied={})
+    return OneTable(setup_of(game, table, sources, seed), table, sources)

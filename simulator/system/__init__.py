@@ -1,0 +1,1 @@
+"""What cardsim needs of the operating system: files, signals, standard output and the shell."""
