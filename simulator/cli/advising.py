@@ -27,8 +27,8 @@ def advise(
     `cardsim new GAME FILE --kind position` writes a position to fill in.
     """
     from ..review import advice as advising
-    from ..runs.progress import saying_if_slow
     from ..system.execution import execution
+    from ..system.progress import saying_if_slow
     from .cards import show_advice
     from .output import say, say_json
 

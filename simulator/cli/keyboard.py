@@ -19,8 +19,8 @@ from ..review.human_game import HumanGame
 from ..review.keys import move_from, usage
 from ..review.mistakes import review
 from ..review.moments import moments_after, names_in, result_of
-from ..runs.progress import saying_if_slow
 from ..system.execution import usable_cores
+from ..system.progress import saying_if_slow
 from .cards import show_advice, show_table
 from .output import say, say_wrapped
 

@@ -115,7 +115,7 @@ def _say_result(text: "Printout", folder: Path) -> None:
 
 
 def show_run(run: "Run", as_json: bool, write_report: bool, excel: bool = False, full: bool = False) -> None:
-    from ..runs.progress import saying_if_slow
+    from ..system.progress import saying_if_slow
 
     with saying_if_slow("Working out the results"):
         text, summary = run._text(full), as_json and run.summary

@@ -21,9 +21,9 @@ def report(
     excel: Excel = False,
 ) -> None:
     """Write a run's report: report.html, figures/ and tables/."""
-    from ..runs.progress import saying_if_slow
     from ..runs.read.run import open_run
     from ..runs.store.folder import find_run, is_design
+    from ..system.progress import saying_if_slow
     from .designing import show_saved
     from .output import show_run
 

@@ -8,10 +8,10 @@ from typing import Any
 import pyarrow as pa
 
 from ..core.errors import InputError
-from ..runs.progress import show_progress
 from ..runs.read import exporting as games
 from ..runs.store.folder import RunPath, find_run
 from ..system.execution import execution
+from ..system.progress import show_progress
 from ..system.stdout import only_results, results
 
 _GROUP_BYTES = 50_000_000  # Parquet keeps a note of each group of rows in memory, so they must be few

@@ -26,7 +26,6 @@ from ..play import watch
 from ..play.batch import Batch
 from ..play.watch import GameFault
 from ..runs.execute.runner import play_plan
-from ..runs.progress import show_progress
 from ..runs.read.describe import table_infos
 from ..runs.read.run import Run
 from ..runs.store.record import record_of
@@ -38,6 +37,7 @@ from ..studies.tables import setup_of
 from ..studies.values import parse_count
 from ..system.execution import Execution, execution
 from ..system.interrupts import in_background
+from ..system.progress import show_progress
 from ..system.quoting import quoted
 
 DEFAULT_BUDGET = 1_000_000

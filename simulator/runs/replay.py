@@ -28,7 +28,7 @@ from ..studies.specs import Source
 from ..studies.tables import setup_of
 from ..system.execution import usable_cores
 from ..system.files import write_whole
-from .progress import saying_if_slow
+from ..system.progress import saying_if_slow
 from .setups import changed_files, changed_strategies, saved_code, with_saved_data
 from .store.folder import RunPath, find_run, read_record
 from .store.log import Log, Stretch

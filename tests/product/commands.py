@@ -24,7 +24,7 @@ REPOSITORY = Path(__file__).parents[2]
 # The command with shorter chunks and waits, so that a test need not play for seconds to see a few writes.
 HURRIED = """
 from simulator.cli.main import main
-from simulator.runs import progress
+from simulator.system import progress
 from simulator.runs.execute import schedule
 from simulator.runs.store import log
 

@@ -1,8 +1,8 @@
 import time
 
-from simulator.runs import progress
-from simulator.runs.progress import Meter, show_progress
+from simulator.system import progress
 from simulator.system.execution import execution
+from simulator.system.progress import Meter, show_progress
 
 
 def played(meter, seconds, speed):

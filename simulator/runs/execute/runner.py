@@ -13,7 +13,7 @@ from ...studies.usual import usual_tables
 from ...system.execution import Execution
 from ...system.folders import writing
 from ...system.interrupts import interruptible
-from ..progress import saying_if_slow
+from ...system.progress import saying_if_slow
 from ..read.ledger import Ledger
 from ..read.run import Run
 from ..setups import changed_files, changed_strategies, changed_value, saved_code

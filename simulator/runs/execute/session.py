@@ -29,7 +29,7 @@ from ...studies.specs import Source
 from ...studies.tables import setup_of
 from ...system.execution import Execution
 from ...system.interrupts import uninterrupted
-from ..progress import Update, saying_if_slow, show_progress
+from ...system.progress import Update, saying_if_slow, show_progress
 from ..read.ledger import Ledger
 from ..setups import with_saved_data
 from ..store.earlier import set_report_aside, set_run_aside

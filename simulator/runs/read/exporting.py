@@ -17,8 +17,8 @@ from ...core.errors import InputError
 from ...system.execution import execution
 from ...system.files import replacing
 from ...system.interrupts import interruptible
+from ...system.progress import saying_if_slow, show_progress
 from ...system.stdout import results
-from ..progress import saying_if_slow, show_progress
 from ..store.folder import EARLIER, RECORD, RUN_FILES, RunPath, find_run
 from .joined import Joined
 

@@ -13,7 +13,7 @@ from statistics import median_low
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from ..system.execution import Execution
+from .execution import Execution
 
 Update = Callable[[int, int], None]  # games played, games wanted
 _TICK_SECONDS = 0.25
