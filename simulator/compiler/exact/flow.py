@@ -78,7 +78,8 @@ def _cell(compiled: Any) -> Any:
 
 class _Walk(Operations):
     def __init__(self, flow: Flow, arguments: tuple[Kinds, ...]) -> None:
-        super().__init__(flow)
+        super().__init__(flow.type_of)
+        self.flow = flow
         self.arguments, self.returned, self.parameters = arguments, NOTHING, list[str]()
 
     def outcome(self) -> Outcome:
@@ -92,6 +93,12 @@ class _Walk(Operations):
         if isinstance(fault, tuple):
             fault = allowed.declined_at(*fault)
         return Outcome(self.returned, tuple(self.kinds[name] for name in self.parameters), self.checks, fault)
+
+    def _each(self, variable: Any, in_order: bool = True) -> Kinds:
+        source = self.flow.sources.get(variable.name)
+        if getattr(source, "op", "") == "call" and self.flow.callee(source)[0] is meanings.in_any_order:
+            return items(self._of(variable))
+        return super()._each(variable, in_order)
 
     def _step(self, statement: Any) -> None:
         match statement:

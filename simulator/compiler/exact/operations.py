@@ -2,9 +2,9 @@
 
 import operator
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numba.core import ir, types
@@ -12,12 +12,8 @@ from numba.core import ir, types
 from ...core.primitives.sets import SmallSet
 from ..declining import NotCompilable
 from ..lowering import Pointer
-from ..rewriting import meanings
 from . import allowed, kinds
 from .kinds import NOTHING, Frozen, Kinds, bare, classes, inside, is_number, items, just, of_type, together
-
-if TYPE_CHECKING:
-    from .flow import Flow
 
 CHANGEABLE = types.List | types.Set | types.DictType
 _NAMESPACES = Pointer | types.Module | types.Record | types.EnumClass
@@ -46,8 +42,8 @@ def holds(place: Any, value: Any) -> bool:
 class Operations:
     statement: Any  # the one that is being followed
 
-    def __init__(self, flow: "Flow") -> None:
-        self.flow, self.type_of = flow, flow.type_of
+    def __init__(self, type_of: Callable[[Any], Any]) -> None:
+        self.type_of = type_of
         self.kinds: dict[str, Kinds] = defaultdict(frozenset)
         self.checks: dict[Any, set[type]] = defaultdict(set)
         self.faults: list[NotCompilable | tuple[Any, str]] = []
@@ -64,9 +60,6 @@ class Operations:
 
     def _each(self, variable: Any, in_order: bool = True) -> Kinds:
         compiled = self.type_of(variable)
-        source = self.flow.sources.get(variable.name)
-        if getattr(source, "op", "") == "call" and self.flow.callee(source)[0] is meanings.in_any_order:
-            return items(self._of(variable))
         self._need(not (in_order and isinstance(compiled, types.Set)), allowed.SET_ORDER)
         if is_number(compiled):
             self._need(SmallSet in classes(self._of(variable)), allowed.NOT_A_SET)
