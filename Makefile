@@ -41,7 +41,6 @@ lint: .venv/installed-dev
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.speed
-	$(BIN)/python -m benchmarks.release
 	$(BIN)/python -m benchmarks.house_rules
 	$(BIN)/python -m benchmarks.user_files
 	$(BIN)/python -m benchmarks.strategies

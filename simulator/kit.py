@@ -8,7 +8,7 @@ from .core.tabletop import Tabletop
 from .core.view import GameView as View
 from .players.declarations import Memory, Params, floats, ints, param
 from .players.worlds import World, Worlds
-from .user_rules import decorators as _declaring
+from .user_rules import decorators as _decorators
 from .user_rules.decorators import Options, State, Traits, option
 from .user_rules.own_game import Game
 
@@ -36,4 +36,4 @@ __all__ = [
     "rule",
 ]
 
-rule = _declaring.Hooks()
+rule = _decorators.Hooks()

@@ -25,11 +25,11 @@ from .games.santoska.moves import (
 from .games.santoska.state import ENDING, HOLDING, SANTOS, STARTING, UNKNOWN
 from .games.santoska.tabletop import Tabletop
 from .games.santoska.view import View
-from .loading import installed as _catalogue
+from .loading import installed as _installed
 from .players import decorator as _decorator
 from .players.declarations import Memory, Params, floats, ints, param
 from .players.worlds import World, Worlds
-from .user_rules import decorators as _declaring
+from .user_rules import decorators as _decorators
 from .user_rules.decorators import Options, Traits, option
 
 __all__ = [
@@ -72,10 +72,10 @@ __all__ = [
     "throw",
 ]
 
-rule = _declaring.Hooks(_GAME.name)
+rule = _decorators.Hooks(_GAME.name)
 strategy = _decorator.Marker[View](_GAME)
 
 
 def builtin(name: str, /, **params: object) -> Callable[[View], Move]:
     """An installed strategy to hand decisions to. Call this at the top of your file."""
-    return _catalogue.installed_strategy(_GAME, name).using(params).delegate
+    return _installed.installed_strategy(_GAME, name).using(params).delegate

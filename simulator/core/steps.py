@@ -18,6 +18,14 @@ NO_VALUE = -1.0
 _AFTER_MOVE = State.move_limit.offset  # type: ignore[attr-defined]
 
 
+class BrokenRules(dict[int, str]):
+    """What is wrong with a move, by the number that a game's `broken_rule` gives."""
+
+    def add(self, words: str) -> int:
+        self[len(self) + 1] = words
+        return len(self)
+
+
 def _end_capped(state: State) -> None:
     finish(state, CAPPED, 0)
 

@@ -145,7 +145,7 @@ def with_base_moves(points: HookPoints, steps: Steps) -> type[Tabletop[Any]]:
     """A tabletop's moves are those of the game alone, or a rule that asked about them would never return."""
     move_count, move_at, fault_of, make_it = steps.move_count, steps.move_at, steps.fault_of, points.make
 
-    class Table(points.tabletop):  # type: ignore[name-defined, misc]
+    class WithMoves(points.tabletop):  # type: ignore[name-defined, misc]
         __slots__ = ()
 
         def is_legal(self, move: Move) -> bool:
@@ -170,5 +170,5 @@ def with_base_moves(points: HookPoints, steps: Steps) -> type[Tabletop[Any]]:
             harness_of(state).may_make, state.owed = False, move.kind
             make_it(state, move)
 
-    Table.__name__ = "Tabletop"
-    return Table
+    WithMoves.__name__ = "Tabletop"
+    return WithMoves

@@ -30,7 +30,7 @@ class Features(Discards):
     plenty: int  # of those, in dozens
 
 
-class Scene(NamedTuple):
+class Situation(NamedTuple):
     """What the parts of a description share."""
 
     going_on: int  # 1 if the player makes another play before the next player does
@@ -98,75 +98,73 @@ def _note_supply(
 
 
 def _note_hand(
-    view: View, memory: Features, scorer: Scorer, sums: Sums, position: Position, scene: Scene
+    view: View, memory: Features, scorer: Scorer, sums: Sums, position: Position, now: Situation
 ) -> tuple[Sums, Mask]:
     """Also gives the mask of the hand's distances."""
-    cards, held_aways = scene.held, 0
-    led = following(view, scene.held | scene.tops)
+    cards, held_aways = now.held, 0
+    led = following(view, now.held | now.tops)
     while cards:
         card = highest_in(cards)
         cards -= 1 << card
-        away = at(scene.aways, card)
+        away = at(now.aways, card)
         held_aways |= 1 << away
         company, spares = (
-            2 * (scene.tops >> card & 1) + (led >> card & 1),
+            2 * (now.tops >> card & 1) + (led >> card & 1),
             min(in_hand(position, card) - 1, 2),
         )
-        sums = note(scorer, sums, row(tables.HELD_PLACE, away, lead(view, scene.needed, card), 0))
+        sums = note(scorer, sums, row(tables.HELD_PLACE, away, lead(view, now.needed, card), 0))
         sums = note(scorer, sums, row(tables.HELD_COMPANY, at(memory.rival_aways, card), company, spares))
     return sums, held_aways
 
 
-def _note_discards(view: View, memory: Features, scorer: Scorer, sums: Sums, scene: Scene) -> Sums:
+def _note_discards(view: View, memory: Features, scorer: Scorer, sums: Sums, now: Situation) -> Sums:
     for pile in range(min(view.discard_piles, MOST_PILES)):
         top, second = int(memory.tops[pile]), int(memory.seconds[pile])
-        wait = lead(view, scene.needed, top) * (all_ranks(view) >> top & 1)
-        is_spare = (scene.held | scene.tops) >> second & 1
-        sums = note(scorer, sums, row(tables.TOP_PLACE, at(scene.aways, top), wait, 0))
+        wait = lead(view, now.needed, top) * (all_ranks(view) >> top & 1)
+        is_spare = (now.held | now.tops) >> second & 1
+        sums = note(scorer, sums, row(tables.TOP_PLACE, at(now.aways, top), wait, 0))
         sums = note(scorer, sums, int(memory.depth_rows[pile]))
         sums = note(scorer, sums, int(memory.order_rows[pile]))
         sums = note(
-            scorer, sums, row(tables.BURIED, at(scene.aways, second), int(memory.rises[pile]), is_spare)
+            scorer, sums, row(tables.BURIED, at(now.aways, second), int(memory.rises[pile]), is_spare)
         )
     return sums
 
 
 def _note_gaps(
-    view: View, memory: Features, scorer: Scorer, sums: Sums, position: Position, scene: Scene, held: Mask
+    view: View, memory: Features, scorer: Scorer, sums: Sums, position: Position, now: Situation, held: Mask
 ) -> Sums:
     own = rival = WILD
     seen = 0
     for pile in range(view.build_piles):
         rank = need(position, pile)
-        away, theirs = at(scene.aways, rank), at(memory.rival_gaps, rank)
+        away, theirs = at(now.aways, rank), at(memory.rival_gaps, rank)
         gaps = (
             _UNKNOWN_GAPS if away == NO_AIM else min(count_gaps(view, memory, away, held), _UNKNOWN_GAPS - 1)
         )
         sums = note(scorer, sums, row(tables.BUILD_GAPS, gaps, min(theirs, 6), seen >> rank & 1))
         own, rival, seen = min(own, gaps), min(rival, theirs), seen | 1 << rank
-    net = own if own == _UNKNOWN_GAPS else max(own - scene.wilds, 0)
-    sums = note(
-        scorer, sums, capped(tables.OWN_GAPS, scene.going_on, own + (scene.target == WILD), scene.wilds)
-    )
-    return note(scorer, sums, capped(tables.RACE, scene.going_on, net, rival))
+    net = own if own == _UNKNOWN_GAPS else max(own - now.wilds, 0)
+    sums = note(scorer, sums, capped(tables.OWN_GAPS, now.going_on, own + (now.target == WILD), now.wilds))
+    return note(scorer, sums, capped(tables.RACE, now.going_on, net, rival))
 
 
-def _note_reach(view: View, memory: Features, scorer: Scorer, sums: Sums, scene: Scene) -> Sums:
-    cards, going_on, wilds = scene.held | scene.tops, scene.going_on, min(scene.wilds, 3)
-    reached = reach(view, scene.needed, cards)
+def _note_reach(view: View, memory: Features, scorer: Scorer, sums: Sums, now: Situation) -> Sums:
+    cards, going_on, wilds = now.held | now.tops, now.going_on, min(now.wilds, 3)
+    reached = reach(view, now.needed, cards)
     with_wild = reach(view, reached | following(view, reached), cards)
-    past = following(view, 1 << memory.rival_target) & ~scene.needed
+    past = following(view, 1 << memory.rival_target) & ~now.needed
     ease = 2 * (past & reached != 0) + (past & with_wild != 0)
     ranks = all_ranks(view)
     sums = note(scorer, sums, row(tables.REACH, going_on, size(reached), wilds))
     sums = note(scorer, sums, row(tables.WILD_REACH, going_on, size(with_wild), wilds))
-    sums = note(scorer, sums, capped(tables.COVER, size(cards & ranks), size(scene.tops & ranks), 0))
+    sums = note(scorer, sums, capped(tables.COVER, size(cards & ranks), size(now.tops & ranks), 0))
     return note(
-        scorer, sums, capped(tables.BLOCK, going_on, lead(view, scene.needed, memory.rival_target), ease)
+        scorer, sums, capped(tables.BLOCK, going_on, lead(view, now.needed, memory.rival_target), ease)
     )
 
 
-def _survey(view: View, memory: Features, phase: int, position: Position) -> Scene:
+def _survey(view: View, memory: Features, phase: int, position: Position) -> Situation:
     target = _target(memory, phase)
     needed, tops, wilds = 0, 0, in_hand(position, WILD)
     for pile in range(view.build_piles):
@@ -175,7 +173,7 @@ def _survey(view: View, memory: Features, phase: int, position: Position) -> Sce
         tops |= 1 << int(memory.tops[pile])
         wilds += int(memory.wilds[pile])
     held = position.cards & (1 << WILD) - 1
-    return Scene(int(phase <= NEW_HAND), target, distances(view, target), needed, held, tops, wilds)
+    return Situation(int(phase <= NEW_HAND), target, distances(view, target), needed, held, tops, wilds)
 
 
 def note_cards(
@@ -183,9 +181,9 @@ def note_cards(
 ) -> Sums:
     """Notes the rest. `ending` is the discard whose card has just left the hand, or no discard."""
     lay_out(view, memory, position, ending)
-    scene = _survey(view, memory, phase, position)
+    now = _survey(view, memory, phase, position)
     sums = _note_supply(view, memory, scorer, sums, phase, position)
-    sums, held = _note_hand(view, memory, scorer, sums, position, scene)
-    sums = _note_gaps(view, memory, scorer, sums, position, scene, held)
-    sums = _note_discards(view, memory, scorer, sums, scene)
-    return _note_reach(view, memory, scorer, sums, scene)
+    sums, held = _note_hand(view, memory, scorer, sums, position, now)
+    sums = _note_gaps(view, memory, scorer, sums, position, now, held)
+    sums = _note_discards(view, memory, scorer, sums, now)
+    return _note_reach(view, memory, scorer, sums, now)

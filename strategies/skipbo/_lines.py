@@ -16,7 +16,7 @@ from ._position import (
     takes_wild,
     write_position,
 )
-from ._search import DEEPEST, Onto, Search, branch, next_play, wild_piles
+from ._search import DEEPEST, Onto, Walk, branch, next_play, wild_piles
 from ._tables import NEW_HAND, NEW_STOCK_CARD, TO_DISCARD
 from ._wilds import Means, towards_block, towards_new_hand, towards_stock
 
@@ -28,7 +28,7 @@ WILDS_TO_STOP = 2  # The most that a line may spend if it gains no stock card an
 NO_WAY = DEEPEST + 1  # More wilds than any line can spend.
 
 
-class Lines(Search, Means):
+class Lines(Walk, Means):
     # The positions found, each with the play that led to it from its parent. Number 0 is the present one.
     found: int
     positions = ints(_ROOM, POSITION_FIELDS)

@@ -8,7 +8,7 @@ from ._basics import aim, open_cards, partner_of
 from ._masks import Mask, between, discards_mask, lead, size
 
 
-class Outlook(NamedTuple):
+class Glance(NamedTuple):
     needed: Mask
     hand: Mask
     at_hand: Mask  # the hand, and the top two cards of each discard pile
@@ -18,7 +18,7 @@ class Outlook(NamedTuple):
     rival_wilds: int
 
 
-def glance(view: View) -> Outlook:
+def glance(view: View) -> Glance:
     hand, tops, seconds = (
         as_bits(view.hand),
         as_bits(open_cards(view, view.me)),
@@ -26,23 +26,23 @@ def glance(view: View) -> Outlook:
     )
     wilds = view.in_hand(WILD) + (tops >> WILD) + (seconds >> WILD)
     target, shown = aim(view, view.next_player), as_bits(open_cards(view, view.next_player))
-    return Outlook(as_bits(view.needed), hand, hand | tops | seconds, wilds, target, ~shown, shown >> WILD)
+    return Glance(as_bits(view.needed), hand, hand | tops | seconds, wilds, target, ~shown, shown >> WILD)
 
 
-def nearest_rank(view: View, outlook: Outlook, target: int) -> int:
+def nearest_rank(view: View, outlook: Glance, target: int) -> int:
     """What the build pile needs that is nearest to taking a numbered card. No other pile lacks fewer."""
     rank = target - lead(view, outlook.needed, target)
     return rank + (view.rules.top_rank if rank < 1 else 0)
 
 
-def gaps_to(view: View, outlook: Outlook, rank: int, target: int) -> int:
+def gaps_to(view: View, outlook: Glance, rank: int, target: int) -> int:
     """How many hidden cards the next player needs to play `target` on a pile that needs `rank`."""
     if target == WILD:
         return 0
     return max(size(between(view, rank, target) & outlook.rival_lacks) - outlook.rival_wilds, 0)
 
 
-def gaps(view: View, outlook: Outlook, rank: int) -> int:
+def gaps(view: View, outlook: Glance, rank: int) -> int:
     """The gaps to the nearest stock card that the next player may play."""
     own = gaps_to(view, outlook, rank, outlook.rival_target)
     if view.partner == NOBODY:

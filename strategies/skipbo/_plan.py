@@ -7,7 +7,7 @@ MOVE_BITS = 32
 _BYTE = 0xFF
 
 
-class Plan(Memory):
+class MovePlan(Memory):
     plan = ints(LONGEST_PLAN)  # of packed moves
     planned: int
     played: int
@@ -22,18 +22,18 @@ def unpack(word: int) -> Move:
     return Move(word & _BYTE, word >> 8 & _BYTE, word >> 16 & _BYTE, word >> 24 & _BYTE)
 
 
-def begin(view: View, memory: Plan, length: int) -> Move:
+def begin(view: View, memory: MovePlan, length: int) -> Move:
     """Commits to the first `length` moves of `memory.plan`, and returns the first."""
     memory.planned, memory.played, memory.began_at = length, 0, view.moves_made
     return next_move(memory)
 
 
-def next_move(memory: Plan) -> Move:
+def next_move(memory: MovePlan) -> Move:
     memory.played += 1
     return unpack(int(memory.plan[memory.played - 1]))
 
 
-def under_way(view: View, memory: Plan) -> bool:
+def under_way(view: View, memory: MovePlan) -> bool:
     """Whether a plan has moves left. A slip, or a move chosen by another strategy, ends it."""
     if (
         memory.played < memory.planned

@@ -13,7 +13,7 @@ from simulator.skipbo import (
     play_hand,
 )
 
-from ._plan import Plan, pack
+from ._plan import MovePlan, pack
 from ._position import at_pile, leftmost, of_pile, piles_with, rank_after
 
 NO_ROUTE = 99  # More wilds than any route can cost.
@@ -41,7 +41,7 @@ def _shown(tops: int, partner_tops: int, card: int, pile: int) -> Move:
     return pass_turn()
 
 
-def write_route(view: View, memory: Plan, pile: int, length: int, dig: bool) -> int:
+def write_route(view: View, memory: MovePlan, pile: int, length: int, dig: bool) -> int:
     """Writes `length` plays onto a pile into the plan, and returns the wilds spent, or NO_ROUTE.
 
     Each step takes a numbered discard, else a numbered hand card, a hand wild, a wild discard.

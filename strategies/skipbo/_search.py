@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from simulator.skipbo import NOBODY, WILD, Move, View, ints, play_discard, play_hand
 
-from ._plan import LONGEST_PLAN, MOVE_BITS, Plan, pack, unpack
+from ._plan import LONGEST_PLAN, MOVE_BITS, MovePlan, pack, unpack
 from ._position import FLAG, Position, at_pile, leftmost, need, of_pile, piles_needing, rightmost, top_of
 
 _MOST_WAITING = 160
@@ -13,7 +13,7 @@ _WILD_BIT = 1 << MOVE_BITS
 DEEPEST = LONGEST_PLAN - 1  # Leaves room in a plan for a stock play.
 
 
-class Search(Plan):
+class Walk(MovePlan):
     waiting: int  # the size of the stack of plays still to try
     stack = ints(_STACK)
 
@@ -42,13 +42,13 @@ def wild_piles(view: View, position: Position, among: int) -> int:
     return piles
 
 
-def _offer(memory: Search, waiting: int, entry: int, fits: bool) -> int:
+def _offer(memory: Walk, waiting: int, entry: int, fits: bool) -> int:
     """It is written whether it fits or not, which a processor could not guess."""
     memory.stack[waiting & _STACK - 1] = entry
     return waiting + fits
 
 
-def _offer_wild(memory: Search, waiting: int, entry: int, piles: int) -> int:
+def _offer_wild(memory: Walk, waiting: int, entry: int, piles: int) -> int:
     while piles:
         pile = rightmost(piles)
         piles -= at_pile(FLAG, pile)
@@ -57,7 +57,7 @@ def _offer_wild(memory: Search, waiting: int, entry: int, piles: int) -> int:
 
 
 def _offer_discards(
-    view: View, memory: Search, waiting: int, position: Position, mark: int, onto: Onto, partner: bool
+    view: View, memory: Walk, waiting: int, position: Position, mark: int, onto: Onto, partner: bool
 ) -> int:
     for source in range(view.discard_piles - 1, -1, -1):
         card = top_of(view, position, source, partner)
@@ -69,7 +69,7 @@ def _offer_discards(
     return waiting
 
 
-def branch(view: View, memory: Search, position: Position, origin: int, onto: Onto) -> None:
+def branch(view: View, memory: Walk, position: Position, origin: int, onto: Onto) -> None:
     """Stacks the plays from here, to be tried in this order: numbered hand cards, discards, hand wilds.
 
     Of build piles that need the same rank, only the leftmost is tried.
@@ -88,7 +88,7 @@ def branch(view: View, memory: Search, position: Position, origin: int, onto: On
     memory.waiting = min(waiting, _MOST_WAITING)
 
 
-def next_play(memory: Search) -> Play:
+def next_play(memory: Walk) -> Play:
     memory.waiting -= 1
     entry = int(memory.stack[memory.waiting & _STACK - 1])
     return Play(unpack(entry), entry & _WILD_BIT != 0, entry >> MOVE_BITS + 1)

@@ -12,14 +12,14 @@ NEW_STOCK_CARD, NEW_HAND, TO_DISCARD, TURN_OVER = range(PHASES)
 NO_AIM, WILD_CARD, NOTHING = range(12, 15)
 
 
-class Table(NamedTuple):
+class WeightTable(NamedTuple):
     start: int
     first: int
     second: int
     third: int
 
 
-_tables = [Table(0, 0, 0, 0)]
+_tables = [WeightTable(0, 0, 0, 0)]
 
 
 def _row_count() -> int:
@@ -27,8 +27,8 @@ def _row_count() -> int:
     return last.start + last.first * last.second * last.third
 
 
-def _table(first: int, second: int, third: int = 1) -> Table:
-    _tables.append(Table(_row_count(), first, second, third))
+def _table(first: int, second: int, third: int = 1) -> WeightTable:
+    _tables.append(WeightTable(_row_count(), first, second, third))
     return _tables[-1]
 
 
@@ -47,11 +47,11 @@ PILE_ORDER, BURIED = _table(_CARDS, _CARDS), _table(_CARDS, 6, 2)
 ROWS = _row_count()
 
 
-def row(table: Table, first: int, second: int, third: int) -> int:
+def row(table: WeightTable, first: int, second: int, third: int) -> int:
     """For numbers that are sure to be in the table."""
     return table.start + (first * table.second + second) * table.third + third
 
 
-def capped(table: Table, first: int, second: int, third: int) -> int:
+def capped(table: WeightTable, first: int, second: int, third: int) -> int:
     """Larger numbers share the last row."""
     return row(table, min(first, table.first - 1), min(second, table.second - 1), min(third, table.third - 1))

@@ -12,7 +12,7 @@ VERSION = 2
 DUEL, CROWD, HOUSE = load("duel"), load("crowd"), load("house")
 
 
-class Effort(Params):
+class ChampionParams(Params):
     positions: int = param(32, 1, MOST_POSITIONS, "The most positions that one search looks at")
     stops: int = param(2, 1, 20, "At how many of the best places to stop every discard is tried")
 
@@ -31,7 +31,7 @@ def scorer_for(view: View) -> Scorer:
 
 
 @strategy
-def champion(view: View, params: Effort, memory: Lookahead) -> Move:
+def champion(view: View, params: ChampionParams, memory: Lookahead) -> Move:
     """Searches lines of play through its turn, and picks the one that a learned scorer likes best.
 
     A line ends at a stock card, a new hand or a discard. It tries a wild only where that may lead to one of

@@ -24,8 +24,8 @@ from simulator.skipbo import (
 
 from ._basics import drawable, open_cards, play_forced_one, play_open_card
 from ._masks import between, following, reach, size
-from ._outlook import Outlook, gaps, gaps_to, glance, nearest_rank
-from ._plan import LONGEST_PLAN, Plan, begin, next_move, pack, under_way
+from ._outlook import Glance, gaps, gaps_to, glance, nearest_rank
+from ._plan import LONGEST_PLAN, MovePlan, begin, next_move, pack, under_way
 from ._position import Position, after, in_hand, need, present_position, rank_after, steps, top_of
 from ._routes import write_route
 
@@ -45,7 +45,7 @@ class Habits(Params):
     loosen: bool = param(True, help="Play whatever fits when the cards to draw run low")
 
 
-def pile_for_wild(view: View, params: Habits, outlook: Outlook) -> int:
+def pile_for_wild(view: View, params: Habits, outlook: Glance) -> int:
     """The pile that a wild leaves farthest from the next player's stock card, or NO_PILE."""
     best, widest = NO_PILE, -1
     for pile in range(view.build_piles):
@@ -56,12 +56,12 @@ def pile_for_wild(view: View, params: Habits, outlook: Outlook) -> int:
     return best
 
 
-def is_in_reach(view: View, outlook: Outlook, card: int) -> bool:
+def is_in_reach(view: View, outlook: Glance, card: int) -> bool:
     way = between(view, nearest_rank(view, outlook, card), card)
     return (card > NO_CARD) & (card < WILD) & (size(way & ~outlook.at_hand) <= outlook.wilds)
 
 
-def write_stock_play(view: View, params: Habits, memory: Plan, outlook: Outlook, partner: bool) -> int:
+def write_stock_play(view: View, params: Habits, memory: MovePlan, outlook: Glance, partner: bool) -> int:
     """Plans the run to a stock card that costs the fewest wilds. Returns the number of moves, or 0."""
     card = view.stock_top(view.partner if partner else view.me)
     best, length = pile_for_wild(view, params, outlook) if card == WILD else view.pile_for(card), 0
@@ -102,7 +102,7 @@ def towards_empty_hand(view: View, position: Position) -> Move:
     return bridge
 
 
-def write_turnover(view: View, memory: Plan, outlook: Outlook) -> int:
+def write_turnover(view: View, memory: MovePlan, outlook: Glance) -> int:
     """Plans plays that empty the hand without a wild. Returns the number of moves, or 0."""
     bridges = outlook.hand >> 1 | (outlook.hand & 2) << view.rules.top_rank - 1  # each just below a hand card
     chained = reach(view, outlook.needed, outlook.hand | bridges)
@@ -119,7 +119,7 @@ def write_turnover(view: View, memory: Plan, outlook: Outlook) -> int:
     return length
 
 
-def wilds_to_block(view: View, outlook: Outlook, rank: int) -> int:
+def wilds_to_block(view: View, outlook: Glance, rank: int) -> int:
     """What a run from `rank` past the next player's stock card may cost, or -1 if it is not worth a look."""
     target = outlook.rival_target
     missing = gaps_to(view, outlook, rank, target)
@@ -128,7 +128,7 @@ def wilds_to_block(view: View, outlook: Outlook, rank: int) -> int:
     return wilds if (missing < SAFE_GAPS) & (lacking <= wilds) & (target != WILD) else -1
 
 
-def write_block(view: View, params: Habits, memory: Plan, outlook: Outlook) -> int:
+def write_block(view: View, params: Habits, memory: MovePlan, outlook: Glance) -> int:
     """Plans a run past the next player's stock card. Returns the number of moves, or 0."""
     if wilds_to_block(view, outlook, nearest_rank(view, outlook, outlook.rival_target)) < 0:
         return 0
@@ -140,12 +140,12 @@ def write_block(view: View, params: Habits, memory: Plan, outlook: Outlook) -> i
     return 0
 
 
-def is_safe(view: View, outlook: Outlook, rank: int) -> bool:
+def is_safe(view: View, outlook: Glance, rank: int) -> bool:
     """Whether playing this rank gives the next player nothing that matters."""
     return gaps(view, outlook, rank_after(view, rank)) >= min(gaps(view, outlook, rank), SAFE_GAPS)
 
 
-def spare_play(view: View, params: Habits, outlook: Outlook) -> Move:
+def spare_play(view: View, params: Habits, outlook: Glance) -> Move:
     """A play that leads to nothing at once but frees a card, or a pass if there is none worth making."""
     scarce = params.loosen and drawable(view) < FEW_TO_DRAW
     tops = open_cards(view, view.me)
@@ -205,7 +205,7 @@ def end_turn(view: View, params: Habits) -> Move:
 
 
 @strategy
-def planner(view: View, params: Habits, memory: Plan) -> Move:
+def planner(view: View, params: Habits, memory: MovePlan) -> Move:
     """Plays by rules of thumb that a person could follow. Each is a habit that can be switched off.
 
     1. Play the stock card, or the run of cards that reaches it with the fewest wilds.

@@ -28,16 +28,16 @@ from ._position import (
     write_position,
 )
 from ._routes import NO_ROUTE, write_route
-from ._search import DEEPEST, Onto, Search, branch, next_play, wild_piles
+from ._search import DEEPEST, Onto, Walk, branch, next_play, wild_piles
 
 POSITIONS = 2000
 
 
-class Trail(Search):
+class Trail(Walk):
     trail = ints(DEEPEST, POSITION_FIELDS)  # the position before each play of the plan
 
 
-def write_sprint(view: View, memory: Search, partner: bool) -> int:
+def write_sprint(view: View, memory: Walk, partner: bool) -> int:
     """Plans the way to a stock card and its play. Returns the number of moves, or 0."""
     card = view.stock_top(view.partner if partner else view.me)
     if card == NO_CARD or (card == WILD and not view.wild_ranks):

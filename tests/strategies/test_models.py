@@ -149,7 +149,7 @@ def test_a_line_of_skipbo_plays_goes_as_the_search_imagines(rules):
     line, due, depths = [], {}, []
 
     @skipbo.strategy
-    def imaginer(view, memory: _search.Search, rng):
+    def imaginer(view, memory: _search.Walk, rng):
         now = seen(view)
         assert {key: now[key] for key in due} == due
         due.clear()

@@ -3,36 +3,23 @@
 from ...core.harness import LEGAL
 from ...core.moves import Move
 from ...core.state import NOBODY
+from ...core.steps import BrokenRules
 from . import moves
 from .state import ENDING, HOLDING, STARTING, SantoskaState, Seat
 
-(
-    NOT_A_MOVE,
-    NO_SUCH_COLUMN,
-    NOTHING_DRAWN,
-    MUST_PLACE_OR_THROW,
-    ALREADY_EXCHANGED,
-    NO_PASSING,
-    ON_TOP_LEVEL,
-    TOO_SOON,
-    ALREADY_STOPPED,
-    NOT_ON_TOP_LEVEL,
-    STOP_AFTER_EXCHANGE,
-) = range(1, 12)
-
-BROKEN_RULES = {
-    NOT_A_MOVE: "that is not a Santoska move",
-    NO_SUCH_COLUMN: "there is no such column (they count from 0)",
-    NOTHING_DRAWN: "only a drawn card can be placed or thrown, and none has been drawn",
-    MUST_PLACE_OR_THROW: "a drawn card must be placed or thrown (view.phase is HOLDING)",
-    ALREADY_EXCHANGED: "after the exchange a player may only stop or carry on (view.phase is ENDING)",
-    NO_PASSING: "there is no passing: take the open card or draw",
-    ON_TOP_LEVEL: "there is no Arriba from the top level",
-    TOO_SOON: "that needs one earlier turn on the present level",
-    ALREADY_STOPPED: "someone has stopped already",
-    NOT_ON_TOP_LEVEL: "Stop is allowed only on the top level",
-    STOP_AFTER_EXCHANGE: "Stop comes after the exchange (stop_costs_turn=false)",
-}
+BROKEN_RULES = BrokenRules()
+_broken = BROKEN_RULES.add
+NOT_A_MOVE = _broken("that is not a Santoska move")
+NO_SUCH_COLUMN = _broken("there is no such column (they count from 0)")
+NOTHING_DRAWN = _broken("only a drawn card can be placed or thrown, and none has been drawn")
+MUST_PLACE_OR_THROW = _broken("a drawn card must be placed or thrown (view.phase is HOLDING)")
+ALREADY_EXCHANGED = _broken("after the exchange a player may only stop or carry on (view.phase is ENDING)")
+NO_PASSING = _broken("there is no passing: take the open card or draw")
+ON_TOP_LEVEL = _broken("there is no Arriba from the top level")
+TOO_SOON = _broken("that needs one earlier turn on the present level")
+ALREADY_STOPPED = _broken("someone has stopped already")
+NOT_ON_TOP_LEVEL = _broken("Stop is allowed only on the top level")
+STOP_AFTER_EXCHANGE = _broken("Stop comes after the exchange (stop_costs_turn=false)")
 
 
 def _on_top_level(state: SantoskaState, player: Seat) -> bool:

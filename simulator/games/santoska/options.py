@@ -124,7 +124,7 @@ def _counts(rules: Rules) -> Sequence[int]:
     return rules["counts"] or [rules["copies"]] * len(rules["values"])
 
 
-def _why_refused_of_deck(rules: Rules) -> str | None:
+def _why_deck_is_refused(rules: Rules) -> str | None:
     values, counts = rules["values"], _counts(rules)
     if len(counts) != len(values):
         return f"counts needs a number for each of the {len(values)} values {show(values)}, not {len(counts)}"
@@ -144,7 +144,7 @@ def _why_refused_of_deck(rules: Rules) -> str | None:
 
 def why_refused(rules: Rules, traits: Sequence[Rules]) -> str | None:
     handicaps = [seat["handicap"] for seat in traits]
-    if why := _why_refused_of_deck(rules):
+    if why := _why_deck_is_refused(rules):
         return why
     if max(handicaps) >= rules["limit"] and not rules["fixed_rounds"]:
         return f"a handicap of {max(handicaps)} points is not below the limit of {rules['limit']}"

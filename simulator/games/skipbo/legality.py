@@ -5,6 +5,7 @@ from ...core.harness import LEGAL
 from ...core.moves import Move, make_move
 from ...core.primitives.hints import out_of_line
 from ...core.state import NOBODY
+from ...core.steps import BrokenRules
 from . import moves
 from .cards import NO_CARD, WILD, cards_in, count_in, lowest, numbered, unit
 from .discards import discard_top
@@ -12,33 +13,19 @@ from .piles import piles_taking
 from .rows import card_at, has_pile, leftmost, piles_with, row_of
 from .state import Seat, SkipBoState
 
-(
-    NOT_A_MOVE,
-    NO_SUCH_BUILD_PILE,
-    NO_SUCH_DISCARD_PILE,
-    NOT_IN_HAND,
-    NOTHING_THERE,
-    DOES_NOT_FIT,
-    WILD_ON_WILD,
-    NO_PARTNER,
-    WILD_DISCARDED,
-    MUST_DISCARD,
-    MUST_PLAY_ONE,
-) = range(1, 12)
-
-BROKEN_RULES = {
-    NOT_A_MOVE: "that is not a Skip-Bo move",
-    NO_SUCH_BUILD_PILE: "there is no such build pile (they count from 0, and NO_PILE is -1)",
-    NO_SUCH_DISCARD_PILE: "there is no such discard pile (they count from 0, and NO_PILE is -1)",
-    NOT_IN_HAND: "that card is not in the hand",
-    NOTHING_THERE: "the stock or discard pile played from is empty",
-    DOES_NOT_FIT: "a build pile takes only the next rank or a wild",
-    WILD_ON_WILD: "a wild may not go on a wild (wild_on_wild=false)",
-    NO_PARTNER: "there are no partners at this table (teams=false)",
-    WILD_DISCARDED: "a wild may not be discarded (discard_wilds=false)",
-    MUST_DISCARD: "nobody may pass while holding a card that may be discarded",
-    MUST_PLAY_ONE: "the turn may not end while a numbered 1 can be played (forced_ones=true)",
-}
+BROKEN_RULES = BrokenRules()
+_broken = BROKEN_RULES.add
+NOT_A_MOVE = _broken("that is not a Skip-Bo move")
+NO_SUCH_BUILD_PILE = _broken("there is no such build pile (they count from 0, and NO_PILE is -1)")
+NO_SUCH_DISCARD_PILE = _broken("there is no such discard pile (they count from 0, and NO_PILE is -1)")
+NOT_IN_HAND = _broken("that card is not in the hand")
+NOTHING_THERE = _broken("the stock or discard pile played from is empty")
+DOES_NOT_FIT = _broken("a build pile takes only the next rank or a wild")
+WILD_ON_WILD = _broken("a wild may not go on a wild (wild_on_wild=false)")
+NO_PARTNER = _broken("there are no partners at this table (teams=false)")
+WILD_DISCARDED = _broken("a wild may not be discarded (discard_wilds=false)")
+MUST_DISCARD = _broken("nobody may pass while holding a card that may be discarded")
+MUST_PLAY_ONE = _broken("the turn may not end while a numbered 1 can be played (forced_ones=true)")
 
 
 def _holds(player: Seat, card: int) -> bool:

@@ -1,0 +1,96 @@
+"""cardsim beside another commit of its own: `COMMIT=HEAD~5 python -m benchmarks.commit [SECTION...]`.
+
+Each figure is the median of alternating pairs, and above 1 the working tree is the faster.
+"""
+
+import compileall
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from statistics import median
+
+from .measuring import cardsim, fresh_run, run_sections, show, summary
+from .speed import REPOSITORY
+from .strategies import games_for, games_per_cpu_second
+
+PAIRS = int(os.environ.get("PAIRS", 9))
+STRATEGIES = ("skipbo greedy", "skipbo planner", "skipbo champion", "skipbo searcher")
+STRATEGIES += ("santoska greedy", "santoska counter", "santoska champion")
+EXAMPLES = REPOSITORY / "examples"
+USERS_CODE = {
+    "a strategy": ("skipbo", f"'{EXAMPLES}/skipbo/plain.py'"),
+    "a rule": (f"skipbo --with '{EXAMPLES}/rules/late_wilds.py' --rule wild_from=3", "greedy"),
+    "Pig": (f"'{EXAMPLES}/games/pig.py'", "random"),
+    "Golf": (f"'{EXAMPLES}/games/golf.py'", "random"),
+}
+Env = dict[str, str]
+
+
+@cache
+def other() -> Env:
+    archive, folder = Path("other.zip").absolute(), Path("other").absolute()
+    subprocess.run(
+        ["git", "-C", REPOSITORY, "archive", "-o", archive, os.environ.get("COMMIT", "HEAD")], check=True
+    )
+    shutil.unpack_archive(archive, folder)
+    compileall.compile_dir(folder, quiet=1)
+    return {"PYTHONPATH": str(folder)}
+
+
+def show_rates(name: str, game: str, strategy: str) -> None:
+    games = min(games_for(game, strategy, env) for env in ({}, other()))
+    rate = partial(games_per_cpu_second, game, strategy, games)
+    pairs = [(rate({}), rate(other())) for _ in range(PAIRS)]
+    ours, theirs = (f"{median(side):>9,.0f}" for side in zip(*pairs, strict=True))
+    show(name, f"{summary([now / then for now, then in pairs])}  {ours} against {theirs}")
+
+
+def show_times(name: str, seconds: Callable[[Env], float]) -> None:
+    pairs = [(seconds({}), seconds(other())) for _ in range(PAIRS)]
+    ours, theirs = (f"{median(side):.2f}" for side in zip(*pairs, strict=True))
+    show(name, f"{summary([then / now for now, then in pairs])}  {ours} against {theirs}")
+
+
+def with_empty_cache(env: Env) -> Env:
+    return env | {"CARDSIM_CACHE": tempfile.mkdtemp(dir=Path.cwd())}
+
+
+def strategies() -> None:
+    """Self-play games per CPU second, with two players and without start-up"""
+    for name in STRATEGIES:
+        show_rates(name, *name.split())
+
+
+def users_code() -> None:
+    """The same for users' files"""
+    for name, (game, strategy) in USERS_CODE.items():
+        show_rates(name, game, strategy)
+
+
+def start_up() -> None:
+    """Seconds for 100 games"""
+    for name, game in (("skipbo", "skipbo"), ("santoska", "santoska"), ("Pig", USERS_CODE["Pig"][0])):
+        run = partial(fresh_run, f"{game} --games 100")
+        show_times(f"{name}, with an empty cache", lambda env, run=run: run(with_empty_cache(env)).seconds)
+        run({}), run(other())
+        show_times(f"{name}, with a warm one", lambda env, run=run: run(env).seconds)
+
+
+def report() -> None:
+    """Seconds for the two commands of `make report`, with an empty cache"""
+
+    def seconds(env: Env) -> float:
+        env, folder = with_empty_cache(env), tempfile.mkdtemp(dir=".")
+        return sum(
+            cardsim(f"study {name} --out {folder}/{name}", env).seconds for name in ("deal-sizes", "grids")
+        )
+
+    show_times("make report", seconds)
+
+
+if __name__ == "__main__":
+    run_sections({one.__name__: one for one in (strategies, users_code, start_up, report)}, __doc__)
