@@ -21,15 +21,15 @@ from .review.advice import Advice
 from .review.mistakes import Review
 from .runs import replay as replays
 from .runs.execute.runner import Interrupted, Withdrawn, play_plan, resume_run
-from .runs.read.joined import load
+from .runs.read.exporting import load
 from .runs.read.run import Run, open_run
 from .runs.replay import Replay
 from .runs.store.folder import RunPath, find_run, is_design
 from .studies.files import read_study
 from .studies.games import Files, open_game
-from .studies.limits import MAX_GAMES
 from .studies.plan import make_plan
 from .studies.study import parse_study
+from .studies.values import MAX_GAMES
 from .system.execution import execution
 
 if TYPE_CHECKING:

@@ -75,7 +75,7 @@ def _play(asked: dict[str, Any], flags: StudyFlags, how: HowFlags, file: str | N
     if (flags.seed is None and seed) or str(flags.seed).strip().lower() == "random":
         say(f"Seed: {seed}", sys.stderr)
     if flags.dry_run:
-        from ..runs.execute.estimate import estimate
+        from ..runs.execute.sizing import estimate
         from .dry_run import show_estimate
 
         estimated = estimate(plan, flags.out, execution)

@@ -15,8 +15,8 @@ from ..core.errors import CardsimError, InputError
 from ..core.options import Option
 from ..core.state import LogRow
 from ..play.batch import Batch, Setup
-from ..runs.read.joined import Joined
-from ..runs.setups import changed_files, changed_strategies, saved_code, with_saved_data
+from ..runs.read.exporting import Joined
+from ..runs.saved_code import changed_files, changed_strategies, saved_code, with_saved_data
 from ..runs.store.folder import read_record
 from ..runs.store.log import Stretch
 from ..runs.store.parquet import numbers, texts

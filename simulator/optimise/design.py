@@ -29,7 +29,7 @@ from ..runs.execute.reuse import record_in
 from ..runs.execute.runner import Interrupted, play_part
 from ..runs.read.run import Run, open_run
 from ..runs.store import folder as folders
-from ..runs.store.latest import note_as_latest
+from ..runs.store.folder import note_as_latest
 from ..runs.store.log import resume_command
 from ..runs.store.record import record_of
 from ..studies.exploits import exploit_lineups, exploit_names

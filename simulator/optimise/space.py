@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from ..core.errors import InputError
 from ..core.game import Game
 from ..core.options import Option, Value
-from ..studies.limits import MAX_ITEMS, count_items, refuse_over
 from ..studies.plan import fitting
 from ..studies.settings import Changes, Keys
 from ..studies.study import Lineup, Study
 from ..studies.tables import Table
+from ..studies.values import MAX_ITEMS, count_items, refuse_over
 from ..user_rules.turns import built_in_part
 
 Axes = dict[str, tuple[Value, ...]]

@@ -8,7 +8,7 @@ from reports.stats.design import BY_SIZE, Aim, Gauge, Want
 
 from ..core.errors import InputError, match_name
 from ..core.options import Option
-from ..studies.limits import MAX_NAME, refuse_over
+from ..studies.values import MAX_NAME, refuse_over
 
 MAX_WANTS = 20
 _WANT = re.compile(r"([^<>=]+)(?:([<>])([^<>=]+)|=([^<>=]+?)\.\.([^<>=]+))")

@@ -29,10 +29,9 @@ from ..studies.tables import setup_of
 from ..system.execution import usable_cores
 from ..system.files import write_whole
 from ..system.progress import saying_if_slow
-from .setups import changed_files, changed_strategies, saved_code, with_saved_data
+from .saved_code import changed_files, changed_strategies, saved_code, with_saved_data
 from .store.folder import RunPath, find_run, read_record
-from .store.log import Log, Stretch
-from .store.ordering import in_order
+from .store.log import Log, Stretch, in_order
 from .store.record import Record
 
 log = logging.getLogger("cardsim")

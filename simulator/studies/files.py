@@ -9,10 +9,9 @@ from typing import Any
 
 from ..core.errors import InputError, match_name
 from ..core.numerals import without_thousands
-from .limits import MAX_FILE_BYTES, MAX_ITEMS, MAX_KEY_PARTS, MAX_STRING, MAX_WORD, refuse_over
 from .specs import Source, Spec
 from .study import Document, Lineup, Study, parse_study
-from .values import at
+from .values import MAX_FILE_BYTES, MAX_ITEMS, MAX_KEY_PARTS, MAX_STRING, MAX_WORD, at, refuse_over
 
 BUNDLED = Path(__file__).parent.parent / "studies"
 # The closing quotes are optional, so that no text is scanned twice.

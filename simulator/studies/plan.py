@@ -8,13 +8,12 @@ from itertools import product
 from reports.model import Skipped
 
 from ..core.errors import InputError
-from .groups import count_groups, groups
-from .limits import MAX_GAMES, refuse_tables
-from .seatings import balanced_seatings
+from .seatings import balanced_seatings, count_groups, groups
 from .settings import Changes
 from .specs import Source, Spec
 from .study import Lineup, Study, refuse_unloadable
 from .tables import Entrant, Table, distinct, entrant_of, players_and_rules, seat_order, why_crowded
+from .values import MAX_GAMES, refuse_tables
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,8 @@ from functools import cache, lru_cache
 from ..core.errors import InputError, find_name, match_name
 from ..core.game import Game
 from ..core.options import Option, Value
-from .limits import MAX_SPEC, MAX_TABLES, refuse_over
 from .specs import Spec
-from .values import at, parse_pairs, parse_text, split_settings
+from .values import MAX_SPEC, MAX_TABLES, at, parse_pairs, parse_text, refuse_over, split_settings
 
 Changes = dict[str, Value]
 

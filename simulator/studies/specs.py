@@ -16,8 +16,16 @@ from ..loading.objects import load_object
 from ..loading.strategy_files import UserFile, load_file
 from ..players.fingerprint import digest_of, fingerprint
 from ..players.strategy import Strategy
-from .limits import MAX_SPEC, MAX_STRATEGIES, refuse_over
-from .values import as_list, known_keys, parse_pairs, parse_text, split_settings
+from .values import (
+    MAX_SPEC,
+    MAX_STRATEGIES,
+    as_list,
+    known_keys,
+    parse_pairs,
+    parse_text,
+    refuse_over,
+    split_settings,
+)
 
 _SOURCE = re.compile(r"(?:(.+?\.py)(?:::(\w+))?|([^:]+))(?::([^/\\]*))?", re.IGNORECASE | re.DOTALL)
 

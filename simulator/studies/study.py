@@ -11,10 +11,21 @@ from ..core.game import Game
 from ..core.options import Option, Value
 from ..loading.installed import SEARCHER, YARDSTICK, built_in_names
 from .games import bound, game_named, located
-from .limits import MAX_ITEMS, MAX_TABLES, count_items, refuse_over, refuse_tables
 from .settings import Changes, Keys
 from .specs import Loader, Spec, name_specs, parse_specs
-from .values import as_list, at, known_keys, parse_count, parse_seed, parse_text
+from .values import (
+    MAX_ITEMS,
+    MAX_TABLES,
+    as_list,
+    at,
+    count_items,
+    known_keys,
+    parse_count,
+    parse_seed,
+    parse_text,
+    refuse_over,
+    refuse_tables,
+)
 
 Document = Mapping[str, Any]
 

@@ -25,11 +25,11 @@ REPOSITORY = Path(__file__).parents[2]
 HURRIED = """
 from simulator.cli.main import main
 from simulator.system import progress
-from simulator.runs.execute import schedule
+from simulator.runs.execute import chunks
 from simulator.runs.store import log
 
 log.FLUSH_SECONDS /= 10
-schedule.CHUNK_SECONDS /= 10
+chunks.CHUNK_SECONDS /= 10
 progress._PLAIN_LINE_SECONDS /= 10
 progress._WAITING_SECONDS /= 10
 main()

@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 
 import simulator
 from simulator.play.watch import GameFault
-from simulator.runs.execute.cluster import pool as cluster_module
+from simulator.runs.execute import cluster_pool as cluster_module
 
 from .commands import (
     BIN,
@@ -75,7 +75,7 @@ def players(pid):
 
 def is_player(process):
     try:
-        return "simulator.runs.execute.cluster.child" in process.cmdline()
+        return "simulator.runs.execute.cluster_child" in process.cmdline()
     except psutil.Error:
         return False
 
@@ -150,13 +150,13 @@ def test_a_client_from_python_with_a_stuck_worker_and_one_of_another_version(clu
         simulator.run("skipbo", "table.py", games=9, cluster=cluster.client)
 
     cluster.client.run(
-        exec, "import simulator.runs.execute.cluster.worker as w; w.version = lambda name: '0.0.1'", {}
+        exec, "import simulator.runs.execute.cluster_worker as w; w.version = lambda name: '0.0.1'", {}
     )
     with pytest.raises(simulator.InputError, match=r"has cardsim 0\.0\.1"):
         simulator.run(**asked, out="refused", cluster=cluster.client)
 
     monkeypatch.setattr(cluster_module.ClusterPool, "_check_workers", lambda _: None)  # as if they join late
-    cluster.client.run(exec, "import sys; sys.modules['simulator.runs.execute.cluster.worker'] = None", {})
+    cluster.client.run(exec, "import sys; sys.modules['simulator.runs.execute.cluster_worker'] = None", {})
     with pytest.raises(simulator.InputError, match="A worker lacks this version of cardsim"):
         simulator.run(**asked, out="refused", cluster=cluster.client)
 

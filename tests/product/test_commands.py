@@ -140,14 +140,14 @@ def test_bad_input_is_named_and_writes_nothing(cardsim, line, message):
 
 
 def test_an_estimate_allows_for_the_work_that_each_table_takes_beside_its_games(cardsim, monkeypatch):
-    monkeypatch.setattr("simulator.runs.execute.estimate._seconds", lambda *_: 0)
+    monkeypatch.setattr("simulator.runs.execute.sizing._seconds", lambda *_: 0)
     plan = cardsim("run skipbo --vary target_score=1..1000 --games 1 --jobs 1000 --dry-run --json").json
     assert 1 < plan["estimated_seconds"] < 2
 
 
 def test_an_estimate_is_not_misled_by_the_order_of_a_grid(cardsim, monkeypatch):
     monkeypatch.setattr(
-        "simulator.runs.execute.estimate._seconds", lambda _, table, jit: table.rules["hand"] ** 2
+        "simulator.runs.execute.sizing._seconds", lambda _, table, jit: table.rules["hand"] ** 2
     )
     plan = cardsim("run skipbo --vary stock=1..24 --vary hand=1..10 --games 1 --jobs 1 --dry-run --json").json
     assert 0.5 < plan["estimated_seconds"] / (24 * 385) < 2

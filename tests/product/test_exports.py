@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import simulator
-from simulator.runs.read.joined import Joined
+from simulator.runs.read.exporting import Joined
 
 from . import commands
 from .commands import skipbo_file, write
@@ -94,7 +94,7 @@ def test_it_spares_a_file_that_appears_meanwhile(cardsim, monkeypatch):
 
 def test_a_log_of_other_columns_is_refused(monkeypatch):
     play("r")
-    monkeypatch.setattr("simulator.runs.read.joined.empty_log", lambda game: {})
+    monkeypatch.setattr("simulator.runs.read.exporting.empty_log", lambda game: {})
     with pytest.raises(simulator.InputError, match="other columns"):
         next(Joined(Path("r")).stretches())
 

@@ -12,7 +12,7 @@ import pytest
 import simulator
 from simulator.games import find_game
 from simulator.players.fingerprint import fingerprint
-from simulator.runs.execute.cluster import pool, worker
+from simulator.runs.execute import cluster_pool, cluster_worker
 from simulator.runs.store.folder import read_record
 from simulator.studies.games import open_game
 from simulator.studies.specs import Loader
@@ -193,9 +193,9 @@ def test_a_secret_is_never_copied_or_sent_and_is_needed_in_place(cardsim, monkey
     for shut in Path("bot").glob("shut*"):
         shut.chmod(0o700)
     assert "is not copied" in cardsim(f"{PLAIN} --out r").err
-    parcel = pool._parcel(read_record(Path("r")).strategies[0], source_of())
+    parcel = cluster_pool._parcel(read_record(Path("r")).strategies[0], source_of())
     assert b"hunter2" not in held_by("r") + pickle.dumps(parcel) and bytes(tmp_path) not in held_by("r")
-    assert worker._unpack(find_game("skipbo"), parcel, "w").fingerprint == parcel.saved.fingerprint
+    assert cluster_worker._unpack(find_game("skipbo"), parcel, "w").fingerprint == parcel.saved.fingerprint
     lose_games("r")
     assert cardsim("resume r --no-jit").status == 0 and b"hunter2" not in held_by("r")
     for harm, words in ((lambda: write(path, "KEY = 'other'"), "has changed"), (path.unlink, "is missing")):

@@ -14,7 +14,7 @@ import pytest
 
 import simulator
 from simulator.runs.store import folder
-from simulator.runs.store.integrity import checksum
+from simulator.runs.store.record import checksum
 from simulator.system.files import read_json, replacing
 from simulator.system.folders import writing
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 import simulator
 from simulator.games import find_game
 from simulator.runs.store import log
+from simulator.runs.store.log import Spans
 from simulator.runs.store.record import FORMAT
-from simulator.runs.store.spans import Spans
 
 from . import commands
 from .commands import finish, games, logged, needs_posix, press_ctrl_c, skipbo_file, start, wait_until

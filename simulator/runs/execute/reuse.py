@@ -20,8 +20,7 @@ from ..read.ledger import Ledger
 from ..store.folder import EARLIER, RECORD, held_record, read_record
 from ..store.log import Log, Stretch
 from ..store.notes import read_notes
-from ..store.outline import FileRecord
-from ..store.record import Record, StrategyRecord
+from ..store.record import FileRecord, Record, StrategyRecord
 
 Saved = TypeVar("Saved", StrategyRecord, FileRecord)
 

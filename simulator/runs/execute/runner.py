@@ -9,24 +9,23 @@ from ...core.game import Game
 from ...studies.exploits import check_plan
 from ...studies.plan import Plan
 from ...studies.study import USUAL_MINUTES
-from ...studies.usual import usual_tables
+from ...studies.tables import usual_tables
 from ...system.execution import Execution
 from ...system.folders import writing
 from ...system.interrupts import interruptible
 from ...system.progress import saying_if_slow
 from ..read.ledger import Ledger
 from ..read.run import Run
-from ..setups import changed_files, changed_strategies, changed_value, saved_code
+from ..saved_code import changed_files, changed_strategies, changed_value, saved_code
 from ..store import folder as folders
-from ..store.earlier import set_report_aside, set_run_aside
-from ..store.latest import note_as_latest
+from ..store.folder import note_as_latest, set_report_aside, set_run_aside
 from ..store.log import Log, resume_command
 from ..store.notes import Fault, Notes, read_notes
 from ..store.record import Record, record_of
-from .pools import Pool
+from .chunks import Pool
 from .reuse import held_in, is_same_tournament, record_in
 from .session import Session, WrongGames
-from .settling import settled
+from .sizing import settled
 
 log = logging.getLogger("cardsim")
 

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -31,37 +30,24 @@ from ...system.execution import Execution
 from ...system.interrupts import uninterrupted
 from ...system.progress import Update, saying_if_slow, show_progress
 from ..read.ledger import Ledger
-from ..setups import with_saved_data
-from ..store.earlier import set_report_aside, set_run_aside
-from ..store.folder import read_record, save_strategies, write_study
+from ..saved_code import refuse_sending, unrepeatable, unsaved_parts, with_saved_data
+from ..store.folder import read_record, save_strategies, set_report_aside, set_run_aside, write_study
 from ..store.log import Log, LogWriter, Stretch
 from ..store.notes import Fault, Notes, read_notes
 from ..store.record import Record
+from .chunks import Chunk, PlainPool, Played, Pool, Schedule, ThreadPool
 from .head_start import readying_report
-from .pools import PlainPool, Pool, ThreadPool
 from .reuse import donors, wanted_parts
-from .schedule import Chunk, Played, Schedule
-from .unsaved import refuse_sending, unrepeatable, unsaved_parts
+from .sizing import disk_warning
 from .withdrawal import at_fault, can_go_on, labels_of
 
 log = logging.getLogger("cardsim")
-BYTES_PER_GAME = 6  # eight-player Santoska takes up to about this; Skip-Bo takes under half
 _POLL_SECONDS = 0.2
 _TABLES_TRIED = 4
 
 
 class WrongGames(StrategyError):
     """The log holds games that the users' Python would not play. `Session.start_again` mends that."""
-
-
-def disk_warning(folder: Path, games: int) -> str | None:
-    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
-    needed, free = games * BYTES_PER_GAME, shutil.disk_usage(existing).free
-    if needed <= free:
-        return None
-    return (
-        f"The log may not fit on the disk: it needs about {needed / 1e6:,.0f} MB, of {free / 1e6:,.0f} free."
-    )
 
 
 def _is_unseen(strategy: Strategy) -> bool:
@@ -134,7 +120,7 @@ class Session:
         pool: Pool
         if self.how.cluster is not None:
             refuse_sending(self.sources)
-            from .cluster.pool import ClusterPool
+            from .cluster_pool import ClusterPool
 
             pool = ClusterPool(self.how.cluster, self.record, self.game, self.sources)
         else:

@@ -1,24 +1,39 @@
-"""How many games a comparison can afford under users' rules, where the searcher is slow by an unknown amount.
+"""How much a plan plays: the games that a study leaves open, and the time and disk that they will take.
 
-Work is counted in moves, real and imagined, over a few trial games. The clock is never asked, so the same
-command plays the same games on every machine.
+Under users' rules the searcher is slow by an unknown amount. Its games are chosen by counting moves, real and
+imagined, and never by the clock, so the same command plays the same games on every machine.
 """
 
+import logging
 import math
+import random
+import shutil
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
+from typing import Any
 
 from ...checks.preflight import prepare
+from ...core.errors import InputError
 from ...core.harness import harness_of
 from ...core.state import CAPPED
+from ...loading.installed import SEARCHER
 from ...play import watch
 from ...play.batch import Batch
 from ...play.watch import GameFault
+from ...studies.exploits import check_plan
+from ...studies.files import study_document
 from ...studies.plan import Plan, make_plan
-from ...studies.study import DEFAULT_GAMES
+from ...studies.specs import python_names
+from ...studies.study import DEFAULT_GAMES, refuse_unloadable
 from ...studies.tables import Table, setup_of
+from ...system.execution import Execution, usable_cores
+from ..store.folder import folder_for
+from ..store.record import record_of
 
+log = logging.getLogger("cardsim")
 # For the whole run. docs/performance.md has the times that they come to.
 SEARCHED_MOVES = 2_000_000_000
 QUICK_MOVES = 200_000_000
@@ -26,6 +41,15 @@ _OWN_GAME_SHARE = 0.35  # a move of a user's game can take three times as long a
 _TRIAL_GAMES = 12
 _MOST_TABLES_TRIED = 48
 _TRIAL_SHARE = 20  # the trials stop at about a twentieth of the moves
+
+
+_MANY_SEARCHED_GAMES = 5_000
+_FEWEST_TABLES = 24
+_SAMPLING_SECONDS = 0.5
+_SAMPLE_SECONDS = 0.04
+_SAMPLE_DEALS = 2000
+_TABLE_SECONDS = 0.0015  # to plan a table, count it and judge it, which is done on one thread
+_BYTES_PER_GAME = 6  # eight-player Santoska takes up to about this; Skip-Bo takes under half
 
 
 def _moves_of_a_game(plan: Plan, table: Table, deal: int) -> tuple[int, bool]:
@@ -79,3 +103,107 @@ def sized(plan: Plan, jit: bool) -> Plan:
         for one in lineups
     )
     return make_plan(replace(plan.study, lineups=tuple(chosen)))
+
+
+def _has_check(plan: Plan) -> bool:
+    study = study_document(plan.study, lambda source: source.name)
+    try:
+        return check_plan(plan.study.game, study, plan.tables) is not None
+    except InputError as error:
+        log.warning(f"Cheap tricks are not tried, as their tables cannot be played. {error}")
+        return False
+
+
+def _warn_of_long_search(plan: Plan) -> None:
+    searched = (
+        table
+        for table in plan.tables
+        if any(plan.sources[one.source].name == SEARCHER for one in table.entrants)
+    )
+    if plan.study.kind == "compare" and (games := sum(one.games for one in searched)) > _MANY_SEARCHED_GAMES:
+        log.info(
+            f"{SEARCHER} is slow, and is to play {'up to ' * plan.study.stops_early}{games:,} games. "
+            "--dry-run estimates the time, and -s seats other players."
+        )
+
+
+def settled(plan: Plan, how: Execution) -> Plan:
+    if not any(lineup.needs_sizing for lineup in plan.study.lineups):
+        _warn_of_long_search(plan)
+    plan = sized(plan, how.jit)
+    if plan.study.exploits and not _has_check(plan):
+        return replace(plan, study=replace(plan.study, exploits=False))
+    return plan
+
+
+def disk_warning(folder: Path, games: int) -> str | None:
+    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
+    needed, free = games * _BYTES_PER_GAME, shutil.disk_usage(existing).free
+    if needed <= free:
+        return None
+    return (
+        f"The log may not fit on the disk: it needs about {needed / 1e6:,.0f} MB, of {free / 1e6:,.0f} free."
+    )
+
+
+def _seconds(plan: Plan, table: Table, jit: bool) -> float:
+    setup = setup_of(plan.study.game, table, plan.sources, plan.study.seed)
+    batch = Batch(setup, range(min(table.deals, _SAMPLE_DEALS)), jit)
+    started = time.perf_counter()
+    watch.play(batch, _SAMPLE_SECONDS)
+    return (time.perf_counter() - started) / len(batch.played) * table.deals
+
+
+def _seconds_a_game(plan: Plan, jit: bool) -> float:
+    _seconds(plan, replace(plan.tables[0], deals=1), jit)  # the first game pays for loading the code
+    seconds, games, deadline = 0.0, 0, time.perf_counter() + _SAMPLING_SECONDS
+    # Every nth table of a grid may have the same value of a rule.
+    for number, table in enumerate(random.Random(0).sample(plan.tables, len(plan.tables))):
+        if number >= _FEWEST_TABLES and time.perf_counter() > deadline:
+            break
+        seconds, games = seconds + _seconds(plan, table, jit), games + table.games
+    return seconds / games
+
+
+def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, Any]:
+    """Times a few deals of some tables. It writes nothing but compiled code."""
+    refuse_unloadable(plan.study.unloadable)
+    plan = settled(plan, how)
+    record = record_of(plan, "")
+    prepare(plan.study.game, plan.sources, plan.tables, how.jit)
+    games = sum(table.games for table in plan.tables)
+    seconds = _seconds_a_game(plan, how.jit) * games
+    exploit_games = 0
+    if check := check_plan(plan.study.game, record.study, record.tables):
+        prepare(plan.study.game, check.sources, check.tables, how.jit)
+        exploit_games = sum(table.games for table in check.tables)
+        seconds += _seconds_a_game(check, how.jit) * exploit_games
+    threads = min(how.jobs, usable_cores()) if how.jit and not python_names(plan.sources) else 1
+    folder = folder_for(record, out, how.jit, plan.sources)
+    return {
+        "game": plan.study.game.name,
+        "seed": plan.study.seed,
+        "out": str(folder),
+        "games": games,
+        "games_is_ceiling": plan.study.stops_early,
+        "exploit_games": exploit_games,
+        "estimated_seconds": seconds / threads + _TABLE_SECONDS * len(plan.tables),
+        "estimated_bytes": (games + exploit_games) * _BYTES_PER_GAME,
+        "tables": [
+            {
+                "table": index,
+                "rules": dict(table.rules),
+                "players": table.players,
+                "strategies": [entrant.label for entrant in table.entrants],
+                "varied": dict(table.varied),
+                "variant": table.variant,
+                "games": table.games,
+                "deals": table.deals,
+            }
+            for index, table in enumerate(plan.tables)
+        ],
+        "skipped": [
+            {"rules": dict(one.rules), "players": one.players, "why": one.why} for one in plan.skipped
+        ],
+        "warnings": [warning for warning in [disk_warning(folder, games + exploit_games)] if warning],
+    }

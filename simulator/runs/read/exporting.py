@@ -1,12 +1,15 @@
-"""Writes a run's games to one file."""
+"""A run's games in order, with their tables and seatings joined in: as a data frame, or in one file."""
 
 import codecs
 import logging
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
@@ -14,19 +17,142 @@ import pyarrow.parquet
 from reports.words.text import spreadsheet_safe
 
 from ...core.errors import InputError
+from ...core.standings import has_seat
+from ...play.batch import empty_log
+from ...studies.tables import Table
 from ...system.execution import execution
 from ...system.files import replacing
 from ...system.interrupts import interruptible
 from ...system.progress import saying_if_slow, show_progress
 from ...system.stdout import results
-from ..store.folder import EARLIER, RECORD, RUN_FILES, RunPath, find_run
-from .joined import Joined
+from ..store.folder import EARLIER, RECORD, RUN_FILES, RunPath, find_run, read_record, table_rows
+from ..store.log import Log, Stretch, places_in, read_at
+from ..store.notes import read_notes
+from ..store.parquet import to_arrow
+from ..store.record import Record
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
 log = logging.getLogger("cardsim")
+_SLICE_ROWS = 65_536
 SPREADSHEET_ROWS = 1_048_576  # the header is one of them
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
 _OF_A_RUN = (RECORD, "log.json", "games", EARLIER, *RUN_FILES)
 _LONGEST_HEADER = 1_000_000
+
+
+def _winner_of(table: Table, seating: int, winners: int) -> str | None:
+    seated = enumerate(table.seatings[seating])
+    labels = dict.fromkeys(
+        table.entrants[entrant].label for seat, entrant in seated if has_seat(winners, seat)
+    )
+    return " + ".join(labels) or None
+
+
+def _personal_settings(record: Record) -> list[dict[str, Any]]:
+    """For each table, the parameters and traits that differ between tables."""
+    rows = [table.personal_settings for table in record.tables]
+    seen: dict[str, set[Any]] = {}
+    for row in rows:
+        for name, value in row.items():
+            seen.setdefault(name, set()).add(value)
+    varying = [name for name, values in seen.items() if len(values) > 1]
+    return [{name: row.get(name) for name in varying} for row in rows]
+
+
+def _layout_of(columns: dict[str, Any]) -> list[tuple[str, Any]]:
+    """Arrow's writers crash on rows that are unlike the first."""
+    return [(name, values.dtype) for name, values in columns.items()]
+
+
+class _Join:
+    def __init__(self, record: Record, as_text: Callable[[str], str]) -> None:
+        self._record, self._as_text = record, as_text
+        self._seats = max(table.players for table in record.tables)
+        rows = [
+            rules | personal
+            for rules, personal in zip(table_rows(record), _personal_settings(record), strict=True)
+        ]
+        tables = pa.Table.from_pylist(rows).drop_columns("table")
+        self._tables = tables.rename_columns([as_text(name) for name in tables.column_names])
+        in_use = replace(record.game, players=replace(record.game.players, high=self._seats))
+        self._idle = record.game.own_columns.keys() - in_use.own_columns.keys()  # of seats that no table has
+        self._has_variants = any(table.variant for table in record.tables)
+
+    def _names(self, names: list[str | None], picks: Any) -> Any:
+        values = pa.array([name and self._as_text(name) for name in names], pa.string())
+        return values.dictionary_encode().take(picks)
+
+    def rows(self, index: int, columns: dict[str, Any]) -> Any:
+        table, count = self._record.tables[index], len(columns["deal"])
+        indices = np.full(count, index, np.int32)
+        joined = to_arrow(
+            {"table": indices} | {name: columns[name] for name in columns if name not in self._idle}
+        )
+        joined = dict(zip(joined.column_names, joined.columns, strict=True))
+        cases, picks = np.unique(
+            columns["winners"] * len(table.seatings) + columns["seating"], return_inverse=True
+        )
+        winners = [_winner_of(table, *reversed(divmod(int(case), len(table.seatings)))) for case in cases]
+        joined["winner"] = self._names(winners, picks)
+        for seat in range(self._seats):
+            labels = [
+                table.entrants[seating[seat]].label if seat < table.players else None
+                for seating in table.seatings
+            ]
+            joined[f"seat_{seat}"] = self._names(labels, columns["seating"])
+        if self._has_variants:
+            joined["variant"] = self._names([table.variant], indices - index)
+        rules = self._tables.take(indices)
+        return pa.table(joined | dict(zip(rules.column_names, rules.columns, strict=True)))
+
+
+class Joined:
+    """The games that a run's results count. What its results would warn of is logged."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._record = record = read_record(folder)
+        self._log, notes = Log(folder, record.fingerprint), read_notes(folder)
+        counted = {index for index, table in enumerate(record.tables) if table.is_without(notes.withdrawn)}
+        self._places = [place for place in places_in(self._log) if place.table in counted]
+        self.games_by_table = Counter[int]()
+        for table, start, stop, _ in self._places:
+            self.games_by_table[table] += (stop - start) * len(record.tables[table].seatings)
+        self.games = self.games_by_table.total()
+        for warning in notes.told(folder):
+            log.warning(warning)
+        wanted = sum(record.tables[index].games for index in counted)
+        if self.games < wanted and record.stopping is None:
+            log.warning(f"The run is unfinished, with {self.games:,} of its {wanted:,} games.")
+
+    def stretches(self) -> Iterator[Stretch]:
+        expected = _layout_of(empty_log(self._record.game))
+        for stretch in read_at(self._log, self._places):
+            if _layout_of(stretch.columns) != expected:
+                raise InputError(
+                    f"The log of {self._folder} has other columns than its {RECORD} describes, "
+                    "so one of them has been changed. Restore the folder, or play the run again."
+                )
+            yield stretch
+
+    def slices(
+        self, as_text: Callable[[str], str], update: Callable[[int, int], None] = lambda *_: None
+    ) -> Iterator[Any]:
+        """The first is empty, so that a log with no games still has its columns."""
+        join, done = _Join(self._record, as_text), 0
+        yield join.rows(0, empty_log(self._record.game))
+        for stretch in self.stretches():
+            for start in range(0, len(stretch), _SLICE_ROWS):
+                part = {name: values[start : start + _SLICE_ROWS] for name, values in stretch.columns.items()}
+                yield join.rows(stretch.table, part)
+                update(done := done + len(part["deal"]), self.games)
+
+
+def load(run: RunPath) -> "DataFrame":
+    """Every game of a run, with who sat where, who won and under which rules. It must fit in memory."""
+    frame: DataFrame = pa.concat_tables(Joined(find_run(run)).slices(str)).to_pandas()
+    return frame
 
 
 def _is_export(path: Path) -> bool:

@@ -7,9 +7,8 @@ from reports.model import TableInfo
 from reports.stats.stopping import is_settled, looks
 from reports.stats.tally import Tally
 
-from ..store.log import Stretch
+from ..store.log import Spans, Stretch
 from ..store.record import Record
-from ..store.spans import Spans
 from .describe import table_infos
 
 

@@ -1,19 +1,22 @@
 """A run as it stands, and what can be had from it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from reports.model import grouped
 from reports.render import terminal
 from reports.render.summary import summarize
 from reports.stats.exploits import Trial
 from reports.stats.pace import usual_pace
+from reports.stats.tally import Tally
 
+from ...studies.exploits import changed_settings
 from ...studies.study import PACE, USUAL_MINUTES, sets_seconds
-from ...studies.usual import usual_tables
+from ...studies.tables import usual_tables
 from ...system.execution import usable_cores
 from ...system.files import naming_failure
 from ..store.folder import EXPLOITS, RECORD, RunPath, find_run, read_record
@@ -22,7 +25,6 @@ from ..store.notes import read_notes
 from ..store.record import Record
 from .describe import run_info
 from .ledger import Ledger
-from .trials import trials_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -148,3 +150,14 @@ def open_run(
     if record.study.get("exploits") and (check / RECORD).is_file():
         return opened._add_check(_read(check, read_record(check)))
     return opened
+
+
+def trials_of(record: Record, check: Record, tallies: Sequence[Tally]) -> list[Trial]:
+    """`tallies` are those of `check`. A variant's tables may share one setting, which is tried once."""
+    asked, tried = (changed_settings(one.game, one.study, one.tables) for one in (record, check))
+    by_settings = grouped(tried, tried.__getitem__)
+    return [
+        Trial(tallies[check.tables[index].base or 0], tallies[index], tuple(tables))
+        for settings, tables in grouped(asked, asked.__getitem__).items()
+        for index in by_settings.get(settings, ())
+    ]

@@ -16,7 +16,7 @@ from ...studies.specs import Source
 from ...system.files import write_whole
 from ...system.quoting import quoted
 from ..replay import Row, play_again, row_at, typical_game
-from ..setups import changed_strategies
+from ..saved_code import changed_strategies
 from ..store.log import Log
 from ..store.record import Record
 

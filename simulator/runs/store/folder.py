@@ -1,15 +1,21 @@
-"""The run folder: finding one, opening it, and claiming it for writing."""
+"""The run folder: finding one, reading its record, writing it, and setting aside what it held."""
 
+import contextlib
+import hashlib
 import logging
 import os
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
+from reports.render.files import DIGESTS, own_files
+
+from ...compiler.cache import cache_folder
 from ...core.errors import InputError
 from ...core.game import Game
 from ...core.options import show
@@ -19,11 +25,10 @@ from ...play.fallback import uses_python
 from ...studies.specs import Source, python_names
 from ...system.files import DRAFT_PREFIX, move, read_json, unused, write_whole
 from ...system.folders import LOCK, MARK, RUNS, safe_name
-from .integrity import checksum, follows_from
-from .latest import noted_as_latest
+from ...system.interrupts import uninterrupted
 from .notes import NOTES
 from .parquet import encode_rows
-from .record import FORMAT, Record, record_from_json, with_every_setting
+from .record import FORMAT, Record, checksum, follows_from, record_from_json, with_every_setting
 
 log = logging.getLogger("cardsim")
 RunPath = str | os.PathLike[str]  # a folder, `latest` or a Run
@@ -31,6 +36,7 @@ RECORD = "study.json"
 EARLIER = "earlier"
 EXPLOITS = "exploits"  # the check for cheap tricks, which is a run of its own
 DESIGN = "design.json"  # what a design asks. Its folder is also the run of the usual rules
+_LOCAL_NOTE = Path(".cardsim-latest")
 RUN_FILES = (
     "study.toml",
     "tables.parquet",
@@ -190,3 +196,77 @@ def write_study(
     write_whole(folder / "tables.parquet", encode_rows(table_rows(record)))
     write_whole(folder / "seatings.parquet", encode_rows(_seating_rows(record)))
     write_whole(folder / RECORD, record.to_json())
+
+
+def _cached_note() -> Path:
+    return cache_folder() / f"latest-{hashlib.sha256(bytes(Path.cwd())).hexdigest()[:20]}"
+
+
+def _places() -> list[Path]:
+    """The working folder stands in for a cache that cannot be written, and from then on it alone counts."""
+    return [_LOCAL_NOTE] if _LOCAL_NOTE.exists() else [_cached_note(), _LOCAL_NOTE]
+
+
+def note_as_latest(folder: Path) -> None:
+    for note in _places():
+        with contextlib.suppress(OSError):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_bytes(bytes(folder))
+            return
+    log.warning(f"`latest` cannot be noted, as {note} cannot be written. Name this run by its path.")
+
+
+def noted_as_latest() -> Path | None:
+    note = next((place for place in _places() if os.path.isfile(place)), None)  # noqa: PTH113
+    if note is None:
+        return None
+    if not any(os.access(place if place == note else place.parent, os.W_OK) for place in _places()):
+        raise InputError(f"`latest` may be out of date, as {note} cannot be written. Give the run's path.")
+    return Path(os.fsdecode(note.read_bytes()))
+
+
+def _matching(folder: Path, pattern: str) -> list[str]:
+    return [path.relative_to(folder).as_posix() for path in folder.glob(pattern)]
+
+
+def _report_files(folder: Path) -> list[str]:
+    return [*own_files(folder), *_matching(folder, "replays/table-*-deal-*-seating-*.html")]
+
+
+def _move_all(folder: Path, names: list[str], place: Path) -> None:
+    """The user's own files stay where they are."""
+    for name in names:
+        if (folder / name).exists():
+            move(folder / name, place / name)
+    for emptied in {name.partition("/")[0] for name in names if "/" in name}:
+        with suppress(OSError):
+            (folder / emptied).rmdir()
+
+
+def _move_run(folder: Path, place: Path) -> None:
+    """At each step, whichever folder holds the games also holds their record and their notes."""
+    record = read_record(folder)
+    copies = [file.rpartition("/")[0] for file in record.saved_files if file]
+    for name in (NOTES, RECORD, DIGESTS):
+        if (folder / name).exists():
+            write_whole(place / name, (folder / name).read_bytes())
+    if (folder / EXPLOITS / RECORD).is_file() and not (folder / EXPLOITS).is_symlink():
+        _move_run(folder / EXPLOITS, place / EXPLOITS)
+    files = [name for name in RUN_FILES if (folder / name).is_file()]
+    _move_all(
+        folder, [*_report_files(folder), "games", "log.json", "damaged", RECORD, *copies, *files], place
+    )
+
+
+def set_run_aside(folder: Path, why: str) -> None:
+    place = unused(folder / EARLIER / "run")
+    with uninterrupted():
+        _move_run(folder, place)
+    log.warning(f"{why} What {folder} held is now in {place}.")
+
+
+def set_report_aside(folder: Path) -> None:
+    if own_files(folder):
+        place = unused(folder / EARLIER / "report")
+        _move_all(folder, _report_files(folder), place)
+        log.info(f"The report on the earlier games is now in {place}. `cardsim report` writes a new one.")

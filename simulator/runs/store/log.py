@@ -4,14 +4,17 @@ The files alone say which deals have been played. `log.json` only lists them, so
 """
 
 import json
+import logging
 import re
 import time
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -19,13 +22,15 @@ from ...core.errors import InputError
 from ...system.files import move, read_json, unused, write_whole
 from ...system.quoting import command_line
 from .parquet import Columns, DamagedFile, decode, encode
-from .spans import Spans
+from .record import Record
 
+log = logging.getLogger("cardsim")
 FLUSH_SECONDS = 2.0
 # A file is rewritten with more games until it has this many, so that slow runs leave few files.
 SEAL_ROWS = 250_000
 _SEAL_STRETCHES = 2000  # rewriting costs time for each of these too
 MOST_ROWS = 500_000  # unwritten games that prompt a flush
+_FILES_KEPT_OPEN = 3
 _PART = re.compile(r"part-(\d+)\.parquet")
 
 
@@ -46,6 +51,40 @@ class Stretch:
         seatings = len(self) // len(self.deals)
         rows = slice((deals.start - first) * seatings, (deals.stop - first) * seatings)
         return Stretch(self.table, deals, {name: values[rows] for name, values in self.columns.items()})
+
+
+class Spans:
+    """A set of deals, kept as ranges."""
+
+    def __init__(self) -> None:
+        self._edges: list[int] = []  # start, stop, start, stop...
+
+    def overlaps(self, deals: range) -> bool:
+        position = bisect_right(self._edges, deals.start)
+        return position % 2 == 1 or (position < len(self._edges) and self._edges[position] < deals.stop)
+
+    def add(self, deals: range) -> None:
+        """`deals` must be new: this is what keeps a game from counting twice."""
+        if not deals:
+            return
+        assert not self.overlaps(deals)
+        self._edges = sorted({*self._edges} ^ {deals.start, deals.stop})
+
+    def remove(self, deals: range) -> None:
+        """`deals` must all be present."""
+        if deals:
+            self._edges = sorted({*self._edges} ^ {deals.start, deals.stop})
+
+    def gaps(self, end: int) -> Iterator[range]:
+        """The deals before `end` that are missing."""
+        edges = [0, *self._edges, end]
+        for start, stop in zip(edges[::2], edges[1::2], strict=True):
+            if start < min(stop, end):
+                yield range(start, min(stop, end))
+
+    @property
+    def end(self) -> int:
+        return self._edges[-1] if self._edges else 0
 
 
 def _stretches(columns: Columns) -> list[Stretch]:
@@ -176,3 +215,37 @@ class LogWriter:
         if name not in self._log.sound[-1:]:
             self._log.sound.append(name)
             self._list_files()
+
+
+class _Place(NamedTuple):
+    table: int
+    start: int
+    stop: int
+    file: str
+
+
+def places_in(games: Log) -> list[_Place]:
+    places = [_Place(one.table, one.deals.start, one.deals.stop, name) for name, one in games.scan()]
+    for problem in games.problems():
+        log.warning(problem)
+    return sorted(places)
+
+
+def read_at(games: Log, places: Sequence[_Place]) -> Iterator[Stretch]:
+    @lru_cache(_FILES_KEPT_OPEN)
+    def by_table(name: str) -> dict[int, list[Stretch]]:
+        found: dict[int, list[Stretch]] = {}
+        for stretch in games.read_file(name):
+            found.setdefault(stretch.table, []).append(stretch)
+        return found
+
+    for table, start, stop, name in places:
+        # The last file of a run that is still going may have grown since the scan.
+        stretch = next(one for one in by_table(name)[table] if start in one.deals)
+        yield stretch.within(range(start, stop))
+
+
+def in_order(folder: Path, record: Record) -> Iterator[Stretch]:
+    """By table and then deal, whatever order the games were played in."""
+    games = Log(folder, record.fingerprint)
+    return read_at(games, places_in(games))

@@ -12,25 +12,49 @@ from typing import Any, NotRequired, TypedDict
 from reports import model
 
 from ...core.description import Description
-from ...core.hook_files import HookFile
-from ...core.options import Value
+from ...core.game import Game
+from ...core.hook_files import HookFile, OwnMeasure
+from ...core.options import Option, Value, worded
 from ...games import find_game
 from ...studies.files import study_document
 from ...studies.plan import Plan
 from ...studies.specs import Source
 from ...studies.study import PACE, USUAL_MINUTES
-from ...studies.tables import Table
-from ...studies.usual import usual_tables
+from ...studies.tables import Table, usual_tables
 from ...system.files import shaped
 from ...system.folders import safe_name
 from ...user_rules.attach import file_identity
+from ...user_rules.turns import COMMON, built_in_part, measures_of
 from .ingredients import ingredients
-from .integrity import checksum
-from .outline import FileRecord, Outline, outline_of, outlined
 
+_Setting = tuple[str, Value, str]  # a name, its default and its help
 FORMAT = 3
 _KEYS = {"hook_files": "books"}  # in the JSON
+# These say nothing of the games, so they may be edited.
+_FREE_KEYS = ("name", "question", "seconds_per_turn", "seconds_per_round", "usual_minutes", "target_minutes")
 _SAVED_COPY = re.compile(r"(strategies|rules)/[\w-]+/[^/\\]*[^/\\.]")
+
+
+class Outline(TypedDict):
+    base: str
+    name: str
+    title: str
+    most_players: int
+    options: list[_Setting]
+    traits: list[_Setting]
+    phrases: NotRequired[dict[str, Mapping[str, str]]]
+    measures: list[OwnMeasure]
+    house_options: Mapping[str, tuple[str, ...]]
+    logs_first_to_move: NotRequired[bool]
+    has_standings: bool
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    name: str
+    fingerprint: str
+    file: str | None  # the saved copy, from the run folder; None for an installed game
+    is_game: bool
 
 
 @dataclass(frozen=True)
@@ -232,3 +256,71 @@ def with_every_setting(record: Record) -> Record:
 
     skipped = tuple(replace(one, rules=rules(one)) for one in record.skipped)
     return replace(record, tables=tuple(map(table, record.tables)), skipped=skipped)
+
+
+def outline_of(game: Game) -> Outline:
+    base = built_in_part(game)
+
+    def listed(options: tuple[Option, ...], ours: tuple[Option, ...]) -> list[_Setting]:
+        return [(option.name, option.default, option.help) for option in options if option not in ours]
+
+    return {
+        "base": base.name,
+        "name": game.name,
+        "title": game.title,
+        "most_players": int(game.players.high),
+        "options": listed(game.options, base.options),
+        "traits": listed(game.traits, base.traits),
+        "phrases": {
+            option.name: option.phrases
+            for option in (*game.options, *game.traits)
+            if option.phrases and option not in (*base.options, *base.traits)
+        },
+        "measures": list(game.own_measures),
+        "house_options": game.house_options,
+        "logs_first_to_move": game.logs_first_to_move,
+        "has_standings": bool(game.hooks("standing")),
+    }
+
+
+def outlined(outline: Outline) -> Description:
+    base = find_game(outline["base"]).description() if outline["base"] else COMMON
+    phrases = outline.get("phrases", {})  # the first runs have none
+    return replace(
+        base,
+        name=outline["name"],
+        title=outline["title"],
+        players=replace(base.players, high=outline["most_players"]),
+        options=(*base.options, *worded((Option(*option) for option in outline["options"]), **phrases)),
+        traits=(*base.traits, *worded((Option(*trait) for trait in outline["traits"]), **phrases)),
+        own_measures=tuple(outline["measures"]),
+        house_options=outline["house_options"],
+        logs_first_to_move=outline.get("logs_first_to_move", False),
+        measures=base.measures if outline["base"] else lambda rules: measures_of(outline["has_standings"]),
+    )
+
+
+def checksum(data: Mapping[str, Any]) -> str:
+    """Of the parsed file, so that its layout does not matter."""
+    study = {key: value for key, value in data["study"].items() if key not in _FREE_KEYS}
+    text = json.dumps({**data, "study": study, "checksum": None}, default=vars, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _plain(value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value
+
+
+def follows_from(table: Table, study: Mapping[str, Any]) -> bool:
+    """For a record with no checksum: whether its `study` section says what this table does."""
+    lineup = study["lineups"][table.lineup]
+    variant = {} if table.variant is None else lineup["variants"][table.variant]
+    asked = {"players": lineup.get("players", table.players), **lineup.get("rules", {})}
+    asked |= {**table.varied, **variant}
+    played = {"players": table.players, **table.rules}
+    return (
+        all(_plain(played.get(key, value)) == _plain(value) for key, value in asked.items())
+        and all(_plain(value) in lineup["vary"][key] for key, value in table.varied.items())
+        and {one.label for one in table.entrants} <= {one["label"] for one in lineup["strategies"]}
+        and table.deals == -(-(study.get("max_games") or lineup["games"]) // len(table.seatings))
+    )

@@ -2,26 +2,158 @@
 
 import contextlib
 import logging
+import pickle
+import threading
 import time
-from collections.abc import Sequence
-from concurrent.futures import Future
-from dataclasses import replace
+import uuid
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError, Future, InvalidStateError
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from ....core.errors import CardsimError, InputError
-from ....core.game import Game
-from ....play.watch import decision_limit
-from ....studies.specs import Source
-from ....system.interrupts import in_background
-from ....user_rules.attach import file_identity
-from ...store.ingredients import ingredients
-from ...store.record import Record, StrategyRecord
-from ..schedule import Chunk, Played
-from .connection import ANSWER_SECONDS, LOST, connect, connected
-from .growth import Demand
-from .task import NAME, Task
-from .worker import FileParcel, GameParcel, Job, Parcel, build_of, refuse_other_build
+from ...core.errors import CardsimError, InputError
+from ...core.game import Game
+from ...play.watch import decision_limit
+from ...studies.specs import Source
+from ...system.interrupts import in_background
+from ...user_rules.attach import file_identity
+from ..store.ingredients import ingredients
+from ..store.record import Record, StrategyRecord
+from .chunks import Chunk, Played
+from .cluster_child import CutOff
+from .cluster_worker import FileParcel, GameParcel, Job, Parcel, build_of, play_job, refuse_other_build
+
+ANSWER_SECONDS = 15
+LOST = "The connection to the Dask scheduler was lost."
+_DASK_LOGS = (
+    "distributed.client",
+    "distributed.core",
+    "distributed.batched",
+    "tornado.application",
+    "asyncio",
+)
+_this_thread = threading.local()
+
+
+def _is_for_the_user(_: logging.LogRecord) -> bool:
+    """Our own client logs a traceback for a lost connection, which we put in plain words."""
+    return not hasattr(_this_thread, "serves_our_client")
+
+
+def connect(address: str, seconds: float) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            '--cluster needs Dask. Install cardsim with its `dask` extra: pip install ".[dask]"'
+        ) from None
+    try:
+        client = Client(address, timeout=seconds, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address}: {error}. "
+            "Check the address, or start one with `dask scheduler`."
+        ) from None
+    client.loop.add_callback(setattr, _this_thread, "serves_our_client", True)
+    for name in _DASK_LOGS:
+        logging.getLogger(name).addFilter(_is_for_the_user)
+    return client
+
+
+@contextlib.contextmanager
+def connected() -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError:
+        raise CardsimError(f"The Dask scheduler has not answered for {ANSWER_SECONDS} s.") from None
+    except Exception:  # Dask has no one type for a closed connection
+        raise CardsimError(LOST) from None
+
+
+# Dask counts a task that has never run as 0.5 s, and wants a thread for every 5 s. This asks for double.
+_TASKS_A_THREAD = 20
+_PATIENCE_SECONDS = 3  # a short lull must not withdraw a request that a batch system is still queueing
+_NOBODY_HAS = {"cardsim-more-workers": 1}
+
+
+class Demand:
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._tasks: list[Any] = []  # Dask forgets a task when its future is dropped
+        self._until = 0.0
+
+    def review(self, threads: int, unfinished_chunks: int, now: float) -> None:
+        """No chunk waits for a thread near the end of a run, or once the client is the slower part."""
+        if unfinished_chunks > threads:
+            self._until = now + _PATIENCE_SECONDS
+        wanted = _TASKS_A_THREAD * threads if now < self._until else 0
+        del self._tasks[wanted:]
+        if lacking := range(len(self._tasks), wanted):
+            self._tasks += self._client.map(
+                int, lacking, key="waiting_games", pure=False, resources=_NOBODY_HAS
+            )
+
+    def withdraw(self) -> None:
+        self._tasks.clear()
+
+
+NAME = "play_job"
+
+
+@dataclass(frozen=True)
+class _Order:
+    """Unpickling it plays the job. A worker that lacks cardsim would die of a task that named our code."""
+
+    job: Job
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return play_job, (self.job,)
+
+
+async def _answer(attempt: Any) -> Played | CardsimError:
+    from distributed import KilledWorker
+
+    try:
+        answer: Played | CardsimError = await attempt
+        return answer
+    except KilledWorker as error:
+        return CutOff(f"each worker that took them was lost, the last at {error.last_worker.address}")
+    except (OSError, CancelledError):
+        return CutOff("their results did not arrive")
+    except (ImportError, AttributeError) as error:
+        return InputError(f"A worker lacks this version of cardsim ({error}). Install it there.")
+    except Exception as error:
+        return CardsimError(f"The cluster failed to play some games: {error!r}.")
+
+
+@dataclass(eq=False)
+class Task:
+    job: Job
+    sent: float = 0
+    outcome: Future[Played] = field(default_factory=Future)
+    attempts: list[Any] = field(default_factory=list)  # Dask's futures
+    losses: int = 0
+    loss: str | None = None  # why it must be sent again
+
+    def send(self, client: Any, **placing: object) -> None:
+        order, key = pickle.dumps(_Order(self.job)), f"{NAME}-{uuid.uuid4().hex}"
+        self.sent, self.loss = time.monotonic(), None
+        self.attempts.append(client.submit(pickle.loads, order, key=key, **placing))
+        client.loop.add_callback(self._follow, self.attempts[-1])
+
+    async def _follow(self, attempt: Any) -> None:
+        """The first attempt to end decides, so a chunk that was sent twice counts once."""
+        answer = await _answer(attempt)
+        attempt.release()
+        with contextlib.suppress(InvalidStateError):
+            if isinstance(answer, Played):
+                self.outcome.set_result(answer)
+            elif isinstance(answer, CutOff):
+                self.loss = str(answer)
+            else:
+                self.outcome.set_exception(answer)
+
 
 log = logging.getLogger("cardsim")
 CONNECT_SECONDS = 4

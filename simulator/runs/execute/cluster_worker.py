@@ -9,21 +9,19 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from ....compiler.cache import folders_digest, sources_digest
-from ....core.errors import CardsimError, InputError, StrategyError
-from ....core.game import Game
-from ....games import find_game
-from ....play.watch import DECISION_LIMIT, GameFault
-from ....studies.specs import Source
-from ....studies.tables import Table, setup_of
-from ....user_rules.turns import TurnState
-from ...setups import changed_files, load_saved, saved_game, with_saved_data
-from ...store.ingredients import other_values
-from ...store.outline import FileRecord
-from ...store.record import StrategyRecord
-from ..pools import play_chunk
-from ..schedule import LONGEST_CHUNK_SECONDS, Chunk, Played
-from .child import CutOff, child_with
+from ...compiler.cache import folders_digest, sources_digest
+from ...core.errors import CardsimError, InputError, StrategyError
+from ...core.game import Game
+from ...games import find_game
+from ...play.watch import DECISION_LIMIT, GameFault
+from ...studies.specs import Source
+from ...studies.tables import Table, setup_of
+from ...user_rules.turns import TurnState
+from ..saved_code import changed_files, load_saved, saved_game, with_saved_data
+from ..store.ingredients import other_values
+from ..store.record import FileRecord, StrategyRecord
+from .chunks import LONGEST_CHUNK_SECONDS, Chunk, Played, play_chunk
+from .cluster_child import CutOff, child_with
 
 _games: dict[object, Game] = {}
 _loaded: dict[tuple[Game, str], Source] = {}

@@ -1,6 +1,6 @@
-"""Turns a run's tables into what the engine plays."""
+"""The strategies and rules that a run keeps: loading them, what has changed, and what cannot be kept."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -9,16 +9,18 @@ from ..core.game import Game
 from ..loading.data_files import finding_copies
 from ..loading.installed import installed_strategy
 from ..loading.objects import find_object
-from ..loading.strategy_files import load_file
+from ..loading.strategy_files import UserFile, load_file
 from ..play import fallback
+from ..players.vetting import outside_chance
 from ..studies.games import bound, game_named, located
 from ..studies.specs import Source
 from ..studies.tables import Table
 from ..user_rules.attach import file_identity
 from .store.ingredients import other_values
 from .store.notes import read_notes
-from .store.outline import FileRecord
-from .store.record import Record, StrategyRecord
+from .store.record import FileRecord, Record, StrategyRecord
+
+_IN_A_FILE = "Put it in a file, under @strategy(jit=False)"
 
 
 def load_saved(game: Game, saved: StrategyRecord, folder: Path) -> Source:
@@ -88,3 +90,41 @@ def changed_strategies(record: Record, sources: Sequence[Source], playing: Itera
         if (saved := record.strategies[number]).fingerprint != sources[number].fingerprint
         and record.is_comparable
     }
+
+
+def refuse_sending(sources: Iterable[Source]) -> None:
+    for source in (source for source in sources if source.is_object):
+        raise InputError(
+            f"{source.name} is a Python object, which cannot be sent to a cluster. {_IN_A_FILE}."
+        )
+
+
+def unrepeatable(sources: Iterable[Source]) -> Iterator[str]:
+    for source in sources:
+        if source.is_object:
+            yield (
+                f"{source.name} is a Python object, and is not saved with the run, so only this program or "
+                f"notebook can resume or replay it. {_IN_A_FILE}, to keep it."
+            )
+        if source.strategy.is_python and (where := outside_chance(source.strategy.original)):
+            yield (
+                f"{where}: {source.name} has random numbers of its own, so its games may not go the same way "
+                "in a replay, and the run may not resume. For chance, take the `rng` argument."
+            )
+
+
+def unsaved_parts(files: Iterable[UserFile]) -> Iterator[str]:
+    """Each is told once."""
+    for file in files:
+        while file.data.unsaved:
+            yield (
+                f"{file.path.name} reads {file.data.unsaved.pop()}, which is hidden, private, over 10 MB or "
+                "outside its folder, and so is not copied. Resuming, replaying and workers need it in place."
+            )
+        for program, is_told in [*file.data.programs.items()]:
+            file.data.programs[program] = True
+            if not is_told:
+                yield (
+                    f"{file.path.name} starts {program}, which is not saved with the run. "
+                    "Resuming, replaying and workers need it too."
+                )

@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from typing import IO, Any
 
-from ....core.errors import CardsimError
+from ...core.errors import CardsimError
 
 IDLE_SECONDS = 60
 _TICK_SECONDS = 0.2

@@ -1,1 +1,0 @@
-"""Playing chunks on a Dask cluster."""
