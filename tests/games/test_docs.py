@@ -24,7 +24,8 @@ pytestmark = pytest.mark.parametrize("name", game_names())
 
 
 def section(page, heading):
-    text = (DOCS / f"{page}.md").read_text(encoding="utf-8")
+    [path] = DOCS.glob(f"*/{page}.md")
+    text = path.read_text(encoding="utf-8")
     return re.search(rf"^#+ {heading}\n(.*?)(?=^#|\Z)", text, re.MULTILINE | re.DOTALL)[1]
 
 

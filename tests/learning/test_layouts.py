@@ -121,7 +121,8 @@ def test_the_numbers_are_the_views_own(table, opponent):
 def test_the_manual_gives_the_features_and_actions_in_their_order(game):
     """Trained models rely on that order."""
     env, title = table_env(game), {"skipbo": "Skip-Bo", "santoska": "Santoska"}[game]
-    text = (REPOSITORY / "docs/learning.md").read_text(encoding="utf-8").partition(f"### {title}\n")[2]
+    page = (REPOSITORY / "docs/how-to/machine-learning.md").read_text(encoding="utf-8")
+    text = page.partition(f"### {title}\n")[2]
     features, _, actions = text.partition("\n#")[0].partition("The actions are")
     rows = "".join(re.findall(r"^\| (`.*?) \|", features, re.MULTILINE))
     for names, listed in ((env.feature_names, rows), (env.action_names, actions)):

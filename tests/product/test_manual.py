@@ -15,29 +15,27 @@ from simulator import kit, santoska, skipbo
 from simulator.core.tabletop import with_base_moves
 from simulator.studies.files import bundled_names
 from simulator.user_rules.decorators import DECLARED, TAKES
-from simulator.user_rules.turns import HOOK_POINTS, STEPS, TurnView
+from simulator.user_rules.turns import HOOK_POINTS, STEPS
 
 from .commands import REPOSITORY
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = {
+    path.relative_to(REPOSITORY).as_posix(): path.read_text(encoding="utf-8")
+    for pattern in ("*.md", "docs/**/*.md", "training/*.md")
+    for path in sorted(REPOSITORY.glob(pattern))
+}
 EXAMPLES = sorted((REPOSITORY / "examples").glob("*/*.py"))
 STRATEGIES = [path for path in EXAMPLES if path.parent.name in ("skipbo", "santoska")]
-FOLLOWED = [
-    "README",
-    "tutorial",
-    "strategy-api",
-    "commands",
-    "studies",
-    "python",
-    "games",
-    "python-players",
-    "look-ahead",
-]
+SLOW = ("designer", "player", "choose-rules", "machine-learning")
 
 
 def page(name):
-    [path] = [path for path in PAGES if path.stem == name]
-    return path.read_text(encoding="utf-8")
+    [text] = [text for path, text in PAGES.items() if Path(path).stem == name]
+    return text
+
+
+def section(name, heading):
+    return page(name).partition(f"# {heading}\n")[2].partition("\n#")[0]
 
 
 def quoted_names(text):
@@ -46,8 +44,14 @@ def quoted_names(text):
 
 def rows_under(name, heading):
     """The cells of each row that starts with code and is no header, up to the next heading."""
-    text = page(name).partition(f"# {heading}\n")[2].partition("\n#")[0]
-    return [row.split("|")[1:-1] for row in re.findall(r"^\| `.*$(?!\n\|-)", text, re.MULTILINE)]
+    rows = re.findall(r"^\| `.*$(?!\n\|-)", section(name, heading), re.MULTILINE)
+    return [row.split("|")[1:-1] for row in rows]
+
+
+def names_under(name, heading):
+    """The names that head a row or an item of a list, up to the next heading."""
+    heads = re.findall(r"^[|-] ((?:`[^`]+`,?\s*)+)[:|](?!.*\n\|-)", section(name, heading), re.MULTILINE)
+    return quoted_names(" ".join(heads))
 
 
 def members(kind):
@@ -72,23 +76,21 @@ def output_of(command, cardsim):
 
 
 @pytest.mark.parametrize(
-    "name",
+    "path",
     [
-        *FOLLOWED,
-        *(
-            pytest.param(name, marks=pytest.mark.slow)
-            for name in ("rules", "learning", "positions", "design")
-        ),
+        pytest.param(path, marks=[pytest.mark.slow] * (Path(path).stem in SLOW))
+        for path, text in PAGES.items()
+        if "```console" in text
     ],
 )
-def test_a_page_can_be_followed(name, cardsim):
+def test_a_page_can_be_followed(path, cardsim):
     """A block with a file name is saved. In a console block, what follows a command is part of its output."""
     commands = 0
-    for kind, file, text in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL):
+    for kind, file, text in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", PAGES[path], re.MULTILINE | re.DOTALL):
         if file:
             Path(file).write_text(text, encoding="utf-8")
         elif kind == "python":
-            assert any(text in path.read_text(encoding="utf-8") for path in Path().glob("*.py"))
+            assert any(text in saved.read_text(encoding="utf-8") for saved in Path().glob("*.py"))
         for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:] if kind == "console" else ():
             command, _, shown = step.partition("\n")
             assert shown.strip("\n").removesuffix("...") in output_of(command, cardsim)
@@ -102,13 +104,13 @@ def test_an_example_has_no_fault_and_beats_greedy(path):
     simulator.check(game, path)
     [table] = simulator.run(game, [path, "greedy"], games="10k").summary["tables"]
     assert table["strategies"][0]["low"] > 0.5
-    assert path.relative_to(REPOSITORY).as_posix() in page("strategy-api")
+    assert path.relative_to(REPOSITORY).as_posix() in page("strategies")
 
 
 @pytest.mark.parametrize(("game", "title"), [(skipbo, "Skip-Bo"), (santoska, "Santoska")])
 def test_the_api_page_lists_every_name_and_accessor(game, title):
-    text = page("strategy-api")
-    for_rules = {name for row in rows_under("rules", "A rule file") for name in quoted_names(row[0])}
+    text = page("strategies")
+    for_rules = names_under("rules", "A rule file")
     assert {*game.__all__} <= quoted_names(text) | for_rules
     tables = [
         text.partition(head)[2].partition("\n#")[0] for head in ("# The view in any", f"# The {title} view")
@@ -117,32 +119,29 @@ def test_the_api_page_lists_every_name_and_accessor(game, title):
     assert sorted(re.findall(r"^\| `(\w+)[`(]", "".join(tables), re.MULTILINE)) == accessors
 
 
-def test_the_look_ahead_page_lists_every_member_of_a_world():
-    listed = {row[0].strip() for row in rows_under("look-ahead", "Worlds")}
+def test_every_member_of_a_world_is_listed():
+    listed = {row[0].strip() for row in rows_under("strategies", "Looking ahead")}
     expected = {as_called(name, getattr(kit.World, name)) for name in members(kit.World)}
     assert listed == expected | {"`current_view`", "`view_of(seat)`"}
 
 
-def test_the_games_page_lists_every_name_of_the_kit():
-    listed = {name for row in rows_under("games", "A game's file") for name in quoted_names(row[0])}
+def test_every_name_of_the_kit_is_listed():
+    listed = names_under("rules", "A game's file")
     assert {*kit.__all__, *inspect.signature(kit.Game).parameters} <= listed
-    scene = {name for row in rows_under("games", "The scene") for name in quoted_names(row[0])}
+    scene = names_under("rules", "The scene")
     assert {*kit.Layout.__members__, *kit.Zone._fields} <= scene
-    assert members(kit.Random) <= quoted_names(page("strategy-api"))
+    assert members(kit.Random) <= quoted_names(page("strategies"))
 
 
 def test_every_hook_is_listed_with_what_it_may_take():
     rules, games = (
-        {row[0].strip(" `"): quoted_names(row[1]) for row in rows_under(name, "Hooks") if len(row) > 2}
-        for name in ("rules", "games")
+        {row[0].strip(" `"): quoted_names(row[1]) for row in rows_under("rules", heading)}
+        for heading in ("Hooks", "Hooks of a game")
     )
     assert rules | games == {kind: {*arguments} for kind, arguments in TAKES.items()}
     assert {*rules} == members(kit.rule)
     assert {*games, "strategy"} == members(kit.Game("Any", kit.State)) - {*rules}
-    explained = {
-        name for row in rows_under("rules", "Hooks") if len(row) == 2 for name in quoted_names(row[0])
-    }
-    assert explained == {"table", *DECLARED}.union(*TAKES.values())
+    assert names_under("rules", "Arguments") == {"table", *DECLARED}.union(*TAKES.values())
 
 
 @pytest.mark.parametrize(
@@ -152,14 +151,15 @@ def test_every_hook_is_listed_with_what_it_may_take():
 )
 def test_every_member_of_a_table_is_listed_with_its_arguments(game, heading):
     table = with_base_moves(replace(HOOK_POINTS, tabletop=game.Tabletop), STEPS)
-    known = members(TurnView) if game is kit else {*members(game.View), *members(kit.Tabletop), "make"}
+    in_any_view = names_under("strategies", "The view in any game")
+    known = in_any_view if game is kit else {*members(game.View), *members(kit.Tabletop), "make"}
     expected = [as_called(name, getattr(table, name)) for name in members(table) - known]
     assert sorted(row[0].strip() for row in rows_under("rules", heading)) == sorted(expected)
 
 
 @pytest.mark.parametrize("name", ["rules", "games"])
 def test_every_example_rule_and_game_is_listed(name):
-    listed = re.findall(rf"\]\(\.\./examples/{name}/(\w+)\.py\)", page(name))
+    listed = re.findall(rf"/examples/{name}/(\w+)\.py\)", section("rules", "Examples"))
     assert sorted(listed) == sorted(path.stem for path in EXAMPLES if path.parent.name == name)
 
 
@@ -188,20 +188,29 @@ def test_the_python_page_lists_every_name():
 
 
 def test_every_command_flag_and_study_is_listed(cardsim):
-    listed = quoted_names(page("commands") + page("replay") + page("positions"))
+    listed = quoted_names(page("commands") + page("replay") + page("advice"))
     commands = re.findall(r"^  (\w+)  ", cardsim("--help").out, re.MULTILINE)
     assert "tune" in commands
     for command in commands:
         flags = re.findall(r"--[a-z][\w-]+", cardsim(f"{command} --help").out.partition("Options:")[2])
         assert {command, *flags} <= listed
-    assert {*bundled_names()} <= quoted_names(page("studies"))
+    assert {*bundled_names()} <= quoted_names(section("commands", "Study files"))
 
 
-@pytest.mark.parametrize("path", [*PAGES, REPOSITORY / "training/README.md"], ids=lambda path: path.stem)
-def test_links_lead_somewhere(path):
-    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):
-        target = path.parent / file if file else path
+def anchors(text):
+    headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_links_lead_to_one_place(path):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", PAGES[path]):
+        target = (REPOSITORY / path).parent / file if file else REPOSITORY / path
         assert target.exists(), file
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings], file
+            assert anchors(target.read_text(encoding="utf-8")).count(anchor) == 1, f"{file}#{anchor}"
+
+
+def test_the_index_leads_to_every_page():
+    linked = {f"docs/{file}" for file in re.findall(r"\]\(([^)#]+)", PAGES["docs/README.md"])}
+    assert {path for path in PAGES if path.startswith("docs/")} - linked == {"docs/README.md"}

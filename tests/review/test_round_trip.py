@@ -19,7 +19,7 @@ from tests.product.commands import REPOSITORY, cardsim
 
 from .test_files import read
 
-MANUAL = (REPOSITORY / "docs/rules.md").read_text(encoding="utf-8")
+MANUAL = (REPOSITORY / "docs/tutorials/designer.md").read_text(encoding="utf-8")
 BURIAL = re.search(r"```python burial.py\n(.*?)```", MANUAL, re.DOTALL)[1]
 MEDDLING = """
 from simulator.skipbo import *
