@@ -18,7 +18,7 @@ test: .venv/installed-dev
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -n auto -m slow
 
-# These four run on Linux on x86-64, and keep their own Pythons in $(SYSTEMS). See docs/systems.md.
+# These four run on Linux on x86-64, and keep their own Pythons in $(SYSTEMS). See docs/how-to/other-machines.md.
 export SYSTEMS ?= .systems
 
 test-windows:

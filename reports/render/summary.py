@@ -1,4 +1,4 @@
-"""The summary that `--json` prints. Its keys are a public format: docs/json.md lists them."""
+"""The summary that `--json` prints. Its keys are a public format: docs/reference/json.md lists them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

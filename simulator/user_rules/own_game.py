@@ -180,7 +180,7 @@ def finished(definition: Game) -> core.Game:
     game = definition._made
     if not (game.hooks("move") and game.hooks("offer")):
         raise RuleError(
-            f"{game.title} needs a `move`, and an `offer` that makes it legal. See docs/games.md."
+            f"{game.title} needs a `move`, and an `offer` that makes it legal. See docs/reference/rules.md."
         )
     if not definition._is_sealed:
         game.good_strategy = next((name for name in game.strategies if name != "random"), "random")

@@ -21,7 +21,7 @@ class ChampionParams(OutlookParams):
     spoil: bool = param(True, help="Stop just before an opponent who is aiming can know their whole grid")
     reach: float = param(1.5, 0, 4, "Aim once the limit is within this many average cards for each cell")
 
-    # These differ from counter's. The numbers come from the command in docs/santoska-strategies.md.
+    # These differ from counter's. The numbers come from the command in docs/games/santoska.md.
     weigh_draw = True
     curiosity = 0.974
     take_at = 0.256

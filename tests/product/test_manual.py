@@ -214,3 +214,15 @@ def test_links_lead_to_one_place(path):
 def test_the_index_leads_to_every_page():
     linked = {f"docs/{file}" for file in re.findall(r"\]\(([^)#]+)", PAGES["docs/README.md"])}
     assert {path for path in PAGES if path.startswith("docs/")} - linked == {"docs/README.md"}
+
+
+def test_the_pages_that_the_source_names_exist():
+    folders = ("simulator", "strategies", "reports", "examples", "benchmarks", "training", "tests")
+    patterns = [
+        "Makefile",
+        *(f"{folder}/**/*.{kind}" for folder in folders for kind in ("py", "txt", "toml")),
+    ]
+    text = "".join(path.read_text(encoding="utf-8") for one in patterns for path in REPOSITORY.glob(one))
+    named = {*re.findall(r"docs/[\w/-]+\.md", text)}
+    assert named
+    assert named <= {*PAGES}

@@ -1,4 +1,4 @@
-"""Santoska's scene, and the events that docs/replay.md describes."""
+"""Santoska's scene, and the events that docs/reference/replay.md describes."""
 
 from collections.abc import Sequence
 from functools import cache

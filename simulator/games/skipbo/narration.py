@@ -1,4 +1,4 @@
-"""Skip-Bo's scene, and the events that docs/replay.md describes."""
+"""Skip-Bo's scene, and the events that docs/reference/replay.md describes."""
 
 from collections.abc import Iterable
 from functools import lru_cache, partial

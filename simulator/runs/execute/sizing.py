@@ -34,7 +34,7 @@ from ..store.folder import folder_for
 from ..store.record import record_of
 
 log = logging.getLogger("cardsim")
-# For the whole run. docs/performance.md has the times that they come to.
+# For the whole run. docs/reference/performance.md has the times that they come to.
 SEARCHED_MOVES = 2_000_000_000
 QUICK_MOVES = 200_000_000
 _OWN_GAME_SHARE = 0.35  # a move of a user's game can take three times as long as one of ours

@@ -1,4 +1,4 @@
-"""Santoska by the rules in docs/santoska.md, slow and obvious.
+"""Santoska by the rules in docs/games/santoska.md, slow and obvious.
 
 A move is its event's name, with the column for `take` and `place`. A grid maps (level, column) to a card.
 A place that can be remembered is a cell (owner, level, column), or a position in the open pile.

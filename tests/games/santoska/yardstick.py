@@ -1,4 +1,4 @@
-"""`greedy`, step by step as docs/santoska.md has it, on the referee's cards."""
+"""`greedy`, step by step as docs/games/santoska.md has it, on the referee's cards."""
 
 from .referee import equal_neighbours, value_of
 

@@ -1,4 +1,4 @@
-"""Skip-Bo by the rules in docs/skipbo.md, slow and obvious.
+"""Skip-Bo by the rules in docs/games/skipbo.md, slow and obvious.
 
 A move is ("hand", card, build pile), ("stock", owner, build pile), ("discards", owner, pile, build pile),
 ("discard", card, pile) or ("pass",). A stock and the draw pile have their top card first; other piles, last.

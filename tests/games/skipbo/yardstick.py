@@ -1,4 +1,4 @@
-"""`greedy`, step by step as docs/skipbo.md has it, on the referee's cards."""
+"""`greedy`, step by step as docs/games/skipbo.md has it, on the referee's cards."""
 
 from .referee import WILD
 
