@@ -34,7 +34,7 @@ def sweep(folder: Path) -> tuple[dict[Any, Figures], int]:
             "first_seat": abs(100 * result.measures["first_seat"].value),
             "stalls": 100 * result.stalls.value,
             "skill": skill.value,
-            "is_extreme": bool(tally.table.edge),
+            "is_extreme": bool(tally.table.why_extreme),
         }
     return found, sum(tally.games for run in (equals, rivals) for tally in run._tallies)
 

@@ -22,7 +22,7 @@ Columns = Mapping[str, NDArray[Any]]
 OUTCOMES = ("won", "stalled", "capped")
 
 
-class Measure(Protocol):
+class RatioMeasure(Protocol):
     """A ratio of two sums over games that a game defines, such as its winning margin."""
 
     @property
@@ -48,7 +48,7 @@ class Measure(Protocol):
 
 
 @dataclass(frozen=True)
-class OwnMeasure:
+class OwnMeasureInfo:
     """A user's number for each game, in the column `KEY`, or for each seat, in `KEY_0` and on."""
 
     key: str
@@ -69,7 +69,7 @@ class Vocabulary:
 
 
 @dataclass(frozen=True)
-class Entrant:
+class EntrantInfo:
     """One distinct strategy at a table."""
 
     label: str  # the same in every table of a line-up, whatever is varied
@@ -86,12 +86,12 @@ class TableInfo:
     index: int
     players: int
     rules: Mapping[str, Value]  # every option
-    entrants: tuple[Entrant, ...]
+    entrants: tuple[EntrantInfo, ...]
     seatings: tuple[tuple[int, ...], ...]  # for each seating, the entrant in each seat
     sides: tuple[int, ...]  # for each seat, its side; partners share one
     lineup: int  # tables of one line-up differ only in `varied` and `variant`
     varied: Mapping[str, Value]  # keys are options, `players`, `LABEL.param` or a bare trait
-    measures: tuple[Measure, ...]
+    measures: tuple[RatioMeasure, ...]
     variant: str | None = None  # None for the base rules
     base: int | None = None  # the table that this variant is compared with
     changes: Mapping[str, Value] | None = None  # where a variant differs from its base; keys as in `varied`
@@ -99,9 +99,9 @@ class TableInfo:
     title: str = ""  # the line-up's, if the study gives one
     needs_specs: bool = False  # another line-up has the same labels, so its name must give their parameters
     mark: str = ""  # tells the line-up from another of the same name: `with 4 levels`
-    edge: str = ""  # why its rules are extreme, if they are: `the deal leaves only 3 cards to draw`
+    why_extreme: str = ""  # why its rules are extreme, if they are: `the deal leaves only 3 cards to draw`
     words: Vocabulary = Vocabulary()
-    own_measures: tuple[OwnMeasure, ...] = ()
+    own_measures: tuple[OwnMeasureInfo, ...] = ()
     counts_overruled: bool = False  # whether the log has `overruled_SEAT` and `moves_SEAT`
     logs_starter: bool = False  # whether it has `first_to_move`; if not, seat 0 starts
     house_changes: tuple[str, ...] = ()  # users' options off their defaults, and rule files without options
@@ -211,7 +211,7 @@ def labels_at(tables: Iterable[TableInfo]) -> list[str]:
     return list(dict.fromkeys(label for table in tables for label in table.labels))
 
 
-def own_measures_at(tables: Iterable[TableInfo]) -> list[OwnMeasure]:
+def own_measures_at(tables: Iterable[TableInfo]) -> list[OwnMeasureInfo]:
     return list(dict.fromkeys(measure for table in tables for measure in table.own_measures))
 
 

@@ -16,14 +16,14 @@ from reports.findings import (
     trends,
     variants,
 )
-from reports.findings import extremes as edges
+from reports.findings import extremes
 from reports.stats.analysis import Analysis
 
 MOST_IN_ANSWER = 5  # sentences
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Findings:
     answer: list[str]
     more: list[str]
     limits: list[str]  # of these averages, players and seats, which go wherever the answer goes
@@ -33,9 +33,9 @@ class Verdict:
         return [*self.answer, *self.more, *self.limits]
 
 
-def verdict(analysis: Analysis) -> Verdict:
+def verdict(analysis: Analysis) -> Findings:
     if not analysis.results:
-        return Verdict(["No games have been played yet."], [], [])
+        return Findings(["No games have been played yet."], [], [])
     by_players, others = players.variants(analysis)
     changes = [
         *by_players,
@@ -52,12 +52,12 @@ def verdict(analysis: Analysis) -> Verdict:
         *sorted(changes, key=lambda sentence: players.DEPENDS not in sentence),
         *lineups.findings(analysis),
     ]
-    found, extremes = list(dict.fromkeys(found)), list(edges.findings(analysis))
-    taken = _fitting(found, MOST_IN_ANSWER - len(extremes))
+    found, last = list(dict.fromkeys(found)), list(extremes.findings(analysis))
+    taken = _fitting(found, MOST_IN_ANSWER - len(last))
     if closing := list(players.overflow(analysis, found[taken:])):
-        taken = _fitting(found, MOST_IN_ANSWER - len(extremes) - len(closing))
+        taken = _fitting(found, MOST_IN_ANSWER - len(last) - len(closing))
     limits = [*trends.limits(analysis), *house_rules.findings(analysis), *lineups.fixed_seats(analysis)]
-    return Verdict([*found[:taken], *closing, *extremes], found[taken:], limits)
+    return Findings([*found[:taken], *closing, *last], found[taken:], limits)
 
 
 def _fitting(findings: Sequence[str], room: int) -> int:

@@ -13,7 +13,7 @@ _TIMES = (5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240)  # minutes
 
 
 @dataclass(frozen=True)
-class Choice:
+class Suggestion:
     result: TableResult
     minutes: float
     contest: TableResult | None  # which gives its skill
@@ -28,12 +28,12 @@ class Choice:
         return self.contest.measures.get("skill_ratio") if self.contest else None
 
 
-def what_to_play(analysis: Analysis) -> Mapping[tuple[int, int, int], Choice]:
+def what_to_play(analysis: Analysis) -> Mapping[tuple[int, int, int], Suggestion]:
     """By line-up, players and minutes. Empty unless only rules are varied, and the choices differ."""
     candidates = grouped(
         _candidates(analysis), lambda one: (one.result.table.lineup, one.result.table.players)
     )
-    found: dict[tuple[int, int, int], Choice] = {}
+    found: dict[tuple[int, int, int], Suggestion] = {}
     earlier: list[int] = []
     for minutes in _TIMES:
         best = {(*key, minutes): one for key, group in candidates.items() if (one := _best(group, minutes))}
@@ -43,7 +43,7 @@ def what_to_play(analysis: Analysis) -> Mapping[tuple[int, int, int], Choice]:
     return found if len({tuple(choice.rules.values()) for choice in found.values()}) > 1 else {}
 
 
-def _candidates(analysis: Analysis) -> Iterator[Choice]:
+def _candidates(analysis: Analysis) -> Iterator[Suggestion]:
     lineups = [
         analysis.played(t for t in tables if t.variant is None) for tables in analysis.lineups.values()
     ]
@@ -63,15 +63,15 @@ def _candidates(analysis: Analysis) -> Iterator[Choice]:
         for result in timed:
             contest = (own or fitting)[0][_rules(result)] if fitting else None
             is_broken = result.is_broken or (contest and contest.is_broken)
-            if result.minutes and not (is_broken or result.table.edge):
-                yield Choice(result, result.minutes.mean, contest)
+            if result.minutes and not (is_broken or result.table.why_extreme):
+                yield Suggestion(result, result.minutes.mean, contest)
 
 
 def _rules(result: TableResult) -> tuple[object, ...]:
     return result.table.players, *result.table.rules.items()
 
 
-def _best(choices: Sequence[Choice], minutes: int) -> Choice | None:
+def _best(choices: Sequence[Suggestion], minutes: int) -> Suggestion | None:
     """The one with most skill in it, or else the longest. A length counts as it is shown: rounded."""
     fitting = [choice for choice in choices if round(choice.minutes) <= minutes]
     fitting.sort(key=lambda one: (one.skill.value if one.skill else 0, one.minutes))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from reports.model import OwnMeasure, Pace, TableInfo
+from reports.model import OwnMeasureInfo, Pace, TableInfo
 from reports.stats.comparisons import LENGTHS, Measured, Verdict, may_be_chance
 from reports.stats.intervals import Estimate, Unmeasured
 from reports.stats.results import TableResult
@@ -15,7 +15,7 @@ CHANCE = "among so many comparisons that may be chance"
 
 
 def subject(measure: Measured, table: TableInfo, strategy: str | None, all_finish: bool = True) -> str:
-    if isinstance(measure, OwnMeasure):
+    if isinstance(measure, OwnMeasureInfo):
         return naming.own_noun(measure, table)
     lead = f"{strategy}'s win rate relative to a fair share"
     return {
@@ -34,7 +34,7 @@ def game(all_finish: bool) -> str:
 
 
 def size(measure: Measured, change: Estimate, signed: bool = True) -> str:
-    if isinstance(measure, OwnMeasure):
+    if isinstance(measure, OwnMeasureInfo):
         each = " for each player" * measure.per_seat
         if measure.kind == "share":
             return text.figure(change.scaled(100), f" game(s) in 100{each}", signed)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reports.model import Value
 from reports.stats import quantities
 from reports.stats.design import BROKEN, BY_SIZE, Gauge, Want, size
-from reports.stats.design_answer import Answer, Choice
+from reports.stats.design_answer import Answer, Candidate
 from reports.stats.intervals import Estimate, Unmeasured
 from reports.stats.results import TableResult
 from reports.words import settings, text
@@ -15,7 +15,7 @@ _NOUNS = {
     "minutes": "length",
     "turns": "length",
     "skill": "skill",
-    "first_seat": "the first player's edge",
+    "first_seat": "the first player's advantage",
     "even": "the widest gap from a fair share",
     "stalls": "stalls",
     "comeback": "comebacks",
@@ -25,7 +25,7 @@ _NOUNS = {
 _TASTES = {
     "skill": (1, "less skill"),
     "comeback": (1, "fewer comebacks"),
-    "first_seat": (-1, "a larger edge from the order of play"),
+    "first_seat": (-1, "a larger advantage from the order of play"),
     "even": (-1, "a less even game"),
     "minutes": (-1, "a longer game"),
     "stalls": (-1, "more stalls"),
@@ -123,7 +123,7 @@ def question(answer: Answer) -> str:
     return f"Which rules of {game} give {wants}, with {ranking(answer)}?"
 
 
-def rules_of(answer: Answer, choice: Choice) -> str:
+def rules_of(answer: Answer, choice: Candidate) -> str:
     """What follows `Play with`."""
     chosen: dict[str, Value] = dict(choice.changes)
     if (axes := answer.run.words.grid_axes) and {*axes} & {*chosen}:
@@ -153,7 +153,7 @@ def _rivalry(result: TableResult, skill: Estimate) -> str:
     return f"{first} wins {times} as often as {rival}"
 
 
-def outcome(answer: Answer, choice: Choice) -> str:
+def outcome(answer: Answer, choice: Candidate) -> str:
     if "minutes" not in choice.figures:
         return "None of its games finished."
     minutes, result = choice.figures["minutes"].value, choice.results[0]
@@ -167,7 +167,7 @@ def outcome(answer: Answer, choice: Choice) -> str:
     return f"{sentence}, and {_rivalry(choice.results[-1], skill)}." if skill else f"{sentence}."
 
 
-def shortcomings(answer: Answer, choice: Choice) -> Iterator[str]:
+def shortcomings(answer: Answer, choice: Candidate) -> Iterator[str]:
     for key in (key for key in answer.aim.measures if key not in choice.figures):
         yield f"Its games give no figure for {noun(answer.gauges[key])}."
     for want in (want for want in answer.aim.wants if want.measure in choice.figures):
@@ -202,7 +202,7 @@ def _is_clearly_worse(gauge: Gauge, sign: int, own: Estimate, other: Estimate) -
     return worse.high < better.low and better.value - worse.value >= matters
 
 
-def trades(answer: Answer, choice: Choice) -> Iterator[str]:
+def trades(answer: Answer, choice: Candidate) -> Iterator[str]:
     """Where it is clearly worse than the usual rules, or than another choice that is as sound."""
     others = {
         f"in choice {number}": one
@@ -232,12 +232,12 @@ def trades(answer: Answer, choice: Choice) -> Iterator[str]:
         yield f"more changes ({len(choice.changes)}, against {fewest or 'none'} {simplest})"
 
 
-def cost(answer: Answer, choice: Choice) -> str:
+def cost(answer: Answer, choice: Candidate) -> str:
     given_up = text.listed(trades(answer, choice))
     return f"The price is {given_up}." if given_up else ""
 
 
-def _stalls(choice: Choice) -> str:
+def _stalls(choice: Candidate) -> str:
     for result in choice.results:
         stalls, who = result.stalls, "" if result is choice.results[0] else " among unequal players"
         if 100 * stalls.value > BROKEN:
@@ -247,24 +247,24 @@ def _stalls(choice: Choice) -> str:
     return ""
 
 
-def cautions(choice: Choice) -> list[str]:
+def cautions(choice: Candidate) -> list[str]:
     return [*filter(None, [_stalls(choice)]), *_other_cautions(choice)]
 
 
-def _other_cautions(choice: Choice) -> Iterator[str]:
+def _other_cautions(choice: Candidate) -> Iterator[str]:
     for result, has_won in choice.exploits:
         name, good = result.table.labels
         fair = text.percent(result.fair_share)
         rates = f"{text.rate(result.strategies[0])} of games, where a fair share is {fair}"
         if has_won:
             yield f"A cheap trick wins: alone against {good}, {name} takes {rates}."
-        elif result.tally.mean(quantities.edge(result.table).weights) > 0:
+        elif result.tally.mean(quantities.advantage(result.table).weights) > 0:
             yield f"A cheap trick may win: alone against {good}, {name} takes {rates}."
-    if choice.table.edge:
-        yield f"Its figures may come from an edge of the game: {choice.table.edge}."
+    if choice.table.why_extreme:
+        yield f"Its figures may come from an extreme of the rules: {choice.table.why_extreme}."
 
 
-def about(answer: Answer, choice: Choice) -> list[str]:
+def about(answer: Answer, choice: Candidate) -> list[str]:
     """All that is said under a choice's rules."""
     said = [kept(answer), _stalls(choice), outcome(answer, choice), *shortcomings(answer, choice)]
     return [*filter(None, [*said, cost(answer, choice), *_other_cautions(choice)])]
@@ -306,7 +306,7 @@ def notes(answer: Answer) -> Iterator[str]:
     rest = "" if tried == "all" else ", and judged the others by their neighbours"
     yield f"The search played {tried} {text.counted(answer.settings, 'setting')}{rest}."
     stalling = "that stall or are" if answer.aim.shuns_stalls else "that are"
-    yield f"Settings {stalling} at an edge of the game rank after all others that qualify."
+    yield f"Settings {stalling} at an extreme of the rules rank after all others that qualify."
     games = best.results[0].tally.games
     yield f"A choice's figures are from {games:,} games on fresh deals. Ranges are 95% intervals."
     who = text.listed(best.table.labels) + " among equals" * best.table.is_self_play

@@ -17,17 +17,17 @@ _MOST_NAMES = 3
 
 def findings(analysis: Analysis) -> Iterator[str]:
     """One sentence, on the extreme that shows most."""
-    extreme = [result for result in analysis.results.values() if result.table.edge]
+    extreme = [result for result in analysis.results.values() if result.table.why_extreme]
     if not extreme:
         return
-    ordinary = [result for result in analysis.results.values() if not result.table.edge]
+    ordinary = [result for result in analysis.results.values() if not result.table.why_extreme]
     # Under a user's rule, the rule may as well be the cause.
     suspects = [result for result in extreme if not result.table.house_changes]
     found = _skill_jump(analysis, suspects, ordinary) or _stalls(analysis, suspects, ordinary)
     worst, effect = found or (extreme[-1], "")
     first, *others = _names(analysis, [result.table for result in (worst, *extreme)])
-    edge = worst.table.edge
-    opening = f"With {first}, {edge}" if first else text.opening(edge)
+    why = worst.table.why_extreme
+    opening = f"With {first}, {why}" if first else text.opening(why)
     sentence = (
         f"{opening}, which is probably why {effect}"
         if effect
@@ -84,10 +84,10 @@ def _stalls(
 
 def _names(analysis: Analysis, tables: Sequence[TableInfo]) -> list[str]:
     """Each distinct extreme, by only those settings that bring it about."""
-    firsts = {(table.edge, table.players): table for table in reversed(tables)}
+    firsts = {(table.why_extreme, table.players): table for table in reversed(tables)}
     names = []
-    for table in (firsts[key] for key in dict.fromkeys((table.edge, table.players) for table in tables)):
-        others = [other.settings for other in analysis.run.tables if other.edge != table.edge]
+    for table in (firsts[key] for key in dict.fromkeys((table.why_extreme, table.players) for table in tables)):
+        others = [other.settings for other in analysis.run.tables if other.why_extreme != table.why_extreme]
         settings = table.settings
         chosen: dict[str, Value] = {
             key: settings[key] for key in differing(analysis.run.tables) if key in settings

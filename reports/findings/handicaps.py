@@ -22,15 +22,15 @@ _MOST_OTHERS = 4
 class _Rung:
     result: TableResult
     values: tuple[float, ...]  # of the varied handicaps
-    edges: Sequence[Estimate]  # each entrant's, as a share of the games with a winner: stalls even nothing
+    advantages: Sequence[Estimate]  # each entrant's, as a share of the games with a winner: stalls even nothing
 
     @property
     def unevenness(self) -> float:
-        return max(abs(edge.value) for edge in self.edges)
+        return max(abs(advantage.value) for advantage in self.advantages)
 
     @property
     def least_unevenness(self) -> float:
-        return max(max(edge.low, -edge.high, 0) for edge in self.edges)
+        return max(max(advantage.low, -advantage.high, 0) for advantage in self.advantages)
 
     @property
     def name(self) -> str:
@@ -62,9 +62,9 @@ def _rungs(analysis: Analysis, tables: Sequence[TableInfo]) -> list[_Rung]:
     for result in analysis.played(tables):
         table = result.table
         if result.contest:
-            samples = (quantities.edge(table, one).sample(result.tally) for one in range(len(table.entrants)))
-            edges = [analysis.confidence.estimate(sample).scaled(1 / result.decided) for sample in samples]
-            rungs.append(_Rung(result, tuple(float(str(table.varied[k])) for k in handicapped(table)), edges))
+            samples = (quantities.advantage(table, one).sample(result.tally) for one in range(len(table.entrants)))
+            advantages = [analysis.confidence.estimate(sample).scaled(1 / result.decided) for sample in samples]
+            rungs.append(_Rung(result, tuple(float(str(table.varied[k])) for k in handicapped(table)), advantages))
     return sorted(rungs, key=lambda rung: rung.values)
 
 
@@ -91,7 +91,7 @@ def _most_even(analysis: Analysis, rungs: Sequence[_Rung], planned: int) -> str:
     )
     if len(rungs) < planned:
         sentence += f" Only {len(rungs):,} of the {planned:,} tables have had a game with a winner."
-    if not best.least_unevenness or all(edge.is_within(RATE_THAT_MATTERS) for edge in best.edges):
+    if not best.least_unevenness or all(advantage.is_within(RATE_THAT_MATTERS) for advantage in best.advantages):
         also = [rung.name for rung in ranked[1:] if not rung.least_unevenness]
         return sentence + (
             f" It may also be even at a handicap of {text.listed(also, _MOST_OTHERS)}." if also else ""
@@ -106,18 +106,18 @@ def _advice(rungs: Sequence[_Rung], best: _Rung, owners: Mapping[str, int], is_w
     entrants = best.result.table.entrants
     if len(entrants) > 2 or len(owners) > 1:
         clear = [
-            (e.label, edge) for e, edge in zip(entrants, best.edges, strict=True) if edge.excludes_zero()
+            (e.label, advantage) for e, advantage in zip(entrants, best.advantages, strict=True) if advantage.excludes_zero()
         ]
-        label, edge = max(clear, key=lambda item: abs(item[1].value))
-        return f" Even there, {label} wins {'more' if edge.value > 0 else 'less'} than a fair share."
+        label, advantage = max(clear, key=lambda item: abs(item[1].value))
+        return f" Even there, {label} wins {'more' if advantage.value > 0 else 'less'} than a fair share."
     (entrant,) = owners.values()
-    clear_rungs = [rung for rung in rungs if rung.edges[entrant].excludes_zero()]
+    clear_rungs = [rung for rung in rungs if rung.advantages[entrant].excludes_zero()]
     for below, above in pairwise(clear_rungs):
-        if below.edges[entrant].value * above.edges[entrant].value < 0:
+        if below.advantages[entrant].value * above.advantages[entrant].value < 0:
             return f" The even handicap lies between {below.name} and {above.name}."
     if len(clear_rungs) < len(rungs) or not is_whole:
         return ""
-    is_ahead, label = best.edges[entrant].value > 0, entrants[entrant].label
+    is_ahead, label = best.advantages[entrant].value > 0, entrants[entrant].label
     words = f" The range never gets to even, and {label} "
     words += "still wins too often" if is_ahead else "wins too rarely"
     if best is not rungs[-1 if is_ahead else 0]:

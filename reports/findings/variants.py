@@ -6,7 +6,7 @@ from itertools import islice
 from operator import truediv
 
 from reports.findings.clauses import CHANCE, clause, from_to, listed, size, skill_change, subject
-from reports.model import OwnMeasure, TableInfo
+from reports.model import OwnMeasureInfo, TableInfo
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import LENGTHS, Comparison, Effect, changed_entrant
 from reports.stats.intervals import Unmeasured
@@ -62,7 +62,7 @@ def _own_effects_of_habits(analysis: Analysis, names: Sequence[str]) -> Iterator
     """The ranking of habits speaks only of winning."""
     for name, comparison in zip(names, analysis.comparisons, strict=True):
         moved = [
-            e for e in comparison.effects if isinstance(e.measure, OwnMeasure) and e.verdict == "changed"
+            e for e in comparison.effects if isinstance(e.measure, OwnMeasureInfo) and e.verdict == "changed"
         ]
         if moved and _habit_effect(comparison):
             yield f"With {name}, {listed([*map(effect_clause, moved)])}."
@@ -112,7 +112,7 @@ def effect_clause(effect: Effect) -> str:
 
 
 def _noun(effect: Effect) -> str:
-    if isinstance(effect.measure, OwnMeasure):
+    if isinstance(effect.measure, OwnMeasureInfo):
         return naming.own_noun(effect.measure, effect.table)
     if effect.measure in LENGTHS:
         return text.joined("length", effect.strategy, by=" with ")

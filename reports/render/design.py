@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from reports.findings import design as said
-from reports.stats.design_answer import Answer, Choice
+from reports.stats.design_answer import Answer, Candidate
 from reports.words import text
 
 _ALWAYS_SHOWN = ("minutes", "skill", "first_seat", "comeback", "stalls")
@@ -14,7 +14,7 @@ def _finite(number: float) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def _figures(choice: Choice) -> dict[str, Any]:
+def _figures(choice: Candidate) -> dict[str, Any]:
     return {
         key: {"value": _finite(found.value), "low": _finite(found.low), "high": _finite(found.high)}
         for key, found in choice.figures.items()
@@ -25,7 +25,7 @@ def _plain(chosen: Any) -> dict[str, Any]:
     return {key: list(value) if isinstance(value, tuple) else value for key, value in chosen.items()}
 
 
-def _recommended(answer: Answer, choice: Choice) -> dict[str, Any]:
+def _recommended(answer: Answer, choice: Candidate) -> dict[str, Any]:
     return {
         "rules": _plain(choice.table.rules),
         "players": choice.table.players,

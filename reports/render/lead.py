@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from reports.findings.choices import Choice, what_to_play
+from reports.findings.choices import Suggestion, what_to_play
 from reports.render import sheets
 from reports.render.sheets import Sheet
 from reports.stats.analysis import Analysis
@@ -54,15 +54,15 @@ def to_play(analysis: Analysis) -> Sheet | None:
     return Sheet(title, header, rows, len(header), _note(analysis, list(kinds.values()), choices.values()))
 
 
-def _who(kind: Choice) -> str:
+def _who(kind: Suggestion) -> str:
     table = kind.result.table
     return text.joined(table.title, table.mark, by=" ") if table.title else naming.who(table)
 
 
-def _note(analysis: Analysis, kinds: Sequence[Choice], choices: Iterable[Choice]) -> str:
+def _note(analysis: Analysis, kinds: Sequence[Suggestion], choices: Iterable[Suggestion]) -> str:
     results = analysis.results.values()
     left_out = ["settings in which over 1 game in 100 never finishes"] * any(r.is_broken for r in results)
-    left_out += ["extreme settings"] * any(result.table.edge for result in results)
+    left_out += ["extreme settings"] * any(result.table.why_extreme for result in results)
     contests = [naming.players(kind.contest.table) for kind in kinds if kind.contest]
     in_turn = "" if len(set(contests)) == 1 else ", in that order"
     return text.joined(
@@ -74,7 +74,7 @@ def _note(analysis: Analysis, kinds: Sequence[Choice], choices: Iterable[Choice]
     )
 
 
-def _cell(choice: Choice | None) -> str:
+def _cell(choice: Suggestion | None) -> str:
     if choice is None:
         return _NOTHING
     result = choice.result

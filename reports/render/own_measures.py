@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from reports.model import OwnMeasure, TableInfo, labels_at, own_measures_at
+from reports.model import OwnMeasureInfo, TableInfo, labels_at, own_measures_at
 from reports.render import sheets
 from reports.render.sheets import Column, Sheet
 from reports.stats.analysis import Analysis
@@ -17,21 +17,21 @@ _MOST_LABELS = 8
 
 
 def _read(
-    measure: OwnMeasure, pick: Callable[[OwnFigures], Estimate | None], result: TableResult
+    measure: OwnMeasureInfo, pick: Callable[[OwnFigures], Estimate | None], result: TableResult
 ) -> Estimate | None:
     found = pick(result.own[measure]) if measure in result.own else None
     return found and found.scaled(100 if measure.kind == "share" else 1)
 
 
-def mean(measure: OwnMeasure) -> Reader:
+def mean(measure: OwnMeasureInfo) -> Reader:
     return partial(_read, measure, lambda figures: figures.mean)
 
 
-def of_strategy(measure: OwnMeasure, label: str) -> Reader:
+def of_strategy(measure: OwnMeasureInfo, label: str) -> Reader:
     return partial(_read, measure, lambda figures: figures.by_label.get(label))
 
 
-def _of_seat(measure: OwnMeasure, seat: int) -> Reader:
+def _of_seat(measure: OwnMeasureInfo, seat: int) -> Reader:
     return partial(_read, measure, lambda figures: figures.by_seat.get(seat))
 
 
@@ -41,7 +41,7 @@ def rivals(tables: Sequence[TableInfo]) -> list[str]:
     return labels if 1 < len(labels) <= _MOST_LABELS else []
 
 
-def breakdown(measure: OwnMeasure, tables: Sequence[TableInfo]) -> list[tuple[str, Reader]]:
+def breakdown(measure: OwnMeasureInfo, tables: Sequence[TableInfo]) -> list[tuple[str, Reader]]:
     if not measure.per_seat:
         return [("All games", mean(measure))]
     return [
@@ -51,7 +51,7 @@ def breakdown(measure: OwnMeasure, tables: Sequence[TableInfo]) -> list[tuple[st
     ]
 
 
-def _column(measure: OwnMeasure, name: str, read: Reader) -> Column:
+def _column(measure: OwnMeasureInfo, name: str, read: Reader) -> Column:
     def cell(result: TableResult) -> str:
         found, unit = read(result), "%" if measure.kind == "share" else ""
         return text.plus_minus(found, unit, any_scale=not unit) if found else text.MISSING

@@ -272,11 +272,11 @@ def _measured(analysis: Analysis, tables: Tables) -> dict[MeasureInfo, MeasureIn
     if analysis.shows_skill(results):
         return {info: info for info in infos if info.key not in ("skill", "skill_share")}
     first = "The first player" if analysis.run.kind == "tournament" else tables[0].entrants[0].label
-    edge = {
+    advantage = {
         "title": f"{first}'s win rate over fair share",
         "help": "Below 0, it wins less than luck would give.",
     }
-    return {i: replace(i, **edge) if i.key == "skill" else i for i in infos if not i.key.startswith("skill_")}
+    return {i: replace(i, **advantage) if i.key == "skill" else i for i in infos if not i.key.startswith("skill_")}
 
 
 def _design(analysis: Analysis) -> Section:
@@ -337,10 +337,10 @@ def _skipped(analysis: Analysis) -> Section:
     found = [sheets.skipped(analysis.run)] if analysis.run.skipped else []
     found += [sheet for sheet in [sheets.extremes(analysis.run)] if sheet.rows]
     words = "What happens at an extreme is real, but may say little about any other setting."
-    has_edges = any(table.edge for table in analysis.run.tables)
-    kinds = text.listed(["extreme"] * has_edges + ["impossible"] * bool(analysis.run.skipped))
+    has_extremes = any(table.why_extreme for table in analysis.run.tables)
+    kinds = text.listed(["extreme"] * has_extremes + ["impossible"] * bool(analysis.run.skipped))
     title = f"{text.opening(kinds)} settings"
-    return Section("skipped", title, words * has_edges, [], found, ("skipped",))
+    return Section("skipped", title, words * has_extremes, [], found, ("skipped",))
 
 
 def options(run: RunInfo) -> Sheet:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from reports.model import OwnMeasure, RunInfo, Skipped, TableInfo, grouped, labels_at, own_measures_at
+from reports.model import OwnMeasureInfo, RunInfo, Skipped, TableInfo, grouped, labels_at, own_measures_at
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import EFFECTS, LENGTHS, Comparison, Effect, Measured
 from reports.stats.intervals import Estimate
@@ -96,7 +96,7 @@ def by_table(
     has_variants = any(table.variant for table in tables)
     first = analysis.base_of(tables[0]).settings
     keys = [key for key in analysis.differing if key in first]
-    has_edges = len({bool(table.edge) for table in tables}) > 1
+    has_extremes = len({bool(table.why_extreme) for table in tables}) > 1
     is_tournament = analysis.run.kind == "tournament"
     rows: list[list[str]] = []
     start, end = _left_out(len(tables), most)
@@ -112,11 +112,11 @@ def by_table(
                 *([naming.variant(table)] if has_variants else []),
                 *(settings.bare(chosen.get(key, text.MISSING)) for key in keys),
                 *(cell(result) if result else text.MISSING for _, cell in columns),
-                *(["extreme" if table.edge else ""] if has_edges else []),
+                *(["extreme" if table.why_extreme else ""] if has_extremes else []),
             ]
         )
     labels = ["Table", *["Who plays"] * is_tournament, *["Variant"] * has_variants, *_titles(tables[0], keys)]
-    header = [*labels, *(name for name, _ in columns), *["Note"] * has_edges]
+    header = [*labels, *(name for name, _ in columns), *["Note"] * has_extremes]
     return Sheet(title, header, rows, len(labels)).cut(most)
 
 
@@ -155,7 +155,7 @@ def effects(analysis: Analysis, measures: Sequence[str]) -> list[Sheet]:
     sheets = []
     for comparisons in groups.values():
         sheets.append(_effects(analysis, comparisons, measures))
-        if any(isinstance(effect.measure, OwnMeasure) for c in comparisons for effect in c.effects):
+        if any(isinstance(effect.measure, OwnMeasureInfo) for c in comparisons for effect in c.effects):
             own = [comparison.of_own_measures() for comparison in comparisons]
             sheets.append(_effects(analysis, own, own_measures_at(analysis.run.tables), " in your measures"))
     return sheets
@@ -199,7 +199,7 @@ def _shown(comparison: Comparison, key: str) -> Effect | None:
 
 
 def effect_title(effect: Effect) -> str:
-    if isinstance(effect.measure, OwnMeasure):
+    if isinstance(effect.measure, OwnMeasureInfo):
         return naming.own_title(effect.measure)
     if effect.measure in ("skill", "rival"):
         return f"{effect.strategy}'s win rate over fair share"
@@ -213,7 +213,7 @@ def _verdict(comparison: Comparison) -> str:
 
 
 def _is_own_number(effect: Effect) -> bool:
-    return isinstance(effect.measure, OwnMeasure) and effect.measure.kind != "share"
+    return isinstance(effect.measure, OwnMeasureInfo) and effect.measure.kind != "share"
 
 
 def _before(effects: Sequence[Effect | None]) -> str:
@@ -227,7 +227,7 @@ def _before(effects: Sequence[Effect | None]) -> str:
         return text.digits(effect.before)
     if effect.measure in LENGTHS:
         return text.minutes(effect.before)
-    if effect.measure in ("stalls", "win_rate") or isinstance(effect.measure, OwnMeasure):
+    if effect.measure in ("stalls", "win_rate") or isinstance(effect.measure, OwnMeasureInfo):
         return text.percent(effect.before)
     return text.number(100 * effect.before, signed=True)
 
@@ -309,5 +309,5 @@ def skipped(run: RunInfo) -> Sheet:
 
 
 def extremes(run: RunInfo) -> Sheet:
-    reasons = dict.fromkeys((naming.place(table) or "all", table.edge) for table in run.tables if table.edge)
+    reasons = dict.fromkeys((naming.place(table) or "all", table.why_extreme) for table in run.tables if table.why_extreme)
     return Sheet("Extreme", ["Setting", "Why"], [list(reason) for reason in reasons], labels=2)

@@ -5,7 +5,7 @@ from typing import Any
 
 from reports.findings import cautions, verdict
 from reports.findings.choices import what_to_play
-from reports.model import OUTCOMES, Entrant, RunInfo, TableInfo, Value
+from reports.model import OUTCOMES, EntrantInfo, RunInfo, TableInfo, Value
 from reports.render import rows, trend_rows
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.comparisons import Comparison
@@ -80,7 +80,7 @@ def _seat(table: TableInfo, result: TableResult | None, seat: int) -> Json:
     return rate | _own(table, result, lambda figures: figures.by_seat[seat])
 
 
-def _strategy(table: TableInfo, result: TableResult | None, entrant: Entrant) -> Json:
+def _strategy(table: TableInfo, result: TableResult | None, entrant: EntrantInfo) -> Json:
     return (
         {"name": entrant.label, "seats": entrant.seats}
         | rows.estimate("win_rate", result.by_label[entrant.label] if result else None)

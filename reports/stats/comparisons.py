@@ -8,7 +8,7 @@ from itertools import zip_longest
 from statistics import fmean
 from typing import Literal
 
-from reports.model import OwnMeasure, Pace, RunInfo, TableInfo, Value, grouped
+from reports.model import OwnMeasureInfo, Pace, RunInfo, TableInfo, Value, grouped
 from reports.stats import quantities, series
 from reports.stats.contest import shows_skill
 from reports.stats.intervals import Confidence, Estimate, Sample, Unmeasured
@@ -20,7 +20,7 @@ from reports.stats.variety import NEVER_VARIED
 from reports.teams import contenders
 
 Verdict = Literal["changed", "negligible", "unclear", "never_met", "identical"]
-Measured = str | OwnMeasure  # one of EFFECTS, or a user's measure
+Measured = str | OwnMeasureInfo  # one of EFFECTS, or a user's measure
 
 LENGTHS = ("minutes", "turns")
 EFFECTS = ("stalls", *LENGTHS, "first_seat", "skill_ratio", "skill", "win_rate", "rival")
@@ -43,7 +43,7 @@ class Effect:
     change: Estimate  # for `skill_ratio`, as a share of what it was; not a number unless it applies
     verdict: Verdict
     threshold: float  # the smallest change that matters
-    is_skill: bool  # `strategy` is the stronger player, so that its edge is what skill is worth
+    is_skill: bool  # `strategy` is the stronger player, so that its advantage is what skill is worth
     all_finish: bool  # at both tables
     decided: tuple[float, float]  # the share of games with a winner, before and after
     paired: Paired | None = None  # what `change` comes from; for `skill_ratio`, in logarithms
@@ -56,7 +56,7 @@ class Effect:
     @property
     def key(self) -> str:
         """Unique within a comparison."""
-        if isinstance(self.measure, OwnMeasure):
+        if isinstance(self.measure, OwnMeasureInfo):
             return self.measure.key
         is_second = self.measure in ("rival", "minutes") and self.strategy
         return f"{self.measure}:{self.strategy}" if is_second else self.measure
@@ -119,7 +119,7 @@ class Comparison:
 
     def of_own_measures(self) -> "Comparison":
         """With the verdict that users' measures alone would get."""
-        own = tuple(effect for effect in self.effects if isinstance(effect.measure, OwnMeasure))
+        own = tuple(effect for effect in self.effects if isinstance(effect.measure, OwnMeasureInfo))
         return replace(self, effects=own, is_whole=bool(own))
 
     def effect(self, key: str) -> Effect | None:
@@ -135,7 +135,7 @@ def matters(measure: str, before: float, decided: float) -> float:
     return STALLS_THAT_MATTER if measure == "stalls" else RATE_THAT_MATTERS * decided
 
 
-def own_matters(measure: OwnMeasure, tallies: Sequence[Tally]) -> float:
+def own_matters(measure: OwnMeasureInfo, tallies: Sequence[Tally]) -> float:
     """A user's measure has no known scale. Its spread between deals stands in for a mean near 0."""
     means = ((tally, quantities.own_mean(tally.table, measure).weights) for tally in tallies)
     return OWN_THAT_MATTERS * fmean(max(abs(t.mean(own)), t.variance(own) ** 0.5) for t, own in means)
@@ -244,7 +244,7 @@ def _applies(measure: Measured, tally: Tally) -> bool:
         return quantities.TURNS.deals(tally) > 0
     if measure == "first_seat":
         return quantities.shows_starter(tally)
-    return isinstance(measure, OwnMeasure) or measure == "stalls" or quantities.decided(tally) > 0
+    return isinstance(measure, OwnMeasureInfo) or measure == "stalls" or quantities.decided(tally) > 0
 
 
 def _played_alike(base: Tally, variant: Tally) -> bool:
@@ -282,7 +282,7 @@ def _measured(
     entrant = changed or 0
     label = table.entrants[entrant].label
     if changed is None and not fixed_seats:
-        yield "skill", label, quantities.edge(base), quantities.edge(table)
+        yield "skill", label, quantities.advantage(base), quantities.advantage(table)
     else:
         yield "win_rate", label, quantities.win_rate(base, entrant), quantities.win_rate(table, entrant)
     # Among three or more, a rule can leave the first player alone and still move wins between the others.
@@ -291,6 +291,6 @@ def _measured(
             yield (
                 "rival",
                 table.entrants[rival].label,
-                quantities.edge(base, rival),
-                quantities.edge(table, rival),
+                quantities.advantage(base, rival),
+                quantities.advantage(table, rival),
             )

@@ -83,7 +83,7 @@ def _contest(rates: Rates, confidence: Confidence, tables: int, margin: float) -
 
 
 def shows_skill(confidence: Confidence, *groups: Sequence[Tally]) -> bool:
-    """Whether the first entrant's edge is that of the stronger player, on equal terms.
+    """Whether the first entrant's advantage is that of the stronger player, on equal terms.
 
     It must lead every rival in each group of tables, and clearly so in one of them.
     """

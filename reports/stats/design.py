@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reports.model import Measure, OwnMeasure, TableInfo
+from reports.model import RatioMeasure, OwnMeasureInfo, TableInfo
 from reports.stats import quantities
 from reports.stats.intervals import Confidence, Estimate
 from reports.stats.results import BROKEN_SHARE, TableResult, measure_infos, own_infos
@@ -28,7 +28,7 @@ class Gauge:
     unit: str  # `%`, `points`, `times`, a plural noun, or nothing
 
 
-def gauges(measures: Iterable[Measure], own: Iterable[OwnMeasure]) -> dict[str, Gauge]:
+def gauges(measures: Iterable[RatioMeasure], own: Iterable[OwnMeasureInfo]) -> dict[str, Gauge]:
     """All that a design can be asked about, given the game's measures and the user's."""
     table = TableInfo(0, 2, {}, (), (), (), 0, {}, tuple(measures), own_measures=tuple(own))
     found = {"minutes": Gauge("minutes", "Length", "minutes"), "turns": Gauge("turns", "Length", "turns")}
@@ -42,7 +42,7 @@ def gauges(measures: Iterable[Measure], own: Iterable[OwnMeasure]) -> dict[str, 
     }
 
 
-def _edges(tally: Tally, family: int = 1) -> list[Estimate]:
+def _advantages(tally: Tally, family: int = 1) -> list[Estimate]:
     """Each player's win rate less the fair share. Equal players are told apart by their seats."""
     table = tally.table
 
@@ -50,7 +50,7 @@ def _edges(tally: Tally, family: int = 1) -> list[Estimate]:
         return _CONFIDENCE.estimate(quantity.sample(tally), family).scaled(100)
 
     if not table.is_self_play:
-        return [points(quantities.edge(table, one)) for one in range(len(table.entrants))]
+        return [points(quantities.advantage(table, one)) for one in range(len(table.entrants))]
     # A tally does not say how each seat's wins move with the stalls, so allow for the worst.
     fair, seats = points(quantities.fair_share(table)), map(points, quantities.seat_rates(table))
     return [Estimate(one.value - fair.value, one.low - fair.high, one.high - fair.low) for one in seats]
@@ -60,7 +60,7 @@ def parts(result: TableResult, gauge: Gauge) -> list[Estimate]:
     """What a figure is made of: itself, or for `even` each player's gap. Nothing if it does not apply."""
     match gauge.key:
         case "even":
-            return _edges(result.tally) if result.decided else []
+            return _advantages(result.tally) if result.decided else []
         case "minutes":
             found: Estimate | None = result.mean_minutes
         case "turns":
@@ -91,7 +91,7 @@ def figure(result: TableResult, gauge: Gauge) -> Estimate | None:
     if gauge.key != "even" or not found:
         return found[0] if found else None
     # Luck in any player's gap can lift the lower end. Only the widest gap's can let down the upper.
-    widest, jointly = size("even", *found), size("even", *_edges(result.tally, len(found)))
+    widest, jointly = size("even", *found), size("even", *_advantages(result.tally, len(found)))
     return Estimate(widest.value, jointly.low, widest.high)
 
 

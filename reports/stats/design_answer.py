@@ -10,7 +10,7 @@ from reports.stats.results import TableResult
 
 
 @dataclass(frozen=True)
-class Choice:
+class Candidate:
     settings: Mapping[str, Value]
     changes: Mapping[str, Value]  # those of the settings that are not as usual
     figures: Mapping[str, Estimate]
@@ -24,7 +24,7 @@ class Choice:
 
     def flaws(self, aim: Aim) -> tuple[bool, bool]:
         """Whether it stalls, and whether it is extreme. Either ranks it below those that are sound."""
-        return aim.shuns_stalls and self.figures["stalls"].value > BROKEN, bool(self.table.edge)
+        return aim.shuns_stalls and self.figures["stalls"].value > BROKEN, bool(self.table.why_extreme)
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Answer:
     run: RunInfo  # of the usual rules
     gauges: Mapping[str, Gauge]
     aim: Aim
-    choices: Sequence[Choice]  # the best first. Either all meet every want, or none does
-    doubtful: Choice | None  # it would rank above them, and may meet every want
-    usual: Choice | None  # if the usual rules can be dealt
+    choices: Sequence[Candidate]  # the best first. Either all meet every want, or none does
+    doubtful: Candidate | None  # it would rank above them, and may meet every want
+    usual: Candidate | None  # if the usual rules can be dealt
     axes: Mapping[str, Sequence[Value]]
     fixed: Mapping[str, Value]  # what the user set for every table
     rule_files: Sequence[str]

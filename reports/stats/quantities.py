@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from reports import teams
-from reports.model import Measure, OwnMeasure, Pace, TableInfo
+from reports.model import RatioMeasure, OwnMeasureInfo, Pace, TableInfo
 from reports.stats import series
 from reports.stats.intervals import Sample
 from reports.stats.tally import Tally, Weights
@@ -148,25 +148,25 @@ def first_seat_advantage(table: TableInfo) -> Quantity:
     return _over_fair_share(table, Quantity({series.starter(table): 1}, 0, most))
 
 
-def edge(table: TableInfo, entrant: int = 0) -> Quantity:
+def advantage(table: TableInfo, entrant: int = 0) -> Quantity:
     """An entrant's win rate less the fair share. For the first entrant, this is what skill is worth."""
     return _over_fair_share(table, win_rate(table, entrant))
 
 
-def own_mean(table: TableInfo, measure: OwnMeasure) -> Quantity:
+def own_mean(table: TableInfo, measure: OwnMeasureInfo) -> Quantity:
     """For one game, or for one player in one game."""
     return _own(measure, "all", table.players if measure.per_seat else 1)
 
 
-def own_by_seat(table: TableInfo, measure: OwnMeasure) -> list[Quantity]:
+def own_by_seat(table: TableInfo, measure: OwnMeasureInfo) -> list[Quantity]:
     return [_own(measure, series.seat(seat), 1) for seat in range(table.players)]
 
 
-def own_by_entrant(table: TableInfo, measure: OwnMeasure) -> list[Quantity]:
+def own_by_entrant(table: TableInfo, measure: OwnMeasureInfo) -> list[Quantity]:
     return [_own(measure, series.entrant(index), e.seats) for index, e in enumerate(table.entrants)]
 
 
-def _own(measure: OwnMeasure, whose: str, seats: int) -> Quantity:
+def _own(measure: OwnMeasureInfo, whose: str, seats: int) -> Quantity:
     name = series.logged(measure.key, whose)
     weights = dict.fromkeys([name, series.fine(name)] if measure.kind == "fraction" else [name], 1 / seats)
     return Quantity(weights, 0, 1) if measure.kind == "share" else Quantity(weights)
@@ -181,8 +181,8 @@ def overruled(tally: Tally, entrant: int) -> float:
 
 
 def skill_share(tally: Tally) -> Sample | None:
-    """The first entrant's edge, as a share of the edge that it would have if it won every game."""
-    worth = edge(tally.table)
+    """The first entrant's advantage, as a share of the advantage that it would have if it won every game."""
+    worth = advantage(tally.table)
     if worth.ceiling < 1e-9:
         return None
     return Quantity(worth.weights, worth.floor / worth.ceiling, 1, {series.DECIDED: worth.ceiling}).found(
@@ -190,6 +190,6 @@ def skill_share(tally: Tally) -> Sample | None:
     )
 
 
-def of_measure(measure: Measure) -> Quantity:
+def of_measure(measure: RatioMeasure) -> Quantity:
     floor, ceiling = (0, 1) if measure.unit == "share" else (-math.inf, math.inf)
     return Quantity({series.amount(measure): 1}, floor, ceiling, {series.cases(measure): 1})

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from reports.model import OwnMeasure, RunInfo, TableInfo
+from reports.model import OwnMeasureInfo, RunInfo, TableInfo
 from reports.stats import quantities, series
 from reports.stats.contest import Contest, standing
 from reports.stats.intervals import Confidence, Estimate, Sample
@@ -55,7 +55,7 @@ def measure_infos(table: TableInfo) -> list[MeasureInfo]:
 
 
 def own_infos(table: TableInfo) -> list[MeasureInfo]:
-    def unit(own: OwnMeasure) -> str:
+    def unit(own: OwnMeasureInfo) -> str:
         return ("share" if own.kind == "share" else "mean") + " for each player" * own.per_seat
 
     return [MeasureInfo(own.key, own.title, "", unit(own)) for own in table.own_measures]
@@ -141,10 +141,10 @@ class TableResult:
         return found | {"stalls": self.stalls}
 
     @cached_property
-    def own(self) -> dict[OwnMeasure, OwnFigures]:
+    def own(self) -> dict[OwnMeasureInfo, OwnFigures]:
         return {measure: self._own_figures(measure) for measure in self.table.own_measures}
 
-    def _own_figures(self, measure: OwnMeasure) -> OwnFigures:
+    def _own_figures(self, measure: OwnMeasureInfo) -> OwnFigures:
         mean = self._estimate(quantities.own_mean(self.table, measure))
         if not measure.per_seat:
             return OwnFigures(mean, {}, {})
@@ -175,6 +175,6 @@ def _measure_samples(tally: Tally) -> dict[str, Sample | None]:
     if quantities.shows_starter(tally):
         samples["first_seat"] = quantities.first_seat_advantage(table).sample(tally)
     if quantities.shows_seats(tally) and not table.is_self_play:
-        samples["skill"] = quantities.edge(table).sample(tally)
+        samples["skill"] = quantities.advantage(table).sample(tally)
         samples["skill_share"] = quantities.skill_share(tally)
     return samples

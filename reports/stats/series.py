@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reports import teams
-from reports.model import OUTCOMES, Columns, Measure, OwnMeasure, TableInfo
+from reports.model import OUTCOMES, Columns, RatioMeasure, OwnMeasureInfo, TableInfo
 
 WIN = 840  # divides by every number of winners up to 8, so shared wins stay whole numbers
 # A user's fraction is summed in two parts, whose squares fit 64 bits: 4 decimals, and the next 7.
@@ -53,11 +53,11 @@ def fine(name: str) -> str:
     return f"last decimals of {name}"
 
 
-def amount(measure: Measure) -> str:
+def amount(measure: RatioMeasure) -> str:
     return f"amount of {measure.key}"
 
 
-def cases(measure: Measure) -> str:
+def cases(measure: RatioMeasure) -> str:
     return f"cases of {measure.key}"
 
 
@@ -100,14 +100,14 @@ COMMON_MEASURES = (
 )
 
 
-def measures_of(table: TableInfo) -> tuple[Measure, ...]:
+def measures_of(table: TableInfo) -> tuple[RatioMeasure, ...]:
     """The measures that every game has, then the game's own, which replace any with the same key."""
-    every: tuple[Measure, ...] = (*COMMON_MEASURES, *table.measures)
+    every: tuple[RatioMeasure, ...] = (*COMMON_MEASURES, *table.measures)
     return tuple({measure.key: measure for measure in every}.values())
 
 
 @dataclass(frozen=True)
-class Layout:
+class SeriesLayout:
     """Which series a table has, and which of their products its intervals need."""
 
     rows: dict[str, int]
@@ -117,7 +117,7 @@ class Layout:
     unbounded: dict[str, str | None]  # the series whose variety is followed, each with its denominator
 
 
-def layout_of(table: TableInfo) -> Layout:
+def layout_of(table: TableInfo) -> SeriesLayout:
     ratios = tuple((amount(m), cases(m), m.unit == "share") for m in measures_of(table))
     counts = table.players, len(table.entrants), len(teams.teams_of(table))
     return _layout(*counts, ratios, table.own_measures, table.counts_overruled, starter(table))
@@ -129,10 +129,10 @@ def _layout(
     entrant_count: int,
     team_count: int,
     ratios: tuple[tuple[str, str, bool], ...],
-    own_measures: tuple[OwnMeasure, ...],
+    own_measures: tuple[OwnMeasureInfo, ...],
     counts_overruled: bool,
     first: str,
-) -> Layout:
+) -> SeriesLayout:
     seats = [seat(index) for index in range(players)]
     entrants = [entrant(index) for index in range(entrant_count)]
     sides = [team(index) for index in range(team_count)]
@@ -162,7 +162,7 @@ def _layout(
         *((row, row) for row in rows.values()),
         *((rows[left], rows[right]) for left, right in products),
     ]
-    return Layout(
+    return SeriesLayout(
         rows,
         scales,
         pairs={(min(pair), max(pair)): place for place, pair in enumerate(places)},
@@ -171,7 +171,7 @@ def _layout(
     )
 
 
-def per_deal(table: TableInfo, layout: Layout, games: Columns) -> NDArray[np.int64]:
+def per_deal(table: TableInfo, layout: SeriesLayout, games: Columns) -> NDArray[np.int64]:
     """Every series summed over the seatings of each deal: a row for each series, a column for each deal."""
     seatings = len(table.seatings)
     deals = len(games["deal"]) // seatings
@@ -220,7 +220,7 @@ def _other_series(table: TableInfo, games: Columns) -> Iterator[NDArray[Any]]:
         yield from _by_entrant(table, _by_seat(table, count, games))
 
 
-def own_values(table: TableInfo, measure: OwnMeasure, games: Columns) -> list[NDArray[Any]]:
+def own_values(table: TableInfo, measure: OwnMeasureInfo, games: Columns) -> list[NDArray[Any]]:
     """As whole numbers, in two parts for a fraction. Each has a row for each seat, or one for the game."""
     values = _by_seat(table, measure.key, games) if measure.per_seat else games[measure.key][None]
     if measure.kind != "fraction":

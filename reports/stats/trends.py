@@ -7,7 +7,7 @@ from functools import cache
 from itertools import combinations
 from statistics import fmean
 
-from reports.model import OwnMeasure, Pace, RunInfo, TableInfo, Value, grouped
+from reports.model import OwnMeasureInfo, Pace, RunInfo, TableInfo, Value, grouped
 from reports.stats import quantities, skill
 from reports.stats.comparisons import Measured, Verdict, judge, matters, own_matters
 from reports.stats.contest import shows_skill
@@ -111,7 +111,7 @@ def steps_of(results: Results, key: str) -> list[Step]:
 
 def ordinary(steps: list[Step]) -> list[Step]:
     """What happens at an extreme would pass for the setting's own effect."""
-    return [step for step in steps if not any(result.table.edge for result in step)] or steps
+    return [step for step in steps if not any(result.table.why_extreme for result in step)] or steps
 
 
 def trends(run: RunInfo, results: Mapping[int, TableResult]) -> list[Trend]:
@@ -182,7 +182,7 @@ def _skill_measure(steps: Sequence[Step], confidence: Confidence) -> str:
 def _mean(pace: Pace, result: TableResult, measure: Measured, entrant: int) -> Paired | None:
     """None where the measure does not apply."""
     table, tally = result.table, result.tally
-    if isinstance(measure, OwnMeasure):
+    if isinstance(measure, OwnMeasureInfo):
         return (
             Paired.of(tally, quantities.own_mean(table, measure)) if measure in table.own_measures else None
         )
@@ -200,7 +200,7 @@ def _mean(pace: Pace, result: TableResult, measure: Measured, entrant: int) -> P
         return None
     if measure == "skill_ratio":
         return skill.log_ratio(tally)
-    return Paired.of(tally, (quantities.edge if measure == "skill" else quantities.win_rate)(table, entrant))
+    return Paired.of(tally, (quantities.advantage if measure == "skill" else quantities.win_rate)(table, entrant))
 
 
 def _trend(

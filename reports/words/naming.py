@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from reports import teams
 from reports.model import (
-    Entrant,
-    OwnMeasure,
+    EntrantInfo,
+    OwnMeasureInfo,
     RunInfo,
     TableInfo,
     Value,
@@ -90,7 +90,7 @@ def _marks(firsts: Sequence[TableInfo], typed: bool) -> dict[int, str]:
     }
 
 
-def _full_name(table: TableInfo, entrant: Entrant, typed: bool) -> str:
+def _full_name(table: TableInfo, entrant: EntrantInfo, typed: bool) -> str:
     """A strategy's own name comes with its fixed parameters, since another line-up may set other ones."""
     name, *parameters = _parts(entrant.spec)
     moving = {key.removeprefix(f"{entrant.label}.") for key in (*table.varied, *(table.changes or {}))}
@@ -144,7 +144,7 @@ def rules_of(table: TableInfo, chosen: Mapping[str, Value] | None = None) -> str
 
 
 def tried_variant(analysis: Analysis, exploit: Exploit, quoted: bool = True) -> str:
-    """The variants that a trick was tried under, with what their bases have that others in the run lack."""
+    """The variants that an exploit was tried under, with what their bases have that others in the run lack."""
     tables = [analysis.table(index) for index in exploit.trial.tables]
     names = dict.fromkeys(variant(table, quoted) for table in tables)
     bases = [analysis.base_of(table).settings for table in tables]
@@ -172,11 +172,11 @@ def lineup_title(run: RunInfo, tables: Sequence[TableInfo]) -> str:
     return text.joined(tables[0].title, tables[0].mark, by=" ") if tables[0].title else who_at(tables)
 
 
-def own_title(measure: OwnMeasure) -> str:
+def own_title(measure: OwnMeasureInfo) -> str:
     return f"{measure.title}, for each player" if measure.per_seat else measure.title
 
 
-def own_noun(measure: OwnMeasure, table: TableInfo) -> str:
+def own_noun(measure: OwnMeasureInfo, table: TableInfo) -> str:
     """For the middle of a sentence. Among rivals, what holds for the average player need not for any one."""
     title = measure.title
     noun = title[:1].lower() + title[1:] if title[1:2].islower() else title
@@ -196,7 +196,7 @@ def common_specs(tables: Sequence[TableInfo]) -> dict[str, str]:
     return {label: _common_spec(found) for label, found in entrants.items()}
 
 
-def _common_spec(entrants: Sequence[Entrant]) -> str:
+def _common_spec(entrants: Sequence[EntrantInfo]) -> str:
     parts = [_parts(entrant.spec) for entrant in entrants]
     name, *parameters = parts[0]
     shared = [parameter for parameter in parameters if all(parameter in other for other in parts)]

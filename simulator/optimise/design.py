@@ -19,7 +19,7 @@ import numpy as np
 from reports.model import Pace
 from reports.render.design import summarize
 from reports.stats.design import OF_RIVALS, figure, parts, size
-from reports.stats.design_answer import Answer, Choice
+from reports.stats.design_answer import Answer, Candidate
 from reports.stats.exploits import wins
 from reports.stats.pace import usual_pace
 from reports.stats.results import TableResult
@@ -42,7 +42,7 @@ from ..system.files import naming_failure, read_json, write_whole
 from ..system.folders import writing
 from ..system.interrupts import interruptible
 from .question import Question, asked_in, at_setting, digest, for_everyone, plan_of
-from .search import CHOICES, FINALISTS, Search
+from .search import CHOICES, FINALISTS, SettingSearch
 from .space import is_number
 
 log = logging.getLogger("cardsim")
@@ -158,10 +158,10 @@ class _Designer:
         tables = len(self.study.lineups) + _EXPLOIT_SHARE * len(exploit_names(self.study.game))
         return int(left / finalists / tables)
 
-    def search(self) -> Search:
+    def search(self) -> SettingSearch:
         question, budget = self.question, int(self.question.budget * _SEARCH)
         fresh = self.fresh_games(question.budget * (1 - _USUAL - _SEARCH), FINALISTS)
-        search = Search(self.space, question.aim, fresh, self.study.seed)
+        search = SettingSearch(self.space, question.aim, fresh, self.study.seed)
         lineups = self.study.lineups if {*search.measures} & {*OF_RIVALS} else self.study.lineups[:1]
         rounds = min(max(budget // _FEWEST_IN_A_ROUND, 2), _MOST_ROUNDS)
         share = budget // rounds // len(lineups)
@@ -183,10 +183,10 @@ class _Designer:
             raise InputError(f"No game that was played had the measure {key}, so it cannot guide a design.")
         return search
 
-    def choice(self, table: Table, results: Sequence[TableResult], usual: Mapping[str, Any]) -> Choice:
+    def choice(self, table: Table, results: Sequence[TableResult], usual: Mapping[str, Any]) -> Candidate:
         gauges = self.question.gauges.values()
         figures = {one.key: figure(results[-(one.key in OF_RIVALS)], one) for one in gauges}
-        return Choice(
+        return Candidate(
             settings=table.varied,
             changes={key: value for key, value in table.varied.items() if usual.get(key) != value},
             figures={key: found for key, found in figures.items() if found},
@@ -194,7 +194,7 @@ class _Designer:
             command=self.question.command(self.study, table),
         )
 
-    def choose(self, finalists: dict[int, Choice]) -> tuple[list[int], Choice | None]:
+    def choose(self, finalists: dict[int, Candidate]) -> tuple[list[int], Candidate | None]:
         """Those to show, and any in doubt that would beat them.
 
         Of those that pass, the search's order says which are shown, so that fresh luck picks no winner.
@@ -218,7 +218,7 @@ class _Designer:
         )
         return shown, next((finalists[index] for index in unsure if rank(index) < rank(shown[0])), None)
 
-    def with_exploits(self, chosen: dict[int, Choice], games: int) -> list[Choice]:
+    def with_exploits(self, chosen: dict[int, Candidate], games: int) -> list[Candidate]:
         game, lineup = self.study.game, self.study.lineups[0]
         tried = [
             (index, exploit)

@@ -16,7 +16,7 @@ _REACH = 0.6  # as a share of an option's range: how far apart two values still 
 _FITTING_STEPS = 5
 
 
-class Model:
+class GaussianProcess:
     def __init__(self, space: Space, played: NDArray[np.intp]) -> None:
         self._played = played
         self._alone: Floats = np.zeros((len(space), len(played)), np.float32)

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict
 
-from reports.model import OwnMeasure
+from reports.model import OwnMeasureInfo
 from reports.stats.design import OF_RIVALS, Aim, Gauge, Want, gauges
 
 from ..core.errors import InputError
@@ -59,7 +59,7 @@ class Question:
         settings = (base | {key: value} for key, values in self.axes.items() for value in values)
         found = {(one.key, one.unit): one for rules in settings for one in game.measures(rules)}
         units = Counter(key for key, _ in found)
-        own = (OwnMeasure(**vars(one)) for one in game.own_measures)
+        own = (OwnMeasureInfo(**vars(one)) for one in game.own_measures)
         return gauges((one for one in found.values() if units[one.key] == 1), own)
 
     def to_json(self, fingerprint: str) -> bytes:

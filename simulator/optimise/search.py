@@ -14,7 +14,7 @@ import numpy as np
 from reports.stats.design import BROKEN, Aim, judged
 from reports.stats.intervals import Estimate, Unmeasured
 
-from .model import Floats, Model
+from .model import Floats, GaussianProcess
 from .space import Space
 
 CHOICES = 3
@@ -37,7 +37,7 @@ _SCALES: dict[str, Scale] = {
 }
 
 
-class Search:
+class SettingSearch:
     def __init__(self, space: Space, aim: Aim, fresh_games: int, seed: int) -> None:
         """`fresh_games` is what a finalist will play, which decides how near a bound it may lie."""
         self._space, self._aim, self._fresh_games = space, aim, fresh_games
@@ -66,7 +66,7 @@ class Search:
         return [key for key in self.measures if not self._seen[key]]
 
     def _believe(self) -> None:
-        model = cache(lambda played: Model(self._space, np.array(played)))
+        model = cache(lambda played: GaussianProcess(self._space, np.array(played)))
         for key in (key for key in self.measures if self._seen[key] and key not in self._beliefs):
             seen = self._seen[key]
             width = max(rounds[0][1].shape[1] for rounds in seen.values())
@@ -119,7 +119,7 @@ class Search:
             among = np.sort(np.lexsort((cost.min(axis=0), missed.min(axis=0)))[:_SHORTLIST])
         votes: dict[int, float] = defaultdict(float)
         for missed, broken, cost in zip(*self._imagine(among), strict=True):
-            order = np.lexsort((cost, self._space.is_edge[among], broken))
+            order = np.lexsort((cost, self._space.is_extreme[among], broken))
             best = self._space.varied(among[order[missed[order] == 0]], CHOICES)
             for place, one in enumerate(best or among[missed.argsort(kind="stable")[:CHOICES]].tolist()):
                 votes[one] += 0.5**place
@@ -131,7 +131,7 @@ class Search:
         missed, broken, cost = self._imagine(played)
         chance, stalls, merit = (missed == 0).mean(axis=0), broken.mean(axis=0) > 0.5, np.median(cost, axis=0)
 
-        best = np.lexsort((merit, self._space.is_edge[played], stalls))
+        best = np.lexsort((merit, self._space.is_extreme[played], stalls))
         safe, hopeful = (played[best[chance[best] >= needed]] for needed in (_SAFE, _HOPEFUL))
         chosen = dict.fromkeys([*self._space.varied(safe, CHOICES), *self._space.varied(hopeful, CHOICES)])
         likeliest = played[np.lexsort((merit, missed.mean(axis=0)))].tolist()

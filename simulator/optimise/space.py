@@ -127,10 +127,10 @@ class Space:
         axes: Axes,
         chosen: Sequence[Mapping[str, Value]],
         usual: Sequence[Changes],
-        edges: Sequence[str],
+        extremes: Sequence[str],
     ) -> None:
         self.chosen, self.usual = chosen, usual
-        self.is_edge = np.array([*map(bool, edges)])
+        self.is_extreme = np.array([*map(bool, extremes)])
         # For each axis: where each setting's value lies among the sorted ones, and how many steps make 1.
         self._axes: list[tuple[NDArray[np.intp], int]] = []
         moves: Any = np.zeros((len(axes), len(chosen)))
@@ -178,7 +178,7 @@ def space_of(study: Study, axes: Axes) -> tuple[Space, list[Table]]:
     if not tables:
         raise InputError(f"No setting fits: {found[0][1][0].why}.")
     usual = {count: usual_values(game, lineup, axes, count) for count in {one.players for one in tables}}
-    edges = [
+    extremes = [
         game.why_extreme(one.rules, [one.entrants[seat].traits for seat in one.seatings[0]]) for one in tables
     ]
-    return Space(axes, [one.varied for one in tables], [usual[one.players] for one in tables], edges), tables
+    return Space(axes, [one.varied for one in tables], [usual[one.players] for one in tables], extremes), tables

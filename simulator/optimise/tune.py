@@ -132,7 +132,7 @@ def tune(
     if out is not None:
         _refuse_used(Path(out).expanduser())
     prepare(study.game, plan.sources, plan.tables, jit)
-    search = Search(plan, options, how)
+    search = ParameterSearch(plan, options, how)
     values = search.run(plan.tables[0].entrants[0].params, budget, step)
 
     run = play_plan(make_plan(_with_variant(study, values)), out, how)
@@ -195,7 +195,7 @@ def _optimiser(start: list[float], spread: float, size: int, seed: int) -> Any:
     return cma.CMAEvolutionStrategy(start if len(start) > 1 else [*start, 0.5], spread, settings | own_dice)
 
 
-class Search:
+class ParameterSearch:
     def __init__(self, plan: Plan, options: list[Option], how: Execution) -> None:
         self.plan, self.options, self.how = plan, options, how
         self.infos = table_infos(record_of(plan, ""))

@@ -10,7 +10,7 @@ from reports.stats.design import Aim, Want, figure, gauges
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
-from simulator.optimise.search import Search
+from simulator.optimise.search import SettingSearch
 from simulator.optimise.space import Space
 
 from ..reports import synthetic
@@ -59,10 +59,10 @@ def test_the_interval_of_the_widest_gap_covers_it(rates):
 AXES = {"size": range(8), "goal": range(10), "twist": (False, True), "idle": range(4), "wild": (False, True)}
 
 
-def space(edge=lambda one: False):
+def space(extreme=lambda one: False):
     chosen = [dict(zip(AXES, values, strict=True)) for values in product(*AXES.values())]
     axes = {key: tuple(values) for key, values in AXES.items()}
-    return Space(axes, chosen, [chosen[0]] * len(chosen), ["edge" * edge(one) for one in chosen])
+    return Space(axes, chosen, [chosen[0]] * len(chosen), ["extreme" * extreme(one) for one in chosen])
 
 
 def truth(one):
@@ -72,7 +72,7 @@ def truth(one):
 
 
 def searched(space, aim, seed):
-    search, rng = Search(space, aim, 15_000, seed), np.random.default_rng(seed)
+    search, rng = SettingSearch(space, aim, 15_000, seed), np.random.default_rng(seed)
     for count in (100, 50, 25, 12):
         chosen = search.propose(count)
         games = 20_000 // len(chosen)
@@ -118,7 +118,7 @@ def test_choices_differ_by_more_than_a_step():
 
 @pytest.mark.parametrize("seed", range(2))
 def test_the_search_finds_the_best_ordinary_setting_though_extreme_ones_are_better(seed):
-    whole, aim = space(edge=lambda one: one["size"] > 2), Aim((Want("minutes", 25, 35),), "skill")
+    whole, aim = space(extreme=lambda one: one["size"] > 2), Aim((Want("minutes", 25, 35),), "skill")
     ordinary = [truth(one) for one in whole.chosen if not one["wild"] and one["size"] <= 2]
     [first, *_], _ = searched(whole, aim, seed)
     assert truth(first)["skill"] == max(one["skill"] for one in ordinary if 25 <= one["minutes"] <= 34)

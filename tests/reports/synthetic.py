@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reports.model import Columns, Entrant, OwnMeasure, Pace, RunInfo, TableInfo, Vocabulary
+from reports.model import Columns, EntrantInfo, OwnMeasureInfo, Pace, RunInfo, TableInfo, Vocabulary
 from reports.stats.tally import Tally
 
 
@@ -24,9 +24,9 @@ class Ratio:
 MARGIN = Ratio(
     "margin", "Winning margin", "How far ahead.", "cards", lambda g: g["margin"], lambda g: g["margin"] > 0
 )
-WILDS = OwnMeasure("wilds", "Wilds spent", "whole", per_seat=True)
-SWING = OwnMeasure("swing", "Swing", "fraction", per_seat=False)
-STUCK = OwnMeasure("stuck", "Got stuck", "share", per_seat=True)
+WILDS = OwnMeasureInfo("wilds", "Wilds spent", "whole", per_seat=True)
+SWING = OwnMeasureInfo("swing", "Swing", "fraction", per_seat=False)
+STUCK = OwnMeasureInfo("stuck", "Got stuck", "share", per_seat=True)
 OWN = (WILDS, SWING, STUCK)
 DEFAULTS = {"stock": 30, "levels": 2, "columns": 3, "refill": True, "values": (0, 1, 2, 5)}
 WORDS = Vocabulary(
@@ -50,7 +50,7 @@ def table(labels: Sequence[str] = ("good", "weak"), players: int | None = None, 
         players=players,
         rules={key: settings.get(key, value) for key, value in DEFAULTS.items()},
         entrants=tuple(
-            Entrant(label, label, seats.count(index), label) for index, label in enumerate(labels)
+            EntrantInfo(label, label, seats.count(index), label) for index, label in enumerate(labels)
         ),
         seatings=tuple(sorted(set(permutations(seats)))),
         sides=tuple(range(players)),
@@ -72,7 +72,7 @@ def partnered(labels: Sequence[str], **fields: Any) -> TableInfo:
 
     return table(
         players=len(labels),
-        entrants=tuple(Entrant(name, name, labels.count(name), name) for name in names),
+        entrants=tuple(EntrantInfo(name, name, labels.count(name), name) for name in names),
         seatings=tuple(order for order in dict.fromkeys(permutations(seats)) if pairs(order) == pairs(seats)),
         sides=tuple(seat % half for seat in range(len(labels))),
         **fields,

@@ -20,12 +20,12 @@ from simulator.runs.read.describe import vocabulary
 from . import synthetic as toy
 from .test_variant_verdicts import tables_for
 
-EDGE = "the deal leaves only 3 cards to draw"
+EXTREME = "the deal leaves only 3 cards to draw"
 
 
-def sweep(how, stocks=(10, 20, 30), edge_at=None, deals=3000):
+def sweep(how, stocks=(10, 20, 30), extreme_at=None, deals=3000):
     tables = toy.crossed([["good"], ["good", "weak"]], {"stock": stocks, "players": [2, 4]})
-    tables = [replace(t, edge=EDGE * ((t.rules["stock"], t.players) == edge_at)) for t in tables]
+    tables = [replace(t, why_extreme=EXTREME * ((t.rules["stock"], t.players) == extreme_at)) for t in tables]
     usual = [{"turns": 3 * t.rules["stock"] + 5 * t.players, "strengths": [2, 1]} | how(t) for t in tables]
     return toy.run(tables), [toy.played(t, deals, **one) for t, one in zip(tables, usual, strict=True)]
 
@@ -87,7 +87,7 @@ def test_what_is_extreme_or_gets_stuck_is_not_recommended(is_edge):
         is_last = (table.rules["stock"], table.players) == (30, 4)
         return {"strengths": [table.rules["stock"] / 5, 1], "stalls": 0.05 * (is_last and not is_edge)}
 
-    chosen = summarize(*sweep(how, edge_at=is_edge and (30, 4)))["what_to_play"]
+    chosen = summarize(*sweep(how, extreme_at=is_edge and (30, 4)))["what_to_play"]
     assert {c["players"]: c["settings"]["stock"] for c in chosen} == {2: 30, 4: 20}
 
 
@@ -100,10 +100,10 @@ def test_what_is_extreme_or_gets_stuck_is_not_recommended(is_edge):
     ],
 )
 def test_an_extreme_is_blamed_only_for_what_it_shows_and_tilts_no_average(oddity, words):
-    run, tallies = sweep(lambda table: oddity if table.edge else {}, edge_at=(30, 4))
+    run, tallies = sweep(lambda table: oddity if table.why_extreme else {}, extreme_at=(30, 4))
     answer = summarize(run, tallies)["answer"]
     assert len(answer) == 5
-    assert answer[-1].startswith(f"With 30-card stocks and 4 players, {EDGE}") and re.search(
+    assert answer[-1].startswith(f"With 30-card stocks and 4 players, {EXTREME}") and re.search(
         words, answer[-1]
     )
     assert "skill counts" not in " ".join(answer)

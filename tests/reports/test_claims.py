@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from reports.model import Entrant, Stopping
+from reports.model import EntrantInfo, Stopping
 from reports.render.sections import sections
 from reports.render.summary import summarize
 from reports.render.terminal import printout
@@ -111,7 +111,7 @@ def test_a_table_that_stalls_is_not_the_most_even():
 )
 def test_copies_are_known_by_what_plays_and_not_by_its_name(identities, kind, note):
     specs = ["bot", "bot", "other"]
-    entrants = [Entrant(*fields) for fields in zip("abc", specs, [1] * 3, identities, strict=False)]
+    entrants = [EntrantInfo(*fields) for fields in zip("abc", specs, [1] * 3, identities, strict=False)]
     groups = combinations(entrants, 2 if kind == "tournament" else len(entrants))
     tables = [toy.table("abc"[: len(group)], index=i, entrants=group) for i, group in enumerate(groups)]
     heading = shown(tables, 10, kind=kind).heading
@@ -120,12 +120,12 @@ def test_copies_are_known_by_what_plays_and_not_by_its_name(identities, kind, no
 
 
 def test_a_tournament_names_a_copy_of_its_leader_as_one():
-    tables = [toy.table(entrants=(Entrant("a", "bot", 1, "x"), Entrant("b", "bot", 1, "x")))]
+    tables = [toy.table(entrants=(EntrantInfo("a", "bot", 1, "x"), EntrantInfo("b", "bot", 1, "x")))]
     assert "but is the same strategy as" in told(tables, 50, kind="tournament")
 
 
 def test_more_games_are_not_asked_for_to_tell_copies_apart():
-    entrants = (Entrant("a", "bot", 1, "x"), Entrant("b", "bot", 1, "x"), Entrant("c", "other", 1, "y"))
+    entrants = (EntrantInfo("a", "bot", 1, "x"), EntrantInfo("b", "bot", 1, "x"), EntrantInfo("c", "other", 1, "y"))
     two, three = toy.table("ab", entrants=entrants[:2]), toy.table("abc", entrants=entrants)
     assert shown([two], 50).verdict[0].endswith("are the same strategy, so neither is the better.")
     first = shown([three], 200, lambda _: {"strengths": [4, 4, 1]}).verdict[0]
@@ -160,7 +160,7 @@ def test_a_variant_that_changed_no_game_gets_a_bound_that_shrinks():
     [(2, 4, 0, True), (0.25, 0.5, 0, False), (0.5, 2, 0, False), (2, 0.5, 0, False), (2, 4, 5, False)],
 )
 def test_skill_is_the_stronger_players_edge_on_equal_terms(before, after, handicap, is_skill):
-    entrants = (Entrant("a", "a", 1), Entrant("b", "b", 1, handicap=handicap))
+    entrants = (EntrantInfo("a", "a", 1), EntrantInfo("b", "b", 1, handicap=handicap))
     tables = tables_for({"v": {"stock": 1}}, lineups=["ab"], entrants=entrants)
     tallies = [toy.played(t, 1000, strengths=[after if t.index else before, 1]) for t in tables]
     found = printout(toy.run(tables), tallies)

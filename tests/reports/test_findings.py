@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from reports.model import Entrant, Pace
+from reports.model import EntrantInfo, Pace
 from reports.render.summary import summarize
 from reports.render.terminal import printout
 from reports.stats.tally import Tally
@@ -139,7 +139,7 @@ def test_only_a_table_with_over_one_percent_of_stalls_is_broken():
 
 
 def test_the_heading_names_players_partners_and_house_rules():
-    entrants = (Entrant("parent", "planner", 2), Entrant("child", "greedy:slip=0.2", 2))
+    entrants = (EntrantInfo("parent", "planner", 2), EntrantInfo("child", "greedy:slip=0.2", 2))
     table = toy.table(players=4, entrants=entrants, seatings=((0, 1, 0, 1), (1, 0, 1, 0)), sides=(0, 1, 0, 1))
     heading = shown([replace(table, rules={**table.rules, "stock": 10})], 10).heading
     for words in (
@@ -199,7 +199,7 @@ def test_a_tournament_shows_a_default_that_differs_between_its_settings():
 
 
 def test_one_name_with_other_parameters_in_another_lineup_is_told_apart():
-    forgetful = (Entrant("a", "a:forget=0.03,slip=0.1", 2),)
+    forgetful = (EntrantInfo("a", "a:forget=0.03,slip=0.1", 2),)
     tables = [toy.table(["a"]), toy.table(["a"], index=1, lineup=1, entrants=forgetful, varied={"slip": 0.1})]
     heading = shown(tables, 10).heading
     assert heading.startswith("Toy: a against itself; a (“forget” at 0.03) against itself\n")

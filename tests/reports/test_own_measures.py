@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reports.model import Entrant, OwnMeasure
+from reports.model import EntrantInfo, OwnMeasureInfo
 from reports.render.frames import frames
 from reports.render.page import write_report
 from reports.render.sections import sections
@@ -81,7 +81,7 @@ def test_a_table_with_no_games_has_the_keys_and_no_figures():
 
 
 def test_the_largest_numbers_add_up_exactly_in_any_batches():
-    huge = OwnMeasure("huge", "Huge", "fraction", per_seat=True)
+    huge = OwnMeasureInfo("huge", "Huge", "fraction", per_seat=True)
     table = toy.table("a", 8, own_measures=(huge,))
     log = toy.play(table, 1000)
     log |= {f"huge_{seat}": -1e7 + log["deal"] % 2 / 2 for seat in range(8)}
@@ -210,7 +210,7 @@ def test_a_sweep_has_one_sentence_on_overruling():
 
 @pytest.mark.parametrize(("is_built_in", "changes"), [(True, ("bonus",)), (False, ("bonus",)), (True, ())])
 def test_only_a_built_in_under_a_users_rule_is_said_to_ignore_it(is_built_in, changes):
-    entrants = (Entrant("mine", "mine", 1, is_built_in=False), Entrant("b", "b", 1, is_built_in=is_built_in))
+    entrants = (EntrantInfo("mine", "mine", 1, is_built_in=False), EntrantInfo("b", "b", 1, is_built_in=is_built_in))
     table = toy.table(entrants=entrants, house_changes=changes)
     summary = summarize(toy.run([table]), [toy.played(table, 10)])
     said = [
@@ -234,7 +234,7 @@ def test_a_game_without_a_leader_shows_nothing_about_leading():
 
 
 def test_the_page_shows_a_measure_and_keeps_its_words_as_text(tmp_path):
-    awkward = OwnMeasure("=w", "$\\frac{$<b>x", "whole", per_seat=True)
+    awkward = OwnMeasureInfo("=w", "$\\frac{$<b>x", "whole", per_seat=True)
     tables = tables_for(LATE, lineups=["ab"], own_measures=(awkward,))
     logs = [{name.replace("wilds", "=w"): c for name, c in log_of(table, 40).items()} for table in tables]
     page = Page(write_report(toy.run(tables), list(map(toy.tally_of, tables, logs)), tmp_path))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reports.model import OwnMeasure
+from reports.model import OwnMeasureInfo
 from reports.render.summary import summarize
 from reports.render.terminal import printout
 from reports.stats.comparisons import compare
@@ -16,8 +16,8 @@ from . import synthetic as toy
 from .test_intervals import covers
 from .test_variant_verdicts import tables_for
 
-RARE = OwnMeasure("rare", "Rare", "whole", per_seat=True)
-TINY = OwnMeasure("tiny", "Tiny", "fraction", per_seat=False)
+RARE = OwnMeasureInfo("rare", "Rare", "whole", per_seat=True)
+TINY = OwnMeasureInfo("tiny", "Tiny", "fraction", per_seat=False)
 DEALS = 250
 
 

@@ -83,6 +83,6 @@ def test_stalls_are_not_passed_off_as_a_fairer_start():
 
 
 def test_base_rules_that_are_extreme_too_go_by_that_name():
-    tables = [replace(table, edge=f"the deal leaves only {9 - table.index} cards") for table in TABLES]
+    tables = [replace(table, why_extreme=f"the deal leaves only {9 - table.index} cards") for table in TABLES]
     answer = summarize(toy.run(tables, kind="compare"), [toy.played(table, 50) for table in tables])["answer"]
     assert answer[-1].endswith("also at an extreme with the base rules.")

@@ -9,7 +9,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodF
 
 from reports.render.charts.canvas import COLOURS, INK, Chart, label, legend
 from reports.stats.design import BY_SIZE, size
-from reports.stats.design_answer import Answer, Choice
+from reports.stats.design_answer import Answer, Candidate
 from reports.stats.intervals import Estimate
 from reports.words import settings, text
 
@@ -26,7 +26,7 @@ def _title(answer: Answer, key: str) -> str:
     return text.joined(label(gauge.title), unit)
 
 
-def _place(answer: Answer, choice: Choice, key: str) -> Estimate | None:
+def _place(answer: Answer, choice: Candidate, key: str) -> Estimate | None:
     if key == _DIAL:
         value: Any = choice.table.settings.get(answer.dial) if answer.dial else len(choice.changes)
         return None if value is None else Estimate(value, value, value)

@@ -148,7 +148,7 @@ def _heat_maps(run: RunInfo, results: Results, metric: Metric, axes: tuple[str, 
             unit=metric.unit,
         )
         title = metric.title if metric.unit in ("%", "", "times") else f"{metric.title}, in {metric.axis}"
-        extreme = [_setting(r, axes).removesuffix(" grids") for r in panel if r.table.edge]
+        extreme = [_setting(r, axes).removesuffix(" grids") for r in panel if r.table.why_extreme]
         about = text.joined(about, (extreme and f"extreme: {text.listed(extreme, 4)}") or "", by=" · ")
         yield Chart(f"{metric.name}-grid", title, about, draw, max(2.9, 1.2 + 0.45 * len(rows)))
 

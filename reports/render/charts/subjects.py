@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
 
-from reports.model import OwnMeasure, RunInfo, grouped, labels_at, own_measures_at
+from reports.model import OwnMeasureInfo, RunInfo, grouped, labels_at, own_measures_at
 from reports.render import own_measures, sheets
 from reports.render.charts import layout, plots
 from reports.render.charts.canvas import Chart, rows_height
@@ -201,7 +201,7 @@ def own(run: RunInfo, results: Results) -> Iterator[Chart]:
 def _effect_metric(group: Sequence[Effect]) -> tuple[str, str, int, str]:
     """The chart's name and title, and the scale and unit of its axis."""
     measure = group[0].measure
-    if isinstance(measure, OwnMeasure):
+    if isinstance(measure, OwnMeasureInfo):
         scale, unit = (100, "games in 100") if measure.kind == "share" else (1, "average in a game")
         return "own", f"Change: {naming.own_title(measure)}", scale, unit
     scale, unit = (1, "minutes") if measure == "minutes" else (100, "games in 100")

@@ -33,7 +33,7 @@ def table_infos(record: Record) -> list[model.TableInfo]:
     return naming.told_apart([_table_info(record, index, words) for index in range(len(record.tables))])
 
 
-def _entrant(entrant: Entrant, seats: int, record: Record) -> model.Entrant:
+def _entrant(entrant: Entrant, seats: int, record: Record) -> model.EntrantInfo:
     saved = record.strategies[entrant.source]
     settings = {
         name: float(value) if isinstance(value, int) else value  # 0 and 0.0 are one setting
@@ -43,7 +43,7 @@ def _entrant(entrant: Entrant, seats: int, record: Record) -> model.Entrant:
     handicap = cast(int, entrant.traits.get("handicap", 0))
     is_searcher = saved.function is None and saved.name == SEARCHER
     is_built_in = saved.function is None and not is_searcher
-    return model.Entrant(entrant.label, entrant.spec, seats, identity, handicap, is_built_in, is_searcher)
+    return model.EntrantInfo(entrant.label, entrant.spec, seats, identity, handicap, is_built_in, is_searcher)
 
 
 def _house_changes(table: Table, game: Description) -> tuple[str, ...]:
@@ -81,9 +81,9 @@ def _table_info(record: Record, index: int, words: model.Vocabulary) -> model.Ta
         changes=table.changes,
         try_instead=_try_instead(table, record),
         title="" if record.study["kind"] == "tournament" else lineup.get("title", ""),
-        edge=game.why_extreme(table.rules, [table.entrants[entrant].traits for entrant in table.seatings[0]]),
+        why_extreme=game.why_extreme(table.rules, [table.entrants[entrant].traits for entrant in table.seatings[0]]),
         words=words,
-        own_measures=tuple(model.OwnMeasure(**vars(measure)) for measure in game.own_measures),
+        own_measures=tuple(model.OwnMeasureInfo(**vars(measure)) for measure in game.own_measures),
         counts_overruled=bool(game.house_options),
         logs_starter=FIRST_TO_MOVE in game.columns,
         house_changes=_house_changes(table, game),
