@@ -1,6 +1,7 @@
 """A report's files, among which people keep their own. Each is known by its bytes, and never by its name."""
 
 import base64
+import errno
 import hashlib
 import itertools
 import os
@@ -17,15 +18,20 @@ def _line(name: str, content: bytes) -> bytes:
     return os.fsencode(f"{hashlib.sha256(content).hexdigest()}  {name}")
 
 
+def _has_link(folder: Path, name: str) -> bool:
+    """In a folder that someone sent, a symbolic link could lead anywhere."""
+    return any((folder / part).is_symlink() for part in (name, *Path(name).parents[:-1]))
+
+
 def _present(folder: Path) -> list[str]:
     patterns = ("report*.html", "figures/*.png", "figures/*.svg", "figures/*.css", "tables/*.csv")
-    paths = (path for pattern in patterns for path in folder.glob(pattern))
-    return [path.relative_to(folder).as_posix() for path in paths if path.is_file() and not path.is_symlink()]
+    names = (path.relative_to(folder).as_posix() for pattern in patterns for path in folder.glob(pattern))
+    return [name for name in names if (folder / name).is_file() and not _has_link(folder, name)]
 
 
 def own_files(folder: Path) -> list[str]:
     """The files that a report wrote here and nobody has changed, as paths from the folder."""
-    if not (folder / DIGESTS).exists():
+    if not (folder / DIGESTS).is_file():
         return _without_digests(folder)
     lines = set((folder / DIGESTS).read_bytes().splitlines())
     written = {os.fsdecode(line.partition(b"  ")[2]) for line in lines}
@@ -75,19 +81,21 @@ class ReportFiles:
 
     def write(self, page: str) -> Path:
         """Writes them all, and the page last. Returns the page."""
-        folder, name = self._folder, self.add(PAGE, page.encode(errors="replace"))
-        if not (folder / DIGESTS).exists():
-            for old in self._old:  # nothing proves that they are unchanged
-                (folder / _EARLIER / old).parent.mkdir(parents=True, exist_ok=True)
-                (folder / old).replace(folder / _EARLIER / old)
-        folder.mkdir(parents=True, exist_ok=True)
+        # Its commands name files, whose names need not be UTF-8.
+        folder, name = self._folder, self.add(PAGE, page.encode(errors="backslashreplace"))
+        has_digests = (folder / DIGESTS).exists()
+        # Without digests, nothing proves that the old files are unchanged.
+        kept = {} if has_digests else {old: f"{_EARLIER}/{old}" for old in self._old}
+        for target in (DIGESTS, *kept.values(), *self._new):
+            if _has_link(folder, target):
+                raise OSError(errno.ELOOP, "A symbolic link leads there. Remove the link", folder / target)
+        for old, target in kept.items():
+            (folder / target).parent.mkdir(parents=True, exist_ok=True)
+            (folder / old).replace(folder / target)
         # Listed first, so that a report that is cut short leaves nothing that the next would not know.
-        with (folder / DIGESTS).open("a+b") as digests:
-            digests.seek(0)
-            known = set(digests.read().splitlines())
-            lines = (_line(*file) for file in self._new.items())
-            digests.write(b"".join(line + b"\n" for line in lines if line not in known))
-        for new, content in self._new.items():
+        known = (folder / DIGESTS).read_bytes().splitlines() if has_digests else []
+        lines = dict.fromkeys([*known, *(_line(*file) for file in self._new.items())])
+        for new, content in {DIGESTS: b"\n".join(lines) + b"\n", **self._new}.items():
             _write_whole(folder / new, content)
         for old in set(self._old) - set(self._new):
             (folder / old).unlink(missing_ok=True)
@@ -96,8 +104,8 @@ class ReportFiles:
 
 def _write_whole(path: Path, content: bytes) -> None:
     """A browser may be showing the report of a run that is still going, and never sees half of a file."""
-    path.parent.mkdir(exist_ok=True)
-    draft = path.with_name(f".draft-{os.getpid()}-{path.name}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".draft-{os.urandom(8).hex()}-{path.name}")
     try:
         draft.write_bytes(content)
         draft.replace(path)

@@ -140,6 +140,4 @@ def _csv(frame: "DataFrame", excel: bool) -> bytes:
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         safe[column] = [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in safe[column]]
     # With this line ending, a name that holds either of its characters is quoted.
-    return safe.to_csv(index=False, lineterminator="\r\n").encode(
-        "utf-8-sig" if excel else "utf-8", "replace"
-    )
+    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig" if excel else "utf-8")

@@ -68,3 +68,25 @@ def test_a_link_is_not_written_through(tmp_path):
         pytest.skip("it needs symbolic links")
     report(tmp_path, seats=b"2")
     assert (tmp_path / "tables/seats.csv").read_bytes() == b"1"
+
+
+@pytest.mark.parametrize("link", [DIGESTS, "tables"])
+def test_a_folder_with_links_writes_nothing_outside_itself(tmp_path, link):
+    sent, outside = tmp_path / "sent", tmp_path / "outside"
+    report(sent, seats=b"1")
+    outside.mkdir()
+    (sent / link).replace(outside / link)
+    try:
+        (sent / link).symlink_to(outside / link)
+    except OSError:
+        pytest.skip("it needs symbolic links")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    with pytest.raises(OSError, match="symbolic link"):
+        report(sent, seats=b"2", ratings=b"2")
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+    assert link == DIGESTS or own_files(sent) == ["report.html"]
+
+
+def test_a_page_is_utf_8_even_if_a_folder_name_is_not(tmp_path):
+    report(tmp_path, page="× --out caf\udce9")
+    assert (tmp_path / "report.html").read_bytes().decode() == r"× --out caf\udce9"

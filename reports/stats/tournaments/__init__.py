@@ -1,1 +1,0 @@
-"""Head-to-head results, and the ratings fitted to them."""
