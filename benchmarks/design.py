@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import simulator
+from reports.stats.contest import skill_ratio
 from reports.stats.intervals import Confidence
 from reports.stats.results import TableResult
-from reports.stats.skill import skill_ratio
 
 VARY = {"levels": "2..4", "columns": "3..5", "limit": "30..70:10"}
 VARY |= {"same_suit": "false,true", "exact_win": "true,false"}

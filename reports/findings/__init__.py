@@ -5,18 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from reports.findings import (
+    cautions,
     contests,
     exploits,
     handicaps,
-    house_rules,
     lineups,
     players,
-    targets,
     tournaments,
     trends,
     variants,
 )
-from reports.findings import extremes
 from reports.stats.analysis import Analysis
 
 MOST_IN_ANSWER = 5  # sentences
@@ -47,16 +45,16 @@ def verdict(analysis: Analysis) -> Findings:
         *contests.without_winners(analysis),
         *tournaments.findings(analysis),
         *handicaps.findings(analysis),
-        *targets.nearest_length(analysis),
+        *lineups.nearest_length(analysis),
         *exploits.alarms(analysis),
         *sorted(changes, key=lambda sentence: players.DEPENDS not in sentence),
         *lineups.findings(analysis),
     ]
-    found, last = list(dict.fromkeys(found)), list(extremes.findings(analysis))
+    found, last = list(dict.fromkeys(found)), list(cautions.of_extremes(analysis))
     taken = _fitting(found, MOST_IN_ANSWER - len(last))
     if closing := list(players.overflow(analysis, found[taken:])):
         taken = _fitting(found, MOST_IN_ANSWER - len(last) - len(closing))
-    limits = [*trends.limits(analysis), *house_rules.findings(analysis), *lineups.fixed_seats(analysis)]
+    limits = [*trends.limits(analysis), *cautions.of_house_rules(analysis), *lineups.fixed_seats(analysis)]
     return Findings([*found[:taken], *closing, *last], found[taken:], limits)
 
 

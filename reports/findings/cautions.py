@@ -1,13 +1,21 @@
-"""What a reader must know before trusting the figures."""
+"""What a reader must know before trusting the figures: warnings, users' rules, and extreme settings."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from reports.model import TableInfo, Value, differing, grouped
+from reports.stats import quantities, series
 from reports.stats.analysis import Analysis
+from reports.stats.intervals import Estimate
 from reports.stats.results import BROKEN_SHARE, TableResult
 from reports.words import naming, text
 
 _MOST_TABLES = 3
+_MOST_NAMES = 8
+_STALLED = quantities.Quantity({series.STALLED: 1}, 0, 1)
+_FEW_STALLS = 0.001
+_JUMP = 1.25  # times the most that skill is worth elsewhere
+_MOST_EXTREMES = 3
 
 
 def warnings(analysis: Analysis) -> list[str]:
@@ -66,3 +74,147 @@ def stopping_note(analysis: Analysis) -> str:
     counts = Counter(r.stopped if r.decided else "unwon" for r in analysis.results.values() if r.stopped)
     parts = [f"{text.counted(count, 'table')} stopped {reasons[why]}" for why, count in counts.items()]
     return f"{text.listed(parts) or 'No table has stopped yet'}. The ranges allow for looking repeatedly."
+
+
+def of_house_rules(analysis: Analysis) -> list[str]:
+    return [*_not_written_for(analysis), *_overruled(analysis), *_few_searches(analysis)]
+
+
+def _not_written_for(analysis: Analysis) -> Iterator[str]:
+    tables = [result.table for result in analysis.results.values()]
+    tables += [tally.table for one in analysis.exploits for tally in (one.trial.before, one.trial.after)]
+    met = [
+        (e.label, f"“{rule.replace('_', ' ')}”")
+        for t in tables
+        for e in t.entrants
+        if e.is_built_in
+        for rule in t.house_changes
+    ]
+    if met:
+        labels, rules = (list(dict.fromkeys(names)) for names in zip(*met, strict=True))
+        were, their = ("was", "its") if len(labels) == 1 else ("were", "their")
+        treat, them = ("the rule treats", "it") if len(rules) == 1 else ("the rules treat", "them")
+        yield (
+            f"{text.listed(labels, _MOST_NAMES)} {were} not written for {text.listed(rules, _MOST_NAMES)}, "
+            f"so {their} figures show how {treat} players who ignore {them}."
+        )
+
+
+def _few_searches(analysis: Analysis) -> Iterator[str]:
+    results = analysis.results.values()
+    slow = [result for result in results if result.table.searcher]
+    if not slow or analysis.run.stopping or not analysis.run.complete:
+        return
+    games = max(result.tally.games for result in slow)
+    if 2 * games < max(result.tally.games for result in results):
+        yield (
+            f"{slow[0].table.searcher} looks ahead under the rules in play, but is slow: with at most "
+            f"{text.counted(games, 'game')} a table, it shows only large changes. "
+            f"To be twice as precise, add --games {4 * games}, which then holds for every table."
+        )
+
+
+def _overruled(analysis: Analysis) -> Iterator[str]:
+    ruled = [r for r in analysis.results.values() if r.table.house_changes or any(r.overruled.values())]
+    found = grouped((item for result in ruled for item in result.overruled.items()), lambda item: item[0])
+    shares = {label: sorted(share for _, share in items) for label, items in found.items()}
+    if any(map(any, shares.values())):
+        most_first = sorted(shares, key=lambda label: -shares[label][-1])
+        parts = (f"{' to '.join(_span(shares[one]))} of {one}'s moves" for one in most_first[:_MOST_NAMES])
+        where = "Where they apply, your" if len(ruled) < len(analysis.results) else "Your"
+        varies = ", depending on the table" if any(_span(one)[1:] for one in shares.values()) else ""
+        rest = " No other strategy was overruled more often." if len(shares) > _MOST_NAMES else ""
+        yield f"{where} rules overruled {text.listed(parts)}{varies}.{rest}"
+
+
+def _span(rising: Sequence[float]) -> list[str]:
+    return list(dict.fromkeys(text.percent(end) for end in (rising[0], rising[-1])))
+
+
+def of_extremes(analysis: Analysis) -> Iterator[str]:
+    """One sentence, on the extreme that shows most, such as a deal that leaves few cards to draw."""
+    extreme = [result for result in analysis.results.values() if result.table.why_extreme]
+    if not extreme:
+        return
+    ordinary = [result for result in analysis.results.values() if not result.table.why_extreme]
+    # Under a user's rule, the rule may as well be the cause.
+    suspects = [result for result in extreme if not result.table.house_changes]
+    found = _skill_jump(analysis, suspects, ordinary) or _stalls(analysis, suspects, ordinary)
+    worst, effect = found or (extreme[-1], "")
+    first, *others = _names(analysis, [result.table for result in (worst, *extreme)])
+    why = worst.table.why_extreme
+    opening = f"With {first}, {why}" if first else text.opening(why)
+    sentence = (
+        f"{opening}, which is probably why {effect}"
+        if effect
+        else f"{opening}, an extreme that may sway the results"
+    )
+    if others := [name for name in others if name]:
+        rest = ", or ".join(others) if len(others) <= _MOST_EXTREMES else f"{len(others):,} other settings"
+        sentence += f"; the game is also at an extreme with {rest}"
+    yield f"{sentence}."
+
+
+def _skill_jump(
+    analysis: Analysis, extreme: Sequence[TableResult], ordinary: Sequence[TableResult]
+) -> tuple[TableResult, str] | None:
+    rivals = grouped((r for r in ordinary if "skill_ratio" in r.measures), lambda r: r.table.lineup)
+    usual = {
+        lineup: [result.measures["skill_ratio"] for result in results]
+        for lineup, results in rivals.items()
+        if analysis.shows_skill(results)
+    }
+    jumps = [
+        (result.measures["skill_ratio"], usual[result.table.lineup], result)
+        for result in extreme
+        if "skill_ratio" in result.measures and result.table.lineup in usual
+    ]
+    if not (jumps := [jump for jump in jumps if jump[0].low > _JUMP * max(one.high for one in jump[1])]):
+        return None
+    ratio, elsewhere, result = max(jumps, key=lambda jump: jump[0].low)
+    top = max(one.value for one in elsewhere)
+    who, rival = "the better player", "each rival"
+    if len(usual) > 1:
+        who, *others = result.table.labels
+        rival = f"each {others[0]}" if len(others) == 1 else rival
+    return result, (
+        f"{who} can win {text.times(ratio)} as often as {rival}, "
+        f"against about {text.number(top, 0 if top >= 3 else 1)} times at best under ordinary rules"
+    )
+
+
+def _stalls(
+    analysis: Analysis, extreme: Sequence[TableResult], ordinary: Sequence[TableResult]
+) -> tuple[TableResult, str] | None:
+    def stalled(result: TableResult) -> Estimate:
+        return analysis.confidence.estimate(_STALLED.sample(result.tally))
+
+    worst = max(extreme, key=lambda result: stalled(result).low, default=None)
+    if worst is None or stalled(worst).low <= max([_FEW_STALLS, *(2 * stalled(r).value for r in ordinary)]):
+        return None
+    return (
+        worst,
+        f"about {text.one_in(stalled(worst).value)} {'gets' if stalled(worst).value < 0.1 else 'get'} stuck",
+    )
+
+
+def _names(analysis: Analysis, tables: Sequence[TableInfo]) -> list[str]:
+    """Each distinct extreme, by only those settings that bring it about."""
+    firsts = {(table.why_extreme, table.players): table for table in reversed(tables)}
+    names = []
+    for table in (
+        firsts[key] for key in dict.fromkeys((table.why_extreme, table.players) for table in tables)
+    ):
+        others = [other.settings for other in analysis.run.tables if other.why_extreme != table.why_extreme]
+        settings = table.settings
+        chosen: dict[str, Value] = {
+            key: settings[key] for key in differing(analysis.run.tables) if key in settings
+        }
+        for key in list(chosen):
+            fewer = {name: value for name, value in chosen.items() if name != key}
+            if not any(fewer.items() <= other.items() for other in others):
+                chosen = fewer
+        is_base = table.index in analysis.bases and not table.varied
+        name = naming.at(table, chosen).removeprefix(" with ")
+        names.append("the base rules" if name and is_base else name)
+    return list(dict.fromkeys(names))

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 
 from reports.model import OwnMeasureInfo, Pace, TableInfo
 from reports.stats.comparisons import LENGTHS, Measured, Verdict, may_be_chance
-from reports.stats.intervals import Estimate, Unmeasured
+from reports.stats.contest import growth
+from reports.stats.intervals import TOO_RARE, Estimate, Unmeasured
 from reports.stats.results import TableResult
-from reports.stats.skill import growth
-from reports.stats.variety import TOO_RARE
 from reports.words import naming, text
 
 CHANCE = "among so many comparisons that may be chance"

@@ -9,11 +9,10 @@ from reports.findings.clauses import CHANCE
 from reports.model import grouped
 from reports.stats import quantities
 from reports.stats.analysis import Analysis
-from reports.stats.contest import FEW_WINNERS, Contest, contender_rates, standing
+from reports.stats.contest import FEW_WINNERS, Contest, contender_rates, skill_ratio, standing
 from reports.stats.intervals import Confidence, Estimate
 from reports.stats.paired import pooled
 from reports.stats.results import BROKEN_SHARE, TableResult
-from reports.stats.skill import skill_ratio
 from reports.words import naming, text
 
 _MOST_TABLES = 3

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from reports.model import Value
 from reports.stats import quantities
-from reports.stats.design import BROKEN, BY_SIZE, Gauge, Want, size
-from reports.stats.design_answer import Answer, Candidate
+from reports.stats.design import BROKEN, BY_SIZE, Answer, Candidate, Gauge, Want, size
 from reports.stats.intervals import Estimate, Unmeasured
 from reports.stats.results import TableResult
 from reports.words import settings, text
@@ -261,7 +260,7 @@ def _other_cautions(choice: Candidate) -> Iterator[str]:
         elif result.tally.mean(quantities.advantage(result.table).weights) > 0:
             yield f"A cheap trick may win: alone against {good}, {name} takes {rates}."
     if choice.table.why_extreme:
-        yield f"Its figures may come from an extreme of the rules: {choice.table.why_extreme}."
+        yield f"Its figures may come from an edge of the game: {choice.table.why_extreme}."
 
 
 def about(answer: Answer, choice: Candidate) -> list[str]:
@@ -306,7 +305,7 @@ def notes(answer: Answer) -> Iterator[str]:
     rest = "" if tried == "all" else ", and judged the others by their neighbours"
     yield f"The search played {tried} {text.counted(answer.settings, 'setting')}{rest}."
     stalling = "that stall or are" if answer.aim.shuns_stalls else "that are"
-    yield f"Settings {stalling} at an extreme of the rules rank after all others that qualify."
+    yield f"Settings {stalling} at an edge of the game rank after all others that qualify."
     games = best.results[0].tally.games
     yield f"A choice's figures are from {games:,} games on fresh deals. Ranges are 95% intervals."
     who = text.listed(best.table.labels) + " among equals" * best.table.is_self_play

@@ -22,7 +22,9 @@ _MOST_OTHERS = 4
 class _Rung:
     result: TableResult
     values: tuple[float, ...]  # of the varied handicaps
-    advantages: Sequence[Estimate]  # each entrant's, as a share of the games with a winner: stalls even nothing
+    advantages: Sequence[
+        Estimate
+    ]  # each entrant's, as a share of the games with a winner: stalls even nothing
 
     @property
     def unevenness(self) -> float:
@@ -62,9 +64,15 @@ def _rungs(analysis: Analysis, tables: Sequence[TableInfo]) -> list[_Rung]:
     for result in analysis.played(tables):
         table = result.table
         if result.contest:
-            samples = (quantities.advantage(table, one).sample(result.tally) for one in range(len(table.entrants)))
-            advantages = [analysis.confidence.estimate(sample).scaled(1 / result.decided) for sample in samples]
-            rungs.append(_Rung(result, tuple(float(str(table.varied[k])) for k in handicapped(table)), advantages))
+            samples = (
+                quantities.advantage(table, one).sample(result.tally) for one in range(len(table.entrants))
+            )
+            advantages = [
+                analysis.confidence.estimate(sample).scaled(1 / result.decided) for sample in samples
+            ]
+            rungs.append(
+                _Rung(result, tuple(float(str(table.varied[k])) for k in handicapped(table)), advantages)
+            )
     return sorted(rungs, key=lambda rung: rung.values)
 
 
@@ -91,7 +99,9 @@ def _most_even(analysis: Analysis, rungs: Sequence[_Rung], planned: int) -> str:
     )
     if len(rungs) < planned:
         sentence += f" Only {len(rungs):,} of the {planned:,} tables have had a game with a winner."
-    if not best.least_unevenness or all(advantage.is_within(RATE_THAT_MATTERS) for advantage in best.advantages):
+    if not best.least_unevenness or all(
+        advantage.is_within(RATE_THAT_MATTERS) for advantage in best.advantages
+    ):
         also = [rung.name for rung in ranked[1:] if not rung.least_unevenness]
         return sentence + (
             f" It may also be even at a handicap of {text.listed(also, _MOST_OTHERS)}." if also else ""
@@ -106,7 +116,9 @@ def _advice(rungs: Sequence[_Rung], best: _Rung, owners: Mapping[str, int], is_w
     entrants = best.result.table.entrants
     if len(entrants) > 2 or len(owners) > 1:
         clear = [
-            (e.label, advantage) for e, advantage in zip(entrants, best.advantages, strict=True) if advantage.excludes_zero()
+            (e.label, advantage)
+            for e, advantage in zip(entrants, best.advantages, strict=True)
+            if advantage.excludes_zero()
         ]
         label, advantage = max(clear, key=lambda item: abs(item[1].value))
         return f" Even there, {label} wins {'more' if advantage.value > 0 else 'less'} than a fair share."

@@ -6,8 +6,8 @@ from itertools import pairwise
 from reports.findings import contests
 from reports.model import grouped
 from reports.stats.analysis import Analysis
-from reports.stats.tournaments.ratings import Rating
-from reports.stats.tournaments.standings import Tournament
+from reports.stats.ratings import Rating
+from reports.stats.standings import Tournament
 from reports.words import naming, text
 
 _MOST_SETTINGS = 8

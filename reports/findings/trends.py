@@ -8,7 +8,7 @@ from reports.findings.clauses import CHANCE, clause, from_to, listed, size, skil
 from reports.model import TableInfo, grouped
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import may_be_chance
-from reports.stats.skill import growth
+from reports.stats.contest import growth
 from reports.stats.trends import GridEffect, Trend, first_player, keys_of, lineups_of, ordinary, steps_of
 from reports.words import naming, settings, text
 

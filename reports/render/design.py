@@ -1,13 +1,19 @@
-"""A design's answer as JSON, and as a table."""
+"""A design's answer as JSON, as a table and as a page."""
 
+import base64
+import logging
 import math
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from reports.findings import design as said
-from reports.stats.design_answer import Answer, Candidate
+from reports.render.files import ReportFiles, own_files
+from reports.stats.design import Answer, Candidate
 from reports.words import text
 
 _ALWAYS_SHOWN = ("minutes", "skill", "first_seat", "comeback", "stalls")
+Page = Mapping[str, Any]
 
 
 def _finite(number: float) -> float | None:
@@ -74,3 +80,57 @@ def grid(answer: Answer) -> tuple[list[str], list[list[str]]]:
             cells = [said.exactly(gauge, one, unit=False) if one else text.MISSING for one in found]
             rows.append([text.joined(gauge.title, gauge.unit), *cells])
     return ["", *columns], rows
+
+
+def page_of(answer: Answer) -> Page:
+    """All that the page shows, as plain data, so that writing it again plays nothing."""
+    from reports.render.charts.canvas import render
+    from reports.render.charts.design import trade_off
+
+    chart = trade_off(answer)
+    png, svg, missing = render(chart)
+    if missing:
+        logging.getLogger("cardsim").warning("The chart's font lacks some letters, so the PNG shows boxes.")
+    return {
+        "question": said.question(answer),
+        "chart": {"png": base64.b64encode(png).decode(), "svg": base64.b64encode(svg).decode()},
+        "caption": f"{chart.title}. {chart.subtitle}",
+        "choices": [
+            (choice_title(answer, number), said.about(answer, choice), choice.command)
+            for number, choice in enumerate(answer.choices, 1)
+        ],
+        "grid": grid(answer),
+        "notes": [*said.notes(answer)],
+    }
+
+
+def _from_summary(summary: Mapping[str, Any]) -> Page:
+    """For a design that was stored with its summary alone."""
+    choices = [
+        (
+            f"Choice {number}{'' if one['meets'] else ', a near miss'}: {one['text']}",
+            one["cautions"],
+            one["command"],
+        )
+        for number, one in enumerate(summary["recommended"], 1)
+    ]
+    return {"question": "Which rules to choose", "chart": {}, "choices": choices, "grid": None, "notes": []}
+
+
+def write_page(summary: Mapping[str, Any], page: Page | None, folder: Path) -> Path:
+    import jinja2
+
+    loader = jinja2.PackageLoader("reports.render")
+    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    shown = page or _from_summary(summary)
+    fields = {name: shown[name] for name in ("question", "chart", "choices", "grid", "notes")}
+    first, *rest = map(str, summary["verdict"])
+    html = templates.get_template("design.html").render(
+        fields, caption=shown.get("caption"), verdict=first, reasons=rest, warnings=summary["warnings"]
+    )
+    if not page and "report.html" in own_files(folder):
+        return folder / "report.html"  # which shows more than the summary can
+    files = ReportFiles(folder)
+    for suffix in ("png", "svg") if shown["chart"] else ():
+        files.add(f"figures/trade-off.{suffix}", base64.b64decode(shown["chart"][suffix]))
+    return files.write(html)

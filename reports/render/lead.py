@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from reports.findings.choices import Suggestion, what_to_play
 from reports.render import sheets
 from reports.render.sheets import Sheet
 from reports.stats.analysis import Analysis
+from reports.stats.suggestions import Suggestion, what_to_play
 from reports.words import naming, settings, text
 
 _MOST_ROWS = 12

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from reports.findings.choices import what_to_play
 from reports.model import OUTCOMES, Pace, RunInfo, TableInfo, own_measures_at
 from reports.render import exploits, heading, own_measures, rows, sheets
 from reports.render.charts import subjects
@@ -15,7 +14,8 @@ from reports.stats import comparisons
 from reports.stats.analysis import Analysis
 from reports.stats.results import BALANCE_MEASURES, BROKEN_SHARE, TableResult, measure_infos
 from reports.stats.series import MeasureInfo
-from reports.stats.tournaments.standings import Tournament
+from reports.stats.standings import Tournament
+from reports.stats.suggestions import what_to_play
 from reports.words import naming, settings, text
 
 _MOST_CHARTED_LINEUPS = 3
@@ -276,7 +276,9 @@ def _measured(analysis: Analysis, tables: Tables) -> dict[MeasureInfo, MeasureIn
         "title": f"{first}'s win rate over fair share",
         "help": "Below 0, it wins less than luck would give.",
     }
-    return {i: replace(i, **advantage) if i.key == "skill" else i for i in infos if not i.key.startswith("skill_")}
+    return {
+        i: replace(i, **advantage) if i.key == "skill" else i for i in infos if not i.key.startswith("skill_")
+    }
 
 
 def _design(analysis: Analysis) -> Section:

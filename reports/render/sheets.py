@@ -11,7 +11,7 @@ from reports.stats.analysis import Analysis
 from reports.stats.comparisons import EFFECTS, LENGTHS, Comparison, Effect, Measured
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
-from reports.stats.tournaments.standings import Tournament
+from reports.stats.standings import Tournament
 from reports.words import naming, settings, text
 
 VERDICTS = {
@@ -309,5 +309,7 @@ def skipped(run: RunInfo) -> Sheet:
 
 
 def extremes(run: RunInfo) -> Sheet:
-    reasons = dict.fromkeys((naming.place(table) or "all", table.why_extreme) for table in run.tables if table.why_extreme)
+    reasons = dict.fromkeys(
+        (naming.place(table) or "all", table.why_extreme) for table in run.tables if table.why_extreme
+    )
     return Sheet("Extreme", ["Setting", "Why"], [list(reason) for reason in reasons], labels=2)

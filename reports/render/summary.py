@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from reports.findings import cautions, verdict
-from reports.findings.choices import what_to_play
 from reports.model import OUTCOMES, EntrantInfo, RunInfo, TableInfo, Value
 from reports.render import rows, trend_rows
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.comparisons import Comparison
 from reports.stats.exploits import Exploit, Trial
 from reports.stats.intervals import Estimate
+from reports.stats.ratings import Rating
 from reports.stats.results import OwnFigures, TableResult, measure_infos, own_infos
+from reports.stats.standings import Tournament
+from reports.stats.suggestions import what_to_play
 from reports.stats.tally import Tally
-from reports.stats.tournaments.ratings import Rating
-from reports.stats.tournaments.standings import Tournament
 
 Json = dict[str, Any]
 

@@ -9,10 +9,10 @@ from reports.render import exploits, heading, lead, own_measures, sheets
 from reports.render.sheets import Column, Sheet, share
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.exploits import Trial
+from reports.stats.ratings import Rating
 from reports.stats.results import TableResult
+from reports.stats.standings import Tournament
 from reports.stats.tally import Tally
-from reports.stats.tournaments.ratings import Rating
-from reports.stats.tournaments.standings import Tournament
 from reports.words import naming, settings, text
 
 _MOST_ROWS = 24  # in all the sheets together

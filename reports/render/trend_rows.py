@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from reports.model import TableInfo
 from reports.render.rows import Row, estimate
 from reports.stats.analysis import Analysis
-from reports.stats.dependence import Dependence
-from reports.stats.trends import Trend
+from reports.stats.trends import Dependence, Trend
 from reports.words import naming, text
 
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reports.model import RunInfo, TableInfo, by_lineup, differing, grouped
-from reports.stats.comparisons import Comparison, compare
+from reports.stats.comparisons import EFFECTS, Comparison, compare
 from reports.stats.contest import shows_skill
-from reports.stats.dependence import Dependence, Finding, dependences
 from reports.stats.exploits import Exploit, Trial, judge
 from reports.stats.intervals import Confidence
-from reports.stats.results import TableResult
-from reports.stats.tally import Tally
-from reports.stats.tournaments.standings import Tournament, tournaments
-from reports.stats.trends import Trend, trends
+from reports.stats.results import BALANCE_MEASURES, TableResult
+from reports.stats.series import COMMON_MEASURES, MOVE_COUNTS
+from reports.stats.standings import Tournament, tournaments
+from reports.stats.tally import RESULT_COLUMNS, Tally
+from reports.stats.trends import Dependence, Finding, Trend, dependences, trends
 
 
 @dataclass(frozen=True)
@@ -92,3 +92,10 @@ def analyse(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()
     played = {tally.table.index: tally for tally in tallies if tally.deals}
     results = {index: TableResult(run, played[index]) for index in sorted(played)}
     return Analysis(run, results, compare(run, played), tournaments(run, played), judge(trials))
+
+
+# The reports' measures and effects, and the columns that they read. A game's `measures` take their keys too.
+RESERVED_KEYS = frozenset(
+    [measure.key for measure in (*BALANCE_MEASURES, *COMMON_MEASURES)]
+    + [*EFFECTS, *RESULT_COLUMNS, *MOVE_COUNTS, "deal", "players"]
+)

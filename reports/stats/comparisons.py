@@ -10,13 +10,11 @@ from typing import Literal
 
 from reports.model import OwnMeasureInfo, Pace, RunInfo, TableInfo, Value, grouped
 from reports.stats import quantities, series
-from reports.stats.contest import shows_skill
-from reports.stats.intervals import Confidence, Estimate, Sample, Unmeasured
+from reports.stats.contest import RATIO_THAT_MATTERS, growth, shift, shows_skill
+from reports.stats.intervals import NEVER_VARIED, Confidence, Estimate, Sample, Unmeasured
 from reports.stats.paired import Paired
 from reports.stats.quantities import Quantity
-from reports.stats.skill import RATIO_THAT_MATTERS, growth, shift
 from reports.stats.tally import Tally
-from reports.stats.variety import NEVER_VARIED
 from reports.teams import contenders
 
 Verdict = Literal["changed", "negligible", "unclear", "never_met", "identical"]

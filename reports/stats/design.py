@@ -1,17 +1,17 @@
-"""What a designer may ask for, and whether a table's figures meet it. All is in the units that are shown."""
+"""What a designer may ask for, and what a design found. All is in the units that are shown."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from reports.model import RatioMeasure, OwnMeasureInfo, TableInfo
+from reports.model import OwnMeasureInfo, RatioMeasure, RunInfo, TableInfo, Value
 from reports.stats import quantities
+from reports.stats.contest import skill_ratio
 from reports.stats.intervals import Confidence, Estimate
 from reports.stats.results import BROKEN_SHARE, TableResult, measure_infos, own_infos
-from reports.stats.skill import skill_ratio
 from reports.stats.tally import Tally
 
 BY_SIZE = ("first_seat", "even")  # gaps, which are as bad in either direction
@@ -154,3 +154,51 @@ class Aim:
             sum(want.shortfall(one.value, one.value) for want, one in found),
             sum(want.shortfall(one.low, one.high) for want, one in found),
         )
+
+
+@dataclass(frozen=True)
+class Candidate:
+    settings: Mapping[str, Value]
+    changes: Mapping[str, Value]  # those of the settings that are not as usual
+    figures: Mapping[str, Estimate]
+    results: Sequence[TableResult]  # the first gives the figures, and the last those of skill
+    command: str
+    exploits: Sequence[tuple[TableResult, bool]] = ()  # each one's table, and whether it clearly wins there
+
+    @property
+    def table(self) -> TableInfo:
+        return self.results[0].table
+
+    def flaws(self, aim: Aim) -> tuple[bool, bool]:
+        """Whether it stalls, and whether it is extreme. Either ranks it below those that are sound."""
+        return aim.shuns_stalls and self.figures["stalls"].value > BROKEN, bool(self.table.why_extreme)
+
+
+@dataclass(frozen=True)
+class Answer:
+    run: RunInfo  # of the usual rules
+    gauges: Mapping[str, Gauge]
+    aim: Aim
+    choices: Sequence[Candidate]  # the best first. Either all meet every want, or none does
+    doubtful: Candidate | None  # it would rank above them, and may meet every want
+    usual: Candidate | None  # if the usual rules can be dealt
+    axes: Mapping[str, Sequence[Value]]
+    fixed: Mapping[str, Value]  # what the user set for every table
+    rule_files: Sequence[str]
+    settings: int  # how many there were to choose from
+    games: int
+    # By measure, the search's estimates at the settings that it played. "" has their `dial`s.
+    guesses: Mapping[str, Sequence[float]]
+    dial: str | None  # the varied number with the most values. With none, changes are counted instead
+
+    @property
+    def is_met(self) -> bool:
+        return self.aim.meets(self.choices[0].figures)
+
+    @property
+    def has_own_rules(self) -> bool:
+        return bool(self.fixed or self.rule_files)
+
+    @property
+    def played(self) -> int:
+        return len(self.guesses[""])

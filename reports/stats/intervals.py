@@ -1,16 +1,24 @@
 """Intervals and tests on means over deals."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from reports.model import Stopping
 
 ALPHA = 0.05
 _SEQUENCE_PRIOR_DEALS = 500  # makes the confidence sequence tightest from 1,000 to 100,000 deals
 _FEW_EVENTS = 20
+TOO_RARE = "too rare to measure"
+NEVER_VARIED = "never varied"
+FEWEST_UNUSUAL = 10  # deals
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,11 @@ class Sample:
     lean: float = 0  # how much further the deals reach above the mean than below it
     doubt: str = ""  # why it has no interval
 
+    @staticmethod
+    def of_share(share: float, deals: int) -> "Sample":
+        """Of deals that each score 0 or 1. Its interval is Wilson's."""
+        return Sample(share, share * (1 - share), deals, 0, 1)
+
     def interval(self, z: float) -> Estimate:
         if self.doubt:
             return Unmeasured(self.mean, -math.inf, math.inf, self.doubt)
@@ -89,12 +102,19 @@ class Sample:
         return min(room, reach)
 
 
+@lru_cache(maxsize=1024)
 def student(z: float, freedom: int) -> float:
-    """Student's t with the tail area of the normal `z`, by Wallace's formula, which errs on the wide side."""
+    """Student's t with the tail area of the normal `z`. Importing scipy for it would slow every small run.
+
+    With t² = n (exp(w² / n) - 1), the density of w is nearly normal, so a short grid integrates it well.
+    """
     if freedom < 1:
         return math.inf
-    exponent = (z * (8 * freedom + 3) / (8 * freedom + 1)) ** 2 / freedom
-    return math.sqrt(freedom * math.expm1(exponent)) if exponent < 50 else math.inf
+    w = np.linspace(z + 8, 1e-9, 4000)
+    density = np.exp(-(w**2) / 2) * w / np.sqrt(-np.expm1(-(w**2) / freedom))
+    tails = density.cumsum() - density / 2
+    found = np.interp(math.log(math.erfc(z / 2**0.5)), np.log(tails / tails[-1]), w)
+    return math.sqrt(freedom * math.expm1(found**2 / freedom))
 
 
 @lru_cache(maxsize=1024)
@@ -125,7 +145,7 @@ class Confidence:
 
     def most_unseen(self, deals: int) -> float:
         """The largest share of deals in which something could happen, and yet not have in any so far."""
-        return self.estimate(Sample(0, 0, deals, 0, 1)).high
+        return self.estimate(Sample.of_share(0, deals)).high
 
     def holm(self, samples: Sequence[Sample]) -> list[bool]:
         """Which means differ from 0, with at most a 5% chance of any false claim among them."""
@@ -133,3 +153,37 @@ class Confidence:
         while found := {i for i in undecided if self.estimate(samples[i], len(undecided)).excludes_zero()}:
             undecided -= found
         return [i not in undecided for i in range(len(samples))]
+
+
+def is_rare(unusual: int, deals: int) -> bool:
+    return unusual < min(FEWEST_UNUSUAL, deals / 2)
+
+
+class Variety:
+    """Whether a number with no known bounds has varied enough for its mean to have an interval."""
+
+    def __init__(self) -> None:
+        self.smallest, self.largest = math.inf, -math.inf
+        self._counts: Counter[float] | None = Counter()  # for as long as nearly all are the same
+
+    def add(self, values: NDArray[Any]) -> None:
+        self.smallest = float(values.min(initial=self.smallest))
+        self.largest = float(values.max(initial=self.largest))
+        if self._counts is not None:
+            found, counts = np.unique(values, return_counts=True)
+            if len(found) <= FEWEST_UNUSUAL:
+                self._counts.update(dict(zip(found.tolist(), counts.tolist(), strict=True)))
+            if len(found) > FEWEST_UNUSUAL or _unusual(self._counts) >= FEWEST_UNUSUAL:
+                self._counts = None
+
+    @property
+    def doubt(self) -> str:
+        """Why the mean has no interval, if it has none. Deals not yet seen could hold any value."""
+        counts = self._counts
+        if counts is None or counts.total() < 2 or not is_rare(_unusual(counts), counts.total()):
+            return ""
+        return NEVER_VARIED if self.smallest == self.largest != 0 else TOO_RARE
+
+
+def _unusual(counts: Counter[float]) -> int:
+    return counts.total() - max(counts.values(), default=0)

@@ -43,7 +43,7 @@ class Distribution:
         median = self.quantile(0.5)
         share = self.share_over(factor * median)
         # The histogram forgets which games shared a deal, so assume the worst: that they always agree.
-        counted = Sample(share, share * (1 - share), deals, 0, 1).interval(z)
+        counted = Sample.of_share(share, deals).interval(z)
 
         def reach(side: int, counting_error: float) -> float:
             other = self.quantile(0.5 - side * min(0.5, z / 2 / math.sqrt(deals)))

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.stats.intervals import Sample
+from reports.stats.intervals import NEVER_VARIED, TOO_RARE, Sample, is_rare
 from reports.stats.quantities import Quantity
 from reports.stats.tally import Tally
-from reports.stats.variety import NEVER_VARIED, TOO_RARE, is_rare
 
 _ROUNDING = 1e-12
 

@@ -1,15 +1,16 @@
 """What is measured at a table: win rates, advantages, stalls and lengths, and their samples."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from statistics import fmean
 
 from reports import teams
-from reports.model import RatioMeasure, OwnMeasureInfo, Pace, TableInfo
+from reports.model import OwnMeasureInfo, Pace, RatioMeasure, TableInfo
 from reports.stats import series
-from reports.stats.intervals import Sample
+from reports.stats.intervals import Sample, Variety
 from reports.stats.tally import Tally, Weights
-from reports.stats.variety import Variety
 
 _ROUNDING = 1e-12
 
@@ -193,3 +194,17 @@ def skill_share(tally: Tally) -> Sample | None:
 def of_measure(measure: RatioMeasure) -> Quantity:
     floor, ceiling = (0, 1) if measure.unit == "share" else (-math.inf, math.inf)
     return Quantity({series.amount(measure): 1}, floor, ceiling, {series.cases(measure): 1})
+
+
+def usual_pace(assumed: Pace, usual_minutes: float, usual: Sequence[Tally]) -> Pace:
+    """Turns and rounds are stretched alike. It stays as assumed until a `usual` game has finished."""
+    lengths = [minutes(assumed).mean(tally) for tally in usual if TURNS.deals(tally)]
+    if not any(lengths):
+        return assumed
+    stretch = usual_minutes / fmean(lengths)
+    return replace(
+        assumed,
+        seconds_per_turn=assumed.seconds_per_turn * stretch,
+        seconds_per_round=assumed.seconds_per_round * stretch,
+        usual_minutes=usual_minutes,
+    )

@@ -6,11 +6,10 @@ from functools import cached_property
 
 from reports.model import OwnMeasureInfo, RunInfo, TableInfo
 from reports.stats import quantities, series
-from reports.stats.contest import Contest, standing
+from reports.stats.contest import Contest, skill_ratio, standing
 from reports.stats.intervals import Confidence, Estimate, Sample
 from reports.stats.lengths import Spread
 from reports.stats.series import MeasureInfo
-from reports.stats.skill import skill_ratio
 from reports.stats.stopping import Reason, why_stopped
 from reports.stats.tally import Tally
 

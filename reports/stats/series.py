@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reports import teams
-from reports.model import OUTCOMES, Columns, RatioMeasure, OwnMeasureInfo, TableInfo
+from reports.model import OUTCOMES, Columns, OwnMeasureInfo, RatioMeasure, TableInfo
 
 WIN = 840  # divides by every number of winners up to 8, so shared wins stay whole numbers
 # A user's fraction is summed in two parts, whose squares fit 64 bits: 4 decimals, and the next 7.

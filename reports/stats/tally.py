@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from reports.model import Columns, TableInfo
 from reports.stats import series
+from reports.stats.intervals import Variety
 from reports.stats.lengths import Lengths
-from reports.stats.variety import Variety
 
 BUCKETS = 256
 Weights = Mapping[str, float]  # a weighted sum of series

@@ -1,15 +1,16 @@
-"""What each varied setting does, from one end of its range to the other."""
+"""What each varied setting does from one end of its range to the other, and what depends on who plays."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import combinations
+from itertools import combinations, permutations
 from statistics import fmean
 
 from reports.model import OwnMeasureInfo, Pace, RunInfo, TableInfo, Value, grouped
-from reports.stats import quantities, skill
-from reports.stats.comparisons import Measured, Verdict, judge, matters, own_matters
+from reports.stats import contest, quantities
+from reports.stats.comparisons import Comparison, Effect, Measured, Verdict, judge, matters, own_matters
 from reports.stats.contest import shows_skill
 from reports.stats.intervals import Confidence, Estimate
 from reports.stats.paired import Paired
@@ -67,7 +68,7 @@ class Trend:
 
     def shown(self, change: Estimate) -> Estimate:
         """A change in skill is shown as a share of what it was."""
-        return skill.growth(change) if self.measure == "skill_ratio" else change
+        return contest.growth(change) if self.measure == "skill_ratio" else change
 
 
 def setting(table: TableInfo) -> frozenset[tuple[str, Value]]:
@@ -176,7 +177,7 @@ def _in_common(equals: Sequence[Results]) -> Iterator[Results]:
 def _skill_measure(steps: Sequence[Step], confidence: Confidence) -> str:
     """If the first strategy is the weaker, a gain for it is no gain for skill."""
     ends = [[result.tally for result in end] for end in zip(*steps, strict=True)]
-    return "skill_ratio" if shows_skill(confidence, *ends) and skill.shift(*ends) else "skill"
+    return "skill_ratio" if shows_skill(confidence, *ends) and contest.shift(*ends) else "skill"
 
 
 def _mean(pace: Pace, result: TableResult, measure: Measured, entrant: int) -> Paired | None:
@@ -199,8 +200,10 @@ def _mean(pace: Pace, result: TableResult, measure: Measured, entrant: int) -> P
     if not result.contest:
         return None
     if measure == "skill_ratio":
-        return skill.log_ratio(tally)
-    return Paired.of(tally, (quantities.advantage if measure == "skill" else quantities.win_rate)(table, entrant))
+        return contest.log_ratio(tally)
+    return Paired.of(
+        tally, (quantities.advantage if measure == "skill" else quantities.win_rate)(table, entrant)
+    )
 
 
 def _trend(
@@ -251,3 +254,61 @@ def _smallest_and_largest_grid(run: RunInfo, trend: Trend) -> tuple[int, int] | 
     }
     small, large = min(cells, key=cells.__getitem__), max(cells, key=cells.__getitem__)
     return (small, large) if cells[small] < cells[large] else None
+
+
+Finding = Trend | Effect
+_TIMES = 2  # as large, by the figures
+_SURE_TIMES = 1.5  # and beyond doubt
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """The same change, with different effects in several line-ups of equal players."""
+
+    setting: str  # the varied key, or the variant's name
+    findings: Sequence[Finding]  # of one measure, one for each line-up
+
+    @property
+    def measure(self) -> str:
+        measure = self.findings[0].measure
+        return measure if isinstance(measure, str) else measure.key
+
+
+def dependences(
+    results: Mapping[int, TableResult],
+    trends: Sequence[Trend],
+    comparisons: Sequence[Comparison],
+    confidence: Confidence,
+) -> list[Dependence]:
+    """There is at most a 5% chance that any of them has effects within `_SURE_TIMES` of each other."""
+    placed: list[tuple[tuple[str, object, object], Finding]] = [
+        ((trend.key, trend.measure, trend.place), trend)
+        for trend in trends
+        if not trend.strategy and is_of_equals([result for step in trend.steps for result in step])
+    ]
+    for comparison in comparisons:
+        for effect in comparison.told:
+            assert effect.table.base is not None
+            ends = [results[effect.table.base], results[effect.table.index]]
+            if not effect.strategy and is_of_equals(ends):
+                place = tuple(setting(result.table) for result in ends)
+                placed.append(((comparison.variant, effect.measure, place), effect))
+    groups = grouped(placed, lambda item: item[0])
+    found = [Dependence(name, [one for _, one in group]) for (name, *_), group in groups.items()]
+    pairs = sum(math.comb(len(one.findings), 2) for one in found)
+    return [
+        one
+        for one in found
+        if any(_outdoes(a, b, confidence, pairs) for a, b in permutations(one.findings, 2))
+    ]
+
+
+def _outdoes(one: Finding, other: Finding, confidence: Confidence, family: int) -> bool:
+    """Whether `one` is a real change, and the `other` is at most half of it, or goes the other way."""
+    sign = math.copysign(1, one.change.value)
+    size, rival = sign * one.change.value, sign * other.change.value
+    if one.verdict != "changed" or size < _TIMES * rival or size - rival < one.threshold:
+        return False
+    assert one.paired and other.paired
+    excess = confidence.estimate((one.paired - other.paired.scaled(_SURE_TIMES)).sample(), family)
+    return excess.scaled(sign).low > 0

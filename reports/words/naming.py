@@ -144,7 +144,7 @@ def rules_of(table: TableInfo, chosen: Mapping[str, Value] | None = None) -> str
 
 
 def tried_variant(analysis: Analysis, exploit: Exploit, quoted: bool = True) -> str:
-    """The variants that an exploit was tried under, with what their bases have that others in the run lack."""
+    """The variants that an exploit was tried under, with what their bases have that the run's others lack."""
     tables = [analysis.table(index) for index in exploit.trial.tables]
     names = dict.fromkeys(variant(table, quoted) for table in tables)
     bases = [analysis.base_of(table).settings for table in tables]

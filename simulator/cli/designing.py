@@ -12,7 +12,7 @@ from ..system.quoting import command_line
 from . import flags
 
 if TYPE_CHECKING:
-    from reports.stats.design_answer import Answer
+    from reports.stats.design import Answer
 
     from ..optimise.design import Design
 

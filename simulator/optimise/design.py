@@ -18,10 +18,9 @@ import numpy as np
 
 from reports.model import Pace
 from reports.render.design import summarize
-from reports.stats.design import OF_RIVALS, figure, parts, size
-from reports.stats.design_answer import Answer, Candidate
+from reports.stats.design import OF_RIVALS, Answer, Candidate, figure, parts, size
 from reports.stats.exploits import wins
-from reports.stats.pace import usual_pace
+from reports.stats.quantities import usual_pace
 from reports.stats.results import TableResult
 
 from ..core.errors import CardsimError, InputError
@@ -307,7 +306,7 @@ def _warning_once() -> Iterator[None]:
 def play_design(
     question: Question, out: str | Path | None, how: Execution, command: str = "", resuming: bool = False
 ) -> tuple[Design, Answer]:
-    from reports.render.design_page import page_of, write_page
+    from reports.render.design import page_of, write_page
 
     designer = _Designer(question, how, resuming)
     designer.claim(out)
@@ -336,7 +335,7 @@ def resume_design(folder: Path, how: Execution, *paces: object) -> tuple[Design,
 
 def finished(folder: Path, *paces: object) -> tuple[Path, dict[str, Any]]:
     """A design's page and summary, which the report of its first run must not replace."""
-    from reports.render.design_page import write_page
+    from reports.render.design import write_page
 
     _refuse_paces(folder, *paces)
     if not (folder / ANSWER).exists():

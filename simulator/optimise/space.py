@@ -181,4 +181,6 @@ def space_of(study: Study, axes: Axes) -> tuple[Space, list[Table]]:
     extremes = [
         game.why_extreme(one.rules, [one.entrants[seat].traits for seat in one.seatings[0]]) for one in tables
     ]
-    return Space(axes, [one.varied for one in tables], [usual[one.players] for one in tables], extremes), tables
+    return Space(
+        axes, [one.varied for one in tables], [usual[one.players] for one in tables], extremes
+    ), tables

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from reports.stats.keys import RESERVED_KEYS
+from reports.stats.analysis import RESERVED_KEYS
 
 from ..core.errors import InputError, find_name, match_name
 from ..core.game import Game

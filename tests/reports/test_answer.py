@@ -11,8 +11,8 @@ from reports.model import Vocabulary
 from reports.render import lead
 from reports.render.summary import summarize
 from reports.stats.analysis import analyse
+from reports.stats.contest import growth, shift, skill_ratio
 from reports.stats.intervals import Confidence, Estimate
-from reports.stats.skill import growth, shift, skill_ratio
 from reports.words import settings, text
 from simulator.games import find_game
 from simulator.runs.read.describe import vocabulary

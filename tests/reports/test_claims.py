@@ -125,7 +125,11 @@ def test_a_tournament_names_a_copy_of_its_leader_as_one():
 
 
 def test_more_games_are_not_asked_for_to_tell_copies_apart():
-    entrants = (EntrantInfo("a", "bot", 1, "x"), EntrantInfo("b", "bot", 1, "x"), EntrantInfo("c", "other", 1, "y"))
+    entrants = (
+        EntrantInfo("a", "bot", 1, "x"),
+        EntrantInfo("b", "bot", 1, "x"),
+        EntrantInfo("c", "other", 1, "y"),
+    )
     two, three = toy.table("ab", entrants=entrants[:2]), toy.table("abc", entrants=entrants)
     assert shown([two], 50).verdict[0].endswith("are the same strategy, so neither is the better.")
     first = shown([three], 200, lambda _: {"strengths": [4, 4, 1]}).verdict[0]

@@ -25,11 +25,15 @@ def test_deals_that_score_0_or_1_get_wilsons_interval(wins, deals):
     )
 
 
-@pytest.mark.parametrize("freedom", [5, 10, 255, 10**6])
-@pytest.mark.parametrize("tail", [0.025, 0.0001])
-def test_student_is_close_to_the_real_thing(freedom, tail):
+@pytest.mark.parametrize("freedom", [1, 2, 5, 10, 255, 10**6])
+@pytest.mark.parametrize("tail", [0.025, 0.0001, 1e-9])
+def test_student_agrees_with_scipy(freedom, tail):
     ratio = student(stats.norm.isf(tail), freedom) / stats.t.isf(tail, freedom)
-    assert 0.998 < ratio < 1.06
+    assert ratio == pytest.approx(1, abs=1e-4)
+
+
+def test_two_deals_give_an_interval_of_12_7_standard_errors():
+    assert Confidence().estimate(Sample(0, 2, 2, freedom=1)).high == pytest.approx(12.706, abs=0.001)
 
 
 def test_95_percent_intervals_cover_when_seatings_share_their_luck():

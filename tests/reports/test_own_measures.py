@@ -14,9 +14,8 @@ from reports.render.sections import sections
 from reports.render.summary import summarize
 from reports.render.terminal import printout
 from reports.stats import quantities
-from reports.stats.analysis import analyse
+from reports.stats.analysis import RESERVED_KEYS, analyse
 from reports.stats.comparisons import compare
-from reports.stats.keys import RESERVED_KEYS
 from reports.stats.paired import Paired
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
@@ -210,7 +209,10 @@ def test_a_sweep_has_one_sentence_on_overruling():
 
 @pytest.mark.parametrize(("is_built_in", "changes"), [(True, ("bonus",)), (False, ("bonus",)), (True, ())])
 def test_only_a_built_in_under_a_users_rule_is_said_to_ignore_it(is_built_in, changes):
-    entrants = (EntrantInfo("mine", "mine", 1, is_built_in=False), EntrantInfo("b", "b", 1, is_built_in=is_built_in))
+    entrants = (
+        EntrantInfo("mine", "mine", 1, is_built_in=False),
+        EntrantInfo("b", "b", 1, is_built_in=is_built_in),
+    )
     table = toy.table(entrants=entrants, house_changes=changes)
     summary = summarize(toy.run([table]), [toy.played(table, 10)])
     said = [

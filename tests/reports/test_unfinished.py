@@ -14,7 +14,7 @@ from reports.render.summary import summarize
 from reports.render.terminal import printout
 from reports.stats.analysis import analyse
 from reports.stats.comparisons import compare
-from reports.stats.pace import usual_pace
+from reports.stats.quantities import usual_pace
 from reports.stats.results import TableResult
 
 from . import synthetic as toy

@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from reports.render.charts.canvas import COLOURS, INK, Chart, label, legend
-from reports.stats.design import BY_SIZE, size
-from reports.stats.design_answer import Answer, Candidate
+from reports.stats.design import BY_SIZE, Answer, Candidate, size
 from reports.stats.intervals import Estimate
 from reports.words import settings, text
 

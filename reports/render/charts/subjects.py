@@ -21,7 +21,7 @@ from reports.render.charts.layout import (
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import Effect
 from reports.stats.intervals import Estimate
-from reports.stats.tournaments.standings import Tournament
+from reports.stats.standings import Tournament
 from reports.words import naming, settings, text
 
 _MOST_LINES = 24

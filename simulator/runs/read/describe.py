@@ -81,7 +81,9 @@ def _table_info(record: Record, index: int, words: model.Vocabulary) -> model.Ta
         changes=table.changes,
         try_instead=_try_instead(table, record),
         title="" if record.study["kind"] == "tournament" else lineup.get("title", ""),
-        why_extreme=game.why_extreme(table.rules, [table.entrants[entrant].traits for entrant in table.seatings[0]]),
+        why_extreme=game.why_extreme(
+            table.rules, [table.entrants[entrant].traits for entrant in table.seatings[0]]
+        ),
         words=words,
         own_measures=tuple(model.OwnMeasureInfo(**vars(measure)) for measure in game.own_measures),
         counts_overruled=bool(game.house_options),

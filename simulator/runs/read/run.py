@@ -11,7 +11,7 @@ from reports.model import grouped
 from reports.render import terminal
 from reports.render.summary import summarize
 from reports.stats.exploits import Trial
-from reports.stats.pace import usual_pace
+from reports.stats.quantities import usual_pace
 from reports.stats.tally import Tally
 
 from ...studies.exploits import changed_settings

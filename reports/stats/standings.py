@@ -12,8 +12,8 @@ from reports.model import RunInfo, TableInfo, grouped, labels_at
 from reports.stats import quantities
 from reports.stats.intervals import Confidence, Estimate
 from reports.stats.paired import pooled
+from reports.stats.ratings import Pair, Rating, ratings
 from reports.stats.tally import Tally
-from reports.stats.tournaments.ratings import Pair, Rating, ratings
 
 
 @dataclass(frozen=True)
