@@ -12,7 +12,7 @@ from ..compiler.entries import kernel_code, strategy_code
 from ..core.game import Game
 from ..games import find_game
 from ..loading.installed import built_in_names, installed_strategy
-from ..play.lineup import compile_player
+from ..play.seats import compile_player
 from ..players.fingerprint import fingerprint
 from ..players.strategy import Strategy
 from ..system.execution import usable_cores

@@ -1,33 +1,32 @@
-"""Plays a strategy, a game or rule files over varied tables to find their faults."""
+"""`cardsim check`: plays a strategy, a game or rule files over varied tables to find their faults."""
 
 import math
-import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ..core.errors import InputError, StrategyError
 from ..core.game import Game
 from ..core.hook_files import RuleError
 from ..core.options import Option, Value, show
-from ..play import watch
 from ..play.batch import Batch, Setup
 from ..players.vetting import place_of
 from ..studies.games import Files, open_game
-from ..studies.plan import Plan, make_plan
 from ..studies.settings import Changes
-from ..studies.study import parse_study, yardstick
-from ..studies.tables import setup_of
+from ..studies.specs import Loader, Spec, parse_specs
+from ..studies.study import yardstick
+from ..studies.tables import DoesNotFit, one_table
 from ..system.quoting import command_line
+from .before_run import refuse_unreproducible
 from .conformance import Nonconforming, conform
-from .preflight import prepare, refuse_unreproducible
-from .rule_comparing import compare_rules
-from .rules import refuse_endless, try_rules
+from .preflight import prepare
+from .rules import compare_rules, refuse_endless, try_rules
+from .strategies import play_checked
+from .trials import SECONDS, in_time
 
 _GAMES_A_TABLE = 400
-_SECONDS_A_TABLE = 0.15
-_ALWAYS_CONFORMED, _CONFORMING_SECONDS = 2, 10  # tables, and the time for more
 # Random players may drag a match through hundreds of rounds, all alike. `try_rules` meets its end.
 _MOVES_OF_A_VARIANT = 1500
 
@@ -51,7 +50,7 @@ def _other_values(option: Option) -> list[Value]:
     return [value for value in (int(option.low), int(option.high)) if value != default]
 
 
-def _trials(game: Game) -> Iterator[tuple[str, Changes]]:
+def _variants(game: Game) -> Iterator[tuple[str, Changes]]:
     """The presets, each setting at its extremes, and each preset with the most players."""
     yield from ((name, dict(preset.changes)) for name, preset in game.presets.items())
     for option in (game.players, *game.options, *game.traits):
@@ -60,7 +59,7 @@ def _trials(game: Game) -> Iterator[tuple[str, Changes]]:
         yield f"{name}, full table", {**preset.changes, "players": int(game.players.high)}
 
 
-def _own_trials(game: Game) -> Iterator[tuple[str, Changes]]:
+def _own_variants(game: Game) -> Iterator[tuple[str, Changes]]:
     """Each of the users' own settings at its middle and its extremes."""
     ours = (*game.base.options, *game.base.traits) if game.rule_files else ()
     for option in (*game.options, *game.traits):
@@ -71,8 +70,8 @@ def _own_trials(game: Game) -> Iterator[tuple[str, Changes]]:
                     yield f"{option.name}={show(value)}", {option.name: value}
 
 
-def _rule_trials(game: Game) -> dict[str, Changes]:
-    own, most = dict(_own_trials(game)), {"players": int(game.players.high)}
+def _rule_variants(game: Game) -> dict[str, Changes]:
+    own, most = dict(_own_variants(game)), {"players": int(game.players.high)}
     # The first value of each setting, all at once, meets each of the game's presets.
     together = {name: value for changes in reversed(own.values()) for name, value in changes.items()}
     others = {"a full table": most} | {name: dict(preset.changes) for name, preset in game.presets.items()}
@@ -81,76 +80,94 @@ def _rule_trials(game: Game) -> dict[str, Changes]:
     }
 
 
-def _plan(game: Game, lineups: list[list[str]], variants: Mapping[str, Changes]) -> Plan:
-    study = {"game": game.typed, "with": game.words[2::2], "games": _GAMES_A_TABLE, "variants": variants}
-    return make_plan(parse_study({}, study | {"lineups": [{"strategies": one} for one in lineups]}))
+class _Trial(NamedTuple):
+    setup: Setup
+    specs: list[Spec]
+    variant: str  # empty for the default rules
+    changes: Changes
+
+    @property
+    def deals(self) -> int:
+        return math.ceil(_GAMES_A_TABLE / len(self.setup.seatings))
+
+
+def _prepared(
+    game: Game, lineups: list[list[str]], variants: Mapping[str, Changes], jit: bool
+) -> list[_Trial]:
+    """Each line-up under the default rules, and then under each variant that fits."""
+    loader, trials = Loader(game, Path()), []
+    for lineup in lineups:
+        specs, tables = parse_specs(lineup, loader), []
+        for variant, changes in {"": {}, **variants}.items():
+            with suppress(DoesNotFit) if variant else nullcontext():
+                setup, table, sources = one_table(game, lineup, changes, balanced=True, loader=loader)
+                trials.append(_Trial(setup, specs, variant, changes))
+                tables.append(table)
+        prepare(game, sources, tables, jit)
+    return trials
 
 
 @contextmanager
-def _at_table(plan: Plan, index: int) -> Iterator[Setup]:
-    table, game = plan.tables[index], plan.study.game
+def _telling(trial: _Trial) -> Iterator[Setup]:
+    """Adds to a fault how to meet it again."""
     try:
-        yield setup_of(game, table, plan.sources, plan.study.seed)
+        yield trial.setup
     except StrategyError as fault:
-        lineup = plan.study.lineups[table.lineup]
-        changes = lineup.variants.get(table.variant or "", {})
-        flags = [word for spec in lineup.specs for word in ("-s", spec.text(spec.source.typed))]
-        flags += [word for name, value in changes.items() for word in ("--rule", f"{name}={show(value)}")]
-        command = command_line(["cardsim", "run", *game.words, *flags, "--games", str(_GAMES_A_TABLE)])
-        rules = table.variant or "the default rules"
+        words = ["cardsim", "run", *trial.setup.game.words]
+        words += [word for spec in trial.specs for word in ("-s", spec.text(spec.source.typed))]
+        words += [
+            word for name, value in trial.changes.items() for word in ("--rule", f"{name}={show(value)}")
+        ]
+        command = command_line([*words, "--games", str(_GAMES_A_TABLE)])
         again = "" if isinstance(fault, Nonconforming) else f" To meet it again: {command}"
         kind = RuleError if isinstance(fault, RuleError) else StrategyError
-        raise kind(f"{fault}\nThis was with {rules}.{again}") from None
+        raise kind(f"{fault}\nThis was with {trial.variant or 'the default rules'}.{again}") from None
 
 
-def _play(setup: Setup, deals: int, jit: bool) -> int:
-    batch = Batch(setup, range(deals), jit)
-    watch.play(batch, _SECONDS_A_TABLE)
-    return len(batch.played) * len(setup.seatings)
+def _play(trial: _Trial, jit: bool) -> int:
+    batch = play_checked(Batch(trial.setup, range(trial.deals), jit), SECONDS / 3)
+    return len(batch.played) * len(trial.setup.seatings)
 
 
 def _check_strategy(game: Game, spec: str, jit: bool) -> Checked:
-    opponents = dict.fromkeys([yardstick(game), "random"])
-    plan, games = _plan(game, [[spec, opponent] for opponent in opponents], dict(_trials(game))), 0
-    prepare(plan.study.game, plan.sources, plan.tables, jit)
-    for index, table in enumerate(plan.tables):
-        with _at_table(plan, index) as setup:
+    lineups = [[spec, opponent] for opponent in dict.fromkeys([yardstick(game), "random"])]
+    trials, games = _prepared(game, lineups, dict(_variants(game)), jit), 0
+    for trial in trials:
+        with _telling(trial) as setup:
             if jit:
                 compare_rules(setup)
-            refuse_unreproducible(setup, plan.sources[0], 0 if table.variant else table.deals, jit)
-            games += _play(setup, table.deals, jit)
-    return Checked(len(plan.tables), games)
+            if not trial.variant:
+                refuse_unreproducible(setup, trial.specs[0].source, trial.deals, jit)
+            games += _play(trial, jit)
+    return Checked(len(trials), games)
 
 
 def _conform(setup: Setup, jit: bool, enough: float) -> None:
     """It plays games of its own, so it may be the first to meet a fault."""
-    traits = [setup.players[one].traits for one in setup.seatings[0]]
     try:
-        conform(setup.game, setup.rules, traits, jit=jit, enough=enough)
+        conform(setup.game, setup.rules, setup.traits_in(0), jit=jit, enough=enough)
     except Exception as error:
         cause = error if isinstance(error, RuleError) and str(error) else repr(error)
         raise Nonconforming(": ".join(filter(None, [place_of(error), str(cause)]))) from None
 
 
 def _check_rules(game: Game, jit: bool) -> Checked:
-    names = [game.good_strategy, yardstick(game), "random", *game.strategies]
-    plan, games = _plan(game, [[name] for name in dict.fromkeys(names)], _rule_trials(game)), 0
-    prepare(plan.study.game, plan.sources, plan.tables, jit)
-    for index, table in enumerate(plan.tables):
-        with _at_table(plan, index) as setup:
-            games += _play(setup, table.deals, jit)
-            if not (table.variant or table.lineup):
+    names = dict.fromkeys([game.good_strategy, yardstick(game), "random", *game.strategies])
+    trials, games = _prepared(game, [[name] for name in names], _rule_variants(game), jit), 0
+    of_best = [trial for trial in trials if trial.specs == trials[0].specs]
+    for number, trial in enumerate(trials):
+        with _telling(trial) as setup:
+            games += _play(trial, jit)
+            if number == 0:
                 refuse_endless(setup, jit)
-            if jit and not table.lineup:
+            if jit and number < len(of_best):
                 compare_rules(setup)
                 if warning := try_rules(setup, endless=False):
                     raise RuleError(warning)
-    deadline = time.monotonic() + _CONFORMING_SECONDS
-    for index, table in enumerate(plan.tables):
-        if not table.lineup and (index < _ALWAYS_CONFORMED or time.monotonic() < deadline):
-            with _at_table(plan, index) as setup:
-                _conform(setup, jit, _MOVES_OF_A_VARIANT if table.variant else math.inf)
-    return Checked(len(plan.tables), games)
+    for trial in in_time(of_best, always=2, share=25):
+        with _telling(trial) as setup:
+            _conform(setup, jit, _MOVES_OF_A_VARIANT if trial.variant else math.inf)
+    return Checked(len(trials), games)
 
 
 def check(

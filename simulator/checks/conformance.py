@@ -24,7 +24,7 @@ from ..core.primitives.structs import address_of, call, struct_at
 from ..core.scene import Layout
 from ..core.state import State
 from ..play.batch import Batch, Player, Setup
-from .strategies import random_player
+from .trials import differences, random_player
 
 _MOST_MOVES = 100_000
 _POSITIONS = 6  # of each game, at which the costlier checks are made
@@ -196,12 +196,10 @@ def _check_compiled(setup: Setup, deals: range) -> None:
     compiled, plain = Batch(setup, deals), Batch(setup, deals, jit=False)
     _require(compiled.play(), compiled.state, "the compiled game raises, or refuses a move that it listed")
     setup.game.kernel(address_of(plain.state))
-    same = all((column == plain.columns()[name]).all() for name, column in compiled.columns().items())
-    _require(
-        same and bytes(compiled.state) == bytes(plain.state),
-        plain.state,
-        "the compiled game differs from its Python",
+    same = bytes(compiled.state) == bytes(plain.state) and not differences(
+        compiled.columns(), plain.columns()
     )
+    _require(same, plain.state, "the compiled game differs from its Python")
 
 
 def conform(

@@ -1,39 +1,38 @@
-"""Has a user's strategy make each decision as plain Python and compiled, to find one that differs."""
+"""Plays games as users' Python would: a compiled strategy that would choose otherwise plays as plain Python.
+
+A trial has the strategy make each decision both ways.
+"""
 
 import ctypes
 import json
+import math
 import threading
 import time
-from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..compiler.cache import remembered
 from ..compiler.declining import why_stopped
-from ..core.game import Game
 from ..core.harness import agent_at
 from ..core.moves import load_move
 from ..core.primitives.structs import Address, call
 from ..play import fallback
 from ..play.batch import Batch, Setup
-from ..play.lineup import undoing
-from ..play.rule_faults import stop_in_python
-from ..players import strategy as anyone
+from ..play.faults import has_traceback, raise_any_fault, stuck_fault
+from ..play.seats import undoing
+from ..play.watch import Watched, decision_limit, play_here, play_watched
 from ..players.declarations import blank_memory
 from ..players.fingerprint import fingerprint, helpers, imagines
-from ..players.strategy import Strategy, declare
+from ..players.strategy import Strategy
 from ..players.vetting import place, place_of
+from .trials import SECONDS, trial_deals, try_once, with_quick_players
 
-_MOST_DEALS = 50
-# Of the processor. A strategy's first table gets the most, and each other at least a game if that is quick.
-_FIRST_SECONDS, _LEAST_SECONDS, _SECONDS_FOR_A_GAME = 0.4, 0.005, 0.1
-_GRACE_SECONDS = 0.5  # for the decision that is under way when the time is up
 _DIFFERS, _STOPS = "differs", "stops"
-_tried: dict[Strategy, set[str]] = defaultdict(set)
+_python_turn = threading.RLock()  # a Python player need not be safe for threads
 
 
 class _Enough(BaseException):
@@ -42,21 +41,6 @@ class _Enough(BaseException):
 
 class _CutShort(Exception):
     """A fault ended the trial, so it vouches for nothing."""
-
-
-@cache
-def random_player(game: Game) -> Strategy:
-    return declare(game.base, anyone.random)
-
-
-def with_quick_players(setup: Setup, stand_in: Strategy) -> Setup:
-    """A trial asks nothing of a Python player, which may be a person, nor of one that looks ahead."""
-
-    def quick(strategy: Strategy) -> Strategy:
-        strategy = strategy.base or strategy
-        return stand_in if fallback.uses_python(strategy) or imagines(strategy) else strategy
-
-    return replace(setup, players=tuple(replace(one, strategy=quick(one.strategy)) for one in setup.players))
 
 
 def _is_same_memory(strategy: Strategy, *memories: bytes) -> bool:
@@ -77,7 +61,7 @@ def _outcome(batch: Batch) -> tuple[Any, int, bytes]:
 
 def _decide_both_ways(batch: Batch, strategy: Strategy, address: Address) -> tuple[int, list[str]]:
     """Whether it has chosen a move, and the kind and cause of any difference."""
-    undo, code = undoing(address), batch.lineup.code_for(strategy, True)
+    undo, code = undoing(address), batch.seats.code_for(strategy, True)
     try:
         strategy.original.entry(address)
     except Exception as error:
@@ -102,7 +86,7 @@ def _decide_both_ways(batch: Batch, strategy: Strategy, address: Address) -> tup
 
 
 def _trial(batch: Batch, strategies: list[Strategy], seconds: float) -> tuple[Strategy, list[str]] | None:
-    """The first difference. Python may never return, so it plays on a thread that can be interrupted."""
+    """The first difference. The `seconds` are the processor's, and stretch a little to finish one game."""
     found: list[tuple[Strategy, list[str]]] = []
     decisions = 0
 
@@ -113,55 +97,40 @@ def _trial(batch: Batch, strategies: list[Strategy], seconds: float) -> tuple[St
             found.append((strategy, difference))
         decisions += 1
         has_played = batch.played or batch.harness.seating
-        if difference or time.thread_time() > (seconds if has_played else max(seconds, _SECONDS_FOR_A_GAME)):
+        if difference or time.thread_time() > (seconds if has_played else max(seconds, SECONDS / 4)):
             raise _Enough
         return chose
 
     for strategy in strategies:
         batch.intercept(strategy, partial(decide, strategy))
-    thread = threading.Thread(target=np.errstate(all="ignore")(batch.play), daemon=True)
-    thread.start()
+    thread = Watched(np.errstate(all="ignore")(batch.play), lambda: decisions)
     try:
-        patience, before = seconds + _GRACE_SECONDS, -1
-        while thread.is_alive() and decisions > before:
-            before = decisions
-            thread.join(patience)
-            patience = _GRACE_SECONDS
+        thread.ends(seconds + SECONDS)  # Python may never return
     finally:
         batch.harness.cancelled = True
-        stop_in_python(thread)
+        thread.stop()
     return found[0] if found else None
 
 
 def _note(strategy: Strategy, kind: str, why: str) -> None:
-    if kind == _STOPS:
-        fallback.note_stop(strategy, why)
-    else:
-        fallback.tell(strategy, fallback.differing.setdefault(fingerprint(strategy.original), why))
+    (fallback.note_stop if kind == _STOPS else fallback.note_difference)(strategy, why)
 
 
 def _is_compiled(strategy: Strategy, setup: Setup) -> bool:
     return fallback.is_users(strategy) and bool(fallback.compiled_code(strategy, setup.is_usual))
 
 
-def differs_in(batch: Batch, seconds: float) -> bool:
-    """Whether a strategy is found to need its Python in a batch that has not been played."""
-    seated = [one.strategy for one in batch.setup.players if _is_compiled(one.strategy, batch.setup)]
-    if found := _trial(batch, [*dict.fromkeys(seated)], seconds):
-        _note(found[0], *found[1])
-    return bool(found)
-
-
-def _compare_at(setup: Setup, number: int, strategy: Strategy, seconds: float) -> str:
+def _compare_at(setup: Setup, number: int, strategy: Strategy, share: float) -> str:
     """With the strategy in the place of that player."""
     players = [*with_quick_players(setup, strategy).players]
     players[number] = replace(players[number], strategy=strategy)
-    batch = Batch(replace(setup, players=tuple(players)), range(_MOST_DEALS))
-    found = _trial(batch, [strategy], seconds)
+    batch = Batch(replace(setup, players=tuple(players)), trial_deals())
+    if found := _trial(batch, [strategy], share * SECONDS):
+        return json.dumps(found[1])
     has_run_its_time = isinstance(batch.error, _Enough | SystemExit)
-    if not (found or has_run_its_time) and (batch.harness.fault or batch.rules_error):
+    if not has_run_its_time and (batch.harness.fault or batch.rules_error):
         raise _CutShort
-    return json.dumps(found[1] if found else [])
+    return ""
 
 
 def _in_its_name(player: Strategy) -> list[Strategy]:
@@ -170,18 +139,57 @@ def _in_its_name(player: Strategy) -> list[Strategy]:
     return [player, *(one for one in helpers(player) if by_pointer and one.function.__module__ != "__main__")]
 
 
-def compare(setup: Setup) -> None:
+def compare_strategies(setup: Setup) -> None:
     """Tries each user's strategy, once for each setting of its parameters, its traits and the rules."""
     for number, player in enumerate(setup.players):
         for strategy in (one for one in _in_its_name(player.strategy) if _is_compiled(one, setup)):
             table = (setup.game.fingerprint(), dict(setup.rules), len(setup.seatings[0]), setup.seed)
-            setting, tried = repr((strategy.values, player.traits, table)), _tried[strategy.original]
-            if setting in tried:
-                continue
-            seconds = max(_FIRST_SECONDS / (1 + len(tried)) ** 2, _LEAST_SECONDS)
-            key = repr((fingerprint(strategy.original), place(strategy.function), setting, seconds))
+            setting = repr((strategy.values, player.traits, table))
+            code = fingerprint(strategy.original), place(strategy.function)
+            trial = partial(_compare_at, setup, number, strategy)
             with suppress(_CutShort):
-                verdict = remembered(setup.game, key, partial(_compare_at, setup, number, strategy, seconds))
-                if difference := json.loads(verdict):
-                    _note(strategy, *difference)
-                tried.add(setting)
+                if verdict := try_once(setup.game, strategy.original, setting, code, trial):
+                    _note(strategy, *json.loads(verdict))
+
+
+def _needs_python(batch: Batch) -> bool:
+    """Whether a strategy is found to, in the game that has gone wrong."""
+    seated = [one.strategy for one in batch.setup.players if _is_compiled(one.strategy, batch.setup)]
+    if found := _trial(batch.again(), [*dict.fromkeys(seated)], decision_limit()):
+        _note(found[0], *found[1])
+    return bool(found)
+
+
+def _rewinds(batch: Batch) -> bool:
+    """Whether a fault may be only that of a user's compiled code. If so, the batch is ready to play on."""
+    is_explained = batch.rules_error or has_traceback(batch)
+    if not batch.harness.fault or is_explained or batch.harness.observer or not batch.seats.may_stop:
+        return False
+    if batch.seats.is_guarded and not _needs_python(batch):
+        return False
+    batch.rewind(batch.deals.start if batch.seats.is_guarded else batch.harness.deal)
+    batch.seats.guard()
+    return True
+
+
+def play_checked(batch: Batch, seconds: float = math.inf, abandoned: Callable[[], bool] = bool) -> Batch:
+    """Plays the batch's deals, or as many as start within `seconds`. Raises `GameFault`."""
+
+    def play_on() -> None:
+        if not batch.compiled:
+            play_here(batch, seconds)
+        elif stuck := play_watched(batch, decision_limit(), seconds, abandoned):
+            raise stuck_fault(batch, stuck)
+
+    if batch.seats.may_stop:
+        compare_strategies(batch.setup)
+        batch.seats.refresh()
+    with _python_turn if batch.setup.has_python else nullcontext():
+        try:
+            play_on()
+            while _rewinds(batch):
+                play_on()
+            raise_any_fault(batch)
+        finally:
+            batch.seats.loan.end()
+    return batch

@@ -11,12 +11,10 @@ from ..core.errors import StrategyError
 from ..core.game import Game
 from ..core.harness import RAISED
 from ..core.hook_files import RuleError
-from ..core.moves import load_move
 from ..core.primitives.structs import NativeFunction, address_of
 from ..play.batch import Batch
-from ..play.rule_faults import broken_by
-from ..play.watch import situation
-from ..players.vetting import place, place_of
+from ..play.faults import broken_by, illegal_move, player_fault, raised
+from ..players.vetting import place_of
 from ..system.interrupts import in_background
 from .features import Feature, writer_of
 from .kernel import Job, entry_of
@@ -69,7 +67,7 @@ class Machine:
 
     def play(self, job: Job, batch: Batch) -> None:
         """Runs a job in a batch's harness, and puts any fault in its author's terms."""
-        batch.lineup.interruptibly(lambda: self._play(job, batch))
+        batch.seats.interruptibly(lambda: self._play(job, batch))
 
     def _play(self, job: Job, batch: Batch) -> None:
         job.state = address_of(batch.state)
@@ -81,7 +79,7 @@ class Machine:
         if batch.error and not (batch.harness.fault and isinstance(batch.error, Exception)):
             raise batch.error
         if batch.harness.fault:
-            raise StrategyError("\n".join([_fault_of_player(batch), *situation(batch)])) from batch.error
+            raise _fault_of_player(batch) from batch.error
 
 
 machine_of = cache(Machine)
@@ -96,12 +94,9 @@ def _exception_of_player(batch: Batch) -> BaseException | None:
     return batch.error
 
 
-def _fault_of_player(batch: Batch) -> str:
-    game, player, fault = batch.setup.game, batch.player_to_move, batch.harness.fault
-    where, what = place(player.strategy.function), _ONLY_COMPILED
-    if fault != RAISED:
-        move, why = game.narrator.call(load_move(batch.state.move)), game.broken_rules[fault]
-        what = f"made an illegal move, {move}: {' '.join(why.splitlines())}."
-    elif error := _exception_of_player(batch):
-        where, what = place_of(error) or where, f"raised an exception: {type(error).__name__}: {error}"
-    return f"{where}: {player.label} {what}"
+def _fault_of_player(batch: Batch) -> StrategyError:
+    if batch.harness.fault != RAISED:
+        return player_fault(batch, illegal_move(batch.setup.game, batch.state))
+    if error := _exception_of_player(batch):
+        return player_fault(batch, raised(error), place_of(error))
+    return player_fault(batch, _ONLY_COMPILED)

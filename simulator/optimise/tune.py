@@ -18,13 +18,13 @@ from reports.stats.paired import Paired
 from reports.stats.tally import Tally
 
 from ..checks.preflight import prepare
+from ..checks.strategies import play_checked
 from ..core import streams
 from ..core.errors import InputError, StrategyError, match_name
 from ..core.numerals import split_list
 from ..core.options import Option, Value
-from ..play import watch
 from ..play.batch import Batch
-from ..play.watch import GameFault
+from ..play.faults import GameFault
 from ..runs.execute.runner import play_plan
 from ..runs.read.describe import table_infos
 from ..runs.read.run import Run
@@ -118,7 +118,7 @@ class ParameterSearch:
         for first in range(0, deals, _MOST_BATCH_DEALS):
             batch = Batch(setup, range(first, min(deals, first + _MOST_BATCH_DEALS)), self.how.jit)
             try:
-                watch.play(batch, abandoned=self.abandoned.is_set)
+                play_checked(batch, abandoned=self.abandoned.is_set)
             except GameFault as fault:
                 tried = quoted(Spec("", self.plan.sources[0], values).text())
                 raise StrategyError(f"{fault}\nThis was {tried}, with --seed {seed}.") from None

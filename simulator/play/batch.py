@@ -1,8 +1,7 @@
 """Sets up a table and plays a range of deals on it."""
 
-import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -20,7 +19,7 @@ from ..core.primitives.structs import Address, address_of, call, size_of
 from ..core.state import State
 from ..players.strategy import Strategy
 from .fallback import users_code, uses_python
-from .lineup import Lineup
+from .seats import Seats
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,13 @@ class Setup:
     def has_python(self) -> bool:
         return any(uses_python(player.strategy) for player in self.players)
 
+    def traits_in(self, seating: int) -> list[Mapping[str, Value]]:
+        """Those of each seat."""
+        return [self.players[player].traits for player in self.seatings[seating]]
+
+    def only(self, seating: int) -> "Setup":
+        return replace(self, seatings=(self.seatings[seating],))
+
 
 class Batch:
     """The games of a range of deals. One thread may watch `state` while another is in `play`."""
@@ -67,7 +73,6 @@ class Batch:
         self.setup, self.deals = setup, deals
         self._compiles = jit if callable(jit) else lambda _: jit
         self.compiled = all(map(self._compiles, setup.players))
-        self.thread: threading.Thread | None = None  # that plays it, if it is watched
         self.rules_error: Exception | None = None
         self.why_stopped = ""  # where compiled code met what it cannot do as Python would
         # Only users' rules ever run as plain Python. The built-in games would gain nothing by it.
@@ -77,13 +82,13 @@ class Batch:
 
         self.state = new_state(setup.game.state_type)
         self.harness = harness = harness_of(self.state)
-        self.lineup = Lineup(setup.game, self.state, jit is not False, setup.is_usual)
+        self.seats = Seats(setup.game, self.state, jit is not False, setup.is_usual)
         harness.seed, harness.deal, harness.end_deal = setup.seed, deals.start, deals.stop
         harness.next_row = self._rows.ctypes.data
         if observer:
-            harness.observer = self.lineup.callback(observer)
-            self.lineup.is_guarded = True  # what has been told cannot be played again
-        harness.referee = self._kernel or self.lineup.callback(setup.game.kernel, Exception)
+            harness.observer = self.seats.callback(observer)
+            self.seats.is_guarded = True  # what has been told cannot be played again
+        harness.referee = self._kernel or self.seats.callback(setup.game.kernel, Exception)
         harness.has_hooks = bool(setup.game.files)
         self._lay_blanks()
         self._seat_players()
@@ -92,8 +97,8 @@ class Batch:
         game, seatings = self.setup.game, self.setup.seatings
         game.set_up(self.state, self.setup.rules, len(seatings[0]))
         self._blanks = (game.state_type * len(seatings))(*[self.state] * len(seatings))  # type: ignore[operator]
-        for blank, seating in zip(self._blanks, seatings, strict=True):
-            game.seat(blank, [self.setup.players[player].traits for player in seating])
+        for seating, blank in enumerate(self._blanks):
+            game.seat(blank, self.setup.traits_in(seating))
         self.harness.blanks, self.harness.used_size = address_of(self._blanks), used_size(self.state)
 
     def _seat_players(self) -> None:
@@ -110,43 +115,48 @@ class Batch:
             self.harness.seatings[number][: len(agents)] = agents
 
     def _prepare(self, agent: Agent, player: Player) -> None:
-        self.lineup.seat(agent, player.strategy, self._compiles(player))
+        self.seats.seat(agent, player.strategy, self._compiles(player))
         agent.slip = player.traits.get(SLIP.name, 0.0)  # type: ignore[assignment]
         agent.needs_care = agent.slip > 0 or self.harness.observer != 0
 
     @property
     def error(self) -> BaseException | None:
         """Raised by plain Python that the kernel called."""
-        return self.lineup.error
+        return self.seats.error
 
     def intercept(self, strategy: Strategy, decide: Callable[[Address, Address], int]) -> None:
         """`decide` takes a strategy's place, and is given its code and the state."""
         for agent, player in zip(self.harness.agents, sorted(self.setup.seatings[0]), strict=False):
             if self.setup.players[player].strategy is strategy:
-                agent.decide = self.lineup.callback(partial(decide, agent.decide))
+                agent.decide = self.seats.callback(partial(decide, agent.decide))
 
     @property
     def player_to_move(self) -> Player:
         return self.setup.players[self.setup.seatings[self.harness.seating][self.state.seat]]
 
     def play(self) -> bool:
-        """False after a fault. It releases the GIL. `watch.play` adds a time limit and explains faults."""
+        """False after a fault. It releases the GIL. `play_checked` adds a time limit and explains faults."""
         game, address = self.setup.game, address_of(self.state)
         kernel = game.kernel if self.plain_rules else partial(call, self._kernel)
         try:
-            if not self.lineup.interruptibly(lambda: kernel(address)):
+            if not self.seats.interruptibly(lambda: kernel(address)):
                 raise CardsimError(f"The rules of {game.title} raised an exception.")
         except Exception as error:
             self.rules_error = error
         self.why_stopped = why_stopped() or self.why_stopped
         return not (self.harness.fault or self.error or self.rules_error)
 
+    def again(self, jit: bool | Callable[[Player], bool] = True, plain_rules: bool = False) -> "Batch":
+        """The one game that it has come to."""
+        deal, setup = self.harness.deal, self.setup.only(self.harness.seating)
+        return Batch(setup, range(deal, deal + 1), jit, plain_rules=plain_rules)
+
     def rewind(self, deal: int) -> None:
         """After a fault, so that play starts again from that deal."""
         harness, before = self.harness, (deal - self.deals.start) * len(self.setup.seatings)
         harness.deal, harness.next_row = deal, self._rows.ctypes.data + before * self._rows.itemsize
         harness.fault, harness.cancelled = LEGAL, False
-        self.lineup.error = None
+        self.seats.error = None
 
     def stop_after_this_deal(self) -> None:
         self.harness.end_deal = self.deals.start + 1
@@ -162,10 +172,10 @@ class Batch:
 
 def blank_state(setup: Setup) -> State:
     """Of the first seating, before the deal."""
-    game, seating = setup.game, setup.seatings[0]
+    game, traits = setup.game, setup.traits_in(0)
     state = new_state(game.state_type)
-    game.set_up(state, setup.rules, len(seating))
-    game.seat(state, [setup.players[player].traits for player in seating])
+    game.set_up(state, setup.rules, len(traits))
+    game.seat(state, traits)
     harness_of(state).used_size = used_size(state)
     return state
 

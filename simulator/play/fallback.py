@@ -61,6 +61,10 @@ def note_stop(strategy: Strategy, why: str) -> None:
     tell(strategy, _stopping.setdefault((strategy.original, strategy.key), why))
 
 
+def note_difference(strategy: Strategy, why: str) -> None:
+    tell(strategy, differing.setdefault(fingerprint(strategy.original), why))
+
+
 @cache
 def _why_declined(original: Strategy, usual: bool) -> str:
     def attempt() -> str:

@@ -12,11 +12,12 @@ from queue import SimpleQueue
 from typing import Any
 
 from ..checks.preflight import prepare
+from ..checks.strategies import play_checked
 from ..core.errors import InputError, StrategyError
 from ..core.game import Game
 from ..core.moves import Move
 from ..core.state import State
-from ..play import watch
+from ..play.faults import GameFault
 from ..studies.plan import make_plan
 from ..studies.study import parse_study
 from ..studies.tables import setup_of
@@ -191,8 +192,8 @@ class HumanGame:
             self._save()
             self.story = Story(replace(self._setup, seed=self.saved.seed), 0, self._labels)
             try:
-                watch.play(self.story.batch, abandoned=self._answer)
-            except watch.GameFault as fault:
+                play_checked(self.story.batch, abandoned=self._answer)
+            except GameFault as fault:
                 if self.story.batch.error and self.story.batch.state.seat == self.seat:
                     raise self.story.batch.error from None  # it is no fault of the person's
                 # The game can go on once that is mended, so a rival's cards stay hidden.

@@ -1,15 +1,14 @@
 """One thread's imagined worlds. All that users' code does there is watched, as it is in a run."""
 
 import ctypes
-import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiler.cache import compiling, machine_code
+from ..compiler.cache import machine_code
 from ..core.errors import StrategyError
 from ..core.game import Game
 from ..core.harness import LEGAL, harness_of, used_size
@@ -19,9 +18,9 @@ from ..core.primitives.structs import address_of, call, copy_bytes, size_of
 from ..core.state import State
 from ..play.batch import Setup, blank_state
 from ..play.drawing import position
-from ..play.lineup import Lineup
-from ..play.rule_faults import cause_of, stop_in_python
-from ..play.watch import DECISION_LIMIT, decision_limit
+from ..play.faults import cause_of, endless
+from ..play.seats import Seats
+from ..play.watch import DECISION_LIMIT, Watched, decision_limit
 from ..players.vetting import place
 from ..players.worlds import ImaginedFault
 from . import rollouts
@@ -29,47 +28,13 @@ from .rollouts import LONGEST_LINE, PLAYED, WITNESSES, Job
 
 T = TypeVar("T")
 Line = tuple[Move, ...]
-_TICK = 0.05
 _IMAGINED = "It was in a game played on from the position"
-
-
-class _Task(threading.Thread, Generic[T]):
-    """Compiled code cannot be stopped, so it runs on a thread that can be left behind."""
-
-    result: T
-
-    def __init__(self, work: Callable[[], T], progress: Callable[[], object] = int) -> None:
-        super().__init__(daemon=True)
-        self._work, self._progress = work, progress
-        self.error: BaseException | None = None
-        self.start()
-
-    def run(self) -> None:
-        try:
-            self.result = self._work()
-        except BaseException as error:
-            self.error = error
-
-    def ends(self) -> bool:
-        """False once it has made no progress for as long as a decision may take."""
-        reached, ticks = None, 0
-        while ticks * _TICK < decision_limit():
-            self.join(_TICK)
-            if not self.is_alive():
-                return True
-            before, reached = reached, self._progress()
-            ticks = ticks + 1 if reached == before and not compiling.is_set() else 0
-        return False
-
-
-def _endless(where: str | None) -> str:
-    return f"{where}: this did not end within {decision_limit():g} s. Look for a loop that never ends."
 
 
 def with_hooks(game: Game, state: State, work: Callable[[], None]) -> None:
     """Does work on a state in plain Python, in which users' hooks may fail."""
-    if not (task := _Task(work)).ends():
-        raise RuleError(_endless(stop_in_python(task)))
+    if not (task := Watched(work)).ends():
+        raise RuleError(endless(task.stop()))
     if task.error:
         raise RuleError(cause_of(task.error, game, state))
 
@@ -79,7 +44,7 @@ class Worker:
 
     def __init__(self, setup: Setup) -> None:
         self._setup, state = setup, blank_state(setup)
-        self._lineup, self.job = Lineup(setup.game, state, jit=True, usual=setup.is_usual), Job()
+        self._lineup, self.job = Seats(setup.game, state, jit=True, usual=setup.is_usual), Job()
         self._source = state  # of the job. A thread that is left behind may still read it
         self._players = [setup.players[player] for player in setup.seatings[0]]
         seated = [player.strategy for player in self._players]
@@ -128,10 +93,10 @@ class Worker:
         with self._lineup.careful():
             return self._attempt(work)
 
-    def start(self, work: "Callable[[Worker], T]") -> _Task[T]:
-        return _Task(lambda: self._exactly(work), lambda: (self.moves_made, self.worlds[PLAYED].moves_made))
+    def start(self, work: "Callable[[Worker], T]") -> Watched[T]:
+        return Watched(lambda: self._exactly(work), lambda: (self.moves_made, self.worlds[PLAYED].moves_made))
 
-    def finish(self, task: _Task[T]) -> T:
+    def finish(self, task: Watched[T]) -> T:
         """Raises `StrategyError` if a strategy or a rule fails, or never returns."""
         if not task.ends():
             raise self._stuck(task)
@@ -142,7 +107,7 @@ class Worker:
     def do(self, work: "Callable[[Worker], T]") -> T:
         return self.finish(self.start(work))
 
-    def _again_in_python(self) -> "tuple[Worker, _Task[Any]]":
+    def _again_in_python(self) -> "tuple[Worker, Watched[Any]]":
         """From the game that it has come to. Only Python can say at which line that goes wrong."""
         spare = Worker(self._setup)
         spare._lineup.imagine_plainly()
@@ -164,12 +129,12 @@ class Worker:
             "\n".join([*lines, *(f"    {one}" for one in position(self._setup.game, world))])
         )
 
-    def _stuck(self, task: _Task[Any]) -> StrategyError:
-        where = stop_in_python(task)
+    def _stuck(self, task: Watched[Any]) -> StrategyError:
+        where = task.stop()
         if self._setup.game.files and not where:
             _, again = self._again_in_python()
-            if not again.ends() and (line := stop_in_python(again)):
-                return RuleError(f"{_endless(line)}\n{_IMAGINED}.")
+            if not again.ends() and (line := again.stop()):
+                return RuleError(f"{endless(line)}\n{_IMAGINED}.")
         return self._blame_player(
             where,
             f"did not return from a decision within the time limit of {decision_limit():g} s. "

@@ -12,13 +12,13 @@ import numpy as np
 from reports.model import OUTCOMES
 
 from ..checks.preflight import prepare
+from ..checks.strategies import play_checked
 from ..core.errors import CardsimError, InputError, match_name
 from ..core.game import Game
 from ..core.options import Option
 from ..core.scene import Event
 from ..core.standings import has_seat
-from ..play import watch
-from ..play.watch import GameFault
+from ..play.faults import GameFault
 from ..review.evaluator import Evaluator, for_review, with_good_players
 from ..review.files import position_text, positions_of
 from ..review.mistakes import Review, review
@@ -269,7 +269,7 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
     fault, result = None, {}
     try:
         with with_saved_data(sources):
-            watch.play(story.batch)
+            play_checked(story.batch)
         result = {name: story.batch.columns()[name][0].item() for name in record.game.columns}
     except GameFault as error:
         fault = str(error)

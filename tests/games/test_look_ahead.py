@@ -8,12 +8,12 @@ import pytest
 
 import simulator
 from simulator import santoska, skipbo
+from simulator.checks.strategies import play_checked
 from simulator.core.harness import agent_at, forget_moves
 from simulator.core.moves import load_move
 from simulator.core.primitives.structs import address_of, call
 from simulator.games.santoska.grids import known_score
 from simulator.loading.objects import load_object
-from simulator.play import watch
 
 from .accessors import legal_moves
 from .audit import KITS
@@ -52,7 +52,7 @@ def changed_thoughts(table, disturb):
             forget_moves(batch.harness)
         return call(compiled, address)
 
-    agent.decide = batch.lineup.callback(partial(decide, agent.decide))
+    agent.decide = batch.seats.callback(partial(decide, agent.decide))
     assert batch.play(), batch.error
     assert len(changed) == 40
     return changed
@@ -94,7 +94,7 @@ def play_with(player, table, deals=1):
     """The player takes the first seat, as plain Python."""
     table.seats[0] = load_object(table.game, player).delegate
     batch = table.batch(range(deals))
-    watch.play(batch)
+    play_checked(batch)
     return batch
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import simulator
 from reports.render.files import ReportFiles
-from simulator.runs.execute import session
+from simulator.checks.before_run import RunTrials
 
 from .commands import games, logged, lose_games, skipbo_file, write
 from .test_old_runs import OLD_RUNS
@@ -17,8 +17,7 @@ from .test_old_runs import OLD_RUNS
 
 def test_a_kept_warning_is_shown_once_wherever_the_run_is(cardsim, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(session.Session, "suspects", lambda _: [0])
-        patch.setattr(session.Session, "_try", lambda self, one: self.keep_warning("Mind <this>."))
+        patch.setattr(RunTrials, "repeats", lambda _: [(0, lambda: "Mind <this>.")])
         for count in (10, 20):
             assert cardsim(f"run skipbo --games {count} --out r").err.count("Mind <this>.") == 1
     for line in ("run skipbo --games 30 --out r", "resume r", "report r"):

@@ -13,7 +13,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import simulator
-from simulator.play.watch import GameFault
+from simulator.play.faults import GameFault
 from simulator.runs.execute import cluster_pool as cluster_module
 
 from .commands import (

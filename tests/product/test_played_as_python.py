@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import simulator
-from simulator.checks import strategies
+from simulator.checks import trials
 from simulator.core.primitives.structs import call
-from simulator.play import fallback, lineup
+from simulator.play import fallback, seats
 from simulator.play.batch import Batch
 
 from .commands import REPOSITORY, games, write
@@ -74,7 +74,7 @@ def pig(in_empty_folder):
 @pytest.fixture
 def no_trials(monkeypatch):
     """As when a difference is too rare for a trial to meet."""
-    monkeypatch.setattr(strategies, "remembered", lambda *_: "[]")
+    monkeypatch.setattr(trials, "remembered", lambda *_: "")
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def miscompiled(monkeypatch):
     """`steady` is given machine code that chooses as `odd(state)` says, where that gives a kind of move."""
 
     def miscompile(odd):
-        code_for = lineup.Lineup.code_for
+        code_for = seats.Seats.code_for
 
         def wrong_code(self, strategy, compiled):
             code = code_for(self, strategy, compiled)
@@ -96,9 +96,9 @@ def miscompiled(monkeypatch):
 
             return self.callback(decide)
 
-        monkeypatch.setattr(lineup.Lineup, "code_for", wrong_code)
+        monkeypatch.setattr(seats.Seats, "code_for", wrong_code)
 
-    monkeypatch.setattr(strategies, "remembered", lambda game, key, find: find())
+    monkeypatch.setattr(trials, "remembered", lambda game, key, find: find())
     write("steady.py", STEADY)
     return miscompile
 
@@ -183,7 +183,7 @@ def roll_kind(seated):
 
 
 def test_games_from_code_that_is_later_found_to_differ_do_not_count(cardsim, miscompiled, monkeypatch):
-    monkeypatch.setattr(strategies, "remembered", lambda *_: "[]")
+    monkeypatch.setattr(trials, "remembered", lambda *_: "")
     miscompiled(lambda seated: roll_kind(seated) * (seated._state.turn < 9))
     assert cardsim("run pig.py -s steady.py -s hold --games 10 --out compiled").status == 0
     wrong = games("compiled")

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from simulator.checks import preflight
+from simulator.checks import trials
 
 from . import commands
 from .commands import skipbo_file, words_of, write
@@ -124,7 +124,7 @@ def test_games_that_differ_when_played_again_are_not_reproducible_on_any_machine
     body = f"calls.append(0)\nif len(calls) % {period} == 0:\n    return view.legal_move(0)"
     messages = set()
     for seconds in (0, 1000):
-        monkeypatch.setattr(preflight, "_TRIAL_SECONDS", seconds)
+        monkeypatch.setattr(trials, "SECONDS", seconds)
         skipbo_file("mine.py", body, f"calls = []  # loaded anew for {seconds}")
         outcome = cardsim("check skipbo mine.py --no-jit")
         assert outcome.status == 2
@@ -134,7 +134,7 @@ def test_games_that_differ_when_played_again_are_not_reproducible_on_any_machine
 
 
 def test_the_deal_that_is_not_reproducible_is_named(cardsim, monkeypatch):
-    monkeypatch.setattr(preflight, "_TRIAL_SECONDS", 0)
+    monkeypatch.setattr(trials, "SECONDS", 0)
     # Each deal is played from two seats, and twice: the first three deals take 12 games.
     body = """
         if not memory.started:

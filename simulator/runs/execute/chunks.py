@@ -8,7 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from ...play import fallback, watch
+from ...checks.strategies import play_checked
+from ...play import fallback
 from ...play.batch import Batch, Setup
 from ...players.fingerprint import fingerprint
 from ..read.ledger import Ledger
@@ -85,7 +86,7 @@ def play_chunk(
     fallback.differing.update(chunk.differing)
     batch = Batch(setup, chunk.deals, jit)
     started = time.perf_counter()
-    watch.play(batch, LONGEST_CHUNK_SECONDS, abandoned)
+    play_checked(batch, LONGEST_CHUNK_SECONDS, abandoned)
     seconds = time.perf_counter() - started
     whys = {fingerprint(one.original): fallback.why_slow(one) for one in setup.users_code}
     slow = {code: (why, code in fallback.differing) for code, why in whys.items() if why and jit}

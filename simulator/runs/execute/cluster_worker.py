@@ -13,7 +13,8 @@ from ...compiler.cache import folders_digest, sources_digest
 from ...core.errors import CardsimError, InputError, StrategyError
 from ...core.game import Game
 from ...games import find_game
-from ...play.watch import DECISION_LIMIT, GameFault
+from ...play.faults import GameFault
+from ...play.watch import DECISION_LIMIT
 from ...studies.specs import Source
 from ...studies.tables import Table, setup_of
 from ...user_rules.turns import TurnState

@@ -1,7 +1,6 @@
 """One sitting at a run folder: tries the strategies, then reuses or plays the games that it lacks."""
 
 import logging
-import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -10,18 +9,16 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from ...checks.logged_games import first_changed
-from ...checks.preflight import prepare, refuse_unreproducible
-from ...checks.rule_comparing import compare_rules
-from ...checks.rules import try_rules
-from ...checks.strategies import compare
+from ...checks.before_run import RunTrials, Trial
+from ...checks.preflight import prepare
 from ...core.errors import StrategyError
 from ...core.game import Game
 from ...core.hook_files import RuleError
 from ...loading.installed import built_in_names
 from ...play import fallback
 from ...play.batch import Setup, empty_log
-from ...play.watch import GameFault, RuleFault, decision_limit
+from ...play.faults import GameFault, RuleFault
+from ...play.watch import decision_limit
 from ...players.fingerprint import fingerprint
 from ...players.strategy import Strategy
 from ...studies.specs import Source
@@ -39,7 +36,7 @@ from .chunks import Chunk, PlainPool, Played, Pool, Schedule, ThreadPool
 from .head_start import readying_report
 from .reuse import donors, wanted_parts
 from .sizing import disk_warning
-from .withdrawal import at_fault, can_go_on, labels_of
+from .withdrawal import can_go_on, labels_of
 
 log = logging.getLogger("cardsim")
 _POLL_SECONDS = 0.2
@@ -90,6 +87,12 @@ class Session:
         used = (one for source in self.sources for one in (source.strategy, *source.strategy.possible_bases))
         return {fingerprint(one.original): one for user in used for one in fallback.users_code(user)}
 
+    @property
+    def _trials(self) -> RunTrials:
+        return RunTrials(
+            self.game, self.sources, self.record.tables, self.setup, self._counts, self.suspects()
+        )
+
     def _counts(self, table: int) -> bool:
         return self.record.tables[table].is_without(self.notes.withdrawn)
 
@@ -131,11 +134,12 @@ class Session:
             with with_saved_data(one for one in self.sources if _is_unseen(one.strategy) or not self.how.jit):
                 yield pool
 
-    def first_changed(self, logged: Iterable[Stretch]) -> str | None:
+    def first_changed(self, logged: Iterable[Stretch]) -> str:
         """Names a strategy that no longer plays these games."""
         self._recall()
-        counting = (stretch for stretch in logged if self._counts(stretch.table))
-        return first_changed(counting, self.record, self.setup, self.suspects(), self.how.jit)
+        is_older = not self.record.is_comparable or self.record.fingerprint != self.record.own_fingerprint()
+        games = ((one.table, one.deals, one.columns) for one in logged)
+        return self._trials.first_changed(games, self.how.jit, is_older)
 
     @contextmanager
     def _faults_of(self, table: int) -> Iterator[None]:
@@ -146,9 +150,7 @@ class Session:
             flags = f"--table {table} --deal {fault.deal} --seating {fault.seating}"
             if isinstance(fault, RuleFault):
                 raise RuleError(Fault(str(fault), flags).told(self.folder)) from None
-            labels, message = at_fault(
-                fault, self.record.tables[table], self.setup(table), self.suspects(), self.sources
-            )
+            labels, message = self._trials.at_fault(fault, table)
             self._withdraw(labels, Fault(message, flags if self.how.jit else f"{flags} --no-jit"))
             self.notes.save(self.folder)
 
@@ -176,42 +178,11 @@ class Session:
         self.notes, self.new_games = Notes(withdrawn=self.notes.withdrawn), 0
         write_study(self.folder, record, self.game, self.sources)
 
-    def _try(self, suspect: int) -> None:
-        source = self.sources[suspect]
-        if source.strategy.is_python or (source.strategy.is_ours and not source.file):
-            return  # nothing is compiled that the tests do not vouch for
-        for index, table in enumerate(self.record.tables):
-            if self._counts(index) and any(entrant.source == suspect for entrant in table.entrants):
-                with self._faults_of(index):
-                    refuse_unreproducible(self.setup(index), source, table.deals)
-                if self._counts(index) or {*labels_of(self.record, suspect)} <= {*self.notes.withdrawn}:
-                    return
-
-    def _try_rules(self) -> None:
-        """At a few tables, and at each setting of what users' files have added."""
-        game, tables = self.game, self.record.tables
-        built_in = () if game.file else [one.name for one in game.base.options]
-        few, settings = range(len(tables))[:: -math.ceil(len(tables) / _TABLES_TRIED)], set()
-        for index in filter(self._counts, dict.fromkeys([*few, *range(len(tables))])):
-            table = tables[index]
-            own = [value for name, value in table.rules.items() if name not in built_in]
-            setting = repr((own, table.players, [one.traits for one in table.entrants]))
-            with self._faults_of(index):
-                if index in few and (warning := try_rules(self.setup(index))):
+    def _try(self, trials: Iterable[tuple[int, Trial]]) -> None:
+        for table, trial in trials:
+            with self._faults_of(table):
+                if warning := trial():
                     self.keep_warning(warning)
-                if index in few or setting not in settings:
-                    compare_rules(self.setup(index))
-                settings.add(setting)
-
-    def _try_all(self) -> None:
-        with saying_if_slow("Comparing compiled code with its Python", self.how.progress):
-            if self.game.files:
-                self._try_rules()
-            if any(not self.sources[one].strategy.is_ours or self.game.files for one in self.suspects()):
-                for index in filter(self._counts, range(len(self.record.tables))):
-                    compare(self.setup(index))
-        for suspect in self.suspects():
-            self._try(suspect)
 
     def _reuse(self, ledger: Ledger, writer: LogWriter, update: Update) -> None:
         for donor in donors(self.folder, self.record):
@@ -301,7 +272,9 @@ class Session:
         set_report_aside(self.folder)
         # Under --no-jit a trial would show the author each print and breakpoint several times.
         if self.how.jit:
-            self._try_all()
+            with saying_if_slow("Comparing compiled code with its Python", self.how.progress):
+                self._try(self._trials.comparisons())
+            self._try(self._trials.repeats())
         self._refuse_wrong_games(ledger.games > 0)
         ledger.withdraw(self.notes.withdrawn)
         with readying_report(self.setup(0)) if self.how.report and self._is_compiled else nullcontext():

@@ -16,13 +16,13 @@ from pathlib import Path
 from typing import Any
 
 from ...checks.preflight import prepare
+from ...checks.strategies import play_checked
 from ...core.errors import InputError
 from ...core.harness import harness_of
 from ...core.state import CAPPED
 from ...loading.installed import SEARCHER
-from ...play import watch
 from ...play.batch import Batch
-from ...play.watch import GameFault
+from ...play.faults import GameFault
 from ...studies.exploits import check_plan
 from ...studies.files import study_document
 from ...studies.plan import Plan, make_plan
@@ -56,8 +56,8 @@ def _moves_of_a_game(plan: Plan, table: Table, deal: int) -> tuple[int, bool]:
     """Also whether it ran to a cap."""
     setup = setup_of(plan.study.game, table, plan.sources, 0)  # another seed is then no other size
     batch = Batch(replace(setup, seatings=setup.seatings[:1]), range(deal, deal + 1))
-    watch.play(batch)
-    imagined = sum(harness_of(world).world.moves for world in batch.lineup.worlds)
+    play_checked(batch)
+    imagined = sum(harness_of(world).world.moves for world in batch.seats.worlds)
     return batch.state.moves_made + imagined, batch.columns()["outcome"][0] == CAPPED
 
 
@@ -150,7 +150,7 @@ def _seconds(plan: Plan, table: Table, jit: bool) -> float:
     setup = setup_of(plan.study.game, table, plan.sources, plan.study.seed)
     batch = Batch(setup, range(min(table.deals, _SAMPLE_DEALS)), jit)
     started = time.perf_counter()
-    watch.play(batch, _SAMPLE_SECONDS)
+    play_checked(batch, _SAMPLE_SECONDS)
     return (time.perf_counter() - started) / len(batch.played) * table.deals
 
 

@@ -68,7 +68,7 @@ def undoing(address: Address) -> Callable[[], None]:
     return undo
 
 
-class Lineup(Callbacks):
+class Seats(Callbacks):
     """It keeps alive all that the harness points to.
 
     A user's compiled code raises at what it cannot do as Python would. With care, which is slow, that
