@@ -75,7 +75,7 @@ def players(pid):
 
 def is_player(process):
     try:
-        return "simulator.runs.execute.cluster_child" in process.cmdline()
+        return "LokyProcess" in " ".join(process.cmdline())
     except psutil.Error:
         return False
 
@@ -181,7 +181,7 @@ def test_an_endless_decision_outlives_neither_its_worker_nor_its_run(cluster):
 
     _, player = stuck_one()
     player.kill()
-    assert any("cut off: the process that played them ended (Killed)" in line for line in process.stderr)
+    assert any("cut off: the process that played them ended with SIGKILL" in line for line in process.stderr)
 
     _, player = stuck_one()
     assert any("1 of 2 games, waiting" in line for line in process.stderr)

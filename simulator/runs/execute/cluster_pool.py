@@ -14,18 +14,27 @@ from typing import Any
 
 from ...core.errors import CardsimError, InputError
 from ...core.game import Game
+from ...core.hook_files import HookFile
 from ...play.watch import decision_limit
 from ...studies.specs import Source
 from ...system.interrupts import in_background
 from ...user_rules.attach import file_identity
 from ..store.ingredients import ingredients
-from ..store.record import Record, StrategyRecord
+from ..store.record import FileRecord, Record, StrategyRecord
 from .chunks import Chunk, Played
-from .cluster_child import CutOff
-from .cluster_worker import FileParcel, GameParcel, Job, Parcel, build_of, play_job, refuse_other_build
+from .cluster_worker import ChunkJob, CutOff, Parcel, build_of, play_job, refuse_other_build
 
-ANSWER_SECONDS = 15
-LOST = "The connection to the Dask scheduler was lost."
+log = logging.getLogger("cardsim")
+CONNECT_SECONDS = 4
+_ANSWER_SECONDS = 15
+_STUCK_SECONDS = 30  # a chunk takes under a second, but a worker's first one may need compiling
+_MOST_LOSSES = 3  # of one chunk, before the chunk is taken for the cause
+_SURVEY_SECONDS = 1
+_LULL_SECONDS = 3  # a short lull must not withdraw a request that a batch system is still queueing
+# Dask counts a task that has never run as 0.5 s, and wants a thread for every 5 s. This asks for double.
+_TASKS_A_THREAD = 20
+_TASK_NAME = "play_job"
+_LOST = "The connection to the Dask scheduler was lost."
 _DASK_LOGS = (
     "distributed.client",
     "distributed.core",
@@ -41,7 +50,7 @@ def _is_for_the_user(_: logging.LogRecord) -> bool:
     return not hasattr(_this_thread, "serves_our_client")
 
 
-def connect(address: str, seconds: float) -> Any:
+def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
@@ -49,7 +58,7 @@ def connect(address: str, seconds: float) -> Any:
             '--cluster needs Dask. Install cardsim with its `dask` extra: pip install ".[dask]"'
         ) from None
     try:
-        client = Client(address, timeout=seconds, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(
             f"No Dask scheduler answers at {address}: {error}. "
@@ -62,50 +71,20 @@ def connect(address: str, seconds: float) -> Any:
 
 
 @contextlib.contextmanager
-def connected() -> Iterator[None]:
+def _connected() -> Iterator[None]:
     try:
         yield
     except TimeoutError:
-        raise CardsimError(f"The Dask scheduler has not answered for {ANSWER_SECONDS} s.") from None
+        raise CardsimError(f"The Dask scheduler has not answered for {_ANSWER_SECONDS} s.") from None
     except Exception:  # Dask has no one type for a closed connection
-        raise CardsimError(LOST) from None
-
-
-# Dask counts a task that has never run as 0.5 s, and wants a thread for every 5 s. This asks for double.
-_TASKS_A_THREAD = 20
-_PATIENCE_SECONDS = 3  # a short lull must not withdraw a request that a batch system is still queueing
-_NOBODY_HAS = {"cardsim-more-workers": 1}
-
-
-class Demand:
-    def __init__(self, client: Any) -> None:
-        self._client = client
-        self._tasks: list[Any] = []  # Dask forgets a task when its future is dropped
-        self._until = 0.0
-
-    def review(self, threads: int, unfinished_chunks: int, now: float) -> None:
-        """No chunk waits for a thread near the end of a run, or once the client is the slower part."""
-        if unfinished_chunks > threads:
-            self._until = now + _PATIENCE_SECONDS
-        wanted = _TASKS_A_THREAD * threads if now < self._until else 0
-        del self._tasks[wanted:]
-        if lacking := range(len(self._tasks), wanted):
-            self._tasks += self._client.map(
-                int, lacking, key="waiting_games", pure=False, resources=_NOBODY_HAS
-            )
-
-    def withdraw(self) -> None:
-        self._tasks.clear()
-
-
-NAME = "play_job"
+        raise CardsimError(_LOST) from None
 
 
 @dataclass(frozen=True)
 class _Order:
     """Unpickling it plays the job. A worker that lacks cardsim would die of a task that named our code."""
 
-    job: Job
+    job: ChunkJob
 
     def __reduce__(self) -> tuple[Any, ...]:
         return play_job, (self.job,)
@@ -128,8 +107,10 @@ async def _answer(attempt: Any) -> Played | CardsimError:
 
 
 @dataclass(eq=False)
-class Task:
-    job: Job
+class _Task:
+    """One chunk, however often it is sent."""
+
+    job: ChunkJob
     sent: float = 0
     outcome: Future[Played] = field(default_factory=Future)
     attempts: list[Any] = field(default_factory=list)  # Dask's futures
@@ -137,7 +118,7 @@ class Task:
     loss: str | None = None  # why it must be sent again
 
     def send(self, client: Any, **placing: object) -> None:
-        order, key = pickle.dumps(_Order(self.job)), f"{NAME}-{uuid.uuid4().hex}"
+        order, key = pickle.dumps(_Order(self.job)), f"{_TASK_NAME}-{uuid.uuid4().hex}"
         self.sent, self.loss = time.monotonic(), None
         self.attempts.append(client.submit(pickle.loads, order, key=key, **placing))
         client.loop.add_callback(self._follow, self.attempts[-1])
@@ -155,16 +136,14 @@ class Task:
                 self.outcome.set_exception(answer)
 
 
-log = logging.getLogger("cardsim")
-CONNECT_SECONDS = 4
-STUCK_SECONDS = 30  # a chunk takes under a second, but a worker's first one may need compiling
-MOST_LOSSES = 3  # of one chunk, before the chunk is taken for the cause
-_SURVEY_SECONDS = 1
-
-
-def _parcel(saved: StrategyRecord, source: Source) -> Parcel:
+def _parcel(saved: StrategyRecord, source: Source) -> Parcel[StrategyRecord]:
     files, home = (source.file.contents, str(source.file.path.parent)) if source.file else ({}, "")
-    return Parcel(replace(saved, fingerprint=source.fingerprint), ingredients(source), files, home)
+    return Parcel(replace(saved, fingerprint=source.fingerprint), files, home, ingredients(source))
+
+
+def _file_parcel(saved: FileRecord, file: HookFile) -> Parcel[FileRecord]:
+    home = str(file.path.parent) if file.path else ""
+    return Parcel(replace(saved, fingerprint=file_identity(file)), file.contents, home, {})
 
 
 class ClusterPool:
@@ -172,19 +151,13 @@ class ClusterPool:
 
     def __init__(self, cluster: Any, record: Record, game: Game, sources: Sequence[Source]) -> None:
         self._record, self._build, self._limit = record, build_of(record.built_in_game), decision_limit()
-        self._files = tuple(
-            FileParcel(
-                replace(saved, fingerprint=file_identity(file)),
-                file.contents,
-                str(file.path.parent) if file.path else "",
-            )
-            for saved, file in zip(record.hook_files, game.files, strict=True)
-        )
+        self._files = [_file_parcel(*pair) for pair in zip(record.hook_files, game.files, strict=True)]
         self._parcels = [_parcel(*pair) for pair in zip(record.strategies, sources, strict=True)]
         self._owned = isinstance(cluster, str)
-        self._client = connect(cluster, CONNECT_SECONDS) if self._owned else cluster
-        self._demand = Demand(self._client)
-        self._tasks: list[Task] = []
+        self._client = _connect(cluster) if self._owned else cluster
+        self._demand: list[Any] = []  # Dask forgets a task when its future is dropped
+        self._busy_until = 0.0
+        self._tasks: list[_Task] = []
         self._threads: dict[str, int] = {}
         self._holding: dict[tuple[str, Any], float] = {}  # since when each worker has had each chunk
         self._stuck: set[str] = set()
@@ -198,13 +171,13 @@ class ClusterPool:
     @property
     def _patience(self) -> float:
         """A worker that is waiting out a slow decision is not stuck."""
-        return STUCK_SECONDS + self._limit
+        return _STUCK_SECONDS + self._limit
 
     def _check_workers(self) -> None:
         """Each job checks its worker too, which covers those that join later or do not answer now."""
         answers: dict[str, Any] = {}
         asking = partial(self._client.run, build_of, self._record.built_in_game, on_error="return")
-        with connected(), contextlib.suppress(TimeoutError):
+        with _connected(), contextlib.suppress(TimeoutError):
             answers = in_background(asking, CONNECT_SECONDS)
         for worker, answer in answers.items():
             if isinstance(answer, ImportError | AttributeError):
@@ -212,10 +185,12 @@ class ClusterPool:
                     f"The worker {worker} lacks this version of cardsim ({answer}). Install it there."
                 )
             if isinstance(answer, str):
-                refuse_other_build(self._build, answer, f"The worker {worker}")
+                refuse_other_build(self._build, answer, worker)
 
     def _find_stuck(self, processing: dict[str, Any], now: float) -> None:
-        held = [(worker, key) for worker, keys in processing.items() for key in keys if NAME in str(key)]
+        held = [
+            (worker, key) for worker, keys in processing.items() for key in keys if _TASK_NAME in str(key)
+        ]
         self._holding = {pair: self._holding.get(pair, now) for pair in held}
         stuck = {worker for (worker, _), since in self._holding.items() if now - since > self._patience}
         for worker in stuck - self._stuck:
@@ -225,18 +200,18 @@ class ClusterPool:
             )
         self._stuck = stuck
 
-    def _forget(self, tasks: set[Task]) -> None:
+    def _forget(self, tasks: set[_Task]) -> None:
         """Calls off whatever still plays for them."""
         self._tasks = [task for task in self._tasks if task not in tasks]
         if playing := [attempt for task in tasks for attempt in task.attempts if not attempt.done()]:
-            with contextlib.suppress(CardsimError), connected():
+            with contextlib.suppress(CardsimError), _connected():
                 self._client.cancel(playing)
 
     def _send_lost_again(self) -> None:
         lost = [task for task in self._tasks if task.loss]
         for task in lost:
             task.losses += 1
-            if task.losses >= MOST_LOSSES:
+            if task.losses >= _MOST_LOSSES:
                 raise CardsimError(
                     f"The same games of table {task.job.chunk.table} were cut off {task.losses} times: "
                     f"{task.loss}. See the workers' logs, and whether they run out of memory or time."
@@ -246,15 +221,30 @@ class ClusterPool:
         for task in lost:
             self._send(task)
 
+    def _ask_to_grow(self, now: float) -> None:
+        """Dask sizes an adaptive cluster by the seconds of work in its queue.
+
+        That many real chunks would fill the memory, so it is shown tasks that no worker can take.
+        """
+        threads = sum(self._threads.values())
+        if len(self._tasks) > threads:  # not so near the end of a run, or once the client is the slower part
+            self._busy_until = now + _LULL_SECONDS
+        wanted = _TASKS_A_THREAD * threads if now < self._busy_until else 0
+        del self._demand[wanted:]
+        if lacking := range(len(self._demand), wanted):
+            self._demand += self._client.map(
+                int, lacking, key="waiting_games", pure=False, resources={"cardsim-more-workers": 1}
+            )
+
     def _survey(self, now: float) -> None:
         if self._client.status != "running":
-            raise CardsimError(LOST)
+            raise CardsimError(_LOST)
         self._forget({task for task in self._tasks if task.outcome.done()})
-        with connected():
-            ask = partial(self._client.sync, callback_timeout=ANSWER_SECONDS)
+        with _connected():
+            ask = partial(self._client.sync, callback_timeout=_ANSWER_SECONDS)
             scheduler = self._client.scheduler
             self._threads, processing = ask(scheduler.ncores), ask(scheduler.processing)
-            self._demand.review(sum(self._threads.values()), len(self._tasks), now)
+            self._ask_to_grow(now)
         self._find_stuck(processing, now)
         self._send_lost_again()
         if not self._threads and not self._waiting:
@@ -273,23 +263,23 @@ class ClusterPool:
             self._surveyed = time.monotonic()
         return 2 * sum(self._threads.values()) + 1
 
-    def _send(self, task: Task) -> None:
+    def _send(self, task: _Task) -> None:
         healthy = self._healthy() if self._stuck else []
         avoiding = {"workers": healthy, "allow_other_workers": True} if healthy else {}
-        with connected():
+        with _connected():
             task.send(self._client, **avoiding)
 
     def submit(self, chunk: Chunk) -> Future[Played]:
         record, table = self._record, self._record.tables[chunk.table]
         parcels = {entrant.source: self._parcels[entrant.source] for entrant in table.entrants}
-        game = GameParcel(record.built_in_game, record.study["game"], self._files)
-        task = Task(Job(self._build, game, record.study["seed"], table, parcels, chunk, self._limit))
+        game = record.built_in_game, record.study["game"], self._files
+        task = _Task(ChunkJob(self._build, *game, parcels, record.study["seed"], table, chunk, self._limit))
         self._tasks.append(task)
         self._send(task)
         return task.outcome
 
     def close(self) -> None:
-        self._demand.withdraw()
+        self._demand.clear()
         self._forget({*self._tasks})
         if self._owned:
             self._owned = False

@@ -1,13 +1,23 @@
-"""What runs on a Dask worker. It needs cardsim installed, and nothing on its disk."""
+"""What runs on a Dask worker. It needs cardsim installed, and nothing on its disk.
 
+Compiled code cannot be stopped in its thread, so each of the worker's threads plays in a child process.
+"""
+
+import contextlib
 import hashlib
+import multiprocessing
+import os
+import re
+import signal
 import tempfile
 import threading
-from collections.abc import Mapping
-from concurrent.futures import wait
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Future, wait
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 from ...compiler.cache import folders_digest, sources_digest
 from ...core.errors import CardsimError, InputError, StrategyError
@@ -22,44 +32,37 @@ from ..saved_code import changed_files, load_saved, saved_game, with_saved_data
 from ..store.ingredients import other_values
 from ..store.record import FileRecord, StrategyRecord
 from .chunks import LONGEST_CHUNK_SECONDS, Chunk, Played, play_chunk
-from .cluster_child import CutOff, child_with
 
+Saved = TypeVar("Saved", StrategyRecord, FileRecord)
+_IDLE_SECONDS = 60
+_this_thread = threading.local()
 _games: dict[object, Game] = {}
 _loaded: dict[tuple[Game, str], Source] = {}
-_loading = threading.Lock()
+
+
+class CutOff(CardsimError):
+    """No answer came, through no known fault of the chunk. It may be sent again."""
 
 
 @dataclass(frozen=True)
-class Parcel:
-    """A strategy, with the files of a user's own."""
+class Parcel(Generic[Saved]):
+    """A strategy, a game or a rule file, with any files of a user's own."""
 
-    saved: StrategyRecord
-    ingredients: Mapping[str, str]
+    saved: Saved
     files: Mapping[str, bytes]
     home: str  # the folder that holds them on the client
+    ingredients: Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class FileParcel:
-    saved: FileRecord
-    files: Mapping[str, bytes]
-    home: str
-
-
-@dataclass(frozen=True)
-class GameParcel:
-    built_in: str  # empty for a user's own
-    name: str  # as the run's study has it
-    hook_files: tuple[FileParcel, ...]
-
-
-@dataclass(frozen=True)
-class Job:
+class ChunkJob:
     build: str
-    game: GameParcel
+    built_in_game: str  # empty for a user's own
+    game: str  # as the run's study has it
+    hook_files: Sequence[Parcel[FileRecord]]
+    strategies: Mapping[int, Parcel[StrategyRecord]]  # by index into the run's
     seed: int
     table: Table
-    parcels: Mapping[int, Parcel]  # by index into the run's strategies
     chunk: Chunk
     decision_seconds: float
 
@@ -74,12 +77,12 @@ def build_of(game: str) -> str:
 def refuse_other_build(ours: str, theirs: str, worker: str) -> None:
     if ours != theirs:
         raise InputError(
-            f"{worker} has cardsim {theirs}, but this run needs {ours}. "
+            f"The worker {worker} has cardsim {theirs}, but this run needs {ours}. "
             "Install the same version on it, and start it again."
         )
 
 
-def _write(parcel: Parcel | FileParcel, folder: str) -> Path:
+def _write(parcel: Parcel[Saved], folder: str) -> Path:
     copy = (Path(folder).resolve() / str(parcel.saved.file)).parent
     for file, content in parcel.files.items():
         (copy / file).parent.mkdir(parents=True, exist_ok=True)
@@ -87,13 +90,13 @@ def _write(parcel: Parcel | FileParcel, folder: str) -> Path:
     return copy
 
 
-def _unpack_game(parcel: GameParcel, worker: str) -> Game:
-    files = [file.saved for file in parcel.hook_files]
+def _unpack_game(job: ChunkJob, worker: str) -> Game:
+    files = [file.saved for file in job.hook_files]
     with tempfile.TemporaryDirectory() as folder:
-        for file in parcel.hook_files:
+        for file in job.hook_files:
             _write(file, folder)
         try:
-            game = saved_game(parcel.name, files, Path(folder).resolve())
+            game = saved_game(job.game, files, Path(folder).resolve())
         except InputError as error:
             raise StrategyError(f"The worker {worker} cannot load the game or its rules: {error}") from None
     for name in changed_files(files, game):
@@ -101,7 +104,7 @@ def _unpack_game(parcel: GameParcel, worker: str) -> Game:
     return game
 
 
-def _unpack(game: Game, parcel: Parcel, worker: str) -> Source:
+def _unpack(game: Game, parcel: Parcel[StrategyRecord], worker: str) -> Source:
     name = parcel.saved.name
     folder = tempfile.mkdtemp()  # a Python player may need its files while it plays
     copy = _write(parcel, folder)
@@ -123,19 +126,19 @@ def _unpack(game: Game, parcel: Parcel, worker: str) -> Source:
     )
 
 
-def _play(order: tuple[Job, str]) -> Played | CardsimError:
-    """Runs in the worker's child process."""
-    (job, worker), sources, homes = order, {}, {}
+def _play(job: ChunkJob, worker: str) -> Played | CardsimError:
+    """Runs in the child process."""
+    sources, homes = {}, {}
+    os.environ[DECISION_LIMIT.name] = str(job.decision_seconds)
     try:
-        refuse_other_build(job.build, build_of(job.game.built_in), f"The worker {worker}")
-        with _loading:
-            named = (job.game.name, *(file.saved for file in job.game.hook_files))
-            game = _games[named] = _games.get(named) or _unpack_game(job.game, worker)
-            homes = {file.path: one.home for file, one in zip(game.files, job.game.hook_files, strict=True)}
-            for number, parcel in job.parcels.items():
-                key = game, parcel.saved.fingerprint
-                sources[number] = source = _loaded[key] = _loaded.get(key) or _unpack(game, parcel, worker)
-                homes[source.file.path if source.file else None] = parcel.home
+        refuse_other_build(job.build, build_of(job.built_in_game), worker)
+        named = (job.game, *(file.saved for file in job.hook_files))
+        game = _games[named] = _games.get(named) or _unpack_game(job, worker)
+        homes = {file.path: one.home for file, one in zip(game.files, job.hook_files, strict=True)}
+        for number, parcel in job.strategies.items():
+            key = game, parcel.saved.fingerprint
+            sources[number] = source = _loaded[key] = _loaded.get(key) or _unpack(game, parcel, worker)
+            homes[source.file.path if source.file else None] = parcel.home
         with with_saved_data(source for source in sources.values() if not source.strategy.is_ours):
             return play_chunk(setup_of(game, job.table, sources, job.seed), job.chunk)
     except CardsimError as error:
@@ -148,26 +151,56 @@ def _play(order: tuple[Job, str]) -> Played | CardsimError:
         return CardsimError(f"The worker {worker} failed to play some games: {error!r}.")
 
 
-def play_job(job: Job) -> Played | CardsimError:
+def _end_with(worker_pid: int) -> None:
+    """Left to itself, a child that is in an endless decision would outlive a worker that is killed."""
+    import psutil
+
+    def watch() -> None:
+        with contextlib.suppress(psutil.Error):
+            worker = psutil.Process(worker_pid)
+            while worker.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the worker
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _new_child(folder: str) -> Any:
+    from loky import ProcessPoolExecutor
+
+    multiprocessing.current_process().daemon = False  # a worker under a nanny may otherwise have no children
+    # Dask clears its own folder. Our arrays are small, and idle BLAS threads spin on the cores that play.
+    environment = {"TMPDIR": folder, "OPENBLAS_NUM_THREADS": "1"}
+    return ProcessPoolExecutor(
+        1, timeout=_IDLE_SECONDS, initializer=_end_with, initargs=[os.getpid()], env=environment
+    )
+
+
+def _play_in(child: Any, job: ChunkJob, worker: Any) -> Played | CardsimError:
+    task = worker.state.tasks[worker.get_current_task()]
+    try:
+        refuse_other_build(job.build, build_of(job.built_in_game), worker.address)
+        answer: Future[Played | CardsimError] = child.submit(_play, job, worker.address)
+        while not wait([answer], 2 * LONGEST_CHUNK_SECONDS).done:
+            if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
+                return CutOff("they were called off")
+        return answer.result()
+    except BrokenExecutor as error:
+        status = re.search(r"\{(.+)\}", str(error))  # loky gives it only in its message
+        return CutOff(f"the process that played them ended{f' with {status[1]}' if status else ''}")
+    except CardsimError as error:
+        return error
+
+
+def play_job(job: ChunkJob) -> Played | CardsimError:
     """An error is returned, since Dask logs one that is raised, with its traceback and the whole job."""
     from distributed import get_worker
 
     worker = get_worker()
-    task = worker.state.tasks[worker.get_current_task()]
-    # Our arrays are small, and idle BLAS threads spin on the cores that play.
-    environment = {DECISION_LIMIT.name: str(job.decision_seconds), "OPENBLAS_NUM_THREADS": "1"}
-    environment["TMPDIR"] = worker.local_directory  # which Dask clears
-    try:
-        refuse_other_build(job.build, build_of(job.game.built_in), f"The worker {worker.address}")
-        with child_with(environment) as child:
-            answer = child.submit(_play, (job, worker.address))
-            while not wait([answer], 2 * LONGEST_CHUNK_SECONDS).done:
-                if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
-                    child.retired = True
-                    return CutOff("they were called off")
-            outcome: Played | CardsimError = answer.result()
-            if isinstance(outcome, GameFault):  # it may have left a thread in the strategy
-                child.retired = True
-            return outcome
-    except CardsimError as error:
-        return error
+    child = _this_thread.child = getattr(_this_thread, "child", None) or _new_child(worker.local_directory)
+    outcome = _play_in(child, job, worker)
+    if isinstance(outcome, CutOff | GameFault):  # it may still be in the strategy
+        child.shutdown(wait=False, kill_workers=True)
+        _this_thread.child = None
+    return outcome
