@@ -1,6 +1,6 @@
 """The strategies and rules that a run keeps: loading them, what has changed, and what cannot be kept."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -90,6 +90,32 @@ def changed_strategies(record: Record, sources: Sequence[Source], playing: Itera
         if (saved := record.strategies[number]).fingerprint != sources[number].fingerprint
         and record.is_comparable
     }
+
+
+def changes(record: Record, game: Game, sources: Sequence[Source], playing: Iterable[Table]) -> list[str]:
+    """What may play other games at these tables than it did in the run, in sentences."""
+    strategies = changed_strategies(record, sources, playing).items()
+    return [
+        *(f"{name} has changed since this run." for name in changed_files(record.hook_files, game)),
+        *(cause or f"The strategy {name} has changed since this run." for name, cause in strategies),
+    ]
+
+
+def refuse_changed(
+    folder: Path, record: Record, game: Game, sources: Sequence[Source], withdrawn: Collection[str]
+) -> None:
+    for name in changed_files(record.hook_files, game):
+        raise InputError(
+            f"{name} has changed since {folder} was started, or a value that it works out differs "
+            "on this machine, and the games must not mix. Start a new run."
+        )
+    playing = (table for table in record.tables if table.is_without(withdrawn))
+    for name, cause in changed_strategies(record, sources, playing).items():
+        change = "may play other games than when" if cause else "has changed since"
+        cure = f"{cause} Start a new run, or resume this one where it began." if cause else "Start a new run."
+        raise InputError(
+            f"The strategy {name} {change} {folder} was started, and the games must not mix. {cure}"
+        )
 
 
 def refuse_sending(sources: Iterable[Source]) -> None:

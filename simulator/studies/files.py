@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +11,13 @@ from ..core.errors import InputError, match_name
 from ..core.numerals import without_thousands
 from .specs import Source, Spec
 from .study import Document, Lineup, Study, parse_study
-from .values import MAX_FILE_BYTES, MAX_ITEMS, MAX_KEY_PARTS, MAX_STRING, MAX_WORD, at, refuse_over
+from .values import MAX_FILE_BYTES, MAX_KEY_PARTS, MAX_WORD
 
-BUNDLED = Path(__file__).parent.parent / "studies"
-# The closing quotes are optional, so that no text is scanned twice.
-_STRING_OR_COMMENT = re.compile(
-    r'"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'
-    r"|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*'?|#.*?$",
-    re.DOTALL | re.MULTILINE,
-)
+BUNDLED = Path(__file__).parent
+_KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""  # with the dot before it
 _TOO_MUCH = {
-    rf"\.(?:[^.\n=,]*+\.){{{MAX_KEY_PARTS - 1}}}": f"A key may have at most {MAX_KEY_PARTS} parts",
-    rf"(?<![\w-])[\w-]{{{MAX_WORD + 1}}}": f"A key or a number may have at most {MAX_WORD:,} characters",
+    f"(?:{_KEY_PART}){{{MAX_KEY_PARTS}}}": f"A key may have at most {MAX_KEY_PARTS} parts",
+    rf"(?<![\w\\-])[\w-]{{{MAX_WORD + 1}}}": f"A key or a number may have at most {MAX_WORD:,} characters",
 }
 
 
@@ -41,49 +36,40 @@ def find_study(name: str | Path) -> Path:
     return BUNDLED / f"{match_name(str(name), bundled_names(), 'study')}.toml"
 
 
-def _blank(found: re.Match[str]) -> str:
-    if found[0][0] != "#":
-        refuse_over(len(found[0]), MAX_STRING, "characters in one pair of quotes")
-    return "\n" * found[0].count("\n")
-
-
-def _refuse_before_parsing(text: str, path: Path) -> None:
-    """What the TOML parser would take minutes over, or read without a doubt."""
-    with at(str(path)):
-        bare = _STRING_OR_COMMENT.sub(_blank, text)
-        refuse_over(sum(map(bare.count, ".,=")), MAX_ITEMS, "dots, commas and equals signs outside quotes")
-
-    def refuse(found: re.Match[str], why: str) -> None:
-        line = bare.count("\n", 0, found.start()) + 1
-        raise InputError(f"{path}, line {line}: {why}.")
-
-    for place in re.finditer(r"[^\t\n -~]", bare):
-        if unicodedata.category(odd := place[0])[0] in "CZ":
-            name = unicodedata.name(odd, "control character").lower()
-            what = f"{name} (U+{ord(odd):04X})"
-            refuse(place, f"There is a {what}, which may not show. Delete it, or type a space")
-    for pattern, limit in _TOO_MUCH.items():
-        if found := re.search(pattern, bare):
-            refuse(found, limit)
-    for found in re.finditer(r"\[([\d\s,]++)\]", bare):
-        if mended := without_thousands(found[1], highest=0):
-            refuse(
-                found,
-                f"This list is ambiguous, since a comma separates values. Write [{mended[:200]}] if that is "
-                "what you mean. If they are separate values, put a space after every comma",
+def _doubts(text: str) -> dict[int, str]:
+    """By its place, what tomllib would take minutes over or misread, if it stands outside quotes."""
+    doubts = {
+        found.start(): why for pattern, why in _TOO_MUCH.items() for found in re.finditer(pattern, text)
+    }
+    for found in re.finditer(r"\[([\d\s,]++)\]", text):
+        if plain := without_thousands(found[1], highest=0):
+            doubts[found.start()] = (
+                f"This list is ambiguous, since a comma separates values. Write [{plain[:200]}] if that is "
+                "what you mean. If they are separate values, put a space after every comma"
             )
+    return doubts
 
 
-def _cure(error: Exception, text: str, example: str) -> str:
-    place = re.search(r"at line (\d+)", str(error))
-    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+def _explained(error: ValueError, text: str, doubts: Mapping[int, str], example: str) -> str:
+    """What follows the file's name."""
+    place = re.search(r"at line (\d+), column (\d+)", str(error))
+    lines = text.rstrip("\n").split("\n")
+    number, column = (int(place[1]), int(place[2])) if place else (len(lines), 1)
+    line = lines[min(number, len(lines)) - 1]
+    if why := place and doubts.get(sum(len(one) + 1 for one in lines[: number - 1]) + column - 1):
+        return f", line {number}: {why}."
+    for odd in re.split("[\"'#]", line[column - 1 :])[0]:
+        if odd != "\t" and not odd.isprintable():
+            what = f"{unicodedata.name(odd, 'control character').lower()} (U+{ord(odd):04X})"
+            return f", line {number}: There is a {what}, which may not show. Delete it, or type a space."
+    cure = f"Put text in straight quotes, as in {example}."
     if line.lstrip().startswith("```"):
-        return "Delete the lines that start with ```, which only mark code in a page."
-    if re.search(r"=\s*[-+]?\d+[,.'’ ]\d|[=,\[]\s*0\d", line) and ".." not in line:
-        return (
+        cure = "Delete the lines that start with ```, which only mark code in a page."
+    elif re.search(r"=\s*[-+]?\d+[,.'’ ]\d|[=,\[]\s*0\d", line) and ".." not in line:
+        cure = (
             "Write numbers with no thousands separator or leading zero, and with a point, as in 1000 or 0.5."
         )
-    return f"Put text in straight quotes, as in {example}."
+    return f" is not valid TOML: {error}. {cure}"
 
 
 def read_toml(path: Path, kind: str, example: str) -> Document:
@@ -95,14 +81,16 @@ def read_toml(path: Path, kind: str, example: str) -> Document:
         raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    _refuse_before_parsing(text, path)
+    doubts = _doubts(text)
     try:
+        if doubts:  # a question mark is an error everywhere but in quotes or a comment
+            tomllib.loads("".join("?" if place in doubts else letter for place, letter in enumerate(text)))
         # Fractions stay as typed, so that `games = 100.000` can be told from 100.
         return tomllib.loads(text, parse_float=_Typed)
     except RecursionError:
         raise InputError(f"{path} nests its brackets too deeply to be a {kind}.") from None
     except ValueError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. {_cure(error, text, example)}") from None
+        raise InputError(f"{path}{_explained(error, text, doubts, example)}") from None
 
 
 def read_study(name: str | Path, overrides: Document) -> Study:

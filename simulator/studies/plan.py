@@ -23,6 +23,10 @@ class Plan:
     tables: tuple[Table, ...]
     skipped: tuple[Skipped, ...]
 
+    @property
+    def games(self) -> int:
+        return sum(table.games for table in self.tables)
+
 
 def _changes(base: Table, variant: Table) -> Changes:
     before, after = (

@@ -100,7 +100,7 @@ class Study:
     max_games: int = DEFAULT_MAX_GAMES
     target_minutes: float | None = None
     usual_minutes: float | None = None  # stretches the pace, so that the usual game takes this long
-    exploits: bool = False  # whether to check the variants for cheap tricks
+    exploits: bool = False  # whether to check the variants for them
     unloadable: Mapping[str, str] = field(default_factory=dict)  # a tournament's entrants, with their faults
 
     @property

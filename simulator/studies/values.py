@@ -18,7 +18,6 @@ from ..core.options import Option
 MAX_FILE_BYTES = 1_000_000
 MAX_KEY_PARTS = 10
 MAX_WORD = 1_000  # characters of a bare key or a number in a file
-MAX_STRING = 100_000  # characters in quotes
 MAX_SPEC = 5_000  # characters of a SPEC or a variant
 MAX_NAME = 200
 MAX_STRATEGIES = 1_000  # in a line-up

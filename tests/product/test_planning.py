@@ -148,12 +148,13 @@ def test_a_file_as_people_save_it_is_the_same_study(saved):
         (CLEAN.replace("1000000", "1M"), "line 2"),
         (CLEAN.replace('"skipbo"', "“skipbo”"), "straight quotes"),
         (CLEAN.replace(" ", "\N{NO-BREAK SPACE}"), "There is a no-break space"),
+        (CLEAN.replace("false", "fal\N{ZERO WIDTH SPACE}se"), "There is a zero width space"),
         (f"```toml\n{CLEAN}\n```", "Delete the lines that start with ```"),
         ("Games = 5\n" + CLEAN, "games is given twice"),
         ("", "does not name its game"),
         (CLEAN + "#" * 1_000_000, "1 MB"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_faulty_file_is_named_with_the_place(text, message):
     with pytest.raises(InputError, match=message):

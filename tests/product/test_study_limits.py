@@ -32,8 +32,8 @@ def never(*arguments):
         (lineups(10_001), "10,001 line-ups, and the limit is 10,000"),
         ('vary.slip = "0..0.9999:0.0001"\n' + lineups(100), "1,000,100 strategies, settings and values"),
         ("strategies = [" + '"greedy",' * 500 + "]\n" + lineups(500), "the limit is 200,000"),
-        ("vary.stock = [" + "1," * 200_000 + "]", "200,003 dots"),
-        (f"question = '{'a' * 100_000}'", "the limit is 100,000"),
+        ("vary.stock = [" + "1," * 200_001 + "]", "200,002 strategies, settings and values"),
+        (f"question = '{'a' * 100_000}'", "question must be text of 1 to 2000 characters"),
     ],
     ids=range(10),
 )

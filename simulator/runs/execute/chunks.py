@@ -6,12 +6,14 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Protocol
 
 from ...checks.strategies import play_checked
 from ...play import fallback
 from ...play.batch import Batch, Setup
 from ...players.fingerprint import fingerprint
+from ...system.execution import Execution
 from ..read.ledger import Ledger
 from ..store.log import Stretch
 
@@ -103,37 +105,30 @@ class Pool(Protocol):
         """Abandons unfinished chunks without waiting."""
 
 
-class ThreadPool:
-    def __init__(self, setups: Callable[[int], Setup], jobs: int) -> None:
-        self._setups, self._jobs = setups, jobs
-        self._executor = ThreadPoolExecutor(jobs)
+class LocalPool:
+    """Threads. With --no-jit it is the caller's own, where a debugger can stop."""
+
+    def __init__(self, setups: Callable[[int], Setup], how: Execution) -> None:
+        self._setups, self._how = setups, how
+        self._executor = ThreadPoolExecutor(how.jobs)
         self._closed = threading.Event()
 
     def capacity(self) -> int:
-        return 2 * self._jobs + 1  # the threads stay busy while the log is written
+        return (
+            2 * self._how.jobs + 1 if self._how.jit else 1
+        )  # the threads stay busy while the log is written
 
     def submit(self, chunk: Chunk) -> Future[Played]:
-        return self._executor.submit(play_chunk, self._setups(chunk.table), chunk, True, self._closed.is_set)
-
-    def close(self) -> None:
-        self._closed.set()
-        self._executor.shutdown(wait=False, cancel_futures=True)
-
-
-class PlainPool:
-    def __init__(self, setups: Callable[[int], Setup]) -> None:
-        self._setups = setups
-
-    def capacity(self) -> int:
-        return 1
-
-    def submit(self, chunk: Chunk) -> Future[Played]:
+        play = partial(play_chunk, self._setups(chunk.table), chunk, self._how.jit, self._closed.is_set)
+        if self._how.jit:
+            return self._executor.submit(play)
         future: Future[Played] = Future()
         try:
-            future.set_result(play_chunk(self._setups(chunk.table), chunk, jit=False))
+            future.set_result(play())
         except Exception as error:
             future.set_exception(error)
         return future
 
     def close(self) -> None:
-        pass
+        self._closed.set()
+        self._executor.shutdown(wait=False, cancel_futures=True)

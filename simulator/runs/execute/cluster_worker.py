@@ -17,7 +17,7 @@ from concurrent.futures import BrokenExecutor, Future, wait
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 from ...compiler.cache import folders_digest, sources_digest
 from ...core.errors import CardsimError, InputError, StrategyError
@@ -30,10 +30,9 @@ from ...studies.tables import Table, setup_of
 from ...user_rules.turns import TurnState
 from ..saved_code import changed_files, load_saved, saved_game, with_saved_data
 from ..store.ingredients import other_values
-from ..store.record import FileRecord, StrategyRecord
+from ..store.record import FileRecord, Saved, StrategyRecord
 from .chunks import LONGEST_CHUNK_SECONDS, Chunk, Played, play_chunk
 
-Saved = TypeVar("Saved", StrategyRecord, FileRecord)
 _IDLE_SECONDS = 60
 _this_thread = threading.local()
 _games: dict[object, Game] = {}

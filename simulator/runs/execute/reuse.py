@@ -1,4 +1,4 @@
-"""Games that need not be played, because another run holds them."""
+"""Games that need not be played, because the folder or another run holds them."""
 
 import contextlib
 import json
@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,12 +16,11 @@ from ...studies.plan import Plan
 from ...studies.tables import Table
 from ...system.folders import RUNS
 from ..read.ledger import Ledger
+from ..saved_code import changed_value
 from ..store.folder import EARLIER, RECORD, held_record, read_record
 from ..store.log import Log, Stretch
 from ..store.notes import read_notes
-from ..store.record import FileRecord, Record, StrategyRecord
-
-Saved = TypeVar("Saved", StrategyRecord, FileRecord)
+from ..store.record import Record, Saved
 
 
 def _in_our_terms(theirs: Record, ours: Record, unchanged: Collection[str | None] = (None,)) -> Record:
@@ -53,7 +51,7 @@ def _is_copy(main: Path, files: Mapping[str, bytes]) -> bool:
     )
 
 
-def held_in(folder: Path, record: Record, plan: Plan) -> Record | None:
+def _held_in(folder: Path, record: Record, plan: Plan) -> Record | None:
     """The run that the folder holds, in the terms of `record`, which is that of `plan`."""
     held = held_record(folder)
     if held is None or held.is_comparable:
@@ -69,10 +67,44 @@ def held_in(folder: Path, record: Record, plan: Plan) -> Record | None:
 
 def record_in(folder: Path, record: Record, plan: Plan) -> Record:
     """An older run of the same study keeps the fingerprint that its log bears, and the log's columns."""
-    held = held_in(folder, record, plan)
+    held = _held_in(folder, record, plan)
     if held and held.fingerprint != record.fingerprint and held.identity() == record.identity():
         return replace(record, fingerprint=held.fingerprint, outline=held.outline)
     return record
+
+
+def held_for(folder: Path, record: Record, plan: Plan) -> Record | None:
+    """What the folder holds already. It refuses one that has nothing to do with this study."""
+    held = _held_in(folder, record, plan)
+    if held is None or held.fingerprint == record.fingerprint or _is_same_tournament(held, record):
+        return held
+    ours, theirs = record.identity(), held.identity()
+    changed = next((what for what in ours | theirs if ours.get(what) != theirs.get(what)), "the study")
+    pairs = enumerate(zip(held.strategies, plan.sources, strict=False))
+    causes = (
+        changed_value(held, number, source) for number, (one, source) in pairs if one.name == source.name
+    )
+    raise InputError(
+        f"{folder} holds a different study: {changed} has changed, and the games must not mix. "
+        + " ".join([*filter(None, causes), "Give --out another folder."])
+    )
+
+
+def covering(asked: Record, existing: Record | None) -> Record:
+    """The record to keep: a run never shrinks."""
+    if existing is None:
+        return asked
+    both = list(zip(asked.tables, existing.tables, strict=True))
+    if all(new.deals >= old.deals for new, old in both):
+        return asked
+    if all(new.deals <= old.deals for new, old in both):
+        study = {key: value for key, value in existing.study.items() if key != "exploits"}
+        study |= {"exploits": True} if asked.study.get("exploits") else {}
+        return replace(asked, tables=existing.tables, study=study, command=existing.command)
+    tables = [max(pair, key=lambda table: table.deals) for pair in both]
+    pairs = zip(asked.study["lineups"], existing.study["lineups"], strict=False)
+    lineups = [new | {"games": max(new["games"], old["games"])} for new, old in pairs]
+    return replace(asked, tables=tuple(tables), study={**asked.study, "lineups": lineups}, command="")
 
 
 def _identities(record: Record, table: Table) -> list[str]:
@@ -103,7 +135,7 @@ def _key(record: Record, table: Table) -> tuple[object, ...]:
     return _setting(record, table), *sorted(_seatings(record, table))
 
 
-def is_same_tournament(old: Record, new: Record) -> bool:
+def _is_same_tournament(old: Record, new: Record) -> bool:
     """Whether they differ only in some of their entrants."""
 
     def settings(record: Record) -> set[str]:

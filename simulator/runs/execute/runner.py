@@ -1,7 +1,6 @@
 """Plays whatever a run folder still lacks. Every command that plays comes through here."""
 
 import logging
-from dataclasses import replace
 from pathlib import Path
 
 from ...core.errors import CardsimError, InputError, StrategyError
@@ -16,14 +15,14 @@ from ...system.interrupts import interruptible
 from ...system.progress import saying_if_slow
 from ..read.ledger import Ledger
 from ..read.run import Run
-from ..saved_code import changed_files, changed_strategies, changed_value, saved_code
+from ..saved_code import refuse_changed, saved_code
 from ..store import folder as folders
 from ..store.folder import note_as_latest, set_report_aside, set_run_aside
 from ..store.log import Log, resume_command
 from ..store.notes import Fault, Notes, read_notes
 from ..store.record import Record, record_of
 from .chunks import Pool
-from .reuse import held_in, is_same_tournament, record_in
+from .reuse import covering, held_for, record_in
 from .session import Session, WrongGames
 from .sizing import settled
 
@@ -47,7 +46,7 @@ class Withdrawn(StrategyError):
 
 
 def _refuse_mixing(session: Session) -> None:
-    if changed := session.first_changed(Log(session.folder, session.record.fingerprint)):
+    if changed := session.first_changed():
         other_way = f" They were played {'with' if session.notes.plain else 'without'} --no-jit."
         raise InputError(
             f"{changed} no longer plays the games that {session.folder} holds, and the games must not mix."
@@ -57,7 +56,7 @@ def _refuse_mixing(session: Session) -> None:
 
 def _warn_of_unseen_changes(session: Session) -> None:
     names = session.python_names
-    if session.suspects() and (names or session.notes.plain or not session.how.jit):
+    if session.suspects and (names or session.notes.plain or not session.how.jit):
         session.keep_warning(
             f"This run was resumed, and has games played {f'by {names}' if names else 'with --no-jit'}. "
             "A few were played again and agreed, "
@@ -109,40 +108,6 @@ def _play(session: Session, pool: Pool, resuming: bool = False, is_check: bool =
     return run
 
 
-def _covering(asked: Record, existing: Record | None) -> Record:
-    """The record to keep: a run never shrinks."""
-    if existing is None:
-        return asked
-    both = list(zip(asked.tables, existing.tables, strict=True))
-    if all(new.deals >= old.deals for new, old in both):
-        return asked
-    if all(new.deals <= old.deals for new, old in both):
-        study = {key: value for key, value in existing.study.items() if key != "exploits"}
-        study |= {"exploits": True} if asked.study.get("exploits") else {}
-        return replace(asked, tables=existing.tables, study=study, command=existing.command)
-    tables = [max(pair, key=lambda table: table.deals) for pair in both]
-    pairs = zip(asked.study["lineups"], existing.study["lineups"], strict=False)
-    lineups = [new | {"games": max(new["games"], old["games"])} for new, old in pairs]
-    return replace(asked, tables=tuple(tables), study={**asked.study, "lineups": lineups}, command="")
-
-
-def _held(folder: Path, record: Record, plan: Plan) -> Record | None:
-    """What the folder holds already, unless that has nothing to do with this study."""
-    held = held_in(folder, record, plan)
-    if held and held.fingerprint != record.fingerprint and not is_same_tournament(held, record):
-        ours, theirs = record.identity(), held.identity()
-        changed = next((what for what in ours | theirs if ours.get(what) != theirs.get(what)), "the study")
-        pairs = enumerate(zip(held.strategies, plan.sources, strict=False))
-        causes = (
-            changed_value(held, number, source) for number, (one, source) in pairs if one.name == source.name
-        )
-        raise InputError(
-            f"{folder} holds a different study: {changed} has changed, and the games must not mix. "
-            + " ".join([*filter(None, causes), "Give --out another folder."])
-        )
-    return held
-
-
 def _why_anew(session: Session, held: Record, notes: Notes) -> str | None:
     """Plain Python can read files and start programs unseen, so no fingerprint vouches for its games."""
     if not session.how.jit:
@@ -155,7 +120,7 @@ def _why_anew(session: Session, held: Record, notes: Notes) -> str | None:
         return "Compiled code had played other games than its Python does, so they are played anew."
     if notes.plain:
         return "Games that were played with --no-jit are not reused."
-    changed = session.first_changed(Log(session.folder, session.record.fingerprint))
+    changed = session.first_changed()
     return changed and f"{changed} no longer plays the games that were logged, so they are played anew."
 
 
@@ -169,7 +134,7 @@ def _play_into(
     record = record_in(folder, record, plan)
     session = Session(folder, record, plan.study.game, plan.sources, how, Notes(withdrawn=withdrawn))
     with session.open_pool() as pool, writing(folder):
-        held = folders.held_record(folder) if is_check else _held(folder, record, plan)
+        held = folders.held_record(folder) if is_check else held_for(folder, record, plan)
         if held:
             notes = read_notes(folder, held.command)
             if resuming and held.fingerprint == record.fingerprint:
@@ -181,12 +146,12 @@ def _play_into(
                 held = None
             else:
                 session.notes.warnings = notes.warnings
-        folders.write_study(folder, _covering(record, held), plan.study.game, plan.sources, held)
+        folders.write_study(folder, covering(record, held), plan.study.game, plan.sources, held)
         return _play(session, pool, resuming, is_check)
 
 
 def _checked(run: Run, game: Game, record: Record, how: Execution) -> Run:
-    """The check for cheap tricks has its own folder, so it changes nothing in the run's tables or log."""
+    """The check for exploits has its own folder, so it changes nothing in the run's tables or log."""
     plan = check_plan(game, record.study, record.tables)
     if plan is None:
         return run
@@ -209,7 +174,7 @@ def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str =
         plan = settled(plan, how)
         record = record_of(plan, command)
         folder = folders.folder_for(record, out, how.jit, plan.sources)
-        _held(folder, record_in(folder, record, plan), plan)
+        held_for(folder, record_in(folder, record, plan), plan)
         return _checked(_play_into(folder, plan, record, how), plan.study.game, record, how)
 
 
@@ -227,19 +192,7 @@ def resume_run(run: folders.RunPath, how: Execution, usual_minutes: object = Non
     with interruptible(), writing(folder):
         record = folders.read_record(folder)
         (game, sources), notes = saved_code(record, folder), read_notes(folder, record.command)
-        for name in changed_files(record.hook_files, game):
-            raise InputError(
-                f"{name} has changed since {folder} was started, or a value that it works out differs "
-                "on this machine, and the games must not mix. Start a new run."
-            )
-        playing = (table for table in record.tables if table.is_without(notes.withdrawn))
-        for name, cause in changed_strategies(record, sources, playing).items():
-            change = "may play other games than when" if cause else "has changed since"
-            cure = f"{cause} Start a new run, or resume this one where it began." if cause else ""
-            raise InputError(
-                f"The strategy {name} {change} {folder} was started, and the games must not mix. "
-                f"{cure or 'Start a new run.'}"
-            )
+        refuse_changed(folder, record, game, sources, notes.withdrawn)
         session = Session(folder, record, game, sources, how, notes)
         with session.open_pool() as pool:
             played = _play(session, pool, resuming=True)

@@ -1,10 +1,10 @@
-"""One sitting at a run folder: tries the strategies, then reuses or plays the games that it lacks."""
+"""One command's work on a run folder: it tries the strategies, then reuses or plays the missing games."""
 
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -16,7 +16,7 @@ from ...core.game import Game
 from ...core.hook_files import RuleError
 from ...loading.installed import built_in_names
 from ...play import fallback
-from ...play.batch import Setup, empty_log
+from ...play.batch import empty_log
 from ...play.faults import GameFault, RuleFault
 from ...play.watch import decision_limit
 from ...players.fingerprint import fingerprint
@@ -32,19 +32,16 @@ from ..store.folder import read_record, save_strategies, set_report_aside, set_r
 from ..store.log import Log, LogWriter, Stretch
 from ..store.notes import Fault, Notes, read_notes
 from ..store.record import Record
-from .chunks import Chunk, PlainPool, Played, Pool, Schedule, ThreadPool
-from .head_start import readying_report
+from .chunks import Chunk, LocalPool, Played, Pool, Schedule
 from .reuse import donors, wanted_parts
 from .sizing import disk_warning
-from .withdrawal import can_go_on, labels_of
 
 log = logging.getLogger("cardsim")
 _POLL_SECONDS = 0.2
-_TABLES_TRIED = 4
 
 
 class WrongGames(StrategyError):
-    """The log holds games that the users' Python would not play. `Session.start_again` mends that."""
+    """The log holds games that the users' Python would not play. `Session.start_again` puts that right."""
 
 
 def _is_unseen(strategy: Strategy) -> bool:
@@ -63,18 +60,17 @@ class Session:
     ) -> None:
         self.folder, self.record, self.sources, self.how, self.notes = folder, record, sources, how, notes
         self.game, self.new_games, self._files_saved = game, 0, 0
-        self.setup: Callable[[int], Setup] = lru_cache(64)(
+        self._setup = lru_cache(64)(
             lambda table: setup_of(game, record.tables[table], sources, record.study["seed"])
         )
-
-    def suspects(self) -> list[int]:
-        """The strategies whose fingerprints may not show every change."""
-        trusted = {*built_in_names(self.game)} - {*self.game.strategies} | {"random"}
-        return [
+        trusted = {*built_in_names(game)} - {*game.strategies} | {"random"}
+        # The strategies whose fingerprints may not show every change.
+        self.suspects = [
             number
-            for number, one in enumerate(self.sources)
+            for number, one in enumerate(sources)
             if one.file or one.is_object or one.name not in trusted
         ]
+        self._trials = RunTrials(game, sources, record.tables, self._setup, self._counts, self.suspects)
 
     @property
     def python_names(self) -> str:
@@ -87,18 +83,13 @@ class Session:
         used = (one for source in self.sources for one in (source.strategy, *source.strategy.possible_bases))
         return {fingerprint(one.original): one for user in used for one in fallback.users_code(user)}
 
-    @property
-    def _trials(self) -> RunTrials:
-        return RunTrials(
-            self.game, self.sources, self.record.tables, self.setup, self._counts, self.suspects()
-        )
-
     def _counts(self, table: int) -> bool:
         return self.record.tables[table].is_without(self.notes.withdrawn)
 
     def _withdraw(self, labels: Sequence[str], fault: Fault) -> None:
         """Ends the run, unless it is a tournament with tables left."""
-        if not can_go_on(self.record, [*self.notes.withdrawn, *labels]):
+        left = (table for table in self.record.tables if table.is_without([*self.notes.withdrawn, *labels]))
+        if self.record.study["kind"] != "tournament" or not any(left):
             raise StrategyError("\n".join([*self.notes.withdrawals(self.folder), fault.told(self.folder)]))
         for label in labels:
             self.notes.withdrawn[label] = fault
@@ -108,11 +99,11 @@ class Session:
         if self.game.files:  # a fault of the rules is no entrant's
             prepare(self.game, [], self.record.tables, self.how.jit)
         for number, source in enumerate(self.sources):
-            labels = labels_of(self.record, number)
+            seats = [(at, one) for at in self.record.tables for one in at.entrants if one.source == number]
+            labels = [*dict.fromkeys(entrant.label for _, entrant in seats)]
             try:
                 if not {*labels} <= {*self.notes.withdrawn}:
-                    tables = (one for one in self.record.tables if number in {e.source for e in one.entrants})
-                    prepare(self.game, [source], tables, self.how.jit)
+                    prepare(self.game, [source], (table for table, _ in seats), self.how.jit)
             except StrategyError as error:
                 self._withdraw(labels, Fault(str(error)))
 
@@ -127,18 +118,20 @@ class Session:
 
             pool = ClusterPool(self.how.cluster, self.record, self.game, self.sources)
         else:
-            pool = ThreadPool(self.setup, self.how.jobs) if self.how.jit else PlainPool(self.setup)
+            pool = LocalPool(self._setup, self.how)
         with closing(pool):
-            if self.how.cluster is None or self.suspects() or self.game.files:
+            if self.how.cluster is None or self.suspects or self.game.files:
                 self._prepare()
             with with_saved_data(one for one in self.sources if _is_unseen(one.strategy) or not self.how.jit):
                 yield pool
 
-    def first_changed(self, logged: Iterable[Stretch]) -> str:
-        """Names a strategy that no longer plays these games."""
+    def first_changed(self, logged: Iterable[Stretch] | None = None) -> str:
+        """Names a strategy that no longer plays these games, or else those of the run's own log."""
         self._recall()
         is_older = not self.record.is_comparable or self.record.fingerprint != self.record.own_fingerprint()
-        games = ((one.table, one.deals, one.columns) for one in logged)
+        games = (
+            (one.table, one.deals, one.columns) for one in logged or Log(self.folder, self.record.fingerprint)
+        )
         return self._trials.first_changed(games, self.how.jit, is_older)
 
     @contextmanager
@@ -166,9 +159,10 @@ class Session:
     def _refuse_wrong_games(self, has_games: bool) -> None:
         """Notes any code that has been found to differ, unless it has played compiled."""
         known = {code: why for code, why in [*fallback.differing.items()] if code in self._users_code}
-        if self.notes.has_wrong_games or (has_games and known.keys() - self.notes.differing.keys()):
+        is_news = not known.keys() <= self.notes.differing.keys()
+        if self.notes.has_wrong_games or (has_games and is_news):
             raise WrongGames("Compiled code has played other games than its Python does.")
-        if known.keys() - self.notes.differing.keys():
+        if is_news:
             self.notes.differing |= known
             self.notes.save(self.folder)
 
@@ -277,17 +271,9 @@ class Session:
             self._try(self._trials.repeats())
         self._refuse_wrong_games(ledger.games > 0)
         ledger.withdraw(self.notes.withdrawn)
-        with readying_report(self.setup(0)) if self.how.report and self._is_compiled else nullcontext():
-            self._add_games(pool, ledger, writer)
-
-    @property
-    def _is_compiled(self) -> bool:
-        return self.how.jit and not self.python_names
-
-    def _add_games(self, pool: Pool, ledger: Ledger, writer: LogWriter) -> None:
         try:
             with show_progress(ledger.games, self.record.stopping is not None, self.how) as update:
-                if self._is_compiled:
+                if self.how.jit and not self.python_names:
                     self._reuse(ledger, writer, update)
                 self._play_chunks(pool, ledger, writer, update)
         finally:

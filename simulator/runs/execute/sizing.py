@@ -17,6 +17,7 @@ from typing import Any
 
 from ...checks.preflight import prepare
 from ...checks.strategies import play_checked
+from ...checks.trials import in_time
 from ...core.errors import InputError
 from ...core.harness import harness_of
 from ...core.state import CAPPED
@@ -41,11 +42,8 @@ _OWN_GAME_SHARE = 0.35  # a move of a user's game can take three times as long a
 _TRIAL_GAMES = 12
 _MOST_TABLES_TRIED = 48
 _TRIAL_SHARE = 20  # the trials stop at about a twentieth of the moves
-
-
 _MANY_SEARCHED_GAMES = 5_000
 _FEWEST_TABLES = 24
-_SAMPLING_SECONDS = 0.5
 _SAMPLE_SECONDS = 0.04
 _SAMPLE_DEALS = 2000
 _TABLE_SECONDS = 0.0015  # to plan a table, count it and judge it, which is done on one thread
@@ -128,6 +126,7 @@ def _warn_of_long_search(plan: Plan) -> None:
 
 
 def settled(plan: Plan, how: Execution) -> Plan:
+    """With nothing left open, so that the run's record says exactly what is played."""
     if not any(lineup.needs_sizing for lineup in plan.study.lineups):
         _warn_of_long_search(plan)
     plan = sized(plan, how.jit)
@@ -154,15 +153,13 @@ def _seconds(plan: Plan, table: Table, jit: bool) -> float:
     return (time.perf_counter() - started) / len(batch.played) * table.deals
 
 
-def _seconds_a_game(plan: Plan, jit: bool) -> float:
+def _seconds_in_all(plan: Plan, jit: bool) -> float:
+    prepare(plan.study.game, plan.sources, plan.tables, jit)
     _seconds(plan, replace(plan.tables[0], deals=1), jit)  # the first game pays for loading the code
-    seconds, games, deadline = 0.0, 0, time.perf_counter() + _SAMPLING_SECONDS
     # Every nth table of a grid may have the same value of a rule.
-    for number, table in enumerate(random.Random(0).sample(plan.tables, len(plan.tables))):
-        if number >= _FEWEST_TABLES and time.perf_counter() > deadline:
-            break
-        seconds, games = seconds + _seconds(plan, table, jit), games + table.games
-    return seconds / games
+    shuffled = random.Random(0).sample(plan.tables, len(plan.tables))
+    timed = [_seconds(plan, table, jit) for table in in_time(shuffled, _FEWEST_TABLES)]
+    return sum(timed) / sum(table.games for table in shuffled[: len(timed)]) * plan.games
 
 
 def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, Any]:
@@ -170,14 +167,9 @@ def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, An
     refuse_unloadable(plan.study.unloadable)
     plan = settled(plan, how)
     record = record_of(plan, "")
-    prepare(plan.study.game, plan.sources, plan.tables, how.jit)
-    games = sum(table.games for table in plan.tables)
-    seconds = _seconds_a_game(plan, how.jit) * games
-    exploit_games = 0
-    if check := check_plan(plan.study.game, record.study, record.tables):
-        prepare(plan.study.game, check.sources, check.tables, how.jit)
-        exploit_games = sum(table.games for table in check.tables)
-        seconds += _seconds_a_game(check, how.jit) * exploit_games
+    check = check_plan(plan.study.game, record.study, record.tables)
+    games, exploit_games = plan.games, check.games if check else 0
+    seconds = sum(_seconds_in_all(one, how.jit) for one in (plan, check) if one)
     threads = min(how.jobs, usable_cores()) if how.jit and not python_names(plan.sources) else 1
     folder = folder_for(record, out, how.jit, plan.sources)
     return {

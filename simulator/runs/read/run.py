@@ -60,7 +60,7 @@ class Run:
         return self
 
     def _add_check(self, check: "Run") -> "Run":
-        """Takes in the check for cheap tricks. Call it before asking for any result."""
+        """Takes in the check for exploits. Call it before asking for any result."""
         self.complete = self._has_played and check.complete
         self._trials = trials_of(self._record, check._record, check._tallies)
         warnings = tuple(dict.fromkeys([*self._info.warnings, *check._info.warnings]))

@@ -18,6 +18,8 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from reports.model import grouped
+
 from ...core.errors import InputError
 from ...system.files import move, read_json, unused, write_whole
 from ...system.quoting import command_line
@@ -234,10 +236,7 @@ def places_in(games: Log) -> list[_Place]:
 def read_at(games: Log, places: Sequence[_Place]) -> Iterator[Stretch]:
     @lru_cache(_FILES_KEPT_OPEN)
     def by_table(name: str) -> dict[int, list[Stretch]]:
-        found: dict[int, list[Stretch]] = {}
-        for stretch in games.read_file(name):
-            found.setdefault(stretch.table, []).append(stretch)
-        return found
+        return grouped(games.read_file(name), lambda stretch: stretch.table)
 
     for table, start, stop, name in places:
         # The last file of a run that is still going may have grown since the scan.

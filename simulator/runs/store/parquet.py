@@ -1,7 +1,8 @@
 """One file of the log: columns to Parquet bytes and back, with a checksum of the whole file.
 
-Arrays cross to Arrow as bare buffers, because its friendlier calls import pandas or its compute
-module, which a small run cannot afford.
+Arrays cross to Arrow as bare buffers, because `pa.array` and `to_numpy` import pandas, which costs a small
+run 0.3 s. Parquet's own checksums leave out the pages' headers and the footer, where one flipped bit can
+change the table unnoticed.
 """
 
 import zlib

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict, TypeVar
 
 from reports import model
 
@@ -74,6 +74,9 @@ class StrategyRecord:
         if self.is_object:
             return f"<{self.name}>"
         return f"{self.file}::{self.function}" if self.file else self.name
+
+
+Saved = TypeVar("Saved", StrategyRecord, FileRecord)
 
 
 @dataclass(frozen=True)
