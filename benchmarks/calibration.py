@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from simulator.review.evaluator import Effort, Evaluator
-from simulator.review.files import position_text, read_position
+from simulator.review.evaluator import Evaluator, MoveBudget
+from simulator.review.position_files import position_text, read_position
 from simulator.review.story import Story
 from simulator.studies.plan import make_plan
 from simulator.studies.study import parse_study
@@ -32,7 +32,7 @@ def forecasts(game: str, rules: dict[str, object], games: int) -> np.ndarray:
         for decision in (one for one in turns.values() if dice.random() < 1 / 60):
             Path("position.toml").write_text(position_text(setup, decision.state))
             state = read_position("position.toml")[1]
-            wins = evaluator.wins(state, state.seat, [(decision.move,)], Effort(np.inf, 400))
+            wins = evaluator.wins(state, state.seat, [(decision.move,)], MoveBudget(np.inf, 400))
             chance = wins[:, 0, state.seat].mean()
             winners = int(story.batch.state.row.winners)
             pairs.append((chance, (winners >> decision.state.seat & 1) / max(winners.bit_count(), 1)))

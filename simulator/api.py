@@ -1,77 +1,47 @@
-"""The commands, as Python calls. Import them from `simulator`."""
+"""The commands, as Python calls. Import them from `simulator`, whose `__all__` lists them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from .authoring.listing import rule_rows, strategy_rows
-from .authoring.starters import new
-from .checks.command import check
-from .core.errors import CardsimError, InputError, StrategyError, match_name
-from .core.hook_files import RuleError
-from .core.options import Option
-from .learning.environments import env
-from .learning.exporting import export
-from .learning.observing import Decision, observe
-from .optimise.design import Design, finished, play_design, resume_design
+from .authoring.starters import new as new
+from .checks.command import check as check
+from .core.errors import CardsimError as CardsimError
+from .core.errors import InputError as InputError
+from .core.errors import StrategyError as StrategyError
+from .core.errors import match_name
+from .core.hook_files import RuleError as RuleError
+from .learning.environments import env as env
+from .learning.exporting import export as export
+from .learning.observing import Decision as Decision
+from .learning.observing import observe as observe
+from .optimise.design import Design as Design
+from .optimise.design import finished, play_design, resume_design
 from .optimise.question import ask
-from .optimise.tune import Tuned, tune
-from .review import advice
-from .review.advice import Advice
-from .review.mistakes import Review
+from .optimise.tune import Tuned as Tuned
+from .optimise.tune import tune as tune
+from .review.advice import Advice as Advice
+from .review.advice import advise as advise
+from .review.mistakes import Review as Review
+from .review.replay import Replay as Replay
 from .runs import replay as replays
-from .runs.execute.runner import Interrupted, Withdrawn, play_plan, resume_run
-from .runs.read.exporting import load
-from .runs.read.run import Run, open_run
-from .runs.replay import Replay
+from .runs.execute.runner import Interrupted as Interrupted
+from .runs.execute.runner import Withdrawn as Withdrawn
+from .runs.execute.runner import play_plan, resume_run
+from .runs.read.exporting import load as load
+from .runs.read.run import Run as Run
+from .runs.read.run import open_run as open_run
 from .runs.store.folder import RunPath, find_run, is_design
 from .studies.files import read_study
 from .studies.games import Files, open_game
 from .studies.plan import make_plan
+from .studies.specs import Specs
 from .studies.study import parse_study
-from .studies.values import MAX_GAMES
 from .system.execution import execution
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-__all__ = [
-    "Advice",
-    "CardsimError",
-    "Decision",
-    "Design",
-    "InputError",
-    "Interrupted",
-    "Replay",
-    "Review",
-    "RuleError",
-    "Run",
-    "StrategyError",
-    "Tuned",
-    "Withdrawn",
-    "advise",
-    "check",
-    "compare",
-    "design",
-    "env",
-    "export",
-    "load",
-    "new",
-    "observe",
-    "open_run",
-    "replay",
-    "report",
-    "resume",
-    "rules",
-    "run",
-    "strategies",
-    "study",
-    "tournament",
-    "tune",
-]
-
-Player = str | Path | Callable[..., Any] | Mapping[str, Any]
-Specs = Player | Sequence[Player]
 
 
 class How(TypedDict, total=False):
@@ -84,7 +54,7 @@ class How(TypedDict, total=False):
     report: bool
 
 
-class Options(How, total=False):
+class PlayOptions(How, total=False):
     """The flags of the commands that play."""
 
     with_: Files
@@ -124,8 +94,8 @@ def _finish(play: Callable[[], Run], write_report: bool) -> Run:
     return played
 
 
-def _play(asked: dict[str, Any], options: Options, file: str | Path | None = None) -> Run:
-    given, how = _split(options, Options.__annotations__)
+def _play(asked: dict[str, Any], options: PlayOptions, file: str | Path | None = None) -> Run:
+    given, how = _split(options, PlayOptions.__annotations__)
     given["with"] = given.pop("with_", None)
     out, write_report = given.pop("out", None), how.pop("report", file is not None)
     parsed = parse_study(asked | given) if file is None else read_study(file, asked | given)
@@ -134,7 +104,7 @@ def _play(asked: dict[str, Any], options: Options, file: str | Path | None = Non
     )
 
 
-def run(game: str | Path, strategies: Specs | None = None, **options: Unpack[Options]) -> Run:
+def run(game: str | Path, strategies: Specs | None = None, **options: Unpack[PlayOptions]) -> Run:
     """Plays a line-up, at a table for each combination of what is varied."""
     return _play({"game": game, "strategies": strategies}, options)
 
@@ -145,7 +115,7 @@ def compare(
     strategies: Specs | None = None,
     *,
     exploits: bool = True,
-    **options: Unpack[Options],
+    **options: Unpack[PlayOptions],
 ) -> Run:
     """Plays the base rules and each variant on the same deals, and with `exploits` tries cheap tricks too."""
     asked = {"game": game, "kind": "compare", "variants": variants, "strategies": strategies}
@@ -157,13 +127,13 @@ def tournament(
     strategies: Specs | None = None,
     *,
     against: Specs | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[PlayOptions],
 ) -> Run:
     """Plays every pair, or every group of `players`. Those in `against` do not play among themselves."""
     return _play({"game": game, "kind": "tournament", "strategies": strategies, "against": against}, options)
 
 
-def study(name: str | Path, *, exploits: bool | None = None, **options: Unpack[Options]) -> Run:
+def study(name: str | Path, *, exploits: bool | None = None, **options: Unpack[PlayOptions]) -> Run:
     """Plays a bundled study or a study file, and writes its report. `options` override the file."""
     return _play({"exploits": exploits}, options, name)
 
@@ -233,23 +203,7 @@ def replay(
     jit: bool = True,
 ) -> Replay:
     """Plays one game of a run again."""
-    table, deal, seating = (
-        None if given is None else Option(name, 0, "", 0, MAX_GAMES).whole(given)
-        for name, given in (("table", table), ("deal", deal), ("seating", seating))
-    )
     return replays.replay(run, replays.Query(table, deal, seating, lost_by, outcome, longest), jit)
-
-
-def advise(
-    position: str | Path,
-    strategies: Specs | None = None,
-    *,
-    precision: float | str | None = None,
-    seed: int | str | None = None,
-    jobs: int | str | None = None,
-) -> Advice:
-    """The chance of winning after each move of a position file. `strategies` play on, from your seat."""
-    return advice.advise(position, strategies, precision, seed, execution(jobs).jobs)
 
 
 def rules(game: str | Path, with_: Files = None) -> "DataFrame":

@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from ..core.errors import InputError, find_name, match_name
-from ..review.files import positions_of
+from ..review.position_files import positions_of
 from ..studies.games import open_game
 from ..studies.study import yardstick
 from ..system.files import WriteError, write_whole

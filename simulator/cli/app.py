@@ -1,6 +1,5 @@
 """The `cardsim` command and its subcommands."""
 
-import sys
 from collections import defaultdict
 from typing import Annotated, Any
 
@@ -8,7 +7,8 @@ import typer
 from typer.core import TyperCommand
 
 from ..system.stdout import only_results
-from . import advising, authoring, designing, playing, reading
+from . import authoring, optimising, reviewing, running
+from .output import warn
 
 _DATA_FLAGS = {"--json", "--jsonl", "--position"}
 
@@ -37,13 +37,8 @@ class _Command(TyperCommand):
             )
         for flag, values in given.items():
             if len(set(values)) > 1:
-                from .output import say
-
                 cure = " For a table each, use --vary players=A,B." if flag == "--players" else ""
-                say(
-                    f"Warning: {flag} takes one value, and only the last counts: {values[-1]}.{cure}",
-                    sys.stderr,
-                )
+                warn(f"{flag} takes one value, and only the last counts: {values[-1]}.{cure}")
         return rest
 
 
@@ -67,13 +62,7 @@ app = typer.Typer(
         "token_normalize_func": _normal,
     },
 )
-for command in (
-    *playing.COMMANDS,
-    *designing.COMMANDS,
-    *reading.COMMANDS,
-    *advising.COMMANDS,
-    *authoring.COMMANDS,
-):
+for command in (*running.COMMANDS, *optimising.COMMANDS, *reviewing.COMMANDS, *authoring.COMMANDS):
     app.command(cls=_Command)(command)
 
 
@@ -85,10 +74,9 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
+_VERSION = typer.Option("--version", callback=_show_version, help="Show the version.")
+
+
 @app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
+def _options(version: Annotated[bool, _VERSION] = False) -> None:
     pass

@@ -25,8 +25,8 @@ def _card(card: Card | None) -> RenderableType:
     )
 
 
-def _abreast(*rows: Sequence[RenderableType]) -> Grid:
-    grid = Grid.grid()
+def _abreast(*rows: Sequence[RenderableType], gap: int = 0) -> Grid:
+    grid = Grid.grid(padding=(0, gap))
     for row in rows:
         grid.add_row(*row)
     return grid
@@ -62,12 +62,8 @@ def _cards_of(zone: Zone) -> RenderableType:
 
 
 def _area(title: str, zones: Sequence[Zone]) -> RenderableType:
-    drawn = []
-    for zone in zones:
-        name = Text(plain(zone.name + f", {zone.note}" * bool(zone.note)), "dim")
-        drawn.append(Group(name, _cards_of(zone)))
-    row = Grid.grid(padding=(0, 2))
-    row.add_row(*drawn)
+    names = (Text(plain(zone.name + f", {zone.note}" * bool(zone.note)), "dim") for zone in zones)
+    row = _abreast([*map(Group, names, map(_cards_of, zones))], gap=2)
     return Group(Text(plain(title), "bold"), row) if title else row
 
 
@@ -98,5 +94,4 @@ def show_advice(advice: Advice, most: int = 8) -> None:
     if advice.moves[most:]:
         say(f"and {len(advice.moves) - most} more")
     say()
-    for sentence in advice.verdict:
-        say_wrapped(sentence)
+    say_wrapped(*advice.verdict)

@@ -2,94 +2,97 @@
 
 import functools
 import inspect
+import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
 
+from ..system.execution import Execution, execution
+from ..system.quoting import command_line
+from .output import say
 
-def _flag(help: str, metavar: str | None = None, *names: str) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar, show_default=False)
+Text = str | None
+Texts = list[str] | None  # of a flag that may be repeated
 
 
-GameName = Annotated[
-    str, typer.Argument(help="skipbo, santoska, an installed game or FILE.py.", metavar="GAME")
-]
-RunFolder = Annotated[str, typer.Argument(help="A run folder, or `latest`.", metavar="RUN")]
+def flag(help: str, metavar: str | None = None, *names: str) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar)
+
+
+def switch(name: str, help: str) -> Any:
+    return typer.Option(name, help=help, show_default=False)
+
+
+def argument(help: str, metavar: str) -> Any:
+    return typer.Argument(help=help, metavar=metavar)
+
+
+def strategy_flag(help: str) -> Any:
+    return flag(help, "SPEC", "-s", "--strategy")
+
+
+GameName = Annotated[str, argument("skipbo, santoska, an installed game or FILE.py.", "GAME")]
+RunFolder = Annotated[str, argument("A run folder, or `latest`.", "RUN")]
 PlayerCount = Annotated[
-    str | None,
-    _flag("Default: the number of -s, at least 2; in a tournament, 2. The last -s fills the seats.", "N"),
+    Text,
+    flag("Default: the number of -s, at least 2; in a tournament, 2. The last -s fills the seats.", "N"),
 ]
-RuleSettings = Annotated[
-    list[str] | None, _flag("Set a rule; see `cardsim rules`. Repeatable.", "KEY=VALUE", "--rule")
-]
-Vary = Annotated[
-    list[str] | None,
-    _flag(
-        "A table for each value (A,B or A..B:STEP) of a rule, players, a trait or LABEL.param.", "KEY=VALUES"
-    ),
-]
-RuleFiles = Annotated[
-    list[str] | None, _flag("A file of house rules or measures. Repeatable.", "FILE", "--with")
-]
-Seed = Annotated[str | None, _flag("A number, or `random`. Default 0.", "N")]
-Out = Annotated[str | None, _flag("The run folder. Default runs/NAME-FINGERPRINT.", "DIR")]
-Jobs = Annotated[str | None, _flag("Threads. Default: all the usable cores.", "N")]
-Exploits = Annotated[
-    bool | None,
-    _flag("Check whether a variant lets a cheap trick win.", None, "--exploits/--no-exploits"),
-]
-NoJit = Annotated[bool, _flag("Run strategies as plain Python, for print and pdb.", None, "--no-jit")]
-Json = Annotated[bool, _flag("Print only JSON on standard output.", None, "--json")]
-Full = Annotated[bool, _flag("Print every table and finding, however many.", None, "--full")]
-SecondsPerTurn = Annotated[str | None, _flag("The length of a turn, for lengths in minutes.", "S")]
-SecondsPerRound = Annotated[str | None, _flag("The time that dealing and scoring take.", "S")]
-UsualMinutes = Annotated[str | None, _flag("How long your usual game takes. It sets the pace.", "M")]
+RuleSettings = Annotated[Texts, flag("Set a rule; see `cardsim rules`. Repeatable.", "KEY=VALUE", "--rule")]
+_VARY = "A table for each value (A,B or A..B:STEP) of a rule, players, a trait or LABEL.param."
+Vary = Annotated[Texts, flag(_VARY, "KEY=VALUES")]
+RuleFiles = Annotated[Texts, flag("A file of house rules or measures. Repeatable.", "FILE", "--with")]
+Seed = Annotated[Text, flag("A number, or `random`. Default 0.", "N")]
+Out = Annotated[Text, flag("The run folder. Default runs/NAME-FINGERPRINT.", "DIR")]
+Jobs = Annotated[Text, flag("Threads. Default: all the usable cores.", "N")]
+NoJit = Annotated[bool, switch("--no-jit", "Run strategies as plain Python, for print and pdb.")]
+Json = Annotated[bool, switch("--json", "Print only JSON on standard output.")]
+Full = Annotated[bool, switch("--full", "Print every table and finding, however many.")]
+SecondsPerTurn = Annotated[Text, flag("The length of a turn, for lengths in minutes.", "S")]
+SecondsPerRound = Annotated[Text, flag("The time that dealing and scoring take.", "S")]
+UsualMinutes = Annotated[Text, flag("How long your usual game takes. It sets the pace.", "M")]
 
 
 @dataclass(frozen=True)
 class HowFlags:
     jobs: Jobs = None
     no_jit: NoJit = False
-    cluster: Annotated[str | None, _flag("Play on the Dask scheduler at tcp://HOST:PORT.", "ADDRESS")] = None
-    report: Annotated[bool, _flag("Write the report too.", None, "--report")] = False
+    cluster: Annotated[Text, flag("Play on the Dask scheduler at tcp://HOST:PORT.", "ADDRESS")] = None
+    report: Annotated[bool, switch("--report", "Write the report too.")] = False
     full: Full = False
     json: Json = False
+
+    @property
+    def execution(self) -> Execution:
+        return execution(self.jobs, not self.no_jit, self.cluster, report=self.report)
 
 
 @dataclass(frozen=True)
 class StudyFlags:
     strategies: Annotated[
-        list[str] | None,
-        _flag(
-            "A player: [LABEL=]NAME[:param=value,...], where NAME may be FILE.py. Repeatable.",
-            "SPEC",
-            "-s",
-            "--strategy",
-        ),
+        Texts,
+        strategy_flag("A player: [LABEL=]NAME[:param=value,...], where NAME may be FILE.py. Repeatable."),
     ] = None
     files: RuleFiles = None
     players: PlayerCount = None
     rules: RuleSettings = None
     vary: Vary = None
-    seats: Annotated[str | None, _flag("balanced (the default), or fixed: only the order given.", "MODE")] = (
-        None
-    )
-    games: Annotated[str | None, _flag("Games a table, such as 250k or 1M. Default 100k.", "N")] = None
-    precision: Annotated[str | None, _flag("Play until every win rate is known to ± P points.", "P")] = None
+    seats: Annotated[Text, flag("balanced (the default), or fixed: only the order given.", "MODE")] = None
+    games: Annotated[Text, flag("Games a table, such as 250k or 1M. Default 100k.", "N")] = None
+    precision: Annotated[Text, flag("Play until every win rate is known to ± P points.", "P")] = None
     until_decided: Annotated[
-        bool,
-        _flag("Play until one strategy is better, or they are within the margin.", None, "--until-decided"),
+        bool, switch("--until-decided", "Play until one strategy is better, or they are within the margin.")
     ] = False
-    margin: Annotated[str | None, _flag("In points, for --until-decided. Default 1.", "P")] = None
-    max_games: Annotated[str | None, _flag("A table's ceiling for those two. Default 10M.", "N")] = None
+    margin: Annotated[Text, flag("In points, for --until-decided. Default 1.", "P")] = None
+    max_games: Annotated[Text, flag("A table's ceiling for those two. Default 10M.", "N")] = None
     seed: Seed = None
     usual_minutes: UsualMinutes = None
     seconds_per_turn: SecondsPerTurn = None
     seconds_per_round: SecondsPerRound = None
     out: Out = None
-    dry_run: Annotated[bool, _flag("List the tables and estimate the time.", None, "--dry-run")] = False
+    dry_run: Annotated[bool, switch("--dry-run", "List the tables and estimate the time.")] = False
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -109,3 +112,23 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     flat.__signature__ = inspect.Signature([one.replace(kind=one.KEYWORD_ONLY) for one in parameters])  # type: ignore[attr-defined]
     flat.__annotations__ = {one.name: one.annotation for one in parameters}
     return flat
+
+
+def rules_and_vary(rules: RuleSettings, vary: Vary) -> dict[str, Any]:
+    from ..studies.values import parse_pairs
+
+    return {
+        "rules": parse_pairs(rules or (), "--rule stock=20") or None,
+        "vary": parse_pairs(vary or (), "--vary stock=15,20") or None,
+    }
+
+
+def repeatable_command(given: Seed, seed: int) -> str:
+    """This command, with its seed. One that it does not give as a number is told."""
+    typed = command_line(["cardsim", *sys.argv[1:]])
+    command = re.sub(r"(?i)(--seed[ =])random\b", rf"\g<1>{seed}", typed)
+    if given is None and seed:
+        command += f" --seed {seed}"
+    if command != typed:
+        say(f"Seed: {seed}", sys.stderr)
+    return command

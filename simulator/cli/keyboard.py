@@ -1,8 +1,8 @@
-"""A person's seat at the terminal."""
+"""A person's seat at the terminal: what it shows, and the moves that a few keys stand for."""
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from statistics import mean
 from typing import Any
 
@@ -11,21 +11,75 @@ from rich.console import Console
 from ..core.errors import InputError
 from ..core.harness import copy_of
 from ..core.moves import Move
-from ..core.scene import Zone
+from ..core.scene import Narrator, Verb, Zone
 from ..core.state import State
-from ..review.advice import advice_on, strongest_appraiser
-from ..review.evaluator import Effort, Evaluator, for_review
+from ..review.advice import advice_on, strongest_evaluator
+from ..review.evaluator import MoveBudget
 from ..review.human_game import HumanGame
-from ..review.keys import move_from, usage
-from ..review.mistakes import review
-from ..review.moments import moments_after, names_in, result_of
-from ..system.execution import usable_cores
+from ..review.mistakes import review_of
+from ..review.story import moments_after, names_in, result_of
 from ..system.progress import saying_if_slow
 from .cards import show_advice, show_table
 from .output import say, say_wrapped
 
-_HINT = Effort(20_000_000)
+_HINT = MoveBudget(20_000_000)
 _LONGEST_THOUGHT = 180  # seconds; any more is taken for a break
+_MOST_KEYS = 40
+_FOR_PROGRAMMERS = re.compile(r" \((they count|view\.).*\)|\. Choose among view.*")  # in a broken rule
+
+
+def _readings(text: str, narrator: type[Narrator[Any]]) -> Iterator[tuple[int, ...]]:
+    """Each way to cut the text into numbers. A space always cuts."""
+    if not (text := text.lstrip(" ,")):
+        yield ()
+    for end in range(min(len(text), 5), 0, -1):
+        word = text[:end]
+        number = int(word) if re.fullmatch("0|[1-9][0-9]*", word) else narrator.NAMED_NUMBERS.get(word)
+        if number is not None:
+            yield from ((number, *rest) for rest in _readings(text[end:], narrator))
+
+
+def _fills(verb: Verb, numbers: tuple[int, ...], move: Move) -> bool:
+    """Whether they give the move, or all of it but its last number."""
+    missing = len(verb.numbers) - len(numbers)
+    return verb.make(*numbers, *[move.target] * missing) == move
+
+
+def _usage(narrator: type[Narrator[Any]], legal: Sequence[Move]) -> list[tuple[str, str]]:
+    """The keys and the meaning of each kind of move that is legal."""
+    kinds = {move.kind for move in legal}
+    return [
+        (" ".join([key, *map(str.upper, verb.numbers)]), verb.words)
+        for key, verb in narrator.VERBS.items()
+        if verb.make(*[0] * len(verb.numbers)).kind in kinds
+    ]
+
+
+def move_from(
+    typed: str, narrator: type[Narrator[Any]], legal: Sequence[Move], why: Callable[[Move], str]
+) -> Move:
+    """Raises `InputError` unless it is just one legal move. The last number may be left out."""
+    text = typed.strip().lower()
+    if not text and len(legal) == 1:
+        return legal[0]
+    is_short = len(text) <= _MOST_KEYS and sum(map(str.isdigit, text)) <= 12
+    read = [
+        (verb, numbers)
+        for key, verb in narrator.VERBS.items()
+        for name in (key, verb.words.lower())
+        if text.startswith(name) and is_short
+        for numbers in _readings(text[len(name) :], narrator)
+        if len(verb.numbers) - len(numbers) in (0, 1)
+    ]
+    found = [move for move in legal if any(_fills(verb, numbers, move) for verb, numbers in read)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError("That could be several moves. Give every number, with a space before each.")
+    for verb, numbers in read:
+        move = verb.make(*(*numbers, 0)[: len(verb.numbers)])
+        raise InputError(f"You cannot do that: {why(move)}.")
+    raise InputError("That is not a move. Type one of the keys above, and then its numbers.")
 
 
 def _typed(prompt: str) -> str:
@@ -36,8 +90,8 @@ def _typed(prompt: str) -> str:
 
 
 class _Person:
-    def __init__(self, memory_aid: bool) -> None:
-        self._memory_aid = memory_aid
+    def __init__(self, human_game: HumanGame, memory_aid: bool) -> None:
+        self._game, self._seat, self._memory_aid = human_game, human_game.seat, memory_aid
         self._has_begun = False
         self._seen: dict[object, str] = {}
 
@@ -51,48 +105,43 @@ class _Person:
                 self._seen[place] = card.face if card.up else ""
         return zone._replace(groups=groups)
 
-    def _scene(self, human_game: HumanGame, state: State) -> tuple[list[Zone], Sequence[str]]:
-        game = human_game.story.batch.setup.game
-        zones, facts = game.scene(state, human_game.seat)
+    def _scene(self, state: State) -> tuple[list[Zone], Sequence[str]]:
+        game = self._game.story.game
+        zones, facts = game.scene(state, self._seat)
         remembered = () if self._memory_aid else game.narrator.REMEMBERED
         zones = [self._as_it_lies(zone, state) if zone.name in remembered else zone for zone in zones]
         return zones, facts if game.narrator.SHOWS_FACTS else ()
 
-    def catch_up(self, human_game: HumanGame) -> None:
+    def catch_up(self) -> None:
         """Tells what has happened since the person's last move."""
-        story = human_game.story
-        own = [number for number, one in enumerate(story.decisions) if one.state.seat == human_game.seat]
+        story = self._game.story
+        own = [number for number, one in enumerate(story.decisions) if one.state.seat == self._seat]
         for number in () if self._has_begun else own:  # a resumed game shows no card a second time
-            self._scene(human_game, story.decisions[number].state)
+            self._scene(story.decisions[number].state)
         Console().clear()
         for number in range(max(own, default=0), len(story.decisions)):
             for moment in moments_after(story, number):
-                say("\n".join(moment.seen[human_game.seat]))
-        if human_game.has_new_rules and not self._has_begun:
+                say("\n".join(moment.seen[self._seat]))
+        if self._game.has_new_rules and not self._has_begun:
             say_wrapped("The rules have changed since this game was saved, but not how it has gone so far.")
         self._has_begun = True
 
-    def _why(self, human_game: HumanGame, move: Move) -> str:
-        game = human_game.story.batch.setup.game
-        rule = game.broken_rules[game.steps.fault_of(human_game.story.batch.state, move)]
-        return re.sub(
-            r" \((they count|view\.).*\)|\. Choose among view.*", "", rule.partition("\n")[0]
-        ).rstrip(".")
+    def _why(self, move: Move) -> str:
+        game, state = self._game.story.game, self._game.story.state
+        rule = game.broken_rules[game.steps.fault_of(state, move)].partition("\n")[0]
+        return _FOR_PROGRAMMERS.sub("", rule).rstrip(".")
 
-    def ask(self, human_game: HumanGame, legal: list[Move]) -> tuple[Move, float]:
-        story, state = human_game.story, human_game.story.batch.state
-        narrator = story.batch.setup.game.narrator
-        self.catch_up(human_game)
-        zones, facts = self._scene(human_game, state)
+    def ask(self, legal: list[Move]) -> tuple[Move, float]:
+        story, state = self._game.story, self._game.story.state
+        narrator = story.game.narrator
+        self.catch_up()
+        zones, facts = self._scene(state)
         say()
-        show_table(zones, names_in(story), human_game.seat)
+        show_table(zones, names_in(story), self._seat)
         when = f"Round {state.round}, turn {state.turn}." if state.is_match else f"Turn {state.turn}."
         say_wrapped(" ".join([when, *facts]))
-        say_wrapped(
-            "   ".join(
-                f"{keys}: {words}" for keys, words in [*usage(narrator, legal), ("?", "hint"), ("q", "quit")]
-            )
-        )
+        usage = [*_usage(narrator, legal), ("?", "hint"), ("q", "quit")]
+        say_wrapped("   ".join(f"{keys}: {words}" for keys, words in usage))
         seconds = 0.0
         while True:
             started = time.monotonic()
@@ -103,12 +152,11 @@ class _Person:
             if typed in ("?", "hint"):
                 with saying_if_slow("Working out a hint"):
                     now = copy_of(state)
-                    evaluator = strongest_appraiser(story.batch.setup, now, _HINT, usable_cores())
-                    advice = advice_on(evaluator, now, _HINT)
+                    advice = advice_on(strongest_evaluator(story.setup, now, _HINT), now, _HINT)
                 show_advice(advice, 3)
                 continue
             try:
-                return move_from(typed, narrator, legal, lambda move: self._why(human_game, move)), seconds
+                return move_from(typed, narrator, legal, self._why), seconds
             except InputError as error:
                 say_wrapped(str(error))
 
@@ -122,17 +170,14 @@ def _tell_pace(human_game: HumanGame) -> None:
         )
 
 
-def play_at_keyboard(
-    asked: dict[str, Any], specs: Sequence[str], seed: str | None, new: bool, memory_aid: bool
-) -> None:
-    person = _Person(memory_aid)
-    human_game = HumanGame(asked, specs, seed, new, person.ask)
+def play_at_keyboard(human_game: HumanGame, seed: str | None, new: bool, memory_aid: bool) -> None:
+    person = _Person(human_game, memory_aid)
     try:
-        human_game.play()
+        human_game.play(seed, new, person.ask)
     except KeyboardInterrupt:
         say(f"\nThe game is saved. To go on with it, give the same command{' without --new' * new}.")
         return
-    person.catch_up(human_game)
+    person.catch_up()
     say(f"\n{result_of(human_game.story)} Its seed was {human_game.saved.seed}.")
     _tell_pace(human_game)
     try:
@@ -140,8 +185,4 @@ def play_at_keyboard(
     except KeyboardInterrupt:
         return say()
     if is_wanted:
-        with saying_if_slow("Reviewing the game"):
-            story = human_game.story
-            evaluator = Evaluator(for_review(story.batch.setup, len(story.decisions)), usable_cores())
-            found = review(evaluator, story.decisions, human_game.seat, story.names[human_game.seat])
-        say(found.text)
+        say(review_of(human_game.story, human_game.seat).text)

@@ -12,6 +12,7 @@ def exit_status(until_exit: ExitStack | None = None) -> int:
     from ..core.errors import CardsimError, InputError
     from ..system.interrupts import handled
     from .app import app
+    from .output import say
 
     status, signals = 0, len(handled)
     try:
@@ -26,8 +27,6 @@ def exit_status(until_exit: ExitStack | None = None) -> int:
             return 130
         if not isinstance(error, CardsimError | OSError):
             raise
-        from .output import say
-
         say(f"Error: {error}", sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     return 130 if len(handled) > signals else status
@@ -37,7 +36,7 @@ def _run() -> None:
     import logging
 
     from .ctrl_c import take_ctrl_c
-    from .streams import allow_any_text, is_closed_pipe
+    from .output import is_closed_pipe
 
     take_ctrl_c()
     # Our arrays are small, and idle BLAS threads spin on the cores that play.
@@ -53,7 +52,8 @@ def _run() -> None:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     logger.propagate = False
-    allow_any_text()
+    for stream in (sys.stdout, sys.stderr):  # a path that is not UTF-8 is shown with escapes
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     stdout, until_exit = sys.stdout, ExitStack()
     status = exit_status(until_exit)
     try:

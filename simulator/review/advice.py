@@ -1,23 +1,31 @@
-"""What to play now, in figures and in words."""
+"""What to play now: the moves that really differ, the chance of winning after each, and that in words."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import asdict, astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..core.errors import InputError
+from ..core.game import Game
 from ..core.moves import Move
 from ..core.options import SLIP, Option
+from ..core.scene import Layout, Zone
 from ..core.state import State
+from ..core.steps import digest_of_bytes
+from ..play import drawing
 from ..play.batch import Setup
-from ..play.drawing import position
-from .evaluator import Effort, Evaluator, with_good_players
-from .figures import chance, gain
-from .files import read_position
-from .ranking import Candidate, distinct_moves, weigh
+from ..studies.specs import Specs
+from ..system.execution import execution
+from .evaluator import Evaluator, MoveBudget, chance, gain, with_good_players
+from .position_files import read_position
+from .rollouts import END_ROUND, WIN
+from .worker import Line
 
-USUAL_EFFORT = Effort(35_000_000)
+USUAL_BUDGET = MoveBudget(35_000_000)
 PRECISION = Option("precision", 1.0, "", 0.05, 50)
 _SHARE_OF_A_LATER_MOVE = 1 / 10
 _WORLDS_TO_SEE_A_NEW_CARD = 8
@@ -26,7 +34,7 @@ _ENOUGH_GAMES = 200  # for each move. With fewer, a quicker player's chances say
 
 
 @dataclass(frozen=True)
-class Choice:
+class RatedMove:
     move: str  # the call that makes it
     text: str
     win_rate: float
@@ -41,7 +49,7 @@ class Choice:
 class Advice:
     """The chance of winning after each move, the best first."""
 
-    moves: list[Choice]
+    moves: list[RatedMove]
     line: list[dict[str, str]]  # the `move` and `text` of each, for as long as the cards are known
     assumed: list[str]  # who plays on in each seat
     games: int  # for each move
@@ -54,32 +62,94 @@ class Advice:
         return {key: value for key, value in asdict(self).items() if key != "table"}
 
 
-def proposal(evaluator: Evaluator, state: State, move: Move) -> dict[str, str]:
-    narrator = evaluator.game.narrator(state, evaluator.labels)
-    return {"move": narrator.call(move), "text": narrator.proposal(move)}
+@dataclass
+class _Candidate:
+    line: Line  # its move, and any sure way on from that
+    wins: NDArray[np.float64]  # in each world
+    wins_this_turn: bool
+    alike: list[Move] = field(default_factory=list)
+
+
+def _unordered(zone: Zone) -> Hashable:
+    groups = [tuple(group) for group in zone.groups]
+    if zone.layout is Layout.STACKS:
+        return zone.name, tuple(sorted((len(group), group[-1:]) for group in groups))
+    if zone.layout in (Layout.HAND, Layout.HEAP):
+        groups = [tuple(sorted(group)) for group in groups]
+    return zone.name, zone.marked, tuple(sorted(groups) if zone.layout is Layout.FANS else groups)
+
+
+def _outcome(game: Game, state: State, seat: int) -> Hashable:
+    """Equal for positions that differ only in the order of piles. A user's scene may not show all."""
+    if game.file:
+        return state.seat, state.turn, digest_of_bytes(state)
+    zones, facts = game.scene(state, seat)
+    return state.seat, state.turn, state.is_over, tuple(facts), tuple(map(_unordered, zones))
+
+
+def _distinct_moves(evaluator: Evaluator, state: State) -> list[list[Move]]:
+    """The legal moves, with those that lead to the same table together."""
+    groups: dict[Hashable, list[Move]] = {}
+    for move in evaluator.legal_moves(state):
+        afters = (evaluator.after(state, move, luck=luck) for luck in (0, 1))
+        groups.setdefault(tuple(_outcome(evaluator.game, one, state.seat) for one in afters), []).append(move)
+    return [*groups.values()]
+
+
+def _folded(groups: Sequence[Sequence[Move]], found: dict[Move, _Candidate]) -> list[_Candidate]:
+    kept = []
+    for first, *others in groups:
+        kept.append(found[first])
+        for move in others:
+            if move in found and gain(found[move].wins, found[first].wins, len(found)).excludes_zero():
+                kept.append(found[move])
+            else:
+                found[first].alike.append(move)
+    return kept
+
+
+def _ranked(
+    evaluator: Evaluator, state: State, budget: MoveBudget, searches: bool = True
+) -> tuple[list[_Candidate], bool]:
+    """The best first. Also whether the search for a win within the turn was whole."""
+    groups = _distinct_moves(evaluator, state)
+    # A rule file may tell piles apart, so under one it takes the games to show that two moves are alike.
+    moves = [move for group in groups for move in (group if evaluator.game.files else group[:1])]
+    searched = moves if searches else []
+    winning, is_whole = evaluator.sure_lines(state, searched, WIN)
+    ending, _ = evaluator.sure_lines(state, [move for move in searched if move not in winning], END_ROUND)
+    lines = [*(winning.get(move, (move,)) for move in moves), *(one for one in ending.values() if one[1:])]
+    found: dict[Move, _Candidate] = {}
+    for line, wins in zip(lines, evaluator.wins(state, state.seat, lines, budget).T[state.seat], strict=True):
+        if line[0] not in found or gain(wins, found[line[0]].wins).low > 0:
+            is_win = line[0] in winning and bool(wins.all()) and evaluator.after(state, *line).is_over
+            found[line[0]] = _Candidate(line, wins, is_win)
+    candidates = _folded(groups, found)
+    candidates.sort(key=lambda one: (-one.wins.mean(), not one.wins_this_turn, len(one.line)))
+    return candidates, is_whole
 
 
 def _shows_a_new_card(evaluator: Evaluator, state: State, move: Move) -> bool:
-    afters = (evaluator.after(state, move, luck) for luck in range(_WORLDS_TO_SEE_A_NEW_CARD))
-    return len({tuple(position(evaluator.game, after)) for after in afters}) > 1
+    afters = (evaluator.after(state, move, luck=luck) for luck in range(_WORLDS_TO_SEE_A_NEW_CARD))
+    return len({tuple(drawing.position(evaluator.game, after)) for after in afters}) > 1
 
 
-def _next_move(evaluator: Evaluator, state: State, effort: Effort) -> Move:
+def _next_move(evaluator: Evaluator, state: State, budget: MoveBudget) -> Move:
     """The assumed player's, unless another is shown to be better. Any sure way on was found at the start."""
-    usual, (candidates, _) = evaluator.assumed_move(state), weigh(evaluator, state, effort, searches=False)
+    usual, (candidates, _) = evaluator.assumed_move(state), _ranked(evaluator, state, budget, searches=False)
     best, own = candidates[0], next(one for one in candidates if usual in (one.line[0], *one.alike))
     return best.line[0] if gain(best.wins, own.wins, len(candidates)).low > 0 else usual
 
 
 def _best_line(
-    evaluator: Evaluator, state: State, best: Candidate, effort: Effort
+    evaluator: Evaluator, state: State, best: _Candidate, budget: MoveBudget
 ) -> tuple[list[dict[str, str]], bool]:
     """And whether the turn goes on after it."""
     line, waiting = [], best.line
-    later = Effort(_SHARE_OF_A_LATER_MOVE * min(effort.moves, USUAL_EFFORT.moves), 4000, seconds=2)
+    later = MoveBudget(_SHARE_OF_A_LATER_MOVE * min(budget.moves, USUAL_BUDGET.moves), 4000, seconds=2)
     while True:
         move, waiting = waiting[0], waiting[1:]
-        line.append(proposal(evaluator, state, move))
+        line.append(evaluator.proposal(state, move))
         after = evaluator.after(state, move)
         if after.is_over or (after.round, after.turn, after.seat) != (state.round, state.turn, state.seat):
             return line, False
@@ -96,7 +166,7 @@ def percent(share: float, games: int = 0) -> str:
     return text
 
 
-def _verdict(choices: list[Choice], steps: list[str], goes_on: bool, games: int) -> Iterator[str]:
+def _verdict(choices: list[RatedMove], steps: list[str], goes_on: bool, games: int) -> Iterator[str]:
     best, close = choices[0], [one for one in choices[1:] if one.too_close]
     line = ", then ".join(steps) + (", and then see what turns up" if goes_on else "")
     if best.wins_this_turn:
@@ -120,23 +190,23 @@ def _verdict(choices: list[Choice], steps: list[str], goes_on: bool, games: int)
         yield f"{'One good' if close else 'The best'} line: {line}."
 
 
-def advice_on(evaluator: Evaluator, state: State, effort: Effort = USUAL_EFFORT) -> Advice:
+def advice_on(evaluator: Evaluator, state: State, budget: MoveBudget = USUAL_BUDGET) -> Advice:
     """For the seat to move, and only from what it knows."""
-    candidates, is_whole = weigh(evaluator, state, effort)
+    candidates, is_whole = _ranked(evaluator, state, budget)
     best, games, pairs = candidates[0], len(candidates[0].wins), math.comb(len(candidates), 2)
     call = evaluator.game.narrator.call
     choices = [
-        Choice(
+        RatedMove(
             call(one.line[0]),
-            proposal(evaluator, state, one.line[0])["text"],
-            *chance(one.wins),
+            evaluator.proposal(state, one.line[0])["text"],
+            *astuple(chance(one.wins)),
             too_close=one is not best and gain(best.wins, one.wins, pairs).low <= 0,
             wins_this_turn=one.wins_this_turn,
             same_as=[*map(call, one.alike)],
         )
         for one in candidates
     ]
-    line, goes_on = _best_line(evaluator, state, best, effort)
+    line, goes_on = _best_line(evaluator, state, best, budget)
     verdict = [*_verdict(choices, [step["text"] for step in line], goes_on, games)]
     if not (is_whole or best.wins_this_turn):
         verdict.append(
@@ -145,24 +215,32 @@ def advice_on(evaluator: Evaluator, state: State, effort: Effort = USUAL_EFFORT)
     verdict.append(
         f"This assumes that from then on {evaluator.assumption}, over {games:,} deals of the unseen cards."
     )
-    return Advice(choices, line, evaluator.labels, games, verdict, position(evaluator.game, state))
+    return Advice(choices, line, evaluator.labels, games, verdict, drawing.position(evaluator.game, state))
 
 
-def strongest_appraiser(setup: Setup, state: State, effort: Effort, jobs: int) -> Evaluator:
-    """With the strongest players who can play enough games from this position with that effort."""
+def strongest_evaluator(setup: Setup, state: State, budget: MoveBudget, jobs: int | None = None) -> Evaluator:
+    """With the strongest players who can play enough games from this position with that budget."""
     best = Evaluator(with_good_players(setup, math.inf), jobs)
-    needed = _ENOUGH_GAMES * len(distinct_moves(best, state)) * best.game_cost(state)
-    return best if needed <= effort.moves else Evaluator(with_good_players(setup), jobs)
+    needed = _ENOUGH_GAMES * len(_distinct_moves(best, state)) * best.game_cost(state)
+    return best if needed <= budget.moves else Evaluator(with_good_players(setup), jobs)
 
 
-def advise(file: str | Path, strategies: object, precision: object, seed: object, jobs: int) -> Advice:
-    effort = USUAL_EFFORT
+def advise(
+    position: str | Path,
+    strategies: Specs | None = None,
+    *,
+    precision: float | str | None = None,
+    seed: int | str | None = None,
+    jobs: int | str | None = None,
+) -> Advice:
+    """The chance of winning after each move of a position file. `strategies` play on, from your seat."""
+    budget, threads = USUAL_BUDGET, execution(jobs).jobs
     if precision is not None:
         games = math.ceil((98 / float(str(PRECISION.parse(precision)))) ** 2)  # enough for an even chance
-        effort = replace(effort, moves=math.inf, most_worlds=games, seconds=math.inf)
-    setup, state = read_position(file, strategies, seed)
+        budget = replace(budget, moves=math.inf, most_worlds=games, seconds=math.inf)
+    setup, state = read_position(position, strategies, seed)
     for player in (one for one in setup.players if one.traits.get(SLIP.name)):
         raise InputError(f"{player.label} has a slip, but the players who play on never slip.")
     if strategies:
-        return advice_on(Evaluator(setup, jobs, state.seat), state, effort)
-    return advice_on(strongest_appraiser(setup, state, USUAL_EFFORT, jobs), state, effort)
+        return advice_on(Evaluator(setup, threads, state.seat), state, budget)
+    return advice_on(strongest_evaluator(setup, state, USUAL_BUDGET, threads), state, budget)

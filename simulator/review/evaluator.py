@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reports.stats.intervals import Confidence, Estimate, Sample
+
 from ..core.harness import copy_of, harness_of
 from ..core.moves import Move, unpacked
 from ..core.options import SLIP
@@ -20,16 +22,15 @@ from ..core.view import list_moves
 from ..loading.installed import installed_strategy
 from ..play.batch import Setup
 from ..players import worlds
+from ..system.execution import usable_cores
 from . import rollouts
 from .rollouts import END_ROUND, PLAYED, WORLDS_AT_ONCE
-from .worker import Line as Line
-from .worker import Worker
+from .worker import Line, Worker
 
 _SEARCH_STEPS = 10_000_000
 _WAITING_STEPS = 2000  # each may play the others' turns
 _FRESH_LUCK = 1 << 32  # more than any request has worlds
 _ALWAYS_AFFORDED = 4  # a player who is this much slower at most doubles an interval
-_REVIEWED_MOVES = 3000  # of the good player, in a game whose suspects each get about 1,500 worlds
 
 
 def with_good_players(setup: Setup, slowest: float = 0) -> Setup:
@@ -46,13 +47,8 @@ def with_good_players(setup: Setup, slowest: float = 0) -> Setup:
     return replace(setup, players=tuple(players))
 
 
-def for_review(setup: Setup, moves: int) -> Setup:
-    """With the strongest players that a review of a game of so many moves has time for."""
-    return with_good_players(setup, _REVIEWED_MOVES / max(moves, 1))
-
-
 @dataclass(frozen=True)
-class Effort:
+class MoveBudget:
     """In moves of the good player, so that the same question gets the same answer. The clock is a guard."""
 
     moves: float
@@ -73,12 +69,12 @@ def _sampled(worker: Worker, state: State, luck: int = 0) -> State:
 class Evaluator:
     """The players of the setup's first seating play on. Each request meets fresh worlds."""
 
-    def __init__(self, setup: Setup, jobs: int, me: int = 0) -> None:
+    def __init__(self, setup: Setup, jobs: int | None = None, me: int = 0) -> None:
         seated = [setup.players[player] for player in setup.seatings[0]]
         self.game, self.labels, self._me = setup.game, [one.label for one in seated], me
         self._sides = setup.game.sides(setup.rules, len(self.labels))
         self._cost = mean(self.game.experts.get(one.strategy.name, 1) for one in seated)
-        self._workers = [Worker(setup) for _ in range(1 if setup.has_python else jobs)]
+        self._workers = [Worker(setup) for _ in range(1 if setup.has_python else jobs or usable_cores())]
         self._luck = derive(setup.seed, 0) >> 2
 
     @property
@@ -92,7 +88,7 @@ class Evaluator:
 
     @property
     def moves_made(self) -> int:
-        """In all the games that it has imagined, as `Effort` counts them."""
+        """In all the games that it has imagined, as `MoveBudget` counts them."""
         return int(self._cost * sum(worker.moves_made for worker in self._workers))
 
     def _fresh_luck(self) -> int:
@@ -109,11 +105,9 @@ class Evaluator:
     def assumed_move(self, state: State) -> Move:
         return self._workers[0].do(lambda worker: worlds.let_move(_sampled(worker, state), 0))
 
-    def after(self, state: State, move: Move, luck: int = 0) -> State:
+    def after(self, state: State, *line: Move, luck: int = 0) -> State:
         """In one of the worlds that the seat to move cannot tell apart."""
-        return self.after_line(state, (move,), luck)
 
-    def after_line(self, state: State, line: Line, luck: int = 0) -> State:
         def follow(worker: Worker) -> State:
             world = _sampled(worker, state, luck)
             for move in line:
@@ -122,6 +116,10 @@ class Evaluator:
             return copy_of(world)
 
         return self._workers[0].do(follow)
+
+    def proposal(self, state: State, move: Move) -> dict[str, str]:
+        narrator = self.game.narrator(state, self.labels)
+        return {"move": narrator.call(move), "text": narrator.proposal(move)}
 
     def _search(self, state: State, moves: Sequence[Move], goal: int, waits: bool) -> dict[Move, Line]:
         worker = self._workers[0]
@@ -148,17 +146,17 @@ class Evaluator:
         """Their results, and what each took, in moves of the good player."""
         first, before = self._workers[0], self.moves_made
         first.pose(task, state, seat, lines)
-        results = first.do(lambda worker: worker.play(range(luck, luck + Effort.FEWEST)))
-        return results, (self.moves_made - before) / Effort.FEWEST
+        results = first.do(lambda worker: worker.play(range(luck, luck + MoveBudget.FEWEST)))
+        return results, (self.moves_made - before) / MoveBudget.FEWEST
 
     def game_cost(self, state: State) -> float:
-        """What it takes to play on to the end, as `Effort` counts it."""
+        """What it takes to play on to the end, as `MoveBudget` counts it."""
         return float(self._first_worlds(rollouts.PLAY_OUT, state, state.seat, [()], 0)[1])
 
-    def _results(self, task: int, state: State, seat: int, lines: Sequence[Line], effort: Effort) -> Any:
-        luck, deadline = self._fresh_luck(), time.monotonic() + effort.seconds
+    def _results(self, task: int, state: State, seat: int, lines: Sequence[Line], budget: MoveBudget) -> Any:
+        luck, deadline = self._fresh_luck(), time.monotonic() + budget.seconds
         first, cost = self._first_worlds(task, state, seat, lines, luck)
-        lucks = range(luck, luck + effort.worlds(cost))[effort.FEWEST :]
+        lucks = range(luck, luck + budget.worlds(cost))[budget.FEWEST :]
         # Each worker takes every nth part, so the results do not depend on how many there are.
         waiting = [lucks[start : start + WORLDS_AT_ONCE] for start in range(0, len(lucks), WORLDS_AT_ONCE)]
         done: dict[int, Any] = {}
@@ -177,13 +175,25 @@ class Evaluator:
             deadline = 0  # so that Ctrl-C or a fault stops them all
         return np.concatenate([first, *(done[part] for part in sorted(done))])
 
-    def wins(self, state: State, seat: int, lines: Sequence[Line], effort: Effort) -> NDArray[np.float64]:
+    def wins(self, state: State, seat: int, lines: Sequence[Line], budget: MoveBudget) -> NDArray[np.float64]:
         """For each world, line and seat, its share of the win. Partners both have their side's."""
-        winners = self._results(rollouts.PLAY_OUT, state, seat, lines, effort).astype(np.uint8)
+        winners = self._results(rollouts.PLAY_OUT, state, seat, lines, budget).astype(np.uint8)
         won = winners[:, :, None] >> np.arange(len(self._sides), dtype=np.uint8) & 1
         sides = won.sum(axis=2, keepdims=True) / self._sides.count(self._sides[0])
         return np.asarray(won / np.maximum(sides, 1))
 
-    def values(self, state: State, lines: Sequence[Line], effort: Effort) -> NDArray[np.float64]:
+    def values(self, state: State, lines: Sequence[Line], budget: MoveBudget) -> NDArray[np.float64]:
         """For each world and line, the game's rough value a few turns on: less noisy, and less true."""
-        return np.asarray(self._results(rollouts.ROLL_OUT, state, state.seat, lines, effort))
+        return np.asarray(self._results(rollouts.ROLL_OUT, state, state.seat, lines, budget))
+
+
+def chance(wins: NDArray[np.float64]) -> Estimate:
+    """Imagined games are independent of each other, as a run's deals are."""
+
+    return Confidence().estimate(Sample.of_share(float(wins.mean()), len(wins)))
+
+
+def gain(wins: NDArray[np.float64], other: NDArray[np.float64], family: int = 1) -> Estimate:
+    """Over the same worlds."""
+    more = wins - other
+    return Confidence().estimate(Sample(float(more.mean()), float(more.var()), len(more), -1, 1), family)

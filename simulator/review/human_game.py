@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -18,15 +18,14 @@ from ..core.game import Game
 from ..core.moves import Move
 from ..core.state import State
 from ..play.faults import GameFault
-from ..studies.plan import make_plan
-from ..studies.study import parse_study
-from ..studies.tables import setup_of
+from ..studies.tables import one_table
 from ..studies.values import parse_pairs, parse_seed, split_settings
 from ..system.files import read_json, unused, write_whole
 from ..system.folders import RUNS, safe_name, writing
-from .memories import remembered
+from .position_files import remembered
 from .story import Story
 
+Ask = Callable[[list[Move]], tuple[Move, float]]  # the person's move, and the seconds that it took
 _ME = re.compile(r"\s*(?:([^=:]+)=)?\s*me\s*(?::(.*))?", re.IGNORECASE)
 _SAVED = "game.json"
 _CHANGED = "The rules or a player have changed since the saved game began. Undo that, or add --new."
@@ -70,70 +69,64 @@ def _folder_of(command: str, usual: Path) -> Path:
     return usual
 
 
-def _seated(asked: dict[str, Any], specs: Sequence[str], player: Callable[..., Move]) -> dict[str, Any]:
-    """The study, with a Python player in place of `me`."""
+def _seated(
+    game: Game, specs: Sequence[str], rules: Mapping[str, object], player: Callable[..., Move]
+) -> tuple[list[Any], dict[str, object]]:
+    """The strategies, with a Python player in place of `me`, and the rules, with that player's traits."""
     specs = list(specs) if any(map(_ME.fullmatch, specs)) else ["me", *specs]
     if len(specs) == 1:
-        specs.append(parse_study({"game": asked["game"]}).game.good_strategy)
+        specs.append(game.good_strategy)
     strategies: list[Any] = []
-    rules = dict(asked["rules"])
+    rules = dict(rules)
     for spec in specs:
         found = _ME.fullmatch(spec)
         label = (found[1] or "me").strip() if found else ""
         strategies.append({"label": label, "strategy": player} if found else spec)
         traits = parse_pairs(split_settings(found[2] or ""), "me:handicap=5") if found else {}
         rules |= {f"{label}.{name}": value for name, value in traits.items()}
-    return asked | {"strategies": strategies, "rules": rules, "seats": "fixed", "games": 1}
+    return strategies, rules
 
 
 class HumanGame:
-    """`ask` is called for each of the person's moves, and gives it with the seconds that it took."""
+    """`saved` and `story` are there once `play` has begun."""
 
     saved: Saved
     story: Story
 
-    def __init__(
-        self,
-        asked: dict[str, Any],
-        specs: Sequence[str],
-        seed: str | None,
-        new: bool,
-        ask: Callable[["HumanGame", list[Move]], tuple[Move, float]],
-    ) -> None:
-        plan = make_plan(parse_study(_seated(asked, specs, lambda view: self._decide(view))))
-        game, [table], self._ask = plan.study.game, plan.tables, ask
+    def __init__(self, game: Game, specs: Sequence[str], players: str | None, rules: dict[str, str]) -> None:
+        strategies, settings = _seated(game, specs, rules, lambda view: self._decide(view))
+        self._setup, table, sources = one_table(game, strategies, settings, players)
         seated = [table.entrants[number] for number in table.seatings[0]]
-        people = [seat for seat, one in enumerate(seated) if plan.sources[one.source].is_object]
+        people = [seat for seat, one in enumerate(seated) if sources[one.source].is_object]
         if len(people) > 1:
             raise InputError(
                 "Only one seat can be `me`. The last -s fills any spare seats, so end with another."
             )
-        prepare(game, plan.sources, plan.tables, jit=True, compile_rules=False)
+        prepare(game, sources, [table], jit=True, compile_rules=False)
         identity = repr((game.words, table.rules, [(one.label, one.spec, one.settings) for one in seated]))
         name = f"play-{safe_name(game.name)}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}"
-        self._command = _digest(game.words, asked["players"], asked["rules"], [*specs])
+        self._command = _digest(game.words, players, rules, [*specs])
         self._rules = _digest(table.rules, [[*file.contents.values()] for file in game.files])
         self.folder, [self.seat] = _folder_of(self._command, RUNS / name), people
         self._questions: SimpleQueue[tuple[list[Move], Future[Move]]] = SimpleQueue()
         self._is_resuming, self.has_new_rules = True, False
-        self._is_new, self._seed = new, None if seed is None else parse_seed(seed)
-        self._setup, self._labels = setup_of(game, table, plan.sources, 0), [one.label for one in seated]
+        self._labels = [one.label for one in seated]
 
-    def _open(self) -> Saved:
+    def _open(self, seed: int | None, new: bool) -> Saved:
         """An earlier game that is not the one asked for is kept beside it."""
         path = self.folder / _SAVED
-        held = None if self._is_new else _read(self.folder)
-        if held and (held.seed == self._seed or (self._seed is None and not held.is_over)):
+        held = None if new else _read(self.folder)
+        if held and (held.seed == seed or (seed is None and not held.is_over)):
             return held
         if path.exists():
             path.replace(unused(self.folder / "earlier"))
-        return Saved(parse_seed("random") if self._seed is None else self._seed, rules=self._rules)
+        return Saved(parse_seed("random") if seed is None else seed, rules=self._rules)
 
     def _save(self) -> None:
         write_whole(self.folder / _SAVED, json.dumps(vars(self.saved)).encode())
 
     def _refuse_another_game(self, made: list[list[int]]) -> None:
-        saved, state = self.saved, self.story.batch.state
+        saved, state = self.saved, self.story.state
         if made[: len(saved.moves)] != saved.moves or (saved.is_over and not state.is_over):
             raise InputError(_CHANGED)
         if saved.position:
@@ -148,7 +141,7 @@ class HumanGame:
         self._is_resuming, self.has_new_rules = False, saved.rules not in ("", self._rules)
 
     def _save_position(self) -> None:
-        made, state = [[*one.move] for one in self.story.decisions], self.story.batch.state
+        made, state = [[*one.move] for one in self.story.decisions], self.story.state
         if self._is_resuming:
             self._refuse_another_game(made)
         self.saved = replace(
@@ -169,14 +162,14 @@ class HumanGame:
             return move
         raise InputError(_CHANGED)
 
-    def _answer(self) -> bool:
+    def _answer(self, ask: Ask) -> bool:
         """On the thread that watches the game, where Ctrl-C works. It has no time limit."""
         if not self._questions.empty():
             legal, answer = self._questions.get()
             try:
                 self._save_position()
-                move, seconds = self._ask(self, legal)
-                turn = f"{self.story.batch.state.round} {self.story.batch.state.turn}"
+                move, seconds = ask(legal)
+                turn = f"{self.story.state.round} {self.story.state.turn}"
                 self.saved.moves.append([*move])
                 self.saved.seconds[turn] = self.saved.seconds.get(turn, 0) + seconds
                 self._save()
@@ -185,16 +178,17 @@ class HumanGame:
                 answer.cancel()  # unless it has its result
         return False
 
-    def play(self) -> None:
+    def play(self, seed: str | None, new: bool, ask: Ask) -> None:
         """Raises `KeyboardInterrupt` if the person leaves."""
+        number = None if seed is None else parse_seed(seed)
         with writing(self.folder):
-            self.saved = self._open()
+            self.saved = self._open(number, new)
             self._save()
             self.story = Story(replace(self._setup, seed=self.saved.seed), 0, self._labels)
             try:
-                play_checked(self.story.batch, abandoned=self._answer)
+                play_checked(self.story.batch, abandoned=lambda: self._answer(ask))
             except GameFault as fault:
-                if self.story.batch.error and self.story.batch.state.seat == self.seat:
+                if self.story.batch.error and self.story.state.seat == self.seat:
                     raise self.story.batch.error from None  # it is no fault of the person's
                 # The game can go on once that is mended, so a rival's cards stay hidden.
                 raise StrategyError(str(fault).partition("\nIt was in")[0]) from None

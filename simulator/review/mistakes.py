@@ -7,17 +7,20 @@ So the luck that made one look bad is no part of its figure.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from ..play.drawing import position, wrap
-from .advice import percent, proposal
-from .evaluator import Effort, Evaluator, Line
-from .figures import Figure, gain
+from ..system.progress import saying_if_slow
+from .advice import percent
+from .evaluator import Evaluator, MoveBudget, gain, with_good_players
 from .rollouts import END_ROUND, WIN
-from .story import Decision
+from .story import MoveMade, Story
+from .worker import Line
 
 _SIFTING_MOVES, _JUDGING_MOVES = 30_000_000, 45_000_000
 _MOST_DECISIONS = 2000
+_REVIEWED_MOVES = 3000  # of the good player, in a game whose suspects each get about 1,500 worlds
 _OVERRUN = 3  # times its moves, after which sifting stops
 _SUSPECTS, _SHOWN = 10, 3
 _LEAST_COST = 0.01
@@ -94,12 +97,12 @@ class Review:
 
 class _Suspect(NamedTuple):
     rough_cost: float
-    decision: Decision
+    decision: MoveMade
     made: Line
     better: Line
 
 
-def _suspect(evaluator: Evaluator, decision: Decision, effort: Effort) -> tuple[_Suspect, int]:
+def _suspect(evaluator: Evaluator, decision: MoveMade, budget: MoveBudget) -> tuple[_Suspect, int]:
     """Also the moves of the games that it played out."""
     state, moves = decision.state, evaluator.legal_moves(decision.state)
     winning = evaluator.sure_lines(state, moves, WIN)[0]
@@ -108,7 +111,7 @@ def _suspect(evaluator: Evaluator, decision: Decision, effort: Effort) -> tuple[
         return _Suspect(decision.move not in winning, decision, made, min(winning.values(), key=len)), 0
     ending = evaluator.sure_lines(state, moves, END_ROUND)[0]
     lines = [made, *((move,) for move in moves), *ending.values()]
-    before, values = evaluator.moves_made, evaluator.values(state, lines, effort)
+    before, values = evaluator.moves_made, evaluator.values(state, lines, budget)
     gains = values - values[:, :1]
     # Less a standard error, so that a noisy rival does not crowd out a steady one.
     merits = gains.mean(axis=0) - gains.std(axis=0) / len(gains) ** 0.5
@@ -117,46 +120,53 @@ def _suspect(evaluator: Evaluator, decision: Decision, effort: Effort) -> tuple[
     return suspect, evaluator.moves_made - before
 
 
-def _sifted(evaluator: Evaluator, decisions: Sequence[Decision]) -> list[_Suspect]:
+def _sifted(evaluator: Evaluator, decisions: Sequence[MoveMade]) -> list[_Suspect]:
     """From the last back, as far as the moves go: each decision of a long game takes long games to judge."""
-    effort, left, found = Effort(_SIFTING_MOVES / max(len(decisions), 1), 4000), _OVERRUN * _SIFTING_MOVES, []
+    budget, left, found = (
+        MoveBudget(_SIFTING_MOVES / max(len(decisions), 1), 4000),
+        _OVERRUN * _SIFTING_MOVES,
+        [],
+    )
     for decision in reversed(decisions):
-        suspect, moves = _suspect(evaluator, decision, effort)
+        suspect, moves = _suspect(evaluator, decision, budget)
         found.append(suspect)
         if (left := left - moves) < 0:
             break
     return found[::-1]
 
 
-def _mistake(
-    evaluator: Evaluator, suspect: _Suspect, chances: Sequence[float], lost: Figure, games: int
-) -> Mistake:
-    state, better = suspect.decision.state, []
-    for move in suspect.better:
-        better.append(proposal(evaluator, state, move))
-        state = evaluator.after(state, move)
-    state, move, _ = suspect.decision
-    made, table = proposal(evaluator, state, move), position(evaluator.game, state)
-    return Mistake(
-        state.round, state.turn, state.moves_made, made, better, chances[0], chances[1], *lost, games, table
-    )
+def _judged(evaluator: Evaluator, suspect: _Suspect, suspects: int) -> Mistake | None:
+    """None unless it clearly cost something."""
+    (state, move, _), budget = suspect.decision, MoveBudget(_JUDGING_MOVES / suspects, 20_000)
+    better, made = evaluator.wins(state, state.seat, [suspect.better, suspect.made], budget).T[state.seat]
+    lost = gain(better, made, suspects)
+    if lost.low <= 0 or lost.value < _LEAST_COST:
+        return None
+    states = accumulate(suspect.better, evaluator.after, initial=state)
+    moves = evaluator.proposal(state, move), [*map(evaluator.proposal, states, suspect.better)]
+    figures = float(better.mean()), float(made.mean()), lost.value, lost.low, lost.high, len(made)
+    table = position(evaluator.game, state)
+    return Mistake(state.round, state.turn, state.moves_made, *moves, *figures, table)
 
 
-def review(evaluator: Evaluator, decisions: Sequence[Decision], seat: int, label: str) -> Review:
+def review(evaluator: Evaluator, decisions: Sequence[MoveMade], seat: int, label: str) -> Review:
     own = [one for one in decisions if one.state.seat == seat and len(evaluator.legal_moves(one.state)) > 1]
     sifted = _sifted(evaluator, own[-_MOST_DECISIONS:])
     by_turn: dict[tuple[int, int], _Suspect] = {}  # a chance that is missed twice in a turn is one mistake
     for one in sorted(sifted, key=lambda one: -one.rough_cost):
         if one.rough_cost > 0:
             by_turn.setdefault((one.decision.state.round, one.decision.state.turn), one)
-    suspects, mistakes = [*by_turn.values()][:_SUSPECTS], []
-    for one in suspects:
-        effort = Effort(_JUDGING_MOVES / len(suspects), 20_000)
-        better, made = evaluator.wins(one.decision.state, seat, [one.better, one.made], effort).T[seat]
-        lost = gain(better, made, len(suspects))
-        if lost.low > 0 and lost.value >= _LEAST_COST:
-            mistakes.append(
-                _mistake(evaluator, one, (float(better.mean()), float(made.mean())), lost, len(made))
-            )
+    suspects = [*by_turn.values()][:_SUSPECTS]
+    mistakes = [found for one in suspects if (found := _judged(evaluator, one, len(suspects)))]
     mistakes.sort(key=lambda one: -one.lost)
     return Review(label, seat, len(own), len(sifted), evaluator.assumption, mistakes[:_SHOWN])
+
+
+def reviewer(story: Story) -> Evaluator:
+    """With the strongest players that a review of so long a game has time for."""
+    return Evaluator(with_good_players(story.setup, _REVIEWED_MOVES / max(len(story.decisions), 1)))
+
+
+def review_of(story: Story, seat: int, evaluator: Evaluator | None = None) -> Review:
+    with saying_if_slow("Reviewing the game"):
+        return review(evaluator or reviewer(story), story.decisions, seat, story.names[seat])

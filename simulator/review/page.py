@@ -4,24 +4,20 @@ It has a sight for each seat, and last one of all the cards. A seat's is made fr
 words alone, and the script hides nothing.
 """
 
-import html
-import json
 import math
-from collections.abc import Hashable, Iterator, Sequence
-from importlib.resources import files
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from ..core.scene import Card, Layout, Scene, Zone
 from ..core.standings import has_seat
 from ..core.state import NOBODY, State
-from .evaluator import Effort, Evaluator
+from .evaluator import Evaluator, MoveBudget
 from .mistakes import Review
-from .moments import Moment, is_open, moments_from, names_in, resamples, result_of
-from .story import Story
+from .story import Moment, Story, is_open, moments_from, names_in, resamples, result_of
 
 _MOST_MOVES = 4000  # the last ones, of a longer game
 _MOST_POINTS = 150
-_CURVE_MOVES = 30_000_000
+_CURVE_MOVES, _ROUGH_CURVE_MOVES = 30_000_000, 3_000_000  # with a review, and without
 _CARDS_SHOWN = {Layout.STACK: 1, Layout.STACKS: 1, Layout.HEAP: 0, Layout.FANS: 12}
 
 
@@ -33,13 +29,10 @@ def _zone(zone: Zone, peeks: bool) -> Hashable:
     def drawn(card: Card) -> tuple[str, str]:
         return (card.label or card.face, "" if card.up else "pale") if card.up or peeks else ("", "down")
 
-    groups = tuple(
-        (
-            len(cards),
-            tuple(map(drawn, cards[max(len(cards) - _CARDS_SHOWN.get(zone.layout, len(cards)), 0) :])),
-        )
-        for cards in zone.groups
-    )
+    def shown(cards: list[Card]) -> list[Card]:
+        return cards[max(len(cards) - _CARDS_SHOWN.get(zone.layout, len(cards)), 0) :]
+
+    groups = tuple((len(cards), tuple(map(drawn, shown(cards)))) for cards in zone.groups)
     return str(zone.name), zone.layout.name, str(zone.note), int(zone.marked), groups
 
 
@@ -81,7 +74,7 @@ class _Parts:
 
 
 def _frame(story: Story, moment: Moment, parts: _Parts) -> dict[str, Any]:
-    state, shows_facts = moment.state, story.batch.setup.game.narrator.SHOWS_FACTS
+    state, shows_facts = moment.state, story.game.narrator.SHOWS_FACTS
     sights = zip(
         [*moment.scenes, _all_cards(moment, names_in(story))], [*moment.seen, moment.whole], strict=True
     )
@@ -96,7 +89,7 @@ def _frame(story: Story, moment: Moment, parts: _Parts) -> dict[str, Any]:
             for sight, ((zones, facts), words) in enumerate(sights)
         ],
         "seat": None if moment.ends_round or state.is_over else state.seat,
-        "when": when if story.batch.state.is_match else f"Turn {state.turn}",
+        "when": when if story.state.is_match else f"Turn {state.turn}",
     }
 
 
@@ -109,56 +102,38 @@ def whole_percents(shares: Sequence[float]) -> list[int]:
     return percents
 
 
-def _curve(
-    evaluator: Evaluator, states: dict[int, State], seat: int, leaders: list[int], moves: float
-) -> Iterator[tuple[int, list[int], int]]:
-    """For each frame: its number, the chance of each side, and the games behind that."""
-    for number, state in sorted(states.items()):
-        wins = evaluator.wins(state, seat, [()], Effort(moves / len(states), 3000, seconds=0.5))[:, 0]
-        yield number, whole_percents(wins.mean(axis=0)[leaders].tolist()), len(wins)
-
-
 def _chances(
-    story: Story,
-    evaluator: Evaluator,
-    live: dict[int, State],
-    seat: int,
-    review: Review | None,
-    effort: float,
+    story: Story, evaluator: Evaluator, live: dict[int, State], seat: int, review: Review | None
 ) -> dict[str, Any]:
     """The curve and the costly moves. `live` has the frames in which someone is to move."""
-    setup, names, end = story.batch.setup, names_in(story), story.batch.state
+    setup, names, end = story.setup, names_in(story), story.state
     sides = setup.game.sides(setup.rules, end.players)
     leaders = [sides.index(side) for side in dict.fromkeys(sides)]
+    costly = {one.moves_made: one for one in review.mistakes} if review else {}
     frame_of = {state.moves_made: number for number, state in live.items()}
-    mistakes = (
-        {frame_of[one.moves_made]: one for one in review.mistakes if one.moves_made in frame_of}
-        if review
-        else {}
-    )
+    mistakes = {frame_of[made]: one for made, one in costly.items() if made in frame_of}
     starts = sorted({(state.round, state.turn): number for number, state in reversed(live.items())}.values())
-    chosen = {
-        number: live[number] for number in (*starts[:: math.ceil(len(starts) / _MOST_POINTS) or 1], *mistakes)
-    }
-    curve = [*_curve(evaluator, chosen, seat, leaders, effort * _CURVE_MOVES)]
+    points = sorted({*starts[:: math.ceil(len(starts) / _MOST_POINTS) or 1], *mistakes})
+    budget = MoveBudget(
+        (_CURVE_MOVES if review else _ROUGH_CURVE_MOVES) / max(len(points), 1), 3000, seconds=0.5
+    )
+    wins = {number: evaluator.wins(live[number], seat, [()], budget)[:, 0, leaders] for number in points}
     won = [has_seat(end.row.winners, one) for one in leaders]
     basis = f"what {names[seat]} knows" if resamples(setup.game) else "the whole table"
     return {
         "sides": [[one for one, side in enumerate(sides) if side == sides[first]] for first in leaders],
-        "curve": [point[:2] for point in curve],
+        "curve": [(number, whole_percents(one.mean(axis=0).tolist())) for number, one in wins.items()],
         "end": whole_percents([one / max(sum(won), 1) for one in won]) if end.is_over else None,
         "method": f"The chances rest on {basis}, if from then on {evaluator.assumption}. Each is good to "
-        f"about {math.ceil(98 / min((point[2] for point in curve), default=1) ** 0.5)} percentage points.",
+        f"about {math.ceil(98 / min(map(len, wins.values()), default=1) ** 0.5)} percentage points.",
         "finding": review and review.finding,
         "mistakes": [{"frame": number, **one.words} for number, one in mistakes.items()],
     }
 
 
-def game_page(
-    story: Story, title: str, evaluator: Evaluator, seat: int, review: Review | None, effort: float = 1
-) -> str:
+def game_page(story: Story, title: str, evaluator: Evaluator, seat: int, review: Review | None) -> str:
     """Its chances and its review rest on what `seat` knows, so no other seat's sight has them."""
-    game, names, players = story.batch.setup.game, names_in(story), story.batch.state.players
+    game, names, players = story.game, names_in(story), story.state.players
     skipped = max(len(story.decisions) - _MOST_MOVES, 0)
     frames, live, parts, all_is_open = [], {}, _Parts(), True
     for number, moment in enumerate(moments_from(story, skipped - 1)):
@@ -175,8 +150,10 @@ def game_page(
         "frames": frames,
         "parts": [*parts.numbers],
         "judged": [players, *(range(players) if all_is_open else [seat] * resamples(game))],  # these sights
-        **_chances(story, evaluator, live, seat, review, effort),
+        **_chances(story, evaluator, live, seat, review),
     }
-    texts = {name: (files(__package__) / f"page.{name}").read_text("utf-8") for name in ("html", "css", "js")}
-    script = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    return texts["html"].format(title=html.escape(title), data=script, css=texts["css"], js=texts["js"])
+    import jinja2  # late, since a run that writes no page does not need it
+
+    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates.get_template("page.html").render(title=title, game=data)

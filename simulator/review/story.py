@@ -1,13 +1,15 @@
-"""Records one game as events, and tells it turn by turn from them and from the game's scenes."""
+"""Records one game as events, and tells it: turn by turn, or move by move as each seat could follow it."""
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.flow import CHOSEN, OVERRULED, TURN_BEGAN
+from ..core.game import Game
 from ..core.harness import RAISED
 from ..core.moves import Move, load_move
-from ..core.scene import Event, Layout, Told, Zone
+from ..core.scene import Event, Layout, Scene, Told, Zone, changes_in_sight
+from ..core.standings import seats_in
 from ..core.state import State
 from ..play import drawing
 from ..play.batch import Batch, Player, Setup
@@ -15,10 +17,11 @@ from ..play.drawing import wrap
 
 _DRAWN = ("deal", "turn", "round_end")
 _FAN = 4
-_LONGEST_LABEL = 16
+_LONGEST_LABEL = 16  # beside a player's piles
+_LONGEST_NAME = 24  # in a sentence
 
 
-class Decision(NamedTuple):
+class MoveMade(NamedTuple):
     state: State  # before it, with no harness
     move: Move
     event: int  # the index of the next
@@ -39,16 +42,15 @@ class Story:
         self, setup: Setup, deal: int, names: Sequence[str], jit: bool | Callable[[Player], bool] = True
     ) -> None:
         self.batch = Batch(setup, range(deal, deal + 1), jit, self.observe, plain_rules=True)
-        self.names = names
+        self.setup, self.game, self.state, self.names = setup, setup.game, self.batch.state, names
         self.events: list[Event] = []
-        self.decisions: list[Decision] = []
-        self._game, self._state = setup.game, self.batch.state
-        self._narrator = setup.game.narrator(self._state, names)
+        self.decisions: list[MoveMade] = []
+        self._narrator = setup.game.narrator(self.state, names)
         self.words: list[Words] = []  # for each event
         self._slipped = False  # and no event has said so yet
 
     def _told(self, notice: int) -> Told | None:
-        state, narrator = self._state, self._narrator
+        state, narrator = self.state, self._narrator
         if notice == TURN_BEGAN:
             event = {"event": "turn", "turn": state.turn, "seat": state.seat}
             return event, f"Turn {state.turn}: {narrator.who([state.seat])}"
@@ -57,16 +59,16 @@ class Story:
         if notice != CHOSEN:
             return narrator.notice(notice, *self.batch.harness.details)
         move, self._slipped = load_move(state.move), self.batch.harness.slipped
-        if not (fault := self._game.steps.fault_of(state, move)):
-            self.decisions.append(Decision(copy.copy(state), move, len(self.events)))
+        if not (fault := self.game.steps.fault_of(state, move)):
+            self.decisions.append(MoveMade(copy.copy(state), move, len(self.events)))
             return narrator.move(move)
-        call, rule = narrator.call(move), self._game.broken_rules[fault].partition("\n")[0]
+        call, rule = narrator.call(move), self.game.broken_rules[fault].partition("\n")[0]
         event = {"event": "illegal", "seat": state.seat, "move": call, "rule": rule}
         return event, f"tries {call}, which is illegal: {rule}"
 
     def _overruling(self) -> Told:
         """Takes the place of the illegal move that has just been told, if the strategy chose one at all."""
-        event = {"event": "overruled", "seat": self._state.seat, "move": None, "rule": None}
+        event = {"event": "overruled", "seat": self.state.seat, "move": None, "rule": None}
         if self.batch.harness.details[0] == RAISED:
             return event, "is at a loss under these rules, and is given a move"
         tried, _ = self.events.pop(), self.words.pop()
@@ -75,17 +77,17 @@ class Story:
     def observe(self, notice: int) -> None:
         if told := self._told(notice):
             event, words = told
-            seen = [self._narrator.seen(event, words, seat) for seat in range(self._state.players)]
+            seen = [self._narrator.seen(event, words, seat) for seat in range(self.state.players)]
             if self._slipped and "seat" in event:
                 # The keys for what chance made of a move come after the mark.
                 head = event if notice == CHOSEN else {key: event[key] for key in ("event", "seat")}
                 event, words, self._slipped = {**head, "slip": True, **event}, f"{words} (a slip)", False
             self.events.append(event)
-            kept = copy.copy(self._state) if event["event"] in _DRAWN else None
+            kept = copy.copy(self.state) if event["event"] in _DRAWN else None
             self.words.append(Words(words, seen, kept))
 
     def _grids(self, state: State, seat: int) -> list[Zone]:
-        zones = self._game.scene(state, seat).zones
+        zones = self.game.scene(state, seat).zones
         return [zone for zone in zones if zone.layout is Layout.GRID and zone.owner == seat]
 
     def _all_grids(self, state: State) -> Iterator[str]:
@@ -99,7 +101,7 @@ class Story:
         names = self._narrator.names[: state.players]
         width = min(max(map(len, names)), _LONGEST_LABEL)
         labels = [f"{seat} {name[:width]:<{width}}" for seat, name in enumerate(names)]
-        zones, facts = self._game.scene(state, state.seat)
+        zones, facts = self.game.scene(state, state.seat)
         yield from wrap(" ".join(facts) * self._narrator.SHOWS_FACTS, "  ", 2)
         yield from drawing.piles(zones, state.seat, labels, _FAN)
         for zone in self._grids(state, state.seat):
@@ -117,5 +119,106 @@ class Story:
             for line in words.splitlines():
                 yield from wrap(line)
             yield from self._table(state) if event["event"] == "turn" else self._all_grids(state)
-        if self._state.is_over and (reason := self._narrator.reason()):
+        if self.state.is_over and (reason := self._narrator.reason()):
             yield from ("", *wrap(reason, indent=0))
+
+
+class Moment(NamedTuple):
+    state: State
+    scenes: list[Scene]  # each seat's
+    seen: list[list[str]]  # what has just happened, as far as each seat knows
+    whole: list[str]
+    ends_round: bool
+
+
+def names_in(story: Story) -> list[str]:
+    labels = [one if len(one) <= _LONGEST_NAME else f"{one[: _LONGEST_NAME - 3]}..." for one in story.names]
+    return [
+        f"{label} (seat {seat})" if labels.count(label) > 1 else label for seat, label in enumerate(labels)
+    ]
+
+
+def resamples(game: Game) -> bool:
+    """Whether the game says what a seat cannot know."""
+    return not game.file or bool(game.hooks("resample"))
+
+
+def is_open(game: Game, scenes: Sequence[Scene]) -> bool:
+    """Whether every seat knows all, so that no move and nothing that a hook says can give a secret away."""
+    cards = (card for scene in scenes for zone in scene.zones for group in zone.groups for card in group)
+    return not resamples(game) and all(card.up for card in cards) and all(one == scenes[0] for one in scenes)
+
+
+def _scenes(game: Game, state: State, ends_round: bool = False) -> list[Scene]:
+    scenes = [game.scene(state, seat) for seat in range(state.players)]
+    for zones, _ in scenes if ends_round else ():
+        for place, zone in enumerate(zones):
+            if zone.name in game.narrator.SCORED:
+                groups = [[card._replace(up=True) for card in cards] for cards in zone.groups]
+                zones[place] = zone._replace(groups=groups)
+    return scenes
+
+
+def _stops(story: Story, first: int) -> Iterator[tuple[int, State, bool]]:
+    """Each decision after one, each end of a round and the end of the game, with the events before it."""
+    states = {one.event: one.state for one in story.decisions[first + 1 :]}
+    for number in range(story.decisions[first].event if first >= 0 else 0, len(story.events)):
+        if number in states:
+            yield number, states.pop(number), False
+        if story.events[number]["event"] == "round_end" and (kept := story.words[number].state):
+            yield number + 1, kept, True
+    yield len(story.events), story.state, False
+
+
+def moments_from(story: Story, first: int) -> Iterator[Moment]:
+    """All that follows a decision, or from the deal for -1."""
+    game, names = story.game, names_in(story)
+    teller = game.narrator(story.state, story.names)
+    made = {one.event: one for one in story.decisions[max(first, 0) :]}
+    start = story.decisions[first].event if first >= 0 else 0
+    before = _scenes(game, story.decisions[first].state) if first >= 0 else []
+    for end, state, ends_round in _stops(story, first):
+        if start == end and state.is_over:
+            return
+        scenes, whole, seen = _scenes(game, state, ends_round), [], [list[str]() for _ in names]
+        shows_all = is_open(game, before) and is_open(game, scenes)
+        for number in range(start, end):
+            event, (words, parts, kept) = story.events[number], story.words[number]
+            if event["event"] == "turn":
+                continue
+            if event["event"] == "deal" and kept:
+                words = f"Round {kept.round} begins." if kept.is_match else "The game begins."
+                parts, before = [words] * len(names), []
+            elif event["event"] == "move":
+                mover, move, _ = made[number]
+                words = f"{names[mover.seat]}: {game.narrator(mover, story.names).proposal(move)}."
+                parts = [f"{names[mover.seat]} makes a move."] * len(names)
+                parts[mover.seat] = words
+            elif "seat" in event:
+                words, *parts = (one and f"{names[event['seat']]} {one}." for one in (words, *parts))
+            for seat, name in enumerate(names):
+                words, *parts = (one.replace(teller.who([seat]), name) for one in (words, *parts))
+            whole.append(words)
+            for lines, part in zip(seen, parts, strict=True):
+                lines += filter(None, [words if shows_all else part])
+        for lines, old, new in zip(seen, before, scenes, strict=False):
+            if game.file and not shows_all and (changes := changes_in_sight(old, new, names)):
+                lines.append(f"Now {changes}.")
+        yield Moment(state, scenes, seen, whole, ends_round)
+        start, before = end, scenes
+
+
+def moments_after(story: Story, number: int) -> Iterator[Moment]:
+    for moment in moments_from(story, number):
+        yield moment
+        if not moment.ends_round:
+            return
+
+
+def result_of(story: Story) -> str:
+    state, names = story.state, names_in(story)
+    if not state.is_over:
+        return "A fault ended the game."
+    winners = " and ".join(names[seat] for seat in seats_in(state.row.winners))
+    reason = story.game.narrator(state, story.names).reason()
+    return f"{reason} {f'The game is won by {winners}.' if winners else 'Nobody wins.'}".strip()

@@ -24,7 +24,7 @@ from ..play.watch import DECISION_LIMIT, Watched, decision_limit
 from ..players.vetting import place
 from ..players.worlds import ImaginedFault
 from . import rollouts
-from .rollouts import LONGEST_LINE, PLAYED, WITNESSES, Job
+from .rollouts import LONGEST_LINE, PLAYED, WITNESSES, Rollouts
 
 T = TypeVar("T")
 Line = tuple[Move, ...]
@@ -44,11 +44,11 @@ class Worker:
 
     def __init__(self, setup: Setup) -> None:
         self._setup, state = setup, blank_state(setup)
-        self._lineup, self.job = Seats(setup.game, state, jit=True, usual=setup.is_usual), Job()
+        self._seats, self.job = Seats(setup.game, state, jit=True, usual=setup.is_usual), Rollouts()
         self._source = state  # of the job. A thread that is left behind may still read it
         self._players = [setup.players[player] for player in setup.seatings[0]]
         seated = [player.strategy for player in self._players]
-        self.worlds = [self._lineup.seated_world(seated) for _ in range(PLAYED + 1)]
+        self.worlds = [self._seats.seated_world(seated) for _ in range(PLAYED + 1)]
         self._stack = ctypes.create_string_buffer(LONGEST_LINE * WITNESSES * used_size(state))
         self._furnish_job()
         source = Path(rollouts.__file__).read_text("utf-8")
@@ -88,9 +88,9 @@ class Worker:
         try:
             return self._attempt(work)
         except ImaginedFault:
-            if not self._lineup.may_stop:
+            if not self._seats.may_stop:
                 raise
-        with self._lineup.careful():
+        with self._seats.careful():
             return self._attempt(work)
 
     def start(self, work: "Callable[[Worker], T]") -> Watched[T]:
@@ -110,10 +110,10 @@ class Worker:
     def _again_in_python(self) -> "tuple[Worker, Watched[Any]]":
         """From the game that it has come to. Only Python can say at which line that goes wrong."""
         spare = Worker(self._setup)
-        spare._lineup.imagine_plainly()
+        spare._seats.imagine_plainly()
         for world in spare.worlds if self._setup.game.files else ():  # the usual referee keeps no exception
-            harness_of(world).referee = spare._lineup.callback(self._setup.game.kernel)
-        copy_bytes(address_of(spare.job), address_of(self.job), size_of(Job))
+            harness_of(world).referee = spare._seats.callback(self._setup.game.kernel)
+        copy_bytes(address_of(spare.job), address_of(self.job), size_of(Rollouts))
         spare._furnish_job()
         spare._source = self._source
         return spare, spare.start(self._last_work)
@@ -143,15 +143,15 @@ class Worker:
 
     def _fault(self) -> StrategyError:
         game, world = self._setup.game, self.worlds[PLAYED]
-        if (fault := harness_of(world).fault) > 0 and not self._lineup.error:
+        if (fault := harness_of(world).fault) > 0 and not self._seats.error:
             move, rule = game.narrator.call(load_move(world.move)), game.broken_rules[fault]
             return self._blame_player(None, f"made an illegal move, {move}: {' '.join(rule.splitlines())}.")
-        failed, error = self, self._lineup.error
+        failed, error = self, self._seats.error
         if not error:
             failed, again = self._again_in_python()
-            error = (failed._lineup.error or again.error) if again.ends() else None
+            error = (failed._seats.error or again.error) if again.ends() else None
         if not error:
             what = "A strategy or a rule raised an exception when compiled, but not as plain Python"
             return StrategyError(f"{what}.\n{_IMAGINED}.")
-        cause = cause_of(error, game, failed._lineup.failed_world or failed.worlds[0])
+        cause = cause_of(error, game, failed._seats.failed_world or failed.worlds[0])
         return StrategyError(f"{cause}\n{_IMAGINED}.")

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,17 +17,11 @@ from ..core.errors import CardsimError, InputError, match_name
 from ..core.game import Game
 from ..core.options import Option
 from ..core.scene import Event
-from ..core.standings import has_seat
 from ..play.faults import GameFault
-from ..review.evaluator import Evaluator, for_review, with_good_players
-from ..review.files import position_text, positions_of
-from ..review.mistakes import Review, review
-from ..review.page import game_page
+from ..review.replay import Replay
 from ..review.story import Story
 from ..studies.specs import Source
 from ..studies.tables import setup_of
-from ..system.execution import usable_cores
-from ..system.files import write_whole
 from ..system.progress import saying_if_slow
 from .saved_code import changed_files, changed_strategies, saved_code, with_saved_data
 from .store.folder import RunPath, find_run, read_record
@@ -37,69 +31,6 @@ from .store.record import Record
 log = logging.getLogger("cardsim")
 Row = dict[str, int]
 _SAMPLED_DEALS = 1000  # among which the typical game is found
-_IN_EVERY_PAGE = b'<script id="game" type="application/json">'
-
-
-@dataclass(frozen=True)
-class Replay:
-    """One game, played again."""
-
-    events: list[Event]  # as `--jsonl` prints them
-    fault: str | None  # what a strategy did wrong, if that ended the game
-    _tell: Callable[[], Iterator[str]]
-    _story: Story
-    mismatch: None = None  # a game that differs from the log is an error
-
-    @property
-    def story(self) -> str:
-        """The game, turn by turn."""
-        return "\n".join(self._tell())
-
-    def position(self, turn: int | str, round: int | str = 0) -> str:
-        """What the player knew as that turn began, as a position file."""
-        positions_of(self._story.batch.setup.game)
-        states = [decision.state for decision in self._story.decisions]
-        number = Option("round", 0, "", 0, states[-1].round).whole(round)
-        states = [state for state in states if state.round == number]
-        number = Option("The turn", 0, "", 1, max((state.turn for state in states), default=1)).whole(turn)
-        for state in (state for state in states if state.turn == number):
-            return position_text(self._story.batch.setup, state)
-        raise InputError(f"Nobody made a move in turn {number}.")
-
-    def _seat_of(self, label: str | None) -> int:
-        """Of several, the first that lost."""
-        names = self._story.names
-        wanted = names if label is None else [match_name(label, names, "label")]
-        seats = (seat for seat, name in enumerate(names) if name in wanted)
-        return min(seats, key=lambda seat: has_seat(self._story.batch.state.row.winners, seat))
-
-    def _reviewed(self, seat: int, evaluator: Evaluator) -> Review:
-        with saying_if_slow("Reviewing the game"):
-            return review(evaluator, self._story.decisions, seat, self._story.names[seat])
-
-    def _evaluator(self) -> Evaluator:
-        return Evaluator(for_review(self._story.batch.setup, len(self._story.decisions)), usable_cores())
-
-    def review(self, label: str) -> Review:
-        """The few decisions that cost this player most."""
-        return self._reviewed(self._seat_of(label), self._evaluator())
-
-    def _sketch(self) -> str:
-        """A page that is quick to make: its curve is rough, and it has no review."""
-        evaluator = Evaluator(with_good_players(self._story.batch.setup), usable_cores())
-        return game_page(self._story, next(self._tell()), evaluator, self._seat_of(None), None, 0.1)
-
-    def write_html(self, file: str | Path, label: str | None = None) -> Path:
-        """Writes a page that steps through the game. It follows this player, or else the first who lost."""
-        path = Path(file).expanduser()
-        if path.suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"The page must end in .html, as in {path.stem or 'game'}.html.")
-        if path.is_file() and path.stat().st_size and _IN_EVERY_PAGE not in path.read_bytes():
-            raise InputError(f"{path} is there already, and is not a replay's page. Give another name.")
-        seat, evaluator = self._seat_of(label), self._evaluator()
-        page = game_page(self._story, next(self._tell()), evaluator, seat, self._reviewed(seat, evaluator))
-        write_whole(path, page.encode())
-        return path
 
 
 @dataclass(frozen=True)
@@ -117,19 +48,21 @@ class Query:
         return self.longest or self.lost_by is not None or self.outcome is not None
 
 
+def _number(name: str, given: object, count: int) -> int | None:
+    return None if given is None else Option(name, 0, "", 0, count - 1).whole(given)
+
+
 def _checked(query: Query, record: Record) -> Query:
     if query.deal is not None and not query.searches:
         query = replace(query, table=query.table or 0, seating=query.seating or 0)
-    if query.table is not None:
-        Option("table", 0, "", 0, len(record.tables) - 1).parse(query.table)
-    tables = record.tables if query.table is None else [record.tables[query.table]]
-    if query.deal is not None:
-        Option("deal", 0, "", 0, max(table.deals for table in tables) - 1).parse(query.deal)
-    if query.seating is not None:
-        Option("seating", 0, "", 0, max(len(table.seatings) for table in tables) - 1).parse(query.seating)
-    labels = dict.fromkeys(entrant.label for table in tables for entrant in table.entrants)
+    table = _number("table", query.table, len(record.tables))
+    tables = record.tables if table is None else [record.tables[table]]
+    labels = dict.fromkeys(entrant.label for one in tables for entrant in one.entrants)
     return replace(
         query,
+        table=table,
+        deal=_number("deal", query.deal, max(one.deals for one in tables)),
+        seating=_number("seating", query.seating, max(len(one.seatings) for one in tables)),
         lost_by=None if query.lost_by is None else match_name(query.lost_by, labels, "label"),
         featuring=None if query.featuring is None else match_name(query.featuring, labels, "label"),
         outcome=None if query.outcome is None else match_name(query.outcome, OUTCOMES, "outcome"),
@@ -162,9 +95,7 @@ def _best_match(stretch: Stretch, record: Record, query: Query) -> Row | None:
     if query.lost_by is not None:
         matching &= _lost(stretch, record, query.lost_by)
     row = np.argmax(matching * columns["turns"] if query.longest else matching)
-    if not matching[row]:
-        return None
-    return row_at(stretch, int(row))
+    return row_at(stretch, int(row)) if matching[row] else None
 
 
 def _find(folder: Path, record: Record, query: Query) -> Row | None:
@@ -235,12 +166,6 @@ def _refuse_another_game(logged: Row, result: Row, fault: str | None, changes: S
         raise CardsimError(f"{message}\n{fault}" if fault else message)
 
 
-def _ending(result: Row, names: list[str]) -> str:
-    winners = [f"{name} (seat {seat})" for seat, name in enumerate(names) if result["winners"] >> seat & 1]
-    who = f"Winner: {' and '.join(winners)}." if winners else "No winner."
-    return f"Outcome: {OUTCOMES[result['outcome']]}, after {result['turns']} turns. {who}"
-
-
 def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
     folder = find_run(run)
     record = read_record(folder)
@@ -279,11 +204,6 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
         log.warning(f"The game may differ from the run's. {change}")
     if logged is None and not fault:
         log.warning("This game is not in the log, so its result cannot be checked.")
-
-    def tell() -> Iterator[str]:
-        yield f"{record.game.title}: table {index}, deal {deal}, seating {seating}, seed {start['seed']}"
-        yield from story.lines()
-        yield from [_ending(result, names)] if result else []
-
+    title = f"{record.game.title}: table {index}, deal {deal}, seating {seating}, seed {start['seed']}"
     last = [{"event": "result", **result, "outcome": OUTCOMES[result["outcome"]]}] if result else []
-    return Replay([start, *story.events, *last], fault, tell, story)
+    return Replay([start, *story.events, *last], fault, title, story)

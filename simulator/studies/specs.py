@@ -27,6 +27,8 @@ from .values import (
     split_settings,
 )
 
+_Given = str | Path | Callable[..., Any] | Mapping[str, Any]
+Specs = _Given | Sequence[_Given]  # as Python calls take them
 _SOURCE = re.compile(r"(?:(.+?\.py)(?:::(\w+))?|([^:]+))(?::([^/\\]*))?", re.IGNORECASE | re.DOTALL)
 
 

@@ -64,6 +64,8 @@ def start(line, *more, env=None, hurried=False, **options):
     program = [sys.executable, "-P", "-c", HURRIED] if hurried else [BIN / "cardsim"]
     words = [*program, *line.split(), *map(str, more)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    if options.get("text", True):
+        options.setdefault("encoding", "utf-8")
     options["creationflags"] = subprocess.CREATE_NO_WINDOW if WINDOWS else 0  # a console of its own
     return subprocess.Popen(words, env=os.environ | (env or {}), **pipes | options)
 

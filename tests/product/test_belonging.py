@@ -29,7 +29,7 @@ def test_a_run_stands_for_its_folder():
     run = simulator.run("skipbo", games=10)
     assert len(simulator.load(run)) == simulator.export(run, "games.csv") == 10
     assert simulator.open_run(run).folder == simulator.resume(run).folder == run.folder
-    assert simulator.replay(run, deal=3).mismatch is None
+    assert simulator.replay(run, deal=3).events[-1]["event"] == "result"
     with pytest.raises(simulator.InputError, match="Give a Run"):
         simulator.load(run.summary)
 

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import simulator
-from simulator.cli.authoring import tune_sentences
 from simulator.cli.output import say_table
+from simulator.cli.results import tune_sentences
 from simulator.optimise import tune
 from simulator.runs.read import exporting
 from simulator.runs.store.folder import read_record

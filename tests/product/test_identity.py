@@ -215,4 +215,4 @@ def test_a_strict_umask_makes_no_file_a_secret():
     )
     assert Path("r/strategies/0-mine/n.txt").stat().st_mode & 0o077 == 0
     shutil.rmtree("bot")
-    assert simulator.replay("r", deal=0, jit=False).mismatch is None
+    assert simulator.replay("r", deal=0, jit=False).events[-1]["event"] == "result"

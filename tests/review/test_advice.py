@@ -11,18 +11,17 @@ import simulator
 from benchmarks.calibration import forecasts
 from simulator.core.harness import copy_of
 from simulator.review import mistakes as reviewing
-from simulator.review.advice import advice_on, strongest_appraiser
-from simulator.review.evaluator import Effort, Evaluator, with_good_players
-from simulator.review.figures import chance, gain
+from simulator.review.advice import advice_on, strongest_evaluator
+from simulator.review.evaluator import Evaluator, MoveBudget, chance, gain, with_good_players
 from simulator.review.rollouts import WIN
-from simulator.review.story import Decision
+from simulator.review.story import MoveMade
 from simulator.santoska import take
 from simulator.skipbo import discard
 from tests.games.tables import EXAMPLES, Table
 
 from .test_files import read, starter
 
-QUICK = Effort(300_000)
+QUICK = MoveBudget(300_000)
 
 
 def skipbo(build, hand, top, discards="[]", rules="", size=1, top_of_file=""):
@@ -92,7 +91,7 @@ def test_a_hidden_card_is_no_sure_win():
 
 def test_it_goes_out_in_a_match_that_is_not_yet_won():
     setup, state = skipbo([0] * 4, "1 1 2 W 12", 9, "[[8, 2], [7, 3], [6, 1], [5]]", "target_score = 100", 1)
-    advice = advice_on(Evaluator(setup, 2), state, Effort(2_000_000))
+    advice = advice_on(Evaluator(setup, 2), state, MoveBudget(2_000_000))
     assert advice.line[-1]["move"].startswith("play_stock")
     assert not advice.moves[0].wins_this_turn
 
@@ -138,7 +137,7 @@ def test_a_win_on_the_exact_limit_after_the_others_last_turn(player):
 @pytest.mark.usefixtures("quick_reviews")
 def test_a_review_finds_a_missed_win_on_the_exact_limit():
     setup, state = read(AIM.format(rules=""))
-    decisions = [Decision(copy.copy(state), take(2), 0)]
+    decisions = [MoveMade(copy.copy(state), take(2), 0)]
     found = reviewing.review(Evaluator(with_good_players(setup), 2), decisions, 0, "me")
     [mistake] = found.mistakes
     assert (mistake.better[-1]["move"], mistake.before) == ("stop()", 1)
@@ -148,7 +147,7 @@ def test_a_review_finds_a_missed_win_on_the_exact_limit():
 def test_a_game_too_long_for_the_expert_is_left_to_the_good_player():
     setup, state = skipbo([0] * 4, "3 5 7 9", 11, size=30)
     for moves, player in ((35_000_000, "champion"), (100_000, "planner")):
-        assert strongest_appraiser(setup, state, Effort(moves), 1).labels == [player] * 2
+        assert strongest_evaluator(setup, state, MoveBudget(moves), 1).labels == [player] * 2
 
 
 def test_the_first_strategy_is_the_one_of_the_seat_to_move():
@@ -179,7 +178,7 @@ def test_the_answer_owes_nothing_to_the_threads_or_the_true_hidden_cards():
 
 def test_few_games_are_too_close_to_call_and_a_plain_blunder_is_not():
     setup, state = skipbo([3, 0, 0, 0], "9 10", 4, size=3)
-    assert "too close to call" in advice_on(Evaluator(setup, 1), state, Effort(0)).verdict[0]
+    assert "too close to call" in advice_on(Evaluator(setup, 1), state, MoveBudget(0)).verdict[0]
     assert advised(setup, state).verdict[0].startswith("The best move is to play 4 from the stock")
 
 
@@ -187,8 +186,8 @@ def test_intervals_cover_even_rare_wins():
     dice = np.random.default_rng(0)
     for share in (0.002, 0.03, 0.5):
         one, other = (dice.random((2, 2000, 200)) < share).astype(float)
-        assert np.mean([low <= share <= high for _, low, high in map(chance, one)]) > 0.92
-        assert np.mean([low <= 0 <= high for _, low, high in map(gain, one, other)]) > 0.93
+        assert np.mean([found.low <= share <= found.high for found in map(chance, one)]) > 0.92
+        assert np.mean([not found.excludes_zero() for found in map(gain, one, other)]) > 0.93
 
 
 @pytest.mark.slow
@@ -212,7 +211,7 @@ def test_a_review_finds_a_planted_blunder_whatever_the_hidden_cards_were():
     setup.game.steps.imagine(other, 0, 99)
     blunder = discard(9, 0)
     found, again = (
-        reviewing.review(Evaluator(setup, 2), [Decision(copy.copy(one), blunder, 0)], 0, "me")
+        reviewing.review(Evaluator(setup, 2), [MoveMade(copy.copy(one), blunder, 0)], 0, "me")
         for one in (state, other)
     )
     [mistake] = found.mistakes

@@ -6,8 +6,8 @@ import pytest
 
 import simulator
 from simulator.play.drawing import position
-from simulator.review.evaluator import Effort, Evaluator
-from simulator.review.files import position_text, read_position
+from simulator.review.evaluator import Evaluator, MoveBudget
+from simulator.review.position_files import position_text, read_position
 from tests.games.tables import Table
 
 TABLES = [
@@ -53,7 +53,7 @@ def test_a_position_of_a_real_game_is_read_back_with_its_cards_and_its_moves(tab
         assert all_cards(game, typed) == all_cards(game, state)
         evaluator = Evaluator(again, 1)
         assert evaluator.legal_moves(typed) == real.legal_moves(state)
-        assert evaluator.wins(typed, typed.seat, [()], Effort(0)).sum() <= Effort.FEWEST * 2
+        assert evaluator.wins(typed, typed.seat, [()], MoveBudget(0)).sum() <= MoveBudget.FEWEST * 2
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from simulator.cli.keyboard import move_from
 from simulator.core.errors import InputError
 from simulator.games.skipbo.narration import SkipBoNarrator
-from simulator.review.keys import move_from
 from simulator.skipbo import WILD, discard, play_discard, play_hand, play_stock
 from tests.games.tables import EXAMPLES
 from tests.product.commands import BIN

@@ -11,8 +11,7 @@ import simulator
 from simulator.core.harness import copy_of
 from simulator.core.moves import load_move
 from simulator.core.scene import Layout
-from simulator.review.files import position_text
-from simulator.review.memories import remembered
+from simulator.review.position_files import position_text, remembered
 from tests.games.drawn_tables import tables
 from tests.games.tables import EXAMPLES, Table
 from tests.product.commands import REPOSITORY, cardsim
@@ -124,7 +123,7 @@ def check_turns(table, deal=0, count=6):
     starts = [*{(one.state.round, one.state.turn): one.state for one in reversed(decisions)}.values()]
     for state in map(copy_of, starts[:: len(starts) // count + 1]):
         text = position_text(setup, state)
-        assert text.isascii()
+        assert "\\U" not in text  # letters are written as they are
         again, typed = read(text)
         assert as_seen(again.game, typed) == as_seen(game, state)
         assert dict(again.rules) == dict(setup.rules)

@@ -12,7 +12,7 @@ from simulator.core.flow import TURN_BEGAN
 from simulator.review import mistakes as reviewing
 from simulator.review import page as pages
 from simulator.review.evaluator import Evaluator, with_good_players
-from simulator.review.moments import moments_from, result_of
+from simulator.review.story import moments_from, result_of
 from tests.games.tables import EXAMPLES, Table
 
 NAMES = "Ada", "Ben"

@@ -1,4 +1,4 @@
-"""Consoles that are not UTF-8, and Ctrl-C as Windows delivers it."""
+"""Output in UTF-8 whatever the system's code page, and Ctrl-C as Windows delivers it."""
 
 import signal
 import subprocess
@@ -12,28 +12,21 @@ from simulator.system.interrupts import in_background, interruptible
 from ..product import commands
 
 
-@pytest.mark.parametrize(
-    ("encoding", "name"),
-    [
-        ("ascii", "Zo? ??"),
-        *(pytest.param(page, "Zoé ??", marks=pytest.mark.slow) for page in ("cp437", "cp1252")),
-    ],
-)
-def test_results_lose_only_the_letters_that_the_console_lacks(encoding, name):
+@pytest.mark.parametrize("encoding", ["ascii", pytest.param("cp1252", marks=pytest.mark.slow)])
+def test_results_are_utf8_in_any_code_page(encoding):
     line = "run skipbo --vary stock=1,2 --games 4 --no-jit -s random -s"
-    outcome = commands.cardsim(line, "Zoé 太郎=greedy", env={"PYTHONIOENCODING": encoding}, encoding=encoding)
-    assert outcome.status == 0 and name in outcome.out
-    assert "?" not in outcome.out.replace(name, "")
+    outcome = commands.cardsim(line, "Zoé 太郎=greedy", env={"PYTHONIOENCODING": encoding}, encoding="utf-8")
+    assert outcome.status == 0 and "Zoé 太郎" in outcome.out
+    assert "?" not in outcome.out
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("encoding", ["cp437", "cp1252"])
-def test_cards_are_drawn_in_the_consoles_own_characters(encoding):
+def test_cards_are_drawn_in_utf8_in_any_code_page():
     process = commands.start(
-        "play skipbo", env={"PYTHONIOENCODING": encoding}, encoding=encoding, stdin=subprocess.PIPE
+        "play skipbo", env={"PYTHONIOENCODING": "cp437"}, encoding="utf-8", stdin=subprocess.PIPE
     )
     screen, _ = process.communicate("q\n", timeout=600)
-    assert "+----+" in screen and "Your move>" in screen and "??" not in screen
+    assert "│" in screen and "Your move>" in screen and "??" not in screen
 
 
 def test_ctrl_c_from_another_thread_ends_a_wait_for_the_compiler():

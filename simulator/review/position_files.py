@@ -1,10 +1,13 @@
-"""Position files: reading one, and writing a position of a game as one."""
+"""Position files: reading one, and writing a position of a game as one, with what its rules remember."""
 
-import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
+
+import numpy as np
+import tomli_w
 
 from ..core.errors import InputError, find_name
 from ..core.flow import MOST_MOVES_IN_A_TURN
@@ -15,17 +18,62 @@ from ..core.options import SLIP, Option
 from ..core.position_files import Fields, Positions
 from ..core.state import State
 from ..play.batch import Player, Setup, blank_state
+from ..players.declarations import Memory, blank_memory
 from ..studies.files import read_toml
 from ..studies.games import bound, game_named, located
-from ..studies.plan import make_plan
-from ..studies.study import parse_study
-from ..studies.values import at
-from .memories import remembered, remind
+from ..studies.specs import Loader, parse_specs
+from ..studies.tables import OneTable, one_table
+from ..studies.values import at, parse_seed
+from ..user_rules.hook_calls import declared_by, field_for
 from .worker import with_hooks
 
 T = TypeVar("T")
-_SHARED_KEYS = ("game", "with", "rules", "players")
+_TABLE_KEYS = ("game", "with", "rules", "players")
 _ANY_GAMES_KEYS = ("seat", "turn", "moves_made", "last_move", "asking", "memory")
+# What only these use cannot change the game, and may be a count of cards that nobody has seen.
+_ONLOOKERS = ("measure", "before_move", "resample")
+
+
+def _records(game: Game, state: State) -> Iterator[tuple[str, Any]]:
+    """Each by the name of its class, which is numbered if it is not the first of that name."""
+    hooks = (hook for hook in game.hooks() if hook.kind not in _ONLOOKERS)
+    used = dict.fromkeys(one for hook in hooks for one in declared_by(hook, game.files[0].usual).values())
+    names: list[str] = []
+    memories: list[type] = [one for one in used if issubclass(one, Memory)]
+    for one in (one for one in memories if blank_memory(one).nbytes):
+        names.append(name := one.__name__)
+        record = np.frombuffer(getattr(state, field_for(one)), blank_memory(one).dtype, 1)
+        yield name + f"-{names.count(name)}" * (names.count(name) > 1), record
+
+
+def remembered(game: Game, state: State) -> dict[str, dict[str, Any]]:
+    return {
+        name: {field: record[field][0].tolist() for field in record.dtype.names}
+        for name, record in _records(game, state)
+    }
+
+
+def _numbers(given: object, blank: Any, where: str) -> Any:
+    numbers = np.array(given, object)
+    kinds, words = {"b": ((bool,), "true or false"), "i": ((int,), "a whole number")}.get(
+        blank.dtype.kind, ((int, float), "a number")
+    )
+    if numbers.shape != blank.shape or not all(
+        isinstance(one, kinds) and (not isinstance(one, int) or -(2**63) <= one < 2**63)
+        for one in numbers.flat
+    ):
+        size = f"a list of {' lists of '.join(map(str, blank.shape))} items, each " * bool(blank.shape)
+        raise InputError(f"{where} must be {size}{words}.")
+    return numbers
+
+
+def _read_memories(game: Game, state: State, given: object) -> None:
+    records = dict(_records(game, state))
+    for name, values in Fields(given, records, "memory").given.items():
+        record = records[name]
+        fields = Fields(values, record.dtype.names, f"memory.{name}")
+        for field, value in fields.given.items():
+            record[field][0] = _numbers(value, record[field][0], fields.named(field))
 
 
 def positions_of(game: Game) -> Positions:
@@ -46,19 +94,16 @@ def _traits(game: Game, fields: Fields) -> dict[str, Any]:
     return {one.name: one.parse(given[one.name]) for one in game.traits if one.name in given}
 
 
-def _setup(asked: dict[str, Any], file: dict[str, Any], path: Path, players: list[Fields], me: int) -> Setup:
-    plan = make_plan(parse_study(asked, file | {"players": len(players), "seats": "fixed"}, path))
-    game, [table] = plan.study.game, plan.tables
-    seated = []
-    for entrant, fields in zip((table.entrants[one] for one in table.seatings[0]), players, strict=True):
-        with at(str(path)):
-            own = _traits(game, fields)
-        strategy = plan.sources[entrant.source].strategy.using(entrant.params)
-        seated.append(Player(entrant.spec, strategy, {**entrant.traits, **own}))
+def _seated(table: OneTable, players: list[Fields], me: int) -> Setup:
+    """Each player has the traits that the file gives, and the first sits in seat `me`."""
+    setup, game, seated = table.setup, table.setup.game, []
+    for number, fields in zip(setup.seatings[0], players, strict=True):
+        one, spec = setup.players[number], table.table.entrants[number].spec
+        seated.append(Player(spec, one.strategy, {**one.traits, **_traits(game, fields)}))
     seated = _from_seat(seated, -me)
-    if why := game.why_refused(table.rules, [player.traits for player in seated]):
-        raise InputError(f"{path}: the table does not fit: {why}.")
-    return Setup(game, table.rules, tuple(seated), (tuple(range(len(seated))),), plan.study.seed)
+    if why := game.why_refused(setup.rules, [player.traits for player in seated]):
+        raise InputError(f"the table does not fit: {why}.")
+    return replace(setup, players=tuple(seated), seatings=(tuple(range(len(seated))),))
 
 
 def _read_progress(game: Game, state: Any, table: Fields) -> None:
@@ -71,7 +116,7 @@ def _read_progress(game: Game, state: Any, table: Fields) -> None:
         raise InputError(f"last_move must have four numbers: {', '.join(Move._fields)}.")
     store_move(state.move, Move(*last))
     state.asker = table.whole("asking", 0, len(game.files), 0 if "turn" in table.given else state.asker)
-    remind(game, state, table.get("memory", {}))
+    _read_memories(game, state, table.get("memory", {}))
     if game.files:
         state.turns_opened = state.row.turns + state.turn
 
@@ -85,12 +130,12 @@ def read_position(file: str | Path, strategies: object = None, seed: object = No
         )
     document = read_toml(path, "position", 'hand = [4, "W"] or grid = [[4, "?"], ["?", "S"]]')
     with at(str(path)):
-        shared = {key: document[found] for key in _SHARED_KEYS if (found := find_name(key, document))}
+        shared = {key: document[found] for key in _TABLE_KEYS if (found := find_name(key, document))}
         if "game" not in shared:
             raise InputError('It does not name its game. Add a first line such as game = "skipbo".')
         game = bound(game_named(shared["game"], path.parent), located(shared.get("with"), path.parent))
-        positions, listed = positions_of(game), shared.pop("players", None)
-        table = Fields(document, (*_SHARED_KEYS, *_ANY_GAMES_KEYS, *positions.keys))
+        positions, listed = positions_of(game), shared.get("players")
+        table = Fields(document, (*_TABLE_KEYS, *_ANY_GAMES_KEYS, *positions.keys))
         if not isinstance(listed, list) or not game.players.low <= len(listed) <= game.players.high:
             raise InputError(
                 f"It needs {game.players.low} to {game.players.high} players. Start each with [[players]]."
@@ -100,11 +145,13 @@ def read_position(file: str | Path, strategies: object = None, seed: object = No
         players = [Fields(one, known, f"player {number}") for number, one in enumerate(listed, 1)]
         if isinstance(rules := shared.get("rules", {}), Mapping):
             implied = positions.implied_rules(table, players)
-            shared["rules"] = {key: one for key, one in implied.items() if not find_name(key, rules)} | dict(
-                rules
-            )
-    setup = _setup({"strategies": strategies or game.good_strategy, "seed": seed}, shared, path, players, me)
-    game, state = setup.game, blank_state(setup)
+            rules = {**{key: one for key, one in implied.items() if not find_name(key, rules)}, **rules}
+    loader, number = Loader(game, Path()), 0 if seed is None else parse_seed(seed)
+    parse_specs(strategies := strategies or game.good_strategy, loader)  # its faults are not the file's
+    with at(str(path)):
+        found = one_table(game, strategies, rules, len(players), seed=number, loader=loader)
+        setup = _seated(found, players, me)
+    state = blank_state(setup)
     with_hooks(game, state, lambda: game.steps.begin(state, 0))
     state.seat, state.is_over = me, False
     with at(str(path)):
@@ -114,12 +161,10 @@ def read_position(file: str | Path, strategies: object = None, seed: object = No
 
 
 def _toml(value: Any) -> str:
-    """In ASCII, which comes through any code page."""
-    if isinstance(value, str):
-        return '"' + re.sub(r'[^ -~]|["\\]', lambda found: f"\\U{ord(found[0]):08X}", value) + '"'
+    """tomli-w would give each item of a list a line of its own, and a grid should read as one."""
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_toml, value))}]"
-    return repr(value).lower()
+    return tomli_w.dumps({"key": value}).removeprefix("key = ").rstrip()
 
 
 def _key(name: str) -> str:

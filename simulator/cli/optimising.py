@@ -1,0 +1,93 @@
+"""The commands that search: for rules, or for a strategy's parameters."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from . import flags
+from .flags import Text, Texts, argument, flag, strategy_flag, with_flags
+
+
+@with_flags
+def design(
+    game: flags.GameName,
+    *,
+    want: Annotated[Texts, flag("MEASURE=A..B, 'MEASURE<X' or 'MEASURE>X'. Repeatable.", "WANT")] = None,
+    most: Annotated[Text, flag("Rank by this, the highest first.", "M")] = None,
+    least: Annotated[Text, flag("Rank by this, the lowest first.", "M")] = None,
+    vary: Annotated[Texts, flag("What may change. Default: the game's usual options.", "KEY=VALUES")] = None,
+    rules: flags.RuleSettings = None,
+    strategies: Annotated[Texts, strategy_flag("A player, the best first. Repeatable.")] = None,
+    files: flags.RuleFiles = None,
+    players: flags.PlayerCount = None,
+    budget: Annotated[Text, flag("Games to spend. Default 600k.", "N")] = None,
+    seed: flags.Seed = None,
+    usual_minutes: flags.UsualMinutes = None,
+    seconds_per_turn: flags.SecondsPerTurn = None,
+    seconds_per_round: flags.SecondsPerRound = None,
+    out: flags.Out = None,
+    how: flags.HowFlags,
+) -> None:
+    """Search the rules for what you want, and recommend a few settings.
+
+    Measures: minutes, turns, skill, even, first_seat, stalls, comeback, long_game, the game's and your own.
+
+    Example: cardsim design santoska --players 4 --want minutes=25..35 --want "stalls<1" --most skill
+    """
+    from ..optimise.design import play_design
+    from ..optimise.question import ask
+    from .results import show_design
+
+    given = {"game": game, "with": files, "players": players, "strategies": strategies or None, "seed": seed}
+    given |= {"want": want, "most": most, "least": least, "budget": budget, "usual_minutes": usual_minutes}
+    given |= {"seconds_per_turn": seconds_per_turn, "seconds_per_round": seconds_per_round}
+    execution = replace(how, report=False).execution  # the page is always written
+    question = ask(given | flags.rules_and_vary(rules, vary))
+    command = flags.repeatable_command(seed, question.study.seed)
+    show_design(lambda: play_design(question, out, execution, command), how.json)
+
+
+def tune(
+    game: flags.GameName,
+    strategy: Annotated[str, argument("A strategy: NAME or FILE.py[:param=value,...].", "SPEC")],
+    against: Annotated[Texts, flag("An opponent; default greedy. Repeatable.", "SPEC")] = None,
+    games: Annotated[str, flag("The games to spend on the search.", "N", "--games", "--budget")] = "1M",
+    test_games: Annotated[str, flag("Fresh games a table to measure the result.", "N")] = "40k",
+    only: Annotated[Texts, flag("The parameters to tune; default all. Repeatable.", "A,B")] = None,
+    spread: Annotated[str, flag("The first step, as a share of each range: up to 1.", "S")] = "0.2",
+    files: flags.RuleFiles = None,
+    players: flags.PlayerCount = None,
+    rules: flags.RuleSettings = None,
+    vary: flags.Vary = None,
+    seed: flags.Seed = None,
+    out: flags.Out = None,
+    jobs: flags.Jobs = None,
+    no_jit: flags.NoJit = False,
+    json: flags.Json = False,
+) -> None:
+    """Search a strategy's parameters, and measure the result on fresh deals."""
+    from ..optimise import tune as tuning
+    from ..studies.games import open_game
+    from ..studies.study import yardstick
+    from .results import show_tuned
+
+    against = against or [yardstick(open_game(game))]
+    tuned = tuning.tune(
+        game,
+        strategy,
+        against,
+        with_=files,
+        games=games,
+        test_games=test_games,
+        only=only,
+        spread=spread,
+        players=players,
+        **flags.rules_and_vary(rules, vary),
+        seed=seed or 0,
+        out=out,
+        jobs=jobs,
+        jit=not no_jit,
+    )
+    show_tuned(tuned, against, json)
+
+
+COMMANDS = (design, tune)

@@ -1,0 +1,76 @@
+"""One game of a run, played again: its story, its positions, its review and its page."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.errors import InputError, match_name
+from ..core.options import Option
+from ..core.scene import Event
+from ..core.standings import has_seat, seats_in
+from ..system.files import write_whole
+from .evaluator import Evaluator, with_good_players
+from .mistakes import Review, review_of, reviewer
+from .page import game_page
+from .position_files import position_text, positions_of
+from .story import Story
+
+_IN_EVERY_PAGE = b'<script id="game" type="application/json">'
+
+
+@dataclass(frozen=True)
+class Replay:
+    """One game, played again."""
+
+    events: list[Event]  # as `--jsonl` prints them
+    fault: str | None  # what a strategy did wrong, if that ended the game
+    _title: str
+    _story: Story
+
+    @property
+    def story(self) -> str:
+        """The game, turn by turn."""
+        lines, result, names = [self._title, *self._story.lines()], self.events[-1], self._story.names
+        if not self.fault:
+            winners = " and ".join(f"{names[seat]} (seat {seat})" for seat in seats_in(result["winners"]))
+            who = f"Winner: {winners}." if winners else "No winner."
+            lines.append(f"Outcome: {result['outcome']}, after {result['turns']} turns. {who}")
+        return "\n".join(lines)
+
+    def position(self, turn: int | str, round: int | str = 0) -> str:
+        """What the player knew as that turn began, as a position file."""
+        positions_of(self._story.game)
+        states = [decision.state for decision in self._story.decisions]
+        number = Option("round", 0, "", 0, states[-1].round).whole(round)
+        states = [state for state in states if state.round == number]
+        number = Option("The turn", 0, "", 1, max((state.turn for state in states), default=1)).whole(turn)
+        for state in (state for state in states if state.turn == number):
+            return position_text(self._story.setup, state)
+        raise InputError(f"Nobody made a move in turn {number}.")
+
+    def _seat_of(self, label: str | None) -> int:
+        """Of several, the first that lost."""
+        names = self._story.names
+        wanted = names if label is None else [match_name(label, names, "label")]
+        seats = (seat for seat, name in enumerate(names) if name in wanted)
+        return min(seats, key=lambda seat: has_seat(self._story.state.row.winners, seat))
+
+    def review(self, label: str) -> Review:
+        """The few decisions that cost this player most."""
+        return review_of(self._story, self._seat_of(label))
+
+    def _sketch(self) -> str:
+        """A page that is quick to make: its curve is rough, and it has no review."""
+        evaluator = Evaluator(with_good_players(self._story.setup))
+        return game_page(self._story, self._title, evaluator, self._seat_of(None), None)
+
+    def write_html(self, file: str | Path, label: str | None = None) -> Path:
+        """Writes a page that steps through the game. It follows this player, or else the first who lost."""
+        path = Path(file).expanduser()
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"The page must end in .html, as in {path.stem or 'game'}.html.")
+        if path.is_file() and path.stat().st_size and _IN_EVERY_PAGE not in path.read_bytes():
+            raise InputError(f"{path} is there already, and is not a replay's page. Give another name.")
+        seat, evaluator = self._seat_of(label), reviewer(self._story)
+        page = game_page(self._story, self._title, evaluator, seat, review_of(self._story, seat, evaluator))
+        write_whole(path, page.encode())
+        return path
