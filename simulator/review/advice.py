@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import asdict, astuple, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -194,18 +194,13 @@ def advice_on(evaluator: Evaluator, state: State, budget: MoveBudget = USUAL_BUD
     """For the seat to move, and only from what it knows."""
     candidates, is_whole = _ranked(evaluator, state, budget)
     best, games, pairs = candidates[0], len(candidates[0].wins), math.comb(len(candidates), 2)
-    call = evaluator.game.narrator.call
-    choices = [
-        RatedMove(
-            call(one.line[0]),
-            evaluator.proposal(state, one.line[0])["text"],
-            *astuple(chance(one.wins)),
-            too_close=one is not best and gain(best.wins, one.wins, pairs).low <= 0,
-            wins_this_turn=one.wins_this_turn,
-            same_as=[*map(call, one.alike)],
-        )
-        for one in candidates
-    ]
+    choices = []
+    for one in candidates:
+        move, text = evaluator.proposal(state, one.line[0]).values()
+        odds, alike = chance(one.wins), [*map(evaluator.game.narrator.call, one.alike)]
+        too_close = one is not best and gain(best.wins, one.wins, pairs).low <= 0
+        figures = odds.value, odds.low, odds.high
+        choices.append(RatedMove(move, text, *figures, too_close, one.wins_this_turn, alike))
     line, goes_on = _best_line(evaluator, state, best, budget)
     verdict = [*_verdict(choices, [step["text"] for step in line], goes_on, games)]
     if not (is_whole or best.wins_this_turn):

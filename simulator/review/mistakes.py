@@ -143,10 +143,10 @@ def _judged(evaluator: Evaluator, suspect: _Suspect, suspects: int) -> Mistake |
     if lost.low <= 0 or lost.value < _LEAST_COST:
         return None
     states = accumulate(suspect.better, evaluator.after, initial=state)
-    moves = evaluator.proposal(state, move), [*map(evaluator.proposal, states, suspect.better)]
+    played, line = evaluator.proposal(state, move), [*map(evaluator.proposal, states, suspect.better)]
     figures = float(better.mean()), float(made.mean()), lost.value, lost.low, lost.high, len(made)
     table = position(evaluator.game, state)
-    return Mistake(state.round, state.turn, state.moves_made, *moves, *figures, table)
+    return Mistake(state.round, state.turn, state.moves_made, played, line, *figures, table)
 
 
 def review(evaluator: Evaluator, decisions: Sequence[MoveMade], seat: int, label: str) -> Review:

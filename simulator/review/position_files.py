@@ -149,8 +149,8 @@ def read_position(file: str | Path, strategies: object = None, seed: object = No
     loader, number = Loader(game, Path()), 0 if seed is None else parse_seed(seed)
     parse_specs(strategies := strategies or game.good_strategy, loader)  # its faults are not the file's
     with at(str(path)):
-        found = one_table(game, strategies, rules, len(players), seed=number, loader=loader)
-        setup = _seated(found, players, me)
+        made = one_table(game, strategies, rules, len(players), seed=number, loader=loader)
+        setup = _seated(made, players, me)
     state = blank_state(setup)
     with_hooks(game, state, lambda: game.steps.begin(state, 0))
     state.seat, state.is_over = me, False

@@ -13,15 +13,13 @@ from ..core.errors import StrategyError
 from ..core.game import Game
 from ..core.harness import LEGAL, harness_of, used_size
 from ..core.hook_files import RuleError
-from ..core.moves import Move, load_move, packed
+from ..core.moves import Move, packed
 from ..core.primitives.structs import address_of, call, copy_bytes, size_of
 from ..core.state import State
 from ..play.batch import Setup, blank_state
-from ..play.drawing import position
-from ..play.faults import cause_of, endless
+from ..play.faults import blame, cause_of, endless, illegal_move, too_slow
 from ..play.seats import Seats
-from ..play.watch import DECISION_LIMIT, Watched, decision_limit
-from ..players.vetting import place
+from ..play.watch import Watched
 from ..players.worlds import ImaginedFault
 from . import rollouts
 from .rollouts import LONGEST_LINE, PLAYED, WITNESSES, Rollouts
@@ -46,8 +44,7 @@ class Worker:
         self._setup, state = setup, blank_state(setup)
         self._seats, self.job = Seats(setup.game, state, jit=True, usual=setup.is_usual), Rollouts()
         self._source = state  # of the job. A thread that is left behind may still read it
-        self._players = [setup.players[player] for player in setup.seatings[0]]
-        seated = [player.strategy for player in self._players]
+        seated = [setup.players[player].strategy for player in setup.seatings[0]]
         self.worlds = [self._seats.seated_world(seated) for _ in range(PLAYED + 1)]
         self._stack = ctypes.create_string_buffer(LONGEST_LINE * WITNESSES * used_size(state))
         self._furnish_job()
@@ -120,14 +117,8 @@ class Worker:
 
     def _blame_player(self, where: str | None, what: str) -> StrategyError:
         world = self.worlds[PLAYED]
-        player = self._players[world.seat]
-        lines = [
-            f"{where or place(player.strategy.function)}: {player.label} {what}",
-            f"{_IMAGINED}, and saw:",
-        ]
-        return StrategyError(
-            "\n".join([*lines, *(f"    {one}" for one in position(self._setup.game, world))])
-        )
+        player = self._setup.players[self._setup.seatings[0][world.seat]]
+        return StrategyError(blame(player, what, where, _IMAGINED, self._setup.game, world))
 
     def _stuck(self, task: Watched[Any]) -> StrategyError:
         where = task.stop()
@@ -135,17 +126,12 @@ class Worker:
             _, again = self._again_in_python()
             if not again.ends() and (line := again.stop()):
                 return RuleError(f"{endless(line)}\n{_IMAGINED}.")
-        return self._blame_player(
-            where,
-            f"did not return from a decision within the time limit of {decision_limit():g} s. "
-            f"Look for a loop that never ends, or raise {DECISION_LIMIT.name}.",
-        )
+        return self._blame_player(where, too_slow())
 
     def _fault(self) -> StrategyError:
         game, world = self._setup.game, self.worlds[PLAYED]
-        if (fault := harness_of(world).fault) > 0 and not self._seats.error:
-            move, rule = game.narrator.call(load_move(world.move)), game.broken_rules[fault]
-            return self._blame_player(None, f"made an illegal move, {move}: {' '.join(rule.splitlines())}.")
+        if harness_of(world).fault > 0 and not self._seats.error:
+            return self._blame_player(None, illegal_move(game, world))
         failed, error = self, self._seats.error
         if not error:
             failed, again = self._again_in_python()
