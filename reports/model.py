@@ -203,6 +203,10 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     return dict(groups)
 
 
+def is_number(value: Value) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
 def by_lineup(tables: Iterable[TableInfo]) -> dict[int, list[TableInfo]]:
     return grouped(tables, lambda table: table.lineup)
 

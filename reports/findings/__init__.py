@@ -1,21 +1,12 @@
 """The verdict: plain sentences computed from the data, the most telling first."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
-from reports.findings import (
-    cautions,
-    contests,
-    exploits,
-    handicaps,
-    lineups,
-    players,
-    tournaments,
-    trends,
-    variants,
-)
+from reports.findings import cautions, contests, exploits, handicaps, lineups, tournaments, trends, variants
+from reports.findings.clauses import DEPENDS, MOST_NAMES
 from reports.stats.analysis import Analysis
+from reports.words import naming, settings, text
 
 MOST_IN_ANSWER = 5  # sentences
 
@@ -34,33 +25,41 @@ class Findings:
 def verdict(analysis: Analysis) -> Findings:
     if not analysis.results:
         return Findings(["No games have been played yet."], [], [])
-    by_players, others = players.variants(analysis)
+    of_variants, others = variants.dependent(analysis)
+    of_settings, plain = trends.findings(analysis)
+    dependent = [*of_variants, *of_settings]
     changes = [
-        *by_players,
         *variants.findings(replace(analysis, comparisons=others)),
         *exploits.findings(analysis),
-        *trends.findings(analysis),
+        *plain,
     ]
-    found = [
-        *contests.without_winners(analysis),
+    paragraphs = [
+        *([sentence] for sentence in contests.without_winners(analysis)),
         *tournaments.findings(analysis),
         *handicaps.findings(analysis),
         *lineups.nearest_length(analysis),
-        *exploits.alarms(analysis),
-        *sorted(changes, key=lambda sentence: players.DEPENDS not in sentence),
+        *([sentence] for sentence in (*exploits.alarms(analysis), *dependent, *changes)),
         *lineups.findings(analysis),
     ]
-    found, last = list(dict.fromkeys(found)), list(cautions.of_extremes(analysis))
-    taken = _fitting(found, MOST_IN_ANSWER - len(last))
-    if closing := list(players.overflow(analysis, found[taken:])):
-        taken = _fitting(found, MOST_IN_ANSWER - len(last) - len(closing))
+    sizes = {" ".join(sentences): len(sentences) for sentences in paragraphs}
+    found, closing = list(sizes), list(cautions.of_extremes(analysis))
+
+    def fitting() -> int:
+        """How many of the first findings leave room for the closing ones. At least one."""
+        return max(sum(size + len(closing) <= MOST_IN_ANSWER for size in accumulate(sizes.values())), 1)
+
+    if not set(dependent) <= set(found[: fitting()]):
+        closing.insert(0, _also_depending(analysis))
     limits = [*trends.limits(analysis), *cautions.of_house_rules(analysis), *lineups.fixed_seats(analysis)]
-    return Findings([*found[:taken], *closing, *last], found[taken:], limits)
+    return Findings([*found[: fitting()], *closing], found[fitting() :], limits)
 
 
-def _fitting(findings: Sequence[str], room: int) -> int:
-    """How many of the first findings make at most so many sentences. At least one."""
-    taken = 0
-    while taken < len(findings) and (room := room - len(re.findall(r"\.(?: |$)", findings[taken]))) >= 0:
-        taken += 1
-    return max(taken, 1)
+def _also_depending(analysis: Analysis) -> str:
+    """For an answer that has no room for every finding that depends on who plays."""
+    names = dict.fromkeys(
+        naming.variant(table, quoted=True) if table.variant else settings.title(table.words, one.setting)
+        for one in analysis.depends_on_players
+        for table in [one.findings[0].table]
+    )
+    each = "each of " * (len(names) > 1)
+    return f"For {each}{text.listed(names, MOST_NAMES)}, {DEPENDS}, and the further findings say how."

@@ -3,23 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from reports.model import TableInfo, Value, differing, grouped
-from reports.stats import quantities, series
+from reports.findings.clauses import MOST_NAMES
+from reports.model import TableInfo, differing, grouped
 from reports.stats.analysis import Analysis
-from reports.stats.intervals import Estimate
 from reports.stats.results import BROKEN_SHARE, TableResult
-from reports.words import naming, text
+from reports.words import naming, settings, text
 
 _MOST_TABLES = 3
-_MOST_NAMES = 8
-_STALLED = quantities.Quantity({series.STALLED: 1}, 0, 1)
 _FEW_STALLS = 0.001
 _JUMP = 1.25  # times the most that skill is worth elsewhere
 _MOST_EXTREMES = 3
 
 
-def warnings(analysis: Analysis) -> list[str]:
-    return [*analysis.run.warnings, *_unfinished(analysis), *_broken(analysis), *_at_ceiling(analysis)]
+def warnings(analysis: Analysis, beside_answer: bool = False) -> list[str]:
+    """The answer opens with the table that stalls most, so beside it one such table needs no warning."""
+    is_told = beside_answer and sum(result.is_broken for result in analysis.results.values()) == 1
+    broken = () if is_told else _broken(analysis)
+    return [*analysis.run.warnings, *_unfinished(analysis), *broken, *_at_ceiling(analysis)]
 
 
 def _unfinished(analysis: Analysis) -> Iterator[str]:
@@ -95,7 +95,7 @@ def _not_written_for(analysis: Analysis) -> Iterator[str]:
         were, their = ("was", "its") if len(labels) == 1 else ("were", "their")
         treat, them = ("the rule treats", "it") if len(rules) == 1 else ("the rules treat", "them")
         yield (
-            f"{text.listed(labels, _MOST_NAMES)} {were} not written for {text.listed(rules, _MOST_NAMES)}, "
+            f"{text.listed(labels, MOST_NAMES)} {were} not written for {text.listed(rules, MOST_NAMES)}, "
             f"so {their} figures show how {treat} players who ignore {them}."
         )
 
@@ -120,10 +120,10 @@ def _overruled(analysis: Analysis) -> Iterator[str]:
     shares = {label: sorted(share for _, share in items) for label, items in found.items()}
     if any(map(any, shares.values())):
         most_first = sorted(shares, key=lambda label: -shares[label][-1])
-        parts = (f"{' to '.join(_span(shares[one]))} of {one}'s moves" for one in most_first[:_MOST_NAMES])
+        parts = (f"{' to '.join(_span(shares[one]))} of {one}'s moves" for one in most_first[:MOST_NAMES])
         where = "Where they apply, your" if len(ruled) < len(analysis.results) else "Your"
         varies = ", depending on the table" if any(_span(one)[1:] for one in shares.values()) else ""
-        rest = " No other strategy was overruled more often." if len(shares) > _MOST_NAMES else ""
+        rest = " No other strategy was overruled more often." if len(shares) > MOST_NAMES else ""
         yield f"{where} rules overruled {text.listed(parts)}{varies}.{rest}"
 
 
@@ -139,16 +139,13 @@ def of_extremes(analysis: Analysis) -> Iterator[str]:
     ordinary = [result for result in analysis.results.values() if not result.table.why_extreme]
     # Under a user's rule, the rule may as well be the cause.
     suspects = [result for result in extreme if not result.table.house_changes]
-    found = _skill_jump(analysis, suspects, ordinary) or _stalls(analysis, suspects, ordinary)
+    found = _skill_jump(analysis, suspects, ordinary) or _stalls(suspects, ordinary)
     worst, effect = found or (extreme[-1], "")
     first, *others = _names(analysis, [result.table for result in (worst, *extreme)])
     why = worst.table.why_extreme
     opening = f"With {first}, {why}" if first else text.opening(why)
-    sentence = (
-        f"{opening}, which is probably why {effect}"
-        if effect
-        else f"{opening}, an extreme that may sway the results"
-    )
+    cause = f"which is probably why {effect}" if effect else "an extreme that may sway the results"
+    sentence = f"{opening}, {cause}"
     if others := [name for name in others if name]:
         rest = ", or ".join(others) if len(others) <= _MOST_EXTREMES else f"{len(others):,} other settings"
         sentence += f"; the game is also at an extreme with {rest}"
@@ -158,17 +155,13 @@ def of_extremes(analysis: Analysis) -> Iterator[str]:
 def _skill_jump(
     analysis: Analysis, extreme: Sequence[TableResult], ordinary: Sequence[TableResult]
 ) -> tuple[TableResult, str] | None:
-    rivals = grouped((r for r in ordinary if "skill_ratio" in r.measures), lambda r: r.table.lineup)
+    rivals = grouped((result for result in ordinary if result.skill), lambda result: result.table.lineup)
     usual = {
-        lineup: [result.measures["skill_ratio"] for result in results]
+        lineup: [result.skill for result in results if result.skill]
         for lineup, results in rivals.items()
         if analysis.shows_skill(results)
     }
-    jumps = [
-        (result.measures["skill_ratio"], usual[result.table.lineup], result)
-        for result in extreme
-        if "skill_ratio" in result.measures and result.table.lineup in usual
-    ]
+    jumps = [(r.skill, usual[r.table.lineup], r) for r in extreme if r.skill and r.table.lineup in usual]
     if not (jumps := [jump for jump in jumps if jump[0].low > _JUMP * max(one.high for one in jump[1])]):
         return None
     ratio, elsewhere, result = max(jumps, key=lambda jump: jump[0].low)
@@ -184,37 +177,25 @@ def _skill_jump(
 
 
 def _stalls(
-    analysis: Analysis, extreme: Sequence[TableResult], ordinary: Sequence[TableResult]
+    extreme: Sequence[TableResult], ordinary: Sequence[TableResult]
 ) -> tuple[TableResult, str] | None:
-    def stalled(result: TableResult) -> Estimate:
-        return analysis.confidence.estimate(_STALLED.sample(result.tally))
-
-    worst = max(extreme, key=lambda result: stalled(result).low, default=None)
-    if worst is None or stalled(worst).low <= max([_FEW_STALLS, *(2 * stalled(r).value for r in ordinary)]):
+    worst = max(extreme, key=lambda result: result.stuck.low, default=None)
+    if worst is None or worst.stuck.low <= max([_FEW_STALLS, *(2 * r.stuck.value for r in ordinary)]):
         return None
-    return (
-        worst,
-        f"about {text.one_in(stalled(worst).value)} {'gets' if stalled(worst).value < 0.1 else 'get'} stuck",
-    )
+    share = worst.stuck.value
+    return worst, f"about {text.one_in(share)} {'gets' if share < 0.1 else 'get'} stuck"
 
 
 def _names(analysis: Analysis, tables: Sequence[TableInfo]) -> list[str]:
     """Each distinct extreme, by only those settings that bring it about."""
-    firsts = {(table.why_extreme, table.players): table for table in reversed(tables)}
-    names = []
-    for table in (
-        firsts[key] for key in dict.fromkeys((table.why_extreme, table.players) for table in tables)
-    ):
+    names, keys = [], differing(analysis.run.tables)
+    for table, *_ in grouped(tables, lambda table: (table.why_extreme, table.players)).values():
         others = [other.settings for other in analysis.run.tables if other.why_extreme != table.why_extreme]
-        settings = table.settings
-        chosen: dict[str, Value] = {
-            key: settings[key] for key in differing(analysis.run.tables) if key in settings
-        }
+        chosen = {key: table.settings[key] for key in keys if key in table.settings}
         for key in list(chosen):
             fewer = {name: value for name, value in chosen.items() if name != key}
             if not any(fewer.items() <= other.items() for other in others):
                 chosen = fewer
         is_base = table.index in analysis.bases and not table.varied
-        name = naming.at(table, chosen).removeprefix(" with ")
-        names.append("the base rules" if name and is_base else name)
+        names.append("the base rules" if chosen and is_base else settings.said(table.words, chosen))
     return list(dict.fromkeys(names))

@@ -1,30 +1,37 @@
 """How a change is put into words."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping
 
-from reports.model import OwnMeasureInfo, Pace, TableInfo
-from reports.stats.comparisons import LENGTHS, Measured, Verdict, may_be_chance
-from reports.stats.contest import growth
+from reports.model import OwnMeasureInfo, Pace, TableInfo, grouped
+from reports.stats.comparisons import Change
 from reports.stats.intervals import TOO_RARE, Estimate, Unmeasured
 from reports.stats.results import TableResult
 from reports.words import naming, text
 
 CHANCE = "among so many comparisons that may be chance"
+DEPENDS = "it depends on who plays"
+MOST_NAMES = 8
+
+Paragraph = list[str]  # sentences that stay together
 
 
-def subject(measure: Measured, table: TableInfo, strategy: str | None, all_finish: bool = True) -> str:
-    if isinstance(measure, OwnMeasureInfo):
-        return naming.own_noun(measure, table)
-    lead = f"{strategy}'s win rate relative to a fair share"
+def subject(found: Change) -> str:
+    if isinstance(found.measure, OwnMeasureInfo):
+        return naming.own_noun(found.measure, found.table)
+    lead = f"{found.strategy}'s win rate relative to a fair share"
     return {
         "first_seat": "the first player's advantage",
         "stalls": "the number of games that never finish",
         "skill": lead,
         "rival": lead,
         "skill_ratio": "the worth of skill",
-        "win_rate": f"{strategy}'s win rate",
-    }.get(measure, f"the length of a {game(all_finish)}{f' with {strategy}' if strategy else ''}")
+        "win_rate": f"{found.strategy}'s win rate",
+    }.get(found.measure, f"the length of {a_game(found)}")
+
+
+def a_game(found: Change) -> str:
+    return text.joined(f"a {game(found.all_finish)}", found.strategy, by=" with ")
 
 
 def game(all_finish: bool) -> str:
@@ -32,46 +39,55 @@ def game(all_finish: bool) -> str:
     return "game" if all_finish else "finished game"
 
 
-def size(measure: Measured, change: Estimate, signed: bool = True) -> str:
-    if isinstance(measure, OwnMeasureInfo):
-        each = " for each player" * measure.per_seat
-        if measure.kind == "share":
-            return text.figure(change.scaled(100), f" game(s) in 100{each}", signed)
+def size(found: Change, other: Estimate | None = None, signed: bool = True) -> str:
+    """The change, or some `other` in its unit."""
+    change = other or found.change
+    each = " for each player" * (isinstance(found.measure, OwnMeasureInfo) and found.measure.per_seat)
+    if found.unit == "length":
+        return text.duration(change, signed)
+    if found.unit == "number":
         return text.figure(change, each, signed, decimals=int(abs(change.value) < 10))
-    if measure == "skill_ratio":  # from its logarithm
-        return text.figure(growth(change).scaled(100), "%", signed)
-    return text.duration(change, signed) if measure in LENGTHS else text.points(change, signed)
+    return text.figure(change.scaled(100), "%" if found.unit == "ratio" else f" game(s) in 100{each}", signed)
 
 
-def clause(measure: Measured, what: str, change: Estimate, verdict: Verdict) -> str:
-    """It follows `With the change,`. `what` is the measure's subject."""
-    if verdict == "changed":
-        amount = size(measure, change.scaled(math.copysign(1, change.value)), signed=False)
-        if measure in LENGTHS:
-            what = what.removeprefix("the length of ")
-            return f"{what} is about {amount} {'longer' if change.value > 0 else 'shorter'}"
-        return f"{what} {'rises' if change.value > 0 else 'falls'} by about {amount}"
+def amount(found: Change) -> str:
+    """Its size, without the sign."""
+    return size(found, found.change.scaled(math.copysign(1, found.change.value)), signed=False)
+
+
+def clause(found: Change, what: str = "") -> str:
+    """It follows `With the change,`. `what` stands in for the measure's subject."""
+    what, change = what or subject(found), found.change
+    if found.verdict == "changed":
+        if found.unit == "length":
+            return f"{a_game(found)} is about {amount(found)} {'longer' if change.value > 0 else 'shorter'}"
+        if found.unit == "ratio":
+            return _skill_clause(found)
+        return f"{what} {'rises' if change.value > 0 else 'falls'} by about {amount(found)}"
     if isinstance(change, Unmeasured):
         return f"{what} {'is ' * (change.why == TOO_RARE)}{change.why}"
-    if may_be_chance(change, verdict):
-        return f"{what} seems to move by {size(measure, change)}, though {CHANCE}"
-    if verdict == "negligible":
+    if found.may_be_chance:
+        return f"{what} seems to move by {size(found)}, though {CHANCE}"
+    if found.verdict == "negligible":
         return f"{what} hardly changes"
-    return f"there is no clear effect on {what}, at {size(measure, change)}"
+    return f"there is no clear effect on {what}, at {size(found)}"
 
 
-def from_to(ends: Iterable[float], decimals: int) -> str:
-    """Leads over a fair share, in games in 100."""
+def from_to(found: Change, decided: tuple[float, float] = (1, 1)) -> str:
+    """Leads over a fair share, in games in 100 of those that were `decided`."""
+    ends, decimals = (
+        (found.before / decided[0], found.after / decided[1]),
+        int(abs(found.change.value) < 0.02),
+    )
     return "from " + " to ".join(text.number(100 * end, decimals, signed=True) for end in ends)
 
 
-def skill_change(before: float, after: float, change: Estimate) -> str:
-    """For a change that is clear, as a share of the ratio `before`."""
+def _skill_clause(found: Change) -> str:
+    before, after = found.before, found.after
     old, new = (text.number(end, 1 + (abs(after - before) < 0.3)) for end in (before, after))
-    degree = "a little " * (abs(change.value) < 0.1) + ("more" if after > before else "less")
+    degree = "a little " * (abs(found.change.value) < 0.1) + ("more" if after > before else "less")
     return (
-        f"skill counts for {degree}, by about "
-        f"{text.figure(change.scaled(math.copysign(100, change.value)), '%')}: the better player wins "
+        f"skill counts for {degree}, by about {amount(found)}: the better player wins "
         f"{new} times as often as each rival, instead of {old}"
     )
 
@@ -89,3 +105,17 @@ def listed(clauses: list[str]) -> str:
     """A clause that ends in its own explanation goes last."""
     *others, last = sorted(dict.fromkeys(clauses), key=lambda one: ": " in one)
     return ", ".join([*others, f"and {last}"]) if others else last
+
+
+def among(table: TableInfo) -> str:
+    """Whose figures follow."""
+    if not table.is_self_play:
+        return f"for {naming.who(table)}"
+    return f"among {naming.who(table)} ({table.labels[0]})" if table.title else f"for {naming.who(table)}"
+
+
+def by_players(opening: str, clauses: Mapping[str, list[str]], depends: bool) -> str:
+    """`clauses` are by whose they are. Those who find the same share their words."""
+    alike = grouped(clauses, lambda whose: listed(clauses[whose]))
+    parts = "; ".join(f"{text.listed(names)}, {words}" for words, names in alike.items())
+    return f"{opening}{f', {DEPENDS}' * depends}: {parts}."

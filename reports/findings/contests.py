@@ -5,13 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reports import teams
-from reports.findings.clauses import CHANCE
+from reports.findings.clauses import CHANCE, Paragraph
 from reports.model import grouped
-from reports.stats import quantities
 from reports.stats.analysis import Analysis
-from reports.stats.contest import FEW_WINNERS, Contest, contender_rates, skill_ratio, standing
-from reports.stats.intervals import Confidence, Estimate
-from reports.stats.paired import pooled
+from reports.stats.contest import FEW_WINNERS, Contest, contender_rate, standing
 from reports.stats.results import BROKEN_SHARE, TableResult
 from reports.words import naming, text
 
@@ -47,22 +44,18 @@ def _unfinished(analysis: Analysis, broken: Sequence[TableResult]) -> str:
     return sentence + "; lengths are those of finished games" * any(r.finished for r in broken) + "."
 
 
-def findings(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[str]:
+def findings(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[Paragraph]:
     """`results` are those of one line-up."""
     contested = (result for result in results if result.contest)
     for group in grouped(contested, lambda result: tuple(teams.contenders(result.table))).values():
         if len(group) > 1:
-            yield _at_many_tables(analysis, group)
+            yield [_at_many_tables(analysis, group)]
             yield from _together(analysis, group)
         elif group[0].contest:
-            yield at_one_table(group[0], group[0].contest, analysis.confidence)
+            yield who_won(analysis, group, group[0].contest, naming.where(group[0].table))
     for table in (result.table for result in results):
         if len(table.entrants) > 1 and len(partners := teams.teams_of(table)) == 1:
-            yield f"Every side is {teams.name(table, partners[0])}, so no result can show who is better."
-
-
-def at_one_table(result: TableResult, contest: Contest, confidence: Confidence) -> str:
-    return _sentence([result], contest, confidence, naming.where(result.table))
+            yield [f"Every side is {teams.name(table, partners[0])}, so no result can show who is better."]
 
 
 def _copies_of_leader(results: Sequence[TableResult], contest: Contest) -> list[int]:
@@ -77,25 +70,25 @@ def _copies_of_leader(results: Sequence[TableResult], contest: Contest) -> list[
     ]
 
 
-def _sentence(results: Sequence[TableResult], contest: Contest, confidence: Confidence, where: str) -> str:
-    table = results[0].table
+def who_won(analysis: Analysis, results: Sequence[TableResult], contest: Contest, where: str) -> Paragraph:
+    names = teams.contenders(results[0].table)
+    if not (copies := _copies_of_leader(results, contest)):
+        return [_sentence(analysis, results, contest, where)]
+    same = f"{text.listed(names[one] for one in (contest.leader, *copies))} are the same strategy{where}"
+    if not (others := {one: lead for one, lead in contest.leads.items() if one not in copies}):
+        return [f"{same}, so {'neither' if len(copies) == 1 else 'none'} is the better."]
+    level = tuple(one for one in contest.level if one in others)
+    unresolved = tuple(one for one in contest.unresolved if one in others)
+    rest = replace(contest, leads=others, level=level, unresolved=unresolved)
+    return [f"{same}.", _sentence(analysis, results, rest, "")]
+
+
+def _sentence(analysis: Analysis, results: Sequence[TableResult], contest: Contest, where: str) -> str:
+    table, tallies = results[0].table, [result.tally for result in results]
     names = teams.contenders(table)
-    copies = _copies_of_leader(results, contest)
-    if copies:
-        same = f"{text.listed(names[one] for one in (contest.leader, *copies))} are the same strategy{where}"
-        if not (others := {one: lead for one, lead in contest.leads.items() if one not in copies}):
-            return f"{same}, so {'neither' if len(copies) == 1 else 'none'} is the better."
-        level, unresolved = (
-            tuple(one for one in found if one in others) for found in (contest.level, contest.unresolved)
-        )
-        rest = replace(contest, leads=others, level=level, unresolved=unresolved)
-        return f"{same}. {_sentence(results, rest, confidence, '')}"
     rival = (*contest.unresolved, *contest.level, *contest.leads)[0]
     leader, second, lead = names[contest.leader], names[rival], contest.leads[rival]
-    own, other = (
-        confidence.estimate(pooled([(r.tally, contender_rates(r.table)[one]) for r in results]))
-        for one in (contest.leader, rival)
-    )
+    own, other = (contender_rate(tallies, one, analysis.confidence) for one in (contest.leader, rival))
     rates = f"{text.rate(own, other.value)} of games against {text.rate(other, own.value)}"
     if teams.is_between_teams(table):
         where = where and f" ({where.strip()})"  # or it would read as one more partner
@@ -153,33 +146,20 @@ def _at_many_tables(analysis: Analysis, results: Sequence[TableResult]) -> str:
 
 
 def _range(analysis: Analysis, results: Sequence[TableResult]) -> str:
-    """Nothing where the extremes are no further apart than luck would put them."""
-    is_ratio = len({result.table.players for result in results}) > 1
-    confidence, count = analysis.confidence, len(results)
-
-    def read(result: TableResult, family: int = 1) -> Estimate | None:
-        if is_ratio:
-            return skill_ratio(result.tally, confidence, family)
-        return confidence.estimate(quantities.win_rate(result.table, 0).sample(result.tally), family)
-
-    found = [(one, result) for result in results if (one := read(result, count))]
-    found.sort(key=lambda item: item[0].value)
-    if not found or found[0][0].high >= found[-1][0].low:
+    by_skill = len({result.table.players for result in results}) > 1
+    if not (ends := analysis.least_and_most(results, by_skill)):
         return ""
-    (least, at_least), (most, at_most) = (
-        (text.times(one) if is_ratio else text.rate(one), naming.at(result.table))
-        for _, result in (found[0], found[-1])
-        if (one := read(result))
-    )
-    what = "as often as each rival" if is_ratio else "of games"
+    least, most = (text.times(r.skill) if by_skill and r.skill else text.rate(r.strategies[0]) for r in ends)
+    at_least, at_most = (naming.at(result.table) for result in ends)
+    what = "as often as each rival" if by_skill else "of games"
     return f"; {results[0].table.labels[0]} wins from {least} {what}{at_least}, to {most}{at_most}"
 
 
-def _together(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[str]:
+def _together(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[Paragraph]:
     """Tables that are too short to decide anything alone may still agree."""
     if any(result.contest and result.contest.unresolved for result in results):
         contest = standing([result.tally for result in results], analysis.confidence, len(analysis.lineups))
         if contest:
             games = sum(result.tally.games for result in results)
-            sentence = _sentence(results, contest, analysis.confidence, "")
-            yield f"Averaged over these {len(results):,} tables and their {games:,} games: {sentence}"
+            first, *rest = who_won(analysis, results, contest, "")
+            yield [f"Averaged over these {len(results):,} tables and their {games:,} games: {first}", *rest]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 
 from reports.model import Value
-from reports.stats import quantities
 from reports.stats.design import BROKEN, BY_SIZE, Answer, Candidate, Gauge, Want, size
 from reports.stats.intervals import Estimate, Unmeasured
 from reports.stats.results import TableResult
@@ -30,11 +29,8 @@ _TASTES = {
     "stalls": (-1, "more stalls"),
     "long_game": (-1, "more very long games"),
 }
-_SPOKEN_FOR = {
-    "even": "skill",
-    "skill_share": "skill",
-    "turns": "minutes",
-}  # to ask for one settles the other
+# To ask for one settles the other.
+_SPOKEN_FOR = {"even": "skill", "skill_share": "skill", "turns": "minutes"}
 _SUPERLATIVES = {
     ("minutes", -1): "the shortest game",
     ("minutes", 1): "the longest game",
@@ -83,13 +79,9 @@ def _roughly(gauge: Gauge, found: Estimate) -> str:
 def wanted(answer: Answer, want: Want) -> str:
     gauge = answer.gauges[want.measure]
     low, high = (f"{bound:,.10g}" for bound in (want.low, want.high))
-    span = (
-        f"under {high}"
-        if math.isinf(want.low)
-        else f"over {low}"
-        if math.isinf(want.high)
-        else f"{low} to {high}"
-    )
+    span = f"{low} to {high}"
+    if math.isinf(want.high - want.low):
+        span = f"under {high}" if math.isinf(want.low) else f"over {low}"
     match gauge.key, math.isinf(want.low):
         case "minutes" | "turns", _:
             return f"a game of {span} {gauge.unit}"
@@ -122,15 +114,16 @@ def question(answer: Answer) -> str:
     return f"Which rules of {game} give {wants}, with {ranking(answer)}?"
 
 
+def _whose(answer: Answer) -> str:
+    return "your" if answer.has_own_rules else "the"
+
+
 def rules_of(answer: Answer, choice: Candidate) -> str:
     """What follows `Play with`."""
     chosen: dict[str, Value] = dict(choice.changes)
     if (axes := answer.run.words.grid_axes) and {*axes} & {*chosen}:
         chosen = {axis: choice.table.rules[axis] for axis in axes} | chosen
-    rules = (
-        settings.said(answer.run.words, chosen)
-        or f"no change to {'your' if answer.has_own_rules else 'the'} rules"
-    )
+    rules = settings.said(answer.run.words, chosen) or f"no change to {_whose(answer)} rules"
     if len(answer.axes.get("players", ())) < 2:
         return rules
     return f"{choice.table.players} players{',' if len(chosen) > 1 else ' and'} {rules}"
@@ -208,7 +201,8 @@ def trades(answer: Answer, choice: Candidate) -> Iterator[str]:
         for number, one in enumerate(answer.choices, 1)
         if one is not choice and one.flaws(answer.aim) <= choice.flaws(answer.aim)
     }
-    rivals = others | ({"as usual": answer.usual} if answer.usual and choice.changes else {})
+    usual = f"under {_whose(answer)} usual rules"
+    rivals = others | ({usual: answer.usual} if answer.usual and choice.changes else {})
     for key, (sign, worse) in _tastes(answer).items():
         if key not in choice.figures:
             continue
@@ -223,17 +217,10 @@ def trades(answer: Answer, choice: Candidate) -> Iterator[str]:
         }
         if better:
             where = max(better, key=lambda name: sign * better[name].value)
-            usual = f"under {'your' if answer.has_own_rules else 'the'} usual rules"
-            place = usual if where == "as usual" else where
-            yield f"{worse} ({_roughly(gauge, own)}, against {_roughly(gauge, better[where])} {place})"
+            yield f"{worse} ({_roughly(gauge, own)}, against {_roughly(gauge, better[where])} {where})"
     simplest = min(others, key=lambda name: len(others[name].changes), default=None)
     if simplest and (fewest := len(others[simplest].changes)) < len(choice.changes):
         yield f"more changes ({len(choice.changes)}, against {fewest or 'none'} {simplest})"
-
-
-def cost(answer: Answer, choice: Candidate) -> str:
-    given_up = text.listed(trades(answer, choice))
-    return f"The price is {given_up}." if given_up else ""
 
 
 def _stalls(choice: Candidate) -> str:
@@ -257,7 +244,7 @@ def _other_cautions(choice: Candidate) -> Iterator[str]:
         rates = f"{text.rate(result.strategies[0])} of games, where a fair share is {fair}"
         if has_won:
             yield f"A cheap trick wins: alone against {good}, {name} takes {rates}."
-        elif result.tally.mean(quantities.advantage(result.table).weights) > 0:
+        elif result.advantages[0].value > 0:
             yield f"A cheap trick may win: alone against {good}, {name} takes {rates}."
     if choice.table.why_extreme:
         yield f"Its figures may come from an edge of the game: {choice.table.why_extreme}."
@@ -266,7 +253,8 @@ def _other_cautions(choice: Candidate) -> Iterator[str]:
 def about(answer: Answer, choice: Candidate) -> list[str]:
     """All that is said under a choice's rules."""
     said = [kept(answer), _stalls(choice), outcome(answer, choice), *shortcomings(answer, choice)]
-    return [*filter(None, [*said, cost(answer, choice), *_other_cautions(choice)])]
+    price = text.listed(trades(answer, choice))
+    return [*filter(None, [*said, price and f"The price is {price}.", *_other_cautions(choice)])]
 
 
 def doubts(answer: Answer) -> Iterator[str]:
@@ -322,10 +310,7 @@ def notes(answer: Answer) -> Iterator[str]:
     if names := dict.fromkeys(result.table.labels[0] for one in answer.choices for result, _ in one.exploits):
         untried = [str(number) for number, one in enumerate(answer.choices, 1) if not one.exploits]
         but = f", but not in choice {text.listed(untried)}" if untried else ""
-        yield (
-            f"The cheap tricks that were tried are {text.listed(names)}{but}."
-            if len(names) > 1
-            else (f"The only cheap trick that was tried is {text.listed(names)}{but}.")
-        )
+        which = "cheap tricks that were tried are" if len(names) > 1 else "only cheap trick that was tried is"
+        yield f"The {which} {text.listed(names)}{but}."
     else:
         yield "No cheap trick could be tried."

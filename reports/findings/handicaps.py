@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from reports.findings.clauses import Paragraph
 from reports.model import TableInfo
-from reports.stats import quantities
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import RATE_THAT_MATTERS
 from reports.stats.contest import FEW_WINNERS
@@ -22,9 +22,7 @@ _MOST_OTHERS = 4
 class _Rung:
     result: TableResult
     values: tuple[float, ...]  # of the varied handicaps
-    advantages: Sequence[
-        Estimate
-    ]  # each entrant's, as a share of the games with a winner: stalls even nothing
+    advantages: Sequence[Estimate]  # each entrant's, in the games with a winner: stalls even nothing
 
     @property
     def unevenness(self) -> float:
@@ -45,7 +43,7 @@ def handicapped(table: TableInfo) -> dict[str, int]:
     return {key: owners[key] for key in table.varied if key in owners and len(owners) > 1}
 
 
-def findings(analysis: Analysis) -> Iterator[str]:
+def findings(analysis: Analysis) -> Iterator[Paragraph]:
     ladders = defaultdict(list)
     for table in analysis.run.tables:
         if owners := handicapped(table):
@@ -54,29 +52,20 @@ def findings(analysis: Analysis) -> Iterator[str]:
     rungs = [(_rungs(analysis, tables), len(tables)) for tables in ladders.values()]
     rungs = [(found, planned) for found, planned in rungs if len(found) > 1]
     for found, planned in rungs[:_MOST_SETTINGS]:
-        yield _most_even(analysis, found, planned)
+        yield list(_most_even(analysis, found, planned))
     if len(rungs) > _MOST_SETTINGS:
-        yield f"The tables have the handicaps for {len(rungs) - _MOST_SETTINGS:,} more settings."
+        yield [f"The tables have the handicaps for {len(rungs) - _MOST_SETTINGS:,} more settings."]
 
 
 def _rungs(analysis: Analysis, tables: Sequence[TableInfo]) -> list[_Rung]:
     rungs = []
-    for result in analysis.played(tables):
-        table = result.table
-        if result.contest:
-            samples = (
-                quantities.advantage(table, one).sample(result.tally) for one in range(len(table.entrants))
-            )
-            advantages = [
-                analysis.confidence.estimate(sample).scaled(1 / result.decided) for sample in samples
-            ]
-            rungs.append(
-                _Rung(result, tuple(float(str(table.varied[k])) for k in handicapped(table)), advantages)
-            )
+    for result in (result for result in analysis.played(tables) if result.contest):
+        values = tuple(float(str(result.table.varied[key])) for key in handicapped(result.table))
+        rungs.append(_Rung(result, values, [one.scaled(1 / result.decided) for one in result.advantages]))
     return sorted(rungs, key=lambda rung: rung.values)
 
 
-def _most_even(analysis: Analysis, rungs: Sequence[_Rung], planned: int) -> str:
+def _most_even(analysis: Analysis, rungs: Sequence[_Rung], planned: int) -> Iterator[str]:
     # A few lucky wins can look even, so a table with few winners is the last resort.
     ranked = sorted(rungs, key=lambda rung: (rung.result.decided < FEW_WINNERS, rung.unevenness))
     best, result, table = ranked[0], ranked[0].result, ranked[0].result.table
@@ -93,22 +82,20 @@ def _most_even(analysis: Analysis, rungs: Sequence[_Rung], planned: int) -> str:
     rates = (
         f"{table.labels[one]} wins {text.rate(result.strategies[one], result.fair_share)}" for one in shown
     )
-    sentence = (
+    yield (
         f"{opening} is most even{naming.at(table, {key: table.varied[key] for key in owners})}: "
         f"{', '.join(rates)}, and a fair share is {text.percent(result.fair_share).replace('.0%', '%')}."
     )
     if len(rungs) < planned:
-        sentence += f" Only {len(rungs):,} of the {planned:,} tables have had a game with a winner."
-    if not best.least_unevenness or all(
-        advantage.is_within(RATE_THAT_MATTERS) for advantage in best.advantages
-    ):
-        also = [rung.name for rung in ranked[1:] if not rung.least_unevenness]
-        return sentence + (
-            f" It may also be even at a handicap of {text.listed(also, _MOST_OTHERS)}." if also else ""
-        )
+        yield f"Only {len(rungs):,} of the {planned:,} tables have had a game with a winner."
+    if not best.least_unevenness or all(one.is_within(RATE_THAT_MATTERS) for one in best.advantages):
+        if also := [rung.name for rung in ranked[1:] if not rung.least_unevenness]:
+            yield f"It may also be even at a handicap of {text.listed(also, _MOST_OTHERS)}."
+        return
     if close := [rung.name for rung in ranked[1:] if rung.least_unevenness <= best.unevenness]:
-        sentence += f" It may be as even at a handicap of {text.listed(close, _MOST_OTHERS)}."
-    return sentence + _advice(rungs, best, owners, is_whole=len(rungs) == planned)
+        yield f"It may be as even at a handicap of {text.listed(close, _MOST_OTHERS)}."
+    if advice := _advice(rungs, best, owners, is_whole=len(rungs) == planned):
+        yield advice
 
 
 def _advice(rungs: Sequence[_Rung], best: _Rung, owners: Mapping[str, int], is_whole: bool) -> str:
@@ -116,21 +103,19 @@ def _advice(rungs: Sequence[_Rung], best: _Rung, owners: Mapping[str, int], is_w
     entrants = best.result.table.entrants
     if len(entrants) > 2 or len(owners) > 1:
         clear = [
-            (e.label, advantage)
-            for e, advantage in zip(entrants, best.advantages, strict=True)
-            if advantage.excludes_zero()
+            (e.label, one) for e, one in zip(entrants, best.advantages, strict=True) if one.excludes_zero()
         ]
         label, advantage = max(clear, key=lambda item: abs(item[1].value))
-        return f" Even there, {label} wins {'more' if advantage.value > 0 else 'less'} than a fair share."
+        return f"Even there, {label} wins {'more' if advantage.value > 0 else 'less'} than a fair share."
     (entrant,) = owners.values()
     clear_rungs = [rung for rung in rungs if rung.advantages[entrant].excludes_zero()]
     for below, above in pairwise(clear_rungs):
         if below.advantages[entrant].value * above.advantages[entrant].value < 0:
-            return f" The even handicap lies between {below.name} and {above.name}."
+            return f"The even handicap lies between {below.name} and {above.name}."
     if len(clear_rungs) < len(rungs) or not is_whole:
         return ""
     is_ahead, label = best.advantages[entrant].value > 0, entrants[entrant].label
-    words = f" The range never gets to even, and {label} "
+    words = f"The range never gets to even, and {label} "
     words += "still wins too often" if is_ahead else "wins too rarely"
     if best is not rungs[-1 if is_ahead else 0]:
         return f"{words}."

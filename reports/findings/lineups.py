@@ -1,17 +1,13 @@
 """For each line-up: who wins, how long a game takes, and what going first is worth."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from reports.findings import contests
-from reports.findings.clauses import game, longest_games
+from reports.findings.clauses import Paragraph, game, longest_games
 from reports.findings.handicaps import handicapped
 from reports.model import grouped
-from reports.stats import quantities
 from reports.stats.analysis import Analysis
-from reports.stats.comparisons import judge, matters
 from reports.stats.intervals import Estimate
-from reports.stats.paired import pooled
 from reports.stats.results import TableResult
 from reports.words import naming, text
 
@@ -19,20 +15,18 @@ _MOST_LINEUPS = 24
 _NEAR = 0.1  # of the wanted length
 
 
-def findings(analysis: Analysis) -> Iterator[str]:
-    bases = (result for result in analysis.results.values() if result.table.variant is None)
-    lineups = (
-        [] if analysis.run.kind == "tournament" else list(grouped(bases, lambda r: r.table.lineup).values())
-    )
+def findings(analysis: Analysis) -> Iterator[Paragraph]:
+    lineups = analysis.base_lineups
     has_self_play = any(results[0].table.is_self_play for results in lineups)
     for results in lineups[:_MOST_LINEUPS]:
         table = results[0].table
-        for sentence in _sentences(analysis, results, table.is_self_play or not has_self_play):
-            # Any other first word is a player's name.
-            lowered = re.sub(r"^(An average|For |Going first|Not enough)", lambda m: m[0].lower(), sentence)
-            yield f"Under the base rules, {lowered}" if table.index in analysis.bases else sentence
+        for first, *rest in _paragraphs(analysis, results, table.is_self_play or not has_self_play):
+            if table.index in analysis.bases:
+                is_name = first.startswith(tuple(label + end for label in table.labels for end in " ,"))
+                first = f"Under the base rules, {first[0] if is_name else first[0].lower()}{first[1:]}"
+            yield [first, *rest]
     if len(lineups) > _MOST_LINEUPS:
-        yield f"The tables have {text.counted(len(lineups) - _MOST_LINEUPS, 'more line-up')}."
+        yield [f"The tables have {text.counted(len(lineups) - _MOST_LINEUPS, 'more line-up')}."]
 
 
 def fixed_seats(analysis: Analysis) -> Iterator[str]:
@@ -43,13 +37,13 @@ def fixed_seats(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def _sentences(analysis: Analysis, results: Sequence[TableResult], describes_game: bool) -> Iterator[str]:
+def _paragraphs(analysis: Analysis, results: Sequence[TableResult], of_game: bool) -> Iterator[Paragraph]:
     if len(results) == 1 or not handicapped(results[0].table):
         yield from contests.findings(analysis, results)
-    if describes_game:
-        yield from _lengths(analysis, results)
+    if of_game:
+        yield from ([sentence] for sentence in _lengths(analysis, results))
         if started := [result for result in results if "first_seat" in result.measures]:
-            yield _first_seat(analysis, started)
+            yield [_first_seat(analysis, started)]
 
 
 def _lengths(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[str]:
@@ -71,12 +65,7 @@ def _lengths(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[str
 
 
 def _first_seat(analysis: Analysis, results: Sequence[TableResult]) -> str:
-    confidence = analysis.confidence
-    advantages = [(result.tally, quantities.first_seat_advantage(result.table)) for result in results]
-    samples = [advantage.sample(tally) for tally, advantage in advantages]
-    estimate = confidence.estimate(pooled(advantages))
-    real = confidence.holm(samples) if len(results) > 1 else []
-    threshold = matters("first_seat", 0, sum(result.decided for result in results) / len(results))
+    estimate, verdict, most = analysis.going_first(results)
     players = naming.who_if_needed(analysis, results[0].table)
     where = f" for {players}" if players else ""
     where += "" if len(results) > 1 else naming.at(results[0].table)
@@ -88,42 +77,39 @@ def _first_seat(analysis: Analysis, results: Sequence[TableResult]) -> str:
         "negligible": f"Going first hardly matters{where}: it is worth under 1 game in 100{average}",
         "unclear": f"Not enough games to tell whether going first matters{where}: "
         f"it is worth {text.points(estimate, signed=True)}{average}",
-    }[judge(estimate, estimate.excludes_zero(), threshold)]
-    # The largest of many noisy figures is only named once it has passed the family's test.
-    passed = [result for result, has_passed in zip(results, real, strict=False) if has_passed]
-    most = max(passed, key=lambda result: abs(result.measures["first_seat"].value), default=None)
-    if most and abs(most.measures["first_seat"].value - estimate.value) > threshold:
+    }[verdict]
+    if most:
         worth = text.points(most.measures["first_seat"], signed=True)
         sentence += f", but is worth {worth}{naming.at(most.table)}"
     return f"{sentence}."
 
 
-def nearest_length(analysis: Analysis) -> Iterator[str]:
+def nearest_length(analysis: Analysis) -> Iterator[Paragraph]:
     """The rules that give a wanted length."""
     target = analysis.run.target_minutes
-    if target is None or not any(result.finished for result in analysis.results.values()):
-        return
     results = [result for result in analysis.results.values() if result.finished]
+    if target is None or not results:
+        return
     lineups = grouped((result for result in results if result.table.varied), lambda r: r.table.lineup)
     for group in lineups.values() or [results]:
         ranked = sorted(group, key=lambda result: abs(_length(result).value - target))
         best, *others = ([result for result in ranked if not result.is_broken] or ranked)[:3]
         aside = "" if best is ranked[0] else ", leaving aside rules under which games get stuck,"
         stalls = "though some games never finish, " * best.is_broken
-        sentence = (
+        said = [
             f"For {naming.who(best.table)}{aside or ','} {stalls}"
             f"a {game(not best.stall_share)} is nearest to {target:g} minutes with {_name(best)}: "
             f"{text.duration(_length(best))} on average"
             f"{longest_games(best, analysis.run.pace)}."
-        )
+        ]
         if not _is_near(best, target):
             which = "" if analysis.run.complete else " so far"
             which += " but one that gets stuck" if any(_is_near(result, target) for result in group) else ""
-            sentence += f" No setting{which} comes within {_NEAR:.0%} of the target."
+            said.append(f"No setting{which} comes within {_NEAR:.0%} of the target.")
         if others:
             runners_up = (f"{_name(r, best)} at {text.duration(_length(r))}" for r in others)
-            sentence += f" Next: {'; '.join(runners_up)}."
-        yield sentence
+            said.append(f"Next: {'; '.join(runners_up)}.")
+        yield said
 
 
 def _length(result: TableResult) -> Estimate:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from reports.findings import contests
+from reports.findings.clauses import Paragraph
 from reports.model import grouped
 from reports.stats.analysis import Analysis
-from reports.stats.ratings import Rating
 from reports.stats.standings import Tournament
 from reports.words import naming, text
 
@@ -15,33 +15,34 @@ _MOST_CYCLES = 2
 _MOST_NAMES = 4
 
 
-def findings(analysis: Analysis) -> Iterator[str]:
+def findings(analysis: Analysis) -> Iterator[Paragraph]:
     for tournament in analysis.tournaments[:_MOST_SETTINGS]:
         place = naming.rules_of(tournament.tables[0])
-        for sentence in _sentences(analysis, tournament):
-            yield f"With {place}: {sentence}" if place else sentence
+        for first, *rest in _paragraphs(analysis, tournament):
+            yield [f"With {place}: {first}" if place else first, *rest]
     if len(analysis.tournaments) > _MOST_SETTINGS:
-        yield f"The ratings table has {len(analysis.tournaments) - _MOST_SETTINGS:,} more settings."
+        yield [f"The ratings table has {len(analysis.tournaments) - _MOST_SETTINGS:,} more settings."]
 
 
-def _sentences(analysis: Analysis, tournament: Tournament) -> Iterator[str]:
+def _paragraphs(analysis: Analysis, tournament: Tournament) -> Iterator[Paragraph]:
     results = analysis.played(tournament.tables)
     if tournament.has_fixed_partners:
-        yield "There are no ratings: with fixed partners, no strategy can be told from its partner."
-        yield from (
-            contests.at_one_table(r, r.contest, analysis.confidence)
-            for r in results[:_MOST_NAMES]
-            if r.contest
-        )
+        yield ["There are no ratings: with fixed partners, no strategy can be told from its partner."]
+        for result in results[:_MOST_NAMES]:
+            if result.contest:
+                yield contests.who_won(analysis, [result], result.contest, naming.where(result.table))
         return
-    if not tournament.ratings:
-        why = "are no ratings: the games with a winner are too few or too one-sided to compare everyone"
-        is_waiting = len(results) < len(tournament.tables)
-        yield (
-            "There are no ratings yet: too few of the tables have played." if is_waiting else f"There {why}."
-        )
+    if not tournament.ratings and len(results) < len(tournament.tables):
+        yield ["There are no ratings yet: too few of the tables have played."]
+    elif not tournament.ratings:
+        why = "the games with a winner are too few or too one-sided to compare everyone"
+        yield [f"There are no ratings: {why}."]
     elif tournament.is_round_robin:
         yield _leader(tournament)
+    yield from ([sentence] for sentence in _remarks(tournament))
+
+
+def _remarks(tournament: Tournament) -> Iterator[str]:
     if not tournament.is_round_robin:
         yield from (_against_the_field(tournament, name) for name in tournament.newcomers[:_MOST_NAMES])
         yield _never_met(tournament)
@@ -56,14 +57,12 @@ def _sentences(analysis: Analysis, tournament: Tournament) -> Iterator[str]:
         yield f"There are at least {text.counted(len(tournament.cycles) - _MOST_CYCLES, 'more cycle')}."
 
 
-def _rating(rating: Rating) -> str:
-    return text.one_sided(rating) if rating.bound else text.figure(rating, signed=True)
-
-
 def _rated(tournament: Tournament, name: str) -> str:
     """Nothing for a strategy that is itself the zero of the scale."""
     rating = tournament.ratings.get(name)
-    return f", rated {_rating(rating)}," if rating and rating.reach() else ""
+    if not rating or not rating.reach():
+        return ""
+    return f", rated {text.one_sided(rating) if rating.bound else text.figure(rating, signed=True)},"
 
 
 def _score(tournament: Tournament, name: str, rival: str) -> str:
@@ -71,7 +70,7 @@ def _score(tournament: Tournament, name: str, rival: str) -> str:
     return f"{text.rate(own, other.value)} to {text.rate(other, own.value)}"
 
 
-def _leader(tournament: Tournament) -> str:
+def _leader(tournament: Tournament) -> Paragraph:
     leader, *rivals = tournament.names
     rated = _rated(tournament, leader)
     if unbeaten := [rival for rival in rivals if (leader, rival) not in tournament.beats]:
@@ -79,13 +78,12 @@ def _leader(tournament: Tournament) -> str:
         standings = [_standing(tournament, leader, rival) for rival in unbeaten[:_MOST_NAMES]]
         if rest := unbeaten[_MOST_NAMES:]:
             standings.append(f"has not been shown to beat {len(rest):,} more")
-        return f"{leader}{rated} comes first, but {'; '.join(standings)}."
+        return [f"{leader}{rated} comes first, but {'; '.join(standings)}."]
     closest = min(rivals, key=lambda rival: tournament.leads[leader, rival].value)
-    whom = "every other strategy. Its narrowest lead is over " if len(rivals) > 1 else ""
-    return (
-        f"{leader} is the best{rated} and beats {whom}{closest}, "
-        f"winning {_score(tournament, leader, closest)}."
-    )
+    best, score = f"{leader} is the best{rated} and beats", _score(tournament, leader, closest)
+    if len(rivals) == 1:
+        return [f"{best} {closest}, winning {score}."]
+    return [f"{best} every other strategy.", f"Its narrowest lead is over {closest}, winning {score}."]
 
 
 def _outcome(tournament: Tournament, name: str, rival: str) -> str:

@@ -3,17 +3,39 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from operator import truediv
 
-from reports.findings.clauses import CHANCE, clause, from_to, listed, size, skill_change, subject
-from reports.model import OwnMeasureInfo, TableInfo
+from reports.findings.clauses import (
+    CHANCE,
+    MOST_NAMES,
+    among,
+    amount,
+    by_players,
+    clause,
+    from_to,
+    listed,
+    size,
+)
+from reports.model import OwnMeasureInfo, TableInfo, grouped
 from reports.stats.analysis import Analysis
-from reports.stats.comparisons import LENGTHS, Comparison, Effect, changed_entrant
+from reports.stats.comparisons import Comparison, Effect, changed_entrant
 from reports.stats.intervals import Unmeasured
+from reports.stats.trends import settings_of
 from reports.words import naming, text
 
 _MOST_SENTENCES = 24
-_MOST_NAMES = 8
+
+
+def dependent(analysis: Analysis) -> tuple[list[str], list[Comparison]]:
+    """A sentence for each variant whose effect depends on who plays, and the comparisons that are left."""
+    sentences = []
+    found = [one for one in analysis.comparisons if analysis.dependent.intersection(one.effects)]
+    for same in grouped(found, lambda one: (one.variant, settings_of(one.tables[0]))).values():
+        effects = (e for one in same for e in one.told if e in analysis.dependent or e.verdict == "changed")
+        whose = grouped(sorted(effects, key=lambda e: e.measure != "stalls"), lambda e: among(e.table))
+        name = max((naming.rules_of(one.tables[0]) for one in same), key=len)
+        clauses = {players: [*map(_clause, own)] for players, own in whose.items()}
+        sentences.append(by_players(f"With {name}", clauses, depends=True))
+    return sentences, [one for one in analysis.comparisons if analysis.dependent.isdisjoint(one.effects)]
 
 
 def findings(analysis: Analysis) -> Iterator[str]:
@@ -40,7 +62,7 @@ def findings(analysis: Analysis) -> Iterator[str]:
     yield from _unchanged(rest["unclear"], "Not enough games to tell what {} changes")
     yield from _never_met(analysis, names)
     if same := [name for name, _ in rest["identical"]]:
-        yield f"The difference is exactly 0 for {text.listed(same, _MOST_NAMES)}: the rules are the base's."
+        yield f"The difference is exactly 0 for {text.listed(same, MOST_NAMES)}: the rules are the base's."
 
 
 def _names(comparisons: Sequence[Comparison]) -> list[str]:
@@ -65,7 +87,7 @@ def _own_effects_of_habits(analysis: Analysis, names: Sequence[str]) -> Iterator
             e for e in comparison.effects if isinstance(e.measure, OwnMeasureInfo) and e.verdict == "changed"
         ]
         if moved and _habit_effect(comparison):
-            yield f"With {name}, {listed([*map(effect_clause, moved)])}."
+            yield f"With {name}, {listed([*map(_clause, moved)])}."
 
 
 def _weight(effect: Effect) -> float:
@@ -78,43 +100,42 @@ def _weight(effect: Effect) -> float:
 def _changed(name: str, effects: Sequence[Effect]) -> str:
     real = [effect for effect in effects if effect.verdict == "changed"]
     real.sort(key=lambda effect: effect.measure != "stalls")
-    sentence = f"With {name}, {listed([effect_clause(effect) for effect in real])}"
+    sentence = f"With {name}, {listed([_clause(effect) for effect in real])}"
     unclear = [effect for effect in effects if effect.verdict == "unclear"]
-    if hinted := [f"{_noun(e)} by {_size(e)}" for e in unclear if e.may_be_chance]:
+    if hinted := [f"{_noun(e)} by {size(e)}" for e in unclear if e.may_be_chance]:
         sentence += f"; a change in {text.listed(hinted)} may be chance"
     rare = [effect for effect in unclear if isinstance(effect.change, Unmeasured)]
     if unknown := [_noun(e) for e in unclear if not e.may_be_chance and e not in rare]:
         sentence += f"; not enough games to tell about {text.listed(unknown)}"
-    return text.joined(sentence, text.listed(map(effect_clause, rare)), by="; ") + "."
+    return text.joined(sentence, text.listed(map(_clause, rare)), by="; ") + "."
 
 
-def effect_clause(effect: Effect) -> str:
-    if effect.measure == "skill_ratio":
-        return skill_change(effect.before, effect.after, effect.change)
-    what = subject(effect.measure, effect.table, effect.strategy, effect.all_finish)
-    words = clause(effect.measure, what, effect.change, effect.verdict)
-    if effect.measure in LENGTHS and effect.before:
+def _clause(effect: Effect) -> str:
+    if effect.verdict == "never_met":
+        return "every game ended as under the base rules"
+    words = clause(effect)
+    if effect.verdict != "changed":
+        return words
+    if effect.unit == "length" and effect.before:
         words += f" ({text.roughly(abs(effect.change.value) / effect.before)})"
         adds_up = (
             round(effect.before) + round(effect.change.value) == round(effect.after) != round(effect.before)
         )
         before, after = (text.number(end, int(not adds_up)) for end in (effect.before, effect.after))
         return words if effect.all_finish else f"{words}, from {before} to {after} minutes"
-    ends, decimals = (effect.before, effect.after), int(abs(effect.change.value) < 0.02)
     if effect.measure == "first_seat":  # a rise may be the end of a handicap
-        words += f", {from_to(ends, decimals)}"
+        words += f", {from_to(effect)}"
     # Stalls shrink every lead, and that is no change in who has the better chance.
-    if effect.measure in ("first_seat", "skill", "rival") and max(effect.decided) > 1.05 * min(
-        effect.decided
-    ):
-        words += f" ({from_to(map(truediv, ends, effect.decided), decimals)} in games with a winner)"
+    fewer, more = sorted(effect.decided)
+    if effect.measure in ("first_seat", "skill", "rival") and more > 1.05 * fewer:
+        words += f" ({from_to(effect, effect.decided)} in games with a winner)"
     return words
 
 
 def _noun(effect: Effect) -> str:
     if isinstance(effect.measure, OwnMeasureInfo):
         return naming.own_noun(effect.measure, effect.table)
-    if effect.measure in LENGTHS:
+    if effect.unit == "length":
         return text.joined("length", effect.strategy, by=" with ")
     nouns = {"first_seat": "going first", "stalls": "unfinished games", "skill_ratio": "skill"}
     return nouns.get(effect.measure, f"{effect.strategy}'s win rate")
@@ -122,33 +143,27 @@ def _noun(effect: Effect) -> str:
 
 def _may_be_chance(group: Sequence[tuple[str, Comparison]]) -> Iterator[str]:
     if len(group) > 3:
-        names = text.listed((name for name, _ in group), _MOST_NAMES)
+        names = text.listed((name for name, _ in group), MOST_NAMES)
         yield f"Each of {names} seems to change something, but {CHANCE}."
         return
     for name, comparison in group:
-        sizes = (f"{_noun(e)} by {_size(e)}" for e in comparison.deciding if e.may_be_chance)
+        sizes = (f"{_noun(e)} by {size(e)}" for e in comparison.deciding if e.may_be_chance)
         yield f"With {name}, there seems to be a change in {text.listed(sizes)}, but {CHANCE}."
 
 
 def _unchanged(group: Sequence[tuple[str, Comparison]], opening: str) -> Iterator[str]:
     if len(group) > 3:
-        yield opening.format("each of " + text.listed((name for name, _ in group), _MOST_NAMES)) + "."
+        yield opening.format("each of " + text.listed((name for name, _ in group), MOST_NAMES)) + "."
         return
     for name, comparison in group:
         shown = [effect for effect in comparison.deciding if effect.verdict == comparison.verdict]
         shown = shown or comparison.deciding
-        sizes = "; ".join(f"{_noun(effect)} {_size(effect)}" for effect in shown)
+        sizes = "; ".join(f"{_noun(effect)} {size(effect)}" for effect in shown)
         waiting = "" if comparison.is_whole else "; some of its tables have yet to play"
         if comparison.verdict == "negligible":
             yield f"{opening.format(name)}, in {text.listed(map(_noun, shown))}."
         else:
             yield f"{opening.format(name)}: {sizes + waiting if sizes else 'it has yet to be played'}."
-
-
-def _size(effect: Effect) -> str:
-    if effect.measure == "skill_ratio":
-        return text.figure(effect.change.scaled(100), "%", signed=True)
-    return size(effect.measure, effect.change)
 
 
 def _never_met(analysis: Analysis, names: Sequence[str]) -> Iterator[str]:
@@ -160,7 +175,7 @@ def _never_met(analysis: Analysis, names: Sequence[str]) -> Iterator[str]:
             players = text.listed(map(naming.who, unmet.values()))
             groups[players, comparison.try_instead].append((name, unmet.values()))
     for (players, instead), found in groups.items():
-        unmet_names = text.listed((name for name, _ in found), _MOST_NAMES)
+        unmet_names = text.listed((name for name, _ in found), MOST_NAMES)
         most = _most_deals(analysis, [table for _, tables in found for table in tables])
         yield (
             f"These players ({players}) rarely or never meet {unmet_names}: "
@@ -189,17 +204,17 @@ def _ranked(analysis: Analysis, habits: Sequence[tuple[str, Effect]]) -> Iterato
             most = _most_deals(analysis, [effect.table])
             yield f"With {name}, none of {effect.strategy}'s games changed, so it changes {most}."
         elif effect.may_be_chance:
-            yield f"With {name}, {effect.strategy}'s wins seem to move by {_size(effect)}, but {CHANCE}."
+            yield f"With {name}, {effect.strategy}'s wins seem to move by {size(effect)}, but {CHANCE}."
         elif effect.verdict == "unclear":
-            yield f"Not enough games to tell what {name} is worth to {effect.strategy}: {_size(effect)}."
+            yield f"Not enough games to tell what {name} is worth to {effect.strategy}: {size(effect)}."
         elif effect.verdict == "negligible":
-            yield f"No change that matters to {effect.strategy} from {name}: {_size(effect)}."
+            yield f"No change that matters to {effect.strategy} from {name}: {size(effect)}."
         else:
             costs = effect.change.value < 0
             show = text.percent if abs(effect.change.value) < 0.02 else text.roughly
             yield (
                 f"Playing with {name} {'costs' if costs else 'gains'} {effect.strategy} about "
-                f"{text.points(effect.change.scaled(-1 if costs else 1))}: "
+                f"{amount(effect)}: "
                 f"it wins {show(effect.after)} instead of {show(effect.before)}."
             )
     if len(ranking) > _MOST_SENTENCES:

@@ -1,14 +1,13 @@
 """A design's answer as JSON, as a table and as a page."""
 
 import base64
-import logging
-import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from reports.findings import design as said
-from reports.render.files import ReportFiles, own_files
+from reports.render.files import ReportFiles, html, own_files
+from reports.render.summary import of_estimate, of_settings
 from reports.stats.design import Answer, Candidate
 from reports.words import text
 
@@ -16,30 +15,18 @@ _ALWAYS_SHOWN = ("minutes", "skill", "first_seat", "comeback", "stalls")
 Page = Mapping[str, Any]
 
 
-def _finite(number: float) -> float | None:
-    return number if math.isfinite(number) else None
-
-
 def _figures(choice: Candidate) -> dict[str, Any]:
-    return {
-        key: {"value": _finite(found.value), "low": _finite(found.low), "high": _finite(found.high)}
-        for key, found in choice.figures.items()
-    }
-
-
-def _plain(chosen: Any) -> dict[str, Any]:
-    return {key: list(value) if isinstance(value, tuple) else value for key, value in chosen.items()}
+    return {key: of_estimate("value", found) for key, found in choice.figures.items()}
 
 
 def _recommended(answer: Answer, choice: Candidate) -> dict[str, Any]:
+    unsure = (want.measure for want in answer.aim.wants if want.verdict(choice.figures) == "unsure")
     return {
-        "rules": _plain(choice.table.rules),
+        "rules": of_settings(choice.table.rules),
         "players": choice.table.players,
-        "settings": _plain(choice.settings),
+        "settings": of_settings(choice.settings),
         "meets": answer.aim.meets(choice.figures),
-        "unsure": [
-            *dict.fromkeys(w.measure for w in answer.aim.wants if w.verdict(choice.figures) == "unsure")
-        ],
+        "unsure": [*dict.fromkeys(unsure)],
         "figures": _figures(choice),
         "games": choice.results[0].tally.games,
         "text": said.rules_of(answer, choice),
@@ -62,9 +49,12 @@ def summarize(answer: Answer) -> dict[str, Any]:
     }
 
 
+def _title(number: int, is_met: bool, rules: str) -> str:
+    return f"Choice {number}{'' if is_met else ', a near miss'}: {rules}"
+
+
 def choice_title(answer: Answer, number: int) -> str:
-    rules = said.rules_of(answer, answer.choices[number - 1])
-    return f"Choice {number}{'' if answer.is_met else ', a near miss'}: {rules}"
+    return _title(number, answer.is_met, said.rules_of(answer, answer.choices[number - 1]))
 
 
 def grid(answer: Answer) -> tuple[list[str], list[list[str]]]:
@@ -84,13 +74,12 @@ def grid(answer: Answer) -> tuple[list[str], list[list[str]]]:
 
 def page_of(answer: Answer) -> Page:
     """All that the page shows, as plain data, so that writing it again plays nothing."""
-    from reports.render.charts.canvas import render
+    from reports.render.charts.canvas import render, warn_of_missing_letters
     from reports.render.charts.design import trade_off
 
     chart = trade_off(answer)
-    png, svg, missing = render(chart)
-    if missing:
-        logging.getLogger("cardsim").warning("The chart's font lacks some letters, so the PNG shows boxes.")
+    png, svg, _ = drawn = render(chart)
+    warn_of_missing_letters([drawn])
     return {
         "question": said.question(answer),
         "chart": {"png": base64.b64encode(png).decode(), "svg": base64.b64encode(svg).decode()},
@@ -107,30 +96,21 @@ def page_of(answer: Answer) -> Page:
 def _from_summary(summary: Mapping[str, Any]) -> Page:
     """For a design that was stored with its summary alone."""
     choices = [
-        (
-            f"Choice {number}{'' if one['meets'] else ', a near miss'}: {one['text']}",
-            one["cautions"],
-            one["command"],
-        )
+        (_title(number, one["meets"], one["text"]), one["cautions"], one["command"])
         for number, one in enumerate(summary["recommended"], 1)
     ]
     return {"question": "Which rules to choose", "chart": {}, "choices": choices, "grid": None, "notes": []}
 
 
 def write_page(summary: Mapping[str, Any], page: Page | None, folder: Path) -> Path:
-    import jinja2
-
-    loader = jinja2.PackageLoader("reports.render")
-    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     shown = page or _from_summary(summary)
     fields = {name: shown[name] for name in ("question", "chart", "choices", "grid", "notes")}
     first, *rest = map(str, summary["verdict"])
-    html = templates.get_template("design.html").render(
-        fields, caption=shown.get("caption"), verdict=first, reasons=rest, warnings=summary["warnings"]
-    )
+    fields |= {"caption": shown.get("caption"), "warnings": summary["warnings"]}
+    written = html("design.html", **fields, verdict=first, reasons=rest)
     if not page and "report.html" in own_files(folder):
         return folder / "report.html"  # which shows more than the summary can
     files = ReportFiles(folder)
     for suffix in ("png", "svg") if shown["chart"] else ():
         files.add(f"figures/trade-off.{suffix}", base64.b64decode(shown["chart"][suffix]))
-    return files.write(html)
+    return files.write(written)

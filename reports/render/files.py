@@ -20,7 +20,7 @@ def _line(name: str, content: bytes) -> bytes:
 
 def _has_link(folder: Path, name: str) -> bool:
     """In a folder that someone sent, a symbolic link could lead anywhere."""
-    return any((folder / part).is_symlink() for part in (name, *Path(name).parents[:-1]))
+    return any((folder / part).is_symlink() for part in (Path(name), *Path(name).parents[:-1]))
 
 
 def _present(folder: Path) -> list[str]:
@@ -62,6 +62,19 @@ def _without_digests(folder: Path) -> list[str]:
         return content.startswith((b"table,lineup,", b"variant,")) and content.endswith(b"\r\n")
 
     return [PAGE, *filter(is_own, present)]
+
+
+def html(template: str, **fields: object) -> str:
+    import jinja2  # every run needs this module, and few need a page
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("reports.render"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return templates.get_template(template).render(fields)
 
 
 class ReportFiles:

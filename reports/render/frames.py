@@ -1,19 +1,24 @@
-"""A run's figures as tidy data frames, for notebooks and for CSV."""
+"""A run's figures as tidy data frames, for notebooks and for CSV. They are the JSON summary's, in rows."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
-from reports.model import OUTCOMES, RunInfo, TableInfo, Value, differing
-from reports.render import rows, trend_rows
-from reports.render.rows import Row
+from reports.model import RunInfo, TableInfo, differing, grouped
+from reports.render import summary
+from reports.render.summary import Json
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.exploits import Trial
-from reports.stats.intervals import Estimate
-from reports.stats.results import TableResult, measure_infos, own_infos
+from reports.stats.results import measure_infos, own_infos
 from reports.stats.tally import Tally
 from reports.words import naming, text
+
+Rows = Iterator[tuple[str, Json]]  # each with the name of its frame
+
+_ORDER = ("tables", "seats", "strategies", "measures", "player_measures", "comparisons", "trends", "tricks")
+_WIN_RATE = ("win_rate", "low", "high", "fair_share")
 
 
 def frames(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> dict[str, pd.DataFrame]:
@@ -22,136 +27,76 @@ def frames(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ())
 
 
 def frames_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
-    run = analysis.run
-    varied = [key for table in run.tables for key in table.varied]
-    keys = list(dict.fromkeys(["players", *varied, *differing(run.tables)]))
-    places = {table.index: _place(table, keys) for table in naming.told_apart(run.tables, typed=True)}
-    parts = {
-        "tables": _tables(analysis, places),
-        "seats": _seats(analysis, places),
-        "strategies": _strategies(analysis, places),
-        "measures": _measures(analysis, places),
-        "player_measures": _player_measures(analysis, places),
-        "comparisons": _comparisons(analysis, places),
-        "trends": trend_rows.for_frame(analysis),
-        "tricks": _exploits(analysis, places),
-        "ratings": _ratings(analysis),
-        "matrix": _matrix(analysis),
-        "skipped": _skipped(run),
+    found = grouped(_rows(analysis), lambda named: named[0])
+    return {
+        name: pd.DataFrame([row for _, row in found[name]]) for name in (*_ORDER, *found) if name in found
     }
-    built = {name: pd.DataFrame(list(found)) for name, found in parts.items()}
-    return {name: frame for name, frame in built.items() if len(frame)}
 
 
-def _cells(chosen: Mapping[str, Value | None]) -> Row:
-    return {key: text.value(value) if isinstance(value, tuple) else value for key, value in chosen.items()}
+def _cells(chosen: Mapping[str, Any]) -> Json:
+    return {key: text.value((*one,)) if isinstance(one, tuple | list) else one for key, one in chosen.items()}
 
 
-def _place(table: TableInfo, keys: Sequence[str]) -> Row:
-    settings = table.settings
-    row = {"table": table.index, "lineup": naming.who(table, typed=True), "variant": table.variant}
-    return row | _cells({key: settings.get(key) for key in keys})
+def _figures(found: Json, *keys: str) -> Json:
+    """Those with these keys, or all. A column of numbers stays one, even if it has none."""
+    return {key: math.nan if found[key] is None else found[key] for key in keys or found}
 
 
-def _figures(row: Row) -> Row:
-    """A column of numbers stays one, even if it has none."""
-    return {key: math.nan if cell is None else cell for key, cell in row.items()}
-
-
-def _estimate(name: str, estimate: Estimate | None) -> Row:
-    return _figures(rows.estimate(name, estimate))
-
-
-def _tables(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
-    for table in analysis.run.tables:
-        row = places[table.index] | _cells(table.rules) | dict.fromkeys(["games", "deals", *OUTCOMES], 0)
-        if result := analysis.results.get(table.index):
-            row |= {"games": result.tally.games, "deals": result.tally.deals, **result.outcomes}
-        lengths = [
-            (f"{unit}_{k}", f) for unit, found in rows.lengths(result).items() for k, f in found.items()
-        ]
-        lengths.sort(key=lambda column: column[0].endswith(("_low", "_high")))
-        yield row | _figures({"fair_share": result and result.fair_share, **dict(lengths)})
-
-
-def _win_rate(result: TableResult | None, rate: Estimate | None) -> Row:
-    return _estimate("win_rate", rate) | {"fair_share": result.fair_share if result else math.nan}
-
-
-def _seats(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
-    for table in analysis.run.tables:
-        result = analysis.results.get(table.index)
-        for seat in range(table.players):
-            yield (
-                places[table.index]
-                | {"seat": seat}
-                | _win_rate(result, result.seats[seat] if result else None)
-            )
-
-
-def _strategies(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
-    counts_overruled = any(table.counts_overruled for table in analysis.run.tables)
-    for table in analysis.run.tables:
-        result = analysis.results.get(table.index)
-        for index, entrant in enumerate(table.entrants):
-            who = {"strategy": entrant.label, "spec": entrant.spec, "seats": entrant.seats}
-            row = places[table.index] | who | _win_rate(result, result.strategies[index] if result else None)
-            if counts_overruled:
-                row["overruled"] = result.overruled[entrant.label] if result else math.nan
-            yield row
-
-
-def _measures(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
-    for table in analysis.run.tables:
-        measures = analysis.results[table.index].measures if table.index in analysis.results else {}
-        for info in measure_infos(table) + own_infos(table):
-            row = places[table.index] | {"measure": info.key, "unit": info.unit}
-            yield row | _estimate("value", measures.get(info.key))
-
-
-def _player_measures(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
-    for index, result in analysis.results.items():
-        for measure, figures in result.own.items():
-            row = places[index] | {"measure": measure.key, "strategy": None, "seat": None}
-            for label, mean in figures.by_label.items():
-                yield row | {"strategy": label} | _estimate("value", mean)
-            for seat, mean in figures.by_seat.items():
-                yield row | {"seat": seat} | _estimate("value", mean)
-
-
-def _comparisons(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
+def _rows(analysis: Analysis) -> Rows:
+    run = analysis.run
+    varied = (key for table in run.tables for key in table.varied)
+    keys = dict.fromkeys(["players", *varied, *differing(run.tables)])
+    places: dict[int, Json] = {}
+    for table in naming.told_apart(run.tables, typed=True):
+        place = {"table": table.index, "lineup": naming.who(table, typed=True), "variant": table.variant}
+        places[table.index] = place | _cells({key: table.settings.get(key) for key in keys})
+    counts_overruled = any(table.counts_overruled for table in run.tables)
+    for table in run.tables:
+        own = _table_rows(table, summary.of_table(analysis, table), counts_overruled)
+        yield from ((name, places[table.index] | row) for name, row in own)
     for comparison in analysis.comparisons:
         for effect in comparison.effects:
             row = places[effect.table.index] | {"base": effect.table.base, "measure": effect.key}
-            yield row | _figures(rows.effect(effect))
-
-
-def _exploits(analysis: Analysis, places: Mapping[int, Row]) -> Iterator[Row]:
-    for comparison in analysis.comparisons:
+            yield "comparisons", row | _figures(summary.of_change(effect))
         for exploit in analysis.exploits_of(comparison):
-            yield places[comparison.tables[0].index] | _figures(rows.exploit(exploit))
-
-
-def _setting(table: TableInfo) -> Row:
-    return {"variant": table.variant} | _cells(table.varied)
-
-
-def _ratings(analysis: Analysis) -> Iterator[Row]:
+            yield "tricks", places[comparison.tables[0].index] | _figures(summary.of_exploit(exploit))
+    for trend in analysis.trends:
+        row = summary.of_trend(trend) | {"lineup": places[trend.table.index]["lineup"]}
+        del row["pairs"]
+        steps: Any = row.pop("singled_out")
+        row = _cells(row) | {"depends_on_players": trend in analysis.dependent, "base": None, "table": None}
+        # After each average comes a row for each pair of tables that a sentence singles out.
+        yield "trends", row
+        yield from (("trends", row | dict.fromkeys(("before", "after", "verdict")) | step) for step in steps)
     for tournament in analysis.tournaments:
+        setting = {"variant": tournament.tables[0].variant} | _cells(tournament.tables[0].varied)
         for name in tournament.names:
-            row = _setting(tournament.tables[0]) | {"strategy": name}
-            rating = tournament.ratings.get(name)
-            yield row | _estimate("rating", rating) | {"bound": rating and rating.bound}
-
-
-def _matrix(analysis: Analysis) -> Iterator[Row]:
-    for tournament in analysis.tournaments:
+            rating = summary.of_rating(tournament.ratings.get(name))
+            yield "ratings", setting | {"strategy": name} | rating | _figures(rating, "rating", "low", "high")
         for (name, rival), rate in tournament.win_rates.items():
-            row = _setting(tournament.tables[0]) | {"strategy": name, "against": rival}
-            yield row | _estimate("win_rate", rate) | {"beats": (name, rival) in tournament.beats}
-
-
-def _skipped(run: RunInfo) -> Iterator[Row]:
+            row = setting | {"strategy": name, "against": rival} | summary.of_estimate("win_rate", rate)
+            yield "matrix", row | {"beats": (name, rival) in tournament.beats}
     for skipped in run.skipped:
         settings = _cells({"players": skipped.players, **skipped.varied, **skipped.rules})
-        yield {"variant": skipped.variant, **settings, "why": skipped.why}
+        yield "skipped", {"variant": skipped.variant, **settings, "why": skipped.why}
+
+
+def _table_rows(table: TableInfo, found: Json, counts_overruled: bool) -> Rows:
+    units = ("turns", "rounds", "minutes")
+    lengths = {f"{unit}_{key}": one for unit in units for key, one in found[unit].items()}
+    ends_last = sorted(lengths, key=lambda column: column.endswith(("_low", "_high")))
+    row = _cells(table.rules) | _figures(found, "games", "deals") | found["outcomes"]
+    yield "tables", row | _figures(found | lengths, "fair_share", *ends_last)
+    for seat, one in enumerate(found["seats"]):
+        yield "seats", {"seat": seat} | _figures(found | one, *_WIN_RATE)
+    for entrant, one in zip(table.entrants, found["strategies"], strict=True):
+        row = {"strategy": entrant.label, "spec": entrant.spec, "seats": entrant.seats}
+        yield "strategies", row | _figures(found | one, *_WIN_RATE, *["overruled"] * counts_overruled)
+    for info in measure_infos(table) + own_infos(table):
+        yield "measures", {"measure": info.key, "unit": info.unit} | _figures(found["measures"][info.key])
+    for key in found["seats"][0].get("measures", ()) if found["games"] else ():
+        row = {"measure": key, "strategy": None, "seat": None}
+        for one in found["strategies"]:
+            yield "player_measures", row | {"strategy": one["name"]} | _figures(one["measures"][key])
+        for seat, one in enumerate(found["seats"]):
+            yield "player_measures", row | {"seat": seat} | _figures(one["measures"][key])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from reports.render import sheets
+from reports.render import changes, sheets
 from reports.render.sheets import Sheet
 from reports.stats.analysis import Analysis
 from reports.stats.suggestions import Suggestion, what_to_play
@@ -17,15 +17,12 @@ _NOTHING = "nothing fits"
 def sheet(analysis: Analysis) -> Sheet | None:
     if len(analysis.tournaments) == 1:
         (tournament,) = analysis.tournaments
-        is_field = len(tournament.newcomers) == 1
-        found = (
-            sheets.against_field(tournament, *tournament.newcomers)
-            if is_field
-            else sheets.ranking(tournament)
+        name = tournament.challenger
+        return (sheets.against_field(tournament, name) if name else sheets.ranking(tournament)).cut(
+            _MOST_ROWS
         )
-        return found.cut(_MOST_ROWS)
-    changes = sheets.effects(analysis, sheets.MAIN_EFFECTS)
-    return changes[0].cut(_MOST_ROWS) if changes else to_play(analysis)
+    effects = changes.effects(analysis, changes.MAIN_EFFECTS)
+    return effects[0].cut(_MOST_ROWS) if effects else to_play(analysis)
 
 
 def to_play(analysis: Analysis) -> Sheet | None:
@@ -40,7 +37,10 @@ def to_play(analysis: Analysis) -> Sheet | None:
         lines, columns = columns, lines
     rows = []
     for lineup, kind in kinds.items():
-        who, last = [_who(kind)] * (len(kinds) > 1), [_NOTHING] * len(columns)
+        who, last = (
+            [naming.lineup_title(analysis.run, [kind.result.table])] * (len(kinds) > 1),
+            [_NOTHING] * len(columns),
+        )
         for line, name in lines.items():
             keys = ((lineup, column, line) if by_time else (lineup, line, column) for column in columns)
             cells = [_cell(choices.get(key)) for key in keys]
@@ -52,11 +52,6 @@ def to_play(analysis: Analysis) -> Sheet | None:
     header = [*[""] * (len(rows[0]) - len(columns)), *columns.values()]
     title = f"What to play: the {best} game that fits, on average"
     return Sheet(title, header, rows, len(header), _note(analysis, list(kinds.values()), choices.values()))
-
-
-def _who(kind: Suggestion) -> str:
-    table = kind.result.table
-    return text.joined(table.title, table.mark, by=" ") if table.title else naming.who(table)
 
 
 def _note(analysis: Analysis, kinds: Sequence[Suggestion], choices: Iterable[Suggestion]) -> str:

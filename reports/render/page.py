@@ -1,44 +1,29 @@
 """Writes the report: one page that works offline, with its charts and tables as files beside it."""
 
 import base64
-import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import jinja2
-
 from reports.findings import cautions, verdict
 from reports.model import RunInfo, ShownGame
-from reports.render import heading, lead, sections, trends
-from reports.render.charts.canvas import Chart, Drawn
+from reports.render import heading, lead, sections
+from reports.render.charts.canvas import Chart, warn_of_missing_letters
 from reports.render.charts.drawing import drawing
-from reports.render.files import ReportFiles
+from reports.render.files import ReportFiles, html
 from reports.render.sheets import MOST_PAGE_ROWS
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.exploits import Trial
 from reports.stats.tally import Tally
-from reports.words.text import listed, spreadsheet_safe
+from reports.words.text import spreadsheet_safe
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _TALL_CHART = 6  # inches
-_MOST_LETTERS = 8
 # The page shows its links only if it finds this in its folder, so a page that is sent alone has none.
 _LINKS_STYLE = b"html .with-folder { display: revert; }\nhtml .without-folder { display: none; }\n"
-
-
-@dataclass(frozen=True)
-class _Picture:
-    png: str  # paths from the run folder
-    svg: str
-    description: str
-    svg_base64: str
-    is_tall: bool
-    missing_letters: set[str]
 
 
 def write_report(
@@ -55,26 +40,27 @@ def write_report(
     `show_games` writes the pages of the games to step through, and is called while the charts are drawn.
     """
     analysis = analyse(run, tallies, trials)
-    chart, parts = _lead_chart_and_sections(analysis)
+    chart, parts = sections.with_lead_chart(analysis)
     charts = {part.key: part.charts for part in parts} | {"answer": [chart] if chart else []}
     with drawing([chart for group in charts.values() for chart in group], cores) as finish:
         shown_games, csv_files = show_games(), _csv_files(analysis, excel)
-        drawn = iter(finish())
-    files = ReportFiles(folder)
-    uses: Counter[str] = Counter()
-    pictures = {
-        key: [_picture(chart, next(drawn), uses, files) for chart in group] for key, group in charts.items()
-    }
-    _warn_of_missing_letters(picture for group in pictures.values() for picture in group)
+        drawn = finish()
+    warn_of_missing_letters(drawn)
+    files, waiting, uses = ReportFiles(folder), iter(drawn), Counter[str]()
 
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("reports.render"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = templates.get_template("report.html").render(
+    def picture(chart: Chart) -> dict[str, object]:
+        uses[chart.name] += 1
+        name, (png, svg, _) = f"figures/{chart.name}-{uses[chart.name]}", next(waiting)
+        return {
+            "png": files.add(f"{name}.png", png),
+            "svg": files.add(f"{name}.svg", svg),
+            "description": f"{chart.title}. {chart.subtitle}",
+            "svg_base64": base64.b64encode(svg).decode(),
+            "is_tall": chart.height > _TALL_CHART,
+        }
+
+    page = html(
+        "report.html",
         run=run,
         title=heading.title(analysis),
         shown_games=shown_games,
@@ -85,48 +71,14 @@ def write_report(
         pace=heading.pace(analysis),
         verdict=verdict(analysis),
         lead=lead.sheet(analysis),
-        warnings=cautions.warnings(analysis),
+        warnings=cautions.warnings(analysis, beside_answer=True),
         sections=parts,
-        pictures=pictures,
+        pictures={key: [*map(picture, group)] for key, group in charts.items()},
         csv_files={name: files.add(f"tables/{name}.csv", content) for name, content in csv_files.items()},
         links_style=files.add("figures/links.css", _LINKS_STYLE),
         options=sections.options(run),
     )
     return files.write(page)
-
-
-def _lead_chart_and_sections(analysis: Analysis) -> tuple[Chart | None, list[sections.Section]]:
-    changes, parts = trends.section(analysis), sections.sections(analysis)
-    chart: Chart | None
-    if changes.charts and any(one.measure == "minutes" for one in analysis.depends_on_players):
-        chart, changes = changes.charts[0], replace(changes, charts=[])
-    else:
-        chart, parts = sections.with_lead_chart(analysis, parts)
-    if changes.sheets:
-        parts.insert(parts[0].key == "endings", changes)
-    return chart, parts
-
-
-def _picture(chart: Chart, drawn: Drawn, uses: Counter[str], files: ReportFiles) -> _Picture:
-    uses[chart.name] += 1
-    name = f"figures/{chart.name}-{uses[chart.name]}"
-    return _Picture(
-        files.add(f"{name}.png", drawn.png),
-        files.add(f"{name}.svg", drawn.svg),
-        f"{chart.title}. {chart.subtitle}",
-        base64.b64encode(drawn.svg).decode(),
-        chart.height > _TALL_CHART,
-        drawn.missing_letters,
-    )
-
-
-def _warn_of_missing_letters(pictures: Iterable[_Picture]) -> None:
-    if letters := sorted({letter for picture in pictures for letter in picture.missing_letters}):
-        logging.getLogger("cardsim").warning(
-            "The charts' font cannot draw %s, so the PNG files show boxes there. The page and the SVG files "
-            "use your own fonts. For PNG files, give labels in other letters.",
-            listed(letters, _MOST_LETTERS),
-        )
 
 
 def _csv_files(analysis: Analysis, excel: bool) -> dict[str, bytes]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from reports.model import OUTCOMES, Pace, RunInfo, TableInfo, own_measures_at
-from reports.render import exploits, heading, own_measures, rows, sheets
+from reports.render import changes, heading, sheets
 from reports.render.charts import subjects
 from reports.render.charts.canvas import Chart
 from reports.render.charts.layout import Results
@@ -37,36 +37,30 @@ class Section:
 
 
 def sections(analysis: Analysis) -> list[Section]:
+    rest = (_trends, _tournament, _comparison, _exploits, _own, _strategies, _lengths, _seats, _design)
     is_broken = any(result.is_broken for result in analysis.results.values())
-    builders = (
-        *[_endings] * is_broken,
-        _tournament,
-        _comparison,
-        _exploits,
-        _own,
-        _strategies,
-        _lengths,
-        _seats,
-        _design,
-        *[_endings] * (not is_broken),
-        _skipped,
-    )
+    builders = (_endings, *rest, _skipped) if is_broken else (*rest, _endings, _skipped)
     return [section for section in (build(analysis) for build in builders) if section.sheets]
 
 
-def with_lead_chart(analysis: Analysis, parts: Sequence[Section]) -> tuple[Chart | None, list[Section]]:
-    """The chart that goes with the answer, and the sections without it."""
-    choices = list(what_to_play(analysis).values())
-    if choices and not analysis.comparisons:
-        timed = analysis.played(analysis.lineups[choices[0].result.table.lineup])
-        chart: Chart | None = subjects.overview(analysis.run, timed)
-    else:
+def _lead_chart(analysis: Analysis, parts: Sequence[Section]) -> Chart | None:
+    firsts = {part.key: part.charts[0] for part in parts if part.charts}
+    trends, endings = firsts.pop("trends", None), firsts.pop("endings", None)
+    if trends and any(one.findings[0].measure == "minutes" for one in analysis.depends_on_players):
+        return trends
+    grids = None
+    if analysis.base_lineups and not analysis.comparisons:
+        if timed := [one.result.table.lineup for one in what_to_play(analysis).values()]:
+            return subjects.overview(analysis.run, analysis.played(analysis.lineups[timed[0]]))
         # One panel of several would hide most of a study of grids.
-        played = [results for results in map(analysis.played, analysis.lineups.values()) if results]
-        is_sweep = played and not analysis.comparisons and analysis.run.kind != "tournament"
-        chart = subjects.grids(analysis.run, played[0]) if is_sweep else None
-        charted = sorted((part for part in parts if part.charts), key=lambda part: part.key == "endings")
-        chart = chart or next((part.charts[0] for part in charted), None)
+        grids = subjects.grids(analysis.run, analysis.base_lineups[0])
+    return grids or next(iter(firsts.values()), endings)
+
+
+def with_lead_chart(analysis: Analysis) -> tuple[Chart | None, list[Section]]:
+    """The chart that goes with the answer, and the sections without it."""
+    parts = sections(analysis)
+    chart = _lead_chart(analysis, parts)
     # A section's first chart of that name shows the same.
     same = next((one for part in parts for one in part.charts if chart and one.name == chart.name), None)
     return chart, [replace(part, charts=[one for one in part.charts if one is not same]) for part in parts]
@@ -80,10 +74,10 @@ def _describing_game(analysis: Analysis) -> list[Tables]:
 
 
 def _charts(
-    analysis: Analysis, lineups: Iterable[Tables], plot: Callable[[RunInfo, Results], Iterator[Chart]]
+    analysis: Analysis, lineups: Iterable[Tables], plot: Callable[[Analysis, Results], Iterator[Chart]]
 ) -> list[Chart]:
     played = [results for results in map(analysis.played, lineups) if results]
-    return [chart for results in played[:_MOST_CHARTED_LINEUPS] for chart in plot(analysis.run, results)]
+    return [chart for results in played[:_MOST_CHARTED_LINEUPS] for chart in plot(analysis, results)]
 
 
 def _sheets(
@@ -95,9 +89,23 @@ def _sheets(
     ]
 
 
+def _trends(analysis: Analysis) -> Section:
+    names = changes.trend_names(analysis)
+    return Section(
+        "trends",
+        "What each setting changes",
+        "Each figure is the change from one end of a setting's range to the other, averaged over the other "
+        "settings. Lengths are those of finished games, and rates are in games out of 100. Skill is how many "
+        "times as often the better player wins as each rival does.",
+        list(subjects.trends(analysis, names)),
+        [changes.trends(analysis, names)] if names else [],
+        ("trends",),
+    )
+
+
 def _standings(tournament: Tournament) -> Iterator[Sheet]:
-    if len(tournament.newcomers) == 1:
-        yield sheets.against_field(tournament, *tournament.newcomers)
+    if tournament.challenger:
+        yield sheets.against_field(tournament, tournament.challenger)
         return
     if len(tournament.names) > _MOST_OPEN_RIVALS:
         yield sheets.ranking(tournament)
@@ -119,7 +127,7 @@ def _tournament(analysis: Analysis) -> Section:
 
 
 def _comparison(analysis: Analysis) -> Section:
-    changes = sheets.effects(analysis, comparisons.EFFECTS)
+    effects = changes.effects(analysis, comparisons.EFFECTS)
     own = f" For your measures the limit is {comparisons.OWN_THAT_MATTERS:.0%} of the average or the spread."
     return Section(
         "variants",
@@ -133,7 +141,7 @@ def _comparison(analysis: Analysis) -> Section:
         + (own if own_measures_at(analysis.run.tables) else "")
         + " Skill is how many times as often the better player wins as each rival does.",
         list(subjects.effects(analysis)),
-        [*changes, sheets.variant_rules(analysis)] if changes else [],
+        [*effects, changes.variant_rules(analysis)] if effects else [],
         ("comparisons",),
     )
 
@@ -148,7 +156,7 @@ def _exploits(analysis: Analysis) -> Section:
         f"{100 * comparisons.RATE_THAT_MATTERS:g} game in 100 or more, and by more than luck explains. "
         "Only these strategies were tried, so another trick may still work.",
         [],
-        [sheet.cut(sheets.MOST_PAGE_ROWS) for sheet in exploits.sheets(analysis, worst_first)],
+        [sheet.cut(sheets.MOST_PAGE_ROWS) for sheet in changes.exploits(analysis, worst_first)],
         ("tricks",),
     )
 
@@ -160,31 +168,25 @@ def _own(analysis: Analysis) -> Section:
         "Averages are over all games, unfinished ones too. A move is overruled when one of your rules "
         "forbids it, and a legal move is made in its place.",
         _charts(analysis, analysis.lineups.values(), subjects.own),
-        list(own_measures.by_table(analysis)),
+        list(sheets.own_by_table(analysis)),
         ("measures", "player_measures", "strategies"),
     )
 
 
 def _strategies(analysis: Analysis) -> Section:
     def columns(tables: Tables) -> list[Column]:
-        skill: Column = ("Skill", lambda result: sheets.times(result.measures.get("skill_ratio")))
-        skills = [skill] * analysis.shows_skill(analysis.played(tables))
+        skills = [sheets.SKILL] * analysis.shows_skill(analysis.played(tables))
         return [*sheets.win_rate_columns(tables), sheets.FAIR_SHARE, *skills, sheets.GAMES]
 
-    lineups = [tables for tables in analysis.lineups.values() if not all(t.is_self_play for t in tables)]
-    if analysis.run.kind == "tournament":
-        lineups = []
+    every = () if analysis.run.kind == "tournament" else analysis.lineups.values()
+    lineups = [tables for tables in every if not all(table.is_self_play for table in tables)]
     return Section(
         "strategies",
         "Who wins",
         "Each win rate is for one player, and counts games that nobody finished too. A fair share is what "
         "each would win if all were equally good. Skill is how many times as often the better player "
         "wins as each rival does, on one scale for any number of players: 1× is pure luck.",
-        _charts(
-            analysis,
-            lineups,
-            lambda run, results: subjects.strategies(run, results, analysis.shows_skill(results)),
-        ),
+        _charts(analysis, lineups, subjects.strategies),
         _sheets(analysis, lineups, columns),
         ("strategies",),
     )
@@ -192,9 +194,9 @@ def _strategies(analysis: Analysis) -> Section:
 
 def _lengths(analysis: Analysis) -> Section:
     def cell(unit: str, figure: str, result: TableResult) -> str:
-        found = rows.lengths(result)[unit][figure]
-        if found is None:
+        if not result.finished:
             return text.MISSING
+        found = getattr(getattr(result, unit), figure)
         return text.minutes(found) if unit == "minutes" else text.number(found, int(unit == "rounds"))
 
     results = analysis.results.values()
@@ -272,13 +274,9 @@ def _measured(analysis: Analysis, tables: Tables) -> dict[MeasureInfo, MeasureIn
     if analysis.shows_skill(results):
         return {info: info for info in infos if info.key not in ("skill", "skill_share")}
     first = "The first player" if analysis.run.kind == "tournament" else tables[0].entrants[0].label
-    advantage = {
-        "title": f"{first}'s win rate over fair share",
-        "help": "Below 0, it wins less than luck would give.",
-    }
-    return {
-        i: replace(i, **advantage) if i.key == "skill" else i for i in infos if not i.key.startswith("skill_")
-    }
+    title, meaning = f"{first}'s win rate over fair share", "Below 0, it wins less than luck would give."
+    shown = (info for info in infos if not info.key.startswith("skill_"))
+    return {info: replace(info, title=title, help=meaning) if info.key == "skill" else info for info in shown}
 
 
 def _design(analysis: Analysis) -> Section:
@@ -292,6 +290,7 @@ def _design(analysis: Analysis) -> Section:
                 yield sheets.by_table(analysis, title, tables, columns)
 
     lineups = [(t, _measured(analysis, t)) for t in analysis.lineups.values() if analysis.played(t)]
+    meanings = ((info.title, f"{info.help.rstrip('.')}.") for _, found in lineups for info in found.values())
     return Section(
         "design",
         "For the designer",
@@ -299,9 +298,7 @@ def _design(analysis: Analysis) -> Section:
         [],
         [half for lineup in lineups for half in halves(*lineup)],
         ("measures",),
-        definitions=list(
-            dict.fromkeys((i.title, f"{i.help.rstrip('.')}.") for _, found in lineups for i in found.values())
-        ),
+        list(dict.fromkeys(meanings)),
     )
 
 
@@ -310,25 +307,19 @@ def _endings(analysis: Analysis) -> Section:
         count = result.outcomes[name]
         return f"{count:,} ({text.percent(count / result.tally.games)})" if count else "0"
 
-    columns: list[Column] = [
-        sheets.GAMES,
-        *(
-            (title, partial(outcome, name))
-            for name, title in zip(OUTCOMES, ("Won", "Got stuck", "Hit a cap"), strict=True)
-        ),
-        (
-            "Over 1 in 100 unfinished",
-            lambda r: "yes" if r.stalls.low > BROKEN_SHARE else "maybe" if r.is_broken else "",
-        ),
-    ]
+    def broken(result: TableResult) -> str:
+        return "yes" if result.stalls.low > BROKEN_SHARE else "maybe" if result.is_broken else ""
+
+    titles = zip(("Won", "Got stuck", "Hit a cap"), OUTCOMES, strict=True)
+    outcomes = ((title, partial(outcome, name)) for title, name in titles)
+    columns: list[Column] = [sheets.GAMES, *outcomes, ("Over 1 in 100 unfinished", broken)]
     stalls = sum(result.tally.games - result.outcomes["won"] for result in analysis.results.values())
     return Section(
         "endings",
         "How games ended",
         f"{f'{stalls:,} of the {analysis.games:,} games' if stalls else 'No game'} got stuck, with nobody "
         "able to move, or hit a cap on length."
-        + " Such games count in win rates, but not in lengths."
-        * bool(stalls),
+        f"{' Such games count in win rates, but not in lengths.' if stalls else ''}",
         _charts(analysis, analysis.lineups.values(), subjects.endings),
         _sheets(analysis, analysis.lineups.values(), lambda _: columns),
         ("tables",),

@@ -2,42 +2,26 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from reports.model import OwnMeasureInfo, RunInfo, Skipped, TableInfo, grouped, labels_at, own_measures_at
+from reports.model import OwnMeasureInfo, RunInfo, Skipped, TableInfo, labels_at, own_measures_at
 from reports.stats.analysis import Analysis
-from reports.stats.comparisons import EFFECTS, LENGTHS, Comparison, Effect, Measured
 from reports.stats.intervals import Estimate
+from reports.stats.quantities import Whose
 from reports.stats.results import TableResult
 from reports.stats.standings import Tournament
 from reports.words import naming, settings, text
 
-VERDICTS = {
-    "changed": "changed",
-    "negligible": "no real change",
-    "unclear": "too few games",
-    "never_met": "no game changed",
-    "identical": "identical",
-}
-EFFECT_TITLES = {
-    "stalls": "Never finish",
-    "minutes": "Minutes",
-    "turns": "Turns",
-    "first_seat": "Going first",
-    "skill_ratio": "Skill",
-    "win_rate": "Win rate",
-}
-CHANCE = " (chance?)"  # marks a change whose interval misses 0, but that fails the test for so many
-
-MAIN_EFFECTS = tuple(measure for measure in EFFECTS if measure != "turns")
 MOST_PAGE_ROWS = 300
+_MOST_LABELS = 8
 
 Column = tuple[str, Callable[[TableResult], str]]
 FAIR_SHARE: Column = ("Fair share", lambda result: text.percent(result.fair_share))
 STALLS: Column = ("Never finish", lambda result: text.percent(result.stall_share))
 FIRST: Column = ("Going first", lambda result: gap(result.measures.get("first_seat")))
+SKILL: Column = ("Skill", lambda result: times(result.skill))
 GAMES: Column = ("Games", lambda result: f"{result.tally.games:,}")
 
 
@@ -98,29 +82,31 @@ def by_table(
     keys = [key for key in analysis.differing if key in first]
     has_extremes = len({bool(table.why_extreme) for table in tables}) > 1
     is_tournament = analysis.run.kind == "tournament"
-    rows: list[list[str]] = []
-    start, end = _left_out(len(tables), most)
-    for place, table in enumerate(tables):
-        if start <= place < end:
-            rows.append([])
-            continue
+
+    def row(table: TableInfo) -> list[str]:
         chosen, result = table.settings, analysis.results.get(table.index)
-        rows.append(
-            [
-                str(table.index),
-                *([naming.who(table)] if is_tournament else []),
-                *([naming.variant(table)] if has_variants else []),
-                *(settings.bare(chosen.get(key, text.MISSING)) for key in keys),
-                *(cell(result) if result else text.MISSING for _, cell in columns),
-                *(["extreme" if table.why_extreme else ""] if has_extremes else []),
-            ]
-        )
-    labels = ["Table", *["Who plays"] * is_tournament, *["Variant"] * has_variants, *_titles(tables[0], keys)]
+        return [
+            str(table.index),
+            *([naming.who(table)] if is_tournament else []),
+            *([naming.variant(table)] if has_variants else []),
+            *(settings.bare(chosen.get(key, text.MISSING)) for key in keys),
+            *(cell(result) if result else text.MISSING for _, cell in columns),
+            *(["extreme" if table.why_extreme else ""] if has_extremes else []),
+        ]
+
+    start, end = _left_out(len(tables), most)
+    rows = [[] if start <= place < end else row(table) for place, table in enumerate(tables)]
+    labels = [
+        "Table",
+        *["Who plays"] * is_tournament,
+        *["Variant"] * has_variants,
+        *setting_titles(tables[0], keys),
+    ]
     header = [*labels, *(name for name, _ in columns), *["Note"] * has_extremes]
     return Sheet(title, header, rows, len(labels)).cut(most)
 
 
-def _titles(table: TableInfo, keys: Sequence[str]) -> list[str]:
+def setting_titles(table: TableInfo, keys: Sequence[str]) -> list[str]:
     return [text.opening(settings.title(table.words, key)) for key in keys]
 
 
@@ -131,121 +117,52 @@ def win_rate_columns(tables: Sequence[TableInfo]) -> list[Column]:
     return [(label, partial(cell, label)) for label in labels_at(tables)]
 
 
-def variant_rules(analysis: Analysis) -> Sheet:
-    """What each variant changes, and what the base has there."""
-    rows: dict[tuple[str, str], None] = {}
-    for comparison in analysis.comparisons:
-        table = comparison.tables[0]
-        base = analysis.base_of(table)
-        changes = [
-            settings.change(table.words, base.settings, {key: value})
-            or settings.phrase(table.words, key, value)
-            for key, value in naming.changes_from(base, table).items()
-        ]
-        rows[naming.variant(table), "; ".join(changes) or "nothing"] = None
-    return Sheet("Variants", ["Variant", "What it changes"], [list(row) for row in rows], labels=2)
+def own_mean(measure: OwnMeasureInfo, whose: Whose, result: TableResult) -> Estimate | None:
+    """Of a user's measure. A share is in percent."""
+    found = result.own.get(measure, {}).get(whose)
+    return found and found.scaled(100 if measure.kind == "share" else 1)
 
 
-def effects(analysis: Analysis, measures: Sequence[str]) -> list[Sheet]:
-    """A sheet for each set of players, in which each base is followed by its variants.
-
-    Users' measures get a sheet of their own, since their titles are long.
-    """
-    groups = grouped(analysis.comparisons, lambda c: tuple(table.lineup for table in c.tables))
-    sheets = []
-    for comparisons in groups.values():
-        sheets.append(_effects(analysis, comparisons, measures))
-        if any(isinstance(effect.measure, OwnMeasureInfo) for c in comparisons for effect in c.effects):
-            own = [comparison.of_own_measures() for comparison in comparisons]
-            sheets.append(_effects(analysis, own, own_measures_at(analysis.run.tables), " in your measures"))
-    return sheets
+def rivals(tables: Sequence[TableInfo]) -> list[str]:
+    """The strategies to show apart: none in self-play, or in a field too large for a sheet or a chart."""
+    labels = labels_at(tables)
+    return labels if 1 < len(labels) <= _MOST_LABELS else []
 
 
-def _effects(
-    analysis: Analysis, comparisons: Sequence[Comparison], wanted: Sequence[Measured], about: str = ""
-) -> Sheet:
-    every = [e for comparison in comparisons for e in comparison.effects if _shown(comparison, e.key)]
-    measures = {e.key: effect_title(e) for shown in wanted for e in every if e.measure == shown}
-    keys = list(comparisons[0].tables[0].varied)
-    rows = []
-    for group in grouped(comparisons, lambda comparison: comparison.tables[0].base).values():
-        varied = [settings.bare(value) for value in group[0].tables[0].varied.values()]
-        befores = [_before([_shown(one, measure) for one in group]) for measure in measures]
-        rows.append([naming.BASE, *varied, *befores, ""])
-        if all([e.measure for e in c.effects][-1:] == ["win_rate"] for c in group):
-            group.sort(key=lambda comparison: comparison.effects[-1].change.value)
-        for one in group:
-            changes = (_change(_shown(one, measure)) for measure in measures)
-            rows.append([naming.variant(one.tables[0]), *varied, *changes, _verdict(one)])
-    # Only the leading table measures the game.
-    players = "; ".join(map(naming.who, comparisons[0].tables[: 1 if about else None]))
-    header = [
-        "Variant",
-        *_titles(comparisons[0].tables[0], keys),
-        *measures.values(),
-        "Verdict",
-    ]
-    return Sheet(
-        f"Change from the base rules{about}, with rates in games out of 100 ({players})",
-        header,
-        rows,
-        1 + len(keys),
-    )
+def own_parts(measure: OwnMeasureInfo, tables: Sequence[TableInfo]) -> list[tuple[str, Whose]]:
+    if not measure.per_seat:
+        return [("All games", None)]
+    seats = [(f"Seat {seat}", seat) for seat in range(max(table.players for table in tables))]
+    return [("All players", None), *((label, label) for label in rivals(tables)), *seats]
 
 
-def _shown(comparison: Comparison, key: str) -> Effect | None:
-    """Skill is shown in the one way in which it is told."""
-    return None if key == "skill" and comparison.effect("skill_ratio") else comparison.effect(key)
+def _own_cell(measure: OwnMeasureInfo, whose: Whose, result: TableResult) -> str:
+    found, unit = own_mean(measure, whose, result), "%" if measure.kind == "share" else ""
+    return text.plus_minus(found, unit, any_scale=not unit) if found else text.MISSING
 
 
-def effect_title(effect: Effect) -> str:
-    if isinstance(effect.measure, OwnMeasureInfo):
-        return naming.own_title(effect.measure)
-    if effect.measure in ("skill", "rival"):
-        return f"{effect.strategy}'s win rate over fair share"
-    if effect.measure in LENGTHS and effect.strategy:
-        return f"With {effect.strategy}"
-    return EFFECT_TITLES[effect.measure]
+def _overruled(label: str, result: TableResult) -> str:
+    return text.percent(result.overruled[label]) if label in result.overruled else text.MISSING
 
 
-def _verdict(comparison: Comparison) -> str:
-    return "may be chance" if comparison.may_be_chance else VERDICTS[comparison.verdict]
+def own_columns(analysis: Analysis, tables: Sequence[TableInfo]) -> Iterator[tuple[str, Sequence[Column]]]:
+    """The title and the columns of each sheet on users' measures and rules, for a line-up."""
+    measures = own_measures_at(tables)
+    if of_games := [(m.title, partial(_own_cell, m, None)) for m in measures if not m.per_seat]:
+        yield "Your measures, average for a game", of_games
+    for measure in (measure for measure in measures if measure.per_seat):
+        parts = [(name, partial(_own_cell, measure, whose)) for name, whose in own_parts(measure, tables)]
+        yield f"{measure.title}, average for one player in one game", parts
+    results = analysis.played(tables)
+    if labels := dict.fromkeys(label for r in results for label, share in r.overruled.items() if share):
+        yield "Moves overruled", [(label, partial(_overruled, label)) for label in labels]
 
 
-def _is_own_number(effect: Effect) -> bool:
-    return isinstance(effect.measure, OwnMeasureInfo) and effect.measure.kind != "share"
-
-
-def _before(effects: Sequence[Effect | None]) -> str:
-    found = [e for e in effects if e and (e.applies or (e.measure in LENGTHS and not math.isnan(e.before)))]
-    if not found:
-        return text.MISSING
-    effect = found[0]
-    if effect.measure == "skill_ratio":
-        return f"{text.number(effect.before)}×"
-    if _is_own_number(effect):
-        return text.digits(effect.before)
-    if effect.measure in LENGTHS:
-        return text.minutes(effect.before)
-    if effect.measure in ("stalls", "win_rate") or isinstance(effect.measure, OwnMeasureInfo):
-        return text.percent(effect.before)
-    return text.number(100 * effect.before, signed=True)
-
-
-def _change(effect: Effect | None) -> str:
-    if effect is None or not effect.applies:
-        return text.MISSING
-    if effect.verdict == "identical":
-        return "0"
-    if effect.measure == "skill_ratio":
-        cell = text.plus_minus(effect.change.scaled(100), "%", signed=True, most=1)
-    elif _is_own_number(effect):
-        cell = text.plus_minus(effect.change, signed=True, any_scale=True)
-    elif effect.measure in LENGTHS:
-        cell = text.plus_minus(effect.change, signed=True, most=1 if effect.before >= 2 else 2)
-    else:
-        cell = gap(effect.change)
-    return cell + CHANCE * effect.may_be_chance
+def own_by_table(analysis: Analysis, most: int = MOST_PAGE_ROWS) -> Iterator[Sheet]:
+    for tables in analysis.lineups.values():
+        for title, found in own_columns(analysis, tables):
+            lineup = naming.lineup_title(analysis.run, tables)
+            yield by_table(analysis, f"{title}: {lineup}", tables, found, most)
 
 
 def _rating(tournament: Tournament, name: str) -> str:

@@ -1,22 +1,29 @@
-"""The summary that `--json` prints. Its keys are a public format: docs/reference/json.md lists them."""
+"""The summary that `--json` prints. Its keys are a public format, which the manual lists.
 
-from collections.abc import Callable, Mapping, Sequence
+It is the one flat form of an analysis: the data frames are cut from it, so that the two cannot differ.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
 from typing import Any
 
 from reports.findings import cautions, verdict
-from reports.model import OUTCOMES, EntrantInfo, RunInfo, TableInfo, Value
-from reports.render import rows, trend_rows
+from reports.model import OUTCOMES, RunInfo, Skipped, TableInfo, Value
 from reports.stats.analysis import Analysis, analyse
-from reports.stats.comparisons import Comparison
+from reports.stats.comparisons import Change, Comparison
 from reports.stats.exploits import Exploit, Trial
 from reports.stats.intervals import Estimate
+from reports.stats.lengths import Spread
 from reports.stats.ratings import Rating
-from reports.stats.results import OwnFigures, TableResult, measure_infos, own_infos
+from reports.stats.results import TableResult, measure_infos, own_infos
 from reports.stats.standings import Tournament
-from reports.stats.suggestions import what_to_play
+from reports.stats.suggestions import Suggestion, what_to_play
 from reports.stats.tally import Tally
+from reports.stats.trends import Dependence, Trend
+from reports.words import naming
 
-Json = dict[str, Any]
+Json = dict[str, Any]  # None stands for a figure that there is not
 
 
 def summarize(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> Json:
@@ -26,95 +33,151 @@ def summarize(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = 
         "game": run.game,
         "seed": run.seed,
         "complete": run.complete,
-        "tables": [_table(analysis, table) for table in run.tables],
-        "skipped": [
-            {
-                "rules": _settings(skipped.rules),
-                "players": skipped.players,
-                "lineup": skipped.lineup,
-                "varied": _settings(skipped.varied),
-                "variant": skipped.variant,
-                "why": skipped.why,
-            }
-            for skipped in run.skipped
-        ],
+        "tables": [of_table(analysis, table) for table in run.tables],
+        "skipped": [_place(one) | {"why": one.why} for one in run.skipped],
         "answer": found.answer,
         "verdict": found.sentences,
         "warnings": cautions.warnings(analysis),
-        "depends_on_players": [*map(trend_rows.dependence, analysis.depends_on_players)],
+        "depends_on_players": [*map(_dependence, analysis.depends_on_players)],
     }
-    if choices := what_to_play(analysis):
-        summary["what_to_play"] = [
-            {
-                "lineup": lineup,
-                "strategy": trend_rows.player(one.result.table),
-                "players": players,
-                "minutes": minutes,
-                "table": one.result.table.index,
-                "settings": _settings(one.rules),
-            }
-            for (lineup, players, minutes), one in sorted(choices.items())
-        ]
-    if analysis.trends:
-        summary["trends"] = [*map(trend_rows.for_json, analysis.trends)]
-    if analysis.comparisons:
-        summary["comparisons"] = [_comparison(one, analysis.exploits_of(one)) for one in analysis.comparisons]
-    if analysis.tournaments:
-        summary["tournaments"] = [_tournament(tournament) for tournament in analysis.tournaments]
-    return summary
+    optional = {
+        "what_to_play": [
+            _suggestion(when, one) for (*_, when), one in sorted(what_to_play(analysis).items())
+        ],
+        "trends": [*map(of_trend, analysis.trends)],
+        "comparisons": [_comparison(one, analysis.exploits_of(one)) for one in analysis.comparisons],
+        "tournaments": [*map(_tournament, analysis.tournaments)],
+    }
+    return summary | {key: part for key, part in optional.items() if part}
 
 
-def _settings(chosen: Mapping[str, Value]) -> Json:
+def of_settings(chosen: Mapping[str, Value]) -> Json:
     return {key: list(value) if isinstance(value, tuple) else value for key, value in chosen.items()}
 
 
-def _own(table: TableInfo, result: TableResult | None, read: Callable[[OwnFigures], Estimate]) -> Json:
-    """The `measures` of a seat or a strategy; no such key unless a user's measure is for each seat."""
+def _finite(**figures: float) -> Json:
+    return {key: figure if math.isfinite(figure) else None for key, figure in figures.items()}
+
+
+def of_estimate(name: str, found: Estimate | None) -> Json:
+    if found is None:
+        return {name: None, "low": None, "high": None}
+    return _finite(**{name: found.value}, low=found.low, high=found.high)
+
+
+def of_change(one: Change) -> Json:
+    ends = _finite(before=one.before, after=one.after)
+    return ends | of_estimate("change", one.change) | {"verdict": one.verdict}
+
+
+def _place(one: TableInfo | Skipped) -> Json:
+    return {
+        "rules": of_settings(one.rules),
+        "players": one.players,
+        "lineup": one.lineup,
+        "varied": of_settings(one.varied),
+        "variant": one.variant,
+    }
+
+
+def _spread(found: Spread | None) -> Json:
+    return asdict(found) if found else dict.fromkeys(field.name for field in fields(Spread))
+
+
+def _wins(table: TableInfo, result: TableResult | None, whose: int | str) -> Json:
+    """Of a seat or a strategy. It has no `measures` unless a user's measure is for each seat."""
+    rate = None
+    if result:
+        rate = result.seats[whose] if isinstance(whose, int) else result.by_label[whose]
+    found = of_estimate("win_rate", rate)
+    if isinstance(whose, str):
+        found["overruled"] = result and result.overruled[whose]
     per_seat = (measure for measure in table.own_measures if measure.per_seat)
-    found = {m.key: rows.estimate("value", read(result.own[m]) if result else None) for m in per_seat}
-    return {"measures": found} if found else {}
+    own = {one.key: of_estimate("value", result.own[one][whose] if result else None) for one in per_seat}
+    return found | ({"measures": own} if own else {})
 
 
-def _seat(table: TableInfo, result: TableResult | None, seat: int) -> Json:
-    rate = rows.estimate("win_rate", result.seats[seat] if result else None)
-    return rate | _own(table, result, lambda figures: figures.by_seat[seat])
-
-
-def _strategy(table: TableInfo, result: TableResult | None, entrant: EntrantInfo) -> Json:
-    return (
-        {"name": entrant.label, "seats": entrant.seats}
-        | rows.estimate("win_rate", result.by_label[entrant.label] if result else None)
-        | {"overruled": result and result.overruled[entrant.label]}
-        | _own(table, result, lambda figures: figures.by_label[entrant.label])
-    )
-
-
-def _table(analysis: Analysis, table: TableInfo) -> Json:
+def of_table(analysis: Analysis, table: TableInfo) -> Json:
     result = analysis.results.get(table.index)
+    turns, rounds, minutes = (result.turns, result.rounds, result.minutes) if result else (None,) * 3
     return {
         "table": table.index,
-        "rules": _settings(table.rules),
-        "players": table.players,
-        "lineup": table.lineup,
-        "varied": _settings(table.varied),
-        "variant": table.variant,
+        **_place(table),
         "games": result.tally.games if result else 0,
         "deals": result.tally.deals if result else 0,
         "stopped": result and result.stopped,
         "outcomes": dict(result.outcomes) if result else dict.fromkeys(OUTCOMES, 0),
         "fair_share": result and result.fair_share,
-        **rows.lengths(result),
-        "seats": [_seat(table, result, seat) for seat in range(table.players)],
-        "strategies": [_strategy(table, result, entrant) for entrant in table.entrants],
+        "turns": _spread(turns) | of_estimate("mean", result.mean_turns if result else None),
+        "rounds": _spread(rounds),
+        "minutes": _spread(minutes) | of_estimate("mean", result.mean_minutes if result else None),
+        "seats": [_wins(table, result, seat) for seat in range(table.players)],
+        "strategies": [
+            {"name": e.label, "seats": e.seats} | _wins(table, result, e.label) for e in table.entrants
+        ],
         "measures": {
-            info.key: rows.estimate("value", result.measures.get(info.key) if result else None)
+            info.key: of_estimate("value", result.measures.get(info.key) if result else None)
             for info in measure_infos(table) + own_infos(table)
         },
     }
 
 
+def _player(table: TableInfo) -> str:
+    """Its label, with the parameters that were fixed."""
+    return naming.full_name(table, table.entrants[0], typed=True) if table.is_self_play else table.labels[0]
+
+
+def _dependence(found: Dependence) -> Json:
+    lineups = [{"strategy": _player(one.table)} | of_estimate("change", one.change) for one in found.findings]
+    return {"setting": found.setting, "measure": found.findings[0].key, "lineups": lineups}
+
+
+def _suggestion(minutes: int, one: Suggestion) -> Json:
+    table = one.result.table
+    return {
+        "lineup": table.lineup,
+        "strategy": _player(table),
+        "players": table.players,
+        "minutes": minutes,
+        "table": table.index,
+        "settings": of_settings(one.rules),
+    }
+
+
+def of_trend(trend: Trend) -> Json:
+    first, last = (result.table.varied[trend.setting] for result in trend.steps[0])
+    pairs = [[result.table.index for result in step] for step in trend.steps]
+    return {
+        "setting": trend.setting,
+        **of_settings({"from": first, "to": last}),
+        "lineup": trend.table.lineup,
+        "measure": trend.key,
+        "strategy": trend.strategy,
+        **of_change(trend),
+        "pairs": pairs,
+        "singled_out": [
+            {"base": pairs[step][0], "table": pairs[step][1]} | of_estimate("change", change)
+            for step, change in trend.singled_out.items()
+        ],
+    }
+
+
+def of_exploit(one: Exploit) -> Json:
+    return {
+        "strategy": one.strategy,
+        "before": one.before.value,
+        "after": one.after.value,
+        **of_estimate("change", one.change),
+        "fair_share": one.fair_share,
+        "gains": one.gains,
+        "wins": one.wins,
+        "after_low": one.after.low,
+        "after_high": one.after.high,
+    }
+
+
 def _exploit(exploit: Exploit) -> Json:
-    return rows.exploit(exploit) | {
+    return of_exploit(exploit) | {
         "won_before": exploit.won_before,
         "table": exploit.trial.after.table.index,
         "base": exploit.trial.before.table.index,
@@ -123,20 +186,18 @@ def _exploit(exploit: Exploit) -> Json:
 
 
 def _comparison(comparison: Comparison, exploits: Sequence[Exploit]) -> Json:
-    gaining = sorted(
-        (exploit for exploit in exploits if exploit.gains), key=lambda exploit: -exploit.change.value
-    )
+    gaining = sorted((one for one in exploits if one.gains), key=lambda one: -one.change.value)
     return {
         "variant": comparison.variant,
-        "varied": _settings(comparison.tables[0].varied),
-        "changes": _settings(comparison.changes),
+        "varied": of_settings(comparison.tables[0].varied),
+        "changes": of_settings(comparison.changes),
         "verdict": comparison.verdict,
         "try_instead": comparison.try_instead,
         "effects": {
             effect.key: {
                 "table": effect.table.index,
                 "base": effect.table.base,
-                **rows.effect(effect),
+                **of_change(effect),
                 "strategy": effect.strategy,
                 "is_skill": effect.is_skill,
             }
@@ -147,21 +208,19 @@ def _comparison(comparison: Comparison, exploits: Sequence[Exploit]) -> Json:
     }
 
 
-def _rating(rating: Rating | None) -> Json:
-    return rows.estimate("rating", rating) | {
-        "bound": rating and rating.bound,
-        "in_mean": bool(rating and rating.in_mean),
-    }
+def of_rating(rating: Rating | None) -> Json:
+    return of_estimate("rating", rating) | {"bound": rating and rating.bound}
 
 
 def _tournament(tournament: Tournament) -> Json:
     names, table = tournament.names, tournament.tables[0]
+    rated = ((name, tournament.ratings.get(name)) for name in names)
     return {
-        "varied": _settings(table.varied),
+        "varied": of_settings(table.varied),
         "variant": table.variant,
-        "ratings": [{"name": name} | _rating(tournament.ratings.get(name)) for name in names],
-        "matrix": [
-            [rows.estimate("win_rate", tournament.win_rates.get((a, b))) for b in names] for a in names
+        "ratings": [
+            {"name": name, **of_rating(one), "in_mean": bool(one and one.in_mean)} for name, one in rated
         ],
+        "matrix": [[of_estimate("win_rate", tournament.win_rates.get((a, b))) for b in names] for a in names],
         "cycles": [list(cycle) for cycle in tournament.cycles],
     }

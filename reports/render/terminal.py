@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reports.findings import cautions, verdict
 from reports.model import RunInfo, TableInfo
-from reports.render import exploits, heading, lead, own_measures, sheets
+from reports.render import changes, heading, lead, sheets
 from reports.render.sheets import Column, Sheet, share
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.exploits import Trial
@@ -56,15 +56,13 @@ def printout(
     more = f" and {text.counted(len(found.more), 'more finding')}" if found.more else ""
     offer = f"For the tables of all {text.counted(analysis.games, 'game')}{more}"
     closing = text.joined(*(sheet.note for sheet in shown), *found.limits, pace, offer, by=" ")
-    return Printout(
-        text.joined(title, *heading.notes(analysis), by="\n"), shown, found.answer, warnings, closing
-    )
+    return Printout("\n".join([title, *heading.notes(analysis)]), shown, found.answer, warnings, closing)
 
 
 def _sheets(analysis: Analysis, most: int) -> Iterator[Sheet]:
     run = analysis.run
-    rules = sheets.variant_rules(analysis)
-    if any(name != changes for name, changes in rules.rows):
+    rules = changes.variant_rules(analysis)
+    if any(name != changed for name, changed in rules.rows):
         yield rules
     if run.kind == "tournament":
         yield from _tournaments(analysis.tournaments)
@@ -72,8 +70,8 @@ def _sheets(analysis: Analysis, most: int) -> Iterator[Sheet]:
     elif len(run.tables) == 1 and analysis.results:
         yield from _one_table(*analysis.results.values())
     else:
-        yield from sheets.effects(analysis, sheets.MAIN_EFFECTS)
-        yield from exploits.sheets(analysis, [one for one in analysis.exploits if one.gains or one.wins])
+        yield from changes.effects(analysis, changes.MAIN_EFFECTS)
+        yield from changes.exploits(analysis, [one for one in analysis.exploits if one.gains or one.wins])
         compared = analysis.bases
         for tables in analysis.lineups.values():
             if rest := [table for table in tables if table.base is None and table.index not in compared]:
@@ -83,10 +81,10 @@ def _sheets(analysis: Analysis, most: int) -> Iterator[Sheet]:
 
 def _own_sheets(analysis: Analysis, most: int) -> Iterator[Sheet]:
     if len(analysis.run.tables) > 1:
-        yield from (_fitted(sheet, 1) for sheet in own_measures.by_table(analysis, most))
+        yield from (_fitted(sheet, 1) for sheet in sheets.own_by_table(analysis, most))
         return
     for result in analysis.results.values():
-        for title, columns in own_measures.columns(analysis, [result.table]):
+        for title, columns in sheets.own_columns(analysis, [result.table]):
             yield Sheet(title, ["Of", "Average"], [[name, cell(result)] for name, cell in columns])
 
 
@@ -99,8 +97,8 @@ def _tournaments(tournaments: Sequence[Tournament]) -> Iterator[Sheet]:
         yield Sheet("Ratings; the report has their intervals", ["Setting", "Best first"], rows, labels=2)
         return
     for tournament in tournaments:
-        if len(tournament.newcomers) == 1:
-            yield sheets.against_field(tournament, *tournament.newcomers)
+        if tournament.challenger:
+            yield sheets.against_field(tournament, tournament.challenger)
             continue
         matrices = (sheets.standings(tournament, intervals) for intervals in (True, False))
         yield next((sheet for sheet in matrices if _width(sheet) <= _WIDTH), sheets.ranking(tournament))
@@ -132,23 +130,17 @@ def _one_table(result: TableResult) -> Iterator[Sheet]:
         ["Who", "Wins", "95% interval"],
         [[name, text.percent(rate.value), text.bounds(rate.scaled(100), "%")] for name, rate in rows],
     )
-    spreads = {"minutes": result.minutes, "turns": result.turns}
-    if result.rounds and result.rounds.mean != 1:
-        spreads["rounds"] = result.rounds
-    endings = ", ".join(
-        f"{count:,} {name}" for name, count in result.outcomes.items() if count and name != "won"
-    )
-    if not result.finished:
+    if not result.rounds:  # no game finished
         return
-    yield Sheet(
-        f"Length of finished games (not the {endings})" if endings else "Length",
-        ["In", "Average", "Half within", "19 in 20 within"],
-        [
-            [name, *map(text.minutes if name == "minutes" else text.number, (s.mean, s.median, s.p95))]
-            for name, s in spreads.items()
-            if s
-        ],
-    )
+    spreads = {"minutes": result.minutes, "turns": result.turns, "rounds": result.rounds}
+    lengths = [
+        [unit, *map(text.minutes if unit == "minutes" else text.number, (one.mean, one.median, one.p95))]
+        for unit, one in spreads.items()
+        if one and (unit != "rounds" or one.mean != 1)
+    ]
+    endings = ", ".join(f"{n:,} {name}" for name, n in result.outcomes.items() if n and name != "won")
+    title = f"Length of finished games (not the {endings})" if endings else "Length"
+    yield Sheet(title, ["In", "Average", "Half within", "19 in 20 within"], lengths)
 
 
 def _lineup(analysis: Analysis, tables: Sequence[TableInfo], most: int) -> Sheet:
@@ -160,9 +152,7 @@ def _lineup(analysis: Analysis, tables: Sequence[TableInfo], most: int) -> Sheet
     else:
         columns = [*sheets.win_rate_columns(tables), sheets.FAIR_SHARE, sheets.STALLS, minutes]
         if analysis.shows_skill(analysis.played(tables)):
-            columns.insert(
-                len(first.entrants), ("Skill", lambda r: sheets.times(r.measures.get("skill_ratio")))
-            )
+            columns.insert(len(first.entrants), sheets.SKILL)
     if len({result.tally.games for result in analysis.played(tables)}) > 1:
         columns.insert(len(first.entrants), sheets.GAMES)
     title = naming.lineup_title(analysis.run, tables)

@@ -3,17 +3,26 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 from reports.model import RunInfo, TableInfo, by_lineup, differing, grouped
-from reports.stats.comparisons import EFFECTS, Comparison, compare
-from reports.stats.contest import shows_skill
-from reports.stats.exploits import Exploit, Trial, judge
-from reports.stats.intervals import Confidence
+from reports.stats import exploits, quantities
+from reports.stats.comparisons import EFFECTS, RATE_THAT_MATTERS, Change, Comparison, Verdict, compare, judge
+from reports.stats.contest import shows_skill, skill_ratio
+from reports.stats.exploits import Exploit, Trial
+from reports.stats.intervals import Confidence, Estimate
+from reports.stats.paired import pooled
 from reports.stats.results import BALANCE_MEASURES, TableResult
 from reports.stats.series import COMMON_MEASURES, MOVE_COUNTS
 from reports.stats.standings import Tournament, tournaments
 from reports.stats.tally import RESULT_COLUMNS, Tally
-from reports.stats.trends import Dependence, Finding, Trend, dependences, trends
+from reports.stats.trends import Dependence, Trend, dependences, trends
+
+# No user's measure may have the name of ours, or of a column that they read, or of the game's `measures`.
+RESERVED_KEYS = frozenset(
+    [measure.key for measure in (*BALANCE_MEASURES, *COMMON_MEASURES)]
+    + [*EFFECTS, *RESULT_COLUMNS, *MOVE_COUNTS, "deal", "players"]
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,14 @@ class Analysis:
         return by_lineup(self.run.tables)
 
     @cached_property
+    def base_lineups(self) -> list[list[TableResult]]:
+        """The tables of each line-up that have played under the base rules. A tournament has none."""
+        bases = (
+            r for r in self.results.values() if r.table.variant is None and self.run.kind != "tournament"
+        )
+        return list(grouped(bases, lambda result: result.table.lineup).values())
+
+    @cached_property
     def bases(self) -> set[int]:
         """The indexes of the tables that variants are compared with."""
         return {table.base for table in self.run.tables if table.base is not None}
@@ -62,14 +79,14 @@ class Analysis:
 
     @cached_property
     def trends(self) -> list[Trend]:
-        return trends(self.run, self.results)
+        return trends(self.run, self.base_lineups, any(r.stall_share for r in self.results.values()))
 
     @cached_property
     def depends_on_players(self) -> list[Dependence]:
         return dependences(self.results, self.trends, self.comparisons, self.confidence)
 
     @cached_property
-    def dependent(self) -> set[Finding]:
+    def dependent(self) -> set[Change]:
         return {finding for dependence in self.depends_on_players for finding in dependence.findings}
 
     def exploits_of(self, comparison: Comparison) -> list[Exploit]:
@@ -78,11 +95,36 @@ class Analysis:
 
     def shows_skill(self, results: Sequence[TableResult]) -> bool:
         """Whether the first strategy is the better player at these tables of one line-up."""
-        rivals = [result for result in results if "skill_ratio" in result.measures]
+        rivals = [result for result in results if result.skill]
         is_beaten = any(r.contest and r.contest.leader and r.contest.has_winner for r in rivals)
         if not rivals or is_beaten or self.run.kind == "tournament":
             return False
         return shows_skill(self.confidence, [result.tally for result in rivals])
+
+    def least_and_most(self, results: Sequence[TableResult], by_skill: bool) -> list[TableResult]:
+        """Where the first strategy does worst and best. Nothing if luck could put them as far apart."""
+
+        def read(result: TableResult) -> Estimate | None:
+            if by_skill:
+                return skill_ratio(result.tally, self.confidence, len(results))
+            return self.confidence.estimate(
+                quantities.win_rate(result.table, 0).sample(result.tally), len(results)
+            )
+
+        found = sorted(((one, r) for r in results if (one := read(r))), key=lambda item: item[0].value)
+        return [found[0][1], found[-1][1]] if found and found[0][0].high < found[-1][0].low else []
+
+    def going_first(self, results: Sequence[TableResult]) -> tuple[Estimate, Verdict, TableResult | None]:
+        """What it is worth on average over these tables, and any table that stands out."""
+        advantages = [(result.tally, quantities.first_seat_advantage(result.table)) for result in results]
+        average = self.confidence.estimate(pooled(advantages))
+        threshold = RATE_THAT_MATTERS * fmean(result.decided for result in results)
+        # The largest of many noisy figures is only named once it has passed the family's test.
+        real = self.confidence.holm([advantage.sample(tally) for tally, advantage in advantages])
+        passed = (result for result, has_passed in zip(results, real, strict=True) if has_passed)
+        most = max(passed, key=lambda result: abs(result.measures["first_seat"].value), default=None)
+        stands_out = most and abs(most.measures["first_seat"].value - average.value) > threshold
+        return average, judge(average, average.excludes_zero(), threshold), most if stands_out else None
 
     def base_of(self, table: TableInfo) -> TableInfo:
         return table if table.base is None else self._by_index.get(table.base, table)
@@ -91,11 +133,4 @@ class Analysis:
 def analyse(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> Analysis:
     played = {tally.table.index: tally for tally in tallies if tally.deals}
     results = {index: TableResult(run, played[index]) for index in sorted(played)}
-    return Analysis(run, results, compare(run, played), tournaments(run, played), judge(trials))
-
-
-# The reports' measures and effects, and the columns that they read. A game's `measures` take their keys too.
-RESERVED_KEYS = frozenset(
-    [measure.key for measure in (*BALANCE_MEASURES, *COMMON_MEASURES)]
-    + [*EFFECTS, *RESULT_COLUMNS, *MOVE_COUNTS, "deal", "players"]
-)
+    return Analysis(run, results, compare(run, played), tournaments(run, played), exploits.judge(trials))

@@ -1,17 +1,16 @@
 """What each variant changes, measured against its base on the same deals."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from statistics import fmean
 from typing import Literal
 
 from reports.model import OwnMeasureInfo, Pace, RunInfo, TableInfo, Value, grouped
 from reports.stats import quantities, series
-from reports.stats.contest import RATIO_THAT_MATTERS, growth, shift, shows_skill
-from reports.stats.intervals import NEVER_VARIED, Confidence, Estimate, Sample, Unmeasured
+from reports.stats.contest import RATIO_THAT_MATTERS, growth, log_ratio, shows_skill
+from reports.stats.intervals import NEVER_VARIED, Confidence, Estimate, Unmeasured
 from reports.stats.paired import Paired
 from reports.stats.quantities import Quantity
 from reports.stats.tally import Tally
@@ -27,11 +26,12 @@ RATE_THAT_MATTERS = 0.01
 STALLS_THAT_MATTER = 0.005
 OWN_THAT_MATTERS = 0.02  # of its mean or its spread
 _NOTHING = Estimate(math.nan, math.nan, math.nan)
+_ZERO = Estimate(0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Effect:
-    """One figure and one interval, for the sentence, the sheet, the chart and the data alike."""
+class Change:
+    """What a variant or a setting does to a measure: one figure for the sentence, sheet, chart and data."""
 
     measure: Measured
     table: TableInfo
@@ -39,12 +39,10 @@ class Effect:
     before: float  # not a number where no game has it
     after: float
     change: Estimate  # for `skill_ratio`, as a share of what it was; not a number unless it applies
-    verdict: Verdict
+    paired: Paired | None  # what `change` comes from; for `skill_ratio`, in logarithms
     threshold: float  # the smallest change that matters
-    is_skill: bool  # `strategy` is the stronger player, so that its advantage is what skill is worth
-    all_finish: bool  # at both tables
-    decided: tuple[float, float]  # the share of games with a winner, before and after
-    paired: Paired | None = None  # what `change` comes from; for `skill_ratio`, in logarithms
+    all_finish: bool  # at every table
+    verdict: Verdict
 
     @property
     def applies(self) -> bool:
@@ -60,8 +58,23 @@ class Effect:
         return f"{self.measure}:{self.strategy}" if is_second else self.measure
 
     @property
+    def unit(self) -> Literal["length", "ratio", "share", "number"]:
+        if isinstance(self.measure, OwnMeasureInfo):
+            return "share" if self.measure.kind == "share" else "number"
+        return "length" if self.measure in LENGTHS else "ratio" if self.measure == "skill_ratio" else "share"
+
+    @property
     def may_be_chance(self) -> bool:
-        return may_be_chance(self.change, self.verdict)
+        """The interval misses 0, but among so many comparisons some would."""
+        return self.verdict == "unclear" and self.change.excludes_zero()
+
+
+@dataclass(frozen=True, eq=False)
+class Effect(Change):
+    """A variant's. Its `table` is the variant's too."""
+
+    is_skill: bool  # `strategy` is the stronger player, so that its advantage is what skill is worth
+    decided: tuple[float, float]  # the share of games with a winner, before and after
 
 
 @dataclass(frozen=True)
@@ -124,29 +137,60 @@ class Comparison:
         return next((effect for effect in self.effects if effect.key == key), None)
 
 
-def matters(measure: str, before: float, decided: float) -> float:
-    """The smallest change worth a player's notice. Win rates shrink with the share of games `decided`."""
+def _quantity(measure: Measured, entrant: int, pace: Pace, table: TableInfo) -> Quantity:
+    match measure:
+        case OwnMeasureInfo():
+            return quantities.own_mean(table, measure)
+        case "minutes":
+            return quantities.minutes(pace)
+        case "turns" | "stalls":
+            return quantities.TURNS if measure == "turns" else quantities.STALLS
+        case "first_seat":
+            return quantities.first_seat_advantage(table)
+    return (quantities.win_rate if measure == "win_rate" else quantities.advantage)(table, entrant)
+
+
+def _applies(measure: Measured, tally: Tally) -> bool:
+    if isinstance(measure, OwnMeasureInfo):
+        return measure in tally.table.own_measures
+    if measure in LENGTHS:
+        return quantities.TURNS.deals(tally) > 0
+    if measure == "first_seat":
+        return quantities.shows_starter(tally)
+    return measure == "stalls" or quantities.decided(tally) > 0
+
+
+def mean_of(measure: Measured, entrant: int, pace: Pace, tally: Tally) -> Paired | None:
+    """None where the measure does not apply. For `skill_ratio`, its logarithm."""
+    if measure == "skill_ratio":
+        return log_ratio(tally)
+    return (
+        Paired.of(tally, _quantity(measure, entrant, pace, tally.table)) if _applies(measure, tally) else None
+    )
+
+
+def shown_change(measure: Measured, change: Paired, confidence: Confidence) -> Estimate:
+    """A change in skill is shown as a share of what it was."""
+    found = confidence.estimate(change.sample())
+    return growth(found) if measure == "skill_ratio" else found
+
+
+def matters(measure: Measured, before: float, steps: Sequence[tuple[Tally, Tally]]) -> float:
+    """The smallest change worth a player's notice, from the first table of each step to the second."""
+    if isinstance(measure, OwnMeasureInfo):
+        # It has no known scale. Its spread between deals stands in for a mean near 0.
+        means = ((tally, quantities.own_mean(tally.table, measure).weights) for tally, _ in steps)
+        return OWN_THAT_MATTERS * fmean(max(abs(t.mean(own)), t.variance(own) ** 0.5) for t, own in means)
     if measure in LENGTHS:
         return LENGTH_THAT_MATTERS * before
-    if measure == "skill_ratio":
-        return RATIO_THAT_MATTERS
-    return STALLS_THAT_MATTER if measure == "stalls" else RATE_THAT_MATTERS * decided
-
-
-def own_matters(measure: OwnMeasureInfo, tallies: Sequence[Tally]) -> float:
-    """A user's measure has no known scale. Its spread between deals stands in for a mean near 0."""
-    means = ((tally, quantities.own_mean(tally.table, measure).weights) for tally in tallies)
-    return OWN_THAT_MATTERS * fmean(max(abs(t.mean(own)), t.variance(own) ** 0.5) for t, own in means)
+    # Win rates shrink with the share of games that have a winner.
+    rate = RATE_THAT_MATTERS * fmean(max(map(quantities.decided, step)) for step in steps)
+    return {"skill_ratio": RATIO_THAT_MATTERS, "stalls": STALLS_THAT_MATTER}.get(measure, rate)
 
 
 def judge(change: Estimate, is_real: bool, threshold: float) -> Verdict:
     """Size comes first: with enough games, every change is statistically significant."""
     return "negligible" if change.is_within(threshold) else "changed" if is_real else "unclear"
-
-
-def may_be_chance(change: Estimate, verdict: Verdict) -> bool:
-    """The interval misses 0, but among so many comparisons some would."""
-    return verdict == "unclear" and change.excludes_zero()
 
 
 def changed_entrant(table: TableInfo) -> int | None:
@@ -156,19 +200,24 @@ def changed_entrant(table: TableInfo) -> int | None:
 
 
 def compare(run: RunInfo, tallies: Mapping[int, Tally]) -> list[Comparison]:
-    """`tallies` holds the tables that have played, by index."""
+    """`tallies` holds the tables that have played, by index. The effects are one family of tests."""
     groups, confidence = list(_groups(run.tables)), Confidence(run.stopping)
-    found = [one for group in groups for one in _effects(group, tallies, run.pace, confidence)]
-    real = iter(confidence.holm([sample for _, sample in found if sample]))
-    effects = defaultdict(list)
-    for effect, sample in found:
-        verdict = judge(effect.change, next(real), effect.threshold) if sample else effect.verdict
-        effects[effect.table.index].append(replace(effect, verdict=verdict))
+    found = {
+        table.index: list(_effects(tallies[table.base], tallies[table.index], run, leads=table is group[0]))
+        for group in groups
+        for table in group
+        if table.base is not None and {table.base, table.index} <= tallies.keys()
+    }
+    tested = {e: e.paired.sample() for e in chain(*found.values()) if e.paired and e.verdict == "unclear"}
+    judged = {
+        effect: replace(effect, verdict=judge(effect.change, is_real, effect.threshold))
+        for effect, is_real in zip(tested, confidence.holm([*tested.values()]), strict=True)
+    }
     return [
         Comparison(
             group,
-            tuple(effect for table in group for effect in effects[table.index]),
-            is_whole=all(effects[table.index] for table in group),
+            tuple(judged.get(effect, effect) for table in group for effect in found.get(table.index, ())),
+            is_whole=all(found.get(table.index) for table in group),
         )
         for group in groups
     ]
@@ -187,62 +236,28 @@ def _groups(tables: Sequence[TableInfo]) -> Iterator[tuple[TableInfo, ...]]:
             yield tuple(table for table in pair if table)
 
 
-def _effects(
-    group: Sequence[TableInfo], tallies: Mapping[int, Tally], pace: Pace, confidence: Confidence
-) -> Iterator[tuple[Effect, Sample | None]]:
-    """An effect that comes with its sample has yet to be judged, along with all the others."""
-    for table in group:
-        if table.base is None or table.index not in tallies or table.base not in tallies:
+def _effects(base: Tally, variant: Tally, run: RunInfo, leads: bool) -> Iterator[Effect]:
+    """Those that are `unclear` have yet to be judged."""
+    table, ends, confidence = variant.table, (base, variant), Confidence(run.stopping)
+    verdict: Verdict = "unclear"
+    if _played_alike(base, variant):
+        verdict = "never_met" if table.changes else "identical"
+    all_finish = not (base.total(series.STALLS) or variant.total(series.STALLS))
+    decided = quantities.decided(base), quantities.decided(variant)
+    for measure, entrant, strategy in _measured(base.table, table, leads):
+        is_skill = measure in ("skill", "skill_ratio") and shows_skill(confidence, [base], [variant])
+        old, new = (mean_of(measure, entrant, run.pace, tally) for tally in ends)
+        if measure != "skill_ratio":
+            before, after = (_quantity(measure, entrant, run.pace, t.table).mean(t) for t in ends)
+        elif is_skill and old and new:
+            before, after = math.exp(old.mean), math.exp(new.mean)
+        else:
             continue
-        variant, base = tallies[table.index], tallies[table.base]
-        is_same = _played_alike(base, variant)
-        verdict: Verdict = "unclear" if not is_same else "never_met" if table.changes else "identical"
-        decided = quantities.decided(base), quantities.decided(variant)
-        all_finish = not (base.total(series.STALLS) or variant.total(series.STALLS))
-        for measure, strategy, old, new in _measured(base.table, table, pace, leads=table is group[0]):
-            before, after = old.mean(base), new.mean(variant)
-            is_skill = measure == "skill" and shows_skill(confidence, [base], [variant])
-            threshold = (
-                matters(measure, before, max(decided))
-                if isinstance(measure, str)
-                else own_matters(measure, [base])
-            )
-            effect = Effect(
-                measure,
-                table,
-                strategy,
-                before,
-                after,
-                _NOTHING,
-                verdict,
-                threshold,
-                is_skill,
-                all_finish,
-                decided,
-            )
-            if not all(_applies(measure, tally) for tally in (base, variant)):
-                yield effect, None
-                continue
-            found = [(effect, Paired.of(variant, new) - Paired.of(base, old))]
-            if is_skill and (moved := shift([base], [variant])):
-                before, after = moved.ends
-                ratio = replace(
-                    effect, measure="skill_ratio", before=before, after=after, threshold=RATIO_THAT_MATTERS
-                )
-                found.append((ratio, moved.after - moved.before))
-            for effect, difference in found:
-                sample = difference.sample()
-                change = Estimate(0.0, 0.0, 0.0) if verdict == "identical" else confidence.estimate(sample)
-                change = growth(change) if effect.measure == "skill_ratio" else change
-                yield replace(effect, change=change, paired=difference), None if is_same else sample
-
-
-def _applies(measure: Measured, tally: Tally) -> bool:
-    if measure in LENGTHS:
-        return quantities.TURNS.deals(tally) > 0
-    if measure == "first_seat":
-        return quantities.shows_starter(tally)
-    return isinstance(measure, OwnMeasureInfo) or measure == "stalls" or quantities.decided(tally) > 0
+        paired, change = new - old if old and new else None, _NOTHING
+        if paired:
+            change = _ZERO if verdict == "identical" else shown_change(measure, paired, confidence)
+        figures = before, after, change, paired, matters(measure, before, [ends])
+        yield Effect(measure, table, strategy, *figures, all_finish, verdict, is_skill, decided)
 
 
 def _played_alike(base: Tally, variant: Tally) -> bool:
@@ -257,38 +272,22 @@ def _played_alike(base: Tally, variant: Tally) -> bool:
     return traces(base) == traces(variant)
 
 
-def _measured(
-    base: TableInfo, table: TableInfo, pace: Pace, leads: bool
-) -> Iterator[tuple[Measured, str | None, Quantity, Quantity]]:
-    """The group's leading table measures the game; a table of rivals measures the players."""
+def _measured(base: TableInfo, table: TableInfo, leads: bool) -> Iterator[tuple[Measured, int, str | None]]:
+    """With an entrant and its label. The group's leading table measures the game, and rivals the players."""
     fixed_seats = table.has_fixed_seats or base.has_fixed_seats
     if leads:
-        yield "minutes", None, quantities.minutes(pace), quantities.minutes(pace)
-        yield "turns", None, quantities.TURNS, quantities.TURNS
-        if not fixed_seats:
-            advantage = quantities.first_seat_advantage
-            yield "first_seat", None, advantage(base), advantage(table)
-        yield "stalls", None, quantities.STALLS, quantities.STALLS
-        for own in (measure for measure in table.own_measures if measure in base.own_measures):
-            yield own, None, quantities.own_mean(base, own), quantities.own_mean(table, own)
+        own = (measure for measure in table.own_measures if measure in base.own_measures)
+        game: list[Measured] = [*LENGTHS, *["first_seat"] * (not fixed_seats), "stalls", *own]
+        yield from ((measure, 0, None) for measure in game)
     elif table.searcher:
         # Those who ignore a rule may never use it, or may be stuck on it.
-        yield "minutes", table.searcher, quantities.minutes(pace), quantities.minutes(pace)
+        yield "minutes", 0, table.searcher
     if table.is_self_play or base.is_self_play:
         return
     changed = changed_entrant(table)
-    entrant = changed or 0
-    label = table.entrants[entrant].label
-    if changed is None and not fixed_seats:
-        yield "skill", label, quantities.advantage(base), quantities.advantage(table)
-    else:
-        yield "win_rate", label, quantities.win_rate(base, entrant), quantities.win_rate(table, entrant)
+    for measure in ("skill", "skill_ratio") if changed is None and not fixed_seats else ("win_rate",):
+        yield measure, changed or 0, table.labels[changed or 0]
     # Among three or more, a rule can leave the first player alone and still move wins between the others.
     if changed is None and max(len(contenders(base)), len(contenders(table))) > 2:
         for rival in range(1, min(len(base.entrants), len(table.entrants))):
-            yield (
-                "rival",
-                table.entrants[rival].label,
-                quantities.advantage(base, rival),
-                quantities.advantage(table, rival),
-            )
+            yield "rival", rival, table.labels[rival]

@@ -36,10 +36,15 @@ class Contest:
         return not self.level and not self.unresolved
 
 
-def contender_rates(table: TableInfo) -> list[Quantity]:
+def _rates(table: TableInfo) -> list[Quantity]:
     if teams.is_between_teams(table):
         return [quantities.team_rate(table, team) for team in teams.teams_of(table)]
     return quantities.win_rates(table)
+
+
+def contender_rate(tallies: Sequence[Tally], contender: int, confidence: Confidence) -> Estimate:
+    """Its win rate, on average over these tables."""
+    return confidence.estimate(pooled([(tally, _rates(tally.table)[contender]) for tally in tallies]))
 
 
 def _margin(confidence: Confidence) -> float:
@@ -56,7 +61,7 @@ def standing(tallies: Sequence[Tally], confidence: Confidence, tables: int) -> C
     table = tallies[0].table
     if table.is_self_play:
         return None
-    rates = [(tally, contender_rates(tally.table)) for tally in tallies]
+    rates = [(tally, _rates(tally.table)) for tally in tallies]
     decided = sum(quantities.decided(tally) for tally in tallies) / len(tallies)
     if len(rates[0][1]) < 2 or not decided:
         return None
@@ -130,24 +135,6 @@ def log_ratio(tally: Tally) -> Paired | None:
     return replace(Paired.of(tally, slopes), mean=mean, longest=0)
 
 
-@dataclass(frozen=True)
-class Shift:
-    """How the ratio moves from some tables to others. Several are averaged geometrically."""
-
-    before: Paired  # logarithms
-    after: Paired
-
-    @property
-    def ends(self) -> tuple[float, float]:
-        return math.exp(self.before.mean), math.exp(self.after.mean)
-
-
 def growth(change: Estimate) -> Estimate:
     """A change in the logarithm, as a share of what the ratio was."""
     return Estimate(*(math.expm1(end) if end < 700 else math.inf for end in vars(change).values()))
-
-
-def shift(before: Sequence[Tally], after: Sequence[Tally]) -> Shift | None:
-    old, new = ([found for found in map(log_ratio, group) if found] for group in (before, after))
-    is_whole = len(old) == len(before) and len(new) == len(after)
-    return Shift(Paired.average(old), Paired.average(new)) if is_whole else None

@@ -50,11 +50,6 @@ class Paired:
             variety.doubt if variety else "",
         )
 
-    @staticmethod
-    def found(tally: Tally, quantity: Quantity) -> "Paired | None":
-        """None if it never applied, as with a length where no game finished."""
-        return Paired.of(tally, quantity) if quantity.deals(tally) else None
-
     def scaled(self, factor: float) -> "Paired":
         """By a factor above 0."""
         names = ("mean", "parts", "errors", "floor", "ceiling", "longest")

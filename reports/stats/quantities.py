@@ -12,6 +12,7 @@ from reports.stats import series
 from reports.stats.intervals import Sample, Variety
 from reports.stats.tally import Tally, Weights
 
+Whose = str | int | None  # a strategy's label, a seat, or None for everyone
 _ROUNDING = 1e-12
 
 
@@ -159,12 +160,13 @@ def own_mean(table: TableInfo, measure: OwnMeasureInfo) -> Quantity:
     return _own(measure, "all", table.players if measure.per_seat else 1)
 
 
-def own_by_seat(table: TableInfo, measure: OwnMeasureInfo) -> list[Quantity]:
-    return [_own(measure, series.seat(seat), 1) for seat in range(table.players)]
-
-
-def own_by_entrant(table: TableInfo, measure: OwnMeasureInfo) -> list[Quantity]:
-    return [_own(measure, series.entrant(index), e.seats) for index, e in enumerate(table.entrants)]
+def own_means(table: TableInfo, measure: OwnMeasureInfo) -> dict[Whose, Quantity]:
+    """A measure of the whole game has none by strategy or seat."""
+    means: dict[Whose, Quantity] = {None: own_mean(table, measure)}
+    if measure.per_seat:
+        means |= {e.label: _own(measure, series.entrant(i), e.seats) for i, e in enumerate(table.entrants)}
+        means |= {seat: _own(measure, series.seat(seat), 1) for seat in range(table.players)}
+    return means
 
 
 def _own(measure: OwnMeasureInfo, whose: str, seats: int) -> Quantity:
@@ -186,9 +188,8 @@ def skill_share(tally: Tally) -> Sample | None:
     worth = advantage(tally.table)
     if worth.ceiling < 1e-9:
         return None
-    return Quantity(worth.weights, worth.floor / worth.ceiling, 1, {series.DECIDED: worth.ceiling}).found(
-        tally
-    )
+    share = Quantity(worth.weights, worth.floor / worth.ceiling, 1, {series.DECIDED: worth.ceiling})
+    return share.found(tally)
 
 
 def of_measure(measure: RatioMeasure) -> Quantity:

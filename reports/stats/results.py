@@ -1,7 +1,6 @@
 """Every figure for one table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 from reports.model import OwnMeasureInfo, RunInfo, TableInfo
@@ -9,6 +8,7 @@ from reports.stats import quantities, series
 from reports.stats.contest import Contest, skill_ratio, standing
 from reports.stats.intervals import Confidence, Estimate, Sample
 from reports.stats.lengths import Spread
+from reports.stats.quantities import Whose, own_means
 from reports.stats.series import MeasureInfo
 from reports.stats.stopping import Reason, why_stopped
 from reports.stats.tally import Tally
@@ -60,15 +60,6 @@ def own_infos(table: TableInfo) -> list[MeasureInfo]:
     return [MeasureInfo(own.key, own.title, "", unit(own)) for own in table.own_measures]
 
 
-@dataclass(frozen=True)
-class OwnFigures:
-    """The means of a user's measure. One that is for the whole game has none by strategy or seat."""
-
-    mean: Estimate
-    by_label: Mapping[str, Estimate]
-    by_seat: Mapping[int, Estimate]
-
-
 class TableResult:
     """Of a table that has played at least one deal.
 
@@ -115,6 +106,18 @@ class TableResult:
         return self._estimate(quantities.STALLS)
 
     @cached_property
+    def stuck(self) -> Estimate:
+        """The stalls, less the games that hit a cap."""
+        return self._estimate(quantities.Quantity({series.STALLED: 1}, 0, 1))
+
+    @cached_property
+    def advantages(self) -> list[Estimate]:
+        """Each entrant's win rate less the fair share."""
+        return [
+            self._estimate(quantities.advantage(self.table, one)) for one in range(len(self.table.entrants))
+        ]
+
+    @cached_property
     def seats(self) -> list[Estimate]:
         return [self._estimate(rate) for rate in quantities.seat_rates(self.table)]
 
@@ -134,22 +137,22 @@ class TableResult:
         if deals := quantities.TURNS.deals(self.tally):
             minutes = self.tally.lengths.minutes(self._run.pace)
             found["long_game"] = minutes.long_share(LONG_GAME, deals, self._confidence.z(deals))
-        found |= {measure.key: figures.mean for measure, figures in self.own.items()}
+        found |= {measure.key: means[None] for measure, means in self.own.items()}
         if ratio := skill_ratio(self.tally, self._confidence):
             found["skill_ratio"] = ratio
         return found | {"stalls": self.stalls}
 
-    @cached_property
-    def own(self) -> dict[OwnMeasureInfo, OwnFigures]:
-        return {measure: self._own_figures(measure) for measure in self.table.own_measures}
+    @property
+    def skill(self) -> Estimate | None:
+        return self.measures.get("skill_ratio")
 
-    def _own_figures(self, measure: OwnMeasureInfo) -> OwnFigures:
-        mean = self._estimate(quantities.own_mean(self.table, measure))
-        if not measure.per_seat:
-            return OwnFigures(mean, {}, {})
-        entrants = map(self._estimate, quantities.own_by_entrant(self.table, measure))
-        seats = map(self._estimate, quantities.own_by_seat(self.table, measure))
-        return OwnFigures(mean, dict(zip(self.table.labels, entrants, strict=True)), dict(enumerate(seats)))
+    @cached_property
+    def own(self) -> dict[OwnMeasureInfo, dict[Whose, Estimate]]:
+        """The means of each user's measure."""
+        return {
+            measure: {whose: self._estimate(one) for whose, one in own_means(self.table, measure).items()}
+            for measure in self.table.own_measures
+        }
 
     @cached_property
     def overruled(self) -> dict[str, float]:

@@ -41,6 +41,11 @@ class Tournament:
         met_all = [name for name in self.names if opponents[name] == len(self.names) - 1]
         return [] if self.is_round_robin or self.has_fixed_partners else met_all
 
+    @property
+    def challenger(self) -> str | None:
+        """The newcomer, if there is just one."""
+        return self.newcomers[0] if len(self.newcomers) == 1 else None
+
     def rivals(self, name: str) -> list[str]:
         return [rival for rival in self.names if rival != name]
 

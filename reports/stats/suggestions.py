@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from reports.model import Value, grouped
+from reports.model import TableInfo, Value, grouped
 from reports.stats.analysis import Analysis
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
@@ -25,11 +25,11 @@ class Suggestion:
 
     @property
     def skill(self) -> Estimate | None:
-        return self.contest.measures.get("skill_ratio") if self.contest else None
+        return self.contest.skill if self.contest else None
 
 
 def what_to_play(analysis: Analysis) -> Mapping[tuple[int, int, int], Suggestion]:
-    """By line-up, players and minutes. Empty unless only rules are varied, and the choices differ."""
+    """By line-up, players and minutes. Empty unless only rules are varied, and the suggestions differ."""
     candidates = grouped(
         _candidates(analysis), lambda one: (one.result.table.lineup, one.result.table.players)
     )
@@ -37,24 +37,14 @@ def what_to_play(analysis: Analysis) -> Mapping[tuple[int, int, int], Suggestion
     earlier: list[int] = []
     for minutes in _TIMES:
         best = {(*key, minutes): one for key, group in candidates.items() if (one := _best(group, minutes))}
-        if (tables := [choice.result.table.index for choice in best.values()]) != earlier:
+        if (tables := [one.result.table.index for one in best.values()]) != earlier:
             found |= best
         earlier = tables
-    return found if len({tuple(choice.rules.values()) for choice in found.values()}) > 1 else {}
+    return found if len({tuple(one.rules.values()) for one in found.values()}) > 1 else {}
 
 
 def _candidates(analysis: Analysis) -> Iterator[Suggestion]:
-    lineups = [
-        analysis.played(t for t in tables if t.variant is None) for tables in analysis.lineups.values()
-    ]
-    lineups = [
-        results
-        for results in lineups
-        if results
-        and results[0].table.varied.keys() - {"players"}
-        and results[0].table.varied.keys() <= {"players", *results[0].table.rules}
-        and analysis.run.kind != "tournament"
-    ]
+    lineups = [results for results in analysis.base_lineups if _varies_only_rules(results[0].table)]
     contests = [{_rules(r): r for r in results} for results in lineups if analysis.shows_skill(results)]
     for timed in [results for results in lineups if is_of_equals(results)] or lineups[:1]:
         fitting = [one for one in contests if all(_rules(result) in one for result in timed)]
@@ -67,13 +57,18 @@ def _candidates(analysis: Analysis) -> Iterator[Suggestion]:
                 yield Suggestion(result, result.minutes.mean, contest)
 
 
+def _varies_only_rules(table: TableInfo) -> bool:
+    varied = table.varied.keys() - {"players"}
+    return bool(varied) and varied <= table.rules.keys()
+
+
 def _rules(result: TableResult) -> tuple[object, ...]:
     return result.table.players, *result.table.rules.items()
 
 
-def _best(choices: Sequence[Suggestion], minutes: int) -> Suggestion | None:
+def _best(suggestions: Sequence[Suggestion], minutes: int) -> Suggestion | None:
     """The one with most skill in it, or else the longest. A length counts as it is shown: rounded."""
-    fitting = [choice for choice in choices if round(choice.minutes) <= minutes]
+    fitting = [one for one in suggestions if round(one.minutes) <= minutes]
     fitting.sort(key=lambda one: (one.skill.value if one.skill else 0, one.minutes))
     if not fitting:
         return None

@@ -8,16 +8,28 @@ from functools import cache
 from itertools import combinations, permutations
 from statistics import fmean
 
-from reports.model import OwnMeasureInfo, Pace, RunInfo, TableInfo, Value, grouped
-from reports.stats import contest, quantities
-from reports.stats.comparisons import Comparison, Effect, Measured, Verdict, judge, matters, own_matters
-from reports.stats.contest import shows_skill
+from reports.model import Pace, RunInfo, TableInfo, Value, grouped
+from reports.stats.comparisons import (
+    Change,
+    Comparison,
+    Measured,
+    Verdict,
+    judge,
+    matters,
+    mean_of,
+    shown_change,
+)
+from reports.stats.contest import log_ratio, shows_skill
 from reports.stats.intervals import Confidence, Estimate
 from reports.stats.paired import Paired
 from reports.stats.results import TableResult
 
 Step = tuple[TableResult, TableResult]  # two tables that differ only in one varied setting
 Results = Sequence[TableResult]
+
+_PERSONAL = ("skill_ratio", "skill", "win_rate")
+_TIMES = 2  # as large, by the figures
+_SURE_TIMES = 1.5  # and beyond doubt
 
 
 @dataclass(frozen=True)
@@ -30,48 +42,24 @@ class GridEffect:
 
 
 @dataclass(frozen=True, eq=False)
-class Trend:
-    """One setting's effect on one measure in one line-up, averaged over the steps. Skill is in logarithms."""
+class Trend(Change):
+    """One setting's effect in one line-up, averaged over the steps. Its `table` is the first of them."""
 
-    key: str
+    paired: Paired
+    setting: str  # the varied key
     steps: Sequence[Step]
-    measure: Measured
-    entrant: int
-    threshold: float  # the smallest change that matters
     changes: Sequence[Paired]  # one for each step
-    paired: Paired  # their average
-    before: float
-    after: float
-    change: Estimate
-    verdict: Verdict = "unclear"
     opposites: tuple[int, int] | None = None  # the steps that fall and rise most, if some clearly do each
     grid: GridEffect | None = None
     singled_out: Mapping[int, Estimate] = field(default_factory=dict)  # the changes at the steps of those two
 
     @property
-    def table(self) -> TableInfo:
-        return self.steps[0][0].table
-
-    @property
-    def strategy(self) -> str | None:
-        is_personal = self.measure in ("skill_ratio", "skill", "win_rate")
-        return self.table.entrants[self.entrant].label if is_personal else None
-
-    @property
-    def all_finish(self) -> bool:
-        return not any(result.stall_share for step in self.steps for result in step)
-
-    @property
     def place(self) -> frozenset[object]:
         """Equal for two trends that differ only in who plays and what is measured."""
-        return frozenset((setting(first.table), setting(last.table)) for first, last in self.steps)
-
-    def shown(self, change: Estimate) -> Estimate:
-        """A change in skill is shown as a share of what it was."""
-        return contest.growth(change) if self.measure == "skill_ratio" else change
+        return frozenset((settings_of(first.table), settings_of(last.table)) for first, last in self.steps)
 
 
-def setting(table: TableInfo) -> frozenset[tuple[str, Value]]:
+def settings_of(table: TableInfo) -> frozenset[tuple[str, Value]]:
     return frozenset(table.settings.items())
 
 
@@ -81,12 +69,6 @@ def first_player(table: TableInfo) -> str:
 
 def is_of_equals(results: Results) -> bool:
     return all(len({one.identity or one.label for one in r.table.entrants}) == 1 for r in results)
-
-
-def lineups_of(results: Mapping[int, TableResult]) -> list[Results]:
-    """The tables of each line-up that have played under the base rules."""
-    bases = (result for result in results.values() if result.table.variant is None)
-    return list(grouped(bases, lambda result: result.table.lineup).values())
 
 
 def keys_of(table: TableInfo) -> list[str]:
@@ -115,12 +97,10 @@ def ordinary(steps: list[Step]) -> list[Step]:
     return [step for step in steps if not any(result.table.why_extreme for result in step)] or steps
 
 
-def trends(run: RunInfo, results: Mapping[int, TableResult]) -> list[Trend]:
+def trends(run: RunInfo, lineups: Sequence[Results], has_stalls: bool) -> list[Trend]:
     """They are judged together, as one family of tests."""
-    if run.kind == "tournament":
-        return []
     confidence = Confidence(run.stopping)
-    found = list(_unjudged(run, results, confidence))
+    found = list(_unjudged(run, lineups, has_stalls))
     ends = [_smallest_and_largest_grid(run, trend) for trend in found]
     pairs = zip(found, ends, strict=True)
     gaps = [(trend.changes[at[1]] - trend.changes[at[0]]).sample() for trend, at in pairs if at]
@@ -132,18 +112,18 @@ def trends(run: RunInfo, results: Mapping[int, TableResult]) -> list[Trend]:
         if at:
             gap, is_real_gap = next(on_grids)
             grid = GridEffect(at, gap, judge(gap, is_real_gap, trend.threshold))
-        verdict = judge(trend.change, is_real, trend.threshold)
+        verdict = judge(confidence.estimate(trend.paired.sample()), is_real, trend.threshold)
         opposites = _opposites(trend, confidence)
-        steps = {n: confidence.estimate(trend.changes[n].sample()) for n in (*(at or ()), *(opposites or ()))}
+        named = (*(at or ()), *(opposites or ()))
+        steps = {step: shown_change(trend.measure, trend.changes[step], confidence) for step in named}
         judged.append(replace(trend, verdict=verdict, opposites=opposites, grid=grid, singled_out=steps))
     return judged
 
 
-def _unjudged(run: RunInfo, results: Mapping[int, TableResult], confidence: Confidence) -> Iterator[Trend]:
-    lineups = lineups_of(results)
+def _unjudged(run: RunInfo, lineups: Sequence[Results], has_stalls: bool) -> Iterator[Trend]:
+    confidence = Confidence(run.stopping)
     equals = [lineup for lineup in lineups if is_of_equals(lineup)]
     described = {key for first, *_ in equals for key in first.table.varied}
-    has_stalls = any(result.stall_share for result in results.values())
     mean, seen = cache(lambda *what: _mean(run.pace, *what)), set()
     for lineup in [*lineups, *_in_common(equals)]:
         table, are_equals = lineup[0].table, is_of_equals(lineup)
@@ -169,40 +149,21 @@ def _unjudged(run: RunInfo, results: Mapping[int, TableResult], confidence: Conf
 def _in_common(equals: Sequence[Results]) -> Iterator[Results]:
     """Line-ups that play different settings can still be compared at those that both play."""
     for pair in combinations([lineup for lineup in equals if lineup[0].table.varied], 2):
-        first, second = ({setting(result.table) for result in lineup} for lineup in pair)
+        first, second = ({settings_of(result.table) for result in lineup} for lineup in pair)
         if first != second and (common := first & second):
-            yield from ([result for result in one if setting(result.table) in common] for one in pair)
+            yield from ([result for result in one if settings_of(result.table) in common] for one in pair)
 
 
 def _skill_measure(steps: Sequence[Step], confidence: Confidence) -> str:
     """If the first strategy is the weaker, a gain for it is no gain for skill."""
     ends = [[result.tally for result in end] for end in zip(*steps, strict=True)]
-    return "skill_ratio" if shows_skill(confidence, *ends) and contest.shift(*ends) else "skill"
+    is_ratio = shows_skill(confidence, *ends) and all(log_ratio(tally) for end in ends for tally in end)
+    return "skill_ratio" if is_ratio else "skill"
 
 
 def _mean(pace: Pace, result: TableResult, measure: Measured, entrant: int) -> Paired | None:
-    """None where the measure does not apply."""
-    table, tally = result.table, result.tally
-    if isinstance(measure, OwnMeasureInfo):
-        return (
-            Paired.of(tally, quantities.own_mean(table, measure)) if measure in table.own_measures else None
-        )
-    if measure == "minutes":
-        return Paired.found(tally, quantities.minutes(pace))
-    if measure == "stalls":
-        return Paired.of(tally, quantities.STALLS)
-    if measure == "first_seat":
-        return (
-            Paired.of(tally, quantities.first_seat_advantage(table))
-            if quantities.shows_starter(tally)
-            else None
-        )
-    if not result.contest:
-        return None
-    if measure == "skill_ratio":
-        return contest.log_ratio(tally)
-    return Paired.of(
-        tally, (quantities.advantage if measure == "skill" else quantities.win_rate)(table, entrant)
+    return (
+        None if measure in _PERSONAL and not result.contest else mean_of(measure, entrant, pace, result.tally)
     )
 
 
@@ -218,16 +179,16 @@ def _trend(
     if not (measured := [(step, old, new) for step, old, new in means if old and new]):
         return None
     steps, olds, news = zip(*measured, strict=True)
-    changes = [new - old for _, old, new in measured]
-    paired = Paired.average(changes)
+    changes, table = [new - old for _, old, new in measured], steps[0][0].table
     before, after = (fmean(one.mean for one in end) for end in (olds, news))
-    change = confidence.estimate(paired.sample())
-    threshold = (
-        matters(measure, before, fmean(max(first.decided, last.decided) for first, last in steps))
-        if isinstance(measure, str)
-        else own_matters(measure, [first.tally for first, _ in steps])
-    )
-    return Trend(key, steps, measure, entrant, threshold, changes, paired, before, after, change)
+    if measure == "skill_ratio":  # it is averaged in logarithms
+        before, after = math.exp(before), math.exp(after)
+    threshold = matters(measure, before, [(first.tally, last.tally) for first, last in steps])
+    paired = Paired.average(changes)
+    figures = before, after, shown_change(measure, paired, confidence), paired, threshold
+    strategy = table.labels[entrant] if measure in _PERSONAL else None
+    all_finish = not any(result.stall_share for step in steps for result in step)
+    return Trend(measure, table, strategy, *figures, all_finish, "unclear", key, steps, changes)
 
 
 def _opposites(trend: Trend, confidence: Confidence) -> tuple[int, int] | None:
@@ -242,7 +203,11 @@ def _opposites(trend: Trend, confidence: Confidence) -> tuple[int, int] | None:
 def _smallest_and_largest_grid(run: RunInfo, trend: Trend) -> tuple[int, int] | None:
     """For a trait of the players, two steps that differ only in the size of the grid."""
     axes, table = run.words.grid_axes, trend.table
-    if axes is None or trend.key in (*table.rules, "players") or trend.measure in ("stalls", "first_seat"):
+    if (
+        axes is None
+        or trend.setting in (*table.rules, "players")
+        or trend.measure in ("stalls", "first_seat")
+    ):
         return None
     if trend.measure == "minutes" and not table.is_self_play:
         return None
@@ -256,22 +221,12 @@ def _smallest_and_largest_grid(run: RunInfo, trend: Trend) -> tuple[int, int] | 
     return (small, large) if cells[small] < cells[large] else None
 
 
-Finding = Trend | Effect
-_TIMES = 2  # as large, by the figures
-_SURE_TIMES = 1.5  # and beyond doubt
-
-
 @dataclass(frozen=True)
 class Dependence:
     """The same change, with different effects in several line-ups of equal players."""
 
     setting: str  # the varied key, or the variant's name
-    findings: Sequence[Finding]  # of one measure, one for each line-up
-
-    @property
-    def measure(self) -> str:
-        measure = self.findings[0].measure
-        return measure if isinstance(measure, str) else measure.key
+    findings: Sequence[Change]  # of one measure, one for each line-up
 
 
 def dependences(
@@ -281,8 +236,8 @@ def dependences(
     confidence: Confidence,
 ) -> list[Dependence]:
     """There is at most a 5% chance that any of them has effects within `_SURE_TIMES` of each other."""
-    placed: list[tuple[tuple[str, object, object], Finding]] = [
-        ((trend.key, trend.measure, trend.place), trend)
+    placed: list[tuple[tuple[str, object, object], Change]] = [
+        ((trend.setting, trend.measure, trend.place), trend)
         for trend in trends
         if not trend.strategy and is_of_equals([result for step in trend.steps for result in step])
     ]
@@ -291,7 +246,7 @@ def dependences(
             assert effect.table.base is not None
             ends = [results[effect.table.base], results[effect.table.index]]
             if not effect.strategy and is_of_equals(ends):
-                place = tuple(setting(result.table) for result in ends)
+                place = tuple(settings_of(result.table) for result in ends)
                 placed.append(((comparison.variant, effect.measure, place), effect))
     groups = grouped(placed, lambda item: item[0])
     found = [Dependence(name, [one for _, one in group]) for (name, *_), group in groups.items()]
@@ -303,7 +258,7 @@ def dependences(
     ]
 
 
-def _outdoes(one: Finding, other: Finding, confidence: Confidence, family: int) -> bool:
+def _outdoes(one: Change, other: Change, confidence: Confidence, family: int) -> bool:
     """Whether `one` is a real change, and the `other` is at most half of it, or goes the other way."""
     sign = math.copysign(1, one.change.value)
     size, rival = sign * one.change.value, sign * other.change.value

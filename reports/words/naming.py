@@ -44,7 +44,7 @@ def house_rules(run: RunInfo) -> dict[str, Value]:
 
 def players(table: TableInfo, in_teams: bool = True, typed: bool = False) -> str:
     """The strategies. `typed` is the form that data frames hold."""
-    names = [_full_name(table, entrant, typed) for entrant in table.entrants]
+    names = [full_name(table, entrant, typed) for entrant in table.entrants]
     if in_teams and teams.is_between_teams(table):
         names = [" with ".join(names[one] for one in team) for team in teams.sides_of(table)]
     if table.is_self_play:
@@ -90,7 +90,7 @@ def _marks(firsts: Sequence[TableInfo], typed: bool) -> dict[int, str]:
     }
 
 
-def _full_name(table: TableInfo, entrant: EntrantInfo, typed: bool) -> str:
+def full_name(table: TableInfo, entrant: EntrantInfo, typed: bool) -> str:
     """A strategy's own name comes with its fixed parameters, since another line-up may set other ones."""
     name, *parameters = _parts(entrant.spec)
     moving = {key.removeprefix(f"{entrant.label}.") for key in (*table.varied, *(table.changes or {}))}

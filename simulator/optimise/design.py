@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from reports.model import Pace
+from reports.model import Pace, is_number
 from reports.render.design import summarize
 from reports.stats.design import OF_RIVALS, Answer, Candidate, figure, parts, size
 from reports.stats.exploits import wins
@@ -42,7 +42,6 @@ from ..system.folders import writing
 from ..system.interrupts import interruptible
 from .question import Question, asked_in, at_setting, digest, for_everyone, plan_of
 from .search import CHOICES, FINALISTS, SettingSearch
-from .space import is_number
 
 log = logging.getLogger("cardsim")
 ANSWER = "answer.json"
@@ -77,6 +76,12 @@ class Design:
 
 def _results(run: Run) -> list[TableResult]:
     return [TableResult(run._info, tally) for tally in run._tallies]
+
+
+def _by_setting(chosen: Sequence[int], results: Sequence[TableResult]) -> dict[int, Sequence[TableResult]]:
+    """Each setting has a table for each line-up."""
+    each = len(results) // len(chosen)
+    return {index: results[place * each :][:each] for place, index in enumerate(chosen)}
 
 
 class _Designer:
@@ -158,7 +163,7 @@ class _Designer:
         return int(left / finalists / tables)
 
     def search(self) -> SettingSearch:
-        question, budget = self.question, int(self.question.budget * _SEARCH)
+        question, gauges, budget = self.question, self.question.gauges, int(self.question.budget * _SEARCH)
         fresh = self.fresh_games(question.budget * (1 - _USUAL - _SEARCH), FINALISTS)
         search = SettingSearch(self.space, question.aim, fresh, self.study.seed)
         lineups = self.study.lineups if {*search.measures} & {*OF_RIVALS} else self.study.lineups[:1]
@@ -170,11 +175,8 @@ class _Designer:
             tables = [at_setting(one, self.space.chosen[index], games) for index in chosen for one in lineups]
             doing = f"Round {number} of {rounds}: {len(chosen)} of the {len(self.space):,} settings"
             results = _results(self.play_fresh(tables, f"search/{number}", doing))
-            for place, index in enumerate(chosen):
-                own = results[place * len(lineups) :][: len(lineups)]
-                found = {
-                    key: parts(own[-(key in OF_RIVALS)], question.gauges[key]) for key in search.measures
-                }
+            for index, own in _by_setting(chosen, results).items():
+                found = {key: parts(own[-(key in OF_RIVALS)], gauges[key]) for key in search.measures}
                 search.note(index, own[0].tally.games, found)
         if "minutes" in search.unmeasured:
             raise InputError("No game that was played finished, so there are no rules to choose among.")
@@ -227,9 +229,7 @@ class _Designer:
         ]
         if not tried:
             return [*chosen.values()]
-        results = _results(
-            self.play_fresh([exploit for _, exploit in tried], "tricks", "Trying cheap tricks")
-        )
+        results = _results(self.play_fresh([one for _, one in tried], "tricks", "Trying cheap tricks"))
         found = [*zip(tried, results, wins([one.tally for one in results]), strict=True)]
         return [
             replace(choice, exploits=[(result, won) for (index, _), result, won in found if index == own])
@@ -243,13 +243,8 @@ class _Designer:
         games = self.fresh_games(question.budget - self.games, len(finalists))
         tables = [at_setting(one, space.chosen[index], games) for index in finalists for one in lineups]
         fresh = self.play_fresh(tables, "fresh", f"Measuring {len(finalists)} on fresh deals")
-        results = _results(fresh)
-        measured = {
-            index: self.choice(
-                self.tables[index], results[place * len(lineups) :][: len(lineups)], space.usual[index]
-            )
-            for place, index in enumerate(finalists)
-        }
+        results = _by_setting(finalists, _results(fresh))
+        measured = {one: self.choice(self.tables[one], results[one], space.usual[one]) for one in finalists}
         shown, doubtful = self.choose(measured)
         choices = self.with_exploits({index: measured[index] for index in shown}, int(games * _EXPLOIT_SHARE))
         at_pace = [TableResult(replace(usual._info, pace=pace), tally) for tally in usual._tallies]

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reports.model import is_number
+
 from ..core.errors import InputError
 from ..core.game import Game
 from ..core.options import Option, Value
@@ -24,10 +26,6 @@ MAX_SETTINGS = 30_000
 _STEPS = 7  # values of a user's number
 _TRAIT_STEPS = 31  # a handicap must be fine to make a game even
 _MOST_APART = 1.25  # more than one switch, so that an idle one makes no second choice
-
-
-def is_number(value: Value) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def _derived(option: Option, steps: int) -> list[Value]:

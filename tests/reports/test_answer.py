@@ -11,7 +11,7 @@ from reports.model import Vocabulary
 from reports.render import lead
 from reports.render.summary import summarize
 from reports.stats.analysis import analyse
-from reports.stats.contest import growth, shift, skill_ratio
+from reports.stats.contest import growth, log_ratio, skill_ratio
 from reports.stats.intervals import Confidence, Estimate
 from reports.words import settings, text
 from simulator.games import find_game
@@ -43,11 +43,11 @@ def test_skill_is_the_same_at_any_number_of_players_and_its_interval_covers(play
 def test_a_change_in_skill_has_an_interval_that_covers():
     two, four = toy.table("ab"), toy.table("ab", 4, index=1)
     pairs = (
-        ([toy.played(two, 300, seed, strengths=[2, 1])], [toy.played(four, 300, seed, strengths=[3, 1])])
+        (toy.played(two, 300, seed, strengths=[2, 1]), toy.played(four, 300, seed, strengths=[3, 1]))
         for seed in range(150)
     )
-    shifts = (shift(*pair) for pair in pairs)
-    growths = [growth(Confidence().estimate((one.after - one.before).sample())) for one in shifts]
+    shifts = (log_ratio(after) - log_ratio(before) for before, after in pairs)
+    growths = [growth(Confidence().estimate(one.sample())) for one in shifts]
     assert 0.91 <= sum(growth.low < 0.5 < growth.high for growth in growths) / 150 < 1
 
 

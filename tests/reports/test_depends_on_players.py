@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from reports.render import lead, trends
+from reports.render import lead
 from reports.render.frames import frames
+from reports.render.sections import sections
 from reports.render.summary import summarize
 from reports.stats.analysis import analyse
 
@@ -146,14 +147,14 @@ def test_the_answer_names_those_for_which_it_has_no_room():
 def test_a_trends_sentence_sheet_chart_and_data_have_one_figure():
     run, tallies = study(lengths(24, -16), (100, 100))
     summary, frame = summarize(run, tallies), frames(run, tallies)["trends"]
-    section = trends.section(analyse(run, tallies))
+    (section,) = (one for one in sections(analyse(run, tallies)) if one.key == "trends")
     for lineup, shown in enumerate(summary["depends_on_players"][0]["lineups"]):
         figures = [shown[key] for key in ("change", "low", "high")]
         (trend,) = (
             one for one in summary["trends"] if (one["lineup"], one["measure"]) == (lineup, "minutes")
         )
         row = frame[frame.measure == "minutes"].iloc[lineup]
-        (drawn,) = section.charts[0].draw.keywords["series"][lineup][1]
+        (drawn,) = section.charts[0].series[lineup][1]
         assert figures == [trend["change"], trend["low"], trend["high"]] == [row.change, row.low, row.high]
         assert figures == [drawn.value, drawn.low, drawn.high]
         assert section.sheets[0].rows[lineup][2].startswith(f"{figures[0]:+.1f} ±")

@@ -3,7 +3,8 @@
 import os
 import sys
 import time
-from functools import partial
+from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -11,15 +12,20 @@ from reports.render.charts import drawing
 from reports.render.charts.canvas import Chart, render
 
 
-def line(height, marks, axes):
-    (marks / str(os.getpid())).touch()
-    axes.plot([0, height])
+@dataclass(frozen=True)
+class Line(Chart):
+    end: int
+    marks: Path
+
+    def draw(self, axes):
+        (self.marks / str(os.getpid())).touch()
+        axes.plot([0, self.end])
 
 
 @pytest.fixture
 def charts(tmp_path, monkeypatch):
     monkeypatch.setattr(drawing, "_FEWEST_CHARTS", 2)
-    return [Chart("line", "A line", "", partial(line, height, tmp_path)) for height in (1, 2)]
+    return [Line("line", "A line", "", end, tmp_path) for end in (1, 2)]
 
 
 def test_a_second_process_draws_the_same_files(charts, tmp_path):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from reports.findings import variants
-from reports.render import sheets
+from reports.render import changes
 from reports.render.charts import subjects
 from reports.render.frames import frames_of
 from reports.render.summary import summarize
@@ -52,7 +52,7 @@ def test_every_effect_is_the_same_wherever_it_is_shown(seed):
             for table in tables
         ]
         analysis = analyse(toy.run(tables), tallies)
-        (sheet,) = sheets.effects(analysis, sheets.MAIN_EFFECTS)
+        (sheet,) = changes.effects(analysis, changes.MAIN_EFFECTS)
         frame = frames_of(analysis)["comparisons"].set_index(["variant", "measure"])
         charts, sentences = list(subjects.effects(analysis)), list(variants.findings(analysis))
         for found, row in zip(summarize(analysis.run, tallies)["comparisons"], sheet.rows[1:], strict=True):
@@ -62,7 +62,7 @@ def test_every_effect_is_the_same_wherever_it_is_shown(seed):
                 (column, chart, scale, words), effect = PLACES[key], effects[key]
                 figures = [effect[name] for name in ("change", "low", "high")]
                 assert list(frame.loc[(found["variant"], key), ["change", "low", "high"]]) == figures
-                drawn = [e for c in charts if c.name == chart for e in c.draw.keywords["series"][0][1]]
+                drawn = [e for c in charts if c.name == chart for e in c.series[0][1]]
                 assert Estimate(*figures).scaled(scale) in drawn
                 value, is_clear = read(cells[column])
                 assert value == pytest.approx(scale * effect["change"], abs=0.5)

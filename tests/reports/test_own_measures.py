@@ -102,8 +102,8 @@ def test_the_means_and_their_paired_changes_are_covered():
     for seed in range(400):
         tallies = {0: measured(base, 300, seed), 1: measured(variant, 300, seed, wilds=3, swing=-1.5)}
         own, (comparison,) = TableResult(run, tallies[0]).own, compare(run, tallies)
-        truths = [(own[WILDS].mean, 4.5), (own[WILDS].by_label["b"], 5), (own[WILDS].by_seat[0], 4.5)]
-        truths += [(own[SWING].mean, -2), (own[STUCK].mean, 0.3), (own[STUCK].by_seat[1], 0.4)]
+        truths = [(own[WILDS][None], 4.5), (own[WILDS]["b"], 5), (own[WILDS][0], 4.5)]
+        truths += [(own[SWING][None], -2), (own[STUCK][None], 0.3), (own[STUCK][1], 0.4)]
         truths += [(comparison.effect(m.key).change, t) for m, t in zip(OWN, (-1, 0.5, 0), strict=True)]
         hits.append([covers(*pair) for pair in truths])
     assert np.mean(hits, axis=0) == pytest.approx(0.955, abs=0.03)

@@ -40,7 +40,7 @@ def test_a_rare_number_is_covered_or_not_measured(events, usual, size):
         tallies = {table.index: tally(table) for table in tables}
         result, change = TableResult(run, tallies[0]), compare(run, tallies)[0].effect("rare").change
         own = result.own[RARE]
-        found.append([own.mean, own.by_seat[1], own.by_label["a"], result.measures["lead_changes"], change])
+        found.append([own[None], own[1], own["a"], result.measures["lead_changes"], change])
     truths = [*[usual + size * chance] * 3, 5 * chance, size * chance]
     for estimates, truth in zip(zip(*found, strict=True), truths, strict=True):
         assert np.mean([covers(one, truth) for one in estimates]) >= 0.94

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from reports.findings.cautions import warnings
 from reports.model import Pace
 from reports.render.frames import frames
 from reports.render.sections import sections
@@ -86,3 +87,19 @@ def test_base_rules_that_are_extreme_too_go_by_that_name():
     tables = [replace(table, why_extreme=f"the deal leaves only {9 - table.index} cards") for table in TABLES]
     answer = summarize(toy.run(tables, kind="compare"), [toy.played(table, 50) for table in tables])["answer"]
     assert answer[-1].endswith("also at an extreme with the base rules.")
+
+
+def test_a_page_does_not_warn_of_the_one_stall_that_opens_its_answer():
+    one, both = (
+        [stalling(table, 400, stalls=max(table.index / 2, least)) for table in TABLES] for least in (0, 0.2)
+    )
+    assert warnings(analyse(RUN, one)) and not warnings(analyse(RUN, one), beside_answer=True)
+    assert warnings(analyse(RUN, both), beside_answer=True) == warnings(analyse(RUN, both)) != []
+
+
+def test_a_finding_about_the_base_rules_goes_on_in_lower_case_unless_with_a_name():
+    rivals = toy.table(["Ann", "Bo"])
+    tables = [replace(table, entrants=rivals.entrants, seatings=rivals.seatings) for table in TABLES]
+    told = summarize(toy.run(tables, kind="compare"), [toy.played(t, 400, strengths=[3, 1]) for t in tables])
+    starts = re.findall(r"Under the base rules, (\w+)", " ".join(told["verdict"]))
+    assert starts[:2] == ["Ann", "an"]

@@ -1,9 +1,11 @@
 """What all charts share: the style, the colours and the writing of files."""
 
 import io
+import logging
 import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,12 +17,15 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
+from reports.words import text
+
 # Okabe and Ito's colours, which stay apart for colour-blind readers. Markers repeat the distinction.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 INK = "#1f2933"
 GREY = "#66717d"
 
+_MOST_LETTERS = 8
 _WIDTH = 5.4  # inches
 _STYLE = {
     "axes.axisbelow": True,
@@ -47,12 +52,18 @@ _STYLE = {
 
 
 @dataclass(frozen=True)
-class Chart:
+class Chart(ABC):
     name: str  # begins the file's name, so it never holds a user's words
     title: str
     subtitle: str
-    draw: Callable[[Axes], None]
-    height: float = 3.5  # inches
+
+    @property
+    def height(self) -> float:
+        """In inches."""
+        return 3.8
+
+    @abstractmethod
+    def draw(self, axes: Axes) -> None: ...
 
 
 class Drawn(NamedTuple):
@@ -65,10 +76,6 @@ def label(words: str, most: int = 34) -> str:
     """Fit for an axis: no control characters, which would break the SVG, and a long middle left out."""
     words = "".join(letter if letter.isprintable() else " " for letter in words)
     return words if len(words) <= most else f"{words[: most // 2]}…{words[-(most // 2 - 1) :]}"
-
-
-def rows_height(rows: int) -> float:
-    return max(2.2, 1.55 + 0.24 * rows)
 
 
 def legend(axes: Axes, handles: Sequence[Artist], names: Sequence[str]) -> None:
@@ -89,6 +96,15 @@ def _missing_letters(figure: Figure) -> set[str]:
     drawable = get_font(findfont(FontProperties())).get_charmap()
     letters = {letter for words in figure.findobj(Text) for letter in words.get_text()}
     return {letter for letter in letters if ord(letter) not in drawable and not letter.isspace()}
+
+
+def warn_of_missing_letters(charts: Iterable[Drawn]) -> None:
+    if letters := sorted({letter for chart in charts for letter in chart.missing_letters}):
+        logging.getLogger("cardsim").warning(
+            "The charts' font cannot draw %s, so the PNG files show boxes there. The page and the SVG files "
+            "use your own fonts. For PNG files, give labels in other letters.",
+            text.listed(letters, _MOST_LETTERS),
+        )
 
 
 def render(chart: Chart) -> Drawn:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import partial
 
-from reports.model import Item, RunInfo, Value, grouped
-from reports.render.charts import plots
-from reports.render.charts.canvas import COLOURS, Chart, rows_height
+from reports.model import Item, RunInfo, Value, grouped, is_number
+from reports.render.charts.canvas import COLOURS, Chart
+from reports.render.charts.plots import Dots, HeatMap, Lines, Shades
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
 from reports.teams import contenders
@@ -45,12 +45,8 @@ def spread_out(items: Sequence[Item], most: int) -> list[Item]:
 
 
 def subtitle(run: RunInfo, results: Results, *details: str) -> str:
-    players = (
-        "the tournament"
-        if run.kind == "tournament"
-        else naming.lineup_players(run, [r.table for r in results])
-    )
-    return text.joined(players, *details, by=" · ")
+    players = naming.lineup_players(run, [result.table for result in results])
+    return text.joined("the tournament" if run.kind == "tournament" else players, *details, by=" · ")
 
 
 def shown_of(shown: Sized, every: Sized, noun: str) -> str:
@@ -59,11 +55,7 @@ def shown_of(shown: Sized, every: Sized, noun: str) -> str:
 
 def values_of(results: Results, key: str) -> list[Value]:
     values = list(dict.fromkeys(result.table.varied[key] for result in results))
-    return sorted(values) if _are_numbers(values) else values
-
-
-def _are_numbers(values: Sequence[Value]) -> bool:
-    return all(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
+    return sorted(values) if all(map(is_number, values)) else values
 
 
 def factors(results: Results) -> list[str]:
@@ -75,16 +67,21 @@ def has_variants(results: Results) -> bool:
     return any(result.table.variant for result in results)
 
 
-def row_names(run: RunInfo, results: Results) -> list[str]:
-    keys, is_mixed = factors(results), has_variants(results)
-    return [
+def rows_of(
+    run: RunInfo, results: Results, *details: str, most: int = MOST_ROWS
+) -> tuple[Results, list[str], str]:
+    """As many tables as fit a chart, a name for each, and the chart's subtitle."""
+    shown = spread_out(results, most)
+    keys, is_mixed = factors(shown), has_variants(shown)
+    names = [
         text.joined(
             " v ".join(contenders(result.table)) if run.kind == "tournament" else "",
             naming.variant(result.table) if is_mixed else "",
             _setting(result, keys),
         )
-        for result in results
+        for result in shown
     ]
+    return shown, names, subtitle(run, results, *details, shown_of(shown, results, "tables"))
 
 
 def against_varied(run: RunInfo, results: Results, metric: Metric) -> Iterator[Chart]:
@@ -94,20 +91,13 @@ def against_varied(run: RunInfo, results: Results, metric: Metric) -> Iterator[C
         return
     keys = factors(results)
     if has_variants(results) or run.kind == "tournament":
-        yield _rows(run, results, metric)
+        shown, names, about = rows_of(run, results)
+        series = [("", [*map(metric.read, shown)])]
+        yield Dots(metric.name, metric.title, about, names, series, metric.axis, from_zero=metric.is_signed)
     elif run.words.grid_axes and set(run.words.grid_axes) <= set(keys):
         yield from _heat_maps(run, results, metric, run.words.grid_axes)
     elif keys:
         yield from _lines(run, results, metric)
-
-
-def _rows(run: RunInfo, results: Results, metric: Metric) -> Chart:
-    shown = spread_out(results, MOST_ROWS)
-    names = row_names(run, shown)
-    series = [("", [metric.read(result) for result in shown])]
-    draw = partial(plots.dots, rows=names, series=series, x_title=metric.axis, from_zero=metric.is_signed)
-    about = subtitle(run, results, shown_of(shown, results, "tables"))
-    return Chart(metric.name, metric.title, about, draw, rows_height(len(shown)))
 
 
 def _panels(run: RunInfo, results: Results, plotted: Sequence[str]) -> Iterator[tuple[str, Results]]:
@@ -127,30 +117,23 @@ def _heat_maps(run: RunInfo, results: Results, metric: Metric, axes: tuple[str, 
     rows, columns = (values_of(results, key) for key in axes)
     estimates = [found for found in map(metric.read, results) if found]
     figures = [found.value for found in estimates]
-    shades = plots.Shades(min(figures), max(figures), diverges=False)
+    shades = Shades(min(figures), max(figures), diverges=False)
     if metric.is_signed:
         noise = max(found.high - found.low for found in estimates)
-        shades = plots.Shades.around(0, figures, least=max(2, 1.5 * noise))
+        shades = Shades.around(0, figures, least=max(2, 1.5 * noise))
+    name = f"{metric.name}-grid"
+    title = metric.title if metric.unit in ("%", "", "times") else f"{metric.title}, in {metric.axis}"
+    down, across = ([*map(settings.bare, values)] for values in (rows, columns))
+    y_title, x_title = (settings.title(run.words, key) for key in axes)
     for about, panel in _panels(run, results, axes):
         cells = {
             (rows.index(r.table.varied[axes[0]]), columns.index(r.table.varied[axes[1]])): found
             for r in panel
             if (found := metric.read(r))
         }
-        draw = partial(
-            plots.heat_map,
-            rows=list(map(settings.bare, rows)),
-            columns=list(map(settings.bare, columns)),
-            cells=cells,
-            shades=shades,
-            x_title=settings.title(run.words, axes[1]),
-            y_title=settings.title(run.words, axes[0]),
-            unit=metric.unit,
-        )
-        title = metric.title if metric.unit in ("%", "", "times") else f"{metric.title}, in {metric.axis}"
-        extreme = [_setting(r, axes).removesuffix(" grids") for r in panel if r.table.why_extreme]
-        about = text.joined(about, (extreme and f"extreme: {text.listed(extreme, 4)}") or "", by=" · ")
-        yield Chart(f"{metric.name}-grid", title, about, draw, max(2.9, 1.2 + 0.45 * len(rows)))
+        if extreme := [_setting(r, axes).removesuffix(" grids") for r in panel if r.table.why_extreme]:
+            about += f" · extreme: {text.listed(extreme, 4)}"
+        yield HeatMap(name, title, about, down, across, cells, shades, metric.unit, x_title, y_title)
 
 
 def by_grid(run: RunInfo, results: Results, metric: Metric) -> Chart | None:
@@ -164,38 +147,20 @@ def by_grid(run: RunInfo, results: Results, metric: Metric) -> Chart | None:
         return None
     found = {(_setting(r, axes), _setting(r, rest)): metric.read(r) for r in results}
     series = [(name, [found.get((grid, name)) for grid in grids]) for name in others]
-    draw = partial(plots.dots, rows=list(grids), series=series, x_title=metric.axis)
-    height = rows_height(len(grids)) + 0.12 * len(others)
-    return Chart(f"{metric.name}-by-grid", metric.title, subtitle(run, results), draw, height)
-
-
-def x_axis(values: Sequence[Value]) -> tuple[list[float], list[str]]:
-    places = [float(str(value)) for value in values] if _are_numbers(values) else range(len(values))
-    return list(places), list(map(settings.bare, values))
+    name, about, room = f"{metric.name}-by-grid", subtitle(run, results), 0.12 * len(others)
+    return Dots(name, metric.title, about, list(grids), series, metric.axis, legend_room=room)
 
 
 def _lines(run: RunInfo, results: Results, metric: Metric) -> Iterator[Chart]:
-    keys = factors(results)
-    few = [key for key in keys if len(values_of(results, key)) <= len(COLOURS)]
-    x_key = next((key for key in keys if key not in few), None) or next(
-        (key for key in keys if _are_numbers(values_of(results, key))), keys[0]
-    )
-    line_keys = [key for key in few if key != x_key][:1]
-    x_values = values_of(results, x_key)
-    places, ticks = x_axis(x_values)
+    values = {key: values_of(results, key) for key in factors(results)}
+    many = [key for key in values if len(values[key]) > len(COLOURS)]
+    x_key, *_ = *many, *(key for key in values if all(map(is_number, values[key]))), *values
+    line_keys = [key for key in values if key != x_key and key not in many][:1]
+    x_values, x_title = values[x_key], settings.title(run.words, x_key)
+    zero = ("no difference", [[0] * len(x_values)]) if metric.is_signed else None
     # Every panel lists every line, so that a colour means the same in all.
-    names = [
-        settings.phrase(run.words, key, value) for key in line_keys for value in values_of(results, key)
-    ] or [""]
+    names = [settings.phrase(run.words, key, value) for key in line_keys for value in values[key]] or [""]
     for about, panel in _panels(run, results, [x_key, *line_keys]):
         found = {(_setting(r, line_keys), r.table.varied[x_key]): metric.read(r) for r in panel}
-        draw = partial(
-            plots.lines,
-            places=places,
-            ticks=ticks,
-            series=[(name, [found.get((name, x)) for x in x_values]) for name in names],
-            x_title=settings.title(run.words, x_key),
-            y_title=metric.axis,
-            references=("no difference", [[0] * len(places)]) if metric.is_signed else None,
-        )
-        yield Chart(metric.name, metric.title, about, draw, 3.8)
+        series = [(name, [found.get((name, x)) for x in x_values]) for name in names]
+        yield Lines(metric.name, metric.title, about, x_values, series, x_title, metric.axis, zero)

@@ -1,32 +1,30 @@
 """The charts for each subject of the page."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 
 from reports.model import OwnMeasureInfo, RunInfo, grouped, labels_at, own_measures_at
-from reports.render import own_measures, sheets
-from reports.render.charts import layout, plots
-from reports.render.charts.canvas import Chart, rows_height
-from reports.render.charts.layout import (
-    MOST_PANELS,
-    MOST_ROWS,
-    Metric,
-    Results,
-    shown_of,
-    spread_out,
-    subtitle,
-)
+from reports.render import changes, sheets
+from reports.render.charts import layout
+from reports.render.charts.canvas import COLOURS, Chart
+from reports.render.charts.layout import MOST_ROWS, Metric, Results, rows_of, shown_of, spread_out, subtitle
+from reports.render.charts.plots import MOST_CELLS_WITH_TEXT, Dots, HeatMap, Lines, Ridges, Series, Shades
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import Effect
 from reports.stats.intervals import Estimate
 from reports.stats.standings import Tournament
+from reports.stats.trends import Trend
 from reports.words import naming, settings, text
 
 _MOST_LINES = 24
 _STALLS_WORTH_A_CHART = 0.001
+_WON, _WON_BY_EACH = "% of games won", "% of games won, for each player"
 _LENGTH = Metric("length", "How long a finished game takes", "minutes", lambda result: result.mean_minutes)
+_SKILL = Metric("skill", "How many times as often the better player wins", "times", lambda r: r.skill)
+_STALLS = Metric("stalls", "Games that never finish", "%", lambda result: result.stalls.scaled(100))
+_FIRST = Metric("first-seat", "Going first", "points", lambda r: _percent(r.measures.get("first_seat")), True)
 _EFFECT_TITLES = {
     "stalls": "Change in games that never finish",
     "minutes": "Change in the length of a finished game",
@@ -34,45 +32,42 @@ _EFFECT_TITLES = {
     "win_rate": "Change in win rate",
     "first_seat": "Change in the first player's advantage",
 }
+_EFFECT_AXES = {
+    "length": (1, "minutes"),
+    "number": (1, "average in a game"),
+    "ratio": (100, "% more or less"),
+    "share": (100, "games in 100"),
+}
 
 
 def _percent(share: Estimate | None) -> Estimate | None:
     return share and share.scaled(100)
 
 
-def _share_metric(key: str, title: str, unit: str) -> Metric:
-    name = key.replace("_", "-")
-    return Metric(name, title, unit, lambda r: _percent(r.measures.get(key)), is_signed=unit == "points")
-
-
 def _wins(results: Results) -> Metric:
-    return Metric(
-        "wins", f"Win rate of {results[0].table.labels[0]}", "%", lambda r: _percent(r.strategies[0])
-    )
+    title = f"Win rate of {results[0].table.labels[0]}"
+    return Metric("wins", title, "%", lambda result: result.strategies[0].scaled(100))
 
 
 def grids(run: RunInfo, results: Results) -> Chart | None:
     return layout.by_grid(run, results, _LENGTH if results[0].table.is_self_play else _wins(results))
 
 
-def strategies(run: RunInfo, results: Results, shows_skill: bool) -> Iterator[Chart]:
-    keys = layout.factors(results)
-    has_variants = layout.has_variants(results)
-    if len(keys) == 1 and not has_variants and keys != ["players"]:
+def overview(run: RunInfo, results: Results) -> Chart | None:
+    """The lengths of a line-up's games in one chart."""
+    return layout.by_grid(run, results, _LENGTH) or next(layout.against_varied(run, results, _LENGTH), None)
+
+
+def strategies(analysis: Analysis, results: Results) -> Iterator[Chart]:
+    run, keys = analysis.run, [] if layout.has_variants(results) else layout.factors(results)
+    if len(keys) == 1 and keys != ["players"]:
         yield _strategy_lines(run, results, keys[0])
         return
-    if keys and not has_variants:
-        skill = Metric(
-            "skill",
-            "How many times as often the better player wins",
-            "times",
-            lambda r: r.measures.get("skill_ratio"),
-        )
-        is_finite = all(math.isfinite(found.high) for found in map(skill.read, results) if found)
-        yield from layout.against_varied(run, results, skill if shows_skill and is_finite else _wins(results))
-    shown = spread_out(results, MOST_ROWS)
-    about = subtitle(run, results, shown_of(shown, results, "tables"))
-    names = layout.row_names(run, shown)
+    if keys:
+        is_finite = all(math.isfinite(result.skill.high) for result in results if result.skill)
+        metric = _SKILL if is_finite and analysis.shows_skill(results) else _wins(results)
+        yield from layout.against_varied(run, results, metric)
+    shown, names, about = rows_of(run, results)
     half = (len(shown) + 1) // 2  # two short charts sit side by side, where one tall one leaves a gap
     for part in [slice(half), slice(half, None)] if len(shown) > _MOST_LINES else [slice(None)]:
         yield _strategy_rows(shown[part], names[part], about)
@@ -84,175 +79,129 @@ def _strategy_rows(shown: Results, names: list[str], about: str) -> Chart:
     if len(shown) == 1:
         names, fair_shares = [name for name, _ in series], fair_shares * len(series)
         series = [("", [rates[0] for _, rates in series])]
-    draw = partial(
-        plots.dots,
-        rows=names,
-        series=series,
-        x_title="% of games won, for each player",
-        references=("fair share", fair_shares),
-    )
-    return Chart("strategies", "Who wins", about, draw, rows_height(len(names)))
+    return Dots("strategies", "Who wins", about, names, series, _WON_BY_EACH, ("fair share", fair_shares))
 
 
-def _strategy_series(results: Results) -> list[plots.Series]:
+def _strategy_series(results: Results) -> list[Series]:
     labels = labels_at(result.table for result in results)
     return [(label, [_percent(result.by_label.get(label)) for result in results]) for label in labels]
 
 
 def _strategy_lines(run: RunInfo, results: Results, key: str) -> Chart:
-    values = layout.values_of(results, key)
-    places, ticks = layout.x_axis(values)
-    order = {value: place for place, value in enumerate(values)}
-    results = sorted(results, key=lambda result: order[result.table.varied[key]])
-    draw = partial(
-        plots.lines,
-        places=places,
-        ticks=ticks,
-        series=_strategy_series(results),
-        x_title=settings.title(run.words, key),
-        y_title="% of games won, for each player",
-        references=("fair share", [[100 * result.fair_share for result in results]]),
-    )
-    return Chart("strategies", "Who wins", subtitle(run, results), draw, 3.8)
+    values, by_value = layout.values_of(results, key), grouped(results, lambda r: r.table.varied[key])
+    results = [result for value in values for result in by_value[value]]
+    about, series, x_title = subtitle(run, results), _strategy_series(results), settings.title(run.words, key)
+    fair = "fair share", [[100 * result.fair_share for result in results]]
+    return Lines("strategies", "Who wins", about, values, series, x_title, _WON_BY_EACH, fair)
 
 
-def seats(run: RunInfo, results: Results) -> Iterator[Chart]:
-    yield from layout.against_varied(run, results, _share_metric("first_seat", "Going first", "points"))
+def seats(analysis: Analysis, results: Results) -> Iterator[Chart]:
+    yield from layout.against_varied(analysis.run, results, _FIRST)
     for players, group in sorted(grouped(results, lambda result: result.table.players).items()):
-        shown = spread_out(group, _MOST_LINES)
-        names = layout.row_names(run, shown)
-        draw = partial(
-            plots.lines,
-            places=range(players),
-            ticks=[*map(str, range(players))],
-            series=[(n, [rate.scaled(100) for rate in r.seats]) for n, r in zip(names, shown, strict=True)],
-            x_title="seat",
-            y_title="% of games won",
-            references=("fair share", [[share] * players for share in _fair_shares(shown)]),
-        )
         fixed = "fixed seats, so skill is mixed in" if group[0].table.has_fixed_seats else ""
-        about = subtitle(run, results, fixed, shown_of(shown, group, "tables"))
-        yield Chart("seats", f"Wins by seat, {players} players", about, draw, 3.8)
+        shown, names, about = rows_of(analysis.run, group, fixed, most=_MOST_LINES)
+        series = [(name, [*map(_percent, r.seats)]) for name, r in zip(names, shown, strict=True)]
+        shares = [100 * result.fair_share for result in shown]
+        are_apart = max(shares) - min(shares) > 0.02  # visibly, because of stalls
+        fair = "fair share", [[share] * players for share in (shares if are_apart else shares[:1])]
+        title = f"Wins by seat, {players} players"
+        yield Lines("seats", title, about, range(players), series, "seat", _WON, fair)
 
 
-def _fair_shares(results: Results) -> list[float]:
-    """One for all, unless stalls set them visibly apart."""
-    shares = [100 * result.fair_share for result in results]
-    return shares if max(shares) - min(shares) > 0.02 else shares[:1]
-
-
-def lengths(run: RunInfo, results: Results) -> Iterator[Chart]:
-    shown = spread_out([result for result in results if result.finished], MOST_ROWS)
-    if not shown:
+def lengths(analysis: Analysis, results: Results) -> Iterator[Chart]:
+    run = analysis.run
+    if not (finished := [result for result in results if result.finished]):
         return
-    names = [
-        text.joined(name, f"{text.roughly(result.stall_share)} never finish" * result.is_broken, by=": ")
-        for name, result in zip(layout.row_names(run, shown), shown, strict=True)
-    ]
+    shown, names, _ = rows_of(run, finished)
     about = subtitle(run, results, shown_of(shown, results, "tables"))
-    distributions = {
-        "minutes": [result.tally.lengths.minutes(run.pace) for result in shown],
-        "turns": [result.tally.lengths.turns() for result in shown],
-    }
-    for unit, found in distributions.items():
-        draw = partial(plots.ridges, rows=list(zip(names, found, strict=True)), x_title=unit)
-        yield Chart(
-            unit, f"Length of a finished game in {unit}", about, draw, max(3, rows_height(len(shown)))
-        )
+    rows = []
+    for name, result in zip(names, shown, strict=True):
+        stalls = f"{text.roughly(result.stall_share)} never finish" * result.is_broken
+        rows.append((text.joined(name, stalls, by=": "), result.tally.lengths))
+    for unit in ("minutes", "turns"):
+        found = [(name, one.minutes(run.pace) if unit == "minutes" else one.turns()) for name, one in rows]
+        yield Ridges(unit, f"Length of a finished game in {unit}", about, found, unit)
     if not layout.has_variants(results) and run.kind != "tournament":
         yield from layout.against_varied(run, results, _LENGTH)
 
 
-def overview(run: RunInfo, results: Results) -> Chart | None:
-    """The lengths of a line-up's games in one chart."""
-    return layout.by_grid(run, results, _LENGTH) or next(layout.against_varied(run, results, _LENGTH), None)
-
-
-def endings(run: RunInfo, results: Results) -> Iterator[Chart]:
+def endings(analysis: Analysis, results: Results) -> Iterator[Chart]:
     if any(result.stall_share >= _STALLS_WORTH_A_CHART for result in results):
-        yield from layout.against_varied(
-            run, results, _share_metric("stalls", "Games that never finish", "%")
-        )
+        yield from layout.against_varied(analysis.run, results, _STALLS)
 
 
-def own(run: RunInfo, results: Results) -> Iterator[Chart]:
-    tables = [result.table for result in results]
+def own(analysis: Analysis, results: Results) -> Iterator[Chart]:
+    run, tables = analysis.run, [result.table for result in results]
     for measure in own_measures_at(tables):
-        unit = "%" if measure.kind == "share" else ""
-        metric = Metric("own", naming.own_title(measure), unit, own_measures.mean(measure))
+        title, mean = naming.own_title(measure), partial(sheets.own_mean, measure)
+        metric = Metric("own", title, "%" if measure.kind == "share" else "", partial(mean, None))
         measured = [result for result in results if measure in result.own]
         if len(measured) == 1:
-            parts = own_measures.breakdown(measure, [measured[0].table])
-            names, means = [name for name, _ in parts], [read(measured[0]) for _, read in parts]
-            draw = partial(plots.dots, rows=names, series=[("", means)], x_title=metric.axis)
+            parts = sheets.own_parts(measure, [measured[0].table])
+            names, means = [name for name, _ in parts], [mean(whose, measured[0]) for _, whose in parts]
             about = subtitle(run, measured, naming.place(measured[0].table))
-            yield Chart("own", metric.title, about, draw, rows_height(len(names)))
+            yield Dots("own", title, about, names, [("", means)], metric.axis)
             continue
         yield from layout.against_varied(run, measured, metric)
-        if measure.per_seat and (labels := own_measures.rivals(tables)):
-            shown = spread_out(measured, _MOST_LINES)
-            names = layout.row_names(run, shown)
-            series = [(one, list(map(own_measures.of_strategy(measure, one), shown))) for one in labels]
-            draw = partial(plots.dots, rows=names, series=series, x_title=metric.axis)
-            about = subtitle(run, measured, "by strategy", shown_of(shown, measured, "tables"))
-            yield Chart("own-strategies", metric.title, about, draw, rows_height(len(shown)) + 0.3)
+        if measure.per_seat and (labels := sheets.rivals(tables)):
+            shown, names, about = rows_of(run, measured, "by strategy", most=_MOST_LINES)
+            series = [(label, [mean(label, result) for result in shown]) for label in labels]
+            yield Dots("own-strategies", title, about, names, series, metric.axis, legend_room=0.3)
 
 
-def _effect_metric(group: Sequence[Effect]) -> tuple[str, str, int, str]:
-    """The chart's name and title, and the scale and unit of its axis."""
+def _effect_heading(group: Sequence[Effect]) -> tuple[str, str]:
+    """The chart's name and title."""
     measure = group[0].measure
     if isinstance(measure, OwnMeasureInfo):
-        scale, unit = (100, "games in 100") if measure.kind == "share" else (1, "average in a game")
-        return "own", f"Change: {naming.own_title(measure)}", scale, unit
-    scale, unit = (1, "minutes") if measure == "minutes" else (100, "games in 100")
-    owners = {effect.strategy for effect in group}
-    title = _EFFECT_TITLES.get(measure, f"Change in {sheets.effect_title(group[0])}")
-    if measure == "win_rate" and len(owners) == 1:
-        title += f" of {owners.pop()}"
-    if measure == "skill_ratio":
-        return "skill", title, scale, "% more or less"
-    return measure.replace("_", "-"), title, scale, unit
+        return "change-own", f"Change: {naming.own_title(measure)}"
+    title = _EFFECT_TITLES.get(measure, f"Change in {changes.effect_title(group[0])}")
+    if measure == "win_rate" and len({effect.strategy for effect in group}) == 1:
+        title += f" of {group[0].strategy}"
+    return f"change-{measure.removesuffix('_ratio').replace('_', '-')}", title
 
 
 def effects(analysis: Analysis) -> Iterator[Chart]:
     order = [*_EFFECT_TITLES, "skill", "rival", *own_measures_at(analysis.run.tables)]
     found = sorted((e for c in analysis.comparisons for e in c.told), key=lambda e: order.index(e.measure))
-    for group in grouped(found, lambda effect: (effect.key, effect.table.lineup)).values():
-        if group[0].measure == "stalls" and all(
-            max(e.before, e.after) < _STALLS_WORTH_A_CHART for e in group
-        ):
+    for (key, _), group in grouped(found, lambda effect: (effect.key, effect.table.lineup)).items():
+        if key == "stalls" and all(max(e.before, e.after) < _STALLS_WORTH_A_CHART for e in group):
             continue
         shown = spread_out(sorted(group, key=lambda effect: effect.change.value), MOST_ROWS)
-        name, title, scale, unit = _effect_metric(group)
-        draw = partial(
-            plots.dots,
-            rows=[naming.place(e.table) + sheets.CHANCE * e.may_be_chance for e in shown],
-            series=[("", [effect.change.scaled(scale) for effect in shown])],
-            x_title=f"{unit}, against the base rules",
-            from_zero=True,
-        )
+        (name, title), (scale, unit) = _effect_heading(group), _EFFECT_AXES[group[0].unit]
         about = text.joined(naming.who(group[0].table), shown_of(shown, group, "rows"), by=" · ")
-        yield Chart(f"change-{name}", title, about, draw, rows_height(len(shown)))
+        rows = [naming.place(effect.table) + changes.CHANCE * effect.may_be_chance for effect in shown]
+        series = [("", [effect.change.scaled(scale) for effect in shown])]
+        yield Dots(name, title, about, rows, series, f"{unit}, against the base rules", from_zero=True)
+
+
+def trends(analysis: Analysis, names: Mapping[Trend, str]) -> Iterator[Chart]:
+    """Only where line-ups can be compared."""
+    lengths = [trend for trend in names if trend.measure == "minutes"]
+    rows, lineups = grouped(lengths, names.__getitem__), grouped(lengths, lambda trend: trend.table.lineup)
+    if len(lengths) == len(rows) or len(lineups) > len(COLOURS) or len(rows) > MOST_ROWS:
+        return
+    series = []
+    for group in lineups.values():
+        found = {names[trend]: trend.change for trend in group}
+        series.append((naming.lineup_title(analysis.run, [group[0].table]), [*map(found.get, rows)]))
+    title, about = "Change in length, by who plays", "Finished games, on average over the other settings"
+    axis = "minutes more or less"
+    yield Dots("trends", title, about, [*rows], series, axis, from_zero=True, legend_room=0.6)
 
 
 def tournaments(analysis: Analysis) -> Iterator[Chart]:
-    for tournament in spread_out(analysis.tournaments, MOST_PANELS):
-        if len(tournament.newcomers) == 1:
-            yield _against_field(tournament, *tournament.newcomers)
+    for tournament in spread_out(analysis.tournaments, layout.MOST_PANELS):
+        if tournament.challenger:
+            yield _against_field(tournament, tournament.challenger)
         elif tournament.win_rates:
             yield _matrix(tournament)
         # A bound is no place on the scale.
-        if len(rated := [name for name, rating in tournament.ratings.items() if not rating.bound]) > 1:
-            shown = rated[:MOST_ROWS]
-            draw = partial(
-                plots.dots,
-                rows=shown,
-                series=[("", [tournament.ratings[name] for name in shown])],
-                x_title="rating (400 more wins 10 times as often)",
-                from_zero=True,
-            )
+        shown = [name for name, rating in tournament.ratings.items() if not rating.bound][:MOST_ROWS]
+        if len(shown) > 1:
             about = _about(tournament, shown_of(shown, tournament.names, "strategies"))
-            yield Chart("ratings", "Ratings", about, draw, rows_height(len(shown)))
+            series = [("", [tournament.ratings[name] for name in shown])]
+            axis = "rating (400 more wins 10 times as often)"
+            yield Dots("ratings", "Ratings", about, shown, series, axis, from_zero=True)
 
 
 def _about(tournament: Tournament, *details: str) -> str:
@@ -265,9 +214,8 @@ def _against_field(tournament: Tournament, name: str) -> Chart:
         (name, [_percent(tournament.win_rates.get((name, rival))) for rival in rivals]),
         ("the rival", [_percent(tournament.win_rates.get((rival, name))) for rival in rivals]),
     ]
-    draw = partial(plots.dots, rows=rivals, series=series, x_title="% of games won")
     about = _about(tournament, shown_of(rivals, tournament.rivals(name), "rivals"))
-    return Chart("field", f"{name} against the field", about, draw, rows_height(len(rivals)) + 0.3)
+    return Dots("field", f"{name} against the field", about, rivals, series, _WON, legend_room=0.3)
 
 
 def _matrix(tournament: Tournament) -> Chart:
@@ -277,23 +225,12 @@ def _matrix(tournament: Tournament) -> Chart:
         for (row, name), (column, rival) in product(enumerate(names), repeat=2)
         if (name, rival) in tournament.win_rates
     }
-    is_large = len(names) > plots.MOST_CELLS_WITH_TEXT
-    ranks = [str(rank) for rank in range(1, len(names) + 1)]
     even = 100 / tournament.tables[0].players
-    draw = partial(
-        plots.heat_map,
-        rows=[f"{rank} {name}" for rank, name in zip(ranks, names, strict=True)] if is_large else names,
-        columns=ranks if is_large else names,
-        cells=cells,
-        shades=plots.Shades.around(even, [cell.value for cell in cells.values()], least=5),
-        x_title="rival's rank" if is_large else "",
-        y_title="",
-        unit="%",
-    )
-    about = _about(
-        tournament,
-        f"each row's win rate {sheets.meeting(tournament)} each column",
-        shown_of(names, tournament.names, "strategies"),
-    )
-    height = max(4.6, 1.5 + 0.16 * len(names)) if is_large else 1.8 + 0.42 * len(names)
-    return Chart("matrix", "Head to head", about, draw, height)
+    shades = Shades.around(even, [cell.value for cell in cells.values()], least=5)
+    how = f"each row's win rate {sheets.meeting(tournament)} each column"
+    about = _about(tournament, how, shown_of(names, tournament.names, "strategies"))
+    if len(names) <= MOST_CELLS_WITH_TEXT:
+        return HeatMap("matrix", "Head to head", about, names, names, cells, shades, "%")
+    ranks = [str(rank) for rank in range(1, len(names) + 1)]
+    rows = [f"{rank} {name}" for rank, name in zip(ranks, names, strict=True)]
+    return HeatMap("matrix", "Head to head", about, rows, ranks, cells, shades, "%", "rival's rank")
