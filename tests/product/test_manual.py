@@ -84,7 +84,10 @@ def output_of(command, cardsim):
     ],
 )
 def test_a_page_can_be_followed(path, cardsim):
-    """A block with a file name is saved. In a console block, what follows a command is part of its output."""
+    """A block with a file name is saved. In a console block, what follows a command is part of its output.
+
+    `...` stands for any text.
+    """
     commands = 0
     for kind, file, text in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", PAGES[path], re.MULTILINE | re.DOTALL):
         if file:
@@ -93,7 +96,9 @@ def test_a_page_can_be_followed(path, cardsim):
             assert any(text in saved.read_text(encoding="utf-8") for saved in Path().glob("*.py"))
         for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:] if kind == "console" else ():
             command, _, shown = step.partition("\n")
-            assert shown.strip("\n").removesuffix("...") in output_of(command, cardsim)
+            pattern = ".*".join(map(re.escape, shown.strip("\n").split("...")))
+            output = output_of(command, cardsim)
+            assert re.search(pattern, output, re.DOTALL), f"{command} printed:\n{output}"
             commands += 1
     assert commands
 
