@@ -25,7 +25,7 @@ from .games.santoska.moves import (
 from .games.santoska.state import ENDING, HOLDING, SANTOS, STARTING, UNKNOWN
 from .games.santoska.tabletop import Tabletop
 from .games.santoska.view import View
-from .loading import installed as _installed
+from .loading import strategies as _installed
 from .players import decorator as _decorator
 from .players.declarations import Memory, Params, floats, ints, param
 from .players.worlds import World, Worlds

@@ -25,7 +25,7 @@ from .games.skipbo.moves import (
 from .games.skipbo.rows import NO_PILE
 from .games.skipbo.tabletop import Tabletop
 from .games.skipbo.view import View
-from .loading import installed as _installed
+from .loading import strategies as _installed
 from .players import decorator as _decorator
 from .players.declarations import Memory, Params, floats, ints, param
 from .players.worlds import World, Worlds

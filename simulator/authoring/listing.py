@@ -4,7 +4,7 @@ from typing import Any
 
 from ..core.game import Game
 from ..core.options import Option, show
-from ..loading.installed import installed_names, installed_strategy
+from ..loading.strategies import installed_names, installed_strategy
 
 
 def _option_row(option: Option) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from ..compiler.cache import is_kept
 from ..compiler.entries import kernel_code, strategy_code
 from ..core.game import Game
 from ..games import find_game
-from ..loading.installed import built_in_names, installed_strategy
+from ..loading.strategies import built_in_names, installed_strategy
 from ..play.seats import compile_player
 from ..players.fingerprint import fingerprint
 from ..players.strategy import Strategy

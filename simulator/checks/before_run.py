@@ -12,7 +12,7 @@ from ..core.game import Game
 from ..play.batch import Batch, Setup
 from ..play.fallback import users_code
 from ..play.faults import GameFault
-from ..players.vetting import place
+from ..players.places import place
 from ..studies.specs import Source
 from ..studies.tables import Table
 from .rules import compare_rules, try_rules

@@ -12,7 +12,7 @@ from ..core.game import Game
 from ..core.hook_files import RuleError
 from ..core.options import Option, Value, show
 from ..play.batch import Batch, Setup
-from ..players.vetting import place_of
+from ..players.places import place_of
 from ..studies.games import Files, open_game
 from ..studies.settings import Changes
 from ..studies.specs import Loader, Spec, parse_specs

@@ -16,14 +16,14 @@ import numpy as np
 from ..compiler.cache import machine_code
 from ..core.description import Rules
 from ..core.game import Game
-from ..core.harness import copy_of, new_state
+from ..core.harness import copy_of
 from ..core.hook_files import RuleError
 from ..core.moves import Move
 from ..core.options import Value
 from ..core.primitives.structs import address_of, call, struct_at
 from ..core.scene import Layout
 from ..core.state import State
-from ..play.batch import Batch, Player, Setup
+from ..play.batch import Batch, Player, Setup, blank_state
 from .trials import differences, random_player
 
 _MOST_MOVES = 100_000
@@ -214,14 +214,12 @@ def conform(
 
     A game of over `enough` moves is checked only that far, and is not compared with its compiled self.
     """
-    all_ended = True
+    players = tuple(Player(f"seat {seat}", random_player(game), given) for seat, given in enumerate(traits))
+    setup, all_ended = Setup(game, rules, players, (tuple(range(len(players))),), seed=0), True
     for deal in range(deals):
-        state = new_state(game.state_type)
-        game.set_up(state, rules, len(traits))
-        game.seat(state, traits)
+        state = blank_state(setup)
         game.steps.begin(state, deal)
         _check_game(game, state, random.Random(deal), jit, enough)
         all_ended &= state.is_over
-    players = tuple(Player(f"seat {seat}", random_player(game), given) for seat, given in enumerate(traits))
     if jit and all_ended:
-        _check_compiled(Setup(game, rules, players, (tuple(range(len(players))),), seed=0), range(deals))
+        _check_compiled(setup, range(deals))

@@ -7,8 +7,8 @@ from ..compiler.entries import kernel_code
 from ..core.errors import StrategyError
 from ..core.game import Game
 from ..core.hook_files import RuleError
-from ..loading.hook_files import load_game, with_rules
-from ..loading.strategy_files import load_file
+from ..loading.games import load_game, with_rules
+from ..loading.strategies import load_file
 from ..play.seats import compile_player
 from ..players.fingerprint import fingerprint
 from ..players.vetting import NOT_REPRODUCIBLE, vet, vet_file

@@ -26,9 +26,9 @@ from ..play.faults import has_traceback, raise_any_fault, stuck_fault
 from ..play.seats import undoing
 from ..play.watch import Watched, decision_limit, play_here, play_watched
 from ..players.declarations import blank_memory
-from ..players.fingerprint import fingerprint, helpers, imagines
+from ..players.fingerprint import fingerprint
+from ..players.places import place, place_of
 from ..players.strategy import Strategy
-from ..players.vetting import place, place_of
 from .trials import SECONDS, trial_deals, try_once, with_quick_players
 
 _DIFFERS, _STOPS = "differs", "stops"
@@ -135,8 +135,8 @@ def _compare_at(setup: Setup, number: int, strategy: Strategy, share: float) -> 
 
 def _in_its_name(player: Strategy) -> list[Strategy]:
     """The strategies whose own machine code plays for it. Any other that it uses is a part of its own."""
-    by_pointer = player.is_python or imagines(player) or fallback.why_slow(player)
-    return [player, *(one for one in helpers(player) if by_pointer and one.function.__module__ != "__main__")]
+    by_pointer = player.is_python or player.imagines or fallback.why_slow(player)
+    return [player, *(one for one in player.helpers if by_pointer and one.function.__module__ != "__main__")]
 
 
 def compare_strategies(setup: Setup) -> None:

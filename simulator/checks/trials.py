@@ -14,7 +14,6 @@ from ..core.description import Columns
 from ..core.game import Game
 from ..play.batch import Setup
 from ..play.fallback import uses_python
-from ..players.fingerprint import imagines
 from ..players.strategy import Strategy, declare, random
 
 T = TypeVar("T")
@@ -61,7 +60,7 @@ def with_quick_players(setup: Setup, stand_in: Strategy) -> Setup:
 
     def quick(strategy: Strategy) -> Strategy:
         strategy = strategy.base or strategy
-        return stand_in if uses_python(strategy) or imagines(strategy) else strategy
+        return stand_in if uses_python(strategy) or strategy.imagines else strategy
 
     return replace(setup, players=tuple(replace(one, strategy=quick(one.strategy)) for one in setup.players))
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from types import FunctionType
 
 from ..core.errors import StrategyError
-from ..players.vetting import WRITE_TO_VIEW, place
+from ..players.places import place
+from ..players.vetting import WRITE_TO_VIEW
 from .declining import NotCompilable, quoted
 
 _CONSTANT = "a tuple or a global list, dict or array cannot be changed. Keep what changes in a Memory"

@@ -10,10 +10,11 @@ from typing import Any
 from ..core.errors import StrategyError
 from ..core.game import Game
 from ..core.primitives.structs import Address
-from ..players.dependencies import Use
-from ..players.fingerprint import fingerprint, own_functions, used_by
+from ..players.dependencies import Use, used_by
+from ..players.fingerprint import fingerprint
+from ..players.places import place
 from ..players.strategy import Strategy
-from ..players.vetting import NOT_REPRODUCIBLE, place, vet, vet_file
+from ..players.vetting import NOT_REPRODUCIBLE, vet, vet_file
 from .cache import machine_code
 from .complaints import complaint
 from .declining import NotCompilable
@@ -97,8 +98,8 @@ def model_code(game: Game, usual: bool) -> Address:
 @cache
 def strategy_code(strategy: Strategy, usual: bool) -> Address:
     vet(strategy, True)
-    _decline_recursion(own_functions(strategy))
-    with _complaining([strategy.function, *own_functions(strategy), *used_by(_hooks(strategy.game))]):
+    _decline_recursion(strategy.functions)
+    with _complaining([strategy.function, *strategy.functions, *used_by(_hooks(strategy.game))]):
         return machine_code(
             strategy.entry,
             strategy.game,

@@ -15,7 +15,6 @@ from ..core.errors import CardsimError, InputError
 from ..core.harness import copy_of
 from ..play.batch import Batch, Player, Setup
 from ..play.drawing import position
-from ..players.fingerprint import imagines
 from ..studies.games import Files
 from ..studies.plan import make_plan
 from ..studies.study import parse_study
@@ -60,7 +59,7 @@ def _may_take_long(setup: Setup, size: int) -> bool:
     opponents = [player.strategy for player in setup.players[1:]]
     return (
         size > _MOST_QUICK_GAMES
-        or any(imagines(one) or not one.is_built_in for one in opponents)
+        or any(one.imagines or not one.is_built_in for one in opponents)
         or any(_WHILE.search(code) for file in setup.game.files for code in file.contents.values())
     )
 

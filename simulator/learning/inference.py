@@ -13,7 +13,7 @@ from ..core.harness import copy_of
 from ..core.hook_files import Hook, RuleError
 from ..core.moves import Move
 from ..core.tabletop import MOST_IN_A_FIELD
-from ..loading.installed import installed_strategy
+from ..loading.strategies import installed_strategy
 from ..play.batch import Batch, Player, Setup
 from ..user_rules.attach import RuledTable
 from ..user_rules.decorators import kind_of, own_arguments, own_move

@@ -14,7 +14,7 @@ from ..core.hook_files import RuleError
 from ..core.primitives.structs import NativeFunction, address_of
 from ..play.batch import Batch
 from ..play.faults import broken_by, illegal_move, player_fault, raised
-from ..players.vetting import place_of
+from ..players.places import place_of
 from ..system.interrupts import in_background
 from .features import Feature, writer_of
 from .kernel import Job, entry_of

@@ -3,7 +3,10 @@
 import os
 import sys
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
+
+from ..core.errors import InputError
 
 MAX_FILE_BYTES = 10_000_000
 _SYSTEM_FOLDERS: tuple[str | Path, ...] = (
@@ -53,3 +56,15 @@ def may_be_copied(path: Path, folder: Path) -> bool:
 
 def _is_shut(path: Path) -> bool:
     return is_private(path) or bool(getattr(path.stat(), "st_file_attributes", 0) & 2)  # hidden, on Windows
+
+
+def refuse_shadowing() -> None:
+    """A user's own `strategies.py` or `reports.py` may hide our package of that name."""
+    home = Path(__file__).resolve().parents[2]
+    for name in ("strategies", "reports"):
+        spec = find_spec(name)
+        if spec and spec.origin and Path(spec.origin).resolve().parent != home / name:
+            raise InputError(
+                f"{spec.origin} hides cardsim's own package {name!r}. "
+                "Rename it, or start Python from another folder."
+            )

@@ -2,6 +2,9 @@
 
 Each load reads the files afresh and shares nothing with another, so an edit always takes effect and
 two folders may both have a `helpers.py`. The folder is never put on `sys.path`.
+
+That takes an `__import__` of our own. A finder of importlib's is not told who is importing, and is not even
+asked about a name that `sys.modules` holds, so it could not give two players their own module of one name.
 """
 
 import ast
@@ -21,7 +24,7 @@ from typing import Any
 from ..core.errors import InputError, StrategyError
 from ..core.game import Game
 from ..players.fingerprint import GLOBAL_NAME
-from ..players.vetting import place_of
+from ..players.places import place_of
 from .data_files import DataFiles, finding_copies, watch_opens
 from .origins import absolute
 from .ownership import MAX_FILE_BYTES, is_installed

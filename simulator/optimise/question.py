@@ -16,8 +16,7 @@ from reports.stats.design import BY_SIZE, OF_RIVALS, Aim, Gauge, Want, gauges
 
 from ..core.errors import InputError, match_name
 from ..core.options import Option, show
-from ..loading.installed import built_in_names
-from ..players.fingerprint import imagines
+from ..loading.strategies import built_in_names
 from ..runs.store.folder import DESIGN, read_record
 from ..studies.files import read_study
 from ..studies.plan import Plan, make_plan
@@ -195,9 +194,7 @@ def ask(given: Mapping[str, Any]) -> Question:
     if {*question.aim.measures} & {*OF_RIVALS} and len({*study.lineups[-1].specs}) < 2:
         raise InputError("Skill needs a better player and a weaker one. Name both with -s, the better first.")
     slow = [
-        spec.label
-        for spec in lineup.specs
-        if spec.source.strategy.is_python or imagines(spec.source.strategy)
+        spec.label for spec in lineup.specs if spec.source.strategy.is_python or spec.source.strategy.imagines
     ]
     if slow and budget == DEFAULT_BUDGET:
         log.info(f"{slow[0]} is slow, and is to play {budget:,} games. A smaller --budget is quicker.")

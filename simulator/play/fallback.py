@@ -7,9 +7,9 @@ from ..compiler.cache import remembered
 from ..compiler.declining import NotCompilable
 from ..compiler.entries import strategy_code
 from ..core.primitives.structs import Address
-from ..players.fingerprint import delegates, fingerprint, helpers
+from ..players.fingerprint import fingerprint
+from ..players.places import place
 from ..players.strategy import Strategy
-from ..players.vetting import place
 
 log = logging.getLogger("cardsim")
 # Each holds the reasons. Only code that differs has played games that its Python would not.
@@ -25,7 +25,7 @@ def is_users(strategy: Strategy) -> bool:
 
 
 def users_code(strategy: Strategy) -> list[Strategy]:
-    return [one for one in (strategy, *helpers(strategy)) if is_users(one)]
+    return [one for one in (strategy, *strategy.helpers) if is_users(one)]
 
 
 def is_declined(strategy: Strategy) -> bool:
@@ -36,7 +36,7 @@ def why_slow(strategy: Strategy) -> str:
     """Empty unless it has been found to need its Python."""
     if not is_users(strategy):
         return ""
-    inlined = (fingerprint(one.original) for one in (strategy, *delegates(strategy.original)))
+    inlined = (fingerprint(one.original) for one in (strategy, *strategy.delegates))
     return (
         _declined.get(strategy.original)
         or _stopping.get((strategy.original, strategy.key))

@@ -12,8 +12,8 @@ from ..core.hook_files import RuleError
 from ..core.moves import load_move, unpacked
 from ..core.primitives.structs import Address, call
 from ..core.state import State
-from ..players.fingerprint import imagines
-from ..players.vetting import WRITE_TO_VIEW, place, place_of
+from ..players.places import place, place_of
+from ..players.vetting import WRITE_TO_VIEW
 from ..players.worlds import ImaginedFault
 from ..user_rules.legal_moves import NoLegalMove
 from ..user_rules.steps import EndlessTurn
@@ -156,7 +156,7 @@ def stuck_fault(batch: Batch, thread: Watched[bool]) -> GameFault:
 
 def _again_in_python(batch: Batch) -> Batch:
     culprit = batch.player_to_move
-    if imagines(culprit.strategy):
+    if culprit.strategy.imagines:
         plain = batch.again()  # all its decisions would take too long
         python = plain.seats.code_for(culprit.strategy, compiled=False)
 
@@ -184,7 +184,7 @@ def _strategy_fault(batch: Batch) -> GameFault:
     if batch.harness.fault != RAISED:
         return player_fault(batch, illegal_move(game, batch.state))
     plain = batch if has_traceback(batch) else _again_in_python(batch)
-    if game.files and not plain.error and imagines(batch.player_to_move.strategy):
+    if game.files and not plain.error and batch.player_to_move.strategy.imagines:
         return _unlike_python(batch)
     error, world = plain.error or batch.error, plain.seats.failed_world
     if error is None:

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,6 @@ from ..core.primitives.loans import Loan
 from ..core.primitives.structs import Address, address_of, call, size_of, struct_at
 from ..core.state import State
 from ..players.declarations import blank_memory, params_struct
-from ..players.fingerprint import delegates, helpers, imagines
 from ..players.python import PythonStrategy
 from ..players.strategy import Strategy
 from ..players.vetting import vet
@@ -46,9 +46,9 @@ def _is_compiled_as_helper(strategy: Strategy, jit: bool) -> bool:
 def compile_player(game: Game, strategy: Strategy, jit: bool, usual: bool) -> None:
     """All that seating it would compile."""
     is_python = strategy.is_python or (jit and not compiled_code(strategy, usual))
-    if imagines(strategy) and (jit or not game.files):
+    if strategy.imagines and (jit or not game.files):
         model_code(game, usual)
-    for helper in helpers(strategy) if is_python or imagines(strategy) else ():
+    for helper in strategy.helpers if is_python or strategy.imagines else ():
         if _is_compiled_as_helper(helper, jit):
             compiled_code(helper, usual)
 
@@ -163,12 +163,12 @@ class Seats(Callbacks):
         binding.is_forgiven = strategy.is_ours or (bool(self._forgiven(strategy)) and not is_bare)
 
     def seat(self, agent: Agent, strategy: Strategy, compiled: bool) -> None:
-        self._bind(agent, 0, [strategy, *helpers(strategy)], np.copy)
+        self._bind(agent, 0, [strategy, *strategy.helpers], np.copy)
         self._seats.append(_Place(agent, strategy, compiled))
         self._fill_seat(self._seats[-1])
 
     def _fill_seat(self, seat: _Place) -> None:
-        agent, strategy, bound = seat.holder, seat.strategy, helpers(seat.strategy)
+        agent, strategy, bound = seat.holder, seat.strategy, seat.strategy.helpers
         assert isinstance(agent, Agent)
         self._fill(seat, self.is_guarded)
         bases = {one.base.key for one in (strategy, *bound) if one.base}
@@ -252,12 +252,12 @@ class Seats(Callbacks):
         room = self._rooms[strategy.key] = Room()
         self._lend(address_of(room), size_of(room))
         room.base = strategy.base.key if strategy.base else 0
-        room.worlds[:] = [address_of(self._new_world(helpers(strategy))) for _ in range(MAX_WORLDS)]
+        room.worlds[:] = [address_of(self._new_world(strategy.helpers)) for _ in range(MAX_WORLDS)]
         return room
 
     def seated_world(self, seated: Sequence[Strategy]) -> State:
         """One in which each seat has a strategy of its own."""
-        policies = {one.key: one for strategy in seated for one in (strategy, *helpers(strategy))}
+        policies = {one.key: one for strategy in seated for one in (strategy, *strategy.helpers)}
         if len(policies) >= MAX_BINDINGS:
             raise StrategyError(f"Those who play on may use at most {MAX_BINDINGS - 1} strategies in all.")
         world = self._new_world([*policies.values()])
@@ -272,12 +272,12 @@ class Seats(Callbacks):
         harness = harness_of(state)
         # One block holds all the memories, so that one copy resets them.
         blanks = [blank_memory(one.memory).tobytes() for one in policies]
-        blank = np.frombuffer(b"".join(one + bytes(-len(one) % 8) for one in blanks) * players, np.uint8)
-        memory = np.empty_like(blank)
-        starts = iter(np.cumsum([0, *[len(one) + -len(one) % 8 for one in blanks] * players]))
+        aligned = [one + bytes(-len(one) % 8) for one in blanks] * players
+        blank = np.frombuffer(b"".join(aligned), np.uint8)
+        memory, starts = np.empty_like(blank), accumulate(map(len, aligned), initial=0)
         self._lend(address_of(harness), address_of(glimpses[-1]) + size_of(state) - address_of(harness))
         in_python = [one for one in policies if one.is_python or why_slow(one)]
-        called = {other.key for one in in_python for other in delegates(one.original)}
+        called = {other.key for one in in_python for other in one.delegates}
         for agent in harness.agents[:players]:
             self._bind(agent, 1, policies, lambda _: memory[next(starts) :])
             for binding, policy in zip(agent.bindings[1:], policies, strict=False):

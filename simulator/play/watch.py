@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 
 from ..compiler.cache import compiling
 from ..core.options import Option
-from ..players.vetting import innermost_place
+from ..players.places import innermost_place
 from .batch import Batch
 
 T = TypeVar("T")

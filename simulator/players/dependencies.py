@@ -84,3 +84,8 @@ def reach(
             found[function] = [] if hasattr(function, "casts_to") else list(uses(function))
             waiting += [use.value for use in found[function]]
     return found
+
+
+def used_by(roots: Iterable[Any]) -> dict[FunctionType, list[Use]]:
+    """The functions that they use, less the simulator's."""
+    return reach(roots, lambda function: not has_role(function, Role.KERNEL))

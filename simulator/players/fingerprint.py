@@ -12,47 +12,12 @@ import numpy as np
 
 from ..core.primitives.hints import Role, role_of
 from .declarations import blank_memory
-from .dependencies import Use, codes_in, has_role, is_library, reach, uses
+from .dependencies import codes_in, is_library, uses
 from .python import PythonStrategy
 from .strategy import Strategy
 
 DEEPEST = 6  # lists within lists; one may hold itself
 GLOBAL_NAME = "__data_files__"  # under which each module of a user's holds its `DataFiles`
-
-
-def used_by(roots: Iterable[Any]) -> dict[FunctionType, list[Use]]:
-    """The functions that they use, less the simulator's."""
-    return reach(roots, lambda function: not has_role(function, Role.KERNEL))
-
-
-@cache
-def own_functions(strategy: Strategy) -> dict[FunctionType, list[Use]]:
-    return strategy.reached[0] if isinstance(strategy, PythonStrategy) else used_by([strategy.function])
-
-
-@cache
-def delegates(strategy: Strategy) -> list[Strategy]:
-    """The strategies that it hands decisions to, however indirectly."""
-    marked: list[Any]
-    if isinstance(strategy, PythonStrategy):
-        named = strategy.reached[1]
-        marked = [*named, *(other for one in named if not one.is_python for other in delegates(one.original))]
-    else:
-        used = (use.value for found in own_functions(strategy).values() for use in found)
-        marked = [getattr(value, "strategy", None) for value in used if isinstance(value, FunctionType)]
-    return list({other.key: other for other in marked if isinstance(other, Strategy)}.values())
-
-
-def helpers(strategy: Strategy) -> list[Strategy]:
-    """Its delegates, with its base and theirs."""
-    found = [*delegates(strategy.original)]
-    for base in [one.base for one in (strategy, *found) if one.base]:
-        found += [base, *helpers(base)]
-    return list({other.key: other for other in found}.values())
-
-
-def imagines(strategy: Strategy) -> bool:
-    return any(one.looks_ahead for one in (strategy, *helpers(strategy)))
 
 
 def frozen_form(value: Any, depth: int = DEEPEST, other: Callable[[Any], Any] = lambda _: None) -> Any:
@@ -85,11 +50,6 @@ def source_of(function: FunctionType) -> bytes | None:
 def plain_digest(content: bytes) -> str:
     """The same with either kind of line end."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
-
-
-def version_of(built_in: Strategy) -> int:
-    """It is raised when the same seed would give other games, and only then."""
-    return int(built_in.function.__globals__.get("VERSION", 1))
 
 
 def _is_theirs(module: object) -> bool:
@@ -159,7 +119,7 @@ class Contents:
         settings = sorted(pair for pair in one.overrides.items() if pair[0] != "base")
         function, common = one.function, (one.name, settings, self._form(one.base))
         if self._by_version and one.is_ours:
-            return *common, version_of(one), self._form(one.possible_bases)
+            return *common, one.version, self._form(one.possible_bases)
         if one.is_python:  # its files are all that is known of it
             return *common, _code_digest(function)
         options = [(option.name, type(option.default).__name__) for option in one.options]

@@ -3,7 +3,7 @@
 import inspect
 import sys
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from types import FunctionType, MethodType
@@ -77,7 +77,7 @@ class PythonStrategy(Strategy):
         return hash((id(self.player), repr(self.values)))
 
     @cached_property
-    def reached(self) -> tuple[dict[FunctionType, list[Use]], list[Strategy]]:
+    def _reached(self) -> tuple[dict[FunctionType, list[Use]], list[Strategy]]:
         """Its author's own functions, and the strategies that they or its attributes name."""
         functions, marked, home = {}, [], self.function.__module__
         seen: dict[int, Any] = {}
@@ -95,6 +95,14 @@ class PythonStrategy(Strategy):
                 functions[value] = list(uses(value))
                 waiting += [use.value for use in functions[value]]
         return functions, marked
+
+    @cached_property
+    def functions(self) -> dict[FunctionType, list[Use]]:
+        return self._reached[0]
+
+    def _named(self) -> Iterable[Strategy]:
+        named = self._reached[1]
+        return [*named, *(other for one in named if not one.is_python for other in one.delegates)]
 
     def call_for(self, view: Any, agent: Agent, binding: Binding) -> Callable[[], Move]:
         """Its arguments look at the live game, so one call serves for all of a seat's decisions."""

@@ -2,7 +2,7 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import FunctionType
@@ -18,7 +18,7 @@ from ..core.primitives.hints import Role, when_compiled
 from ..core.primitives.structs import Address, Facade, address_of, caster, facade_at
 from ..core.streams import Random, random_at
 from .declarations import Memory, Params, PlainMemory, blank_memory, options_of, read_params
-from .dependencies import has_role
+from .dependencies import Use, has_role, used_by
 from .worlds import ask_by_pointer, clear_room, room_at, worlds_of
 
 Decide = Callable[[Any], Move]
@@ -35,6 +35,10 @@ def _open_room(room: Address) -> None:
 
 def _no_worlds(room: Address) -> None:
     pass
+
+
+def _distinct(strategies: Iterable["Strategy"]) -> list["Strategy"]:
+    return [*{one.key: one for one in strategies}.values()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +83,36 @@ class Strategy:
     def possible_bases(self) -> "list[Strategy]":
         return []
 
+    @cached_property
+    def functions(self) -> dict[FunctionType, list[Use]]:
+        """Its own, and all that it uses but the simulator's."""
+        return used_by([self.function])
+
+    def _named(self) -> Iterable["Strategy"]:
+        used = (use.value for uses in self.functions.values() for use in uses)
+        marked = (getattr(value, "strategy", None) for value in used if isinstance(value, FunctionType))
+        return (one for one in marked if isinstance(one, Strategy))
+
+    @cached_property
+    def delegates(self) -> list["Strategy"]:
+        """The strategies that it hands decisions to, however indirectly."""
+        return self.derived_from.delegates if self.derived_from else _distinct(self._named())
+
+    @property
+    def helpers(self) -> list["Strategy"]:
+        """Its delegates, with its base and theirs."""
+        bases = [one.base for one in (self, *self.delegates) if one.base]
+        return _distinct([*self.delegates, *(one for base in bases for one in (base, *base.helpers))])
+
+    @property
+    def imagines(self) -> bool:
+        return any(one.looks_ahead for one in (self, *self.helpers))
+
+    @property
+    def version(self) -> int:
+        """A built-in's is raised when the same seed would give other games, and only then."""
+        return int(self.function.__globals__.get("VERSION", 1))
+
     @property
     def is_built_in(self) -> bool:
         """Whether it came with its game, and so knows nothing of users' rules."""
@@ -102,16 +136,11 @@ class Strategy:
         parsed = {name: options[name].parse(value) for name, value in given.items()}
         return replace(self, overrides={**self.overrides, **parsed}, derived_from=self.original)
 
-    @property
-    def line(self) -> int:
-        """Tells it from another of its name."""
-        return self.function.__code__.co_firstlineno
-
     @cached_property
     def key(self) -> int:
         """Tells this strategy from others in one seat. It is the same in every process."""
         module = self.function.__module__.partition(".")[2]  # a user's file is in a package named by chance
-        identity = (module, self.function.__qualname__, self.line, self.values)
+        identity = (module, self.function.__qualname__, self.function.__code__.co_firstlineno, self.values)
         return int.from_bytes(hashlib.sha256(repr(identity).encode()).digest()[:7])
 
     @cached_property

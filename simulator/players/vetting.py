@@ -1,21 +1,24 @@
-"""Faults of a strategy or a rule that show in its source, found before any game is played."""
+"""Faults of a strategy or a rule that show in its source, found before any game is played.
+
+It lies below the other checks because the compiler itself calls it, so that nothing is compiled unvetted.
+"""
 
 import ast
 import dis
-import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import pairwise
-from types import FrameType, FunctionType
+from types import FunctionType
 
 import numpy as np
 
 from ..core.errors import StrategyError
 from ..core.harness import MAX_BINDINGS
 from ..core.hook_files import HookFile, RuleError
-from ..core.primitives.hints import Role, role_of
-from .dependencies import Use, codes_in, has_role, is_library, line_of
-from .fingerprint import helpers, own_functions, source_of, used_by
+from ..core.primitives.hints import Role
+from .dependencies import Use, codes_in, has_role, line_of, used_by
+from .fingerprint import source_of
+from .places import place
 from .strategy import Strategy
 
 NOT_REPRODUCIBLE = "the result would not be reproducible"
@@ -30,28 +33,6 @@ _OUTSIDE_SOURCES = (*_OUTSIDE_CHANCE, "time", "datetime", "uuid")
 _CHANGING_GLOBAL = f"with a changing global {NOT_REPRODUCIBLE}. Keep it in a Memory"
 _CHANGING = "append extend insert pop popitem remove discard clear add update setdefault sort reverse fill"
 _PRIVATE = "`_state` is private, and holds cards that a player may not see"
-
-
-def place(function: Callable[..., object], line: int | None = None) -> str:
-    return f"{function.__code__.co_filename}, line {line or function.__code__.co_firstlineno}"
-
-
-def place_of(error: BaseException) -> str | None:
-    if isinstance(error, SyntaxError) and error.lineno:
-        return f"{error.filename}, line {error.lineno}"
-    return innermost_place(traceback.walk_tb(error.__traceback__))
-
-
-def innermost_place(frames: Iterable[tuple[FrameType, int]]) -> str | None:
-    """The last line of a user's file among them, or else of a notebook, or else of an installed package."""
-    own, local, installed = None, None, None
-    for frame, line in frames:
-        module, where = frame.f_globals.get("__name__"), f"{frame.f_code.co_filename}, line {line}"
-        if "__source__" in frame.f_globals or role_of(module) is Role.BUILT_IN:
-            own = where
-        elif role_of(module) is Role.USER and not is_library(module):
-            installed, local = (where, local) if "site-packages" in where else (installed, where)
-    return own or local or installed
 
 
 def _is_from(sources: Iterable[str], use: Use) -> bool:
@@ -79,6 +60,8 @@ def _stores(source: bytes) -> list[tuple[int, str | None]]:
 def _faults_in(
     function: FunctionType, used: list[Use], read_only: Mapping[str, str], jit: bool
 ) -> Iterator[tuple[int, str]]:
+    if not has_role(function, Role.USER):
+        return
     for use in used:
         if _is_from(_OUTSIDE_SOURCES, use):
             yield use.line, f"with `{use.name}` {NOT_REPRODUCIBLE}. For chance, take the `rng` argument"
@@ -106,12 +89,12 @@ def _faults_in(
 
 def outside_chance(strategy: Strategy) -> str:
     """Where a Python player draws random numbers of its own, if it does."""
-    found = ((one, use) for one, used in own_functions(strategy).items() for use in used)
+    found = ((one, use) for one, used in strategy.functions.items() for use in used)
     return next((place(one, use.line) for one, use in found if _is_from(_OUTSIDE_CHANCE, use)), "")
 
 
 def _refuse_peeking(strategy: Strategy) -> None:
-    for function in own_functions(strategy):
+    for function in strategy.functions:
         for before, step in pairwise(dis.get_instructions(function)):
             if (before.argval, step.argval) == ("view", "_state"):
                 raise StrategyError(f"{place(function, line_of(step))}: {_PRIVATE}.")
@@ -119,33 +102,28 @@ def _refuse_peeking(strategy: Strategy) -> None:
 
 @cache
 def vet(strategy: Strategy, jit: bool) -> None:
-    if len(helpers(strategy)) >= MAX_BINDINGS:
+    if len(strategy.helpers) >= MAX_BINDINGS:
         raise StrategyError(f"{strategy.name} hands decisions to over {MAX_BINDINGS - 1} other strategies.")
     if strategy.is_python:
         return _refuse_peeking(strategy)
-    for other in (other for other in helpers(strategy) if other.is_python):
+    for other in (other for other in strategy.helpers if other.is_python):
         raise StrategyError(
             f"{place(strategy.function)}: {strategy.name} is compiled, so it cannot use {other.name}, "
             "which is not. Call it from a function marked with @strategy(jit=False)."
         )
-    functions = own_functions(strategy)
     read_only = {"params": "parameters are read-only. Keep your notes in a Memory"}
     read_only[strategy.function.__code__.co_varnames[0]] = WRITE_TO_VIEW
-    for function, used in functions.items():
-        if has_role(function, Role.USER):
-            for line, fault in _faults_in(function, used, read_only, jit):
-                raise StrategyError(f"{place(function, line)}: {fault}.")
+    for function, used in strategy.functions.items():
+        for line, fault in _faults_in(function, used, read_only, jit):
+            raise StrategyError(f"{place(function, line)}: {fault}.")
 
 
 @cache
 def vet_file(file: HookFile, jit: bool) -> None:
     compiled = [hook for hook in file.hooks if hook.kind != "scene"]
-    functions = used_by(hook.function for hook in compiled)
     looking = {hook.function: hook.kind for hook in compiled if hook.kind in _ONLY_LOOKING}
-    for function, used in functions.items():
+    for function, used in used_by(hook.function for hook in compiled).items():
         why = f"a `{looking.get(function)}` only looks, and may change nothing"
         read_only = _NEVER_WRITTEN | dict.fromkeys(("state", "memory") * (function in looking), why)
-        for line, fault in (
-            _faults_in(function, used, read_only, jit) if has_role(function, Role.USER) else ()
-        ):
+        for line, fault in _faults_in(function, used, read_only, jit):
             raise RuleError(f"{place(function, line)}: {fault}.")

@@ -19,7 +19,7 @@ from ..core.primitives.structs import address_of
 from ..core.state import State
 from ..core.streams import derive
 from ..core.view import list_moves
-from ..loading.installed import installed_strategy
+from ..loading.strategies import installed_strategy
 from ..play.batch import Setup
 from ..players import worlds
 from ..system.execution import usable_cores

@@ -7,9 +7,7 @@ from pathlib import Path
 from ..core.errors import InputError
 from ..core.game import Game
 from ..loading.data_files import finding_copies
-from ..loading.installed import installed_strategy
-from ..loading.objects import find_object
-from ..loading.strategy_files import UserFile, load_file
+from ..loading.strategies import UserFile, find_object, installed_strategy, load_file
 from ..play import fallback
 from ..players.vetting import outside_chance
 from ..studies.games import bound, game_named, located

@@ -9,7 +9,7 @@ from ..core.errors import InputError, find_name, match_name
 from ..core.game import Game
 from ..core.hook_files import RuleError
 from ..games import find_game, game_names
-from ..loading.hook_files import installed_games, load_game, load_installed_game, with_rules
+from ..loading.games import installed_games, load_game, load_installed_game, with_rules
 
 Files = str | Path | Sequence[str | Path] | None
 _FRAME_COLUMNS = (

@@ -11,9 +11,7 @@ from typing import Any
 from ..core.errors import InputError, StrategyError, match_name
 from ..core.game import Game
 from ..core.options import Option, Value, show
-from ..loading.installed import installed_names, installed_strategy
-from ..loading.objects import load_object
-from ..loading.strategy_files import UserFile, load_file
+from ..loading.strategies import UserFile, installed_names, installed_strategy, load_file, load_object
 from ..players.fingerprint import digest_of, fingerprint
 from ..players.strategy import Strategy
 from .values import (

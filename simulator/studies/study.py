@@ -9,7 +9,7 @@ from typing import Any
 from ..core.errors import InputError, StrategyError, find_name
 from ..core.game import Game
 from ..core.options import Option, Value
-from ..loading.installed import SEARCHER, YARDSTICK, built_in_names
+from ..loading.strategies import SEARCHER, YARDSTICK, built_in_names
 from .games import bound, game_named, located
 from .settings import Changes, Keys
 from .specs import Loader, Spec, name_specs, parse_specs

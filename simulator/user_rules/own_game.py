@@ -16,8 +16,8 @@ from ..core.tabletop import with_base_moves
 from ..core.view import show_moves
 from ..players.declarations import Memory, blank_memory, options_of
 from ..players.decorator import Marker
+from ..players.places import place_of
 from ..players.strategy import Strategy, random
-from ..players.vetting import place_of
 from .attach import attach_hooks
 from .decorators import F, Hooks, Options, Traits, generated, own_arguments, refuse_in_rule_file
 from .hook_calls import Caller, extended, field_for, reader

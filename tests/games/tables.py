@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from simulator.loading.installed import installed_strategy
+from simulator.loading.strategies import installed_strategy
 from simulator.play.batch import Batch, Player, Setup
 from simulator.review.story import Story
 from simulator.studies.games import open_game

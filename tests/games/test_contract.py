@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simulator.games import find_game, game_names
-from simulator.loading.installed import built_in_names, installed_strategy
+from simulator.loading.strategies import built_in_names, installed_strategy
 from simulator.play.batch import Batch, Player, Setup
 
 from .drawn_tables import tables

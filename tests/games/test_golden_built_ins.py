@@ -5,7 +5,7 @@ import json
 import pytest
 
 from simulator.games import find_game
-from simulator.loading.installed import installed_strategy
+from simulator.loading.strategies import installed_strategy
 from simulator.studies.specs import Source
 
 from . import golden

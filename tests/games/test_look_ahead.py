@@ -13,7 +13,7 @@ from simulator.core.harness import agent_at, forget_moves
 from simulator.core.moves import load_move
 from simulator.core.primitives.structs import address_of, call
 from simulator.games.santoska.grids import known_score
-from simulator.loading.objects import load_object
+from simulator.loading.strategies import load_object
 
 from .accessors import legal_moves
 from .audit import KITS

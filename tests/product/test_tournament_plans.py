@@ -6,7 +6,7 @@ import pytest
 
 import simulator
 from simulator.core.errors import InputError
-from simulator.loading.installed import built_in_names
+from simulator.loading.strategies import built_in_names
 from simulator.studies.files import read_study
 from simulator.studies.plan import make_plan
 from simulator.studies.study import parse_study

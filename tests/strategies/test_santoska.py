@@ -9,7 +9,7 @@ import pytest
 from numpy.typing import NDArray
 
 from simulator.games import find_game
-from simulator.loading.installed import built_in_names, installed_strategy
+from simulator.loading.strategies import built_in_names, installed_strategy
 from simulator.play.batch import Batch, Player, Setup
 
 GAME = find_game("santoska")

@@ -9,7 +9,7 @@ import pytest
 
 from simulator.core.state import WON
 from simulator.games import find_game
-from simulator.loading.installed import installed_strategy
+from simulator.loading.strategies import installed_strategy
 from simulator.play.batch import Batch, Player, Setup
 from simulator.skipbo import (
     NO_CARD,

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.core.state import WON
-from simulator.loading.installed import installed_strategy
+from simulator.loading.strategies import installed_strategy
 from simulator.play.batch import Batch, Player, Setup
 from strategies.skipbo._scorer import FOLDER, SCALE, stack
 from strategies.skipbo._tables import TO_DISCARD, TURN_OVER

@@ -14,7 +14,7 @@ from ...checks.preflight import prepare
 from ...core.errors import StrategyError
 from ...core.game import Game
 from ...core.hook_files import RuleError
-from ...loading.installed import built_in_names
+from ...loading.strategies import built_in_names
 from ...play import fallback
 from ...play.batch import empty_log
 from ...play.faults import GameFault, RuleFault

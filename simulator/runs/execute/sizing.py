@@ -21,7 +21,7 @@ from ...checks.trials import in_time
 from ...core.errors import InputError
 from ...core.harness import harness_of
 from ...core.state import CAPPED
-from ...loading.installed import SEARCHER
+from ...loading.strategies import SEARCHER
 from ...play.batch import Batch
 from ...play.faults import GameFault
 from ...studies.exploits import check_plan

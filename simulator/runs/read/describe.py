@@ -10,7 +10,7 @@ from reports.stats.series import FIRST_TO_MOVE
 from reports.words import naming
 
 from ...core.description import Description
-from ...loading.installed import SEARCHER
+from ...loading.strategies import SEARCHER
 from ...studies.tables import Entrant, Table
 from ...system.quoting import command_line
 from ..store.record import Record

@@ -11,7 +11,7 @@ from reports.model import OUTCOMES, ShownGame
 from ...core.errors import CardsimError
 from ...core.game import Game
 from ...games import find_game
-from ...loading.installed import installed_strategy
+from ...loading.strategies import installed_strategy
 from ...studies.specs import Source
 from ...system.files import write_whole
 from ...system.quoting import quoted

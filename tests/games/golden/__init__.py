@@ -5,8 +5,7 @@ import json
 from pathlib import Path
 
 from simulator.games import find_game
-from simulator.loading.installed import SEARCHER, installed_names, installed_strategy
-from simulator.players.fingerprint import version_of
+from simulator.loading.strategies import SEARCHER, installed_names, installed_strategy
 
 from ..tables import Table, rows_of
 
@@ -92,7 +91,7 @@ def digest(table, columns, deals=DEALS):
 
 
 def built_in_key(game, name):
-    return f"{game} {name} v{version_of(installed_strategy(find_game(game), name))}"
+    return f"{game} {name} v{installed_strategy(find_game(game), name).version}"
 
 
 def built_in_digests(game, name):
