@@ -99,9 +99,7 @@ def _play(asked: dict[str, Any], options: PlayOptions, file: str | Path | None =
     given["with"] = given.pop("with_", None)
     out, write_report = given.pop("out", None), how.pop("report", file is not None)
     parsed = parse_study(asked | given) if file is None else read_study(file, asked | given)
-    return _finish(
-        lambda: play_plan(make_plan(parsed), out, execution(**how, report=write_report)), write_report
-    )
+    return _finish(lambda: play_plan(make_plan(parsed), out, execution(**how)), write_report)
 
 
 def run(game: str | Path, strategies: Specs | None = None, **options: Unpack[PlayOptions]) -> Run:
@@ -171,9 +169,7 @@ def resume(run: RunPath, *, usual_minutes: float | None = None, **options: Unpac
     write_report = how.pop("report", False)
     if is_design(folder := find_run(run)):
         return resume_design(folder, execution(**how), usual_minutes)[0].run
-    return _finish(
-        lambda: resume_run(folder, execution(**how, report=write_report), usual_minutes), write_report
-    )
+    return _finish(lambda: resume_run(folder, execution(**how), usual_minutes), write_report)
 
 
 def report(

@@ -66,7 +66,7 @@ class HowFlags:
 
     @property
     def execution(self) -> Execution:
-        return execution(self.jobs, not self.no_jit, self.cluster, report=self.report)
+        return execution(self.jobs, not self.no_jit, self.cluster)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The commands that search: for rules, or for a strategy's parameters."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from . import flags
@@ -40,7 +39,7 @@ def design(
     given = {"game": game, "with": files, "players": players, "strategies": strategies or None, "seed": seed}
     given |= {"want": want, "most": most, "least": least, "budget": budget, "usual_minutes": usual_minutes}
     given |= {"seconds_per_turn": seconds_per_turn, "seconds_per_round": seconds_per_round}
-    execution = replace(how, report=False).execution  # the page is always written
+    execution = how.execution
     question = ask(given | flags.rules_and_vary(rules, vary))
     command = flags.repeatable_command(seed, question.study.seed)
     show_design(lambda: play_design(question, out, execution, command), how.json)

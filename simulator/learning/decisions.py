@@ -16,7 +16,7 @@ from ..core.options import Option
 from ..core.state import LogRow
 from ..play.batch import Batch, Setup
 from ..runs.read.exporting import Joined
-from ..runs.saved_code import changes, saved_code, with_saved_data
+from ..runs.saved_code import changes_since, saved_code, with_saved_data
 from ..runs.store.folder import read_record
 from ..runs.store.log import Stretch
 from ..runs.store.parquet import numbers, texts
@@ -133,7 +133,7 @@ class Decisions:
         self._games = sum(counts[number] for number in tables)
 
         game, sources = saved_code(record, folder)
-        for cause in changes(record, game, sources, tables.values()):
+        for cause in changes_since(record, game, sources, tables.values()):
             log.warning(f"The games may differ from the log. {cause}")
         self._sources = [*dict.fromkeys(sources[one.source] for at in tables.values() for one in at.entrants)]
         prepare(game, self._sources, tables.values(), jit)

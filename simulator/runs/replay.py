@@ -23,9 +23,9 @@ from ..review.story import Story
 from ..studies.specs import Source
 from ..studies.tables import setup_of
 from ..system.progress import saying_if_slow
-from .saved_code import changed_files, changed_strategies, saved_code, with_saved_data
+from .saved_code import changes_since, saved_code, with_saved_data
 from .store.folder import RunPath, find_run, read_record
-from .store.log import Log, Stretch, in_order
+from .store.log import Log, Stretch
 from .store.record import Record
 
 log = logging.getLogger("cardsim")
@@ -99,8 +99,8 @@ def _best_match(stretch: Stretch, record: Record, query: Query) -> Row | None:
 
 
 def _find(folder: Path, record: Record, query: Query) -> Row | None:
-    scanned = (stretch for _, stretch in Log(folder, record.fingerprint).scan())
-    stretches = in_order(folder, record) if query.searches else scanned
+    games = Log(folder, record.fingerprint)
+    stretches = games.read_at(games.places()) if query.searches else iter(games)
     candidates = (_best_match(one, record, query) for one in stretches if query.table in (None, one.table))
     rows = (row for row in candidates if row)
     return max(rows, key=lambda row: row["turns"], default=None) if query.longest else next(rows, None)
@@ -110,7 +110,7 @@ def typical_game(folder: Path, record: Record, table: int, seating: int | None =
     """The one of middle length, among the finished games of a table's first deals."""
     rows = [
         row_at(stretch, number)
-        for _, stretch in Log(folder, record.fingerprint).scan()
+        for stretch in Log(folder, record.fingerprint)
         if stretch.table == table
         for number in np.flatnonzero(stretch.columns["deal"] < _SAMPLED_DEALS).tolist()
         if seating in (None, stretch.columns["seating"][number])
@@ -182,10 +182,8 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
     """`row` names the game, and has its result if it is from the log."""
     index, deal, seating = (row[key] for key in ("table", "deal", "seating"))
     logged = row if "turns" in row else None
-    changes = [f"{name} has changed since this run." for name in changed_files(record.hook_files, game)]
-    for name, cause in changed_strategies(record, sources, [record.tables[index]]).items():
-        changes.append(cause or f"The strategy {name} has changed since this run.")
     table = record.tables[index]
+    changes = changes_since(record, game, sources, [table])
     prepare(game, [sources[one.source] for one in table.entrants], [table], jit, compile_rules=False)
     setup = setup_of(game, record.tables[index], sources, record.study["seed"])
     start = _start_event(record, index, deal, seating)

@@ -90,7 +90,9 @@ def changed_strategies(record: Record, sources: Sequence[Source], playing: Itera
     }
 
 
-def changes(record: Record, game: Game, sources: Sequence[Source], playing: Iterable[Table]) -> list[str]:
+def changes_since(
+    record: Record, game: Game, sources: Sequence[Source], playing: Iterable[Table]
+) -> list[str]:
     """What may play other games at these tables than it did in the run, in sentences."""
     strategies = changed_strategies(record, sources, playing).items()
     return [

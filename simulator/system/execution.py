@@ -22,12 +22,9 @@ class Execution:
     jit: bool = True
     cluster: Any = None  # an address, or a Dask client
     progress: bool = True
-    report: bool = False  # whether one will follow
 
 
-def execution(
-    jobs: object = None, jit: bool = True, cluster: Any = None, progress: bool = True, report: bool = False
-) -> Execution:
+def execution(jobs: object = None, jit: bool = True, cluster: Any = None, progress: bool = True) -> Execution:
     if cluster is not None and not jit:
         raise InputError("--no-jit plays in this process, so it cannot go with --cluster. Keep one.")
-    return Execution(usable_cores() if jobs is None else _JOBS.whole(jobs), jit, cluster, progress, report)
+    return Execution(usable_cores() if jobs is None else _JOBS.whole(jobs), jit, cluster, progress)

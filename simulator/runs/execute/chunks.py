@@ -114,9 +114,8 @@ class LocalPool:
         self._closed = threading.Event()
 
     def capacity(self) -> int:
-        return (
-            2 * self._how.jobs + 1 if self._how.jit else 1
-        )  # the threads stay busy while the log is written
+        """The threads stay busy while the log is written."""
+        return 2 * self._how.jobs + 1 if self._how.jit else 1
 
     def submit(self, chunk: Chunk) -> Future[Played]:
         play = partial(play_chunk, self._setups(chunk.table), chunk, self._how.jit, self._closed.is_set)

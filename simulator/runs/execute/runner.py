@@ -174,7 +174,7 @@ def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str =
         plan = settled(plan, how)
         record = record_of(plan, command)
         folder = folders.folder_for(record, out, how.jit, plan.sources)
-        held_for(folder, record_in(folder, record, plan), plan)
+        held_for(folder, record_in(folder, record, plan), plan)  # refuses before anything is compiled
         return _checked(_play_into(folder, plan, record, how), plan.study.game, record, how)
 
 

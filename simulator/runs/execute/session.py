@@ -129,9 +129,8 @@ class Session:
         """Names a strategy that no longer plays these games, or else those of the run's own log."""
         self._recall()
         is_older = not self.record.is_comparable or self.record.fingerprint != self.record.own_fingerprint()
-        games = (
-            (one.table, one.deals, one.columns) for one in logged or Log(self.folder, self.record.fingerprint)
-        )
+        logged = logged or Log(self.folder, self.record.fingerprint)
+        games = ((one.table, one.deals, one.columns) for one in logged)
         return self._trials.first_changed(games, self.how.jit, is_older)
 
     @contextmanager

@@ -26,13 +26,14 @@ from ...system.interrupts import interruptible
 from ...system.progress import saying_if_slow, show_progress
 from ...system.stdout import results
 from ..store.folder import EARLIER, RECORD, RUN_FILES, RunPath, find_run, read_record, table_rows
-from ..store.log import Log, Stretch, places_in, read_at
+from ..store.log import Log, Stretch
 from ..store.notes import read_notes
 from ..store.parquet import to_arrow
 from ..store.record import Record
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
 log = logging.getLogger("cardsim")
 _SLICE_ROWS = 65_536
 SPREADSHEET_ROWS = 1_048_576  # the header is one of them
@@ -52,11 +53,8 @@ def _winner_of(table: Table, seating: int, winners: int) -> str | None:
 def _personal_settings(record: Record) -> list[dict[str, Any]]:
     """For each table, the parameters and traits that differ between tables."""
     rows = [table.personal_settings for table in record.tables]
-    seen: dict[str, set[Any]] = {}
-    for row in rows:
-        for name, value in row.items():
-            seen.setdefault(name, set()).add(value)
-    varying = [name for name, values in seen.items() if len(values) > 1]
+    settings = dict.fromkeys(pair for row in rows for pair in row.items())
+    varying = [name for name, count in Counter(name for name, _ in settings).items() if count > 1]
     return [{name: row.get(name) for name in varying} for row in rows]
 
 
@@ -89,7 +87,6 @@ class _Join:
         joined = to_arrow(
             {"table": indices} | {name: columns[name] for name in columns if name not in self._idle}
         )
-        joined = dict(zip(joined.column_names, joined.columns, strict=True))
         cases, picks = np.unique(
             columns["winners"] * len(table.seatings) + columns["seating"], return_inverse=True
         )
@@ -115,7 +112,7 @@ class Joined:
         self._record = record = read_record(folder)
         self._log, notes = Log(folder, record.fingerprint), read_notes(folder)
         counted = {index for index, table in enumerate(record.tables) if table.is_without(notes.withdrawn)}
-        self._places = [place for place in places_in(self._log) if place.table in counted]
+        self._places = [place for place in self._log.places() if place.table in counted]
         self.games_by_table = Counter[int]()
         for table, start, stop, _ in self._places:
             self.games_by_table[table] += (stop - start) * len(record.tables[table].seatings)
@@ -128,7 +125,7 @@ class Joined:
 
     def stretches(self) -> Iterator[Stretch]:
         expected = _layout_of(empty_log(self._record.game))
-        for stretch in read_at(self._log, self._places):
+        for stretch in self._log.read_at(self._places):
             if _layout_of(stretch.columns) != expected:
                 raise InputError(
                     f"The log of {self._folder} has other columns than its {RECORD} describes, "

@@ -31,7 +31,7 @@ def _place(row: Row) -> tuple[int, int, int]:
 def _chosen(folder: Path, record: Record, tables: Collection[int]) -> dict[str, Row]:
     """The order of the log's files makes no difference."""
     longest, stalled = [], []
-    for _, stretch in Log(folder, record.fingerprint).scan():
+    for stretch in Log(folder, record.fingerprint):
         if stretch.table in tables:
             columns = stretch.columns
             done = columns["outcome"] == OUTCOMES.index("won")

@@ -6,7 +6,6 @@ import logging
 import os
 import shutil
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,19 +32,12 @@ from .record import FORMAT, Record, checksum, follows_from, record_from_json, wi
 log = logging.getLogger("cardsim")
 RunPath = str | os.PathLike[str]  # a folder, `latest` or a Run
 RECORD = "study.json"
-EARLIER = "earlier"
+EARLIER = "earlier"  # what the folder held before: nothing is deleted to make room
 EXPLOITS = "exploits"  # the check for exploits, which is a run of its own
 DESIGN = "design.json"  # what a design asks. Its folder is also the run of the usual rules
 _LOCAL_NOTE = Path(".cardsim-latest")
-RUN_FILES = (
-    "study.toml",
-    "tables.parquet",
-    "seatings.parquet",
-    "strategies",
-    "rules",
-    EXPLOITS,
-    NOTES,
-)  # before the record
+# These are written before the record.
+RUN_FILES = ("study.toml", "tables.parquet", "seatings.parquet", "strategies", "rules", EXPLOITS, NOTES)
 
 
 def folder_for(record: Record, out: str | Path | None, jit: bool, sources: Sequence[Source]) -> Path:
@@ -57,8 +49,30 @@ def folder_for(record: Record, out: str | Path | None, jit: bool, sources: Seque
     return unused(RUNS / f"{name}-python") if python_names(sources) else RUNS / name
 
 
+def _notes_of_latest() -> list[Path]:
+    """The working folder stands in for a cache that cannot be written, and from then on it alone counts."""
+    cached = cache_folder() / f"latest-{hashlib.sha256(bytes(Path.cwd())).hexdigest()[:20]}"
+    return [_LOCAL_NOTE] if _LOCAL_NOTE.exists() else [cached, _LOCAL_NOTE]
+
+
+def note_as_latest(folder: Path) -> None:
+    for note in _notes_of_latest():
+        with contextlib.suppress(OSError):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_bytes(bytes(folder))
+            return
+    log.warning(f"`latest` cannot be noted, as {note} cannot be written. Name this run by its path.")
+
+
 def _latest() -> Path:
-    if noted := noted_as_latest():
+    """The last run that was started or resumed from this working folder."""
+    places = _notes_of_latest()
+    if note := next(filter(os.path.isfile, places), None):
+        if not any(os.access(place if place == note else place.parent, os.W_OK) for place in places):
+            raise InputError(
+                f"`latest` may be out of date, as {note} cannot be written. Give the run's path."
+            )
+        noted = Path(os.fsdecode(note.read_bytes()))
         if not (noted / RECORD).is_file():
             raise InputError(f"The latest run, {noted}, is no longer there. Give a run's path.")
         return noted
@@ -198,39 +212,9 @@ def write_study(
     write_whole(folder / RECORD, record.to_json())
 
 
-def _cached_note() -> Path:
-    return cache_folder() / f"latest-{hashlib.sha256(bytes(Path.cwd())).hexdigest()[:20]}"
-
-
-def _places() -> list[Path]:
-    """The working folder stands in for a cache that cannot be written, and from then on it alone counts."""
-    return [_LOCAL_NOTE] if _LOCAL_NOTE.exists() else [_cached_note(), _LOCAL_NOTE]
-
-
-def note_as_latest(folder: Path) -> None:
-    for note in _places():
-        with contextlib.suppress(OSError):
-            note.parent.mkdir(parents=True, exist_ok=True)
-            note.write_bytes(bytes(folder))
-            return
-    log.warning(f"`latest` cannot be noted, as {note} cannot be written. Name this run by its path.")
-
-
-def noted_as_latest() -> Path | None:
-    note = next((place for place in _places() if os.path.isfile(place)), None)  # noqa: PTH113
-    if note is None:
-        return None
-    if not any(os.access(place if place == note else place.parent, os.W_OK) for place in _places()):
-        raise InputError(f"`latest` may be out of date, as {note} cannot be written. Give the run's path.")
-    return Path(os.fsdecode(note.read_bytes()))
-
-
-def _matching(folder: Path, pattern: str) -> list[str]:
-    return [path.relative_to(folder).as_posix() for path in folder.glob(pattern)]
-
-
 def _report_files(folder: Path) -> list[str]:
-    return [*own_files(folder), *_matching(folder, "replays/table-*-deal-*-seating-*.html")]
+    replays = folder.glob("replays/table-*-deal-*-seating-*.html")
+    return [*own_files(folder), *(f"replays/{page.name}" for page in replays)]
 
 
 def _move_all(folder: Path, names: list[str], place: Path) -> None:
@@ -239,7 +223,7 @@ def _move_all(folder: Path, names: list[str], place: Path) -> None:
         if (folder / name).exists():
             move(folder / name, place / name)
     for emptied in {name.partition("/")[0] for name in names if "/" in name}:
-        with suppress(OSError):
+        with contextlib.suppress(OSError):
             (folder / emptied).rmdir()
 
 

@@ -24,7 +24,6 @@ from ...core.errors import InputError
 from ...system.files import move, read_json, unused, write_whole
 from ...system.quoting import command_line
 from .parquet import Columns, DamagedFile, decode, encode
-from .record import Record
 
 log = logging.getLogger("cardsim")
 FLUSH_SECONDS = 2.0
@@ -116,6 +115,13 @@ class _Index(TypedDict):
     files: list[str]
 
 
+class _Place(NamedTuple):
+    table: int
+    start: int
+    stop: int
+    file: str
+
+
 class Log:
     def __init__(self, folder: Path, run: str) -> None:
         self.folder, self.run = folder, run
@@ -132,10 +138,10 @@ class Log:
             self.index_fault, names = str(error), []
         return [*filter(_PART.fullmatch, names)]
 
-    def read_file(self, name: str) -> list[Stretch]:
+    def _read(self, name: str) -> list[Stretch]:
         return _stretches(decode((self.games / name).read_bytes(), self.run))
 
-    def scan(self) -> Iterator[tuple[str, Stretch]]:
+    def _scan(self) -> Iterator[tuple[str, Stretch]]:
         """Every game once, a file at a time. It fills in `sound` and `faulty`."""
         self.sound, self.faulty = [], {}
         listed = self._listed()
@@ -143,7 +149,7 @@ class Log:
         seen: dict[int, Spans] = defaultdict(Spans)
         for name in sorted({*listed, *present}, key=lambda name: (name not in listed, _number(name), name)):
             try:
-                stretches = self.read_file(name) if _PART.fullmatch(name) else None
+                stretches = self._read(name) if _PART.fullmatch(name) else None
             except FileNotFoundError:
                 self.faulty[name] = "is missing"
                 continue
@@ -160,7 +166,24 @@ class Log:
 
     def __iter__(self) -> Iterator[Stretch]:
         """Scans afresh."""
-        return (stretch for _, stretch in self.scan())
+        return (stretch for _, stretch in self._scan())
+
+    def places(self) -> list[_Place]:
+        """By table and then deal, whatever order the games were played in. It warns of any problem."""
+        places = [_Place(one.table, one.deals.start, one.deals.stop, name) for name, one in self._scan()]
+        for problem in self.problems():
+            log.warning(problem)
+        return sorted(places)
+
+    def read_at(self, places: Sequence[_Place]) -> Iterator[Stretch]:
+        @lru_cache(_FILES_KEPT_OPEN)
+        def by_table(name: str) -> dict[int, list[Stretch]]:
+            return grouped(self._read(name), lambda stretch: stretch.table)
+
+        for table, start, stop, name in places:
+            # The last file of a run that is still going may have grown since the scan.
+            stretch = next(one for one in by_table(name)[table] if start in one.deals)
+            yield stretch.within(range(start, stop))
 
     def problems(self, consequence: str = "") -> list[str]:
         consequence = consequence or f"It is left out; `{resume_command(self.folder)}` mends the log."
@@ -217,34 +240,3 @@ class LogWriter:
         if name not in self._log.sound[-1:]:
             self._log.sound.append(name)
             self._list_files()
-
-
-class _Place(NamedTuple):
-    table: int
-    start: int
-    stop: int
-    file: str
-
-
-def places_in(games: Log) -> list[_Place]:
-    places = [_Place(one.table, one.deals.start, one.deals.stop, name) for name, one in games.scan()]
-    for problem in games.problems():
-        log.warning(problem)
-    return sorted(places)
-
-
-def read_at(games: Log, places: Sequence[_Place]) -> Iterator[Stretch]:
-    @lru_cache(_FILES_KEPT_OPEN)
-    def by_table(name: str) -> dict[int, list[Stretch]]:
-        return grouped(games.read_file(name), lambda stretch: stretch.table)
-
-    for table, start, stop, name in places:
-        # The last file of a run that is still going may have grown since the scan.
-        stretch = next(one for one in by_table(name)[table] if start in one.deals)
-        yield stretch.within(range(start, stop))
-
-
-def in_order(folder: Path, record: Record) -> Iterator[Stretch]:
-    """By table and then deal, whatever order the games were played in."""
-    games = Log(folder, record.fingerprint)
-    return read_at(games, places_in(games))

@@ -49,18 +49,20 @@ def _column(values: list[Any]) -> Any:
     return numbers(array)
 
 
+def _table(arrays: Mapping[str, Any]) -> Any:
+    return pa.Table.from_arrays([*arrays.values()], names=[*arrays])
+
+
 def encode_rows(rows: list[dict[str, Any]]) -> bytes:
     """A small table of text, numbers and bools."""
     sink = pa.BufferOutputStream()
-    arrays = [_column([row[name] for row in rows]) for name in rows[0]]
-    pq.write_table(pa.Table.from_arrays(arrays, names=list(rows[0])), sink)
+    pq.write_table(_table({name: _column([row[name] for row in rows]) for name in rows[0]}), sink)
     return bytes(sink.getvalue())
 
 
-def to_arrow(columns: Mapping[str, NDArray[Any]]) -> Any:
+def to_arrow(columns: Mapping[str, NDArray[Any]]) -> dict[str, Any]:
     arrays = {name: numbers(values) for name, values in columns.items()}
-    arrays["outcome"] = pa.DictionaryArray.from_arrays(arrays["outcome"], texts(OUTCOMES))
-    return pa.Table.from_arrays(list(arrays.values()), names=list(arrays))
+    return arrays | {"outcome": pa.DictionaryArray.from_arrays(arrays["outcome"], texts(OUTCOMES))}
 
 
 def _checksum(content: bytearray, run: str) -> tuple[slice, bytes]:
@@ -72,7 +74,7 @@ def _checksum(content: bytearray, run: str) -> tuple[slice, bytes]:
 
 
 def encode(columns: Columns, run: str) -> bytearray:
-    table, sink = to_arrow(columns), pa.BufferOutputStream()
+    table, sink = _table(to_arrow(columns)), pa.BufferOutputStream()
     with pq.ParquetWriter(
         sink,
         table.schema,

@@ -27,7 +27,6 @@ from ...user_rules.attach import file_identity
 from ...user_rules.turns import COMMON, built_in_part, measures_of
 from .ingredients import ingredients
 
-_Setting = tuple[str, Value, str]  # a name, its default and its help
 FORMAT = 3
 _KEYS = {"hook_files": "books"}  # in the JSON
 # These say nothing of the games, so they may be edited.
@@ -35,7 +34,12 @@ _FREE_KEYS = ("name", "question", "seconds_per_turn", "seconds_per_round", "usua
 _SAVED_COPY = re.compile(r"(strategies|rules)/[\w-]+/[^/\\]*[^/\\.]")
 
 
+_Setting = tuple[str, Value, str]  # a name, its default and its help
+
+
 class Outline(TypedDict):
+    """What a run keeps of users' games and rules: enough to read its log without running their code."""
+
     base: str
     name: str
     title: str
@@ -304,7 +308,7 @@ def outlined(outline: Outline) -> Description:
 
 
 def checksum(data: Mapping[str, Any]) -> str:
-    """Of the parsed file, so that its layout does not matter."""
+    """An edit would give old games new labels. It is of the parsed file, so layout does not matter."""
     study = {key: value for key, value in data["study"].items() if key not in _FREE_KEYS}
     text = json.dumps({**data, "study": study, "checksum": None}, default=vars, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
