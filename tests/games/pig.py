@@ -13,6 +13,7 @@ from simulator.core.state import WON, LogRow, State
 from simulator.core.steps import Steps
 from simulator.core.view import GameView, checked_seat
 
+CODE_ROLE = "kernel"  # it works on the bare state, as a built-in game does
 ROLL, HOLD = 1, 2
 
 
@@ -49,6 +50,12 @@ class View(GameView):
 def start(state):
     begin_round(state, 1, state.rules.max_turns * state.players)
     begin_turn(state, 0)
+
+
+def overflows(state, move):
+    """A faulty `apply`, which only the engine's own kind of code can get past the compiler."""
+    state.seats[state.seat].banked += (state.pot + 3) * 2**62 % 7
+    apply(state, move)
 
 
 def apply(state, move):

@@ -145,13 +145,8 @@ def _never_ends(state, move):
     begin_turn(state, 0)
 
 
-def _overflows(state, move):
-    state.seats[state.seat].banked += (state.pot + 3) * 2**62 % 7
-    pig.apply(state, move)
-
-
 @pytest.mark.parametrize(
-    ("apply", "complaint"), [(_never_ends, "has not ended"), (_overflows, "differs from its")]
+    ("apply", "complaint"), [(_never_ends, "has not ended"), (pig.overflows, "differs from its")]
 )
 def test_an_endless_game_and_one_that_compiles_wrongly_are_caught(monkeypatch, apply, complaint):
     monkeypatch.setattr(conformance, "_MOST_MOVES", 2000)
