@@ -12,10 +12,10 @@ from .core.errors import InputError as InputError
 from .core.errors import StrategyError as StrategyError
 from .core.errors import match_name
 from .core.hook_files import RuleError as RuleError
+from .learning.encoding import Decision as Decision
+from .learning.encoding import observe as observe
 from .learning.environments import env as env
 from .learning.exporting import export as export
-from .learning.observing import Decision as Decision
-from .learning.observing import observe as observe
 from .optimise.design import Design as Design
 from .optimise.design import finished, play_design, resume_design
 from .optimise.question import ask
@@ -54,32 +54,36 @@ class How(TypedDict, total=False):
     report: bool
 
 
-class PlayOptions(How, total=False):
-    """The flags of the commands that play."""
+class TableOptions(How, total=False):
+    """The flags that `design` shares with the other commands that play."""
 
     with_: Files
-    players: int
-    rules: Mapping[str, object]
-    vary: Mapping[str, object]
+    players: int | None
+    rules: Mapping[str, object] | None
+    vary: Mapping[str, object] | None
+    seed: int | str
+    seconds_per_turn: float | None
+    seconds_per_round: float | None
+    usual_minutes: float | None
+    out: str | Path | None
+
+
+class PlayOptions(TableOptions, total=False):
     seats: str
     games: int | float | str
     precision: float
     until_decided: bool
     margin: float
     max_games: int | float | str
-    seed: int | str
-    seconds_per_turn: float
-    seconds_per_round: float
-    usual_minutes: float
-    out: str | Path
 
 
-def _split(options: Mapping[str, Any], known: Mapping[str, object]) -> tuple[dict[str, Any], dict[str, Any]]:
-    named = {match_name(key, known, "argument"): value for key, value in options.items()}
+def _split(options: Mapping[str, Any], known: type) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What to play, under a study's names, and how."""
+    named = {match_name(key, known.__annotations__, "argument"): value for key, value in options.items()}
     if len(named) < len(options):
         raise InputError(f"One of the arguments {', '.join(options)} is given twice. Keep one.")
     how = {key: named.pop(key) for key in How.__annotations__ if key in named}
-    return named, how
+    return {key.removesuffix("_"): value for key, value in named.items()}, how
 
 
 def _finish(play: Callable[[], Run], write_report: bool) -> Run:
@@ -95,8 +99,7 @@ def _finish(play: Callable[[], Run], write_report: bool) -> Run:
 
 
 def _play(asked: dict[str, Any], options: PlayOptions, file: str | Path | None = None) -> Run:
-    given, how = _split(options, PlayOptions.__annotations__)
-    given["with"] = given.pop("with_", None)
+    given, how = _split(options, PlayOptions)
     out, write_report = given.pop("out", None), how.pop("report", file is not None)
     parsed = parse_study(asked | given) if file is None else read_study(file, asked | given)
     return _finish(lambda: play_plan(make_plan(parsed), out, execution(**how)), write_report)
@@ -143,29 +146,20 @@ def design(
     want: str | Sequence[str] | None = None,
     most: str | None = None,
     least: str | None = None,
-    vary: Mapping[str, object] | None = None,
-    rules: Mapping[str, object] | None = None,
-    with_: Files = None,
-    players: int | None = None,
     budget: int | float | str | None = None,
-    seed: int | str = 0,
-    usual_minutes: float | None = None,
-    seconds_per_turn: float | None = None,
-    seconds_per_round: float | None = None,
-    out: str | Path | None = None,
-    **options: Unpack[How],
+    **options: Unpack[TableOptions],
 ) -> Design:
     """Searches the rules for what is wanted, and measures a few settings on fresh deals."""
-    given = {"with" if name == "with_" else name: value for name, value in locals().items()}
-    del given["out"], given["options"]
-    _, how = _split(options, How.__annotations__)
+    given, how = _split(options, TableOptions)
     how.pop("report", None)  # the page is always written
-    return play_design(ask(given), out, execution(**how))[0]
+    asked = {"game": game, "strategies": strategies, "want": want, "most": most, "least": least}
+    out = given.pop("out", None)
+    return play_design(ask(asked | given | {"budget": budget}), out, execution(**how))[0]
 
 
 def resume(run: RunPath, *, usual_minutes: float | None = None, **options: Unpack[How]) -> Run:
     """Plays whatever a run still lacks, with its saved copies of the strategies."""
-    _, how = _split(options, How.__annotations__)
+    _, how = _split(options, How)
     write_report = how.pop("report", False)
     if is_design(folder := find_run(run)):
         return resume_design(folder, execution(**how), usual_minutes)[0].run

@@ -3,28 +3,19 @@
 import re
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..checks.preflight import prepare
 from ..core.errors import CardsimError, InputError
 from ..core.harness import copy_of
 from ..play.batch import Batch, Player, Setup
 from ..play.drawing import position
-from ..studies.games import Files
-from ..studies.plan import make_plan
-from ..studies.study import parse_study
-from ..studies.tables import setup_of
 from ..studies.values import parse_seed
+from .encoding import Decision, address_of_array, encoding_of
 from .kernel import MOST_DEALS_SKIPPED, STEP, Slot, locker_size
-from .layout import layout_of
-from .observing import Decision, address_of_array
 
-LEARNER = "learner"
 MOST_BYTES = 8 * 10**9
 _MOST_QUICK_GAMES = 10_000
 _WHILE = re.compile(rb"^\s*while\b", re.MULTILINE)
@@ -34,24 +25,6 @@ Flags = NDArray[np.bool_]
 def results_of(winners: NDArray[Any], seats: NDArray[Any]) -> NDArray[np.int8]:
     """1 for a win, alone or shared; -1 if only others won; 0 if nobody has."""
     return np.asarray(2 * (winners >> seats & 1) - (winners != 0), np.int8)
-
-
-def learners_setup(
-    game: str | Path,
-    players: int | None,
-    rules: Mapping[str, object] | None,
-    with_: Files,
-    opponents: Sequence[object],
-) -> Setup:
-    """The learner is its first player, and has a seating for each seat. Its strategy is never asked."""
-    asked = {"game": game, "players": players, "rules": rules, "with": with_, "seats": "fixed"}
-    plan = make_plan(parse_study(asked | {"strategies": [f"{LEARNER}=random", *opponents]}))
-    [table] = plan.tables
-    [order] = table.seatings
-    sources = dict.fromkeys(plan.sources[one.source] for one in table.entrants[1:])
-    prepare(plan.study.game, [*sources], plan.tables, jit=True)
-    seatings = tuple(order[-seat:] + order[:-seat] for seat in range(len(order) if opponents else 1))
-    return replace(setup_of(plan.study.game, table, plan.sources, 0), seatings=seatings)
 
 
 def _may_take_long(setup: Setup, size: int) -> bool:
@@ -86,7 +59,7 @@ class Arena:
         # A Python opponent is called on the caller's thread, where its model may have to stay.
         self._plays_aside = not setup.has_python and _may_take_long(setup, size)
         self._batch = self._new_batch()
-        self.layout = layout_of(setup.game.view_type(self._batch.state))
+        self.encoding = encoding_of(setup.game.view_type(self._batch.state))
         self._locker = locker = locker_size(self._batch.harness, self.players)
         if size * locker > MOST_BYTES:
             raise InputError(
@@ -118,8 +91,8 @@ class Arena:
     def _allocate(self) -> None:
         size, self.slots = len(self.slots), self.slots.copy()
         self._lockers = np.zeros((size, self._locker), np.uint8)
-        self.masks = np.zeros((size, len(self.layout.action_names)), np.int8)
-        self._job = job = self.layout.new_job(STEP)
+        self.masks = np.zeros((size, len(self.encoding.action_names)), np.int8)
+        self._job = job = self.encoding.new_job(STEP)
         job.lockers, job.locker_size = self._lockers.ctypes.data, self._locker
         job.rows, job.masks = self.slots.ctypes.data, self.masks.ctypes.data
 
@@ -173,7 +146,7 @@ class Arena:
             raise InputError("The game is over. Call reset() for the next.")
         given = np.asarray(action)
         if given.ndim or given.dtype.kind not in "iu":
-            raise self.layout.illegal(repr(action), self.masks[0])
+            raise self.encoding.illegal(repr(action), self.masks[0])
         observation: NDArray[np.float32] = self.step(given[None])[0]
         return observation
 
@@ -184,29 +157,29 @@ class Arena:
         self._was_cut_short = True
         if self._plays_aside:
             arrays = self._lockers, self.slots, self.masks, observations
-            self.layout.machine.play_aside(job, self._batch, arrays)
+            self.encoding.machine.play_aside(job, self._batch, arrays)
         else:
-            self.layout.machine.play(job, self._batch)
-        self.layout.refuse_unnumbered(job)
+            self.encoding.machine.play(job, self._batch)
+        self.encoding.refuse_unnumbered(job)
         if job.is_hopeless:
             raise InputError(f"{MOST_DEALS_SKIPPED:,} deals in a row ended before the learner could move.")
         self._was_cut_short = False
         if job.refused:
             slot = job.refused - 1
             where = f" in game {slot} of the batch" if size > 1 else ""
-            raise self.layout.illegal(self.slots["action"][slot], self.masks[slot], where)
+            raise self.encoding.illegal(self.slots["action"][slot], self.masks[slot], where)
         return observations
 
     def seen_by(self, seat: int) -> NDArray[np.float32]:
         """The last game's observation for a seat that is not to move."""
-        state, steps = copy_of(self._batch.state), self.layout.game.steps
+        state, steps = copy_of(self._batch.state), self.encoding.game.steps
         # A user's view need only keep secrets from the seat to move, so the others' are dealt again.
         if not state.is_over:
             steps.imagine(state, seat, 0)
         steps.turn_to(state, seat)
-        return Decision(self.layout, state, may_move=False).observation
+        return Decision(self.encoding, state, may_move=False).observation
 
     def picture(self) -> str:
         """The last game, as its learner sees it."""
         self.require_games("render()")
-        return "\n".join(position(self.layout.game, self._batch.state))
+        return "\n".join(position(self.encoding.game, self._batch.state))

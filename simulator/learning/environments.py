@@ -1,14 +1,17 @@
 """Makes the kind of environment that is asked for."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from ..checks.preflight import prepare
 from ..core.errors import CardsimError, InputError
 from ..core.options import Option
-from ..studies.games import Files
-from .arena import Arena, learners_setup
+from ..studies.games import Files, open_game
+from ..studies.tables import one_table
+from .arena import Arena
 
 _BATCH = Option("batch", 1, "Games that are stepped together", 1, 1_000_000)
 
@@ -34,7 +37,13 @@ def env(
     if opponents is not None and not others:
         raise InputError("The list of opponents is empty. Name one, or leave it out to play every seat.")
     size = 1 if batch is None else _BATCH.whole(batch)
-    setup = learners_setup(game, players, rules, with_, others)
+    setup, table, sources = one_table(open_game(game, with_), ["learner=random", *others], rules, players)
+    rivals = dict.fromkeys(sources[one.source] for one in table.entrants[1:])
+    prepare(setup.game, [*rivals], [table], jit=True)
+    # The learner is the first player, and has a seating for each seat. Its strategy is never asked.
+    [order] = setup.seatings
+    seatings = tuple(order[-seat:] + order[:-seat] for seat in range(len(order) if others else 1))
+    setup = replace(setup, seatings=seatings)
     _require("gymnasium")
     if batch is None and not others:
         _require("pettingzoo", ", which runs on Python 3.14 or earlier")

@@ -6,25 +6,55 @@ from typing import Any
 
 import numpy as np
 from gymnasium import Env
-from gymnasium.spaces import Discrete
+from gymnasium.spaces import Box, Discrete, MultiDiscrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from ..core.errors import InputError
 from .arena import Arena, Flags, refuse_options, seed_of
-from .spaces import LegalAction, LegalActions, observation_space
+from .encoding import Encoding
 
 Observation = NDArray[np.float32]
 Info = dict[str, Any]
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+def observation_space(encoding: Encoding) -> Box[Any]:
+    return Box(-_LARGEST, _LARGEST, (len(encoding.feature_names),), np.float32)
+
+
+class LegalAction(Discrete[np.int64]):
+    """With no mask, it samples among the actions that are legal now."""
+
+    def __init__(self, live_mask: NDArray[np.int8]) -> None:
+        super().__init__(len(live_mask))
+        self.live_mask = live_mask
+
+    def sample(self, mask: Any = None, probability: Any = None) -> np.int64:
+        if mask is not None or probability is not None:
+            return super().sample(mask, probability)
+        return super().sample(self.live_mask if self.live_mask.any() else None)
+
+
+class LegalActions(MultiDiscrete[np.int64]):
+    """The same for each game of a batch."""
+
+    def __init__(self, live_masks: NDArray[np.int8]) -> None:
+        super().__init__(np.full(len(live_masks), live_masks.shape[1]))
+        self.live_masks = live_masks
+
+    def sample(self, mask: Any = None, probability: Any = None) -> NDArray[np.int64]:
+        if mask is not None or probability is not None:
+            return super().sample(mask, probability)
+        lots = (1 - self.np_random.random(self.live_masks.shape, np.float32)) * self.live_masks
+        return np.asarray(lots.argmax(axis=1), np.int64)
 
 
 def _is_gymnasiums_check() -> bool:
     """`check_env` samples an action, resets, and requires that action to be taken, legal or not."""
-    callers = (
-        (one.f_globals.get("__name__"), one.f_code.co_name)
-        for one, _ in traceback.walk_stack(inspect.currentframe())
-    )
+    frames = traceback.walk_stack(inspect.currentframe())
+    callers = ((one.f_globals.get("__name__"), one.f_code.co_name) for one, _ in frames)
     return ("gymnasium.utils.env_checker", "check_step_determinism") in callers
 
 
@@ -35,8 +65,8 @@ class SingleEnv(Env[Observation, np.int64]):
 
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
-        self.feature_names, self.action_names = arena.layout.feature_names, arena.layout.action_names
-        self.observation_space = observation_space(arena.layout)
+        self.feature_names, self.action_names = arena.encoding.feature_names, arena.encoding.action_names
+        self.observation_space = observation_space(arena.encoding)
         self.action_space = LegalAction(arena.masks[0])
 
     def _info(self) -> Info:
@@ -76,8 +106,8 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
 
     def __init__(self, arena: Arena) -> None:
         self._arena, self.num_envs = arena, len(arena.masks)
-        self.feature_names, self.action_names = arena.layout.feature_names, arena.layout.action_names
-        self.single_observation_space = observation_space(arena.layout)
+        self.feature_names, self.action_names = arena.encoding.feature_names, arena.encoding.action_names
+        self.single_observation_space = observation_space(arena.encoding)
         self.single_action_space = Discrete(len(self.action_names))
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = LegalActions(arena.masks)

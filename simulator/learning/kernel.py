@@ -1,12 +1,14 @@
-"""All that is compiled for learners: one function for each game, which does the task of a `Job`.
+"""All that is compiled for learners: one function for each game, which does the task of a `LearningJob`.
 
 A harness is too large to give each of thousands of games its own. They take turns in one, and between
 steps each keeps its position, and its players' dice and memories, in a *locker*.
 """
 
 import ctypes
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..core import streams
 from ..core.game import Game
@@ -29,27 +31,29 @@ from ..core.primitives.structs import (
     struct_of,
 )
 from ..core.state import CAPPED, LogRow, State
-from .features import Writer
 
 OBSERVE, STEP, RECORD, SURVEY = range(4)  # tasks
 NO_ACTION = -1
+SEAT = "seat"  # the axis that counts on from the seat that looks
 MOST_DEALS_SKIPPED = 1000
 _SCATTER = signed(0x9E3779B97F4A7C15)
 _RESULT_SIZE = size_of(LogRow)
 
 
 @struct
-class Job(Struct):
+class LearningJob(Struct):
     task: int
     state: Address
     at: int  # the row, which is a game for STEP and a decision for RECORD and SURVEY
     end: int
     observations: Address
     masks: Address
-    rows: Address  # each `Slot` or `Choice`, or for SURVEY the sizes of each kind of move's three numbers
+    rows: (
+        Address  # each `Slot` or `DecisionRow`, or for SURVEY the sizes of each kind of move's three numbers
+    )
     unnumbered: int  # a packed legal move that has no action, or 0
 
-    # The table's layout.
+    # The table's encoding.
     feature_count: int
     bounds: Address
     action_count: int
@@ -82,7 +86,7 @@ class Slot(Struct):
 
 
 @struct
-class Choice(Struct):
+class DecisionRow(Struct):
     game: int
     moves_made: int
     seat: int
@@ -93,20 +97,20 @@ def _array_at(item: Any) -> Callable[[Address], Any]:
     return struct_at(struct_of("Array", {"items": item * (1 << 32)}))
 
 
-_job_at = struct_at(Job)
+_job_at = struct_at(LearningJob)
 _bytes_at, _ints_at, _words_at = map(_array_at, (ctypes.c_uint8, ctypes.c_int32, ctypes.c_int64))
-_slots_at, _choices_at = _array_at(Slot), _array_at(Choice)
+_slots_at, _decisions_at = _array_at(Slot), _array_at(DecisionRow)
 
 
 def first_bucket(move: int, bits: int) -> int:
     return shift_right(wrapping_multiply(move, _SCATTER), 64 - bits)
 
 
-def _moves_of(job: Job, seat: int) -> Any:
+def _moves_of(job: LearningJob, seat: int) -> Any:
     return _words_at(job.moves + 8 * seat * job.action_count).items
 
 
-def _buckets_of(job: Job, seat: int) -> Any:
+def _buckets_of(job: LearningJob, seat: int) -> Any:
     return _ints_at(job.buckets + 4 * (seat << job.bucket_bits)).items
 
 
@@ -137,7 +141,7 @@ def locker_size(harness: Harness, players: int) -> int:
     return harness.used_size + 8 * players + sum(one.memory_size + 7 & -8 for one in bindings)
 
 
-def _has_illegal_action(job: Job) -> bool:
+def _has_illegal_action(job: LearningJob) -> bool:
     slots, masks = _slots_at(job.rows).items, _bytes_at(job.masks).items
     for number in range(job.at, job.end):
         action = slots[number].action
@@ -148,11 +152,60 @@ def _has_illegal_action(job: Job) -> bool:
     return False
 
 
-def _observer(game: Game, write_features: Writer) -> Callable[[Job, State], None]:
+class Feature(NamedTuple):
+    """One number for each combination of its axes."""
+
+    read: str | Callable[..., Any]  # an accessor of the view, or a function of the view
+    axes: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.read if isinstance(self.read, str) else self.read.__name__
+
+
+def _float_bits(value: float) -> int:
+    """Structs have no 32-bit floats."""
+    return np.float32(value).view(np.int32)  # type: ignore[return-value]
+
+
+def _lines(feature: Feature, first_axis: int) -> list[str]:
+    numbers = [f"number_{depth}" for depth in range(len(feature.axes))]
+    lines = []
+    for depth, (axis, number) in enumerate(zip(feature.axes, numbers, strict=True)):
+        place, indent = 2 * (first_axis + depth), " " * depth
+        if axis == SEAT:
+            lines.append(f"{indent}for step_{depth} in range(view.me, view.me + view.players):")
+            lines.append(f"{indent} {number} = step_{depth} - view.players * (step_{depth} >= view.players)")
+        else:
+            lines.append(f"{indent}for {number} in range(bounds[{place}], bounds[{place + 1}]):")
+    if isinstance(feature.read, str):
+        value = f"view.{feature.name}({', '.join(numbers)})" if numbers else f"view.{feature.name}"
+    else:
+        value = f"{feature.name}({', '.join(['view', *numbers])})"
+    return [*lines, f"{' ' * len(numbers)}row[at] = _float_bits({value}); at += 1"]
+
+
+def _writer_of(features: Sequence[Feature]) -> Callable[[Any, list[int], list[int]], None]:
+    """Takes a view, each axis's start and stop, and the row to fill. So no rule option compiles it again.
+
+    Compiled code cannot loop over functions, so the loops are written out.
+    """
+    lines, axes = ["at = 0"], 0
+    for feature in features:
+        lines += _lines(feature, axes)
+        axes += len(feature.axes)
+    names: dict[str, Any] = {one.name: one.read for one in features if callable(one.read)}
+    names |= {"__name__": __name__, "_float_bits": _float_bits}
+    exec("\n ".join(["def write_features(view, bounds, row):", *lines]), names)
+    return names["write_features"]  # type: ignore[no-any-return]
+
+
+def _observer(game: Game, features: Sequence[Feature]) -> Callable[[LearningJob, State], None]:
     view_at, move_count, move_at = facade_at(game.view_type), game.steps.move_count, game.steps.move_at
+    write_features = _writer_of(features)
 
     @out_of_line
-    def observe(job: Job, state: State) -> None:
+    def observe(job: LearningJob, state: State) -> None:
         row = _ints_at(job.observations + 4 * job.at * job.feature_count).items
         write_features(view_at(address_of(state)), _words_at(job.bounds).items, row)
         if not job.masks:
@@ -171,9 +224,9 @@ def _observer(game: Game, write_features: Writer) -> Callable[[Job, State], None
     return observe
 
 
-def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
+def entry_of(game: Game, features: Sequence[Feature]) -> Callable[[Address], int]:
     """It gives 0 if the game raises, and leaves any other fault in the harness."""
-    observe, state_at, steps = _observer(game, write_features), struct_at(game.state_type), game.steps
+    observe, state_at, steps = _observer(game, features), struct_at(game.state_type), game.steps
     start, play = out_of_line(game_starter(game.state_type, steps)), move_loop(steps, True)
     move_count, move_at, turn_to = steps.move_count, steps.move_at, steps.turn_to
 
@@ -187,7 +240,7 @@ def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
             fault = move(state)
         return fault
 
-    def start_next_deal(job: Job, state: State, slot: Slot) -> int:
+    def start_next_deal(job: LearningJob, state: State, slot: Slot) -> int:
         """Skips those that end before a learner has moved."""
         harness = harness_of(state)
         for _ in range(MOST_DEALS_SKIPPED):
@@ -201,7 +254,7 @@ def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
         job.is_hopeless = harness.cancelled = True
         return LEGAL
 
-    def step(job: Job, state: State) -> int:
+    def step(job: LearningJob, state: State) -> int:
         harness, slot = harness_of(state), _slots_at(job.rows).items[job.at]
         locker, players = job.lockers + job.at * job.locker_size, state.players
         harness.seed, harness.deal = slot.seed, slot.deal
@@ -226,29 +279,25 @@ def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
         copy_bytes(locker, address_of(state), harness.used_size)
         for number in range(players):
             dice[number] = harness.agents[number].dice.state
-        slot.seating, slot.seat, slot.is_over, slot.is_held = (
-            harness.seating,
-            state.seat,
-            state.is_over,
-            False,
-        )
+        slot.seating, slot.seat = harness.seating, state.seat
+        slot.is_over, slot.is_held = state.is_over, False
         slot.winners, slot.truncated = state.row.winners, state.is_over and state.row.outcome == CAPPED
         slot.terminated = state.is_over and not slot.truncated
         job.at += 1
         return LEGAL
 
-    def record(job: Job, state: State) -> int:
-        choice = _choices_at(job.rows).items[job.at]
-        choice.game, choice.moves_made, choice.seat = job.games, state.moves_made, state.seat
+    def record(job: LearningJob, state: State) -> int:
+        decision = _decisions_at(job.rows).items[job.at]
+        decision.game, decision.moves_made, decision.seat = job.games, state.moves_made, state.seat
         observe(job, state)
         fault = move(state)
-        made, seat = packed(load_move(state.move)), choice.seat
-        choice.action = _action_of(made, _moves_of(job, seat), _buckets_of(job, seat), job.bucket_bits)
-        if choice.action == NO_ACTION and not fault:
+        made, seat = packed(load_move(state.move)), decision.seat
+        decision.action = _action_of(made, _moves_of(job, seat), _buckets_of(job, seat), job.bucket_bits)
+        if decision.action == NO_ACTION and not fault:
             job.unnumbered = made
         return fault
 
-    def survey(job: Job, state: State) -> int:
+    def survey(job: LearningJob, state: State) -> int:
         sizes = _ints_at(job.rows).items
         for number in range(move_count(state)):
             legal = move_at(state, number)
@@ -256,7 +305,7 @@ def entry_of(game: Game, write_features: Writer) -> Callable[[Address], int]:
                 sizes[3 * legal.kind + field] = max(sizes[3 * legal.kind + field], legal[1 + field] + 1)
         return move(state)
 
-    def play_on(job: Job, state: State) -> int:
+    def play_on(job: LearningJob, state: State) -> int:
         """Takes the harness's deals one decision further."""
         harness, fault = harness_of(state), LEGAL
         if not job.is_playing:

@@ -1,6 +1,5 @@
 """Compiles the learners' kernel for a game, and runs it."""
 
-import hashlib
 import logging
 from functools import cache
 from pathlib import Path
@@ -16,26 +15,18 @@ from ..play.batch import Batch
 from ..play.faults import broken_by, illegal_move, player_fault, raised
 from ..players.places import place_of
 from ..system.interrupts import in_background
-from .features import Feature, writer_of
-from .kernel import Job, entry_of
+from . import kernel
+from .kernel import Feature, LearningJob, entry_of
 
 log = logging.getLogger("cardsim")
 _ONLY_COMPILED = "raised an exception when compiled, but not as plain Python"
 
 
-@cache
-def _sources_digest() -> str:
-    """The cache's own key covers the engine and the game, but not this package."""
-    sources = (Path(__file__).with_name(name).read_bytes() for name in ("kernel.py", "features.py"))
-    return hashlib.sha256(b"\0".join(sources)).hexdigest()
-
-
 class Machine:
     def __init__(self, game: Game, features: tuple[Feature, ...]) -> None:
-        self._game, self._plain = game, entry_of(game, writer_of(features))
-        fingerprint = repr((_sources_digest(), [(one.name, one.axes) for one in features]))
+        self._game, self._plain = game, entry_of(game, features)
         try:
-            self._compiled = NativeFunction(in_background(lambda: self._compile(fingerprint)))
+            self._compiled = NativeFunction(in_background(lambda: self._compile(features)))
         except Exception:  # numba reports what it cannot compile in many ways
             if not game.files:
                 raise
@@ -43,12 +34,14 @@ class Machine:
             log.warning(f"{files} cannot be compiled for learning, so it runs slowly, as plain Python.")
             self._compiled = None  # type: ignore[assignment]
 
-    def _compile(self, fingerprint: str) -> int:
+    def _compile(self, features: tuple[Feature, ...]) -> int:
         if self._game.files:
             kernel_code(self._game, bool(self._game.usual_rules))  # which vets users' rules
+        source = Path(kernel.__file__).read_text("utf-8")  # which the cache's own key does not cover
+        fingerprint = repr((source, [(one.name, one.axes) for one in features]))
         return machine_code(self._plain, self._game, fingerprint, f"{self._game.title} for learning")
 
-    def run(self, job: Job) -> None:
+    def run(self, job: LearningJob) -> None:
         """Compiled code keeps no traceback, so a row that raises is done again as plain Python."""
         if not self._compiled:
             self._plain(address_of(job))
@@ -57,7 +50,7 @@ class Machine:
             self._plain(address_of(job))
             raise RuleError(f"The rules of {self._game.title} {_ONLY_COMPILED}.")
 
-    def play_aside(self, job: Job, batch: Batch, arrays: object) -> None:
+    def play_aside(self, job: LearningJob, batch: Batch, arrays: object) -> None:
         """For a job that may take long or never end. After Ctrl-C it may go on writing to its `arrays`."""
         try:
             in_background(lambda: (self.play(job, batch), arrays))  # type: ignore[func-returns-value]
@@ -65,11 +58,11 @@ class Machine:
             batch.harness.cancelled = True
             raise
 
-    def play(self, job: Job, batch: Batch) -> None:
+    def play(self, job: LearningJob, batch: Batch) -> None:
         """Runs a job in a batch's harness, and puts any fault in its author's terms."""
         batch.seats.interruptibly(lambda: self._play(job, batch))
 
-    def _play(self, job: Job, batch: Batch) -> None:
+    def _play(self, job: LearningJob, batch: Batch) -> None:
         job.state = address_of(batch.state)
         try:
             self.run(job)
@@ -85,18 +78,13 @@ class Machine:
 machine_of = cache(Machine)
 
 
-def _exception_of_player(batch: Batch) -> BaseException | None:
-    try:
-        if not batch.error:
-            batch.player_to_move.strategy.original.entry(address_of(batch.state))
-    except Exception as error:
-        return error
-    return batch.error
-
-
 def _fault_of_player(batch: Batch) -> StrategyError:
     if batch.harness.fault != RAISED:
         return player_fault(batch, illegal_move(batch.setup.game, batch.state))
-    if error := _exception_of_player(batch):
+    try:
+        if batch.error:
+            raise batch.error
+        batch.player_to_move.strategy.original.entry(address_of(batch.state))
+    except Exception as error:
         return player_fault(batch, raised(error), place_of(error))
     return player_fault(batch, _ONLY_COMPILED)

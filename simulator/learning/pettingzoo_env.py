@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from .arena import Arena, refuse_options, seed_of
-from .spaces import observation_space
+from .gymnasium_envs import observation_space
 
 _PROBE = {"options": 1}  # PettingZoo's `api_test` requires that `reset` takes this
 
@@ -18,14 +18,14 @@ class TableEnv(AECEnv):  # type: ignore[misc]
 
     def __init__(self, arena: Arena) -> None:
         super().__init__()
-        self._arena, layout = arena, arena.layout
-        self.metadata = {"name": layout.game.name, "render_modes": ["ansi"], "is_parallelizable": False}
-        self.feature_names, self.action_names = layout.feature_names, layout.action_names
+        self._arena, encoding = arena, arena.encoding
+        self.metadata = {"name": encoding.game.name, "render_modes": ["ansi"], "is_parallelizable": False}
+        self.feature_names, self.action_names = encoding.feature_names, encoding.action_names
         self.possible_agents = [f"player_{seat}" for seat in range(arena.players)]
         actions = len(self.action_names)
         self.action_spaces: dict[str, Any] = {agent: Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces = {
-            agent: Dict(observation=observation_space(layout), action_mask=Box(0, 1, (actions,), np.int8))
+            agent: Dict(observation=observation_space(encoding), action_mask=Box(0, 1, (actions,), np.int8))
             for agent in self.possible_agents
         }
 

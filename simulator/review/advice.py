@@ -20,10 +20,9 @@ from ..play import drawing
 from ..play.batch import Setup
 from ..studies.specs import Specs
 from ..system.execution import execution
-from .evaluator import Evaluator, MoveBudget, chance, gain, with_good_players
+from .evaluator import Evaluator, Line, MoveBudget, chance, gain, with_good_players
 from .position_files import read_position
 from .rollouts import END_ROUND, WIN
-from .worker import Line
 
 USUAL_BUDGET = MoveBudget(35_000_000)
 PRECISION = Option("precision", 1.0, "", 0.05, 50)

@@ -1,32 +1,43 @@
 """Plays on from a position, in worlds that agree with what one seat knows."""
 
+import ctypes
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from statistics import mean
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reports.stats.intervals import Confidence, Estimate, Sample
 
-from ..core.harness import copy_of, harness_of
-from ..core.moves import Move, unpacked
+from ..compiler.cache import machine_code
+from ..core.errors import StrategyError
+from ..core.harness import LEGAL, copy_of, harness_of, used_size
+from ..core.hook_files import RuleError
+from ..core.moves import Move, packed, unpacked
 from ..core.options import SLIP
-from ..core.primitives.structs import address_of
+from ..core.primitives.structs import address_of, call, copy_bytes, size_of
 from ..core.state import State
 from ..core.streams import derive
 from ..core.view import list_moves
 from ..loading.strategies import installed_strategy
-from ..play.batch import Setup
+from ..play.batch import Setup, blank_state
+from ..play.faults import blame, cause_of, endless, illegal_move, too_slow
+from ..play.seats import Seats
+from ..play.watch import Watched
 from ..players import worlds
+from ..players.worlds import ImaginedFault
 from ..system.execution import usable_cores
 from . import rollouts
-from .rollouts import END_ROUND, PLAYED, WORLDS_AT_ONCE
-from .worker import Line, Worker
+from .rollouts import END_ROUND, LONGEST_LINE, PLAYED, WITNESSES, WORLDS_AT_ONCE, RolloutJob
 
+T = TypeVar("T")
+Line = tuple[Move, ...]
+_IMAGINED = "It was in a game played on from the position"
 _SEARCH_STEPS = 10_000_000
 _WAITING_STEPS = 2000  # each may play the others' turns
 _FRESH_LUCK = 1 << 32  # more than any request has worlds
@@ -61,9 +72,116 @@ class MoveBudget:
         return int(min(self.moves / max(moves_in_each, 1), self.most_worlds))
 
 
-def _sampled(worker: Worker, state: State, luck: int = 0) -> State:
-    worlds.sample(worker.worlds[PLAYED], state, state.seat, luck, False)
-    return worker.worlds[PLAYED]
+class _Worker:
+    """One thread's imagined worlds. All that users' code does there is watched, as it is in a run."""
+
+    _last_work: "Callable[[_Worker], Any]"  # to do again in Python, if it fails
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup, state = setup, blank_state(setup)
+        self._seats, self.job = Seats(setup.game, state, jit=True, usual=setup.is_usual), RolloutJob()
+        self._source = state  # of the job. A thread that is left behind may still read it
+        seated = [setup.players[player].strategy for player in setup.seatings[0]]
+        self.worlds = [self._seats.seated_world(seated) for _ in range(PLAYED + 1)]
+        self._stack = ctypes.create_string_buffer(LONGEST_LINE * WITNESSES * used_size(state))
+        self._furnish_job()
+        source = Path(rollouts.__file__).read_text("utf-8")
+        self._code = machine_code(rollouts.do_request, setup.game.base, source, "the evaluator of positions")
+
+    def _furnish_job(self) -> None:
+        self.job.worlds[:], self.job.stack = [*map(address_of, self.worlds)], address_of(self._stack)
+
+    @property
+    def moves_made(self) -> int:
+        return sum(harness_of(world).world.moves for world in self.worlds)
+
+    def sampled(self, state: State, luck: int = 0) -> State:
+        worlds.sample(self.worlds[PLAYED], state, state.seat, luck, False)
+        return self.worlds[PLAYED]
+
+    def pose(self, task: int, state: State, seat: int, lines: Sequence[Line]) -> None:
+        job, self._source = self.job, state
+        job.task, job.source, job.seat, job.line_count = task, address_of(state), seat, len(lines)
+        job.done = 0
+        for stored, line in zip(job.lines, lines, strict=False):
+            stored.length, stored.moves[: len(line)] = len(line), [*map(packed, line)]
+
+    def run(self) -> None:
+        self._last_work = lambda spare: rollouts.do_request(address_of(spare.job))
+        if not call(self._code, address_of(self.job)):
+            raise ImaginedFault("a rule or a strategy raised an exception")
+
+    def play(self, lucks: range) -> NDArray[np.float64]:
+        self.job.luck, self.job.world_count, self.job.done = lucks.start, len(lucks), 0
+        self.run()
+        return np.ctypeslib.as_array(self.job.results)[: len(lucks), : self.job.line_count].copy()
+
+    def _attempt(self, work: "Callable[[_Worker], T]") -> T:
+        self._last_work = work
+        harness_of(self.worlds[PLAYED]).fault = LEGAL
+        return work(self)
+
+    def _exactly(self, work: "Callable[[_Worker], T]") -> T:
+        """A user's compiled strategy raises at what only its Python can do."""
+        try:
+            return self._attempt(work)
+        except ImaginedFault:
+            if not self._seats.may_stop:
+                raise
+        with self._seats.careful():
+            return self._attempt(work)
+
+    def start(self, work: "Callable[[_Worker], T]") -> Watched[T]:
+        return Watched(lambda: self._exactly(work), lambda: (self.moves_made, self.worlds[PLAYED].moves_made))
+
+    def finish(self, task: Watched[T]) -> T:
+        """Raises `StrategyError` if a strategy or a rule fails, or never returns."""
+        if not task.ends():
+            raise self._stuck(task)
+        if task.error:
+            raise self._fault()
+        return task.result
+
+    def do(self, work: "Callable[[_Worker], T]") -> T:
+        return self.finish(self.start(work))
+
+    def _again_in_python(self) -> "tuple[_Worker, Watched[Any]]":
+        """From the game that it has come to. Only Python can say at which line that goes wrong."""
+        spare = _Worker(self._setup)
+        spare._seats.imagine_plainly()
+        for world in spare.worlds if self._setup.game.files else ():  # the usual referee keeps no exception
+            harness_of(world).referee = spare._seats.callback(self._setup.game.kernel)
+        copy_bytes(address_of(spare.job), address_of(self.job), size_of(RolloutJob))
+        spare._furnish_job()
+        spare._source = self._source
+        return spare, spare.start(self._last_work)
+
+    def _blame_player(self, where: str | None, what: str) -> StrategyError:
+        world = self.worlds[PLAYED]
+        player = self._setup.players[self._setup.seatings[0][world.seat]]
+        return StrategyError(blame(player, what, where, _IMAGINED, self._setup.game, world))
+
+    def _stuck(self, task: Watched[Any]) -> StrategyError:
+        where = task.stop()
+        if self._setup.game.files and not where:
+            _, again = self._again_in_python()
+            if not again.ends() and (line := again.stop()):
+                return RuleError(f"{endless(line)}\n{_IMAGINED}.")
+        return self._blame_player(where, too_slow())
+
+    def _fault(self) -> StrategyError:
+        game, world = self._setup.game, self.worlds[PLAYED]
+        if harness_of(world).fault > 0 and not self._seats.error:
+            return self._blame_player(None, illegal_move(game, world))
+        failed, error = self, self._seats.error
+        if not error:
+            failed, again = self._again_in_python()
+            error = (failed._seats.error or again.error) if again.ends() else None
+        if not error:
+            what = "A strategy or a rule raised an exception when compiled, but not as plain Python"
+            return StrategyError(f"{what}.\n{_IMAGINED}.")
+        cause = cause_of(error, game, failed._seats.failed_world or failed.worlds[0])
+        return StrategyError(f"{cause}\n{_IMAGINED}.")
 
 
 class Evaluator:
@@ -74,7 +192,7 @@ class Evaluator:
         self.game, self.labels, self._me = setup.game, [one.label for one in seated], me
         self._sides = setup.game.sides(setup.rules, len(self.labels))
         self._cost = mean(self.game.experts.get(one.strategy.name, 1) for one in seated)
-        self._workers = [Worker(setup) for _ in range(1 if setup.has_python else jobs or usable_cores())]
+        self._workers = [_Worker(setup) for _ in range(1 if setup.has_python else jobs or usable_cores())]
         self._luck = derive(setup.seed, 0) >> 2
 
     @property
@@ -96,20 +214,20 @@ class Evaluator:
         return self._luck
 
     def legal_moves(self, state: State) -> list[Move]:
-        def listed(worker: Worker) -> list[Move]:
-            harness = harness_of(world := _sampled(worker, state))
+        def listed(worker: _Worker) -> list[Move]:
+            harness = harness_of(world := worker.sampled(state))
             return [*map(unpacked, harness.allowed.moves[: list_moves(harness, address_of(world))])]
 
         return self._workers[0].do(listed)
 
     def assumed_move(self, state: State) -> Move:
-        return self._workers[0].do(lambda worker: worlds.let_move(_sampled(worker, state), 0))
+        return self._workers[0].do(lambda worker: worlds.let_move(worker.sampled(state), 0))
 
     def after(self, state: State, *line: Move, luck: int = 0) -> State:
         """In one of the worlds that the seat to move cannot tell apart."""
 
-        def follow(worker: Worker) -> State:
-            world = _sampled(worker, state, luck)
+        def follow(worker: _Worker) -> State:
+            world = worker.sampled(state, luck)
             for move in line:
                 if not world.is_over:
                     worlds.try_move(world, move)
@@ -127,7 +245,7 @@ class Evaluator:
         job = worker.job
         job.luck, job.waits = self._fresh_luck(), waits
         job.steps_left = _WAITING_STEPS if waits else _SEARCH_STEPS
-        worker.do(Worker.run)
+        worker.do(_Worker.run)
         lines = (tuple(map(unpacked, one.moves[: one.length])) for one in job.lines[: len(moves)])
         return {line[0]: line for line in lines if line}
 
@@ -161,7 +279,7 @@ class Evaluator:
         waiting = [lucks[start : start + WORLDS_AT_ONCE] for start in range(0, len(lucks), WORLDS_AT_ONCE)]
         done: dict[int, Any] = {}
 
-        def work(number: int, worker: Worker) -> None:
+        def work(number: int, worker: _Worker) -> None:
             worker.pose(task, state, seat, lines)
             for part in range(number, len(waiting), len(self._workers)):
                 if time.monotonic() < deadline:
@@ -189,7 +307,6 @@ class Evaluator:
 
 def chance(wins: NDArray[np.float64]) -> Estimate:
     """Imagined games are independent of each other, as a run's deals are."""
-
     return Confidence().estimate(Sample.of_share(float(wins.mean()), len(wins)))
 
 

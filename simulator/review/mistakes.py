@@ -13,10 +13,9 @@ from typing import Any, NamedTuple
 from ..play.drawing import position, wrap
 from ..system.progress import saying_if_slow
 from .advice import percent
-from .evaluator import Evaluator, MoveBudget, gain, with_good_players
+from .evaluator import Evaluator, Line, MoveBudget, gain, with_good_players
 from .rollouts import END_ROUND, WIN
 from .story import MoveMade, Story
-from .worker import Line
 
 _SIFTING_MOVES, _JUDGING_MOVES = 30_000_000, 45_000_000
 _MOST_DECISIONS = 2000
@@ -86,13 +85,12 @@ class Review:
         yield from wrap(self.finding, indent=0)
         for one in self.mistakes:
             yield from ("", *one.table)
-            cost = f"{math.floor(100 * one.low)} to {min(math.ceil(100 * one.high), 100)} percentage points"
+            cost = f"{math.floor(100 * one.low)} to {math.ceil(100 * one.high)} percentage points"
             for heading, words in (one.words | {"Cost": f"{cost} of that chance"}).items():
                 yield from wrap(words, f"  {heading}:".ljust(10), 10)
         yield ""
-        yield from wrap(
-            f"Each move is judged on what the player could know, if from then on {self.assumed}.", indent=0
-        )
+        method = f"Each move is judged on what the player could know, if from then on {self.assumed}."
+        yield from wrap(method, indent=0)
 
 
 class _Suspect(NamedTuple):
@@ -122,11 +120,8 @@ def _suspect(evaluator: Evaluator, decision: MoveMade, budget: MoveBudget) -> tu
 
 def _sifted(evaluator: Evaluator, decisions: Sequence[MoveMade]) -> list[_Suspect]:
     """From the last back, as far as the moves go: each decision of a long game takes long games to judge."""
-    budget, left, found = (
-        MoveBudget(_SIFTING_MOVES / max(len(decisions), 1), 4000),
-        _OVERRUN * _SIFTING_MOVES,
-        [],
-    )
+    budget = MoveBudget(_SIFTING_MOVES / max(len(decisions), 1), 4000)
+    left, found = _OVERRUN * _SIFTING_MOVES, []
     for decision in reversed(decisions):
         suspect, moves = _suspect(evaluator, decision, budget)
         found.append(suspect)

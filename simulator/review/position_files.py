@@ -1,7 +1,7 @@
 """Position files: reading one, and writing a position of a game as one, with what its rules remember."""
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,11 +13,14 @@ from ..core.errors import InputError, find_name
 from ..core.flow import MOST_MOVES_IN_A_TURN
 from ..core.game import Game
 from ..core.harness import copy_of
+from ..core.hook_files import RuleError
 from ..core.moves import Move, load_move, store_move
 from ..core.options import SLIP, Option
 from ..core.position_files import Fields, Positions
 from ..core.state import State
 from ..play.batch import Player, Setup, blank_state
+from ..play.faults import cause_of, endless
+from ..play.watch import Watched
 from ..players.declarations import Memory, blank_memory
 from ..studies.files import read_toml
 from ..studies.games import bound, game_named, located
@@ -25,7 +28,6 @@ from ..studies.specs import Loader, parse_specs
 from ..studies.tables import OneTable, one_table
 from ..studies.values import at, parse_seed
 from ..user_rules.hook_calls import declared_by, field_for
-from .worker import with_hooks
 
 T = TypeVar("T")
 _TABLE_KEYS = ("game", "with", "rules", "players")
@@ -74,6 +76,14 @@ def _read_memories(game: Game, state: State, given: object) -> None:
         fields = Fields(values, record.dtype.names, f"memory.{name}")
         for field, value in fields.given.items():
             record[field][0] = _numbers(value, record[field][0], fields.named(field))
+
+
+def _with_hooks(game: Game, state: State, work: Callable[[], None]) -> None:
+    """Does work on a state in plain Python, in which users' hooks may fail."""
+    if not (task := Watched(work)).ends():
+        raise RuleError(endless(task.stop()))
+    if task.error:
+        raise RuleError(cause_of(task.error, game, state))
 
 
 def positions_of(game: Game) -> Positions:
@@ -152,7 +162,7 @@ def read_position(file: str | Path, strategies: object = None, seed: object = No
         made = one_table(game, strategies, rules, len(players), seed=number, loader=loader)
         setup = _seated(made, players, me)
     state = blank_state(setup)
-    with_hooks(game, state, lambda: game.steps.begin(state, 0))
+    _with_hooks(game, state, lambda: game.steps.begin(state, 0))
     state.seat, state.is_over = me, False
     with at(str(path)):
         positions.read(state, table, _from_seat(players, -me))
@@ -186,7 +196,7 @@ def _player_lines(setup: Setup, seat: int, fields: Mapping[str, Any]) -> list[st
 def _memory_lines(game: Game, state: State, luck: int) -> list[str]:
     """Any secrets in it are dealt again."""
     imagined = copy_of(state)
-    with_hooks(game, imagined, lambda: game.steps.imagine(imagined, state.seat, luck))
+    _with_hooks(game, imagined, lambda: game.steps.imagine(imagined, state.seat, luck))
     memories = remembered(game, imagined).items()
     return [line for name, fields in memories for line in ("", f"[memory.{_key(name)}]", *_lines(fields))]
 

@@ -35,7 +35,7 @@ class Branches(Struct):
 
 
 @struct
-class Rollouts(Struct):
+class RolloutJob(Struct):
     task: int
     source: Address
     seat: int  # on whose knowledge the worlds rest
@@ -61,10 +61,10 @@ class _AnyState(State):
     row: LogRow  # every game's comes first
 
 
-_job_at, _state_at = struct_at(Rollouts), struct_at(_AnyState)
+_job_at, _state_at = struct_at(RolloutJob), struct_at(_AnyState)
 
 
-def _standing(job: Rollouts, world: State) -> int:
+def _standing(job: RolloutJob, world: State) -> int:
     source = _state_at(job.source)
     if world.is_over:
         return _SUCCEEDS if has_seat(world.row.winners, job.seat) else _FAILS
@@ -73,18 +73,18 @@ def _standing(job: Rollouts, world: State) -> int:
     return _GOES_ON if world.turn == source.turn and world.seat == job.seat else _FAILS
 
 
-def _copy_to_play(job: Rollouts, world: State) -> State:
+def _copy_to_play(job: RolloutJob, world: State) -> State:
     played = _state_at(job.worlds[PLAYED])
     harness_of(played).world.source = address_of(world)
     do_task(played, forward_model.COPY)
     return played
 
 
-def _is_others_turn(job: Rollouts, world: State) -> bool:
+def _is_others_turn(job: RolloutJob, world: State) -> bool:
     return not world.is_over and world.round == _state_at(job.source).round and world.seat != job.seat
 
 
-def _outlook(job: Rollouts, world: State) -> int:
+def _outlook(job: RolloutJob, world: State) -> int:
     """Its standing, once the others have played if the job waits for them."""
     if not (job.waits and _is_others_turn(job, world)):
         return _standing(job, world)
@@ -94,7 +94,7 @@ def _outlook(job: Rollouts, world: State) -> int:
     return _standing(job, played)
 
 
-def _follow(job: Rollouts, world: State, line: PackedLine) -> bool:
+def _follow(job: RolloutJob, world: State, line: PackedLine) -> bool:
     """As far as it is legal."""
     for number in range(line.length):
         if _standing(job, world) != _GOES_ON or not try_move(world, unpacked(line.moves[number])):
@@ -102,7 +102,7 @@ def _follow(job: Rollouts, world: State, line: PackedLine) -> bool:
     return True
 
 
-def _play_lines(job: Rollouts) -> None:
+def _play_lines(job: RolloutJob) -> None:
     start, first = _state_at(job.worlds[0]), job.done
     while job.done < job.world_count * job.line_count:
         number, line = job.done // job.line_count, job.done % job.line_count
@@ -118,11 +118,11 @@ def _play_lines(job: Rollouts) -> None:
         job.done += 1
 
 
-def _kept_at(job: Rollouts, depth: int, witness: int) -> Address:
+def _kept_at(job: RolloutJob, depth: int, witness: int) -> Address:
     return job.stack + (depth * WITNESSES + witness) * harness_of(_state_at(job.worlds[0])).used_size
 
 
-def _keep(job: Rollouts, depth: int) -> None:
+def _keep(job: RolloutJob, depth: int) -> None:
     first, branches = _state_at(job.worlds[0]), job.branches[depth]
     for witness in range(WITNESSES):
         copy_bytes(_kept_at(job, depth, witness), job.worlds[witness], harness_of(first).used_size)
@@ -131,7 +131,7 @@ def _keep(job: Rollouts, depth: int) -> None:
         branches.moves[branches.left - 1 - number] = harness_of(first).allowed.moves[number]
 
 
-def _is_new(job: Rollouts, world: State) -> bool:
+def _is_new(job: RolloutJob, world: State) -> bool:
     do_task(world, forward_model.DIGEST)
     digest = harness_of(world).world.number ^ job.salt
     is_new = job.visited[digest & _VISITED - 1] != digest
@@ -139,7 +139,7 @@ def _is_new(job: Rollouts, world: State) -> bool:
     return is_new
 
 
-def _step(job: Rollouts, depth: int, move: int) -> int:
+def _step(job: RolloutJob, depth: int, move: int) -> int:
     """What the move comes to in every witness, or _FAILS."""
     agreed = _FAILS
     for witness in range(WITNESSES):
@@ -152,7 +152,7 @@ def _step(job: Rollouts, depth: int, move: int) -> int:
     return _FAILS if agreed == _GOES_ON and not _is_new(job, _state_at(job.worlds[0])) else agreed
 
 
-def _always_works(job: Rollouts, line: PackedLine) -> bool:
+def _always_works(job: RolloutJob, line: PackedLine) -> bool:
     world = _state_at(job.worlds[WITNESSES])
     for luck in range(WITNESSES, WITNESSES + _CHECKS):
         sample(world, _state_at(job.source), job.seat, job.luck + luck, False)
@@ -161,7 +161,7 @@ def _always_works(job: Rollouts, line: PackedLine) -> bool:
     return True
 
 
-def _search(job: Rollouts, line: PackedLine) -> bool:
+def _search(job: RolloutJob, line: PackedLine) -> bool:
     """Depth first, from the line's first move."""
     for witness in range(WITNESSES):
         sample(_state_at(job.worlds[witness]), _state_at(job.source), job.seat, job.luck + witness, False)

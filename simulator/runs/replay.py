@@ -1,7 +1,6 @@
 """Finds one game of a run, and plays it again."""
 
 import logging
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from reports.model import OUTCOMES
 
 from ..checks.preflight import prepare
 from ..checks.strategies import play_checked
+from ..checks.trials import differences
 from ..core.errors import CardsimError, InputError, match_name
 from ..core.game import Game
 from ..core.options import Option
@@ -31,6 +31,7 @@ from .store.record import Record
 log = logging.getLogger("cardsim")
 Row = dict[str, int]
 _SAMPLED_DEALS = 1000  # among which the typical game is found
+_USUAL_CAUSE = "Does a strategy keep notes outside its Memory, or use other dice than `rng`?"
 
 
 @dataclass(frozen=True)
@@ -150,19 +151,12 @@ def _start_event(record: Record, index: int, deal: int, seating: int) -> Event:
     }
 
 
-def _refuse_another_game(logged: Row, result: Row, fault: str | None, changes: Sequence[str]) -> None:
-    differences = [
-        f"{name} is {value}, but the log has {logged[name]}"
-        for name, value in result.items()
-        if not math.isclose(logged.get(name, value), value, rel_tol=1e-12)
-    ]
-    if differences or fault:
-        how = "; ".join(differences) or "it ends in a fault"
-        cause = (
-            " ".join(changes)
-            or "Does a strategy keep notes outside its Memory, or use other dice than `rng`?"
-        )
-        message = f"This replay differs from the log: {how}. {cause}"
+def _refuse_another_game(logged: Row, result: Row, fault: str | None, causes: Sequence[str]) -> None:
+    ours, theirs = ({name: np.array([value]) for name, value in row.items()} for row in (result, logged))
+    if (found := differences(ours, theirs)) or fault:
+        how = "; ".join(f"{one.column} is {one.ours}, but the log has {one.theirs}" for one in found)
+        cause = " ".join(causes) or _USUAL_CAUSE
+        message = f"This replay differs from the log: {how or 'it ends in a fault'}. {cause}"
         raise CardsimError(f"{message}\n{fault}" if fault else message)
 
 
@@ -181,11 +175,10 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
 def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, jit: bool = True) -> Replay:
     """`row` names the game, and has its result if it is from the log."""
     index, deal, seating = (row[key] for key in ("table", "deal", "seating"))
-    logged = row if "turns" in row else None
-    table = record.tables[index]
-    changes = changes_since(record, game, sources, [table])
+    logged, table = row if "turns" in row else None, record.tables[index]
+    causes = changes_since(record, game, sources, [table])
     prepare(game, [sources[one.source] for one in table.entrants], [table], jit, compile_rules=False)
-    setup = setup_of(game, record.tables[index], sources, record.study["seed"])
+    setup = setup_of(game, table, sources, record.study["seed"])
     start = _start_event(record, index, deal, seating)
     names = [seat["strategy"] for seat in start["seats"]]
     story = Story(replace(setup, seatings=(setup.seatings[seating],)), deal, names, jit)
@@ -197,9 +190,9 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
     except GameFault as error:
         fault = str(error)
     if logged:
-        _refuse_another_game(logged, result, fault, changes)
-    for change in changes:
-        log.warning(f"The game may differ from the run's. {change}")
+        _refuse_another_game(logged, result, fault, causes)
+    for cause in causes:
+        log.warning(f"The game may differ from the run's. {cause}")
     if logged is None and not fault:
         log.warning("This game is not in the log, so its result cannot be checked.")
     title = f"{record.game.title}: table {index}, deal {deal}, seating {seating}, seed {start['seed']}"

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import simulator
-from simulator.learning import decisions
+from simulator.learning import exporting
 from simulator.studies.tables import setup_of
 
 from ..product.commands import REPOSITORY
@@ -60,7 +60,7 @@ def test_an_overruled_move_is_given_as_it_was_made():
 def test_a_slice_may_end_in_the_middle_of_a_game(monkeypatch):
     run({"game": PIG}, ["hold", "random"], games=10)
     whole = exported()
-    monkeypatch.setattr(decisions, "_CELLS_AT_ONCE", 500)
+    monkeypatch.setattr(exporting, "_CELLS_AT_ONCE", 500)
     assert exported().equals(whole)
 
 
@@ -80,7 +80,7 @@ def test_tables_share_a_file_only_if_they_share_a_layout(cardsim):
 
 def test_games_that_go_otherwise_are_refused_and_leave_no_file(cardsim, monkeypatch):
     run({"game": PIG}, "hold", games=10)
-    monkeypatch.setattr(decisions, "setup_of", lambda *given: replace(setup_of(*given), seed=1))
+    monkeypatch.setattr(exporting, "setup_of", lambda *given: replace(setup_of(*given), seed=1))
     refused = cardsim("export played rows.csv --decisions")
     assert (refused.status, "differs from the log" in refused.err) == (1, True)
     assert not Path("rows.csv").exists()

@@ -249,7 +249,7 @@ def test_bad_arguments_are_refused(arguments, message):
 
 
 def test_only_an_environment_imports_the_extras():
-    script = "import simulator.api, simulator.learning.decisions, sys; print(*sys.modules)"
+    script = "import simulator.api, sys; print(*sys.modules)"
     names = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout
     assert not {*names.split()} & {"gymnasium", "pettingzoo", "sklearn"}
 

@@ -11,7 +11,7 @@ import simulator
 from simulator.compiler import pipeline
 from simulator.core.harness import copy_of, copy_state
 from simulator.core.primitives.structs import address_of
-from simulator.learning.observing import Decision
+from simulator.learning.encoding import Decision
 
 from ..product.commands import REPOSITORY, write
 from .tables import GOLF, PEEKING, PIG, SHORT_SKIPBO, THIEVES, every_table, run, table_env
@@ -48,7 +48,7 @@ def positions(table, count):
 @every_table
 def test_no_hidden_card_and_no_luck_to_come_changes_an_observation(table, opponent):
     for number, (env, state) in enumerate(positions(table, 150)):
-        layout, other = env._arena.layout, copy_of(state)
+        layout, other = env._arena.encoding, copy_of(state)
         layout.game.steps.imagine(other, state.seat, number)
         assert bytes(other) != bytes(state)
         imagined, real = Decision(layout, other), env.last()[0]
@@ -61,7 +61,7 @@ def test_nor_does_one_change_what_a_waiting_seat_observes(table, opponent):
     for number, (env, state) in enumerate(positions(table, 60)):
         seat, real = (state.seat + 1) % state.players, copy_of(state)
         before = env.observe(f"player_{seat}")["observation"]
-        env._arena.layout.game.steps.imagine(state, seat, number)
+        env._arena.encoding.game.steps.imagine(state, seat, number)
         assert env.observe(f"player_{seat}")["observation"].tolist() == before.tolist()
         copy_state(state, address_of(real))
 
@@ -103,7 +103,7 @@ def test_a_seat_that_waits_is_not_shown_the_card_that_another_has_drawn():
 @every_table
 def test_the_numbers_are_the_views_own(table, opponent):
     for env, state in positions(table, 60):
-        game = env._arena.layout.game
+        game = env._arena.encoding.game
         view = game.view_type(state)
         decision = simulator.observe(view)
         legal = {view.legal_move(number) for number in range(view.legal_move_count)}
@@ -150,7 +150,7 @@ def test_observe_refuses_what_is_no_view_and_an_illegal_action():
     with pytest.raises(simulator.InputError, match="takes the view"):
         simulator.observe("skipbo")
     env, state = next(positions({"game": PIG}, 1))
-    decision = simulator.observe(env._arena.layout.game.view_type(state))
+    decision = simulator.observe(env._arena.encoding.game.view_type(state))
     for action, message in ((1, "not legal now"), (-2, "from 0 to 1")):
         with pytest.raises(simulator.InputError, match=message):
             decision.move(action)

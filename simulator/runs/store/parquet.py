@@ -27,8 +27,8 @@ class DamagedFile(Exception):
 
 
 def numbers(values: NDArray[Any]) -> Any:
-    buffer = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+    packed = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(packed)])
 
 
 def texts(values: Iterable[str]) -> Any:
@@ -40,13 +40,7 @@ def texts(values: Iterable[str]) -> Any:
 
 
 def _column(values: list[Any]) -> Any:
-    if isinstance(values[0], str):
-        return texts(values)
-    array = np.array(values)
-    if array.dtype == bool:
-        bits = pa.py_buffer(np.packbits(array, bitorder="little"))
-        return pa.Array.from_buffers(pa.bool_(), len(array), [None, bits])
-    return numbers(array)
+    return texts(values) if isinstance(values[0], str) else numbers(np.array(values))
 
 
 def _table(arrays: Mapping[str, Any]) -> Any:
