@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, TypeVar
 
 from numpy.typing import NDArray
 
@@ -22,29 +22,22 @@ Columns = Mapping[str, NDArray[Any]]
 OUTCOMES = ("won", "stalled", "capped")
 
 
-class RatioMeasure(Protocol):
-    """A ratio of two sums over games that a game defines, such as its winning margin."""
+@dataclass(frozen=True)
+class MeasureInfo:
+    key: str
+    title: str
+    help: str
+    # `share` for a proportion, `gap` for a difference of shares, `turns` for a time, or a plural noun. A time
+    # that spans rounds counts them in a second measure, whose key is its own with `_rounds` added.
+    unit: str
 
-    @property
-    def key(self) -> str: ...
-    @property
-    def title(self) -> str: ...
-    @property
-    def help(self) -> str: ...
-    @property
-    def unit(self) -> str:
-        """`share` for a proportion, `turns` for a time, or a plural noun such as `points`.
 
-        A time that spans rounds counts them in a second measure, whose key is its own with `_rounds` added.
-        """
+@dataclass(frozen=True)
+class RatioMeasure(MeasureInfo):
+    """A ratio of two sums over games, such as a game's winning margin."""
 
-    @property
-    def amount(self) -> Callable[[Columns], NDArray[Any]]:
-        """The numerator, for each game."""
-
-    @property
-    def cases(self) -> Callable[[Columns], NDArray[Any]]:
-        """The denominator, for each game. It may be 0 in all of them."""
+    amount: Callable[[Columns], NDArray[Any]]  # the numerator, for each game
+    cases: Callable[[Columns], NDArray[Any]]  # the denominator, which may be 0 in every game
 
 
 @dataclass(frozen=True)

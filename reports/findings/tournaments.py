@@ -7,7 +7,7 @@ from reports.findings import contests
 from reports.findings.clauses import Paragraph
 from reports.model import grouped
 from reports.stats.analysis import Analysis
-from reports.stats.standings import Tournament
+from reports.stats.tournaments import Tournament
 from reports.words import naming, text
 
 _MOST_SETTINGS = 8

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
 from reports.findings.clauses import (
     CHANCE,
@@ -40,15 +39,18 @@ def dependent(analysis: Analysis) -> tuple[list[str], list[Comparison]]:
 
 def findings(analysis: Analysis) -> Iterator[str]:
     names = _names(analysis.comparisons)
-    habits, rest = defaultdict(list), defaultdict(list)
+    habits, rest, also = defaultdict(list), defaultdict(list), []
     for name, comparison in zip(names, analysis.comparisons, strict=True):
         if effect := _habit_effect(comparison):
             habits[effect.table.lineup, effect.strategy].append((name, effect))
+            # The ranking of habits speaks only of winning.
+            if own := [_clause(e) for e in comparison.of_own_measures().effects if e.verdict == "changed"]:
+                also.append(f"With {name}, {listed(own)}.")
         else:
             rest["chance" if comparison.may_be_chance else comparison.verdict].append((name, comparison))
     for ranking in habits.values():
         yield from _ranked(analysis, ranking)
-    yield from islice(_own_effects_of_habits(analysis, names), _MOST_SENTENCES)
+    yield from also[:_MOST_SENTENCES]
 
     changed = rest["changed"]
     if len(changed) > 4:
@@ -80,21 +82,10 @@ def _habit_effect(comparison: Comparison) -> Effect | None:
     return effect if effect and effect.applies and changed_entrant(effect.table) is not None else None
 
 
-def _own_effects_of_habits(analysis: Analysis, names: Sequence[str]) -> Iterator[str]:
-    """The ranking of habits speaks only of winning."""
-    for name, comparison in zip(names, analysis.comparisons, strict=True):
-        moved = [
-            e for e in comparison.effects if isinstance(e.measure, OwnMeasureInfo) and e.verdict == "changed"
-        ]
-        if moved and _habit_effect(comparison):
-            yield f"With {name}, {listed([*map(_clause, moved)])}."
-
-
 def _weight(effect: Effect) -> float:
     """The size of a change, in units of the smallest that matters."""
-    return (
-        abs(effect.change.value) / effect.threshold if effect.verdict == "changed" and effect.threshold else 0
-    )
+    is_clear = effect.verdict == "changed" and effect.threshold
+    return abs(effect.change.value) / effect.threshold if is_clear else 0
 
 
 def _changed(name: str, effects: Sequence[Effect]) -> str:

@@ -35,9 +35,8 @@ def _few(phrases: Sequence[str], most: int) -> str:
 
 def size(analysis: Analysis) -> str:
     counts = {table.players for table in analysis.run.tables}
-    return text.joined(
-        f"{counts.pop()} players" if len(counts) == 1 else "", text.counted(analysis.games, "game")
-    )
+    games = text.counted(analysis.games, "game")
+    return f"{counts.pop()} players, {games}" if len(counts) == 1 else games
 
 
 def pace(analysis: Analysis) -> str:

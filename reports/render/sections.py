@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from reports.model import OUTCOMES, Pace, RunInfo, TableInfo, own_measures_at
+from reports.model import OUTCOMES, MeasureInfo, Pace, RunInfo, TableInfo, own_measures_at
 from reports.render import changes, heading, sheets
 from reports.render.charts import subjects
 from reports.render.charts.canvas import Chart
@@ -13,9 +13,8 @@ from reports.render.sheets import Column, Sheet, gap, share
 from reports.stats import comparisons
 from reports.stats.analysis import Analysis
 from reports.stats.results import BALANCE_MEASURES, BROKEN_SHARE, TableResult, measure_infos
-from reports.stats.series import MeasureInfo
-from reports.stats.standings import Tournament
 from reports.stats.suggestions import what_to_play
+from reports.stats.tournaments import Tournament
 from reports.words import naming, settings, text
 
 _MOST_CHARTED_LINEUPS = 3

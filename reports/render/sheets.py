@@ -11,7 +11,7 @@ from reports.stats.analysis import Analysis
 from reports.stats.intervals import Estimate
 from reports.stats.quantities import Whose
 from reports.stats.results import TableResult
-from reports.stats.standings import Tournament
+from reports.stats.tournaments import Tournament
 from reports.words import naming, settings, text
 
 MOST_PAGE_ROWS = 300

@@ -14,12 +14,10 @@ from reports.stats.analysis import Analysis, analyse
 from reports.stats.comparisons import Change, Comparison
 from reports.stats.exploits import Exploit, Trial
 from reports.stats.intervals import Estimate
-from reports.stats.lengths import Spread
-from reports.stats.ratings import Rating
 from reports.stats.results import TableResult, measure_infos, own_infos
-from reports.stats.standings import Tournament
 from reports.stats.suggestions import Suggestion, what_to_play
-from reports.stats.tally import Tally
+from reports.stats.tally import Spread, Tally
+from reports.stats.tournaments import Rating, Tournament
 from reports.stats.trends import Dependence, Trend
 from reports.words import naming
 

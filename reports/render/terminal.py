@@ -9,10 +9,9 @@ from reports.render import changes, heading, lead, sheets
 from reports.render.sheets import Column, Sheet, share
 from reports.stats.analysis import Analysis, analyse
 from reports.stats.exploits import Trial
-from reports.stats.ratings import Rating
 from reports.stats.results import TableResult
-from reports.stats.standings import Tournament
 from reports.stats.tally import Tally
+from reports.stats.tournaments import Rating, Tournament
 from reports.words import naming, settings, text
 
 _MOST_ROWS = 24  # in all the sheets together

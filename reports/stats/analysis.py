@@ -11,11 +11,11 @@ from reports.stats.comparisons import EFFECTS, RATE_THAT_MATTERS, Change, Compar
 from reports.stats.contest import shows_skill, skill_ratio
 from reports.stats.exploits import Exploit, Trial
 from reports.stats.intervals import Confidence, Estimate
-from reports.stats.paired import pooled
+from reports.stats.quantities import pooled
 from reports.stats.results import BALANCE_MEASURES, TableResult
 from reports.stats.series import COMMON_MEASURES, MOVE_COUNTS
-from reports.stats.standings import Tournament, tournaments
 from reports.stats.tally import RESULT_COLUMNS, Tally
+from reports.stats.tournaments import Tournament, tournaments
 from reports.stats.trends import Dependence, Trend, dependences, trends
 
 # No user's measure may have the name of ours, or of a column that they read, or of the game's `measures`.

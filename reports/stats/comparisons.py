@@ -11,8 +11,7 @@ from reports.model import OwnMeasureInfo, Pace, RunInfo, TableInfo, Value, group
 from reports.stats import quantities, series
 from reports.stats.contest import RATIO_THAT_MATTERS, growth, log_ratio, shows_skill
 from reports.stats.intervals import NEVER_VARIED, Confidence, Estimate, Unmeasured
-from reports.stats.paired import Paired
-from reports.stats.quantities import Quantity
+from reports.stats.quantities import Paired, Quantity
 from reports.stats.tally import Tally
 from reports.teams import contenders
 

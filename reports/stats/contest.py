@@ -3,22 +3,21 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import comb
 
 from reports import teams
 from reports.model import TableInfo
 from reports.stats import quantities, series
 from reports.stats.intervals import Confidence, Estimate, Sample
-from reports.stats.paired import Paired, pooled
-from reports.stats.quantities import Quantity
+from reports.stats.quantities import Paired, Quantity, pooled
 from reports.stats.tally import Tally
 
 DEFAULT_MARGIN = 1.0  # percentage points
 FEW_WINNERS = 0.5  # of the games
-
-Rates = Sequence[tuple[Tally, Sequence[Quantity]]]  # at each table, each contender's win rate
 RATIO_THAT_MATTERS = math.log(1.04)  # 1 point of a win rate, between two equal players
 _FEWEST_WINS = 20  # on each side, for a logarithm's error to be near normal
+
+
+Rates = Sequence[tuple[Tally, Sequence[Quantity]]]  # at each table, each contender's win rate
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def _contest(rates: Rates, confidence: Confidence, tables: int, margin: float) -
     count = len(rates[0][1])
     leader, *rivals = sorted(range(count), key=lambda c: -sum(t.mean(rate[c].weights) for t, rate in rates))
     gaps = {rival: _gap(rates, leader, rival) for rival in rivals}
-    strict = {rival: confidence.estimate(gap, tables * comb(count, 2)) for rival, gap in gaps.items()}
+    strict = {rival: confidence.estimate(gap, tables * math.comb(count, 2)) for rival, gap in gaps.items()}
     unbeaten = [rival for rival in rivals if strict[rival].low <= 0]
     return Contest(
         leader,

@@ -3,15 +3,13 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from reports.model import OwnMeasureInfo, RunInfo, TableInfo
+from reports.model import MeasureInfo, OwnMeasureInfo, RunInfo, TableInfo
 from reports.stats import quantities, series
 from reports.stats.contest import Contest, skill_ratio, standing
 from reports.stats.intervals import Confidence, Estimate, Sample
-from reports.stats.lengths import Spread
 from reports.stats.quantities import Whose, own_means
-from reports.stats.series import MeasureInfo
 from reports.stats.stopping import Reason, why_stopped
-from reports.stats.tally import Tally
+from reports.stats.tally import Spread, Tally
 
 BROKEN_SHARE = 0.01  # of games stalled or capped
 LONG_GAME = 1.5  # times the median

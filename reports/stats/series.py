@@ -1,6 +1,6 @@
 """The whole numbers that are summed for each game, and their names."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -66,22 +66,8 @@ def logged(key: str, whose: str = "all") -> str:
     return f"{key} logged for {whose}"
 
 
-@dataclass(frozen=True)
-class MeasureInfo:
-    key: str
-    title: str
-    help: str
-    unit: str  # `share`, `gap` for a difference of shares, or a plural noun
-
-
-@dataclass(frozen=True)
-class _CommonMeasure(MeasureInfo):
-    amount: Callable[[Columns], NDArray[Any]]
-    cases: Callable[[Columns], NDArray[Any]]
-
-
 COMMON_MEASURES = (
-    _CommonMeasure(
+    RatioMeasure(
         "comeback",
         "Comebacks",
         "How often whoever was last at half time wins, of the games with a winner in which someone trailed.",
@@ -89,7 +75,7 @@ COMMON_MEASURES = (
         amount=lambda games: games["winners"] & games["trailing"] != 0,
         cases=lambda games: (games["winners"] != 0) & (games["trailing"] != 0),
     ),
-    _CommonMeasure(
+    RatioMeasure(
         "lead_changes",
         "Lead changes",
         "How many times the lead changes hands in a finished game.",
@@ -102,8 +88,7 @@ COMMON_MEASURES = (
 
 def measures_of(table: TableInfo) -> tuple[RatioMeasure, ...]:
     """The measures that every game has, then the game's own, which replace any with the same key."""
-    every: tuple[RatioMeasure, ...] = (*COMMON_MEASURES, *table.measures)
-    return tuple({measure.key: measure for measure in every}.values())
+    return tuple({measure.key: measure for measure in (*COMMON_MEASURES, *table.measures)}.values())
 
 
 @dataclass(frozen=True)

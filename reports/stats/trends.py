@@ -21,7 +21,7 @@ from reports.stats.comparisons import (
 )
 from reports.stats.contest import log_ratio, shows_skill
 from reports.stats.intervals import Confidence, Estimate
-from reports.stats.paired import Paired
+from reports.stats.quantities import Paired
 from reports.stats.results import TableResult
 
 Step = tuple[TableResult, TableResult]  # two tables that differ only in one varied setting

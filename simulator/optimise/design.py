@@ -100,10 +100,8 @@ class _Designer:
         # Where the usual rules cannot be dealt, the folder still needs a run, to keep the user's files.
         first = usual if fits else self.space.chosen[int(self.space.changes.argmin())]
         games = int(question.budget * _USUAL) // len(lineups)
-        name = f"design-{self.study.game.name}"
-        self.opening = plan_of(
-            self.study, [at_setting(one, first, games) for one in lineups], name, self.study.seed
-        )
+        tables = [at_setting(one, first, games) for one in lineups]
+        self.opening = plan_of(self.study, tables, f"design-{self.study.game.name}", self.study.seed)
 
     def claim(self, out: str | Path | None) -> None:
         record = record_of(self.opening, "")
@@ -214,9 +212,7 @@ class _Designer:
         if not meeting:
             return sorted(finalists, key=lambda index: aim.miss(finalists[index].figures))[:CHOICES], None
         shown = sorted(self.space.varied(sorted(meeting, key=flaws), CHOICES), key=rank)
-        unsure = (
-            index for index, one in finalists.items() if index not in meeting and aim.may_meet(one.figures)
-        )
+        unsure = (one for one in finalists if one not in meeting and aim.may_meet(finalists[one].figures))
         return shown, next((finalists[index] for index in unsure if rank(index) < rank(shown[0])), None)
 
     def with_exploits(self, chosen: dict[int, Candidate], games: int) -> list[Candidate]:

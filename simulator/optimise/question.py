@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict
 
-from reports.model import OwnMeasureInfo
+from reports.model import OwnMeasureInfo, RatioMeasure
 from reports.stats.design import BY_SIZE, OF_RIVALS, Aim, Gauge, Want, gauges
 
 from ..core.errors import InputError, match_name
@@ -63,7 +63,7 @@ class Question:
         found = {(one.key, one.unit): one for rules in settings for one in game.measures(rules)}
         units = Counter(key for key, _ in found)
         own = (OwnMeasureInfo(**vars(one)) for one in game.own_measures)
-        return gauges((one for one in found.values() if units[one.key] == 1), own)
+        return gauges((RatioMeasure(**vars(one)) for one in found.values() if units[one.key] == 1), own)
 
     def to_json(self, fingerprint: str) -> bytes:
         """`fingerprint` is that of the run of the usual rules, which stands for the game and the players."""

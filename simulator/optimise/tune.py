@@ -14,7 +14,7 @@ import numpy as np
 
 from reports.stats import quantities
 from reports.stats.intervals import Confidence
-from reports.stats.paired import Paired
+from reports.stats.quantities import Paired
 from reports.stats.tally import Tally
 
 from ..checks.preflight import prepare
@@ -104,16 +104,13 @@ class ParameterSearch:
         self.games, self.abandoned = 0, Event()
 
     def values(self, point: Sequence[float]) -> dict[str, Value]:
-        return {
-            option.name: _from_unit(option, share) for option, share in zip(self.options, point, strict=False)
-        }
+        return {one.name: _from_unit(one, share) for one, share in zip(self.options, point, strict=False)}
 
     def _win_rate(self, index: int, values: dict[str, Value], seed: int, deals: int) -> float:
         setup = setup_of(self.plan.study.game, self.plan.tables[index], self.plan.sources, seed)
         candidate, *others = setup.players
-        setup = replace(
-            setup, players=(replace(candidate, strategy=candidate.strategy.using(values)), *others)
-        )
+        tuned = replace(candidate, strategy=candidate.strategy.using(values))
+        setup = replace(setup, players=(tuned, *others))
         tally = Tally(self.infos[index])
         for first in range(0, deals, _MOST_BATCH_DEALS):
             batch = Batch(setup, range(first, min(deals, first + _MOST_BATCH_DEALS)), self.how.jit)
@@ -248,15 +245,5 @@ def tune(
     before, after = _average_win_rate(run._tallies[0::2]), _average_win_rate(run._tallies[1::2])
     gain = Confidence(None).estimate((after - before).sample())
     text = replace(spec, settings={**spec.settings, **values}).text(spec.source.typed)
-    return Tuned(
-        text,
-        values,
-        before.mean,
-        after.mean,
-        gain.value,
-        gain.low,
-        gain.high,
-        gain.low > 0,
-        search.games,
-        run,
-    )
+    figures = before.mean, after.mean, gain.value, gain.low, gain.high
+    return Tuned(text, values, *figures, better=gain.low > 0, search_games=search.games, run=run)

@@ -1,27 +1,25 @@
 """Made-up logs whose true win rates and lengths are known, so that statistics can be checked against them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import permutations, product
 from typing import Any
 
 import numpy as np
 
-from reports.model import Columns, EntrantInfo, OwnMeasureInfo, Pace, RunInfo, TableInfo, Vocabulary
+from reports.model import (
+    Columns,
+    EntrantInfo,
+    OwnMeasureInfo,
+    Pace,
+    RatioMeasure,
+    RunInfo,
+    TableInfo,
+    Vocabulary,
+)
 from reports.stats.tally import Tally
 
-
-@dataclass(frozen=True)
-class Ratio:
-    key: str
-    title: str
-    help: str
-    unit: str
-    amount: Callable[[Columns], Any]
-    cases: Callable[[Columns], Any]
-
-
-MARGIN = Ratio(
+MARGIN = RatioMeasure(
     "margin", "Winning margin", "How far ahead.", "cards", lambda g: g["margin"], lambda g: g["margin"] > 0
 )
 WILDS = OwnMeasureInfo("wilds", "Wilds spent", "whole", per_seat=True)

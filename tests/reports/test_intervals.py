@@ -5,9 +5,9 @@ from scipy import stats
 from reports.stats import quantities
 from reports.stats.comparisons import compare
 from reports.stats.intervals import Confidence, Sample, student
-from reports.stats.lengths import Distribution
-from reports.stats.paired import Paired, pooled
+from reports.stats.quantities import Paired, pooled
 from reports.stats.results import TableResult
+from reports.stats.tally import Distribution
 
 from . import synthetic as toy
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reports.model import EntrantInfo, OwnMeasureInfo
+from reports.model import EntrantInfo, OwnMeasureInfo, RatioMeasure
 from reports.render.frames import frames
 from reports.render.page import write_report
 from reports.render.sections import sections
@@ -16,7 +16,7 @@ from reports.render.terminal import printout
 from reports.stats import quantities
 from reports.stats.analysis import RESERVED_KEYS, analyse
 from reports.stats.comparisons import compare
-from reports.stats.paired import Paired
+from reports.stats.quantities import Paired
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
 
@@ -224,7 +224,7 @@ def test_only_a_built_in_under_a_users_rule_is_said_to_ignore_it(is_built_in, ch
 
 def test_a_game_without_a_leader_shows_nothing_about_leading():
     def never(key):
-        return toy.Ratio(key, key, "", "share", lambda g: 0 * g["deal"], lambda g: 0 * g["deal"])
+        return RatioMeasure(key, key, "", "share", lambda g: 0 * g["deal"], lambda g: 0 * g["deal"])
 
     table = toy.table("a", measures=(never("comeback"), never("lead_changes")))
     log = {name: column for name, column in toy.play(table, 20).items() if name != "margin"}

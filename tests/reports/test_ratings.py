@@ -6,8 +6,8 @@ import pytest
 from reports.render.summary import summarize
 from reports.render.terminal import printout
 from reports.stats.intervals import Confidence
-from reports.stats.ratings import ELO, ratings
 from reports.stats.tally import Tally
+from reports.stats.tournaments import ELO, ratings
 
 from . import synthetic as toy
 

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from reports.model import Skipped
+from reports.model import RatioMeasure, Skipped
 from reports.render.files import ReportFiles
 from reports.render.frames import frames
 from reports.render.page import write_report
@@ -121,7 +121,7 @@ def test_a_large_tournament_has_a_page_and_one_warning_of_missing_letters(tmp_pa
 
 def test_time_sat_out_counts_the_rounds_too():
     def constant(key, unit, amount):
-        return toy.Ratio(key, key, "", unit, lambda g: 0 * g["deal"] + amount, lambda g: g["rounds"] > 0)
+        return RatioMeasure(key, key, "", unit, lambda g: 0 * g["deal"] + amount, lambda g: g["rounds"] > 0)
 
     run = toy.run([toy.table(measures=(constant("out", "turns", 20), constant("out_rounds", "rounds", 3)))])
     (design,) = (part for part in sections(analyse(run, tallies_of(run))) if part.key == "design")

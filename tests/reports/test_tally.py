@@ -130,7 +130,7 @@ def test_a_tally_stays_small():
 
 def test_what_every_run_needs_loads_numpy_alone():
     code = (
-        "import sys, reports.render.summary, reports.render.terminal, reports.stats.stopping;"
+        "import sys, reports.render.summary, reports.render.terminal, reports.stats.contest;"
         "print({'pandas', 'scipy', 'matplotlib', 'jinja2'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,23 +1,33 @@
-"""What all charts share: the style, the colours and the writing of files."""
+"""The four kinds of chart, their style, and their files. They know nothing of games."""
 
 import io
 import logging
+import math
 import textwrap
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import matplotlib
 import matplotlib.style
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.text import Text
+from numpy.typing import NDArray
 
-from reports.words import text
+from reports.model import Value, is_number
+from reports.stats.intervals import Estimate, Unmeasured
+from reports.stats.tally import Distribution
+from reports.words import settings, text
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers. Markers repeat the distinction.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777")
@@ -49,6 +59,11 @@ _STYLE = {
     "ytick.color": "#b8c0c8",
     "ytick.labelcolor": INK,
 }
+Series = tuple[str, Sequence[Estimate | None]]  # a name, and an estimate for each place on the axis
+_MOST_TICKS = 12
+MOST_CELLS_WITH_TEXT = 9  # along a side
+_DENSITY_BINS = 90
+_CELL_FORMS = {"%": ("%", 2), "times": ("×", 1), "minutes": ("", 0)}  # a sign, and the most decimals
 
 
 @dataclass(frozen=True)
@@ -125,3 +140,243 @@ def render(chart: Chart) -> Drawn:
         figure.savefig(png, format="png", dpi=160)
         figure.savefig(svg, format="svg", metadata={"Date": None})
         return Drawn(png.getvalue(), svg.getvalue(), _missing_letters(figure))
+
+
+_THICK: dict[str, Any] = {"markersize": 4.5, "linewidth": 1.4, "alpha": 1}
+_THIN: dict[str, Any] = {"markersize": 2.5, "linewidth": 0.8, "alpha": 0.45}
+
+
+def _figures(estimates: Sequence[Estimate | None]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Values and error bars, with NaN for what cannot be drawn."""
+    rows = np.array(
+        [(e.value, e.value - e.low, e.high - e.value) if e else (math.nan,) * 3 for e in estimates]
+    )
+    rows[np.isinf(rows)] = math.nan
+    return rows[:, 0], rows[:, 1:].T
+
+
+def _note_doubts(
+    axes: Axes, estimates: Sequence[Estimate | None], points: Iterable[tuple[float, float]]
+) -> None:
+    """A dot with no error bar would pass for an exact figure."""
+    for found, point in zip(estimates, points, strict=True):
+        if isinstance(found, Unmeasured):
+            axes.annotate(
+                found.why, point, (0, 5), textcoords="offset points", ha="center", size=7, color=GREY
+            )
+
+
+def _key(index: int) -> Line2D:
+    return Line2D([], [], color=COLOURS[index], marker=MARKERS[index], markersize=5, linestyle="none")
+
+
+def _places(values: Sequence[Value]) -> Sequence[float]:
+    """Values that grow by factors, such as 1, 2, 4, 8, 16, would crowd one end of the axis."""
+    places = [float(str(one)) for one in values] if all(map(is_number, values)) else range(len(values))
+    if len(places) < 4 or min(places) <= 0:
+        return places
+
+    def unevenness(values: Sequence[float]) -> float:
+        gaps = np.diff(sorted(values))
+        return float(gaps.max() / max(gaps.min(), 1e-12))
+
+    logarithms = [*map(math.log, places)]
+    return logarithms if unevenness(places) > 4 * unevenness(logarithms) else places
+
+
+@dataclass(frozen=True)
+class Lines(Chart):
+    """Too many series to colour form a bundle."""
+
+    values: Sequence[Value]  # along the x axis
+    series: Sequence[Series]
+    x_title: str
+    y_title: str
+    references: tuple[str, Sequence[Sequence[float]]] | None = None  # one dashed line, or one for each series
+
+    def draw(self, axes: Axes) -> None:
+        series, is_bundle = self.series, len(self.series) > len(COLOURS)
+        places = _places(self.values)
+        style = _THIN if is_bundle else _THICK
+        # Side by side, so that no error bar hides another.
+        nudge = min(0.012, 0.06 / len(series)) * (max(places) - min(places))
+        for index, (_, estimates) in enumerate(series):
+            values, errors = _figures(estimates)
+            look = 0 if is_bundle else index
+            nudged = np.array(places) + nudge * (index - (len(series) - 1) / 2)
+            _note_doubts(axes, estimates, zip(nudged, values, strict=True))
+            axes.errorbar(nudged, values, errors, color=COLOURS[look], marker=MARKERS[look], **style)
+        names = [f"each of {len(series)} settings"] if is_bundle else [name for name, _ in series if name]
+        handles: list[Artist] = [_key(index) for index in range(len(names))]
+        if self.references:
+            name, levels = self.references
+            for index, level in enumerate(levels):
+                colour = COLOURS[index] if len(levels) > 1 and not is_bundle else GREY
+                axes.plot(places, level, color=colour, linestyle="--", linewidth=0.9, zorder=1)
+            handles.append(Line2D([], [], color=GREY, linestyle="--", linewidth=0.9))
+            names.append(name)
+        step = math.ceil(len(places) / _MOST_TICKS)
+        axes.set_xticks(places[::step], [label(settings.bare(value), 18) for value in self.values[::step]])
+        axes.set(xlabel=label(self.x_title, 60), ylabel=self.y_title)
+        axes.margins(0.07, 0.1)
+        axes.grid(axis="y")
+        if names:
+            legend(axes, handles, names)
+
+
+def _rows_height(rows: Sized) -> float:
+    return max(2.2, 1.55 + 0.24 * len(rows))
+
+
+def _name_rows(axes: Axes, rows: Sequence[str], x_title: str) -> None:
+    size = 9 if max(map(len, rows)) <= 34 else 7.5
+    axes.set_yticks(range(len(rows)), [label(row, 52) for row in rows], fontsize=size)
+    axes.tick_params(axis="y", length=0)
+    axes.set(xlabel=label(x_title, 60))
+    axes.locator_params(axis="x", nbins=6)
+
+
+@dataclass(frozen=True)
+class Dots(Chart):
+    rows: Sequence[str]  # top to bottom
+    series: Sequence[Series]
+    x_title: str
+    references: tuple[str, Sequence[float]] | None = None  # a mark for each row
+    from_zero: bool = False
+    legend_room: float = 0  # inches
+
+    @property
+    def height(self) -> float:
+        return _rows_height(self.rows) + self.legend_room
+
+    def draw(self, axes: Axes) -> None:
+        places = np.arange(len(self.rows))
+        for index, (_, estimates) in enumerate(self.series):
+            values, errors = _figures(estimates)
+            _note_doubts(axes, estimates, zip(values, places, strict=True))
+            axes.errorbar(values, places, None, errors, MARKERS[index], color=COLOURS[index], markersize=4.5)
+        names = [name for name, _ in self.series if name]
+        handles: list[Artist] = [_key(index) for index in range(len(names))]
+        if self.references:
+            axes.vlines(self.references[1], places - 0.5, places + 0.5, color=GREY, linewidth=1.2)
+            handles.append(Line2D([], [], color=GREY, marker="|", markersize=10, linestyle="none"))
+            names.append(self.references[0])
+        if self.from_zero:
+            axes.axvline(0, color=GREY, linewidth=1)
+        _name_rows(axes, self.rows, self.x_title)
+        axes.set_ylim(len(self.rows) - 0.5, -0.5)
+        axes.grid()
+        if names:
+            legend(axes, handles, names)
+
+
+@dataclass(frozen=True)
+class Ridges(Chart):
+    """A distribution on each row, all scaled to one height, with the median and the 95th percentile."""
+
+    rows: Sequence[tuple[str, Distribution]]
+    x_title: str
+
+    @property
+    def height(self) -> float:
+        return max(3, _rows_height(self.rows))
+
+    def draw(self, axes: Axes) -> None:
+        rows = self.rows
+        end = max(max(found.quantile(0.99), found.quantile(0.95) * 1.05) for _, found in rows) * 1.05 or 1
+        for place, (_, found) in enumerate(rows):
+            middles, heights = _density(found, end)
+            axes.fill_between(
+                middles, place, place - 0.88 * heights, color=COLOURS[5], linewidth=0, alpha=0.75
+            )
+        places = np.arange(len(rows))
+        handles: list[Artist] = [Patch(color=COLOURS[5], alpha=0.75)]
+        for share, colour, marker in ((0.5, INK, "o"), (0.95, COLOURS[1], "D")):
+            quantiles = [found.quantile(share) for _, found in rows]
+            handles += axes.plot(quantiles, places, marker, color=colour, markersize=4)
+        _name_rows(axes, [name for name, _ in rows], self.x_title)
+        axes.set(xlim=(0, end), ylim=(len(rows) - 1 + min(0.5, 0.08 * len(rows)), -1))
+        axes.grid()
+        legend(axes, handles, ["how common", "half end by here", "19 in 20 end by here"])
+
+
+def _density(found: Distribution, end: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Lengths lie on a lattice, which beats against plain bins, so each is spread over its step."""
+    values, starts = np.unique(found.values, return_index=True)
+    counts = np.add.reduceat(found.counts, starts)
+    half_step = float(np.diff(values).min()) / 2 if len(values) > 1 else end / 200
+    corners = np.column_stack([values - half_step, values + half_step]).ravel()
+    totals = np.column_stack([counts.cumsum() - counts, counts.cumsum()]).ravel()
+    width = end / _DENSITY_BINS
+    edges = np.arange(corners[0], min(end, found.quantile(0.999) + half_step) + width, width)
+    heights = np.diff(np.interp(edges, corners, totals))
+    return np.repeat(edges, 2)[1:-1], np.repeat(heights / (heights.max() or 1), 2)
+
+
+@dataclass(frozen=True)
+class Shades:
+    """A colour scale that several heat maps can share."""
+
+    low: float
+    high: float
+    diverges: bool
+
+    @staticmethod
+    def around(centre: float, values: Sequence[float], least: float) -> "Shades":
+        """`least` keeps noise, and differences too small to matter, from looking large."""
+        reach = max([least, *(abs(value - centre) for value in values)])
+        return Shades(centre - reach, centre + reach, diverges=True)
+
+
+@dataclass(frozen=True)
+class HeatMap(Chart):
+    rows: Sequence[str]
+    columns: Sequence[str]
+    cells: Mapping[tuple[int, int], Estimate]
+    shades: Shades
+    unit: str
+    x_title: str = ""
+    y_title: str = ""
+
+    @property
+    def height(self) -> float:
+        rows = len(self.rows)
+        return max(4.6, 1.5 + 0.16 * rows) if rows > MOST_CELLS_WITH_TEXT else max(2.9, 1.4 + 0.45 * rows)
+
+    def draw(self, axes: Axes) -> None:
+        rows, columns, unit = self.rows, self.columns, self.unit
+        values = np.full((len(rows), len(columns)), math.nan)
+        for place, estimate in self.cells.items():
+            values[place] = estimate.value
+        is_large = max(values.shape) > MOST_CELLS_WITH_TEXT
+        # A pale cell would pass for an even result, where there is no figure to say otherwise.
+        blank = "#9aa3ad" if is_large else "#f2f3f5"
+        colours = matplotlib.colormaps["PuOr" if self.shades.diverges else "Blues"].with_extremes(bad=blank)
+        scale = Normalize(self.shades.low, self.shades.high)
+        gaps = 0.4 if is_large else 1.5
+        mesh = axes.pcolormesh(values, cmap=colours, norm=scale, edgecolors="white", linewidth=gaps)
+        if is_large:
+            # As an inset, since a colour bar's own grid cannot be laid out afterwards.
+            axes.figure.colorbar(mesh, cax=axes.inset_axes((1.03, 0, 0.03, 1)), label=unit.strip())
+        else:
+            for row, column in np.ndindex(values.shape):
+                self._write_cell(axes, row, column, colours(scale(values[row, column])))
+        step = math.ceil(len(columns) / _MOST_TICKS)
+        names = [label(column, 16) for column in columns[::step]]
+        axes.set_xticks(np.arange(len(columns))[::step] + 0.5, names)
+        if sum(map(len, names)) > 36:
+            axes.tick_params(axis="x", labelrotation=90)
+        most, size = (26, 8) if is_large else (16, 9.5)
+        axes.set_yticks(np.arange(len(rows)) + 0.5, [label(row, most) for row in rows], size=size)
+        axes.set(xlabel=label(self.x_title, 60), ylabel=label(self.y_title, 40), ylim=(len(rows), 0))
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+
+    def _write_cell(self, axes: Axes, row: int, column: int, shade: Sequence[float]) -> None:
+        found = self.cells.get((row, column))
+        sign, most = _CELL_FORMS.get(self.unit, ("", 2))
+        words = text.plus_minus(found, sign, any_scale=not self.unit, most=most) if found else text.MISSING
+        ink = "white" if 0.3 * shade[0] + 0.59 * shade[1] + 0.11 * shade[2] < 0.52 else "black"
+        size = 9.5 if len(self.columns) <= 5 else 7.5
+        words = words.replace(" ", "\n", 1).replace(" to measure", "")
+        axes.text(column + 0.5, row + 0.5, words, ha="center", va="center", color=ink, size=size)

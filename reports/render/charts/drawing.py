@@ -1,4 +1,7 @@
-"""Draws many charts on two cores: a second process starts on them, and this one joins in when it is free."""
+"""Draws many charts on two cores: a second process starts on them, and this one joins in when it is free.
+
+Charts take three quarters of the time of a study's report.
+"""
 
 import contextlib
 import os
@@ -6,7 +9,6 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO
 
@@ -20,37 +22,27 @@ def _send(pipe: IO[bytes], message: object) -> None:
     pipe.flush()
 
 
-class _Drawing:
-    def __init__(self, charts: Sequence[Chart]) -> None:
-        self._charts, self._waiting = charts, deque(range(len(charts)))
-        self._drawn: dict[int, Drawn] = {}
-        self._helping = threading.Lock()
-
-    def help(self, requests: IO[bytes], replies: IO[bytes]) -> None:
-        """If anything fails, `finish` draws that chart and the rest."""
-        with contextlib.suppress(Exception), requests, replies:
-            pickle.load(replies)  # it is ready
-            with self._helping:
-                while self._waiting:
-                    number = self._waiting.popleft()
-                    _send(requests, self._charts[number])
-                    self._drawn[number] = pickle.load(replies)
-
-    def finish(self) -> list[Drawn]:
-        while self._waiting:
-            try:
-                number = self._waiting.pop()
-            except IndexError:  # the helper took the last
-                break
-            self._drawn[number] = render(self._charts[number])
-        with self._helping:
-            return [self._drawn.get(number) or render(chart) for number, chart in enumerate(self._charts)]
-
-
 @contextlib.contextmanager
 def drawing(charts: Sequence[Chart], cores: int) -> Iterator[Callable[[], list[Drawn]]]:
     """Gives the function that finishes them. The files are the same whichever process draws them."""
-    job = _Drawing(charts)
+    waiting, helping = iter(range(len(charts))), threading.Lock()  # each thread takes the next number
+    drawn: dict[int, Drawn] = {}
+
+    def delegate(requests: IO[bytes], replies: IO[bytes]) -> None:
+        """If anything fails, `finish` draws that chart and the rest."""
+        with contextlib.suppress(Exception), requests, replies:
+            pickle.load(replies)  # it is ready
+            with helping:
+                for number in waiting:
+                    _send(requests, charts[number])
+                    drawn[number] = pickle.load(replies)
+
+    def finish() -> list[Drawn]:
+        for number in waiting:
+            drawn[number] = render(charts[number])
+        with helping:
+            return [drawn.get(number) or render(chart) for number, chart in enumerate(charts)]
+
     with contextlib.ExitStack() as ending:
         if cores > 1 and len(charts) >= _FEWEST_CHARTS:
             with contextlib.suppress(OSError):
@@ -64,8 +56,8 @@ def drawing(charts: Sequence[Chart], cores: int) -> Iterator[Callable[[], list[D
                 )
                 ending.callback(helper.wait)
                 ending.callback(helper.kill)
-                threading.Thread(target=job.help, args=(helper.stdin, helper.stdout), daemon=True).start()
-        yield job.finish
+                threading.Thread(target=delegate, args=(helper.stdin, helper.stdout), daemon=True).start()
+        yield finish
 
 
 if __name__ == "__main__":

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from reports.model import Item, RunInfo, Value, grouped, is_number
-from reports.render.charts.canvas import COLOURS, Chart
-from reports.render.charts.plots import Dots, HeatMap, Lines, Shades
+from reports.render.charts.canvas import COLOURS, Chart, Dots, HeatMap, Lines, Shades
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
 from reports.teams import contenders

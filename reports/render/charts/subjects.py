@@ -8,13 +8,22 @@ from itertools import product
 from reports.model import OwnMeasureInfo, RunInfo, grouped, labels_at, own_measures_at
 from reports.render import changes, sheets
 from reports.render.charts import layout
-from reports.render.charts.canvas import COLOURS, Chart
+from reports.render.charts.canvas import (
+    COLOURS,
+    MOST_CELLS_WITH_TEXT,
+    Chart,
+    Dots,
+    HeatMap,
+    Lines,
+    Ridges,
+    Series,
+    Shades,
+)
 from reports.render.charts.layout import MOST_ROWS, Metric, Results, rows_of, shown_of, spread_out, subtitle
-from reports.render.charts.plots import MOST_CELLS_WITH_TEXT, Dots, HeatMap, Lines, Ridges, Series, Shades
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import Effect
 from reports.stats.intervals import Estimate
-from reports.stats.standings import Tournament
+from reports.stats.tournaments import Tournament
 from reports.stats.trends import Trend
 from reports.words import naming, settings, text
 

@@ -75,7 +75,7 @@ def _table_info(record: Record, index: int, words: model.Vocabulary) -> model.Ta
         sides=game.sides(table.rules, table.players),
         lineup=table.lineup,
         varied=table.varied,
-        measures=game.measures(table.rules),
+        measures=tuple(model.RatioMeasure(**vars(one)) for one in game.measures(table.rules)),
         variant=table.variant,
         base=table.base,
         changes=table.changes,
