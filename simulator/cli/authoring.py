@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any
 
-from ..core.options import show
 from ..system.quoting import command_line
 from . import flags
 from .flags import Text, argument, flag
@@ -11,6 +10,8 @@ from .output import say, say_json, say_table, say_wrapped
 
 def _option_table(title: str, rows: list[dict[str, Any]]) -> None:
 
+    from ..core.options import show
+
     cells = [[row["name"], show(row["default"]), row["allowed"], row["help"]] for row in rows]
     say_table("", [title, "Default", "Allowed", "Meaning"], cells)
 
@@ -18,6 +19,7 @@ def _option_table(title: str, rows: list[dict[str, Any]]) -> None:
 def rules(game: flags.GameName, files: flags.RuleFiles = None, json: flags.Json = False) -> None:
     """List a game's rule options, traits and presets."""
     from ..authoring.listing import rule_rows
+    from ..core.options import show
     from ..studies.games import open_game
     from ..studies.study import yardstick
 

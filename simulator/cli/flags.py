@@ -6,13 +6,15 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..system.execution import Execution, execution
 from ..system.quoting import command_line
 from .output import say
+
+if TYPE_CHECKING:
+    from ..system.execution import Execution
 
 Text = str | None
 Texts = list[str] | None  # of a flag that may be repeated
@@ -65,7 +67,9 @@ class HowFlags:
     json: Json = False
 
     @property
-    def execution(self) -> Execution:
+    def execution(self) -> "Execution":
+        from ..system.execution import execution
+
         return execution(self.jobs, not self.no_jit, self.cluster)
 
 

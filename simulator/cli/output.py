@@ -1,10 +1,9 @@
 """Printing. Users' text is never read as markup, and a closed pipe is no error.
 
-rich is imported late, since `--help` and `--json` do without it.
+Libraries are imported late, since `--help` does without them.
 """
 
 import errno
-import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -44,6 +43,8 @@ def warn(*warnings: str) -> None:
 
 
 def say_json(data: Any) -> None:
+    import json
+
     say(json.dumps(data, allow_nan=False))
 
 

@@ -15,7 +15,6 @@ from reports.words import text
 
 from ..core.game import Game
 from ..core.options import show
-from ..runs.execute.runner import Interrupted, Withdrawn
 from ..runs.read.run import Run
 from ..studies.plan import Plan
 from ..studies.seatings import partnerships
@@ -65,6 +64,8 @@ def show_run(run: Run, as_json: bool, write_report: bool, excel: bool = False, f
 
 def show_played(play: Callable[[], Run], how: HowFlags) -> None:
     """Even a run that is cut short is shown, as far as it has come."""
+    from ..runs.execute.runner import Interrupted, Withdrawn
+
     try:
         played = play()
     except Interrupted as interruption:
@@ -117,6 +118,8 @@ def show_estimate(plan: Plan, estimate: dict[str, Any], as_json: bool) -> None:
 def show_design(play: Callable[[], tuple["Design", "Answer"]], as_json: bool) -> None:
     from reports.findings import design as said
     from reports.render.design import choice_title, grid
+
+    from ..runs.execute.runner import Interrupted
 
     try:
         found, answer = play()

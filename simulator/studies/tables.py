@@ -127,7 +127,7 @@ def one_table(
 ) -> OneTable:
     """A table outside any study, from input as users give it. A `loader` loads each file once for many."""
     specs = name_specs(parse_specs(strategies, loader or Loader(game, Path())))
-    settings = Keys(game, specs).changes(rules or {})
+    settings = Keys(game, specs).changes({} if rules is None else rules)
     if players is not None and settings.setdefault("players", count := game.players.parse(players)) != count:
         raise InputError("players is given twice. Keep one.")
     seats, filled = players_and_rules(game, settings, len(specs))

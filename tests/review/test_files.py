@@ -75,6 +75,11 @@ def test_other_ways_to_type_it_give_the_same_position(game, changes):
     assert bytes(read(starter(game, *changes))[1]) == bytes(read(starter(game))[1])
 
 
+def test_rules_that_are_no_table_are_refused():
+    with pytest.raises(simulator.InputError, match="must be a table"):
+        read('game="skipbo"\nrules=0\nplayers=[{},{}]')
+
+
 def test_the_least_that_can_be_typed():
     setup, state = read(
         'game="skipbo"\nhand=[1]\nplayers=[{stock_top=3,stock_size=1},{stock_top="W",stock_size=2}]'
