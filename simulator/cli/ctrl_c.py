@@ -19,7 +19,9 @@ _PATIENCE_SECONDS = 2
 def _on_interrupt(number: int, frame: FrameType | None) -> None:
     """An exception inside an import may be printed, swallowed or turned into another, so none is raised."""
     while frame:
-        if frame.f_code.co_filename.startswith("<frozen importlib"):
+        code = frame.f_code
+        is_loading = code.co_name == "<module>" and frame.f_globals.get("__name__") != "__main__"
+        if is_loading or code.co_filename.startswith("<frozen importlib"):
             os._exit(INTERRUPTED)
         frame = frame.f_back
     interrupt(number, frame)

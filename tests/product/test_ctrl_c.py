@@ -19,7 +19,7 @@ PLACES = {
     "a decision": ("press()", ""),
     "a bare except": ("try:\n    press()\nexcept:\n    pass", ""),
     "another exception": ("try:\n    press()\nexcept KeyboardInterrupt:\n    raise ValueError", ""),
-    "an import": ("", "try:\n    press()\nexcept:\n    pass"),
+    "an import": ("", "try:\n    press()\nexcept:\n    print('went on', flush=True)"),
 }
 
 
@@ -29,6 +29,7 @@ def test_in_a_users_python(place):
     skipbo_file("mine.py", body, PRESS + top)
     outcome = commands.cardsim("run skipbo -s mine.py --games 100k --no-jit")
     assert outcome.status == 130 and "Traceback" not in outcome.err and "Error" not in outcome.err
+    assert "went on" not in outcome.out + outcome.err
 
 
 def command_that(body):
