@@ -141,10 +141,8 @@ def _surprise(count: int, tries: int, chance: float) -> float:
 
 def _check_fairness(game: Game, state: State, seat: int) -> None:
     real = list(_hidden(game, state, seat))
-    sizes, pool = (
-        Counter(place for place, _ in real),
-        Counter(face for place, face in real if len(place) == 2),
-    )
+    sizes = Counter(place for place, _ in real)
+    pool = Counter(face for place, face in real if len(place) == 2)
     dealt = Counter(
         one for key in range(_WORLDS) for one in _hidden(game, _imagined(game, state, seat, key), seat)
     )

@@ -25,21 +25,15 @@ _UNSTABLE = (
 
 
 def _refuse_unstable_file(source: Source) -> None:
-    file = source.file
-    if (
-        file
-        and not source.strategy.is_python
-        and fingerprint(load_file(source.strategy.game, file.path, file.attribute).strategy.original)
-        != fingerprint(source.strategy.original)
-    ):
-        raise StrategyError(f"{file.path}: {_UNSTABLE}")
+    if (file := source.file) and not source.strategy.is_python:
+        again = load_file(source.strategy.game, file.path, file.attribute)
+        if fingerprint(again.strategy.original) != fingerprint(source.strategy.original):
+            raise StrategyError(f"{file.path}: {_UNSTABLE}")
 
 
 @cache
 def _refuse_unstable_files(game: Game) -> None:
-    for file in (file for file in game.files if file.path):
-        assert file.path is not None
-        named = file.path, file.typed
+    for file, named in ((file, (file.path, file.typed)) for file in game.files if file.path):
         again = load_game(*named) if file is game.file else with_rules(game.base, [named])
         if file_fingerprint(again.files[-1]) != file_fingerprint(file):
             raise RuleError(f"{file.path}: {_UNSTABLE}")

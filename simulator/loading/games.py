@@ -57,10 +57,8 @@ def load_installed_game(name: str) -> Game:
         found = entry.load()
     except Exception as error:
         raise RuleError(f"The installed game {entry.value} cannot be loaded: {error!r}") from error
-    file, module = (
-        own_game.file_of(definition := _defined_in(found, entry.value)),
-        import_module(entry.module),
-    )
+    file = own_game.file_of(definition := _defined_in(found, entry.value))
+    module = import_module(entry.module)
     file.typed, file.module, file.variable = name, module, entry.attr or _variable_in(module)
     return own_game.finished(definition)
 

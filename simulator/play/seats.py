@@ -29,7 +29,7 @@ from .python_seat import python_entry
 _state_at = struct_at(State)
 
 
-class _Place(NamedTuple):
+class _Slot(NamedTuple):
     """Where a harness holds a strategy's code."""
 
     holder: Agent | Binding
@@ -72,7 +72,8 @@ class Seats(Callbacks):
     """It keeps alive all that the harness points to.
 
     A user's compiled code raises at what it cannot do as Python would. With care, which is slow, that
-    decision is undone and made by its Python, and so are all that follow.
+    decision is undone and made by its Python, and so are all that follow. Under guard, care is taken only
+    once a decision has raised.
     """
 
     def __init__(self, game: Game, state: State, jit: bool, usual: bool) -> None:
@@ -85,8 +86,8 @@ class Seats(Callbacks):
         self._kept: list[Any] = []
         self._rooms: dict[int, Room] = {}
         self._codes: dict[tuple[object, Strategy], Address] = {}
-        self._seats: list[_Place] = []
-        self._policies: dict[Address, _Place] = {}
+        self._seats: list[_Slot] = []
+        self._policies: dict[Address, _Slot] = {}
         self._harnesses: list[Harness] = []  # of the worlds, and of their glimpses
         self._lend(address_of(harness_of(state)), size_of(Harness) + size_of(state))
 
@@ -145,29 +146,29 @@ class Seats(Callbacks):
 
         return self.callback(decide)
 
-    def _code_at(self, place: _Place) -> Address:
-        code = self.code_for(place.strategy, place.compiled)
-        if (self._is_careful or place.is_called_by_python) and self._may_stop(place):
-            return self._made(self._careful, place.strategy)
+    def _code_at(self, slot: _Slot) -> Address:
+        code = self.code_for(slot.strategy, slot.compiled)
+        if (self._is_careful or slot.is_called_by_python) and self._may_stop(slot):
+            return self._made(self._careful, slot.strategy)
         return code
 
     @staticmethod
-    def _may_stop(place: _Place) -> bool:
-        return place.compiled and is_users(place.strategy) and not why_slow(place.strategy)
+    def _may_stop(slot: _Slot) -> bool:
+        return slot.compiled and is_users(slot.strategy) and not why_slow(slot.strategy)
 
-    def _fill(self, place: _Place, is_guarded: bool = False) -> None:
-        holder, strategy = place.holder, place.strategy
-        holder.decide, holder.is_built_in = self._code_at(place), strategy.is_built_in
-        is_bare = self._may_stop(place) and not (is_guarded or self._is_careful)
+    def _fill(self, slot: _Slot, is_guarded: bool = False) -> None:
+        holder, strategy = slot.holder, slot.strategy
+        holder.decide, holder.is_built_in = self._code_at(slot), strategy.is_built_in
+        is_bare = self._may_stop(slot) and not (is_guarded or self._is_careful)
         binding = holder.bindings[0] if isinstance(holder, Agent) else holder
         binding.is_forgiven = strategy.is_ours or (bool(self._forgiven(strategy)) and not is_bare)
 
     def seat(self, agent: Agent, strategy: Strategy, compiled: bool) -> None:
         self._bind(agent, 0, [strategy, *strategy.helpers], np.copy)
-        self._seats.append(_Place(agent, strategy, compiled))
+        self._seats.append(_Slot(agent, strategy, compiled))
         self._fill_seat(self._seats[-1])
 
-    def _fill_seat(self, seat: _Place) -> None:
+    def _fill_seat(self, seat: _Slot) -> None:
         agent, strategy, bound = seat.holder, seat.strategy, seat.strategy.helpers
         assert isinstance(agent, Agent)
         self._fill(seat, self.is_guarded)
@@ -189,8 +190,8 @@ class Seats(Callbacks):
         for harness in self._harnesses:
             for agent in harness.agents if harness.world.memory else ():
                 agent.bindings[0].key = 0  # so that it takes its code anew
-        for place in self._policies.values():
-            self._fill(place)
+        for slot in self._policies.values():
+            self._fill(slot)
         for seat in self._seats:
             if users_code(seat.strategy):
                 self._fill_seat(seat)
@@ -209,9 +210,9 @@ class Seats(Callbacks):
             self._is_careful = False
             self.refresh()
 
-    def guard(self, is_on: bool = True) -> None:
+    def guard(self) -> None:
         """Each real decision that raises is made again with care. This costs a call of Python for each."""
-        self.is_guarded = is_on
+        self.is_guarded = True
         self.refresh()
 
     def _guarded(self, strategy: Strategy) -> Address:
@@ -227,12 +228,12 @@ class Seats(Callbacks):
 
         return self.callback(decide)
 
-    def _bind(self, agent: Agent, first: int, strategies: Sequence[Strategy], place: Any) -> None:
-        """`place` finds room for a memory."""
+    def _bind(self, agent: Agent, first: int, strategies: Sequence[Strategy], find_room: Any) -> None:
+        """`find_room` is given a blank memory, and says where the real one is to lie."""
         agent.binding_count = first + len(strategies)
         for binding, strategy in zip(agent.bindings[first:], strategies, strict=False):
             params, blank = params_struct(strategy.params)(**strategy.values), blank_memory(strategy.memory)
-            memory = place(blank)
+            memory = find_room(blank)
             self._kept += [params, memory]
             self._lend(memory.ctypes.data, blank.nbytes)
             binding.key, binding.params = strategy.key, address_of(params)
@@ -244,9 +245,9 @@ class Seats(Callbacks):
     def _let_play(
         self, holder: Binding | Agent, strategy: Strategy, is_called_by_python: bool = False
     ) -> None:
-        place = _Place(holder, strategy, _is_compiled_as_helper(strategy, self._jit), is_called_by_python)
-        self._policies[address_of(holder)] = place
-        self._fill(place)
+        slot = _Slot(holder, strategy, _is_compiled_as_helper(strategy, self._jit), is_called_by_python)
+        self._policies[address_of(holder)] = slot
+        self._fill(slot)
 
     def _new_room(self, strategy: Strategy) -> Room:
         room = self._rooms[strategy.key] = Room()
@@ -306,6 +307,6 @@ class Seats(Callbacks):
         """From now on all that happens in the worlds is plain Python, which can say where it fails."""
         for harness in self._harnesses:
             self._give_rules(harness, False)
-        self._policies = {at: place._replace(compiled=False) for at, place in self._policies.items()}
+        self._policies = {at: slot._replace(compiled=False) for at, slot in self._policies.items()}
         self._seats.clear()
         self.refresh()
