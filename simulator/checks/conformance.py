@@ -194,10 +194,8 @@ def _check_compiled(setup: Setup, deals: range) -> None:
     compiled, plain = Batch(setup, deals), Batch(setup, deals, jit=False)
     _require(compiled.play(), compiled.state, "the compiled game raises, or refuses a move that it listed")
     setup.game.kernel(address_of(plain.state))
-    same = bytes(compiled.state) == bytes(plain.state) and not differences(
-        compiled.columns(), plain.columns()
-    )
-    _require(same, plain.state, "the compiled game differs from its Python")
+    differs = differences(compiled.columns(), plain.columns()) or bytes(compiled.state) != bytes(plain.state)
+    _require(not differs, plain.state, "the compiled game differs from its Python")
 
 
 def conform(
