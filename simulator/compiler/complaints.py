@@ -1,8 +1,8 @@
 """Puts numba's complaints in the author's terms, at the author's line."""
 
-import linecache
 import re
-from collections.abc import Sequence
+import traceback
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import FunctionType
 
@@ -83,30 +83,25 @@ def _reason(message: str) -> str:
     return re.sub(r" at 0x\w+|·\d+", "", " ".join(lines[:4]))[:400].rstrip(". ")
 
 
-def _lost_assignment(functions: Sequence[FunctionType]) -> str:
-    """numba loses the value of a `:=`, and often its place too."""
-    for code in (function.__code__ for function in functions):
-        for line in sorted({line for _, _, line in code.co_lines() if line}):
-            if re.search(r"(?<!if )\(\w+ ?:=", linecache.getline(code.co_filename, line)):
-                return f'put this := on a line of its own File "{code.co_filename}", line {line}'
-    return ""
+def _places(message: str, error: Exception) -> Iterator[tuple[str, int]]:
+    """Innermost first. Where numba fails without naming one, the step that failed still knows its own."""
+    yield from ((name, int(line)) for name, line in _PLACE.findall(message))
+    for frame, _ in reversed([*traceback.walk_tb(error.__traceback__)]):
+        if at := getattr(frame.f_locals.get("self"), "loc", None):
+            yield at.filename, at.line
 
 
-def _place(functions: Sequence[FunctionType], message: str) -> str:
-    """numba names the innermost place first, by a path that may be relative."""
+def _place(functions: Sequence[FunctionType], places: Iterator[tuple[str, int]]) -> str:
     own = {Path(function.__code__.co_filename).resolve() for function in functions}
-    for name, line in _PLACE.findall(message):
-        path = Path(name).resolve()
-        if path in own:
-            return quoted(str(path), int(line))
+    for name, line in places:
+        if (path := Path(name).resolve()) in own:  # numba's may be relative
+            return quoted(str(path), line)
     return f"{place(functions[0])}: "
 
 
 def complaint(functions: Sequence[FunctionType], error: Exception) -> StrategyError:
     """`functions` are the author's, the chief one first. Plain Python would not excuse a forbidden write."""
     message = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    if "cannot be determined" in message:
-        message = _lost_assignment(functions) or message
-    reason = _reason(message) or repr(error)
+    reason = _reason(message) or "it gives no reason. Write this line in a plainer way"
     kind = StrategyError if reason in (_CONSTANT, WRITE_TO_VIEW) else NotCompilable
-    return kind(f"{_place(functions, message)}numba cannot compile this: {reason}.")
+    return kind(f"{_place(functions, _places(message, error))}numba cannot compile this: {reason}.")

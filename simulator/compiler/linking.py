@@ -16,7 +16,7 @@ from numba.core.targetconfig import ConfigStack
 from ..core.primitives.hints import Role
 from ..players.dependencies import has_role
 from .declining import STOP
-from .direct import Declined, translate
+from .direct import LeftToNumba, translate
 from .loader import ENTRY, ObjectCode, target_machine
 from .lowering import IS_USUAL
 
@@ -38,7 +38,7 @@ define i1 @{is_usual}() alwaysinline {{
 """
 _CACHE_LINE = 64
 # numba words a typing error better, and the last means that references have to be counted.
-_LEFT_TO_NUMBA = Declined, TypingError, NumbaRuntimeError
+_NOT_IN_ONE_PASS = LeftToNumba, TypingError, NumbaRuntimeError
 _SMALL_FUNCTION = 450  # instructions, once optimised
 
 # A processor predicts a few comparisons of a move's kind better than it does a jump through a table.
@@ -114,7 +114,7 @@ class LlvmOnly(Compiler):  # type: ignore[misc]
         state = self.state
         if not has_role(function, Role.USER):
             library = _Unassembled(state.targetctx.codegen(), "cardsim")
-            with suppress(*_LEFT_TO_NUMBA), ConfigStack().enter(state.flags.copy()):
+            with suppress(*_NOT_IN_ONE_PASS), ConfigStack().enter(state.flags.copy()):
                 return translate(function, state.args, state.targetctx, library, state.flags.forceinline)
         return super().compile_extra(function)
 

@@ -127,8 +127,11 @@ def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name:
     _store(context, builder, place, struct.target.fields[name], value, value_type)
 
 
-def primitive(function: Callable[..., Any], typing: Callable[..., Any]) -> Callable[[Any], Any]:
-    """Compiles calls of `function` in place. `typing` maps argument types to a signature, or to None."""
+def primitive(function: Callable[..., Any], typing: Callable[..., Any], *first: Any) -> Callable[[Any], Any]:
+    """Compiles calls of `function` in place. `typing` maps argument types to a signature, or to None.
+
+    If numba has its own for other types, `first` are those of the first arguments.
+    """
 
     def register(generate: Any) -> Any:
         def generic(_: Any, arguments: Any, keywords: Any) -> Any:
@@ -140,50 +143,45 @@ def primitive(function: Callable[..., Any], typing: Callable[..., Any]) -> Calla
 
         template = type("Primitive", (templates.AbstractTemplate,), {"key": function, "generic": generic})
         templates.infer_global(function, types.Function(template))
-        lower_builtin(function, types.VarArg(types.Any))(lower)
+        lower_builtin(function, *first, types.VarArg(types.Any))(lower)
         PRIMITIVES.add(function)
         return generate
 
     return register
 
 
+def are_whole(*numbers: Any) -> bool:
+    return all(isinstance(number, types.Integer | types.Boolean) for number in numbers)
+
+
+def bare(compiled: Any) -> Any:
+    """A type without its literal value, and without None."""
+    if isinstance(compiled, types.Optional):
+        compiled = compiled.type
+    return compiled.dtype if isinstance(compiled, types.IntEnumMember) else types.unliteral(compiled)
+
+
 def _on_words(result: Any) -> Callable[..., Any]:
-    def typing(*arguments: Any) -> Any:
-        whole = all(isinstance(argument, types.Integer | types.Boolean) for argument in arguments)
-        return result(*[types.int64] * len(arguments)) if whole else None
-
-    return typing
+    return lambda *given: result(*[types.int64] * len(given)) if are_whole(*given) else None
 
 
-@templates.infer_global(operator.getitem)
-class _GetItem(templates.AbstractTemplate):  # type: ignore[misc]
-    def generic(self, arguments: Any, keywords: Any) -> Any:
-        array, index = arguments
-        if isinstance(array, ArrayPointer) and isinstance(index, types.Integer):
-            return _value_type(array.target._type_)(array, types.int64)
+def _item_typing(array: Any, index: Any, *written: Any) -> Any:
+    if not (isinstance(array, ArrayPointer) and isinstance(index, types.Integer)):
         return None
+    item = _value_type(array.target._type_)
+    return types.none(array, types.int64, item) if written else item(array, types.int64)
 
 
-@templates.infer_global(operator.setitem)
-class _SetItem(templates.AbstractTemplate):  # type: ignore[misc]
-    def generic(self, arguments: Any, keywords: Any) -> Any:
-        array, index, _ = arguments
-        if isinstance(array, ArrayPointer) and isinstance(index, types.Integer):
-            return types.none(array, types.int64, _value_type(array.target._type_))
-        return None
-
-
-@lower_builtin(operator.getitem, ArrayPointer, types.Integer)  # type: ignore[untyped-decorator]
-def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+@primitive(operator.getitem, _item_typing, ArrayPointer)
+def _get_item(builder: Any, pointer: Any, index: Any, context: Any, signature: Any) -> Any:
     array = signature.args[0].target
-    return _load(context, builder, _item(builder, arguments[0], array, arguments[1]), array._type_)
+    return _load(context, builder, _item(builder, pointer, array, index), array._type_)
 
 
-@lower_builtin(operator.setitem, ArrayPointer, types.Integer, types.Any)  # type: ignore[untyped-decorator]
-def _set_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array, (pointer, index, value) = signature.args[0].target, arguments
+@primitive(operator.setitem, _item_typing, ArrayPointer)
+def _set_item(builder: Any, pointer: Any, index: Any, value: Any, context: Any, signature: Any) -> None:
+    array = signature.args[0].target
     _store(context, builder, _item(builder, pointer, array, index), array._type_, value, signature.args[2])
-    return context.get_dummy_value()
 
 
 def _multiply_high(builder: Any, left: Any, right: Any, **_: Any) -> Any:
@@ -222,31 +220,6 @@ _WORD_OPERATIONS: dict[Callable[..., Any], Callable[..., Any]] = {
 }
 for _function, _generate in _WORD_OPERATIONS.items():
     primitive(_function, _on_words(types.int64))(_generate)
-
-
-def _whole_number_method(name: str, generate: Callable[..., Any]) -> None:
-    """One of Python's that numba lacks. Like them, it ignores the sign."""
-
-    @templates.infer_getattr
-    class Method(templates.AttributeTemplate):  # type: ignore[misc]
-        key = types.Integer
-
-        @templates.bound_function(name)  # type: ignore[untyped-decorator]
-        def call(self, number: Any, arguments: Any, keywords: Any) -> Any:
-            return None if arguments or keywords else types.int64()
-
-        def generic_resolve(self, number: Any, attribute: str) -> Any:
-            return self.call(number) if attribute == name else None
-
-    @lower_builtin(name, types.Integer)  # type: ignore[untyped-decorator]
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        word = context.cast(builder, arguments[0], signature.args[0], types.int64)
-        is_negative = builder.icmp_signed("<", word, _WORD(0)) if signature.args[0].signed else _BIT(0)
-        return generate(builder, builder.select(is_negative, builder.neg(word), word))
-
-
-_whole_number_method("bit_count", lambda builder, word: builder.ctpop(word))
-_whole_number_method("bit_length", lambda builder, word: builder.sub(_WORD(64), builder.ctlz(word, _BIT(0))))
 
 
 @primitive(make_move, _on_words(_MOVE))

@@ -19,6 +19,7 @@ SETTINGS = {"depth": 3, "weights": {"near": 1.5, "far": [1, 2]}, "name": "x"}
 CONFIG = SimpleNamespace(limit=2)
 NESTED = {1: {0: 3, 1: 0.5}, 2: {1: 4}}
 LOW = {1, 2, 3}
+SINGLE = np.array([0.1, 0.7], np.float32)
 VECTOR, MATRIX = np.array([1.0, -2.0]), np.array([[1, 2], [3, 4]])
 
 
@@ -28,6 +29,22 @@ def _cards(n):
 
 def _maybe(n):
     return play_stock(n) if n > 0 else None
+
+
+def _number(n):
+    return n if n > -2 else None
+
+
+def _nothing(n):
+    return None
+
+
+def _steps(n, last=None, pair=None):
+    if last is None:
+        last = 3
+    if pair is not None:
+        n += pair[0]
+    return len(range(n, last)) + min(last, 2) + float(last)
 
 
 def _mask(n):
@@ -85,6 +102,20 @@ def unset_in_a_branch(n):
         return 5
     total += 1
     return total
+
+
+def unset_but_for_one_number(n):
+    if n > 1:
+        limit = 1
+    return 2 if limit < 2 else 3
+
+
+def narrow_floats_made_wide(n):
+    return 1e12 * (float(SINGLE[0]) * float(SINGLE[1]) + math.sqrt(SINGLE[n % 2]) + math.tanh(SINGLE[1]))
+
+
+def large_numbers_stay_whole(n):
+    return (math.floor(2**60 + n) + math.ceil(2**60 + n) + round(2**60 + n)) % 1000
 
 
 def stable_sorting(n):
@@ -165,6 +196,20 @@ def assigning_in_a_test(n):
     return move[3] + (move == _maybe(1)) + 2 * (_maybe(n - 1) != move)
 
 
+def assigning_anywhere(n):
+    total = n > 0 and (double := 2 * n) > 3 and double < 9
+    while (left := n - total) > 0:
+        total += left // 2 + 1
+    return total + abs(less := n - 3) + less
+
+
+def dicts_of_its_own(n):
+    counts = {key: key * n for key in range(3)}
+    for key in counts:
+        counts[key] += 1
+    return sum(key * count for key, count in counts.items())
+
+
 def missing_keys(n):
     return BONUS[n]
 
@@ -197,6 +242,16 @@ def a_move_or_none(n):
     while not move:
         move = play_stock(4)
     return total + move.target + (n and 7) + bool(_maybe(-n))
+
+
+def a_number_or_none(n):
+    number = _number(n)
+    same = (number == 2.0) + 2 * (number != _number(-n)) + 4 * (number == _nothing(n))
+    return same + 10 * (number or 7) + 100 * (not (_maybe(n) and n > 2)) + (1000 if _nothing(n) else 0)
+
+
+def defaults_of_none(n):
+    return _steps(n) + 10 * _steps(n, 5, (1, 2))
 
 
 def products(n):

@@ -5,6 +5,7 @@ import textwrap
 import pytest
 
 from simulator.compiler import loader
+from simulator.compiler.complaints import complaint
 from simulator.compiler.declining import NotCompilable, why_stopped
 from simulator.compiler.pipeline import compile_function
 from simulator.core.primitives.structs import call
@@ -25,6 +26,13 @@ STOPPING = {
     "large beside a float": ("x = n == 2.0**53", 2**53, 2**53 + 1),
     "divisor": ("x = math.gcd(n, n) % 7", 12, -(2**63)),
     "narrow": ("x = SMALL[0] + SMALL[n]", 1, 0),
+    "root": ("x = math.sqrt(n)", 9, -1),
+    "growing dict": ("x, held = 1, {1: 2}\nfor key in held: held[n] = 3", 1, 2),
+    "shrinking dict": (
+        "x, held = 1, {1: 2, 2: 3}\nfor _ in zip(held.values(), range(5)): held.pop(n, 0)",
+        9,
+        2,
+    ),
     "flat": ("grid = np.zeros((3, 3), np.int64); x = 1\ngrid.flat[n] = 5", -9, 9),
     "flat and far": ("grid = np.zeros((3, 3), np.int64)\nx = grid.flat[n]", 8, 10**8),
     "row": ("grid = np.zeros((3, 3), np.int64); x = 1\ngrid[n, :] = 5", 2, 10**8),
@@ -41,6 +49,7 @@ DECLINED = {
     "unchecked call": "x = np.zeros(3).take(n)",
     "class of a number": "x = isinstance(SMALL[n], int)",
     "NumPy's bool as a count": "x = sorted((n, 1), reverse=SMALL[0] > n)[0]",
+    "mask of two dimensions": "grid = np.zeros((3, 3)); grid[grid == 0] = n; x = 1",
     "try": "try:\n    x = 1 // n\nexcept Exception:\n    x = 0",
 }
 
@@ -83,3 +92,10 @@ def test_it_stops_where_it_would_differ_or_leave_an_array(case):
 def test_what_is_not_known_to_keep_its_meaning_is_declined(case):
     with pytest.raises(NotCompilable, match=f"^mine.py, line {FIRST_LINE}:"):
         compile_function(function_of(DECLINED[case]))
+
+
+def test_a_failure_for_which_numba_names_no_place_is_told_with_its_line():
+    function = function_of("x, held = 1, {1: 2}\nfor key in list(held):\n    del held[key]")
+    with pytest.raises(AssertionError) as failure:
+        compile_function(function)
+    assert f"mine.py, line {FIRST_LINE + 2}:" in str(complaint([function], failure.value))

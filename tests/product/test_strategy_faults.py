@@ -30,7 +30,7 @@ AS_PYTHON = {
 ONLY_PYTHON = {
     "library": ("x = np.einsum('i', np.ones(2))", ["mine.py, line 7", "einsum"]),
     "starred name": ("x = 1\nfirst, *rest = (1, 2)", ["mine.py, line 8"]),
-    "late walrus": ("x = 1\nx = x > 0 and (n := view.needs(0)) > 1", ["mine.py, line 8"]),
+    "mask": ("x = np.zeros((2, 2))\nx[x == 0] = 1", ["mine.py, line 8", "mask"]),
 }
 IN_PLAY = {
     "exception": (

@@ -5,6 +5,6 @@ one pass can give, such as a variable with two types or a new array, is left to 
 """
 
 from .statements import translate
-from .values import Declined
+from .values import LeftToNumba
 
-__all__ = ["Declined", "translate"]
+__all__ = ["LeftToNumba", "translate"]

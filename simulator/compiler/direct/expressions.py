@@ -10,7 +10,7 @@ from typing import Any
 
 from numba.core import cgutils, types
 
-from .values import Arm, Computed, Declined, Known, Operations, Value
+from .values import Arm, Computed, Known, LeftToNumba, Value, Values
 
 _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -35,7 +35,7 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
 }
 
 
-class Expressions(Operations):
+class Expressions(Values):
     def __init__(self, context: Any, builder: Any, function: FunctionType) -> None:
         super().__init__(context, builder)
         self._function = function
@@ -48,7 +48,7 @@ class Expressions(Operations):
             self._variables[name] = Computed(kind, address)
         variable = self._variables[name]
         if kind != variable.type:
-            raise Declined
+            raise LeftToNumba
         self.builder.store(self.code(value, kind), variable.code)
 
     def _load(self, name: str) -> Value:
@@ -58,12 +58,12 @@ class Expressions(Operations):
         if name in code.co_freevars:
             return Known((self._function.__closure__ or ())[code.co_freevars.index(name)].cell_contents)
         if name in code.co_varnames:
-            raise Declined
+            raise LeftToNumba
         return Known(self._function.__globals__.get(name, vars(builtins).get(name)))
 
     def apply(self, symbol: ast.AST, *operands: Value) -> Value:
         if type(symbol) not in _OPERATORS:
-            raise Declined
+            raise LeftToNumba
         constants = [one.constant for one in operands if isinstance(one, Known) and type(one.constant) is int]
         if len(constants) == len(operands):
             return Known(_OPERATORS[type(symbol)](*constants))
@@ -147,4 +147,4 @@ class Expressions(Operations):
                 return self._compare(node)
             case ast.IfExp():
                 return self._choose(node)
-        raise Declined
+        raise LeftToNumba

@@ -16,7 +16,7 @@ from numba.core.funcdesc import PythonFunctionDescriptor
 
 from ..sources import body_of, node_of
 from .expressions import Expressions
-from .values import Arm, Computed, Declined, Known, Value
+from .values import Arm, Computed, Known, LeftToNumba, Value
 
 
 class _Loop(NamedTuple):
@@ -50,7 +50,7 @@ class _Statements(Expressions):
             case ast.Subscript(node, place):
                 owner, index = self.value(node), self.value(place)
                 return partial(self.item, owner, index), partial(self.operate, operator.setitem, owner, index)
-        raise Declined
+        raise LeftToNumba
 
     def _assign(self, target: ast.expr, value: Value) -> None:
         if not isinstance(target, ast.Tuple):
@@ -60,7 +60,7 @@ class _Statements(Expressions):
             for part, item in zip(target.elts, items, strict=True):
                 self._assign(part, item)
         else:
-            raise Declined
+            raise LeftToNumba
 
     def _if(self, node: ast.If) -> bool:
         ends = []
@@ -136,7 +136,7 @@ class _Statements(Expressions):
             case ast.Pass():
                 pass
             case _:
-                raise Declined
+                raise LeftToNumba
         return not isinstance(node, ast.Return | ast.Break | ast.Continue | ast.Raise)
 
 
@@ -164,7 +164,7 @@ def _write_body(context: Any, builder: Any, function: FunctionType, descriptor: 
     """Gives the type of the result."""
     node, writer = node_of(function), _Statements(context, builder, function)
     if node is None:
-        raise Declined
+        raise LeftToNumba
     codes = context.call_conv.decode_arguments(builder, descriptor.argtypes, builder.function)
     for name, kind, code in zip(descriptor.args, descriptor.argtypes, codes, strict=True):
         writer.store(name, Known(kind.value) if isinstance(kind, types.Omitted) else Computed(kind, code))
@@ -173,7 +173,7 @@ def _write_body(context: Any, builder: Any, function: FunctionType, descriptor: 
     builder.position_at_end(first)
     ends = [(block, Known(None)) for block in writer.run(body_of(node))]
     if not ends and not writer.returns:
-        raise Declined
+        raise LeftToNumba
     kind, code = writer.join([*writer.returns, *ends])
     writer.refuse_array(kind)
     result = context.get_return_value(builder, kind, code)

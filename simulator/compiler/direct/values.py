@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from numba.core import types, typing
 
 
-class Declined(Exception):
-    pass
+class LeftToNumba(Exception):
+    """One pass is not enough for this function."""
 
 
 class Known(NamedTuple):
@@ -27,7 +27,7 @@ Arm = tuple[Any, Value]  # an unfinished block, and the value that it gives
 _signatures: dict[Any, Any] = {}
 
 
-class Operations:
+class Values:
     """Nothing here counts references, so every array must be one that the caller or a global holds."""
 
     def __init__(self, context: Any, builder: Any) -> None:
@@ -39,7 +39,7 @@ class Operations:
         try:
             found = self.typing.resolve_value_type(value.constant)
         except ValueError:
-            raise Declined from None
+            raise LeftToNumba from None
         return found.copy(readonly=True) if isinstance(found, types.Array) else found
 
     def code(self, value: Value, wanted: Any) -> Any:
@@ -50,13 +50,13 @@ class Operations:
 
     def refuse_array(self, kind: Any) -> None:
         if self.context.data_model_manager[kind].contains_nrt_meminfo():
-            raise Declined
+            raise LeftToNumba
 
     def _signature(self, function: Any, arguments: Sequence[Value], keywords: dict[str, Value]) -> Any:
         named = {name: self.type_of(value) for name, value in keywords.items()}
         signature = self.typing.resolve_function_type(function, tuple(map(self.type_of, arguments)), named)
         if signature is None:
-            raise Declined
+            raise LeftToNumba
         return signature
 
     def operate(self, operator: Callable[..., Any] | str, *operands: Value, lends: bool = False) -> Computed:
@@ -91,7 +91,7 @@ class Operations:
                 lambda place, parameter, starred: self.tuple_of(starred),
             )
         elif keywords:
-            raise Declined
+            raise LeftToNumba
         pairs = zip(arguments, signature.args, strict=True)
         codes = [None if isinstance(kind, types.Omitted) else self.code(one, kind) for one, kind in pairs]
         receiver = [self.code(callee, function)] if signature.recvr else []
@@ -115,7 +115,7 @@ class Operations:
         kind = self.type_of(owner)
         found, code = self.typing.resolve_getattr(kind, name), self.code(owner, kind)
         if found is None:
-            raise Declined
+            raise LeftToNumba
         if isinstance(found, types.BoundFunction):
             return Computed(found, self.code(Computed(kind, code), found.this))
         if not isinstance(kind, types.Record | types.BaseTuple):
@@ -127,7 +127,7 @@ class Operations:
     def set_attribute(self, owner: Value, name: str, value: Value) -> None:
         signature = self.typing.resolve_setattr(self.type_of(owner), name, self.type_of(value))
         if signature is None:
-            raise Declined
+            raise LeftToNumba
         codes = [self.code(*pair) for pair in zip((owner, value), signature.args, strict=True)]
         self.context.get_setattr(name, signature)(self.builder, codes)
 
@@ -138,7 +138,7 @@ class Operations:
 
     def items_of(self, value: Value) -> list[Value]:
         if not isinstance(kind := self.type_of(value), types.BaseTuple):
-            raise Declined
+            raise LeftToNumba
         code = self.code(value, kind)
         return [Computed(item, self.builder.extract_value(code, place)) for place, item in enumerate(kind)]
 
@@ -146,7 +146,7 @@ class Operations:
         """Goes on in a new block, with the value of whichever arm led there."""
         kind = self.typing.unify_types(*(self.type_of(value) for _, value in arms))
         if kind is None or isinstance(kind, types.Optional):
-            raise Declined
+            raise LeftToNumba
         joined, incoming = self.builder.append_basic_block(), []
         for block, value in arms:
             self.builder.position_at_end(block)

@@ -20,8 +20,10 @@ def _from(module: Any, names: str) -> set[Any]:
 
 COMPARISONS = _from(operator, "eq ne lt le gt ge")
 TO_WHOLE = {int, round, math.floor, math.ceil, math.trunc}
+# Where Python's raise, C's give an infinity or NaN.
+RAISING = _from(math, "sqrt pow log log2 log10 log1p exp expm1 sin cos tan asin acos sinh cosh acosh atanh")
 # Each gives Python's own numbers, whatever it is given.
-PYTHON = {bool, float, len, range, slice, *TO_WHOLE} | _from(
+PYTHON = {bool, float, len, range, slice, *TO_WHOLE, *RAISING} | _from(
     math, "fabs copysign gcd isfinite isinf isnan atan atan2 asinh tanh erf erfc degrees radians"
 )
 UFUNCS = _from(
@@ -46,7 +48,7 @@ ATTRIBUTES = {
     types.Set: _names(
         "add discard remove clear copy update union intersection difference issubset issuperset isdisjoint"
     ),
-    types.DictType: {"get", "pop", "keys", "values", "items", "clear", "copy"},
+    types.DictType: _names("get pop keys values items clear copy __setitem__"),
     types.BaseTuple: {"index"},
     types.Integer: {"bit_count", "bit_length", "item"},
     types.Float: {"item"},
@@ -70,7 +72,9 @@ ITERATOR = "this can be read only once, so loop over it where it is made, or put
 MIXED = "this holds one kind of number and is given another. Start it with that kind, such as 0.0"
 NOT_WHOLE = "this needs a whole number; use // or int()"
 INDEX = "an array's index must be whole numbers and slices, a mask, or an array of whole numbers"
+MASK = "a mask compiles only with one dimension. Use np.where(), or a loop"
 TIES = "argsort leaves equal values in no fixed order. Pass kind='stable'"
+DIGITS = "round() compiles with 0 to 15 digits, written out"
 IDENTITY = "`is` compiles only with None. Use =="
 
 

@@ -2,20 +2,24 @@
 
 import math
 import operator
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numba.core import cgutils, ir, types
 from numba.np import arrayobj
 
+from ..lowering import bare
 from ..rewriting import meanings
 from . import allowed
 from .flow import OPERATIONS
-from .kinds import bare, is_number
+from .kinds import is_number
 from .numbers import OVERFLOW, WORD, CheckedNumbers
 from .operations import index_of, operator_of
 
 _OUTSIDE = "an index is out of range"
+_DICT_CHANGED = -2  # as numba's runtime says it
 
 
 def _variable(name: str) -> str:
@@ -48,13 +52,24 @@ class CheckedLower(CheckedNumbers):
     def loadvar(self, name: str) -> Any:
         return self.instead[name] if name in self.instead else super().loadvar(name)
 
+    def typeof(self, name: str) -> Any:
+        return bare(super().typeof(name)) if name in self.instead else super().typeof(name)
+
+    def _typed(self, variable: Any) -> tuple[Any, Any]:
+        return self._load(variable), self.type_of(variable)
+
+    def _may_be_none(self, *variables: Any) -> bool:
+        return any(isinstance(self.typeof(one.name), types.Optional | types.NoneType) for one in variables)
+
     def _internal(self, function: Any, result: Any, *given: tuple[Any, Any]) -> Any:
         values, compiled = zip(*given, strict=True)
         return self.plain.compile_internal(self.builder, function, result(*compiled), values)
 
+    def _parts(self, value: Any, compiled: Any) -> Any:
+        return self.plain.make_helper(self.builder, compiled, value)
+
     def _shape(self, value: Any, compiled: Any) -> list[Any]:
-        array = self.plain.make_array(compiled)(self.plain, self.builder, value)
-        return list(cgutils.unpack_tuple(self.builder, array.shape))
+        return list(cgutils.unpack_tuple(self.builder, self._parts(value, compiled).shape))
 
     def _within(self, index: Any, compiled: Any, size: Any) -> Any:
         builder, index = self.builder, self.plain.cast(self.builder, index, compiled, types.int64)
@@ -74,10 +89,8 @@ class CheckedLower(CheckedNumbers):
         parts = [*map(bare, chosen)] if is_tuple else [chosen]
         if len(parts) == compiled.ndim and all(isinstance(one, types.Integer) for one in parts):
             return
-        sizes = iter(self._shape(self._load(owner), compiled))
-        values = (
-            cgutils.unpack_tuple(builder, self._load(index), len(parts)) if is_tuple else [self._load(index)]
-        )
+        sizes, whole = iter(self._shape(*self._typed(owner))), self._load(index)
+        values = cgutils.unpack_tuple(builder, whole, len(parts)) if is_tuple else [whole]
         for value, part in zip(values, parts, strict=True):
             if isinstance(part, types.Array) and part.dtype == types.boolean:
                 for length in self._shape(value, part):
@@ -85,22 +98,19 @@ class CheckedLower(CheckedNumbers):
                 continue
             size = next(sizes)
             if isinstance(part, types.Array):
-                self.require(
-                    self._internal(_all_within, types.boolean, (value, part), (size, types.int64)), _OUTSIDE
-                )
+                fits = self._internal(_all_within, types.boolean, (value, part), (size, types.int64))
+                self.require(fits, _OUTSIDE)
             elif isinstance(part, types.Integer):
                 self._within(value, part, size)
 
     def _update(self, node: Any, wanted: Any) -> Any:
         """For `row += other`. NumPy checks the shapes, and reads all of `other` before it writes."""
         builder, operation = self.builder, node.fn
-        target, source = both = [(self._load(one), self.type_of(one)) for one in (node.lhs, node.rhs)]
+        target, source = both = self._typed(node.lhs), self._typed(node.rhs)
         self.require(cgutils.true_bit if source[1].ndim <= target[1].ndim else cgutils.false_bit, _OUTSIDE)
         for size, other in zip(self._shape(*target)[::-1], self._shape(*source)[::-1], strict=False):
-            fits = builder.or_(
-                builder.icmp_signed("==", other, size), builder.icmp_signed("==", other, WORD(1))
-            )
-            self.require(fits, "the arrays have different lengths")
+            is_same, is_one = (builder.icmp_signed("==", other, one) for one in (size, WORD(1)))
+            self.require(builder.or_(is_same, is_one), "the arrays have different lengths")
         extents = []
         for value, compiled in both:
             array = self.plain.make_array(compiled)(self.plain, builder, value)
@@ -121,25 +131,23 @@ class CheckedLower(CheckedNumbers):
     def lower_inst(self, statement: Any) -> None:
         self._check_set(statement)
         self.instead.clear()
-        if isinstance(statement, ir.SetItem | ir.StaticSetItem | ir.SetAttr):
-            owner, value = self.type_of(statement.target), statement.value
-            if isinstance(owner, types.Array | types.NumpyFlatType):
-                self._check_index(statement.target, index_of(statement))
-                return self._store(statement, getattr(owner, "array_type", owner).dtype)
-            if isinstance(owner, types.Record):
-                field = owner.typeof(statement.attr)
-                if isinstance(field, types.Array) and field != self.type_of(value):
-                    self._stored(value, field.dtype)
-                    read = self.plain.get_getattr(owner, statement.attr)
-                    cells = read(
-                        self.plain, self.builder, owner, self._load(statement.target), statement.attr
-                    )
-                    self._internal(
-                        _fill, types.none, (cells, field), (self._load(value), self.type_of(value))
-                    )
-                    return None
-                return self._store(statement, field)
-        return super().lower_inst(statement)  # type: ignore[no-any-return]
+        is_write = isinstance(statement, ir.SetItem | ir.StaticSetItem | ir.SetAttr)
+        owner = self.type_of(statement.target) if is_write else None
+        if isinstance(owner, types.Array | types.NumpyFlatType):
+            self._check_index(statement.target, index_of(statement))
+            self._store(statement, getattr(owner, "array_type", owner).dtype)
+        elif isinstance(owner, types.Record):
+            self._store_field(statement, owner, owner.typeof(statement.attr))
+        else:
+            super().lower_inst(statement)
+
+    def _store_field(self, statement: Any, record: Any, field: Any) -> None:
+        if not isinstance(field, types.Array) or field == self.type_of(statement.value):
+            return self._store(statement, field)
+        self._stored(statement.value, field.dtype)
+        read = self.plain.get_getattr(record, statement.attr)
+        cells = read(self.plain, self.builder, record, self._load(statement.target), statement.attr)
+        self._internal(_fill, types.none, (cells, field), self._typed(statement.value))
 
     def _store(self, statement: Any, cell: Any) -> None:
         self._stored(statement.value, cell)
@@ -166,17 +174,58 @@ class CheckedLower(CheckedNumbers):
         if written in self.is_set:
             self.builder.store(cgutils.true_bit, self.is_set[written])
 
+    def _check_dicts(self, value: Any, compiled: Any) -> None:
+        """Of a loop that has ended. numba ends it in silence if its dict has changed."""
+        if isinstance(compiled, types.DictIteratorType):
+            step = self.module.get_global("numba_dict_iter_next")
+            unread = cgutils.alloca_once(self.builder, cgutils.voidptr_t)
+            status = self.builder.call(step, [self._parts(value, compiled).state, unread, unread])
+            is_same = self.builder.icmp_signed("!=", status, status.type(_DICT_CHANGED))
+            self.require(is_same, "a dict gains or loses a key in a loop over it. Loop over list() of it")
+        elif isinstance(compiled, types.ZipType | types.EnumerateType):
+            model = self.plain.data_model_manager[compiled]
+            for place in range(model.field_count):
+                self._check_dicts(model.get(self.builder, value, place), model.get_type(place))
+
+    def _is_none(self, variable: Any) -> Any:
+        if not isinstance(compiled := self.typeof(variable.name), types.Optional):
+            return cgutils.bool_t(compiled == types.none)
+        valid = self._parts(self.loadvar(variable.name), compiled).valid
+        return self.builder.not_(cgutils.as_bool_bit(self.builder, valid))
+
+    def _test(self, test: Any, operands: Sequence[Any], lower: Callable[[Any], Any], wanted: Any) -> Any:
+        """For `bool`, `==` and `!=`. numba raises if an operand turns out to be None."""
+        builder, first, last = self.builder, self._is_none(operands[0]), self._is_none(operands[-1])
+        are_none = builder.and_(first, last)
+        if_none = are_none if test is operator.eq else builder.not_(are_none)
+        answer = cgutils.alloca_once_value(builder, if_none)
+        if types.none not in map(self.type_of, operands):
+            with builder.if_then(builder.not_(builder.or_(first, last))):
+                self._compared(operands[0], operands[-1])
+                builder.store(lower(types.boolean), answer)
+        return self.plain.cast(builder, builder.load(answer), types.boolean, types.unliteral(wanted))
+
     def lower_expr(self, wanted: Any, node: Any) -> Any:
         if node.op in ("getitem", "static_getitem"):
+            if self._may_be_none(node.value):
+                self.instead[node.value.name] = self._load(node.value)
             if isinstance(self.type_of(node.value), types.Array | types.NumpyFlatType):
                 self._check_index(node.value, index_of(node))
+        elif node.op == "iternext":
+            pair = super().lower_expr(wanted, node)
+            with self.builder.if_then(self.builder.not_(self.plain.pair_second(self.builder, pair, wanted))):
+                self._check_dicts(*self._typed(node.value))
+            return pair
         elif node.op in ("binop", "inplace_binop", "unary"):
             operation = operator_of(node)
             operands = [node.value] if node.op == "unary" else [node.lhs, node.rhs]
             compiled = [self.type_of(one) for one in operands]
+            is_bool = bare(self.fndesc.calltypes[node].return_type) == types.boolean
+            if operation in (operator.eq, operator.ne) and is_bool and self._may_be_none(*operands):
+                return self._test(operation, operands, partial(super().lower_expr, expr=node), wanted)
             if operation in allowed.COMPARISONS:
                 self._compared(*operands)
-            elif all(map(is_number, compiled)) and self.fndesc.calltypes[node].return_type != types.boolean:
+            elif all(map(is_number, compiled)) and not is_bool:
                 return self._arithmetic(node, operation, operands, wanted)
             elif node.op == "inplace_binop" and all(isinstance(one, types.Array) for one in compiled):
                 return self._update(node, wanted)
@@ -187,37 +236,31 @@ class CheckedLower(CheckedNumbers):
 
     def lower_call(self, wanted: Any, node: Any) -> Any:
         (function, owner), given = self.flow.callee(node), node.args
-        compiled = [self.type_of(one) for one in given]
-        if function in (meanings.equal, meanings.unequal):
-            self._compared(*given)
-        elif (function in OPERATIONS or function is divmod) and all(map(is_number, compiled)):
+        compiled, held = [self.type_of(one) for one in given], owner and self.type_of(owner)
+        if function is bool and self._may_be_none(*given):
+            return self._test(bool, given, partial(super().lower_call, expr=node), wanted)
+        if function in (*OPERATIONS, divmod, *allowed.RAISING) and all(map(is_number, compiled)):
             return self._arithmetic(node, OPERATIONS.get(function, function), given, wanted)
-        elif function in (min, max):
+        if function in (min, max):
             return self._best(function, given, wanted)
-        elif function is round and len(given) == 2:
+        if function in allowed.TO_WHOLE and compiled == [types.int64] and not node.kws:
+            return self._cast_var(given[0], wanted)  # numba would go by way of a float
+        if function is round and len(given) == 2:
             self._check_rounding(*given)
         elif function in allowed.TO_WHOLE and compiled and isinstance(compiled[0], types.Float):
             self.require(self._is_under(self._load(given[0], types.float64), 2.0**63), OVERFLOW)
         elif function in (range, math.gcd) and len(given) > 1:  # numba subtracts or negates them
             for one in given:
-                self.require(
-                    self._is_between(self._cast_var(one, types.int64), 1 - 2**62, 2**62 - 1), OVERFLOW
-                )
+                word = self._cast_var(one, types.int64)
+                self.require(self._is_between(word, 1 - 2**62, 2**62 - 1), OVERFLOW)
         elif function is meanings.contains and compiled[0] in (types.int64, types.float64):
             self._check_search(*given)
         elif isinstance(function, types.NumberClass):
             self._stored(given[0], function.dtype)
-        elif function in (np.full, np.full_like) or (
-            function == "fill" and isinstance(self.type_of(owner), types.Array)
-        ):
-            cells = self.type_of(owner) if owner is not None else bare(wanted)
+        elif function in (np.full, np.full_like) or (function == "fill" and isinstance(held, types.Array)):
             for value in [*given[owner is None :], *(one for _, one in node.kws)][:1]:
-                self._stored(value, cells.dtype)
-        elif (
-            function == "sort"
-            and isinstance(held := self.type_of(owner), types.List)
-            and "float" in str(held)
-        ):
+                self._stored(value, (held or bare(wanted)).dtype)
+        elif function == "sort" and isinstance(held, types.List) and "float" in str(held):
             items = self.loadvar(node.func.name)  # a method's value is its owner's
             self.require(self._internal(_are_numbers, types.boolean, (items, held)), "NaN has no order")
         return super().lower_call(wanted, node)

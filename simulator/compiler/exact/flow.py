@@ -12,15 +12,15 @@ from numba.core import ir, types, typing
 from ...core.primitives.hints import Role, role_of
 from ...players.dependencies import has_role
 from ..declining import NotCompilable
-from ..lowering import Pointer
+from ..lowering import Pointer, bare
 from ..rewriting import meanings
 from ..rewriting.constants import AS_WRITTEN
 from . import allowed, kinds
-from .kinds import NOTHING, Frozen, Kinds, bare, classes, inside, is_number, items, just, of_type, together
+from .kinds import NOTHING, Frozen, Kinds, classes, inside, is_number, items, just, of_type, together
 from .operations import CHANGEABLE, Operations, holds, index_of, operator_of
 
-OPERATIONS = {meanings.equal: operator.eq, meanings.unequal: operator.ne, abs: abs, pow: operator.pow}
-_UNCHANGED = (meanings.each, meanings.present, meanings.as_float)
+OPERATIONS = {abs: abs, pow: operator.pow}
+_STABLE = ("stable", "mergesort")
 _LISTING = (list, set, tuple, meanings.backwards)
 
 
@@ -71,11 +71,6 @@ class Flow:
         return called.typing_key if isinstance(called, types.Function) else called, None
 
 
-def _cell(compiled: Any) -> Any:
-    """What a container holds."""
-    return compiled.value_type if isinstance(compiled, types.DictType) else bare(compiled.dtype)
-
-
 class _Walk(Operations):
     def __init__(self, flow: Flow, arguments: tuple[Kinds, ...]) -> None:
         super().__init__(flow.type_of)
@@ -120,12 +115,8 @@ class _Walk(Operations):
         if isinstance(compiled, types.IteratorType) and not isinstance(compiled, types.NumpyFlatType):
             self._need(variable.unversioned_name not in self.flow.variables, allowed.ITERATOR)
         parts = compiled if isinstance(compiled, types.BaseTuple) else [compiled]
-        cells = [bare(one.dtype if isinstance(one, types.Array) else one) for one in parts]
-        is_known = all(
-            cell in allowed.NUMBERS
-            for one, cell in zip(parts, cells, strict=True)
-            if isinstance(one, types.Array | types.Number)
-        )
+        numbers = (one for one in parts if isinstance(one, types.Array | types.Number))
+        is_known = all(bare(getattr(one, "dtype", one)) in allowed.NUMBERS for one in numbers)
         self._need(is_known, allowed.TOO_LARGE)
         return is_known
 
@@ -191,14 +182,12 @@ class _Walk(Operations):
             self._not_frozen(*given)
             return of_type(result)
         self._need(node.vararg is None or function is range, "`*` is not among what compiles here")
-        if owner is not None and not isinstance(self.type_of(owner), types.Array):
+        if owner is not None and isinstance(self.type_of(owner), types.Array):
+            return self._numpy(node, function, [owner, *given], result)
+        if owner is not None:
             return self._method(function, owner, given, result)
-        if (
-            owner is not None
-            or getattr(function, "__module__", None) == "numpy"
-            or isinstance(function, np.ufunc)
-        ):
-            return self._numpy(node, function, [owner, *given] if owner is not None else given, result)
+        if getattr(function, "__module__", None) == "numpy" or isinstance(function, np.ufunc):
+            return self._numpy(node, function, given, result)
         return self._function(node, function, given, result)
 
     def _function(self, node: Any, function: Any, given: Sequence[Any], result: Any) -> Kinds:
@@ -209,20 +198,16 @@ class _Walk(Operations):
         if function is meanings.in_any_order:
             self._need(not isinstance(result, types.Set) or "float" not in str(result), allowed.SET_ORDER)
             return inside(self._each(given[0], in_order=False))
-        if function in _UNCHANGED:
+        if function in (meanings.each, meanings.as_float):
             return self._of(given[0])
         if function in _LISTING:
-            in_order = function is not set
-            return inside(self._each(given[0], in_order)) if given else NOTHING
+            return inside(self._each(given[0], in_order=function is not set)) if given else NOTHING
         if function is zip:
             return inside(together(map(self._each, given)))
         if function is enumerate:
             return inside(together([just(int), self._each(given[0])]))
-        if (
-            function in (min, max, divmod)
-            and len(given) > 1
-            and all(is_number(self.type_of(one)) for one in given)
-        ):
+        are_numbers = all(is_number(self.type_of(one)) for one in given)
+        if function in (min, max, divmod) and len(given) > 1 and are_numbers:
             self._not_float32(given)
             if function is divmod:
                 return inside(self._arithmetic(node, operator.floordiv, given, result.dtype))
@@ -231,10 +216,7 @@ class _Walk(Operations):
             self._not_frozen(given[2])
             return items(self._of(given[1])).union(*map(self._of, given[3:]))
         if function is round and len(given) + len(node.kws) == 2:
-            digits = getattr(self.flow.typemap[given[-1].name], "literal_value", None)
-            self._need(
-                len(given) == 2 and digits in range(16), "round() compiles with 0 to 15 digits, written out"
-            )
+            self._need(len(given) == 2 and self._written_out(given[1]) in range(16), allowed.DIGITS)
             self._not_float32(given)
             return self._of(given[0])
         if function in (meanings.dot, *meanings.STATISTICS.values()):
@@ -248,12 +230,16 @@ class _Walk(Operations):
             self._whole(*given)
         if function is meanings.contains:
             self._not_frozen(given[0])
+        if function in (meanings.contains, float) or getattr(function, "__module__", None) == "math":
             self._not_float32(given)
-        if function in (meanings.truth, bool) and given and isinstance(self.type_of(given[0]), types.Array):
+        if function is bool and given and isinstance(self.type_of(given[0]), types.Array):
             self._not_frozen(given[0])
         is_known = function in allowed.PYTHON or getattr(function, "__module__", None) == meanings.__name__
         self._need(is_known, allowed.unknown(getattr(function, "__name__", "this call")))
         return of_type(result, "python")
+
+    def _written_out(self, variable: Any) -> Any:
+        return getattr(self.flow.typemap[variable.name], "literal_value", None)
 
     def _summed(self, function: Any, given: Sequence[Any], result: Any) -> Kinds:
         first = self.type_of(given[0])
@@ -277,23 +263,21 @@ class _Walk(Operations):
         self._need("out" not in named and (name != "clip" or len(given) < 4), allowed.unknown("out"))
         found = classes(of_type(result, "numpy").union(*map(self._of, [*given, *named.values()])))
         self._need(name in allowed.ANY_WIDTH or not any(map(kinds.is_narrow, found)), allowed.NARROW)
-        if name in ("sum", "arange", "bincount"):  # floats are added in another order
-            self._need(
-                not any(issubclass(one, kinds.FLOATS) for one in found), allowed.unknown(f"{name} of floats")
-            )
+        if any(issubclass(one, kinds.FLOATS) for one in found):  # they are added in another order
+            self._need(name not in ("sum", "arange", "bincount"), allowed.unknown(f"{name} of floats"))
         if name == "argsort":
-            kind = (
-                getattr(self.flow.typemap[named["kind"].name], "literal_value", "") if "kind" in named else ""
-            )
-            self._need(kind in ("stable", "mergesort"), allowed.TIES)
+            self._need("kind" in named and self._written_out(named["kind"]) in _STABLE, allowed.TIES)
         return of_type(result, "python" if name in ("item", "array_equal") else "numpy")
 
     def _method(self, name: str, owner: Any, given: Sequence[Any], result: Any) -> Kinds:
         compiled, held = self.type_of(owner), items(self._of(owner))
         if isinstance(compiled, types.DictType):
+            if name == "__setitem__":  # in a comprehension
+                self._store(owner, *given)
             if given:
                 self._index(owner, given[0])
-                self._need(all(holds(_cell(compiled), self.type_of(one)) for one in given[1:]), allowed.MIXED)
+                for default in given[1:]:
+                    self._need(holds(compiled.value_type, self.type_of(default)), allowed.MIXED)
                 return items(held, 1).union(*map(self._of, given[1:]))
             return inside(items(held, int(name == "values")) if name in ("keys", "values") else held)
         if not isinstance(compiled, CHANGEABLE) or name in ("sort", "reverse", "clear"):

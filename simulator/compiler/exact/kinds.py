@@ -12,6 +12,7 @@ import numpy as np
 from numba.core import types
 
 from ...core.primitives.sets import SmallSet
+from ..lowering import bare
 
 # Each class comes with the way to it: a place in a tuple, or ANYWHERE, for each container that it lies in.
 # An array has the class of its cells, and a dict lies as its pairs do.
@@ -50,13 +51,6 @@ def items(kinds: Kinds, place: int | None = ANYWHERE) -> Kinds:
 
 def is_narrow(one: type) -> bool:
     return issubclass(one, np.number) and np.dtype(one) not in (np.int64, np.float64)
-
-
-def bare(compiled: Any) -> Any:
-    """A type without its literal value, and without None."""
-    if isinstance(compiled, types.Optional):
-        compiled = compiled.type
-    return compiled.dtype if isinstance(compiled, types.IntEnumMember) else types.unliteral(compiled)
 
 
 def is_number(compiled: Any) -> bool:

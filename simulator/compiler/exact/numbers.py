@@ -1,5 +1,6 @@
 """Writes a user's arithmetic, which stops wherever 64 bits would give another result than Python."""
 
+import math
 import operator
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,12 +12,13 @@ from numba.core import cgutils, types
 from numba.core.lowering import Lower
 
 from ..declining import STOP
+from ..lowering import are_whole, bare
 from . import allowed
 from .flow import Flow
-from .kinds import bare, is_number, numpy_class
+from .kinds import is_number, numpy_class
 
 WORD, _FLOAT = llvm.IntType(64), llvm.DoubleType()
-_WHOLE = types.Integer | types.Boolean
+_OF_TWO_FLOATS = llvm.FunctionType(_FLOAT, [_FLOAT] * 2)
 _OVERFLOWING = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smul"}
 _DIVIDING = (operator.truediv, operator.floordiv, operator.mod, divmod)
 _EXACT = 2.0**53  # a float holds every whole number up to this
@@ -77,18 +79,18 @@ class CheckedNumbers(Lower):  # type: ignore[misc]
     def _fit(self, word: Any, narrow: Any) -> None:
         self.require(self._is_between(word, np.iinfo(narrow).min, np.iinfo(narrow).max), _NO_ROOM)
 
-    def check_cast(self, value: Any, source: Any, target: Any) -> None:
+    def check_cast(self, value: Any, source: Any, target: Any, only_floats: bool = False) -> None:
         builder, source, target = self.builder, types.unliteral(source), bare(target)
         if isinstance(source, types.BaseTuple) and isinstance(target, types.BaseTuple):
             for place, (one, other) in enumerate(zip(source, target, strict=False)):
                 if one != other:
-                    self.check_cast(builder.extract_value(value, place), one, other)
+                    self.check_cast(builder.extract_value(value, place), one, other, only_floats)
         elif source == types.int64 and isinstance(target, types.Float):
             with cgutils.if_unlikely(builder, builder.not_(self._is_between(value, -(2**53), 2**53))):
                 rounded = builder.sitofp(value, _FLOAT)
                 self.require(self._is_under(rounded, 2.0**63), _INEXACT)
                 self.require(builder.icmp_signed("==", builder.fptosi(rounded, WORD), value), _INEXACT)
-        elif isinstance(source, types.Number) and isinstance(target, _WHOLE) and source != target:
+        elif isinstance(source, types.Number) and are_whole(target) and source != target and not only_floats:
             if isinstance(source, types.Float) or target == types.boolean:
                 raise allowed.declined_at(self.loc, allowed.NOT_WHOLE)
             if target != types.int64:
@@ -97,12 +99,11 @@ class CheckedNumbers(Lower):  # type: ignore[misc]
     def _stored(self, variable: Any, cell: Any) -> None:
         """NumPy cuts a float to a whole number, and refuses what does not fit."""
         given = self.type_of(variable)
-        if not is_number(given) or given == cell:
+        if not is_number(given) or given == cell or not isinstance(cell, types.Integer):
             return
-        if isinstance(cell, types.Integer):
-            if isinstance(given, types.Float):
-                self.require(self._is_under(self._load(variable, types.float64), 2.0**63), _NO_ROOM)
-            self.check_cast(self._load(variable, types.int64), types.int64, cell)
+        if isinstance(given, types.Float):
+            self.require(self._is_under(self._load(variable, types.float64), 2.0**63), _NO_ROOM)
+        self.check_cast(self._load(variable, types.int64), types.int64, cell)
 
     def _overflowing(self, operation: Any, left: Any, right: Any) -> Any:
         pair = getattr(self.builder, f"{_OVERFLOWING[operation]}_with_overflow")(left, right)
@@ -139,13 +140,10 @@ class CheckedNumbers(Lower):  # type: ignore[misc]
         builder = self.builder
         if operation in _OVERFLOWING:
             return self._overflowing(operation, left, right)
-        if operation in (operator.neg, abs):
-            negated = self._overflowing(operator.sub, WORD(0), left)
-            return (
-                builder.select(cgutils.is_neg_int(builder, left), negated, left)
-                if operation is abs
-                else negated
-            )
+        if operation is operator.neg:
+            return self._overflowing(operator.sub, WORD(0), left)
+        if operation is abs:
+            return builder.select(cgutils.is_neg_int(builder, left), self._on_words(operator.neg, left), left)
         if operation in (operator.lshift, operator.rshift):
             return self._shift(operation, left, right)
         if operation is operator.pow:
@@ -154,20 +152,24 @@ class CheckedNumbers(Lower):  # type: ignore[misc]
             self.require(cgutils.is_true(builder, right), "a number is divided by 0")
         if operation in (operator.floordiv, divmod):
             is_lowest = builder.icmp_signed("==", left, WORD(-(2**63)))
-            self.require(
-                builder.not_(builder.and_(is_lowest, builder.icmp_signed("==", right, WORD(-1)))), OVERFLOW
-            )
+            overflows = builder.and_(is_lowest, builder.icmp_signed("==", right, WORD(-1)))
+            self.require(builder.not_(overflows), OVERFLOW)
         return self._numbas(operation, types.int64, *(one for one in (left, right) if one is not None))
 
-    def _float_power(self, base: Any, exponent: Any) -> Any:
-        """By the C library, as Python's is. LLVM's short cuts round otherwise."""
-        builder = self.builder
-        power = cgutils.get_or_insert_function(self.module, llvm.FunctionType(_FLOAT, [_FLOAT] * 2), "pow")
-        power.attributes.add("nobuiltin")
-        result = builder.call(power, [base, exponent])
-        are_finite = builder.and_(self._is_under(base, np.inf), self._is_under(exponent, np.inf))
-        is_real = builder.or_(self._is_under(result, np.inf), builder.not_(are_finite))
-        self.require(is_real, "a power is too large, or is no real number")
+    def _of_floats(self, function: Any, *values: Any) -> Any:
+        """A power or a function of `math`. Python's raise where numbers give NaN, or finite ones infinity."""
+        builder, first, last = self.builder, values[0], values[-1]
+        if function in (operator.pow, math.pow):  # by the C library, since LLVM's short cuts round otherwise
+            power = cgutils.get_or_insert_function(self.module, _OF_TWO_FLOATS, "pow")
+            power.attributes.add("nobuiltin")
+            result, name = builder.call(power, values), "a power"
+        else:
+            result, name = self._numbas(function, types.float64, *values), f"{function.__name__}()"
+        with cgutils.if_unlikely(builder, builder.not_(self._is_under(result, np.inf))):
+            are_finite = builder.and_(self._is_under(first, np.inf), self._is_under(last, np.inf))
+            is_nan, was_nan = (builder.fcmp_unordered("uno", *two) for two in ([result] * 2, (first, last)))
+            is_real = builder.select(is_nan, was_nan, builder.not_(are_finite))
+            self.require(is_real, f"{name} is too large, or is no real number")
         return result
 
     def _on_floats(self, operation: Any, operands: Sequence[Any], may_be_whole: bool) -> Any:
@@ -177,8 +179,10 @@ class CheckedNumbers(Lower):  # type: ignore[misc]
         values = [self._load(one, types.float64) for one in operands]
         if operation in _DIVIDING:
             self.require(builder.fcmp_unordered("!=", values[1], _FLOAT(0)), "a number is divided by 0")
-        is_power = operation is operator.pow
-        result = self._float_power(*values) if is_power else self._numbas(operation, types.float64, *values)
+        if operation in (operator.pow, *allowed.RAISING):
+            result = self._of_floats(operation, *values)
+        else:
+            result = self._numbas(operation, types.float64, *values)
         if may_be_whole and len(values) == 2 and operation is not operator.truediv:
             largest = values[0] if operation in _DIVIDING else result
             with cgutils.if_unlikely(builder, builder.not_(self._is_under(largest, _EXACT))):
@@ -203,15 +207,7 @@ class CheckedNumbers(Lower):  # type: ignore[misc]
     def _compared(self, left: Any, right: Any) -> None:
         """Python compares a whole number with a float exactly."""
         for one, other in ((left, right), (right, left)):
-            if not isinstance(self.typeof(one.name), types.Optional):
-                self._exact_beside(self._load(one), self.type_of(one), self.type_of(other))
-
-    def _exact_beside(self, value: Any, own: Any, other: Any) -> None:
-        if isinstance(own, types.BaseTuple) and isinstance(other, types.BaseTuple):
-            for place, (one, beside) in enumerate(zip(own, other, strict=False)):
-                self._exact_beside(self.builder.extract_value(value, place), bare(one), bare(beside))
-        elif isinstance(other, types.Float):
-            self.check_cast(value, own, other)
+            self.check_cast(self._load(one), self.type_of(one), self.type_of(other), only_floats=True)
 
     def _check_search(self, item: Any, items: Any) -> None:
         """`in` compares as `==` does."""

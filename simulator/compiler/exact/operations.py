@@ -11,11 +11,12 @@ from numba.core import ir, types
 
 from ...core.primitives.sets import SmallSet
 from ..declining import NotCompilable
-from ..lowering import Pointer
+from ..lowering import Pointer, bare
 from . import allowed, kinds
-from .kinds import NOTHING, Frozen, Kinds, bare, classes, inside, is_number, items, just, of_type, together
+from .kinds import NOTHING, Frozen, Kinds, classes, inside, is_number, items, just, of_type, together
 
 CHANGEABLE = types.List | types.Set | types.DictType
+_SEQUENCES = types.List | types.BaseTuple | types.NumpyFlatType | types.UnicodeType
 _NAMESPACES = Pointer | types.Module | types.Record | types.EnumClass
 
 
@@ -153,13 +154,11 @@ class Operations:
                 and (arrays or not classes(self._of(index)) & {*kinds.BOOLS}),
                 allowed.INDEX,
             )
-            self._need(
-                ((), Frozen) not in self._of(owner) or (parts == [chosen] and not arrays), allowed.FROZEN
-            )
+            self._need(all(one.ndim == 1 or one.dtype != types.boolean for one in arrays), allowed.MASK)
+            is_one_place = parts == [chosen] and not arrays
+            self._need(is_one_place or ((), Frozen) not in self._of(owner), allowed.FROZEN)
         else:
-            is_known = isinstance(
-                compiled, types.List | types.BaseTuple | types.NumpyFlatType | types.UnicodeType
-            )
+            is_known = isinstance(compiled, _SEQUENCES)
             self._need(is_known, "this cannot be indexed in compiled code")
             self._whole(index)
 
@@ -167,15 +166,10 @@ class Operations:
         owner, index, compiled = node.value, index_of(node), self.type_of(node.value)
         if index is not None:
             self._index(owner, index)
-        if isinstance(node.index, slice) or (
-            index is not None and isinstance(self.type_of(index), types.SliceType)
-        ):
+        found = self._of(owner)
+        if isinstance(node.index, slice) or (index and isinstance(self.type_of(index), types.SliceType)):
             is_tuple = isinstance(compiled, types.BaseTuple)
-            return (
-                inside(items(self._of(owner))) | self._of(owner) & just(Frozen)
-                if is_tuple
-                else self._of(owner)
-            )
+            return inside(items(found)) | found & just(Frozen) if is_tuple else found
         is_dict = isinstance(compiled, types.DictType)
         if isinstance(self.type_of(target), CHANGEABLE):
             self._give(owner, inside(inside(self._of(target), 1) if is_dict else self._of(target)))
@@ -187,10 +181,8 @@ class Operations:
         self._index(owner, index)
         compiled, given = self.type_of(owner), self.type_of(value)
         if isinstance(compiled, types.Array):
-            is_whole = is_number(given) or isinstance(given, types.Array)
-            self._need(
-                is_whole or (hasattr(given, "dtype") and holds(compiled.dtype, given.dtype)), allowed.MIXED
-            )
+            fits = hasattr(given, "dtype") and holds(compiled.dtype, given.dtype)
+            self._need(fits or is_number(given) or isinstance(given, types.Array), allowed.MIXED)
         elif isinstance(compiled, types.DictType):
             self._need(holds(compiled.value_type, given), allowed.MIXED)
             self._give(owner, inside(together([self._of(index), self._of(value)])))

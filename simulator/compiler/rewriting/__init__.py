@@ -9,26 +9,8 @@ from types import FunctionType
 from .constants import Constants
 from .loops import Loops
 from .operators import Operators
-from .scope import Scope, definition_of, load
-from .syntax import decline_unknown
-from .variables import Assignments, rename_inner
-
-
-class _Silence(ast.NodeTransformer):
-    """Drops text, which would be costly to build. Replays and faults are told by plain Python."""
-
-    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
-        is_speech = isinstance(node.value, ast.Call) and ast.unparse(node.value.func) == "table.say"
-        return ast.copy_location(ast.Pass(), node) if is_speech else node
-
-    def visit_Raise(self, node: ast.Raise) -> ast.stmt:
-        return ast.copy_location(ast.Raise(ast.copy_location(load("Exception"), node)), node)
-
-    def visit_Assert(self, node: ast.Assert) -> ast.stmt:
-        return ast.copy_location(ast.Assert(node.test), node)
-
-    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.stmt:
-        return ast.copy_location(ast.Assign([node.target], node.value) if node.value else ast.Pass(), node)
+from .scope import Scope, definition_of
+from .syntax import prepare
 
 
 def rewritten(function: FunctionType) -> FunctionType:
@@ -36,10 +18,7 @@ def rewritten(function: FunctionType) -> FunctionType:
     definition = definition_of(function)
     if definition is None:
         return function
-    _Silence().visit(definition)
-    decline_unknown(definition, function.__code__.co_filename)
-    Assignments().visit(definition)
-    rename_inner(definition)
+    prepare(definition, function.__code__.co_filename)
     scope = Scope(function, definition)
     lifted = Loops(scope).lift_from(definition)
     module = ast.Module([*lifted, definition], [])

@@ -20,10 +20,8 @@ _Scalar = Real | np.bool_ | str | None
 def _is_data(value: Any, depth: int = DEEPEST) -> bool:
     """Only what a fingerprint covers may be frozen."""
     if isinstance(value, (_LISTINGS, dict, tuple)):
-        items, inside = (
-            value.items() if isinstance(value, dict) else value,
-            depth - (not isinstance(value, tuple)),
-        )
+        items = value.items() if isinstance(value, dict) else value
+        inside = depth if isinstance(value, tuple) else depth - 1
         return inside >= 0 and all(_is_data(item, inside) for item in items)
     return isinstance(value, _Scalar | np.ndarray)
 
@@ -42,11 +40,8 @@ def _frozen(value: Any) -> Any:
     except ValueError:  # rows of several lengths
         return tuple(np.array(row, np.result_type(*(cell for row in items for cell in row))) for row in items)
     is_rounded = table.dtype.kind == "f" and any(type(item) is int and abs(item) > 2**53 for item in items)
-    if (
-        table.dtype.kind not in "bif"
-        or is_rounded
-        or any(isinstance(item, tuple | np.ndarray) for item in items)
-    ):
+    has_rows = any(isinstance(item, tuple | np.ndarray) for item in items)
+    if table.dtype.kind not in "bif" or is_rounded or has_rows:
         return tuple(map(_frozen, items))
     return _tuples(table.tolist()) if 0 < table.size <= _LONGEST_TUPLE else table
 
@@ -65,10 +60,8 @@ class Constants(ast.NodeTransformer):
             return node.value
         if isinstance(node, ast.Subscript) and isinstance(owner := self._value(node.value), dict | list):
             key = self._value(node.slice)
-            is_there = isinstance(key, _Scalar) and key in (
-                owner if isinstance(owner, dict) else range(len(owner))
-            )
-            return owner[key] if is_there else UNKNOWN
+            table = owner if isinstance(owner, dict) else dict(enumerate(owner))
+            return table.get(key, UNKNOWN) if isinstance(key, _Scalar) else UNKNOWN
         return self.scope.value_of(node)
 
     def _constant(self, value: Any, at: ast.AST) -> ast.expr:
@@ -133,10 +126,7 @@ class Constants(ast.NodeTransformer):
                 return self._constant(list(getattr(table, node.func.attr)()), node)
             if node.func.attr == "get" and node.args:
                 return self._look_up(meanings.get, table, *[*node.args, ast.Constant(None)][:2])
-        if any(
-            self.scope.value_of(node.func) is builtin
-            for builtin in (len, list, enumerate, zip, meanings.in_any_order)
-        ):
+        if self.scope.calls(node, len, list, enumerate, zip, meanings.in_any_order):
             node.args = list(map(self._iterable, node.args))
         return self.generic_visit(node)
 

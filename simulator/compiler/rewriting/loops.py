@@ -7,7 +7,8 @@ from typing import Any, cast
 
 from ..sources import body_of
 from . import meanings
-from .scope import Scope, bound_in, define, fill, fresh, load, parameters
+from .scope import Filler, Scope, bound_in, define, fill, fresh, load, parameters
+from .syntax import Comprehension
 
 _BEST = """
 found = False
@@ -47,16 +48,19 @@ _FOLDS: dict[Any, tuple[str, str, str, Any]] = {
 }
 _LAZY = (map, filter, zip, enumerate, reversed)
 _OWN_NAMES = ("found", "best", "best_key", "key", "keys", "item", "items", "place", "total", "option")
-
-
 _READ_ONCE = "a generator compiles only where it is read, by a loop or a built-in such as sum. Make it a list"
 _INNER = "an inner function or a lambda compiles only if it is called with plain arguments, or is a `key`"
+_REVERSED = "this loop changes what it reverses. Loop over a copy, or by index"
 
 
-def is_boolean(node: ast.expr) -> bool:
+def _is_boolean(node: ast.expr) -> bool:
     if isinstance(node, ast.BoolOp):
-        return all(map(is_boolean, node.values))
+        return all(map(_is_boolean, node.values))
     return isinstance(node, ast.Compare) or (isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not))
+
+
+def _is_none(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
 
 
 def _assigns(node: ast.AST) -> bool:
@@ -92,17 +96,32 @@ def _flattened(loops: list[ast.comprehension]) -> list[ast.comprehension]:
     return flat
 
 
-def _changes(name: str, block: list[ast.stmt]) -> bool:
-    for node in (node for statement in block for node in ast.walk(statement)):
-        is_store = isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load)
-        is_method = (
-            isinstance(node, ast.Attribute)
-            and hasattr(list, node.attr)
-            and node.attr not in ("count", "index")
-        )
-        if (is_store or is_method) and getattr(node.value, "id", "") == name:  # type: ignore[attr-defined]
-            return True
+def _changes(name: str, node: ast.AST) -> bool:
+    match node:
+        case ast.Subscript(ast.Name(owner), _, ast.Store() | ast.Del()):
+            return owner == name
+        case ast.Attribute(ast.Name(owner), method):
+            return owner == name and hasattr(list, method) and method not in ("count", "index")
     return False
+
+
+def _read_first(statement: ast.AST) -> str:
+    """The variable that a statement loops over, or passes to its call before anything else."""
+    if isinstance(statement, ast.For):
+        return getattr(statement.iter, "id", "")
+    match getattr(statement, "value", None):
+        case ast.Call(_, [ast.Name(name), *_]):
+            return name
+    return ""
+
+
+def _needs_order(items: ast.expr, builtin: Any) -> bool:
+    """Whether the result may depend on the order of a generator's steps."""
+    if not isinstance(items, ast.GeneratorExp):
+        return False
+    adds_floats = builtin is sum and not (_is_boolean(items.elt) or isinstance(items.elt, ast.Constant))
+    parts = (part for one in (items.elt, *items.generators[0].ifs) for part in ast.walk(one))
+    return adds_floats or len(items.generators) > 1 or any(isinstance(part, ast.Call) for part in parts)
 
 
 class Loops(ast.NodeTransformer):
@@ -110,7 +129,6 @@ class Loops(ast.NodeTransformer):
         self.scope = scope
         self.lifted: list[ast.FunctionDef] = []
         self.calls: dict[str, ast.Call] = {}  # of each inner function, with the variables that it uses
-        self.tests: set[ast.expr] = set()  # expressions of which only the truth counts
 
     def lift_from(self, definition: ast.FunctionDef) -> list[ast.FunctionDef]:
         self._move_to_readers(definition)
@@ -119,70 +137,53 @@ class Loops(ast.NodeTransformer):
             self._decline_the_rest(function)
         return self.lifted
 
-    def _is_call(self, node: ast.AST, *functions: Any) -> bool:
-        return isinstance(node, ast.Call) and any(self.scope.value_of(node.func) is one for one in functions)
-
     def _move_to_readers(self, definition: ast.FunctionDef) -> None:
         """A generator may have a name, if it is read once, and by the first step of the next statement."""
         names = [node.id for node in ast.walk(definition) if isinstance(node, ast.Name)]
         blocks = (getattr(node, field, None) for node in ast.walk(definition) for field in ("body", "orelse"))
         for block in [block for block in blocks if isinstance(block, list)]:
             for made, after in reversed([*pairwise(block)]):
-                if not (
-                    isinstance(made, ast.Assign)
-                    and names.count(name := getattr(made.targets[0], "id", "")) == 2
-                ):
-                    continue
-                if isinstance(made.value, ast.GeneratorExp) or self._is_call(made.value, *_LAZY):
-                    reader = after.iter if isinstance(after, ast.For) else getattr(after, "value", None)
-                    if isinstance(after, ast.For) and getattr(reader, "id", "") == name:
-                        after.iter = made.value
-                    elif (
-                        isinstance(reader, ast.Call)
-                        and reader.args
-                        and getattr(reader.args[0], "id", "") == name
-                    ):
-                        reader.args[0] = made.value
-                    else:
-                        continue
-                    block.remove(made)
+                name = _read_first(after)
+                match made:
+                    case ast.Assign([ast.Name(target)], value) if target == name and names.count(name) == 2:
+                        if isinstance(value, ast.GeneratorExp) or self.scope.calls(value, *_LAZY):
+                            Filler({name: value}).visit(after)
+                            block.remove(made)
+
+    def _is_read_whole(self, parent: ast.AST) -> bool:
+        if isinstance(parent, ast.Assign):
+            return all(isinstance(one, ast.Tuple) for one in parent.targets)
+        method = getattr(getattr(parent, "func", None), "attr", "")
+        return method in ("extend", "update") or self.scope.calls(parent, list, set, tuple)
 
     def _decline_the_rest(self, function: ast.FunctionDef) -> None:
         """What is left of generators becomes lists, so each must be read whole and at once."""
         for parent in ast.walk(function):
-            is_unpacked = isinstance(parent, ast.Assign) and all(
-                isinstance(one, ast.Tuple) for one in parent.targets
-            )
-            extends = getattr(getattr(parent, "func", None), "attr", "") in ("extend", "update")
-            is_whole = is_unpacked or extends or self._is_call(parent, list, set, tuple)
-            is_loop = isinstance(parent, ast.For | ast.comprehension) or self._is_call(
-                parent, zip, enumerate, meanings.in_any_order
-            )
+            is_loop = isinstance(parent, ast.For | ast.comprehension)
+            steps = is_loop or self.scope.calls(parent, zip, enumerate, meanings.in_any_order)
             for node in ast.iter_child_nodes(parent):
                 if isinstance(node, ast.FunctionDef | ast.Lambda):
                     raise self.scope.declined(node, _INNER)
-                if not is_whole and (
-                    isinstance(node, ast.GeneratorExp) or (self._is_call(node, reversed) and not is_loop)
-                ):
+                is_lazy = isinstance(node, ast.GeneratorExp) or (
+                    self.scope.calls(node, reversed) and not steps
+                )
+                if is_lazy and not self._is_read_whole(parent):
                     raise self.scope.declined(cast(ast.expr, node), _READ_ONCE)
 
     def visit_For(self, node: ast.For) -> Any:
         self.generic_visit(node)
-        for part in ast.walk(node.iter):
-            if self._is_call(part, reversed) and _changes(getattr(part.args[0], "id", ""), node.body):  # type: ignore[attr-defined]
-                raise self.scope.declined(
-                    node, "this loop changes what it reverses. Loop over a copy, or by index"
-                )
+        inside = [part for statement in node.body for part in ast.walk(statement)]
+        for call in (part for part in ast.walk(node.iter) if self.scope.calls(part, reversed)):
+            if any(_changes(getattr(call.args[0], "id", ""), part) for part in inside):
+                raise self.scope.declined(node, _REVERSED)
         if not isinstance(items := node.iter, ast.GeneratorExp) or node.orelse:
             return node
-        if len(items.generators) > 1 and any(isinstance(part, ast.Break) for part in ast.walk(node)):
+        if len(items.generators) > 1 and any(isinstance(part, ast.Break) for part in inside):
             return node
         step = ast.copy_location(ast.Assign([node.target], items.elt), node)
         return _nested(items.generators, [step, *node.body], node)
 
-    def visit_GeneratorExp(
-        self, node: ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
-    ) -> ast.expr:
+    def visit_GeneratorExp(self, node: Comprehension) -> ast.expr:
         self.generic_visit(node)
         node.generators = _flattened(node.generators)
         return node
@@ -224,120 +225,78 @@ class Loops(ast.NodeTransformer):
     visit_FunctionDef = visit_Assign
 
     def _apply(self, function: ast.expr, arguments: list[ast.expr]) -> ast.Call:
-        call = self._lift_function(function) if isinstance(function, ast.Lambda) else None
-        call = (
-            call or copy.deepcopy(self.calls.get(getattr(function, "id", ""))) or ast.Call(function, [], [])
-        )
+        if isinstance(function, ast.Lambda):
+            call = self._lift_function(function)
+        else:
+            call = copy.deepcopy(self.calls.get(getattr(function, "id", "")))
+        call = call or ast.Call(function, [], [])
         call.args += arguments
         return ast.copy_location(call, function)
 
     def _fold(self, node: ast.Call, builtin: Any, items: ast.expr, options: dict[Any, ast.expr]) -> ast.expr:
         whole, step, option_name, default = _FOLDS[builtin]
-        names = {name: fresh(name) for name in _OWN_NAMES}
-        key: ast.expr = load(names["item"])
-        if "key" in options and getattr(options["key"], "value", key) is not None:
-            key = self.visit(self._apply(options["key"], [key]))
+        parts: dict[str, Any] = {name: fresh(name) for name in _OWN_NAMES}
+        parts["KEY"] = load(parts["item"])
+        if "key" in options and not _is_none(options["key"]):
+            parts["KEY"] = self.visit(self._apply(options["key"], [parts["KEY"]]))
         option = options.get(option_name, ast.Constant(default))
-        is_constant = isinstance(option, ast.Constant)
-        parts: dict[str, Any] = {"KEY": key}
-
-        def filled(template: str, **more: Any) -> list[ast.stmt]:
-            return fill(template, node, names | ({"option": option} if is_constant else {}), **parts, **more)
-
+        passed = {} if isinstance(option, ast.Constant) else {parts["option"]: option}
+        if not passed:
+            parts["option"] = option
+        body = fill(step, node, **parts)
         if isinstance(items, ast.GeneratorExp):
-            loops, body = (
-                _flattened(items.generators),
-                filled("item = ITEM\nSTEP", ITEM=items.elt, STEP=filled(step)),
-            )
-            adds_floats = builtin is sum and not (
-                is_boolean(items.elt) or isinstance(items.elt, ast.Constant)
-            )
-            is_orderly = adds_floats or any(
-                isinstance(part, ast.Call) for one in (items.elt, *loops[0].ifs) for part in ast.walk(one)
-            )
+            loops, body = items.generators, fill("item = ITEM", node, ITEM=items.elt, **parts) + body
         else:
-            loops = [ast.comprehension(ast.Name(names["item"], ast.Store()), items, [], 0)]
-            body, is_orderly = filled(step), False
-        if not (is_orderly or builtin is next or "key" in options or len(loops) > 1):
+            loops = [ast.comprehension(ast.Name(parts["item"], ast.Store()), items, [], 0)]
+        if not (builtin is next or "key" in options or _needs_order(items, builtin)):
             loops[0].iter = self.scope.call(meanings.in_any_order, loops[0].iter)
-        body = _nested(loops, body, node)
-        nothing = filled("return option" if option_name in options else "raise ValueError")
-        call = self._lift(
-            filled(whole, LOOP=body, OR_DEFAULT=nothing), [] if is_constant else [names["option"]], node
-        )
-        call.args += [] if is_constant else [option]
+        nothing = fill("return option" if option_name in options else "raise ValueError", node, **parts)
+        body = fill(whole, node, LOOP=_nested(loops, body, node), OR_DEFAULT=nothing, **parts)
+        call = self._lift(body, [*passed], node)
+        call.args += passed.values()
         return call
 
-    def _as_fold(self, node: ast.Call) -> ast.expr | None:
-        builtin = next((one for one in _FOLDS if one is self.scope.value_of(node.func)), None)
-        if (
-            not builtin
-            or not node.args
-            or _assigns(node)
-            or any(isinstance(a, ast.Starred) for a in node.args)
-        ):
-            return None
+    def _as_fold(self, node: ast.Call, builtin: Any) -> ast.expr:
         (items, *more), options = node.args, {keyword.arg: keyword.value for keyword in node.keywords}
-        if builtin in (min, max) and not options and more:
-            return None
-        if builtin is next and not isinstance(items, ast.GeneratorExp):
-            return None
+        option_name = _FOLDS[builtin][2]
         if builtin in (min, max) and more:
+            if not options:
+                return node
             items = ast.copy_location(ast.Tuple(node.args, ast.Load()), node)
         elif more:
-            options[_FOLDS[builtin][2]] = more[0]
-        if not {*options} <= {_FOLDS[builtin][2], "key" if builtin in (min, max, sorted) else ""}:
-            return None
-        return self._fold(node, builtin, items, options)
+            options[option_name] = more[0]
+        is_known = {*options} <= {option_name, "key" if builtin in (min, max, sorted) else ""}
+        has_items = builtin is not next or isinstance(items, ast.GeneratorExp)
+        return self._fold(node, builtin, items, options) if is_known and has_items else node
 
-    def _as_generator(self, node: ast.Call) -> ast.expr | None:
-        builtin = self.scope.value_of(node.func)
-        if not (builtin is map or builtin is filter) or len(node.args) != 2 or _assigns(node):
-            return None
+    def _as_generator(self, node: ast.Call, builtin: Any) -> ast.expr:
         (function, items), item = node.args, fresh("item")
         self.scope.variables.add(item)
-        is_none = getattr(function, "value", function) is None
-        applied = load(item) if is_none else self.visit(self._apply(function, [load(item)]))
+        applied = load(item) if _is_none(function) else self.visit(self._apply(function, [load(item)]))
         template = "(CALL for item in ITEMS)" if builtin is map else "(item for item in ITEMS if CALL)"
-        statement: Any = fill(template, node, {"item": item}, CALL=applied, ITEMS=items)[0]
+        statement: Any = fill(template, node, item=item, CALL=applied, ITEMS=items)[0]
         statement.value.generators = _flattened(statement.value.generators)
         return cast(ast.expr, statement.value)
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
         listed = getattr(node.args[0], "elts", []) if len(node.args) == 1 and not node.keywords else []
-        if self._is_call(node, min, max) and len(listed) > 1:
+        if self.scope.calls(node, min, max) and len(listed) > 1:
             node.args = listed
         if getattr(node.func, "id", "") in self.calls:
             return self._apply(node.func, node.args)
-        return self._as_fold(node) or self._as_generator(node) or node
+        if not node.args or _assigns(node) or any(isinstance(one, ast.Starred) for one in node.args):
+            return node
+        if self.scope.calls(node, map, filter) and len(node.args) == 2:
+            return self._as_generator(node, self.scope.value_of(node.func))
+        return (
+            self._as_fold(node, self.scope.value_of(node.func)) if self.scope.calls(node, *_FOLDS) else node
+        )
 
     def visit_Expr(self, node: ast.Expr) -> Any:
         match node.value:
-            case ast.Call(ast.Attribute(items, "sort"), [], keywords) if any(
-                k.arg == "key" for k in keywords
-            ):
+            case ast.Call(ast.Attribute(items, "sort"), [], named) if any(one.arg == "key" for one in named):
                 in_order = self.scope.call(sorted, items)
-                in_order.keywords = keywords
+                in_order.keywords = named
                 node.value = self.scope.call(meanings.replace_all, copy.deepcopy(items), in_order)
         return self.generic_visit(node)
-
-    def visit_If(self, node: ast.If | ast.While | ast.IfExp | ast.Assert) -> ast.AST:
-        self.tests.add(node.test)
-        return self.generic_visit(node)
-
-    visit_While = visit_IfExp = visit_Assert = visit_If
-
-    def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
-        """`move or other` becomes a test, which `Operators` makes safe for None."""
-        if node in self.tests:
-            self.tests.update(node.values)
-        self.generic_visit(node)
-        if node in self.tests or all(map(is_boolean, node.values[:-1])) or _assigns(node):
-            return node
-        *firsts, last = node.values
-        template = f"first = VALUE\nif {'not' * isinstance(node.op, ast.And)} first: return first"
-        body = [
-            one for value in firsts for one in fill(template, node, {"first": fresh("first")}, VALUE=value)
-        ]
-        return self._lift([*body, *fill("return LAST", node, LAST=last)], [], node)

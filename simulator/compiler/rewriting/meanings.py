@@ -8,95 +8,52 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl, lower_builtin
-from numba.extending import models, overload, register_model
+from numba.extending import models, overload, overload_method, register_model, type_callable
 
 from ...core.primitives import sets
+from ...core.primitives.bits import count_bits, highest_bit
+from ...core.primitives.plain import plain
 from ..linking import JIT_OPTIONS
-from ..lowering import PRIMITIVES, as_it_is, primitive
+from ..lowering import PRIMITIVES, are_whole, as_it_is, bare, primitive
 
 _NUMBERS = (types.boolean, types.int64, types.float64)
+_INLINED = JIT_OPTIONS | {"forceinline": True}
 _FEW = 128
 _WORD = ir.IntType(64)
 
 
 def by_type(choose: Callable[..., Any]) -> Callable[..., Any]:
     """`choose` gives the function to compile for its arguments' types."""
-    options = JIT_OPTIONS | {"forceinline": True}
-    overload(choose, jit_options=options, strict=False)(choose)
+    overload(choose, jit_options=_INLINED, strict=False)(choose)
     PRIMITIVES.add(choose)
     return choose
 
 
-@by_type
-def truth(value: Any) -> Any:
-    if isinstance(value, types.Optional):
-        return lambda value: value is not None and bool(present(value))
-    return (lambda value: False) if value == types.none else (lambda value: bool(value))
+@type_callable(bool)  # type: ignore[untyped-decorator]
+def _truth_typing(context: Any) -> Any:
+    """numba knows no truth of a number that may be None. `exact` sees to the None."""
+    return lambda value: types.boolean(bare(value)) if bare(value) in _NUMBERS else None
 
 
-def present(value: Any) -> Any:
-    """Raises if a value that may be None is."""
+def _whole_number_method(choose: Callable[[Any], Any]) -> None:
+    """One of Python's that numba lacks."""
+    overload_method(types.Integer, choose.__name__, jit_options=_INLINED, strict=False)(choose)
 
 
-def _without_none(value: Any) -> Any:
-    return value.type if isinstance(value, types.Optional) else value
+@_whole_number_method
+def bit_count(number: Any) -> Any:
+    return lambda number: count_bits(abs(plain(number)))
 
 
-primitive(present, lambda value: _without_none(value)(_without_none(value)))(as_it_is)
-
-
-@by_type
-def equal(left: Any, right: Any) -> Any:
-    def may_be_none(left: Any, right: Any) -> Any:
-        return (left is None) == (right is None) and (left is None or present(left) == present(right))
-
-    is_optional = any(isinstance(one, types.Optional) for one in (left, right))
-    return may_be_none if is_optional else lambda left, right: left == right
-
-
-@by_type
-def unequal(left: Any, right: Any) -> Any:
-    is_optional = any(isinstance(one, types.Optional) for one in (left, right))
-    return (lambda left, right: not equal(left, right)) if is_optional else lambda left, right: left != right
+@_whole_number_method
+def bit_length(number: Any) -> Any:
+    return lambda number: highest_bit(abs(plain(number))) + 1
 
 
 @by_type
 def as_float(value: Any) -> Any:
     """The base of a power that is written as negative."""
-    return (lambda value: float(value)) if _are_whole(value) else (lambda value: value)
-
-
-def _in_domain(result: float, first: float, second: float) -> float:
-    """Where Python raises, C gives an infinity or NaN."""
-    if math.isnan(result) and not (math.isnan(first) or math.isnan(second)):
-        raise ValueError
-    if math.isinf(result) and math.isfinite(first) and math.isfinite(second):
-        raise ValueError
-    return result
-
-
-def _checked(function: Callable[[float], float]) -> Callable[[float], float]:
-    return lambda number: _in_domain(function(number), number, 0.0)
-
-
-def _log(number: float, base: float = math.e) -> float:
-    if base == 1:
-        raise ZeroDivisionError
-    return _in_domain(math.log(number), number, 0.0) / _in_domain(math.log(base), base, 0.0)
-
-
-def _pow(base: float, exponent: float) -> float:
-    return _in_domain(float(base) ** float(exponent), base, exponent)
-
-
-_PARTIAL = "sqrt log2 log10 log1p exp expm1 sin cos tan asin acos sinh cosh acosh atanh"
-CHECKED_MATH: dict[Any, Any] = {math.log: _log, math.pow: _pow} | {
-    getattr(math, name): _checked(getattr(math, name)) for name in _PARTIAL.split()
-}
-
-
-def _are_whole(*numbers: Any) -> bool:
-    return all(isinstance(number, types.Integer | types.Boolean) for number in numbers)
+    return (lambda value: float(value)) if are_whole(value) else (lambda value: value)
 
 
 def _sum_of_few(cells: Any, first: int, count: int) -> float:
@@ -138,30 +95,24 @@ for _ in range(15):  # recursion does not compile
 
 @by_type
 def total(cells: Any) -> Any:
-    if not isinstance(getattr(cells, "dtype", None), types.Float):
-        return (
-            (lambda cells: np.sum(np.array(cells)))
-            if isinstance(cells, types.Sequence)
-            else lambda cells: cells.sum()
-        )
-    if isinstance(cells, types.Array) and cells.ndim == 1:
+    if isinstance(cells, types.Sequence):
+        return lambda cells: total(np.array(cells))
+    if not (isinstance(cells, types.Array) and isinstance(cells.dtype, types.Float)):
+        return lambda cells: cells.sum()
+    if cells.ndim == 1:
         return lambda cells: _sum_of_many(cells, 0, len(cells))
-    if isinstance(cells, types.Array):
-        return (lambda cells: total(cells.ravel())) if cells.layout == "C" else None
-    return lambda cells: total(np.array(cells))
+    return (lambda cells: total(cells.ravel())) if cells.layout == "C" else None
 
 
 @by_type
 def mean(cells: Any) -> Any:
-    if isinstance(cells, types.Array) and _are_whole(cells.dtype):  # NumPy adds them as floats
+    if isinstance(cells, types.Sequence):
+        return lambda cells: mean(np.array(cells))
+    if not isinstance(cells, types.Array):
+        return lambda cells: cells.mean()
+    if are_whole(cells.dtype):  # NumPy adds them as floats
         return lambda cells: _divided(_sum_of_many(cells.ravel(), 0, cells.size), cells.size)
-    if isinstance(cells, types.Array):
-        return lambda cells: _divided(total(cells), cells.size)
-    return (
-        (lambda cells: mean(np.array(cells)))
-        if isinstance(cells, types.Sequence)
-        else lambda cells: cells.mean()
-    )
+    return lambda cells: _divided(total(cells), cells.size)
 
 
 def _divided(number: float, count: int) -> float:
@@ -238,7 +189,7 @@ def each(items: Any) -> Any:
 def _each_typing(items: Any) -> Any:
     if isinstance(items, types.Integer):
         return _MEMBERS(types.int64)
-    items = types.unliteral(_without_none(items))
+    items = bare(items)
     if isinstance(items, types.Tuple) and items and all(one in _NUMBERS for one in items):
         items = types.UniTuple(types.float64 if types.float64 in items else types.int64, len(items))
     return items(items)
@@ -265,7 +216,7 @@ def _next_member(context: Any, builder: Any, signature: Any, arguments: Any, res
 
 @by_type
 def length(items: Any) -> Any:
-    return (lambda items: sets.size(items)) if _are_whole(items) else (lambda items: len(items))
+    return (lambda items: sets.size(items)) if are_whole(items) else (lambda items: len(items))
 
 
 @by_type
@@ -273,11 +224,11 @@ def contains(item: Any, items: Any) -> Any:
     def one_by_one(item: Any, items: Any) -> bool:
         """numba would first make the item one of their type, and find 0.5 among zeros."""
         for other in each(items):
-            if equal(other, item):
+            if other is None if item is None else other == item:
                 return True
         return False
 
-    if _are_whole(items):
+    if are_whole(items):
         return lambda item, items: sets.holds(items, item)
     held = getattr(items, "key_type", getattr(items, "dtype", None))
     is_exact = isinstance(items, types.BaseTuple | types.Array) or held in (None, types.unliteral(item))

@@ -1,76 +1,35 @@
 """Replaces the operators and built-ins to which numba gives another meaning than Python's, or none."""
 
 import ast
+import math
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from ...core.primitives.plain import plain
 from . import meanings
-from .loops import is_boolean
-from .scope import UNKNOWN, Scope
+from .scope import Scope
 
 _REPLACED: dict[Any, Any] = {
-    bool: meanings.truth,
     len: meanings.length,
     reversed: meanings.backwards,
     np.dot: meanings.dot,
     np.matmul: meanings.dot,
-    **{getattr(np, name): function for name, function in meanings.STATISTICS.items()},
-    **meanings.CHECKED_MATH,
 }
-_ITERATING = (list, set, zip, enumerate, reversed)
-
-
-def _is_one_of(value: Any, functions: Any) -> bool:
-    return any(value is function for function in functions)
-
-
-def _tested_by(node: ast.AST) -> list[ast.expr]:
-    """What may be None, to judge by its use."""
-    match node:
-        case ast.If(one) | ast.While(one) | ast.IfExp(one) | ast.UnaryOp(ast.Not(), one):
-            return [one]
-        case ast.Compare(one, _, [ast.Constant(None)]):
-            return [one]
-    return node.values if isinstance(node, ast.BoolOp) else []
 
 
 class Operators(ast.NodeTransformer):
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        nodes = list(ast.walk(scope.definition))
-        self.tested = {one.id for node in nodes for one in _tested_by(node) if isinstance(one, ast.Name)}
-
-    def _test(self, node: ast.expr) -> ast.expr:
-        """numba raises on the truth of a value that may be None."""
-        if isinstance(node, ast.BoolOp):
-            node.values = list(map(self._test, node.values))
-        elif not (is_boolean(node) or self._is_fixed(node)):
-            return self.scope.call(meanings.truth, node)
-        return node
-
-    def _is_fixed(self, node: ast.expr) -> bool:
-        return isinstance(node, ast.Constant) or self.scope.value_of(node) is not UNKNOWN
 
     def _iterable(self, node: ast.expr) -> ast.expr:
-        is_ready = isinstance(node, ast.Call) and _is_one_of(
-            self.scope.value_of(node.func), (range, meanings.in_any_order)
-        )
-        return node if is_ready or isinstance(node, ast.Starred) else self.scope.call(meanings.each, node)
-
-    def visit_If(self, node: ast.If | ast.While | ast.IfExp | ast.Assert) -> ast.AST:
-        self.generic_visit(node)
-        node.test = self._test(node.test)
-        return node
-
-    visit_While = visit_IfExp = visit_Assert = visit_If
+        is_ready = self.scope.calls(node, range, meanings.in_any_order) or isinstance(node, ast.Starred)
+        return node if is_ready else self.scope.call(meanings.each, node)
 
     def visit_For(self, node: ast.For | ast.comprehension) -> ast.AST:
         self.generic_visit(node)
         node.iter = self._iterable(node.iter)
-        if isinstance(node, ast.comprehension):
-            node.ifs = list(map(self._test, node.ifs))
         return node
 
     visit_comprehension = visit_For
@@ -79,56 +38,43 @@ class Operators(ast.NodeTransformer):
         return self.generic_visit(ast.copy_location(ast.ListComp(node.elt, node.generators), node))
 
     def visit_SetComp(self, node: ast.SetComp) -> ast.AST:
-        return self.scope.call(
-            set, self.visit(ast.copy_location(ast.GeneratorExp(node.elt, node.generators), node))
-        )
+        items = ast.copy_location(ast.ListComp(node.elt, node.generators), node)
+        return self.scope.call(set, self.visit(items))
+
+    def _truth(self, node: ast.expr) -> ast.expr:
+        """numba's `not` takes only numbers."""
+        if isinstance(node, ast.BoolOp):
+            return ast.BoolOp(node.op, [*map(self._truth, node.values)])
+        is_ready = isinstance(node, ast.Compare) or type(self.scope.value_of(node)) in (bool, int)
+        return node if is_ready else self.scope.call(bool, node)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         self.generic_visit(node)
         if isinstance(node.op, ast.Not):
-            node.operand = self._test(node.operand)
+            node.operand = self._truth(node.operand)
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
-        fixed = self.scope.value_of(node.right)
-        is_negative = isinstance(getattr(node.right, "op", None), ast.USub) or (
-            type(fixed) is int and fixed < 0
-        )
-        if isinstance(node.op, ast.Pow) and is_negative:
+        if isinstance(node.op, ast.MatMult):
+            return self.scope.call(meanings.dot, node.left, node.right)
+        if isinstance(node.op, ast.Pow) and self._is_negative(node.right):
             node.left = self.scope.call(meanings.as_float, node.left)
-        return (
-            self.scope.call(meanings.dot, node.left, node.right) if isinstance(node.op, ast.MatMult) else node
-        )
-
-    def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        self.generic_visit(node)
-        (test, *more), left, right = node.ops, node.left, node.comparators[0]
-        if more:
-            return node
-        if isinstance(test, ast.In | ast.NotIn):
-            if isinstance(right, ast.Set | ast.List):  # a tuple is not allocated
-                right = ast.copy_location(ast.Tuple(right.elts, ast.Load()), right)
-            found = self.scope.call(meanings.contains, left, right)
-            return (
-                found if isinstance(test, ast.In) else ast.copy_location(ast.UnaryOp(ast.Not(), found), node)
-            )
-        if isinstance(right, ast.Constant) and right.value is None and isinstance(test, ast.Eq | ast.NotEq):
-            node.ops = [ast.Is() if isinstance(test, ast.Eq) else ast.IsNot()]
-        elif isinstance(test, ast.Eq | ast.NotEq) and not (self._is_fixed(left) and self._is_fixed(right)):
-            return self.scope.call(
-                meanings.equal if isinstance(test, ast.Eq) else meanings.unequal, left, right
-            )
         return node
 
-    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
-        self.generic_visit(node)
-        if (
-            isinstance(node.value, ast.Name)
-            and node.value.id in self.tested
-            and isinstance(node.ctx, ast.Load)
-        ):
-            node.value = self.scope.call(meanings.present, node.value)
+    def _is_negative(self, node: ast.expr) -> bool:
+        fixed = self.scope.value_of(node)
+        return fixed < 0 if type(fixed) is int else isinstance(getattr(node, "op", None), ast.USub)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        match self.generic_visit(node):
+            case ast.Compare(item, [ast.In() | ast.NotIn() as test], [items]):
+                if isinstance(items, ast.Set | ast.List):  # a tuple is not allocated
+                    items = ast.copy_location(ast.Tuple(items.elts, ast.Load()), items)
+                found = self.scope.call(meanings.contains, item, items)
+                return found if isinstance(test, ast.In) else ast.UnaryOp(ast.Not(), found)
+            case ast.Compare(_, [ast.Eq() | ast.NotEq() as test], [ast.Constant(None)]):
+                node.ops = [ast.Is() if isinstance(test, ast.Eq) else ast.IsNot()]
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
@@ -136,21 +82,27 @@ class Operators(ast.NodeTransformer):
         self.generic_visit(node)
         if function is tuple and node.args and isinstance(node.args[0], ast.ListComp):
             return node.args[0]  # a compiled tuple has a fixed length
-        if _is_one_of(function, _ITERATING):
+        if self.scope.calls(node, list, set, zip, enumerate, reversed):
             last = 1 if function is enumerate else len(node.args)
             node.args[:last] = map(self._iterable, node.args[:last])
         if node.keywords or any(isinstance(one, ast.Starred) for one in node.args):
             return node
-        if function is int:  # numba's keeps a narrow number narrow
-            return ast.copy_location(ast.BinOp(node, ast.Add(), ast.Constant(0)), node)
-        if isinstance(node.func, ast.Attribute) and not isinstance(
-            self.scope.value_of(node.func.value), ModuleType
-        ):
-            method = {0: meanings.STATISTICS, 1: {"dot": meanings.dot}}.get(len(node.args), {}).get(
-                node.func.attr
-            )
-            return self.scope.call(method, node.func.value, *node.args) if method else node
-        if not node.args or not _is_one_of(function, _REPLACED):
-            return node
-        has_axis = _REPLACED[function] in meanings.STATISTICS.values() and len(node.args) > 1
-        return node if has_axis else self.scope.call(_REPLACED[function], *node.args)
+        if self.scope.calls(node, int, float) or getattr(function, "__self__", None) is math:
+            node.args = [self.scope.call(plain, one) for one in node.args]  # or numba keeps them narrow
+        if function is math.log and len(node.args) == 2:
+            number, base = (self.scope.call(math.log, one) for one in node.args)
+            return ast.BinOp(number, ast.Div(), base)
+        if node.args and self.scope.calls(node, *_REPLACED):
+            return self.scope.call(_REPLACED[function], *node.args)
+        return self._as_statistic(node, function)
+
+    def _as_statistic(self, node: ast.Call, function: Any) -> ast.Call:
+        """`np.mean(row)` and `row.mean()` alike. With an axis, it stays numba's."""
+        match node.func:
+            case ast.Attribute(owner, name) if not isinstance(self.scope.value_of(owner), ModuleType):
+                given = [owner, *node.args]
+            case _:
+                name = function.__name__ if getattr(function, "__module__", None) == "numpy" else ""
+                given = node.args
+        ours = {1: meanings.STATISTICS, 2: {"dot": meanings.dot}}.get(len(given), {}).get(name)
+        return self.scope.call(ours, *given) if ours else node

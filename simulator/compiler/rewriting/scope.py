@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from copy import deepcopy
 from itertools import count
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeGuard
 
 from ..declining import NotCompilable, declined
 from ..sources import body_of, node_of
@@ -61,26 +61,27 @@ def bound_in(node: ast.AST) -> list[str]:
     return names
 
 
-def fill(template: str, at: ast.AST, names: Mapping[str, Any] = {}, **parts: Any) -> list[ast.stmt]:
-    """The template's statements at the line of `at`, with `names` changed and with `parts` put in.
+class Filler(ast.NodeTransformer):
+    """Puts a part in the place of each of some names: another name, an expression, or some statements."""
 
-    A part is an expression, or a list of statements.
-    """
-    given = {**names, **parts}
+    def __init__(self, parts: Mapping[str, Any]) -> None:
+        self.parts = parts
 
-    class Filler(ast.NodeTransformer):
-        def visit_Expr(self, node: ast.Expr) -> Any:
-            part = given.get(getattr(node.value, "id", ""))
-            return part if isinstance(part, list) else self.generic_visit(node)
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        part = self.parts.get(getattr(node.value, "id", ""))
+        return part if isinstance(part, list) else self.generic_visit(node)
 
-        def visit_Name(self, node: ast.Name) -> Any:
-            part = given.get(node.id, node.id)
-            return ast.copy_location(ast.Name(part, node.ctx), at) if isinstance(part, str) else part
+    def visit_Name(self, node: ast.Name) -> Any:
+        part = self.parts.get(node.id, node.id)
+        return ast.copy_location(ast.Name(part, node.ctx), node) if isinstance(part, str) else part
 
+
+def fill(template: str, at: ast.AST, **parts: Any) -> list[ast.stmt]:
+    """The template's statements, filled in, at the line of `at`."""
     tree = ast.parse(template)
     for node in ast.walk(tree):
         ast.copy_location(node, at)
-    Filler().visit(tree)
+    Filler(parts).visit(tree)
     return tree.body
 
 
@@ -101,6 +102,9 @@ class Scope:
             owner = self.value_of(node.value)
             return UNKNOWN if owner is UNKNOWN else getattr(owner, node.attr, UNKNOWN)
         return UNKNOWN
+
+    def calls(self, node: ast.AST, *functions: Any) -> TypeGuard[ast.Call]:
+        return isinstance(node, ast.Call) and any(self.value_of(node.func) is one for one in functions)
 
     def declined(self, node: ast.expr | ast.stmt, reason: str) -> NotCompilable:
         return declined(self.file, node.lineno, reason)
