@@ -247,7 +247,7 @@ def _other_cautions(choice: Candidate) -> Iterator[str]:
         elif result.advantages[0].value > 0:
             yield f"A cheap trick may win: alone against {good}, {name} takes {rates}."
     if choice.table.why_extreme:
-        yield f"Its figures may come from an edge of the game: {choice.table.why_extreme}."
+        yield f"Its figures may come from an extreme setting: {choice.table.why_extreme}."
 
 
 def about(answer: Answer, choice: Candidate) -> list[str]:
@@ -293,7 +293,7 @@ def notes(answer: Answer) -> Iterator[str]:
     rest = "" if tried == "all" else ", and judged the others by their neighbours"
     yield f"The search played {tried} {text.counted(answer.settings, 'setting')}{rest}."
     stalling = "that stall or are" if answer.aim.shuns_stalls else "that are"
-    yield f"Settings {stalling} at an edge of the game rank after all others that qualify."
+    yield f"Settings {stalling} extreme rank after all others that qualify."
     games = best.results[0].tally.games
     yield f"A choice's figures are from {games:,} games on fresh deals. Ranges are 95% intervals."
     who = text.listed(best.table.labels) + " among equals" * best.table.is_self_play

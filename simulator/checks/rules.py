@@ -14,6 +14,7 @@ from ..players.fingerprint import fingerprint
 from .strategies import play_checked
 from .trials import SECONDS, differences, in_time, random_player, trial_deals, try_once, with_quick_players
 
+_LAST_DIGITS = 1e-12  # in which NumPy's functions may differ when compiled
 _FEWEST_DEALS = 10  # from which to say that games never end
 _LOOKING = ("scene", "view", "value", "measure", "resample", "move")
 
@@ -59,7 +60,7 @@ def _refuse_unlike_python(asked: Setup, share: float) -> str:
         if not compiled.played:  # nobody has asked for this game
             return ""
     plain = play_checked(Batch(setup, compiled.played, plain_rules=True), share * SECONDS)
-    for deal, name, ours, theirs in differences(compiled.columns(), plain.columns()):
+    for deal, name, ours, theirs in differences(compiled.columns(), plain.columns(), _LAST_DIGITS):
         what = f"in deal {deal}, {name} is {ours} and not {theirs}"
         raise RuleFault(f"{_suspects(setup, deal, name)}: {what}. {UNLIKE_PYTHON}", deal, 0)
     return ""

@@ -72,15 +72,12 @@ class Difference(NamedTuple):
     theirs: Any
 
 
-def differences(ours: Columns, theirs: Columns) -> list[Difference]:
-    """Those of the first game that differs, among the columns and rows that both logs have.
-
-    The last digits of a fraction do not count.
-    """
+def differences(ours: Columns, theirs: Columns, tolerance: float = 0) -> list[Difference]:
+    """Those of the first game that differs, among the columns and rows that both logs have."""
     found = []
     for name in (name for name in ours if name in theirs):
         one, other = ours[name][: len(theirs[name])], theirs[name][: len(ours[name])]
-        same = np.isclose(one, other, 1e-12, 0, equal_nan=True) if one.dtype.kind == "f" else one == other
+        same = np.isclose(one, other, tolerance, 0, True) if one.dtype.kind == "f" else one == other
         for row in np.flatnonzero(~same)[:1].tolist():
             found.append(Difference(row, name, one[row].item(), other[row].item()))
     return [one for one in found if one.row == min(other.row for other in found)]

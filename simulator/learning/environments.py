@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..checks.preflight import prepare
+from ..checks.rules import compare_rules
+from ..checks.strategies import compare_strategies
 from ..core.errors import CardsimError, InputError
 from ..core.options import Option
 from ..studies.games import Files, open_game
@@ -40,6 +42,8 @@ def env(
     setup, table, sources = one_table(open_game(game, with_), ["learner=random", *others], rules, players)
     rivals = dict.fromkeys(sources[one.source] for one in table.entrants[1:])
     prepare(setup.game, [*rivals], [table], jit=True)
+    compare_rules(setup)
+    compare_strategies(setup)
     # The learner is the first player, and has a seating for each seat. Its strategy is never asked.
     [order] = setup.seatings
     seatings = tuple(order[-seat:] + order[:-seat] for seat in range(len(order) if others else 1))

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..checks.rules import compare_rules
+from ..checks.strategies import compare_strategies
 from ..core.errors import InputError
 from ..core.game import Game
 from ..core.moves import Move
@@ -235,6 +237,8 @@ def advise(
     setup, state = read_position(position, strategies, seed)
     for player in (one for one in setup.players if one.traits.get(SLIP.name)):
         raise InputError(f"{player.label} has a slip, but the players who play on never slip.")
+    compare_rules(setup)
     if strategies:
+        compare_strategies(setup)
         return advice_on(Evaluator(setup, threads, state.seat), state, budget)
     return advice_on(strongest_evaluator(setup, state, USUAL_BUDGET, threads), state, budget)

@@ -58,7 +58,7 @@ def test_an_extreme_setting_ranks_below_an_ordinary_one_that_qualifies():
     asked = {"players": 4, "rules": {"columns": 5}, "vary": {"levels": [2, 4]}, "budget": "3k"}
     first, second = simulator.design("santoska", most="skill", **asked).recommended
     assert first["figures"]["skill"]["high"] < second["figures"]["skill"]["low"]
-    assert first["settings"] == {"levels": 2} and "edge of the game" in second["cautions"][-1]
+    assert first["settings"] == {"levels": 2} and "an extreme setting" in second["cautions"][-1]
     assert not any("choice 2" in price for price in first["trades_away"])
 
 

@@ -174,6 +174,12 @@ def test_another_move_at_the_last_table_is_found_before_any_game_counts(cardsim,
     assert SLOWER in cardsim("replay compiled --deal 0").err, "the run remembers it"
 
 
+def test_an_environments_opponent_is_compared_with_its_python_too(miscompiled, caplog):
+    miscompiled(roll_kind)
+    simulator.env("pig.py", opponents="steady.py")
+    assert SLOWER in caplog.text
+
+
 def is_short(seated):
     return seated._game.view_type(seated._state).rules.target == 20
 

@@ -22,10 +22,11 @@ def test_only_the_games_and_columns_of_both_logs_count():
     assert differences(longer, shorter) == differences(shorter, longer) == []
 
 
-def test_a_fraction_may_differ_in_its_last_digits_and_a_whole_number_may_not():
-    assert not differences(log(share=[0.1 + 0.2, np.nan]), log(share=[0.3, np.nan]))
-    assert differences(log(share=[0.3]), log(share=[0.3 + 1e-9]))
-    assert differences(log(count=[10**15]), log(count=[10**15 + 1]))
+def test_a_fraction_may_differ_in_its_last_digits_only_if_that_is_allowed():
+    ours, theirs = log(share=[0.1 + 0.2, np.nan]), log(share=[0.3, np.nan])
+    assert differences(ours, theirs) and not differences(ours, theirs, 1e-12)
+    assert differences(log(share=[0.3]), log(share=[0.3 + 1e-9]), 1e-12)
+    assert differences(log(count=[10**15]), log(count=[10**15 + 1]), 1e-12)
 
 
 def test_the_first_few_are_tried_however_late_it_is():
