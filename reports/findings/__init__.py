@@ -1,6 +1,6 @@
 """The verdict: plain sentences computed from the data, the most telling first."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate
 
 from reports.findings import cautions, contests, exploits, handicaps, lineups, tournaments, trends, variants
@@ -28,11 +28,7 @@ def verdict(analysis: Analysis) -> Findings:
     of_variants, others = variants.dependent(analysis)
     of_settings, plain = trends.findings(analysis)
     dependent = [*of_variants, *of_settings]
-    changes = [
-        *variants.findings(replace(analysis, comparisons=others)),
-        *exploits.findings(analysis),
-        *plain,
-    ]
+    changes = [*variants.findings(analysis, others), *exploits.findings(analysis), *plain]
     paragraphs = [
         *([sentence] for sentence in contests.without_winners(analysis)),
         *tournaments.findings(analysis),
@@ -56,10 +52,10 @@ def verdict(analysis: Analysis) -> Findings:
 
 def _also_depending(analysis: Analysis) -> str:
     """For an answer that has no room for every finding that depends on who plays."""
+    words = analysis.run.words
     names = dict.fromkeys(
-        naming.variant(table, quoted=True) if table.variant else settings.title(table.words, one.setting)
-        for one in analysis.depends_on_players
-        for table in [one.findings[0].table]
+        naming.variant(one.table, quoted=True) if one.table.variant else settings.title(words, one.setting)
+        for one, *_ in analysis.depends_on_players
     )
     each = "each of " * (len(names) > 1)
     return f"For {each}{text.listed(names, MOST_NAMES)}, {DEPENDS}, and the further findings say how."

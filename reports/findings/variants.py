@@ -16,12 +16,13 @@ from reports.findings.clauses import (
 )
 from reports.model import OwnMeasureInfo, TableInfo, grouped
 from reports.stats.analysis import Analysis
-from reports.stats.comparisons import Comparison, Effect, changed_entrant
+from reports.stats.comparisons import Comparison, Effect, changed_entrant, settings_of
 from reports.stats.intervals import Unmeasured
-from reports.stats.trends import settings_of
 from reports.words import naming, text
 
 _MOST_SENTENCES = 24
+
+Named = Sequence[tuple[str, Comparison]]
 
 
 def dependent(analysis: Analysis) -> tuple[list[str], list[Comparison]]:
@@ -37,10 +38,10 @@ def dependent(analysis: Analysis) -> tuple[list[str], list[Comparison]]:
     return sentences, [one for one in analysis.comparisons if analysis.dependent.isdisjoint(one.effects)]
 
 
-def findings(analysis: Analysis) -> Iterator[str]:
-    names = _names(analysis.comparisons)
+def findings(analysis: Analysis, comparisons: Sequence[Comparison]) -> Iterator[str]:
+    named = _named(comparisons)
     habits, rest, also = defaultdict(list), defaultdict(list), []
-    for name, comparison in zip(names, analysis.comparisons, strict=True):
+    for name, comparison in named:
         if effect := _habit_effect(comparison):
             habits[effect.table.lineup, effect.strategy].append((name, effect))
             # The ranking of habits speaks only of winning.
@@ -62,17 +63,17 @@ def findings(analysis: Analysis) -> Iterator[str]:
     yield from _unchanged(rest["negligible"], "No change that matters from {}")
     yield from _may_be_chance(rest["chance"])
     yield from _unchanged(rest["unclear"], "Not enough games to tell what {} changes")
-    yield from _never_met(analysis, names)
+    yield from _never_met(analysis, named)
     if same := [name for name, _ in rest["identical"]]:
         yield f"The difference is exactly 0 for {text.listed(same, MOST_NAMES)}: the rules are the base's."
 
 
-def _names(comparisons: Sequence[Comparison]) -> list[str]:
+def _named(comparisons: Sequence[Comparison]) -> Named:
     """The variant, with its setting and players where those are needed to tell it from another."""
     names = [naming.rules_of(c.tables[0]) for c in comparisons]
     uses = Counter(names)
     return [
-        name if uses[name] == 1 else f"{name} ({naming.who(comparison.tables[0])})"
+        (name if uses[name] == 1 else f"{name} ({naming.who(comparison.tables[0])})", comparison)
         for name, comparison in zip(names, comparisons, strict=True)
     ]
 
@@ -132,7 +133,7 @@ def _noun(effect: Effect) -> str:
     return nouns.get(effect.measure, f"{effect.strategy}'s win rate")
 
 
-def _may_be_chance(group: Sequence[tuple[str, Comparison]]) -> Iterator[str]:
+def _may_be_chance(group: Named) -> Iterator[str]:
     if len(group) > 3:
         names = text.listed((name for name, _ in group), MOST_NAMES)
         yield f"Each of {names} seems to change something, but {CHANCE}."
@@ -142,7 +143,7 @@ def _may_be_chance(group: Sequence[tuple[str, Comparison]]) -> Iterator[str]:
         yield f"With {name}, there seems to be a change in {text.listed(sizes)}, but {CHANCE}."
 
 
-def _unchanged(group: Sequence[tuple[str, Comparison]], opening: str) -> Iterator[str]:
+def _unchanged(group: Named, opening: str) -> Iterator[str]:
     if len(group) > 3:
         yield opening.format("each of " + text.listed((name for name, _ in group), MOST_NAMES)) + "."
         return
@@ -157,10 +158,10 @@ def _unchanged(group: Sequence[tuple[str, Comparison]], opening: str) -> Iterato
             yield f"{opening.format(name)}: {sizes + waiting if sizes else 'it has yet to be played'}."
 
 
-def _never_met(analysis: Analysis, names: Sequence[str]) -> Iterator[str]:
+def _never_met(analysis: Analysis, named: Named) -> Iterator[str]:
     """Also where only one of two line-ups never meets a variant, since its zeros are then no evidence."""
     groups = defaultdict(list)
-    for name, comparison in zip(names, analysis.comparisons, strict=True):
+    for name, comparison in named:
         unmet = {e.table.index: e.table for e in comparison.effects if e.verdict == "never_met"}
         if unmet and not _habit_effect(comparison):
             players = text.listed(map(naming.who, unmet.values()))

@@ -1,18 +1,16 @@
 """A run's figures as tidy data frames, for notebooks and for CSV. They are the JSON summary's, in rows."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
-from reports.model import RunInfo, TableInfo, differing, grouped
+from reports.model import TableInfo, differing, grouped
 from reports.render import summary
 from reports.render.summary import Json
-from reports.stats.analysis import Analysis, analyse
-from reports.stats.exploits import Trial
+from reports.stats.analysis import Analysis
 from reports.stats.results import measure_infos, own_infos
-from reports.stats.tally import Tally
 from reports.words import naming, text
 
 Rows = Iterator[tuple[str, Json]]  # each with the name of its frame
@@ -21,12 +19,8 @@ _ORDER = ("tables", "seats", "strategies", "measures", "player_measures", "compa
 _WIN_RATE = ("win_rate", "low", "high", "fair_share")
 
 
-def frames(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> dict[str, pd.DataFrame]:
+def frames(analysis: Analysis) -> dict[str, pd.DataFrame]:
     """Always `tables`, `seats`, `strategies` and `measures`; the others where they have rows."""
-    return frames_of(analyse(run, tallies, trials))
-
-
-def frames_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
     found = grouped(_rows(analysis), lambda named: named[0])
     return {
         name: pd.DataFrame([row for _, row in found[name]]) for name in (*_ORDER, *found) if name in found

@@ -46,7 +46,7 @@ def pace(analysis: Analysis) -> str:
     seconds = f"{turn} seconds a turn" + f", and {dealing} to deal and score" * (pace.seconds_per_round > 0)
     if pace.usual_minutes is None or run.usual_table is None:
         return f"Minutes assume {seconds}."
-    table = analysis.table(run.usual_table)
+    table = analysis.tables[run.usual_table]
     players = "" if run.kind == "tournament" else naming.who_if_needed(analysis, table)
     usual = f"Your usual game{naming.at(table)}{players and f' ({players})'}"
     return f"{usual} takes {pace.usual_minutes:g} minutes, which makes {seconds}."

@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reports.findings import cautions, verdict
-from reports.model import RunInfo, ShownGame
+from reports.model import ShownGame
 from reports.render import heading, lead, sections
 from reports.render.charts.canvas import Chart, warn_of_missing_letters
 from reports.render.charts.drawing import drawing
 from reports.render.files import ReportFiles, html
 from reports.render.sheets import MOST_PAGE_ROWS
-from reports.stats.analysis import Analysis, analyse
-from reports.stats.exploits import Trial
-from reports.stats.tally import Tally
+from reports.stats.analysis import Analysis
 from reports.words.text import spreadsheet_safe
 
 if TYPE_CHECKING:
@@ -27,11 +25,9 @@ _LINKS_STYLE = b"html .with-folder { display: revert; }\nhtml .without-folder { 
 
 
 def write_report(
-    run: RunInfo,
-    tallies: Sequence[Tally],
+    analysis: Analysis,
     folder: Path,
     excel: bool = False,
-    trials: Sequence[Trial] = (),
     show_games: Callable[[], Sequence[ShownGame]] = tuple,
     cores: int = 1,
 ) -> Path:
@@ -39,7 +35,6 @@ def write_report(
 
     `show_games` writes the pages of the games to step through, and is called while the charts are drawn.
     """
-    analysis = analyse(run, tallies, trials)
     chart, parts = sections.with_lead_chart(analysis)
     charts = {part.key: part.charts for part in parts} | {"answer": [chart] if chart else []}
     with drawing([chart for group in charts.values() for chart in group], cores) as finish:
@@ -61,7 +56,7 @@ def write_report(
 
     page = html(
         "report.html",
-        run=run,
+        run=analysis.run,
         title=heading.title(analysis),
         shown_games=shown_games,
         most_rows=MOST_PAGE_ROWS,
@@ -76,15 +71,15 @@ def write_report(
         pictures={key: [*map(picture, group)] for key, group in charts.items()},
         csv_files={name: files.add(f"tables/{name}.csv", content) for name, content in csv_files.items()},
         links_style=files.add("figures/links.css", _LINKS_STYLE),
-        options=sections.options(run),
+        options=sections.options(analysis.run),
     )
     return files.write(page)
 
 
 def _csv_files(analysis: Analysis, excel: bool) -> dict[str, bytes]:
-    from reports.render.frames import frames_of  # pandas loads while the charts are drawn
+    from reports.render.frames import frames  # pandas loads while the charts are drawn
 
-    return {name: _csv(frame, excel) for name, frame in frames_of(analysis).items()}
+    return {name: _csv(frame, excel) for name, frame in frames(analysis).items()}
 
 
 def _csv(frame: "DataFrame", excel: bool) -> bytes:

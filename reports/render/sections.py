@@ -45,7 +45,7 @@ def sections(analysis: Analysis) -> list[Section]:
 def _lead_chart(analysis: Analysis, parts: Sequence[Section]) -> Chart | None:
     firsts = {part.key: part.charts[0] for part in parts if part.charts}
     trends, endings = firsts.pop("trends", None), firsts.pop("endings", None)
-    if trends and any(one.findings[0].measure == "minutes" for one in analysis.depends_on_players):
+    if trends and any(one.measure == "minutes" for one in analysis.dependent):
         return trends
     grids = None
     if analysis.base_lineups and not analysis.comparisons:

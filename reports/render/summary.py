@@ -9,24 +9,23 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from reports.findings import cautions, verdict
-from reports.model import OUTCOMES, RunInfo, Skipped, TableInfo, Value
-from reports.stats.analysis import Analysis, analyse
+from reports.model import OUTCOMES, Skipped, TableInfo, Value
+from reports.stats.analysis import Analysis
 from reports.stats.comparisons import Change, Comparison
-from reports.stats.exploits import Exploit, Trial
+from reports.stats.exploits import Exploit
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult, measure_infos, own_infos
 from reports.stats.suggestions import Suggestion, what_to_play
-from reports.stats.tally import Spread, Tally
+from reports.stats.tally import Spread
 from reports.stats.tournaments import Rating, Tournament
-from reports.stats.trends import Dependence, Trend
+from reports.stats.trends import Trend
 from reports.words import naming
 
 Json = dict[str, Any]  # None stands for a figure that there is not
 
 
-def summarize(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> Json:
-    analysis = analyse(run, tallies, trials)
-    found = verdict(analysis)
+def summarize(analysis: Analysis) -> Json:
+    run, found = analysis.run, verdict(analysis)
     summary = {
         "game": run.game,
         "seed": run.seed,
@@ -125,9 +124,9 @@ def _player(table: TableInfo) -> str:
     return naming.full_name(table, table.entrants[0], typed=True) if table.is_self_play else table.labels[0]
 
 
-def _dependence(found: Dependence) -> Json:
-    lineups = [{"strategy": _player(one.table)} | of_estimate("change", one.change) for one in found.findings]
-    return {"setting": found.setting, "measure": found.findings[0].key, "lineups": lineups}
+def _dependence(group: Sequence[Change]) -> Json:
+    lineups = [{"strategy": _player(one.table)} | of_estimate("change", one.change) for one in group]
+    return {"setting": group[0].setting, "measure": group[0].key, "lineups": lineups}
 
 
 def _suggestion(minutes: int, one: Suggestion) -> Json:

@@ -4,13 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reports.findings import cautions, verdict
-from reports.model import RunInfo, TableInfo
+from reports.model import TableInfo
 from reports.render import changes, heading, lead, sheets
 from reports.render.sheets import Column, Sheet, share
-from reports.stats.analysis import Analysis, analyse
-from reports.stats.exploits import Trial
+from reports.stats.analysis import Analysis
 from reports.stats.results import TableResult
-from reports.stats.tally import Tally
 from reports.stats.tournaments import Rating, Tournament
 from reports.words import naming, settings, text
 
@@ -30,12 +28,9 @@ class Printout:
     left_out: str = ""  # if it gives only the answer: its small print, and what else there is
 
 
-def printout(
-    run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = (), full: bool = False
-) -> Printout:
+def printout(analysis: Analysis, full: bool = False) -> Printout:
     """A run that would fill more than a screen gives only its answer, unless it is wanted in `full`."""
-    analysis = analyse(run, tallies, trials)
-    found, warnings = verdict(analysis), cautions.warnings(analysis)
+    run, found, warnings = analysis.run, verdict(analysis), cautions.warnings(analysis)
     most = len(run.tables) if full else _MOST_ROWS
     shown = [*_sheets(analysis, most), *_own_sheets(analysis, most)]
     if run.skipped:

@@ -1,7 +1,6 @@
 """A run's figures, worked out once for the summary, the terminal, the frames and the page."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from statistics import fmean
 
@@ -15,8 +14,8 @@ from reports.stats.quantities import pooled
 from reports.stats.results import BALANCE_MEASURES, TableResult
 from reports.stats.series import COMMON_MEASURES, MOVE_COUNTS
 from reports.stats.tally import RESULT_COLUMNS, Tally
-from reports.stats.tournaments import Tournament, tournaments
-from reports.stats.trends import Dependence, Trend, dependences, trends
+from reports.stats.tournaments import tournaments
+from reports.stats.trends import Trend, dependences, trends
 
 # No user's measure may have the name of ours, or of a column that they read, or of the game's `measures`.
 RESERVED_KEYS = frozenset(
@@ -25,28 +24,24 @@ RESERVED_KEYS = frozenset(
 )
 
 
-@dataclass(frozen=True)
 class Analysis:
-    run: RunInfo
-    results: Mapping[int, TableResult]  # by index; a table with no games has none
-    comparisons: Sequence[Comparison]
-    tournaments: Sequence[Tournament]
-    exploits: Sequence[Exploit] = ()
-
-    @property
-    def confidence(self) -> Confidence:
-        return Confidence(self.run.stopping)
-
-    @property
-    def games(self) -> int:
-        return sum(result.tally.games for result in self.results.values())
+    def __init__(self, run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> None:
+        self.run, self.confidence = run, Confidence(run.stopping)
+        self.tables = {table.index: table for table in run.tables}
+        self.lineups = by_lineup(run.tables)
+        self.bases = {table.base for table in run.tables if table.base is not None}  # of variants
+        played = {tally.table.index: tally for tally in tallies if tally.deals}
+        self.results = {index: TableResult(run, played[index]) for index in sorted(played)}
+        self.games = sum(tally.games for tally in played.values())
+        self.comparisons = compare(run, self.results)
+        self.tournaments = tournaments(run, played)
+        self.exploits = exploits.judge(trials)
+        self._exploits_at = grouped(
+            ((at, one) for one in self.exploits for at in one.trial.tables), lambda pair: pair[0]
+        )
 
     def played(self, tables: Iterable[TableInfo]) -> list[TableResult]:
         return [self.results[table.index] for table in tables if table.index in self.results]
-
-    @cached_property
-    def lineups(self) -> dict[int, list[TableInfo]]:
-        return by_lineup(self.run.tables)
 
     @cached_property
     def base_lineups(self) -> list[list[TableResult]]:
@@ -57,37 +52,21 @@ class Analysis:
         return list(grouped(bases, lambda result: result.table.lineup).values())
 
     @cached_property
-    def bases(self) -> set[int]:
-        """The indexes of the tables that variants are compared with."""
-        return {table.base for table in self.run.tables if table.base is not None}
-
-    @cached_property
     def differing(self) -> list[str]:
         """The settings that are not the same at all tables, variants aside."""
         return differing([table for table in self.run.tables if table.base is None])
-
-    @cached_property
-    def _by_index(self) -> dict[int, TableInfo]:
-        return {table.index: table for table in self.run.tables}
-
-    def table(self, index: int) -> TableInfo:
-        return self._by_index[index]
-
-    @cached_property
-    def _exploits_at(self) -> dict[int, list[tuple[int, Exploit]]]:
-        return grouped(((at, one) for one in self.exploits for at in one.trial.tables), lambda pair: pair[0])
 
     @cached_property
     def trends(self) -> list[Trend]:
         return trends(self.run, self.base_lineups, any(r.stall_share for r in self.results.values()))
 
     @cached_property
-    def depends_on_players(self) -> list[Dependence]:
-        return dependences(self.results, self.trends, self.comparisons, self.confidence)
+    def depends_on_players(self) -> list[list[Change]]:
+        return dependences([*self.trends, *(effect for one in self.comparisons for effect in one.told)])
 
     @cached_property
     def dependent(self) -> set[Change]:
-        return {finding for dependence in self.depends_on_players for finding in dependence.findings}
+        return {change for group in self.depends_on_players for change in group}
 
     def exploits_of(self, comparison: Comparison) -> list[Exploit]:
         found = (self._exploits_at.get(table.index, []) for table in comparison.tables)
@@ -107,30 +86,21 @@ class Analysis:
         def read(result: TableResult) -> Estimate | None:
             if by_skill:
                 return skill_ratio(result.tally, self.confidence, len(results))
-            return self.confidence.estimate(
-                quantities.win_rate(result.table, 0).sample(result.tally), len(results)
-            )
+            return result.estimate(quantities.win_rate(result.table, 0), len(results))
 
         found = sorted(((one, r) for r in results if (one := read(r))), key=lambda item: item[0].value)
         return [found[0][1], found[-1][1]] if found and found[0][0].high < found[-1][0].low else []
 
     def going_first(self, results: Sequence[TableResult]) -> tuple[Estimate, Verdict, TableResult | None]:
         """What it is worth on average over these tables, and any table that stands out."""
-        advantages = [(result.tally, quantities.first_seat_advantage(result.table)) for result in results]
-        average = self.confidence.estimate(pooled(advantages))
+        advantages = {result: quantities.first_seat_advantage(result.table) for result in results}
+        average = self.confidence.estimate(pooled([(r.tally, one) for r, one in advantages.items()]))
         threshold = RATE_THAT_MATTERS * fmean(result.decided for result in results)
         # The largest of many noisy figures is only named once it has passed the family's test.
-        real = self.confidence.holm([advantage.sample(tally) for tally, advantage in advantages])
-        passed = (result for result, has_passed in zip(results, real, strict=True) if has_passed)
+        passed = self.confidence.holm({r: one.sample(r.tally) for r, one in advantages.items()})
         most = max(passed, key=lambda result: abs(result.measures["first_seat"].value), default=None)
         stands_out = most and abs(most.measures["first_seat"].value - average.value) > threshold
         return average, judge(average, average.excludes_zero(), threshold), most if stands_out else None
 
     def base_of(self, table: TableInfo) -> TableInfo:
-        return table if table.base is None else self._by_index.get(table.base, table)
-
-
-def analyse(run: RunInfo, tallies: Sequence[Tally], trials: Sequence[Trial] = ()) -> Analysis:
-    played = {tally.table.index: tally for tally in tallies if tally.deals}
-    results = {index: TableResult(run, played[index]) for index in sorted(played)}
-    return Analysis(run, results, compare(run, played), tournaments(run, played), exploits.judge(trials))
+        return table if table.base is None else self.tables.get(table.base, table)

@@ -1,22 +1,24 @@
 """What each variant changes, measured against its base on the same deals."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, zip_longest
 from statistics import fmean
 from typing import Literal
 
-from reports.model import OwnMeasureInfo, Pace, RunInfo, TableInfo, Value, grouped
-from reports.stats import quantities, series
+from reports.model import OwnMeasureInfo, RunInfo, TableInfo, Value, grouped
+from reports.stats import quantities
 from reports.stats.contest import RATIO_THAT_MATTERS, growth, log_ratio, shows_skill
 from reports.stats.intervals import NEVER_VARIED, Confidence, Estimate, Unmeasured
 from reports.stats.quantities import Paired, Quantity
-from reports.stats.tally import Tally
+from reports.stats.results import TableResult
 from reports.teams import contenders
 
 Verdict = Literal["changed", "negligible", "unclear", "never_met", "identical"]
 Measured = str | OwnMeasureInfo  # one of EFFECTS, or a user's measure
+Step = tuple[TableResult, TableResult]  # two tables that differ only by a variant, or in one varied setting
 
 LENGTHS = ("minutes", "turns")
 EFFECTS = ("stalls", *LENGTHS, "first_seat", "skill_ratio", "skill", "win_rate", "rival")
@@ -28,25 +30,91 @@ _NOTHING = Estimate(math.nan, math.nan, math.nan)
 _ZERO = Estimate(0.0, 0.0, 0.0)
 
 
-@dataclass(frozen=True, eq=False)
+def _quantity(measure: Measured, entrant: int, result: TableResult) -> tuple[Quantity, bool]:
+    """With whether it applies: winning means nothing with no winner, nor length where no game finished."""
+    table = result.table
+    match measure:
+        case OwnMeasureInfo():
+            return quantities.own_mean(table, measure), measure in table.own_measures
+        case "minutes":
+            return quantities.minutes(result.run.pace), result.finished > 0
+        case "turns":
+            return quantities.TURNS, result.finished > 0
+        case "stalls":
+            return quantities.STALLS, True
+        case "first_seat":
+            return quantities.first_seat_advantage(table), quantities.shows_starter(result.tally)
+    rate = quantities.win_rate if measure == "win_rate" else quantities.advantage
+    return rate(table, entrant), result.decided > 0
+
+
+def mean_of(measure: Measured, entrant: int, result: TableResult) -> Paired | None:
+    """None where the measure does not apply. For `skill_ratio`, its logarithm."""
+    if measure == "skill_ratio":
+        return log_ratio(result.tally)
+    quantity, applies = _quantity(measure, entrant, result)
+    return Paired.of(result.tally, quantity) if applies else None
+
+
 class Change:
     """What a variant or a setting does to a measure: one figure for the sentence, sheet, chart and data."""
 
-    measure: Measured
-    table: TableInfo
-    strategy: str | None  # whose skill or win rate; for a length, the searcher whose table measured it
-    before: float  # not a number where no game has it
-    after: float
-    change: Estimate  # for `skill_ratio`, as a share of what it was; not a number unless it applies
-    paired: Paired | None  # what `change` comes from; for `skill_ratio`, in logarithms
-    threshold: float  # the smallest change that matters
-    all_finish: bool  # at every table
-    verdict: Verdict
+    def __init__(
+        self,
+        setting: str,
+        measure: Measured,
+        entrant: int | None,
+        steps: Sequence[Step],
+        mean: Callable[[Measured, int, TableResult], Paired | None] = mean_of,
+    ) -> None:
+        """It is averaged over those of the `steps` at which the measure applies."""
+        self.setting = setting  # the varied key, or the variant's name
+        self.measure, self._entrant = measure, entrant
+        found = {step: [mean(measure, entrant or 0, result) for result in step] for step in steps}
+        means = {step: (old, new) for step, (old, new) in found.items() if old and new}
+        self.steps = list(means or steps)
+        self.table, self.confidence = self.steps[0][0].table, self.steps[0][0].confidence
+        self.all_finish = not any(result.stall_share for step in self.steps for result in step)
+        self.changes = [new - old for old, new in means.values()]  # for `skill_ratio`, in logarithms
+        self.applies = bool(means)
+        self.verdict: Verdict = "unclear"  # until it is judged, in one family of tests with its like
+        self.change, self.before, self.after = _NOTHING, math.nan, math.nan
+        if self.applies:
+            self.change = self.shown(self.paired)
+            ends = (fmean(one.mean for one in end) for end in zip(*means.values(), strict=True))
+            self.before, self.after = map(math.exp, ends) if measure == "skill_ratio" else ends
+
+    @cached_property
+    def paired(self) -> Paired:
+        return Paired.average(self.changes)
+
+    def shown(self, change: Paired) -> Estimate:
+        """A change in skill is shown as a share of what it was."""
+        found = self.confidence.estimate(change.sample())
+        return growth(found) if self.measure == "skill_ratio" else found
 
     @property
-    def applies(self) -> bool:
-        """Winning means nothing at a table with no winner, nor length where no game finished."""
-        return not math.isnan(self.change.value)
+    def strategy(self) -> str | None:
+        """Whose skill or win rate it is; for a length, the searcher whose table measured it."""
+        return None if self._entrant is None else self.table.labels[self._entrant]
+
+    @cached_property
+    def threshold(self) -> float:
+        """The smallest change worth a player's notice."""
+        if isinstance(self.measure, OwnMeasureInfo):
+            # It has no known scale. Its spread between deals stands in for a mean near 0.
+            means = ((r.tally, quantities.own_mean(r.table, self.measure).weights) for r, _ in self.steps)
+            return OWN_THAT_MATTERS * fmean(max(abs(t.mean(own)), t.variance(own) ** 0.5) for t, own in means)
+        if self.measure in LENGTHS:
+            return LENGTH_THAT_MATTERS * self.before
+        # Win rates shrink with the share of games that have a winner.
+        rate = RATE_THAT_MATTERS * fmean(max(old.decided, new.decided) for old, new in self.steps)
+        return {"skill_ratio": RATIO_THAT_MATTERS, "stalls": STALLS_THAT_MATTER}.get(self.measure, rate)
+
+    @property
+    def place(self) -> frozenset[object]:
+        """Equal for two changes that differ only in who plays and what is measured."""
+        return frozenset((settings_of(first.table), settings_of(last.table)) for first, last in self.steps)
 
     @property
     def key(self) -> str:
@@ -68,12 +136,19 @@ class Change:
         return self.verdict == "unclear" and self.change.excludes_zero()
 
 
-@dataclass(frozen=True, eq=False)
 class Effect(Change):
-    """A variant's. Its `table` is the variant's too."""
+    """A variant's: one step, from its base. Its `table` is the variant's too."""
 
-    is_skill: bool  # `strategy` is the stronger player, so that its advantage is what skill is worth
-    decided: tuple[float, float]  # the share of games with a winner, before and after
+    def __init__(self, measure: Measured, entrant: int | None, step: Step) -> None:
+        base, variant = step
+        super().__init__(variant.table.variant or "", measure, entrant, [step])
+        self.table = variant.table
+        self.decided = base.decided, variant.decided
+        is_lead = measure in ("skill", "skill_ratio")
+        # `strategy` is the stronger player, so that its advantage is what skill is worth.
+        self.is_skill = is_lead and shows_skill(self.confidence, [base.tally], [variant.tally])
+        if not self.applies and measure != "skill_ratio":  # either end may still have a figure
+            self.before, self.after = (_quantity(measure, entrant or 0, r)[0].mean(r.tally) for r in step)
 
 
 @dataclass(frozen=True)
@@ -136,55 +211,8 @@ class Comparison:
         return next((effect for effect in self.effects if effect.key == key), None)
 
 
-def _quantity(measure: Measured, entrant: int, pace: Pace, table: TableInfo) -> Quantity:
-    match measure:
-        case OwnMeasureInfo():
-            return quantities.own_mean(table, measure)
-        case "minutes":
-            return quantities.minutes(pace)
-        case "turns" | "stalls":
-            return quantities.TURNS if measure == "turns" else quantities.STALLS
-        case "first_seat":
-            return quantities.first_seat_advantage(table)
-    return (quantities.win_rate if measure == "win_rate" else quantities.advantage)(table, entrant)
-
-
-def _applies(measure: Measured, tally: Tally) -> bool:
-    if isinstance(measure, OwnMeasureInfo):
-        return measure in tally.table.own_measures
-    if measure in LENGTHS:
-        return quantities.TURNS.deals(tally) > 0
-    if measure == "first_seat":
-        return quantities.shows_starter(tally)
-    return measure == "stalls" or quantities.decided(tally) > 0
-
-
-def mean_of(measure: Measured, entrant: int, pace: Pace, tally: Tally) -> Paired | None:
-    """None where the measure does not apply. For `skill_ratio`, its logarithm."""
-    if measure == "skill_ratio":
-        return log_ratio(tally)
-    return (
-        Paired.of(tally, _quantity(measure, entrant, pace, tally.table)) if _applies(measure, tally) else None
-    )
-
-
-def shown_change(measure: Measured, change: Paired, confidence: Confidence) -> Estimate:
-    """A change in skill is shown as a share of what it was."""
-    found = confidence.estimate(change.sample())
-    return growth(found) if measure == "skill_ratio" else found
-
-
-def matters(measure: Measured, before: float, steps: Sequence[tuple[Tally, Tally]]) -> float:
-    """The smallest change worth a player's notice, from the first table of each step to the second."""
-    if isinstance(measure, OwnMeasureInfo):
-        # It has no known scale. Its spread between deals stands in for a mean near 0.
-        means = ((tally, quantities.own_mean(tally.table, measure).weights) for tally, _ in steps)
-        return OWN_THAT_MATTERS * fmean(max(abs(t.mean(own)), t.variance(own) ** 0.5) for t, own in means)
-    if measure in LENGTHS:
-        return LENGTH_THAT_MATTERS * before
-    # Win rates shrink with the share of games that have a winner.
-    rate = RATE_THAT_MATTERS * fmean(max(map(quantities.decided, step)) for step in steps)
-    return {"skill_ratio": RATIO_THAT_MATTERS, "stalls": STALLS_THAT_MATTER}.get(measure, rate)
+def settings_of(table: TableInfo) -> frozenset[tuple[str, Value]]:
+    return frozenset(table.settings.items())
 
 
 def judge(change: Estimate, is_real: bool, threshold: float) -> Verdict:
@@ -198,28 +226,22 @@ def changed_entrant(table: TableInfo) -> int | None:
     return next((index for index, e in enumerate(table.entrants) if owners == {e.label}), None)
 
 
-def compare(run: RunInfo, tallies: Mapping[int, Tally]) -> list[Comparison]:
-    """`tallies` holds the tables that have played, by index. The effects are one family of tests."""
-    groups, confidence = list(_groups(run.tables)), Confidence(run.stopping)
-    found = {
-        table.index: list(_effects(tallies[table.base], tallies[table.index], run, leads=table is group[0]))
-        for group in groups
-        for table in group
-        if table.base is not None and {table.base, table.index} <= tallies.keys()
-    }
-    tested = {e: e.paired.sample() for e in chain(*found.values()) if e.paired and e.verdict == "unclear"}
-    judged = {
-        effect: replace(effect, verdict=judge(effect.change, is_real, effect.threshold))
-        for effect, is_real in zip(tested, confidence.holm([*tested.values()]), strict=True)
-    }
-    return [
-        Comparison(
-            group,
-            tuple(judged.get(effect, effect) for table in group for effect in found.get(table.index, ())),
-            is_whole=all(found.get(table.index) for table in group),
-        )
-        for group in groups
-    ]
+def compare(run: RunInfo, results: Mapping[int, TableResult]) -> list[Comparison]:
+    """`results` holds the tables that have played, by index. The effects are one family of tests."""
+    comparisons = []
+    for group in _groups(run.tables):
+        found = [
+            _effects(results[table.base], results[table.index], leads=table is group[0])
+            for table in group
+            if table.base is not None and {table.base, table.index} <= results.keys()
+        ]
+        comparisons.append(Comparison(group, tuple(chain(*found)), len(found) == len(group) and all(found)))
+    effects = (effect for comparison in comparisons for effect in comparison.effects)
+    tested = {e: e.paired.sample() for e in effects if e.applies and e.verdict == "unclear"}
+    real = set(Confidence(run.stopping).holm(tested))
+    for effect in tested:
+        effect.verdict = judge(effect.change, effect in real, effect.threshold)
+    return comparisons
 
 
 def _groups(tables: Sequence[TableInfo]) -> Iterator[tuple[TableInfo, ...]]:
@@ -235,58 +257,45 @@ def _groups(tables: Sequence[TableInfo]) -> Iterator[tuple[TableInfo, ...]]:
             yield tuple(table for table in pair if table)
 
 
-def _effects(base: Tally, variant: Tally, run: RunInfo, leads: bool) -> Iterator[Effect]:
+def _effects(base: TableResult, variant: TableResult, leads: bool) -> list[Effect]:
     """Those that are `unclear` have yet to be judged."""
-    table, ends, confidence = variant.table, (base, variant), Confidence(run.stopping)
-    verdict: Verdict = "unclear"
+    every = (Effect(*what, (base, variant)) for what in _measured(base.table, variant.table, leads))
+    effects = [one for one in every if one.measure != "skill_ratio" or (one.is_skill and one.applies)]
     if _played_alike(base, variant):
-        verdict = "never_met" if table.changes else "identical"
-    all_finish = not (base.total(series.STALLS) or variant.total(series.STALLS))
-    decided = quantities.decided(base), quantities.decided(variant)
-    for measure, entrant, strategy in _measured(base.table, table, leads):
-        is_skill = measure in ("skill", "skill_ratio") and shows_skill(confidence, [base], [variant])
-        old, new = (mean_of(measure, entrant, run.pace, tally) for tally in ends)
-        if measure != "skill_ratio":
-            before, after = (_quantity(measure, entrant, run.pace, t.table).mean(t) for t in ends)
-        elif is_skill and old and new:
-            before, after = math.exp(old.mean), math.exp(new.mean)
-        else:
-            continue
-        paired, change = new - old if old and new else None, _NOTHING
-        if paired:
-            change = _ZERO if verdict == "identical" else shown_change(measure, paired, confidence)
-        figures = before, after, change, paired, matters(measure, before, [ends])
-        yield Effect(measure, table, strategy, *figures, all_finish, verdict, is_skill, decided)
+        for effect in effects:
+            effect.verdict = "never_met" if variant.table.changes else "identical"
+            if effect.applies and effect.verdict == "identical":
+                effect.change = _ZERO
+    return effects
 
 
-def _played_alike(base: Tally, variant: Tally) -> bool:
+def _played_alike(base: TableResult, variant: TableResult) -> bool:
     """A rule that moves a user's measure or overrules a move was met, even if the games ended alike."""
 
-    def traces(tally: Tally) -> tuple[object, ...]:
-        table = tally.table
-        own = {m: tally.own_digests[m] for m in base.own_digests if m in variant.own_digests}
-        overruled = [quantities.overruled(tally, entrant) for entrant in range(len(table.entrants))]
-        return tally.digest, tally.deals, table.seatings, table.sides, own, overruled
+    def traces(result: TableResult) -> tuple[object, ...]:
+        tally, table = result.tally, result.table
+        own = [tally.own_digests[m] for m in base.table.own_measures if m in variant.table.own_measures]
+        return tally.digest, tally.deals, table.seatings, table.sides, own, [*result.overruled.values()]
 
     return traces(base) == traces(variant)
 
 
-def _measured(base: TableInfo, table: TableInfo, leads: bool) -> Iterator[tuple[Measured, int, str | None]]:
-    """With an entrant and its label. The group's leading table measures the game, and rivals the players."""
+def _measured(base: TableInfo, table: TableInfo, leads: bool) -> Iterator[tuple[Measured, int | None]]:
+    """Each with its entrant. The group's leading table measures the game, and rivals the players."""
     fixed_seats = table.has_fixed_seats or base.has_fixed_seats
     if leads:
         own = (measure for measure in table.own_measures if measure in base.own_measures)
         game: list[Measured] = [*LENGTHS, *["first_seat"] * (not fixed_seats), "stalls", *own]
-        yield from ((measure, 0, None) for measure in game)
+        yield from ((measure, None) for measure in game)
     elif table.searcher:
         # Those who ignore a rule may never use it, or may be stuck on it.
-        yield "minutes", 0, table.searcher
+        yield "minutes", table.labels.index(table.searcher)
     if table.is_self_play or base.is_self_play:
         return
     changed = changed_entrant(table)
     for measure in ("skill", "skill_ratio") if changed is None and not fixed_seats else ("win_rate",):
-        yield measure, changed or 0, table.labels[changed or 0]
+        yield measure, changed or 0
     # Among three or more, a rule can leave the first player alone and still move wins between the others.
     if changed is None and max(len(contenders(base)), len(contenders(table))) > 2:
         for rival in range(1, min(len(base.entrants), len(table.entrants))):
-            yield "rival", rival, table.labels[rival]
+            yield "rival", rival

@@ -10,14 +10,12 @@ import numpy as np
 from reports.model import OwnMeasureInfo, RatioMeasure, RunInfo, TableInfo, Value
 from reports.stats import quantities
 from reports.stats.contest import skill_ratio
-from reports.stats.intervals import Confidence, Estimate
+from reports.stats.intervals import Estimate
 from reports.stats.results import BROKEN_SHARE, TableResult, measure_infos, own_infos
-from reports.stats.tally import Tally
 
 BY_SIZE = ("first_seat", "even")  # gaps, which are as bad in either direction
 OF_RIVALS = ("skill", "skill_share")
 BROKEN = 100 * BROKEN_SHARE
-_CONFIDENCE = Confidence()  # a design's tables never stop early
 _UNITS = {"share": "%", "gap": "points", "mean": ""}
 
 
@@ -42,12 +40,12 @@ def gauges(measures: Iterable[RatioMeasure], own: Iterable[OwnMeasureInfo]) -> d
     }
 
 
-def _advantages(tally: Tally, family: int = 1) -> list[Estimate]:
+def _advantages(result: TableResult, family: int = 1) -> list[Estimate]:
     """Each player's win rate less the fair share. Equal players are told apart by their seats."""
-    table = tally.table
+    table = result.table
 
     def points(quantity: quantities.Quantity) -> Estimate:
-        return _CONFIDENCE.estimate(quantity.sample(tally), family).scaled(100)
+        return result.estimate(quantity, family).scaled(100)
 
     if not table.is_self_play:
         return [points(quantities.advantage(table, one)) for one in range(len(table.entrants))]
@@ -60,13 +58,13 @@ def parts(result: TableResult, gauge: Gauge) -> list[Estimate]:
     """What a figure is made of: itself, or for `even` each player's gap. Nothing if it does not apply."""
     match gauge.key:
         case "even":
-            return _advantages(result.tally) if result.decided else []
+            return _advantages(result) if result.decided else []
         case "minutes":
             found: Estimate | None = result.mean_minutes
         case "turns":
             found = result.mean_turns
         case "skill":
-            found = skill_ratio(result.tally, _CONFIDENCE)
+            found = skill_ratio(result.tally, result.confidence)
         case key:
             found = result.measures.get(key)
     return [found.scaled(100) if gauge.unit == "%" or gauge.key in BY_SIZE else found] if found else []
@@ -91,7 +89,7 @@ def figure(result: TableResult, gauge: Gauge) -> Estimate | None:
     if gauge.key != "even" or not found:
         return found[0] if found else None
     # Luck in any player's gap can lift the lower end. Only the widest gap's can let down the upper.
-    widest, jointly = size("even", *found), size("even", *_advantages(result.tally, len(found)))
+    widest, jointly = size("even", *found), size("even", *_advantages(result, len(found)))
     return Estimate(widest.value, jointly.low, widest.high)
 
 

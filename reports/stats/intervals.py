@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import NormalDist
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.model import Stopping
+from reports.model import Key, Stopping
 
 ALPHA = 0.05
 _SEQUENCE_PRIOR_DEALS = 500  # makes the confidence sequence tightest from 1,000 to 100,000 deals
@@ -147,12 +147,12 @@ class Confidence:
         """The largest share of deals in which something could happen, and yet not have in any so far."""
         return self.estimate(Sample.of_share(0, deals)).high
 
-    def holm(self, samples: Sequence[Sample]) -> list[bool]:
+    def holm(self, samples: Mapping[Key, Sample]) -> list[Key]:
         """Which means differ from 0, with at most a 5% chance of any false claim among them."""
-        undecided = set(range(len(samples)))
-        while found := {i for i in undecided if self.estimate(samples[i], len(undecided)).excludes_zero()}:
+        undecided = set(samples)
+        while found := {k for k in undecided if self.estimate(samples[k], len(undecided)).excludes_zero()}:
             undecided -= found
-        return [i not in undecided for i in range(len(samples))]
+        return [key for key in samples if key not in undecided]
 
 
 def is_rare(unusual: int, deals: int) -> bool:

@@ -68,10 +68,6 @@ class Quantity:
         # Games that were all as long may have been so by luck.
         return replace(sample, unseen=mean) if variance < _ROUNDING * mean**2 else sample
 
-    def found(self, tally: Tally) -> Sample | None:
-        """None if it never applied."""
-        return self.sample(tally) if self.deals(tally) else None
-
 
 STALLS = Quantity({series.STALLS: 1}, 0, 1)
 TURNS = Quantity({series.TURNS: 1}, per={series.FINISHED: 1})
@@ -186,13 +182,12 @@ def overruled(tally: Tally, entrant: int) -> float:
     return forbidden / max(moves, 1)
 
 
-def skill_share(tally: Tally) -> Sample | None:
+def skill_share(table: TableInfo) -> Quantity | None:
     """The first entrant's advantage, as a share of the advantage that it would have if it won every game."""
-    worth = advantage(tally.table)
+    worth = advantage(table)
     if worth.ceiling < 1e-9:
         return None
-    share = Quantity(worth.weights, worth.floor / worth.ceiling, 1, {series.DECIDED: worth.ceiling})
-    return share.found(tally)
+    return Quantity(worth.weights, worth.floor / worth.ceiling, 1, {series.DECIDED: worth.ceiling})
 
 
 def of_measure(measure: RatioMeasure) -> Quantity:
@@ -206,12 +201,7 @@ def usual_pace(assumed: Pace, usual_minutes: float, usual: Sequence[Tally]) -> P
     if not any(lengths):
         return assumed
     stretch = usual_minutes / fmean(lengths)
-    return replace(
-        assumed,
-        seconds_per_turn=assumed.seconds_per_turn * stretch,
-        seconds_per_round=assumed.seconds_per_round * stretch,
-        usual_minutes=usual_minutes,
-    )
+    return Pace(assumed.seconds_per_turn * stretch, assumed.seconds_per_round * stretch, usual_minutes)
 
 
 @dataclass(frozen=True)
@@ -258,7 +248,8 @@ class Paired:
 
     @staticmethod
     def average(means: Sequence["Paired"]) -> "Paired":
-        count = len(means)
+        if (count := len(means)) == 1:
+            return means[0]
         errors = np.mean([one.errors for one in means], axis=0)
         # Tables whose luck differs are worth more deals than one of them: Kish's effective sample size.
         alone, together = sum(_variance(one.errors) for one in means) / count, _variance(errors)

@@ -6,8 +6,8 @@ from functools import cached_property
 from reports.model import MeasureInfo, OwnMeasureInfo, RunInfo, TableInfo
 from reports.stats import quantities, series
 from reports.stats.contest import Contest, skill_ratio, standing
-from reports.stats.intervals import Confidence, Estimate, Sample
-from reports.stats.quantities import Whose, own_means
+from reports.stats.intervals import Confidence, Estimate
+from reports.stats.quantities import Quantity, Whose, own_means
 from reports.stats.stopping import Reason, why_stopped
 from reports.stats.tally import Spread, Tally
 
@@ -73,10 +73,10 @@ class TableResult:
         self.outcomes = {"won": self.finished, "stalled": stalled, "capped": stalls - stalled}
         self.stall_share = stalls / tally.games
         self.is_broken = self.stall_share > BROKEN_SHARE
-        self._run, self._confidence = run, Confidence(run.stopping)
+        self.run, self.confidence = run, Confidence(run.stopping)
 
-    def _estimate(self, quantity: quantities.Quantity) -> Estimate:
-        return self._confidence.estimate(quantity.sample(self.tally))
+    def estimate(self, quantity: Quantity, family: int = 1) -> Estimate:
+        return self.confidence.estimate(quantity.sample(self.tally), family)
 
     @cached_property
     def turns(self) -> Spread | None:
@@ -89,39 +89,39 @@ class TableResult:
 
     @cached_property
     def minutes(self) -> Spread | None:
-        return self.tally.lengths.minutes(self._run.pace).spread() if self.finished else None
+        return self.tally.lengths.minutes(self.run.pace).spread() if self.finished else None
 
     @cached_property
     def mean_turns(self) -> Estimate | None:
-        return self._estimate(quantities.TURNS) if self.finished else None
+        return self.estimate(quantities.TURNS) if self.finished else None
 
     @cached_property
     def mean_minutes(self) -> Estimate | None:
-        return self._estimate(quantities.minutes(self._run.pace)) if self.finished else None
+        return self.estimate(quantities.minutes(self.run.pace)) if self.finished else None
 
     @cached_property
     def stalls(self) -> Estimate:
-        return self._estimate(quantities.STALLS)
+        return self.estimate(quantities.STALLS)
 
     @cached_property
     def stuck(self) -> Estimate:
         """The stalls, less the games that hit a cap."""
-        return self._estimate(quantities.Quantity({series.STALLED: 1}, 0, 1))
+        return self.estimate(Quantity({series.STALLED: 1}, 0, 1))
 
     @cached_property
     def advantages(self) -> list[Estimate]:
         """Each entrant's win rate less the fair share."""
         return [
-            self._estimate(quantities.advantage(self.table, one)) for one in range(len(self.table.entrants))
+            self.estimate(quantities.advantage(self.table, one)) for one in range(len(self.table.entrants))
         ]
 
     @cached_property
     def seats(self) -> list[Estimate]:
-        return [self._estimate(rate) for rate in quantities.seat_rates(self.table)]
+        return [self.estimate(rate) for rate in quantities.seat_rates(self.table)]
 
     @cached_property
     def strategies(self) -> list[Estimate]:
-        return [self._estimate(rate) for rate in quantities.win_rates(self.table)]
+        return [self.estimate(rate) for rate in quantities.win_rates(self.table)]
 
     @cached_property
     def by_label(self) -> dict[str, Estimate]:
@@ -130,13 +130,19 @@ class TableResult:
     @cached_property
     def measures(self) -> Mapping[str, Estimate]:
         """Those that apply."""
-        samples = _measure_samples(self.tally)
-        found = {key: self._confidence.estimate(sample) for key, sample in samples.items() if sample}
+        wanted = {measure.key: quantities.of_measure(measure) for measure in series.measures_of(self.table)}
+        if quantities.shows_starter(self.tally):
+            wanted["first_seat"] = quantities.first_seat_advantage(self.table)
+        if quantities.shows_seats(self.tally) and not self.table.is_self_play:
+            wanted["skill"] = quantities.advantage(self.table)
+            if share := quantities.skill_share(self.table):
+                wanted["skill_share"] = share
+        found = {key: self.estimate(one) for key, one in wanted.items() if one.deals(self.tally)}
         if deals := quantities.TURNS.deals(self.tally):
-            minutes = self.tally.lengths.minutes(self._run.pace)
-            found["long_game"] = minutes.long_share(LONG_GAME, deals, self._confidence.z(deals))
+            minutes = self.tally.lengths.minutes(self.run.pace)
+            found["long_game"] = minutes.long_share(LONG_GAME, deals, self.confidence.z(deals))
         found |= {measure.key: means[None] for measure, means in self.own.items()}
-        if ratio := skill_ratio(self.tally, self._confidence):
+        if ratio := skill_ratio(self.tally, self.confidence):
             found["skill_ratio"] = ratio
         return found | {"stalls": self.stalls}
 
@@ -148,7 +154,7 @@ class TableResult:
     def own(self) -> dict[OwnMeasureInfo, dict[Whose, Estimate]]:
         """The means of each user's measure."""
         return {
-            measure: {whose: self._estimate(one) for whose, one in own_means(self.table, measure).items()}
+            measure: {whose: self.estimate(one) for whose, one in own_means(self.table, measure).items()}
             for measure in self.table.own_measures
         }
 
@@ -159,22 +165,11 @@ class TableResult:
     @cached_property
     def contest(self) -> Contest | None:
         """None in self-play, or if nobody won."""
-        return standing([self.tally], self._confidence, len(self._run.tables))
+        return standing([self.tally], self.confidence, len(self.run.tables))
 
     @cached_property
     def stopped(self) -> Reason | None:
-        stopping = self._run.stopping
-        reason = why_stopped(self.tally, stopping, len(self._run.tables)) if stopping else None
+        stopping = self.run.stopping
+        reason = why_stopped(self.tally, stopping, len(self.run.tables)) if stopping else None
         # The winners' partners are always level with them.
         return "decided" if reason == "within_margin" and self.contest and self.contest.has_winner else reason
-
-
-def _measure_samples(tally: Tally) -> dict[str, Sample | None]:
-    table = tally.table
-    samples = {m.key: quantities.of_measure(m).found(tally) for m in series.measures_of(table)}
-    if quantities.shows_starter(tally):
-        samples["first_seat"] = quantities.first_seat_advantage(table).sample(tally)
-    if quantities.shows_seats(tally) and not table.is_self_play:
-        samples["skill"] = quantities.advantage(table).sample(tally)
-        samples["skill_share"] = quantities.skill_share(tally)
-    return samples

@@ -8,7 +8,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations, permutations, product
 from statistics import fmean
 from typing import Literal
@@ -248,23 +247,43 @@ def _bounded(
     return Rating(min(figures), -math.inf, low * ELO)
 
 
-@dataclass(frozen=True)
 class Tournament:
     """The tables that share one setting of the rules. A pair is two strategies on opposite sides."""
 
-    tables: tuple[TableInfo, ...]
-    names: tuple[str, ...]  # by rating, then as given
-    planned: frozenset[Pair]  # both ways round
-    win_rates: Mapping[Pair, Estimate]  # of the first, at tables with the second
-    leads: Mapping[Pair, Estimate]  # its win rate there, less the second's
-    beats: frozenset[Pair]
-    ratings: Mapping[str, Rating]
-    cycles: tuple[tuple[str, ...], ...]  # each beats the next, and the last beats the first
-    has_fixed_partners: bool  # so that a strategy's results cannot be told from its partner's
+    def __init__(self, run: RunInfo, tables: Sequence[TableInfo], tallies: Mapping[int, Tally]) -> None:
+        confidence = Confidence(run.stopping)
+        self.tables = tables
+        self.identities = {entrant.label: entrant.identity for table in tables for entrant in table.entrants}
+        self.has_fixed_partners = _has_fixed_partners(tables)  # then no strategy can be told from its partner
+        self.planned: set[Pair] = set()  # both ways round
+        meetings = defaultdict(list)
+        for table in tables:
+            for i, j in _opponents(table):
+                first, second = table.entrants[i].label, table.entrants[j].label
+                self.planned |= {(first, second), (second, first)}
+                if table.index in tallies:
+                    rates = quantities.win_rate(table, i), quantities.win_rate(table, j)
+                    meetings[first, second].append((tallies[table.index], *rates))
 
-    @cached_property
-    def identities(self) -> dict[str, str]:
-        return {entrant.label: entrant.identity for table in self.tables for entrant in table.entrants}
+        self.win_rates: dict[Pair, Estimate] = {}  # of the first, at tables with the second
+        self.leads: dict[Pair, Estimate] = {}  # its win rate there, less the second's
+        self.beats: set[Pair] = set()
+        # As many as the tables' own contests allow for, so that with pairs the two always agree.
+        family = max(len(run.tables), len(meetings) * len(run.tables) // len(tables))
+        for (first, second), met in meetings.items():
+            self.win_rates[first, second] = confidence.estimate(pooled([(t, own) for t, own, _ in met]))
+            self.win_rates[second, first] = confidence.estimate(pooled([(t, other) for t, _, other in met]))
+            gap = pooled([(tally, own - other) for tally, own, other in met])
+            self.leads[first, second] = confidence.estimate(gap)
+            self.leads[second, first] = self.leads[first, second].scaled(-1)
+            if confidence.estimate(gap, family).excludes_zero() and not self.has_fixed_partners:
+                self.beats.add((first, second) if gap.mean > 0 else (second, first))
+
+        names, played = labels_at(tables), [tallies[t.index] for t in tables if t.index in tallies]
+        self.ratings = {} if self.has_fixed_partners else ratings(names, played, confidence)
+        self.names = list(dict.fromkeys([*self.ratings, *names]))  # by rating, then as given
+        self.cycles = _cycles(self.names, self.beats)  # each beats the next, and the last beats the first
+        self.is_round_robin = len(self.planned) == len(names) * (len(names) - 1)
 
     @property
     def newcomers(self) -> list[str]:
@@ -281,17 +300,13 @@ class Tournament:
     def rivals(self, name: str) -> list[str]:
         return [rival for rival in self.names if rival != name]
 
-    @property
-    def is_round_robin(self) -> bool:
-        return len(self.planned) == len(self.names) * (len(self.names) - 1)
-
 
 def tournaments(run: RunInfo, tallies: Mapping[int, Tally]) -> list[Tournament]:
     """`tallies` holds the tables that have played, by index."""
     if run.kind != "tournament":
         return []
     settings = grouped(run.tables, lambda table: (table.lineup, table.variant, tuple(table.varied.items())))
-    return [_tournament(run, tables, tallies) for tables in settings.values()]
+    return [Tournament(run, tables, tallies) for tables in settings.values()]
 
 
 def _opponents(table: TableInfo) -> Iterator[tuple[int, int]]:
@@ -312,39 +327,6 @@ def _has_fixed_partners(tables: Sequence[TableInfo]) -> bool:
     players, count = tables[0].players, len(set(tables[0].sides))
     ways = math.factorial(players) // math.factorial(players // count) ** count // math.factorial(count)
     return any(len(group) == players and len(found) < ways for group, found in splits.items())
-
-
-def _tournament(run: RunInfo, tables: Sequence[TableInfo], tallies: Mapping[int, Tally]) -> Tournament:
-    confidence = Confidence(run.stopping)
-    names = labels_at(tables)
-    planned, meetings = set(), defaultdict(list)
-    for table in tables:
-        for i, j in _opponents(table):
-            first, second = table.entrants[i].label, table.entrants[j].label
-            planned |= {(first, second), (second, first)}
-            if table.index in tallies:
-                rates = quantities.win_rate(table, i), quantities.win_rate(table, j)
-                meetings[first, second].append((tallies[table.index], *rates))
-
-    win_rates, leads, beats = {}, {}, set()
-    # As many as the tables' own contests allow for, so that with pairs the two always agree.
-    family = max(len(run.tables), len(meetings) * len(run.tables) // len(tables))
-    for (first, second), met in meetings.items():
-        win_rates[first, second] = confidence.estimate(pooled([(tally, own) for tally, own, _ in met]))
-        win_rates[second, first] = confidence.estimate(pooled([(tally, other) for tally, _, other in met]))
-        gap = pooled([(tally, own - other) for tally, own, other in met])
-        leads[first, second] = confidence.estimate(gap)
-        leads[second, first] = leads[first, second].scaled(-1)
-        if confidence.estimate(gap, family).excludes_zero():
-            beats.add((first, second) if gap.mean > 0 else (second, first))
-    played = [tallies[table.index] for table in tables if table.index in tallies]
-    is_fixed = _has_fixed_partners(tables)
-    rated, beats = ({}, set()) if is_fixed else (ratings(names, played, confidence), beats)
-    order = tuple(dict.fromkeys([*rated, *names]))
-    cycles = _cycles(order, beats)
-    return Tournament(
-        tuple(tables), order, frozenset(planned), win_rates, leads, frozenset(beats), rated, cycles, is_fixed
-    )
 
 
 def _cycles(names: Sequence[str], beats: set[Pair]) -> tuple[tuple[str, ...], ...]:

@@ -145,7 +145,7 @@ def rules_of(table: TableInfo, chosen: Mapping[str, Value] | None = None) -> str
 
 def tried_variant(analysis: Analysis, exploit: Exploit, quoted: bool = True) -> str:
     """The variants that an exploit was tried under, with what their bases have that the run's others lack."""
-    tables = [analysis.table(index) for index in exploit.trial.tables]
+    tables = [analysis.tables[index] for index in exploit.trial.tables]
     names = dict.fromkeys(variant(table, quoted) for table in tables)
     bases = [analysis.base_of(table).settings for table in tables]
     shared = (key for key in analysis.differing if all(base.get(key) == bases[0].get(key) for base in bases))

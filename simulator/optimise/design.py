@@ -226,7 +226,8 @@ class _Designer:
         if not tried:
             return [*chosen.values()]
         results = _results(self.play_fresh([one for _, one in tried], "tricks", "Trying cheap tricks"))
-        found = [*zip(tried, results, wins([one.tally for one in results]), strict=True)]
+        won = wins(result.tally for result in results)
+        found = [(at, result, result.tally in won) for at, result in zip(tried, results, strict=True)]
         return [
             replace(choice, exploits=[(result, won) for (index, _), result, won in found if index == own])
             for own, choice in chosen.items()

@@ -10,7 +10,7 @@ import pytest
 from reports.model import Vocabulary
 from reports.render import lead
 from reports.render.summary import summarize
-from reports.stats.analysis import analyse
+from reports.stats.analysis import Analysis
 from reports.stats.contest import growth, log_ratio, skill_ratio
 from reports.stats.intervals import Confidence, Estimate
 from reports.words import settings, text
@@ -53,7 +53,7 @@ def test_a_change_in_skill_has_an_interval_that_covers():
 
 def test_a_player_who_never_loses_has_only_a_least_skill():
     table = toy.table()
-    summary = summarize(toy.run([table]), [toy.played(table, 100, strengths=[1, 1e-30])])
+    summary = summarize(Analysis(toy.run([table]), [toy.played(table, 100, strengths=[1, 1e-30])]))
     ratio = json.loads(json.dumps(summary, allow_nan=False))["tables"][0]["measures"]["skill_ratio"]
     assert ratio["value"] is ratio["high"] is None and 20 < ratio["low"] < 60
 
@@ -62,22 +62,24 @@ def test_more_players_alone_are_not_said_to_change_skill():
     varied = toy.crossed([["good", "weak"]], {"players": [2, 6]})
     for tables in (varied, tables_for({"six": {"players": 6}}, lineups=[["good", "weak"]])):
         tallies = [toy.played(table, 5000, strengths=[3, 1]) for table in tables]
-        assert "skill counts" not in " ".join(summarize(toy.run(tables), tallies)["verdict"])
+        assert "skill counts" not in " ".join(summarize(Analysis(toy.run(tables), tallies))["verdict"])
 
 
 def test_what_to_play_has_most_skill_among_what_fits():
     run, tallies = sweep(lambda t: {"strengths": [{10: 1.5, 20: 4, 30: 2.5}[t.rules["stock"]], 1]})
-    chosen = {(c["players"], c["minutes"]): c["settings"] for c in summarize(run, tallies)["what_to_play"]}
+    chosen = {
+        (c["players"], c["minutes"]): c["settings"] for c in summarize(Analysis(run, tallies))["what_to_play"]
+    }
     # With 2 players, the stocks take 11.5, 19 and 26.5 minutes. With 4, they take 2.5 more.
     assert {key: rules["stock"] for key, rules in chosen.items()} == {
         **{(2, 15): 10, (2, 20): 20, (2, 30): 20},
         **{(4, 15): 10, (4, 20): 10, (4, 30): 20},
     }
-    assert "*" not in repr(lead.sheet(analyse(run, tallies)))
+    assert "*" not in repr(lead.sheet(Analysis(run, tallies)))
 
 
 def test_a_choice_that_may_be_luck_is_marked():
-    sheet = lead.sheet(analyse(*sweep(lambda t: {"strengths": [2 + (t.rules["stock"] > 10), 1]}, deals=500)))
+    sheet = lead.sheet(Analysis(*sweep(lambda t: {"strengths": [2 + (t.rules["stock"] > 10), 1]}, deals=500)))
     assert sheet.rows[-1][-1].endswith("*") and "as much skill" in sheet.note
 
 
@@ -87,7 +89,7 @@ def test_what_is_extreme_or_gets_stuck_is_not_recommended(is_edge):
         is_last = (table.rules["stock"], table.players) == (30, 4)
         return {"strengths": [table.rules["stock"] / 5, 1], "stalls": 0.05 * (is_last and not is_edge)}
 
-    chosen = summarize(*sweep(how, extreme_at=is_edge and (30, 4)))["what_to_play"]
+    chosen = summarize(Analysis(*sweep(how, extreme_at=is_edge and (30, 4))))["what_to_play"]
     assert {c["players"]: c["settings"]["stock"] for c in chosen} == {2: 30, 4: 20}
 
 
@@ -101,7 +103,7 @@ def test_what_is_extreme_or_gets_stuck_is_not_recommended(is_edge):
 )
 def test_an_extreme_is_blamed_only_for_what_it_shows_and_tilts_no_average(oddity, words):
     run, tallies = sweep(lambda table: oddity if table.why_extreme else {}, extreme_at=(30, 4))
-    answer = summarize(run, tallies)["answer"]
+    answer = summarize(Analysis(run, tallies))["answer"]
     assert len(answer) == 5
     assert answer[-1].startswith(f"With 30-card stocks and 4 players, {EXTREME}") and re.search(
         words, answer[-1]
@@ -111,9 +113,9 @@ def test_an_extreme_is_blamed_only_for_what_it_shows_and_tilts_no_average(oddity
 
 def test_a_variant_that_nobody_named_is_said_in_words():
     tables = tables_for({"stock=10": {"stock": 10}}, lineups=["a"], title="Twins")
-    verdict = summarize(toy.run(tables), [toy.played(t, 300, turns=2 * t.rules["stock"]) for t in tables])[
-        "verdict"
-    ]
+    verdict = summarize(
+        Analysis(toy.run(tables), [toy.played(t, 300, turns=2 * t.rules["stock"]) for t in tables])
+    )["verdict"]
     assert verdict[0].startswith("With 10-card stocks, a game is about 10 minutes shorter")
 
 

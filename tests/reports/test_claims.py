@@ -12,7 +12,7 @@ from reports.model import EntrantInfo, Stopping
 from reports.render.sections import sections
 from reports.render.summary import summarize
 from reports.render.terminal import printout
-from reports.stats.analysis import analyse
+from reports.stats.analysis import Analysis
 from reports.stats.tally import Tally
 
 from . import synthetic as toy
@@ -151,7 +151,7 @@ def test_a_variant_that_changed_no_game_gets_a_bound_that_shrinks():
     tables = tables_for({"cap": {"stock": 1}}, lineups=[["a"]])
     reaches = []
     for deals, odds in ((200, 53), (20_000, "5,207")):
-        summary = summarize(toy.run(tables), [toy.played(table, deals, dice=0) for table in tables])
+        summary = summarize(Analysis(toy.run(tables), [toy.played(table, deals, dice=0) for table in tables]))
         assert f"at most 1 deal in {odds}" in summary["verdict"][0]
         effects = summary["comparisons"][0]["effects"].values()
         assert all(effect["low"] < effect["change"] == 0 < effect["high"] for effect in effects)
@@ -167,10 +167,13 @@ def test_skill_is_the_stronger_players_edge_on_equal_terms(before, after, handic
     entrants = (EntrantInfo("a", "a", 1), EntrantInfo("b", "b", 1, handicap=handicap))
     tables = tables_for({"v": {"stock": 1}}, lineups=["ab"], entrants=entrants)
     tallies = [toy.played(t, 1000, strengths=[after if t.index else before, 1]) for t in tables]
-    found = printout(toy.run(tables), tallies)
+    found = printout(Analysis(toy.run(tables), tallies))
     assert ("Skill" in found.sheets[1].header) == ("skill" in found.verdict[0]) == is_skill
     assert ("a's win rate" in found.verdict[0]) != is_skill
-    assert summarize(toy.run(tables), tallies)["comparisons"][0]["effects"]["skill"]["is_skill"] == is_skill
+    assert (
+        summarize(Analysis(toy.run(tables), tallies))["comparisons"][0]["effects"]["skill"]["is_skill"]
+        == is_skill
+    )
 
 
 def test_short_tables_are_also_judged_together():
@@ -185,7 +188,7 @@ def test_short_tables_are_also_judged_together():
 def test_tables_that_are_yet_to_play_are_not_counted_as_won():
     tables = toy.crossed(["ab"], {"stock": [10, 20, 30]})
     tallies = [toy.played(t, 300, strengths=[4, 1]) if t.index else Tally(t) for t in tables]
-    verdict = summarize(toy.run(tables, complete=False), tallies)["verdict"]
+    verdict = summarize(Analysis(toy.run(tables, complete=False), tallies))["verdict"]
     assert "a beats b at both tables that have had a game with a winner, of 3." in verdict
 
 
@@ -203,7 +206,10 @@ def test_tables_with_other_partners_are_not_counted_as_lost():
 def test_a_variant_that_moves_wins_between_the_other_players_is_a_change():
     tables = tables_for({"v": {"stock": 1}}, lineups=["abc"])
     tallies = [toy.played(t, 2000, strengths=[2, 3, 1] if t.index else [2, 2, 2]) for t in tables]
-    summary, found = summarize(toy.run(tables), tallies), printout(toy.run(tables), tallies)
+    summary, found = (
+        summarize(Analysis(toy.run(tables), tallies)),
+        printout(Analysis(toy.run(tables), tallies)),
+    )
     effects = summary["comparisons"][0]["effects"]
     changes = [effects[key]["change"] for key in ("skill", "rival:b", "rival:c")]
     assert changes == pytest.approx([0, 1 / 6, -1 / 6], abs=0.02)
@@ -216,7 +222,7 @@ def test_one_stall_in_a_few_games_does_not_prove_a_table_broken(stalled, verb):
     table = toy.table(["a"])
     log = toy.play(table, 50)
     log["outcome"][:stalled] = 1
-    (warning,) = printout(toy.run([table]), [toy.tally_of(table, log)]).warnings
+    (warning,) = printout(Analysis(toy.run([table]), [toy.tally_of(table, log)])).warnings
     assert warning.startswith(f"Too many games {verb} finish")
 
 
@@ -241,7 +247,7 @@ def test_one_game_in_twenty_is_not_said_to_pass_a_cap():
         table, log | {"turns": log["turns"].clip(max=60), "rounds": log["rounds"].clip(max=1)}
     )
     assert "1 in 20" in told([table], 500)
-    assert "1 in 20" not in " ".join(printout(toy.run([table]), [capped]).verdict)
+    assert "1 in 20" not in " ".join(printout(Analysis(toy.run([table]), [capped])).verdict)
 
 
 def random_study(rng):
@@ -282,9 +288,9 @@ def test_odd_studies_give_strict_json_and_sentences_that_agree_with_their_interv
             else Tally(table)
             for table in run.tables
         ]
-        analysis = analyse(run, tallies)
-        json.dumps(summarize(run, tallies), allow_nan=False)
-        found = printout(run, tallies)
+        analysis = Analysis(run, tallies)
+        json.dumps(summarize(Analysis(run, tallies)), allow_nan=False)
+        found = printout(Analysis(run, tallies))
         assert not re.search(
             r"\b(nan|inf|None)\b", repr((found, [part.sheets for part in sections(analysis)]))
         )

@@ -10,7 +10,7 @@ from reports.render import lead
 from reports.render.frames import frames
 from reports.render.sections import sections
 from reports.render.summary import summarize
-from reports.stats.analysis import analyse
+from reports.stats.analysis import Analysis
 
 from . import synthetic as toy
 
@@ -39,7 +39,7 @@ def lengths(good, expert):
 
 
 def flagged(ends, deals, trials):
-    found = (analyse(*study(ends, deals, seed)).depends_on_players for seed in range(trials))
+    found = (Analysis(*study(ends, deals, seed)).depends_on_players for seed in range(trials))
     return sum(map(bool, found)) / trials
 
 
@@ -77,7 +77,7 @@ def test_a_sure_difference_that_is_small_is_not_one(good, expert):
     ],
 )
 def test_such_a_finding_is_in_the_summary_and_in_the_answer(measure, ends, changes, words, variants):
-    summary = summarize(*study(ends, (20_000, 5000), variants=variants))
+    summary = summarize(Analysis(*study(ends, (20_000, 5000), variants=variants)))
     (found,) = json.loads(json.dumps(summary, allow_nan=False))["depends_on_players"]
     assert found == {
         "setting": "big" if variants else "stock",
@@ -96,12 +96,12 @@ def test_a_users_measure_can_depend_on_who_plays():
     tables = toy.crossed([["good"], ["expert"]], {"stock": [10, 30]})
     tables = [replace(table, own_measures=(toy.WILDS,)) for table in tables]
     logs = (toy.play(t, 500) | toy.own_columns(t, 500, wilds=(4, 6, 4, 2)[t.index]) for t in tables)
-    summary = summarize(toy.run(tables), [*map(toy.tally_of, tables, logs)])
+    summary = summarize(Analysis(toy.run(tables), [*map(toy.tally_of, tables, logs)]))
     assert [one["measure"] for one in summary["depends_on_players"]] == ["wilds"]
 
 
 def test_like_findings_still_name_each_lineup():
-    summary = summarize(*study(lengths(40, 28)))
+    summary = summarize(Analysis(*study(lengths(40, 28))))
     assert summary["depends_on_players"] == []
     assert summary["answer"][0] == (
         "With 30-card stocks instead of 10: for good against itself, a game is about 10 minutes longer; "
@@ -111,7 +111,7 @@ def test_like_findings_still_name_each_lineup():
 
 def test_one_lineup_has_an_empty_list():
     table = toy.table()
-    assert summarize(toy.run([table]), [toy.played(table, 10)])["depends_on_players"] == []
+    assert summarize(Analysis(toy.run([table]), [toy.played(table, 10)]))["depends_on_players"] == []
 
 
 @pytest.mark.parametrize("is_expert", [False, True])
@@ -123,7 +123,7 @@ def test_lineups_are_compared_only_under_the_same_rules(is_expert):
     def turns(table):
         return 90 + table.rules["stock"] * (4 if table.players == 2 or (table.lineup and is_expert) else -2)
 
-    summary = summarize(toy.run(tables), [toy.played(t, 3000, turns=turns(t)) for t in tables])
+    summary = summarize(Analysis(toy.run(tables), [toy.played(t, 3000, turns=turns(t)) for t in tables]))
     assert len(summary["depends_on_players"]) == is_expert
     opening = f"With 20-card stocks instead of 10, and 4 players, {DEPENDS}: "
     assert summary["answer"][0].startswith(opening) == is_expert
@@ -139,15 +139,15 @@ def test_the_answer_names_those_for_which_it_has_no_room():
 
     tables = lineup(0, "good") + lineup(1, "expert")
     tallies = [toy.played(t, 500, turns=60 + bool(t.variant) * (20, -20)[t.lineup]) for t in tables]
-    summary = summarize(toy.run(tables), tallies)
+    summary = summarize(Analysis(toy.run(tables), tallies))
     assert len(summary["depends_on_players"]) == 7 and len(summary["answer"]) == 5
     assert all(DEPENDS in sentence for sentence in summary["answer"]) and "“v7”" in summary["answer"][-1]
 
 
 def test_a_trends_sentence_sheet_chart_and_data_have_one_figure():
     run, tallies = study(lengths(24, -16), (100, 100))
-    summary, frame = summarize(run, tallies), frames(run, tallies)["trends"]
-    (section,) = (one for one in sections(analyse(run, tallies)) if one.key == "trends")
+    summary, frame = summarize(Analysis(run, tallies)), frames(Analysis(run, tallies))["trends"]
+    (section,) = (one for one in sections(Analysis(run, tallies)) if one.key == "trends")
     for lineup, shown in enumerate(summary["depends_on_players"][0]["lineups"]):
         figures = [shown[key] for key in ("change", "low", "high")]
         (trend,) = (
@@ -164,7 +164,7 @@ def test_a_trends_sentence_sheet_chart_and_data_have_one_figure():
 def test_the_ends_of_a_span_are_in_the_summary():
     tables = toy.crossed([["a"]], {"refill": [False, True], "players": [2, 4]})
     tallies = [toy.played(table, 1000, turns=40 if table.index in (0, 3) else 60) for table in tables]
-    steps = summarize(toy.run(tables), tallies)["trends"][0]["singled_out"]
+    steps = summarize(Analysis(toy.run(tables), tallies))["trends"][0]["singled_out"]
     assert [(one["base"], one["table"], round(one["change"])) for one in steps] == [(1, 3, -5), (0, 2, 5)]
 
 
@@ -183,26 +183,29 @@ def test_what_to_play_answers_for_each_kind_of_player():
 
     run, tallies = toy.run(tables), [toy.played(table, 3000, **how(table)) for table in tables]
     chosen = {
-        (c["strategy"], c["minutes"]): c["settings"]["stock"] for c in summarize(run, tallies)["what_to_play"]
+        (c["strategy"], c["minutes"]): c["settings"]["stock"]
+        for c in summarize(Analysis(run, tallies))["what_to_play"]
     }
     assert chosen == {
         **{("good", 10): 10, ("good", 20): 20, ("good", 30): 30},
         **{("expert", minutes): 10 for minutes in (5, 10, 20, 30)},
     }
-    rows = lead.sheet(analyse(run, tallies)).rows
+    rows = lead.sheet(Analysis(run, tallies)).rows
     assert [row[0] for row in rows] == ["good against itself", "", "", "expert against itself"]
     assert re.fullmatch(r"10-card stocks \(0\.\d% unfinished; 4 min\)", rows[-1][-1])
 
 
 def test_going_first_has_a_later_sentence_unless_it_depends_on_who_plays():
     ends = [how | {"first_seat": odds} for how, odds in zip(lengths(24, -16), (1, 3, 1, 3), strict=True)]
-    first, second, *_ = summarize(*study(ends))["answer"]
+    first, second, *_ = summarize(Analysis(*study(ends)))["answer"]
     assert DEPENDS in first and "first player" not in first
     assert DEPENDS not in second and "first player's advantage rises" in second
 
 
 def test_a_handicap_that_grows_is_not_told_as_only_a_smaller_advantage():
-    summary = summarize(*study([{"first_seat": odds} for odds in (2 / 3, 1 / 4)] * 2, (20_000, 20_000)))
+    summary = summarize(
+        Analysis(*study([{"first_seat": odds} for odds in (2 / 3, 1 / 4)] * 2, (20_000, 20_000)))
+    )
     assert re.search(
         r"advantage falls by about 2\d games in 100, from -10 to -30", " ".join(summary["answer"])
     )

@@ -7,6 +7,7 @@ import pytest
 from reports.model import EntrantInfo, Pace
 from reports.render.summary import summarize
 from reports.render.terminal import printout
+from reports.stats.analysis import Analysis
 from reports.stats.tally import Tally
 
 from . import synthetic as toy
@@ -14,7 +15,8 @@ from . import synthetic as toy
 
 def shown(tables, deals, how=lambda _: {}, **fields):
     return printout(
-        toy.run(tables, **fields), [toy.played(table, deals, **how(table)) for table in tables], full=True
+        Analysis(toy.run(tables, **fields), [toy.played(table, deals, **how(table)) for table in tables]),
+        full=True,
     )
 
 
@@ -167,10 +169,10 @@ def test_a_default_that_differs_between_tables_gets_a_column():
 def test_200_tables_are_cut_to_a_screen():
     tables = toy.crossed([["a", "b"]], {"stock": range(1, 51), "levels": range(2, 6)})
     run, tallies = toy.run(tables), [toy.played(table, 5) for table in tables]
-    found = printout(run, tallies)
+    found = printout(Analysis(run, tallies))
     assert "all 2,000 games" in found.left_out
     assert sum(len(sheet.rows) for sheet in found.sheets) + len(found.verdict) < 15
-    assert len(printout(run, tallies, full=True).sheets[0].rows) == 200
+    assert len(printout(Analysis(run, tallies), full=True).sheets[0].rows) == 200
 
 
 @pytest.mark.parametrize("kind", ["run", "compare", "tournament"])
@@ -179,11 +181,11 @@ def test_an_unfinished_run_gives_strict_json_of_the_same_shape(kind, deals):
     tables = [toy.table(), toy.table(index=1, variant="short", base=0, changes={"stock": 10})]
     run = toy.run(tables, kind=kind, complete=False)
     tallies = [toy.played(t, count) if count else Tally(t) for t, count in zip(tables, deals, strict=True)]
-    summary = json.loads(json.dumps(summarize(run, tallies), allow_nan=False))
+    summary = json.loads(json.dumps(summarize(Analysis(run, tallies)), allow_nan=False))
     assert summary["tables"][0].keys() == summary["tables"][1].keys()
     assert [table["deals"] for table in summary["tables"]] == list(deals)
     assert "unfinished" in summary["warnings"][0]
-    assert not re.search(r"\b(nan|inf|None)\b", repr(printout(run, tallies)))
+    assert not re.search(r"\b(nan|inf|None)\b", repr(printout(Analysis(run, tallies))))
 
 
 def test_a_gain_for_the_weaker_player_is_not_called_skill():

@@ -7,6 +7,7 @@ import pytest
 
 import simulator
 from reports.render.summary import summarize
+from reports.stats.analysis import Analysis
 
 from . import synthetic as toy
 
@@ -17,7 +18,7 @@ def test_the_advantage_follows_the_starter_and_the_seats_stay_seats(table, worth
     log = toy.play(table, 12_000, first_seat=2)
     shift = log["deal"] % count
     log["winners"] = (log["winners"] << shift | log["winners"] >> count - shift) & 2**count - 1
-    summary = summarize(toy.run([table]), [toy.tally_of(table, log | {"first_to_move": shift})])
+    summary = summarize(Analysis(toy.run([table]), [toy.tally_of(table, log | {"first_to_move": shift})]))
     (found,) = summary["tables"]
     assert found["measures"]["first_seat"]["value"] == pytest.approx(worth, abs=0.01)
     assert [seat["win_rate"] for seat in found["seats"]] == pytest.approx([1 / count] * count, abs=0.01)
@@ -29,7 +30,7 @@ def test_a_start_that_goes_to_the_better_player_is_not_taken_for_an_advantage(is
     table = toy.table(logs_starter=True)
     log = toy.play(table, 1000, strengths=[3, 1])
     log["first_to_move"] = log["seating"] if is_by_player else np.random.default_rng(0).integers(0, 2, 2000)
-    summary = summarize(toy.run([table]), [toy.tally_of(table, log)])
+    summary = summarize(Analysis(toy.run([table]), [toy.tally_of(table, log)]))
     value = summary["tables"][0]["measures"]["first_seat"]["value"]
     assert value == (None if is_by_player else pytest.approx(0, abs=0.03))
     assert ("going first" in " ".join(summary["verdict"]).lower()) != is_by_player

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from reports.stats import quantities
-from reports.stats.comparisons import compare
+from reports.stats.analysis import Analysis
 from reports.stats.intervals import Confidence, Sample, student
 from reports.stats.quantities import Paired, pooled
 from reports.stats.results import TableResult
@@ -71,7 +71,7 @@ def test_a_change_of_length_is_covered_when_it_touches_few_deals(touched):
     for _ in range(300):
         added = rng.geometric(0.1, 500) * (rng.random(500) < touched)
         after = toy.tally_of(variant, log | {"turns": log["turns"] + added})
-        (comparison,) = compare(toy.run([base, variant]), {0: before, 1: after})
+        (comparison,) = Analysis(toy.run([base, variant]), [before, after]).comparisons
         hits.append(covers(comparison.effect("turns").change, 10 * touched))
     assert np.mean(hits) >= 0.94
 
@@ -120,7 +120,8 @@ def test_no_rate_has_an_interval_of_zero_width(how, deals):
 
 def test_holm_steps_down_and_stops_at_the_first_failure():
     def holm(*z_scores):
-        return Confidence().holm([Sample(z, 1, 1) for z in z_scores])
+        real = Confidence().holm({z: Sample(z, 1, 1) for z in z_scores})
+        return [z in real for z in z_scores]
 
     assert holm(2.0, -2.3, 3.0) == [True, True, True]
     assert holm(2.0, 2.2, 3.0) == [False, False, True]

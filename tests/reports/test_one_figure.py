@@ -8,9 +8,9 @@ import pytest
 from reports.findings import variants
 from reports.render import changes
 from reports.render.charts import subjects
-from reports.render.frames import frames_of
+from reports.render.frames import frames
 from reports.render.summary import summarize
-from reports.stats.analysis import analyse
+from reports.stats.analysis import Analysis
 from reports.stats.intervals import Estimate
 from reports.words import text
 
@@ -51,11 +51,14 @@ def test_every_effect_is_the_same_wherever_it_is_shown(seed):
             )
             for table in tables
         ]
-        analysis = analyse(toy.run(tables), tallies)
+        analysis = Analysis(toy.run(tables), tallies)
         (sheet,) = changes.effects(analysis, changes.MAIN_EFFECTS)
-        frame = frames_of(analysis)["comparisons"].set_index(["variant", "measure"])
-        charts, sentences = list(subjects.effects(analysis)), list(variants.findings(analysis))
-        for found, row in zip(summarize(analysis.run, tallies)["comparisons"], sheet.rows[1:], strict=True):
+        frame = frames(analysis)["comparisons"].set_index(["variant", "measure"])
+        charts, sentences = (
+            list(subjects.effects(analysis)),
+            list(variants.findings(analysis, analysis.comparisons)),
+        )
+        for found, row in zip(summarize(analysis)["comparisons"], sheet.rows[1:], strict=True):
             cells, effects = dict(zip(sheet.header, row, strict=True)), found["effects"]
             sentence = next(one for one in sentences if f"“{found['variant']}”" in one).partition(";")[0]
             for key in sorted(effects.keys() - {"turns", "skill" if "skill_ratio" in effects else ""}):

@@ -14,8 +14,7 @@ from reports.render.sections import sections
 from reports.render.summary import summarize
 from reports.render.terminal import printout
 from reports.stats import quantities
-from reports.stats.analysis import RESERVED_KEYS, analyse
-from reports.stats.comparisons import compare
+from reports.stats.analysis import RESERVED_KEYS, Analysis
 from reports.stats.quantities import Paired
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
@@ -51,7 +50,7 @@ def test_the_means_are_those_of_the_log():
     table = toy.table("ab", 3, own_measures=OWN)
     log = log_of(table, 50)
     tallies = [toy.tally_of(table, log | {"wilds_3": log["deal"] * 0})]
-    (found,) = summarize(toy.run([table]), tallies)["tables"]
+    (found,) = summarize(Analysis(toy.run([table]), tallies))["tables"]
     wilds = np.column_stack([log[f"wilds_{seat}"] for seat in range(3)])
     seated = np.array(table.seatings)[log["seating"]]
 
@@ -64,7 +63,7 @@ def test_the_means_are_those_of_the_log():
     assert found["measures"]["swing"]["value"] == pytest.approx(log["swing"].round(11).mean(), abs=1e-12)
     assert list(found["seats"][0]["measures"]) == ["wilds", "stuck"]
 
-    built = frames(toy.run([table]), tallies)
+    built = frames(Analysis(toy.run([table]), tallies))
     rows = built["player_measures"].query("measure == 'wilds'")
     assert list(rows["value"]) == means(found["strategies"] + found["seats"])
     row = built["measures"].set_index("measure").loc["wilds"]
@@ -73,7 +72,7 @@ def test_the_means_are_those_of_the_log():
 
 def test_a_table_with_no_games_has_the_keys_and_no_figures():
     table = toy.table(own_measures=(WILDS,), counts_overruled=True)
-    (found,) = summarize(toy.run([table]), [Tally(table)])["tables"]
+    (found,) = summarize(Analysis(toy.run([table]), [Tally(table)]))["tables"]
     for entry in (found, *found["seats"], *found["strategies"]):
         assert entry["measures"]["wilds"] == {"value": None, "low": None, "high": None}
     assert found["strategies"][0]["overruled"] is None
@@ -101,7 +100,7 @@ def test_the_means_and_their_paired_changes_are_covered():
     run, hits = toy.run([base, variant]), []
     for seed in range(400):
         tallies = {0: measured(base, 300, seed), 1: measured(variant, 300, seed, wilds=3, swing=-1.5)}
-        own, (comparison,) = TableResult(run, tallies[0]).own, compare(run, tallies)
+        own, (comparison,) = TableResult(run, tallies[0]).own, Analysis(run, [*tallies.values()]).comparisons
         truths = [(own[WILDS][None], 4.5), (own[WILDS]["b"], 5), (own[WILDS][0], 4.5)]
         truths += [(own[SWING][None], -2), (own[STUCK][None], 0.3), (own[STUCK][1], 0.4)]
         truths += [(comparison.effect(m.key).change, t) for m, t in zip(OWN, (-1, 0.5, 0), strict=True)]
@@ -115,7 +114,7 @@ def test_a_change_that_touches_few_deals_is_covered():
     before, hits = toy.tally_of(base, log), []
     for _ in range(100):
         after = toy.tally_of(variant, log | {"swing": log["swing"] - 2 * (rng.random(300) < 0.004)})
-        (comparison,) = compare(toy.run([base, variant]), {0: before, 1: after})
+        (comparison,) = Analysis(toy.run([base, variant]), [before, after]).comparisons
         hits.append(covers(comparison.effect("swing").change, -0.008))
     assert np.mean(hits) >= 0.95
 
@@ -124,7 +123,7 @@ def test_a_change_that_touches_few_deals_is_covered():
 def test_a_measure_alone_makes_a_variant_changed(labels, noun):
     tables = tables_for(LATE, lineups=[labels], own_measures=(WILDS,))
     tallies = [measured(table, 2000, wilds=2.8 if table.variant else 4) for table in tables]
-    summary = summarize(toy.run(tables), tallies)
+    summary = summarize(Analysis(toy.run(tables), tallies))
     (comparison,) = summary["comparisons"]
     effect = comparison["effects"]["wilds"]
     assert comparison["verdict"] == effect["verdict"] == "changed"
@@ -134,7 +133,7 @@ def test_a_measure_alone_makes_a_variant_changed(labels, noun):
     size = -effect["change"]
     assert summary["verdict"][0].startswith(f"With “late”, {noun} falls by about {size:.1f} for each player")
     assert "never meet" not in " ".join(summary["verdict"])
-    sheet = printout(toy.run(tables), tallies).sheets[2]
+    sheet = printout(Analysis(toy.run(tables), tallies)).sheets[2]
     assert sheet.header == ["Variant", "Wilds spent, for each player", "Verdict"]
     assert sheet.rows[1][1].startswith(f"-{size:.2f} ±")
 
@@ -145,7 +144,7 @@ def test_a_rule_is_unmet_only_if_every_shared_measure_is_the_same_in_every_game(
 
     def verdict(table, columns):
         tallies = {0: toy.tally_of(base, log), 1: toy.tally_of(table, log | columns)}
-        return compare(toy.run([base, table]), tallies)[0].verdict
+        return Analysis(toy.run([base, table]), [*tallies.values()]).comparisons[0].verdict
 
     assert verdict(variant, {}) == verdict(replace(variant, own_measures=OWN), {}) == "never_met"
     assert verdict(variant, {"wilds_0": log["wilds_1"], "wilds_1": log["wilds_0"]}) == "negligible"
@@ -154,21 +153,22 @@ def test_a_rule_is_unmet_only_if_every_shared_measure_is_the_same_in_every_game(
 def test_a_rule_that_overrules_was_met():
     tables = tables_for(LATE, lineups=["a"], counts_overruled=True)
     tallies = {table.index: overruling(table, [table.index]) for table in tables}
-    assert compare(toy.run(tables), tallies)[0].verdict == "unclear"
+    assert Analysis(toy.run(tables), [*tallies.values()]).comparisons[0].verdict == "unclear"
 
 
 def test_a_habit_is_told_with_the_measure_that_it_moves():
     tables = tables_for({"thrift": {"a.spend": False}}, lineups=["ab"], own_measures=(SWING,))
     tallies = [measured(table, 500, swing=table.index) for table in tables]
     assert re.match(
-        r"With “thrift”, swing rises by about (1.0|0.9)", summarize(toy.run(tables), tallies)["verdict"][1]
+        r"With “thrift”, swing rises by about (1.0|0.9)",
+        summarize(Analysis(toy.run(tables), tallies))["verdict"][1],
     )
 
 
 def test_a_sweep_says_how_a_measure_moves():
     tables = [replace(t, own_measures=(WILDS,)) for t in toy.crossed(["a"], {"stock": [10, 20, 30]})]
     tallies = [measured(table, 2000, wilds=table.rules["stock"] / 5) for table in tables]
-    first = summarize(toy.run(tables), tallies)["verdict"][0]
+    first = summarize(Analysis(toy.run(tables), tallies))["verdict"][0]
     assert re.match(
         r"With 30-card stocks instead of 10, .* wilds spent rises by about (4.0|3.9)\d? for each player",
         first,
@@ -177,7 +177,7 @@ def test_a_sweep_says_how_a_measure_moves():
 
 def test_every_key_of_a_report_is_reserved():
     tables = tables_for(LATE | {"habit": {"a.dig": False}}, lineups=["abc"])
-    summary = summarize(toy.run(tables), [toy.played(table, 5) for table in tables])
+    summary = summarize(Analysis(toy.run(tables), [toy.played(table, 5) for table in tables]))
     effects = [key.partition(":")[0] for found in summary["comparisons"] for key in found["effects"]]
     assert {*effects, *summary["tables"][0]["measures"], *toy.play(tables[0], 1)} <= RESERVED_KEYS
 
@@ -185,15 +185,15 @@ def test_every_key_of_a_report_is_reserved():
 def test_overruled_is_each_strategys_share_of_its_own_moves():
     table = toy.table("abc", 4, counts_overruled=True, house_changes=("late",))
     run, tallies = toy.run([table]), [overruling(table, [1, 0, 5])]
-    summary = summarize(run, tallies)
+    summary = summarize(Analysis(run, tallies))
     assert [strategy["overruled"] for strategy in summary["tables"][0]["strategies"]] == [0.05, 0, 0.25]
-    assert list(frames(run, tallies)["strategies"]["overruled"]) == [0.05, 0, 0.25]
+    assert list(frames(Analysis(run, tallies))["strategies"]["overruled"]) == [0.05, 0, 0.25]
     assert summary["verdict"][-2:] == [
         "a, b and c were not written for “late”, "
         "so their figures show how the rule treats players who ignore it.",
         "Your rules overruled 25.0% of c's moves, 5.0% of a's moves and 0.0% of b's moves.",
     ]
-    assert printout(run, tallies).sheets[-1].rows == [["a", "5.0%"], ["c", "25.0%"]]
+    assert printout(Analysis(run, tallies)).sheets[-1].rows == [["a", "5.0%"], ["c", "25.0%"]]
 
 
 def test_a_sweep_has_one_sentence_on_overruling():
@@ -201,7 +201,9 @@ def test_a_sweep_has_one_sentence_on_overruling():
         replace(table, counts_overruled=True, house_changes=("late",) if table.index else ())
         for table in toy.crossed(["a"], {"late": [0, 1, 2, 3]})
     ]
-    verdict = summarize(toy.run(tables), [overruling(table, [table.index]) for table in tables])["verdict"]
+    verdict = summarize(Analysis(toy.run(tables), [overruling(table, [table.index]) for table in tables]))[
+        "verdict"
+    ]
     assert [sentence for sentence in verdict if "overruled" in sentence] == [
         "Where they apply, your rules overruled 5.0% to 15.0% of a's moves, depending on the table."
     ]
@@ -214,7 +216,7 @@ def test_only_a_built_in_under_a_users_rule_is_said_to_ignore_it(is_built_in, ch
         EntrantInfo("b", "b", 1, is_built_in=is_built_in),
     )
     table = toy.table(entrants=entrants, house_changes=changes)
-    summary = summarize(toy.run([table]), [toy.played(table, 10)])
+    summary = summarize(Analysis(toy.run([table]), [toy.played(table, 10)]))
     said = [
         sentence.split(",")[0] for sentence in summary["verdict"] if re.search("written|overruled", sentence)
     ]
@@ -229,17 +231,17 @@ def test_a_game_without_a_leader_shows_nothing_about_leading():
     table = toy.table("a", measures=(never("comeback"), never("lead_changes")))
     log = {name: column for name, column in toy.play(table, 20).items() if name != "margin"}
     run, tallies = toy.run([table]), [toy.tally_of(table, log)]
-    (design,) = (part for part in sections(analyse(run, tallies)) if part.key == "design")
+    (design,) = (part for part in sections(Analysis(run, tallies)) if part.key == "design")
     (sheet,) = design.sheets
     assert sheet.header == ["Table", "Going first, games in 100", "Never finish", "Very long games"]
-    assert summarize(run, tallies)["tables"][0]["measures"]["comeback"]["value"] is None
+    assert summarize(Analysis(run, tallies))["tables"][0]["measures"]["comeback"]["value"] is None
 
 
 def test_the_page_shows_a_measure_and_keeps_its_words_as_text(tmp_path):
     awkward = OwnMeasureInfo("=w", "$\\frac{$<b>x", "whole", per_seat=True)
     tables = tables_for(LATE, lineups=["ab"], own_measures=(awkward,))
     logs = [{name.replace("wilds", "=w"): c for name, c in log_of(table, 40).items()} for table in tables]
-    page = Page(write_report(toy.run(tables), list(map(toy.tally_of, tables, logs)), tmp_path))
+    page = Page(write_report(Analysis(toy.run(tables), list(map(toy.tally_of, tables, logs))), tmp_path))
 
     assert "b" not in page.tags
     assert f"{awkward.title}, average for one player in one game" in page.text

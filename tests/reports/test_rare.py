@@ -7,7 +7,7 @@ from scipy import stats
 from reports.model import OwnMeasureInfo
 from reports.render.summary import summarize
 from reports.render.terminal import printout
-from reports.stats.comparisons import compare
+from reports.stats.analysis import Analysis
 from reports.stats.intervals import Confidence, Sample, Unmeasured
 from reports.stats.results import TableResult
 from reports.stats.tally import Tally
@@ -38,7 +38,10 @@ def test_a_rare_number_is_covered_or_not_measured(events, usual, size):
 
     for _ in range(200):
         tallies = {table.index: tally(table) for table in tables}
-        result, change = TableResult(run, tallies[0]), compare(run, tallies)[0].effect("rare").change
+        result, change = (
+            TableResult(run, tallies[0]),
+            Analysis(run, [*tallies.values()]).comparisons[0].effect("rare").change,
+        )
         own = result.own[RARE]
         found.append([own[None], own[1], own["a"], result.measures["lead_changes"], change])
     truths = [*[usual + size * chance] * 3, 5 * chance, size * chance]
@@ -66,9 +69,9 @@ def test_a_rare_share_is_covered_however_few_events_are_expected():
 def test_a_number_that_did_not_vary_has_its_value_and_no_interval(value, shown):
     table = toy.table("a", own_measures=(TINY,))
     tallies = [toy.tally_of(table, toy.play(table, 500) | {"tiny": np.full(500, float(value))})]
-    found = summarize(toy.run([table]), tallies)["tables"][0]["measures"]["tiny"]
+    found = summarize(Analysis(toy.run([table]), tallies))["tables"][0]["measures"]["tiny"]
     assert found == {"value": pytest.approx(value, abs=1e-15), "low": None, "high": None}
-    assert printout(toy.run([table]), tallies).sheets[-1].rows == [["Tiny", shown]]
+    assert printout(Analysis(toy.run([table]), tallies)).sheets[-1].rows == [["Tiny", shown]]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +86,7 @@ def test_a_variant_is_cleared_of_moving_a_constant_but_not_what_never_happened(b
     tables = tables_for({"v": {"stock": 1}}, lineups=["a"], own_measures=(TINY,))
     logs = [toy.play(t, 3000, dice=0, turns=60 - t.index / 10) for t in tables]
     logs = [log | {"tiny": np.full(3000, float(one))} for log, one in zip(logs, (before, after), strict=True)]
-    summary = summarize(toy.run(tables), list(map(toy.tally_of, tables, logs)))
+    summary = summarize(Analysis(toy.run(tables), list(map(toy.tally_of, tables, logs))))
     assert summary["comparisons"][0]["verdict"] == verdict
     assert words in summary["verdict"][0]
 

@@ -5,6 +5,7 @@ import pytest
 
 from reports.render.summary import summarize
 from reports.render.terminal import printout
+from reports.stats.analysis import Analysis
 from reports.stats.intervals import Confidence
 from reports.stats.tally import Tally
 from reports.stats.tournaments import ELO, ratings
@@ -47,7 +48,7 @@ def rated(tables, deals=300, seed=0):
 
 
 def summary_of(tables, tallies):
-    return summarize(toy.run(tables, kind="tournament"), tallies)
+    return summarize(Analysis(toy.run(tables, kind="tournament"), tallies))
 
 
 @pytest.mark.parametrize("size", [2, 3])
@@ -149,7 +150,7 @@ def test_nothing_is_claimed_of_pairs_that_never_met():
 
 def test_variants_find_their_bases_when_tables_are_left_out():
     tables = [toy.table("ab", index=4), toy.table("ab", index=5, variant="v", base=4, changes={"stock": 9})]
-    shown = printout(toy.run(tables, kind="tournament"), play(tables))
+    shown = printout(Analysis(toy.run(tables, kind="tournament"), play(tables)))
     assert shown.sheets[0].rows == [["v", "9-card stocks instead of 30"]]
 
 

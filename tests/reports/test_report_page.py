@@ -16,7 +16,7 @@ from reports.render.frames import frames
 from reports.render.page import write_report
 from reports.render.sections import sections
 from reports.render.summary import summarize
-from reports.stats.analysis import analyse
+from reports.stats.analysis import Analysis
 from reports.stats.tally import Tally
 from reports.words.text import spreadsheet_safe
 
@@ -56,9 +56,14 @@ def test_a_grid_study_gives_an_offline_page_whose_links_all_work(tmp_path):
     stale = ReportFiles(tmp_path)
     stale.add("figures/old.png", b"old")
     stale.write("")
-    page = Page(write_report(run, tallies_of(run), tmp_path))
+    page = Page(write_report(Analysis(run, tallies_of(run)), tmp_path))
 
-    for words in ("Which grid?", "needs 99 cards", run.command, *summarize(run, tallies_of(run))["verdict"]):
+    for words in (
+        "Which grid?",
+        "needs 99 cards",
+        run.command,
+        *summarize(Analysis(run, tallies_of(run)))["verdict"],
+    ):
         assert words in page.text
     opening = (tmp_path / "report.html").read_text(encoding="utf-8").partition("</section>")[0]
     assert 1 <= opening.count("<li>") <= 5 and opening.count("<img") == 1 and "by-grid-1.png" in opening
@@ -75,7 +80,7 @@ def test_names_stay_text_everywhere(tmp_path):
     base = toy.table(AWKWARD, title="<i>")
     variant = replace(base, index=1, variant="@<script>$x$", base=0, changes={"=1+1.slip": 0.1})
     run = toy.run([base, variant], name="<script>alert(1)</script>")
-    page = Page(write_report(run, tallies_of(run), tmp_path))
+    page = Page(write_report(Analysis(run, tallies_of(run)), tmp_path))
 
     assert not page.tags & {"script", "b", "i"}
     assert run.name in page.text
@@ -100,7 +105,7 @@ def test_a_tournament_page_has_its_matrix_and_ratings(tmp_path):
     run = toy.run(
         [toy.table(pair, index=i) for i, pair in enumerate(combinations("abc", 2))], kind="tournament"
     )
-    write_report(run, tallies_of(run), tmp_path)
+    write_report(Analysis(run, tallies_of(run)), tmp_path)
     assert {"Head to head", "Ratings"} <= set(chart_text(tmp_path))
     assert pd.read_csv(tmp_path / "tables/ratings.csv")["rating"].sum() == pytest.approx(0, abs=1e-6)
 
@@ -112,7 +117,7 @@ def test_a_large_tournament_has_a_page_and_one_warning_of_missing_letters(tmp_pa
     run = toy.run(
         [toy.table(pair, index=i) for i, pair in enumerate(combinations(names, 2))], kind="tournament"
     )
-    page = Page(write_report(run, tallies_of(run, 5), tmp_path, excel=True))
+    page = Page(write_report(Analysis(run, tallies_of(run, 5)), tmp_path, excel=True))
     assert "Clearly beats" in page.text and "rival's rank" in chart_text(tmp_path)
     (warning,) = caplog.messages
     assert "太 and 郎" in warning and "Ž" not in warning
@@ -124,7 +129,7 @@ def test_time_sat_out_counts_the_rounds_too():
         return RatioMeasure(key, key, "", unit, lambda g: 0 * g["deal"] + amount, lambda g: g["rounds"] > 0)
 
     run = toy.run([toy.table(measures=(constant("out", "turns", 20), constant("out_rounds", "rounds", 3)))])
-    (design,) = (part for part in sections(analyse(run, tallies_of(run))) if part.key == "design")
+    (design,) = (part for part in sections(Analysis(run, tallies_of(run))) if part.key == "design")
     assert "20 (never varied; about 8 min)" in design.sheets[1].rows[0]
 
 
@@ -133,7 +138,7 @@ def test_time_sat_out_counts_the_rounds_too():
 )
 def test_the_page_speaks_of_skill_only_for_the_stronger_player(odds, title):
     table = toy.table("ab")
-    parts = sections(analyse(toy.run([table]), [toy.played(table, 300, strengths=[odds, 1])]))
+    parts = sections(Analysis(toy.run([table]), [toy.played(table, 300, strengths=[odds, 1])]))
     (header,) = (part.sheets[0].header for part in parts if part.key == "design")
     assert header[2] == title
     assert ("Skill" in header) == (odds > 1)
@@ -143,21 +148,21 @@ def test_the_page_speaks_of_skill_only_for_the_stronger_player(odds, title):
 def test_a_run_that_has_hardly_begun_has_a_page_that_says_so(tmp_path, deals):
     run = toy.run(toy.crossed([["a", "b"]], {"stock": [10, 20, 30]}), complete=False)
     tallies = [toy.played(t, deals) if deals and t.index else Tally(t) for t in run.tables]
-    page = Page(write_report(run, tallies, tmp_path))
+    page = Page(write_report(Analysis(run, tallies), tmp_path))
     assert "unfinished" in page.text
     assert not re.search(r"\b(nan|inf|None)\b", page.text)
 
 
 def test_the_charts_of_a_large_study_are_few_and_say_what_they_leave_out():
     run = toy.run(toy.crossed([["a"]], {"stock": range(1, 21), "levels": [2, 3], "a.slip": range(10)}))
-    charts = [chart for section in sections(analyse(run, tallies_of(run, 5))) for chart in section.charts]
+    charts = [chart for section in sections(Analysis(run, tallies_of(run, 5))) for chart in section.charts]
     assert len(charts) < 20
     assert all(re.search(r"\d+ of (400 tables|10 settings)", chart.subtitle) for chart in charts)
 
 
 def test_frames_agree_with_the_summary():
     run = toy.run(toy.crossed([["a", "b"]], {"players": [2, 3]}))
-    found, summary = frames(run, tallies_of(run)), summarize(run, tallies_of(run))
+    found, summary = frames(Analysis(run, tallies_of(run))), summarize(Analysis(run, tallies_of(run)))
     assert list(found) == ["tables", "seats", "strategies", "measures", "trends"]
     for name in ("seats", "strategies"):
         expected = pd.DataFrame([entry for table in summary["tables"] for entry in table[name]])

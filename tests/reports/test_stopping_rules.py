@@ -5,6 +5,7 @@ from scipy import signal, stats
 from reports.model import Stopping
 from reports.render.summary import summarize
 from reports.render.terminal import printout
+from reports.stats.analysis import Analysis
 from reports.stats.contest import contest
 from reports.stats.intervals import Confidence, Sample
 from reports.stats.stopping import is_settled, looks
@@ -24,7 +25,9 @@ def play_until_settled(table, stopping, seed=0, **how):
 
 
 def finish(table, stopping, **how):
-    return summarize(toy.run([table], stopping=stopping), [play_until_settled(table, stopping, **how)])
+    return summarize(
+        Analysis(toy.run([table], stopping=stopping), [play_until_settled(table, stopping, **how)])
+    )
 
 
 def test_a_higher_ceiling_keeps_the_earlier_looks():
@@ -111,4 +114,4 @@ def test_an_interrupted_table_has_not_stopped():
     table = toy.table()
     run = toy.run([table], stopping=Stopping(None, 1, 10_000), complete=False)
     assert not is_settled(Tally(table), run.stopping, 1)
-    assert "No table has stopped yet" in printout(run, [toy.played(table, 100)]).heading
+    assert "No table has stopped yet" in printout(Analysis(run, [toy.played(table, 100)])).heading

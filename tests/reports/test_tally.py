@@ -10,13 +10,14 @@ import pytest
 
 from reports.model import Pace
 from reports.render.summary import summarize
+from reports.stats.analysis import Analysis
 from reports.stats.tally import Tally
 
 from . import synthetic as toy
 
 
 def summary_of(table, tally, **fields):
-    return summarize(toy.run([table], **fields), [tally])["tables"][0]
+    return summarize(Analysis(toy.run([table], **fields), [tally]))["tables"][0]
 
 
 def test_batch_size_and_order_change_nothing():
@@ -35,7 +36,7 @@ def test_batch_size_and_order_change_nothing():
     run = toy.run([base, variant])
     whole = [toy.tally_of(table, log) for table, log in zip(run.tables, logs, strict=True)]
     pieces = [in_pieces(table, log) for table, log in zip(run.tables, logs, strict=True)]
-    assert json.dumps(summarize(run, pieces)) == json.dumps(summarize(run, whole))
+    assert json.dumps(summarize(Analysis(run, pieces))) == json.dumps(summarize(Analysis(run, whole)))
     assert [tally.digest for tally in pieces] == [tally.digest for tally in whole]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from reports.render.summary import summarize
 from reports.render.terminal import printout
-from reports.stats.comparisons import compare
+from reports.stats.analysis import Analysis
 
 from . import synthetic as toy
 
@@ -27,7 +27,9 @@ def tables_for(variants, lineups=(("good",), ("good", "weak")), **fields):
 
 
 def summary_of(tables, deals, how):
-    return summarize(toy.run(tables, kind="compare"), [toy.played(t, deals, **how(t)) for t in tables])
+    return summarize(
+        Analysis(toy.run(tables, kind="compare"), [toy.played(t, deals, **how(t)) for t in tables])
+    )
 
 
 def test_twenty_variants_with_no_effect_rarely_show_one():
@@ -40,7 +42,9 @@ def test_twenty_variants_with_no_effect_rarely_show_one():
         tallies = {
             t.index: toy.tally_of(t, toy.rows(log, games)) for t, log in zip(tables, logs, strict=True)
         }
-        false_alarms += any(comparison.verdict == "changed" for comparison in compare(run, tallies))
+        false_alarms += any(
+            comparison.verdict == "changed" for comparison in Analysis(run, [*tallies.values()]).comparisons
+        )
     assert false_alarms / trials <= 0.05
 
 
@@ -118,7 +122,7 @@ def test_the_terminal_shows_a_default_that_moves_with_a_variant():
     six = toy.table(
         ["a"], 6, index=1, variant="six", base=0, changes={"players": 6}, rules={**base.rules, "stock": 20}
     )
-    shown = printout(toy.run([base, six]), [toy.played(base, 10), toy.played(six, 10)])
+    shown = printout(Analysis(toy.run([base, six]), [toy.played(base, 10), toy.played(six, 10)]))
     assert shown.sheets[0].rows == [["six", "6 players instead of 2; 20-card stocks instead of 30"]]
 
 
@@ -127,6 +131,6 @@ def test_a_variant_is_unclear_until_both_its_lineups_have_played():
     tallies = {
         table.index: toy.played(table, 2000, dice=0, turns=60 - table.index / 10) for table in tables[:2]
     }
-    (comparison,) = compare(toy.run(tables), tallies)
+    (comparison,) = Analysis(toy.run(tables), [*tallies.values()]).comparisons
     assert {effect.verdict for effect in comparison.effects} == {"negligible"}
     assert comparison.verdict == "unclear"

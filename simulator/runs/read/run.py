@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from reports.model import grouped
 from reports.render import terminal
 from reports.render.summary import summarize
+from reports.stats.analysis import Analysis
 from reports.stats.exploits import Trial
 from reports.stats.quantities import usual_pace
 from reports.stats.tally import Tally
@@ -72,9 +73,13 @@ class Run:
         return str(self.folder)
 
     @cached_property
+    def _analysis(self) -> Analysis:
+        return Analysis(self._info, self._tallies, self._trials)
+
+    @cached_property
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
-        found = summarize(self._info, self._tallies, self._trials)
+        found = summarize(self._analysis)
         opening = {
             "game": found["game"],
             "seed": found["seed"],
@@ -93,7 +98,7 @@ class Run:
         """Tidy data frames: `tables`, `seats`, `strategies`, and others where they apply."""
         from reports.render.frames import frames
 
-        return frames(self._info, self._tallies, self._trials)
+        return frames(self._analysis)
 
     def write_report(self, *, excel: bool = False) -> Path:
         """Writes the page, its figures and its tables into the run folder, and returns the page."""
@@ -101,18 +106,15 @@ class Run:
 
         from .showcase import shown_games
 
-        tables = {tally.table.index for tally in self._tallies if tally.deals}
-        show_games = partial(shown_games, self.folder, self._record, tables, self._code)
+        show_games = partial(shown_games, self.folder, self._record, set(self._analysis.results), self._code)
         try:
-            return write_report(
-                self._info, self._tallies, self.folder, excel, self._trials, show_games, usable_cores()
-            )
+            return write_report(self._analysis, self.folder, excel, show_games, usable_cores())
         except OSError as error:
             with naming_failure(error.filename or f"The report in {self.folder}"):
                 raise
 
     def _text(self, full: bool = False) -> terminal.Printout:
-        return terminal.printout(self._info, self._tallies, self._trials, full)
+        return terminal.printout(self._analysis, full)
 
     def __repr__(self) -> str:
         return "\n".join([f"Run({str(self.folder)!r})", *self.verdict])
