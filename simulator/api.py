@@ -38,7 +38,7 @@ from .studies.games import Files, open_game
 from .studies.plan import make_plan
 from .studies.specs import Specs
 from .studies.study import parse_study
-from .system.execution import execution
+from .system.execution import Execution
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -102,7 +102,7 @@ def _play(asked: dict[str, Any], options: PlayOptions, file: str | Path | None =
     given, how = _split(options, PlayOptions)
     out, write_report = given.pop("out", None), how.pop("report", file is not None)
     parsed = parse_study(asked | given) if file is None else read_study(file, asked | given)
-    return _finish(lambda: play_plan(make_plan(parsed), out, execution(**how)), write_report)
+    return _finish(lambda: play_plan(make_plan(parsed), out, Execution(**how)), write_report)
 
 
 def run(game: str | Path, strategies: Specs | None = None, **options: Unpack[PlayOptions]) -> Run:
@@ -154,7 +154,7 @@ def design(
     how.pop("report", None)  # the page is always written
     asked = {"game": game, "strategies": strategies, "want": want, "most": most, "least": least}
     out = given.pop("out", None)
-    return play_design(ask(asked | given | {"budget": budget}), out, execution(**how))[0]
+    return play_design(ask(asked | given | {"budget": budget}), out, Execution(**how))[0]
 
 
 def resume(run: RunPath, *, usual_minutes: float | None = None, **options: Unpack[How]) -> Run:
@@ -162,8 +162,8 @@ def resume(run: RunPath, *, usual_minutes: float | None = None, **options: Unpac
     _, how = _split(options, How)
     write_report = how.pop("report", False)
     if is_design(folder := find_run(run)):
-        return resume_design(folder, execution(**how), usual_minutes)[0].run
-    return _finish(lambda: resume_run(folder, execution(**how), usual_minutes), write_report)
+        return resume_design(folder, Execution(**how), usual_minutes)[0].run
+    return _finish(lambda: resume_run(folder, Execution(**how), usual_minutes), write_report)
 
 
 def report(

@@ -68,9 +68,9 @@ class HowFlags:
 
     @property
     def execution(self) -> "Execution":
-        from ..system.execution import execution
+        from ..system.execution import Execution
 
-        return execution(self.jobs, not self.no_jit, self.cluster)
+        return Execution(self.jobs, not self.no_jit, self.cluster)
 
 
 @dataclass(frozen=True)

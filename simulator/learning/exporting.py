@@ -24,7 +24,7 @@ from ..runs.store.folder import RunPath, find_run, read_record
 from ..runs.store.log import Stretch
 from ..runs.store.parquet import numbers, texts
 from ..studies.tables import setup_of
-from ..system.execution import execution
+from ..system.execution import Execution
 from ..system.progress import Update, show_progress
 from ..system.stdout import only_results, results
 from .arena import results_of
@@ -184,6 +184,6 @@ def export(
         return games.export(run, destination, progress)
     with (
         only_results() if destination.is_stdout else nullcontext(),
-        show_progress(0, False, execution(jit=jit, progress=progress)) as update,
+        show_progress(0, False, Execution(jit=jit, progress=progress)) as update,
     ):
         return destination.write(_grouped(_decisions(find_run(run), table, jit, destination.as_text, update)))

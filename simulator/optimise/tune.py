@@ -35,7 +35,7 @@ from ..studies.specs import Spec
 from ..studies.study import Study, parse_study, yardstick
 from ..studies.tables import setup_of
 from ..studies.values import parse_count
-from ..system.execution import Execution, execution
+from ..system.execution import Execution
 from ..system.interrupts import in_background
 from ..system.progress import show_progress
 from ..system.quoting import quoted
@@ -225,7 +225,7 @@ def tune(
     progress: bool = True,
 ) -> Tuned:
     """Spends `games` on raising a strategy's average win rate against each opponent, at each table."""
-    budget, how = parse_count(games), execution(jobs, jit, None, progress)
+    budget, how = parse_count(games), Execution(jobs, jit, None, progress)
     against = yardstick(open_game(game)) if against is None else against
     opponents = [str(one) for one in ([against] if isinstance(against, str | Path) else against)]
     if not opponents:

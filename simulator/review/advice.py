@@ -21,7 +21,7 @@ from ..core.steps import digest_of_bytes
 from ..play import drawing
 from ..play.batch import Setup
 from ..studies.specs import Specs
-from ..system.execution import execution
+from ..system.execution import Execution
 from .evaluator import Evaluator, Line, MoveBudget, chance, gain, with_good_players
 from .position_files import read_position
 from .rollouts import END_ROUND, WIN
@@ -230,7 +230,7 @@ def advise(
     jobs: int | str | None = None,
 ) -> Advice:
     """The chance of winning after each move of a position file. `strategies` play on, from your seat."""
-    budget, threads = USUAL_BUDGET, execution(jobs).jobs
+    budget, threads = USUAL_BUDGET, Execution(jobs).jobs
     if precision is not None:
         games = math.ceil((98 / float(str(PRECISION.parse(precision)))) ** 2)  # enough for an even chance
         budget = replace(budget, moves=math.inf, most_worlds=games, seconds=math.inf)

@@ -1,7 +1,6 @@
 """How to play a run."""
 
 import os
-from dataclasses import dataclass
 from typing import Any
 
 from ..core.errors import InputError
@@ -14,17 +13,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@dataclass(frozen=True)
 class Execution:
-    """None of this changes a game."""
+    """None of this changes a game. `cluster` is an address, or a Dask client."""
 
-    jobs: int
-    jit: bool = True
-    cluster: Any = None  # an address, or a Dask client
-    progress: bool = True
-
-
-def execution(jobs: object = None, jit: bool = True, cluster: Any = None, progress: bool = True) -> Execution:
-    if cluster is not None and not jit:
-        raise InputError("--no-jit plays in this process, so it cannot go with --cluster. Keep one.")
-    return Execution(usable_cores() if jobs is None else _JOBS.whole(jobs), jit, cluster, progress)
+    def __init__(self, jobs: object = None, jit: bool = True, cluster: Any = None, progress: bool = True):
+        if cluster is not None and not jit:
+            raise InputError("--no-jit plays in this process, so it cannot go with --cluster. Keep one.")
+        self.jobs = usable_cores() if jobs is None else _JOBS.whole(jobs)
+        self.jit, self.cluster, self.progress = jit, cluster, progress

@@ -1,7 +1,7 @@
 import time
 
 from simulator.system import progress
-from simulator.system.execution import execution
+from simulator.system.execution import Execution
 from simulator.system.progress import Meter, show_progress
 
 
@@ -45,7 +45,7 @@ def test_the_line_says_so_while_the_caller_is_held_up(monkeypatch, capsys):
     monkeypatch.setattr(progress, "_PLAIN_LINE_SECONDS", 0)
     monkeypatch.setattr(progress, "_WAITING_SECONDS", 0)
     shown = ""
-    with show_progress(0, False, execution()) as update:
+    with show_progress(0, False, Execution()) as update:
         update(5, 9)
         for _ in range(2000):
             if "5 of 9" in (shown := shown + capsys.readouterr().err):

@@ -20,7 +20,7 @@ from ...core.errors import InputError
 from ...core.standings import has_seat
 from ...play.batch import empty_log
 from ...studies.tables import Table
-from ...system.execution import execution
+from ...system.execution import Execution
 from ...system.files import replacing
 from ...system.interrupts import interruptible
 from ...system.progress import saying_if_slow, show_progress
@@ -227,5 +227,5 @@ def export(run: RunPath, destination: Destination, progress: bool) -> int:
             f"Note: this CSV has {joined.games + 1:,} rows, and a spreadsheet shows only the first "
             f"{SPREADSHEET_ROWS:,}. Read it with a program, or use the summary tables of `cardsim report`."
         )
-    with show_progress(0, False, execution(progress=progress)) as update:
+    with show_progress(0, False, Execution(progress=progress)) as update:
         return destination.write(joined.slices(destination.as_text, update))
