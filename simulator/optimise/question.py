@@ -16,13 +16,12 @@ from reports.stats.design import BY_SIZE, OF_RIVALS, Aim, Gauge, Want, gauges
 
 from ..core.errors import InputError, match_name
 from ..core.options import Option, show
-from ..loading.strategies import built_in_names
 from ..runs.store.folder import DESIGN, read_record
 from ..studies.files import read_study
 from ..studies.plan import Plan, make_plan
 from ..studies.settings import Changes
-from ..studies.specs import Loader, name_specs
-from ..studies.study import PACE, Lineup, Study, parse_study, yardstick
+from ..studies.specs import Loader, name_specs, parse_specs
+from ..studies.study import PACE, Lineup, Study, parse_study, usual_players
 from ..studies.tables import Table
 from ..studies.values import MAX_NAME, as_list, parse_count, refuse_over
 from ..system.files import read_json
@@ -158,12 +157,8 @@ def parse_aim(wants: object, most: object, least: object, gauges: Mapping[str, G
 
 
 def _with_usual_players(study: Study) -> Study:
-    """Good players among themselves, and one of them among weaker ones."""
-    game, loader = study.game, Loader(study.game, Path())
-    good, names = game.good_strategy, built_in_names(game)
-    weaker = [name for name in (yardstick(game), "random") if name in names and name != good]
-    groups = [[good], *([good, name] for name in weaker[:1])]
-    specs = (tuple(name_specs([loader.parse(name) for name in group])) for group in groups)
+    loader = Loader(study.game, Path())
+    specs = (tuple(name_specs(parse_specs(names, loader))) for names in usual_players(study.game))
     return replace(study, lineups=tuple(replace(study.lineups[0], specs=one) for one in specs))
 
 
@@ -208,11 +203,11 @@ class _StoredAim(TypedDict):
 
 
 class _Stored(TypedDict):
-    axes: dict[str, list[Any]]
+    axes: Axes
     aim: _StoredAim
     budget: int
     usual_minutes: float | None
-    game_words: list[str]
+    game_words: tuple[str, ...]
     source_words: dict[str, str]
     checksum: str
 
@@ -230,14 +225,11 @@ def asked_in(folder: Path) -> Question:
     wants = tuple(Want(key, float(low), float(high)) for key, low, high in data["aim"]["wants"])
     return Question(
         replace(study, lineups=tuple(replace(lineup, vary={}) for lineup in study.lineups)),
-        {
-            key: tuple(tuple(one) if isinstance(one, list) else one for one in values)
-            for key, values in data["axes"].items()
-        },
+        data["axes"],
         Aim(wants, data["aim"]["goal"], data["aim"]["sign"]),
         data["budget"],
         data["usual_minutes"],
-        tuple(data["game_words"]),
+        data["game_words"],
         data["source_words"],
     )
 

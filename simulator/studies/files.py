@@ -126,22 +126,11 @@ def _lineup_document(lineup: Lineup, study: Study, locate: Callable[[Source], st
 
 def study_document(study: Study, locate: Callable[[Source], str]) -> dict[str, Any]:
     """What `parse_study` turns back into this study. `locate` names a strategy or its file."""
-    document = {
-        "name": study.name,
-        "question": study.question or None,
+    document = vars(study) | {
         "game": study.game.name,
-        "kind": study.kind,
-        "seed": study.seed,
-        "seats": study.seats,
-        "precision": study.precision,
-        "until_decided": study.until_decided or None,
         "margin": study.margin if study.until_decided else None,
         "max_games": study.max_games if study.stops_early else None,
-        "seconds_per_turn": study.seconds_per_turn,
-        "seconds_per_round": study.seconds_per_round,
-        "usual_minutes": study.usual_minutes,
-        "target_minutes": study.target_minutes,
-        "exploits": study.exploits or None,
         "lineups": [_lineup_document(lineup, study, locate) for lineup in study.lineups],
+        "unloadable": None,
     }
-    return {key: value for key, value in document.items() if value is not None}
+    return {key: value for key, value in document.items() if value is not None and value is not False}

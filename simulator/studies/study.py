@@ -1,7 +1,7 @@
 """A study: what to play, and how much. Flags, study files and Python calls all become one."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -83,14 +83,13 @@ class Lineup:
         return math.prod(map(len, self.vary.values())) * (1 + len(self.variants))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Study:
-    game: Game
+    """Its fields, but the last, are the keys of the study file that a run keeps."""
+
     name: str
-    seconds_per_turn: float
-    seconds_per_round: float
-    lineups: tuple[Lineup, ...] = ()
-    question: str = ""
+    question: str | None = None
+    game: Game
     kind: str = "run"
     seed: int = 0
     seats: str = "balanced"
@@ -98,9 +97,12 @@ class Study:
     until_decided: bool = False
     margin: float = 1.0
     max_games: int = DEFAULT_MAX_GAMES
-    target_minutes: float | None = None
+    seconds_per_turn: float
+    seconds_per_round: float
     usual_minutes: float | None = None  # stretches the pace, so that the usual game takes this long
+    target_minutes: float | None = None
     exploits: bool = False  # whether to check the variants for them
+    lineups: tuple[Lineup, ...] = ()
     unloadable: Mapping[str, str] = field(default_factory=dict)  # a tournament's entrants, with their faults
 
     @property
@@ -139,19 +141,24 @@ def _has_own_rules(game: Game) -> bool:
     return bool(game.house_options or game.file)
 
 
-def _default_lineups(game: Game, kind: str) -> list[Document]:
-    if kind == "tournament":
-        return [{"strategies": built_in_names(game)}]
+def usual_players(game: Game) -> list[list[str]]:
+    """Good players among themselves, and one of them among weaker ones."""
     good, names = game.good_strategy, built_in_names(game)
-    if kind != "compare":
-        return [{"strategies": [yardstick(game)]}]
-    if _has_own_rules(game):
-        # One searcher among copies of its base: a table of searchers would cost as much again for each seat.
-        base = yardstick(game)
-        skilled = SEARCHER if base == YARDSTICK else f"{SEARCHER}:base={base}"
-        return [{"strategies": [good]}, {"strategies": [skilled, base]}]
     weaker = [name for name in (YARDSTICK, "random") if name in names and name != good]
-    return [{"strategies": [good]}, *({"strategies": [good, name]} for name in weaker[:1])]
+    return [[good], *([good, name] for name in weaker[:1])]
+
+
+def _default_players(game: Game, kind: str) -> Sequence[Sequence[str]]:
+    """Those of each line-up."""
+    if kind == "tournament":
+        return [built_in_names(game)]
+    if kind != "compare":
+        return [[yardstick(game)]]
+    if not _has_own_rules(game):
+        return usual_players(game)
+    # One searcher among copies of its base: a table of searchers would cost as much again for each seat.
+    base = yardstick(game)
+    return [[game.good_strategy], [SEARCHER if base == YARDSTICK else f"{SEARCHER}:base={base}", base]]
 
 
 @dataclass(frozen=True)
@@ -266,10 +273,9 @@ def _lineup_layers(file: _Layer, flags: _Layer, study: Study) -> list[list[_Laye
             raise InputError(f"{own.place}games cannot go with precision or until_decided. Keep one.")
         if (rivals := _last([file, own, flags], "against")) and study.kind != "tournament":
             raise InputError(f'{rivals.place}against applies only with kind = "tournament".')
-        defaults = (
-            [{}] if _last([file, own, flags], "strategies") else _default_lineups(study.game, study.kind)
-        )
-        stacks += [[_Layer("", default, file.loader), file, own, flags] for default in defaults]
+        is_named = _last([file, own, flags], "strategies")
+        for players in [()] if is_named else _default_players(study.game, study.kind):
+            stacks.append([_Layer("", {"strategies": players}, file.loader), file, own, flags])
     return stacks
 
 
@@ -308,7 +314,8 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
     if sets_seconds(given):
         settings.pop(USUAL_MINUTES.name, None)
     name = parse_text(path.stem, "A study's name") if path else game.name
-    study = replace(Study(game, name, game.seconds_per_turn, game.seconds_per_round), **settings)
+    pace = {option.name: getattr(game, option.name) for option in PACE}
+    study = replace(Study(name=name, game=game, **pace), **settings)
     for layer in layers:
         layer.loader.goes_on = study.kind == "tournament"
     try:
