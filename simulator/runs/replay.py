@@ -82,11 +82,11 @@ def _lost(stretch: Stretch, record: Record, label: str) -> Any:
     return (seats != 0) & (winners != 0) & (winners & seats == 0)
 
 
-def row_at(stretch: Stretch, number: int) -> Row:
+def _row_at(stretch: Stretch, number: int) -> Row:
     return {"table": stretch.table} | {name: one[number].item() for name, one in stretch.columns.items()}
 
 
-def _best_match(stretch: Stretch, record: Record, query: Query) -> Row | None:
+def best_match(stretch: Stretch, record: Record, query: Query) -> Row | None:
     columns = stretch.columns
     outcome = None if query.outcome is None else OUTCOMES.index(query.outcome)
     matching = np.full(len(stretch), True)
@@ -96,13 +96,13 @@ def _best_match(stretch: Stretch, record: Record, query: Query) -> Row | None:
     if query.lost_by is not None:
         matching &= _lost(stretch, record, query.lost_by)
     row = np.argmax(matching * columns["turns"] if query.longest else matching)
-    return row_at(stretch, int(row)) if matching[row] else None
+    return _row_at(stretch, int(row)) if matching[row] else None
 
 
 def _find(folder: Path, record: Record, query: Query) -> Row | None:
     games = Log(folder, record.fingerprint)
     stretches = games.read_at(games.places()) if query.searches else iter(games)
-    candidates = (_best_match(one, record, query) for one in stretches if query.table in (None, one.table))
+    candidates = (best_match(one, record, query) for one in stretches if query.table in (None, one.table))
     rows = (row for row in candidates if row)
     return max(rows, key=lambda row: row["turns"], default=None) if query.longest else next(rows, None)
 
@@ -110,7 +110,7 @@ def _find(folder: Path, record: Record, query: Query) -> Row | None:
 def typical_game(folder: Path, record: Record, table: int, seating: int | None = None) -> Row | None:
     """The one of middle length, among the finished games of a table's first deals."""
     rows = [
-        row_at(stretch, number)
+        _row_at(stretch, number)
         for stretch in Log(folder, record.fingerprint)
         if stretch.table == table
         for number in np.flatnonzero(stretch.columns["deal"] < _SAMPLED_DEALS).tolist()

@@ -26,6 +26,7 @@ def test_the_usual_game_sets_the_pace_of_every_table(cardsim):
     assert paced == pytest.approx({key: 40 * length / assumed[30, 3] for key, length in assumed.items()})
     for run in (simulator.open_run("r", usual_minutes=10), simulator.resume("r", usual_minutes=10)):
         assert minutes(run.summary)[30, 3] == pytest.approx(10)
+        assert run._info.command.endswith("--json --usual-minutes 10.0")
     assert "with 30-card stocks and 3 players takes 40 minutes" in cardsim("resume r").out
 
 

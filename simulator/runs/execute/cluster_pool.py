@@ -161,6 +161,7 @@ class ClusterPool:
         self._threads: dict[str, int] = {}
         self._holding: dict[tuple[str, Any], float] = {}  # since when each worker has had each chunk
         self._stuck: set[str] = set()
+        self._stand_ins: list[str] = []  # the other workers, while any is stuck
         self._surveyed, self._waiting = -float(_SURVEY_SECONDS), False
         try:
             self._check_workers()
@@ -199,6 +200,7 @@ class ClusterPool:
                 "Any others take over its games."
             )
         self._stuck = stuck
+        self._stand_ins = [worker for worker in self._threads if stuck and worker not in stuck]
 
     def _forget(self, tasks: set[_Task]) -> None:
         """Calls off whatever still plays for them."""
@@ -250,12 +252,9 @@ class ClusterPool:
         if not self._threads and not self._waiting:
             log.warning("The cluster has no workers. Waiting for one to join.")
         self._waiting = not self._threads
-        for task in self._tasks if self._stuck and self._healthy() else ():
-            if now - task.sent > self._patience:
+        for task in self._tasks:
+            if self._stand_ins and now - task.sent > self._patience:
                 self._send(task)
-
-    def _healthy(self) -> list[str]:
-        return [worker for worker in self._threads if worker not in self._stuck]
 
     def capacity(self) -> int:
         if time.monotonic() - self._surveyed >= _SURVEY_SECONDS:
@@ -264,8 +263,7 @@ class ClusterPool:
         return 2 * sum(self._threads.values()) + 1
 
     def _send(self, task: _Task) -> None:
-        healthy = self._healthy() if self._stuck else []
-        avoiding = {"workers": healthy, "allow_other_workers": True} if healthy else {}
+        avoiding = {"workers": self._stand_ins, "allow_other_workers": True} if self._stand_ins else {}
         with _connected():
             task.send(self._client, **avoiding)
 

@@ -35,10 +35,8 @@ def _in_our_terms(theirs: Record, ours: Record, unchanged: Collection[str | None
         known = {replace(one, fingerprint=""): one for one in new if one.file in unchanged}
         return tuple(known.get(replace(one, fingerprint=""), one) for one in old)
 
-    strategies, files = (
-        renewed(theirs.strategies, ours.strategies),
-        renewed(theirs.hook_files, ours.hook_files),
-    )
+    strategies = renewed(theirs.strategies, ours.strategies)
+    files = renewed(theirs.hook_files, ours.hook_files)
     return replace(theirs, strategies=strategies, hook_files=files)
 
 

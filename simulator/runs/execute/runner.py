@@ -7,14 +7,13 @@ from ...core.errors import CardsimError, InputError, StrategyError
 from ...core.game import Game
 from ...studies.exploits import check_plan
 from ...studies.plan import Plan
-from ...studies.study import USUAL_MINUTES
 from ...studies.tables import usual_tables
 from ...system.execution import Execution
 from ...system.folders import writing
 from ...system.interrupts import interruptible
 from ...system.progress import saying_if_slow
 from ..read.ledger import Ledger
-from ..read.run import Run
+from ..read.run import Run, with_pace
 from ..saved_code import refuse_changed, saved_code
 from ..store import folder as folders
 from ..store.folder import note_as_latest, set_report_aside, set_run_aside
@@ -64,22 +63,22 @@ def _warn_of_unseen_changes(session: Session) -> None:
         )
 
 
-def _play(session: Session, pool: Pool, resuming: bool = False, is_check: bool = False) -> Run:
+def _play(session: Session, pool: Pool, resuming: bool = False, is_part: bool = False) -> Run:
     """Call with the folder locked and its study written."""
     folder, record = session.folder, session.record
-    if not is_check:
+    if not is_part:
         note_as_latest(folder)
     games = Log(folder, record.fingerprint)
     with saying_if_slow("Reading the run", session.how.progress):
         ledger = Ledger(record, games, session.notes.withdrawn)
     for problem in games.problems("Any games that the run lacks are played again."):
         log.warning(problem)
-    if ledger.surplus and not is_check:
+    if ledger.surplus and not is_part:
         log.info(
             f"{folder} holds {ledger.surplus:,} more games than asked for. "
             "They are left out here; `cardsim report` uses them all."
         )
-    if ledger.complete and not is_check:
+    if ledger.complete and not is_part:
         # Whoever asks for --no-jit is waiting for a print or a breakpoint.
         again = " To watch a game again: cardsim replay latest --deal 0 --no-jit"
         is_unchecked = (
@@ -94,7 +93,7 @@ def _play(session: Session, pool: Pool, resuming: bool = False, is_check: bool =
         session.fill(pool, games, ledger)
     except WrongGames as error:
         session.start_again(str(error))
-        return _play(session, pool, is_check=is_check)
+        return _play(session, pool, is_part=is_part)
     except KeyboardInterrupt:
         raise Interrupted(Run(folder, record, ledger, session.new_games)) from None
     except InputError:
@@ -125,7 +124,7 @@ def _why_anew(session: Session, held: Record, notes: Notes) -> str | None:
 
 
 def _play_into(
-    folder: Path, plan: Plan, record: Record, how: Execution, is_check: bool = False, resuming: bool = False
+    folder: Path, plan: Plan, record: Record, how: Execution, is_part: bool = False, resuming: bool = False
 ) -> Run:
     # The notes start afresh: asking again gives every entrant another chance.
     withdrawn = {spec: Fault(message) for spec, message in plan.study.unloadable.items()}
@@ -134,7 +133,7 @@ def _play_into(
     record = record_in(folder, record, plan)
     session = Session(folder, record, plan.study.game, plan.sources, how, Notes(withdrawn=withdrawn))
     with session.open_pool() as pool, writing(folder):
-        held = folders.held_record(folder) if is_check else held_for(folder, record, plan)
+        held = folders.held_record(folder) if is_part else held_for(folder, record, plan)
         if held:
             notes = read_notes(folder, held.command)
             if resuming and held.fingerprint == record.fingerprint:
@@ -147,7 +146,7 @@ def _play_into(
             else:
                 session.notes.warnings = notes.warnings
         folders.write_study(folder, covering(record, held), plan.study.game, plan.sources, held)
-        return _play(session, pool, resuming, is_check)
+        return _play(session, pool, resuming, is_part)
 
 
 def _checked(run: Run, game: Game, record: Record, how: Execution) -> Run:
@@ -156,7 +155,7 @@ def _checked(run: Run, game: Game, record: Record, how: Execution) -> Run:
     if plan is None:
         return run
     try:
-        check = _play_into(run.folder / folders.EXPLOITS, plan, record_of(plan, ""), how, is_check=True)
+        check = play_part(run.folder / folders.EXPLOITS, plan, how)
     except Interrupted as interruption:
         raise Interrupted(run._add_check(interruption.run)) from None
     except KeyboardInterrupt:
@@ -178,7 +177,7 @@ def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str =
         return _checked(_play_into(folder, plan, record, how), plan.study.game, record, how)
 
 
-def play_part(folder: Path, plan: Plan, how: Execution, command: str, resuming: bool) -> Run:
+def play_part(folder: Path, plan: Plan, how: Execution, command: str = "", resuming: bool = False) -> Run:
     """One of the runs that a larger job is made of. Any other run in its folder is set aside."""
     return _play_into(folder, plan, record_of(plan, command), how, True, resuming)
 
@@ -186,14 +185,13 @@ def play_part(folder: Path, plan: Plan, how: Execution, command: str, resuming: 
 def resume_run(run: folders.RunPath, how: Execution, usual_minutes: object = None) -> Run:
     folder = folders.find_run(run)
     record = folders.read_record(folder)  # before a lock file is put in a folder that may not be a run
-    usual = None if usual_minutes is None else float(str(USUAL_MINUTES.parse(usual_minutes)))
-    if usual:
+    if usual_minutes is not None:
         usual_tables(record.game, record.tables)  # refuses before any game is played
     with interruptible(), writing(folder):
-        record = folders.read_record(folder)
+        record = with_pace(folders.read_record(folder), usual_minutes)
         (game, sources), notes = saved_code(record, folder), read_notes(folder, record.command)
         refuse_changed(folder, record, game, sources, notes.withdrawn)
         session = Session(folder, record, game, sources, how, notes)
         with session.open_pool() as pool:
             played = _play(session, pool, resuming=True)
-        return _checked(played, game, record, how)._set_pace(usual)
+        return _checked(played, game, record, how)

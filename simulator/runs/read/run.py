@@ -49,16 +49,11 @@ class Run:
         self._tallies = [account.tally for account in counted]
         warnings = [*read_notes(folder).told(folder), *warnings]
         self._info = run_info(record, folder, [account.info for account in counted], self.complete, warnings)
-        self._set_pace(record.study.get("usual_minutes"))
-
-    def _set_pace(self, usual_minutes: float | None) -> "Run":
-        """Call it before asking for any result."""
-        if usual_minutes:
-            indexes = set(usual_tables(self._record.game, self._record.tables))
+        if usual_minutes := record.study.get("usual_minutes"):
+            indexes = set(usual_tables(record.game, record.tables))
             usual = [tally for tally in self._tallies if tally.table.index in indexes and tally.deals]
             pace = usual_pace(self._info.pace, usual_minutes, usual)
             self._info = replace(self._info, pace=pace, usual_table=usual[0].table.index if usual else None)
-        return self
 
     def _add_check(self, check: "Run") -> "Run":
         """Takes in the check for exploits. Call it before asking for any result."""
@@ -120,8 +115,9 @@ class Run:
         return "\n".join([f"Run({str(self.folder)!r})", *self.verdict])
 
 
-def _with_pace(record: Record, *figures: object) -> Record:
-    given = zip((*PACE, USUAL_MINUTES), figures, strict=True)
+def with_pace(record: Record, usual_minutes: object, *seconds: object) -> Record:
+    """Each figure that is not None replaces the record's own."""
+    given = [*zip(PACE, seconds, strict=False), (USUAL_MINUTES, usual_minutes)]
     pace = {option.name: option.parse(value) for option, value in given if value is not None}
     if not pace:
         return record
@@ -147,7 +143,7 @@ def open_run(
 ) -> Run:
     """A run's results as they stand. It plays nothing and writes nothing."""
     folder = find_run(run)
-    record = _with_pace(read_record(folder), seconds_per_turn, seconds_per_round, usual_minutes)
+    record = with_pace(read_record(folder), usual_minutes, seconds_per_turn, seconds_per_round)
     opened, check = _read(folder, record), folder / EXPLOITS
     if record.study.get("exploits") and (check / RECORD).is_file():
         return opened._add_check(_read(check, read_record(check)))

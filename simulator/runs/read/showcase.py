@@ -4,9 +4,7 @@ import contextlib
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-import numpy as np
-
-from reports.model import OUTCOMES, ShownGame
+from reports.model import ShownGame
 
 from ...core.errors import CardsimError
 from ...core.game import Game
@@ -15,7 +13,7 @@ from ...loading.strategies import installed_strategy
 from ...studies.specs import Source
 from ...system.files import write_whole
 from ...system.quoting import quoted
-from ..replay import Row, play_again, row_at, typical_game
+from ..replay import Query, Row, best_match, play_again, typical_game
 from ..saved_code import changed_strategies
 from ..store.log import Log
 from ..store.record import Record
@@ -33,15 +31,12 @@ def _chosen(folder: Path, record: Record, tables: Collection[int]) -> dict[str, 
     longest, stalled = [], []
     for stretch in Log(folder, record.fingerprint):
         if stretch.table in tables:
-            columns = stretch.columns
-            done = columns["outcome"] == OUTCOMES.index("won")
-            longest += [row_at(stretch, int((columns["turns"] * done).argmax()))] if done.any() else []
-            stalls = np.flatnonzero(columns["outcome"] == OUTCOMES.index("stalled"))
-            stalled += [row_at(stretch, number) for number in stalls[:1].tolist()]
+            longest.append(best_match(stretch, record, Query(outcome="won", longest=True)))
+            stalled.append(best_match(stretch, record, Query(outcome="stalled")))
     found = {
         "typical": typical_game(folder, record, min(tables, default=0)),
-        "longest": min(longest, key=lambda row: (-row["turns"], _place(row)), default=None),
-        "stalled": min(stalled, key=_place, default=None),
+        "longest": min(filter(None, longest), key=lambda row: (-row["turns"], _place(row)), default=None),
+        "stalled": min(filter(None, stalled), key=_place, default=None),
     }
     return {kind: row for kind, row in found.items() if row}
 

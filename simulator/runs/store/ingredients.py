@@ -5,6 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from reports.words.text import listed
+
 from ...players.fingerprint import Contents, frozen_form, plain_digest
 from ...studies.specs import Source
 
@@ -38,18 +40,14 @@ def _has_fractions(value: object) -> bool:
     return isinstance(value, float) or (isinstance(value, np.ndarray) and value.dtype.kind in "fc")
 
 
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(sorted(names)[:_MOST_NAMED]) + more
-
-
 def other_values(before: Mapping[str, str], source: Source, machines: str) -> str:
     """Why a fingerprint differs though no file does. Empty if a file differs."""
     now = ingredients(source)
     if not before or before.get(_FILES) != now.get(_FILES):
         return ""
     names = [name for name in before.keys() | now.keys() if before.get(name) != now.get(name)]
-    what = f"{_listed(names) or 'A starting value of its Memory'} {'differ' if names[1:] else 'differs'}"
+    named = listed(sorted(names), _MOST_NAMED) or "A starting value of its Memory"
+    what = f"{named} {'differ' if names[1:] else 'differs'}"
     values = _values(source)
     rounded = not names or any(_has_fractions(values.get(name)) for name in names)
     cause = _CAUSE if rounded else "It may come from the environment"
