@@ -115,7 +115,8 @@ def _unlike_base_game(setup: Setup) -> str:
     )
     setups = (replace(setup, game=one, rules=rules, players=players) for one in (game, game.base))
     try:
-        if not differences(*(play_checked(Batch(one, trial_deals()), SECONDS).columns() for one in setups)):
+        ruled, plain = (play_checked(Batch(one, trial_deals()), SECONDS).columns() for one in setups)
+        if not differences(ruled, plain):
             return ""
     except GameFault:  # nobody has asked for these settings
         return ""
