@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from reports.model import OwnMeasureInfo, Pace, TableInfo, grouped
+from reports.model import OwnMeasureInfo, TableInfo, grouped
 from reports.stats.comparisons import Change
 from reports.stats.intervals import TOO_RARE, Estimate, Unmeasured
 from reports.stats.results import TableResult
@@ -92,12 +92,12 @@ def _skill_clause(found: Change) -> str:
     )
 
 
-def longest_games(result: TableResult, pace: Pace) -> str:
+def longest_games(result: TableResult) -> str:
     """A clause to follow the mean length. Nothing if the games are few, or the longest are all alike."""
-    if not result.minutes or result.finished < 100:
+    if result.finished < 100:
         return ""
-    limit = result.minutes.p95
-    is_fair = result.tally.lengths.minutes(pace).share_over(limit) >= 0.025
+    limit = result.spreads["minutes"].p95
+    is_fair = result.lengths("minutes").share_over(limit) >= 0.025
     return f"; 1 in 20 takes over {text.minutes(limit)} minutes" if is_fair else ""
 
 

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from reports import teams
 from reports.findings.clauses import CHANCE, Paragraph
 from reports.model import grouped
 from reports.stats.analysis import Analysis
-from reports.stats.contest import FEW_WINNERS, Contest, contender_rate, standing
+from reports.stats.contest import FEW_WINNERS, Contest, standing
 from reports.stats.results import BROKEN_SHARE, TableResult
 from reports.words import naming, text
 
@@ -52,7 +51,7 @@ def findings(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[Par
             yield [_at_many_tables(analysis, group)]
             yield from _together(analysis, group)
         elif group[0].contest:
-            yield who_won(analysis, group, group[0].contest, naming.where(group[0].table))
+            yield who_won(group, group[0].contest, naming.where(group[0].table))
     for table in (result.table for result in results):
         if len(table.entrants) > 1 and len(partners := teams.teams_of(table)) == 1:
             yield [f"Every side is {teams.name(table, partners[0])}, so no result can show who is better."]
@@ -70,25 +69,27 @@ def _copies_of_leader(results: Sequence[TableResult], contest: Contest) -> list[
     ]
 
 
-def who_won(analysis: Analysis, results: Sequence[TableResult], contest: Contest, where: str) -> Paragraph:
+def who_won(results: Sequence[TableResult], contest: Contest, where: str) -> Paragraph:
     names = teams.contenders(results[0].table)
     if not (copies := _copies_of_leader(results, contest)):
-        return [_sentence(analysis, results, contest, where)]
+        return [_sentence(results, contest, where)]
     same = f"{text.listed(names[one] for one in (contest.leader, *copies))} are the same strategy{where}"
-    if not (others := {one: lead for one, lead in contest.leads.items() if one not in copies}):
+    if len(copies) == len(contest.leads):
         return [f"{same}, so {'neither' if len(copies) == 1 else 'none'} is the better."]
-    level = tuple(one for one in contest.level if one in others)
-    unresolved = tuple(one for one in contest.unresolved if one in others)
-    rest = replace(contest, leads=others, level=level, unresolved=unresolved)
-    return [f"{same}.", _sentence(analysis, results, rest, "")]
+    return [f"{same}.", _sentence(results, contest, "", copies)]
 
 
-def _sentence(analysis: Analysis, results: Sequence[TableResult], contest: Contest, where: str) -> str:
-    table, tallies = results[0].table, [result.tally for result in results]
-    names = teams.contenders(table)
-    rival = (*contest.unresolved, *contest.level, *contest.leads)[0]
+def _sentence(
+    results: Sequence[TableResult], contest: Contest, where: str, copies: Sequence[int] = ()
+) -> str:
+    """The leader's `copies` are left out."""
+    table, names = results[0].table, teams.contenders(results[0].table)
+    level, unresolved = (
+        [one for one in tied if one not in copies] for tied in (contest.level, contest.unresolved)
+    )
+    rival = next(one for one in (*unresolved, *level, *contest.leads) if one not in copies)
     leader, second, lead = names[contest.leader], names[rival], contest.leads[rival]
-    own, other = (contender_rate(tallies, one, analysis.confidence) for one in (contest.leader, rival))
+    own, other = contest.rate(contest.leader), contest.rate(rival)
     rates = f"{text.rate(own, other.value)} of games against {text.rate(other, own.value)}"
     if teams.is_between_teams(table):
         where = where and f" ({where.strip()})"  # or it would read as one more partner
@@ -97,19 +98,19 @@ def _sentence(analysis: Analysis, results: Sequence[TableResult], contest: Conte
         rates += " for each seat"
     if table.has_fixed_seats:
         where += " in these seats"
-    if contest.has_winner:
-        best = "is the best, and " if len(names) == len(contest.leads) + 1 > 2 else ""
+    if not level and not unresolved:
+        best = "is the best, and " if len(names) > 2 and not copies else ""
         return f"{leader} {best}beats {second}{where}, winning {rates}."
     figures = f"{leader} leads {second} by {text.points(lead)}, winning {rates}"
     if not lead.value:
         figures = f"{leader} and {second} are {text.points(lead)} apart, winning {rates}"
-    if not contest.unresolved:
-        equals = text.listed([leader, *(names[one] for one in contest.level)])
+    if not unresolved:
+        equals = text.listed([leader, *(names[one] for one in level)])
         margin = text.counted(float(f"{contest.margin:.3g}"), "game") + " in 100"
         return f"{equals} are equal to within {margin}{where}: {figures}."
     if lead.excludes_zero():
         return f"{leader} seems ahead of {second}{where}, but {CHANCE}: {figures}."
-    rivals = text.listed(names[one] for one in contest.unresolved if not contest.leads[one].excludes_zero())
+    rivals = text.listed(names[one] for one in unresolved if not contest.leads[one].excludes_zero())
     return f"Not enough games to tell {leader} from {rivals}{where}: {figures}."
 
 
@@ -161,5 +162,5 @@ def _together(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[Pa
         contest = standing([result.tally for result in results], analysis.confidence, len(analysis.lineups))
         if contest:
             games = sum(result.tally.games for result in results)
-            first, *rest = who_won(analysis, results, contest, "")
+            first, *rest = who_won(results, contest, "")
             yield [f"Averaged over these {len(results):,} tables and their {games:,} games: {first}", *rest]

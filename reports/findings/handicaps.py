@@ -2,45 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 from reports.findings.clauses import Paragraph
-from reports.model import TableInfo
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import RATE_THAT_MATTERS
 from reports.stats.contest import FEW_WINNERS
-from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
+from reports.stats.trends import handicapped
 from reports.words import naming, text
 
 _MOST_SETTINGS = 8
 _MOST_OTHERS = 4
 
 
-@dataclass(frozen=True)
 class _Rung:
-    result: TableResult
-    values: tuple[float, ...]  # of the varied handicaps
-    advantages: Sequence[Estimate]  # each entrant's, in the games with a winner: stalls even nothing
+    """One table of a ladder of handicaps."""
 
-    @property
-    def unevenness(self) -> float:
-        return max(abs(advantage.value) for advantage in self.advantages)
-
-    @property
-    def least_unevenness(self) -> float:
-        return max(max(advantage.low, -advantage.high, 0) for advantage in self.advantages)
-
-    @property
-    def name(self) -> str:
-        return "/".join(map(text.value, self.values))
-
-
-def handicapped(table: TableInfo) -> dict[str, int]:
-    """The varied handicaps of players who have rivals, each with its entrant."""
-    owners = {f"{entrant.label}.handicap": index for index, entrant in enumerate(table.entrants)}
-    return {key: owners[key] for key in table.varied if key in owners and len(owners) > 1}
+    def __init__(self, result: TableResult) -> None:
+        self.result = result
+        self.values = tuple(float(str(result.table.varied[key])) for key in handicapped(result.table))
+        self.name = "/".join(map(text.value, self.values))
+        # Each entrant's, in the games with a winner: stalls even nothing.
+        self.advantages = [one.scaled(1 / result.decided) for one in result.advantages]
+        self.unevenness = max(abs(one.value) for one in self.advantages)
+        self.least_unevenness = max(max(one.low, -one.high, 0) for one in self.advantages)
 
 
 def findings(analysis: Analysis) -> Iterator[Paragraph]:
@@ -49,20 +35,12 @@ def findings(analysis: Analysis) -> Iterator[Paragraph]:
         if owners := handicapped(table):
             rest = tuple(item for item in table.varied.items() if item[0] not in owners)
             ladders[naming.who(table), table.lineup, table.variant, rest].append(table)
-    rungs = [(_rungs(analysis, tables), len(tables)) for tables in ladders.values()]
+    rungs = [([_Rung(r) for r in analysis.played(one) if r.contest], len(one)) for one in ladders.values()]
     rungs = [(found, planned) for found, planned in rungs if len(found) > 1]
     for found, planned in rungs[:_MOST_SETTINGS]:
-        yield list(_most_even(analysis, found, planned))
+        yield list(_most_even(analysis, sorted(found, key=lambda rung: rung.values), planned))
     if len(rungs) > _MOST_SETTINGS:
         yield [f"The tables have the handicaps for {len(rungs) - _MOST_SETTINGS:,} more settings."]
-
-
-def _rungs(analysis: Analysis, tables: Sequence[TableInfo]) -> list[_Rung]:
-    rungs = []
-    for result in (result for result in analysis.played(tables) if result.contest):
-        values = tuple(float(str(result.table.varied[key])) for key in handicapped(result.table))
-        rungs.append(_Rung(result, values, [one.scaled(1 / result.decided) for one in result.advantages]))
-    return sorted(rungs, key=lambda rung: rung.values)
 
 
 def _most_even(analysis: Analysis, rungs: Sequence[_Rung], planned: int) -> Iterator[str]:

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from reports.findings import contests
 from reports.findings.clauses import Paragraph, game, longest_games
-from reports.findings.handicaps import handicapped
 from reports.model import grouped
 from reports.stats.analysis import Analysis
-from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
+from reports.stats.trends import handicapped
 from reports.words import naming, text
 
 _MOST_LINEUPS = 24
@@ -54,10 +53,9 @@ def _lengths(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[str
     opening = f"For {players}, an" if players else "An"
     opening += f" average {game(not any(result.is_broken for result in results))} takes"
     (least, first), (most, last) = ((text.duration(mean), result) for mean, result in (ranked[0], ranked[-1]))
-    if len(ranked) == 1 and first.turns:
-        turns = text.counted(round(first.turns.mean), "turn")
-        longest = longest_games(first, analysis.run.pace)
-        yield f"{opening} about {least}{naming.at(first.table)}, or {turns}{longest}."
+    if len(ranked) == 1:
+        turns = text.counted(round(first.spreads["turns"].mean), "turn")
+        yield f"{opening} about {least}{naming.at(first.table)}, or {turns}{longest_games(first)}."
     elif least == most:
         yield f"{opening} about {least} at every table{' that has one' * (len(ranked) < len(results))}."
     else:
@@ -86,39 +84,29 @@ def _first_seat(analysis: Analysis, results: Sequence[TableResult]) -> str:
 
 def nearest_length(analysis: Analysis) -> Iterator[Paragraph]:
     """The rules that give a wanted length."""
-    target = analysis.run.target_minutes
-    results = [result for result in analysis.results.values() if result.finished]
-    if target is None or not results:
+    if (target := analysis.run.target_minutes) is None:
         return
-    lineups = grouped((result for result in results if result.table.varied), lambda r: r.table.lineup)
-    for group in lineups.values() or [results]:
-        ranked = sorted(group, key=lambda result: abs(_length(result).value - target))
+    lengths = {result: result.mean_minutes for result in analysis.results.values() if result.mean_minutes}
+    misses = {result: abs(length.value - target) for result, length in lengths.items()}
+    lineups = grouped((result for result in lengths if result.table.varied), lambda r: r.table.lineup)
+    for group in filter(None, lineups.values() or [list(lengths)]):
+        ranked = sorted(group, key=misses.__getitem__)
         best, *others = ([result for result in ranked if not result.is_broken] or ranked)[:3]
         aside = "" if best is ranked[0] else ", leaving aside rules under which games get stuck,"
         stalls = "though some games never finish, " * best.is_broken
         said = [
             f"For {naming.who(best.table)}{aside or ','} {stalls}"
             f"a {game(not best.stall_share)} is nearest to {target:g} minutes with {_name(best)}: "
-            f"{text.duration(_length(best))} on average"
-            f"{longest_games(best, analysis.run.pace)}."
+            f"{text.duration(lengths[best])} on average{longest_games(best)}."
         ]
-        if not _is_near(best, target):
+        if misses[best] > _NEAR * target:
             which = "" if analysis.run.complete else " so far"
-            which += " but one that gets stuck" if any(_is_near(result, target) for result in group) else ""
+            which += " but one that gets stuck" if misses[ranked[0]] <= _NEAR * target else ""
             said.append(f"No setting{which} comes within {_NEAR:.0%} of the target.")
         if others:
-            runners_up = (f"{_name(r, best)} at {text.duration(_length(r))}" for r in others)
+            runners_up = (f"{_name(r, best)} at {text.duration(lengths[r])}" for r in others)
             said.append(f"Next: {'; '.join(runners_up)}.")
         yield said
-
-
-def _length(result: TableResult) -> Estimate:
-    assert result.mean_minutes
-    return result.mean_minutes
-
-
-def _is_near(result: TableResult, target: float) -> bool:
-    return abs(_length(result).value - target) <= _NEAR * target
 
 
 def _name(result: TableResult, beside: TableResult | None = None) -> str:

@@ -30,7 +30,7 @@ def _paragraphs(analysis: Analysis, tournament: Tournament) -> Iterator[Paragrap
         yield ["There are no ratings: with fixed partners, no strategy can be told from its partner."]
         for result in results[:_MOST_NAMES]:
             if result.contest:
-                yield contests.who_won(analysis, [result], result.contest, naming.where(result.table))
+                yield contests.who_won([result], result.contest, naming.where(result.table))
         return
     if not tournament.ratings and len(results) < len(tournament.tables):
         yield ["There are no ratings yet: too few of the tables have played."]

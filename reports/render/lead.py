@@ -16,11 +16,7 @@ _NOTHING = "nothing fits"
 
 def sheet(analysis: Analysis) -> Sheet | None:
     if len(analysis.tournaments) == 1:
-        (tournament,) = analysis.tournaments
-        name = tournament.challenger
-        return (sheets.against_field(tournament, name) if name else sheets.ranking(tournament)).cut(
-            _MOST_ROWS
-        )
+        return sheets.ranking(analysis.tournaments[0]).cut(_MOST_ROWS)
     effects = changes.effects(analysis, changes.MAIN_EFFECTS)
     return effects[0].cut(_MOST_ROWS) if effects else to_play(analysis)
 

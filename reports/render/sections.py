@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from reports.model import OUTCOMES, MeasureInfo, Pace, RunInfo, TableInfo, own_measures_at
+from reports.model import OUTCOMES, MeasureInfo, RunInfo, TableInfo, own_measures_at
 from reports.render import changes, heading, sheets
 from reports.render.charts import subjects
 from reports.render.charts.canvas import Chart
@@ -103,12 +103,9 @@ def _trends(analysis: Analysis) -> Section:
 
 
 def _standings(tournament: Tournament) -> Iterator[Sheet]:
-    if tournament.challenger:
-        yield sheets.against_field(tournament, tournament.challenger)
-        return
-    if len(tournament.names) > _MOST_OPEN_RIVALS:
+    if tournament.challenger or len(tournament.names) > _MOST_OPEN_RIVALS:
         yield sheets.ranking(tournament)
-    if len(tournament.names) <= _MOST_MATRIX_COLUMNS:
+    if not tournament.challenger and len(tournament.names) <= _MOST_MATRIX_COLUMNS:
         yield sheets.standings(tournament, intervals=True)
 
 
@@ -195,7 +192,7 @@ def _lengths(analysis: Analysis) -> Section:
     def cell(unit: str, figure: str, result: TableResult) -> str:
         if not result.finished:
             return text.MISSING
-        found = getattr(getattr(result, unit), figure)
+        found = getattr(result.spreads[unit], figure)
         return text.minutes(found) if unit == "minutes" else text.number(found, int(unit == "rounds"))
 
     results = analysis.results.values()
@@ -206,7 +203,7 @@ def _lengths(analysis: Analysis) -> Section:
             (f"Half end within, {unit}", partial(cell, unit, "median")),
             (f"19 in 20 end within, {unit}", partial(cell, unit, "p95")),
         ]
-    if any(result.rounds and result.rounds.mean != 1 for result in results):
+    if any(result.finished and result.spreads["rounds"].mean != 1 for result in results):
         columns.append(("Average rounds", partial(cell, "rounds", "mean")))
     return Section(
         "length",
@@ -246,7 +243,7 @@ def _seats(analysis: Analysis) -> Section:
     )
 
 
-def _measure_column(info: MeasureInfo, title: str, pace: Pace) -> Column:
+def _measure_column(info: MeasureInfo, title: str) -> Column:
     def cell(result: TableResult) -> str:
         found = result.measures.get(info.key) if info in measure_infos(result.table) else None
         if info.unit == "times":
@@ -254,10 +251,9 @@ def _measure_column(info: MeasureInfo, title: str, pace: Pace) -> Column:
         if found is None or info.unit in ("gap", "share"):
             return gap(found) if info.unit == "gap" else share(found)
         if info.unit == "turns":
-            rounds = result.measures.get(f"{info.key}_rounds")
-            seconds = (
-                found.value * pace.seconds_per_turn + (rounds.value if rounds else 0) * pace.seconds_per_round
-            )
+            pace, rounds = result.run.pace, result.measures.get(f"{info.key}_rounds")
+            seconds = found.value * pace.seconds_per_turn
+            seconds += rounds.value * pace.seconds_per_round if rounds else 0
             cell = f"{text.plus_minus(found, most=0)} (about {text.minutes(seconds / 60)} min)"
             return cell.replace(") (", "; ")
         return text.plus_minus(found, most=1)
@@ -283,7 +279,7 @@ def _design(analysis: Analysis) -> Section:
         """All the measures side by side would not fit a screen."""
         for about, is_balance in (("Balance", True), ("The course of a game", False)):
             infos = [info for info in measured if (info in BALANCE_MEASURES) == is_balance]
-            columns = [_measure_column(info, measured[info].title, analysis.run.pace) for info in infos]
+            columns = [_measure_column(info, measured[info].title) for info in infos]
             title = f"{about}: {naming.lineup_title(analysis.run, tables)}"
             if columns:
                 yield sheets.by_table(analysis, title, tables, columns)

@@ -196,7 +196,9 @@ def standings(tournament: Tournament, intervals: bool) -> Sheet:
 
 
 def ranking(tournament: Tournament) -> Sheet:
-    """For a field too large for its matrix: how many rivals each met, clearly beats and clearly loses to."""
+    """In place of the matrix: how a challenger did, or else how many rivals each beats and loses to."""
+    if tournament.challenger:
+        return _against_field(tournament, tournament.challenger)
     met = Counter(name for name, _ in tournament.win_rates)
     beats, loses = (Counter(pair[side] for pair in tournament.beats) for side in (0, 1))
     rows = [
@@ -207,7 +209,7 @@ def ranking(tournament: Tournament) -> Sheet:
     return Sheet(f"Ratings{_place(tournament)}", header, rows)
 
 
-def against_field(tournament: Tournament, name: str) -> Sheet:
+def _against_field(tournament: Tournament, name: str) -> Sheet:
     rates = tournament.win_rates
     rows = [
         [rival, share(rates.get((name, rival))), share(rates.get((rival, name))), _rating(tournament, rival)]

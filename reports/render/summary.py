@@ -16,7 +16,7 @@ from reports.stats.exploits import Exploit
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult, measure_infos, own_infos
 from reports.stats.suggestions import Suggestion, what_to_play
-from reports.stats.tally import Spread
+from reports.stats.tally import UNITS, Spread
 from reports.stats.tournaments import Rating, Tournament
 from reports.stats.trends import Trend
 from reports.words import naming
@@ -77,10 +77,6 @@ def _place(one: TableInfo | Skipped) -> Json:
     }
 
 
-def _spread(found: Spread | None) -> Json:
-    return asdict(found) if found else dict.fromkeys(field.name for field in fields(Spread))
-
-
 def _wins(table: TableInfo, result: TableResult | None, whose: int | str) -> Json:
     """Of a seat or a strategy. It has no `measures` unless a user's measure is for each seat."""
     rate = None
@@ -96,7 +92,8 @@ def _wins(table: TableInfo, result: TableResult | None, whose: int | str) -> Jso
 
 def of_table(analysis: Analysis, table: TableInfo) -> Json:
     result = analysis.results.get(table.index)
-    turns, rounds, minutes = (result.turns, result.rounds, result.minutes) if result else (None,) * 3
+    spreads = {unit: dict.fromkeys(field.name for field in fields(Spread)) for unit in UNITS}
+    spreads |= {unit: asdict(spread) for unit, spread in result.spreads.items()} if result else {}
     return {
         "table": table.index,
         **_place(table),
@@ -105,9 +102,9 @@ def of_table(analysis: Analysis, table: TableInfo) -> Json:
         "stopped": result and result.stopped,
         "outcomes": dict(result.outcomes) if result else dict.fromkeys(OUTCOMES, 0),
         "fair_share": result and result.fair_share,
-        "turns": _spread(turns) | of_estimate("mean", result.mean_turns if result else None),
-        "rounds": _spread(rounds),
-        "minutes": _spread(minutes) | of_estimate("mean", result.mean_minutes if result else None),
+        "turns": spreads["turns"] | of_estimate("mean", result.mean_turns if result else None),
+        "rounds": spreads["rounds"],
+        "minutes": spreads["minutes"] | of_estimate("mean", result.mean_minutes if result else None),
         "seats": [_wins(table, result, seat) for seat in range(table.players)],
         "strategies": [
             {"name": e.label, "seats": e.seats} | _wins(table, result, e.label) for e in table.entrants

@@ -91,10 +91,8 @@ def _tournaments(tournaments: Sequence[Tournament]) -> Iterator[Sheet]:
         yield Sheet("Ratings; the report has their intervals", ["Setting", "Best first"], rows, labels=2)
         return
     for tournament in tournaments:
-        if tournament.challenger:
-            yield sheets.against_field(tournament, tournament.challenger)
-            continue
-        matrices = (sheets.standings(tournament, intervals) for intervals in (True, False))
+        forms = () if tournament.challenger else (True, False)
+        matrices = (sheets.standings(tournament, intervals) for intervals in forms)
         yield next((sheet for sheet in matrices if _width(sheet) <= _WIDTH), sheets.ranking(tournament))
 
 
@@ -124,13 +122,12 @@ def _one_table(result: TableResult) -> Iterator[Sheet]:
         ["Who", "Wins", "95% interval"],
         [[name, text.percent(rate.value), text.bounds(rate.scaled(100), "%")] for name, rate in rows],
     )
-    if not result.rounds:  # no game finished
+    if not result.finished:
         return
-    spreads = {"minutes": result.minutes, "turns": result.turns, "rounds": result.rounds}
     lengths = [
         [unit, *map(text.minutes if unit == "minutes" else text.number, (one.mean, one.median, one.p95))]
-        for unit, one in spreads.items()
-        if one and (unit != "rounds" or one.mean != 1)
+        for unit, one in result.spreads.items()
+        if unit != "rounds" or one.mean != 1
     ]
     endings = ", ".join(f"{n:,} {name}" for name, n in result.outcomes.items() if n and name != "won")
     title = f"Length of finished games (not the {endings})" if endings else "Length"

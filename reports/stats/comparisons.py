@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, zip_longest
 from statistics import fmean
@@ -151,40 +150,28 @@ class Effect(Change):
             self.before, self.after = (_quantity(measure, entrant or 0, r)[0].mean(r.tally) for r in step)
 
 
-@dataclass(frozen=True)
+def _is_constant(change: Estimate) -> bool:
+    return isinstance(change, Unmeasured) and change.why == NEVER_VARIED
+
+
 class Comparison:
     """One variant at one setting of whatever is varied."""
 
-    tables: tuple[TableInfo, ...]  # a self-play table, a table of rivals, or one of each
-    effects: tuple[Effect, ...]  # none from a table that has yet to play
-    is_whole: bool  # every table and its base have played
-
-    @property
-    def variant(self) -> str:
-        return self.tables[0].variant or ""
-
-    @property
-    def changes(self) -> Mapping[str, Value]:
-        return self.tables[0].changes or {}
+    def __init__(self, tables: Sequence[TableInfo], effects: Sequence[Effect], is_whole: bool) -> None:
+        self.tables = tables  # a self-play table, a table of rivals, or one of each
+        self.effects = effects  # none from a table that has yet to play
+        self.is_whole = is_whole  # every table and its base have played
+        self.variant, self.changes = tables[0].variant or "", tables[0].changes or {}
+        # Length is told once, in minutes, and skill once, as a ratio if it can be.
+        repeats = ("turns", "skill") if self.effect("skill_ratio") else ("turns",)
+        self.told = [effect for effect in effects if effect.measure not in repeats and effect.applies]
+        # A constant, which no number of games could measure, holds up no verdict.
+        self.deciding = [effect for effect in self.told if not _is_constant(effect.change)] or self.told
 
     @property
     def try_instead(self) -> str | None:
         unmet = (effect.table for effect in self.effects if effect.verdict == "never_met")
         return next((table.try_instead for table in unmet if table.try_instead), None)
-
-    @property
-    def told(self) -> list[Effect]:
-        """Length is told once, in minutes, and skill once, as a ratio if it can be."""
-        repeats = ("turns", "skill") if self.effect("skill_ratio") else ("turns",)
-        return [effect for effect in self.effects if effect.measure not in repeats and effect.applies]
-
-    @property
-    def deciding(self) -> list[Effect]:
-        """A constant, which no number of games could measure, holds up no verdict."""
-        told = self.told
-        return [
-            e for e in told if not (isinstance(e.change, Unmeasured) and e.change.why == NEVER_VARIED)
-        ] or told
 
     @property
     def verdict(self) -> Verdict:
@@ -205,7 +192,7 @@ class Comparison:
     def of_own_measures(self) -> "Comparison":
         """With the verdict that users' measures alone would get."""
         own = tuple(effect for effect in self.effects if isinstance(effect.measure, OwnMeasureInfo))
-        return replace(self, effects=own, is_whole=bool(own))
+        return Comparison(self.tables, own, is_whole=bool(own))
 
     def effect(self, key: str) -> Effect | None:
         return next((effect for effect in self.effects if effect.key == key), None)

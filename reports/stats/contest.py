@@ -1,8 +1,8 @@
 """Who is the best at a table, or over several, and what skill is worth there."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from reports import teams
 from reports.model import TableInfo
@@ -20,19 +20,29 @@ _FEWEST_WINS = 20  # on each side, for a logarithm's error to be near normal
 Rates = Sequence[tuple[Tally, Sequence[Quantity]]]  # at each table, each contender's win rate
 
 
-@dataclass(frozen=True)
 class Contest:
     """The contender with the highest win rate, against each of the others."""
 
-    leader: int
-    leads: Mapping[int, Estimate]  # over each rival, the runner-up first
-    level: tuple[int, ...]  # not beaten, and known to be within the margin
-    unresolved: tuple[int, ...]  # neither beaten nor known to be level
-    margin: float  # percentage points
+    def __init__(self, rates: Rates, confidence: Confidence, tables: int, margin: float) -> None:
+        self._rates, self._confidence = rates, confidence
+        self.margin = margin  # percentage points
+        count = len(rates[0][1])
+        totals = [sum(tally.mean(rate[one].weights) for tally, rate in rates) for one in range(count)]
+        self.leader, *rivals = sorted(range(count), key=lambda one: -totals[one])
+        gaps = {rival: _gap(rates, self.leader, rival) for rival in rivals}
+        self.leads = {rival: confidence.estimate(gap) for rival, gap in gaps.items()}  # the runner-up first
+        # Any pair at any of a run's `tables` could give a false winner, so they all share the 5%.
+        strict = {
+            rival: confidence.estimate(gap, tables * math.comb(count, 2)) for rival, gap in gaps.items()
+        }
+        unbeaten = [rival for rival in rivals if strict[rival].low <= 0]
+        self.level = [rival for rival in unbeaten if strict[rival].is_within(margin / 100)]
+        self.unresolved = [rival for rival in unbeaten if rival not in self.level]
+        self.has_winner = not unbeaten
 
-    @property
-    def has_winner(self) -> bool:
-        return not self.level and not self.unresolved
+    def rate(self, contender: int) -> Estimate:
+        """Its win rate, on average over the tables."""
+        return self._confidence.estimate(pooled([(tally, rate[contender]) for tally, rate in self._rates]))
 
 
 def _rates(table: TableInfo) -> list[Quantity]:
@@ -41,18 +51,13 @@ def _rates(table: TableInfo) -> list[Quantity]:
     return quantities.win_rates(table)
 
 
-def contender_rate(tallies: Sequence[Tally], contender: int, confidence: Confidence) -> Estimate:
-    """Its win rate, on average over these tables."""
-    return confidence.estimate(pooled([(tally, _rates(tally.table)[contender]) for tally in tallies]))
-
-
 def _margin(confidence: Confidence) -> float:
     return confidence.stopping.margin if confidence.stopping else DEFAULT_MARGIN
 
 
 def contest(tally: Tally, confidence: Confidence, tables: int) -> Contest:
     """Between the entrants, whatever their sides. It decides when a table stops."""
-    return _contest([(tally, quantities.win_rates(tally.table))], confidence, tables, _margin(confidence))
+    return Contest([(tally, quantities.win_rates(tally.table))], confidence, tables, _margin(confidence))
 
 
 def standing(tallies: Sequence[Tally], confidence: Confidence, tables: int) -> Contest | None:
@@ -66,27 +71,11 @@ def standing(tallies: Sequence[Tally], confidence: Confidence, tables: int) -> C
         return None
     margin = _margin(confidence) * (table.sides.count(table.sides[0]) if teams.is_between_teams(table) else 1)
     # Where hardly anyone wins, all win rates are close, however unequal the players.
-    return _contest(rates, confidence, tables, margin * decided if decided < FEW_WINNERS else margin)
+    return Contest(rates, confidence, tables, margin * decided if decided < FEW_WINNERS else margin)
 
 
 def _gap(rates: Rates, first: int, second: int) -> Sample:
     return pooled([(tally, rate[first] - rate[second]) for tally, rate in rates])
-
-
-def _contest(rates: Rates, confidence: Confidence, tables: int, margin: float) -> Contest:
-    """Any pair at any of a run's `tables` could give a false winner, so they all share the 5%."""
-    count = len(rates[0][1])
-    leader, *rivals = sorted(range(count), key=lambda c: -sum(t.mean(rate[c].weights) for t, rate in rates))
-    gaps = {rival: _gap(rates, leader, rival) for rival in rivals}
-    strict = {rival: confidence.estimate(gap, tables * math.comb(count, 2)) for rival, gap in gaps.items()}
-    unbeaten = [rival for rival in rivals if strict[rival].low <= 0]
-    return Contest(
-        leader,
-        {rival: confidence.estimate(gap) for rival, gap in gaps.items()},
-        level=tuple(rival for rival in unbeaten if strict[rival].is_within(margin / 100)),
-        unresolved=tuple(rival for rival in unbeaten if not strict[rival].is_within(margin / 100)),
-        margin=margin,
-    )
 
 
 def shows_skill(confidence: Confidence, *groups: Sequence[Tally]) -> bool:

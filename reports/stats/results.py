@@ -9,7 +9,7 @@ from reports.stats.contest import Contest, skill_ratio, standing
 from reports.stats.intervals import Confidence, Estimate
 from reports.stats.quantities import Quantity, Whose, own_means
 from reports.stats.stopping import Reason, why_stopped
-from reports.stats.tally import Spread, Tally
+from reports.stats.tally import UNITS, Distribution, Spread, Tally
 
 BROKEN_SHARE = 0.01  # of games stalled or capped
 LONG_GAME = 1.5  # times the median
@@ -78,18 +78,13 @@ class TableResult:
     def estimate(self, quantity: Quantity, family: int = 1) -> Estimate:
         return self.confidence.estimate(quantity.sample(self.tally), family)
 
-    @cached_property
-    def turns(self) -> Spread | None:
-        """Lengths are those of finished games, so a table without one has none."""
-        return self.tally.lengths.turns().spread() if self.finished else None
+    def lengths(self, unit: str) -> Distribution:
+        return self.tally.lengths.distribution(unit, self.run.pace)
 
     @cached_property
-    def rounds(self) -> Spread | None:
-        return self.tally.lengths.rounds().spread() if self.finished else None
-
-    @cached_property
-    def minutes(self) -> Spread | None:
-        return self.tally.lengths.minutes(self.run.pace).spread() if self.finished else None
+    def spreads(self) -> dict[str, Spread]:
+        """By unit. Lengths are those of finished games, so a table without one has none."""
+        return {unit: self.lengths(unit).spread() for unit in UNITS if self.finished}
 
     @cached_property
     def mean_turns(self) -> Estimate | None:
@@ -139,8 +134,9 @@ class TableResult:
                 wanted["skill_share"] = share
         found = {key: self.estimate(one) for key, one in wanted.items() if one.deals(self.tally)}
         if deals := quantities.TURNS.deals(self.tally):
-            minutes = self.tally.lengths.minutes(self.run.pace)
-            found["long_game"] = minutes.long_share(LONG_GAME, deals, self.confidence.z(deals))
+            found["long_game"] = self.lengths("minutes").long_share(
+                LONG_GAME, deals, self.confidence.z(deals)
+            )
         found |= {measure.key: means[None] for measure, means in self.own.items()}
         if ratio := skill_ratio(self.tally, self.confidence):
             found["skill_ratio"] = ratio

@@ -53,8 +53,8 @@ def _candidates(analysis: Analysis) -> Iterator[Suggestion]:
         for result in timed:
             contest = (own or fitting)[0][_rules(result)] if fitting else None
             is_broken = result.is_broken or (contest and contest.is_broken)
-            if result.minutes and not (is_broken or result.table.why_extreme):
-                yield Suggestion(result, result.minutes.mean, contest)
+            if result.finished and not (is_broken or result.table.why_extreme):
+                yield Suggestion(result, result.spreads["minutes"].mean, contest)
 
 
 def _varies_only_rules(table: TableInfo) -> bool:

@@ -16,6 +16,7 @@ from reports.stats import series
 from reports.stats.intervals import Estimate, Sample, Variety
 
 BUCKETS = 256
+UNITS = ("minutes", "turns", "rounds")  # of length
 Weights = Mapping[str, float]  # a weighted sum of series
 
 _GAMES_AT_ONCE = 8192  # few enough to stay in the processor's cache
@@ -94,17 +95,10 @@ class Lengths:
     def longest(self, per_turn: float, per_round: float) -> float:
         return float((self._turns * float(per_turn) + self._rounds * float(per_round)).max())
 
-    def turns(self) -> Distribution:
-        return self._sorted(self._turns)
-
-    def rounds(self) -> Distribution:
-        return self._sorted(self._rounds)
-
-    def minutes(self, pace: Pace) -> Distribution:
+    def distribution(self, unit: str, pace: Pace) -> Distribution:
+        """In one of `UNITS`."""
         seconds = self._turns * float(pace.seconds_per_turn) + self._rounds * float(pace.seconds_per_round)
-        return self._sorted(seconds / 60)
-
-    def _sorted(self, values: NDArray[Any]) -> Distribution:
+        values = {"minutes": seconds / 60, "turns": self._turns, "rounds": self._rounds}[unit]
         order = values.argsort(kind="stable")
         return Distribution(values[order].astype(np.float64), self._counts[order].astype(np.int64))
 

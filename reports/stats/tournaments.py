@@ -6,7 +6,7 @@ its strength, which is the geometric mean of its players'.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations, product
 from statistics import fmean
@@ -32,31 +32,17 @@ ELO = 400 / math.log(10)  # 400 points are odds of 10 to 1
 RARE_WINS = 0.01  # of two strategies' wins: below it, their gap is too vague to measure others from
 
 
-@dataclass(frozen=True)
 class Meeting:
-    """A table at which somebody won."""
+    """A table at which somebody won. With `among`, as if only the sides made up of those had played."""
 
-    tally: Tally
-    teams: Sequence[teams.Team]  # for each side
-    wins: Sequence[float]  # shares of the games. Tables weigh the same, however many games each needed
-
-    @staticmethod
-    def of(tally: Tally) -> "Meeting":
-        sides = teams.sides_of(tally.table)
-        return Meeting(tally, sides, [tally.mean(team_rate(tally.table, team).weights) for team in sides])
-
-    @property
-    def sides(self) -> list[list[str]]:
-        return [[self.tally.table.entrants[entrant].label for entrant in team] for team in self.teams]
-
-    @property
-    def names(self) -> set[str]:
-        return set(self.tally.table.labels)
-
-    def among(self, names: set[str]) -> "Meeting":
-        """As if only the sides made up of these players had played."""
-        kept = [place for place, side in enumerate(self.sides) if names.issuperset(side)]
-        return Meeting(self.tally, [self.teams[p] for p in kept], [self.wins[p] for p in kept])
+    def __init__(self, tally: Tally, among: Container[str] | None = None) -> None:
+        table, labels = tally.table, tally.table.labels
+        self.tally, self.names = tally, set(labels)
+        sides = teams.sides_of(table)
+        self.teams = [team for team in sides if among is None or all(labels[one] in among for one in team)]
+        self.sides = [[labels[entrant] for entrant in team] for team in self.teams]
+        # Shares of the games, so that tables weigh the same however many games each needed.
+        self.wins = [tally.mean(team_rate(table, team).weights) for team in self.teams]
 
 
 class _Model:
@@ -141,7 +127,7 @@ def ratings(names: Sequence[str], tallies: Sequence[Tally], confidence: Confiden
     """The best first. Empty until the tables that have played link all the names."""
     names = sorted(names)
     met = (pair for tally in tallies for pair in permutations(tally.table.labels, 2))
-    meetings = [Meeting.of(tally) for tally in tallies if quantities.decided(tally)]
+    meetings = [Meeting(tally) for tally in tallies if quantities.decided(tally)]
     if not meetings or len(_circles(names, met)) > 1:
         return {}
     shares = _shares(meetings)
@@ -200,7 +186,7 @@ def _rated(
         return {core[0]: Rating(0.0, 0.0, 0.0, in_mean=True)}
     inside = set(core)
     alone = [meeting for meeting in meetings if meeting.names <= inside]
-    parts = [part for m in meetings if len((part := m.among(inside)).teams) > 1 and any(part.wins)]
+    parts = [part for m in meetings if len((part := Meeting(m.tally, inside)).teams) > 1 and any(part.wins)]
     # Tables with an outsider count only where the others cannot be rated without them.
     for used in (alone, parts):
         close = (pair for pair, share in _shares(used).items() if RARE_WINS <= share <= 1 - RARE_WINS)

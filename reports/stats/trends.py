@@ -58,10 +58,15 @@ def is_of_equals(results: Results) -> bool:
     return all(len({one.identity or one.label for one in r.table.entrants}) == 1 for r in results)
 
 
+def handicapped(table: TableInfo) -> dict[str, int]:
+    """The varied handicaps of players who have rivals, each with its entrant."""
+    owners = {f"{entrant.label}.handicap": index for index, entrant in enumerate(table.entrants)}
+    return {key: owners[key] for key in table.varied if key in owners and len(owners) > 1}
+
+
 def keys_of(table: TableInfo) -> list[str]:
     """What is varied, less handicaps against rivals, of which one asks only which is even."""
-    handicaps = [f"{label}.handicap" for label in table.labels if not table.is_self_play]
-    return [key for key in table.varied if key not in handicaps]
+    return [key for key in table.varied if key not in handicapped(table)]
 
 
 def steps_of(results: Results, key: str) -> list[Step]:

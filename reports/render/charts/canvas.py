@@ -93,18 +93,15 @@ def label(words: str, most: int = 34) -> str:
     return words if len(words) <= most else f"{words[: most // 2]}…{words[-(most // 2 - 1) :]}"
 
 
-def legend(axes: Axes, handles: Sequence[Artist], names: Sequence[str]) -> None:
-    names = [label(name, 52) for name in names]
-    widths = [len(name) + 7 for name in names]  # in letters, with the marker
-    columns = len(names) if sum(widths) <= 66 else max(1, 66 // max(widths))
-    order = sorted(range(len(names)), key=lambda index: index % columns)  # so that it reads along the rows
-    axes.figure.legend(
-        [handles[index] for index in order],
-        [names[index] for index in order],
-        loc="outside lower center",
-        ncols=columns,
-        columnspacing=1.2,
-    )
+def legend(axes: Axes, keys: Iterable[tuple[str, Artist]]) -> None:
+    """Of those that have a name, if any do."""
+    if not (named := [(label(name, 52), key) for name, key in keys if name]):
+        return
+    widths = [len(name) + 7 for name, _ in named]  # in letters, with the marker
+    columns = len(named) if sum(widths) <= 66 else max(1, 66 // max(widths))
+    # So that it reads along the rows.
+    names, handles = zip(*(key for column in range(columns) for key in named[column::columns]), strict=True)
+    axes.figure.legend(handles, names, loc="outside lower center", ncols=columns, columnspacing=1.2)
 
 
 def _missing_letters(figure: Figure) -> set[str]:
@@ -206,22 +203,20 @@ class Lines(Chart):
             nudged = np.array(places) + nudge * (index - (len(series) - 1) / 2)
             _note_doubts(axes, estimates, zip(nudged, values, strict=True))
             axes.errorbar(nudged, values, errors, color=COLOURS[look], marker=MARKERS[look], **style)
-        names = [f"each of {len(series)} settings"] if is_bundle else [name for name, _ in series if name]
-        handles: list[Artist] = [_key(index) for index in range(len(names))]
+        names = [f"each of {len(series)} settings"] if is_bundle else [name for name, _ in series]
+        keys = [(name, _key(index)) for index, name in enumerate(names)]
         if self.references:
             name, levels = self.references
             for index, level in enumerate(levels):
                 colour = COLOURS[index] if len(levels) > 1 and not is_bundle else GREY
                 axes.plot(places, level, color=colour, linestyle="--", linewidth=0.9, zorder=1)
-            handles.append(Line2D([], [], color=GREY, linestyle="--", linewidth=0.9))
-            names.append(name)
+            keys.append((name, Line2D([], [], color=GREY, linestyle="--", linewidth=0.9)))
         step = math.ceil(len(places) / _MOST_TICKS)
         axes.set_xticks(places[::step], [label(settings.bare(value), 18) for value in self.values[::step]])
         axes.set(xlabel=label(self.x_title, 60), ylabel=self.y_title)
         axes.margins(0.07, 0.1)
         axes.grid(axis="y")
-        if names:
-            legend(axes, handles, names)
+        legend(axes, keys)
 
 
 def _rows_height(rows: Sized) -> float:
@@ -255,19 +250,17 @@ class Dots(Chart):
             values, errors = _figures(estimates)
             _note_doubts(axes, estimates, zip(values, places, strict=True))
             axes.errorbar(values, places, None, errors, MARKERS[index], color=COLOURS[index], markersize=4.5)
-        names = [name for name, _ in self.series if name]
-        handles: list[Artist] = [_key(index) for index in range(len(names))]
+        keys = [(name, _key(index)) for index, (name, _) in enumerate(self.series)]
         if self.references:
-            axes.vlines(self.references[1], places - 0.5, places + 0.5, color=GREY, linewidth=1.2)
-            handles.append(Line2D([], [], color=GREY, marker="|", markersize=10, linestyle="none"))
-            names.append(self.references[0])
+            name, marks = self.references
+            axes.vlines(marks, places - 0.5, places + 0.5, color=GREY, linewidth=1.2)
+            keys.append((name, Line2D([], [], color=GREY, marker="|", markersize=10, linestyle="none")))
         if self.from_zero:
             axes.axvline(0, color=GREY, linewidth=1)
         _name_rows(axes, self.rows, self.x_title)
         axes.set_ylim(len(self.rows) - 0.5, -0.5)
         axes.grid()
-        if names:
-            legend(axes, handles, names)
+        legend(axes, keys)
 
 
 @dataclass(frozen=True)
@@ -297,7 +290,7 @@ class Ridges(Chart):
         _name_rows(axes, [name for name, _ in rows], self.x_title)
         axes.set(xlim=(0, end), ylim=(len(rows) - 1 + min(0.5, 0.08 * len(rows)), -1))
         axes.grid()
-        legend(axes, handles, ["how common", "half end by here", "19 in 20 end by here"])
+        legend(axes, zip(["how common", "half end by here", "19 in 20 end by here"], handles, strict=True))
 
 
 def _density(found: Distribution, end: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -66,7 +66,7 @@ class _TradeOff(Chart):
         for key, axis in ((across, axes.xaxis), (up, axes.yaxis)):
             marks |= _scale(axes, axis, answer, key)
         axes.grid()
-        legend(axes, [*marks.values()], [*marks])
+        legend(axes, marks.items())
 
 
 def _mark(axes: Axes, number: int, x: Estimate, y: Estimate, colour: str) -> Artist:

@@ -1,4 +1,4 @@
-"""Draws many charts on two cores: a second process starts on them, and this one joins in when it is free.
+"""Draws many charts on two cores: a second process from the first on, and this one from the last back.
 
 Charts take three quarters of the time of a study's report.
 """
@@ -17,31 +17,24 @@ from reports.render.charts.canvas import Chart, Drawn, render
 _FEWEST_CHARTS = 10  # that repay the start of a process
 
 
-def _send(pipe: IO[bytes], message: object) -> None:
-    pipe.write(pickle.dumps(message))
-    pipe.flush()
-
-
 @contextlib.contextmanager
 def drawing(charts: Sequence[Chart], cores: int) -> Iterator[Callable[[], list[Drawn]]]:
     """Gives the function that finishes them. The files are the same whichever process draws them."""
-    waiting, helping = iter(range(len(charts))), threading.Lock()  # each thread takes the next number
-    drawn: dict[int, Drawn] = {}
+    first: list[Drawn] = []
 
     def delegate(requests: IO[bytes], replies: IO[bytes]) -> None:
         """If anything fails, `finish` draws that chart and the rest."""
-        with contextlib.suppress(Exception), requests, replies:
-            pickle.load(replies)  # it is ready
-            with helping:
-                for number in waiting:
-                    _send(requests, charts[number])
-                    drawn[number] = pickle.load(replies)
+        with contextlib.suppress(Exception), replies:
+            with requests:
+                pickle.dump(charts, requests)
+            for _ in charts:
+                first.append(pickle.load(replies))
 
     def finish() -> list[Drawn]:
-        for number in waiting:
-            drawn[number] = render(charts[number])
-        with helping:
-            return [drawn.get(number) or render(chart) for number, chart in enumerate(charts)]
+        last: list[Drawn] = []
+        while len(first) + len(last) < len(charts):
+            last.insert(0, render(charts[-1 - len(last)]))
+        return first[: len(charts) - len(last)] + last
 
     with contextlib.ExitStack() as ending:
         if cores > 1 and len(charts) >= _FEWEST_CHARTS:
@@ -61,6 +54,6 @@ def drawing(charts: Sequence[Chart], cores: int) -> Iterator[Callable[[], list[D
 
 
 if __name__ == "__main__":
-    _send(sys.stdout.buffer, None)
-    while True:  # until it is killed, or its input ends
-        _send(sys.stdout.buffer, render(pickle.load(sys.stdin.buffer)))
+    for sent in pickle.load(sys.stdin.buffer):
+        pickle.dump(render(sent), sys.stdout.buffer)
+        sys.stdout.buffer.flush()

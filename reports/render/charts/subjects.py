@@ -123,13 +123,11 @@ def lengths(analysis: Analysis, results: Results) -> Iterator[Chart]:
         return
     shown, names, _ = rows_of(run, finished)
     about = subtitle(run, results, shown_of(shown, results, "tables"))
-    rows = []
-    for name, result in zip(names, shown, strict=True):
-        stalls = f"{text.roughly(result.stall_share)} never finish" * result.is_broken
-        rows.append((text.joined(name, stalls, by=": "), result.tally.lengths))
+    stalls = (f"{text.roughly(result.stall_share)} never finish" * result.is_broken for result in shown)
+    names = [text.joined(name, stall, by=": ") for name, stall in zip(names, stalls, strict=True)]
     for unit in ("minutes", "turns"):
-        found = [(name, one.minutes(run.pace) if unit == "minutes" else one.turns()) for name, one in rows]
-        yield Ridges(unit, f"Length of a finished game in {unit}", about, found, unit)
+        rows = [(name, result.lengths(unit)) for name, result in zip(names, shown, strict=True)]
+        yield Ridges(unit, f"Length of a finished game in {unit}", about, rows, unit)
     if not layout.has_variants(results) and run.kind != "tournament":
         yield from layout.against_varied(run, results, _LENGTH)
 
