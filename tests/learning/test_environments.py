@@ -198,7 +198,7 @@ def test_a_game_must_be_under_way():
         ),
         (
             "if view.turn > 4:\n    view.needs(9)",
-            "bad.py, line 8: bad raised an exception: IndexError: no such",
+            "bad.py, line 8: bad used an index out of range: IndexError: no such",
         ),
     ],
 )

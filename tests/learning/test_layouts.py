@@ -157,9 +157,9 @@ def test_observe_refuses_what_is_no_view_and_an_illegal_action():
 
 
 @pytest.mark.slow
-def test_a_compiled_strategy_is_told_why_it_cannot_observe():
-    with pytest.raises(simulator.StrategyError, match=r"serves only a `@strategy\(jit=False\)`"):
-        run({"game": "skipbo"}, first_legal("simulator.skipbo", "strategy", jit=True), games=1)
+def test_a_strategy_that_observes_plays_as_python_and_is_told_why(caplog):
+    run({"game": "skipbo"}, first_legal("simulator.skipbo", "strategy", jit=True), games=1)
+    assert "plays as plain Python" in caplog.text and "serves only a `@strategy(jit=False)`" in caplog.text
 
 
 @pytest.mark.slow
