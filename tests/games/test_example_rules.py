@@ -182,6 +182,7 @@ def test_at_their_defaults_the_games_are_the_base_games(game, seats, changes, pl
         assert ruled.columns()[name].tolist() == column.tolist(), name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["skipbo", pytest.param("santoska", marks=pytest.mark.slow)])
 def test_rules_combine_and_play_alike_compiled_and_plain(game):
     # A stock card that must be played, and is a wild that may not be, leaves no legal move.

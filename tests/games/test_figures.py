@@ -15,6 +15,7 @@ FIGURES = json.loads(Path(__file__).with_name("figures.json").read_text(encoding
 MOST_GAMES = 100_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "figure", FIGURES, ids=lambda f: f"{f['game']}, {f['players']} players, {f['rules']}"
 )

@@ -163,6 +163,7 @@ def test_a_shrewd_world_gives_a_rival_about_the_grid_that_it_has():
     assert shrewd == pytest.approx(real, abs=2)
 
 
+@pytest.mark.slow
 def test_a_world_follows_a_rule_file():
     refused = []
 

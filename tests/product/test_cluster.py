@@ -94,6 +94,7 @@ def cluster(tmp_path):
     started.close()
 
 
+@pytest.mark.slow
 def test_losing_a_worker_loses_nothing_and_losing_the_scheduler_leaves_a_run(cluster, cardsim):
     write("helpers.py", "def lapses(view):\n    return view.turn % 9 == 0\n")
     skipbo_file("mine.py", "if helpers.lapses(view):\n    return view.legal_move(0)", "import helpers")
@@ -117,6 +118,7 @@ def test_losing_a_worker_loses_nothing_and_losing_the_scheduler_leaves_a_run(clu
     assert games("r").equals(games("threads"))
 
 
+@pytest.mark.slow
 @needs_posix("SIGSTOP")
 def test_a_client_from_python_with_a_stuck_worker_and_one_of_another_version(cluster, monkeypatch, caplog):
     asked = {"game": "skipbo", "vary": {"stock": range(1, 31)}, "games": 500}
@@ -161,6 +163,7 @@ def test_a_client_from_python_with_a_stuck_worker_and_one_of_another_version(clu
         simulator.run(**asked, out="refused", cluster=cluster.client)
 
 
+@pytest.mark.slow
 @needs_posix("SIGKILL")
 def test_an_endless_decision_outlives_neither_its_worker_nor_its_run(cluster):
     def stuck_one():
@@ -190,6 +193,7 @@ def test_an_endless_decision_outlives_neither_its_worker_nor_its_run(cluster):
     wait_until(lambda: not is_player(player), cluster.scheduler)
 
 
+@pytest.mark.slow
 def test_an_adaptive_cluster_grows_from_nothing_and_applies_the_clients_time_limit(monkeypatch):
     local = {"host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(0, threads_per_worker=1, **local) as adaptive, Client(adaptive) as client:

@@ -254,6 +254,7 @@ def test_a_notebook_file_that_hides_our_package_is_named(name):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", ["export r -", "replay r --longest", "report r", "run skipbo --games 10"])
 def test_output_can_be_piped_to_head(line):
     simulator.run("skipbo", games=5000, out="r")
@@ -272,6 +273,7 @@ def test_a_small_run_imports_nothing_heavy():
     assert not names & {"numba", "pandas", "matplotlib", "scipy", "pyarrow.compute"}
 
 
+@pytest.mark.slow
 def test_line_ups_with_the_same_players_are_told_apart(cardsim):
     lineup = '[[lineups]]\nstrategies = ["planner", "greedy"]\n'
     short = "rules = { stock = 5 }\n"

@@ -23,6 +23,7 @@ PLACES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", PLACES)
 def test_in_a_users_python(place):
     body, top = PLACES[place]

@@ -110,6 +110,7 @@ def test_an_interval_across_a_bound_does_not_meet_it():
     assert "Nothing was shown" in found.verdict[0] and found.summary["games"] <= 2000
 
 
+@pytest.mark.slow
 def test_a_figure_that_is_too_rare_to_measure_meets_no_want(cardsim):
     shutil.copy(PIG, "pig.py")
     measure = "@game.measure\ndef rare(table) -> int:\n    return 100 * (table.turn > 60)\n"

@@ -87,6 +87,7 @@ def searched(space, aim, seed):
     return [space.chosen[index] for index in search.finalists()], len(search.games)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_search_finds_the_best_that_does_not_stall_and_plays_few(seed):
     whole = space()
@@ -97,6 +98,7 @@ def test_the_search_finds_the_best_that_does_not_stall_and_plays_few(seed):
     assert played < len(whole) / 5
 
 
+@pytest.mark.slow
 def test_the_search_takes_stalls_that_are_allowed():
     [first, *_], _ = searched(space(), Aim((Want("minutes", 25, 35), Want("stalls", high=20)), "skill"), 0)
     assert first["wild"]
@@ -116,6 +118,7 @@ def test_choices_differ_by_more_than_a_step():
     assert second != whole.chosen[ranked[1]] and second["size"] > 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_the_search_finds_the_best_ordinary_setting_though_extreme_ones_are_better(seed):
     whole, aim = space(extreme=lambda one: one["size"] > 2), Aim((Want("minutes", 25, 35),), "skill")

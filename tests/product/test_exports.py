@@ -114,6 +114,7 @@ def read_csv(text):
     assert len(pd.read_csv(io.StringIO(text)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "read"),
     [

@@ -26,7 +26,6 @@ PAGES = {
 }
 EXAMPLES = sorted((REPOSITORY / "examples").glob("*/*.py"))
 STRATEGIES = [path for path in EXAMPLES if path.parent.name in ("skipbo", "santoska")]
-SLOW = ("designer", "player", "choose-rules", "machine-learning")
 
 
 def page(name):
@@ -78,7 +77,7 @@ def output_of(command, cardsim):
 @pytest.mark.parametrize(
     "path",
     [
-        pytest.param(path, marks=[pytest.mark.slow] * (Path(path).stem in SLOW))
+        pytest.param(path, marks=[pytest.mark.slow] * (path != "README.md"))
         for path, text in PAGES.items()
         if "```console" in text
     ],
@@ -103,6 +102,7 @@ def test_a_page_can_be_followed(path, cardsim):
     assert commands
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", STRATEGIES, ids=lambda path: path.stem)
 def test_an_example_has_no_fault_and_beats_greedy(path):
     game = path.parent.name

@@ -59,6 +59,7 @@ def test_it_resumes_with_the_same_games(cardsim, name):
     assert cardsim("resume old").status == 0 and games("old").equals(whole)
 
 
+@pytest.mark.slow
 def test_an_unfinished_design_goes_on(cardsim):
     shutil.copytree(OLD_RUNS / "unfinished-design", "old")
     assert [cardsim("resume old --json").json["new_games"] > 0 for _ in range(2)] == [True, False]

@@ -113,6 +113,7 @@ def played_as_python(cardsim, line, file, number):
     assert games("compiled").equals(games("plain"))
 
 
+@pytest.mark.slow
 def test_every_setting_of_a_parameter_plays_as_its_python(cardsim):
     write("halving.py", HALVING)
     line = "run pig.py -s halving.py -s hold --vary halving.k=4,3,2,1,0,-1 --games 60"
@@ -123,6 +124,7 @@ def test_every_setting_of_a_parameter_plays_as_its_python(cardsim):
     assert (checked.status, checked.err.count(SLOWER)) == (0, 1)
 
 
+@pytest.mark.slow
 def test_a_stop_in_the_middle_of_a_run_and_of_a_replay(cardsim, no_trials):
     write("rare.py", RARE)
     played_as_python(cardsim, "run pig.py -s rare.py -s hold --games 400", "rare.py", 13)
@@ -133,6 +135,7 @@ def test_a_stop_in_the_middle_of_a_run_and_of_a_replay(cardsim, no_trials):
     assert stopped.out.count('"event": "deal"') <= 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "player",
     [
@@ -188,6 +191,7 @@ def roll_kind(seated):
     return seated._game.steps.move_at(seated._state, 0).kind
 
 
+@pytest.mark.slow
 def test_games_from_code_that_is_later_found_to_differ_do_not_count(cardsim, miscompiled, monkeypatch):
     monkeypatch.setattr(trials, "remembered", lambda *_: "")
     miscompiled(lambda seated: roll_kind(seated) * (seated._state.turn < 9))
@@ -199,6 +203,7 @@ def test_games_from_code_that_is_later_found_to_differ_do_not_count(cardsim, mis
     assert games("compiled/earlier/run-1")[:10].equals(wrong)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("again", ["run pig.py -s steady.py -s hold --games 10 --out old", "resume old"])
 def test_a_run_that_warned_of_a_difference_is_played_anew(cardsim, again):
     write("steady.py", STEADY)

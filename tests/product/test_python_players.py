@@ -55,6 +55,7 @@ class Follower:
         return self.leader(view)
 
 
+@pytest.mark.slow
 def test_it_plays_the_games_of_its_compiled_twin(cardsim):
     for name, mark in (("compiled", ""), ("python", "(jit=False)")):
         write(f"{name}.py", MIXED.format(mark=mark))

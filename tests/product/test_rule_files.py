@@ -39,6 +39,7 @@ def lose_games(folder):
         part.unlink()
 
 
+@pytest.mark.slow
 def test_a_varied_option_overrules_only_the_built_in_and_only_where_it_bites(cardsim):
     tight, loose = cardsim(f"{RUN} --json").json["tables"]
     assert [tight["varied"], loose["varied"]] == [{"most_pot": 12}, {"most_pot": 1000}]
@@ -71,6 +72,7 @@ def test_it_runs_from_another_folder(cardsim, monkeypatch):
     assert games("there").equals(games("../here"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "flags", "words"),
     [
@@ -187,6 +189,7 @@ def test_a_tournament_and_tune(cardsim):
     assert tuned.run.summary["tables"][0]["rules"]["most_pot"] == 70
 
 
+@pytest.mark.slow
 def test_an_installed_game(cardsim):
     Path("site").mkdir()
     Path("pig.py").rename("site/pig.py")

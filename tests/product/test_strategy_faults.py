@@ -80,6 +80,7 @@ def test_what_cannot_be_compiled_plays_as_python(cardsim, kind):
     assert all(part in told for part in parts), told
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", IN_PLAY)
 def test_faults_in_play_come_with_the_command_that_shows_them(cardsim, fault):
     body, parts = IN_PLAY[fault]
@@ -105,6 +106,7 @@ def test_an_index_out_of_range_in_a_helper_file_is_placed(cardsim):
     assert "helpers.py, line 4: mine used an index out of range" in cardsim("check skipbo mine.py").err
 
 
+@pytest.mark.slow
 def test_a_fault_under_a_house_rule_comes_with_a_command_that_meets_it(cardsim):
     skipbo_file("mine.py", "x = view.needs(3)")
     checked = cardsim("check skipbo mine.py --no-jit")
@@ -117,6 +119,7 @@ def test_a_file_that_loads_differently_each_time_is_not_reproducible(cardsim):
     assert "not be reproducible" in cardsim("check skipbo mine.py").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("period", [2, 3, 7])
 def test_games_that_differ_when_played_again_are_not_reproducible_on_any_machine(
     cardsim, monkeypatch, period
@@ -147,6 +150,7 @@ def test_the_deal_that_is_not_reproducible_is_named(cardsim, monkeypatch):
     assert "deal 3 went differently" in cardsim("check skipbo mine.py --no-jit").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", ["check skipbo mine.py", "run skipbo -s mine.py"])
 def test_a_decision_that_never_returns(line):
     skipbo_file("mine.py", "while view.turn >= 7:\n    pass")

@@ -30,6 +30,7 @@ def test_a_copy_of_greedy_plays_the_same_games_under_any_name(cardsim, game):
     assert games("copy").equals(games("original"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["skipbo", "santoska"])
 def test_the_starter_passes_check_and_is_never_overwritten(cardsim, game):
     assert cardsim(f"new {game} mine.py").status == 0
@@ -48,6 +49,7 @@ def test_two_versions_with_helpers_of_one_name_share_nothing(cardsim):
     assert games("both").equals(games("one")) and not games("both").equals(games("neither"))
 
 
+@pytest.mark.slow
 def test_a_second_run_compiles_nothing_and_an_edited_helper_takes_effect(cardsim):
     # The folder's name makes the source new to the cache.
     skipbo_file("mine.py", USES_HELPER, f"import helpers  # {Path.cwd()}")
@@ -114,6 +116,7 @@ STATEFUL = """
 """
 
 
+@pytest.mark.slow
 def test_plain_python_plays_the_same_games_with_parameters_memory_dice_and_a_delegate(cardsim):
     write("mine.py", STATEFUL)
     line = "run skipbo -s mine.py:odds=0.5 --rule stock=8 --vary mine.on=true,false --games 12 --out"
@@ -198,6 +201,7 @@ TUNABLE = "class P(Params):\n    sloppy: float = param(0.6, 0, 1)\n    idle: int
 SLOPPY = "if rng.chance(params.sloppy):\n    return view.legal_move(rng.below(view.legal_move_count))"
 
 
+@pytest.mark.slow
 def test_tune_finds_a_better_value_and_its_spec_can_be_pasted(cardsim):
     skipbo_file("mine.py", SLOPPY, TUNABLE, "view, params: P, rng")
     line = "tune skipbo mine.py --rule stock=10 --games 20k --test-games 2k --json --jobs"

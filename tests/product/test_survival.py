@@ -33,6 +33,7 @@ def same_as_unbroken(folder, cardsim):
     )
 
 
+@pytest.mark.slow
 def test_kills_at_random_moments_lose_and_double_nothing(cardsim):
     dice, line = random.Random(5), f"{LINE} --games 1e9 --out r"
     for command in (line, "resume r --jobs 1", line):
@@ -214,6 +215,7 @@ def test_a_folder_that_is_not_a_run_is_never_written_into(cardsim, name):
     assert [path.name for path in Path("mine").iterdir()] == [name]
 
 
+@pytest.mark.slow
 def test_two_first_runs_at_once_and_then_a_damaged_cache():
     line, cache = "run skipbo --games 50 --out", {"CARDSIM_CACHE": "cache"}
     both = [start(line, out, env=cache) for out in ("a", "b")]

@@ -77,6 +77,7 @@ def test_with_no_table_left_the_fault_ends_the_tournament(cardsim, top):
     assert (outcome.status, outcome.out) == (2, "") and not Path("runs").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("out", ["", "--out r"])
 @pytest.mark.parametrize(("players", "new_tables"), [(2, [6, 4, 0, 0]), (3, [4, 6, 0, 0])])
 def test_a_changed_field_reuses_exactly_the_games_that_it_would_play(cardsim, out, players, new_tables):

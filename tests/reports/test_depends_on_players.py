@@ -43,6 +43,7 @@ def flagged(ends, deals, trials):
     return sum(map(bool, found)) / trials
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "ends",
     [

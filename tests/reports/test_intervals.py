@@ -36,6 +36,7 @@ def test_two_deals_give_an_interval_of_12_7_standard_errors():
     assert Confidence().estimate(Sample(0, 2, 2, freedom=1)).high == pytest.approx(12.706, abs=0.001)
 
 
+@pytest.mark.slow
 def test_95_percent_intervals_cover_when_seatings_share_their_luck():
     table = toy.table(["a", "b"], 3)
     run = toy.run([table])
@@ -51,6 +52,7 @@ def test_95_percent_intervals_cover_when_seatings_share_their_luck():
     assert coverage == pytest.approx(dict.fromkeys(truths, 0.95), abs=0.022)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deals", [(20, 20), (600, 600), (900, 300)])
 def test_paired_differences_cover_even_when_one_table_has_more_deals(deals):
     base, variant = toy.table(), toy.table(index=1)
@@ -87,6 +89,7 @@ def test_very_long_games_are_covered_though_the_median_is_uncertain(deals):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("luck", "odds"), [(0, 3), (0.9, 3), (1, 3), (0.5, 60)])
 def test_an_average_over_short_tables_is_covered_whatever_luck_they_share(luck, odds):
     tables, hits = toy.crossed([["a", "b"]], {"stock": range(6)}), []

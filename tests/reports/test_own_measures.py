@@ -95,6 +95,7 @@ def test_the_largest_numbers_add_up_exactly_in_any_batches():
     assert Paired.of(parts, mean).parts.sum() == pytest.approx(-9_999_999.75, 1e-12)
 
 
+@pytest.mark.slow
 def test_the_means_and_their_paired_changes_are_covered():
     base, variant = tables_for(LATE, lineups=["ab"], own_measures=OWN)
     run, hits = toy.run([base, variant]), []

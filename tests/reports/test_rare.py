@@ -21,6 +21,7 @@ TINY = OwnMeasureInfo("tiny", "Tiny", "fraction", per_seat=False)
 DEALS = 250
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("events", "usual", "size"), [(0.3, 0, 100), (6, 7, -100), (15, 0, 100), (40, 0, 100)]
 )

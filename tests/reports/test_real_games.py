@@ -27,6 +27,7 @@ def test_files_of_one_name_are_the_same_strategy_only_if_code_and_settings_are(t
     assert ["against itself" in heading(*rival) for rival in enumerate(rivals)] == [False, True, True, False]
 
 
+@pytest.mark.slow
 def test_the_estimate_of_rounds_sat_out_is_near_the_count_in_replays(tmp_path):
     run = simulator.run("santoska", "counter", players=4, games=60, out=tmp_path / "run")
     games = simulator.load(run.folder)

@@ -110,6 +110,7 @@ def test_a_tournament_page_has_its_matrix_and_ratings(tmp_path):
     assert pd.read_csv(tmp_path / "tables/ratings.csv")["rating"].sum() == pytest.approx(0, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_a_large_tournament_has_a_page_and_one_warning_of_missing_letters(tmp_path, caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("cardsim"), "handlers", [caplog.handler])
     monkeypatch.setattr(logging.getLogger("cardsim"), "propagate", False)

@@ -39,6 +39,7 @@ def test_a_higher_ceiling_keeps_the_earlier_looks():
     assert looks(table, Stopping(None, 1, 1)) == [1]
 
 
+@pytest.mark.slow
 def test_equal_players_rarely_get_a_winner():
     table, stopping = toy.table(), Stopping(None, 1, 6000)
     tallies = [play_until_settled(table, stopping, seed) for seed in range(300)]

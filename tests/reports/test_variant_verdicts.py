@@ -32,6 +32,7 @@ def summary_of(tables, deals, how):
     )
 
 
+@pytest.mark.slow
 def test_twenty_variants_with_no_effect_rarely_show_one():
     tables = tables_for({f"v{n}": {"stock": n} for n in range(20)}, lineups=[["a", "b"]])
     run, deals, trials = toy.run(tables), 64, 200

@@ -220,6 +220,7 @@ def test_a_review_finds_a_planted_blunder_whatever_the_hidden_cards_were():
     assert again == found
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("quick_reviews")
 def test_a_review_finds_no_blunder_in_a_game_of_pure_luck():
     Path("luck.py").write_text(

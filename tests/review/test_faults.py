@@ -74,6 +74,7 @@ def saves():
     return {path: path.read_bytes() for path in Path("runs").glob("play-*/[!.]*")}
 
 
+@pytest.mark.slow
 def test_a_strategy_that_never_returns_is_a_fault_in_advice_and_in_play():
     skipbo_file("stuck.py", STUCK)
     write("turn.toml", starter("skipbo"))
@@ -119,6 +120,7 @@ def test_a_strategy_that_only_its_python_can_play_is_assumed_as_that_plays():
     assert mine.moves == usual.moves
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("hook", "body", "message"),
     [

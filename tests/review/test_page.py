@@ -129,6 +129,7 @@ class Finger:
         return self.page.wait_for_function(f"place === {frame}", timeout=10_000)
 
 
+@pytest.mark.slow
 def test_a_report_links_three_games_and_runs_no_file_of_a_users():
     rules = {"stock": 4, "copies": 8, "wilds": 6}
     run = simulator.run("skipbo", "random", rules=rules, games=60)
@@ -214,6 +215,7 @@ def test_the_table_and_its_words_fit_one_screen_of_a_phone(opened, written, name
     assert written(name)[1].stat().st_size < 1_000_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("phone", PHONES, ids=str)
 def test_a_scroll_never_steps_and_the_next_tap_counts_once(opened, phone):
     finger = Finger(page := opened("skipbo", phone))

@@ -70,6 +70,7 @@ def table_on(screen):
     return screen[screen.index("╭") :]
 
 
+@pytest.mark.slow
 def test_a_whole_game_of_skipbo_with_a_hint_a_crash_and_a_review():
     words = (
         "skipbo",
@@ -106,6 +107,7 @@ def test_a_whole_game_of_skipbo_with_a_hint_a_crash_and_a_review():
     assert saved()["is_over"]
 
 
+@pytest.mark.slow
 def test_a_whole_match_of_santoska_in_which_one_must_remember():
     words = ("santoska", "--rule", "limit=30")
     terminal = Terminal(*words)

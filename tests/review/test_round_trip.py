@@ -217,6 +217,7 @@ def test_a_memory_of_another_shape_is_refused(memory, message):
         read(f'game = "skipbo"\nwith = "burial.py"\nhand = [1]\n{players}{memory}')
 
 
+@pytest.mark.slow
 def test_no_second_burial_is_advised_whatever_the_folder_and_the_code_page():
     Path("José 🂡").mkdir()
     written("burial.py", BURIAL)

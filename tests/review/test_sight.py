@@ -191,6 +191,7 @@ def test_whole_percents_add_up_and_stay_within_one(games):
     assert all(percent == 0 for percent, count in zip(percents, games, strict=True) if not count)
 
 
+@pytest.mark.slow
 def test_a_review_of_a_long_game_does_bounded_work_and_says_how_far_it_looked(monkeypatch):
     monkeypatch.setattr(reviewing, "_SIFTING_MOVES", 200_000)
     monkeypatch.setattr(reviewing, "_JUDGING_MOVES", 200_000)

@@ -223,6 +223,7 @@ def discard_highest(cards):
 SPRINTER_RULES = (wild_stock, path_to_stock, empty_hand, high_card, discard_highest)
 
 
+@pytest.mark.slow
 def test_sprinter_applies_the_first_of_its_rules_that_fits():
     expected, applied = [], Counter()
 
