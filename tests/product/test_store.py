@@ -95,7 +95,7 @@ def test_reading_a_run_runs_none_of_its_code_whatever_its_record_says(cardsim, m
     Path("ran").unlink()
     forge(Path("r/study.json"), edit)
     shutil.copytree("r", "r/exploits")
-    monkeypatch.setattr("reports.render.page.write_report", lambda *given: given[5]() and Path("page"))
+    monkeypatch.setattr("reports.render.page.write_report", lambda *given: given[3]() and Path("page"))
     assert {cardsim(line).status for line in ("report r", "export r r.csv")} <= {0, 2}
     assert not Path("ran").exists()
 
