@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reports.model import Value
 from reports.stats.design import BROKEN, BY_SIZE, Answer, Candidate, Gauge, Want, size
 from reports.stats.intervals import Estimate, Unmeasured
-from reports.stats.results import TableResult
+from reports.stats.results import LONG_GAME, TableResult
 from reports.words import settings, text
 
 _NOUNS = {
@@ -27,7 +27,7 @@ _TASTES = {
     "even": (-1, "a less even game"),
     "minutes": (-1, "a longer game"),
     "stalls": (-1, "more stalls"),
-    "long_game": (-1, "more very long games"),
+    "long_game": (-1, f"more games of over {LONG_GAME} times their typical length"),
 }
 # To ask for one settles the other.
 _SPOKEN_FOR = {"even": "skill", "skill_share": "skill", "turns": "minutes"}
@@ -266,7 +266,11 @@ def doubts(answer: Answer) -> Iterator[str]:
         alike = [
             one for one in answer.choices if one.flaws(answer.aim) == answer.choices[0].flaws(answer.aim)
         ]
-        if (goal := answer.aim.goal) and len(alike) > 1:
+        goal = answer.aim.goal
+        if goal and isinstance(found := answer.choices[0].figures[goal], Unmeasured):
+            figure = exactly(answer.gauges[goal], found)
+            yield f"These games cannot show that choice 1 gives {ranking(answer)}: the figure is {figure}."
+        elif goal and len(alike) > 1:
             first, second = (size(goal, one.figures[goal]) for one in alike[:2])
             if max(first.low, second.low) <= min(first.high, second.high):
                 yield f"Choices 1 and 2 are too close to say which gives {ranking(answer)}."

@@ -44,8 +44,10 @@ def pace(analysis: Analysis) -> str:
     show = text.minutes if pace.usual_minutes else "{:g}".format
     turn, dealing = show(pace.seconds_per_turn), show(pace.seconds_per_round)
     seconds = f"{turn} seconds a turn" + f", and {dealing} to deal and score" * (pace.seconds_per_round > 0)
-    if pace.usual_minutes is None or run.usual_table is None:
+    if run.usual_table is None:
         return f"Minutes assume {seconds}."
+    if pace.usual_minutes is None:
+        return f"No game under your usual rules finished, so minutes assume {seconds}."
     table = analysis.tables[run.usual_table]
     players = "" if run.kind == "tournament" else naming.who_if_needed(analysis, table)
     usual = f"Your usual game{naming.at(table)}{players and f' ({players})'}"

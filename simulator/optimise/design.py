@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -148,6 +148,8 @@ class _Designer:
         pace = usual._info.pace
         if minutes := self.question.usual_minutes:
             pace = usual_pace(pace, minutes, usual._tallies[:1])
+            if not pace.usual_minutes:
+                raise InputError("No usual game finished, so give --seconds-per-turn, not --usual-minutes.")
             # As a command will give it.
             with at("The pace that --usual-minutes gives"):
                 seconds: dict[str, Any] = {
@@ -246,6 +248,8 @@ class _Designer:
         choices = self.with_exploits({index: measured[index] for index in shown}, int(games * _EXPLOIT_SHARE))
         at_pace = [TableResult(replace(usual._info, pace=pace), tally) for tally in usual._tallies]
         played, first = sorted(search.games), self.opening.tables[0]
+        # Where the usual rules are a choice, they have one set of figures.
+        same = (one for one in choices if not one.changes and one.table.players == first.players)
         guesses = {key: search.guesses(key) for key in search.measures}
         numbers = (key for key, values in question.axes.items() if is_number(values[0]) and values[1:])
         dial = max(numbers, key=lambda key: len(question.axes[key]), default=None)
@@ -256,7 +260,7 @@ class _Designer:
             aim=question.aim,
             choices=choices,
             doubtful=doubtful,
-            usual=self.choice(first, at_pace, first.varied) if self.has_usual else None,
+            usual=next(same, self.choice(first, at_pace, first.varied)) if self.has_usual else None,
             axes=question.axes,
             fixed={key: value for key, value in lineups[0].rules.items() if key != "players"},
             rule_files=[one.path.name for one in game.files if one.path and one.name in game.house_options],
@@ -325,6 +329,13 @@ def resume_design(folder: Path, how: Execution, *paces: object) -> tuple[Design,
     return play_design(asked_in(folder), folder, how, folders.read_record(folder).command, resuming=True)
 
 
+class _Said(TypedDict):
+    """The keys of a summary that are shown as they stand."""
+
+    verdict: list[str]
+    warnings: list[str]
+
+
 def finished(folder: Path, *paces: object) -> tuple[Path, dict[str, Any]]:
     """A design's page and summary, which the report of its first run must not replace."""
     from reports.render.design import write_page
@@ -335,7 +346,7 @@ def finished(folder: Path, *paces: object) -> tuple[Path, dict[str, Any]]:
             f"{folder} holds a design that has no answer yet. Go on with: {resume_command(folder)}"
         )
     cure = f"Write it again with: {resume_command(folder)}"
-    summary = read_json(folder / ANSWER, dict[str, Any], cure)
+    summary: dict[str, Any] = dict(read_json(folder / ANSWER, _Said, cure))
     try:
         with naming_failure(f"The report in {folder}"):
             return write_page(summary, summary.pop("page", None), folder), summary

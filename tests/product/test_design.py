@@ -87,11 +87,26 @@ def test_a_design_s_page_is_written_again_and_a_damaged_answer_is_named(cardsim)
     Path("d/answer.json").write_text(json.dumps(found.summary), encoding="utf-8")
     assert found.recommended[0]["text"] in simulator.report("d").read_text(encoding="utf-8")
 
-    for other in ([], 3, None, {}, stored | {"verdict": []}, stored | {"page": 1}, {"page": stored["page"]}):
+    edits = {"verdict": []}, {"verdict": [1]}, {"verdict": "x"}, {"page": 1}
+    for other in ([], 3, None, {}, {"page": stored["page"]}, *(stored | edit for edit in edits)):
         Path("d/answer.json").write_text(json.dumps(other), encoding="utf-8")
         status, _, err = cardsim("report d")
         assert status == 2 and "answer.json is damaged" in err
     assert cardsim("resume d --json").json["recommended"] == found.recommended
+
+
+def test_usual_rules_that_are_a_choice_have_one_set_of_figures():
+    found = simulator.design("skipbo", "greedy", most="minutes", vary={"stock": [10, 30]}, budget=2000)
+    assert found.summary["usual"] == found.recommended[0]["figures"]
+    # Short games vary more for their length, and are not the longer for it.
+    assert "more games of over 1.5 times their typical length" in found.recommended[1]["trades_away"][-2]
+
+
+def test_a_pace_is_not_assumed_in_place_of_a_usual_game_that_never_finishes(cardsim):
+    flags = "skipbo -s greedy --rule max_turns=10 --vary stock=1,30 --usual-minutes 20"
+    assert "No game under your usual rules finished" in cardsim(f"run {flags} --games 20").out
+    status, _, err = cardsim(f"design {flags} --want minutes<5 --budget 2k")
+    assert status == 2 and "No usual game finished" in err
 
 
 def test_the_nearest_misses_are_shown_when_nothing_qualifies(cardsim):
@@ -120,6 +135,8 @@ def test_a_figure_that_is_too_rare_to_measure_meets_no_want(cardsim):
     ).json
     assert not any(one["meets"] for one in found["recommended"])
     assert "0 (too rare to measure)" in " ".join(found["verdict"])
+    found = cardsim("design pig.py --with rare.py --vary target=50,60 --least rare --budget 2k --json").json
+    assert "cannot show that choice 1 gives the lowest" in found["verdict"][-1]
 
 
 def test_a_design_s_lengths_are_of_finished_games_and_follow_its_stalls():
