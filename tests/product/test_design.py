@@ -137,6 +137,7 @@ def test_a_figure_that_is_too_rare_to_measure_meets_no_want(cardsim):
     assert "0 (too rare to measure)" in " ".join(found["verdict"])
     found = cardsim("design pig.py --with rare.py --vary target=50,60 --least rare --budget 2k --json").json
     assert "cannot show that choice 1 gives the lowest" in found["verdict"][-1]
+    assert "Choices" in Path(found["out"], "figures/trade-off.svg").read_text(encoding="utf-8")
 
 
 def test_a_design_s_lengths_are_of_finished_games_and_follow_its_stalls():

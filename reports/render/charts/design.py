@@ -52,7 +52,11 @@ class _TradeOff(Chart):
     height = 4.2
 
     def draw(self, axes: Axes) -> None:
-        answer, measures = self.answer, self.answer.aim.measures
+        answer = self.answer
+        # The search's estimates of what is too rare to measure are noise, and no choice lies among them.
+        measures = [
+            key for key in answer.aim.measures if any(_place(answer, one, key) for one in answer.choices)
+        ]
         # Length runs across, unless it is all there is.
         asked = [key for key in measures if key != "minutes"]
         up = asked[0] if asked else "minutes"
