@@ -38,6 +38,8 @@ STOPPING = {
     "row": ("grid = np.zeros((3, 3), np.int64); x = 1\ngrid[n, :] = 5", 2, 10**8),
     "short mask": ("row = np.zeros(4, np.int64); x = 1\nrow[np.ones(n) > 0] = 5", 4, 2),
     "longer row": ("row = np.zeros(4, np.int64); x = 1\nrow += np.ones(n, np.int64)", 4, 9),
+    "negative to count": ("x = np.bincount(np.array([n, 1]))[1]", 0, -1),
+    "negative in a list": ("x = np.bincount([n, 1], minlength=3)[1]", 0, -1),
     "array of indexes": ("row = np.zeros(4, np.int64); x = 1\nrow[np.full(2, n)] = 5", 3, 4),
 }
 DECLINED = {

@@ -38,6 +38,10 @@ def _are_numbers(items: Any) -> bool:
     return True
 
 
+def _are_counts(items: Any) -> bool:
+    return len(items) == 0 or min(items) >= 0
+
+
 def _fill(field: Any, value: Any) -> None:
     field[:] = value
 
@@ -260,6 +264,8 @@ class CheckedLower(CheckedNumbers):
         elif function in (np.full, np.full_like) or (function == "fill" and isinstance(held, types.Array)):
             for value in [*given[owner is None :], *(one for _, one in node.kws)][:1]:
                 self._stored(value, (held or bare(wanted)).dtype)
+        elif function is np.bincount:  # numba counts a negative first one from the end
+            self.require(self._internal(_are_counts, types.boolean, self._typed(given[0])), _OUTSIDE)
         elif function == "sort" and isinstance(held, types.List) and "float" in str(held):
             items = self.loadvar(node.func.name)  # a method's value is its owner's
             self.require(self._internal(_are_numbers, types.boolean, (items, held)), "NaN has no order")
