@@ -140,7 +140,7 @@ def _decisions(
     _refuse_unlike_tables(setups)
 
     played, wanted = 0, sum(joined.games_by_table[number] for number in tables)
-    with with_saved_data(playing):
+    with with_saved_data(game, playing):
         for number, stretches in groupby(joined.stretches(), lambda stretch: stretch.table):
             if number in setups:
                 recorder = _Recorder(setups[number], jit, as_text)

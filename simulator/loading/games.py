@@ -10,9 +10,11 @@ from types import ModuleType
 from ..core.errors import InputError
 from ..core.game import Game
 from ..core.hook_files import HookFile, RuleError
+from ..players.fingerprint import GLOBAL_NAME
 from ..user_rules import own_game
 from ..user_rules.attach import with_rule_files
 from ..user_rules.decorators import filling
+from .data_files import DataFiles
 from .packages import Package
 
 MAX_FILES = 16
@@ -20,6 +22,12 @@ MAX_FILES = 16
 
 def _read_into(file: HookFile, package: Package, module: ModuleType, typed: str) -> None:
     file.typed, file.module, file.path, file.contents = typed, module, package.main, package.data.files
+
+
+def data_of(file: HookFile) -> DataFiles:
+    """Of one that has a path."""
+    data: DataFiles = getattr(file.module, GLOBAL_NAME)
+    return data
 
 
 def _defined_in(found: object, name: str) -> own_game.Game:

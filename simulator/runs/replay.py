@@ -184,7 +184,7 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
     story = Story(replace(setup, seatings=(setup.seatings[seating],)), deal, names, jit)
     fault, result = None, {}
     try:
-        with with_saved_data(sources):
+        with with_saved_data(game, sources):
             play_checked(story.batch)
         result = {name: story.batch.columns()[name][0].item() for name in record.game.columns}
     except GameFault as error:

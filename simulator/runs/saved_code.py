@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.game import Game
-from ..loading.data_files import finding_copies
-from ..loading.strategies import UserFile, find_object, installed_strategy, load_file
+from ..loading.data_files import DataFiles, finding_copies
+from ..loading.games import data_of
+from ..loading.strategies import find_object, installed_strategy, load_file
 from ..play import fallback
 from ..players.vetting import outside_chance
 from ..studies.games import bound, game_named, located
@@ -62,8 +63,14 @@ def saved_code(record: Record, folder: Path) -> tuple[Game, list[Source]]:
     return game, [load_saved(game, saved, folder) for saved in record.strategies]
 
 
-def with_saved_data(sources: Iterable[Source]) -> AbstractContextManager[None]:
-    return finding_copies(*(source.file.data for source in sources if source.file))
+def loaded_data(game: Game, sources: Iterable[Source]) -> list[DataFiles]:
+    of_strategies = (source.file.data for source in sources if source.file)
+    return [*(data_of(file) for file in game.files if file.path), *of_strategies]
+
+
+def with_saved_data(game: Game, sources: Collection[Source]) -> AbstractContextManager[None]:
+    """`sources` are those that may play as Python."""
+    return finding_copies(*(loaded_data(game, sources) if sources else ()))
 
 
 def changed_value(record: Record, number: int, source: Source) -> str:
@@ -139,18 +146,18 @@ def unrepeatable(sources: Iterable[Source]) -> Iterator[str]:
             )
 
 
-def unsaved_parts(files: Iterable[UserFile]) -> Iterator[str]:
+def unsaved_parts(loaded: Iterable[DataFiles]) -> Iterator[str]:
     """Each is told once."""
-    for file in files:
-        while file.data.unsaved:
+    for data in loaded:
+        while data.unsaved:
             yield (
-                f"{file.path.name} reads {file.data.unsaved.pop()}, which is hidden, private, over 10 MB or "
+                f"{data.main.name} reads {data.unsaved.pop()}, which is hidden, private, over 10 MB or "
                 "outside its folder, and so is not copied. Resuming, replaying and workers need it in place."
             )
-        for program, is_told in [*file.data.programs.items()]:
-            file.data.programs[program] = True
+        for program, is_told in [*data.programs.items()]:
+            data.programs[program] = True
             if not is_told:
                 yield (
-                    f"{file.path.name} starts {program}, which is not saved with the run. "
+                    f"{data.main.name} starts {program}, which is not saved with the run. "
                     "Resuming, replaying and workers need it too."
                 )

@@ -11,7 +11,7 @@ import simulator
 from reports.render.files import ReportFiles
 from simulator.checks.before_run import RunTrials
 
-from .commands import games, logged, lose_games, skipbo_file, write
+from .commands import REPOSITORY, games, logged, lose_games, skipbo_file, write
 from .test_old_runs import OLD_RUNS
 
 
@@ -122,6 +122,30 @@ def test_a_file_that_is_read_in_play_takes_effect_and_is_saved(cardsim):
     lose_games(folders[0])
     resumed = cardsim(f"resume {folders[0]} --no-jit --json").json
     assert games(folders[0]).equals(whole) and "cannot be ruled out" in resumed["warnings"][0]
+
+
+LAZY_PIG = """
+from pathlib import Path
+KEY = (Path(__file__).parent / ".env").read_text()
+
+@game.strategy(jit=False)
+def lazy(view):
+    return bank() if view.pot >= int((Path(__file__).parent / "at.txt").read_text()) else roll()
+"""
+
+
+def test_what_a_games_own_strategy_reads_in_play_is_saved_or_named(cardsim):
+    write("own/pig.py", (REPOSITORY / "examples/games/pig.py").read_text(encoding="utf-8") + LAZY_PIG)
+    write("own/.env", "a secret")
+    write("own/at.txt", "12")
+    told = cardsim("run own/pig.py -s lazy -s hold --games 4 --no-jit --out r").err
+    assert told.count(".env, which is hidden") == 1
+    assert not any(b"a secret" in content for content in every_file("r").values())
+    whole = games("r")
+    write("own/at.txt", "2")
+    assert cardsim("replay r --deal 1 --no-jit").status == 0
+    lose_games("r")
+    assert cardsim("resume r --no-jit").status == 0 and games("r").equals(whole)
 
 
 def test_resume_refuses_a_strategy_that_plays_otherwise_for_a_reason_unseen(cardsim, monkeypatch):

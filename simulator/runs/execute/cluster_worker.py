@@ -91,13 +91,13 @@ def _write(parcel: Parcel[Saved], folder: str) -> Path:
 
 def _unpack_game(job: ChunkJob, worker: str) -> Game:
     files = [file.saved for file in job.hook_files]
-    with tempfile.TemporaryDirectory() as folder:
-        for file in job.hook_files:
-            _write(file, folder)
-        try:
-            game = saved_game(job.game, files, Path(folder).resolve())
-        except InputError as error:
-            raise StrategyError(f"The worker {worker} cannot load the game or its rules: {error}") from None
+    folder = tempfile.mkdtemp()  # as for a strategy, which the game's file may hold
+    for file in job.hook_files:
+        _write(file, folder)
+    try:
+        game = saved_game(job.game, files, Path(folder).resolve())
+    except InputError as error:
+        raise StrategyError(f"The worker {worker} cannot load the game or its rules: {error}") from None
     for name in changed_files(files, game):
         raise InputError(f"On the worker {worker}, {name} or a value that it works out is not as it is here.")
     return game
@@ -138,7 +138,7 @@ def _play(job: ChunkJob, worker: str) -> Played | CardsimError:
             key = game, parcel.saved.fingerprint
             sources[number] = source = _loaded[key] = _loaded.get(key) or _unpack(game, parcel, worker)
             homes[source.file.path if source.file else None] = parcel.home
-        with with_saved_data(source for source in sources.values() if not source.strategy.is_ours):
+        with with_saved_data(game, [one for one in sources.values() if not one.strategy.is_ours]):
             return play_chunk(setup_of(game, job.table, sources, job.seed), job.chunk)
     except CardsimError as error:
         message = str(error)

@@ -27,8 +27,8 @@ from ...system.execution import Execution
 from ...system.interrupts import uninterrupted
 from ...system.progress import Update, saying_if_slow, show_progress
 from ..read.ledger import Ledger
-from ..saved_code import refuse_sending, unrepeatable, unsaved_parts, with_saved_data
-from ..store.folder import read_record, save_strategies, set_report_aside, set_run_aside, write_study
+from ..saved_code import loaded_data, refuse_sending, unrepeatable, unsaved_parts, with_saved_data
+from ..store.folder import read_record, save_code, set_report_aside, set_run_aside, write_study
 from ..store.log import Log, LogWriter, Stretch
 from ..store.notes import Fault, Notes, read_notes
 from ..store.record import Record
@@ -122,7 +122,8 @@ class Session:
         with closing(pool):
             if self.how.cluster is None or self.suspects or self.game.files:
                 self._prepare()
-            with with_saved_data(one for one in self.sources if _is_unseen(one.strategy) or not self.how.jit):
+            unseen = [one for one in self.sources if _is_unseen(one.strategy) or not self.how.jit]
+            with with_saved_data(self.game, unseen):
                 yield pool
 
     def first_changed(self, logged: Iterable[Stretch] | None = None) -> str:
@@ -227,12 +228,12 @@ class Session:
 
     def _save_data(self) -> None:
         """Plain Python can read a file in the middle of a game."""
-        files = [source.file for source in self.sources if source.file]
-        count = sum(len(file.contents) for file in files)
-        if count > self._files_saved or any(file.data.has_news for file in files):
-            save_strategies(self.folder, self.record, self.sources)
+        loaded = loaded_data(self.game, self.sources)
+        count = sum(len(data.files) for data in loaded)
+        if count > self._files_saved or any(data.has_news for data in loaded):
+            save_code(self.folder, self.record, self.game, self.sources)
         self._files_saved = count
-        for warning in unsaved_parts(files):
+        for warning in unsaved_parts(loaded):
             log.warning(warning)
 
     def _played(self, future: Future[Played], chunk: Chunk, ledger: Ledger) -> Played | None:

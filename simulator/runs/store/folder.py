@@ -18,6 +18,7 @@ from ...compiler.cache import cache_folder
 from ...core.errors import InputError
 from ...core.game import Game
 from ...core.options import show
+from ...loading.games import data_of
 from ...loading.origins import ORIGINS
 from ...loading.ownership import is_private
 from ...play.fallback import uses_python
@@ -169,7 +170,13 @@ def _save_copies(folder: Path, main: str, original: Path, files: Mapping[str, by
             shutil.copymode(original, path)
 
 
-def save_strategies(folder: Path, record: Record, sources: Sequence[Source]) -> None:
+def save_code(folder: Path, record: Record, game: Game, sources: Sequence[Source]) -> None:
+    for kept, file in zip(record.hook_files, game.files, strict=True):
+        if kept.file and file.path:
+            data = data_of(file)  # it may hold a strategy, or a strategy's helper
+            data.may_read_later |= any(uses_python(source.strategy) for source in sources)
+            data.keep()
+            _save_copies(folder, kept.file, file.path, file.contents)
     for saved, source in zip(record.strategies, sources, strict=True):
         if saved.file and source.file:
             source.file.data.may_read_later |= uses_python(source.strategy)
@@ -198,10 +205,7 @@ def write_study(
     folder: Path, record: Record, game: Game, sources: Sequence[Source], held: Record | None = None
 ) -> None:
     """`study.json` comes last: it is what makes the folder a run."""
-    for saved, file in zip(record.hook_files, game.files, strict=True):
-        if saved.file and file.path:
-            _save_copies(folder, saved.file, file.path, file.contents)
-    save_strategies(folder, record, sources)
+    save_code(folder, record, game, sources)
     path = folder / "study.toml"
     ours = [tomli_w.dumps(one.study).encode() for one in (record, held or record)]
     if path.is_file() and path.read_bytes() not in ours:
