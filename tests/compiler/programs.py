@@ -181,7 +181,7 @@ def verdicts(seed):
     )
     try:
         compiled = loader.load(compile_function(entry))
-    except (NotCompilable, NumbaError):
+    except (NotCompilable, NumbaError, TypeError):  # llvmlite's, for `discard` of another kind of number
         return Counter(declined=1)
     found = Counter(compiled=1)
     for start in positions(names["Notes"], random.Random(seed), 60):

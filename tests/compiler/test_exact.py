@@ -50,6 +50,7 @@ DECLINED = {
     "unstable sort": "x = np.zeros(n).argsort()[0]",
     "unchecked call": "x = np.zeros(3).take(n)",
     "class of a number": "x = isinstance(SMALL[n], int)",
+    "NumPy's bool as a place to delete": "x = 1; items = [n, 1]; del items[SMALL[0] > n]",
     "NumPy's bool as a count": "x = sorted((n, 1), reverse=SMALL[0] > n)[0]",
     "mask of two dimensions": "grid = np.zeros((3, 3)); grid[grid == 0] = n; x = 1",
     "try": "try:\n    x = 1 // n\nexcept Exception:\n    x = 0",

@@ -105,7 +105,9 @@ class _Walk(Operations):
                 self.returned |= self._of(value)
             case ir.SetItem() | ir.StaticSetItem():
                 self._store(statement.target, index_of(statement), statement.value)
-            case ir.SetAttr() | ir.DelItem() | ir.Branch() | ir.Jump() | ir.StaticRaise() | ir.PopBlock():
+            case ir.DelItem():
+                self._index(statement.target, statement.index)
+            case ir.SetAttr() | ir.Branch() | ir.Jump() | ir.StaticRaise() | ir.PopBlock():
                 pass
             case _:
                 self._need(False, "this statement is not among what compiles")
