@@ -71,7 +71,7 @@ class Game(Description):
 
     @cached_property
     def kernel(self) -> Callable[[Address], int]:
-        return kernel_of(self.state_type, self.steps)
+        return kernel_of(self.state_type, self.steps, bool(self.files))
 
     @cached_property
     def model(self) -> Callable[[Address], int]:

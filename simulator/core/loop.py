@@ -133,7 +133,7 @@ def move_loop(steps: Steps, may_pause: bool) -> Callable[[State, int, int, bool]
     return play
 
 
-def kernel_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
+def kernel_of(state_type: type[State], steps: Steps, has_hooks: bool) -> Callable[[Address], int]:
     """The function that plays a harness's deals up to `end_deal`, or answers its question about moves.
 
     It gives 0 if the game raises.
@@ -142,7 +142,7 @@ def kernel_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]
     row_size, own_size = size_of(fields["row"]), size_of(fields.get("own_row", Nothing))
     own_start = state_type.own_row.offset if own_size else 0  # type: ignore[attr-defined]
     start_game, play, last_place = game_starter(state_type, steps), move_loop(steps, False), steps.last_place
-    answer = referee_of(steps)
+    answer = referee_of(steps, has_hooks)
 
     @out_of_line
     def play_deals(state: State) -> int:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from .harness import LEGAL, Harness, S, harness_of
 from .moves import Move, load_move, packed, store_move, unpacked
-from .primitives.hints import out_of_line
 from .primitives.plain import given_plain_numbers
 from .primitives.structs import Address, Facade, address_of, call
 from .state import State
@@ -64,8 +63,11 @@ class GameView(Facade[S]):
         def is_legal(self, move: Move) -> bool: ...
 
 
-def _ask_referee(harness: Harness, state: Address, question: int) -> int:
-    """The rules are reached through a pointer, so that no strategy is compiled again for a user's."""
+def ask_referee(harness: Harness, state: Address, question: int) -> int:
+    """LIST_MOVES writes the legal moves into the harness's `allowed`, and gives their number.
+
+    The rules are reached through a pointer, so that no strategy is compiled again for a user's.
+    """
     harness.question = question
     answer = call(harness.referee, state)
     harness.question = 0
@@ -74,22 +76,16 @@ def _ask_referee(harness: Harness, state: Address, question: int) -> int:
     return answer - 1
 
 
-def list_moves(harness: Harness, state: Address) -> int:
-    """Writes the legal moves into the harness's `allowed`, and gives their number."""
-    return _ask_referee(harness, state, LIST_MOVES)
-
-
-def referee_of(steps: Steps) -> Callable[[State], int]:
+def referee_of(steps: Steps, has_hooks: bool) -> Callable[[State], int]:
     """The part of a kernel that answers. It adds 1, since 0 stands for an exception."""
     move_count, move_at, fault_of = steps.move_count, steps.move_at, steps.fault_of
 
-    @out_of_line
     def answer(state: State) -> int:
         harness = harness_of(state)
         if harness.question == JUDGE_MOVE:
             return 1 + fault_of(state, load_move(harness.asked))
         count = move_count(state)
-        for number in range(0 if harness.has_hooks else count):  # under hooks, counting lists them
+        for number in range(0 if has_hooks else count):  # under hooks, counting lists them
             harness.allowed.moves[number] = packed(move_at(state, number))
         return 1 + count
 
@@ -105,7 +101,7 @@ def show_moves(view_type: Any, steps: Steps) -> None:
         if not harness_of(state).has_hooks:
             return fault_of(state, move) == LEGAL
         store_move(harness_of(state).asked, move)
-        return _ask_referee(harness_of(state), address_of(state), JUDGE_MOVE) == LEGAL
+        return ask_referee(harness_of(state), address_of(state), JUDGE_MOVE) == LEGAL
 
     def legal_move_count(self: GameView[State]) -> int:
         """How many moves the rules allow now."""
@@ -113,7 +109,7 @@ def show_moves(view_type: Any, steps: Steps) -> None:
         if not harness.has_hooks:
             return move_count(state)
         is_listed = harness.allowed.made_before == state.moves_made + 1
-        return harness.allowed.count if is_listed else list_moves(harness, address_of(state))
+        return harness.allowed.count if is_listed else ask_referee(harness, address_of(state), LIST_MOVES)
 
     def legal_move(self: GameView[State], number: int) -> Move:
         """One of the legal moves, from 0 to `legal_move_count` - 1."""

@@ -58,6 +58,7 @@ class Arena:
         self.is_self_play = not any(setup.seatings[0])
         # A Python opponent is called on the caller's thread, where its model may have to stay.
         self._plays_aside = not setup.has_python and _may_take_long(setup, size)
+        self._is_all_ours = all(player.strategy.is_ours for player in setup.players[1:])
         self._batch = self._new_batch()
         self.encoding = encoding_of(setup.game.view_type(self._batch.state))
         self._locker = locker = locker_size(self._batch.harness, self.players)
@@ -158,6 +159,8 @@ class Arena:
         if self._plays_aside:
             arrays = self._lockers, self.slots, self.masks, observations
             self.encoding.machine.play_aside(job, self._batch, arrays)
+        elif self._is_all_ours:
+            self.encoding.machine.play_unguarded(job, self._batch)
         else:
             self.encoding.machine.play(job, self._batch)
         self.encoding.refuse_unnumbered(job)

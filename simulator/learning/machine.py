@@ -59,10 +59,13 @@ class Machine:
             raise
 
     def play(self, job: LearningJob, batch: Batch) -> None:
-        """Runs a job in a batch's harness, and puts any fault in its author's terms."""
-        batch.seats.interruptibly(lambda: self._play(job, batch))
+        batch.seats.interruptibly(lambda: self.play_unguarded(job, batch))
 
-    def _play(self, job: LearningJob, batch: Batch) -> None:
+    def play_unguarded(self, job: LearningJob, batch: Batch) -> None:
+        """Runs a job in a batch's harness, and puts any fault in its author's terms.
+
+        It is quicker than `play`, but Ctrl-C could be lost in a strategy that plays as Python.
+        """
         job.state = address_of(batch.state)
         try:
             self.run(job)

@@ -9,7 +9,7 @@ from ..core.game import Game
 from ..core.harness import Harness, agent_at, harness_of
 from ..core.moves import Move, unpacked
 from ..core.primitives.structs import Address, address_of
-from ..core.view import NO_SUCH_MOVE, list_moves
+from ..core.view import LIST_MOVES, NO_SUCH_MOVE, ask_referee
 from ..players.python import PythonStrategy
 from ..players.strategy import require_move
 
@@ -25,7 +25,7 @@ class _QuickMoves:
         self._owner = owner  # of its memory, since a player may keep its view
 
     def _list(self) -> list[int]:
-        self._listed = self._allowed[: list_moves(self._harness, self._address)]
+        self._listed = self._allowed[: ask_referee(self._harness, self._address, LIST_MOVES)]
         return self._listed
 
     @property

@@ -23,7 +23,7 @@ from ..core.options import SLIP
 from ..core.primitives.structs import address_of, call, copy_bytes, size_of
 from ..core.state import State
 from ..core.streams import derive
-from ..core.view import list_moves
+from ..core.view import LIST_MOVES, ask_referee
 from ..loading.strategies import installed_strategy
 from ..play.batch import Setup, blank_state
 from ..play.faults import blame, cause_of, endless, illegal_move, too_slow
@@ -216,7 +216,9 @@ class Evaluator:
     def legal_moves(self, state: State) -> list[Move]:
         def listed(worker: _Worker) -> list[Move]:
             harness = harness_of(world := worker.sampled(state))
-            return [*map(unpacked, harness.allowed.moves[: list_moves(harness, address_of(world))])]
+            return [
+                *map(unpacked, harness.allowed.moves[: ask_referee(harness, address_of(world), LIST_MOVES)])
+            ]
 
         return self._workers[0].do(listed)
 

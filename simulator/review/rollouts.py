@@ -8,7 +8,7 @@ from ..core.moves import unpacked
 from ..core.primitives.structs import Address, Struct, address_of, copy_bytes, struct, struct_at
 from ..core.standings import has_seat
 from ..core.state import LogRow, State
-from ..core.view import list_moves
+from ..core.view import LIST_MOVES, ask_referee
 from ..players.worlds import do_task, let_move, play, roll_out, sample, try_move
 
 PLAY_OUT, ROLL_OUT, WIN, END_ROUND = range(4)  # tasks; the last two are the goals of a search
@@ -126,7 +126,7 @@ def _keep(job: RolloutJob, depth: int) -> None:
     first, branches = _state_at(job.worlds[0]), job.branches[depth]
     for witness in range(WITNESSES):
         copy_bytes(_kept_at(job, depth, witness), job.worlds[witness], harness_of(first).used_size)
-    branches.left = list_moves(harness_of(first), address_of(first))
+    branches.left = ask_referee(harness_of(first), address_of(first), LIST_MOVES)
     for number in range(branches.left):
         branches.moves[branches.left - 1 - number] = harness_of(first).allowed.moves[number]
 
