@@ -216,9 +216,8 @@ class Evaluator:
     def legal_moves(self, state: State) -> list[Move]:
         def listed(worker: _Worker) -> list[Move]:
             harness = harness_of(world := worker.sampled(state))
-            return [
-                *map(unpacked, harness.allowed.moves[: ask_referee(harness, address_of(world), LIST_MOVES)])
-            ]
+            count = ask_referee(harness, address_of(world), LIST_MOVES)
+            return [*map(unpacked, harness.allowed.moves[:count])]
 
         return self._workers[0].do(listed)
 

@@ -5,12 +5,23 @@ So what is shown is only lent. It is taken back when play ends, and at the lates
 
 import weakref
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 ENDED = "this belongs to a game that has ended. Copy the numbers that you want to keep"
 _loans: list["Loan"] = []
 _loan_at: dict[int, "Loan"] = {}
+
+
+def _refuse(facade: object) -> None:
+    raise ReferenceError(ENDED)
+
+
+@cache
+def _ended(kind: type) -> type:
+    """A `__getattr__` on every facade would do as well, but slows all their other attributes."""
+    return type(kind.__name__, (kind,), {"__slots__": (), "_state": property(_refuse)})
 
 
 class Loan:
@@ -29,7 +40,8 @@ class Loan:
         """All that has been lent raises from now on."""
         self.times_ended += 1
         while self.facades:
-            del self.facades.popitem()[1]._state
+            facade = self.facades.popitem()[1]
+            facade.__class__ = _ended(type(facade))
 
     def _forget(self) -> None:
         _loans.remove(self)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin
 
-from .loans import ENDED, lent
+from .loans import lent
 from .plain import given_plain_numbers
 
 Byte = Annotated[int, ctypes.c_uint8]
@@ -91,13 +91,6 @@ class Facade(Generic[S]):
 
     def __init__(self, state: S) -> None:
         self._state = state
-
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name):
-            if name == "_state":  # the loan of it has ended
-                raise ReferenceError(ENDED)
-            return object.__getattribute__(self, name)
 
 
 def caster(target: type[T], cast: Callable[[Address], T]) -> Callable[[Address], T]:
