@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -37,7 +38,8 @@ def other() -> Env:
         ["git", "-C", REPOSITORY, "archive", "-o", archive, os.environ.get("COMMIT", "HEAD")], check=True
     )
     shutil.unpack_archive(archive, folder)
-    compileall.compile_dir(folder, quiet=1)
+    for root, package in product((folder, REPOSITORY), ("simulator", "strategies", "reports")):
+        compileall.compile_dir(root / package, quiet=1)
     return {"PYTHONPATH": str(folder)}
 
 

@@ -41,7 +41,7 @@ class Loan:
         self.times_ended += 1
         while self.facades:
             facade = self.facades.popitem()[1]
-            facade.__class__ = _ended(type(facade))
+            facade.__class__ = _ended(type(facade))  # type: ignore[arg-type]
 
     def _forget(self) -> None:
         _loans.remove(self)
