@@ -12,6 +12,7 @@ from .state import LogRow
 Rules = Mapping[str, Any]
 Columns = Mapping[str, Any]
 FIRST_TO_MOVE = "first_to_move"  # a column of the log
+PAYOFF = "payoff"  # the key of the own measure that holds it
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class Description:
     why_refused: Callable[[Rules, Sequence[Rules]], str | None] = lambda rules, traits: None
     why_extreme: Callable[[Rules, Sequence[Rules]], str] = lambda rules, traits: ""  # as a clause
     sides: Callable[[Rules, int], tuple[int, ...]] = lambda rules, players: tuple(range(players))
+    together: bool = False  # all are on one side, and win or lose as one
+    has_payoff: bool = False  # by which players are judged, in place of their wins
 
     row_type: type[LogRow] = LogRow
     measures: Callable[[Rules], tuple[Measure, ...]] = lambda rules: ()

@@ -10,11 +10,9 @@ from . import streams
 from .harness import LEGAL, Agent, Binding, Harness, copy_state, harness_of
 from .loop import NEVER, move_loop
 from .moves import load_move, store_move
-from .primitives.bits import count_bits
 from .primitives.structs import Address, address_of, copy_bytes, size_of, struct_at
-from .standings import has_seat
 from .state import State
-from .steps import Steps
+from .steps import NO_VALUE, Steps
 
 SAMPLE, COPY, GLIMPSE, DIGEST, MAKE, LET_MOVE, PLAY, ROLL_OUT = range(8)  # tasks
 _BINDING_SIZE = size_of(Binding)
@@ -44,11 +42,6 @@ def _seat_policy(harness: Harness, players: int) -> None:
 
 def _turns(state: State) -> int:
     return state.row.turns + state.turn
-
-
-def _share_of_win(state: State, seat: int) -> float:
-    """Partners, like any who tie, share it."""
-    return 1 / count_bits(state.row.winners) if has_seat(state.row.winners, seat) else 0.0
 
 
 def _copy(state: State) -> None:
@@ -82,7 +75,7 @@ def _sampler(steps: Steps) -> Callable[[State], None]:
 def model_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
     """The function that does a world's task. It gives 0 if the game raises, and leaves any other fault."""
     state_at, sample, play = struct_at(state_type), _sampler(steps), move_loop(steps, True)
-    value, turn_to, digest = steps.value, steps.turn_to, steps.digest
+    worth, value, turn_to, digest = steps.worth, steps.value, steps.turn_to, steps.digest
 
     def play_until(state: State, end_turn: int) -> int:
         fault = LEGAL
@@ -96,10 +89,10 @@ def model_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
             fault = play(state, end_turn, NEVER, False)
         while not (fault or state.is_over):
             world.worth = value(state, seat)
-            if world.worth >= 0:
+            if world.worth > NO_VALUE:
                 return LEGAL
             fault = play(state, NEVER, NEVER, False)
-        world.worth = _share_of_win(state, seat)
+        world.worth = worth(state, seat)
         return fault
 
     def play_as_told(state: State, task: int) -> int:

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Annotated, Any
 
 from .moves import Move, StoredMove
-from .primitives.structs import Byte, Int32, Struct, struct
+from .primitives.structs import Byte, Int32, Short, Struct, struct
 from .streams import Stream
 
-MAX_PLAYERS = 8
+MAX_PLAYERS = 10
 NOBODY = -1
-WON, STALLED, CAPPED = range(3)
+WON, STALLED, CAPPED, DRAWN, LOST = range(5)  # only a game that is WON has winners
 
 
 @struct
@@ -37,13 +37,15 @@ class State(Struct):
     round: int  # from 0
     moves_made: int
     move: StoredMove  # the latest
+    hidden_from: int  # the seats that may not know that move's numbers
     move_limit: int  # the engine cuts the round short when `moves_made` is here
     turn_limit: int
     is_match: bool
     is_over: bool
     # What users' rules have asked for, and play has yet to do.
     pending_end: Byte
-    pending_winners: Byte
+    pending_outcome: Byte  # DRAWN or LOST, or else the winners decide it
+    pending_winners: Short
     pending_seat: Byte  # to play next, from 1
     asker: Byte  # the rule file, from 1, that waits for one of its own moves
     owed: Byte  # the kind of the move whose sequel is still to come

@@ -1,5 +1,6 @@
 """The few functions that are a game's rules, and what the engine builds from them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,13 +9,15 @@ from typing import Any
 from . import streams
 from .flow import finish
 from .harness import LEGAL, forget_moves, harness_of
-from .moves import Move, store_move
+from .moves import Move, load_move, make_move, store_move
+from .primitives.bits import count_bits
 from .primitives.structs import address_of, word_at
-from .state import CAPPED, State
+from .standings import has_seat
+from .state import CAPPED, DRAWN, State
 from .streams import Stream
 
 NOT_LISTED = 1
-NO_VALUE = -1.0
+NO_VALUE = -math.inf
 _AFTER_MOVE = State.move_limit.offset  # type: ignore[attr-defined]
 
 
@@ -40,6 +43,18 @@ def _nothing_is_hidden(state: State, seat: int, stream: Stream) -> None:
 
 def _no_value(state: State, seat: int) -> float:
     return NO_VALUE
+
+
+def share_of_win(state: State, seat: int) -> float:
+    """Partners, like any who tie, share it."""
+    if state.row.outcome == DRAWN:
+        return 1 / state.players
+    return 1 / count_bits(state.row.winners) if has_seat(state.row.winners, seat) else 0.0
+
+
+def seen_move(state: State, seat: int) -> Move:
+    """The latest move, with 0 for any numbers that the seat may not know."""
+    return make_move(state.move.kind, 0, 0, 0) if has_seat(state.hidden_from, seat) else load_move(state.move)
 
 
 def digest_of_bytes(state: State) -> int:
@@ -73,7 +88,8 @@ class Steps:
     last_place: Callable[[Any, int], int] = (
         _as_it_stands  # the seats that trailed, from an earlier `standing`
     )
-    value: Callable[[Any, int], float] = _no_value  # a seat's rough chance, or NO_VALUE until the round ends
+    worth: Callable[[Any, int], float] = share_of_win  # of a game that is over, to a seat
+    value: Callable[[Any, int], float] = _no_value  # a guess at that, or NO_VALUE until the round ends
     turn_to: Callable[[Any, int], None] = _turn_to  # in a copy, so that its view is another seat's
     digest: Callable[[Any], int] = digest_of_bytes  # may be equal wherever a sure win in this turn is as near
     usual_kinds: tuple[int, ...] = ()  # of move, the commonest first; the loop is made quicker for them
@@ -126,6 +142,7 @@ class Steps:
         def imagine(state: State, seat: int, key: int) -> None:
             _seed(state, key)
             streams.start(state.cards, key, streams.IMAGINED, 0)
+            store_move(state.move, seen_move(state, seat))
             resample(state, seat, state.cards)
             forget_moves(harness_of(state))
 

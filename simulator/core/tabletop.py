@@ -8,9 +8,9 @@ from typing import Any
 from .flow import SAID, add_move, announce
 from .harness import LEGAL, MAX_MOVES, S, harness_of
 from .hook_files import RuleError
-from .moves import Move, make_move
+from .moves import Move, load_move, make_move
 from .primitives.hints import in_python
-from .state import NOBODY, State
+from .state import DRAWN, NOBODY, State
 from .steps import Steps
 from .view import GameView, checked_seat
 
@@ -26,6 +26,11 @@ def acting(state: S) -> S:
     if not harness_of(state).actor:
         raise RuleError("this hook only looks at the table. Change it in after_move, or another that acts")
     return state
+
+
+def end_game(state: State, outcome: int) -> None:
+    acting(state).pending_end |= END_GAME
+    state.pending_outcome = outcome
 
 
 def checked_points(points: int) -> int:
@@ -60,6 +65,11 @@ class Tabletop(GameView[S]):
     """The whole table, hidden cards included. What ends a turn or more takes effect after the hook."""
 
     __slots__ = ()
+
+    @property
+    def last_move(self) -> Move:
+        """The latest move by anyone, secret or not."""
+        return load_move(self._state.move)
 
     def offer(self, move: Move) -> None:
         """In an `offer` hook, makes one of your own moves legal now."""
@@ -99,6 +109,10 @@ class Tabletop(GameView[S]):
         state.pending_end |= END_GAME
         if seat != NOBODY:
             state.pending_winners |= 1 << checked_seat(state, seat)
+
+    def tie(self) -> None:
+        """Ends the whole game in a draw."""
+        end_game(self._state, DRAWN)
 
     def has_won(self, seat: int) -> bool:
         """Whether a seat is among the winners of a game that is over."""

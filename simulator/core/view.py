@@ -8,7 +8,7 @@ from .moves import Move, load_move, packed, store_move, unpacked
 from .primitives.plain import given_plain_numbers
 from .primitives.structs import Address, Facade, address_of, call
 from .state import State
-from .steps import Steps
+from .steps import Steps, seen_move
 
 LIST_MOVES, JUDGE_MOVE = 1, 2  # questions for the referee
 NO_SUCH_MOVE = "no such move: they count from 0 to view.legal_move_count - 1"
@@ -52,8 +52,8 @@ class GameView(Facade[S]):
 
     @property
     def last_move(self) -> Move:
-        """The latest move by anyone. Under `slip`, it may not be what the strategy would have chosen."""
-        return load_move(self._state.move)
+        """The latest move by anyone, which may be a slip. Numbers that you may not know are 0."""
+        return seen_move(self._state, self._state.seat)
 
     if TYPE_CHECKING:  # `show_moves` adds these
 

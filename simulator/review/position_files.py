@@ -14,10 +14,11 @@ from ..core.flow import MOST_MOVES_IN_A_TURN
 from ..core.game import Game
 from ..core.harness import copy_of
 from ..core.hook_files import RuleError
-from ..core.moves import Move, load_move, store_move
+from ..core.moves import Move, store_move
 from ..core.options import SLIP, Option
 from ..core.position_files import Fields, Positions
 from ..core.state import State
+from ..core.steps import seen_move
 from ..play.batch import Player, Setup, blank_state
 from ..play.faults import cause_of, endless
 from ..play.watch import Watched
@@ -213,7 +214,7 @@ def position_text(setup: Setup, state: State) -> str:
     }
     progress = {
         "moves_made": state.moves_made,
-        "last_move": load_move(state.move),
+        "last_move": seen_move(state, state.seat),
         "asking": state.asker or None,
     }
     sight = [

@@ -8,11 +8,12 @@ from typing import Annotated, Any, NamedTuple
 
 from ..core.description import Rules
 from ..core.errors import plain_name
-from ..core.game import Game, lay_nothing_more
+from ..core.game import Game
 from ..core.harness import harness_of
 from ..core.hook_files import HookFile, RuleError
 from ..core.options import Option, Value
 from ..core.primitives.structs import Struct, address_of, copy_bytes, size_of, struct_of, word_at
+from ..core.state import MAX_PLAYERS
 from ..core.streams import Stream
 from ..core.tabletop import with_base_moves
 from ..core.view import GameView
@@ -24,7 +25,7 @@ from .hook_calls import Caller, classes_of, extended, field_for
 from .legal_moves import BROKEN_RULES, referee_of
 from .narration import ruled_narrator
 from .steps import places, ruled_steps
-from .turns import STEPS, TurnNarrator
+from .turns import TurnNarrator, lay_sides, steps_of
 
 
 def _of_kind(classes: Iterable[type], *bases: type) -> list[type]:
@@ -73,7 +74,7 @@ def _refuse_clashes(game: Game) -> None:
         *counts,
     ]
     moves = {(kind_of(hook.name), hook.place): hook.name for hook in game.hooks("move")}
-    names = [*settings, *measures, *ours, *(f"seat_{seat}" for seat in range(8))]
+    names = [*settings, *measures, *ours, *(f"seat_{seat}" for seat in range(MAX_PLAYERS))]
     uses, kinds = Counter(map(plain_name, names)), Counter(kind for kind, _ in moves)
     clashes = [name for name in names if uses[plain_name(name)] > 1]
     for name in clashes + [name for (kind, _), name in moves.items() if kinds[kind] > 1]:
@@ -120,7 +121,7 @@ def _describe(game: Game, new: Sequence[HookFile]) -> list[type]:
     added = [one for one in classes if one not in known]
     game.options += _settings(added, Options)
     game.traits += _settings(added, Traits)
-    game.own_measures = tuple(map(measure_of, game.hooks("measure")))
+    game.own_measures = tuple(map(measure_of, game.hooks("measure", "payoff")))
     game.house_options, game.logs_first_to_move = _house_options(game), True
     _refuse_clashes(game)
     return classes
@@ -146,7 +147,7 @@ def attach_hooks(game: Game, new: Sequence[HookFile]) -> None:
         for hook, _, number, _ in chains.of("forbid")
     }
     game.state_type, game.narrator = state_type, ruled_narrator(game)
-    game.steps = ruled_steps(steps, points, chains, referee, bool(game.house_options))
+    game.steps = ruled_steps(game, points, chains, referee)
     game.broken_rules = {**BROKEN_RULES, **game.broken_rules, **forbidden}
     game.lay = marking(game, partial(_lay, game.lay, classes))
     game.lay_traits = partial(_write_settings, _of_kind(classes, Traits))
@@ -157,7 +158,11 @@ def attach_hooks(game: Game, new: Sequence[HookFile]) -> None:
 def with_rule_files(base: Game, rule_files: Sequence[HookFile]) -> Game:
     game = replace(base, changed=base, rule_files=tuple(rule_files))
     if game.file:  # its own hooks and theirs make one chain
-        game.steps, game.narrator, game.lay = STEPS, TurnNarrator, lay_nothing_more
+        game.steps, game.narrator, game.lay = (
+            steps_of(game.together),
+            TurnNarrator,
+            partial(lay_sides, game.sides),
+        )
     attach_hooks(game, rule_files)
     return game
 

@@ -1,9 +1,11 @@
 """For each kind of hook, one function that calls all the files' hooks of that kind, in order."""
 
 import ctypes
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from ..core.description import PAYOFF
 from ..core.flow import ACTED, ACTING, announce
 from ..core.harness import LEGAL, harness_of
 from ..core.hook_files import Hook, HookFile, OwnMeasure, RuleError
@@ -24,6 +26,8 @@ _fraction_at = struct_at(struct_of("Fraction", {"value": ctypes.c_double}))
 
 
 def measure_of(hook: Hook) -> OwnMeasure:
+    if hook.kind == "payoff":
+        return OwnMeasure(PAYOFF, (hook.words[:1].upper() + hook.words[1:80]), "fraction", True)
     returns, by_move = hints_of(hook).get("return"), bool({"move", "card"} & {*hook.arguments})
     kind = "share" if returns is bool and not by_move else "whole" if returns in (int, bool) else "fraction"
     title = hook.words[:1].upper() + hook.words[1:80]
@@ -97,9 +101,21 @@ def _valuing(hook: Hook, call: Call) -> Callable[[Any, int], float]:
 
     def value(state: State, seat: int) -> float:
         chance = call(state, load_move(state.move), seat, 0) + 0.0
-        if not (0 <= chance <= 1 or chance == NO_VALUE):
+        if not (0 <= chance <= 1 or chance == -1):
             raise RuleError(unfit)
-        return chance  # type: ignore[no-any-return]
+        return NO_VALUE if chance < 0 else chance
+
+    return value
+
+
+def _estimating(hook: Hook, call: Call) -> Callable[[Any, int], float]:
+    unfit = f"{hook.place}: {hook.name}() must return the payoff to expect, or math.nan if it cannot say yet."
+
+    def value(state: State, seat: int) -> float:
+        payoff = call(state, load_move(state.move), seat, 0) + 0.0
+        if abs(payoff) > _MOST_MEASURED:
+            raise RuleError(unfit)
+        return NO_VALUE if math.isnan(payoff) else payoff
 
     return value
 
@@ -126,10 +142,10 @@ class Chains:
         self.hooks = [(hook, number) for number, file in enumerate(files) for hook in file.hooks]
         self.file_count, self._caller, self._state_type = len(files), caller, state_type
 
-    def of(self, kind: str) -> Iterator[tuple[Hook, Call, int, int]]:
+    def of(self, *kinds: str) -> Iterator[tuple[Hook, Call, int, int]]:
         """Each hook with its call, its number and its file's."""
         for number, (hook, file) in enumerate(self.hooks):
-            if hook.kind == kind:
+            if hook.kind in kinds:
                 yield hook, self._caller.call(hook, file), number, file
 
     def column_start(self, name: str) -> int:
@@ -167,11 +183,18 @@ class Chains:
 
     def valuing(self) -> Callable[[Any, int], float] | None:
         """The last file's."""
-        return next((_valuing(hook, call) for hook, call, _, _ in reversed([*self.of("value")])), None)
+        valuing = _estimating if any(self.of("payoff")) else _valuing
+        return next((valuing(hook, call) for hook, call, _, _ in reversed([*self.of("value")])), None)
+
+    def paying(self) -> Callable[[Any, int], float] | None:
+        if not any(self.of("payoff")):
+            return None
+        start = self.column_start(f"{PAYOFF}_0")
+        return lambda state, seat: _fraction_at(address_of(state) + start + 8 * seat).value
 
     def measuring(self, by_move: bool) -> Call:
         calls = []
-        for hook, call, _, _ in self.of("measure"):
+        for hook, call, _, _ in self.of("measure", "payoff"):
             if by_move == bool({"move", "card"} & {*hook.arguments}):
                 measure = measure_of(hook)
                 add = _measuring(hook, call, self.column_start(measure.columns(MAX_PLAYERS)[0]))

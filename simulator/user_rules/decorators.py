@@ -34,6 +34,7 @@ TAKES = {
     "measure": ("move", "card", "seat"),
     "value": ("seat",),
     "standing": ("seat",),
+    "payoff": ("seat",),
     "scene": ("seat",),
     "view": (),
 }
@@ -121,6 +122,8 @@ def _checked(kind: str, function: Any) -> Hook:
         raise RuleError(f"The move {hook.name}() may take at most 3 numbers.")
     if kind == "value" and "seat" not in hook.arguments:
         raise RuleError(f"{hook.name}() must take `seat`, and return that seat's chance of winning.")
+    if kind == "payoff" and "seat" not in hook.arguments:
+        raise RuleError(f"{hook.name}() must take `seat`, and return what that seat takes away.")
     if kind == "score" and "score" not in hook.arguments:
         raise RuleError(f"{hook.name}() must take `score`, and return the score as it should be.")
     return hook

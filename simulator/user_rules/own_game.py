@@ -1,15 +1,17 @@
 """How a user's file defines a whole game."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from ..core import game as core
+from ..core.description import Rules
 from ..core.hook_files import Hook, HookFile, RuleError
+from ..core.options import Option
 from ..core.primitives.structs import address_of
 from ..core.scene import Card, Layout, Scene, Zone
 from ..core.tabletop import with_base_moves
@@ -29,8 +31,11 @@ from .turns import (
     TurnNarrator,
     TurnState,
     TurnView,
+    lay_sides,
     measures_of,
+    sides_of,
     standings_noter,
+    steps_of,
 )
 
 _PACE = replace(MAX_TURNS, default=0.0, low=0, high=3600)
@@ -51,6 +56,22 @@ def _shown(items: Iterable[Zone | str]) -> Scene:
     return Scene(zones, facts)
 
 
+def _seats(players: int | tuple[int, int], teams: int, together: bool) -> Option:
+    ends = (players, players) if isinstance(players, int) else players
+    fewest, most = sorted(map(replace(COMMON.players, low=1).whole, ends))
+    if fewest == 1 and not together:
+        raise RuleError("A game for one player is won or lost against the game itself. Add together=True.")
+    if teams and together:
+        raise RuleError("A game that is played together has no teams. Leave out one of the two.")
+    if teams and (type(teams) is not int or teams < 2 or fewest % teams or most % teams):
+        raise RuleError("`teams` must be 2 or more, and divide both the fewest and the most players.")
+    return replace(COMMON.players, default=fewest, low=fewest, high=most)
+
+
+def _why_refused(teams: int, rules: Rules, traits: Sequence[Rules]) -> str | None:
+    return f"{len(traits)} players do not make {teams} equal teams" if teams and len(traits) % teams else None
+
+
 class Game(Hooks):
     """A game of your own. Its rules are the functions under its decorators."""
 
@@ -62,6 +83,8 @@ class Game(Hooks):
         traits: type[Traits] = Traits,
         *,
         players: tuple[int, int] = (2, 8),
+        teams: int = 0,
+        together: bool = False,
         seconds_per_turn: float = 10,
         seconds_per_round: float = 0,
     ) -> None:
@@ -72,7 +95,7 @@ class Game(Hooks):
         if not (isinstance(title, str) and title.isprintable() and 0 < len(title.strip()) <= 40):
             raise RuleError("A game's title must be text of 1 to 40 characters.")
         refuse_in_rule_file(title)
-        fewest, most = map(COMMON.players.whole, (players, players) if isinstance(players, int) else players)
+        seats, sides = _seats(players, teams, together), partial(sides_of, 1 if together else teams)
         state_type, name = (
             extended(TurnState, usual.values()),
             re.sub(r"\W+", "-", title.strip().lower()),
@@ -84,21 +107,23 @@ class Game(Hooks):
         self._made = core.Game(
             name=name,
             title=title.strip(),
-            players=replace(
-                COMMON.players, default=min(fewest, most), low=min(fewest, most), high=max(fewest, most)
-            ),
+            players=seats,
+            sides=sides,
+            together=bool(together),
+            why_refused=partial(_why_refused, teams),
+            lay=partial(lay_sides, sides),
             options=(*options_of(usual["options"]), MAX_TURNS),
             traits=(*COMMON.traits, *options_of(usual["traits"])),
             state_type=state_type,
             view_type=type("View", (TurnView,), {"__slots__": (), "STATE": state_type}),
-            steps=STEPS,
+            steps=steps_of(together),
             hook_points=HOOK_POINTS,
             narrator=TurnNarrator,
             scene=self._scene,
             good_strategy=COMMON.good_strategy,
             seconds_per_turn=replace(_PACE, name="seconds_per_turn").parse(seconds_per_turn),  # type: ignore[arg-type]
             seconds_per_round=replace(_PACE, name="seconds_per_round").parse(seconds_per_round),  # type: ignore[arg-type]
-            measures=lambda rules: measures_of(bool(self._made.hooks("standing"))),
+            measures=lambda rules: measures_of(bool(self._made.hooks("standing")) and not together),
             strategies=self._strategies,
             file=file,
         )
@@ -140,6 +165,11 @@ class Game(Hooks):
         noter = standings_noter(hook, self._caller.written(hook, ["_state", "_seat"], []))
         self._made.view_type.STATE.note_standings = staticmethod(noter)  # type: ignore[attr-defined]
         return function
+
+    def payoff(self, function: F) -> F:
+        """Returns what a seat takes away from a game that is over. More is better."""
+        self._made.has_payoff = True
+        return self._only("payoff", function)
 
     def scene(self, function: F) -> F:
         """Yields each `Zone` of cards as `seat` sees it, and any sentences. It is never compiled."""

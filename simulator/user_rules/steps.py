@@ -7,6 +7,7 @@ from typing import Any
 from ..core import streams
 from ..core.description import FIRST_TO_MOVE
 from ..core.flow import finish
+from ..core.game import Game
 from ..core.harness import forget_moves, harness_of
 from ..core.hook_files import RuleError
 from ..core.moves import Move, load_move
@@ -34,7 +35,9 @@ def _next_seat(state: Any, otherwise: int) -> int:
 
 
 def _finish_as_asked(state: Any) -> None:
-    finish(state, WON if state.pending_winners else STALLED, state.pending_winners)
+    if state.pending_outcome and state.pending_winners:
+        raise RuleError("The game is ended in two ways at once. Call only one of win, tie and lose.")
+    finish(state, WON if state.pending_winners else state.pending_outcome or STALLED, state.pending_winners)
 
 
 def places(chains: Chains, referee: Referee) -> dict[str, Callable[..., Any]]:
@@ -141,8 +144,9 @@ def _runner(steps: Steps, points: HookPoints, chains: Chains) -> Callable[[Any, 
     return run_on_unasked if only_looks else run_on
 
 
-def ruled_steps(steps: Steps, points: HookPoints, chains: Chains, referee: Referee, counts: bool) -> Steps:
-    """`counts` is whether each seat's moves, and those overruled, are logged."""
+def ruled_steps(game: Game, points: HookPoints, chains: Chains, referee: Referee) -> Steps:
+    steps, counts = game.steps, bool(game.house_options)  # each seat's moves, and those overruled
+    are_secret = not game.file or bool(game.hooks("resample"))  # the moves that the files declare
     base_start, base_cut, base_resample = steps.start, steps.cut_short, steps.resample
     make, card_in, run_on = points.make, points.card_in, _runner(steps, points, chains)
     make_own, before, after = chains.making(), chains.plain("before_move"), chains.acting("after_move")
@@ -159,6 +163,7 @@ def ruled_steps(steps: Steps, points: HookPoints, chains: Chains, referee: Refer
         seat, card, kind = state.seat, card_in(state, move), move.kind
         if moves:
             whole_at(address_of(state) + moves + 8 * seat).value += 1
+        state.hidden_from = ~(1 << seat) if are_secret and kind >= FIRST_OWN_KIND else 0
         measured(state, move, seat, card)
         before(state, move, seat, card)
         if kind < FIRST_OWN_KIND:
@@ -196,6 +201,7 @@ def ruled_steps(steps: Steps, points: HookPoints, chains: Chains, referee: Refer
         cut_short=cut_short,
         resample=resample,
         digest=digest_of_bytes,
+        worth=chains.paying() or steps.worth,
         value=chains.valuing() or steps.value,
         overrule=overruler(referee, points, apply, overruled),
     )

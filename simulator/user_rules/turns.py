@@ -1,9 +1,10 @@
 """What the engine does for every user's game: it passes the turn, deals again and follows the lead."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Any
 
-from ..core.description import Description, Measure, margin_measure
+from ..core.description import Description, Measure, Rules, margin_measure
 from ..core.flow import announce, begin_round, begin_turn, follow_lead
 from ..core.game import Game
 from ..core.hook_files import Hook, RuleError
@@ -11,13 +12,13 @@ from ..core.moves import make_move
 from ..core.options import SLIP, Option
 from ..core.primitives.bits import choose, count_bits
 from ..core.primitives.hints import out_of_line
-from ..core.primitives.structs import Nothing, Struct, struct
+from ..core.primitives.structs import Nothing, Short, Struct, struct
 from ..core.scene import Narrator, Told
-from ..core.standings import all_seats, gap, highest_seats, lowest_seats, unless_level
-from ..core.state import MAX_PLAYERS, LogRow, State
+from ..core.standings import all_seats, gap, has_seat, highest_seats, lowest_seats, unless_level
+from ..core.state import DRAWN, LOST, MAX_PLAYERS, NOBODY, WON, LogRow, State
 from ..core.steps import NOT_LISTED, Steps
-from ..core.tabletop import HookPoints, Tabletop
-from ..core.view import GameView
+from ..core.tabletop import END_GAME, END_TURN, HookPoints, Tabletop, acting, end_game
+from ..core.view import GameView, checked_seat
 
 MOST_ROUNDS = 1000
 MOST_STANDING = 1_000_000_000  # so that the gap between any two fits in the log
@@ -35,15 +36,65 @@ class TurnState(State):
     rules: TurnRules
     seats: Annotated[list[Nothing], MAX_PLAYERS]
     standings: Annotated[list[int], MAX_PLAYERS]
+    sides: Annotated[list[Short], MAX_PLAYERS]  # each seat's, as a set of seats
+    out: int  # the seats that are out of this round
 
     @staticmethod
     def note_standings(state: Any) -> None:
         pass
 
 
+class TurnView(GameView[TurnState]):
+    __slots__ = ()
+    STATE = TurnState
+
+
 class TurnTabletop(Tabletop[TurnState]):
     __slots__ = ()
     STATE = TurnState
+
+    def win(self, seat: int) -> None:
+        state = acting(self._state)
+        state.pending_end |= END_GAME
+        if seat != NOBODY:
+            state.pending_winners |= state.sides[checked_seat(state, seat)]
+
+    def lose(self) -> None:
+        """Ends a game that is played together, with a loss for all."""
+        if self._state.sides[0] != all_seats(self._state.players):
+            raise RuleError("only a Game(..., together=True) is lost by all. Call `win` or `tie`")
+        end_game(self._state, LOST)
+
+    def tie(self) -> None:
+        if self._state.sides[0] == all_seats(self._state.players):
+            raise RuleError("a game that is played together cannot be drawn. Call `win` or `lose`")
+        end_game(self._state, DRAWN)
+
+    def knock_out(self, seat: int) -> None:
+        """The seat has no more turns in this round."""
+        state = acting(self._state)
+        state.out |= 1 << checked_seat(state, seat)
+        state.pending_end |= END_TURN if seat == state.seat else 0
+
+    def is_out(self, seat: int) -> bool:
+        """Whether a seat has been knocked out of this round."""
+        return has_seat(self._state.out, checked_seat(self._state, seat))
+
+    @property
+    def players_in(self) -> int:
+        """How many seats have not been knocked out."""
+        return self._state.players - count_bits(self._state.out)
+
+
+def sides_of(teams: int, rules: Rules, players: int) -> tuple[int, ...]:
+    """Partners sit alternately. With no teams, each seat is a side."""
+    return tuple(seat % (teams or players) for seat in range(players))
+
+
+def lay_sides(of_table: Callable[[Rules, int], tuple[int, ...]], state: TurnState, rules: Rules) -> None:
+    sides = of_table(rules, state.players)
+    for seat, own in enumerate(sides):
+        state.sides[seat] = sum(1 << other for other, side in enumerate(sides) if side == own)
 
 
 def standings_noter(hook: Hook, standing_of: Callable[[Any, int], int]) -> Callable[[TurnState], None]:
@@ -56,28 +107,39 @@ def standings_noter(hook: Hook, standing_of: Callable[[Any, int], int]) -> Calla
             if not (-MOST_STANDING <= standing <= MOST_STANDING and standing == int(standing)):
                 raise RuleError(unfit)
             standings[seat] = int(standing)
-        follow_lead(state, highest_seats(standings, everyone), 1)
+        side_size = count_bits(state.sides[0])
+        follow_lead(state, highest_seats(standings, everyone), side_size)
         state.standing = unless_level(lowest_seats(standings, everyone), everyone)
-        if count_bits(winners) == 1 and winners == highest_seats(standings, everyone):
+        if count_bits(winners) == side_size and winners == highest_seats(standings, everyone):
             state.row.margin = gap(standings, winners, highest_seats(standings, everyone & ~winners))
 
     return note_standings
 
 
+def _first_in(state: TurnState, seat: int) -> int:
+    """From this seat on, round the table."""
+    if state.out == all_seats(state.players) and state.turn < state.turn_limit:
+        raise RuleError("Every player is out, so nobody can move. Call table.end_round(), or end the game.")
+    while state.out and has_seat(state.out, seat) and state.turn < state.turn_limit:
+        seat = (seat + 1) % state.players
+    return seat
+
+
 @out_of_line
 def _start(state: TurnState) -> None:
     if begin_round(state, MOST_ROUNDS, state.rules.max_turns * state.players):
-        state.is_match = state.round > 0
+        state.is_match, state.out = state.round > 0, 0
         first = state.after_deal(state, state.round % state.players)
         announce(state, DEALT)
         state.note_standings(state)
-        begin_turn(state, first)
+        state.pending_end &= ~END_TURN if state.out else -1
+        begin_turn(state, _first_in(state, first))
 
 
 def _end_turn(state: TurnState) -> None:
     following = state.after_turn(state, choose(state.seat + 1 == state.players, 0, state.seat + 1))
     state.note_standings(state)
-    begin_turn(state, following)
+    begin_turn(state, _first_in(state, following))
 
 
 def _end_round(state: TurnState) -> None:
@@ -111,11 +173,6 @@ def _do_nothing(state: TurnState, move: Any) -> None:
     pass
 
 
-class TurnView(GameView[TurnState]):
-    __slots__ = ()
-    STATE = TurnState
-
-
 MAX_TURNS = Option(
     "max_turns", 1000, "Turns for each player in a round, after which a game is capped", 1, 10_000
 )
@@ -144,6 +201,14 @@ HOOK_POINTS = HookPoints(
     _end_round,
     at_end=lambda state: state.note_standings(state),
 )
+
+
+def _worth_to_all(state: TurnState, seat: int) -> float:
+    return 1.0 if state.row.outcome == WON else 0.0
+
+
+def steps_of(together: bool) -> Steps:
+    return replace(STEPS, worth=_worth_to_all) if together else STEPS
 
 
 def built_in_part(game: Game) -> Description:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from ...core.description import Preset, Rules
 from ...core.options import SLIP, Option, Reordered, amount, few_to_draw, show, switch, worded
-from ...core.state import MAX_PLAYERS
 from . import state
 from .boards import CELLS, LONE_SANTOS, WIDTH, beside, cell_at, only
 
-PLAYERS = Option("players", 2, "The number of players", 2, MAX_PLAYERS)
+PLAYERS = Option("players", 2, "The number of players", 2, state.MAX_SEATS)
 _VALUES = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 15)
 _NO_LIMIT = 10**9
 _NEIGHBOURS = [beside(only(cell)) for cell in range(CELLS)]

@@ -7,13 +7,14 @@ under `same_suit`. Each card of a grid, and of the open pile under its top, lies
 from typing import Annotated
 
 from ...core.primitives.structs import Byte, Int32, Short, Struct, struct, usually
-from ...core.state import MAX_PLAYERS, LogRow, State
+from ...core.state import LogRow, State
 from .boards import CELLS, WIDTH
 
 UNKNOWN = 0
 SANTOS = 1
 FIRST_NUMBER = 2
 
+MAX_SEATS = 8  # a word has a byte for each
 MAX_VALUES = 16
 MAX_COPIES = 16
 MAX_SANTOS = 24
@@ -103,8 +104,8 @@ class SantoskaState(State):
         list[int], CARD_LIMIT
     ]  # for each card, a byte for each seat: the copies that it can place
     unseen: int  # a heap (see `knowledge`): the deck, less the cards that were shown to all
-    totals: Annotated[list[Int32], MAX_PLAYERS]
-    round_scores: Annotated[list[Int32], MAX_PLAYERS]  # with any stopper's penalty, once the round is scored
+    totals: Annotated[list[Int32], MAX_SEATS]
+    round_scores: Annotated[list[Int32], MAX_SEATS]  # with any stopper's penalty, once the round is scored
 
     draw_size: int
     draw_pile: Annotated[list[Byte], MAX_DECK]  # in no order: each draw picks at random
@@ -113,4 +114,4 @@ class SantoskaState(State):
     lying: Annotated[list[Byte], MAX_DECK]  # the card in each slot
     witnesses: Annotated[list[Byte], MAX_DECK]  # the set of seats that know it
     seen_in_turn: Annotated[list[Int32], MAX_DECK]
-    seats: Annotated[list[Seat], MAX_PLAYERS]
+    seats: Annotated[list[Seat], MAX_SEATS]

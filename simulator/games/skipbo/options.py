@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from ...core.description import Preset, Rules
 from ...core.options import SLIP, Option, amount, few_to_draw, switch, worded
-from ...core.state import MAX_PLAYERS
 from . import state
 from .piles import gather_deck
 
-PLAYERS = Option("players", 2, "The number of players", 2, MAX_PLAYERS)
+PLAYERS = Option("players", 2, "The number of players", 2, state.MAX_SEATS)
 
 _OPTIONS = (
     Option("stock", 30, "The deal size", 1, 60, default_by_players={5: 20, 6: 20, 7: 15, 8: 12}),

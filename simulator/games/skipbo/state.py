@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from ...core.primitives.structs import Byte, Int32, Short, Struct, struct, usually
-from ...core.state import MAX_PLAYERS, NOBODY, LogRow, State
+from ...core.state import NOBODY, LogRow, State
 
+MAX_SEATS = 8  # a word has a byte for each
 MAX_HAND = 10
 MAX_PILES = 8
 MAX_RANK = 12
@@ -85,7 +86,7 @@ class SkipBoState(State):
     draw_pile: Annotated[list[Byte], MAX_DECK]
     aside_size: int
     aside: Annotated[list[Byte], MAX_DECK + MAX_RANK]
-    stocks: Annotated[list[Byte], MAX_DECK + MAX_PLAYERS]  # each from the bottom up
+    stocks: Annotated[list[Byte], MAX_DECK + MAX_SEATS]  # each from the bottom up
     buried_count: Short  # discards that have sunk below their piles' packets, in the order in which they did
     buried: Annotated[list[Byte], MAX_DECK - PACKET]
     buried_in: Annotated[list[Byte], MAX_DECK - PACKET]  # which pile
@@ -94,7 +95,7 @@ class SkipBoState(State):
     smallest_stock: int
     stock_leader: int
     stock_lead_changes: int
-    side_stock: Annotated[list[Int32], MAX_PLAYERS]  # working space
-    scores: Annotated[list[Int32], MAX_PLAYERS]
-    round_scores: Annotated[list[Int32], MAX_PLAYERS]
-    seats: Annotated[list[Seat], MAX_PLAYERS]
+    side_stock: Annotated[list[Int32], MAX_SEATS]  # working space
+    scores: Annotated[list[Int32], MAX_SEATS]
+    round_scores: Annotated[list[Int32], MAX_SEATS]
+    seats: Annotated[list[Seat], MAX_SEATS]
