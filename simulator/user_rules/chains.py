@@ -12,10 +12,8 @@ from ..core.hook_files import Hook, HookFile, OwnMeasure, RuleError
 from ..core.moves import Move, load_move
 from ..core.primitives.hints import in_python
 from ..core.primitives.structs import address_of, struct_at, struct_of
-from ..core.standings import has_seat
 from ..core.state import MAX_PLAYERS, State
 from ..core.steps import NO_VALUE
-from ..core.tabletop import MOST_POINTS
 from .decorators import kind_of
 from .hook_calls import Call, Caller, for_each_seat, hints_of, in_order
 
@@ -77,23 +75,6 @@ def _unless_another_asks(call: Call, file: int) -> Call:
             call(state, move, seat, card)
 
     return offer
-
-
-def _rescoring(hook: Hook, call: Call) -> Callable[[Any, Move, list[int], int], None]:
-    unfit = f"{hook.place}: {hook.name}() must return a whole number within ±{MOST_POINTS:,}."
-
-    def rescore(state: State, move: Move, scores: list[int], seats: int) -> None:
-        """Each seat's new score comes from everyone's old ones."""
-        new = harness_of(state).scratch
-        for seat in range(state.players):
-            score = call(state, move, seat, scores[seat]) if has_seat(seats, seat) else scores[seat]
-            if not (abs(score) <= MOST_POINTS and score == int(score)):
-                raise RuleError(unfit)
-            new[seat] = int(score)
-        for seat in range(state.players):
-            scores[seat] = new[seat]
-
-    return rescore
 
 
 def _valuing(hook: Hook, call: Call) -> Callable[[Any, int], float]:
@@ -177,9 +158,6 @@ class Chains:
 
     def offering(self) -> Call:
         return in_order([_unless_another_asks(call, file) for _, call, _, file in self.of("offer")])
-
-    def rescoring(self) -> Call:
-        return in_order([_rescoring(hook, call) for hook, call, _, _ in self.of("score")])  # type: ignore[misc]
 
     def valuing(self) -> Callable[[Any, int], float] | None:
         """The last file's."""

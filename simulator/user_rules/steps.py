@@ -19,6 +19,7 @@ from ..core.streams import Stream
 from ..core.tabletop import END_GAME, END_ROUND, END_TURN, FIRST_OWN_KIND, HookPoints
 from .chains import Chains, whole_at
 from .legal_moves import Referee, overruler
+from .scoring import rescoring
 
 _TURNS = 1 << 32  # more than any round has
 
@@ -43,7 +44,7 @@ def _finish_as_asked(state: Any) -> None:
 def places(chains: Chains, referee: Referee) -> dict[str, Callable[..., Any]]:
     """What a state with rules does at the places that a game's steps leave for them."""
     dealt, passed, ended = map(chains.acting, ("after_deal", "after_turn", "after_round"))
-    rescored, fault_of = chains.rescoring(), referee.fault_of
+    rescored, fault_of = rescoring(chains), referee.fault_of
     files = chains.file_count if any("rng" in hook.arguments for hook, _ in chains.hooks) else 0
 
     def start_dice(state: Any, turn: int) -> None:
