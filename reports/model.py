@@ -14,12 +14,13 @@ Key = TypeVar("Key")
 # Whole deals of one table, sorted by deal and then seating, as signed integer arrays. Every game logs
 #   deal, seating, turns, rounds
 #   outcome       an index into OUTCOMES
-#   winners       bit s is set if seat s won; a stalled game may have winners
+#   winners       bit s is set if seat s won; a stalled game may have winners, and a drawn one has none
 #   trailing      bit s is set if seat s was in last place at half time; 0 if nobody was behind
 #   lead_changes, margin (which a game may leave out)
 # and may add columns of its own, which its measures read. They are also given `players`, the table's count.
 Columns = Mapping[str, NDArray[Any]]
-OUTCOMES = ("won", "stalled", "capped")
+OUTCOMES = ("won", "stalled", "capped", "drawn", "lost")
+FINISHED = ("won", "drawn", "lost")
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class EntrantInfo:
     handicap: int = 0
     is_built_in: bool = True  # if so, it was not written for a user's rule
     is_searcher: bool = False  # it looks ahead under whatever rules are in play, and is slow
+    base: str = ""  # the strategy on which a searcher builds
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ class TableInfo:
     counts_overruled: bool = False  # whether the log has `overruled_SEAT` and `moves_SEAT`
     logs_starter: bool = False  # whether it has `first_to_move`; if not, seat 0 starts
     house_changes: tuple[str, ...] = ()  # users' options off their defaults, and rule files without options
+    together: bool = False  # all win or lose as one
+    payoff: OwnMeasureInfo | None = None  # by which players are judged, in place of their wins
 
     @property
     def labels(self) -> list[str]:
@@ -108,17 +112,26 @@ class TableInfo:
         return len(self.entrants) == 1
 
     @property
+    def has_rivals(self) -> bool:
+        """Whether different strategies play against each other."""
+        return not (self.is_self_play or self.together)
+
+    @property
+    def logged_measures(self) -> tuple[OwnMeasureInfo, ...]:
+        return (*self.own_measures, self.payoff) if self.payoff else self.own_measures
+
+    @property
     def searcher(self) -> str | None:
         return next((entrant.label for entrant in self.entrants if entrant.is_searcher), None)
 
     @property
     def has_fixed_seats(self) -> bool:
         """If so, nothing can tell a seat's advantage from the skill of whoever sits in it."""
-        return len(self.seatings) == 1 and not self.is_self_play
+        return len(self.seatings) == 1 and self.has_rivals
 
     @property
     def has_partners(self) -> bool:
-        return len(set(self.sides)) < self.players
+        return 1 < len(set(self.sides)) < self.players
 
     @property
     def settings(self) -> dict[str, Value]:
@@ -147,10 +160,10 @@ class Pace:
 
 @dataclass(frozen=True)
 class Stopping:
-    """How a run that has no fixed number of games ends. Both figures are in percentage points."""
+    """How a run that has no fixed number of games ends. Both figures are points of a win rate, or payoffs."""
 
     precision: float | None  # None: play until decided
-    margin: float
+    margin: float | None  # None: the smallest gap that matters
     max_games: int
 
 
@@ -186,6 +199,14 @@ class RunInfo:
     command: str  # reproduces the run
     version: str
     usual_table: int | None = None  # whose length `pace.usual_minutes` is
+
+    @property
+    def together(self) -> bool:
+        return any(table.together for table in self.tables[:1])
+
+    @property
+    def payoff(self) -> OwnMeasureInfo | None:
+        return self.tables[0].payoff if self.tables else None
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:

@@ -19,7 +19,7 @@ def sides_of(table: TableInfo) -> list[Team]:
 
 
 def teams_of(table: TableInfo) -> list[Team]:
-    """The distinct partnerships; none if everyone plays alone."""
+    """The distinct partnerships; none if everyone plays alone, or all together."""
     return sorted(set(sides_of(table))) if table.has_partners else []
 
 

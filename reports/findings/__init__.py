@@ -3,7 +3,17 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from reports.findings import cautions, contests, exploits, handicaps, lineups, tournaments, trends, variants
+from reports.findings import (
+    cautions,
+    contests,
+    exploits,
+    handicaps,
+    lineups,
+    outcomes,
+    tournaments,
+    trends,
+    variants,
+)
 from reports.findings.clauses import DEPENDS, MOST_NAMES
 from reports.stats.analysis import Analysis
 from reports.words import naming, settings, text
@@ -31,10 +41,12 @@ def verdict(analysis: Analysis) -> Findings:
     changes = [*variants.findings(analysis, others), *exploits.findings(analysis), *plain]
     paragraphs = [
         *([sentence] for sentence in contests.without_winners(analysis)),
+        *([sentence] for sentence in outcomes.draws(analysis, many=True)),
         *tournaments.findings(analysis),
         *handicaps.findings(analysis),
         *lineups.nearest_length(analysis),
         *([sentence] for sentence in (*exploits.alarms(analysis), *dependent, *changes)),
+        *([sentence] for sentence in outcomes.best_team(analysis)),
         *lineups.findings(analysis),
     ]
     sizes = {" ".join(sentences): len(sentences) for sentences in paragraphs}
@@ -47,6 +59,7 @@ def verdict(analysis: Analysis) -> Findings:
     if not set(dependent) <= set(found[: fitting()]):
         closing.insert(0, _also_depending(analysis))
     limits = [*trends.limits(analysis), *cautions.of_house_rules(analysis), *lineups.fixed_seats(analysis)]
+    limits += [*outcomes.draws(analysis, many=False), *outcomes.payoffs(analysis), *cautions.bases(analysis)]
     return Findings([*found[: fitting()], *closing], found[fitting() :], limits)
 
 

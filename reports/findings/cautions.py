@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from reports.findings.clauses import MOST_NAMES
 from reports.model import TableInfo, differing, grouped
 from reports.stats.analysis import Analysis
+from reports.stats.quantities import OWN_THAT_MATTERS
 from reports.stats.results import BROKEN_SHARE, TableResult
 from reports.words import naming, settings, text
+from reports.words.worth import words_for
 
 _MOST_TABLES = 3
 _FEW_STALLS = 0.001
@@ -51,11 +53,18 @@ def _at_ceiling(analysis: Analysis) -> Iterator[str]:
     stopping = analysis.run.stopping
     cut = [result.table for result in analysis.results.values() if result.stopped == "ceiling"]
     if stopping and cut:
-        goal = "a decision" if stopping.precision is None else f"±{text.counted(stopping.precision, 'point')}"
+        goal = "a decision" if stopping.precision is None else f"±{_limit(analysis, stopping.precision)}"
         yield (
             f"The ceiling of {text.counted(stopping.max_games, 'game')} came before {goal} at "
             f"{text.listed(map(naming.table_name, cut), _MOST_TABLES)}. Raise --max-games to go on."
         )
+
+
+def _limit(analysis: Analysis, given: float | None) -> str:
+    """A precision or a margin."""
+    if analysis.run.payoff:
+        return f"{given:g}" if given else f"{OWN_THAT_MATTERS:.0%} of a payoff's spread"
+    return text.counted(given or 1, "point")
 
 
 def stopping_note(analysis: Analysis) -> str:
@@ -63,17 +72,29 @@ def stopping_note(analysis: Analysis) -> str:
     stopping = analysis.run.stopping
     if stopping is None:
         return ""
-    precision = stopping.margin if stopping.precision is None else stopping.precision
+    precision = _limit(analysis, stopping.precision or stopping.margin)
     reasons = {
-        "precise": f"with every win rate known to ±{text.counted(precision, 'point')}",
+        "precise": f"with every {words_for(analysis.run).noun} known to ±{precision}",
         "decided": "once the best was known",
-        "within_margin": f"with the leaders within {text.counted(stopping.margin, 'point')} of each other",
+        "within_margin": f"with the leaders within {_limit(analysis, stopping.margin)} of each other",
         "ceiling": "at the ceiling",
         "unwon": "with no game won",
     }
     counts = Counter(r.stopped if r.decided else "unwon" for r in analysis.results.values() if r.stopped)
     parts = [f"{text.counted(count, 'table')} stopped {reasons[why]}" for why, count in counts.items()]
     return f"{text.listed(parts) or 'No table has stopped yet'}. The ranges allow for looking repeatedly."
+
+
+def bases(analysis: Analysis) -> Iterator[str]:
+    """A searcher is only somewhat better than the strategy that it builds on."""
+    searchers = (e for result in analysis.results.values() for e in result.table.entrants if e.base)
+    found = grouped(searchers, lambda entrant: entrant.label)
+    parts = [
+        f"{label} builds on {' or '.join(dict.fromkeys(e.base for e in same))}"
+        for label, same in found.items()
+    ]
+    if parts:
+        yield f"{text.listed(parts, MOST_NAMES)}."
 
 
 def of_house_rules(analysis: Analysis) -> list[str]:

@@ -8,6 +8,7 @@ from reports.stats.comparisons import Change
 from reports.stats.intervals import TOO_RARE, Estimate, Unmeasured
 from reports.stats.results import TableResult
 from reports.words import naming, text
+from reports.words.worth import PAYOFFS, words_for
 
 CHANCE = "among so many comparisons that may be chance"
 DEPENDS = "it depends on who plays"
@@ -16,17 +17,23 @@ MOST_NAMES = 8
 Paragraph = list[str]  # sentences that stay together
 
 
+def whose_worth(found: Change) -> str:
+    return f"{'the table' if found.table.together else found.strategy}'s {words_for(found.table).noun}"
+
+
 def subject(found: Change) -> str:
     if isinstance(found.measure, OwnMeasureInfo):
         return naming.own_noun(found.measure, found.table)
-    lead = f"{found.strategy}'s win rate relative to a fair share"
+    lead = f"{whose_worth(found)} relative to a fair share"
     return {
         "first_seat": "the first player's advantage",
         "stalls": "the number of games that never finish",
+        "drawn_games": "the number of draws",
+        "mean_payoff": "the average payoff",
         "skill": lead,
         "rival": lead,
         "skill_ratio": "the worth of skill",
-        "win_rate": f"{found.strategy}'s win rate",
+        "win_rate": whose_worth(found),
     }.get(found.measure, f"the length of {a_game(found)}")
 
 
@@ -45,6 +52,8 @@ def size(found: Change, other: Estimate | None = None, signed: bool = True) -> s
     each = " for each player" * (isinstance(found.measure, OwnMeasureInfo) and found.measure.per_seat)
     if found.unit == "length":
         return text.duration(change, signed)
+    if found.unit == "payoff":
+        return PAYOFFS.gap(change, signed)
     if found.unit == "number":
         return text.figure(change, each, signed, decimals=int(abs(change.value) < 10))
     return text.figure(change.scaled(100), "%" if found.unit == "ratio" else f" game(s) in 100{each}", signed)
@@ -74,7 +83,9 @@ def clause(found: Change, what: str = "") -> str:
 
 
 def from_to(found: Change, decided: tuple[float, float] = (1, 1)) -> str:
-    """Leads over a fair share, in games in 100 of those that were `decided`."""
+    """Leads over a fair share, in games in 100 of those that were `decided`. Or else two payoffs."""
+    if found.unit == "payoff":
+        return f"from {PAYOFFS.exactly(found.before)} to {PAYOFFS.exactly(found.after)}"
     ends, decimals = (
         (found.before / decided[0], found.after / decided[1]),
         int(abs(found.change.value) < 0.02),
@@ -109,7 +120,7 @@ def listed(clauses: list[str]) -> str:
 
 def among(table: TableInfo) -> str:
     """Whose figures follow."""
-    if not table.is_self_play:
+    if not table.is_self_play or table.together:
         return f"for {naming.who(table)}"
     return f"among {naming.who(table)} ({table.labels[0]})" if table.title else f"for {naming.who(table)}"
 

@@ -10,6 +10,7 @@ from reports.stats.analysis import Analysis
 from reports.stats.contest import FEW_WINNERS, Contest, standing
 from reports.stats.results import BROKEN_SHARE, TableResult
 from reports.words import naming, text
+from reports.words.worth import words_for
 
 _MOST_TABLES = 3
 
@@ -28,8 +29,9 @@ def without_winners(analysis: Analysis) -> Iterator[str]:
         )
     if broken := [result for result in results if result.is_broken and result.decided]:
         yield _unfinished(analysis, broken)
-    if len(results) == 1 and 0 < results[0].decided < FEW_WINNERS:
-        yield f"Only {text.roughly(results[0].decided)} of games had a winner, so all win rates are low."
+    if len(results) == 1 and 0 < results[0].decided < FEW_WINNERS and not analysis.run.together:
+        result = "a winner" + " or were drawn" * bool(results[0].outcomes["drawn"])
+        yield f"Only {text.roughly(results[0].decided)} of games had {result}, so all win rates are low."
 
 
 def _unfinished(analysis: Analysis, broken: Sequence[TableResult]) -> str:
@@ -49,7 +51,7 @@ def findings(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[Par
     for group in grouped(contested, lambda result: tuple(teams.contenders(result.table))).values():
         if len(group) > 1:
             yield [_at_many_tables(analysis, group)]
-            yield from _together(analysis, group)
+            yield from _averaged(analysis, group)
         elif group[0].contest:
             yield who_won(group, group[0].contest, naming.where(group[0].table))
     for table in (result.table for result in results):
@@ -90,24 +92,30 @@ def _sentence(
     rival = next(one for one in (*unresolved, *level, *contest.leads) if one not in copies)
     leader, second, lead = names[contest.leader], names[rival], contest.leads[rival]
     own, other = contest.rate(contest.leader), contest.rate(rival)
-    rates = f"{text.rate(own, other.value)} of games against {text.rate(other, own.value)}"
+    words = words_for(table)
+    rates = (
+        f"{words.doing} {words.level(own, other.value)}{words.each} against {words.level(other, own.value)}"
+    )
     if teams.is_between_teams(table):
         where = where and f" ({where.strip()})"  # or it would read as one more partner
-        rates += " for each side" if len(names) < len(set(table.sides)) else ""
+        rates += (
+            " for each partner" if table.payoff else " for each side" * (len(names) < len(set(table.sides)))
+        )
     elif any(entrant.seats > 1 for result in results for entrant in result.table.entrants):
         rates += " for each seat"
+    if any(result.outcomes["drawn"] for result in results) and not table.payoff:
+        rates += " with draws shared"
     if table.has_fixed_seats:
         where += " in these seats"
     if not level and not unresolved:
         best = "is the best, and " if len(names) > 2 and not copies else ""
-        return f"{leader} {best}beats {second}{where}, winning {rates}."
-    figures = f"{leader} leads {second} by {text.points(lead)}, winning {rates}"
+        return f"{leader} {best}beats {second}{where}, {rates}."
+    figures = f"{leader} leads {second} by {words.gap(lead)}, {rates}"
     if not lead.value:
-        figures = f"{leader} and {second} are {text.points(lead)} apart, winning {rates}"
+        figures = f"{leader} and {second} are {words.gap(lead)} apart, {rates}"
     if not unresolved:
         equals = text.listed([leader, *(names[one] for one in level)])
-        margin = text.counted(float(f"{contest.margin:.3g}"), "game") + " in 100"
-        return f"{equals} are equal to within {margin}{where}: {figures}."
+        return f"{equals} are equal to within {words.size(contest.margin)}{where}: {figures}."
     if lead.excludes_zero():
         return f"{leader} seems ahead of {second}{where}, but {CHANCE}: {figures}."
     rivals = text.listed(names[one] for one in unresolved if not contest.leads[one].excludes_zero())
@@ -147,16 +155,19 @@ def _at_many_tables(analysis: Analysis, results: Sequence[TableResult]) -> str:
 
 
 def _range(analysis: Analysis, results: Sequence[TableResult]) -> str:
-    by_skill = len({result.table.players for result in results}) > 1
+    words = words_for(analysis.run)
+    by_skill = len({result.table.players for result in results}) > 1 and not analysis.run.payoff
     if not (ends := analysis.least_and_most(results, by_skill)):
         return ""
-    least, most = (text.times(r.skill) if by_skill and r.skill else text.rate(r.strategies[0]) for r in ends)
+    least, most = (
+        text.times(r.skill) if by_skill and r.skill else words.level(r.strategies[0]) for r in ends
+    )
     at_least, at_most = (naming.at(result.table) for result in ends)
-    what = "as often as each rival" if by_skill else "of games"
-    return f"; {results[0].table.labels[0]} wins from {least} {what}{at_least}, to {most}{at_most}"
+    what = " as often as each rival" if by_skill else words.each
+    return f"; {results[0].table.labels[0]} {words.verb} from {least}{what}{at_least}, to {most}{at_most}"
 
 
-def _together(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[Paragraph]:
+def _averaged(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[Paragraph]:
     """Tables that are too short to decide anything alone may still agree."""
     if any(result.contest and result.contest.unresolved for result in results):
         contest = standing([result.tally for result in results], analysis.confidence, len(analysis.lineups))

@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator
 
 from reports.model import Value
-from reports.stats.design import BROKEN, BY_SIZE, Answer, Candidate, Gauge, Want, size
+from reports.stats.design import BROKEN, Answer, Candidate, Gauge, Want, size
 from reports.stats.intervals import Estimate, Unmeasured
 from reports.stats.results import LONG_GAME, TableResult
 from reports.words import settings, text
+from reports.words.worth import PAYOFFS, words_for
 
 _NOUNS = {
     "minutes": "length",
@@ -18,6 +19,8 @@ _NOUNS = {
     "stalls": "stalls",
     "comeback": "comebacks",
     "long_game": "very long games",
+    "drawn_games": "draws",
+    "win_rate": "the table's win rate",
 }
 # What most people would rather have more of, or less, and what they then have if they get the opposite.
 _TASTES = {
@@ -27,6 +30,7 @@ _TASTES = {
     "even": (-1, "a less even game"),
     "minutes": (-1, "a longer game"),
     "stalls": (-1, "more stalls"),
+    "drawn_games": (-1, "more draws"),
     "long_game": (-1, f"more games of over {LONG_GAME} times their typical length"),
 }
 # To ask for one settles the other.
@@ -57,8 +61,8 @@ def exactly(gauge: Gauge, found: Estimate, unit: bool = True) -> str:
     if isinstance(found, Unmeasured):
         return text.figure(found, ending)
     if math.isinf(found.high - found.low):
-        return f"at least {math.floor(found.low):,}{ending}" if gauge.key == "skill" else text.MISSING
-    is_small = max(-found.low, found.high) < 2 and gauge.unit not in ("%", "points")
+        return f"at least {math.floor(found.low):,}{ending}" if gauge.unit == "times" else text.MISSING
+    is_small = max(-found.low, found.high) < 2 and not gauge.is_rate
     decimals = text.decimals_for(found, 2) if is_small else 1
     step = 10**decimals
     ends = math.floor(found.low * step + 1e-6) / step, math.ceil(found.high * step - 1e-6) / step
@@ -72,7 +76,7 @@ def _roughly(gauge: Gauge, found: Estimate) -> str:
     value = abs(found.value)
     if 0 < value < 0.05:
         return text.digits(found.value) + _unit(gauge)
-    decimals = 0 if value >= 10 else 1 if value >= 1 or gauge.unit in ("%", "points") else 2
+    decimals = 0 if value >= 10 else 1 if value >= 1 or gauge.is_rate else 2
     return text.number(found.value, decimals) + _unit(gauge)
 
 
@@ -82,18 +86,22 @@ def wanted(answer: Answer, want: Want) -> str:
     span = f"{low} to {high}"
     if math.isinf(want.high - want.low):
         span = f"under {high}" if math.isinf(want.low) else f"over {low}"
+    within = text.counted(want.high, "point") if gauge.is_rate else high + _unit(gauge)
+    within += " of a fair share" + " of the wins" * gauge.is_rate
     match gauge.key, math.isinf(want.low):
         case "minutes" | "turns", _:
             return f"a game of {span} {gauge.unit}"
         case "even", True:
-            return f"everyone within {text.counted(want.high, 'point')} of a fair share of the wins"
+            return f"everyone within {within}"
         case "first_seat", True:
-            return f"the first player within {text.counted(want.high, 'point')} of a fair share of the wins"
+            return f"the first player within {within}"
         case "stalls", _:
             return f"stalls in {span}% of games"
         case "skill", _:
             first = answer.choices[0].results[-1].table.labels[0]
-            return f"{first} winning {span} times as often as a rival"
+            if gauge.unit == "times":
+                return f"{first} winning {span} times as often as a rival"
+            return f"{first} averaging {span} a game more than a fair share"
     return f"{noun(gauge)} {'at ' * math.isfinite(want.high - want.low)}{span}{_unit(gauge)}"
 
 
@@ -107,7 +115,9 @@ def ranking(answer: Answer) -> str:
 
 def question(answer: Answer) -> str:
     counts = answer.axes.get("players") or [answer.choices[0].table.players]
-    game = answer.run.game_title + (f" for {counts[0]} players" if len(counts) == 1 else "")
+    game = answer.run.game_title + (
+        f" for {text.counted(int(str(counts[0])), 'player')}" if len(counts) == 1 else ""
+    )
     if not answer.aim.wants:
         return f"Which rules of {game} give {ranking(answer)}?"
     wants = text.listed(wanted(answer, want) for want in answer.aim.wants)
@@ -126,7 +136,7 @@ def rules_of(answer: Answer, choice: Candidate) -> str:
     rules = settings.said(answer.run.words, chosen) or f"no change to {_whose(answer)} rules"
     if len(answer.axes.get("players", ())) < 2:
         return rules
-    return f"{choice.table.players} players{',' if len(chosen) > 1 else ' and'} {rules}"
+    return f"{text.counted(choice.table.players, 'player')}{',' if len(chosen) > 1 else ' and'} {rules}"
 
 
 def kept(answer: Answer) -> str:
@@ -138,6 +148,8 @@ def kept(answer: Answer) -> str:
 
 def _rivalry(result: TableResult, skill: Estimate) -> str:
     first, *others = result.table.labels
+    if result.table.payoff:
+        return f"{first} averages {PAYOFFS.gap(skill, signed=True)} over a fair share"
     rival = (
         "the others do on average" if len(others) > 1 else "each " * (result.table.players > 2) + others[0]
     )
@@ -151,10 +163,13 @@ def outcome(answer: Answer, choice: Candidate) -> str:
     minutes, result = choice.figures["minutes"].value, choice.results[0]
     length = f"about {text.counted(round(minutes), 'minute')}" if minutes >= 1 else "under a minute"
     sentence = f"A {'finished ' * bool(_stalls(choice))}game takes {length}"
+    words = words_for(result.table)
+    if result.table.together:
+        return f"{sentence}, and the table {words.verb} {words.level(result.seats[0])}{words.each}."
     if "even" in answer.aim.measures and not result.table.is_self_play:
-        rates = (f"{label} {rate.value:.0%}" for label, rate in result.by_label.items())
+        rates = (f"{label} {words.roughly(rate.value, 1)}" for label, rate in result.by_label.items())
         each = " for one seat" * (len(result.by_label) < result.table.players)
-        return f"{sentence}, and the win rates{each} are {text.listed(rates)}."
+        return f"{sentence}, and the {words.noun}s{each} are {text.listed(rates)}."
     skill = choice.figures.get("skill")
     return f"{sentence}, and {_rivalry(choice.results[-1], skill)}." if skill else f"{sentence}."
 
@@ -189,8 +204,7 @@ def _tastes(answer: Answer) -> dict[str, tuple[int, str]]:
 
 def _is_clearly_worse(gauge: Gauge, sign: int, own: Estimate, other: Estimate) -> bool:
     worse, better = own.scaled(sign), other.scaled(sign)
-    is_rate = gauge.unit == "%" or gauge.key in BY_SIZE
-    matters = _POINTS_THAT_MATTER if is_rate else _SHARE_THAT_MATTERS * abs(own.value)
+    matters = _POINTS_THAT_MATTER if gauge.is_rate else _SHARE_THAT_MATTERS * abs(own.value)
     return worse.high < better.low and better.value - worse.value >= matters
 
 
@@ -240,8 +254,9 @@ def cautions(choice: Candidate) -> list[str]:
 def _other_cautions(choice: Candidate) -> Iterator[str]:
     for result, has_won in choice.exploits:
         name, good = result.table.labels
-        fair = text.percent(result.fair_share)
-        rates = f"{text.rate(result.strategies[0])} of games, where a fair share is {fair}"
+        words = words_for(result.table)
+        fair = words.exactly(result.fair_share)
+        rates = f"{words.level(result.strategies[0])}{words.each}, where a fair share is {fair}"
         if has_won:
             yield f"A cheap trick wins: alone against {good}, {name} takes {rates}."
         elif result.advantages[0].value > 0:
@@ -300,13 +315,16 @@ def notes(answer: Answer) -> Iterator[str]:
     yield f"Settings {stalling} extreme rank after all others that qualify."
     games = best.results[0].tally.games
     yield f"A choice's figures are from {games:,} games on fresh deals. Ranges are 95% intervals."
-    who = text.listed(best.table.labels) + " among equals" * best.table.is_self_play
+    who = text.listed(best.table.labels) + " among equals" * (
+        best.table.is_self_play and best.table.players > 1
+    )
     skilled = best.results[-1].table.labels
     but = f", and skill is {skilled[0]} against {skilled[-1]}" * (len(best.results) > 1)
-    usual = f"your usual game for {answer.run.tables[0].players} players"
+    usual = f"your usual game for {text.counted(answer.run.tables[0].players, 'player')}"
     source = f", so that {usual} takes {pace.usual_minutes:g} minutes" if pace.usual_minutes else ""
     seconds = f"{pace.seconds_per_turn:.3g} s a turn and {pace.seconds_per_round:.3g} s a round"
     yield f"The figures are for {who}{but}. Minutes assume {seconds}{source}."
+    yield from (f"{one.label} builds on {one.base}." for one in best.table.entrants if one.base)
     if any(
         one.table.house_changes and any(e.is_built_in for e in one.table.entrants) for one in answer.choices
     ):
@@ -316,5 +334,5 @@ def notes(answer: Answer) -> Iterator[str]:
         but = f", but not in choice {text.listed(untried)}" if untried else ""
         which = "cheap tricks that were tried are" if len(names) > 1 else "only cheap trick that was tried is"
         yield f"The {which} {text.listed(names)}{but}."
-    else:
+    elif not best.table.together:
         yield "No cheap trick could be tried."

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from reports.findings.clauses import Paragraph
 from reports.stats.analysis import Analysis
-from reports.stats.comparisons import RATE_THAT_MATTERS
-from reports.stats.contest import FEW_WINNERS
+from reports.stats.contest import FEW_WINNERS, margin_of
 from reports.stats.results import TableResult
 from reports.stats.trends import handicapped
 from reports.words import naming, text
+from reports.words.worth import words_for
 
 _MOST_SETTINGS = 8
 _MOST_OTHERS = 4
@@ -57,16 +57,17 @@ def _most_even(analysis: Analysis, rungs: Sequence[_Rung], planned: int) -> Iter
     )
     opening = f"{text.opening(scope)}, the game" if scope else "The game"
     shown = owners.values() if len(table.entrants) == 2 else range(len(table.entrants))
-    rates = (
-        f"{table.labels[one]} wins {text.rate(result.strategies[one], result.fair_share)}" for one in shown
-    )
+    words, fair = words_for(table), result.fair_share
+    rates = (f"{table.labels[one]} {words.verb} {words.level(result.strategies[one], fair)}" for one in shown)
     yield (
         f"{opening} is most even{naming.at(table, {key: table.varied[key] for key in owners})}: "
-        f"{', '.join(rates)}, and a fair share is {text.percent(result.fair_share).replace('.0%', '%')}."
+        f"{', '.join(rates)}, and a fair share is {words.exactly(fair).replace('.0%', '%')}."
     )
     if len(rungs) < planned:
         yield f"Only {len(rungs):,} of the {planned:,} tables have had a game with a winner."
-    if not best.least_unevenness or all(one.is_within(RATE_THAT_MATTERS) for one in best.advantages):
+    if not best.least_unevenness or all(
+        one.is_within(margin_of(result.tally, None)) for one in best.advantages
+    ):
         if also := [rung.name for rung in ranked[1:] if not rung.least_unevenness]:
             yield f"It may also be even at a handicap of {text.listed(also, _MOST_OTHERS)}."
         return
@@ -94,7 +95,8 @@ def _advice(rungs: Sequence[_Rung], best: _Rung, owners: Mapping[str, int], is_w
         return ""
     is_ahead, label = best.advantages[entrant].value > 0, entrants[entrant].label
     words = f"The range never gets to even, and {label} "
-    words += "still wins too often" if is_ahead else "wins too rarely"
+    much, little = ("much", "little") if best.result.table.payoff else ("often", "rarely")
+    words += f"still wins too {much}" if is_ahead else f"wins too {little}"
     if best is not rungs[-1 if is_ahead else 0]:
         return f"{words}."
     if best.values[0] < 0:  # where `larger` and `smaller` could each be read both ways

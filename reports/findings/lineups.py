@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from reports.findings import contests
+from reports.findings import contests, outcomes
 from reports.findings.clauses import Paragraph, game, longest_games
 from reports.model import grouped
 from reports.stats.analysis import Analysis
 from reports.stats.results import TableResult
 from reports.stats.trends import handicapped
 from reports.words import naming, text
+from reports.words.worth import words_for
 
 _MOST_LINEUPS = 24
 _NEAR = 0.1  # of the wanted length
@@ -19,7 +20,7 @@ def findings(analysis: Analysis) -> Iterator[Paragraph]:
     has_self_play = any(results[0].table.is_self_play for results in lineups)
     for results in lineups[:_MOST_LINEUPS]:
         table = results[0].table
-        for first, *rest in _paragraphs(analysis, results, table.is_self_play or not has_self_play):
+        for first, *rest in _paragraphs(analysis, results, not (table.has_rivals and has_self_play)):
             if table.index in analysis.bases:
                 is_name = first.startswith(tuple(label + end for label in table.labels for end in " ,"))
                 first = f"Under the base rules, {first[0] if is_name else first[0].lower()}{first[1:]}"
@@ -31,13 +32,15 @@ def findings(analysis: Analysis) -> Iterator[Paragraph]:
 def fixed_seats(analysis: Analysis) -> Iterator[str]:
     if any(result.table.has_fixed_seats for result in analysis.results.values()):
         yield (
-            "The seats are fixed, so each win rate mixes a player's skill with the luck of its seat. "
-            "Balanced seats would tell them apart."
+            f"The seats are fixed, so each {words_for(analysis.run).noun} mixes a player's skill "
+            "with the luck of its seat. Balanced seats would tell them apart."
         )
 
 
 def _paragraphs(analysis: Analysis, results: Sequence[TableResult], of_game: bool) -> Iterator[Paragraph]:
-    if len(results) == 1 or not handicapped(results[0].table):
+    if results[0].table.together:
+        yield [outcomes.of_table(results)]
+    elif len(results) == 1 or not handicapped(results[0].table):
         yield from contests.findings(analysis, results)
     if of_game:
         yield from ([sentence] for sentence in _lengths(analysis, results))
@@ -68,16 +71,18 @@ def _first_seat(analysis: Analysis, results: Sequence[TableResult]) -> str:
     where = f" for {players}" if players else ""
     where += "" if len(results) > 1 else naming.at(results[0].table)
     average, is_gain = " on average" * (len(results) > 1), estimate.value > 0
-    size = text.points(estimate.scaled(1 if is_gain else -1))
+    words = words_for(analysis.run)
+    size, signed = words.gap(estimate.scaled(1 if is_gain else -1)), words.gap(estimate, signed=True)
+    small = signed if analysis.run.payoff else "under 1 game in 100"
     sentence = {
         "changed": f"Going first is {'an advantage' if is_gain else 'a handicap'}{where}: "
-        f"it {'wins an extra' if is_gain else 'costs'} {size}{average}",
-        "negligible": f"Going first hardly matters{where}: it is worth under 1 game in 100{average}",
+        f"it {words.gains if is_gain else 'costs'} {size}{average}",
+        "negligible": f"Going first hardly matters{where}: it is worth {small}{average}",
         "unclear": f"Not enough games to tell whether going first matters{where}: "
-        f"it is worth {text.points(estimate, signed=True)}{average}",
+        f"it is worth {signed}{average}",
     }[verdict]
     if most:
-        worth = text.points(most.measures["first_seat"], signed=True)
+        worth = words.gap(most.measures["first_seat"], signed=True)
         sentence += f", but is worth {worth}{naming.at(most.table)}"
     return f"{sentence}."
 

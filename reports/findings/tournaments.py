@@ -9,6 +9,7 @@ from reports.model import grouped
 from reports.stats.analysis import Analysis
 from reports.stats.tournaments import Tournament
 from reports.words import naming, text
+from reports.words.worth import words_for
 
 _MOST_SETTINGS = 8
 _MOST_CYCLES = 2
@@ -46,10 +47,12 @@ def _remarks(tournament: Tournament) -> Iterator[str]:
     if not tournament.is_round_robin:
         yield from (_against_the_field(tournament, name) for name in tournament.newcomers[:_MOST_NAMES])
         yield _never_met(tournament)
-    yield from _scale(tournament)
+    if not tournament.tables[0].payoff:
+        yield from _scale(tournament)
+    level, worths = words_for(tournament.tables[0]).level, tournament.worths
     for cycle in tournament.cycles[:_MOST_CYCLES]:
         links = (
-            f"{a} beats {b} with {text.rate(tournament.win_rates[a, b], tournament.win_rates[b, a].value)}"
+            f"{a} beats {b} with {level(worths[a, b], worths[b, a].value)}"
             for a, b in pairwise((*cycle, cycle[0]))
         )
         yield f"There is a cycle, which no rating can show: {text.listed(links)}."
@@ -58,16 +61,18 @@ def _remarks(tournament: Tournament) -> Iterator[str]:
 
 
 def _rated(tournament: Tournament, name: str) -> str:
-    """Nothing for a strategy that is itself the zero of the scale."""
+    """Nothing for a strategy that is itself the zero of the scale, or where payoffs say it better."""
     rating = tournament.ratings.get(name)
-    if not rating or not rating.reach():
+    if not rating or not rating.reach() or tournament.tables[0].payoff:
         return ""
     return f", rated {text.one_sided(rating) if rating.bound else text.figure(rating, signed=True)},"
 
 
 def _score(tournament: Tournament, name: str, rival: str) -> str:
-    own, other = tournament.win_rates[name, rival], tournament.win_rates[rival, name]
-    return f"{text.rate(own, other.value)} to {text.rate(other, own.value)}"
+    own, other = tournament.worths[name, rival], tournament.worths[rival, name]
+    words = words_for(tournament.tables[0])
+    each = words.each * bool(tournament.tables[0].payoff)
+    return f"{words.level(own, other.value)}{each} {words.versus} {words.level(other, own.value)}"
 
 
 def _leader(tournament: Tournament) -> Paragraph:
@@ -80,10 +85,11 @@ def _leader(tournament: Tournament) -> Paragraph:
             standings.append(f"has not been shown to beat {len(rest):,} more")
         return [f"{leader}{rated} comes first, but {'; '.join(standings)}."]
     closest = min(rivals, key=lambda rival: tournament.leads[leader, rival].value)
-    best, score = f"{leader} is the best{rated} and beats", _score(tournament, leader, closest)
+    best = f"{leader} is the best{rated} and beats"
+    score = f"{words_for(tournament.tables[0]).doing} {_score(tournament, leader, closest)}"
     if len(rivals) == 1:
-        return [f"{best} {closest}, winning {score}."]
-    return [f"{best} every other strategy.", f"Its narrowest lead is over {closest}, winning {score}."]
+        return [f"{best} {closest}, {score}."]
+    return [f"{best} every other strategy.", f"Its narrowest lead is over {closest}, {score}."]
 
 
 def _outcome(tournament: Tournament, name: str, rival: str) -> str:
@@ -92,7 +98,8 @@ def _outcome(tournament: Tournament, name: str, rival: str) -> str:
         return "has yet to play {}"
     if (name, rival) in tournament.beats or (rival, name) in tournament.beats:
         return "beats {}" if (name, rival) in tournament.beats else "loses to {}"
-    if not tournament.win_rates[name, rival].value + tournament.win_rates[rival, name].value:
+    wins = tournament.win_rates[name, rival].value + tournament.win_rates[rival, name].value
+    if not (wins or tournament.tables[0].payoff):
         return "had no game with a winner against {}"
     if tournament.identities[name] == tournament.identities[rival] != "":
         return "is the same strategy as {}"

@@ -40,7 +40,7 @@ def findings(analysis: Analysis) -> tuple[list[str], list[str]]:
 
 
 def _is_worth_telling(trend: Trend) -> bool:
-    return trend.measure not in ("stalls", "first_seat") or trend.verdict == "changed"
+    return trend.measure not in ("stalls", "first_seat", "drawn_games") or trend.verdict == "changed"
 
 
 def _is_aside(analysis: Analysis, trend: Trend) -> bool:
@@ -63,7 +63,7 @@ def _named_clauses(trends: Sequence[Trend]) -> dict[str, list[str]]:
 
 def _needs_name(analysis: Analysis, table: TableInfo) -> bool:
     """Lengths come from equal players and skill from rivals, so only a second of a kind needs naming."""
-    return sum(first.is_self_play == table.is_self_play for first, *_ in analysis.lineups.values()) > 1
+    return sum(first.has_rivals == table.has_rivals for first, *_ in analysis.lineups.values()) > 1
 
 
 def _clause(trend: Trend) -> str:

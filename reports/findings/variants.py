@@ -13,12 +13,14 @@ from reports.findings.clauses import (
     from_to,
     listed,
     size,
+    whose_worth,
 )
 from reports.model import OwnMeasureInfo, TableInfo, grouped
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import Comparison, Effect, changed_entrant, settings_of
 from reports.stats.intervals import Unmeasured
 from reports.words import naming, text
+from reports.words.worth import PAYOFFS, WINS, words_for
 
 _MOST_SENTENCES = 24
 
@@ -79,8 +81,8 @@ def _named(comparisons: Sequence[Comparison]) -> Named:
 
 
 def _habit_effect(comparison: Comparison) -> Effect | None:
-    effect = comparison.effect("win_rate")
-    return effect if effect and effect.applies and changed_entrant(effect.table) is not None else None
+    effects = (effect for effect in comparison.effects if effect.measure == "win_rate" and effect.applies)
+    return next((effect for effect in effects if changed_entrant(effect.table) is not None), None)
 
 
 def _weight(effect: Effect) -> float:
@@ -117,6 +119,11 @@ def _clause(effect: Effect) -> str:
         return words if effect.all_finish else f"{words}, from {before} to {after} minutes"
     if effect.measure == "first_seat":  # a rise may be the end of a handicap
         words += f", {from_to(effect)}"
+    elif effect.measure == "drawn_games" or (effect.measure == "win_rate" and effect.table.together):
+        show = (WINS if effect.unit == "share" else PAYOFFS).roughly
+        words += (
+            f", from {show(effect.before, effect.change.value)} to {show(effect.after, effect.change.value)}"
+        )
     # Stalls shrink every lead, and that is no change in who has the better chance.
     fewer, more = sorted(effect.decided)
     if effect.measure in ("first_seat", "skill", "rival") and more > 1.05 * fewer:
@@ -130,7 +137,8 @@ def _noun(effect: Effect) -> str:
     if effect.unit == "length":
         return text.joined("length", effect.strategy, by=" with ")
     nouns = {"first_seat": "going first", "stalls": "unfinished games", "skill_ratio": "skill"}
-    return nouns.get(effect.measure, f"{effect.strategy}'s win rate")
+    nouns |= {"drawn_games": "draws", "mean_payoff": "the average payoff"}
+    return nouns.get(effect.measure, whose_worth(effect))
 
 
 def _may_be_chance(group: Named) -> Iterator[str]:
@@ -185,7 +193,7 @@ def _most_deals(analysis: Analysis, tables: Iterable[TableInfo]) -> str:
 
 def _ranked(analysis: Analysis, habits: Sequence[tuple[str, Effect]]) -> Iterator[str]:
     ranking = sorted(habits, key=lambda item: item[1].change.value)
-    first = ranking[0][1]
+    first, words = ranking[0][1], words_for(analysis.run)
     if len(ranking) > 1:
         yield (
             f"{text.counted(len(ranking), 'change')} to {first.strategy} follow, the most costly first "
@@ -196,18 +204,18 @@ def _ranked(analysis: Analysis, habits: Sequence[tuple[str, Effect]]) -> Iterato
             most = _most_deals(analysis, [effect.table])
             yield f"With {name}, none of {effect.strategy}'s games changed, so it changes {most}."
         elif effect.may_be_chance:
-            yield f"With {name}, {effect.strategy}'s wins seem to move by {size(effect)}, but {CHANCE}."
+            seem = f"{effect.strategy}'s {words.plural} seem to move by {size(effect)}"
+            yield f"With {name}, {seem}, but {CHANCE}."
         elif effect.verdict == "unclear":
             yield f"Not enough games to tell what {name} is worth to {effect.strategy}: {size(effect)}."
         elif effect.verdict == "negligible":
             yield f"No change that matters to {effect.strategy} from {name}: {size(effect)}."
         else:
             costs = effect.change.value < 0
-            show = text.percent if abs(effect.change.value) < 0.02 else text.roughly
+            after, before = (words.roughly(end, effect.change.value) for end in (effect.after, effect.before))
             yield (
                 f"Playing with {name} {'costs' if costs else 'gains'} {effect.strategy} about "
-                f"{amount(effect)}: "
-                f"it wins {show(effect.after)} instead of {show(effect.before)}."
+                f"{amount(effect)}: it {words.verb} {after} instead of {before}."
             )
     if len(ranking) > _MOST_SENTENCES:
         yield f"The comparison table has the other {len(ranking) - _MOST_SENTENCES:,}."

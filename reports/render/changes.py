@@ -3,14 +3,16 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from reports.findings.clauses import whose_worth
 from reports.findings.trends import openings
 from reports.model import OwnMeasureInfo, grouped, own_measures_at
-from reports.render.sheets import Sheet, gap, setting_titles, share
+from reports.render.sheets import Sheet, setting_titles
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import EFFECTS, Change, Comparison, Effect, Measured
 from reports.stats.exploits import Exploit
 from reports.stats.trends import Trend
 from reports.words import naming, settings, text
+from reports.words.worth import PAYOFFS, WINS, words_for
 
 _VERDICTS = {
     "changed": "changed",
@@ -25,7 +27,8 @@ _TITLES = {
     "turns": "Turns",
     "first_seat": "Going first",
     "skill_ratio": "Skill",
-    "win_rate": "Win rate",
+    "drawn_games": "Drawn",
+    "mean_payoff": "Average payoff",
 }
 CHANCE = " (chance?)"  # marks a change whose interval misses 0, but that fails the test for so many
 MAIN_EFFECTS = tuple(measure for measure in EFFECTS if measure != "turns")
@@ -80,7 +83,8 @@ def _effects(
     # Only the leading table measures the game.
     players = "; ".join(map(naming.who, comparisons[0].tables[: 1 if about else None]))
     header = ["Variant", *setting_titles(comparisons[0].tables[0], keys), *measures.values(), "Verdict"]
-    title = f"Change from the base rules{about}, with rates in games out of 100 ({players})"
+    rates = "payoffs for one game, and rates" if analysis.run.payoff and not about else "rates"
+    title = f"Change from the base rules{about}, with {rates} in games out of 100 ({players})"
     return Sheet(title, header, rows, 1 + len(keys))
 
 
@@ -93,7 +97,9 @@ def effect_title(effect: Change) -> str:
     if isinstance(effect.measure, OwnMeasureInfo):
         return naming.own_title(effect.measure)
     if effect.measure in ("skill", "rival"):
-        return f"{effect.strategy}'s win rate over fair share"
+        return f"{whose_worth(effect)} over fair share"
+    if effect.measure == "win_rate":
+        return text.opening(words_for(effect.table).noun)
     if effect.unit == "length" and effect.strategy:
         return f"With {effect.strategy}"
     return _TITLES[effect.measure]
@@ -110,11 +116,13 @@ def _before(effects: Sequence[Effect | None]) -> str:
     effect = found[0]
     if effect.unit == "ratio":
         return f"{text.number(effect.before)}×"
+    if effect.unit == "payoff":
+        return PAYOFFS.exactly(effect.before)
     if effect.unit == "number":
         return text.digits(effect.before)
     if effect.unit == "length":
         return text.minutes(effect.before)
-    if effect.measure in ("stalls", "win_rate") or isinstance(effect.measure, OwnMeasureInfo):
+    if effect.measure in ("stalls", "drawn_games", "win_rate") or isinstance(effect.measure, OwnMeasureInfo):
         return text.percent(effect.before)
     return text.number(100 * effect.before, signed=True)
 
@@ -126,12 +134,12 @@ def _change(effect: Change | None) -> str:
         return "0"
     if effect.unit == "ratio":
         cell = text.plus_minus(effect.change.scaled(100), "%", signed=True, most=1)
-    elif effect.unit == "number":
+    elif effect.unit in ("number", "payoff"):
         cell = text.plus_minus(effect.change, signed=True, any_scale=True)
     elif effect.unit == "length":
         cell = text.plus_minus(effect.change, signed=True, most=1 if effect.before >= 2 else 2)
     else:
-        cell = gap(effect.change)
+        cell = WINS.gap_cell(effect.change)
     return cell + CHANCE * effect.may_be_chance
 
 
@@ -140,7 +148,7 @@ def trend_names(analysis: Analysis) -> dict[Trend, str]:
 
 
 def _trend_title(trend: Trend) -> str:
-    return f"{trend.strategy}'s win rate" if trend.measure == "win_rate" else effect_title(trend)
+    return whose_worth(trend) if trend.measure == "win_rate" and trend.strategy else effect_title(trend)
 
 
 def trends(analysis: Analysis, names: dict[Trend, str]) -> Sheet:
@@ -173,14 +181,15 @@ def _exploit_verdict(exploit: Exploit) -> str:
 def exploits(analysis: Analysis, shown: Sequence[Exploit]) -> Iterator[Sheet]:
     if not shown:
         return
+    words = words_for(analysis.run)
     rows = [
         [
             naming.tried_variant(analysis, exploit, quoted=False),
             exploit.strategy,
-            text.percent(exploit.before.value),
-            share(exploit.after),
-            gap(exploit.change),
-            text.percent(exploit.fair_share),
+            words.exactly(exploit.before.value),
+            words.cell(exploit.after),
+            words.gap_cell(exploit.change),
+            words.exactly(exploit.fair_share),
             _exploit_verdict(exploit),
         ]
         for exploit in shown

@@ -11,7 +11,7 @@ from reports.render.summary import of_estimate, of_settings
 from reports.stats.design import Answer, Candidate
 from reports.words import text
 
-_ALWAYS_SHOWN = ("minutes", "skill", "first_seat", "comeback", "stalls")
+_ALWAYS_SHOWN = ("win_rate", "minutes", "skill", "first_seat", "comeback", "stalls")
 Page = Mapping[str, Any]
 
 
@@ -62,9 +62,12 @@ def grid(answer: Answer) -> tuple[list[str], list[list[str]]]:
     columns = {f"Choice {number}": choice for number, choice in enumerate(answer.choices, 1)}
     if answer.usual:
         name = "Your usual rules" if answer.has_own_rules else "Usual rules"
-        columns[name + f", {answer.usual.table.players} players" * ("players" in answer.axes)] = answer.usual
+        players = text.counted(answer.usual.table.players, "player")
+        columns[name + f", {players}" * ("players" in answer.axes)] = answer.usual
     rows = []
-    for gauge in (answer.gauges[key] for key in dict.fromkeys([*answer.aim.measures, *_ALWAYS_SHOWN])):
+    has_draws = any(choice.results[0].outcomes["drawn"] for choice in columns.values())
+    keys = dict.fromkeys([*answer.aim.measures, *_ALWAYS_SHOWN, *["drawn_games"] * has_draws])
+    for gauge in (answer.gauges[key] for key in keys if key in answer.gauges):
         found = [choice.figures.get(gauge.key) for choice in columns.values()]
         if any(found):
             cells = [said.exactly(gauge, one, unit=False) if one else text.MISSING for one in found]

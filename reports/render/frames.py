@@ -36,6 +36,13 @@ def _figures(found: Json, *keys: str) -> Json:
     return {key: math.nan if found[key] is None else found[key] for key in keys or found}
 
 
+def _flat(found: Json) -> Json:
+    """With any payoff in three columns."""
+    paid = _figures(found.get("payoff", {}))
+    ends = {f"payoff_{key}".removesuffix("_value"): one for key, one in paid.items()}
+    return _figures(found, *(key for key in _WIN_RATE if key in found)) | ends
+
+
 def _rows(analysis: Analysis) -> Rows:
     run = analysis.run
     varied = (key for table in run.tables for key in table.varied)
@@ -67,8 +74,9 @@ def _rows(analysis: Analysis) -> Rows:
         for name in tournament.names:
             rating = summary.of_rating(tournament.ratings.get(name))
             yield "ratings", setting | {"strategy": name} | rating | _figures(rating, "rating", "low", "high")
-        for (name, rival), rate in tournament.win_rates.items():
-            row = setting | {"strategy": name, "against": rival} | summary.of_estimate("win_rate", rate)
+        for name, rival in tournament.win_rates:
+            met = _flat(summary.of_meeting(tournament, (name, rival)))
+            row = setting | {"strategy": name, "against": rival} | met
             yield "matrix", row | {"beats": (name, rival) in tournament.beats}
     for skipped in run.skipped:
         settings = _cells({"players": skipped.players, **skipped.varied, **skipped.rules})
@@ -79,13 +87,16 @@ def _table_rows(table: TableInfo, found: Json, counts_overruled: bool) -> Rows:
     units = ("turns", "rounds", "minutes")
     lengths = {f"{unit}_{key}": one for unit in units for key, one in found[unit].items()}
     ends_last = sorted(lengths, key=lambda column: column.endswith(("_low", "_high")))
-    row = _cells(table.rules) | _figures(found, "games", "deals") | found["outcomes"]
+    # An option may well be called `drawn`.
+    outcomes = {name + "_games" * (name in table.rules): count for name, count in found["outcomes"].items()}
+    row = _cells(table.rules) | _figures(found, "games", "deals") | outcomes
     yield "tables", row | _figures(found | lengths, "fair_share", *ends_last)
     for seat, one in enumerate(found["seats"]):
-        yield "seats", {"seat": seat} | _figures(found | one, *_WIN_RATE)
+        yield "seats", {"seat": seat} | _flat(found | one)
     for entrant, one in zip(table.entrants, found["strategies"], strict=True):
         row = {"strategy": entrant.label, "spec": entrant.spec, "seats": entrant.seats}
-        yield "strategies", row | _figures(found | one, *_WIN_RATE, *["overruled"] * counts_overruled)
+        overruled = _figures(one, "overruled") if counts_overruled else {}
+        yield "strategies", row | _flat(found | one) | overruled
     for info in measure_infos(table) + own_infos(table):
         yield "measures", {"measure": info.key, "unit": info.unit} | _figures(found["measures"][info.key])
     for key in found["seats"][0].get("measures", ()) if found["games"] else ():

@@ -36,7 +36,7 @@ def _few(phrases: Sequence[str], most: int) -> str:
 def size(analysis: Analysis) -> str:
     counts = {table.players for table in analysis.run.tables}
     games = text.counted(analysis.games, "game")
-    return f"{counts.pop()} players, {games}" if len(counts) == 1 else games
+    return f"{text.counted(counts.pop(), 'player')}, {games}" if len(counts) == 1 else games
 
 
 def pace(analysis: Analysis) -> str:
@@ -81,7 +81,9 @@ def _copies(analysis: Analysis) -> Iterator[str]:
                 named[entrant.label].add((setting, entrant.spec))
         copies = _alike(plays)
         for labels in copies:
-            ending = ", so it plays against itself" if len(labels) == len(plays) else ""
+            ending = ", so it plays against itself" * (
+                len(labels) == len(plays) and not analysis.run.together
+            )
             yield f"{text.listed(labels)} are the same strategy{ending}."
         for labels in _alike(named):
             if not any(set(labels) <= set(same) for same in copies):

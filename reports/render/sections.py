@@ -4,22 +4,25 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from reports.model import OUTCOMES, MeasureInfo, RunInfo, TableInfo, own_measures_at
+from reports.model import MeasureInfo, RunInfo, TableInfo, own_measures_at
 from reports.render import changes, heading, sheets
 from reports.render.charts import subjects
 from reports.render.charts.canvas import Chart
 from reports.render.charts.layout import Results
-from reports.render.sheets import Column, Sheet, gap, share
-from reports.stats import comparisons
+from reports.render.sheets import Column, Sheet
+from reports.stats import comparisons, quantities
 from reports.stats.analysis import Analysis
 from reports.stats.results import BALANCE_MEASURES, BROKEN_SHARE, TableResult, measure_infos
 from reports.stats.suggestions import what_to_play
 from reports.stats.tournaments import Tournament
 from reports.words import naming, settings, text
+from reports.words.worth import PAYOFFS, WINS, words_for
 
 _MOST_CHARTED_LINEUPS = 3
 _MOST_OPEN_RIVALS = 9
+_BALANCE = {measure.key for measure in BALANCE_MEASURES}
 _MOST_MATRIX_COLUMNS = 40
+_CELLS = {"gap": WINS.gap_cell, "share": WINS.cell, "payoff": PAYOFFS.cell}  # by a measure's unit
 
 Tables = Sequence[TableInfo]
 
@@ -88,14 +91,20 @@ def _sheets(
     ]
 
 
+def _skill(analysis: Analysis, more: str = "") -> str:
+    if analysis.run.payoff or analysis.run.together:
+        return ""
+    return f" Skill is how many times as often the better player wins as each rival does{more}."
+
+
 def _trends(analysis: Analysis) -> Section:
     names = changes.trend_names(analysis)
     return Section(
         "trends",
         "What each setting changes",
         "Each figure is the change from one end of a setting's range to the other, averaged over the other "
-        "settings. Lengths are those of finished games, and rates are in games out of 100. Skill is how many "
-        "times as often the better player wins as each rival does.",
+        "settings. Lengths are those of finished games, and rates are in games out of 100."
+        + _skill(analysis),
         list(subjects.trends(analysis, names)),
         [changes.trends(analysis, names)] if names else [],
         ("trends",),
@@ -110,32 +119,46 @@ def _standings(tournament: Tournament) -> Iterator[Sheet]:
 
 
 def _tournament(analysis: Analysis) -> Section:
+    scale = (
+        "Ratings work as in chess: a lead of 400 means winning 10 times as often. They average 0, leaving "
+        "out strategies that hardly ever win or lose."
+    )
+    if analysis.run.payoff:
+        scale = (
+            "A rating is a strategy's average payoff less its rival's, against the rival with which that is "
+            "lowest. So only a strategy that beats every other is rated above 0."
+        )
     return Section(
         "tournament",
         "Tournament",
-        "Ratings work as in chess: a lead of 400 means winning 10 times as often. They average 0, leaving "
-        "out strategies that hardly ever win or lose. One number for each strategy cannot show a cycle, in "
-        "which A beats B, B beats C and C beats A, so read them beside the win rates.",
+        f"{scale} One number for each strategy cannot show a cycle, in which A beats B, B beats C and "
+        f"C beats A, so read them beside the {words_for(analysis.run).noun}s.",
         list(subjects.tournaments(analysis)),
         [sheet for tournament in analysis.tournaments for sheet in _standings(tournament)],
         ("ratings", "matrix"),
     )
 
 
+def _least(analysis: Analysis) -> str:
+    """The smallest gap that matters."""
+    if analysis.run.payoff:
+        return f"{quantities.OWN_THAT_MATTERS:.0%} of a payoff's spread"
+    return WINS.size(quantities.RATE_THAT_MATTERS)
+
+
 def _comparison(analysis: Analysis) -> Section:
     effects = changes.effects(analysis, comparisons.EFFECTS)
-    own = f" For your measures the limit is {comparisons.OWN_THAT_MATTERS:.0%} of the average or the spread."
+    own = f" For your measures the limit is {quantities.OWN_THAT_MATTERS:.0%} of the average or the spread."
     return Section(
         "variants",
         "What each variant changes",
         "Each variant plays the same deals as the base rules. “Changed” means that luck is very unlikely to "
         "explain it, even among this many comparisons; a figure that fails only that test is marked "
         "“chance?”. Lengths are those of finished games. “No real change” means that it moves the length by "
-        f"under {comparisons.LENGTH_THAT_MATTERS:.0%}, wins by under "
-        f"{100 * comparisons.RATE_THAT_MATTERS:g} game in 100, and unfinished games by under 1 in "
-        f"{1 / comparisons.STALLS_THAT_MATTER:g}."
+        f"under {comparisons.LENGTH_THAT_MATTERS:.0%}, {words_for(analysis.run).plural} by under "
+        f"{_least(analysis)}, and unfinished games by under 1 in {1 / comparisons.STALLS_THAT_MATTER:g}."
         + (own if own_measures_at(analysis.run.tables) else "")
-        + " Skill is how many times as often the better player wins as each rival does.",
+        + _skill(analysis),
         list(subjects.effects(analysis)),
         [*effects, changes.variant_rules(analysis)] if effects else [],
         ("comparisons",),
@@ -148,8 +171,8 @@ def _exploits(analysis: Analysis) -> Section:
         "tricks",
         "Does a cheap trick win?",
         "Each simple strategy takes one seat among good players, before and after the change. It “gains” if "
-        "its win rate clearly rises, and “wins” if it clearly takes more than the fair share, each by "
-        f"{100 * comparisons.RATE_THAT_MATTERS:g} game in 100 or more, and by more than luck explains. "
+        f"its {words_for(analysis.run).noun} clearly rises, and “wins” if it clearly takes more than the "
+        f"fair share, each by {_least(analysis)} or more, and by more than luck explains. "
         "Only these strategies were tried, so another trick may still work.",
         [],
         [sheet.cut(sheets.MOST_PAGE_ROWS) for sheet in changes.exploits(analysis, worst_first)],
@@ -169,19 +192,37 @@ def _own(analysis: Analysis) -> Section:
     )
 
 
+def _table(analysis: Analysis) -> Section:
+    """In place of who wins, where all play together."""
+    run, lineups = analysis.run, analysis.lineups.values()
+    return Section(
+        "strategies",
+        "How well the table does",
+        "All win or lose together."
+        + " The table's payoff is the average of its players'." * bool(run.payoff)
+        + " Games that nobody finished count too.",
+        _charts(analysis, lineups, subjects.together),
+        _sheets(analysis, lineups, lambda _: [sheets.of_table(run), sheets.GAMES]),
+        ("strategies",),
+    )
+
+
 def _strategies(analysis: Analysis) -> Section:
+    if analysis.run.together:
+        return _table(analysis)
+
     def columns(tables: Tables) -> list[Column]:
         skills = [sheets.SKILL] * analysis.shows_skill(analysis.played(tables))
-        return [*sheets.win_rate_columns(tables), sheets.FAIR_SHARE, *skills, sheets.GAMES]
+        return [*sheets.strategy_columns(tables), sheets.FAIR_SHARE, *skills, sheets.GAMES]
 
     every = () if analysis.run.kind == "tournament" else analysis.lineups.values()
     lineups = [tables for tables in every if not all(table.is_self_play for table in tables)]
     return Section(
         "strategies",
         "Who wins",
-        "Each win rate is for one player, and counts games that nobody finished too. A fair share is what "
-        "each would win if all were equally good. Skill is how many times as often the better player "
-        "wins as each rival does, on one scale for any number of players: 1× is pure luck.",
+        f"Each {words_for(analysis.run).noun} is for one player, and counts games that nobody finished too. "
+        "A fair share is what each would win if all were equally good."
+        + _skill(analysis, ", on one scale for any number of players: 1× is pure luck"),
         _charts(analysis, lineups, subjects.strategies),
         _sheets(analysis, lineups, columns),
         ("strategies",),
@@ -219,7 +260,7 @@ def _lengths(analysis: Analysis) -> Section:
 
 def _seats(analysis: Analysis) -> Section:
     def seat(index: int, result: TableResult) -> str:
-        return share(result.seats[index]) if index < len(result.seats) else ""
+        return words_for(result.table).cell(result.seats[index]) if index < len(result.seats) else ""
 
     def columns(tables: Tables) -> list[Column]:
         seats = range(max(table.players for table in tables))
@@ -229,16 +270,20 @@ def _seats(analysis: Analysis) -> Section:
         "Going first is how many more games in 100 than a fair share are won by whoever makes the first "
         "move. That is seat 0, unless a rule says otherwise. Beside it is how often each seat wins."
     )
-    if any(table.has_fixed_seats for table in analysis.run.tables):
-        words += (
-            " Where the seats are fixed, a seat's win rate is also its player's, and shows neither alone."
+    if analysis.run.payoff:
+        words = (
+            "Going first is the average payoff of whoever makes the first move, less a fair share. "
+            "That is seat 0, unless a rule says otherwise. Beside it is each seat's average payoff."
         )
+    if any(table.has_fixed_seats for table in analysis.run.tables):
+        noun = words_for(analysis.run).noun
+        words += f" Where the seats are fixed, a seat's {noun} is also its player's, and shows neither alone."
     return Section(
         "seats",
         "Does going first matter?",
         words,
         _charts(analysis, _describing_game(analysis), subjects.seats),
-        _sheets(analysis, analysis.lineups.values(), columns),
+        [] if analysis.run.together else _sheets(analysis, analysis.lineups.values(), columns),
         ("seats",),
     )
 
@@ -248,8 +293,8 @@ def _measure_column(info: MeasureInfo, title: str) -> Column:
         found = result.measures.get(info.key) if info in measure_infos(result.table) else None
         if info.unit == "times":
             return sheets.times(found)
-        if found is None or info.unit in ("gap", "share"):
-            return gap(found) if info.unit == "gap" else share(found)
+        if found is None or info.unit in _CELLS:
+            return _CELLS.get(info.unit, WINS.cell)(found)
         if info.unit == "turns":
             pace, rounds = result.run.pace, result.measures.get(f"{info.key}_rounds")
             seconds = found.value * pace.seconds_per_turn
@@ -266,10 +311,13 @@ def _measured(analysis: Analysis, tables: Tables) -> dict[MeasureInfo, MeasureIn
     """Each measure, and how it is presented. A variant can bring its own, or another unit for one."""
     results = analysis.played(tables)
     infos = {info: info for r in results for info in measure_infos(r.table) if info.key in r.measures}
+    if not any(result.outcomes["drawn"] for result in results):
+        infos = {info: info for info in infos if info.key != "drawn_games"}
     if analysis.shows_skill(results):
         return {info: info for info in infos if info.key not in ("skill", "skill_share")}
     first = "The first player" if analysis.run.kind == "tournament" else tables[0].entrants[0].label
-    title, meaning = f"{first}'s win rate over fair share", "Below 0, it wins less than luck would give."
+    title = f"{first}'s {words_for(analysis.run).noun} over fair share"
+    meaning = "Below 0, it wins less than luck would give."
     shown = (info for info in infos if not info.key.startswith("skill_"))
     return {info: replace(info, title=title, help=meaning) if info.key == "skill" else info for info in shown}
 
@@ -278,7 +326,7 @@ def _design(analysis: Analysis) -> Section:
     def halves(tables: Tables, measured: dict[MeasureInfo, MeasureInfo]) -> Iterator[Sheet]:
         """All the measures side by side would not fit a screen."""
         for about, is_balance in (("Balance", True), ("The course of a game", False)):
-            infos = [info for info in measured if (info in BALANCE_MEASURES) == is_balance]
+            infos = [info for info in measured if (info.key in _BALANCE) == is_balance]
             columns = [_measure_column(info, measured[info].title) for info in infos]
             title = f"{about}: {naming.lineup_title(analysis.run, tables)}"
             if columns:
@@ -289,7 +337,9 @@ def _design(analysis: Analysis) -> Section:
     return Section(
         "design",
         "For the designer",
-        "Is the game fair, does skill count, and does it stay open to the end?",
+        "Does a game drag on?"
+        if analysis.run.together
+        else "Is the game fair, does skill count, and does it stay open to the end?",
         [],
         [half for lineup in lineups for half in halves(*lineup)],
         ("measures",),
@@ -305,16 +355,21 @@ def _endings(analysis: Analysis) -> Section:
     def broken(result: TableResult) -> str:
         return "yes" if result.stalls.low > BROKEN_SHARE else "maybe" if result.is_broken else ""
 
-    titles = zip(("Won", "Got stuck", "Hit a cap"), OUTCOMES, strict=True)
-    outcomes = ((title, partial(outcome, name)) for title, name in titles)
+    titles = {"won": "Won", "drawn": "Drawn", "lost": "Lost", "stalled": "Got stuck", "capped": "Hit a cap"}
+    results = analysis.results.values()
+    shown = (
+        name for name in titles if name not in ("drawn", "lost") or any(r.outcomes[name] for r in results)
+    )
+    outcomes = ((titles[name], partial(outcome, name)) for name in shown)
     columns: list[Column] = [sheets.GAMES, *outcomes, ("Over 1 in 100 unfinished", broken)]
-    stalls = sum(result.tally.games - result.outcomes["won"] for result in analysis.results.values())
+    stalls = sum(result.tally.games - result.finished for result in results)
     return Section(
         "endings",
         "How games ended",
         f"{f'{stalls:,} of the {analysis.games:,} games' if stalls else 'No game'} got stuck, with nobody "
         "able to move, or hit a cap on length."
-        f"{' Such games count in win rates, but not in lengths.' if stalls else ''}",
+        + f" Such games count in {words_for(analysis.run).noun}s, but not in lengths."
+        * bool(stalls),
         _charts(analysis, analysis.lineups.values(), subjects.endings),
         _sheets(analysis, analysis.lineups.values(), lambda _: columns),
         ("tables",),

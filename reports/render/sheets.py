@@ -13,14 +13,16 @@ from reports.stats.quantities import Whose
 from reports.stats.results import TableResult
 from reports.stats.tournaments import Tournament
 from reports.words import naming, settings, text
+from reports.words.worth import WINS, words_for
 
 MOST_PAGE_ROWS = 300
-_MOST_LABELS = 8
+_MOST_LABELS = 10
 
 Column = tuple[str, Callable[[TableResult], str]]
-FAIR_SHARE: Column = ("Fair share", lambda result: text.percent(result.fair_share))
+FAIR_SHARE: Column = ("Fair share", lambda result: words_for(result.table).exactly(result.fair_share))
 STALLS: Column = ("Never finish", lambda result: text.percent(result.stall_share))
-FIRST: Column = ("Going first", lambda result: gap(result.measures.get("first_seat")))
+FIRST: Column = ("Going first", lambda r: words_for(r.table).gap_cell(r.measures.get("first_seat")))
+DRAWS: Column = ("Drawn", lambda result: WINS.cell(result.measures.get("drawn_games")))
 SKILL: Column = ("Skill", lambda result: times(result.skill))
 GAMES: Column = ("Games", lambda result: f"{result.tally.games:,}")
 
@@ -46,12 +48,14 @@ def _left_out(rows: int, most: int) -> tuple[int, int]:
     return (0, 0) if rows <= most + 1 else (most - most // 3, rows - most // 3)
 
 
-def share(estimate: Estimate | None) -> str:
-    return text.plus_minus(estimate.scaled(100), "%") if estimate else text.MISSING
+def worth(found: Callable[[TableResult], Estimate | None]) -> Callable[[TableResult], str]:
+    """A cell for a win rate or a payoff."""
+    return lambda result: words_for(result.table).cell(found(result))
 
 
-def gap(estimate: Estimate | None) -> str:
-    return text.plus_minus(estimate.scaled(100), signed=True) if estimate else text.MISSING
+def of_table(run: RunInfo) -> Column:
+    """The result of those who play together."""
+    return f"The table's {words_for(run).noun}", worth(lambda result: result.seats[0])
 
 
 def minutes(result: TableResult) -> str:
@@ -110,9 +114,9 @@ def setting_titles(table: TableInfo, keys: Sequence[str]) -> list[str]:
     return [text.opening(settings.title(table.words, key)) for key in keys]
 
 
-def win_rate_columns(tables: Sequence[TableInfo]) -> list[Column]:
+def strategy_columns(tables: Sequence[TableInfo]) -> list[Column]:
     def cell(label: str, result: TableResult) -> str:
-        return share(result.by_label.get(label))
+        return words_for(result.table).cell(result.by_label.get(label))
 
     return [(label, partial(cell, label)) for label in labels_at(tables)]
 
@@ -169,12 +173,20 @@ def _rating(tournament: Tournament, name: str) -> str:
     rating = tournament.ratings.get(name)
     if rating is None:
         return text.MISSING
+    if tournament.tables[0].payoff:
+        return words_for(tournament.tables[0]).cell(rating)
     return text.one_sided(rating) if rating.bound else text.plus_minus(rating, signed=True, most=0)
 
 
 def meeting(tournament: Tournament) -> str:
     """How a row of the matrix met a column."""
     return "against" if len(set(tournament.tables[0].sides)) == 2 else "at tables with"
+
+
+def _ratings_title(tournament: Tournament) -> str:
+    return "Ratings" + " (each one's lead in payoff over its hardest rival)" * bool(
+        tournament.tables[0].payoff
+    )
 
 
 def _place(tournament: Tournament) -> str:
@@ -184,15 +196,15 @@ def _place(tournament: Tournament) -> str:
 
 def standings(tournament: Tournament, intervals: bool) -> Sheet:
     """Ratings beside the matrix. Columns go by rank, since names would make it too wide."""
-    rows = []
+    rows, table, words = [], tournament.tables[0], words_for(tournament.tables[0])
     for rank, name in enumerate(tournament.names, 1):
-        rates = [tournament.win_rates.get((name, rival)) for rival in tournament.names]
-        cells = [share(r) if intervals or r is None else text.percent(r.value) for r in rates]
+        rates = [tournament.worths.get((name, rival)) for rival in tournament.names]
+        cells = [words.cell(r) if intervals or r is None else words.exactly(r.value) for r in rates]
         rows.append([f"{rank} {name}", _rating(tournament, name), *cells])
     header = ["Strategy", "Rating", *(f"v {rank}" for rank in range(1, len(rows) + 1))]
-    rate = "win rate for each seat" if tournament.tables[0].has_partners else "win rate"
-    title = f"Ratings, and each row's {rate} {meeting(tournament)} each column{_place(tournament)}"
-    return Sheet(title, header, rows)
+    rate = words.noun + " for each seat" * table.has_partners
+    title = f"{_ratings_title(tournament)}, and each row's {rate} {meeting(tournament)} each column"
+    return Sheet(title + _place(tournament), header, rows)
 
 
 def ranking(tournament: Tournament) -> Sheet:
@@ -206,16 +218,20 @@ def ranking(tournament: Tournament) -> Sheet:
         for rank, name in enumerate(tournament.names, 1)
     ]
     header = ["Strategy", "Rating", "Rivals met", "Clearly beats", "Clearly loses to"]
-    return Sheet(f"Ratings{_place(tournament)}", header, rows)
+    return Sheet(f"{_ratings_title(tournament)}{_place(tournament)}", header, rows)
 
 
 def _against_field(tournament: Tournament, name: str) -> Sheet:
-    rates = tournament.win_rates
+    rates, words = tournament.worths, words_for(tournament.tables[0])
     rows = [
-        [rival, share(rates.get((name, rival))), share(rates.get((rival, name))), _rating(tournament, rival)]
+        [
+            rival,
+            *map(words.cell, (rates.get((name, rival)), rates.get((rival, name)))),
+            _rating(tournament, rival),
+        ]
         for rival in tournament.rivals(name)
     ]
-    header = ["Rival", f"{name} wins", "The rival wins", "Its rating"]
+    header = ["Rival", f"{name} {words.verb}", f"The rival {words.verb}", "Its rating"]
     return Sheet(f"{name} against the field{_place(tournament)}", header, rows)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from reports.findings import cautions, verdict
 from reports.model import OUTCOMES, Skipped, TableInfo, Value
+from reports.stats import quantities
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import Change, Comparison
 from reports.stats.exploits import Exploit
@@ -17,7 +18,7 @@ from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult, measure_infos, own_infos
 from reports.stats.suggestions import Suggestion, what_to_play
 from reports.stats.tally import UNITS, Spread
-from reports.stats.tournaments import Rating, Tournament
+from reports.stats.tournaments import Pair, Rating, Tournament
 from reports.stats.trends import Trend
 from reports.words import naming
 
@@ -79,10 +80,11 @@ def _place(one: TableInfo | Skipped) -> Json:
 
 def _wins(table: TableInfo, result: TableResult | None, whose: int | str) -> Json:
     """Of a seat or a strategy. It has no `measures` unless a user's measure is for each seat."""
-    rate = None
-    if result:
-        rate = result.seats[whose] if isinstance(whose, int) else result.by_label[whose]
-    found = of_estimate("win_rate", rate)
+    found = of_estimate("win_rate", result.estimate(quantities.wins(table, whose)) if result else None)
+    if table.payoff:
+        found["payoff"] = of_estimate(
+            "value", result.estimate(quantities.payoff(table, whose)) if result else None
+        )
     if isinstance(whose, str):
         found["overruled"] = result and result.overruled[whose]
     per_seat = (measure for measure in table.own_measures if measure.per_seat)
@@ -101,7 +103,9 @@ def of_table(analysis: Analysis, table: TableInfo) -> Json:
         "deals": result.tally.deals if result else 0,
         "stopped": result and result.stopped,
         "outcomes": dict(result.outcomes) if result else dict.fromkeys(OUTCOMES, 0),
-        "fair_share": result and result.fair_share,
+        "fair_share": quantities.fair_share(table).mean(result.tally)
+        if result and not table.together
+        else None,
         "turns": spreads["turns"] | of_estimate("mean", result.mean_turns if result else None),
         "rounds": spreads["rounds"],
         "minutes": spreads["minutes"] | of_estimate("mean", result.mean_minutes if result else None),
@@ -165,8 +169,7 @@ def of_exploit(one: Exploit) -> Json:
         "fair_share": one.fair_share,
         "gains": one.gains,
         "wins": one.wins,
-        "after_low": one.after.low,
-        "after_high": one.after.high,
+        **_finite(after_low=one.after.low, after_high=one.after.high),
     }
 
 
@@ -206,6 +209,13 @@ def of_rating(rating: Rating | None) -> Json:
     return of_estimate("rating", rating) | {"bound": rating and rating.bound}
 
 
+def of_meeting(tournament: Tournament, pair: Pair) -> Json:
+    payoff = (
+        {"payoff": of_estimate("value", tournament.worths.get(pair))} if tournament.tables[0].payoff else {}
+    )
+    return of_estimate("win_rate", tournament.win_rates.get(pair)) | payoff
+
+
 def _tournament(tournament: Tournament) -> Json:
     names, table = tournament.names, tournament.tables[0]
     rated = ((name, tournament.ratings.get(name)) for name in names)
@@ -215,6 +225,6 @@ def _tournament(tournament: Tournament) -> Json:
         "ratings": [
             {"name": name, **of_rating(one), "in_mean": bool(one and one.in_mean)} for name, one in rated
         ],
-        "matrix": [[of_estimate("win_rate", tournament.win_rates.get((a, b))) for b in names] for a in names],
+        "matrix": [[of_meeting(tournament, (a, b)) for b in names] for a in names],
         "cycles": [list(cycle) for cycle in tournament.cycles],
     }

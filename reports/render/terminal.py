@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reports.findings import cautions, verdict
-from reports.model import TableInfo
+from reports.model import FINISHED, TableInfo
 from reports.render import changes, heading, lead, sheets
-from reports.render.sheets import Column, Sheet, share
+from reports.render.sheets import Column, Sheet
 from reports.stats.analysis import Analysis
 from reports.stats.results import TableResult
-from reports.stats.tournaments import Rating, Tournament
+from reports.stats.tournaments import Tournament
 from reports.words import naming, settings, text
+from reports.words.worth import words_for
 
 _MOST_ROWS = 24  # in all the sheets together
 _MOST_SKIPPED = 6
@@ -85,7 +86,7 @@ def _own_sheets(analysis: Analysis, most: int) -> Iterator[Sheet]:
 def _tournaments(tournaments: Sequence[Tournament]) -> Iterator[Sheet]:
     if len(tournaments) > _MOST_TOURNAMENTS:
         rows = [
-            [naming.place(t.tables[0]), text.listed(map(_brief, t.ratings.items()), _MOST_RATINGS)]
+            [naming.place(t.tables[0]), text.listed((_brief(t, name) for name in t.ratings), _MOST_RATINGS)]
             for t in tournaments
         ]
         yield Sheet("Ratings; the report has their intervals", ["Setting", "Best first"], rows, labels=2)
@@ -96,8 +97,10 @@ def _tournaments(tournaments: Sequence[Tournament]) -> Iterator[Sheet]:
         yield next((sheet for sheet in matrices if _width(sheet) <= _WIDTH), sheets.ranking(tournament))
 
 
-def _brief(rated: tuple[str, Rating]) -> str:
-    name, rating = rated
+def _brief(tournament: Tournament, name: str) -> str:
+    rating = tournament.ratings[name]
+    if tournament.tables[0].payoff:
+        return f"{name} {text.digits(rating.value, signed=True)}"
     return f"{name} {text.one_sided(rating) if rating.bound else text.number(rating.value, 0, signed=True)}"
 
 
@@ -107,20 +110,22 @@ def _width(sheet: Sheet, wrapped: int = 0) -> int:
 
 
 def _one_table(result: TableResult) -> Iterator[Sheet]:
-    table = result.table
-    rows = []
-    if not table.is_self_play:
+    table, words = result.table, words_for(result.table)
+    rows = [("the table", result.seats[0])] * table.together
+    if table.has_rivals:
         rows += [
             (entrant.label + (f" (each of {entrant.seats} seats)" if entrant.seats > 1 else ""), rate)
             for entrant, rate in zip(table.entrants, result.strategies, strict=True)
         ]
-    for seat, rate in enumerate(result.seats):
+    for seat, rate in enumerate([] if table.together else result.seats):
         sitter = table.entrants[table.seatings[0][seat]].label
         rows.append((f"seat {seat}" + (f" ({sitter})" if table.has_fixed_seats else ""), rate))
+    title = f"{text.opening(words.noun)}s (fair share {words.exactly(result.fair_share)}"
+    title += ", with draws shared)" if result.outcomes["drawn"] and not table.payoff else ")"
     yield Sheet(
-        f"Win rates (fair share {text.percent(result.fair_share)})",
-        ["Who", "Wins", "95% interval"],
-        [[name, text.percent(rate.value), text.bounds(rate.scaled(100), "%")] for name, rate in rows],
+        "Result" if table.together else title,
+        ["Who", "Average" if table.payoff else "Wins", "95% interval"],
+        [[name, words.exactly(rate.value), words.bounds(rate)] for name, rate in rows],
     )
     if not result.finished:
         return
@@ -129,7 +134,7 @@ def _one_table(result: TableResult) -> Iterator[Sheet]:
         for unit, one in result.spreads.items()
         if unit != "rounds" or one.mean != 1
     ]
-    endings = ", ".join(f"{n:,} {name}" for name, n in result.outcomes.items() if n and name != "won")
+    endings = ", ".join(f"{n:,} {name}" for name, n in result.outcomes.items() if n and name not in FINISHED)
     title = f"Length of finished games (not the {endings})" if endings else "Length"
     yield Sheet(title, ["In", "Average", "Half within", "19 in 20 within"], lengths)
 
@@ -137,11 +142,14 @@ def _one_table(result: TableResult) -> Iterator[Sheet]:
 def _lineup(analysis: Analysis, tables: Sequence[TableInfo], most: int) -> Sheet:
     first = tables[0]
     minutes: Column = ("Minutes", sheets.minutes)
-    if first.is_self_play:
-        columns = [sheets.STALLS, minutes, sheets.FIRST, ("Turns", sheets.turns)]
-        columns.append(("Seat 0 wins", lambda r: share(r.seats[0])))
+    draws = [sheets.DRAWS] * any(result.outcomes["drawn"] for result in analysis.played(tables))
+    if first.together:
+        columns = [sheets.of_table(analysis.run), sheets.STALLS, minutes, ("Turns", sheets.turns)]
+    elif first.is_self_play:
+        columns = [sheets.STALLS, *draws, minutes, sheets.FIRST, ("Turns", sheets.turns)]
+        columns.append((f"Seat 0 {words_for(first).verb}", sheets.worth(lambda result: result.seats[0])))
     else:
-        columns = [*sheets.win_rate_columns(tables), sheets.FAIR_SHARE, sheets.STALLS, minutes]
+        columns = [*sheets.strategy_columns(tables), sheets.FAIR_SHARE, sheets.STALLS, *draws, minutes]
         if analysis.shows_skill(analysis.played(tables)):
             columns.insert(len(first.entrants), sheets.SKILL)
     if len({result.tally.games for result in analysis.played(tables)}) > 1:

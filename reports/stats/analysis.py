@@ -1,16 +1,17 @@
 """A run's figures, worked out once for the summary, the terminal, the frames and the page."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from statistics import fmean
 
 from reports.model import RunInfo, TableInfo, by_lineup, differing, grouped
 from reports.stats import exploits, quantities
-from reports.stats.comparisons import EFFECTS, RATE_THAT_MATTERS, Change, Comparison, Verdict, compare, judge
+from reports.stats.comparisons import EFFECTS, Change, Comparison, Verdict, compare, judge, settings_of
 from reports.stats.contest import shows_skill, skill_ratio
 from reports.stats.exploits import Exploit, Trial
 from reports.stats.intervals import Confidence, Estimate
-from reports.stats.quantities import pooled
+from reports.stats.quantities import Paired, pooled
 from reports.stats.results import BALANCE_MEASURES, TableResult
 from reports.stats.series import COMMON_MEASURES, MOVE_COUNTS
 from reports.stats.tally import RESULT_COLUMNS, Tally
@@ -86,7 +87,7 @@ class Analysis:
         def read(result: TableResult) -> Estimate | None:
             if by_skill:
                 return skill_ratio(result.tally, self.confidence, len(results))
-            return result.estimate(quantities.win_rate(result.table, 0), len(results))
+            return result.estimate(quantities.entrant_worth(result.table, 0), len(results))
 
         found = sorted(((one, r) for r in results if (one := read(r))), key=lambda item: item[0].value)
         return [found[0][1], found[-1][1]] if found and found[0][0].high < found[-1][0].low else []
@@ -95,12 +96,38 @@ class Analysis:
         """What it is worth on average over these tables, and any table that stands out."""
         advantages = {result: quantities.first_seat_advantage(result.table) for result in results}
         average = self.confidence.estimate(pooled([(r.tally, one) for r, one in advantages.items()]))
-        threshold = RATE_THAT_MATTERS * fmean(result.decided for result in results)
+        threshold = fmean(quantities.matters(result.tally) for result in results)
         # The largest of many noisy figures is only named once it has passed the family's test.
         passed = self.confidence.holm({r: one.sample(r.tally) for r, one in advantages.items()})
         most = max(passed, key=lambda result: abs(result.measures["first_seat"].value), default=None)
         stands_out = most and abs(most.measures["first_seat"].value - average.value) > threshold
         return average, judge(average, average.excludes_zero(), threshold), most if stands_out else None
+
+    def ranked_teams(self) -> list[tuple[list[TableResult], Estimate, Estimate]]:
+        """The line-ups of a game that is played together, the best first, at the settings that all played.
+
+        Each has its result, and how far the best leads it. Those leads share their 5% among all pairs.
+        """
+        lineups = [{settings_of(result.table): result for result in one} for one in self.base_lineups]
+        common = [
+            setting for one in lineups[:1] for setting in one if all(setting in other for other in lineups)
+        ]
+        if len(lineups) < 2 or not common:
+            return []
+        groups = [[one[setting] for setting in common] for one in lineups]
+        means = [
+            Paired.average([Paired.of(r.tally, quantities.worth(r.table, None)) for r in g]) for g in groups
+        ]
+        ranked = sorted(zip(groups, means, strict=True), key=lambda pair: -pair[1].mean)
+        estimate, pairs = self.confidence.estimate, math.comb(len(groups), 2)
+        return [
+            (
+                group,
+                estimate(pooled([(r.tally, quantities.worth(r.table, None)) for r in group])),
+                estimate((ranked[0][1] - mean).sample(), pairs),
+            )
+            for group, mean in ranked
+        ]
 
     def base_of(self, table: TableInfo) -> TableInfo:
         return table if table.base is None else self.tables.get(table.base, table)

@@ -8,10 +8,10 @@ from statistics import fmean
 from typing import Literal
 
 from reports.model import OwnMeasureInfo, RunInfo, TableInfo, Value, grouped
-from reports.stats import quantities
+from reports.stats import quantities, series
 from reports.stats.contest import RATIO_THAT_MATTERS, growth, log_ratio, shows_skill
 from reports.stats.intervals import NEVER_VARIED, Confidence, Estimate, Unmeasured
-from reports.stats.quantities import Paired, Quantity
+from reports.stats.quantities import OWN_THAT_MATTERS, Paired, Quantity
 from reports.stats.results import TableResult
 from reports.teams import contenders
 
@@ -20,11 +20,10 @@ Measured = str | OwnMeasureInfo  # one of EFFECTS, or a user's measure
 Step = tuple[TableResult, TableResult]  # two tables that differ only by a variant, or in one varied setting
 
 LENGTHS = ("minutes", "turns")
-EFFECTS = ("stalls", *LENGTHS, "first_seat", "skill_ratio", "skill", "win_rate", "rival")
+_WORTHS = ("skill", "win_rate", "rival", "mean_payoff")  # like `first_seat`, in payoffs if the game has them
+EFFECTS = ("stalls", *LENGTHS, "drawn_games", "first_seat", "skill_ratio", *_WORTHS)
 LENGTH_THAT_MATTERS = 0.02  # of the base's length
-RATE_THAT_MATTERS = 0.01
 STALLS_THAT_MATTER = 0.005
-OWN_THAT_MATTERS = 0.02  # of its mean or its spread
 _NOTHING = Estimate(math.nan, math.nan, math.nan)
 _ZERO = Estimate(0.0, 0.0, 0.0)
 
@@ -41,9 +40,13 @@ def _quantity(measure: Measured, entrant: int, result: TableResult) -> tuple[Qua
             return quantities.TURNS, result.finished > 0
         case "stalls":
             return quantities.STALLS, True
+        case "drawn_games":
+            return quantities.DRAWS, True
+        case "mean_payoff":
+            return quantities.payoff(table, None), True
         case "first_seat":
             return quantities.first_seat_advantage(table), quantities.shows_starter(result.tally)
-    rate = quantities.win_rate if measure == "win_rate" else quantities.advantage
+    rate = quantities.entrant_worth if measure == "win_rate" else quantities.advantage
     return rate(table, entrant), result.decided > 0
 
 
@@ -106,8 +109,9 @@ class Change:
             return OWN_THAT_MATTERS * fmean(max(abs(t.mean(own)), t.variance(own) ** 0.5) for t, own in means)
         if self.measure in LENGTHS:
             return LENGTH_THAT_MATTERS * self.before
-        # Win rates shrink with the share of games that have a winner.
-        rate = RATE_THAT_MATTERS * fmean(max(old.decided, new.decided) for old, new in self.steps)
+        if self.measure == "drawn_games":
+            return quantities.RATE_THAT_MATTERS
+        rate = fmean(max(quantities.matters(result.tally) for result in step) for step in self.steps)
         return {"skill_ratio": RATIO_THAT_MATTERS, "stalls": STALLS_THAT_MATTER}.get(self.measure, rate)
 
     @property
@@ -120,13 +124,17 @@ class Change:
         """Unique within a comparison."""
         if isinstance(self.measure, OwnMeasureInfo):
             return self.measure.key
+        if self.measure == "win_rate" and self.table.payoff:
+            return "payoff"
         is_second = self.measure in ("rival", "minutes") and self.strategy
         return f"{self.measure}:{self.strategy}" if is_second else self.measure
 
     @property
-    def unit(self) -> Literal["length", "ratio", "share", "number"]:
+    def unit(self) -> Literal["length", "ratio", "share", "number", "payoff"]:
         if isinstance(self.measure, OwnMeasureInfo):
             return "share" if self.measure.kind == "share" else "number"
+        if self.table.payoff and self.measure in ("first_seat", *_WORTHS):
+            return "payoff"
         return "length" if self.measure in LENGTHS else "ratio" if self.measure == "skill_ratio" else "share"
 
     @property
@@ -238,15 +246,15 @@ def _groups(tables: Sequence[TableInfo]) -> Iterator[tuple[TableInfo, ...]]:
         lambda t: (t.variant, frozenset((t.changes or {}).items()), frozenset(t.varied.items())),
     )
     for group in same_variant.values():
-        alone = [table for table in group if table.is_self_play]
-        rivals = [table for table in group if not table.is_self_play]
+        alone = [table for table in group if not table.has_rivals]
+        rivals = [table for table in group if table.has_rivals]
         for pair in zip_longest(alone, rivals):
             yield tuple(table for table in pair if table)
 
 
 def _effects(base: TableResult, variant: TableResult, leads: bool) -> list[Effect]:
     """Those that are `unclear` have yet to be judged."""
-    every = (Effect(*what, (base, variant)) for what in _measured(base.table, variant.table, leads))
+    every = (Effect(*what, (base, variant)) for what in _measured(base, variant, leads))
     effects = [one for one in every if one.measure != "skill_ratio" or (one.is_skill and one.applies)]
     if _played_alike(base, variant):
         for effect in effects:
@@ -261,25 +269,37 @@ def _played_alike(base: TableResult, variant: TableResult) -> bool:
 
     def traces(result: TableResult) -> tuple[object, ...]:
         tally, table = result.tally, result.table
-        own = [tally.own_digests[m] for m in base.table.own_measures if m in variant.table.own_measures]
+        own = [tally.own_digests[m] for m in base.table.logged_measures if m in variant.tally.own_digests]
         return tally.digest, tally.deals, table.seatings, table.sides, own, [*result.overruled.values()]
 
     return traces(base) == traces(variant)
 
 
-def _measured(base: TableInfo, table: TableInfo, leads: bool) -> Iterator[tuple[Measured, int | None]]:
+def of_outcomes(results: Sequence[TableResult]) -> list[Measured]:
+    """The measures that only some games have. Where payoffs always add up to 0, their mean says nothing."""
+    table = results[0].table
+    if table.together:
+        return ["win_rate"]
+    totals = (r.tally.largest({series.logged(table.payoff.key): 1}) for r in results if table.payoff)
+    # Each seat's payoff is rounded by up to half a step.
+    has_mean = any(total * series.FRACTION > table.players / 2 for total in totals)
+    return [*["drawn_games"] * any(r.outcomes["drawn"] for r in results), *["mean_payoff"] * has_mean]
+
+
+def _measured(old: TableResult, new: TableResult, leads: bool) -> Iterator[tuple[Measured, int | None]]:
     """Each with its entrant. The group's leading table measures the game, and rivals the players."""
+    base, table, changed = old.table, new.table, changed_entrant(new.table)
     fixed_seats = table.has_fixed_seats or base.has_fixed_seats
     if leads:
         own = (measure for measure in table.own_measures if measure in base.own_measures)
-        game: list[Measured] = [*LENGTHS, *["first_seat"] * (not fixed_seats), "stalls", *own]
-        yield from ((measure, None) for measure in game)
+        seats = ["first_seat"] * (not fixed_seats and not table.together)
+        game: list[Measured] = [*of_outcomes([old, new]), *LENGTHS, *seats, "stalls", *own]
+        yield from ((measure, changed if measure == "win_rate" else None) for measure in game)
     elif table.searcher:
         # Those who ignore a rule may never use it, or may be stuck on it.
         yield "minutes", table.labels.index(table.searcher)
-    if table.is_self_play or base.is_self_play:
+    if not (table.has_rivals and base.has_rivals):
         return
-    changed = changed_entrant(table)
     for measure in ("skill", "skill_ratio") if changed is None and not fixed_seats else ("win_rate",):
         yield measure, changed or 0
     # Among three or more, a rule can leave the first player alone and still move wins between the others.

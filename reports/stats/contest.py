@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from reports import teams
 from reports.model import TableInfo
@@ -11,21 +12,20 @@ from reports.stats.intervals import Confidence, Estimate, Sample
 from reports.stats.quantities import Paired, Quantity, pooled
 from reports.stats.tally import Tally
 
-DEFAULT_MARGIN = 1.0  # percentage points
 FEW_WINNERS = 0.5  # of the games
 RATIO_THAT_MATTERS = math.log(1.04)  # 1 point of a win rate, between two equal players
 _FEWEST_WINS = 20  # on each side, for a logarithm's error to be near normal
 
 
-Rates = Sequence[tuple[Tally, Sequence[Quantity]]]  # at each table, each contender's win rate
+Rates = Sequence[tuple[Tally, Sequence[Quantity]]]  # at each table, what a game is worth to each contender
 
 
 class Contest:
-    """The contender with the highest win rate, against each of the others."""
+    """The contender with the highest win rate or payoff, against each of the others."""
 
     def __init__(self, rates: Rates, confidence: Confidence, tables: int, margin: float) -> None:
         self._rates, self._confidence = rates, confidence
-        self.margin = margin  # percentage points
+        self.margin = margin
         count = len(rates[0][1])
         totals = [sum(tally.mean(rate[one].weights) for tally, rate in rates) for one in range(count)]
         self.leader, *rivals = sorted(range(count), key=lambda one: -totals[one])
@@ -36,40 +36,49 @@ class Contest:
             rival: confidence.estimate(gap, tables * math.comb(count, 2)) for rival, gap in gaps.items()
         }
         unbeaten = [rival for rival in rivals if strict[rival].low <= 0]
-        self.level = [rival for rival in unbeaten if strict[rival].is_within(margin / 100)]
+        self.level = [rival for rival in unbeaten if strict[rival].is_within(margin)]
         self.unresolved = [rival for rival in unbeaten if rival not in self.level]
         self.has_winner = not unbeaten
 
     def rate(self, contender: int) -> Estimate:
-        """Its win rate, on average over the tables."""
+        """Its win rate or payoff, on average over the tables."""
         return self._confidence.estimate(pooled([(tally, rate[contender]) for tally, rate in self._rates]))
 
 
 def _rates(table: TableInfo) -> list[Quantity]:
     if teams.is_between_teams(table):
-        return [quantities.team_rate(table, team) for team in teams.teams_of(table)]
-    return quantities.win_rates(table)
+        return [quantities.team_worth(table, team) for team in teams.teams_of(table)]
+    return quantities.worths(table)
 
 
-def _margin(confidence: Confidence) -> float:
-    return confidence.stopping.margin if confidence.stopping else DEFAULT_MARGIN
+def margin_of(tally: Tally, given: float | None) -> float:
+    """A precision or a margin as users give it, in points or as a payoff, or else the usual one."""
+    if tally.table.payoff:
+        return given or quantities.matters(tally)
+    return given / 100 if given else quantities.RATE_THAT_MATTERS
+
+
+def _margin(tally: Tally, confidence: Confidence) -> float:
+    return margin_of(tally, confidence.stopping.margin if confidence.stopping else None)
 
 
 def contest(tally: Tally, confidence: Confidence, tables: int) -> Contest:
     """Between the entrants, whatever their sides. It decides when a table stops."""
-    return Contest([(tally, quantities.win_rates(tally.table))], confidence, tables, _margin(confidence))
+    return Contest([(tally, quantities.worths(tally.table))], confidence, tables, _margin(tally, confidence))
 
 
 def standing(tallies: Sequence[Tally], confidence: Confidence, tables: int) -> Contest | None:
     """Between the `contenders` that these tables share. None if there is only one, or nobody won."""
     table = tallies[0].table
-    if table.is_self_play:
+    if not table.has_rivals:
         return None
     rates = [(tally, _rates(tally.table)) for tally in tallies]
     decided = sum(quantities.decided(tally) for tally in tallies) / len(tallies)
     if len(rates[0][1]) < 2 or not decided:
         return None
-    margin = _margin(confidence) * (table.sides.count(table.sides[0]) if teams.is_between_teams(table) else 1)
+    margin = fmean(_margin(tally, confidence) for tally in tallies)
+    if teams.is_between_teams(table) and not table.payoff:
+        margin *= table.sides.count(table.sides[0])
     # Where hardly anyone wins, all win rates are close, however unequal the players.
     return Contest(rates, confidence, tables, margin * decided if decided < FEW_WINNERS else margin)
 
@@ -91,7 +100,7 @@ def shows_skill(confidence: Confidence, *groups: Sequence[Tally]) -> bool:
             return False
     leads = []
     for group in groups:
-        rates = [(tally, quantities.win_rates(tally.table)) for tally in group]
+        rates = [(tally, quantities.worths(tally.table)) for tally in group]
         leads.append([confidence.estimate(_gap(rates, 0, rival)) for rival in range(1, len(rates[0][1]))])
     is_ahead = all(group and all(lead.value > 0 for lead in group) for group in leads)
     return is_ahead and any(all(lead.low > 0 for lead in group) for group in leads)
@@ -100,10 +109,10 @@ def shows_skill(confidence: Confidence, *groups: Sequence[Tally]) -> bool:
 def skill_ratio(tally: Tally, confidence: Confidence, family: int = 1) -> Estimate | None:
     """The first entrant's win rate over the mean of the other seats'. 1 is pure luck, at any size of table.
 
-    It is infinite if the others never won, and None in self-play, with fixed seats or if nobody won.
+    It is infinite if the others never won, and None without rivals, or with fixed seats, a payoff or no wins.
     """
     table = tally.table
-    if table.is_self_play or not quantities.shows_seats(tally):
+    if table.is_self_play or table.payoff or not quantities.shows_seats(tally):
         return None
     sample = quantities.Quantity({series.entrant(0): 1}, 0, 1, {series.DECIDED: 1}).sample(tally)
     share, seats = confidence.estimate(sample, family), table.entrants[0].seats
@@ -115,7 +124,7 @@ def log_ratio(tally: Tally) -> Paired | None:
     """Its logarithm, to compare and average between tables. None if either side has few wins."""
     own = tally.mean({series.entrant(0): 1})
     others = quantities.decided(tally) - own
-    if min(own, others) * tally.games < _FEWEST_WINS:
+    if tally.table.payoff or min(own, others) * tally.games < _FEWEST_WINS:
         return None
     slopes = quantities.Quantity({series.entrant(0): 1 / own + 1 / others, series.DECIDED: -1 / others})
     seats = tally.table.entrants[0].seats

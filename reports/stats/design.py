@@ -16,41 +16,56 @@ from reports.stats.results import BROKEN_SHARE, TableResult, measure_infos, own_
 BY_SIZE = ("first_seat", "even")  # gaps, which are as bad in either direction
 OF_RIVALS = ("skill", "skill_share")
 BROKEN = 100 * BROKEN_SHARE
-_UNITS = {"share": "%", "gap": "points", "mean": ""}
+_UNITS = {"share": "%", "gap": "points", "mean": "", "payoff": "a game"}
+OF_CONTESTS = (*BY_SIZE, *OF_RIVALS, "skill_ratio", "drawn_games", "comeback", "lead_changes")
 
 
 @dataclass(frozen=True)
 class Gauge:
     key: str
     title: str
-    unit: str  # `%`, `points`, `times`, a plural noun, or nothing
+    unit: str  # `%`, `points`, `times`, a plural noun, `a game` for a payoff, or nothing
+
+    @property
+    def is_rate(self) -> bool:
+        return self.unit in ("%", "points")
 
 
-def gauges(measures: Iterable[RatioMeasure], own: Iterable[OwnMeasureInfo]) -> dict[str, Gauge]:
+def gauges(
+    measures: Iterable[RatioMeasure],
+    own: Iterable[OwnMeasureInfo],
+    payoff: OwnMeasureInfo | None = None,
+    together: bool = False,
+) -> dict[str, Gauge]:
     """All that a design can be asked about, given the game's measures and the user's."""
-    table = TableInfo(0, 2, {}, (), (), (), 0, {}, tuple(measures), own_measures=tuple(own))
+    table = TableInfo(0, 2, {}, (), (), (), 0, {}, tuple(measures), own_measures=tuple(own), payoff=payoff)
     found = {"minutes": Gauge("minutes", "Length", "minutes"), "turns": Gauge("turns", "Length", "turns")}
     for info in (*measure_infos(table), *own_infos(table)):
         unit = info.unit.removesuffix(" for each player")
         title = info.title + (", for each player" if unit != info.unit else "")
         found[info.key] = Gauge(info.key, title, _UNITS.get(unit, unit))
-    return found | {
-        "skill": Gauge("skill", "Skill", "times"),
-        "even": Gauge("even", "Widest gap from a fair share", "points"),
-    }
+    found["skill"] = Gauge("skill", "Skill", "a game" if payoff else "times")
+    found["even"] = Gauge("even", "Widest gap from a fair share", found["first_seat"].unit)
+    if together:
+        found = {key: gauge for key, gauge in found.items() if key not in OF_CONTESTS}
+        found["win_rate"] = Gauge("win_rate", "The table wins", "%")
+    if payoff:
+        found = {key: gauge for key, gauge in found.items() if not key.startswith("skill_")}
+        found[payoff.key] = Gauge(payoff.key, "Average payoff", "a game")
+    return found
 
 
 def _advantages(result: TableResult, family: int = 1) -> list[Estimate]:
-    """Each player's win rate less the fair share. Equal players are told apart by their seats."""
+    """Each player's win rate or payoff less the fair share. Equal players are told apart by their seats."""
     table = result.table
 
     def points(quantity: quantities.Quantity) -> Estimate:
-        return result.estimate(quantity, family).scaled(100)
+        return result.estimate(quantity, family).scaled(1 if table.payoff else 100)
 
     if not table.is_self_play:
         return [points(quantities.advantage(table, one)) for one in range(len(table.entrants))]
     # A tally does not say how each seat's wins move with the stalls, so allow for the worst.
-    fair, seats = points(quantities.fair_share(table)), map(points, quantities.seat_rates(table))
+    fair, *seats = (points(quantities.worth(table, whose)) for whose in (None, *range(table.players)))
     return [Estimate(one.value - fair.value, one.low - fair.high, one.high - fair.low) for one in seats]
 
 
@@ -63,11 +78,15 @@ def parts(result: TableResult, gauge: Gauge) -> list[Estimate]:
             found: Estimate | None = result.mean_minutes
         case "turns":
             found = result.mean_turns
-        case "skill":
+        case "skill" if gauge.unit == "times":
             found = skill_ratio(result.tally, result.confidence)
+        case "win_rate":
+            found = result.estimate(quantities.TABLE_WINS)
+        case "payoff" if result.table.payoff:
+            found = result.estimate(quantities.payoff(result.table, None))
         case key:
             found = result.measures.get(key)
-    return [found.scaled(100) if gauge.unit == "%" or gauge.key in BY_SIZE else found] if found else []
+    return [found.scaled(100) if gauge.is_rate else found] if found else []
 
 
 def judged(key: str, lows: Any, highs: Any) -> tuple[Any, Any]:

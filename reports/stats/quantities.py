@@ -16,6 +16,8 @@ from reports.stats.intervals import NEVER_VARIED, TOO_RARE, Sample, Variety, is_
 from reports.stats.tally import Tally, Weights
 
 Whose = str | int | None  # a strategy's label, a seat, or None for everyone
+RATE_THAT_MATTERS = 0.01
+OWN_THAT_MATTERS = 0.02  # of a user's number, or of its spread. A win's spread is 0.5, so the two agree
 _ROUNDING = 1e-12
 
 
@@ -27,11 +29,13 @@ class Quantity:
     floor: float = -math.inf
     ceiling: float = math.inf
     per: Weights | None = None  # the denominator of a ratio, such as the games that finished
+    payoffs: int = 0  # how many mean payoffs it adds or subtracts
 
     def __sub__(self, other: "Quantity") -> "Quantity":
         names = {**self.weights, **other.weights}
         weights = {name: self.weights.get(name, 0) - other.weights.get(name, 0) for name in names}
-        return Quantity(weights, self.floor - other.ceiling, self.ceiling - other.floor)
+        ends = self.floor - other.ceiling, self.ceiling - other.floor
+        return Quantity(weights, *ends, payoffs=self.payoffs + other.payoffs)
 
     def deals(self, tally: Tally) -> int:
         """A deal without a case is no evidence, and there cannot be more deals with one than cases."""
@@ -47,12 +51,14 @@ class Quantity:
 
     def longest(self, tally: Tally) -> float:
         """For a length, its value in the longest game. Otherwise a bound on its size in any deal."""
+        if self.payoffs:
+            return self.payoffs * (tally.payoffs.largest - tally.payoffs.smallest)
         if series.TURNS not in self.weights:
             return tally.largest(self.weights)
         return tally.lengths.longest(self.weights[series.TURNS], self.weights.get(series.ROUNDS, 0))
 
     def variety(self, tally: Tally) -> Variety | None:
-        return tally.varieties.get(next(iter(self.weights)))
+        return tally.payoffs if self.payoffs else tally.varieties.get(next(iter(self.weights)))
 
     def sample(self, tally: Tally) -> Sample:
         """It must have `deals`. A ratio has the variance of its linear approximation."""
@@ -62,6 +68,8 @@ class Quantity:
         if math.isfinite(self.ceiling):
             return Sample(mean, variance, deals, self.floor, self.ceiling)
         sample = Sample(mean, variance * deals / max(deals - 1, 1), deals, self.floor, freedom=deals - 1)
+        if self.payoffs:  # a deal not yet seen may pay any seat as much, or as little, as any has been paid
+            return replace(sample, unseen=self.longest(tally), doubt=tally.payoffs.doubt)
         if variety := self.variety(tally):
             ends = (variety.smallest + variety.largest) * next(iter(self.weights.values()))
             return replace(sample, lean=ends - 2 * mean, doubt=variety.doubt)
@@ -70,17 +78,29 @@ class Quantity:
 
 
 STALLS = Quantity({series.STALLS: 1}, 0, 1)
+DRAWS = Quantity({series.DRAWN: 1}, 0, 1)
+TABLE_WINS = Quantity({series.DECIDED: 1}, 0, 1)  # of those who play together
 TURNS = Quantity({series.TURNS: 1}, per={series.FINISHED: 1})
 
 
 def decided(tally: Tally) -> float:
-    """The share of games that had a winner."""
-    return tally.mean({series.DECIDED: 1})
+    """The share of games with a result: a winner, a draw, a loss for all, or a payoff."""
+    if tally.table.payoff:
+        return 1.0
+    return tally.mean({series.FINISHED if tally.table.together else series.DECIDED: 1})
+
+
+def matters(tally: Tally) -> float:
+    """The smallest gap in what a game is worth that a player would notice."""
+    if not tally.table.payoff:
+        return RATE_THAT_MATTERS * decided(tally)  # win rates shrink with the games that have no result
+    seats = (payoff(tally.table, seat).weights for seat in range(tally.table.players))
+    return OWN_THAT_MATTERS * fmean(tally.variance(seat) ** 0.5 for seat in seats)
 
 
 def shows_seats(tally: Tally) -> bool:
     """Whether the games can tell what a seat is worth, and what a player is."""
-    return decided(tally) > 0 and not tally.table.has_fixed_seats
+    return decided(tally) > 0 and not (tally.table.has_fixed_seats or tally.table.together)
 
 
 def shows_starter(tally: Tally) -> bool:
@@ -105,27 +125,64 @@ def fair_share(table: TableInfo) -> Quantity:
 
 
 def seat_rates(table: TableInfo) -> list[Quantity]:
+    if table.together:
+        return [TABLE_WINS] * table.players
     sides = table.sides
     return [Quantity({series.seat(seat): 1}, 0, 1 / sides.count(side)) for seat, side in enumerate(sides)]
 
 
 def win_rate(table: TableInfo, entrant: int) -> Quantity:
     """For each seat that the entrant holds."""
+    if table.together:
+        return TABLE_WINS
     seats = table.entrants[entrant].seats
     return Quantity(
         {series.entrant(entrant): 1 / seats}, 0, _most(table.seatings, table.sides, entrant) / seats
     )
 
 
-def win_rates(table: TableInfo) -> list[Quantity]:
-    return [win_rate(table, entrant) for entrant in range(len(table.entrants))]
+def wins(table: TableInfo, whose: Whose) -> Quantity:
+    if whose is None:
+        return TABLE_WINS if table.together else fair_share(table)
+    return seat_rates(table)[whose] if isinstance(whose, int) else win_rate(table, table.labels.index(whose))
 
 
-def team_rate(table: TableInfo, team: teams.Team) -> Quantity:
-    """For each side that the team holds. Without partners, a team is an entrant alone."""
+def _paid(table: TableInfo, whose: str, seats: int) -> Quantity:
+    assert table.payoff
+    return replace(_own(table.payoff, whose, seats), payoffs=1)
+
+
+def payoff(table: TableInfo, whose: Whose) -> Quantity:
+    """For one seat in one game."""
+    if isinstance(whose, str):
+        entrant = table.labels.index(whose)
+        return _paid(table, series.entrant(entrant), table.entrants[entrant].seats)
+    return _paid(table, "all", table.players) if whose is None else _paid(table, series.seat(whose), 1)
+
+
+def worth(table: TableInfo, whose: Whose) -> Quantity:
+    """What a game is worth to a seat, by which players are judged: its payoff, or else its share of the win.
+
+    For everyone, that is the fair share. Those who play together all have the table's.
+    """
+    if table.payoff:
+        return payoff(table, None if table.together else whose)
+    return wins(table, whose)
+
+
+def entrant_worth(table: TableInfo, entrant: int) -> Quantity:
+    return worth(table, table.labels[entrant])
+
+
+def worths(table: TableInfo) -> list[Quantity]:
+    return [worth(table, label) for label in table.labels]
+
+
+def team_worth(table: TableInfo, team: teams.Team) -> Quantity:
+    """Wins are a side's, and a payoff is each partner's. Without partners, a team is an entrant alone."""
     held = teams.sides_of(table).count(team)
     name = series.team(teams.teams_of(table).index(team)) if len(team) > 1 else series.entrant(team[0])
-    return Quantity({name: 1 / held}, 0, 1 / held)
+    return _paid(table, name, held * len(team)) if table.payoff else Quantity({name: 1 / held}, 0, 1 / held)
 
 
 @lru_cache(maxsize=1024)
@@ -139,19 +196,23 @@ def _most(seatings: tuple[tuple[int, ...], ...], sides: tuple[int, ...], entrant
 
 
 def _over_fair_share(table: TableInfo, rate: Quantity) -> Quantity:
-    weights = (rate - fair_share(table)).weights
-    return Quantity(weights, -1 / table.players, rate.ceiling - 1 / table.players)
+    lead = rate - worth(table, None)
+    return (
+        lead if table.payoff else Quantity(lead.weights, -1 / table.players, rate.ceiling - 1 / table.players)
+    )
 
 
 def first_seat_advantage(table: TableInfo) -> Quantity:
     """For whoever makes the first move, in any seat."""
+    if table.payoff:
+        return _over_fair_share(table, _paid(table, series.STARTER, 1))
     most = max(rate.ceiling for rate in seat_rates(table))
     return _over_fair_share(table, Quantity({series.starter(table): 1}, 0, most))
 
 
 def advantage(table: TableInfo, entrant: int = 0) -> Quantity:
-    """An entrant's win rate less the fair share. For the first entrant, this is what skill is worth."""
-    return _over_fair_share(table, win_rate(table, entrant))
+    """An entrant's win rate or payoff less the fair share. For the first, this is what skill is worth."""
+    return _over_fair_share(table, entrant_worth(table, entrant))
 
 
 def own_mean(table: TableInfo, measure: OwnMeasureInfo) -> Quantity:
@@ -184,10 +245,10 @@ def overruled(tally: Tally, entrant: int) -> float:
 
 def skill_share(table: TableInfo) -> Quantity | None:
     """The first entrant's advantage, as a share of the advantage that it would have if it won every game."""
-    worth = advantage(table)
-    if worth.ceiling < 1e-9:
+    lead = advantage(table)
+    if table.payoff or lead.ceiling < 1e-9:
         return None
-    return Quantity(worth.weights, worth.floor / worth.ceiling, 1, {series.DECIDED: worth.ceiling})
+    return Quantity(lead.weights, lead.floor / lead.ceiling, 1, {series.DECIDED: lead.ceiling})
 
 
 def of_measure(measure: RatioMeasure) -> Quantity:

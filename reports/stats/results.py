@@ -1,9 +1,10 @@
 """Every figure for one table."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
-from reports.model import MeasureInfo, OwnMeasureInfo, RunInfo, TableInfo
+from reports.model import OUTCOMES, MeasureInfo, OwnMeasureInfo, RunInfo, TableInfo
 from reports.stats import quantities, series
 from reports.stats.contest import Contest, skill_ratio, standing
 from reports.stats.intervals import Confidence, Estimate
@@ -36,6 +37,7 @@ BALANCE_MEASURES = (
         "times",
     ),
     MeasureInfo("stalls", "Never finish", "Games in which nobody could move, or that hit a cap.", "share"),
+    MeasureInfo("drawn_games", "Draws", "Games that end in a draw.", "share"),
     MeasureInfo(
         "long_game",
         "Very long games",
@@ -43,12 +45,18 @@ BALANCE_MEASURES = (
         "share",
     ),
 )
+_IN_PAYOFFS = {
+    "first_seat": "The average payoff of whoever starts, less the fair share.",
+    "skill": "The first strategy's average payoff less the fair share.",
+}
 
 
 def measure_infos(table: TableInfo) -> list[MeasureInfo]:
     """The designer's measures, in the order in which they are shown."""
     ratios = [MeasureInfo(m.key, m.title, m.help, m.unit) for m in series.measures_of(table)]
-    return [*BALANCE_MEASURES, *ratios]
+    paid = _IN_PAYOFFS if table.payoff else {}
+    balance = (replace(m, help=paid[m.key], unit="payoff") if m.key in paid else m for m in BALANCE_MEASURES)
+    return [*balance, *ratios]
 
 
 def own_infos(table: TableInfo) -> list[MeasureInfo]:
@@ -66,11 +74,15 @@ class TableResult:
 
     def __init__(self, run: RunInfo, tally: Tally) -> None:
         self.tally, self.table = tally, tally.table
-        self.decided = quantities.decided(tally)  # the share of games that had a winner
-        self.fair_share = tally.mean(quantities.fair_share(self.table).weights)
-        stalls, stalled = round(tally.total(series.STALLS)), round(tally.total(series.STALLED))
+        self.decided = quantities.decided(tally)  # the share of games that had a result
+        self.fair_share = tally.mean(quantities.worth(self.table, None).weights)
+        stalls, stalled, drawn = (
+            round(tally.total(n)) for n in (series.STALLS, series.STALLED, series.DRAWN)
+        )
         self.finished = tally.games - stalls
-        self.outcomes = {"won": self.finished, "stalled": stalled, "capped": stalls - stalled}
+        won = round(tally.total(series.DECIDED)) if self.table.together else self.finished - drawn
+        counts = won, stalled, stalls - stalled, drawn, self.finished - won - drawn
+        self.outcomes = dict(zip(OUTCOMES, counts, strict=True))
         self.stall_share = stalls / tally.games
         self.is_broken = self.stall_share > BROKEN_SHARE
         self.run, self.confidence = run, Confidence(run.stopping)
@@ -105,18 +117,19 @@ class TableResult:
 
     @cached_property
     def advantages(self) -> list[Estimate]:
-        """Each entrant's win rate less the fair share."""
+        """Each entrant's win rate or payoff less the fair share."""
         return [
             self.estimate(quantities.advantage(self.table, one)) for one in range(len(self.table.entrants))
         ]
 
     @cached_property
     def seats(self) -> list[Estimate]:
-        return [self.estimate(rate) for rate in quantities.seat_rates(self.table)]
+        """What a game is worth to each: its payoff if the game has one, and otherwise its win rate."""
+        return [self.estimate(quantities.worth(self.table, seat)) for seat in range(self.table.players)]
 
     @cached_property
     def strategies(self) -> list[Estimate]:
-        return [self.estimate(rate) for rate in quantities.win_rates(self.table)]
+        return [*map(self.estimate, quantities.worths(self.table))]
 
     @cached_property
     def by_label(self) -> dict[str, Estimate]:
@@ -126,6 +139,8 @@ class TableResult:
     def measures(self) -> Mapping[str, Estimate]:
         """Those that apply."""
         wanted = {measure.key: quantities.of_measure(measure) for measure in series.measures_of(self.table)}
+        if not self.table.together:
+            wanted["drawn_games"] = quantities.DRAWS
         if quantities.shows_starter(self.tally):
             wanted["first_seat"] = quantities.first_seat_advantage(self.table)
         if quantities.shows_seats(self.tally) and not self.table.is_self_play:
@@ -160,7 +175,7 @@ class TableResult:
 
     @cached_property
     def contest(self) -> Contest | None:
-        """None in self-play, or if nobody won."""
+        """None without rivals, or if no game had a result."""
         return standing([self.tally], self.confidence, len(self.run.tables))
 
     @cached_property

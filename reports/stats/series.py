@@ -1,6 +1,6 @@
 """The whole numbers that are summed for each game, and their names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -9,21 +9,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reports import teams
+from reports import model, teams
 from reports.model import OUTCOMES, Columns, OwnMeasureInfo, RatioMeasure, TableInfo
 
-WIN = 840  # divides by every number of winners up to 8, so shared wins stay whole numbers
+WIN = 2520  # divides by every number of winners up to 10, so shared wins stay whole numbers
 # A user's fraction is summed in two parts, whose squares fit 64 bits: 4 decimals, and the next 7.
 FRACTION, FINE = 10**4, 10**11
 
 DEALS = "deals"
-DECIDED = "decided"  # games with a winner
+DECIDED = "decided"  # games with a winner, and drawn ones, which all share
+DRAWN = "drawn"
 STALLED = "stalled"
 STALLS = "stalls"  # stalled or capped
 FINISHED = "finished"  # neither
 TURNS = "turns"  # of finished games, as are the rounds
 ROUNDS = "rounds"
-_STARTER = "starter"
+STARTER = "starter"
 FIRST_TO_MOVE = "first_to_move"  # a column of the log
 MOVE_COUNTS = ("overruled", "moves")
 
@@ -42,7 +43,7 @@ def team(index: int) -> str:
 
 def starter(table: TableInfo) -> str:
     """The wins of whoever makes the first move."""
-    return _STARTER if table.logs_starter else seat(0)
+    return STARTER if table.logs_starter else seat(0)
 
 
 def starts(index: int) -> str:
@@ -105,7 +106,7 @@ class SeriesLayout:
 def layout_of(table: TableInfo) -> SeriesLayout:
     ratios = tuple((amount(m), cases(m), m.unit == "share") for m in measures_of(table))
     counts = table.players, len(table.entrants), len(teams.teams_of(table))
-    return _layout(*counts, ratios, table.own_measures, table.counts_overruled, starter(table))
+    return _layout(*counts, ratios, table.own_measures, table.payoff, table.counts_overruled, starter(table))
 
 
 @lru_cache(maxsize=256)
@@ -115,6 +116,7 @@ def _layout(
     team_count: int,
     ratios: tuple[tuple[str, str, bool], ...],
     own_measures: tuple[OwnMeasureInfo, ...],
+    payoff: OwnMeasureInfo | None,
     counts_overruled: bool,
     first: str,
 ) -> SeriesLayout:
@@ -122,13 +124,13 @@ def _layout(
     entrants = [entrant(index) for index in range(entrant_count)]
     sides = [team(index) for index in range(team_count)]
     wins = [*seats, *entrants, *sides, DECIDED]
-    starting = [_STARTER, *map(starts, range(1, entrant_count))] * (first == _STARTER)
-    names = [*wins, *starting, STALLED, STALLS, FINISHED, TURNS, ROUNDS]
+    starting = [STARTER, *map(starts, range(1, entrant_count))] * (first == STARTER)
+    names = [*wins, *starting, DRAWN, STALLED, STALLS, FINISHED, TURNS, ROUNDS]
     names += [name for above, below, _ in ratios for name in (above, below)]
     scales = {name: WIN if name in (*wins, first) else 1 for name in names}
     products = [(first, DECIDED), *combinations([*entrants, DECIDED], 2), *combinations(sides, 2)]
     products += [*combinations([FINISHED, TURNS, ROUNDS], 2), *((above, below) for above, below, _ in ratios)]
-    bucketed = [DEALS, first, *entrants, *sides, DECIDED, STALLS, FINISHED, TURNS, ROUNDS]
+    bucketed = [DEALS, first, *entrants, *sides, DECIDED, DRAWN, STALLS, FINISHED, TURNS, ROUNDS]
     unbounded: dict[str, str | None] = {above: below for above, below, is_share in ratios if not is_share}
     for measure in own_measures:
         own = [logged(measure.key, whose) for whose in ["all", *[*seats, *entrants] * measure.per_seat]]
@@ -140,6 +142,12 @@ def _layout(
             scales |= dict.fromkeys(map(fine, own), FINE)
             products += [(name, fine(name)) for name in own]
             bucketed.append(fine(own[0]))
+    if payoff:
+        paid = [logged(payoff.key, whose) for whose in ["all", *seats, *entrants, *sides, STARTER]]
+        scales |= dict.fromkeys(paid, FRACTION) | dict.fromkeys(map(fine, paid), FINE)
+        compared = [part for name in (paid[0], *paid[1 + players :]) for part in (name, fine(name))]
+        products += [*combinations(compared, 2), *((name, fine(name)) for name in paid[1 : 1 + players])]
+        bucketed += compared
     if counts_overruled:
         scales |= {logged(count, whose): 1 for count in MOVE_COUNTS for whose in entrants}
     rows = {name: row for row, name in enumerate(scales)}
@@ -163,29 +171,35 @@ def per_deal(table: TableInfo, layout: SeriesLayout, games: Columns) -> NDArray[
     sums = np.empty((len(layout.rows), deals), np.int64)
 
     shares = _win_shares(table.seatings, table.sides, len(table.entrants), tuple(teams.teams_of(table)))
-    cells = games["winners"].reshape(deals, seatings).T + (np.arange(seatings) << table.players)[:, None]
+    sharers = np.where(_ended(games, "drawn"), (1 << table.players) - 1, games["winners"])
+    cells = sharers.reshape(deals, seatings).T + (np.arange(seatings) << table.players)[:, None]
     wins = shares.shape[1]
     sums[:wins] = shares.take(cells, axis=0).sum(axis=0, dtype=np.int32).T
 
     others = np.empty((len(sums) - wins, seatings, deals), np.int64)
-    for row, values in zip(others, _other_series(table, games), strict=True):
+    for row, values in zip(others, _other_series(table, games, sharers), strict=True):
         # Refuses fractions, whose sums would depend on the order of the batches.
         np.copyto(row, values.reshape(deals, seatings).T, casting="same_kind")
     others.sum(axis=1, out=sums[wins:])
     return sums
 
 
+def _ended(games: Columns, outcome: str) -> NDArray[np.bool_]:
+    return np.equal(games["outcome"], OUTCOMES.index(outcome))
+
+
 def finished(games: Columns) -> NDArray[np.bool_]:
-    return np.equal(games["outcome"], OUTCOMES.index("won"))
+    return np.isin(OUTCOMES, model.FINISHED).take(games["outcome"])
 
 
-def _other_series(table: TableInfo, games: Columns) -> Iterator[NDArray[Any]]:
+def _other_series(table: TableInfo, games: Columns, sharers: NDArray[Any]) -> Iterator[NDArray[Any]]:
     is_finished = finished(games)
     if table.logs_starter:
-        yield _seat_shares(table.players)[games["winners"], games[FIRST_TO_MOVE]]
+        yield _seat_shares(table.players)[sharers, games[FIRST_TO_MOVE]]
         started = np.array(table.seatings)[games["seating"], games[FIRST_TO_MOVE]]
         yield from (started == index for index in range(1, len(table.entrants)))
-    yield games["outcome"] == OUTCOMES.index("stalled")
+    yield _ended(games, "drawn")
+    yield _ended(games, "stalled")
     yield ~is_finished
     yield is_finished
     yield games["turns"] * is_finished
@@ -195,32 +209,44 @@ def _other_series(table: TableInfo, games: Columns) -> Iterator[NDArray[Any]]:
         for values in (measure.amount(games), measure.cases(games)):
             # A stall cuts a count short, and a cap draws it out.
             yield values if measure.unit == "share" else values * is_finished
-    for own in table.own_measures:
+    for own in table.logged_measures:
         for values in own_values(table, own, games):
             yield values.sum(axis=0)
             if own.per_seat:
                 yield from values
                 yield from _by_entrant(table, values)
+            if own is table.payoff:
+                seated = [teams.team_by_seat(seating, table.sides) for seating in table.seatings]
+                yield from _by_holder(seated, teams.teams_of(table), values)
+                yield values[games.get(FIRST_TO_MOVE, 0), np.arange(values.shape[1])]
     for count in MOVE_COUNTS if table.counts_overruled else ():
-        yield from _by_entrant(table, _by_seat(table, count, games))
+        yield from _by_entrant(table, by_seat(table, count, games))
 
 
 def own_values(table: TableInfo, measure: OwnMeasureInfo, games: Columns) -> list[NDArray[Any]]:
     """As whole numbers, in two parts for a fraction. Each has a row for each seat, or one for the game."""
-    values = _by_seat(table, measure.key, games) if measure.per_seat else games[measure.key][None]
+    values = by_seat(table, measure.key, games) if measure.per_seat else games[measure.key][None]
     if measure.kind != "fraction":
         return [values]
     coarse = np.rint(values * FRACTION)
     return [coarse.astype(np.int64), np.rint((values - coarse / FRACTION) * FINE).astype(np.int64)]
 
 
-def _by_seat(table: TableInfo, key: str, games: Columns) -> NDArray[Any]:
+def by_seat(table: TableInfo, key: str, games: Columns) -> NDArray[Any]:
     return np.stack([games[f"{key}_{index}"] for index in range(table.players)])
 
 
-def _by_entrant(table: TableInfo, by_seat: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    seated = np.tile(np.transpose(table.seatings), by_seat.shape[1] // len(table.seatings))
-    return ((by_seat * (seated == index)).sum(axis=0) for index in range(len(table.entrants)))
+def _by_entrant(table: TableInfo, values: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    return _by_holder(table.seatings, range(len(table.entrants)), values)
+
+
+def _by_holder(
+    seated: Sequence[Sequence[object]], holders: Sequence[object], values: NDArray[Any]
+) -> Iterator[NDArray[Any]]:
+    """For each holder, the sum over its seats. `seated` says who holds each seat in each seating."""
+    for holder in holders:
+        held = np.transpose([[one == holder for one in seating] for seating in seated])
+        yield (values * np.tile(held, values.shape[1] // len(seated))).sum(axis=0)
 
 
 @lru_cache(maxsize=16)
@@ -238,11 +264,11 @@ def _win_shares(
     partners: tuple[teams.Team, ...],
 ) -> NDArray[np.int32]:
     """For each seating and set of winners: what each seat, entrant and team gets, and the whole table."""
-    by_seat = _seat_shares(len(sides))
+    shares = _seat_shares(len(sides))
     blocks = []
     for seating in seatings:
-        by_entrant = by_seat @ np.eye(entrants, dtype=int)[list(seating)]
+        by_entrant = shares @ np.eye(entrants, dtype=int)[list(seating)]
         seated = teams.team_by_seat(seating, sides)
-        by_team = [by_seat @ [one == other for other in seated] for one in partners]
-        blocks.append(np.column_stack([by_seat, by_entrant, *by_team, by_seat.sum(axis=1)]))
+        by_team = [shares @ [one == other for other in seated] for one in partners]
+        blocks.append(np.column_stack([shares, by_entrant, *by_team, shares.sum(axis=1)]))
     return np.concatenate(blocks).astype(np.int32)

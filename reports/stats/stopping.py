@@ -4,7 +4,7 @@ from typing import Literal
 
 from reports.model import Stopping, TableInfo
 from reports.stats import quantities
-from reports.stats.contest import contest
+from reports.stats.contest import contest, margin_of
 from reports.stats.intervals import Confidence
 from reports.stats.tally import Tally
 
@@ -44,14 +44,15 @@ def _answer(tally: Tally, stopping: Stopping, tables: int) -> Reason | None:
     if tally.deals == 0:
         return None
     confidence = Confidence(stopping)
-    if stopping.precision is None and not tally.table.is_self_play:
+    if stopping.precision is None and tally.table.has_rivals:
         found = contest(tally, confidence, tables)
         return "decided" if found.has_winner else None if found.unresolved else "within_margin"
-    # Self-play has no contest to decide, so the margin serves as its precision.
-    points = stopping.margin if stopping.precision is None else stopping.precision
-    return "precise" if _widest_reach(tally, confidence) <= points / 100 else None
+    # Without rivals there is no contest to decide, so the margin serves as the precision.
+    precision = margin_of(tally, stopping.precision or stopping.margin)
+    return "precise" if _widest_reach(tally, confidence) <= precision else None
 
 
 def _widest_reach(tally: Tally, confidence: Confidence) -> float:
-    rates = [*quantities.seat_rates(tally.table), *quantities.win_rates(tally.table)]
+    table = tally.table
+    rates = [*(quantities.worth(table, seat) for seat in range(table.players)), *quantities.worths(table)]
     return max(confidence.estimate(rate.sample(tally)).reach() for rate in rates)

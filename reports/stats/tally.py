@@ -118,14 +118,15 @@ class Tally:
         self.deals = 0
         self.lengths = Lengths()  # of finished games
         self.digest = 0  # equal for two tables that played the same games
-        self.own_digests = dict.fromkeys(table.own_measures, 0)  # equal if a measure was, in every game
+        self.own_digests = dict.fromkeys(table.logged_measures, 0)  # equal if a measure was, in every game
         self._layout = series.layout_of(table)
         self.varieties = {name: Variety() for name in self._layout.unbounded}
+        self.payoffs = Variety()  # of every seat in every game
         # Python's integers, since squares summed over 10^12 games outgrow 64 bits.
         self._sums = np.zeros(len(self._layout.rows), object)
         self._products = np.zeros(len(self._layout.pairs), object)
         # A user's numbers can be large enough to outgrow them in a bucket too.
-        kind = object if table.own_measures else np.int64
+        kind = object if table.logged_measures else np.int64
         self._buckets: NDArray[Any] = np.zeros((len(self._layout.bucketed), BUCKETS), kind)
         self._largest = np.zeros(len(self._layout.rows), np.int64)  # in any deal, ignoring the sign
 
@@ -152,6 +153,8 @@ class Tally:
         self._largest = np.maximum(self._largest, np.maximum(sums.max(axis=1), -sums.min(axis=1)))
         self._products += self._sums_of_products(sums)
         self._add_varieties(sums)
+        if payoff := self.table.payoff:
+            self.payoffs.add(series.by_seat(self.table, payoff.key, games))
         bucket = (games["deal"][:: len(self.table.seatings)]).astype(np.intp) & BUCKETS - 1
         buckets = np.zeros(self._buckets.shape, np.int64)
         for name, row in self._layout.bucketed.items():

@@ -1,13 +1,13 @@
 """A tournament's head-to-head results, its cycles, and its ratings on the Elo scale.
 
 Ratings are Bradley–Terry strengths, fitted by maximum likelihood. Each side at a table wins in proportion to
-its strength, which is the geometric mean of its players'.
+its strength, which is the geometric mean of its players'. For payoffs, see `_narrowest_leads`.
 """
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations, product
 from statistics import fmean
 from typing import Literal
@@ -19,7 +19,7 @@ from reports import teams
 from reports.model import RunInfo, TableInfo, grouped, labels_at
 from reports.stats import quantities
 from reports.stats.intervals import Confidence, Estimate, Sample
-from reports.stats.quantities import Paired, pooled, team_rate
+from reports.stats.quantities import Paired, Quantity, entrant_worth, pooled, team_worth
 from reports.stats.tally import BUCKETS, Tally
 
 Pair = tuple[str, str]
@@ -42,7 +42,7 @@ class Meeting:
         self.teams = [team for team in sides if among is None or all(labels[one] in among for one in team)]
         self.sides = [[labels[entrant] for entrant in team] for team in self.teams]
         # Shares of the games, so that tables weigh the same however many games each needed.
-        self.wins = [tally.mean(team_rate(table, team).weights) for team in self.teams]
+        self.wins = [tally.mean(team_worth(table, team).weights) for team in self.teams]
 
 
 class _Model:
@@ -102,7 +102,7 @@ def _variances(model: _Model, meetings: Sequence[Meeting], strengths: Floats, in
     scores, unseen = np.zeros((model.count, BUCKETS)), np.zeros(model.count)
     for meeting, players, chances in zip(meetings, model.players, model.chances(strengths), strict=True):
         tally, sides = meeting.tally, len(meeting.teams)
-        errors = np.array([Paired.of(tally, team_rate(tally.table, team)).errors for team in meeting.teams])
+        errors = np.array([Paired.of(tally, team_worth(tally.table, team)).errors for team in meeting.teams])
         surprise = np.eye(sides) - chances[:sides, None]
         np.add.at(scores, players[:sides], (surprise @ errors)[:, None] / players.shape[1])
         response = inverse[:, players[:sides]].mean(axis=2) @ surprise
@@ -233,6 +233,20 @@ def _bounded(
     return Rating(min(figures), -math.inf, low * ELO)
 
 
+def _narrowest_leads(gaps: Mapping[Pair, Sample], confidence: Confidence) -> dict[str, Rating]:
+    """For payoffs: each strategy's lead over the rival against which it does worst. The best first.
+
+    An average would put one who fleeces the weak above one who beats it and everyone else.
+    """
+    rated = {}
+    for name, pairs in grouped(sorted(gaps), lambda pair: pair[0]).items():
+        # Luck against any rival can pull down the upper end. Only that against the worst can lift the lower.
+        low = min(confidence.estimate(gaps[pair]).low for pair in pairs)
+        high = min(confidence.estimate(gaps[pair], len(pairs)).high for pair in pairs)
+        rated[name] = Rating(min(gaps[pair].mean for pair in pairs), low, high)
+    return dict(sorted(rated.items(), key=lambda item: -item[1].value))
+
+
 class Tournament:
     """The tables that share one setting of the rules. A pair is two strategies on opposite sides."""
 
@@ -248,25 +262,39 @@ class Tournament:
                 first, second = table.entrants[i].label, table.entrants[j].label
                 self.planned |= {(first, second), (second, first)}
                 if table.index in tallies:
-                    rates = quantities.win_rate(table, i), quantities.win_rate(table, j)
-                    meetings[first, second].append((tallies[table.index], *rates))
+                    meetings[first, second].append((tallies[table.index], i, j))
 
-        self.win_rates: dict[Pair, Estimate] = {}  # of the first, at tables with the second
-        self.leads: dict[Pair, Estimate] = {}  # its win rate there, less the second's
+        def matrix(of: Callable[[TableInfo, int], Quantity]) -> dict[Pair, Estimate]:
+            return {
+                pair: confidence.estimate(
+                    pooled([(tally, of(tally.table, own[side])) for tally, *own in met])
+                )
+                for (first, second), met in meetings.items()
+                for side, pair in enumerate([(first, second), (second, first)])
+            }
+
+        self.win_rates = matrix(quantities.win_rate)  # of the first, at tables with the second
+        self.worths = matrix(entrant_worth) if tables[0].payoff else self.win_rates
+        self.leads: dict[Pair, Estimate] = {}  # its worth there, less the second's
+        gaps: dict[Pair, Sample] = {}
         self.beats: set[Pair] = set()
         # As many as the tables' own contests allow for, so that with pairs the two always agree.
         family = max(len(run.tables), len(meetings) * len(run.tables) // len(tables))
         for (first, second), met in meetings.items():
-            self.win_rates[first, second] = confidence.estimate(pooled([(t, own) for t, own, _ in met]))
-            self.win_rates[second, first] = confidence.estimate(pooled([(t, other) for t, _, other in met]))
-            gap = pooled([(tally, own - other) for tally, own, other in met])
+            gap = pooled([(t, entrant_worth(t.table, i) - entrant_worth(t.table, j)) for t, i, j in met])
+            gaps[first, second], gaps[second, first] = gap, replace(gap, mean=-gap.mean)
             self.leads[first, second] = confidence.estimate(gap)
             self.leads[second, first] = self.leads[first, second].scaled(-1)
             if confidence.estimate(gap, family).excludes_zero() and not self.has_fixed_partners:
                 self.beats.add((first, second) if gap.mean > 0 else (second, first))
 
         names, played = labels_at(tables), [tallies[t.index] for t in tables if t.index in tallies]
-        self.ratings = {} if self.has_fixed_partners else ratings(names, played, confidence)
+        self.ratings: dict[str, Rating] = {}
+        if not self.has_fixed_partners:
+            is_paid = tables[0].payoff
+            self.ratings = (
+                _narrowest_leads(gaps, confidence) if is_paid else ratings(names, played, confidence)
+            )
         self.names = list(dict.fromkeys([*self.ratings, *names]))  # by rating, then as given
         self.cycles = _cycles(self.names, self.beats)  # each beats the next, and the last beats the first
         self.is_round_robin = len(self.planned) == len(names) * (len(names) - 1)

@@ -8,7 +8,16 @@ from functools import cache, cached_property
 from itertools import chain, combinations, permutations
 
 from reports.model import RunInfo, TableInfo, Value, grouped
-from reports.stats.comparisons import Change, Measured, Step, Verdict, judge, mean_of, settings_of
+from reports.stats.comparisons import (
+    Change,
+    Measured,
+    Step,
+    Verdict,
+    judge,
+    mean_of,
+    of_outcomes,
+    settings_of,
+)
 from reports.stats.contest import log_ratio, shows_skill
 from reports.stats.intervals import Confidence, Estimate
 from reports.stats.results import TableResult
@@ -61,7 +70,7 @@ def is_of_equals(results: Results) -> bool:
 def handicapped(table: TableInfo) -> dict[str, int]:
     """The varied handicaps of players who have rivals, each with its entrant."""
     owners = {f"{entrant.label}.handicap": index for index, entrant in enumerate(table.entrants)}
-    return {key: owners[key] for key in table.varied if key in owners and len(owners) > 1}
+    return {key: owners[key] for key in table.varied if key in owners and table.has_rivals}
 
 
 def keys_of(table: TableInfo) -> list[str]:
@@ -118,8 +127,13 @@ def _unjudged(lineups: Sequence[Results], has_stalls: bool) -> Iterator[Trend]:
             if not steps or tuple(steps) in seen:
                 continue
             seen.add(tuple(steps))
-            if are_equals or key not in described:
-                game: list[Measured] = [*["stalls"] * has_stalls, "minutes", "first_seat"]
+            if are_equals or key not in described or table.together:
+                game: list[Measured] = [
+                    *["stalls"] * has_stalls,
+                    *of_outcomes(lineup),
+                    "minutes",
+                    "first_seat",
+                ]
                 yield from (
                     Trend(key, measure, None, steps, mean) for measure in [*game, *table.own_measures]
                 )

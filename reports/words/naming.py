@@ -45,6 +45,13 @@ def house_rules(run: RunInfo) -> dict[str, Value]:
 def players(table: TableInfo, in_teams: bool = True, typed: bool = False) -> str:
     """The strategies. `typed` is the form that data frames hold."""
     names = [full_name(table, entrant, typed) for entrant in table.entrants]
+    if table.together:
+        is_alone = table.players == 1 and "players" not in table.varied
+        return (
+            f"{names[0]} alone"
+            if is_alone
+            else f"a team of {text.listed(names)}" + " players" * (not names[1:])
+        )
     if in_teams and teams.is_between_teams(table):
         names = [" with ".join(names[one] for one in team) for team in teams.sides_of(table)]
     if table.is_self_play:
@@ -218,7 +225,8 @@ def partnerships(tables: Sequence[TableInfo]) -> str:
     mixed = (table for table in paired if not table.is_self_play)
     names = dict.fromkeys(teams.name(table, team) for table in mixed for team in teams.teams_of(table))
     lineups = f" ({text.listed(names, most=6)})" if names else ""
-    return f"Partners{where}: seats {' or '.join(layouts)}{lineups}. Partners split each win."
+    split = " Partners split each win." * (not paired[0].payoff)
+    return f"Partners{where}: seats {' or '.join(layouts)}{lineups}.{split}"
 
 
 def where(table: TableInfo, without: Container[str] = ()) -> str:

@@ -135,6 +135,15 @@ def figure(estimate: Estimate, unit: str = "", signed: bool = False, decimals: i
     return shown + unit.replace("(s)", "" if shown.lstrip("+-") == "1" else "s") + tail
 
 
+def amount(estimate: Estimate, unit: str = "", signed: bool = False, apart: float | None = None) -> str:
+    """A figure of any scale, to two digits, or enough to tell it from one that lies so far `apart`."""
+    size = max(abs(estimate.value), estimate.reach())
+    if not 1e-14 < size < math.inf:
+        return figure(estimate, unit, signed)
+    finest = min(size / 10, max(abs(apart or size), estimate.reach(), size / 1000))
+    return figure(estimate, unit, signed, max(-math.floor(math.log10(finest)), 0))
+
+
 def duration(estimate: Estimate, signed: bool = False) -> str:
     """From minutes."""
     if max(-estimate.low, estimate.high) < 0.75:

@@ -29,6 +29,7 @@ def design(
     """Search the rules for what you want, and recommend a few settings.
 
     Measures: minutes, turns, skill, even, first_seat, stalls, comeback, long_game, the game's and your own.
+    A game that is played together has win_rate.
 
     Example: cardsim design santoska --players 4 --want minutes=25..35 --want "stalls<1" --most skill
     """
@@ -66,14 +67,12 @@ def tune(
     """Search a strategy's parameters, and measure the result on fresh deals."""
     from ..optimise import tune as tuning
     from ..studies.games import open_game
-    from ..studies.study import yardstick
     from .results import show_tuned
 
-    against = against or [yardstick(open_game(game))]
     tuned = tuning.tune(
         game,
         strategy,
-        against,
+        against or None,
         with_=files,
         games=games,
         test_games=test_games,
@@ -86,7 +85,7 @@ def tune(
         jobs=jobs,
         jit=not no_jit,
     )
-    show_tuned(tuned, against, json)
+    show_tuned(tuned, tuning.opponents_in(open_game(game), against or None), json)
 
 
 COMMANDS = (design, tune)

@@ -1,5 +1,6 @@
 """Prints what a run, a design or a tuning has found."""
 
+import math
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -12,6 +13,7 @@ import typer
 from reports.render.terminal import Printout
 from reports.stats.intervals import Estimate
 from reports.words import text
+from reports.words.worth import words_for
 
 from ..core.game import Game
 from ..core.options import show
@@ -152,16 +154,15 @@ def show_saved_design(folder: Path, page: Path, summary: dict[str, Any], as_json
 
 
 def tune_sentences(tuned: "Tuned", opponents: list[str]) -> list[str]:
-
-    summary = tuned.run.summary
+    summary, words = tuned.run.summary, words_for(tuned.run._info)
     starting = summary["tables"][0::2]
     average = f", averaged over {len(starting)} tables," if len(starting) > 1 else ""
     games = text.counted(sum(table["games"] for table in starting), "fresh game")
     measured = (
-        f"Searched {tuned.search_games:,} games against {text.listed(opponents)}, "
+        f"Searched {tuned.search_games:,} games{f' against {text.listed(opponents)}' * bool(opponents)}, "
         f"with seed {summary['seed']}. On {games} before and as many after, "
-        f"the win rate{average} went from {text.percent(tuned.before)} to {text.percent(tuned.after)}: "
-        f"{text.points(Estimate(tuned.gain, tuned.low, tuned.high), signed=True)}."
+        f"the {words.noun}{average} went from {words.exactly(tuned.before)} to {words.exactly(tuned.after)}: "
+        f"{words.gap(Estimate(tuned.gain, tuned.low, tuned.high), signed=True)}."
     )
     there = "on average at these tables" if average else "at this table"
     if not any(comparison["changes"] for comparison in summary["comparisons"]):
@@ -181,6 +182,7 @@ def tune_sentences(tuned: "Tuned", opponents: list[str]) -> list[str]:
 def show_tuned(tuned: "Tuned", opponents: list[str], as_json: bool) -> None:
     if as_json:
         found = {key: value for key, value in vars(tuned).items() if key != "run"}
+        found |= {end: None for end in ("low", "high") if math.isinf(found[end])}
         return say_json(tuned.run.summary | {"tuned": found})
     warn(*tuned.run.summary["warnings"])
     say_wrapped(*tune_sentences(tuned, opponents))

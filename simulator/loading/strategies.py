@@ -62,7 +62,7 @@ def built_in_names(game: Game) -> list[str]:
 @cache
 def _searcher(game: Game) -> Strategy:
     names = tuple(built_in_names(game))
-    default = YARDSTICK if YARDSTICK in names else "random"
+    default = game.good_strategy if game.file else YARDSTICK
     base = Option("base", default, "The built-in whose play it improves on", choices=names)
     return Searcher(
         game, searcher, Effort, Rivals, base_option=base, find_base=partial(installed_strategy, game)

@@ -165,7 +165,7 @@ class _Designer:
     def search(self) -> SettingSearch:
         question, gauges, budget = self.question, self.question.gauges, int(self.question.budget * _SEARCH)
         fresh = self.fresh_games(question.budget * (1 - _USUAL - _SEARCH), FINALISTS)
-        search = SettingSearch(self.space, question.aim, fresh, self.study.seed)
+        search = SettingSearch(self.space, question.aim, fresh, self.study.seed, self.study.game.has_payoff)
         lineups = self.study.lineups if {*search.measures} & {*OF_RIVALS} else self.study.lineups[:1]
         rounds = min(max(budget // _FEWEST_IN_A_ROUND, 2), _MOST_ROUNDS)
         share = budget // rounds // len(lineups)

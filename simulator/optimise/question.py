@@ -11,11 +11,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict
 
-from reports.model import OwnMeasureInfo, RatioMeasure
-from reports.stats.design import BY_SIZE, OF_RIVALS, Aim, Gauge, Want, gauges
+from reports.model import RatioMeasure
+from reports.stats.design import BY_SIZE, OF_CONTESTS, OF_RIVALS, Aim, Gauge, Want, gauges
 
-from ..core.errors import InputError, match_name
+from ..core.errors import InputError, find_name, match_name
 from ..core.options import Option, show
+from ..runs.read.describe import own_measures
 from ..runs.store.folder import DESIGN, read_record
 from ..studies.files import read_study
 from ..studies.plan import Plan, make_plan
@@ -61,8 +62,8 @@ class Question:
         settings = (base | {key: value} for key, values in self.axes.items() for value in values)
         found = {(one.key, one.unit): one for rules in settings for one in game.measures(rules)}
         units = Counter(key for key, _ in found)
-        own = (OwnMeasureInfo(**vars(one)) for one in game.own_measures)
-        return gauges((RatioMeasure(**vars(one)) for one in found.values() if units[one.key] == 1), own)
+        measures = (RatioMeasure(**vars(one)) for one in found.values() if units[one.key] == 1)
+        return gauges(measures, *own_measures(game), game.together)
 
     def to_json(self, fingerprint: str) -> bytes:
         """`fingerprint` is that of the run of the usual rules, which stands for the game and the players."""
@@ -108,9 +109,14 @@ def plan_of(study: Study, lineups: list[Lineup], name: str, seed: int) -> Plan:
 
 
 def _bound(text: str, gauge: Gauge) -> float:
-    is_share = gauge.unit == "%" or gauge.key in BY_SIZE
-    number = text.strip().removesuffix("%" if is_share else "")
+    number = text.strip().removesuffix("%" if gauge.is_rate else "")
     return float(str(replace(_BOUND, name=f"A bound on {gauge.key}").parse(number)))
+
+
+def _measure(name: str, gauges: Mapping[str, Gauge]) -> str:
+    if "win_rate" in gauges and find_name(name, OF_CONTESTS):
+        raise InputError(f"All play this game together, so it has no {name}. Ask for win_rate=40..60, say.")
+    return match_name(name, gauges, "measure")
 
 
 def _want(text: object, gauges: Mapping[str, Gauge]) -> Want:
@@ -118,7 +124,7 @@ def _want(text: object, gauges: Mapping[str, Gauge]) -> Want:
     if not found:
         raise InputError(f"{str(text)[:80]!r} is not a want. {_FORMS} A shell needs the quotes.")
     name, sign, bound, low, high = found.groups()
-    gauge = gauges[match_name(name.strip(), gauges, "measure")]
+    gauge = gauges[_measure(name.strip(), gauges)]
     if sign:
         want = Want(gauge.key, **{"high" if sign == "<" else "low": _bound(bound, gauge)})
     else:
@@ -152,7 +158,7 @@ def parse_aim(wants: object, most: object, least: object, gauges: Mapping[str, G
     goal = least if most is None else most
     if goal is None and not parsed:
         raise InputError("Say what you want, as in --want minutes=25..35 or --most skill.")
-    ranked = None if goal is None else match_name(str(goal).strip(), gauges, "measure")
+    ranked = None if goal is None else _measure(str(goal).strip(), gauges)
     return Aim(parsed, ranked, -1 if most is None else 1)
 
 

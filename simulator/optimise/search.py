@@ -83,9 +83,10 @@ class GaussianProcess:
 
 
 class SettingSearch:
-    def __init__(self, space: Space, aim: Aim, fresh_games: int, seed: int) -> None:
+    def __init__(self, space: Space, aim: Aim, fresh_games: int, seed: int, has_payoff: bool = False) -> None:
         """`fresh_games` is what a finalist will play, which decides how near a bound it may lie."""
         self._space, self._aim, self._fresh_games = space, aim, fresh_games
+        self._scales = _SCALES | ({"skill": _PLAIN} if has_payoff else {})  # it is then no ratio
         self._rng = np.random.default_rng(seed)
         self.measures = list(dict.fromkeys([*aim.measures, "minutes", "stalls"]))
         self.games: Counter[int] = Counter()
@@ -98,7 +99,7 @@ class SettingSearch:
         self.games[setting] += games
         self._beliefs = {}
         for key in (key for key in self.measures if parts[key]):
-            scaled = _SCALES.get(key, _PLAIN)[0](
+            scaled = self._scales.get(key, _PLAIN)[0](
                 np.array([[one.value, one.low, one.high] for one in parts[key]])
             )
             errors = (scaled[:, 2] - scaled[:, 1]) / (2 * _Z)
@@ -142,7 +143,7 @@ class SettingSearch:
         cost = np.broadcast_to(self._space.changes[among], shape)
         for key in (key for key in self._beliefs if key in aim.measures or key == "stalls"):
             means, deviations, margins = (one[:, None, among] for one in self._beliefs[key])
-            back, luck = _SCALES.get(key, _PLAIN)[1], self._rng.standard_normal((len(means), *shape))
+            back, luck = self._scales.get(key, _PLAIN)[1], self._rng.standard_normal((len(means), *shape))
             drawn = means + np.hypot(deviations, margins) * luck
             for want in (want for want in aim.wants if want.measure == key):
                 missed += want.shortfall(*judged(key, back(drawn - _Z * margins), back(drawn + _Z * margins)))
@@ -187,5 +188,5 @@ class SettingSearch:
     def guesses(self, key: str) -> list[float]:
         """At the settings that were played."""
         self._believe()
-        values = _SCALES.get(key, _PLAIN)[1](self._beliefs[key][0][:, sorted(self.games)])
+        values = self._scales.get(key, _PLAIN)[1](self._beliefs[key][0][:, sorted(self.games)])
         return [float(one) for one in judged(key, values, values)[0]]

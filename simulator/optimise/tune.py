@@ -21,6 +21,7 @@ from ..checks.preflight import prepare
 from ..checks.strategies import play_checked
 from ..core import streams
 from ..core.errors import InputError, StrategyError, match_name
+from ..core.game import Game
 from ..core.numerals import split_list
 from ..core.options import Option, Value
 from ..play.batch import Batch
@@ -49,7 +50,7 @@ _MOST_BATCH_DEALS = 20_000
 
 @dataclass(frozen=True)
 class Tuned:
-    """Win rates are on deals that the search never saw, averaged over the tables."""
+    """Win rates, or a game's payoffs, on deals that the search never saw, averaged over tables."""
 
     spec: str  # ready for `-s`
     params: Mapping[str, Value]
@@ -106,7 +107,7 @@ class ParameterSearch:
     def values(self, point: Sequence[float]) -> dict[str, Value]:
         return {one.name: _from_unit(one, share) for one, share in zip(self.options, point, strict=False)}
 
-    def _win_rate(self, index: int, values: dict[str, Value], seed: int, deals: int) -> float:
+    def _worth(self, index: int, values: dict[str, Value], seed: int, deals: int) -> float:
         setup = setup_of(self.plan.study.game, self.plan.tables[index], self.plan.sources, seed)
         candidate, *others = setup.players
         tuned = replace(candidate, strategy=candidate.strategy.using(values))
@@ -120,11 +121,11 @@ class ParameterSearch:
                 tried = quoted(Spec("", self.plan.sources[0], values).text())
                 raise StrategyError(f"{fault}\nThis was {tried}, with --seed {seed}.") from None
             tally.add(batch.columns())
-        return tally.mean(quantities.win_rate(self.infos[index], 0).weights)
+        return tally.mean(quantities.entrant_worth(self.infos[index], 0).weights)
 
     def _loss(self, seed: int, deals: int, point: Sequence[float]) -> float:
         values = self.values(point)
-        return -sum(self._win_rate(index, values, seed, deals) for index in range(len(self.infos)))
+        return -sum(self._worth(index, values, seed, deals) for index in range(len(self.infos)))
 
     def run(self, start: Mapping[str, Value], budget: int, spread: float) -> dict[str, Value]:
         size = 8 + round(3 * math.log(len(self.options)))
@@ -183,7 +184,7 @@ def _study(game: str | Path, strategy: str, against: Sequence[str], given: dict[
         label = spec_of(text).label
         return {"label": f"{label} (opponent)", "strategy": text} if label == tested.label else text
 
-    lineups = [{"strategies": [strategy, opponent(text)]} for text in against]
+    lineups = [{"strategies": [strategy, opponent(text)]} for text in against] or [{"strategies": [strategy]}]
     return parse_study(given, {"game": game, "name": f"tune-{tested.source.name}", "lineups": lineups})
 
 
@@ -195,14 +196,25 @@ def _with_variant(study: Study, values: dict[str, Value]) -> Study:
     return replace(study, kind="compare", lineups=tuple(lineups))
 
 
-def _average_win_rate(tallies: list[Tally]) -> Paired:
-    return Paired.average([Paired.of(tally, quantities.win_rate(tally.table, 0)) for tally in tallies])
+def _average_worth(tallies: list[Tally]) -> Paired:
+    return Paired.average([Paired.of(tally, quantities.entrant_worth(tally.table, 0)) for tally in tallies])
 
 
 def _refuse_used(folder: Path) -> None:
     """Known only after the search, the measurement's study cannot be the one that a folder holds."""
     if folder.is_file() or any(folder.glob("*")):
         raise InputError(f"{folder} is not empty. Give --out a new or empty folder.")
+
+
+def opponents_in(game: Game, against: str | Path | Sequence[str | Path] | None) -> list[str]:
+    """None in a game that is played together, where the strategy takes every seat."""
+    if against is None:
+        return [] if game.together else [yardstick(game)]
+    if game.together:
+        raise InputError(f"All play {game.title} together, so there is no opponent. Leave out --against.")
+    if not (opponents := [str(one) for one in ([against] if isinstance(against, str | Path) else against)]):
+        raise InputError("against is empty. Name at least one opponent.")
+    return opponents
 
 
 def tune(
@@ -224,12 +236,9 @@ def tune(
     jit: bool = True,
     progress: bool = True,
 ) -> Tuned:
-    """Spends `games` on raising a strategy's average win rate against each opponent, at each table."""
+    """Spends `games` on raising a strategy's average win rate or payoff, over all opponents and tables."""
     budget, how = parse_count(games), Execution(jobs, jit, None, progress)
-    against = yardstick(open_game(game)) if against is None else against
-    opponents = [str(one) for one in ([against] if isinstance(against, str | Path) else against)]
-    if not opponents:
-        raise InputError("against is empty. Name at least one opponent.")
+    opponents = opponents_in(open_game(game), against)
     tests = parse_count(test_games, "test_games")
     given = {"with": with_, "players": players, "rules": rules, "vary": vary, "seed": seed, "games": tests}
     study = _study(game, str(strategy), opponents, given)
@@ -242,7 +251,7 @@ def tune(
     values = search.run(plan.tables[0].entrants[0].params, budget, step)
 
     run = play_plan(make_plan(_with_variant(study, values)), out, how)
-    before, after = _average_win_rate(run._tallies[0::2]), _average_win_rate(run._tallies[1::2])
+    before, after = _average_worth(run._tallies[0::2]), _average_worth(run._tallies[1::2])
     gain = Confidence(None).estimate((after - before).sample())
     text = replace(spec, settings={**spec.settings, **values}).text(spec.source.typed)
     figures = before.mean, after.mean, gain.value, gain.low, gain.high

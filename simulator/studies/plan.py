@@ -8,11 +8,20 @@ from itertools import product
 from reports.model import Skipped
 
 from ..core.errors import InputError
-from .seatings import balanced_seatings, count_groups, groups
+from .seatings import count_groups, groups
 from .settings import Changes
 from .specs import Source, Spec
 from .study import Lineup, Study, refuse_unloadable
-from .tables import Entrant, Table, distinct, entrant_of, players_and_rules, seat_order, why_crowded
+from .tables import (
+    Entrant,
+    Table,
+    distinct,
+    entrant_of,
+    players_and_rules,
+    seat_order,
+    seatings_of,
+    why_crowded,
+)
 from .values import MAX_GAMES, refuse_tables
 
 
@@ -107,7 +116,7 @@ class _Planner:
         if variant is not None and base is None:
             return skip("its base table does not fit")
         fixed = self.study.seats == "fixed"
-        seatings = (order,) if fixed else balanced_seatings(order, self.game.sides(rules, players))
+        seatings = (order,) if fixed else seatings_of(self.game, rules, order)
         games = self.study.max_games if self.study.stops_early else lineup.games
         self.games += games
         if self.games > MAX_GAMES:

@@ -1,18 +1,23 @@
 """Who meets whom in a tournament, and the ways to seat a line-up."""
 
 import math
-from collections.abc import Iterator, Sequence
+import random
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import combinations, permutations
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reports.model import Item
+
 from ..core.harness import MAX_SEATINGS
 from .specs import Spec
 
 Seating = tuple[int, ...]
 _BEAM = 40  # how many of the best subsets so far are grown further
+_MOST_PERMUTED = 8  # seats. Ten have 3,628,800 orders
+_DRAWN_ORDERS = 300
 
 
 def partnerships(seating: Seating, sides: tuple[int, ...]) -> tuple[Seating, ...]:
@@ -51,26 +56,48 @@ def _balanced_subset(seatings: list[Seating]) -> list[Seating]:
         beam = [chosen for _, chosen in sorted(grown)[:_BEAM]]
 
 
+def seated(teams: Iterable[Seating], sides: tuple[int, ...]) -> Seating:
+    """The first team takes the seats of side 0, and so on."""
+    waiting = [iter(team) for team in teams]
+    return tuple(next(waiting[side]) for side in sides)
+
+
+def _some_orders(lineup: Seating, sides: tuple[int, ...]) -> Iterator[Seating]:
+    """Whole rotations of orders that keep partners together, drawn alike on every machine."""
+    dice, teams = random.Random(0), partnerships(lineup, sides)
+
+    def shuffled(items: Sequence[Item]) -> list[Item]:
+        return sorted(items, key=lambda _: dice.random())  # only `random` is the same in every Python
+
+    yield from _rotations(lineup)
+    for _ in range(_DRAWN_ORDERS):
+        yield from _rotations(seated(((*shuffled(team),) for team in shuffled(teams)), sides))
+
+
 @cache
 def balanced_seatings(lineup: Seating, sides: tuple[int, ...]) -> tuple[Seating, ...]:
     """Every distinct order that keeps partners together, or a balanced subset of at most 24."""
-    orders = list(dict.fromkeys(permutations(lineup)))
+    orders = list(
+        dict.fromkeys(_some_orders(lineup, sides) if lineup[_MOST_PERMUTED:] else permutations(lineup))
+    )
     if len({*sides}) < len(sides):
         orders = [order for order in orders if partnerships(order, sides) == partnerships(lineup, sides)]
     return tuple(orders if len(orders) <= MAX_SEATINGS else _balanced_subset(orders))
 
 
+def _splits(group: Seating, size: int) -> Iterator[tuple[Seating, ...]]:
+    if not group:
+        yield ()
+    for partners in combinations(group[1:], size - 1) if group else ():
+        rest = tuple(one for one in group[1:] if one not in partners)
+        yield from (((group[0], *partners), *others) for others in _splits(rest, size))
+
+
 @cache
 def _ways_to_take_sides(sides: tuple[int, ...]) -> list[Seating]:
     """One order for each way of dividing a group into equal sides."""
-    seats = tuple(range(len(sides)))
-    sizes = {sides.count(side) for side in sides}
-    if sizes == {1} or len(sizes) > 1:
-        return [seats]
-    ways: dict[object, Seating] = {}
-    for order in permutations(seats):
-        ways.setdefault(partnerships(order, sides), order)
-    return list(ways.values())
+    seats, sizes = tuple(range(len(sides))), {sides.count(side) for side in sides}
+    return [seats] if len(sizes) > 1 else sorted(seated(split, sides) for split in _splits(seats, *sizes))
 
 
 def count_groups(entrants: int, newcomers: int, sides: tuple[int, ...]) -> int:

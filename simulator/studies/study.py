@@ -49,6 +49,7 @@ _SIMPLE = (
     *PACE,
     USUAL_MINUTES,
 )
+_IN_PAYOFFS = [Option(name, 0.0, "", 1e-9, 1e7) for name in ("precision", "margin")]
 _PARSERS: dict[str, Callable[[object], object]] = {
     "name": lambda given: parse_text(given, "name"),
     "question": lambda given: parse_text(given, "question", 2000),
@@ -95,7 +96,7 @@ class Study:
     seats: str = "balanced"
     precision: float | None = None
     until_decided: bool = False
-    margin: float = 1.0
+    margin: float | None = 1.0  # a payoff's depends on its spread, unless it is given
     max_games: int = DEFAULT_MAX_GAMES
     seconds_per_turn: float
     seconds_per_round: float
@@ -145,7 +146,7 @@ def usual_players(game: Game) -> list[list[str]]:
     """Good players among themselves, and one of them among weaker ones."""
     good, names = game.good_strategy, built_in_names(game)
     weaker = [name for name in (YARDSTICK, "random") if name in names and name != good]
-    return [[good], *([good, name] for name in weaker[:1])]
+    return [[good], *([good, name] for name in weaker[:1] if not game.together)]
 
 
 def _default_players(game: Game, kind: str) -> Sequence[Sequence[str]]:
@@ -157,8 +158,8 @@ def _default_players(game: Game, kind: str) -> Sequence[Sequence[str]]:
     if not _has_own_rules(game):
         return usual_players(game)
     # One searcher among copies of its base: a table of searchers would cost as much again for each seat.
-    base = yardstick(game)
-    return [[game.good_strategy], [SEARCHER if base == YARDSTICK else f"{SEARCHER}:base={base}", base]]
+    base = game.good_strategy if game.file else YARDSTICK
+    return [[game.good_strategy], [SEARCHER] if game.together else [SEARCHER, base]]
 
 
 @dataclass(frozen=True)
@@ -307,15 +308,21 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
         _Layer(f"{path}: " if path else "", from_file, loader.within(path.parent) if path else loader),
         _Layer("", given, loader),
     ]
+    parsers = _PARSERS | {option.name: option.parse for option in _IN_PAYOFFS if game.has_payoff}
     settings = {
-        key: layer.read(key, _PARSERS[key]) for layer in layers for key in _PARSERS if key in layer.keys
+        key: layer.read(key, parsers[key]) for layer in layers for key in parsers if key in layer.keys
     }
     _check_amount(layers, settings)
     if sets_seconds(given):
         settings.pop(USUAL_MINUTES.name, None)
     name = parse_text(path.stem, "A study's name") if path else game.name
     pace = {option.name: getattr(game, option.name) for option in PACE}
-    study = replace(Study(name=name, game=game, **pace), **settings)
+    study = replace(Study(name=name, game=game, margin=None if game.has_payoff else 1.0, **pace), **settings)
+    if study.kind == "tournament" and game.together:
+        raise InputError(
+            f"All play {game.title} together, so nobody beats anybody. To compare strategies, "
+            "give each a line-up of its own, with [[lineups]] in a study file."
+        )
     for layer in layers:
         layer.loader.goes_on = study.kind == "tournament"
     try:

@@ -10,7 +10,7 @@ from ..core.errors import InputError
 from ..core.game import Game
 from ..core.options import Value, show
 from ..play.batch import Player, Setup
-from .seatings import Seating, balanced_seatings
+from .seatings import Seating, balanced_seatings, partnerships, seated
 from .settings import Changes, Keys
 from .specs import Loader, Source, Spec, name_specs, parse_specs
 
@@ -97,6 +97,16 @@ def seat_order(specs: Sequence[Spec], players: int) -> Seating:
     return tuple(labels.index(specs[min(seat, len(specs) - 1)].label) for seat in range(players))
 
 
+def seatings_of(game: Game, rules: Mapping[str, Value], order: Seating) -> tuple[Seating, ...]:
+    """Balanced. In a user's game `a a b b` is a pair against a pair, since equal sides show nothing."""
+    sides = game.sides(rules, len(order))
+    teams = partnerships(order, sides)
+    if game.file and len({*teams}) == 1:
+        size = len(teams[0])
+        order = seated((order[start : start + size] for start in range(0, len(order), size)), sides)
+    return balanced_seatings(order, sides)
+
+
 def setup_of(game: Game, table: Table, sources: Sequence[Source] | Mapping[int, Source], seed: int) -> Setup:
     players = tuple(
         Player(entrant.label, sources[entrant.source].strategy.using(entrant.params), entrant.traits)
@@ -136,7 +146,7 @@ def one_table(
     order = seat_order(specs, seats)
     if why := why_crowded(specs, seats) or game.why_refused(filled, [entrants[one].traits for one in order]):
         raise DoesNotFit(f"The table does not fit: {why}.")
-    seatings = balanced_seatings(order, game.sides(filled, seats)) if balanced else (order,)
+    seatings = seatings_of(game, filled, order) if balanced else (order,)
     table = Table(seats, filled, entrants, seatings, deals=1, lineup=0, varied={})
     return OneTable(setup_of(game, table, sources, seed), table, sources)
 

@@ -44,14 +44,14 @@ def test_it_reports_on_all_of_them(exported_then, cardsim):
             assert strategy["win_rate"] == pytest.approx(wins / len(rows))
 
 
-@pytest.mark.parametrize("name", ["format-2-pig", "format-2-skipbo", "format-3-pig"])
+@pytest.mark.parametrize("name", ["format-2-pig", "format-2-skipbo", "format-3-pig", "format-4-kuhn"])
 def test_the_saved_rules_and_games_still_play_as_logged(name):
     shutil.copytree(OLD_RUNS / name, "old")
     replayed = simulator.replay("old", table=1, longest=True, jit=False)
     assert replayed.fault is None
 
 
-@pytest.mark.parametrize("name", ["format-2-pig", "format-3-pig"])
+@pytest.mark.parametrize("name", ["format-2-pig", "format-3-pig", "format-4-kuhn"])
 def test_it_resumes_with_the_same_games(cardsim, name):
     shutil.copytree(OLD_RUNS / name, "old")
     whole = games("old")

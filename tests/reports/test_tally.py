@@ -55,7 +55,7 @@ def test_figures_agree_with_pandas():
     shares = won.div(won.sum(axis=1), axis=0).fillna(0)
     sitters = np.array(table.seatings)[games["seating"]]
     assert (found["games"], found["deals"]) == (12004, 3001)
-    assert list(found["outcomes"].values()) == games["outcome"].value_counts().sort_index().tolist()
+    assert list(found["outcomes"].values()) == np.bincount(games["outcome"], minlength=5).tolist()
     assert found["fair_share"] == pytest.approx((games["winners"] > 0).mean() / 4)
     assert [seat["win_rate"] for seat in found["seats"]] == pytest.approx(shares.mean().tolist())
     for index, strategy in enumerate(found["strategies"]):
@@ -77,6 +77,7 @@ def test_figures_agree_with_pandas():
             "skill_ratio": (shares * (sitters == 0)).sum().sum() / (shares * (sitters != 0)).sum().sum() * 3,
             "skill_share": skill / (3 * found["fair_share"]),
             "stalls": (games["outcome"] > 0).mean(),
+            "drawn_games": 0,
             "long_game": (finished["minutes"] > 1.5 * finished["minutes"].median()).mean(),
             "comeback": (decided["winners"] & decided["trailing"] > 0).mean(),
             "lead_changes": finished["lead_changes"].mean(),

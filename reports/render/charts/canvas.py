@@ -30,8 +30,9 @@ from reports.stats.tally import Distribution
 from reports.words import settings, text
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers. Markers repeat the distinction.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777")
-MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+_OKABE_ITO = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777")
+COLOURS = (*_OKABE_ITO, "#882255", "#999933")  # one for each seat of the largest table
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*", "<", ">")
 INK = "#1f2933"
 GREY = "#66717d"
 

@@ -25,7 +25,9 @@ def _title(answer: Answer, key: str) -> str:
     if key == _DIAL:
         return label(settings.title(answer.run.words, answer.dial) if answer.dial else "changes", 60)
     gauge = answer.gauges[key]
-    unit = {"skill": "times as many wins", "first_seat": "points either way"}.get(key, gauge.unit)
+    unit = (
+        "times as many wins" if gauge.unit == "times" else gauge.unit + " either way" * (key == "first_seat")
+    )
     return text.joined(label(gauge.title), unit)
 
 

@@ -17,6 +17,7 @@ _AXES = {
     "%": "% of games",
     "points": "extra wins in 100 games",
     "times": "times as often as each rival",
+    "payoff": "average payoff in a game",
     "": "average in a game",
 }
 
@@ -27,7 +28,7 @@ Results = Sequence[TableResult]
 class Metric:
     name: str  # of the file
     title: str
-    unit: str  # `%`, `points`, `minutes`, `times`, or empty for a user's number
+    unit: str  # `%`, `points`, `minutes`, `times`, `payoff`, or empty for a user's number
     read: Callable[[TableResult], Estimate | None]  # in that unit
     is_signed: bool = False  # 0 is the neutral value
 

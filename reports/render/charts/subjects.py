@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
+from statistics import fmean
 
-from reports.model import OwnMeasureInfo, RunInfo, grouped, labels_at, own_measures_at
+from reports.model import OwnMeasureInfo, RunInfo, TableInfo, grouped, labels_at, own_measures_at
 from reports.render import changes, sheets
 from reports.render.charts import layout
 from reports.render.charts.canvas import (
@@ -26,36 +27,55 @@ from reports.stats.intervals import Estimate
 from reports.stats.tournaments import Tournament
 from reports.stats.trends import Trend
 from reports.words import naming, settings, text
+from reports.words.worth import words_for
 
 _MOST_LINES = 24
 _STALLS_WORTH_A_CHART = 0.001
-_WON, _WON_BY_EACH = "% of games won", "% of games won, for each player"
+_EACH = ", for each player"
 _LENGTH = Metric("length", "How long a finished game takes", "minutes", lambda result: result.mean_minutes)
 _SKILL = Metric("skill", "How many times as often the better player wins", "times", lambda r: r.skill)
 _STALLS = Metric("stalls", "Games that never finish", "%", lambda result: result.stalls.scaled(100))
-_FIRST = Metric("first-seat", "Going first", "points", lambda r: _percent(r.measures.get("first_seat")), True)
+_DRAWS = Metric("draws", "Games that are drawn", "%", lambda r: r.measures["drawn_games"].scaled(100))
 _EFFECT_TITLES = {
     "stalls": "Change in games that never finish",
     "minutes": "Change in the length of a finished game",
     "skill_ratio": "Change in how much skill counts",
-    "win_rate": "Change in win rate",
+    "win_rate": "Change in {}",
     "first_seat": "Change in the first player's advantage",
+    "drawn_games": "Change in games that are drawn",
+    "mean_payoff": "Change in the average payoff",
 }
 _EFFECT_AXES = {
     "length": (1, "minutes"),
     "number": (1, "average in a game"),
+    "payoff": (1, "payoff in a game"),
     "ratio": (100, "% more or less"),
     "share": (100, "games in 100"),
 }
 
 
-def _percent(share: Estimate | None) -> Estimate | None:
-    return share and share.scaled(100)
+def _shown(table: TableInfo, worth: Estimate | None) -> Estimate | None:
+    """A win rate in percent, or a payoff."""
+    return worth and worth.scaled(words_for(table).scale)
 
 
 def _wins(results: Results) -> Metric:
-    title = f"Win rate of {results[0].table.labels[0]}"
-    return Metric("wins", title, "%", lambda result: result.strategies[0].scaled(100))
+    table, words = results[0].table, words_for(results[0].table)
+    title = f"{text.opening(words.noun)} of {'the table' if table.together else table.labels[0]}"
+    return Metric("wins", title, words.sign or "payoff", lambda result: _shown(table, result.strategies[0]))
+
+
+def _fair_shares(results: Results) -> list[float]:
+    return [words_for(result.table).scale * result.fair_share for result in results]
+
+
+def together(analysis: Analysis, results: Results) -> Iterator[Chart]:
+    metric = _wins(results)
+    if len(results) > 1:
+        yield from layout.against_varied(analysis.run, results, metric)
+    else:
+        series, about = [("", [metric.read(results[0])])], subtitle(analysis.run, results)
+        yield Dots(metric.name, metric.title, about, [""], series, metric.axis, from_zero=True)
 
 
 def grids(run: RunInfo, results: Results) -> Chart | None:
@@ -84,37 +104,44 @@ def strategies(analysis: Analysis, results: Results) -> Iterator[Chart]:
 
 def _strategy_rows(shown: Results, names: list[str], about: str) -> Chart:
     series = _strategy_series(shown)
-    fair_shares = [100 * result.fair_share for result in shown]
+    fair_shares, axis = _fair_shares(shown), words_for(shown[0].table).axis + _EACH
     if len(shown) == 1:
         names, fair_shares = [name for name, _ in series], fair_shares * len(series)
         series = [("", [rates[0] for _, rates in series])]
-    return Dots("strategies", "Who wins", about, names, series, _WON_BY_EACH, ("fair share", fair_shares))
+    return Dots("strategies", "Who wins", about, names, series, axis, ("fair share", fair_shares))
 
 
 def _strategy_series(results: Results) -> list[Series]:
     labels = labels_at(result.table for result in results)
-    return [(label, [_percent(result.by_label.get(label)) for result in results]) for label in labels]
+    return [(label, [_shown(r.table, r.by_label.get(label)) for r in results]) for label in labels]
 
 
 def _strategy_lines(run: RunInfo, results: Results, key: str) -> Chart:
     values, by_value = layout.values_of(results, key), grouped(results, lambda r: r.table.varied[key])
     results = [result for value in values for result in by_value[value]]
     about, series, x_title = subtitle(run, results), _strategy_series(results), settings.title(run.words, key)
-    fair = "fair share", [[100 * result.fair_share for result in results]]
-    return Lines("strategies", "Who wins", about, values, series, x_title, _WON_BY_EACH, fair)
+    fair = "fair share", [_fair_shares(results)]
+    return Lines("strategies", "Who wins", about, values, series, x_title, words_for(run).axis + _EACH, fair)
 
 
 def seats(analysis: Analysis, results: Results) -> Iterator[Chart]:
-    yield from layout.against_varied(analysis.run, results, _FIRST)
+    table, words = results[0].table, words_for(analysis.run)
+    unit = "payoff" if table.payoff else "points"
+    first = Metric(
+        "first-seat", "Going first", unit, lambda r: _shown(table, r.measures.get("first_seat")), True
+    )
+    yield from layout.against_varied(analysis.run, results, first)
     for players, group in sorted(grouped(results, lambda result: result.table.players).items()):
         fixed = "fixed seats, so skill is mixed in" if group[0].table.has_fixed_seats else ""
         shown, names, about = rows_of(analysis.run, group, fixed, most=_MOST_LINES)
-        series = [(name, [*map(_percent, r.seats)]) for name, r in zip(names, shown, strict=True)]
-        shares = [100 * result.fair_share for result in shown]
+        series = [
+            (name, [_shown(table, one) for one in r.seats]) for name, r in zip(names, shown, strict=True)
+        ]
+        shares = _fair_shares(shown)
         are_apart = max(shares) - min(shares) > 0.02  # visibly, because of stalls
         fair = "fair share", [[share] * players for share in (shares if are_apart else shares[:1])]
-        title = f"Wins by seat, {players} players"
-        yield Lines("seats", title, about, range(players), series, "seat", _WON, fair)
+        title = f"{text.opening(words.plural)} by seat, {players} players"
+        yield Lines("seats", title, about, range(players), series, "seat", words.axis, fair)
 
 
 def lengths(analysis: Analysis, results: Results) -> Iterator[Chart]:
@@ -135,6 +162,8 @@ def lengths(analysis: Analysis, results: Results) -> Iterator[Chart]:
 def endings(analysis: Analysis, results: Results) -> Iterator[Chart]:
     if any(result.stall_share >= _STALLS_WORTH_A_CHART for result in results):
         yield from layout.against_varied(analysis.run, results, _STALLS)
+    if any(result.outcomes["drawn"] for result in results):
+        yield from layout.against_varied(analysis.run, results, _DRAWS)
 
 
 def own(analysis: Analysis, results: Results) -> Iterator[Chart]:
@@ -162,13 +191,17 @@ def _effect_heading(group: Sequence[Effect]) -> tuple[str, str]:
     if isinstance(measure, OwnMeasureInfo):
         return "change-own", f"Change: {naming.own_title(measure)}"
     title = _EFFECT_TITLES.get(measure, f"Change in {changes.effect_title(group[0])}")
-    if measure == "win_rate" and len({effect.strategy for effect in group}) == 1:
-        title += f" of {group[0].strategy}"
+    if measure == "win_rate":
+        whose = {"the table" if effect.table.together else effect.strategy for effect in group}
+        title = title.format(words_for(group[0].table).noun) + f" of {min(map(str, whose))}" * (
+            len(whose) == 1
+        )
     return f"change-{measure.removesuffix('_ratio').replace('_', '-')}", title
 
 
 def effects(analysis: Analysis) -> Iterator[Chart]:
     order = [*_EFFECT_TITLES, "skill", "rival", *own_measures_at(analysis.run.tables)]
+    order = ["win_rate"] * analysis.run.together + order
     found = sorted((e for c in analysis.comparisons for e in c.told), key=lambda e: order.index(e.measure))
     for (key, _), group in grouped(found, lambda effect: (effect.key, effect.table.lineup)).items():
         if key == "stalls" and all(max(e.before, e.after) < _STALLS_WORTH_A_CHART for e in group):
@@ -200,7 +233,7 @@ def tournaments(analysis: Analysis) -> Iterator[Chart]:
     for tournament in spread_out(analysis.tournaments, layout.MOST_PANELS):
         if tournament.challenger:
             yield _against_field(tournament, tournament.challenger)
-        elif tournament.win_rates:
+        elif tournament.worths:
             yield _matrix(tournament)
         # A bound is no place on the scale.
         shown = [name for name, rating in tournament.ratings.items() if not rating.bound][:MOST_ROWS]
@@ -208,6 +241,7 @@ def tournaments(analysis: Analysis) -> Iterator[Chart]:
             about = _about(tournament, shown_of(shown, tournament.names, "strategies"))
             series = [("", [tournament.ratings[name] for name in shown])]
             axis = "rating (400 more wins 10 times as often)"
+            axis = "lead in payoff over its hardest rival" if analysis.run.payoff else axis
             yield Dots("ratings", "Ratings", about, shown, series, axis, from_zero=True)
 
 
@@ -217,27 +251,33 @@ def _about(tournament: Tournament, *details: str) -> str:
 
 def _against_field(tournament: Tournament, name: str) -> Chart:
     rivals = spread_out(tournament.rivals(name), MOST_ROWS)
+    table = tournament.tables[0]
     series = [
-        (name, [_percent(tournament.win_rates.get((name, rival))) for rival in rivals]),
-        ("the rival", [_percent(tournament.win_rates.get((rival, name))) for rival in rivals]),
+        (name, [_shown(table, tournament.worths.get((name, rival))) for rival in rivals]),
+        ("the rival", [_shown(table, tournament.worths.get((rival, name))) for rival in rivals]),
     ]
     about = _about(tournament, shown_of(rivals, tournament.rivals(name), "rivals"))
-    return Dots("field", f"{name} against the field", about, rivals, series, _WON, legend_room=0.3)
+    return Dots(
+        "field", f"{name} against the field", about, rivals, series, words_for(table).axis, legend_room=0.3
+    )
 
 
 def _matrix(tournament: Tournament) -> Chart:
-    names = tournament.names[:MOST_ROWS]
+    names, table, words = tournament.names[:MOST_ROWS], tournament.tables[0], words_for(tournament.tables[0])
     cells = {
-        (row, column): tournament.win_rates[name, rival].scaled(100)
+        (row, column): tournament.worths[name, rival].scaled(words.scale)
         for (row, name), (column, rival) in product(enumerate(names), repeat=2)
-        if (name, rival) in tournament.win_rates
+        if (name, rival) in tournament.worths
     }
-    even = 100 / tournament.tables[0].players
-    shades = Shades.around(even, [cell.value for cell in cells.values()], least=5)
-    how = f"each row's win rate {sheets.meeting(tournament)} each column"
+    values = [cell.value for cell in cells.values()]
+    shades = Shades.around(100 / table.players, values, least=5)
+    if table.payoff:
+        noise = (2 * cell.reach() for cell in cells.values() if math.isfinite(cell.reach()))
+        shades = Shades.around(fmean(values), values, least=max(noise, default=1))
+    how = f"each row's {words.noun} {sheets.meeting(tournament)} each column"
     about = _about(tournament, how, shown_of(names, tournament.names, "strategies"))
     if len(names) <= MOST_CELLS_WITH_TEXT:
-        return HeatMap("matrix", "Head to head", about, names, names, cells, shades, "%")
+        return HeatMap("matrix", "Head to head", about, names, names, cells, shades, words.sign)
     ranks = [str(rank) for rank in range(1, len(names) + 1)]
     rows = [f"{rank} {name}" for rank, name in zip(ranks, names, strict=True)]
-    return HeatMap("matrix", "Head to head", about, rows, ranks, cells, shades, "%", "rival's rank")
+    return HeatMap("matrix", "Head to head", about, rows, ranks, cells, shades, words.sign, "rival's rank")

@@ -85,20 +85,23 @@ def sized(plan: Plan, jit: bool) -> Plan:
     tables = [table for table in plan.tables if lineups[table.lineup].needs_sizing]
     if not tables:
         return plan
-    # Each default line-up is either one quick strategy, or the searcher against one.
-    quick, slow = ([one for one in tables if len(one.entrants) == size] for size in (1, 2))
-    games = {1: DEFAULT_GAMES, 2: 1}
+    # The searcher comes first in its line-up.
+    searches = [lineup.specs[0].source.name == SEARCHER for lineup in lineups]
+    quick, slow = ([one for one in tables if searches[one.lineup] == is_slow] for is_slow in (False, True))
+    quick_games, slow_games = DEFAULT_GAMES, 1
     if jit and quick and slow:
         prepare(plan.study.game, plan.sources, plan.tables, jit)
         try:
-            games[1], ends = _affordable(plan, quick, QUICK_MOVES)
+            quick_games, ends = _affordable(plan, quick, QUICK_MOVES)
             if ends:  # or each of the searcher's imagined games might run to the cap
-                games[2], _ = _affordable(plan, slow, SEARCHED_MOVES)
+                slow_games, _ = _affordable(plan, slow, SEARCHED_MOVES)
         except GameFault:
             pass  # the run will meet it too, and can then say how to replay it
     chosen = (
-        replace(one, games=games[len(one.specs)], needs_sizing=False) if one.needs_sizing else one
-        for one in lineups
+        replace(one, games=slow_games if is_slow else quick_games, needs_sizing=False)
+        if one.needs_sizing
+        else one
+        for one, is_slow in zip(lineups, searches, strict=True)
     )
     return make_plan(replace(plan.study, lineups=tuple(chosen)))
 

@@ -9,7 +9,7 @@ from reports import model
 from reports.stats.series import FIRST_TO_MOVE
 from reports.words import naming
 
-from ...core.description import Description
+from ...core.description import PAYOFF, Description
 from ...loading.strategies import SEARCHER
 from ...studies.tables import Entrant, Table
 from ...system.quoting import command_line
@@ -43,7 +43,17 @@ def _entrant(entrant: Entrant, seats: int, record: Record) -> model.EntrantInfo:
     handicap = cast(int, entrant.traits.get("handicap", 0))
     is_searcher = saved.function is None and saved.name == SEARCHER
     is_built_in = saved.function is None and not is_searcher
-    return model.EntrantInfo(entrant.label, entrant.spec, seats, identity, handicap, is_built_in, is_searcher)
+    base = str(entrant.params["base"]) if is_searcher else ""
+    return model.EntrantInfo(
+        entrant.label, entrant.spec, seats, identity, handicap, is_built_in, is_searcher, base
+    )
+
+
+def own_measures(game: Description) -> tuple[tuple[model.OwnMeasureInfo, ...], model.OwnMeasureInfo | None]:
+    """The user's measures, and apart from them any payoff."""
+    own = {measure.key: model.OwnMeasureInfo(**vars(measure)) for measure in game.own_measures}
+    payoff = own.pop(PAYOFF) if game.has_payoff else None
+    return tuple(own.values()), payoff
 
 
 def _house_changes(table: Table, game: Description) -> tuple[str, ...]:
@@ -63,6 +73,7 @@ def _house_changes(table: Table, game: Description) -> tuple[str, ...]:
 def _table_info(record: Record, index: int, words: model.Vocabulary) -> model.TableInfo:
     table, game = record.tables[index], record.game
     lineup = record.study["lineups"][table.lineup]
+    own, payoff = own_measures(game)
     return model.TableInfo(
         index=index,
         players=table.players,
@@ -85,10 +96,12 @@ def _table_info(record: Record, index: int, words: model.Vocabulary) -> model.Ta
             table.rules, [table.entrants[entrant].traits for entrant in table.seatings[0]]
         ),
         words=words,
-        own_measures=tuple(model.OwnMeasureInfo(**vars(measure)) for measure in game.own_measures),
+        own_measures=own,
         counts_overruled=bool(game.house_options),
         logs_starter=FIRST_TO_MOVE in game.columns,
         house_changes=_house_changes(table, game),
+        together=game.together,
+        payoff=payoff,
     )
 
 

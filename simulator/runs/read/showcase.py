@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from reports.model import ShownGame
+from reports.model import FINISHED, ShownGame
 
 from ...core.errors import CardsimError
 from ...core.game import Game
@@ -31,7 +31,7 @@ def _chosen(folder: Path, record: Record, tables: Collection[int]) -> dict[str, 
     longest, stalled = [], []
     for stretch in Log(folder, record.fingerprint):
         if stretch.table in tables:
-            longest.append(best_match(stretch, record, Query(outcome="won", longest=True)))
+            longest += [best_match(stretch, record, Query(outcome=one, longest=True)) for one in FINISHED]
             stalled.append(best_match(stretch, record, Query(outcome="stalled")))
     found = {
         "typical": typical_game(folder, record, min(tables, default=0)),

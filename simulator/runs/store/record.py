@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from typing import Any, NotRequired, TypedDict, TypeVar
 
@@ -24,10 +24,10 @@ from ...studies.tables import Table, usual_tables
 from ...system.files import shaped
 from ...system.folders import safe_name
 from ...user_rules.attach import file_identity
-from ...user_rules.turns import COMMON, built_in_part, measures_of
+from ...user_rules.turns import COMMON, built_in_part, measures_of, sides_of
 from .ingredients import ingredients
 
-FORMAT = 3
+FORMAT = 4
 _KEYS = {"hook_files": "books"}  # in the JSON
 # These say nothing of the games, so they may be edited.
 _FREE_KEYS = ("name", "question", "seconds_per_turn", "seconds_per_round", "usual_minutes", "target_minutes")
@@ -43,7 +43,10 @@ class Outline(TypedDict):
     base: str
     name: str
     title: str
+    fewest_players: NotRequired[int]
     most_players: int
+    teams: NotRequired[int]  # of a user's game: 0 if each plays alone, and 1 if all play together
+    has_payoff: NotRequired[bool]
     options: list[_Setting]
     traits: list[_Setting]
     phrases: NotRequired[dict[str, Mapping[str, str]]]
@@ -123,7 +126,7 @@ class Record:
         study = self.study
         if "max_games" not in study:
             return None
-        return model.Stopping(study.get("precision"), study.get("margin", 1.0), study["max_games"])
+        return model.Stopping(study.get("precision"), study.get("margin"), study["max_games"])
 
     def identity(self) -> dict[str, Any]:
         """What must be the same for games to share a folder, under the names that users are told.
@@ -266,7 +269,8 @@ def with_every_setting(record: Record) -> Record:
 
 
 def outline_of(game: Game) -> Outline:
-    base = built_in_part(game)
+    base, most = built_in_part(game), int(game.players.high)
+    sides = len({*game.sides({}, most)}) if game.file else most
 
     def listed(options: tuple[Option, ...], ours: tuple[Option, ...]) -> list[_Setting]:
         return [(option.name, option.default, option.help) for option in options if option not in ours]
@@ -275,7 +279,10 @@ def outline_of(game: Game) -> Outline:
         "base": base.name,
         "name": game.name,
         "title": game.title,
-        "most_players": int(game.players.high),
+        "fewest_players": int(game.players.low),
+        "most_players": most,
+        "teams": 1 if game.together else sides % most,
+        "has_payoff": game.has_payoff,
         "options": listed(game.options, base.options),
         "traits": listed(game.traits, base.traits),
         "phrases": {
@@ -286,18 +293,22 @@ def outline_of(game: Game) -> Outline:
         "measures": list(game.own_measures),
         "house_options": game.house_options,
         "logs_first_to_move": game.logs_first_to_move,
-        "has_standings": bool(game.hooks("standing")),
+        "has_standings": bool(game.hooks("standing")) and not game.together,
     }
 
 
 def outlined(outline: Outline) -> Description:
     base = find_game(outline["base"]).description() if outline["base"] else COMMON
     phrases = outline.get("phrases", {})  # the first runs have none
+    fewest, teams = outline.get("fewest_players", 2), outline.get("teams", 0)
     return replace(
         base,
         name=outline["name"],
         title=outline["title"],
-        players=replace(base.players, high=outline["most_players"]),
+        players=replace(base.players, default=fewest, low=fewest, high=outline["most_players"]),
+        sides=base.sides if outline["base"] else partial(sides_of, teams),
+        together=teams == 1,
+        has_payoff=outline.get("has_payoff", False),
         options=(*base.options, *worded((Option(*option) for option in outline["options"]), **phrases)),
         traits=(*base.traits, *worded((Option(*trait) for trait in outline["traits"]), **phrases)),
         own_measures=tuple(outline["measures"]),

@@ -1,0 +1,79 @@
+"""The words for what a game is worth to a seat: its share of the wins, or its payoff."""
+
+from reports.model import RunInfo, TableInfo
+from reports.stats.intervals import Estimate
+from reports.words import text
+
+
+class Wins:
+    noun, plural = "win rate", "wins"
+    verb, doing, each = "wins", "winning", " of games"  # round a level: `wins 55% of games`
+    versus = "to"  # between two levels
+    gains = "wins an extra"  # before a gap
+    scale, sign = 100, "%"
+    axis, gap_axis = "% of games won", "games in 100"
+
+    def level(self, found: Estimate, beside: float | None = None) -> str:
+        return text.rate(found, beside)
+
+    def gap(self, found: Estimate, signed: bool = False) -> str:
+        return text.points(found, signed)
+
+    def size(self, gap: float) -> str:
+        """Of a limit, which has no interval."""
+        return text.counted(float(f"{100 * gap:.3g}"), "game") + " in 100"
+
+    def exactly(self, value: float) -> str:
+        return text.percent(value)
+
+    def roughly(self, value: float, gap: float) -> str:
+        """Finely enough to tell it from a value that is `gap` away."""
+        return text.percent(value) if abs(gap) < 0.02 else text.roughly(value)
+
+    def bounds(self, found: Estimate) -> str:
+        return text.bounds(found.scaled(100), "%")
+
+    def cell(self, found: Estimate | None) -> str:
+        return text.plus_minus(found.scaled(100), "%") if found else text.MISSING
+
+    def gap_cell(self, found: Estimate | None) -> str:
+        return text.plus_minus(found.scaled(100), signed=True) if found else text.MISSING
+
+
+class Payoffs(Wins):
+    noun, plural = "payoff", "payoffs"
+    verb, doing, each = "averages", "averaging", " a game"
+    versus = "against"
+    gains = "gains"
+    scale, sign = 1, ""
+    axis, gap_axis = "average payoff in a game", "payoff in a game"
+
+    def level(self, found: Estimate, beside: float | None = None) -> str:
+        return text.amount(found, signed=True, apart=None if beside is None else found.value - beside)
+
+    def gap(self, found: Estimate, signed: bool = False) -> str:
+        return text.amount(found, self.each, signed)
+
+    def size(self, gap: float) -> str:
+        return text.digits(gap) + self.each
+
+    def exactly(self, value: float) -> str:
+        return text.digits(round(value, 9), signed=True)
+
+    def roughly(self, value: float, gap: float) -> str:
+        return self.exactly(value)
+
+    def bounds(self, found: Estimate) -> str:
+        return text.bounds(found, signed=True, fewest=text.decimals_for(found, 0) + 1)
+
+    def cell(self, found: Estimate | None) -> str:
+        return text.plus_minus(found, signed=True, any_scale=True) if found else text.MISSING
+
+    gap_cell = cell
+
+
+WINS, PAYOFFS = Wins(), Payoffs()
+
+
+def words_for(where: RunInfo | TableInfo) -> Wins:
+    return PAYOFFS if where.payoff else WINS
