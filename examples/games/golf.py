@@ -6,15 +6,26 @@ thrown away instead. The deal ends when someone's cards are all face up. An ace 
 a jack or queen 10, and two equal cards in a column 0. The lowest total wins.
 """
 
-from collections.abc import Iterator
-
 from simulator import kit
-from simulator.kit import Card, Layout, Move, Random, Tabletop, View, Zone, ints, option, param
+from simulator.kit import (
+    ALL,
+    NO_CARD,
+    NOBODY,
+    OWNER,
+    Count,
+    Deck,
+    Grid,
+    Hand,
+    Move,
+    Pile,
+    View,
+    option,
+    param,
+)
 
-NO_CARD, KING = 0, 13
-FACES = ("", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
+cards = Deck("A 2 3 4 5 6 7 8 9 10 J Q K", copies=8)
 POINTS = (0, 1, -2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0)
-COLUMNS, CELLS, SEATS, MOST_CARDS = 3, 6, 6, 104
+COLUMNS, CELLS = 3, 6
 FACE_UP_AT_FIRST = 2
 STALEMATE = 60  # turns for each player, after which a deal is scored as it lies
 
@@ -31,17 +42,100 @@ class Handicaps(kit.Traits):
 
 
 class Golf(kit.State):
-    grid = ints(SEATS, CELLS)  # cells 0 to 2 are the lower row
-    face_up = ints(SEATS, CELLS)
-    totals = ints(SEATS)
-    draw_pile = ints(MOST_CARDS)  # in both piles, the top card is the last
-    draw_size: int
-    discards = ints(MOST_CARDS)
-    discard_size: int
-    held: int
+    draw_pile = Pile(seen_by=NOBODY, starts_with=cards)
+    discards = Pile(seen_by=ALL)
+    grid = Grid(2, COLUMNS, seen_by=NOBODY, per_seat=True)
+    drawn = Hand(seen_by=OWNER, per_seat=True)
+    total = Count(per_seat=True)
 
 
-game = kit.Game("Golf", Golf, Rules, Handicaps, players=(2, SEATS), seconds_per_turn=8, seconds_per_round=45)
+game = kit.Game("Golf", Golf, Rules, Handicaps, players=(2, 6), seconds_per_turn=8, seconds_per_round=45)
+
+
+@game.copies
+def one_deck_or_two(table) -> int:
+    return 4 if table.players <= 4 else 8
+
+
+@game.after_deal
+def deal(table, state: Golf, seat: int, traits: Handicaps) -> None:
+    for cell in state.grid[seat]:
+        state.draw_pile.move_top(to=cell)
+    if seat == 0:
+        state.draw_pile.move_top(to=state.discards)
+    if table.round == 0:
+        state.total[seat] = traits.strokes
+
+
+def cards_up(table, state: Golf) -> int:
+    return sum(cell.is_open for cell in state.grid[table.me])
+
+
+@game.move
+def turn_up(table, state: Golf, cell: Golf.grid.Place) -> None:
+    state.grid[table.me, cell].show()
+    if cards_up(table, state) == FACE_UP_AT_FIRST:
+        table.end_turn()
+
+
+@game.move
+def take(table, state: Golf, cell: Golf.grid.Place) -> None:
+    state.discards.move_top(to=state.drawn[table.me])
+    lay(table, state, cell)
+
+
+@game.move
+def draw(table, state: Golf) -> None:
+    if not state.draw_pile:
+        state.discards.move_all(to=state.draw_pile)
+        state.draw_pile.move_top(to=state.discards)
+        state.draw_pile.shuffle()
+    state.draw_pile.move_top(to=state.drawn[table.me])
+
+
+def lay(table, state: Golf, cell: int) -> None:
+    place = state.grid[table.me, cell]
+    place.move_top(to=state.discards)
+    state.drawn[table.me].show()
+    state.drawn[table.me].move_all(to=place)
+    table.end_turn()
+
+
+@game.move
+def place(table, state: Golf, cell: Golf.grid.Place) -> None:
+    lay(table, state, cell)
+
+
+@game.move
+def throw(table, state: Golf) -> None:
+    state.drawn[table.me].move_all(to=state.discards)
+    table.end_turn()
+
+
+@turn_up.when
+def is_starting(table, state: Golf, cell: int) -> bool:
+    """Two cards are turned up, before your first turn."""
+    return cards_up(table, state) < FACE_UP_AT_FIRST and not state.grid[table.me, cell].is_open
+
+
+@take.when
+@draw.when
+def has_no_card(table, state: Golf) -> bool:
+    """Turn two cards up first. You may then take or draw one card a turn."""
+    return cards_up(table, state) >= FACE_UP_AT_FIRST and not state.drawn[table.me]
+
+
+@place.when
+@throw.when
+def has_drawn(table, state: Golf) -> bool:
+    """Draw a card first."""
+    return bool(state.drawn[table.me])
+
+
+@game.after_turn
+def end_of_deal(table, state: Golf) -> None:
+    if cards_up(table, state) == CELLS or table.turn == STALEMATE * table.players:
+        table.end_round()
 
 
 def partner_of(cell: int) -> int:
@@ -49,180 +143,42 @@ def partner_of(cell: int) -> int:
     return (cell + COLUMNS) % CELLS
 
 
-def next_card(state: Golf) -> int:
-    state.draw_size -= 1
-    return state.draw_pile[state.draw_size]
-
-
-def discard(state: Golf, card: int) -> None:
-    state.discards[state.discard_size] = card
-    state.discard_size += 1
-
-
-def put_back(state: Golf, card: int) -> None:
-    state.draw_pile[state.draw_size] = card
-    state.draw_size += 1
-
-
-def cards_up(state: Golf, seat: int) -> int:
-    return sum(state.face_up[seat, cell] for cell in range(CELLS))
-
-
-def score_of(state: Golf, options: Rules, seat: int) -> int:
-    score = 0
-    for column in range(COLUMNS):
-        lower, upper = state.grid[seat, column], state.grid[seat, partner_of(column)]
-        if lower != upper or not options.pairs_cancel:
-            score += POINTS[lower] + POINTS[upper]
-    return score
-
-
-@game.after_deal
-def deal(table: Tabletop, state: Golf, rng: Random) -> None:
-    copies = 4 if table.players <= 4 else 8  # one deck or two
-    state.draw_size, state.discard_size, state.held = 0, 0, NO_CARD
-    for number in range(KING * copies):
-        put_back(state, 1 + number // copies)
-    rng.shuffle(state.draw_pile[: state.draw_size])
-    for seat in range(table.players):
-        for cell in range(CELLS):
-            state.grid[seat, cell], state.face_up[seat, cell] = next_card(state), False
-    discard(state, next_card(state))
-
-
-@game.after_deal
-def give_strokes(table: Tabletop, state: Golf, seat: int, traits: Handicaps) -> None:
-    if table.round == 0:
-        state.totals[seat] = traits.strokes
-
-
-def lay(table: Tabletop, state: Golf, cell: int, card: int) -> None:
-    table.say(f"{FACES[card]} replaces {FACES[state.grid[table.me, cell]]}.")
-    discard(state, state.grid[table.me, cell])
-    state.grid[table.me, cell], state.face_up[table.me, cell] = card, True
-    table.end_turn()
-
-
-@game.move
-def turn_up(table: Tabletop, state: Golf, cell: int) -> None:
-    state.face_up[table.me, cell] = True
-    if cards_up(state, table.me) == FACE_UP_AT_FIRST:
-        table.end_turn()
-
-
-@game.move
-def take(table: Tabletop, state: Golf, cell: int) -> None:
-    state.discard_size -= 1
-    lay(table, state, cell, state.discards[state.discard_size])
-
-
-@game.move
-def draw(table: Tabletop, state: Golf, rng: Random) -> None:
-    if state.draw_size == 0:  # all the discards but the top one are shuffled
-        for card in state.discards[: state.discard_size - 1]:
-            put_back(state, card)
-        state.discards[0], state.discard_size = state.discards[state.discard_size - 1], 1
-        rng.shuffle(state.draw_pile[: state.draw_size])
-    state.held = next_card(state)
-    table.say(f"It is {FACES[state.held]}.")
-
-
-@game.move
-def place(table: Tabletop, state: Golf, cell: int) -> None:
-    lay(table, state, cell, state.held)
-    state.held = NO_CARD
-
-
-@game.move
-def throw(table: Tabletop, state: Golf) -> None:
-    discard(state, state.held)
-    state.held = NO_CARD
-    table.end_turn()
-
-
-@game.offer
-def moves(table: Tabletop, state: Golf) -> None:
-    if cards_up(state, table.me) < FACE_UP_AT_FIRST:
-        for cell in range(CELLS):
-            if not state.face_up[table.me, cell]:
-                table.offer(turn_up(cell))
-        return
-    for cell in range(CELLS):
-        table.offer(place(cell) if state.held else take(cell))
-    table.offer(throw() if state.held else draw())
-
-
-@game.after_turn
-def end_of_deal(table: Tabletop, state: Golf) -> None:
-    if cards_up(state, table.me) == CELLS or table.turn == STALEMATE * table.players:
-        table.end_round()
-
-
 @game.after_round
-def add_up(table: Tabletop, state: Golf, options: Rules) -> None:
+def add_up(table, state: Golf, options: Rules) -> None:
+    for seat, grid in enumerate(state.grid):
+        for cell in range(CELLS):
+            grid[cell].show()
+            if grid[cell].top != grid[partner_of(cell)].top or not options.pairs_cancel:
+                state.total[seat] += POINTS[grid[cell].top]
     for seat in range(table.players):
-        state.totals[seat] += score_of(state, options, seat)
-        table.say(f"Seat {seat} scores {score_of(state, options, seat)}, and has {state.totals[seat]}.")
-    lowest = state.totals[: table.players].min()
-    for seat in range(table.players):
-        if table.round + 1 == options.deals and state.totals[seat] == lowest:
+        if table.round + 1 == options.deals and state.total[seat] == min(state.total):
             table.win(seat)
 
 
 @game.standing
 def lead(state: Golf, seat: int) -> int:
-    return -state.totals[seat]
+    return -state.total[seat]
 
 
 @game.measure
 def total(state: Golf, seat: int) -> int:
     """Points at the end"""
-    return state.totals[seat]
-
-
-@game.resample
-def deal_again(table: Tabletop, state: Golf, seat: int, rng: Random) -> None:
-    """Gathers all that `seat` cannot see into the draw pile, and deals it back."""
-    hides_held = state.held != NO_CARD and seat != table.me
-    cells = [(other, cell) for other in range(table.players) for cell in range(CELLS)]
-    hidden = [(other, cell) for other, cell in cells if not state.face_up[other, cell]]
-    for other, cell in hidden:
-        put_back(state, state.grid[other, cell])
-    if hides_held:
-        put_back(state, state.held)
-    rng.shuffle(state.draw_pile[: state.draw_size])
-    for other, cell in hidden:
-        state.grid[other, cell] = next_card(state)
-    if hides_held:
-        state.held = next_card(state)
-
-
-@game.scene
-def scene(table: Tabletop, state: Golf, seat: int) -> Iterator[Zone | str]:
-    draw_pile, discards = state.draw_pile[: state.draw_size], state.discards[: state.discard_size]
-    yield Zone("draw pile", Layout.STACK, [[Card(FACES[card], False) for card in draw_pile]])
-    yield Zone("discards", Layout.STACK, [[Card(FACES[card], True) for card in discards]])
-    for owner, total in enumerate(state.totals[: table.players]):
-        cards = [Card(FACES[state.grid[owner, cell]], state.face_up[owner, cell]) for cell in range(CELLS)]
-        yield Zone("grid", Layout.GRID, [cards[:COLUMNS], cards[COLUMNS:]], owner, f"total {total}")
-    if state.held:
-        yield Zone("drawn card", Layout.HAND, [[Card(FACES[state.held], seat == table.me)]], table.me)
+    return state.total[seat]
 
 
 @game.view
-def card_at(state: Golf, seat: int, cell: int) -> int:
-    """NO_CARD if it is face down."""
-    return state.grid[seat, cell] * state.face_up[seat, cell]
+def card_at(view: View, seat: int, cell: Golf.grid.Place) -> int:
+    return view.grid[seat, cell].top
 
 
 @game.view
-def top_discard(state: Golf) -> int:
-    return state.discards[state.discard_size - 1]
+def top_discard(view: View) -> int:
+    return view.discards.top
 
 
 @game.view
-def drawn_card(state: Golf) -> int:
-    return state.held
+def drawn_card(view: View) -> int:
+    return view.drawn[view.me].highest
 
 
 class Taste(kit.Params):

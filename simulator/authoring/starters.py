@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from ..core.errors import InputError, find_name, match_name
-from ..review.position_files import positions_of
+from ..review.position_files import opening_text, positions_of
 from ..studies.games import open_game
 from ..studies.study import yardstick
 from ..system.files import WriteError, write_whole
@@ -24,8 +24,9 @@ def _starter(name: str | Path, path: Path, kind: str) -> tuple[str, list[list[st
         commands = [[command, game.typed, "--with", named] for command in ("check", "rules")]
     if kind == "position":
         positions_of(game)
-        text = (files(f"simulator.games.{game.name}") / "position.toml.txt").read_text("utf-8")
-        return text.replace("FILE", quoted(path.name)), [["advise", named]]
+        folder = _GENERIC if game.file else files(f"simulator.games.{game.name}")
+        text = (folder / "position.toml.txt").read_text("utf-8").replace("FILE", quoted(path.name))
+        return text + (opening_text(game, path.parent) if game.file else ""), [["advise", named]]
     if not (file := game.file):
         return (files(f"simulator.games.{game.name}") / f"{kind}.py.txt").read_text("utf-8"), commands
     assert file.module is not None

@@ -56,7 +56,7 @@ def _cards_of(zone: Zone) -> RenderableType:
             [Text("\n>" * (level == zone.marked)), *map(_card, row)] for level, row in enumerate(zone.groups)
         ]
         return _abreast(*rows[::-1], ["", *(_under(f"#{column}") for column in range(len(first)))])
-    numbers = [_under(f"#{number}") for number in range(len(tops))]
+    numbers = [_under(f"#{number}" if tops[1:] else "") for number in range(len(tops))]
     has_covered = zone.layout is Layout.FANS and any(group[1:] for group in zone.groups)
     return _abreast(numbers, tops, *[[*map(_covered, zone.groups)]] * has_covered)
 

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import mean
 from typing import Any
 
@@ -24,25 +24,28 @@ from .output import say, say_wrapped
 
 _HINT = MoveBudget(20_000_000)
 _LONGEST_THOUGHT = 180  # seconds; any more is taken for a break
-_MOST_KEYS = 40
+_MOST_KEYS = 80
 _FOR_PROGRAMMERS = re.compile(r" \((they count|view\.).*\)|\. Choose among view.*")  # in a broken rule
 
 
-def _readings(text: str, narrator: type[Narrator[Any]]) -> Iterator[tuple[int, ...]]:
-    """Each way to cut the text into numbers. A space always cuts."""
-    if not (text := text.lstrip(" ,")):
+def _readings(text: str, verb: Verb, named: Mapping[str, int], done: int = 0) -> Iterator[tuple[int, ...]]:
+    """Each way to cut the text into a verb's numbers, or all but the last. A space always cuts."""
+    if not (text := text.lstrip(" ,")) and len(verb.numbers) - done < 2:
         yield ()
-    for end in range(min(len(text), 5), 0, -1):
-        word = text[:end]
-        number = int(word) if re.fullmatch("0|[1-9][0-9]*", word) else narrator.NAMED_NUMBERS.get(word)
-        if number is not None:
-            yield from ((number, *rest) for rest in _readings(text[end:], narrator))
+    for end in range(len(text) if verb.numbers[done:] else 0, 0, -1):
+        word, cards = text[:end], verb.cards.get(verb.numbers[done])
+        most = 127 if verb.numbers[3:] else 99_999
+        is_number = not cards and re.fullmatch("0|[1-9][0-9]*", word) and int(word) <= most
+        if (number := int(word) if is_number else (cards or named).get(word)) is not None:
+            yield from ((number, *rest) for rest in _readings(text[end:], verb, named, done + 1))
 
 
 def _fills(verb: Verb, numbers: tuple[int, ...], move: Move) -> bool:
     """Whether they give the move, or all of it but its last number."""
-    missing = len(verb.numbers) - len(numbers)
-    return verb.make(*numbers, *[move.target] * missing) == move
+    is_of_kind = verb.make(*[0] * len(verb.numbers)).kind == move.kind
+    return (
+        is_of_kind and verb.make(*numbers, *(verb.last(move) for _ in verb.numbers[len(numbers) :])) == move
+    )
 
 
 def _usage(narrator: type[Narrator[Any]], legal: Sequence[Move]) -> list[tuple[str, str]]:
@@ -68,8 +71,7 @@ def move_from(
         for key, verb in narrator.VERBS.items()
         for name in (key, verb.words.lower())
         if text.startswith(name) and is_short
-        for numbers in _readings(text[len(name) :], narrator)
-        if len(verb.numbers) - len(numbers) in (0, 1)
+        for numbers in _readings(text[len(name) :], verb, narrator.NAMED_NUMBERS)
     ]
     found = [move for move in legal if any(_fills(verb, numbers, move) for verb, numbers in read)]
     if len(found) == 1:
@@ -137,7 +139,8 @@ class _Person:
         self.catch_up()
         zones, facts = self._scene(state)
         say()
-        show_table(zones, names_in(story), self._seat)
+        numbered = [story.game.narrator(state, story.names).who([seat]) for seat in range(state.players)]
+        show_table(zones, numbered if story.game.zones else names_in(story), self._seat)
         when = f"Round {state.round}, turn {state.turn}." if state.is_match else f"Turn {state.turn}."
         say_wrapped(" ".join([when, *facts]))
         usage = [*_usage(narrator, legal), ("?", "hint"), ("q", "quit")]

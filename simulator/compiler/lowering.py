@@ -15,7 +15,7 @@ from numba.extending import models, register_model
 
 from ..core.moves import Move, make_move
 from ..core.primitives import bits, hints, plain, sets, structs
-from ..players.declarations import Memory, Params, blank_memory, params_struct
+from ..players.declarations import Memory, Params, blank_memory, params_struct, parts_of
 from ..players.strategy import require_move
 from ..players.worlds import key_of
 
@@ -56,6 +56,18 @@ class FacadePointer(Pointer):
     pass
 
 
+class SeriesPointer(FacadePointer, types.IterableType):  # type: ignore[misc]
+    @property
+    def iterator_type(self) -> "SeriesIterator":
+        return SeriesIterator(self)
+
+
+class SeriesIterator(types.SimpleIteratorType):  # type: ignore[misc]
+    def __init__(self, series: SeriesPointer) -> None:
+        self.series, item = series, series.target.ITEM
+        super().__init__(f"loop over {id(series.target)}", pointer_type(item) if item else types.int64)
+
+
 for _pointer in (StructPointer, ArrayPointer):
     register_model(_pointer)(models.OpaqueModel)
 
@@ -63,7 +75,8 @@ for _pointer in (StructPointer, ArrayPointer):
 @cache
 def facade_class(facade: type) -> type:
     """numba attaches methods to a class of types, so each facade needs its own."""
-    pointer = type(f"{facade.__name__}Pointer", (FacadePointer,), {})
+    base = SeriesPointer if issubclass(facade, structs.Series) else FacadePointer
+    pointer = type(f"{facade.__name__}Pointer", (base,), {})
     register_model(pointer)(models.OpaqueModel)
     return pointer
 
@@ -284,12 +297,24 @@ def _word_at(builder: Any, address: Any, **_: Any) -> Any:
     return builder.load(builder.inttoptr(address, _WORD.as_pointer()), align=1)
 
 
+@cache
+def record_type(memory: type) -> Any:
+    """One with zones has a class of its own, to which they are attached."""
+    record = numba.from_dtype(blank_memory(memory).dtype)
+    if not parts_of(memory):
+        return record
+    own = type(f"{memory.__name__}Record", (types.Record,), {})
+    register_model(own)(models.RecordModel)
+    fields = [(name, {"type": one.type, "offset": one.offset}) for name, one in record.fields.items()]
+    return own(fields, record.size, record.aligned)
+
+
 def pointer_type(target: type) -> Any:
     kinds = target.__mro__
     if Params in kinds:
         return StructPointer(params_struct(target), writable=False)
     if Memory in kinds:
-        return numba.from_dtype(blank_memory(target).dtype)
+        return record_type(target)
     return facade_class(target)(target) if structs.Facade in kinds else StructPointer(target)
 
 

@@ -22,9 +22,10 @@ from numba.core.typing import templates
 from numba.extending import models, overload_attribute, overload_method, register_model
 
 from ..core.primitives.hints import Role
-from ..core.primitives.structs import Facade
+from ..core.primitives.structs import Facade, address_of
+from ..players.declarations import parts_of
 from ..players.dependencies import has_role, reach, uses
-from . import lowering, vectors  # noqa: F401
+from . import lowering, series, vectors  # noqa: F401
 from .exact import Exact
 from .linking import JIT_OPTIONS, object_code
 from .loader import ObjectCode
@@ -100,6 +101,22 @@ def _register_facade(facade: type) -> None:
         if isinstance(function, FunctionType) and not name.startswith("_"):
             attach = overload_attribute if isinstance(member, property) else overload_method
             attach(pointer, name, strict=False, jit_options=_options_for(function))(_when_used(function))
+        elif isinstance(function, FunctionType) and name in series.OPERATIONS:
+            series.typed[pointer, series.OPERATIONS[name]] = _when_used(function)
+    if item := getattr(facade, "ITEM", None):
+        _register_facade(item)
+
+
+def _part_at(facade_at: Callable[[int], Any], distance: int) -> Any:
+    return lambda record: facade_at(address_of(record) + distance)
+
+
+@cache
+def _register_parts(memory: type) -> None:
+    for name, part in parts_of(memory).items():
+        read = _part_at(*part)
+        attach = overload_attribute(type(lowering.record_type(memory)), name, jit_options=_options_for(read))
+        attach(_when_used(read))
 
 
 def _register(roots: Iterable[Any]) -> None:
@@ -118,6 +135,7 @@ def _register(roots: Iterable[Any]) -> None:
     for cast in casters:
         if issubclass(cast.casts_to, Facade):
             _register_facade(cast.casts_to)
+        _register_parts(cast.casts_to)
     for source in sources:
         if source not in new:
             _register([use.value for use in uses(source)])

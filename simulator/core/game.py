@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from .cards.reading import Cards
+from .cards.zones import Zones
 from .description import Description, Rules
 from .forward_model import model_of
 from .hook_files import Hook, HookFile
@@ -32,10 +34,12 @@ class Game(Description):
     lay: Callable[[Any, Rules], None] = lay_nothing_more  # writes what else follows from the rules
     lay_traits: Callable[[Any, Sequence[Mapping[str, Value]]], None] = lay_nothing_more
     hook_points: HookPoints | None = None  # where users' rules take hold
+    cards: Cards | None = None
     positions: Positions | None = None  # as people type them
     narrator: type[Narrator[Any]] = Narrator
     broken_rules: Mapping[int, str] = field(default_factory=lambda: {NOT_LISTED: "the rules do not allow it"})
 
+    zones: Zones | None = None  # that a user's state declares
     file: HookFile | None = None  # that defines a user's game
     strategies: Mapping[str, Any] = field(default_factory=dict)  # in that file
     rule_files: tuple[HookFile, ...] = ()

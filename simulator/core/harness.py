@@ -24,7 +24,7 @@ from .streams import Stream
 
 MAX_SEATINGS = 24
 MAX_BINDINGS = 16
-MAX_MOVES = 1024  # that a game may `offer` at once
+MAX_MOVES = 4096  # that may be legal at once
 HISTORY = 1 << 17  # turns or rounds; twice as many still have their half-time in it
 
 LEGAL = 0
@@ -97,16 +97,17 @@ class Harness(Struct):
     standing_after_turn: Annotated[list[int], HISTORY]
     standing_after_round: Annotated[list[int], HISTORY]
     card_counts: Annotated[list[Int32], 256]  # working space
-    scratch: Annotated[list[Int32], 512]
+    scratch: Annotated[list[Int32], 2560]
 
     # For users' rules.
     own_offers: MoveList
+    games_offers: MoveList  # those of a user's game alone, when a hook asks
     allowed: MoveList
     lifted: Annotated[list[Int32], 64]  # for each card, how many a hook has taken and not yet put down
     lifted_count: int
     actor: int  # the rule file, from 1, whose hook may change the table now
     may_make: bool
-    is_offering: bool
+    offering: Address  # of the list that `offer` hooks are filling, or 0
     handed: StoredMove  # the latest move that a strategy had from a built-in
     handed_before: int
     question: int  # for the referee, about `asked`
@@ -137,7 +138,7 @@ class Harness(Struct):
     agent: Address  # of the seat to move
 
 
-agent_at = struct_at(Agent)
+agent_at, list_at = struct_at(Agent), struct_at(MoveList)
 harness_of = struct_before(Harness)
 _HISTORY_SIZE = Harness.card_counts.offset  # type: ignore[attr-defined]
 

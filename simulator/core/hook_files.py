@@ -8,6 +8,30 @@ from typing import Literal
 
 from .errors import StrategyError
 
+DECLARED = ("options", "traits", "state", "memory")
+# What each kind of hook may take besides those and `table`. One that may take `rng` may change something.
+TAKES = {
+    "forbid": ("move", "card"),
+    "when": (),
+    "offer": (),
+    "move": ("rng",),
+    "before_move": ("move", "card", "rng"),
+    "after_move": ("move", "card", "rng"),
+    "after_deal": ("seat", "rng"),
+    "before_turn": ("rng",),
+    "after_turn": ("rng",),
+    "score": ("seat", "score", "rng"),
+    "after_round": ("seat", "rng"),
+    "resample": ("seat", "rng"),
+    "measure": ("move", "card", "seat"),
+    "value": ("seat",),
+    "standing": ("seat",),
+    "payoff": ("seat",),
+    "copies": ("card",),
+    "scene": ("seat",),
+    "view": ("view",),
+}
+
 
 class RuleError(StrategyError):
     """A user's rule or game cannot be loaded or compiled, or misbehaves in play."""
@@ -17,6 +41,7 @@ class RuleError(StrategyError):
 class Hook:
     kind: str  # the name of its decorator
     function: FunctionType
+    move: "Hook | None" = None  # that a `when` is about
 
     @property
     def name(self) -> str:
@@ -29,6 +54,11 @@ class Hook:
     @property
     def arguments(self) -> tuple[str, ...]:
         return self.function.__code__.co_varnames[: self.function.__code__.co_argcount]
+
+    @property
+    def own_arguments(self) -> list[str]:
+        """Those that a move or a view's accessor is called with."""
+        return [name for name in self.arguments if name not in ("table", *DECLARED, *TAKES[self.kind])]
 
     @property
     def words(self) -> str:

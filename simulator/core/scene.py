@@ -80,6 +80,8 @@ class Verb(NamedTuple):
     make: Callable[..., Move]
     numbers: tuple[str, ...]  # that follow its key
     words: str
+    cards: Mapping[str, Mapping[str, int]] = {}  # for each number that is typed as a card's name
+    last: Callable[[Move], int] = lambda move: move.target  # of the numbers
 
 
 class Narrator(Generic[S]):

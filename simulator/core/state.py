@@ -49,6 +49,9 @@ class State(Struct):
     pending_seat: Byte  # to play next, from 1
     asker: Byte  # the rule file, from 1, that waits for one of its own moves
     owed: Byte  # the kind of the move whose sequel is still to come
+    out: Short  # the seats that are out of this round
+    first_zone: Int32  # how far into the state it lies, if the game declares zones
+    pools: Int32  # of hidden cards, that this round has had
     leader: int  # a set of seats
     standing: int  # the seats in last place, or a word from which the game's `last_place` finds them
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .flow import SAID, add_move, announce
-from .harness import LEGAL, MAX_MOVES, S, harness_of
+from .harness import LEGAL, MAX_MOVES, MoveList, S, harness_of, list_at
 from .hook_files import RuleError
 from .moves import Move, load_move, make_move
 from .primitives.hints import in_python
@@ -56,6 +56,12 @@ def put_down(state: State, card: int) -> bool:
     return card != 0
 
 
+def offer_in(moves: MoveList, move: Move) -> None:
+    if moves.count == MAX_MOVES:
+        raise RuleError("at most 4,096 moves may be offered at once")
+    add_move(moves, move)
+
+
 def _say(state: State, text: object) -> None:
     spoken.text = str(text)
     announce(state, SAID)
@@ -74,13 +80,11 @@ class Tabletop(GameView[S]):
     def offer(self, move: Move) -> None:
         """In an `offer` hook, makes one of your own moves legal now."""
         harness = harness_of(self._state)
-        if not harness.is_offering or not FIRST_OWN_KIND <= move.kind <= MOST_IN_A_FIELD:
+        if not harness.offering or not FIRST_OWN_KIND <= move.kind <= MOST_IN_A_FIELD:
             raise RuleError("only an offer hook may offer a move, and only one declared with `move`")
         if not 0 <= move.card | move.source | move.target <= MOST_IN_A_FIELD:
             raise RuleError("the numbers of a move must be from 0 to 32,767")
-        if harness.own_offers.count == MAX_MOVES // 2:
-            raise RuleError("at most 512 moves may be offered at once")
-        add_move(harness.own_offers, move)
+        offer_in(list_at(harness.offering), move)
 
     def ask(self) -> None:
         """Play waits until the player has made one of the moves that this file offers."""
@@ -155,6 +159,12 @@ class HookPoints:
     second_choice: Callable[[Any, Move], Move] = _no_choice
 
 
+def _afresh(state: S) -> S:
+    """The hook may have changed the table since the moves were listed."""
+    harness_of(state).offers.made_before = harness_of(state).games_offers.made_before = 0
+    return state
+
+
 def with_base_moves(points: HookPoints, steps: Steps) -> type[Tabletop[Any]]:
     """A tabletop's moves are those of the game alone, or a rule that asked about them would never return."""
     move_count, move_at, fault_of, make_it = steps.move_count, steps.move_at, steps.fault_of, points.make
@@ -163,12 +173,11 @@ def with_base_moves(points: HookPoints, steps: Steps) -> type[Tabletop[Any]]:
         __slots__ = ()
 
         def is_legal(self, move: Move) -> bool:
-            return fault_of(self._state, move) == LEGAL
+            return fault_of(_afresh(self._state), move) == LEGAL
 
         @property
         def legal_move_count(self) -> int:
-            harness_of(self._state).offers.made_before = 0  # the hook may have changed the table
-            return move_count(self._state)
+            return move_count(_afresh(self._state))
 
         def legal_move(self, number: int) -> Move:
             if not 0 <= number < self.legal_move_count:

@@ -1,22 +1,23 @@
 """A table's observation and actions as numbers, the same for an environment, an export and a strategy.
 
-A built-in game declares them. For users' files they are worked out from the `view` and `move` hooks.
+A built-in game declares them. For users' files they are worked out from the zones, accessors and moves.
 """
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from ctypes import c_char
-from functools import cache, partial
+from functools import cache
 from importlib import import_module
 from itertools import product
 from math import prod
 from numbers import Real
-from typing import Any, SupportsIndex, get_type_hints
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import games
+from ..core.cards.zones import Pile, Zones
 from ..core.errors import InputError
 from ..core.game import Game
 from ..core.harness import copy_of
@@ -30,7 +31,7 @@ from ..games import find_game, game_names
 from ..loading.strategies import installed_strategy
 from ..play.batch import Batch, Player, Setup
 from ..user_rules.attach import TABLES, RuledTable, mark_of
-from ..user_rules.decorators import kind_of, own_arguments, own_move
+from ..user_rules.moves import HOW_TO_DECLARE, Argument, arguments_of, generated, kind_of, maker_of, readings
 from .kernel import (
     NO_ACTION,
     OBSERVE,
@@ -48,26 +49,23 @@ _LEGAL_SHOWN = 12
 Actions = Mapping[Callable[..., Move], tuple[str, ...]]  # what makes each kind of move, with its axes
 _CLOCK = (Feature("turn"), Feature("round"))
 _SURVEYED_DECISIONS = 200_000
-_HOW_TO_DECLARE = "Give each of its numbers a range, as in `cell: Annotated[int, range(6)]`."
+_CARD = "card"
+
+
+def _axis(hook: Hook, argument: Argument) -> str:
+    if SEAT in (argument.name, argument.kind):
+        return SEAT
+    return _CARD if argument.kind == "card" else f"{hook.kind} {hook.name} {argument.name}"
 
 
 def _axes_of(hook: Hook) -> tuple[str, ...]:
-    return tuple(name if name == SEAT else f"{hook.kind} {hook.name} {name}" for name in own_arguments(hook))
-
-
-def _declared_ranges(hook: Hook) -> dict[str, range]:
-    """By the names of its arguments."""
-    found = {}
-    for name, hint in get_type_hints(hook.function, include_extras=True).items():
-        for span in (one for one in getattr(hint, "__metadata__", ()) if isinstance(one, range)):
-            if span.step != 1 or not 0 <= span.start < span.stop <= MOST_IN_A_FIELD + 1:
-                raise RuleError(f"{hook.place}: the range of `{name}` must count up by 1 within 0 to 32,767.")
-            found[name] = span
-    return found
+    return tuple(_axis(hook, one) for one in arguments_of(hook))
 
 
 def _unknown_numbers(hook: Hook) -> list[str]:
-    return [name for name in own_arguments(hook) if name != SEAT and name not in _declared_ranges(hook)]
+    return [
+        one.name for one in arguments_of(hook) if not one.values and _axis(hook, one) not in (SEAT, _CARD)
+    ]
 
 
 def _random_play(table: RuledTable) -> Batch:
@@ -82,18 +80,40 @@ def _shows_a_number(table: RuledTable, hook: Hook) -> bool:
     state = copy_of(_random_play(table).state)
     table.game.steps.begin(state, 0)
     shown = getattr(table.game.view_type(state), hook.name)
-    if names := own_arguments(hook):
-        shown = shown(*(_declared_ranges(hook).get(name, [0])[0] for name in names))
+    if arguments := arguments_of(hook):
+        shown = shown(*((one.values or [0])[0] for one in arguments))
     return isinstance(shown, Real | np.bool_)
+
+
+def _zone_features(zones: Zones, replaced: set[str]) -> Iterator[Feature]:
+    """A card's count is of its known copies, or -1 if the zone surely has none."""
+
+    def feature(name: str, code: str, *axes: str) -> Feature:
+        return Feature(generated(name, ["view", *(axis.split()[-1] for axis in axes)], code, {}), axes)
+
+    for name, field, *_ in (laid for laid in zones.laid if laid.name not in replaced):
+        axes = [SEAT] * field.per_seat + [f"{name} place"] * bool(field.places)
+        zone = f"view.{name}" + "".join(f"[{axis.split()[-1]}]" for axis in axes)
+        yield feature(f"{name}_size", f"len({zone})", *axes)
+        if isinstance(field, Pile):
+            yield feature(f"{name}_top", f"{zone}.top", *axes)
+        if not (field.places and isinstance(field, Pile)):
+            yield feature(f"{name}_count", f"{zone}.count(card) - (not {zone}.may_hold(card))", *axes, _CARD)
+    for name, count in zones.counts.items():
+        if name not in replaced:
+            yield feature(name, f"view.{name}" + "[seat]" * count.per_seat, *[SEAT] * count.per_seat)
+    yield Feature("is_out", (SEAT,))
 
 
 def _own_features(table: RuledTable) -> Iterator[Feature]:
     """A number of a view's accessor may take its range from the numbers of moves that have its name."""
-    of_moves = {name for hook in table.game.base.hooks("move") for name in own_arguments(hook)}
+    of_moves = {name for hook in table.game.base.hooks("move") for name in hook.own_arguments}
+    if table.game.zones:
+        yield from _zone_features(table.game.zones, {hook.name for hook in table.game.hooks("view")})
     for hook in table.game.hooks("view"):
         left_out = f"{hook.place}: the observation leaves out {hook.name}"
         if unknown := [name for name in _unknown_numbers(hook) if name not in of_moves]:
-            log.warning(f"{left_out}, since `{unknown[0]}` could be anything. {_HOW_TO_DECLARE}")
+            log.warning(f"{left_out}, since `{unknown[0]}` could be anything. {HOW_TO_DECLARE}")
         elif not _shows_a_number(table, hook):
             log.warning(f"{left_out}, which does not give one number.")
         else:
@@ -110,20 +130,27 @@ def _surveyed_sizes(table: RuledTable, machine: Machine) -> np.ndarray:
     return sizes
 
 
-def _own_axes(table: RuledTable, machine: Machine) -> dict[str, range]:
-    sizes, axes, stops = _surveyed_sizes(table, machine), {}, dict[str, int]()
+def _zone_axes(zones: Zones | None) -> dict[str, range]:
+    if not (zones and zones.faces):
+        return {}
+    places = {f"{laid.name} place": range(laid.field.places) for laid in zones.laid}
+    return places | {_CARD: range(min(zones.faces), max(zones.faces) + 1)}
+
+
+def _own_axes(table: RuledTable, machine: Machine, axes: dict[str, range]) -> None:
+    """Adds those of the moves and accessors of users' files."""
+    sizes, stops = _surveyed_sizes(table, machine), dict[str, int]()
     for hook in table.game.hooks("move"):
-        names = own_arguments(hook)
-        for name, axis, size in zip(
-            names, _axes_of(hook), sizes[kind_of(hook.name), 3 - len(names) :], strict=True
-        ):
-            axes[axis] = _declared_ranges(hook).get(name, range(size))
+        for one, code in zip(arguments_of(hook), readings(hook).values(), strict=True):
+            if one.name in _unknown_numbers(hook) and hook.own_arguments[3:]:
+                raise RuleError(f"{hook.place}: `{one.name}` could be anything. {HOW_TO_DECLARE}")
+            size = sizes[kind_of(hook.name), Move._fields.index(code.split()[0].partition(".")[2]) - 1]
+            span = axes.setdefault(_axis(hook, one), one.values or range(size))
             if hook in table.game.base.hooks("move"):
-                stops[name] = max(stops.get(name, 0), axes[axis].stop)
+                stops[one.name] = max(stops.get(one.name, 0), span.stop)
     for hook in table.game.hooks("view"):
-        for name, axis in zip(own_arguments(hook), _axes_of(hook), strict=True):
-            axes[axis] = _declared_ranges(hook).get(name, range(stops.get(name, 0)))
-    return axes
+        for one in arguments_of(hook):
+            axes.setdefault(_axis(hook, one), one.values or range(stops.get(one.name, 0)))
 
 
 def _numbers(axes: Sequence[str], ranges: Mapping[str, range], me: int = 0) -> Iterator[tuple[int, ...]]:
@@ -181,7 +208,7 @@ class Encoding:
     def refuse_unnumbered(self, job: LearningJob) -> None:
         if job.unnumbered:
             move = self.game.narrator.call(unpacked(job.unnumbered))
-            raise RuleError(f"{move} is legal, but lies outside the numbered actions. {_HOW_TO_DECLARE}")
+            raise RuleError(f"{move} is legal, but lies outside the numbered actions. {HOW_TO_DECLARE}")
 
     def illegal(self, action: object, mask: NDArray[np.int8], where: str = "") -> InputError:
         names, legal = self.action_names, np.flatnonzero(mask)
@@ -220,9 +247,10 @@ def _ruled_encoding(view: GameView[Any], mark: int) -> Encoding:
     table = TABLES[mark]
     game = table.game
     features, actions = ((*_own_features(table), *_CLOCK), {}) if game.file else _declared(game.base)
-    axes = {} if game.file else _declarations(game.base).axes(view)
-    axes |= _own_axes(table, machine_of(game, features)) | {SEAT: range(table.players)}
-    added: Actions = {partial(own_move, kind_of(hook.name)): _axes_of(hook) for hook in game.hooks("move")}
+    axes = _zone_axes(game.zones) if game.file else _declarations(game.base).axes(view)
+    axes[SEAT] = range(table.players)
+    _own_axes(table, machine_of(game, features), axes)
+    added: Actions = {maker_of(hook): _axes_of(hook) for hook in game.hooks("move")}
     return Encoding(game, features, {**actions, **added}, axes)
 
 

@@ -43,7 +43,7 @@ def _items(zone: Zone, fan: int) -> list[str]:
         items = [(f"{_faces(cards[-1:]):>2} ({len(cards)})" if cards else "gone").ljust(8)]
     else:
         shown = (_faces(one[-1:]) if zone.layout is Layout.STACKS else _fan(one, fan) for one in zone.groups)
-        items = [f"{number}:[{text}]" for number, text in enumerate(shown)]
+        items = [f"{number}:" * bool(zone.groups[1:]) + f"[{text}]" for number, text in enumerate(shown)]
     return [*items, f" {zone.note}"] if zone.note else items
 
 
@@ -53,18 +53,22 @@ def _is_blank(zone: Zone) -> bool:
     return is_face_down or zone.layout is Layout.HEAP
 
 
+def _is_in_line(zone: Zone, seat: int) -> bool:
+    """Whether it is drawn in its owner's line."""
+    if zone.layout is Layout.HAND:
+        return zone.owner != seat and any([zone.note, *(card.up for card in zone.groups[0])])
+    return zone.layout not in (Layout.GRID, Layout.HEAP)
+
+
 def piles(zones: Sequence[Zone], seat: int, labels: Sequence[str], fan: int) -> Iterator[str]:
     """The shared zones, a line for each seat's piles, and the hand of `seat`. A fan shows `fan` cards."""
     for zone in zones:
-        if zone.owner == NOBODY and not _is_blank(zone):
+        if zone.owner == NOBODY and zone.layout is Layout.GRID:
+            yield from (f"  {line}" for line in (zone.name.capitalize(), *grid(zone, peeks=False)))
+        elif zone.owner == NOBODY and not _is_blank(zone):
             yield from _line(f"  {zone.name.capitalize()}  ", _items(zone, fan))
     for owner, label in enumerate(labels):
-        own = [
-            zone
-            for zone in zones
-            if zone.owner == owner and zone.layout not in (Layout.HAND, Layout.GRID, Layout.HEAP)
-        ]
-        if own:
+        if own := [zone for zone in zones if zone.owner == owner and _is_in_line(zone, seat)]:
             *firsts, last = own
             before = "".join(f"{zone.name} {' '.join(_items(zone, fan))} " for zone in firsts)
             yield from _line(
@@ -85,7 +89,7 @@ def grid(zone: Zone, peeks: bool) -> list[str]:
         ).rstrip()
 
     def shown(card: Card) -> str:
-        return f"({card.face})" if peeks and not card.up else _faces([card])
+        return f"({card.face})" if peeks and not card.up else _faces([card]) or "."
 
     word = "  row" if zone.marked == NOBODY else "level"
     rows = [
@@ -111,7 +115,7 @@ def position(game: Game, state: State) -> list[str]:
     titled = [
         [", ".join(filter(None, [f"Seat {zone.owner}", zone.note])), *grid(zone, peeks=False)]
         for zone in zones
-        if zone.layout is Layout.GRID
+        if zone.layout is Layout.GRID and zone.owner != NOBODY
     ]
     return [
         f"Turn {state.turn}{f' of round {state.round}' * state.is_match}: seat {state.seat} to move",

@@ -95,6 +95,9 @@ def _no_legal_move(game: Game, state: State) -> str:
     moves = [steps.move_at(state, number) for number in range(count)]
     moves += map(unpacked, own.moves[: own.count])
     rules = dict.fromkeys(_broken_rule(game, game.steps.fault_of(state, move)) for move in moves)
+    if whens := game.hooks("when") * (not rules):
+        tests = " and ".join(dict.fromkeys(f"{hook.name} ({hook.place})" for hook in whens))
+        return f"Seat {state.seat} has no legal move. Each is ruled out by its arguments, or by: {tests}."
     if not rules:
         where = _places(game, "offer") or game.files[state.asker - 1].typed
         return f"{where}: no move is offered, so seat {state.seat} has no legal move."

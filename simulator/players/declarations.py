@@ -3,6 +3,7 @@
 import ctypes
 import math
 from collections import namedtuple
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar, get_type_hints
@@ -10,6 +11,7 @@ from typing import Any, TypeVar, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.cards.zones import Count, ZoneField
 from ..core.errors import InputError, StrategyError
 from ..core.options import Option
 from ..core.primitives.loans import ENDED, loan_at
@@ -107,6 +109,16 @@ def read_params(params: type, address: int) -> Any:
     return values(*(getattr(stored, name) for name in values._fields))
 
 
+def zones_in(memory: type) -> dict[str, ZoneField | Count]:
+    """With its counts."""
+    return {name: one for name, (_, one) in _declared(memory).items() if isinstance(one, ZoneField | Count)}
+
+
+def parts_of(memory: type) -> dict[str, tuple[Callable[[int], Any], int]]:
+    """What a game's state keeps outside its record: each one's facade, and its distance from the record."""
+    return getattr(memory, "_parts", {})
+
+
 @cache
 def blank_memory(memory: type) -> NDArray[np.void]:
     """One record holding what the memory starts each game with."""
@@ -114,7 +126,9 @@ def blank_memory(memory: type) -> NDArray[np.void]:
     starts = {}
     for name, (annotation, value) in _declared(memory).items():
         kind = annotation or type(value)
-        if isinstance(value, _ArrayField) and value.shape and min(value.shape) > 0:
+        if isinstance(value, ZoneField | Count):
+            layout += [(name, np.int64, ())] if isinstance(value, Count) and not value.per_seat else []
+        elif isinstance(value, _ArrayField) and value.shape and min(value.shape) > 0:
             layout.append((name, value.dtype, value.shape))
         elif kind in _SCALARS and (value is None or type(value) in _SCALARS):
             layout.append((name, _SCALARS[kind], ()))
@@ -140,16 +154,21 @@ class PlainMemory:
         stored.owner = loan and loan.owner()  # an array that is kept keeps its memory
         record = np.ndarray(1, dtype, memoryview(stored))
         vars(self).update(_record=record, _loan=loan, _ended=loan and loan.times_ended)
+        vars(self).update(_parts=parts_of(memory), _address=address)
 
     def _field(self, name: str) -> Any:
         if self._loan and self._loan.times_ended != self._ended:
             raise ReferenceError(ENDED)
         record = vars(self)["_record"]
+        if name in self._parts:
+            raise AttributeError(f"{name} cannot be replaced. Move cards, or set the count of one seat")
         if name not in record.dtype.names:
             raise AttributeError(f"the memory declares no field {name!r}")
         return record[name]
 
     def __getattr__(self, name: str) -> Any:
+        if part := self._parts.get(name):
+            return part[0](self._address + part[1])
         field = self._field(name)
         return field.item() if field.ndim == 1 else field[0]
 

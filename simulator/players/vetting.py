@@ -23,7 +23,7 @@ from .strategy import Strategy
 
 NOT_REPRODUCIBLE = "the result would not be reproducible"
 WRITE_TO_VIEW = "a strategy may not write to the view, which is read-only. Keep your own notes in a Memory"
-_ONLY_LOOKING = ("forbid", "offer", "measure", "view", "standing", "payoff", "value")
+_ONLY_LOOKING = ("forbid", "when", "copies", "offer", "measure", "view", "standing", "payoff", "value")
 _NEVER_WRITTEN = {
     "table": "the table is changed only through its methods",
     **dict.fromkeys(("options", "traits"), "options and traits are read-only. Keep what changes in a State"),

@@ -22,7 +22,7 @@ from ..studies.tables import one_table
 from ..studies.values import parse_pairs, parse_seed, split_settings
 from ..system.files import read_json, unused, write_whole
 from ..system.folders import RUNS, safe_name, writing
-from .position_files import remembered
+from .position_files import positions_of, remembered
 from .story import Story
 
 Ask = Callable[[list[Move]], tuple[Move, float]]  # the person's move, and the seconds that it took
@@ -51,7 +51,9 @@ def _digest(*parts: object) -> str:
 def _position_digest(game: Game, state: State) -> str:
     """A game of one's own is all in its state, so an edit to its scene is no change."""
     zones = [] if game.file else game.scene(state, 0).zones
-    cards = [(zone.note, zone.marked, zone.groups) for zone in zones]
+    cards: object = [(zone.note, zone.marked, zone.groups) for zone in zones]
+    if game.zones:
+        cards = positions_of(game).write(state)
     return _digest(state.seat, state.turn, state.round, state.row.winners, cards, remembered(game, state))
 
 

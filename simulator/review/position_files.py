@@ -89,7 +89,10 @@ def _with_hooks(game: Game, state: State, work: Callable[[], None]) -> None:
 
 def positions_of(game: Game) -> Positions:
     if game.positions is None:
-        raise InputError(f"{game.title} has no position files. `play` and `replay --review` serve any game.")
+        raise InputError(
+            f"{game.title} declares no zones, so it has no position files. "
+            "`play` and `replay --review` serve any game."
+        )
     return game.positions
 
 
@@ -183,7 +186,13 @@ def _key(name: str) -> str:
 
 
 def _lines(fields: Mapping[str, Any], under: str = "") -> list[str]:
-    return [f"{under}{_key(key)} = {_toml(value)}" for key, value in fields.items() if value is not None]
+    lines = []
+    for key, value in fields.items():
+        if isinstance(value, Mapping):
+            lines += _lines(value, f"{under}{_key(key)}.")
+        elif value is not None:
+            lines.append(f"{under}{_key(key)} = {_toml(value)}")
+    return lines
 
 
 def _player_lines(setup: Setup, seat: int, fields: Mapping[str, Any]) -> list[str]:
@@ -198,15 +207,24 @@ def _memory_lines(game: Game, state: State, luck: int) -> list[str]:
     """Any secrets in it are dealt again."""
     imagined = copy_of(state)
     _with_hooks(game, imagined, lambda: game.steps.imagine(imagined, state.seat, luck))
-    memories = remembered(game, imagined).items()
-    return [line for name, fields in memories for line in ("", f"[memory.{_key(name)}]", *_lines(fields))]
+    counts, lines = game.zones.counts if game.zones else (), []
+    for number, (name, fields) in enumerate(remembered(game, imagined).items()):
+        own = {key: value for key, value in fields.items() if number or key not in counts}
+        lines += ["", f"[memory.{_key(name)}]", *_lines(own)] if own else []
+    return lines
 
 
-def position_text(setup: Setup, state: State) -> str:
-    """What the seat to move knows."""
+def _named(file: Path, folder: Path | None) -> str:
+    return (
+        file.relative_to(folder.resolve()) if folder and file.is_relative_to(folder.resolve()) else file
+    ).as_posix()
+
+
+def position_text(setup: Setup, state: State, folder: Path | None = None) -> str:
+    """What the seat to move knows. Files are named from the `folder` in which it will lie, if given."""
     game = setup.game
     table, players = positions_of(game).write(state)
-    files = [file.path.as_posix() for file in game.files if file.path]
+    files = [_named(file.path, folder) for file in game.rule_files if file.path]
     rules = {
         option.name: setup.rules[option.name]
         for option in game.options
@@ -218,11 +236,19 @@ def position_text(setup: Setup, state: State) -> str:
         "asking": state.asker or None,
     }
     sight = [
-        *_lines({"seat": state.seat, "turn": state.turn, **table, **(progress if files else {})}),
+        *_lines({"seat": state.seat, "turn": state.turn, **table, **(progress if game.files else {})}),
         *["", "[rules]"] * bool(rules),
         *_lines(rules),
     ]
     for seat in _from_seat([*range(state.players)], state.seat):
         sight += _player_lines(setup, seat, players[seat])
-    memory = _memory_lines(game, state, zlib.crc32("".join(sight).encode())) if files else []
-    return "\n".join([*_lines({"game": game.name, "with": files or None}), *sight, *memory])
+    memory = _memory_lines(game, state, zlib.crc32("".join(sight).encode())) if game.files else []
+    name = _named(game.file.path, folder) if game.file and game.file.path else game.typed
+    return "\n".join([*_lines({"game": name, "with": files or None}), *sight, *memory])
+
+
+def opening_text(game: Game, folder: Path) -> str:
+    """Of the first decision of a deal."""
+    state = blank_state(setup := one_table(game, game.good_strategy, {}, None).setup)
+    _with_hooks(game, state, lambda: game.steps.begin(state, 0))
+    return position_text(setup, state, folder) + "\n"

@@ -9,7 +9,7 @@ from ..core.game import Game
 from ..core.harness import RAISED
 from ..core.moves import Move, load_move
 from ..core.scene import Event, Layout, Scene, Told, Zone, changes_in_sight
-from ..core.standings import seats_in
+from ..core.standings import has_seat, seats_in
 from ..core.state import State
 from ..play import drawing
 from ..play.batch import Batch, Player, Setup
@@ -140,7 +140,7 @@ def names_in(story: Story) -> list[str]:
 
 def resamples(game: Game) -> bool:
     """Whether the game says what a seat cannot know."""
-    return not game.file or bool(game.hooks("resample"))
+    return not game.file or bool(game.zones or game.hooks("resample"))
 
 
 def is_open(game: Game, scenes: Sequence[Scene]) -> bool:
@@ -192,8 +192,9 @@ def moments_from(story: Story, first: int) -> Iterator[Moment]:
             elif event["event"] == "move":
                 mover, move, _ = made[number]
                 words = f"{names[mover.seat]}: {game.narrator(mover, story.names).proposal(move)}."
-                parts = [f"{names[mover.seat]} makes a move."] * len(names)
-                parts[mover.seat] = words
+                blind = state.hidden_from if game.zones else ~(1 << mover.seat)
+                vague = f"{names[mover.seat]} makes a move."
+                parts = [vague if has_seat(blind, seat) else words for seat in range(len(names))]
             elif "seat" in event:
                 words, *parts = (one and f"{names[event['seat']]} {one}." for one in (words, *parts))
             for seat, name in enumerate(names):

@@ -10,7 +10,7 @@ from ..core.description import Rules
 from ..core.errors import plain_name
 from ..core.game import Game
 from ..core.harness import harness_of
-from ..core.hook_files import HookFile, RuleError
+from ..core.hook_files import Hook, HookFile, RuleError
 from ..core.options import Option, Value
 from ..core.primitives.structs import Struct, address_of, copy_bytes, size_of, struct_of, word_at
 from ..core.state import MAX_PLAYERS
@@ -20,12 +20,13 @@ from ..core.view import GameView
 from ..players.declarations import Memory, blank_memory, options_of
 from ..players.fingerprint import GLOBAL_NAME, digest_of, frozen_form
 from .chains import FIRST_FORBIDDEN, Chains, measure_of
-from .decorators import Options, Traits, kind_of
+from .decorators import Options, Traits
 from .hook_calls import Caller, classes_of, extended, field_for
 from .legal_moves import BROKEN_RULES, referee_of
+from .moves import kind_of
 from .narration import ruled_narrator
 from .steps import places, ruled_steps
-from .turns import TurnNarrator, lay_sides, steps_of
+from .turns import take_turns
 
 
 def _of_kind(classes: Iterable[type], *bases: type) -> list[type]:
@@ -127,42 +128,53 @@ def _describe(game: Game, new: Sequence[HookFile]) -> list[type]:
     return classes
 
 
+def _chains(game: Game, state_type: Any) -> Chains:
+    """A tabletop's moves are the game's alone. In a user's game, the hooks that decide them cannot ask."""
+    points, steps, usual = game.hook_points, game.steps, game.files[0].usual
+    assert points is not None
+    plain, deciding = Caller(state_type, points.tabletop, usual), set[Hook]()
+    if game.file:
+        deciding = {hook for hook in game.file.hooks if hook.kind in ("offer", "forbid", "when")}
+        fault_of, count, at = referee_of(game, points, Chains([game.file], lambda _: plain, state_type), True)
+        steps = replace(steps, broken_rule=fault_of, move_count=count, move_at=at)
+    asking = Caller(state_type, with_base_moves(points, steps), usual)
+    return Chains(game.files, lambda hook: plain if hook in deciding else asking, state_type)
+
+
 def attach_hooks(game: Game, new: Sequence[HookFile]) -> None:
     """Puts the hooks of all the game's files round its steps, which have none yet."""
+    if game.file:  # its own hooks and those of any rule files make one chain
+        take_turns(game)
     assert game.hook_points is not None
     for hook in game.hooks("score") if game.file else ():
         raise RuleError(
             f"{hook.place}: a game of your own keeps its scores in its state. Add them up in `after_round`."
         )
-    classes, files, steps, points = _describe(game, new), game.files, game.steps, game.hook_points
+    classes, files, points = _describe(game, new), game.files, game.hook_points
     own_row, dice = struct_of("OwnRow", game.own_columns), Annotated[list[Stream], len(files)]
     marked = with_mark(game.view_type.STATE)
     state_type = extended(marked, classes, dice=dice, turns_opened=int, own_row=own_row)
-    chains = Chains(files, Caller(state_type, with_base_moves(points, steps), files[0].usual), state_type)
-    referee = referee_of(steps, points, chains)
+    chains = _chains(game, state_type)
+    referee = referee_of(game, points, chains)
     for name, function in places(chains, referee).items():
         setattr(state_type, name, staticmethod(function))
     forbidden = {
         FIRST_FORBIDDEN + number: f"{hook.words}\n(the rule at {hook.place})"
-        for hook, _, number, _ in chains.of("forbid")
+        for hook, _, number, _ in chains.of("forbid", "when")
     }
     game.state_type, game.narrator = state_type, ruled_narrator(game)
     game.steps = ruled_steps(game, points, chains, referee)
     game.broken_rules = {**BROKEN_RULES, **game.broken_rules, **forbidden}
     game.lay = marking(game, partial(_lay, game.lay, classes))
     game.lay_traits = partial(_write_settings, _of_kind(classes, Traits))
-    # The most players decide how wide a row of the log is, and may be set in a file with no hook.
-    game.fingerprint = lambda: " ".join([*map(file_fingerprint, files), str(game.players.high)])
+    # The most players and the zones are compiled in, and may be set in a file with no hook.
+    game.fingerprint = lambda: " ".join(
+        [*map(file_fingerprint, files), repr((game.players.high, game.zones))]
+    )
 
 
 def with_rule_files(base: Game, rule_files: Sequence[HookFile]) -> Game:
     game = replace(base, changed=base, rule_files=tuple(rule_files))
-    if game.file:  # its own hooks and theirs make one chain
-        game.steps, game.narrator, game.lay = (
-            steps_of(game.together),
-            TurnNarrator,
-            partial(lay_sides, game.sides),
-        )
     attach_hooks(game, rule_files)
     return game
 

@@ -3,6 +3,7 @@
 import ctypes
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from ..core.description import PAYOFF
@@ -14,8 +15,8 @@ from ..core.primitives.hints import in_python
 from ..core.primitives.structs import address_of, struct_at, struct_of
 from ..core.state import MAX_PLAYERS, State
 from ..core.steps import NO_VALUE
-from .decorators import kind_of
 from .hook_calls import Call, Caller, for_each_seat, hints_of, in_order
+from .moves import kind_of
 
 FIRST_FORBIDDEN = 1000  # the fault of a move that a hook forbids is this and the hook's number
 _MOST_MEASURED = 10_000_000
@@ -55,6 +56,10 @@ def _forbidding(forbids: Call, fault: int, otherwise: Call) -> Call:
     return fault_of
 
 
+def _unless(kind: int, allows: Call) -> Call:
+    return lambda state, move, seat, card: move.kind == kind and not allows(state, move, seat, card)
+
+
 def _if_of_kind(kind: int, call: Call, otherwise: Call) -> Call:
     def make(state: State, move: Move, seat: int, card: int) -> None:
         if move.kind == kind:
@@ -69,7 +74,7 @@ def _undeclared(state: State, move: Move, seat: int, card: int) -> None:
     raise RuleError("A move was offered that none of the files in play declares. Give its file to --with.")
 
 
-def _unless_another_asks(call: Call, file: int) -> Call:
+def unless_another_asks(call: Call, file: int) -> Call:
     def offer(state: State, move: Move, seat: int, card: int) -> None:
         if state.asker == 0 or state.asker == file + 1:
             call(state, move, seat, card)
@@ -119,15 +124,18 @@ def _measuring(hook: Hook, call: Call, start: int) -> Call:
 
 
 class Chains:
-    def __init__(self, files: Sequence[HookFile], caller: Caller, state_type: Any) -> None:
+    def __init__(
+        self, files: Sequence[HookFile], caller_of: Callable[[Hook], Caller], state_type: Any
+    ) -> None:
         self.hooks = [(hook, number) for number, file in enumerate(files) for hook in file.hooks]
-        self.file_count, self._caller, self._state_type = len(files), caller, state_type
+        self.files, self._state_type = files, state_type
+        self._call = cache(lambda hook, file: caller_of(hook).call(hook, file))
 
     def of(self, *kinds: str) -> Iterator[tuple[Hook, Call, int, int]]:
         """Each hook with its call, its number and its file's."""
         for number, (hook, file) in enumerate(self.hooks):
             if hook.kind in kinds:
-                yield hook, self._caller.call(hook, file), number, file
+                yield hook, self._call(hook, file), number, file
 
     def column_start(self, name: str) -> int:
         own_row = self._state_type.fields["own_row"]
@@ -146,8 +154,9 @@ class Chains:
 
     def forbidding(self) -> Call:
         chain: Call = lambda state, move, seat, card: LEGAL  # noqa: E731
-        for _, call, number, _ in reversed([*self.of("forbid")]):
-            chain = _forbidding(call, FIRST_FORBIDDEN + number, chain)
+        for hook, call, number, _ in reversed([*self.of("forbid", "when")]):
+            forbids = _unless(kind_of(hook.move.name), call) if hook.move else call
+            chain = _forbidding(forbids, FIRST_FORBIDDEN + number, chain)
         return chain
 
     def making(self) -> Call:
@@ -157,7 +166,7 @@ class Chains:
         return chain
 
     def offering(self) -> Call:
-        return in_order([_unless_another_asks(call, file) for _, call, _, file in self.of("offer")])
+        return in_order([unless_another_asks(call, file) for _, call, _, file in self.of("offer")])
 
     def valuing(self) -> Callable[[Any, int], float] | None:
         """The last file's."""

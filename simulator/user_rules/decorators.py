@@ -1,45 +1,36 @@
 """What a user's file declares: options, traits, state and hooks."""
 
 import inspect
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
+from functools import partial
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from ..core.hook_files import Hook, HookFile, RuleError
-from ..core.moves import Move, make_move
+from ..core.hook_files import DECLARED, TAKES, Hook, HookFile, RuleError
+from ..core.moves import Move
 from ..core.options import switch
-from ..core.tabletop import FIRST_OWN_KIND, MOST_IN_A_FIELD
 from ..players.declarations import Memory, Number, Params, param
+from .moves import MOST_ARGUMENTS, maker_of
 
 F = TypeVar("F", bound=Callable[..., Any])
-DECLARED = ("options", "traits", "state", "memory")
-_ANYWHERE = ("table", *DECLARED)
-# What each kind of hook may take besides. Those that may take `rng` are those that may change something.
-TAKES = {
-    "forbid": ("move", "card"),
-    "offer": (),
-    "move": ("rng",),
-    "before_move": ("move", "card", "rng"),
-    "after_move": ("move", "card", "rng"),
-    "after_deal": ("seat", "rng"),
-    "before_turn": ("rng",),
-    "after_turn": ("rng",),
-    "score": ("seat", "score", "rng"),
-    "after_round": ("seat", "rng"),
-    "resample": ("seat", "rng"),
-    "measure": ("move", "card", "seat"),
-    "value": ("seat",),
-    "standing": ("seat",),
-    "payoff": ("seat",),
-    "scene": ("seat",),
-    "view": (),
-}
-_WITH_OWN_ARGUMENTS = ("move", "view")
 _loading: ContextVar[tuple[HookFile, str] | None] = ContextVar("loading", default=None)
+
+
+class MoveMaker(Protocol):
+    """What the name of a move stands for."""
+
+    kind: int
+
+    def __call__(self, *arguments: int) -> Move: ...
+
+    def arguments(self, move: Move) -> tuple[int, ...]:
+        """Those that a move of this kind was made from."""
+
+    def when(self, function: F) -> F:
+        """Returns True if the move may be made now. It may take any of the move's arguments."""
 
 
 class Options(Params):
@@ -51,7 +42,7 @@ class Traits(Params):
 
 
 class State(Memory):
-    """The base of what a game keeps: `pot: int`, or `banked = ints(6)`. All is 0 when a game starts."""
+    """The base of what a game keeps: its zones and counts, and any plain fields such as `ints(6)`."""
 
 
 def option(
@@ -87,39 +78,20 @@ def _phrases(default: object, says: object) -> dict[str, str]:
     raise RuleError('A number says one phrase, with {} for its value, as in says="wilds from {} up".')
 
 
-def own_arguments(hook: Hook) -> list[str]:
-    """Those that a move or a view's accessor is called with."""
-    return [name for name in hook.arguments if name not in (*_ANYWHERE, *TAKES[hook.kind])]
-
-
-def kind_of(name: str) -> int:
-    """A move's kind hangs on its name alone, so that it is the same wherever the file is imported."""
-    return FIRST_OWN_KIND + zlib.crc32(name.encode()) % (MOST_IN_A_FIELD - FIRST_OWN_KIND)
-
-
-def own_move(kind: int, *numbers: int) -> Move:
-    return make_move(kind, *(0, 0, 0, *numbers)[-3:])
-
-
-def generated(name: str, arguments: list[str], result: str, names: dict[str, Any]) -> Any:
-    """Compiled code cannot pass arguments by a list of names, so such calls are written out."""
-    function = eval(f"lambda {', '.join(arguments)}: {result}", {"__name__": __name__, **names})
-    function.__name__ = function.__qualname__ = name
-    return function
-
-
-def _checked(kind: str, function: Any) -> Hook:
+def _checked(kind: str, function: Any, move: Hook | None = None) -> Hook:
     function = getattr(function, "py_func", function)
-    if not isinstance(function, FunctionType) or function.__module__ == __name__:
+    if not isinstance(function, FunctionType) or function.__module__ == maker_of.__module__:
         raise RuleError(f"Write the decorator `{kind}`, with no brackets, above a plain function.")
-    hook, arguments = Hook(kind, function), inspect.signature(function).parameters.values()
+    hook, arguments = Hook(kind, function, move), inspect.signature(function).parameters.values()
     if any(one.kind > one.POSITIONAL_OR_KEYWORD or one.default is not one.empty for one in arguments):
         raise RuleError(f"{hook.name}() may take only plain arguments, with no defaults.")
-    if (unknown := own_arguments(hook)) and kind not in _WITH_OWN_ARGUMENTS:
-        known = ", ".join((*_ANYWHERE, *TAKES[kind]))
+    of_move = move.own_arguments if move else []
+    unknown = [name for name in hook.own_arguments if name not in of_move]
+    if unknown and kind not in ("move", "view"):
+        known = ", ".join(("table", *DECLARED, *TAKES[kind], *of_move))
         raise RuleError(f"{hook.name}() takes `{unknown[0]}`, but a {kind} hook may take only: {known}.")
-    if kind == "move" and len(unknown) > 3:
-        raise RuleError(f"The move {hook.name}() may take at most 3 numbers.")
+    if kind == "move" and len(unknown) > MOST_ARGUMENTS:
+        raise RuleError(f"The move {hook.name}() may take at most {MOST_ARGUMENTS} arguments of its own.")
     if kind == "value" and "seat" not in hook.arguments:
         raise RuleError(f"{hook.name}() must take `seat`, and return that seat's chance of winning.")
     if kind == "payoff" and "seat" not in hook.arguments:
@@ -160,22 +132,20 @@ class Hooks:
             raise RuleError(f"This is a rule for {self._game}, not for {game}.")
         return file
 
-    def _add(self, kind: str, function: F) -> F:
-        self._file().hooks.append(_checked(kind, function))
+    def _add(self, kind: str, function: F, move: Hook | None = None) -> F:
+        self._file().hooks.append(_checked(kind, function, move))
         return function
 
     def forbid(self, function: F) -> F:
         """Returns True for a move that may not be made."""
         return self._add("forbid", function)
 
-    def move(self, function: Callable[..., None]) -> Callable[..., Move]:
-        """Declares a new move, and does it. Its name then makes the move, from the numbers that it takes."""
+    def move(self, function: Callable[..., None]) -> MoveMaker:
+        """Declares a new move, and does it. Its name then makes the move, from its own arguments."""
         self._add("move", function)
-        numbers = own_arguments(_checked("move", function))
-        fields = ", ".join([str(kind_of(function.__name__)), *["0"] * (3 - len(numbers)), *numbers])
-        maker: Callable[..., Move] = generated(
-            function.__name__, numbers, f"_make({fields})", {"_make": make_move}
-        )
+        hook = _checked("move", function)
+        maker: MoveMaker = maker_of(hook)
+        maker.when = partial(self._add, "when", move=hook)  # type: ignore[method-assign]
         return maker
 
     def offer(self, function: F) -> F:

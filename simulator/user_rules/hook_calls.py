@@ -5,14 +5,23 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import Any, get_type_hints
 
-from ..core.hook_files import Hook, HookFile, RuleError
+from ..core.hook_files import DECLARED, Hook, HookFile, RuleError
 from ..core.moves import Move
 from ..core.primitives.plain import plain
 from ..core.primitives.structs import address_of, caster, facade_at, size_of, struct_of
 from ..core.state import MAX_PLAYERS, State
 from ..core.streams import Stream, random_at
-from ..players.declarations import Memory, Params, PlainMemory, blank_memory, params_struct, read_params
-from .decorators import DECLARED, Options, Traits, generated, own_arguments
+from ..players.declarations import (
+    Memory,
+    Params,
+    PlainMemory,
+    blank_memory,
+    params_struct,
+    read_params,
+    zones_in,
+)
+from .decorators import Options, Traits
+from .moves import generated, readings
 
 # Every hook is called with the state, a move, a seat, and a number that is a card or a score.
 Call = Callable[[Any, Move, int, int], Any]
@@ -49,6 +58,8 @@ def classes_of(file: HookFile, usual: dict[str, type]) -> list[type]:
 def _room_for(declared: Any) -> Any:
     if Params in declared.__mro__:
         return params_struct(declared) * (MAX_PLAYERS if Traits in declared.__mro__ else 1)
+    if zones_in(declared) and not hasattr(declared, "_parts"):
+        raise RuleError(f"{declared.__name__} has a zone or a Count, which only a game's own State may have.")
     if blank_memory(declared).nbytes > MAX_STATE_BYTES:
         raise RuleError(f"{declared.__name__} is over the limit of {MAX_STATE_BYTES // 8:,} numbers.")
     return ctypes.c_int64 * -(-blank_memory(declared).nbytes // 8)
@@ -71,6 +82,8 @@ def reader(declared: type) -> Callable[[int], Any]:
 
 
 class Caller:
+    view_at: Callable[[int], Any]  # only a game's own has it
+
     def __init__(self, state_type: type[State], tabletop: type, usual: dict[str, type]) -> None:
         self._state_type, self._usual = state_type, usual
         self._table_at: Callable[[int], Any] = facade_at(tabletop)
@@ -86,6 +99,8 @@ class Caller:
         """A function of `arguments` that calls the hook, with `own` for the arguments that are its own."""
         names: dict[str, Any] = {"_hook": hook.function, "_address_of": address_of, "_random_at": random_at}
         names["_table_at"], values = self._table_at, _GIVEN | {"table": "_table_at(_address_of(_state))"}
+        if "view" in hook.arguments and "view" not in hook.own_arguments:
+            names["_view_at"], values["view"] = self.view_at, "_view_at(_address_of(_state))"
         if "rng" in hook.arguments:
             values["rng"] = f"_random_at({self._address('dice')} + {file * size_of(Stream)})"
         for name, declared in declared_by(hook, self._usual).items():
@@ -93,12 +108,12 @@ class Caller:
             step = f" + {seat} * {size_of(params_struct(declared))}" if name == "traits" else ""
             names[f"_{name}_at"] = reader(declared)
             values[name] = f"_{name}_at({self._address(field_for(declared))}{step})"
-        values |= zip(own_arguments(hook), (f"_plain({one})" for one in own), strict=True)
+        values |= zip(hook.own_arguments, (f"_plain({one})" for one in own), strict=True)
         call = f"_plain(_hook({', '.join(values[name] for name in hook.arguments)}))"
         return generated(hook.name, [*arguments], call, names | {"_plain": plain})
 
     def call(self, hook: Hook, file: int) -> Call:
-        fields = [f"_move.{name}" for name in Move._fields[4 - len(own_arguments(hook)) :]]
+        fields = [readings(hook.move or hook)[name] for name in hook.own_arguments]
         call: Call = self.written(hook, ["_state", "_move", "_seat", "_number"], fields, file)
         return call
 

@@ -1,18 +1,22 @@
 """Which moves are legal under users' rules, and what a built-in does when its own is not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from ..core.flow import CHOSEN, OVERRULED, add_move, announce
+from ..core.flow import CHOSEN, OVERRULED, announce
+from ..core.game import Game
 from ..core.harness import LEGAL, RAISED, MoveList, agent_at, harness_of
-from ..core.hook_files import RuleError
+from ..core.hook_files import Hook, RuleError
 from ..core.moves import Move, load_move, packed, store_move, unpacked
 from ..core.primitives.hints import in_python, out_of_line
 from ..core.primitives.structs import address_of
 from ..core.state import State
-from ..core.steps import NOT_LISTED, Steps
-from ..core.tabletop import FIRST_OWN_KIND, MOST_IN_A_FIELD, HookPoints
-from .chains import FIRST_FORBIDDEN, Chains, whole_at
+from ..core.steps import NOT_LISTED
+from ..core.tabletop import FIRST_OWN_KIND, MOST_IN_A_FIELD, HookPoints, offer_in
+from ..players.dependencies import used_by
+from .chains import FIRST_FORBIDDEN, Chains, unless_another_asks, whole_at
+from .hook_calls import Call, in_order
+from .moves import each_move, fitting, kind_of
 
 NOT_OFFERED, NOT_ASKED_FOR = FIRST_FORBIDDEN - 1, FIRST_FORBIDDEN - 2
 BROKEN_RULES = {
@@ -20,6 +24,7 @@ BROKEN_RULES = {
     NOT_OFFERED: "the rules do not offer that move now",
     NOT_ASKED_FOR: "a rule has asked for one of its own moves. Choose among view.legal_move(number)",
 }
+_Test = Callable[[Any, Move], bool]
 
 
 class NoLegalMove(RuleError):
@@ -39,55 +44,88 @@ def _holds(moves: MoveList, move: Move) -> bool:
     return found and 0 <= move.kind | move.card | move.source | move.target <= MOST_IN_A_FIELD
 
 
-def referee_of(steps: Steps, points: HookPoints, chains: Chains) -> Referee:
-    base_fault, base_count, base_move, card_in = (
-        steps.fault_of,
-        steps.move_count,
-        steps.move_at,
-        points.card_in,
-    )
-    forbidden, offer_all = chains.forbidding(), chains.offering()
+def _listed_moves(game: Game, chains: Chains) -> Iterator[tuple[Hook, int]]:
+    """Those that the engine offers by the types of their arguments, each with the number of its file."""
+    offers = [hook.function for hook, _ in chains.hooks if hook.kind == "offer"]
+    offered = {getattr(use.value, "kind", 0) for uses in used_by(offers).values() for use in uses}
+    for number, file in enumerate(chains.files):
+        lists_all = file is game.file and (game.zones or not any(one.kind == "offer" for one in file.hooks))
+        for hook in (one for one in file.hooks if one.kind == "move" and kind_of(one.name) not in offered):
+            if lists_all or any(one.move == hook for one in file.hooks):
+                yield hook, number
+
+
+def _offered_if_it_fits(hook: Hook, file: int, game: Game, otherwise: _Test) -> _Test:
+    kind, fits = kind_of(hook.name), fitting(hook, game.zones)
+
+    def is_offered(state: State, move: Move) -> bool:
+        if move.kind != kind:
+            return otherwise(state, move)
+        return (state.asker == 0 or state.asker == file + 1) and fits(state, move)
+
+    return is_offered
+
+
+def _listing(each: Callable[[State], None], file: int) -> Call:
+    return unless_another_asks(lambda state, move, seat, card: each(state), file)
+
+
+def referee_of(game: Game, points: HookPoints, chains: Chains, for_hooks: bool = False) -> Referee:
+    """`for_hooks` makes one with lists of its own, which a hook may ask at any time."""
+    base_fault, base_count, base_move = game.steps.fault_of, game.steps.move_count, game.steps.move_at
+    forbidden, offer_all, card_in = chains.forbidding(), chains.offering(), points.card_in
+    listed, has_offers = [*_listed_moves(game, chains)], any(chains.of("offer"))
+
+    def legal_moves(state: State) -> MoveList:
+        return harness_of(state).offers if for_hooks else harness_of(state).allowed
 
     def own_offers(state: State) -> MoveList:
         harness = harness_of(state)
-        offers = harness.own_offers
-        if offers.made_before != state.moves_made + 1:
-            offers.count, harness.is_offering = 0, True
+        offers = harness.games_offers if for_hooks else harness.own_offers
+        if has_offers and offers.made_before != state.moves_made + 1:
+            outer, offers.count, harness.offering = harness.offering, 0, address_of(offers)
             offer_all(state, load_move(state.move), state.seat, 0)
-            offers.made_before, harness.is_offering = state.moves_made + 1, False
+            offers.made_before, harness.offering = state.moves_made + 1, outer
         return offers
+
+    is_offered: _Test = lambda state, move: has_offers and _holds(own_offers(state), move)  # noqa: E731
+    for hook, file in reversed(listed):
+        is_offered = _offered_if_it_fits(hook, file, game, is_offered)
 
     def fault_of(state: State, move: Move) -> int:
         if move.kind >= FIRST_OWN_KIND:
-            fault = LEGAL if _holds(own_offers(state), move) else NOT_OFFERED
+            fault = LEGAL if is_offered(state, move) else NOT_OFFERED
         else:
             fault = NOT_ASKED_FOR if state.asker else base_fault(state, move)
         return fault or forbidden(state, move, state.seat, card_in(state, move))
 
     def sift(state: State, move: Move) -> None:
         if not forbidden(state, move, state.seat, card_in(state, move)):
-            add_move(harness_of(state).allowed, move)
+            offer_in(legal_moves(state), move)
+
+    sift_listed = in_order([_listing(each_move(hook, game.zones, sift), file) for hook, file in listed])
 
     @out_of_line
     def list_moves(state: State) -> None:
-        allowed, own = harness_of(state).allowed, own_offers(state)
+        allowed, own = legal_moves(state), own_offers(state)
         allowed.count = 0
         for number in range(0 if state.asker else base_count(state)):
             sift(state, base_move(state, number))
-        for number in range(own.count):
+        for number in range(own.count if has_offers else 0):
             sift(state, unpacked(own.moves[number]))
-        if not allowed.count:
+        sift_listed(state, load_move(state.move), 0, 0)
+        if not (allowed.count or for_hooks):
             raise NoLegalMove
         allowed.made_before = state.moves_made + 1
 
     def move_count(state: State) -> int:
-        if harness_of(state).allowed.made_before != state.moves_made + 1:
+        if legal_moves(state).made_before != state.moves_made + 1:
             list_moves(state)
-        return harness_of(state).allowed.count
+        return legal_moves(state).count
 
     def move_at(state: State, number: int) -> Move:
         move_count(state)
-        return unpacked(harness_of(state).allowed.moves[number])
+        return unpacked(legal_moves(state).moves[number])
 
     return Referee(fault_of, move_count, move_at)
 

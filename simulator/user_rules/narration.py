@@ -1,8 +1,8 @@
 """Tells what users' rules do: their moves, their sentences, and what they change on the table."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..core.flow import ACTED, ACTING, SAID
@@ -12,7 +12,7 @@ from ..core.moves import Move
 from ..core.scene import Event, Layout, Narrator, Scene, Told, Verb, Zone, changes_in_sight
 from ..core.state import NOBODY, State
 from ..core.tabletop import END_GAME, spoken
-from .decorators import kind_of, own_arguments, own_move
+from .moves import arguments_of, card_argument, kind_of, maker_of
 
 _CARDS_SHOWN = 6
 
@@ -42,15 +42,40 @@ def _table(scenes: Sequence[Scene]) -> dict[str, str]:
     return {place: cards for seen in each_zone for place, cards in _places(seen)}
 
 
-def _verbs(known: Mapping[str, Verb], own_moves: Mapping[int, Hook]) -> dict[str, Verb]:
+def _verb(hook: Hook, game: Game) -> Verb:
+    make, named = maker_of(hook), [one.name for one in arguments_of(hook) if one.kind == "card"]
+    cards = dict.fromkeys(named, game.zones.cards) if game.zones else {}
+    words = hook.name.replace("_", " ")
+    return Verb(make, (*hook.own_arguments,), words, cards, lambda move: make.arguments(move)[-1])
+
+
+def _verbs(game: Game) -> dict[str, Verb]:
     """A move's key is as little of its name as is free. q is for quitting."""
-    verbs = dict(known)
-    for kind, hook in own_moves.items():
+    verbs = dict(game.narrator.VERBS)
+    for hook in {one.name: one for one in game.hooks("move")}.values():
         name = hook.name.lower()
         keys = (name[:length] for length in range(1, len(name) + 1))
-        key = next((key for key in keys if key not in (*verbs, "q", "quit")), f"{name}_")
-        verbs[key] = Verb(partial(own_move, kind), tuple(own_arguments(hook)), hook.name.replace("_", " "))
+        verbs[next((key for key in keys if key not in (*verbs, "q", "quit")), f"{name}_")] = _verb(hook, game)
     return verbs
+
+
+def _spoken(hook: Hook, move: Move, game: Game, player: Callable[[int], str]) -> dict[str, str]:
+    """Each argument of a move, legal or not."""
+    faces, spoken = game.zones.faces if game.zones else {}, {}
+    for one, value in zip(arguments_of(hook), maker_of(hook).arguments(move), strict=True):
+        name = faces[value].name if one.kind == "card" and value in faces else str(value)
+        spoken[one.name] = player(value) if one.kind == "seat" else name
+    return spoken
+
+
+def _in_words(hook: Hook, spoken: Mapping[str, str]) -> str:
+    """The move's docstring, if that has a place such as {card} for each argument."""
+    if spoken and all(f"{{{name}}}" in hook.words for name in spoken):
+        words = hook.words[:1].lower() + hook.words[1:]
+        return re.sub(r"\{(\w+)\}", lambda found: spoken.get(found[1], found[0]), words)
+    first, name = card_argument(hook), hook.name.replace("_", " ")
+    rest = ", ".join(f"{one.replace('_', ' ')} {words}" for one, words in spoken.items() if one != first)
+    return " ".join(filter(None, [name, spoken.get(first), rest and f"({rest})"]))
 
 
 def ruled_narrator(game: Game) -> type[Narrator[Any]]:
@@ -59,25 +84,24 @@ def ruled_narrator(game: Game) -> type[Narrator[Any]]:
     parent: Any = game.narrator
 
     class RuledNarrator(parent):  # type: ignore[misc]
-        VERBS = _verbs(parent.VERBS, own_moves)
+        VERBS = _verbs(game)
         _before: State | None = None  # while a rule acts
         _scenes: list[list[Scene]]  # each seat's, before and after the latest rule acted
 
         @staticmethod
         def call(move: Move) -> str:
-            if hook := own_moves.get(move.kind):
-                return f"{hook.name}({', '.join(map(str, move[4 - len(own_arguments(hook)) :]))})"
-            return str(parent.call(move))
+            if not (hook := own_moves.get(move.kind)):
+                return str(parent.call(move))
+            return f"{hook.name}({', '.join(_spoken(hook, move, game, str).values())})"
 
         def proposal(self, move: Move) -> str:
             if not (hook := own_moves.get(move.kind)):
                 return str(parent.proposal(self, move))
-            names = own_arguments(hook)
-            numbers = ", ".join(map("{} {}".format, names, move[4 - len(names) :]))
-            return (hook.name + f" ({numbers})" * bool(names)).replace("_", " ")
+            return _in_words(hook, _spoken(hook, move, game, lambda seat: self.who([seat])))
 
         def move(self, move: Move) -> Told | None:
-            return (Narrator if move.kind in own_moves else parent).move(self, move)
+            told: Told | None = (Narrator if move.kind in own_moves else parent).move(self, move)
+            return (told[0], self.proposal(move)) if told and game.zones else told
 
         def notice(self, notice: int, *details: int) -> Told | None:
             if notice == SAID:

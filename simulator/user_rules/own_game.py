@@ -4,38 +4,41 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from ..core import game as core
+from ..core.cards.facades import zone_types
+from ..core.cards.positions import KEYS, positions_for
+from ..core.cards.reading import cards_of
+from ..core.cards.scene import scene_of
+from ..core.cards.zones import Zones
 from ..core.description import Rules
 from ..core.hook_files import Hook, HookFile, RuleError
 from ..core.options import Option
-from ..core.primitives.structs import address_of
+from ..core.primitives.structs import address_of, facade_at, size_of, struct_of
 from ..core.scene import Card, Layout, Scene, Zone
-from ..core.tabletop import with_base_moves
-from ..core.view import show_moves
-from ..players.declarations import Memory, blank_memory, options_of
+from ..core.view import GameView, show_moves
+from ..players.declarations import Memory, blank_memory, options_of, zones_in
 from ..players.decorator import Marker
 from ..players.places import place_of
 from ..players.strategy import Strategy, random
 from .attach import attach_hooks
-from .decorators import F, Hooks, Options, Traits, generated, own_arguments, refuse_in_rule_file
+from .decorators import F, Hooks, Options, Traits, refuse_in_rule_file
 from .hook_calls import Caller, extended, field_for, reader
+from .moves import generated
 from .turns import (
     COMMON,
-    HOOK_POINTS,
     MAX_TURNS,
+    MOST_ROUNDS,
     STEPS,
-    TurnNarrator,
     TurnState,
+    TurnTabletop,
     TurnView,
-    lay_sides,
     measures_of,
     sides_of,
     standings_noter,
-    steps_of,
 )
 
 _PACE = replace(MAX_TURNS, default=0.0, low=0, high=3600)
@@ -72,6 +75,47 @@ def _why_refused(teams: int, rules: Rules, traits: Sequence[Rules]) -> str | Non
     return f"{len(traits)} players do not make {teams} equal teams" if teams and len(traits) % teams else None
 
 
+def _laid_out(usual: dict[str, type], seats: Option) -> tuple[Any, Zones | None]:
+    """The type of the whole state, with the zones at its end."""
+    memory: Any = usual["state"]
+    memory._parts = {}
+    state_type = extended(TurnState, usual.values())
+    if not zones_in(memory):
+        return state_type, None
+    zones = Zones(zones_in(memory), int(seats.high), size_of(state_type))
+    record = getattr(state_type, field_for(memory)).offset
+    for name, (facade, start) in zone_types(zones, may_change=True).items():
+        memory._parts[name] = facade_at(facade), start - record
+    words = Annotated[list[int], (zones.end - size_of(state_type)) // 8]
+    return struct_of("StateWithZones", {"zones": words}, state_type), zones
+
+
+def _refuse_taken(view: type, name: str, what: str, taken: Sequence[str] = ()) -> None:
+    if hasattr(GameView, name) or name in taken or name in vars(view) or name.startswith("_"):
+        raise RuleError(f"{what} cannot be called {name!r}. Rename it.")
+
+
+def _seen(facade: type, start: int) -> property:
+    facade_of: Callable[[int], Any] = facade_at(facade)
+    return property(lambda view: facade_of(address_of(view._state) + start))
+
+
+def _usual_copies(state: Any, card: int, usual: int) -> int:
+    return usual
+
+
+def _chosen_copies(hook: Hook, chosen: Callable[[Any, int], int]) -> Callable[[Any, int, int], int]:
+    unfit = f"{hook.place}: {hook.name}() must return a whole number from 0 to the copies in the Deck."
+
+    def copies_of(state: Any, card: int, usual: int) -> int:
+        copies = chosen(state, card) + 0
+        if not (0 <= copies <= usual and copies == int(copies)):
+            raise RuleError(unfit)
+        return int(copies)
+
+    return copies_of
+
+
 class Game(Hooks):
     """A game of your own. Its rules are the functions under its decorators."""
 
@@ -95,11 +139,9 @@ class Game(Hooks):
         if not (isinstance(title, str) and title.isprintable() and 0 < len(title.strip()) <= 40):
             raise RuleError("A game's title must be text of 1 to 40 characters.")
         refuse_in_rule_file(title)
-        seats, sides = _seats(players, teams, together), partial(sides_of, 1 if together else teams)
-        state_type, name = (
-            extended(TurnState, usual.values()),
-            re.sub(r"\W+", "-", title.strip().lower()),
-        )
+        seats = _seats(players, teams, together)
+        state_type, zones = _laid_out(usual, seats)
+        name = re.sub(r"\W+", "-", title.strip().lower())
         super().__init__(name)
         self._is_sealed = False
         self._own = file = HookFile(name, usual=usual)
@@ -108,17 +150,15 @@ class Game(Hooks):
             name=name,
             title=title.strip(),
             players=seats,
-            sides=sides,
+            sides=partial(sides_of, 1 if together else teams),
             together=bool(together),
             why_refused=partial(_why_refused, teams),
-            lay=partial(lay_sides, sides),
             options=(*options_of(usual["options"]), MAX_TURNS),
             traits=(*COMMON.traits, *options_of(usual["traits"])),
             state_type=state_type,
             view_type=type("View", (TurnView,), {"__slots__": (), "STATE": state_type}),
-            steps=steps_of(together),
-            hook_points=HOOK_POINTS,
-            narrator=TurnNarrator,
+            steps=STEPS,
+            zones=zones,
             scene=self._scene,
             good_strategy=COMMON.good_strategy,
             seconds_per_turn=replace(_PACE, name="seconds_per_turn").parse(seconds_per_turn),  # type: ignore[arg-type]
@@ -128,7 +168,8 @@ class Game(Hooks):
             file=file,
         )
         show_moves(self._made.view_type, STEPS)
-        self._caller = Caller(state_type, with_base_moves(HOOK_POINTS, STEPS), usual)
+        self._caller = Caller(state_type, TurnTabletop, usual)
+        self._caller.view_at = facade_at(self._made.view_type)
         self.strategy = Marker[Any](self._made, self._keep)
         self.strategy(random)
         self._show(Hook("view", generated("rules", ["options"], "options", {})))
@@ -145,9 +186,8 @@ class Game(Hooks):
         return self._add(kind, function)
 
     def _show(self, hook: Hook) -> None:
-        view, own = self._made.view_type, own_arguments(hook)
-        if hasattr(view, hook.name) or hook.name.startswith("_"):
-            raise RuleError(f"A view's accessor cannot be called {hook.name!r}. Rename it.")
+        view, own = self._made.view_type, hook.own_arguments
+        _refuse_taken(view, hook.name, "A view's accessor")
         names = {"_read": self._caller.written(hook, ["_state", *own], own)}
         accessor = generated(hook.name, ["_view", *own], f"_read({', '.join(['_view._state', *own])})", names)
         setattr(view, hook.name, accessor if own else property(accessor))
@@ -171,9 +211,37 @@ class Game(Hooks):
         self._made.has_payoff = True
         return self._only("payoff", function)
 
+    def copies(self, function: F) -> F:
+        """Returns how many copies of `card` are in play, up to those that its Deck has."""
+        return self._only("copies", function)
+
     def scene(self, function: F) -> F:
         """Yields each `Zone` of cards as `seat` sees it, and any sentences. It is never compiled."""
         return self._only("scene", function)
+
+    def _follow(self, zones: Zones) -> None:
+        """Adds all that follows from them, and that no hook has given."""
+        game = self._made
+        copies_of: Callable[[Any, int, int], int] = _usual_copies
+        view, own = game.view_type, {hook.name for hook in game.hooks("view")}
+        for hook in game.hooks("copies"):
+            copies_of = _chosen_copies(hook, self._caller.written(hook, ["_state", "_number"], []))
+        view.STATE.gather_cards = staticmethod(zones.gatherer(copies_of))  # type: ignore[attr-defined]
+        seen = zone_types(zones, may_change=False)
+        for name in (name for name in zones_in(self._own.usual["state"]) if name not in own):
+            _refuse_taken(view, name, "A zone or a Count", KEYS)
+            if name in seen:
+                setattr(view, name, _seen(*seen[name]))
+            else:
+                self._show(Hook("view", generated(name, ["state"], f"state.{name}", {})))
+        game.cards = cards_of(zones)
+        if not game.hooks("scene"):
+            game.scene = scene_of(game.cards, self._memory_of)
+        game.positions = positions_for(zones, self._memory_of, MOST_ROUNDS)
+
+    def _memory_of(self, state: Any) -> Any:
+        declared = self._own.usual["state"]
+        return reader(declared)(address_of(getattr(state, field_for(declared))))
 
     def _keep(self, strategy: Strategy) -> None:
         """Those in the game's own file go by name."""
@@ -188,7 +256,7 @@ class Game(Hooks):
         open_fields = () if self._made.hooks("resample") else blank_memory(declared).dtype.names or ()
 
         def fields(state: Any, seat: int) -> list[str]:
-            own = reader(declared)(address_of(getattr(state, field_for(declared))))
+            own = self._memory_of(state)
             return [f"{name}: {np.asarray(getattr(own, name)).tolist()}." for name in open_fields]
 
         return fields
@@ -208,11 +276,11 @@ def file_of(definition: Game) -> HookFile:
 def finished(definition: Game) -> core.Game:
     """Call it once the game's file has run."""
     game = definition._made
-    if not (game.hooks("move") and game.hooks("offer")):
-        raise RuleError(
-            f"{game.title} needs a `move`, and an `offer` that makes it legal. See docs/reference/rules.md."
-        )
+    if not game.hooks("move"):
+        raise RuleError(f"{game.title} needs a function under @game.move. See docs/reference/rules.md.")
     if not definition._is_sealed:
+        if game.zones:
+            definition._follow(game.zones)
         game.good_strategy = next((name for name in game.strategies if name != "random"), "random")
         attach_hooks(game, game.files)
         definition._is_sealed = True

@@ -45,7 +45,7 @@ def places(chains: Chains, referee: Referee) -> dict[str, Callable[..., Any]]:
     """What a state with rules does at the places that a game's steps leave for them."""
     dealt, passed, ended = map(chains.acting, ("after_deal", "after_turn", "after_round"))
     rescored, fault_of = rescoring(chains), referee.fault_of
-    files = chains.file_count if any("rng" in hook.arguments for hook, _ in chains.hooks) else 0
+    files = len(chains.files) if any("rng" in hook.arguments for hook, _ in chains.hooks) else 0
 
     def start_dice(state: Any, turn: int) -> None:
         """Afresh for each turn, so that variants meet the same luck even after their play has differed."""
@@ -141,17 +141,18 @@ def _runner(steps: Steps, points: HookPoints, chains: Chains) -> Callable[[Any, 
             do_the_rest(state)
         harness_of(state).offers.made_before = 0
 
-    only_looks = all(hook.kind in ("forbid", "measure", "value") for hook, _ in chains.hooks)
+    only_looks = all(hook.kind in ("forbid", "when", "measure", "value") for hook, _ in chains.hooks)
     return run_on_unasked if only_looks else run_on
 
 
 def ruled_steps(game: Game, points: HookPoints, chains: Chains, referee: Referee) -> Steps:
     steps, counts = game.steps, bool(game.house_options)  # each seat's moves, and those overruled
+    has_zones = game.zones is not None
     are_secret = not game.file or bool(game.hooks("resample"))  # the moves that the files declare
     base_start, base_cut, base_resample = steps.start, steps.cut_short, steps.resample
     make, card_in, run_on = points.make, points.card_in, _runner(steps, points, chains)
     make_own, before, after = chains.making(), chains.plain("before_move"), chains.acting("after_move")
-    measured, resampled, files = chains.measuring(by_move=True), chains.plain("resample"), chains.file_count
+    measured, resampled, files = chains.measuring(by_move=True), chains.plain("resample"), len(chains.files)
     moves, overruled = (chains.column_start(f"{key}_0") if counts else 0 for key in ("moves", "overruled"))
     first_to_move = chains.column_start(FIRST_TO_MOVE)
 
@@ -189,7 +190,9 @@ def ruled_steps(game: Game, points: HookPoints, chains: Chains, referee: Referee
         for file in range(files):
             # The stream stays as the base game leaves it, so that an idle rule changes no imagined world.
             streams.start(state.dice[file], stream.state, streams.RULES + file, 0)
+        harness_of(state).actor = has_zones  # a hook may move the cards that have just been dealt
         resampled(state, load_move(state.move), seat, 0)
+        harness_of(state).actor = 0
         forget_moves(harness_of(state))
 
     return replace(

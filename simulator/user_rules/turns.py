@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
+from ..core.cards.worlds import deal_again
 from ..core.description import Description, Measure, Rules, margin_measure
 from ..core.flow import announce, begin_round, begin_turn, follow_lead
 from ..core.game import Game
 from ..core.hook_files import Hook, RuleError
-from ..core.moves import make_move
+from ..core.moves import Move, make_move
 from ..core.options import SLIP, Option
 from ..core.primitives.bits import choose, count_bits
 from ..core.primitives.hints import out_of_line
@@ -19,6 +21,7 @@ from ..core.state import DRAWN, LOST, MAX_PLAYERS, NOBODY, WON, LogRow, State
 from ..core.steps import NOT_LISTED, Steps
 from ..core.tabletop import END_GAME, END_TURN, HookPoints, Tabletop, acting, end_game
 from ..core.view import GameView, checked_seat
+from .moves import card_argument, kind_of
 
 MOST_ROUNDS = 1000
 MOST_STANDING = 1_000_000_000  # so that the gap between any two fits in the log
@@ -37,7 +40,10 @@ class TurnState(State):
     seats: Annotated[list[Nothing], MAX_PLAYERS]
     standings: Annotated[list[int], MAX_PLAYERS]
     sides: Annotated[list[Short], MAX_PLAYERS]  # each seat's, as a set of seats
-    out: int  # the seats that are out of this round
+
+    @staticmethod
+    def gather_cards(state: Any) -> None:
+        pass
 
     @staticmethod
     def note_standings(state: Any) -> None:
@@ -48,10 +54,18 @@ class TurnView(GameView[TurnState]):
     __slots__ = ()
     STATE = TurnState
 
+    def is_out(self, seat: int) -> bool:
+        """Whether a seat has been knocked out of this round."""
+        return has_seat(self._state.out, checked_seat(self._state, seat))
 
-class TurnTabletop(Tabletop[TurnState]):
+    @property
+    def players_in(self) -> int:
+        """How many seats have not been knocked out."""
+        return self._state.players - count_bits(self._state.out)
+
+
+class TurnTabletop(TurnView, Tabletop[TurnState]):
     __slots__ = ()
-    STATE = TurnState
 
     def win(self, seat: int) -> None:
         state = acting(self._state)
@@ -76,23 +90,16 @@ class TurnTabletop(Tabletop[TurnState]):
         state.out |= 1 << checked_seat(state, seat)
         state.pending_end |= END_TURN if seat == state.seat else 0
 
-    def is_out(self, seat: int) -> bool:
-        """Whether a seat has been knocked out of this round."""
-        return has_seat(self._state.out, checked_seat(self._state, seat))
-
-    @property
-    def players_in(self) -> int:
-        """How many seats have not been knocked out."""
-        return self._state.players - count_bits(self._state.out)
-
 
 def sides_of(teams: int, rules: Rules, players: int) -> tuple[int, ...]:
     """Partners sit alternately. With no teams, each seat is a side."""
     return tuple(seat % (teams or players) for seat in range(players))
 
 
-def lay_sides(of_table: Callable[[Rules, int], tuple[int, ...]], state: TurnState, rules: Rules) -> None:
-    sides = of_table(rules, state.players)
+def _lay(game: Game, state: TurnState, rules: Rules) -> None:
+    if game.zones:
+        game.zones.lay(state)
+    sides = game.sides(rules, state.players)
     for seat, own in enumerate(sides):
         state.sides[seat] = sum(1 << other for other, side in enumerate(sides) if side == own)
 
@@ -129,6 +136,7 @@ def _first_in(state: TurnState, seat: int) -> int:
 def _start(state: TurnState) -> None:
     if begin_round(state, MOST_ROUNDS, state.rules.max_turns * state.players):
         state.is_match, state.out = state.round > 0, 0
+        state.gather_cards(state)
         first = state.after_deal(state, state.round % state.players)
         announce(state, DEALT)
         state.note_standings(state)
@@ -193,22 +201,37 @@ STEPS = Steps(
     apply=_do_nothing,
     broken_rule=lambda state, move: NOT_LISTED,
 )
-HOOK_POINTS = HookPoints(
-    TurnTabletop,
-    _do_nothing,
-    _do_nothing,
-    _end_turn,
-    _end_round,
-    at_end=lambda state: state.note_standings(state),
-)
 
 
-def _worth_to_all(state: TurnState, seat: int) -> float:
-    return 1.0 if state.row.outcome == WON else 0.0
+def _refuse_making(state: TurnState, move: Move) -> None:
+    if move.kind:
+        raise RuleError("`make` serves only a built-in game. Call a function that both moves share")
 
 
-def steps_of(together: bool) -> Steps:
-    return replace(STEPS, worth=_worth_to_all) if together else STEPS
+def _card_of_kind(kind: int, otherwise: Callable[[Any, Move], int]) -> Callable[[Any, Move], int]:
+    return lambda state, move: move.card if move.kind == kind else otherwise(state, move)
+
+
+def _deal_again(state: TurnState, seat: int, stream: Any) -> None:
+    deal_again(state, seat, stream)
+
+
+def take_turns(game: Game) -> None:
+    """Gives a user's game the steps round which its hooks are put."""
+    steps = replace(STEPS, resample=_deal_again) if game.zones else STEPS
+    if game.together:
+        steps = replace(steps, worth=lambda state, seat: 1.0 if state.row.outcome == WON else 0.0)
+    points = HookPoints(
+        TurnTabletop,
+        _refuse_making,
+        _do_nothing,
+        _end_turn,
+        _end_round,
+        at_end=lambda state: state.note_standings(state),
+    )
+    for hook in filter(card_argument, game.hooks("move")):
+        points = replace(points, card_in=_card_of_kind(kind_of(hook.name), points.card_in))
+    game.steps, game.hook_points, game.narrator, game.lay = steps, points, TurnNarrator, partial(_lay, game)
 
 
 def built_in_part(game: Game) -> Description:

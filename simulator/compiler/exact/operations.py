@@ -11,12 +11,12 @@ from numba.core import ir, types
 
 from ...core.primitives.sets import SmallSet
 from ..declining import NotCompilable
-from ..lowering import Pointer, bare
+from ..lowering import Pointer, SeriesPointer, bare
 from . import allowed, kinds
 from .kinds import NOTHING, Frozen, Kinds, classes, inside, is_number, items, just, of_type, together
 
 CHANGEABLE = types.List | types.Set | types.DictType
-_SEQUENCES = types.List | types.BaseTuple | types.NumpyFlatType | types.UnicodeType
+_SEQUENCES = SeriesPointer | types.List | types.BaseTuple | types.NumpyFlatType | types.UnicodeType
 _NAMESPACES = Pointer | types.Module | types.Record | types.EnumClass
 
 
@@ -62,6 +62,8 @@ class Operations:
     def _each(self, variable: Any, in_order: bool = True) -> Kinds:
         compiled = self.type_of(variable)
         self._need(not (in_order and isinstance(compiled, types.Set)), allowed.SET_ORDER)
+        if isinstance(compiled, SeriesPointer):
+            return of_type(compiled.iterator_type.yield_type, "python")
         if is_number(compiled):
             self._need(SmallSet in classes(self._of(variable)), allowed.NOT_A_SET)
             return just(int)
@@ -166,6 +168,8 @@ class Operations:
         owner, index, compiled = node.value, index_of(node), self.type_of(node.value)
         if index is not None:
             self._index(owner, index)
+        if isinstance(compiled, SeriesPointer):
+            return of_type(self.type_of(target), "python")
         found = self._of(owner)
         if isinstance(node.index, slice) or (index and isinstance(self.type_of(index), types.SliceType)):
             is_tuple = isinstance(compiled, types.BaseTuple)

@@ -6,6 +6,8 @@ from typing import Any, cast
 
 import numpy as np
 
+from ...core.primitives.hints import Role
+from ...players.dependencies import has_role, is_compilable
 from ...players.fingerprint import DEEPEST
 from . import meanings
 from .scope import UNKNOWN, Scope
@@ -105,6 +107,8 @@ class Constants(ast.NodeTransformer):
             return self.generic_visit(node)
         if type(value).__name__ == "CPUDispatcher":  # the author added @njit, which checks nothing
             return self.scope.name_for(value.py_func, node)
+        if isinstance(node, ast.Attribute) and is_compilable(value) and has_role(value, Role.KERNEL):
+            return self.scope.name_for(value, node)  # such as a deck's `rank`
         if not isinstance(value, dict) and _is_data(value):
             return self._constant(value, node)
         if isinstance(node, ast.Subscript) and (entry := self._entry(node)):

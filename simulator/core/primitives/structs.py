@@ -7,7 +7,7 @@ Indices are not checked in compiled code: whatever comes from a strategy must be
 
 import ctypes
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin
 
@@ -91,6 +91,28 @@ class Facade(Generic[S]):
 
     def __init__(self, state: S) -> None:
         self._state = state
+
+
+class Series(Facade[S]):
+    """A facade that can be looped over. Compiled code also has its `len`, `in` and items."""
+
+    __slots__ = ()
+    ITEM: ClassVar[Any] = None  # the facade of its items, unless they are whole numbers
+
+    def _advance(self, place: int) -> int:
+        """From one place of a loop, or 0, to the next, or 0."""
+        raise NotImplementedError
+
+    def _item(self, place: int) -> Any:
+        raise NotImplementedError
+
+    def __iter__(self) -> Iterator[Any]:
+        place = 0
+        while place := self._advance(place):
+            yield self._item(place)
+
+    def __repr__(self) -> str:
+        return repr([*self])
 
 
 def caster(target: type[T], cast: Callable[[Address], T]) -> Callable[[Address], T]:

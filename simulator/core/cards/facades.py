@@ -1,0 +1,364 @@
+"""Piles, hands and counts as a game's hooks handle them, and as a strategy sees them."""
+
+from collections.abc import Callable
+from operator import index
+from typing import Annotated, Any
+
+from ..hook_files import RuleError
+from ..primitives.bits import highest_bit
+from ..primitives.hints import when_compiled
+from ..primitives.plain import plain
+from ..primitives.structs import Address, Series, Struct, address_of, facade_at, struct, struct_at
+from ..state import MAX_PLAYERS, State
+from ..tabletop import acting
+from ..view import checked_seat
+from . import storage
+from .deck import KINDS, NO_CARD, NO_SUIT, look_up
+from .storage import CARD, EVERYONE, IS_PUBLIC, RULES_EYE, StoredHand, StoredPile, face, next_kind, state_of
+from .zones import ALL, Hand, Laid, Zones
+
+ANY = -(1 << 40)
+MOST_COUNTED = 10**15
+CHANGED = "a zone gains or loses a card in a loop over it. Loop over list() of it"
+_NO_SUCH_PLACE = "no such card in the pile: they count from 0 at the bottom, or -1 at the top"
+_LEFT, _INDEX, _SIZE, _PART = 8, 16, 32, 0xFFFF  # a loop's place holds these, and a hand's card
+_state_at = struct_at(State)
+_Eye = Callable[[Any], int]
+_Matches = Callable[[int, int, int, int], bool]
+
+
+@struct
+class _Counts(Struct):
+    numbers: Annotated[list[int], MAX_PLAYERS]
+
+
+def _rules_eye(zone: Any) -> int:
+    return RULES_EYE
+
+
+def _movers_eye(zone: Any) -> int:
+    return storage.eye_of(state_of(zone).seat)
+
+
+def _changing(zone: Any) -> Any:
+    acting(state_of(zone))
+    return zone
+
+
+def _watchers(zone: Any, seat: int) -> int:
+    return EVERYONE if seat == ALL else storage.eye_of(checked_seat(state_of(zone), seat))
+
+
+def _put_down(slot: int, source: Any, target: Any, under: bool) -> None:
+    storage.pass_on(slot, source, target)
+    if under:
+        target.sink(target)
+
+
+def _next_index(zone: Any, place: int) -> int:
+    """Or 0 at the end of the loop."""
+    if place and place >> _SIZE != zone.size:
+        raise RuleError(CHANGED)
+    done = place >> _INDEX & _PART
+    return zone.size << _SIZE | done + 1 << _INDEX if done < zone.size else 0
+
+
+def _matcher(zones: Zones) -> _Matches:
+    rank_of = look_up({card: one.rank for card, one in zones.faces.items()})
+    suit_of = look_up({card: one.suit for card, one in zones.faces.items()}, NO_SUIT)
+
+    def matches(one: int, card: int, rank: int, suit: int) -> bool:
+        return (
+            (card == ANY or one == card)
+            and (rank == ANY or rank_of(one) == rank)
+            and (suit == ANY or suit_of(one) == suit)
+        )
+
+    return matches
+
+
+class _SeenZone(Series[Any]):
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        return self._state.size  # type: ignore[no-any-return]
+
+    def may_hold(self: Any, card: int) -> bool:
+        """Whether it is known to hold the card, or has unknown cards and has not been shown to lack it."""
+        is_possible = 0 < card < KINDS and not storage.has_kind(self._state.lacks, card)
+        return self.count(card) > 0 or (is_possible and self.count() < self._state.size)
+
+
+def _seen_pile(eye_for: _Eye, matches: _Matches) -> Any:
+    class Pile(_SeenZone):
+        """From the bottom up. A card that is not known is NO_CARD."""
+
+        __slots__ = ()
+        STATE = StoredPile
+
+        def __getitem__(self, place: int) -> int:
+            pile = self._state
+            if not -pile.size <= place < pile.size:
+                raise IndexError(_NO_SUCH_PLACE)
+            return face(storage.slot_in(pile, place + 1 + pile.size * (place < 0)), eye_for(pile))
+
+        def __contains__(self, card: int) -> bool:
+            return self.count(card) > 0
+
+        def _advance(self, place: int) -> int:
+            return _next_index(self._state, place)
+
+        def _item(self, place: int) -> int:
+            return face(storage.slot_in(self._state, place >> _INDEX & _PART), eye_for(self._state))
+
+        @property
+        def top(self) -> int:
+            """NO_CARD if it is empty."""
+            pile = self._state
+            slot = pile.slots[pile.size] | pile.top_seers
+            return slot & CARD if slot & IS_PUBLIC else face(slot, eye_for(pile))
+
+        @property
+        def is_open(self) -> bool:
+            """Whether its top card has been shown to everyone."""
+            return storage.slot_in(self._state, self._state.size) & IS_PUBLIC != 0
+
+        def count(self, card: int = ANY, rank: int = ANY, suit: int = ANY) -> int:
+            """How many of its known cards are such."""
+            pile, count = self._state, 0
+            for place in range(1, pile.size + 1):
+                one = face(storage.slot_in(pile, place), eye_for(pile))
+                count += one != NO_CARD and matches(one, card, rank, suit)
+            return count
+
+    return Pile
+
+
+def _next_known(hand: StoredHand, card: int, eye: int) -> int:
+    card = next_kind(hand.kinds, card)
+    while card and not (hand.seers | CARD) & eye and not storage.known_copies(hand, card, eye):
+        card = next_kind(hand.kinds, card)
+    return card
+
+
+def _seen_hand(eye_for: _Eye, matches: _Matches) -> Any:
+    class Hand(_SeenZone):
+        """The known cards from the lowest up, and then NO_CARD for each other."""
+
+        __slots__ = ()
+        STATE = StoredHand
+
+        def __contains__(self, card: int) -> bool:
+            return 0 < card < KINDS and storage.known_copies(self._state, card, eye_for(self._state)) > 0
+
+        def _advance(self, place: int) -> int:
+            hand, card, left = self._state, place & CARD, place >> _LEFT & CARD
+            later = _next_index(hand, place)
+            if later and not left and (card or not place):
+                card = _next_known(hand, card, eye_for(hand))
+                left = storage.known_copies(hand, card, eye_for(hand)) if card else 0
+            return later and later | max(left - 1, 0) << _LEFT | card
+
+        def _item(self, place: int) -> int:
+            return place & CARD
+
+        @property
+        def lowest(self) -> int:
+            """Of its known cards, or NO_CARD."""
+            return _next_known(self._state, NO_CARD, eye_for(self._state))
+
+        @property
+        def highest(self) -> int:
+            """Of its known cards, or NO_CARD."""
+            hand, card = self._state, NO_CARD
+            if (hand.seers | CARD) & eye_for(hand):
+                return 64 + highest_bit(hand.kinds[1]) if hand.kinds[1] else highest_bit(hand.kinds[0] | 1)
+            for place in range(hand.noted):
+                card = max(card, face(hand.notes[place], eye_for(hand)))
+            return card
+
+        def count(self, card: int = ANY, rank: int = ANY, suit: int = ANY) -> int:
+            """How many of its known cards are such."""
+            hand, count = self._state, 0
+            one = next_kind(hand.kinds, NO_CARD)
+            while one:
+                count += storage.known_copies(hand, one, eye_for(hand)) * matches(one, card, rank, suit)
+                one = next_kind(hand.kinds, one)
+            return count
+
+    return Hand
+
+
+def _handled(matches: _Matches) -> tuple[Any, Any]:
+    """The pile and the hand of the rules, which know every card and may move it."""
+
+    class Zone(Series[Any]):
+        __slots__ = ()
+
+        def move_all(self, to: Any) -> None:
+            """They keep their order."""
+            storage.move_all(_changing(self._state), to._state)
+
+        def swap(self, other: Any) -> None:
+            """Two zones exchange all their cards."""
+            storage.swap(_changing(self._state), other._state)
+
+        def show_lack(self: Any, card: int = ANY, rank: int = ANY, suit: int = ANY) -> None:
+            """Everyone learns that it holds no such card."""
+            zone = _changing(self._state)
+            if self.count(card, rank, suit):
+                raise RuleError("`show_lack` would teach a falsehood, since the zone holds such a card")
+            for one in range(1, KINDS) if card == ANY else range(max(card, 1), min(card + 1, KINDS)):
+                if matches(one, card, rank, suit):
+                    storage.add_kind(zone.lacks, one)
+
+    class Pile(Zone, _seen_pile(_rules_eye, matches)):  # type: ignore[misc]
+        __slots__ = ()
+
+        def move_top(self, to: Any, under: bool = False) -> int:
+            """Moves the top card, and gives it."""
+            slot = storage.take_top(_changing(self._state))
+            _put_down(slot, self._state, to._state, under)
+            return slot & CARD
+
+        def deal(self, count: int, to: Any) -> None:
+            """Moves cards from the top, one by one."""
+            pile = _changing(self._state)
+            for _ in range(count):
+                storage.pass_on(storage.take_top(pile), pile, to._state)
+
+        def move(self, card: int, to: Any, under: bool = False) -> None:
+            """Moves the topmost such card."""
+            slot = storage.choose_from_pile(_changing(self._state), card, _arrival(to._state, under))
+            _put_down(slot, self._state, to._state, under)
+
+        def shuffle(self) -> None:
+            """Nobody then knows where a card lies, unless they see the pile."""
+            storage.shuffle(_changing(self._state))
+
+        def show(self, seat: int = ALL, place: int = ANY) -> None:
+            """Shows a seat, or everyone, all its cards or the one at a place."""
+            pile, watchers = _changing(self._state), _watchers(self._state, seat)
+            if place != ANY and not -pile.size <= place < pile.size:
+                raise IndexError(_NO_SUCH_PLACE)
+            for each in range(pile.size):
+                if place == ANY or place == each or place == each - pile.size:
+                    pile.slots[each + 1] |= watchers
+
+    class Hand(Zone, _seen_hand(_rules_eye, matches)):  # type: ignore[misc]
+        __slots__ = ()
+
+        def move(self, card: int, to: Any, under: bool = False) -> None:
+            slot = storage.choose_from_hand(_changing(self._state), card, _arrival(to._state, under), True)
+            _put_down(slot, self._state, to._state, under)
+
+        def deal(self, count: int, to: Any) -> None:
+            """Moves cards that are taken at random."""
+            hand = _changing(self._state)
+            for _ in range(count):
+                slot = storage.choose_from_hand(hand, storage.random_card(hand), to._state.seers, False)
+                storage.pass_on(slot, hand, to._state)
+
+        def show(self, seat: int = ALL, card: int = ANY) -> None:
+            """Shows a seat, or everyone, all its cards or one."""
+            hand, watchers = _changing(self._state), _watchers(self._state, seat)
+            if card == ANY:
+                card = next_kind(hand.kinds, NO_CARD)
+                while card:
+                    storage.show_in_hand(hand, card, hand.counts[card], watchers)
+                    card = next_kind(hand.kinds, card)
+            elif self.count(card):
+                storage.show_in_hand(hand, card, 1, watchers)
+                storage.keep_secret(hand, EVERYONE & ~(watchers | hand.seers))
+            else:
+                raise RuleError("the hand does not hold that card")
+
+    return Pile, Hand
+
+
+def _arrival(target: Any, under: bool) -> int:
+    """The seats that see a card come to a zone."""
+    return target.seers | (0 if under and target.size else target.top_seers)  # type: ignore[no-any-return]
+
+
+def _row(item: Any, stride: int, size_of: Callable[[Address], int], name: str) -> Any:
+    item_at, no_such = facade_at(item), f"no such {name}: they count from 0"
+
+    def by_number(row: Any, number: int) -> Any:
+        if not 0 <= number < size_of(address_of(row._state)):
+            raise IndexError(no_such)
+        return item_at(address_of(row._state) + number * stride)
+
+    class Row(Series[Any]):
+        __slots__ = ()
+        STATE, ITEM = _Counts, item
+
+        def __len__(self) -> int:
+            return size_of(address_of(self._state))
+
+        @when_compiled(by_number)  # type: ignore[arg-type]
+        def __getitem__(self, number: Any) -> Any:
+            if not isinstance(number, tuple):
+                return by_number(self, index(number))
+            seat, place = number
+            return self[seat][place]
+
+        def _advance(self, place: int) -> int:
+            return place + 1 if place < size_of(address_of(self._state)) else 0
+
+        def _item(self, place: int) -> Any:
+            return item_at(address_of(self._state) + (place - 1) * stride)
+
+    return Row
+
+
+def _in_rows(laid: Laid, zone: Any) -> Any:
+    places, start = laid.field.places, laid.start
+    zone = _row(zone, laid.stride, lambda address: places, "place") if places else zone
+    if not laid.field.per_seat:
+        return zone
+    return _row(zone, laid.offset(1, 0) - start, lambda address: _state_at(address - start).players, "seat")
+
+
+def _counts(start: int, may_change: bool) -> Any:
+    """Of a `Count` for each seat, which lies this far into the state."""
+
+    def checked(counts: _Counts, seat: int) -> int:
+        return checked_seat(_state_at(address_of(counts) - start), seat)
+
+    class SeenCounts(Series[_Counts]):
+        __slots__ = ()
+        STATE = _Counts
+
+        def __len__(self) -> int:
+            return _state_at(address_of(self._state) - start).players
+
+        def __getitem__(self, seat: int) -> int:
+            return self._state.numbers[checked(self._state, seat)]
+
+        def _advance(self, place: int) -> int:
+            return place + 1 if place < _state_at(address_of(self._state) - start).players else 0
+
+        def _item(self, place: int) -> int:
+            return self._state.numbers[place - 1]
+
+    class Counts(SeenCounts):
+        __slots__ = ()
+
+        def __setitem__(self, seat: int, number: int) -> None:
+            if not -MOST_COUNTED <= number <= MOST_COUNTED:
+                raise RuleError("a Count must stay within ±1,000,000,000,000,000")
+            self._state.numbers[checked(self._state, seat)] = plain(number)
+
+    return Counts if may_change else SeenCounts
+
+
+def zone_types(zones: Zones, may_change: bool) -> dict[str, tuple[Any, int]]:
+    """The class of each zone, and of each count for the seats, with where it lies in the state."""
+    matches = _matcher(zones)
+    seen = _seen_pile(_movers_eye, matches), _seen_hand(_movers_eye, matches)
+    pile, hand = _handled(matches) if may_change else seen
+    return {
+        laid.name: (_in_rows(laid, hand if isinstance(laid.field, Hand) else pile), laid.start)
+        for laid in zones.laid
+    } | {name: (_counts(start, may_change), start) for name, start in zones.seat_counts.items()}

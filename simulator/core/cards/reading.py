@@ -1,0 +1,88 @@
+"""How the engine reads the zones of any game, whether they are the kit's or packed in a built-in's state."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from ..primitives.structs import address_of
+from ..state import NOBODY, State
+from . import storage
+from .deck import NO_CARD, Face
+from .storage import CARD, MOST_CARDS, StoredHand, hand_at, pile_at
+from .zones import Count, Grid, Hand, Laid, ZoneField, Zones
+
+# Takes a state, an owner, a place, some slots and how many are wanted. It writes them from the top card down,
+# or a hand's from its highest, and gives the size of the zone.
+Read = Callable[[Any, int, int, list[int], int], int]
+
+
+class ZoneReader(NamedTuple):
+    name: str
+    field: ZoneField
+    read: Read
+    places: Callable[[Any], int] = lambda state: 1
+    columns: Callable[[Any], int] = lambda state: 1  # of a grid
+
+    def owners(self, players: int) -> list[int]:
+        return [*range(players)] if self.field.per_seat else [NOBODY]
+
+    def slots(self, state: State, owner: int) -> list[list[int]]:
+        """At each place, from the bottom up."""
+        room, places = [0] * MOST_CARDS, range(self.places(state))
+        return [room[: self.read(state, owner, place, room, MOST_CARDS)][::-1] for place in places]
+
+
+class Cards(NamedTuple):
+    """A game's cards and the zones in which they lie."""
+
+    faces: Callable[[Any], Mapping[int, Face]]  # under the rules of a state
+    zones: tuple[ZoneReader, ...]
+    counts: Mapping[str, Count]  # each is read from the view, by its name
+
+
+def by_depth(size_of: Callable[[Any, int, int], int], slot_at: Callable[[Any, int, int, int], int]) -> Read:
+    """Both take a state, an owner and a place, and `slot_at` also how many cards lie above."""
+
+    def read(state: State, owner: int, place: int, slots: list[int], most: int) -> int:
+        size = size_of(state, owner, place)
+        for depth in range(min(size, most)):
+            slots[depth] = slot_at(state, owner, place, depth)
+        return size
+
+    return read
+
+
+def _read_hand(hand: StoredHand, slots: list[int]) -> int:
+    left, card = hand.size, NO_CARD
+    while left:
+        card, first = storage.next_kind(hand.kinds, card), left - 1
+        for _ in range(hand.counts[card]):
+            left -= 1
+            slots[left] = card | hand.seers
+        for place in range(hand.noted):
+            if hand.notes[place] & CARD == card:
+                slots[first], first = hand.notes[place], first - 1
+    return hand.size
+
+
+def _reader(laid: Laid) -> ZoneReader:
+    field, start, stride, places = laid.field, laid.start, laid.stride, laid.field.places or 1
+    columns = field.columns if isinstance(field, Grid) else 1
+
+    def address(state: State, owner: int, place: int) -> int:
+        return address_of(state) + start + (max(owner, 0) * places + place) * stride
+
+    def read_hand(state: State, owner: int, place: int, slots: list[int], most: int) -> int:
+        return _read_hand(hand_at(address(state, owner, place)), slots)
+
+    def read_pile(state: State, owner: int, place: int, slots: list[int], most: int) -> int:
+        pile = pile_at(address(state, owner, place))
+        for depth in range(min(pile.size, most)):
+            slots[depth] = storage.slot_in(pile, pile.size - depth)
+        return pile.size
+
+    read = read_hand if isinstance(field, Hand) else read_pile
+    return ZoneReader(laid.name, field, read, lambda state: places, lambda state: columns)
+
+
+def cards_of(zones: Zones) -> Cards:
+    return Cards(lambda state: zones.faces, (*map(_reader, zones.laid),), zones.counts)

@@ -1,0 +1,191 @@
+"""The arguments of a user's move: their types, the values of each, and where they lie in a `Move`."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from functools import cache
+from math import prod
+from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
+
+from ..core.cards.deck import KINDS, NO_CARD, look_up
+from ..core.cards.storage import hand_at, next_kind
+from ..core.cards.zones import CardIn, PlaceIn, Zones
+from ..core.hook_files import Hook, RuleError
+from ..core.moves import Move, make_move
+from ..core.primitives.structs import address_of
+from ..core.scene import Card
+from ..core.standings import has_seat
+from ..core.state import MAX_PLAYERS, State
+from ..core.tabletop import FIRST_OWN_KIND, MOST_IN_A_FIELD
+
+Seat = Annotated[int, "seat"]
+MOST_ARGUMENTS = 5
+HOW_TO_DECLARE = "Give each of its numbers a range, as in `cell: Annotated[int, range(6)]`."
+_HALF = 7  # bits for each of two numbers that share a field
+_MOST_TRIED = 1_000_000
+_END = -1
+
+
+class Argument(NamedTuple):
+    name: str
+    kind: Literal["card", "seat", "place", "number"]
+    values: range | None = None  # of a place, or of a number that declares them
+    hand: Any = None  # that a card is in
+
+
+def _argument(hook: Hook, name: str, hint: Any) -> Argument:
+    if hint is Card or hint == Seat:
+        return Argument(name, "card" if hint is Card else "seat")
+    for detail in getattr(hint, "__metadata__", ()):
+        if isinstance(detail, CardIn):
+            return Argument(name, "card", hand=detail.zone)
+        if isinstance(detail, PlaceIn):
+            return Argument(name, "place", range(detail.zone.places))
+        if isinstance(detail, range):
+            if detail.step != 1 or not 0 <= detail.start < detail.stop <= MOST_IN_A_FIELD + 1:
+                raise RuleError(f"{hook.place}: the range of `{name}` must count up by 1 within 0 to 32,767.")
+            return Argument(name, "number", detail)
+    return Argument(name, "number")
+
+
+@cache
+def arguments_of(hook: Hook) -> tuple[Argument, ...]:
+    """Of a move, or of a view's accessor."""
+
+    def hint(name: str) -> Any:
+        alone = type("Hinted", (), {"__annotations__": {name: hook.function.__annotations__.get(name, int)}})
+        try:
+            return get_type_hints(alone, hook.function.__globals__, include_extras=True)[name]
+        except NameError as error:
+            raise RuleError(f"{hook.place}: in an annotation, {error}.") from None
+
+    return tuple(_argument(hook, name, hint(name)) for name in hook.own_arguments)
+
+
+def kind_of(name: str) -> int:
+    """A move's kind hangs on its name alone, so that it is the same wherever the file is imported."""
+    return FIRST_OWN_KIND + zlib.crc32(name.encode()) % (MOST_IN_A_FIELD - FIRST_OWN_KIND)
+
+
+def generated(name: str, arguments: Sequence[str], result: str, names: dict[str, Any]) -> Any:
+    """Compiled code cannot pass arguments by a list of names, so such calls are written out."""
+    function = eval(f"lambda {', '.join(arguments)}: {result}", {"__name__": __name__, **names})
+    function.__name__ = function.__qualname__ = name
+    return function
+
+
+def card_argument(hook: Hook) -> str:
+    """The name of the first that is a card, if any. It lies in the move's `card`."""
+    return next((one.name for one in arguments_of(hook) if one.kind == "card"), "")
+
+
+def _fields(hook: Hook) -> list[list[str]]:
+    """The arguments in each of a move's `card`, `source` and `target`."""
+    names = hook.own_arguments
+    first = card_argument(hook) or (names[0] if names[3:] else "")
+    rest = [name for name in names if name != first]
+    later = [rest[:-2], rest[-2:]] if names[3:] else [[]] * (3 - len(names)) + [[name] for name in rest]
+    return [[first], *later] if first else later
+
+
+def _pair(low: int, high: int) -> int:
+    if (low | high) >> _HALF:
+        raise ValueError("in a move of over three arguments, each must be from 0 to 127")
+    return low | high << _HALF
+
+
+def readings(hook: Hook) -> dict[str, str]:
+    """The code that reads each argument from `_move`."""
+    found: dict[str, str] = {}
+    for field, names in zip(Move._fields[1:], _fields(hook), strict=True):
+        parts = [f" & {(1 << _HALF) - 1}", f" >> {_HALF}"] if names[1:] else [""]
+        found |= {name: f"_move.{field}{part}" for name, part in zip(names, parts, strict=False)}
+    return {name: found[name] for name in hook.own_arguments}
+
+
+@cache
+def maker_of(hook: Hook) -> Any:
+    """Makes the move from its arguments. Its `arguments` gives them back."""
+    fields = [f"_pair({', '.join(names)})" if names[1:] else "".join(names) or "0" for names in _fields(hook)]
+    made = f"_make({kind_of(hook.name)}, {', '.join(fields)})"
+    maker = generated(hook.name, hook.own_arguments, made, {"_make": make_move, "_pair": _pair})
+    read = "".join(f"{code}, " for code in readings(hook).values())
+    maker.kind, maker.arguments = kind_of(hook.name), generated("arguments", ["_move"], f"({read})", {})
+    return maker
+
+
+# Gives an argument's lowest value above another, or _END.
+_After = Callable[[State, int], int]
+_Visit = Callable[[State, int, int, int, int, int], None]  # takes the latest five arguments
+
+
+def _next_seat(state: State, seat: int) -> int:
+    seat += 1
+    while seat < state.players and has_seat(state.out, seat):
+        seat += 1
+    return seat if seat < state.players else _END
+
+
+def _card_after(argument: Argument, zones: Zones) -> _After:
+    if not argument.hand:
+        cards = [card for card, face in zones.faces.items() if face.copies]
+        later = look_up({at: min((one for one in cards if one > at), default=_END) for at in range(KINDS)})
+        return lambda state, card: later(max(card, NO_CARD)) if card < KINDS else _END
+    laid = zones.find(argument.hand)
+    start, stride = laid.start, laid.stride * laid.field.per_seat
+
+    def next_in_hand(state: State, card: int) -> int:
+        hand = hand_at(address_of(state) + start + state.seat * stride)
+        return (next_kind(hand.kinds, max(card, NO_CARD)) if card < KINDS else NO_CARD) or _END
+
+    return next_in_hand
+
+
+def _after(hook: Hook, argument: Argument, zones: Zones | None) -> _After:
+    if argument.kind == "seat":
+        return _next_seat
+    if argument.kind == "card" and zones:
+        return _card_after(argument, zones)
+    if argument.values is None:
+        raise RuleError(
+            f"{hook.place}: nothing offers the move {hook.name}, and `{argument.name}` could be anything. "
+            "Give it a type, such as Seat, State.hand.Card or Annotated[int, range(6)], or write an `offer`."
+        )
+    first, end = argument.values.start, argument.values.stop
+    return lambda state, number: max(number + 1, first) if number + 1 < end else _END
+
+
+def _looping(after: _After, inner: _Visit) -> _Visit:
+    def loop(state: State, first: int, second: int, third: int, fourth: int, fifth: int) -> None:
+        value = after(state, _END)
+        while value != _END:
+            inner(state, second, third, fourth, fifth, value)
+            value = after(state, value)
+
+    return loop
+
+
+def each_move(hook: Hook, zones: Zones | None, take: Callable[[Any, Move], None]) -> Callable[[Any], None]:
+    """Its function calls `take` with the move, for all the values that its arguments may have now."""
+    arguments, names = arguments_of(hook), [f"_{number}" for number in range(MOST_ARGUMENTS)]
+    most = {"seat": MAX_PLAYERS, "card": len(zones.faces) if zones else 0}
+    if prod(len(one.values or range(most.get(one.kind, 0))) for one in arguments) > _MOST_TRIED:
+        raise RuleError(
+            f"{hook.place}: {hook.name} has over a million forms to try. Write an `offer` for it."
+        )
+    made = f"_take(_state, _make({', '.join(names[MOST_ARGUMENTS - len(arguments) :])}))"
+    visit: _Visit = generated(hook.name, ["_state", *names], made, {"_take": take, "_make": maker_of(hook)})
+    for argument in reversed(arguments):
+        visit = _looping(_after(hook, argument, zones), visit)
+    return lambda state: visit(state, 0, 0, 0, 0, 0)
+
+
+def fitting(hook: Hook, zones: Zones | None) -> Callable[[Any, Move], bool]:
+    """Its function tells whether `each_move` would come to a move of that kind."""
+    names = {f"_after_{one.name}": _after(hook, one, zones) for one in arguments_of(hook)}
+    tests = [f"_after_{name}(_state, ({code}) - 1) == ({code})" for name, code in readings(hook).items()]
+    fields = zip(Move._fields[1:], _fields(hook), strict=True)
+    bounds = [f"_move.{field} >= 0" if held else f"_move.{field} == 0" for field, held in fields]
+    fits: Callable[[Any, Move], bool] = generated(
+        "fits", ["_state", "_move"], " and ".join(bounds + tests), names
+    )
+    return fits
