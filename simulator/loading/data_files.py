@@ -45,12 +45,12 @@ class DataFiles:
         self.digest = self.code_digest = ""  # of all that loading has read, and of the Python among it
         self.files: dict[str, bytes] = {}  # to save, by path from the folder
         self.digests: dict[Path, str] = {}  # of all, saved or not
-        self.unsaved: set[Path] = set()  # of which the user has not been told
-        self.programs: dict[str, bool] = {}  # that it has started, and whether the user has been told
+        self.warnings: list[str] = []  # of what cannot be saved, until the user has been told
         self.may_read_later = False
         self._read: set[Path] = set()
         self._seen: set[Path] = set()
         self._written: set[Path] = set()
+        self._programs: set[str] = set()
 
     @property
     def has_news(self) -> bool:
@@ -65,7 +65,12 @@ class DataFiles:
 
     def note_program(self, words: Sequence[Any], working_folder: Any) -> None:
         """The files beside the strategy that it is given, such as its script, count as read."""
-        self.programs.setdefault(os.fsdecode(words[0]), False)
+        if (program := os.fsdecode(words[0])) not in self._programs:
+            self._programs.add(program)
+            self.warnings.append(
+                f"{self.main.name} starts {program}, which is not saved with the run. "
+                "Resuming, replaying and workers need it too."
+            )
         for word in words[1:]:
             path = absolute(Path(os.fsdecode(working_folder or ""), os.fsdecode(word)))
             if path.is_relative_to(self.folder):
@@ -83,7 +88,10 @@ class DataFiles:
             self.files[path.relative_to(self.folder).as_posix()] = content
         elif path not in origins.digests:
             origins.digests[path] = digest_of_file(path)
-            self.unsaved.add(path)
+            self.warnings.append(
+                f"{self.main.name} reads {path}, which is hidden, private, over 10 MB or "
+                "outside its folder, and so is not copied. Resuming, replaying and workers need it in place."
+            )
         if source is None or path in origins.digests:
             origins.add(path)
         self._seen.add(path)
@@ -93,12 +101,8 @@ class DataFiles:
         while self._read:
             path = self._read.pop()
             with suppress(OSError):  # a program's word may be too long for a file's name
-                if (
-                    path not in self._seen
-                    and path not in self._written
-                    and path.is_file()
-                    and self.is_own(path)
-                ):
+                is_new = path not in self._seen and path not in self._written
+                if is_new and path.is_file() and self.is_own(path):
                     self.add(path)
             self._seen.add(path)
         if self.origins.ways or self.origins.search_path or self._written or self.may_read_later:

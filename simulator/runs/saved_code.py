@@ -86,43 +86,25 @@ def changed_value(record: Record, number: int, source: Source) -> str:
     return other_values(before, source, "this machine and the one that started the run")
 
 
-def changed_strategies(record: Record, sources: Sequence[Source], playing: Iterable[Table]) -> dict[str, str]:
-    """Their names, each with its `changed_value`."""
+def changed_strategies(record: Record, sources: Sequence[Source], playing: Iterable[Table]) -> list[str]:
+    """A sentence for each."""
     numbers = sorted({entrant.source for table in playing for entrant in table.entrants})
-    return {
-        saved.file or saved.name: changed_value(record, number, sources[number])
+    return [
+        changed_value(record, number, sources[number])
+        or f"The strategy {saved.file or saved.name} has changed since this run."
         for number in numbers
         if (saved := record.strategies[number]).fingerprint != sources[number].fingerprint
         and record.is_comparable
-    }
+    ]
 
 
 def changes_since(
     record: Record, game: Game, sources: Sequence[Source], playing: Iterable[Table]
 ) -> list[str]:
     """What may play other games at these tables than it did in the run, in sentences."""
-    strategies = changed_strategies(record, sources, playing).items()
-    return [
-        *(f"{name} has changed since this run." for name in changed_files(record.hook_files, game)),
-        *(cause or f"The strategy {name} has changed since this run." for name, cause in strategies),
-    ]
-
-
-def refuse_changed(
-    folder: Path, record: Record, game: Game, sources: Sequence[Source], withdrawn: Collection[str]
-) -> None:
-    for name in changed_files(record.hook_files, game):
-        raise InputError(
-            f"{name} has changed since {folder} was started, or a value that it works out differs "
-            "on this machine, and the games must not mix. Start a new run."
-        )
-    playing = (table for table in record.tables if table.is_without(withdrawn))
-    for name, cause in changed_strategies(record, sources, playing).items():
-        change = "may play other games than when" if cause else "has changed since"
-        cure = f"{cause} Start a new run, or resume this one where it began." if cause else "Start a new run."
-        raise InputError(
-            f"The strategy {name} {change} {folder} was started, and the games must not mix. {cure}"
-        )
+    change = "has changed since this run, or a value that it works out differs on this machine"
+    files = [f"{name} {change}." for name in changed_files(record.hook_files, game)]
+    return files + changed_strategies(record, sources, playing)
 
 
 def refuse_sending(sources: Iterable[Source]) -> None:
@@ -144,20 +126,3 @@ def unrepeatable(sources: Iterable[Source]) -> Iterator[str]:
                 f"{where}: {source.name} has random numbers of its own, so its games may not go the same way "
                 "in a replay, and the run may not resume. For chance, take the `rng` argument."
             )
-
-
-def unsaved_parts(loaded: Iterable[DataFiles]) -> Iterator[str]:
-    """Each is told once."""
-    for data in loaded:
-        while data.unsaved:
-            yield (
-                f"{data.main.name} reads {data.unsaved.pop()}, which is hidden, private, over 10 MB or "
-                "outside its folder, and so is not copied. Resuming, replaying and workers need it in place."
-            )
-        for program, is_told in [*data.programs.items()]:
-            data.programs[program] = True
-            if not is_told:
-                yield (
-                    f"{data.main.name} starts {program}, which is not saved with the run. "
-                    "Resuming, replaying and workers need it too."
-                )

@@ -64,9 +64,8 @@ class Schedule:
             account = self._accounts[table]
             gap = next(account.claimed.gaps(account.target), None)
             if gap and not account.finished:
-                games = min(
-                    self._games_a_second.get(table, self._latest_speed) * CHUNK_SECONDS, _MOST_CHUNK_GAMES
-                )
+                speed = self._games_a_second.get(table, self._latest_speed)
+                games = min(speed * CHUNK_SECONDS, _MOST_CHUNK_GAMES)
                 deals = gap[: max(1, int(games / len(account.info.seatings)))]
                 account.claimed.add(deals)
                 self._enqueue(table)

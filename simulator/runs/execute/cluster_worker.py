@@ -27,6 +27,7 @@ from ...play.faults import GameFault
 from ...play.watch import DECISION_LIMIT
 from ...studies.specs import Source
 from ...studies.tables import Table, setup_of
+from ...system.files import write_whole
 from ...user_rules.turns import TurnState
 from ..saved_code import changed_files, load_saved, saved_game, with_saved_data
 from ..store.ingredients import other_values
@@ -37,6 +38,7 @@ _IDLE_SECONDS = 60
 _this_thread = threading.local()
 _games: dict[object, Game] = {}
 _loaded: dict[tuple[Game, str], Source] = {}
+_homes: dict[str, str] = {}  # the client's folders, by their copies here
 
 
 class CutOff(CardsimError):
@@ -81,21 +83,21 @@ def refuse_other_build(ours: str, theirs: str, worker: str) -> None:
         )
 
 
-def _write(parcel: Parcel[Saved], folder: str) -> Path:
-    copy = (Path(folder).resolve() / str(parcel.saved.file)).parent
-    for file, content in parcel.files.items():
-        (copy / file).parent.mkdir(parents=True, exist_ok=True)
-        (copy / file).write_bytes(content)
-    return copy
+def _unpack(*parcels: Parcel[Saved]) -> Path:
+    """Into a folder that is kept, since a Python player may need its files while it plays."""
+    folder = Path(tempfile.mkdtemp()).resolve()
+    for parcel in parcels:
+        for name, content in parcel.files.items():
+            copy = (folder / str(parcel.saved.file)).parent
+            _homes[str(copy)] = parcel.home
+            write_whole(copy / name, content)
+    return folder
 
 
-def _unpack_game(job: ChunkJob, worker: str) -> Game:
+def _load_game(job: ChunkJob, worker: str) -> Game:
     files = [file.saved for file in job.hook_files]
-    folder = tempfile.mkdtemp()  # as for a strategy, which the game's file may hold
-    for file in job.hook_files:
-        _write(file, folder)
     try:
-        game = saved_game(job.game, files, Path(folder).resolve())
+        game = saved_game(job.game, files, _unpack(*job.hook_files))
     except InputError as error:
         raise StrategyError(f"The worker {worker} cannot load the game or its rules: {error}") from None
     for name in changed_files(files, game):
@@ -103,15 +105,13 @@ def _unpack_game(job: ChunkJob, worker: str) -> Game:
     return game
 
 
-def _unpack(game: Game, parcel: Parcel[StrategyRecord], worker: str) -> Source:
+def _load_strategy(game: Game, parcel: Parcel[StrategyRecord], worker: str) -> Source:
     name = parcel.saved.name
-    folder = tempfile.mkdtemp()  # a Python player may need its files while it plays
-    copy = _write(parcel, folder)
     try:
-        source = load_saved(game, parcel.saved, Path(folder))
+        source = load_saved(game, parcel.saved, _unpack(parcel))
     except InputError as error:
         raise StrategyError(
-            f"The worker {worker} cannot load {name}: {str(error).replace(str(copy), parcel.home)}\n"
+            f"The worker {worker} cannot load {name}: {error}\n"
             "A worker is sent only the files that a run keeps copies of. Anything else must be on it."
         ) from None
     if source.fingerprint == parcel.saved.fingerprint:
@@ -127,24 +127,20 @@ def _unpack(game: Game, parcel: Parcel[StrategyRecord], worker: str) -> Source:
 
 def _play(job: ChunkJob, worker: str) -> Played | CardsimError:
     """Runs in the child process."""
-    sources, homes = {}, {}
+    sources = {}
     os.environ[DECISION_LIMIT.name] = str(job.decision_seconds)
     try:
         refuse_other_build(job.build, build_of(job.built_in_game), worker)
         named = (job.game, *(file.saved for file in job.hook_files))
-        game = _games[named] = _games.get(named) or _unpack_game(job, worker)
-        homes = {file.path: one.home for file, one in zip(game.files, job.hook_files, strict=True)}
+        game = _games[named] = _games.get(named) or _load_game(job, worker)
         for number, parcel in job.strategies.items():
             key = game, parcel.saved.fingerprint
-            sources[number] = source = _loaded[key] = _loaded.get(key) or _unpack(game, parcel, worker)
-            homes[source.file.path if source.file else None] = parcel.home
+            sources[number] = _loaded[key] = _loaded.get(key) or _load_strategy(game, parcel, worker)
         with with_saved_data(game, [one for one in sources.values() if not one.strategy.is_ours]):
             return play_chunk(setup_of(game, job.table, sources, job.seed), job.chunk)
     except CardsimError as error:
-        message = str(error)
-        for copy, home in homes.items():
-            message = message.replace(str(copy.parent), home) if copy else message  # the author knows no copy
-        error.args = (message, *error.args[1:])
+        for copy, home in _homes.items():  # the author knows no copy
+            error.args = (str(error).replace(copy, home), *error.args[1:])
         return error
     except BaseException as error:
         return CardsimError(f"The worker {worker} failed to play some games: {error!r}.")

@@ -119,12 +119,8 @@ def _seatings(record: Record, table: Table) -> list[tuple[str, ...]]:
 
 
 def _setting(record: Record, table: Table) -> str:
-    game = (
-        record.study["game"],
-        [one.fingerprint for one in record.hook_files],
-        record.game_version,
-        record.study["seed"],
-    )
+    files = [one.fingerprint for one in record.hook_files]
+    game = record.study["game"], files, record.game_version, record.study["seed"]
     return json.dumps([game, table.players, table.rules], sort_keys=True)
 
 

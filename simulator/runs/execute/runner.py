@@ -14,7 +14,7 @@ from ...system.interrupts import interruptible
 from ...system.progress import saying_if_slow
 from ..read.ledger import Ledger
 from ..read.run import Run, with_pace
-from ..saved_code import refuse_changed, saved_code
+from ..saved_code import changes_since, saved_code
 from ..store import folder as folders
 from ..store.folder import note_as_latest, set_report_aside, set_run_aside
 from ..store.log import Log, resume_command
@@ -190,7 +190,10 @@ def resume_run(run: folders.RunPath, how: Execution, usual_minutes: object = Non
     with interruptible(), writing(folder):
         record = with_pace(folders.read_record(folder), usual_minutes)
         (game, sources), notes = saved_code(record, folder), read_notes(folder, record.command)
-        refuse_changed(folder, record, game, sources, notes.withdrawn)
+        playing = (table for table in record.tables if table.is_without(notes.withdrawn))
+        for change in changes_since(record, game, sources, playing):
+            cure = "Start a new run, or resume this one with the files and on the machine that began it."
+            raise InputError(f"{folder} cannot go on, as the games must not mix. {change} {cure}")
         session = Session(folder, record, game, sources, how, notes)
         with session.open_pool() as pool:
             played = _play(session, pool, resuming=True)

@@ -27,7 +27,7 @@ from ...system.execution import Execution
 from ...system.interrupts import uninterrupted
 from ...system.progress import Update, saying_if_slow, show_progress
 from ..read.ledger import Ledger
-from ..saved_code import loaded_data, refuse_sending, unrepeatable, unsaved_parts, with_saved_data
+from ..saved_code import loaded_data, refuse_sending, unrepeatable, with_saved_data
 from ..store.folder import read_record, save_code, set_report_aside, set_run_aside, write_study
 from ..store.log import Log, LogWriter, Stretch
 from ..store.notes import Fault, Notes, read_notes
@@ -233,8 +233,9 @@ class Session:
         if count > self._files_saved or any(data.has_news for data in loaded):
             save_code(self.folder, self.record, self.game, self.sources)
         self._files_saved = count
-        for warning in unsaved_parts(loaded):
-            log.warning(warning)
+        for data in loaded:
+            while data.warnings:
+                log.warning(data.warnings.pop(0))
 
     def _played(self, future: Future[Played], chunk: Chunk, ledger: Ledger) -> Played | None:
         with self._faults_of(chunk.table):
