@@ -4,14 +4,12 @@ numba's own cache goes stale when a function in another file changes, and needs 
 one is keyed on all the sources involved, and is only an optimisation: a damaged entry is compiled again.
 """
 
-import contextlib
 import hashlib
 import json
 import logging
 import os
 import sys
 import threading
-import uuid
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.metadata import version
@@ -21,6 +19,7 @@ import platformdirs
 
 from ..core.game import Game
 from ..core.primitives.structs import Address
+from ..system.files import write_whole
 from . import loader
 from .loader import ObjectCode
 
@@ -78,18 +77,12 @@ def _read(key: str) -> bytes | None:
 
 
 def _write(key: str, content: bytes) -> None:
-    draft = cache_folder() / f".{uuid.uuid4().hex}"
     try:
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(_checksum(key, content) + b"\n" + content)
-        draft.replace(draft.with_name(key))
+        write_whole(cache_folder() / key, _checksum(key, content) + b"\n" + content)
     except OSError as error:
         if _read(key) is None:  # else another process has kept it, and on Windows may have it open
-            _warn_once(
-                f"Compiled code cannot be kept ({error.strerror}). Set CARDSIM_CACHE to a writable folder."
-            )
-        with contextlib.suppress(OSError):
-            draft.unlink()
+            cause = os.strerror(error.errno or 0)
+            _warn_once(f"Compiled code cannot be kept ({cause}). Set CARDSIM_CACHE to a writable folder.")
 
 
 def is_kept(game: Game, fingerprint: str, usual: bool) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from types import FunctionType
 
@@ -83,19 +83,14 @@ def _reason(message: str) -> str:
     return re.sub(r" at 0x\w+|·\d+", "", " ".join(lines[:4]))[:400].rstrip(". ")
 
 
-def _places(message: str, error: Exception) -> Iterator[tuple[str, int]]:
-    """Innermost first. Where numba fails without naming one, the step that failed still knows its own."""
-    yield from ((name, int(line)) for name, line in _PLACE.findall(message))
-    for frame, _ in reversed([*traceback.walk_tb(error.__traceback__)]):
-        if at := getattr(frame.f_locals.get("self"), "loc", None):
-            yield at.filename, at.line
-
-
-def _place(functions: Sequence[FunctionType], places: Iterator[tuple[str, int]]) -> str:
+def _place(functions: Sequence[FunctionType], message: str, error: Exception) -> str:
+    """The innermost. Where numba fails without naming one, the step that failed still knows its own."""
     own = {Path(function.__code__.co_filename).resolve() for function in functions}
-    for name, line in places:
+    steps = [frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__)]
+    unnamed = [(at.filename, at.line) for step in reversed(steps) if (at := getattr(step, "loc", None))]
+    for name, line in (*_PLACE.findall(message), *unnamed):
         if (path := Path(name).resolve()) in own:  # numba's may be relative
-            return quoted(str(path), line)
+            return quoted(str(path), int(line))
     return f"{place(functions[0])}: "
 
 
@@ -104,4 +99,4 @@ def complaint(functions: Sequence[FunctionType], error: Exception) -> StrategyEr
     message = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     reason = _reason(message) or "it gives no reason. Write this line in a plainer way"
     kind = StrategyError if reason in (_CONSTANT, WRITE_TO_VIEW) else NotCompilable
-    return kind(f"{_place(functions, _places(message, error))}numba cannot compile this: {reason}.")
+    return kind(f"{_place(functions, message, error)}numba cannot compile this: {reason}.")

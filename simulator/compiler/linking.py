@@ -5,6 +5,7 @@ takes most of the time of a first run. Here it only writes LLVM code, and the re
 """
 
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -16,7 +17,8 @@ from numba.core.targetconfig import ConfigStack
 from ..core.primitives.hints import Role
 from ..players.dependencies import has_role
 from .declining import STOP
-from .direct import LeftToNumba, translate
+from .direct.statements import translate
+from .direct.values import LeftToNumba
 from .loader import ENTRY, ObjectCode, target_machine
 from .lowering import IS_USUAL
 
@@ -45,23 +47,8 @@ _SMALL_FUNCTION = 450  # instructions, once optimised
 llvm.set_option("", "-min-jump-table-entries=12")
 
 
-class _NeverRun:
-    """A code generator for functions that Python never calls, which so need no environment."""
-
-    def __init__(self, codegen: Any) -> None:
-        self._codegen = codegen
-
-    def set_env(self, name: str, environment: Any) -> None:
-        pass
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._codegen, name)
-
-
 class _Unassembled(JITCodeLibrary):  # type: ignore[misc]
-    @property
-    def codegen(self) -> _NeverRun:
-        return _NeverRun(self._codegen)
+    codegen = SimpleNamespace(set_env=lambda *_: None)  # Python never calls them, so they need no environment
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
@@ -106,9 +93,8 @@ class LlvmOnly(Compiler):  # type: ignore[misc]
     """numba's usual pipeline, less its optimiser and assembler."""
 
     def __init__(self, typing_context: Any, target_context: Any, library: Any, *rest: Any) -> None:
-        super().__init__(
-            typing_context, target_context, _Unassembled(target_context.codegen(), "cardsim"), *rest
-        )
+        library = _Unassembled(target_context.codegen(), "cardsim")
+        super().__init__(typing_context, target_context, library, *rest)
 
     def compile_extra(self, function: Any) -> Any:
         state = self.state
@@ -124,9 +110,8 @@ JIT_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_c
 
 def _with_entry(module: Any, function: str, usual: bool) -> None:
     """Hides every symbol but the entry, so that no two strategies can ever share code."""
-    wrapper = llvm.parse_assembly(
-        _WRAPPER.format(function=function, entry=ENTRY, is_usual=IS_USUAL, usual=usual)
-    )
+    text = _WRAPPER.format(function=function, entry=ENTRY, is_usual=IS_USUAL, usual=usual)
+    wrapper = llvm.parse_assembly(text)
     wrapper.triple, wrapper.data_layout = module.triple, module.data_layout
     module.link_in(wrapper)
     for symbol in (*module.functions, *module.global_variables):
@@ -134,18 +119,16 @@ def _with_entry(module: Any, function: str, usual: bool) -> None:
             symbol.linkage = "internal"
 
 
-def _size(function: Any) -> int:
-    return sum(1 for block in function.blocks for _ in block.instructions)
-
-
-def _undecided(module: Any) -> list[Any]:
-    defined = (function for function in module.functions if not function.is_declaration)
-    return [one for one in defined if one.name != ENTRY and b"inline" not in b" ".join(one.attributes)]
+def _is_small(function: Any) -> bool:
+    """And not yet marked either way."""
+    if function.is_declaration or function.name == ENTRY or b"inline" in b" ".join(function.attributes):
+        return False
+    return sum(1 for block in function.blocks for _ in block.instructions) < _SMALL_FUNCTION
 
 
 def _inline_small(module: Any) -> bool:
     """LLVM takes code that lies behind many checks to be cold, and inlines too little of a strategy."""
-    small = [one for one in _undecided(module) if _size(one) < _SMALL_FUNCTION]
+    small = [*filter(_is_small, module.functions)]
     for function in small:
         function.add_function_attribute("alwaysinline")
     return bool(small)

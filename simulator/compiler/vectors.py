@@ -50,12 +50,8 @@ def _rectified_product(builder: Any, sums: Any, factors: Any, **_: Any) -> Any:
     rectified = builder.select(builder.icmp_signed(">", sums, zero), sums, zero)
     products = builder.mul(builder.sext(rectified, ints), builder.sext(factors, ints))
     # To multiply and add neighbours is one instruction. Two products fit 32 bits, but more may not.
-    even, odd = (
-        builder.shuffle_vector(
-            products, products, ir.VectorType(_INT, _PAIRS)([*range(first, 2 * _PAIRS, 2)])
-        )
-        for first in (0, 1)
-    )
+    lanes = (ir.VectorType(_INT, _PAIRS)([*range(first, 2 * _PAIRS, 2)]) for first in (0, 1))
+    even, odd = (builder.shuffle_vector(products, products, chosen) for chosen in lanes)
     name = f"llvm.vector.reduce.add.v{_PAIRS}i64"
     total = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_WORD, [words]), name)
     return builder.call(total, [builder.sext(builder.add(even, odd), words)])

@@ -3,8 +3,3 @@
 What each operator, attribute and call means is still asked of numba. A function that needs more than
 one pass can give, such as a variable with two types or a new array, is left to numba's own pipeline.
 """
-
-from .statements import translate
-from .values import LeftToNumba
-
-__all__ = ["LeftToNumba", "translate"]

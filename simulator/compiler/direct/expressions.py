@@ -99,7 +99,7 @@ class Expressions(Values):
 
     def _choose(self, node: ast.IfExp) -> Value:
         arms: list[Arm] = []
-        for block, branch in zip(self.fork(node.test), (node.body, node.orelse), strict=True):
+        for block, branch in zip(self.fork(self.condition(node.test)), (node.body, node.orelse), strict=True):
             self.builder.position_at_end(block)
             value = self.value(branch)
             arms.append((self.builder.block, value))
@@ -111,9 +111,9 @@ class Expressions(Values):
             return self._first_that_is(isinstance(node.op, ast.Or), operands)
         return Computed(types.boolean, self.truth(self.value(node)))
 
-    def fork(self, test: ast.expr) -> tuple[Any, Any]:
+    def fork(self, test: Value) -> tuple[Any, Any]:
         """The blocks for when it holds, and for when it does not."""
-        holds = self.truth(self.condition(test))
+        holds = self.truth(test)
         blocks = self.builder.append_basic_block(), self.builder.append_basic_block()
         self.builder.cbranch(holds, *blocks)
         return blocks
@@ -140,9 +140,8 @@ class Expressions(Values):
             case ast.BinOp(left, symbol, right):
                 return self.apply(symbol, self.value(left), self.value(right))
             case ast.BoolOp(symbol, operands):
-                return self._first_that_is(
-                    isinstance(symbol, ast.Or), [partial(self.value, one) for one in operands]
-                )
+                values = [partial(self.value, one) for one in operands]
+                return self._first_that_is(isinstance(symbol, ast.Or), values)
             case ast.Compare():
                 return self._compare(node)
             case ast.IfExp():

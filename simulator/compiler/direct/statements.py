@@ -64,45 +64,33 @@ class _Statements(Expressions):
 
     def _if(self, node: ast.If) -> bool:
         ends = []
-        for block, body in zip(self.fork(node.test), (node.body, node.orelse), strict=True):
+        for block, body in zip(self.fork(self.condition(node.test)), (node.body, node.orelse), strict=True):
             self.builder.position_at_end(block)
             ends += self.run(body)
         return self._merge(ends)
 
-    def _loop(self, body: Sequence[ast.stmt], enter: Callable[[_Loop], None]) -> bool:
-        loop = _Loop(self.builder.append_basic_block(), [])
-        self.builder.branch(loop.again)
-        self.builder.position_at_end(loop.again)
-        enter(loop)
-        self._loops.append(loop)
-        if self.run(body):
-            self.builder.branch(loop.again)
-        self._loops.pop()
-        return self._merge(loop.leaving)
+    def _leave_unless(self, test: Value) -> None:
+        inside, outside = self.fork(test)
+        self._loops[-1].leaving.append(outside)
+        self.builder.position_at_end(inside)
 
-    def _while(self, node: ast.While) -> bool:
-        def enter(loop: _Loop) -> None:
-            if not (isinstance(node.test, ast.Constant) and node.test.value):
-                inside, outside = self.fork(node.test)
-                loop.leaving.append(outside)
-                self.builder.position_at_end(inside)
-
-        return self._loop(node.body, enter)
-
-    def _for(self, node: ast.For) -> bool:
-        iterator = self.operate("getiter", self.value(node.iter))
-
-        def enter(loop: _Loop) -> None:
+    def _loop(self, node: ast.For | ast.While) -> bool:
+        if isinstance(node, ast.For):
+            iterator = self.operate("getiter", self.value(node.iter))
+        again = self.builder.append_basic_block()
+        self.builder.branch(again)
+        self.builder.position_at_end(again)
+        self._loops.append(_Loop(again, []))
+        if isinstance(node, ast.For):
             kind, pair = self.operate("iternext", iterator)
-            inside, outside = self.builder.append_basic_block(), self.builder.append_basic_block()
-            self.builder.cbranch(self.context.pair_second(self.builder, pair, kind), inside, outside)
-            loop.leaving.append(outside)
-            self.builder.position_at_end(inside)
-            self._assign(
-                node.target, Computed(kind.first_type, self.context.pair_first(self.builder, pair, kind))
-            )
-
-        return self._loop(node.body, enter)
+            self._leave_unless(Computed(types.boolean, self.context.pair_second(self.builder, pair, kind)))
+            item = self.context.pair_first(self.builder, pair, kind)
+            self._assign(node.target, Computed(kind.first_type, item))
+        elif not (isinstance(node.test, ast.Constant) and node.test.value):
+            self._leave_unless(self.condition(node.test))
+        if self.run(node.body):
+            self.builder.branch(again)
+        return self._merge(self._loops.pop().leaving)
 
     def _statement(self, node: ast.stmt) -> bool:
         """Whether the next one can be reached."""
@@ -120,10 +108,8 @@ class _Statements(Expressions):
                 write(self.apply(symbol, read(), self.value(expression)))
             case ast.If():
                 return self._if(node)
-            case ast.While(orelse=[]):
-                return self._while(node)
-            case ast.For(orelse=[]):
-                return self._for(node)
+            case ast.While(orelse=[]) | ast.For(orelse=[]):
+                return self._loop(node)
             case ast.Return(result):
                 value = self.value(result) if result else Known(None)
                 self.returns.append((self.builder.block, value))

@@ -69,9 +69,8 @@ class Values:
         if not lends:
             self.refuse_array(signature.return_type)
         codes = [self.code(*pair) for pair in zip(operands, signature.args, strict=True)]
-        return Computed(
-            signature.return_type, self.context.get_function(function, signature)(self.builder, codes)
-        )
+        code = self.context.get_function(function, signature)(self.builder, codes)
+        return Computed(signature.return_type, code)
 
     def call(self, callee: Value, arguments: Sequence[Value], keywords: dict[str, Value]) -> Computed:
         function = self.type_of(callee)
@@ -120,9 +119,8 @@ class Values:
             return Computed(found, self.code(Computed(kind, code), found.this))
         if not isinstance(kind, types.Record | types.BaseTuple):
             self.refuse_array(found)
-        return Computed(
-            found, self.context.get_getattr(kind, name)(self.context, self.builder, kind, code, name)
-        )
+        read = self.context.get_getattr(kind, name)
+        return Computed(found, read(self.context, self.builder, kind, code, name))
 
     def set_attribute(self, owner: Value, name: str, value: Value) -> None:
         signature = self.typing.resolve_setattr(self.type_of(owner), name, self.type_of(value))

@@ -164,10 +164,8 @@ class Loops(ast.NodeTransformer):
             for node in ast.iter_child_nodes(parent):
                 if isinstance(node, ast.FunctionDef | ast.Lambda):
                     raise self.scope.declined(node, _INNER)
-                is_lazy = isinstance(node, ast.GeneratorExp) or (
-                    self.scope.calls(node, reversed) and not steps
-                )
-                if is_lazy and not self._is_read_whole(parent):
+                is_reversal = self.scope.calls(node, reversed) and not steps
+                if (is_reversal or isinstance(node, ast.GeneratorExp)) and not self._is_read_whole(parent):
                     raise self.scope.declined(cast(ast.expr, node), _READ_ONCE)
 
     def visit_For(self, node: ast.For) -> Any:
@@ -287,16 +285,15 @@ class Loops(ast.NodeTransformer):
             return self._apply(node.func, node.args)
         if not node.args or _assigns(node) or any(isinstance(one, ast.Starred) for one in node.args):
             return node
+        function = self.scope.value_of(node.func)
         if self.scope.calls(node, map, filter) and len(node.args) == 2:
-            return self._as_generator(node, self.scope.value_of(node.func))
-        return (
-            self._as_fold(node, self.scope.value_of(node.func)) if self.scope.calls(node, *_FOLDS) else node
-        )
+            return self._as_generator(node, function)
+        return self._as_fold(node, function) if self.scope.calls(node, *_FOLDS) else node
 
     def visit_Expr(self, node: ast.Expr) -> Any:
         match node.value:
             case ast.Call(ast.Attribute(items, "sort"), [], named) if any(one.arg == "key" for one in named):
                 in_order = self.scope.call(sorted, items)
                 in_order.keywords = named
-                node.value = self.scope.call(meanings.replace_all, copy.deepcopy(items), in_order)
+                return self.visit(fill("ITEMS[:] = NEW", node, ITEMS=copy.deepcopy(items), NEW=in_order)[0])
         return self.generic_visit(node)

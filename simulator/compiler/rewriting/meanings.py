@@ -169,11 +169,6 @@ def get(keys: Any, values: Any, key: Any, default: Any) -> Any:
     return default
 
 
-def replace_all(items: list[Any], others: list[Any]) -> None:
-    for place, item in enumerate(others):
-        items[place] = item
-
-
 class _Members(types.SimpleIteratorType):  # type: ignore[misc]
     """Iterates over a `SmallSet`. It points to the members that are left."""
 
