@@ -53,20 +53,13 @@ class PythonStrategy(Strategy):
     digest: str = field(default_factory=lambda: uuid.uuid4().hex)  # of its files, if it has any
 
     is_python = True
+    is_ours = is_built_in = False
 
     @property
     def name(self) -> str:
         named = getattr(self.player, "strategy", None) or getattr(self.player, "func", self.player)
         name = named.name if isinstance(named, Strategy) else getattr(named, "__name__", type(named).__name__)
         return str(name).strip("<>")
-
-    @property
-    def is_ours(self) -> bool:
-        return False
-
-    @property
-    def is_built_in(self) -> bool:
-        return False
 
     @cached_property
     def arguments(self) -> list[str]:

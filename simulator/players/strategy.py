@@ -29,10 +29,6 @@ def _find_binding(view: Facade[Any], key: int) -> Binding:
     return find_binding(agent_at(harness_of(view._state).agent), key)
 
 
-def _open_room(room: Address) -> None:
-    clear_room(room_at(room))
-
-
 def _no_worlds(room: Address) -> None:
     pass
 
@@ -155,11 +151,11 @@ class Strategy:
             f"lambda view, params, memory, rng, worlds: function({wanted})",
             {"function": self.function, "__name__": __name__},
         )
-        open_room = _open_room if looks_ahead else _no_worlds
 
         def decide_with(view: Any, binding: Binding) -> Move:
             dice = random_at(address_of(agent_at(harness_of(view._state).agent).dice))
-            open_room(binding.room)
+            if looks_ahead:
+                clear_room(room_at(binding.room))
             params, memory = params_at(binding.params), memory_at(binding.memory)
             move: Move = pass_wanted(view, params, memory, dice, worlds_at(binding.room))
             return move
@@ -183,16 +179,12 @@ class Strategy:
             return ask_in_line(view) if move is None or move.kind == RAISED else move
 
         def decide(view: Any) -> Move:
-            return ask(view)
-
-        def decide_and_note(view: Any) -> Move:
-            move, harness = ask(view), harness_of(view._state)
-            store_move(harness.handed, move)
-            harness.handed_before = view._state.moves_made + 1
+            move = ask(view)
+            if is_built_in:  # a user's rule may overrule its move
+                harness = harness_of(view._state)
+                store_move(harness.handed, move)
+                harness.handed_before = view._state.moves_made + 1
             return move
-
-        if is_built_in:  # a user's rule may overrule its move
-            decide_and_note.__qualname__, decide = decide.__qualname__, decide_and_note
 
         decide.strategy = self  # type: ignore[attr-defined]
         decide.__doc__ = self.description
