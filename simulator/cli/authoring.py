@@ -9,7 +9,6 @@ from .output import say, say_json, say_table, say_wrapped
 
 
 def _option_table(title: str, rows: list[dict[str, Any]]) -> None:
-
     from ..core.options import show
 
     cells = [[row["name"], show(row["default"]), row["allowed"], row["help"]] for row in rows]

@@ -47,9 +47,8 @@ class Range:
 
     @property
     def size(self) -> int:
-        return (
-            int((self.last - self.first) / self.step) + 1 if self.step > 0 and self.last >= self.first else 0
-        )
+        span = self.last - self.first
+        return int(span / self.step) + 1 if self.step > 0 and span >= 0 else 0
 
     def values(self) -> list[Decimal]:
         if not self.size:
@@ -81,11 +80,8 @@ def with_points(text: str) -> str:
 
 def _numbers(text: str) -> list[float]:
     """Less the steps of ranges."""
-    return [
-        float(number)
-        for step, number in re.findall(rf"(:\s*)?{_NUMBER}", text.replace("..", " "))
-        if not step
-    ]
+    found = re.findall(rf"(:\s*)?{_NUMBER}", text.replace("..", " "))
+    return [float(number) for step, number in found if not step]
 
 
 def _in_order(numbers: Sequence[float]) -> bool:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from configparser import ConfigParser
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import groupby, islice
@@ -14,17 +15,6 @@ from .errors import InputError, match_name
 from .numerals import MAX_VALUES, Range, split_list
 
 Value = bool | int | float | str | tuple[int, ...]
-
-_TRUTH = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
 
 
 def show(value: Value) -> str:
@@ -79,7 +69,7 @@ class Option:
             return match_name(str(given).strip(), self.choices, f"value of {self.name}")
         try:
             if isinstance(self.default, bool):
-                return _TRUTH[str(given).strip().lower()]
+                return ConfigParser.BOOLEAN_STATES[str(given).strip().lower()]
             return self._parse_list(given) if isinstance(self.default, tuple) else self._parse_number(given)
         except InputError:
             raise
@@ -114,10 +104,8 @@ class Option:
         """Nobody needs three decimals for a whole number, so `1.000` may well be a thousand."""
         thousands = numerals.ungrouped(text) if text.endswith(".000") else None
         if thousands and (not isinstance(self.default, float) or self.low <= int(thousands) <= self.high):
-            readings = dict.fromkeys(
-                [thousands, text.removesuffix(".000")] if text.count(".") == 1 else [thousands]
-            )
-            raise InputError(f"{self.name} = {text} is ambiguous. Write {' or '.join(readings)}.")
+            other = f" or {text.removesuffix('.000')}" if text.count(".") == 1 else ""
+            raise InputError(f"{self.name} = {text} is ambiguous. Write {thousands}{other}.")
 
     def _refuse_commas_in_numbers(self, text: str, as_typed: bool = True) -> None:
         if isinstance(self.default, bool | str):
@@ -149,9 +137,8 @@ class Option:
     def _items(self, given: object, of_lists: bool = False) -> list[object]:
         is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
         listed = list(islice(cast(Iterable[object], given), MAX_VALUES + 1)) if is_list else [given]
-        items = list(
-            islice((part for item in listed for part in self._expand(item, of_lists)), MAX_VALUES + 1)
-        )
+        parts = (part for item in listed for part in self._expand(item, of_lists))
+        items = list(islice(parts, MAX_VALUES + 1))
         if max(len(listed), len(items)) > MAX_VALUES:
             raise InputError(f"{self.name} has over {MAX_VALUES:,} values, which is the limit for a list.")
         # A file or Python has split `[500, 1,500]` already, and only coming back to a value gives it away.

@@ -49,14 +49,12 @@ def naming_failure(path: Path | str) -> Iterator[None]:
 
 def _rename(path: Path, place: Path) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while True:
-        try:
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
             path.replace(place)
             return
-        except PermissionError:
-            if time.monotonic() >= deadline:
-                raise
-            time.sleep(0.02)
+        time.sleep(0.02)
+    path.replace(place)
 
 
 @contextmanager
