@@ -3,6 +3,7 @@
 from simulator.santoska import HOLDING, NOBODY, SANTOS, UNKNOWN, Move, View, draw, place, take, throw
 
 from ._habits import ExchangeParams, copies_to_come
+from .greedy import best_column
 
 # A card that its owner chose and then forgot is worth about this share of an average one.
 FORGOTTEN = 0.4
@@ -43,20 +44,12 @@ def _saving(view: View, params: ExchangeParams, card: int, column: int, average:
 
 
 def _best_of_any(view: View, params: ExchangeParams, card: int, average: float) -> tuple[int, float]:
-    """Where a card saves most, and how much. The two below are quicker, and right if `_is_plain`."""
+    """Where a card saves most, and how much. The other two ways are quicker, if `_is_plain`."""
     best, most = 0, -1e9
     for column in range(view.columns):
         saving = _saving(view, params, card, column, average)
         best, most = (column if saving > most else best), max(saving, most)
     return best, most
-
-
-def _best_of_known(view: View, card: int) -> tuple[int, float]:
-    best, most = 0, -1000
-    for column in range(view.columns):
-        gain = view.gain(card, column)
-        best, most = (column if gain > most else best), max(gain, most)
-    return best, float(most)
 
 
 def _best_of_fresh(view: View, params: ExchangeParams, card: int, average: float) -> tuple[int, float]:
@@ -133,7 +126,8 @@ def exchange(view: View, params: ExchangeParams, average: float) -> Move:
     if view.fresh_on_level:
         column, saving = _best_of_fresh(view, params, card, average)
     else:
-        column, saving = _best_of_known(view, card)
+        column, gain = best_column(view, card)
+        saving = float(gain)
     if not _is_plain(view, card, column):
         column, saving = _best_of_any(view, params, card, average)
     if holding:

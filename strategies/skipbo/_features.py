@@ -17,7 +17,7 @@ from ._scorer import Scorer, note
 from ._sight import MOST_PILES, at, count_gaps, distances, open_piles
 from ._tables import NEW_HAND, NEW_STOCK_CARD, NO_AIM, capped, row
 
-_UNKNOWN_GAPS = 8
+_MOST_GAPS, _UNKNOWN_GAPS = 7, 8
 
 
 class Features(Discards):
@@ -80,9 +80,8 @@ def note_builds(
         needed |= 1 << rank
     left = memory.own_stock - (phase == NEW_STOCK_CARD)
     sums = note(scorer, sums, capped(tables.STOCKS, max(left - 1, 0), memory.next_stock - 1, 0))
-    sums = note(
-        scorer, sums, row(tables.RIVAL_REACH, going_on, size(reach(view, needed, memory.rival_tops)), 0)
-    )
+    rival_reach = size(reach(view, needed, memory.rival_tops))
+    sums = note(scorer, sums, row(tables.RIVAL_REACH, going_on, rival_reach, 0))
     sums = note(scorer, sums, capped(tables.RIVAL_GAPS, going_on, rival, memory.next_held))
     sums = note(scorer, sums, capped(tables.RIVAL_HISTORY, rival, memory.gaps_left, memory.next_held // 2))
     sums = note(scorer, sums, capped(tables.RIVAL_WAIT, rival, memory.rival_wait, memory.gaps_left))
@@ -108,10 +107,8 @@ def _note_hand(
         cards -= 1 << card
         away = at(now.aways, card)
         held_aways |= 1 << away
-        company, spares = (
-            2 * (now.tops >> card & 1) + (led >> card & 1),
-            min(in_hand(position, card) - 1, 2),
-        )
+        company = 2 * (now.tops >> card & 1) + (led >> card & 1)
+        spares = min(in_hand(position, card) - 1, 2)
         sums = note(scorer, sums, row(tables.HELD_PLACE, away, lead(view, now.needed, card), 0))
         sums = note(scorer, sums, row(tables.HELD_COMPANY, at(memory.rival_aways, card), company, spares))
     return sums, held_aways
@@ -121,13 +118,11 @@ def _note_discards(view: View, memory: Features, scorer: Scorer, sums: Sums, now
     for pile in range(min(view.discard_piles, MOST_PILES)):
         top, second = int(memory.tops[pile]), int(memory.seconds[pile])
         wait = lead(view, now.needed, top) * (all_ranks(view) >> top & 1)
-        is_spare = (now.held | now.tops) >> second & 1
+        is_spare, rise = (now.held | now.tops) >> second & 1, int(memory.rises[pile])
         sums = note(scorer, sums, row(tables.TOP_PLACE, at(now.aways, top), wait, 0))
         sums = note(scorer, sums, int(memory.depth_rows[pile]))
         sums = note(scorer, sums, int(memory.order_rows[pile]))
-        sums = note(
-            scorer, sums, row(tables.BURIED, at(now.aways, second), int(memory.rises[pile]), is_spare)
-        )
+        sums = note(scorer, sums, row(tables.BURIED, at(now.aways, second), rise, is_spare))
     return sums
 
 
@@ -139,9 +134,7 @@ def _note_gaps(
     for pile in range(view.build_piles):
         rank = need(position, pile)
         away, theirs = at(now.aways, rank), at(memory.rival_gaps, rank)
-        gaps = (
-            _UNKNOWN_GAPS if away == NO_AIM else min(count_gaps(view, memory, away, held), _UNKNOWN_GAPS - 1)
-        )
+        gaps = _UNKNOWN_GAPS if away == NO_AIM else min(count_gaps(view, memory, away, held), _MOST_GAPS)
         sums = note(scorer, sums, row(tables.BUILD_GAPS, gaps, min(theirs, 6), seen >> rank & 1))
         own, rival, seen = min(own, gaps), min(rival, theirs), seen | 1 << rank
     net = own if own == _UNKNOWN_GAPS else max(own - now.wilds, 0)
@@ -159,9 +152,8 @@ def _note_reach(view: View, memory: Features, scorer: Scorer, sums: Sums, now: S
     sums = note(scorer, sums, row(tables.REACH, going_on, size(reached), wilds))
     sums = note(scorer, sums, row(tables.WILD_REACH, going_on, size(with_wild), wilds))
     sums = note(scorer, sums, capped(tables.COVER, size(cards & ranks), size(now.tops & ranks), 0))
-    return note(
-        scorer, sums, capped(tables.BLOCK, going_on, lead(view, now.needed, memory.rival_target), ease)
-    )
+    rival_lead = lead(view, now.needed, memory.rival_target)
+    return note(scorer, sums, capped(tables.BLOCK, going_on, rival_lead, ease))
 
 
 def _survey(view: View, memory: Features, phase: int, position: Position) -> Situation:

@@ -44,7 +44,7 @@ def _score_cards(
     return score(scorer, note_cards(view, memory, scorer, builds, phase, position, ending), phase)
 
 
-def do_request(
+def _score_at(
     view: View, memory: Lookahead, scorer: Scorer, setting: Sums, phase: int, position: Position
 ) -> int:
     builds = note_builds(view, memory, scorer, setting, phase, position)
@@ -65,7 +65,7 @@ def _try_stocks(view: View, memory: Lookahead, scorer: Scorer, setting: Sums, nu
         while piles:
             move = play_stock(leftmost(piles), owner == 1)
             piles &= piles - 1
-            value = do_request(view, memory, scorer, setting, NEW_STOCK_CARD, after(view, position, move))
+            value = _score_at(view, memory, scorer, setting, NEW_STOCK_CARD, after(view, position, move))
             _consider(memory, value + gain, NEW_STOCK_CARD, number, move)
 
 
@@ -89,9 +89,8 @@ def _score_gains(view: View, memory: Lookahead, scorer: Scorer, setting: Sums, k
         if phase == TO_DISCARD or wilds > memory.stock_cost:
             continue
         if phase == NEW_HAND:
-            value = do_request(
-                view, memory, scorer, setting, NEW_HAND, read_position(memory.positions, number)
-            )
+            position = read_position(memory.positions, number)
+            value = _score_at(view, memory, scorer, setting, NEW_HAND, position)
             _consider(memory, value, NEW_HAND, number, pass_turn())
         elif wilds < known_cost:
             _try_stocks(view, memory, scorer, setting, number)
@@ -106,7 +105,7 @@ def _score_stops(view: View, memory: Lookahead, scorer: Scorer, setting: Sums) -
         is_thrifty = (wilds < memory.stock_cost) & (wilds <= WILDS_TO_STOP * has_cause)
         memory.stop_scores[number] = UNSCORED
         if is_thrifty & (memory.phases[number] == TO_DISCARD) and not _owes_a_one(view, position):
-            value = 0 if is_only_choice else do_request(view, memory, scorer, setting, TO_DISCARD, position)
+            value = 0 if is_only_choice else _score_at(view, memory, scorer, setting, TO_DISCARD, position)
             memory.stop_scores[number] = value
 
 

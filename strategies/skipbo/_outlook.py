@@ -19,11 +19,8 @@ class Glance(NamedTuple):
 
 
 def glance(view: View) -> Glance:
-    hand, tops, seconds = (
-        as_bits(view.hand),
-        as_bits(open_cards(view, view.me)),
-        discards_mask(view, view.me, 1),
-    )
+    hand, tops = as_bits(view.hand), as_bits(open_cards(view, view.me))
+    seconds = discards_mask(view, view.me, 1)
     wilds = view.in_hand(WILD) + (tops >> WILD) + (seconds >> WILD)
     target, shown = aim(view, view.next_player), as_bits(open_cards(view, view.next_player))
     return Glance(as_bits(view.needed), hand, hand | tops | seconds, wilds, target, ~shown, shown >> WILD)

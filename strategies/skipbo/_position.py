@@ -106,9 +106,8 @@ def dug_from(position: Position, source: int, partner: bool) -> int:
 
 def top_of(view: View, position: Position, source: int, partner: bool) -> int:
     """The card showing on one of the player's discard piles, or of their partner's."""
-    return view.discard_card(
-        view.partner if partner else view.me, source, dug_from(position, source, partner)
-    )
+    seat = view.partner if partner else view.me
+    return view.discard_card(seat, source, dug_from(position, source, partner))
 
 
 def rank_after(view: View, rank: int) -> int:
@@ -124,9 +123,8 @@ def without(position: Position, card: int, count: int) -> Position:
     """The position with one card gone from the hand, or with none."""
     needs, wild_tops, hand, cards, held, dug, partner_dug = position
     cards -= (count & (in_hand(position, card) == 1)) << card
-    return Position(
-        needs, wild_tops, hand - (count << _CARD_BITS * card), cards, held - count, dug, partner_dug
-    )
+    hand -= count << _CARD_BITS * card
+    return Position(needs, wild_tops, hand, cards, held - count, dug, partner_dug)
 
 
 def card_of(view: View, position: Position, move: Move) -> int:
@@ -138,9 +136,8 @@ def card_of(view: View, position: Position, move: Move) -> int:
 
 def after(view: View, position: Position, move: Move) -> Position:
     """The position after a play. A stock card counts as numbered, and what it uncovers is unknown."""
-    needs, wild_tops, hand, cards, held, dug, partner_dug = without(
-        position, move.card, int(move.kind == PLAY_HAND)
-    )
+    from_hand = int(move.kind == PLAY_HAND)
+    needs, wild_tops, hand, cards, held, dug, partner_dug = without(position, move.card, from_hand)
     dug += at_pile(int(move.kind == PLAY_DISCARD), move.source)
     partner_dug += at_pile(int(move.kind == PLAY_PARTNER_DISCARD), move.source)
     rank = need(position, move.target)

@@ -19,17 +19,13 @@ class WeightTable(NamedTuple):
     third: int
 
 
-_tables = [WeightTable(0, 0, 0, 0)]
-
-
-def _row_count() -> int:
-    last = _tables[-1]
-    return last.start + last.first * last.second * last.third
+ROWS = 0  # of all the tables
 
 
 def _table(first: int, second: int, third: int = 1) -> WeightTable:
-    _tables.append(WeightTable(_row_count(), first, second, third))
-    return _tables[-1]
+    global ROWS
+    start, ROWS = ROWS, ROWS + first * second * third
+    return WeightTable(start, first, second, third)
 
 
 _RANKS, _AIMS, _CARDS = NO_AIM, NO_AIM + 1, NOTHING + 1  # How many values each kind of distance takes.
@@ -44,7 +40,6 @@ BUILD_PLACE, BUILD_GAPS, BUILD_HEIGHT = _table(_AIMS, _AIMS), _table(9, 7, 2), _
 HELD_PLACE, HELD_COMPANY = _table(_AIMS, _RANKS), _table(_AIMS, 4, 3)
 TOP_PLACE, TOP_DEPTH = _table(_CARDS, _RANKS), _table(_CARDS, 8)
 PILE_ORDER, BURIED = _table(_CARDS, _CARDS), _table(_CARDS, 6, 2)
-ROWS = _row_count()
 
 
 def row(table: WeightTable, first: int, second: int, third: int) -> int:

@@ -29,6 +29,7 @@ from ._position import (
 )
 from ._routes import NO_ROUTE, write_route
 from ._search import DEEPEST, Onto, Walk, branch, next_play, wild_piles
+from .greedy import shallowest_pile
 
 POSITIONS = 2000
 
@@ -84,11 +85,7 @@ def choose_discard(view: View) -> Move:
     pair = highest(numbered(view.hand) & view.discard_tops(view.me))
     if pair != NO_CARD:
         return discard(pair, view.discard_pile_showing(view.me, pair))
-    shallowest = 0
-    for pile in range(1, view.discard_piles):
-        if view.discard_size(view.me, pile) < view.discard_size(view.me, shallowest):
-            shallowest = pile
-    return discard(highest(numbered(view.hand)) or WILD, shallowest)
+    return discard(highest(numbered(view.hand)) or WILD, shallowest_pile(view))
 
 
 @strategy
