@@ -139,6 +139,8 @@ def watch_opens() -> None:
     def note(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and not isinstance(arguments[0], int) and (data := _reader()):
             path, for_writing = absolute(arguments[0]), bool(arguments[2] & os.O_WRONLY)
+            if (tree := sys.pycache_prefix) and ".pyc" in path.suffixes and path.is_relative_to(tree):
+                path = Path(path.anchor, path.parent.relative_to(tree), "__pycache__", path.name)
             if path.parent.name == "__pycache__" and not is_installed(path):
                 raise FileNotFoundError(path)  # it may be stale, and Python then reads the source
             data.note(path, for_writing)

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import py_compile
 import shutil
 import subprocess
 import sys
@@ -72,6 +73,17 @@ def test_an_edit_takes_effect_and_the_run_resumes_however_a_helper_is_found(
     run = Path(folders[2]).absolute()
     monkeypatch.chdir(write("else/where", "").parent)
     assert cardsim("resume --no-jit --json", run).json["new_games"] == 2 and games(run).equals(whole)
+
+
+def test_bytecode_that_python_keeps_in_a_tree_of_its_own_is_no_part_of_a_strategy(monkeypatch):
+    monkeypatch.setattr(sys, "pycache_prefix", str(Path("bytecode").absolute()))
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    skipbo_file("bot/mine.py", "x = config.AT", HERE + BY_PATH.format("config.py"))
+    helper = write("bot/config.py", "AT = 9")
+    first = source_of()
+    py_compile.compile(helper.absolute())
+    assert source_of().fingerprint == first.fingerprint
+    assert {path.name for path in source_of().file.data.digests} == {"mine.py", "config.py"}
 
 
 @pytest.mark.parametrize(
@@ -195,7 +207,8 @@ def test_a_secret_is_never_copied_or_sent_and_is_needed_in_place(cardsim, monkey
     assert "is not copied" in cardsim(f"{PLAIN} --out r").err
     parcel = cluster_pool._parcel(read_record(Path("r")).strategies[0], source_of())
     assert b"hunter2" not in held_by("r") + pickle.dumps(parcel) and bytes(tmp_path) not in held_by("r")
-    assert cluster_worker._unpack(find_game("skipbo"), parcel, "w").fingerprint == parcel.saved.fingerprint
+    loaded = cluster_worker._load_strategy(find_game("skipbo"), parcel, "w")
+    assert loaded.fingerprint == parcel.saved.fingerprint
     lose_games("r")
     assert cardsim("resume r --no-jit").status == 0 and b"hunter2" not in held_by("r")
     for harm, words in ((lambda: write(path, "KEY = 'other'"), "has changed"), (path.unlink, "is missing")):
