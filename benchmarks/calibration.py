@@ -32,10 +32,9 @@ def forecasts(game: str, rules: dict[str, object], games: int) -> np.ndarray:
         for decision in (one for one in turns.values() if dice.random() < 1 / 60):
             Path("position.toml").write_text(position_text(setup, decision.state))
             state = read_position("position.toml")[1]
-            wins = evaluator.wins(state, state.seat, [(decision.move,)], MoveBudget(np.inf, 400))
-            chance = wins[:, 0, state.seat].mean()
-            winners = int(story.batch.state.row.winners)
-            pairs.append((chance, (winners >> decision.state.seat & 1) / max(winners.bit_count(), 1)))
+            [results] = evaluator.play_out(state, state.seat, [(decision.move,)], MoveBudget(np.inf, 400))
+            chance = results[state.seat].win_rate
+            pairs.append((chance, setup.game.steps.worth(story.state, decision.state.seat)))
     return np.array(pairs)
 
 

@@ -8,13 +8,19 @@ from rich.panel import Panel
 from rich.table import Table as Grid
 from rich.text import Text
 
+from reports.stats.intervals import Estimate
+from reports.words.text import bounds, decimals_for, number
+
+from ..core.description import PAYOFF
 from ..core.scene import Card, Layout, Zone
 from ..core.state import NOBODY
-from ..review.advice import Advice, percent
+from ..review.advice import Advice, RatedMove
+from ..review.results import CHANCE, TABLES_CHANCE, percent
 from .output import plain, render, say, say_table, say_wrapped
 
 _CARD_WIDTH = 6
 _COVERED_SHOWN = 6
+_HEADINGS = {CHANCE: "You win", TABLES_CHANCE: "The table wins", PAYOFF: "Payoff"}
 
 
 def _card(card: Card | None) -> RenderableType:
@@ -80,17 +86,30 @@ def show_table(zones: Sequence[Zone], names: Sequence[str], me: int) -> None:
             render(Columns(row, padding=(0, 4)))
 
 
+def _figures(advice: Advice, move: RatedMove) -> dict[str, str]:
+    """By their headings."""
+    heading = _HEADINGS[advice.measure]
+    if move.payoff is not None:
+        mean = Estimate(move.payoff, move.low, move.high)
+        payoff = number(mean.value, decimals_for(mean), signed=True)
+        return {heading: payoff, "95% interval": bounds(mean, signed=True)}
+    share = percent(move.win_rate or 0, advice.games)
+    interval = {"95% interval": f"{min(100 * move.low, 99.9):.1f} to {max(move.high, 0.001):.1%}"}
+    if any(one.draw_rate for one in advice.moves):
+        return {"Drawn": percent(move.draw_rate, advice.games), "Share of the win": share, **interval}
+    return {heading: share, **interval}
+
+
 def show_advice(advice: Advice, most: int = 8) -> None:
     rows = [
         [
             one.text,
             "wins now" if one.wins_this_turn else "too close" * one.too_close,
-            percent(one.win_rate, advice.games),
-            f"{min(100 * one.low, 99.9):.1f} to {max(one.high, 0.001):.1%}",
+            *_figures(advice, one).values(),
         ]
         for one in advice.moves[:most]
     ]
-    say_table("", ["Move", "", "You win", "95% interval"], rows, 2)
+    say_table("", ["Move", "", *_figures(advice, advice.moves[0])], rows, 2)
     if advice.moves[most:]:
         say(f"and {len(advice.moves) - most} more")
     say()

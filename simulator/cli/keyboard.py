@@ -17,7 +17,7 @@ from ..review.advice import advice_on, strongest_evaluator
 from ..review.evaluator import MoveBudget
 from ..review.human_game import HumanGame
 from ..review.mistakes import review_of
-from ..review.story import moments_after, names_in, result_of
+from ..review.story import moments_after, names_in, result_of, seats_out
 from ..system.progress import saying_if_slow
 from .cards import show_advice, show_table
 from .output import say, say_wrapped
@@ -139,10 +139,11 @@ class _Person:
         self.catch_up()
         zones, facts = self._scene(state)
         say()
+        names = names_in(story)
         numbered = [story.game.narrator(state, story.names).who([seat]) for seat in range(state.players)]
-        show_table(zones, numbered if story.game.zones else names_in(story), self._seat)
+        show_table(zones, numbered if story.game.zones else names, self._seat)
         when = f"Round {state.round}, turn {state.turn}." if state.is_match else f"Turn {state.turn}."
-        say_wrapped(" ".join([when, *facts]))
+        say_wrapped(" ".join([when, *(f"{names[seat]} is out." for seat in seats_out(state)), *facts]))
         usage = [*_usage(narrator, legal), ("?", "hint"), ("q", "quit")]
         say_wrapped("   ".join(f"{keys}: {words}" for keys, words in usage))
         seconds = 0.0

@@ -15,7 +15,7 @@ def replay(
     deal: Annotated[int | None, flag("The game's deal.", "N")] = None,
     seating: Annotated[int | None, flag("Default 0, or any in a search.", "N")] = None,
     lost_by: Annotated[Text, flag("The first game that it lost.", "LABEL")] = None,
-    outcome: Annotated[Text, flag("The first that was won, stalled or capped.")] = None,
+    outcome: Annotated[Text, flag("The first that was won, drawn, lost, stalled or capped.")] = None,
     longest: Annotated[bool, switch("--longest", "The game with the most turns.")] = False,
     jsonl: Annotated[bool, switch("--jsonl", "Print one JSON event a line.")] = False,
     review: Annotated[Text, flag("Only the decisions that cost this player most.", "LABEL")] = None,
@@ -63,7 +63,7 @@ def advise(
     jobs: flags.Jobs = None,
     json: flags.Json = False,
 ) -> None:
-    """Say what to play: the chance of winning after each move of a position.
+    """Say what to play: the chance of winning, or the payoff, after each move of a position.
 
     `cardsim new GAME FILE --kind position` writes a position to fill in.
     """

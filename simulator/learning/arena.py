@@ -22,11 +22,6 @@ _WHILE = re.compile(rb"^\s*while\b", re.MULTILINE)
 Flags = NDArray[np.bool_]
 
 
-def results_of(winners: NDArray[Any], seats: NDArray[Any]) -> NDArray[np.int8]:
-    """1 for a win, alone or shared; -1 if only others won; 0 if nobody has."""
-    return np.asarray(2 * (winners >> seats & 1) - (winners != 0), np.int8)
-
-
 def _may_take_long(setup: Setup, size: int) -> bool:
     """Whether Ctrl-C needs a step to be on another thread, which makes a short one several times slower."""
     opponents = [player.strategy for player in setup.players[1:]]
@@ -71,8 +66,6 @@ class Arena:
         self._allocate()
         self._deal_from(secrets.randbits(63), slice(None))
         self._has_started = self._was_cut_short = False
-        # For each value of `winners`, each seat's reward.
-        self.rewards = results_of(*np.ogrid[: 1 << self.players, : self.players]).astype(np.float32)
 
     def __reduce__(self) -> NoReturn:
         raise CardsimError("An environment cannot be copied or pickled. Call simulator.env for another.")
@@ -96,6 +89,7 @@ class Arena:
         self._job = job = self.encoding.new_job(STEP)
         job.lockers, job.locker_size = self._lockers.ctypes.data, self._locker
         job.rows, job.masks = self.slots.ctypes.data, self.masks.ctypes.data
+        job.sides = len({*self._setup.game.sides(self._setup.rules, self.players)})
 
     def _deal_from(self, seed: int, games: Any) -> None:
         """Game `i` of `n` gets the deals `i`, `i + n` and so on."""

@@ -36,10 +36,10 @@ def env(
 ) -> Any:
     """A PettingZoo AEC environment. With `opponents` it is Gymnasium's, and with `batch` a vector one."""
     others = opponents if isinstance(opponents, list | tuple) else [] if opponents is None else [opponents]
-    if opponents is not None and not others:
-        raise InputError("The list of opponents is empty. Name one, or leave it out to play every seat.")
     size = 1 if batch is None else _BATCH.whole(batch)
     setup, table, sources = one_table(open_game(game, with_), ["learner=random", *others], rules, players)
+    if opponents is not None and not others and table.players > 1:
+        raise InputError("The list of opponents is empty. Name one, or leave it out to play every seat.")
     rivals = dict.fromkeys(sources[one.source] for one in table.entrants[1:])
     prepare(setup.game, [*rivals], [table], jit=True)
     compare_rules(setup)
@@ -49,7 +49,7 @@ def env(
     seatings = tuple(order[-seat:] + order[:-seat] for seat in range(len(order) if others else 1))
     setup = replace(setup, seatings=seatings)
     _require("gymnasium")
-    if batch is None and not others:
+    if batch is None and opponents is None:
         _require("pettingzoo", ", which runs on Python 3.14 or earlier")
         from .pettingzoo_env import TableEnv
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..checks.preflight import prepare
 from ..checks.trials import differences
+from ..core.description import PAYOFF
 from ..core.errors import CardsimError, InputError
 from ..core.options import Option
 from ..core.state import LogRow
@@ -27,9 +28,8 @@ from ..studies.tables import setup_of
 from ..system.execution import Execution
 from ..system.progress import Update, show_progress
 from ..system.stdout import only_results, results
-from .arena import results_of
 from .encoding import Encoding, encoding_of
-from .kernel import RECORD, DecisionRow
+from .kernel import RECORD, DecisionRow, reward_of
 
 log = logging.getLogger("cardsim")
 _CELLS_AT_ONCE = 1_000_000
@@ -83,12 +83,17 @@ class _Recorder:
             _refuse_other_games(stretch, played, slice(before, job.games))
             yield self._rows(stretch, job.at), job.games - before
 
+    def _rewards(self, stretch: Stretch, played: NDArray[Any], seats: NDArray[Any]) -> Any:
+        """They come from the log, so no row waits for its game to end."""
+        setup, columns, players = self._batch.setup, stretch.columns, self._seatings.shape[1]
+        if setup.game.has_payoff:
+            return np.choose(seats, [columns[f"{PAYOFF}_{seat}"][played] for seat in range(players)])
+        sides = len({*setup.game.sides(setup.rules, players)})
+        return reward_of(columns["outcome"][played], columns["winners"][played], seats, sides)
+
     def _rows(self, stretch: Stretch, count: int) -> Any:
-        """A game's result comes from the log, so no row waits for its game to end."""
         made, encoding = self._decisions[:count], self._encoding
-        deals, seatings, winners = (
-            stretch.columns[key][made["game"]] for key in ("deal", "seating", "winners")
-        )
+        deals, seatings = (stretch.columns[key][made["game"]] for key in ("deal", "seating"))
         seats, actions = made["seat"].astype(np.int32), made["action"].astype(np.int32)
         columns = {
             "table": numbers(np.full(count, stretch.table, np.int32)),
@@ -99,7 +104,7 @@ class _Recorder:
             "strategy": self._labels.take(numbers(self._seatings[seatings, seats])),
             "action": numbers(actions),
             "move": self._moves.take(numbers(seats * len(encoding.action_names) + actions)),
-            "result": numbers(results_of(winners, seats)),
+            "result": numbers(self._rewards(stretch, made["game"], seats)),
         }
         for name, values in zip(encoding.feature_names, self._observations[:count].T.copy(), strict=True):
             columns[f"obs.{name}"] = numbers(values)

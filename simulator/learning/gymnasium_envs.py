@@ -88,7 +88,7 @@ class SingleEnv(Env[Observation, np.int64]):
                 raise
             observation = self._arena.step_alone(self._arena.masks[0].argmax())
         slot = self._arena.slots[0]
-        reward = float(self._arena.rewards[slot["winners"], slot["seat"]])
+        reward = float(slot["reward"])
         return observation, reward, bool(slot["terminated"]), bool(slot["truncated"]), self._info()
 
     def action_masks(self) -> Flags:
@@ -118,7 +118,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         masks, slots = self._arena.masks, self._arena.slots
         info = {"action_mask": masks.copy(), "seat": slots["seat"].copy(), "winners": slots["winners"].copy()}
         if self._arena.is_self_play:
-            info["rewards"] = self._arena.rewards.take(info["winners"], axis=0)
+            info["rewards"] = slots["rewards"][:, : self._arena.players].astype(np.float32)
         return info | {f"_{name}": self._everywhere.copy() for name in info}
 
     def _chosen(self, options: Info | None) -> Flags | None:
@@ -143,5 +143,5 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Observation, NDArray[np.float32], Flags, Flags, Info]:
         observations, info, slots = self._arena.step(actions), self._info(), self._arena.slots
-        rewards = self._arena.rewards.take(info["winners"] * self._arena.players + info["seat"])
+        rewards = slots["reward"].astype(np.float32)
         return observations, rewards, slots["terminated"].copy(), slots["truncated"].copy(), info

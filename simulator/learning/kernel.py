@@ -6,7 +6,7 @@ steps each keeps its position, and its players' dice and memories, in a *locker*
 
 import ctypes
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -30,7 +30,7 @@ from ..core.primitives.structs import (
     struct_at,
     struct_of,
 )
-from ..core.state import CAPPED, LogRow, State
+from ..core.state import CAPPED, DRAWN, LOST, MAX_PLAYERS, LogRow, State
 
 OBSERVE, STEP, RECORD, SURVEY = range(4)  # tasks
 NO_ACTION = -1
@@ -63,6 +63,7 @@ class LearningJob(Struct):
 
     lockers: Address  # for STEP
     locker_size: int
+    sides: int  # how many
     refused: int  # the slot, from 1, whose action is illegal
     is_hopeless: bool  # deal after deal has ended before a learner could move
     is_playing: bool  # for RECORD and SURVEY: whether a game is under way
@@ -83,6 +84,8 @@ class Slot(Struct):
     is_held: bool  # it is only observed again, while others are reset
     terminated: bool
     truncated: bool
+    reward: float  # of `seat`
+    rewards: Annotated[list[float], MAX_PLAYERS]
 
 
 @struct
@@ -100,6 +103,13 @@ def _array_at(item: Any) -> Callable[[Address], Any]:
 _job_at = struct_at(LearningJob)
 _bytes_at, _ints_at, _words_at = map(_array_at, (ctypes.c_uint8, ctypes.c_int32, ctypes.c_int64))
 _slots_at, _decisions_at = _array_at(Slot), _array_at(DecisionRow)
+
+
+def reward_of(outcome: Any, winners: Any, seat: Any, sides: int) -> Any:
+    """Where there is no payoff, for numbers or arrays. A draw lies its share of the way from -1 to 1."""
+    return (
+        2 * (winners >> seat & 1) - (winners != 0) - (outcome == LOST) + (outcome == DRAWN) * (2 / sides - 1)
+    )
 
 
 def first_bucket(move: int, bits: int) -> int:
@@ -230,6 +240,14 @@ def entry_of(game: Game, features: Sequence[Feature]) -> Callable[[Address], int
     start, play = out_of_line(game_starter(game.state_type, steps)), move_loop(steps, True)
     move_count, move_at, turn_to = steps.move_count, steps.move_at, steps.turn_to
 
+    def payoff(job: LearningJob, state: State, seat: int) -> float:
+        return worth(state, seat)
+
+    def result(job: LearningJob, state: State, seat: int) -> float:
+        return float(reward_of(state.row.outcome, state.row.winners, seat, job.sides))
+
+    worth, reward = steps.worth, payoff if game.has_payoff else result
+
     def move(state: State) -> int:
         """Gives a fault, if any. A learner has no `decide`: its move is in `state.move` already."""
         return play(state, NEVER, state.moves_made + 1, not agent_at(harness_of(state).agent).decide)
@@ -283,6 +301,9 @@ def entry_of(game: Game, features: Sequence[Feature]) -> Callable[[Address], int
         slot.is_over, slot.is_held = state.is_over, False
         slot.winners, slot.truncated = state.row.winners, state.is_over and state.row.outcome == CAPPED
         slot.terminated = state.is_over and not slot.truncated
+        for seat in range(players):
+            slot.rewards[seat] = reward(job, state, seat) if state.is_over else 0.0
+        slot.reward = slot.rewards[slot.seat]
         job.at += 1
         return LEGAL
 

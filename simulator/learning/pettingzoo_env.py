@@ -55,9 +55,8 @@ class TableEnv(AECEnv):  # type: ignore[misc]
 
     def _catch_up(self) -> None:
         [slot] = self._arena.slots
-        results = self._arena.rewards[slot["winners"]]
         self.agent_selection = self.agents[slot["seat"]]
-        self.rewards = dict(zip(self.agents, map(float, results), strict=True))
+        self.rewards = dict(zip(self.agents, slot["rewards"].tolist(), strict=False))
         self.terminations = dict.fromkeys(self.agents, bool(slot["terminated"]))
         self.truncations = dict.fromkeys(self.agents, bool(slot["truncated"]))
 

@@ -11,7 +11,7 @@ from ..core.loop import NEVER
 from ..core.moves import Move, load_move, store_move
 from ..core.primitives.structs import Address, Facade, Struct, address_of, call, facade_at, struct, struct_at
 from ..core.standings import has_seat
-from ..core.state import State
+from ..core.state import DRAWN, State
 from ..core.view import GameView, checked_seat
 
 MAX_WORLDS = 8
@@ -98,6 +98,12 @@ def roll_out(state: State, policy: int, seat: int, turns: int) -> float:
     return harness_of(state).world.worth
 
 
+def worth(state: State, seat: int) -> float:
+    if not _sampled(state).is_over:
+        raise ValueError("this world's game is not over. Ask `world.is_over` first, or call `roll_out`")
+    return roll_out(state, 0, seat, 0)
+
+
 def let_move(state: State, policy: int) -> Move:
     """The move that a strategy makes in a world, once any rule has overruled it."""
     _play(state, forward_model.LET_MOVE, policy, 0)
@@ -155,7 +161,7 @@ class World(Facade[State], Generic[V]):
     def roll_out(self, strategy: Callable[[V], Move], seat: int, turns: int = 0) -> float:
         """Plays those turns, or to the round's end, and on until the game can put a value on the position.
 
-        Gives the seat's rough chance of winning, which is its share of the win if the game is over.
+        Gives that guess at the seat's `worth`, or the worth itself if the game is over.
         """
         return roll_out(self._state, key_of(strategy), seat, turns)
 
@@ -163,6 +169,15 @@ class World(Facade[State], Generic[V]):
     def is_over(self) -> bool:
         """Whether the game has ended."""
         return _sampled(self._state).is_over
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether the game has ended in a draw."""
+        return _sampled(self._state).row.outcome == DRAWN
+
+    def worth(self, seat: int) -> float:
+        """What a game that is over is worth to a seat: its payoff, or else its share of the win."""
+        return worth(self._state, seat)
 
     def has_won(self, seat: int) -> bool:
         """Whether a seat is among the winners."""

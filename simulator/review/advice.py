@@ -1,4 +1,4 @@
-"""What to play now: the moves that really differ, the chance of winning after each, and that in words."""
+"""What to play now: the moves that really differ, what each is worth, and that in words."""
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
@@ -6,11 +6,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..checks.rules import compare_rules
 from ..checks.strategies import compare_strategies
+from ..core.description import PAYOFF
 from ..core.errors import InputError
 from ..core.game import Game
 from ..core.moves import Move
@@ -22,8 +20,9 @@ from ..play import drawing
 from ..play.batch import Setup
 from ..studies.specs import Specs
 from ..system.execution import Execution
-from .evaluator import Evaluator, Line, MoveBudget, chance, gain, with_good_players
+from .evaluator import Evaluator, Line, MoveBudget, with_good_players
 from .position_files import read_position
+from .results import DRAWS_COUNT, TABLES_CHANCE, Results
 from .rollouts import END_ROUND, WIN
 
 USUAL_BUDGET = MoveBudget(35_000_000)
@@ -38,17 +37,19 @@ _ENOUGH_GAMES = 200  # for each move. With fewer, a quicker player's chances say
 class RatedMove:
     move: str  # the call that makes it
     text: str
-    win_rate: float
-    low: float
+    win_rate: float | None  # with a draw as an equal share of a win. None where there is a payoff
+    low: float  # of that, or of the payoff
     high: float
     too_close: bool  # to tell from the best
     wins_this_turn: bool
     same_as: list[str]  # the calls of equivalent moves
+    draw_rate: float
+    payoff: float | None
 
 
 @dataclass(frozen=True)
 class Advice:
-    """The chance of winning after each move, the best first."""
+    """The chance of winning after each move, or the payoff to expect, the best first."""
 
     moves: list[RatedMove]
     line: list[dict[str, str]]  # the `move` and `text` of each, for as long as the cards are known
@@ -56,17 +57,19 @@ class Advice:
     games: int  # for each move
     verdict: list[str]
     table: list[str]  # the position, drawn
+    measure: str  # what the moves are judged by
 
     @property
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return {key: value for key, value in asdict(self).items() if key != "table"}
+        unused = ("table", "win_rate" if self.measure == PAYOFF else PAYOFF)
+        return asdict(self, dict_factory=lambda pairs: dict(one for one in pairs if one[0] not in unused))
 
 
 @dataclass
 class _Candidate:
     line: Line  # its move, and any sure way on from that
-    wins: NDArray[np.float64]  # in each world
+    results: Results
     wins_this_turn: bool
     alike: list[Move] = field(default_factory=list)
 
@@ -102,7 +105,10 @@ def _folded(groups: Sequence[Sequence[Move]], found: dict[Move, _Candidate]) -> 
     for first, *others in groups:
         kept.append(found[first])
         for move in others:
-            if move in found and gain(found[move].wins, found[first].wins, len(found)).excludes_zero():
+            if (
+                move in found
+                and found[move].results.gain_on(found[first].results, len(found)).excludes_zero()
+            ):
                 kept.append(found[move])
             else:
                 found[first].alike.append(move)
@@ -121,12 +127,13 @@ def _ranked(
     ending, _ = evaluator.sure_lines(state, [move for move in searched if move not in winning], END_ROUND)
     lines = [*(winning.get(move, (move,)) for move in moves), *(one for one in ending.values() if one[1:])]
     found: dict[Move, _Candidate] = {}
-    for line, wins in zip(lines, evaluator.wins(state, state.seat, lines, budget).T[state.seat], strict=True):
-        if line[0] not in found or gain(wins, found[line[0]].wins).low > 0:
-            is_win = line[0] in winning and bool(wins.all()) and evaluator.after(state, *line).is_over
-            found[line[0]] = _Candidate(line, wins, is_win)
+    for line, by_seat in zip(lines, evaluator.play_out(state, state.seat, lines, budget), strict=True):
+        own = by_seat[state.seat]
+        if line[0] not in found or own.gain_on(found[line[0]].results).low > 0:
+            is_sure = line[0] in winning and bool(own.worths.all()) and not own.draw_rate
+            found[line[0]] = _Candidate(line, own, is_sure and evaluator.after(state, *line).is_over)
     candidates = _folded(groups, found)
-    candidates.sort(key=lambda one: (-one.wins.mean(), not one.wins_this_turn, len(one.line)))
+    candidates.sort(key=lambda one: (-one.results.worths.mean(), not one.wins_this_turn, len(one.line)))
     return candidates, is_whole
 
 
@@ -139,7 +146,7 @@ def _next_move(evaluator: Evaluator, state: State, budget: MoveBudget) -> Move:
     """The assumed player's, unless another is shown to be better. Any sure way on was found at the start."""
     usual, (candidates, _) = evaluator.assumed_move(state), _ranked(evaluator, state, budget, searches=False)
     best, own = candidates[0], next(one for one in candidates if usual in (one.line[0], *one.alike))
-    return best.line[0] if gain(best.wins, own.wins, len(candidates)).low > 0 else usual
+    return best.line[0] if best.results.gain_on(own.results, len(candidates)).low > 0 else usual
 
 
 def _best_line(
@@ -159,51 +166,50 @@ def _best_line(
         state, waiting = after, waiting or (_next_move(evaluator, after, later),)
 
 
-def percent(share: float, games: int = 0) -> str:
-    """No finer than the games allow, and never a certainty that they do not show."""
-    text = f"{share:.{1 if games >= 10_000 else 0}%}"
-    if float(text[:-1]) in (0, 100) and 0 < share < 1:
-        return "over 99%" if share > 0.5 else "under 1%"
-    return text
-
-
-def _verdict(choices: list[RatedMove], steps: list[str], goes_on: bool, games: int) -> Iterator[str]:
-    best, close = choices[0], [one for one in choices[1:] if one.too_close]
+def _verdict(
+    choices: list[RatedMove], results: list[Results], steps: list[str], goes_on: bool, measure: str
+) -> Iterator[str]:
+    best, close, games = choices[0], [one for one in choices[1:] if one.too_close], len(results[0].worths)
     line = ", then ".join(steps) + (", and then see what turns up" if goes_on else "")
     if best.wins_this_turn:
         yield f"You can win in this turn: {line}."
         return
-    odds = f"{percent(min(best.win_rate, 0.999))} of games"
+    who, verb = ("The table", "wins") if measure == TABLES_CHANCE else ("You", "win")
+    odds = f"{'expect a payoff of' if measure == PAYOFF else verb} {results[0].words(' of games', 0.999)}"
     if len(choices) == 1:
-        yield f"There is really only one move: {best.text}. You then win {odds}."
+        yield f"There is really only one move: {best.text}. {who} then {odds}."
     elif len(close) == len(choices) - 1 and (best.win_rate == 0 or choices[-1].win_rate == 1):
-        yield f"Whatever you play, you won {'all' if best.win_rate else 'none'} of {games:,} games from here."
+        share = "all" if best.win_rate else "none"
+        yield f"Whatever you play, {who.lower()} won {share} of {games:,} games from here."
     elif best.win_rate == 1:
-        yield f"You won all of {games:,} games after this: {line}."
+        yield f"{who} won all of {games:,} games after this: {line}."
         return
     elif close:
         rivals = f"“{close[0].text}”" if len(close) == 1 else f"{len(close)} other moves"
-        yield f"It is too close to call between “{best.text}” and {rivals}. You win {odds}."
+        yield f"It is too close to call between “{best.text}” and {rivals}. {who} {odds}."
     else:
-        second = percent(choices[1].win_rate)
-        yield f"The best move is to {best.text}. You then win {odds}, and {second} after the next best."
+        second = results[1].words()
+        yield f"The best move is to {best.text}. {who} then {odds}, and {second} after the next best."
     if steps[1:]:
         yield f"{'One good' if close else 'The best'} line: {line}."
+    if measure != PAYOFF and any(one.draw_rate for one in choices):
+        yield DRAWS_COUNT
 
 
 def advice_on(evaluator: Evaluator, state: State, budget: MoveBudget = USUAL_BUDGET) -> Advice:
     """For the seat to move, and only from what it knows."""
     candidates, is_whole = _ranked(evaluator, state, budget)
-    best, games, pairs = candidates[0], len(candidates[0].wins), math.comb(len(candidates), 2)
-    choices = []
+    best, results, pairs = candidates[0], [one.results for one in candidates], math.comb(len(candidates), 2)
+    choices, games, measure = [], len(best.results.worths), evaluator.measure
     for one in candidates:
         move, text = evaluator.proposal(state, one.line[0]).values()
-        odds, alike = chance(one.wins), [*map(evaluator.game.narrator.call, one.alike)]
-        too_close = one is not best and gain(best.wins, one.wins, pairs).low <= 0
-        figures = odds.value, odds.low, odds.high
-        choices.append(RatedMove(move, text, *figures, too_close, one.wins_this_turn, alike))
+        mean, alike = one.results.mean, [*map(evaluator.game.narrator.call, one.alike)]
+        too_close = one is not best and best.results.gain_on(one.results, pairs).low <= 0
+        win_rate, payoff = (None, mean.value) if measure == PAYOFF else (mean.value, None)
+        figures = win_rate, mean.low, mean.high, too_close, one.wins_this_turn
+        choices.append(RatedMove(move, text, *figures, alike, one.results.draw_rate, payoff))
     line, goes_on = _best_line(evaluator, state, best, budget)
-    verdict = [*_verdict(choices, [step["text"] for step in line], goes_on, games)]
+    verdict = [*_verdict(choices, results, [step["text"] for step in line], goes_on, measure)]
     if not (is_whole or best.wins_this_turn):
         verdict.append(
             "This turn has too many lines to try them all, so a win within it may have been missed."
@@ -211,7 +217,8 @@ def advice_on(evaluator: Evaluator, state: State, budget: MoveBudget = USUAL_BUD
     verdict.append(
         f"This assumes that from then on {evaluator.assumption}, over {games:,} deals of the unseen cards."
     )
-    return Advice(choices, line, evaluator.labels, games, verdict, drawing.position(evaluator.game, state))
+    table = drawing.position(evaluator.game, state)
+    return Advice(choices, line, evaluator.labels, games, verdict, table, measure)
 
 
 def strongest_evaluator(setup: Setup, state: State, budget: MoveBudget, jobs: int | None = None) -> Evaluator:
@@ -229,7 +236,7 @@ def advise(
     seed: int | str | None = None,
     jobs: int | str | None = None,
 ) -> Advice:
-    """The chance of winning after each move of a position file. `strategies` play on, from your seat."""
+    """What each move of a position file is worth. `strategies` play on, from your seat."""
     budget, threads = USUAL_BUDGET, Execution(jobs).jobs
     if precision is not None:
         games = math.ceil((98 / float(str(PRECISION.parse(precision)))) ** 2)  # enough for an even chance

@@ -12,8 +12,6 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.stats.intervals import Confidence, Estimate, Sample
-
 from ..compiler.cache import machine_code
 from ..core.errors import StrategyError
 from ..core.harness import LEGAL, copy_of, harness_of, used_size
@@ -33,7 +31,8 @@ from ..players import worlds
 from ..players.worlds import ImaginedFault
 from ..system.execution import usable_cores
 from . import rollouts
-from .rollouts import END_ROUND, LONGEST_LINE, PLAYED, WITNESSES, WORLDS_AT_ONCE, RolloutJob
+from .results import Results, measure_of
+from .rollouts import LONGEST_LINE, PLAYED, WIN, WITNESSES, WORLDS_AT_ONCE, Ending, RolloutJob
 
 T = TypeVar("T")
 Line = tuple[Move, ...]
@@ -111,10 +110,12 @@ class _Worker:
         if not call(self._code, address_of(self.job)):
             raise ImaginedFault("a rule or a strategy raised an exception")
 
-    def play(self, lucks: range) -> NDArray[np.float64]:
+    def play(self, lucks: range) -> NDArray[Any]:
         self.job.luck, self.job.world_count, self.job.done = lucks.start, len(lucks), 0
         self.run()
-        return np.ctypeslib.as_array(self.job.results)[: len(lucks), : self.job.line_count].copy()
+        results: Any = self.job.results
+        endings = np.frombuffer(results, np.dtype(Ending)).reshape(WORLDS_AT_ONCE, -1)
+        return endings[: len(lucks), : self.job.line_count].copy()
 
     def _attempt(self, work: "Callable[[_Worker], T]") -> T:
         self._last_work = work
@@ -190,7 +191,8 @@ class Evaluator:
     def __init__(self, setup: Setup, jobs: int | None = None, me: int = 0) -> None:
         seated = [setup.players[player] for player in setup.seatings[0]]
         self.game, self.labels, self._me = setup.game, [one.label for one in seated], me
-        self._sides = setup.game.sides(setup.rules, len(self.labels))
+        self.measure = measure_of(self.game, len(seated))
+        self._sides = np.array(self.game.sides(setup.rules, len(seated)))
         self._cost = mean(self.game.experts.get(one.strategy.name, 1) for one in seated)
         self._workers = [_Worker(setup) for _ in range(1 if setup.has_python else jobs or usable_cores())]
         self._luck = derive(setup.seed, 0) >> 2
@@ -199,6 +201,8 @@ class Evaluator:
     def assumption(self) -> str:
         """Who plays on."""
         first, *others = self.labels[self._me :] + self.labels[: self._me]
+        if not others:
+            return f"you play like {first}"
         if {first} == {*others}:
             return f"everyone plays like {first}"
         rivals = others[0] if len({*others}) == 1 else f"{', '.join(others)}, in that order"
@@ -253,9 +257,9 @@ class Evaluator:
     def sure_lines(self, state: State, moves: Sequence[Move], goal: int) -> tuple[dict[Move, Line], bool]:
         """For each move that has one, a turn that reaches the goal, at once or after the others' last turns.
 
-        Also whether it tried all of the first kind.
+        Also whether it tried all of the first kind. Where there is a payoff, a mere win is no goal.
         """
-        if not moves or (goal == END_ROUND and not state.is_match):
+        if not moves or (self.game.has_payoff if goal == WIN else not state.is_match):
             return {}, True
         found = self._search(state, moves, goal, waits=False)
         is_whole, others = self._workers[0].job.steps_left > 0, [move for move in moves if move not in found]
@@ -294,24 +298,20 @@ class Evaluator:
             deadline = 0  # so that Ctrl-C or a fault stops them all
         return np.concatenate([first, *(done[part] for part in sorted(done))])
 
-    def wins(self, state: State, seat: int, lines: Sequence[Line], budget: MoveBudget) -> NDArray[np.float64]:
-        """For each world, line and seat, its share of the win. Partners both have their side's."""
-        winners = self._results(rollouts.PLAY_OUT, state, seat, lines, budget).astype(np.uint8)
-        won = winners[:, :, None] >> np.arange(len(self._sides), dtype=np.uint8) & 1
-        sides = won.sum(axis=2, keepdims=True) / self._sides.count(self._sides[0])
-        return np.asarray(won / np.maximum(sides, 1))
+    def results_of(self, worths: NDArray[np.float64], drawn: NDArray[np.bool_]) -> list[Results]:
+        """Each seat's, from the game's worth to each in each world. Partners add up their shares of a win."""
+        if not (self.game.has_payoff or self.game.together):
+            worths = (worths @ (self._sides[:, None] == self._sides)).round(12)
+        return [Results(own, drawn, self.game.has_payoff) for own in worths.T]
+
+    def play_out(
+        self, state: State, seat: int, lines: Sequence[Line], budget: MoveBudget
+    ) -> list[list[Results]]:
+        """For each line and seat, in worlds that rest on what `seat` knows."""
+        endings = self._results(rollouts.PLAY_OUT, state, seat, lines, budget).T
+        return [self.results_of(one["worths"][:, : state.players], one["is_drawn"]) for one in endings]
 
     def values(self, state: State, lines: Sequence[Line], budget: MoveBudget) -> NDArray[np.float64]:
         """For each world and line, the game's rough value a few turns on: less noisy, and less true."""
-        return np.asarray(self._results(rollouts.ROLL_OUT, state, state.seat, lines, budget))
-
-
-def chance(wins: NDArray[np.float64]) -> Estimate:
-    """Imagined games are independent of each other, as a run's deals are."""
-    return Confidence().estimate(Sample.of_share(float(wins.mean()), len(wins)))
-
-
-def gain(wins: NDArray[np.float64], other: NDArray[np.float64], family: int = 1) -> Estimate:
-    """Over the same worlds."""
-    more = wins - other
-    return Confidence().estimate(Sample(float(more.mean()), float(more.var()), len(more), -1, 1), family)
+        endings = self._results(rollouts.ROLL_OUT, state, state.seat, lines, budget)
+        return np.asarray(endings["worths"][:, :, state.seat])

@@ -72,11 +72,15 @@ def _folder_of(command: str, usual: Path) -> Path:
 
 
 def _seated(
-    game: Game, specs: Sequence[str], rules: Mapping[str, object], player: Callable[..., Move]
+    game: Game,
+    specs: Sequence[str],
+    rules: Mapping[str, object],
+    players: object,
+    player: Callable[..., Move],
 ) -> tuple[list[Any], dict[str, object]]:
     """The strategies, with a Python player in place of `me`, and the rules, with that player's traits."""
     specs = list(specs) if any(map(_ME.fullmatch, specs)) else ["me", *specs]
-    if len(specs) == 1:
+    if len(specs) == 1 and game.players.parse(players or rules.get("players", game.players.low)) != 1:
         specs.append(game.good_strategy)
     strategies: list[Any] = []
     rules = dict(rules)
@@ -96,7 +100,7 @@ class HumanGame:
     story: Story
 
     def __init__(self, game: Game, specs: Sequence[str], players: str | None, rules: dict[str, str]) -> None:
-        strategies, settings = _seated(game, specs, rules, lambda view: self._decide(view))
+        strategies, settings = _seated(game, specs, rules, players, lambda view: self._decide(view))
         self._setup, table, sources = one_table(game, strategies, settings, players)
         seated = [table.entrants[number] for number in table.seatings[0]]
         people = [seat for seat, one in enumerate(seated) if sources[one.source].is_object]

@@ -10,10 +10,14 @@ from dataclasses import asdict, dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from reports.stats.intervals import Estimate
+from reports.words.text import bounds, counted
+
+from ..core.description import PAYOFF
 from ..play.drawing import position, wrap
 from ..system.progress import saying_if_slow
-from .advice import percent
-from .evaluator import Evaluator, Line, MoveBudget, gain, with_good_players
+from .evaluator import Evaluator, Line, MoveBudget, with_good_players
+from .results import DRAWS_COUNT, TABLES_CHANCE, Results
 from .rollouts import END_ROUND, WIN
 from .story import MoveMade, Story
 
@@ -22,7 +26,7 @@ _MOST_DECISIONS = 2000
 _REVIEWED_MOVES = 3000  # of the good player, in a game whose suspects each get about 1,500 worlds
 _OVERRUN = 3  # times its moves, after which sifting stops
 _SUSPECTS, _SHOWN = 10, 3
-_LEAST_COST = 0.01
+_LEAST_COST = 0.01  # of a win. A payoff has no such scale, so any clear cost counts
 
 
 @dataclass(frozen=True)
@@ -32,23 +36,14 @@ class Mistake:
     moves_made: int  # by everyone, before it
     made: dict[str, str]  # its `move` and `text`
     better: list[dict[str, str]]  # one move, or a sure way to end the game or round
-    before: float  # the chance of winning after the better move
+    before: float  # the review's `measure` after the better move
     after: float  # and after the one that was made
     lost: float
     low: float
     high: float
     games: int
     table: list[str]  # as the player saw it
-
-    @property
-    def words(self) -> dict[str, str]:
-        """Each line, by its heading."""
-        return {
-            "Played": self.made["text"],
-            "Better": ", then ".join(step["text"] for step in self.better),
-            "Chance": f"{percent(self.after)} to win after the move played, "
-            f"{percent(self.before)} after the better one",
-        }
+    words: dict[str, str]  # each line, by its heading
 
 
 @dataclass(frozen=True)
@@ -59,6 +54,7 @@ class Review:
     reviewed: int  # of those, from the last one back
     assumed: str
     mistakes: list[Mistake]  # the most costly first
+    measure: str  # what the moves are judged by
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -72,11 +68,13 @@ class Review:
     @property
     def finding(self) -> str:
         count, part = len(self.mistakes), f"last {self.reviewed:,} of the " * (self.reviewed < self.decisions)
-        among = f"the {part}{self.decisions:,} decisions of {self.label} (seat {self.seat})"
+        among = f"the {part}{counted(self.decisions, 'decision')} of {self.label} (seat {self.seat})"
+        if not self.decisions:
+            return f"{self.label} (seat {self.seat}) never had a choice."
         if not count:
+            by = "" if self.measure == PAYOFF else " by a percentage point or more"
             return (
-                f"None of {among} was shown to lower the chance of winning by a percentage point or more. "
-                "Smaller losses may still add up."
+                f"None of {among} was shown to lower the {self.measure}{by}. Smaller losses may still add up."
             )
         found = f"these {count} clearly cost most" if count > 1 else "1 clearly cost something"
         return f"Of {among}, {found}."
@@ -85,8 +83,7 @@ class Review:
         yield from wrap(self.finding, indent=0)
         for one in self.mistakes:
             yield from ("", *one.table)
-            cost = f"{math.floor(100 * one.low)} to {math.ceil(100 * one.high)} percentage points"
-            for heading, words in (one.words | {"Cost": f"{cost} of that chance"}).items():
+            for heading, words in one.words.items():
                 yield from wrap(words, f"  {heading}:".ljust(10), 10)
         yield ""
         method = f"Each move is judged on what the player could know, if from then on {self.assumed}."
@@ -130,18 +127,31 @@ def _sifted(evaluator: Evaluator, decisions: Sequence[MoveMade]) -> list[_Suspec
     return found[::-1]
 
 
+def _costs(better: Results, made: Results, lost: Estimate, measure: str) -> dict[str, str]:
+    aim = " for the table to win" if measure == TABLES_CHANCE else " to win"
+    odds = f"{made.words(aim)} after the move played, {better.words()} after the better one"
+    if measure == PAYOFF:
+        return {"Payoff": odds, "Cost": f"{bounds(lost)} of that payoff, on average"}
+    cost = f"{math.floor(100 * lost.low)} to {math.ceil(100 * lost.high)} percentage points"
+    cost += f". {DRAWS_COUNT}" if better.draw_rate or made.draw_rate else " of that chance"
+    return {"Chance": odds, "Cost": cost}
+
+
 def _judged(evaluator: Evaluator, suspect: _Suspect, suspects: int) -> Mistake | None:
     """None unless it clearly cost something."""
     (state, move, _), budget = suspect.decision, MoveBudget(_JUDGING_MOVES / suspects, 20_000)
-    better, made = evaluator.wins(state, state.seat, [suspect.better, suspect.made], budget).T[state.seat]
-    lost = gain(better, made, suspects)
-    if lost.low <= 0 or lost.value < _LEAST_COST:
+    both = evaluator.play_out(state, state.seat, [suspect.better, suspect.made], budget)
+    better, made = (by_seat[state.seat] for by_seat in both)
+    lost = better.gain_on(made, suspects)
+    if lost.low <= 0 or (lost.value < _LEAST_COST and not made.has_payoff):
         return None
     states = accumulate(suspect.better, evaluator.after, initial=state)
     played, line = evaluator.proposal(state, move), [*map(evaluator.proposal, states, suspect.better)]
-    figures = float(better.mean()), float(made.mean()), lost.value, lost.low, lost.high, len(made)
+    figures = better.mean.value, made.mean.value, lost.value, lost.low, lost.high, len(made.worths)
+    words = {"Played": played["text"], "Better": ", then ".join(step["text"] for step in line)}
+    words |= _costs(better, made, lost, evaluator.measure)
     table = position(evaluator.game, state)
-    return Mistake(state.round, state.turn, state.moves_made, played, line, *figures, table)
+    return Mistake(state.round, state.turn, state.moves_made, played, line, *figures, table, words)
 
 
 def review(evaluator: Evaluator, decisions: Sequence[MoveMade], seat: int, label: str) -> Review:
@@ -154,7 +164,9 @@ def review(evaluator: Evaluator, decisions: Sequence[MoveMade], seat: int, label
     suspects = [*by_turn.values()][:_SUSPECTS]
     mistakes = [found for one in suspects if (found := _judged(evaluator, one, len(suspects)))]
     mistakes.sort(key=lambda one: -one.lost)
-    return Review(label, seat, len(own), len(sifted), evaluator.assumption, mistakes[:_SHOWN])
+    return Review(
+        label, seat, len(own), len(sifted), evaluator.assumption, mistakes[:_SHOWN], evaluator.measure
+    )
 
 
 def reviewer(story: Story) -> Evaluator:

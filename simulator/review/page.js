@@ -4,7 +4,7 @@ const game = JSON.parse(byId("game").textContent);
 const table = byId("table"), last = game.frames.length - 1;
 const ALL = game.names.length, SWIPE = 40, SAMPLES = 8;
 const CLICK_FOLLOWS = 700; // a tap, within so many milliseconds
-const COLOURS = ["#0072b2", "#d55e00", "#007a59", "#a8487f", "#8a6a00", "#444444", "#3a8fc0", "#7044c0"];
+const COLOURS = ["#0072b2", "#d55e00", "#007a59", "#a8487f", "#8a6a00", "#444444", "#3a8fc0", "#7044c0", "#5c7a00", "#8c3b1e"];
 const PLOT = { left: 40, right: 392, top: 8, bottom: 150 };
 // A card's width, its height over its width, and the cards of a fan that show.
 const SIZES = [[64, 1.35, 12], [54, 1.35, 12], [46, 1.35, 12], [40, 1.3, 10], [35, 1.3, 8], [31, 1.25, 6], [28, 1.2, 4],
@@ -29,9 +29,10 @@ const inSight = (at) => game.frames[at].sights[sight()].map(part);
 const isJudged = () => game.judged.includes(sight());
 const startsTurn = (at) => at <= 0 || at >= last || game.frames[at].when !== game.frames[at - 1].when;
 const xOf = (at) => PLOT.left + ((PLOT.right - PLOT.left) * at) / Math.max(last, 1);
-const yOf = (percent) => PLOT.bottom + ((PLOT.top - PLOT.bottom) * percent) / 100;
-const sideOf = (seat) => game.sides.findIndex((side) => side.includes(seat));
-const curve = game.end ? [...game.curve, [last, game.end]] : game.curve;
+const { curve, ticks } = game, ownLine = game.lines.findIndex((seats) => seats.includes(game.seat));
+const yOf = (value) => PLOT.bottom + ((PLOT.top - PLOT.bottom) * (value - ticks[0])) / (ticks.at(-1) - ticks[0] || 1);
+const figure = (value) => `${value > 0 && !game.unit ? "+" : ""}${value}${game.unit}`;
+const oddsOf = (mistake) => (mistake.Chance ? `Chance: ${mistake.Chance}` : `Payoff: ${mistake.Payoff}`);
 const pointAt = (at) => curve.findLast(([start]) => start <= at);
 
 function drawZone(parent, [name, layout, note, marked, groups], fan) {
@@ -66,9 +67,10 @@ function drawTable(at, [card, shape, fan], columns) {
   for (const fact of facts) add(table, "p", "", fact);
   if (shared.length) drawZones(add(table, "div", "area shared"), shared);
   own.forEach((zones, seat) => {
-    const area = add(table, "div", `area ${seat === game.frames[at].seat ? "moving" : ""}`), name = game.names[seat];
-    const partners = game.sides[sideOf(seat)].filter((other) => other !== seat).map((other) => `, with ${other}`);
-    add(area, "h3", "", `${seat}: ${name.replace(` (seat ${seat})`, "")}${partners}`);
+    const isOut = game.frames[at].out.includes(seat), name = game.names[seat].replace(` (seat ${seat})`, "");
+    const area = add(table, "div", `area ${isOut ? "out" : seat === game.frames[at].seat ? "moving" : ""}`);
+    const partners = (game.partners[seat] ?? []).filter((other) => other !== seat).join(", ");
+    add(area, "h3", "", `${seat}${isOut ? " (out)" : ""}: ${name}${partners && `, with ${partners}`}`);
     drawZones(area, zones);
     if (!zones.length && own.some((other) => other.length)) add(area, "p", "hint", "no cards");
   });
@@ -91,7 +93,7 @@ function drawWords() {
   for (const one of game.mistakes.filter((one) => isJudged() && one.frame === place)) {
     const note = add(words, "p", "costly");
     add(note, "strong", "", `A costly move by ${game.names[game.seat]} comes next: `);
-    note.append(`${one.Played}.\nBetter: ${one.Better}.\nChance: ${one.Chance}.`);
+    note.append(`${one.Played}.\nBetter: ${one.Better}.\n${oddsOf(one)}.`);
   }
   byId("story").className = "";
   if (words.scrollHeight > innerHeight / 5) byId("story").className = "tight";
@@ -102,31 +104,32 @@ function drawWords() {
 }
 
 function drawCurve() {
-  for (const percent of [0, 50, 100]) {
-    addShape("line", { x1: PLOT.left, x2: PLOT.right, y1: yOf(percent), y2: yOf(percent), stroke: "#d4d9de" });
-    addShape("text", { x: PLOT.left - 4, y: yOf(percent) + 4, "text-anchor": "end" }, `${percent}%`);
+  for (const tick of ticks) {
+    const isCrowded = !tick && ticks.some((other) => other && Math.abs(yOf(other) - yOf(0)) < 12);
+    addShape("line", { x1: PLOT.left, x2: PLOT.right, y1: yOf(tick), y2: yOf(tick), stroke: "#d4d9de" });
+    if (!isCrowded) addShape("text", { x: PLOT.left - 4, y: yOf(tick) + 4, "text-anchor": "end" }, figure(tick));
   }
   addShape("text", { x: PLOT.left, y: 166 }, game.frames[0].when);
   addShape("text", { x: PLOT.right, y: 166, "text-anchor": "end" }, game.frames[last].when);
-  game.sides.forEach((_, side) => {
-    const points = curve.map(([at, percents]) => `${xOf(at)},${yOf(percents[side])}`).join(" ");
-    addShape("polyline", { points, fill: "none", stroke: COLOURS[side], "stroke-width": side === sideOf(game.seat) ? 2.5 : 1 });
+  game.lines.forEach((_, line) => {
+    const points = curve.map(([at, values]) => `${xOf(at)},${yOf(values[line])}`).join(" ");
+    addShape("polyline", { points, fill: "none", stroke: COLOURS[line], "stroke-width": line === ownLine ? 2.5 : 1 });
   });
   addShape("line", { id: "now", y1: PLOT.top, y2: PLOT.bottom, stroke: "#1d2329" });
   for (const { frame } of game.mistakes) {
-    addShape("circle", { cx: xOf(frame), cy: yOf(pointAt(frame)[1][sideOf(game.seat)]), r: 5, fill: "#c22f2f", stroke: "#fff" });
+    addShape("circle", { cx: xOf(frame), cy: yOf(pointAt(frame)[1][ownLine]), r: 5, fill: "#c22f2f", stroke: "#fff" });
   }
 }
 
 function drawChances() {
-  const legend = byId("legend"), [at, percents] = pointAt(place) ?? [place, []];
+  const legend = byId("legend"), [at, values] = pointAt(place) ?? [place, []];
   byId("chances").hidden = !isJudged();
-  byId("withheld").textContent = isJudged() ? "" : `The chances and any costly moves rest on what ${game.names[sight()]} cannot know. To see them, show all cards.`;
+  byId("withheld").textContent = isJudged() ? "" : `The curve and any costly moves rest on what ${game.names[sight()]} cannot know. To see them, show all cards.`;
   byId("now").setAttribute("transform", `translate(${xOf(place)})`);
   legend.replaceChildren();
-  percents.forEach((percent, side) => {
-    const name = game.sides[side]?.map((seat) => game.names[seat]).join(" and ");
-    if (name || percent) add(legend, "strong", "", `${name ?? "Nobody"} ${percent}%`).style.color = name && COLOURS[side];
+  values.forEach((value, line) => {
+    const name = game.legend[line], label = name ?? (value && game.rest[line - game.legend.length]);
+    if (label) add(legend, "strong", "", `${label} ${figure(value)}`).style.color = name && COLOURS[line];
   });
   if (game.frames[at].when !== game.frames[place].when) add(legend, "span", "small", `as of ${game.frames[at].when.toLowerCase()}`);
 }
@@ -136,7 +139,7 @@ function listMistakes() {
   add(byId("mistakes"), "h2", "", "Costly moves");
   add(byId("mistakes"), "p", "", game.finding);
   for (const one of game.mistakes) {
-    const text = `${game.frames[one.frame].when}: ${one.Played}. Chance: ${one.Chance}.`;
+    const text = `${game.frames[one.frame].when}: ${one.Played}. ${oddsOf(one)}.`;
     add(byId("mistakes"), "button", "", text).onclick = () => {
       show(one.frame);
       scrollTo(0, 0);
@@ -156,7 +159,7 @@ function show(wanted) {
 function layOut() {
   byId("words").replaceChildren();
   byId("earlier").replaceChildren();
-  const layouts = [1, 2, 3, 4].slice(0, game.names.length).map((columns) => ({ size: 0, columns }));
+  const layouts = [1, 2, 3, 4, 5].slice(0, game.names.length).map((columns) => ({ size: 0, columns }));
   for (const one of layouts) {
     for (let sample = 0; sample <= SAMPLES; sample++) one.size = fitTable(Math.round((last * sample) / SAMPLES), one);
   }

@@ -8,17 +8,27 @@ import math
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+import numpy as np
+
+from reports.words import text
+
+from ..core.description import PAYOFF
 from ..core.scene import Card, Layout, Scene, Zone
-from ..core.standings import has_seat
-from ..core.state import NOBODY, State
+from ..core.state import DRAWN, NOBODY, State
 from .evaluator import Evaluator, MoveBudget
 from .mistakes import Review
-from .story import Moment, Story, is_open, moments_from, names_in, resamples, result_of
+from .results import CHANCE, TABLES_CHANCE, Results, decimals_of
+from .story import Moment, Story, is_open, moments_from, names_in, resamples, result_of, seats_out
 
 _MOST_MOVES = 4000  # the last ones, of a longer game
 _MOST_POINTS = 150
 _CURVE_MOVES, _ROUGH_CURVE_MOVES = 30_000_000, 3_000_000  # with a review, and without
 _CARDS_SHOWN = {Layout.STACK: 1, Layout.STACKS: 1, Layout.HEAP: 0, Layout.FANS: 12}
+_HEADINGS = {
+    CHANCE: "Chance of winning",
+    TABLES_CHANCE: "Chance of winning together",
+    PAYOFF: "Payoff to expect",
+}
 
 
 def _zone(zone: Zone, peeks: bool) -> Hashable:
@@ -89,6 +99,7 @@ def _frame(story: Story, moment: Moment, parts: _Parts) -> dict[str, Any]:
             for sight, ((zones, facts), words) in enumerate(sights)
         ],
         "seat": None if moment.ends_round or state.is_over else state.seat,
+        "out": seats_out(state),
         "when": when if story.state.is_match else f"Turn {state.turn}",
     }
 
@@ -102,32 +113,70 @@ def whole_percents(shares: Sequence[float]) -> list[int]:
     return percents
 
 
+def _payoff_curve(points: dict[int, list[Results]]) -> dict[str, Any]:
+    every = [one for results in points.values() for one in results]
+    decimals = decimals_of(max((np.abs(one.worths).max() for one in every), default=0))
+    curve = {at: [round(one.mean.value, decimals) for one in results] for at, results in points.items()}
+    means = [0, *(mean for row in curve.values() for mean in row)]
+    reach = max((one.mean.reach() for one in every if len(one.worths) > 1), default=0)
+    error = text.number(max(reach, 10**-decimals), decimals)
+    return {
+        "curve": [*curve.items()],
+        "ticks": sorted({min(means), 0, max(means)}),
+        "unit": "",
+        "error": error,
+    }
+
+
+def _chance_curve(points: dict[int, list[Results]]) -> dict[str, Any]:
+    """After the sides' chances come those of a draw, and of no result."""
+    curve = [
+        (at, whole_percents([*(one.win_rate for one in results), results[0].draw_rate]))
+        for at, results in points.items()
+    ]
+    fewest = min((len(first.worths) for first, *_ in points.values() if first.worths[1:].size), default=1)
+    error = f"{math.ceil(98 / fewest**0.5)} percentage points"
+    return {"curve": curve, "ticks": [0, 50, 100], "unit": "%", "error": error}
+
+
 def _chances(
-    story: Story, evaluator: Evaluator, live: dict[int, State], seat: int, review: Review | None
+    story: Story, evaluator: Evaluator, live: dict[int, State], last: int, seat: int, review: Review | None
 ) -> dict[str, Any]:
     """The curve and the costly moves. `live` has the frames in which someone is to move."""
-    setup, names, end = story.setup, names_in(story), story.state
-    sides = setup.game.sides(setup.rules, end.players)
-    leaders = [sides.index(side) for side in dict.fromkeys(sides)]
-    costly = {one.moves_made: one for one in review.mistakes} if review else {}
-    frame_of = {state.moves_made: number for number, state in live.items()}
-    mistakes = {frame_of[made]: one for made, one in costly.items() if made in frame_of}
-    starts = sorted({(state.round, state.turn): number for number, state in reversed(live.items())}.values())
-    points = sorted({*starts[:: math.ceil(len(starts) / _MOST_POINTS) or 1], *mistakes})
-    budget = MoveBudget(
-        (_CURVE_MOVES if review else _ROUGH_CURVE_MOVES) / max(len(points), 1), 3000, seconds=0.5
+    game, names, end = story.game, names_in(story), story.state
+    sides, seats = game.sides(story.setup.rules, end.players), range(end.players)
+    partners = [[other for other in seats if sides[other] == sides[one]] for one in seats]
+    lines = (
+        [[one] for one in seats]
+        if game.has_payoff
+        else [partners[one] for one in seats if partners[one][0] == one]
     )
-    wins = {number: evaluator.wins(live[number], seat, [()], budget)[:, 0, leaders] for number in points}
-    won = [has_seat(end.row.winners, one) for one in leaders]
-    basis = f"what {names[seat]} knows" if resamples(setup.game) else "the whole table"
-    return {
-        "sides": [[one for one, side in enumerate(sides) if side == sides[first]] for first in leaders],
-        "curve": [(number, whole_percents(one.mean(axis=0).tolist())) for number, one in wins.items()],
-        "end": whole_percents([one / max(sum(won), 1) for one in won]) if end.is_over else None,
-        "method": f"The chances rest on {basis}, if from then on {evaluator.assumption}. Each is good to "
-        f"about {math.ceil(98 / min(map(len, wins.values()), default=1) ** 0.5)} percentage points.",
+    costly = {one.moves_made: one for one in review.mistakes} if review else {}
+    frame_of = {state.moves_made: at for at, state in live.items()}
+    mistakes = {frame_of[made]: one for made, one in costly.items() if made in frame_of}
+    starts = sorted({(state.round, state.turn): at for at, state in reversed(live.items())}.values())
+    frames = sorted({*starts[:: math.ceil(len(starts) / _MOST_POINTS) or 1], *mistakes})
+    budget = MoveBudget(
+        (_CURVE_MOVES if review else _ROUGH_CURVE_MOVES) / max(len(frames), 1), 3000, seconds=0.5
+    )
+    points = {at: evaluator.play_out(live[at], seat, [()], budget)[0] for at in frames}
+    if end.is_over:
+        worths = np.array([[game.steps.worth(end, one) for one in seats]])
+        points[last] = evaluator.results_of(worths, np.array([end.row.outcome == DRAWN]))
+    points = {at: [results[line[0]] for line in lines] for at, results in points.items()}
+    curve = (_payoff_curve if game.has_payoff else _chance_curve)(points)
+    basis = f"what {names[seat]} knows" if resamples(game) else "the whole table"
+    labels = [text.listed(names[one] for one in line) for line in lines]
+    return curve | {
+        "heading": _HEADINGS[evaluator.measure],
+        "partners": [] if game.together else partners,
+        "lines": lines,
+        "legend": ["The table"] if evaluator.measure == TABLES_CHANCE else labels,
+        "rest": [] if game.together else ["A draw", "Nobody"],
+        "method": f"The {'figures' if game.has_payoff else 'chances'} rest on {basis}, if from then on "
+        f"{evaluator.assumption}. Each is good to about {curve['error']}.",
         "finding": review and review.finding,
-        "mistakes": [{"frame": number, **one.words} for number, one in mistakes.items()],
+        "mistakes": [{"frame": at, **one.words} for at, one in mistakes.items()],
     }
 
 
@@ -150,7 +199,7 @@ def game_page(story: Story, title: str, evaluator: Evaluator, seat: int, review:
         "frames": frames,
         "parts": [*parts.numbers],
         "judged": [players, *(range(players) if all_is_open else [seat] * resamples(game))],  # these sights
-        **_chances(story, evaluator, live, seat, review),
+        **_chances(story, evaluator, live, len(frames) - 1, seat, review),
     }
     import jinja2  # late, since a run that writes no page does not need it
 

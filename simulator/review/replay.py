@@ -3,16 +3,19 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from reports.words.text import listed
+
 from ..core.errors import InputError, match_name
 from ..core.options import Option
 from ..core.scene import Event
-from ..core.standings import has_seat, seats_in
+from ..core.standings import seats_in
+from ..play.drawing import wrap
 from ..system.files import write_whole
 from .evaluator import Evaluator, with_good_players
 from .mistakes import Review, review_of, reviewer
 from .page import game_page
 from .position_files import position_text, positions_of
-from .story import Story
+from .story import Story, payoffs_of
 
 _IN_EVERY_PAGE = b'<script id="game" type="application/json">'
 
@@ -29,10 +32,12 @@ class Replay:
     @property
     def story(self) -> str:
         """The game, turn by turn."""
-        lines, result, names = [self._title, *self._story.lines()], self.events[-1], self._story.names
+        lines, result = [self._title, *self._story.lines()], self.events[-1]
         if not self.fault:
-            winners = " and ".join(f"{names[seat]} (seat {seat})" for seat in seats_in(result["winners"]))
+            names = [f"{name} (seat {seat})" for seat, name in enumerate(self._story.names)]
+            winners = listed(names[seat] for seat in seats_in(result["winners"]))
             who = f"Winner: {winners}." if winners else "No winner."
+            lines += wrap(payoffs_of(self._story, names), indent=0)
             lines.append(f"Outcome: {result['outcome']}, after {result['turns']} turns. {who}")
         return "\n".join(lines)
 
@@ -48,11 +53,11 @@ class Replay:
         raise InputError(f"Nobody made a move in turn {number}.")
 
     def _seat_of(self, label: str | None) -> int:
-        """Of several, the first that lost."""
+        """Of several, the first that did worst."""
         names = self._story.names
         wanted = names if label is None else [match_name(label, names, "label")]
         seats = (seat for seat, name in enumerate(names) if name in wanted)
-        return min(seats, key=lambda seat: has_seat(self._story.state.row.winners, seat))
+        return min(seats, key=lambda seat: self._story.game.steps.worth(self._story.state, seat))
 
     def review(self, label: str) -> Review:
         """The few decisions that cost this player most."""

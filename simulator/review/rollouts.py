@@ -7,9 +7,9 @@ from ..core.harness import MAX_MOVES, copy_state, harness_of
 from ..core.moves import unpacked
 from ..core.primitives.structs import Address, Struct, address_of, copy_bytes, struct, struct_at
 from ..core.standings import has_seat
-from ..core.state import LogRow, State
+from ..core.state import DRAWN, MAX_PLAYERS, LogRow, State
 from ..core.view import LIST_MOVES, ask_referee
-from ..players.worlds import do_task, let_move, play, roll_out, sample, try_move
+from ..players.worlds import do_task, let_move, play, roll_out, sample, try_move, worth
 
 PLAY_OUT, ROLL_OUT, WIN, END_ROUND = range(4)  # tasks; the last two are the goals of a search
 WORLDS_AT_ONCE = 32
@@ -35,6 +35,12 @@ class Branches(Struct):
 
 
 @struct
+class Ending(Struct):
+    worths: Annotated[list[float], MAX_PLAYERS]  # of a rollout that is cut short, only the job's seat's value
+    is_drawn: bool
+
+
+@struct
 class RolloutJob(Struct):
     task: int
     source: Address
@@ -46,7 +52,7 @@ class RolloutJob(Struct):
 
     luck: int  # of the first world
     world_count: int
-    results: Annotated[list[Annotated[list[float], MAX_MOVES]], WORLDS_AT_ONCE]  # the winners, or a value
+    results: Annotated[list[Annotated[list[Ending], MAX_MOVES]], WORLDS_AT_ONCE]
 
     waits: bool  # the goal may come in the others' turns, before the seat's next
     steps_left: int
@@ -108,13 +114,15 @@ def _play_lines(job: RolloutJob) -> None:
         number, line = job.done // job.line_count, job.done % job.line_count
         if line == 0 or job.done == first:
             sample(start, _state_at(job.source), job.seat, job.luck + number, True)
-        trial = _copy_to_play(job, start)
+        trial, ending = _copy_to_play(job, start), job.results[number][line]
         _follow(job, trial, job.lines[line])
         if job.task == ROLL_OUT:
-            job.results[number][line] = roll_out(trial, _AS_SEATED, job.seat, 2 * trial.players)
+            ending.worths[job.seat] = roll_out(trial, _AS_SEATED, job.seat, 2 * trial.players)
         else:
             play(trial, _AS_SEATED, 0)
-            job.results[number][line] = trial.row.winners
+            ending.is_drawn = trial.row.outcome == DRAWN
+            for seat in range(trial.players):
+                ending.worths[seat] = worth(trial, seat)
         job.done += 1
 
 

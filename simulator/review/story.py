@@ -4,18 +4,21 @@ import copy
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from reports.words.text import digits, listed
+
 from ..core.flow import CHOSEN, OVERRULED, TURN_BEGAN
 from ..core.game import Game
 from ..core.harness import RAISED
 from ..core.moves import Move, load_move
 from ..core.scene import Event, Layout, Scene, Told, Zone, changes_in_sight
 from ..core.standings import has_seat, seats_in
-from ..core.state import State
+from ..core.state import DRAWN, LOST, State
 from ..play import drawing
 from ..play.batch import Batch, Player, Setup
 from ..play.drawing import wrap
+from ..user_rules.turns import TurnState
 
-_DRAWN = ("deal", "turn", "round_end")
+_PICTURED = ("deal", "turn", "round_end")
 _FAN = 4
 _LONGEST_LABEL = 16  # beside a player's piles
 _LONGEST_NAME = 24  # in a sentence
@@ -35,6 +38,11 @@ class Words(NamedTuple):
     state: State | None  # if it is drawn
 
 
+def seats_out(state: State) -> list[int]:
+    """Of this round, once its turns have begun."""
+    return seats_in(state.out) if isinstance(state, TurnState) and state.turn else []
+
+
 class Story:
     """Play its `batch`, which holds one deal of the first seating, and then read `events` or `lines`."""
 
@@ -48,6 +56,7 @@ class Story:
         self._narrator = setup.game.narrator(self.state, names)
         self.words: list[Words] = []  # for each event
         self._slipped = False  # and no event has said so yet
+        self._out: list[int] = []  # as last told
 
     def _told(self, notice: int) -> Told | None:
         state, narrator = self.state, self._narrator
@@ -74,7 +83,15 @@ class Story:
         tried, _ = self.events.pop(), self.words.pop()
         return tried | {"event": "overruled"}, f"is overruled, and may not {tried['move']}: {tried['rule']}"
 
+    def _tell_who_is_out(self) -> None:
+        told, self._out = self._out, seats_out(self.state)
+        if seats := [seat for seat in self._out if seat not in told]:
+            words = f"{self._narrator.who(seats)} {'are' if seats[1:] else 'is'} out."
+            self.events.append({"event": "out", "seats": seats})
+            self.words.append(Words(words, [words] * self.state.players, None))
+
     def observe(self, notice: int) -> None:
+        self._tell_who_is_out()
         if told := self._told(notice):
             event, words = told
             seen = [self._narrator.seen(event, words, seat) for seat in range(self.state.players)]
@@ -83,7 +100,7 @@ class Story:
                 head = event if notice == CHOSEN else {key: event[key] for key in ("event", "seat")}
                 event, words, self._slipped = {**head, "slip": True, **event}, f"{words} (a slip)", False
             self.events.append(event)
-            kept = copy.copy(self.state) if event["event"] in _DRAWN else None
+            kept = copy.copy(self.state) if event["event"] in _PICTURED else None
             self.words.append(Words(words, seen, kept))
 
     def _grids(self, state: State, seat: int) -> list[Zone]:
@@ -216,10 +233,22 @@ def moments_after(story: Story, number: int) -> Iterator[Moment]:
             return
 
 
+def payoffs_of(story: Story, names: Sequence[str]) -> str:
+    """A sentence, if the game has them."""
+    worths = (story.game.steps.worth(story.state, seat) for seat in range(len(names)))
+    paid = (f"{name} gets {digits(worth, signed=True)}" for name, worth in zip(names, worths, strict=True))
+    return f"Payoff: {listed(paid)}." if story.game.has_payoff else ""
+
+
 def result_of(story: Story) -> str:
     state, names = story.state, names_in(story)
     if not state.is_over:
         return "A fault ended the game."
-    winners = " and ".join(names[seat] for seat in seats_in(state.row.winners))
-    reason = story.game.narrator(state, story.names).reason()
-    return f"{reason} {f'The game is won by {winners}.' if winners else 'Nobody wins.'}".strip()
+    winners = listed(names[seat] for seat in seats_in(state.row.winners))
+    if story.game.together and (winners or state.row.outcome == LOST):
+        end = f"The game is {'won' if winners else 'lost'} by {'the whole table' if names[1:] else names[0]}."
+    elif state.row.outcome == DRAWN:
+        end = "The game is drawn."
+    else:
+        end = f"The game is won by {winners}." if winners else "Nobody wins."
+    return f"{story.game.narrator(state, story.names).reason()} {end} {payoffs_of(story, names)}".strip()

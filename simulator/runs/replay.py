@@ -13,10 +13,12 @@ from reports.model import OUTCOMES
 from ..checks.preflight import prepare
 from ..checks.strategies import play_checked
 from ..checks.trials import differences
+from ..core.description import PAYOFF
 from ..core.errors import CardsimError, InputError, match_name
 from ..core.game import Game
 from ..core.options import Option
 from ..core.scene import Event
+from ..core.state import CAPPED, LOST, STALLED
 from ..play.faults import GameFault
 from ..review.replay import Replay
 from ..review.story import Story
@@ -71,7 +73,7 @@ def _checked(query: Query, record: Record) -> Query:
 
 
 def _lost(stretch: Stretch, record: Record, label: str) -> Any:
-    """Games that someone won and no seat of this label did; in self-play, those that its first seat lost."""
+    """Games that all lost, or in which others beat each seat of this label; in self-play, its first seat."""
     table = record.tables[stretch.table]
     held = [
         sum(1 << seat for seat, entrant in enumerate(seating) if table.entrants[entrant].label == label)
@@ -79,7 +81,10 @@ def _lost(stretch: Stretch, record: Record, label: str) -> Any:
     ]
     seats = np.array(held)[stretch.columns["seating"]] & (1 if len(table.entrants) == 1 else -1)
     winners = stretch.columns["winners"]
-    return (seats != 0) & (winners != 0) & (winners & seats == 0)
+    if record.game.has_payoff and not record.game.together:
+        paid = np.array([stretch.columns[f"{PAYOFF}_{seat}"] for seat in range(table.players)])
+        winners = (1 << np.arange(table.players)) @ (paid == paid.max(axis=0))
+    return (seats != 0) & ((winners != 0) | (stretch.columns["outcome"] == LOST)) & (winners & seats == 0)
 
 
 def _row_at(stretch: Stretch, number: int) -> Row:
@@ -116,7 +121,7 @@ def typical_game(folder: Path, record: Record, table: int, seating: int | None =
         for number in np.flatnonzero(stretch.columns["deal"] < _SAMPLED_DEALS).tolist()
         if seating in (None, stretch.columns["seating"][number])
     ]
-    rows = [row for row in rows if OUTCOMES[row["outcome"]] == "won"]
+    rows = [row for row in rows if row["outcome"] not in (STALLED, CAPPED)]
     rows.sort(key=lambda row: (row["turns"], row["deal"], row["seating"]))
     return rows[len(rows) // 2] if rows else None
 

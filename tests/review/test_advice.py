@@ -12,7 +12,8 @@ from benchmarks.calibration import forecasts
 from simulator.core.harness import copy_of
 from simulator.review import mistakes as reviewing
 from simulator.review.advice import advice_on, strongest_evaluator
-from simulator.review.evaluator import Evaluator, MoveBudget, chance, gain, with_good_players
+from simulator.review.evaluator import Evaluator, MoveBudget, with_good_players
+from simulator.review.results import Results
 from simulator.review.rollouts import WIN
 from simulator.review.story import MoveMade
 from simulator.santoska import take
@@ -185,9 +186,10 @@ def test_few_games_are_too_close_to_call_and_a_plain_blunder_is_not():
 def test_intervals_cover_even_rare_wins():
     dice = np.random.default_rng(0)
     for share in (0.002, 0.03, 0.5):
-        one, other = (dice.random((2, 2000, 200)) < share).astype(float)
-        assert np.mean([found.low <= share <= found.high for found in map(chance, one)]) > 0.92
-        assert np.mean([not found.excludes_zero() for found in map(gain, one, other)]) > 0.93
+        wins = (dice.random((2, 2000, 200)) < share).astype(float)
+        one, other = ([Results(row, np.zeros(200, bool), has_payoff=False) for row in rows] for rows in wins)
+        assert np.mean([found.mean.low <= share <= found.mean.high for found in one]) > 0.92
+        assert np.mean([not found.excludes_zero() for found in map(Results.gain_on, one, other)]) > 0.93
 
 
 @pytest.mark.slow

@@ -53,7 +53,8 @@ def test_a_position_of_a_real_game_is_read_back_with_its_cards_and_its_moves(tab
         assert all_cards(game, typed) == all_cards(game, state)
         evaluator = Evaluator(again, 1)
         assert evaluator.legal_moves(typed) == real.legal_moves(state)
-        assert evaluator.wins(typed, typed.seat, [()], MoveBudget(0)).sum() <= MoveBudget.FEWEST * 2
+        [results] = evaluator.play_out(typed, typed.seat, [()], MoveBudget(0))
+        assert sum(one.worths.sum() for one in results) <= MoveBudget.FEWEST * 2
 
 
 @pytest.mark.parametrize(
