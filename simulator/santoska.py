@@ -22,7 +22,7 @@ from .games.santoska.moves import (
     take,
     throw,
 )
-from .games.santoska.state import ENDING, HOLDING, SANTOS, STARTING, UNKNOWN
+from .games.santoska.state import EMPTY, ENDING, HOLDING, SANTOS, STARTING, UNKNOWN
 from .games.santoska.tabletop import Tabletop
 from .games.santoska.view import View
 from .loading import strategies as _installed
@@ -36,6 +36,7 @@ __all__ = [
     "ARRIBA",
     "CARRY_ON",
     "DRAW",
+    "EMPTY",
     "ENDING",
     "HOLDING",
     "NOBODY",

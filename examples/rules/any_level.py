@@ -1,6 +1,6 @@
 """Santoska: a card may be exchanged on any level. The built-ins never think of it, but `random` does."""
 
-from simulator.santoska import ENDING, HOLDING, Options, Tabletop, option, place, rule, take
+from simulator.santoska import EMPTY, ENDING, HOLDING, Options, Tabletop, option, place, rule, take
 
 
 class Reach(Options):
@@ -24,4 +24,5 @@ def other_levels(table: Tabletop, options: Reach) -> None:
     if options.any_level and table.phase != ENDING:
         for level in range(table.levels):
             for column in range(table.columns if level != table.level else 0):
-                table.offer(exchange(level, column))
+                if table.card(level, column) != EMPTY:
+                    table.offer(exchange(level, column))

@@ -83,7 +83,8 @@ def _seen(game: Game, state: State, seat: int) -> Any:
 
 
 def _cards(game: Game, state: State) -> Counter[str]:
-    return Counter(card.face for zone in game.scene(state, 0).zones for one in zone.groups for card in one)
+    faces = (card.face for zone in game.scene(state, 0).zones for one in zone.groups for card in one)
+    return Counter(filter(None, faces))  # an empty cell has no face
 
 
 def _hidden(game: Game, state: State, seat: int) -> Iterator[tuple[Any, str]]:

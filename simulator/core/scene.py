@@ -13,7 +13,7 @@ Told = tuple[Event, str]
 
 
 class Card(NamedTuple):
-    face: str  # its true one, even face down
+    face: str  # its true one, even face down. An empty cell of a grid has none
     up: bool  # whether the seat that looks knows its face
     label: str = ""  # what it is drawn as, if not its face
 
@@ -52,7 +52,9 @@ def _in_sight(zone: Zone, names: Sequence[str]) -> Iterator[tuple[str, str]]:
         place = f"{name} {number}" if zone.groups[1:] else name
         faces = [card.label or card.face if card.up else "face down" for card in cards]
         if zone.layout is Layout.GRID:
-            yield from ((f"{name}, row {number}, column {at}", face) for at, face in enumerate(faces))
+            yield from (
+                (f"{name}, row {number}, column {at}", face or "empty") for at, face in enumerate(faces)
+            )
         elif zone.layout is Layout.HEAP or not any(card.up for card in cards):
             yield place, counted(len(cards)) + " face down" * (zone.layout is Layout.HAND and bool(cards))
         elif zone.layout is Layout.HAND:

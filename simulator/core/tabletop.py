@@ -1,8 +1,8 @@
 """What a user's hook may see and do in any game, and the points at which a game lets in users' rules."""
 
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from .flow import SAID, add_move, announce
@@ -157,6 +157,7 @@ class HookPoints:
     card_in: Callable[[Any, Move], int] = _no_card
     # What to do when a built-in's move is forbidden. It may ask `state.allows`, and may give an illegal move.
     second_choice: Callable[[Any, Move], Move] = _no_choice
+    steps: Mapping[str, Any] = field(default_factory=dict)  # others, for what only rules can bring about
 
 
 def _afresh(state: S) -> S:

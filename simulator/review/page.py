@@ -37,7 +37,9 @@ def _zone(zone: Zone, peeks: bool) -> Hashable:
     peeks = peeks and (zone.owner != NOBODY or zone.layout is not Layout.STACK)
 
     def drawn(card: Card) -> tuple[str, str]:
-        return (card.label or card.face, "" if card.up else "pale") if card.up or peeks else ("", "down")
+        if not (card.up or peeks):
+            return "", "down"
+        return card.label or card.face, "pale" if not card.up else "" if card.face else "empty"
 
     def shown(cards: list[Card]) -> list[Card]:
         return cards[max(len(cards) - _CARDS_SHOWN.get(zone.layout, len(cards)), 0) :]

@@ -146,6 +146,7 @@ def attach_hooks(game: Game, new: Sequence[HookFile]) -> None:
     if game.file:  # its own hooks and those of any rule files make one chain
         take_turns(game)
     assert game.hook_points is not None
+    game.steps = replace(game.steps, **game.hook_points.steps)
     for hook in game.hooks("score") if game.file else ():
         raise RuleError(
             f"{hook.place}: a game of your own keeps its scores in its state. Add them up in `after_round`."

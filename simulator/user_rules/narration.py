@@ -26,7 +26,8 @@ def _places(seen: Sequence[Zone]) -> Iterator[tuple[str, str]]:
             for column, card in enumerate(cards):
                 seats = [str(seat) for seat, one in enumerate(seen) if one.groups[group][column].up]
                 who = "everyone" if len(seats) == len(seen) else " and ".join(f"seat {one}" for one in seats)
-                yield f"{name} at ({group}, {column})", f"{card.face}, known to {who or 'nobody'}"
+                lying = f"{card.face}, known to {who or 'nobody'}" if card.face else "empty"
+                yield f"{name} at ({group}, {column})", lying
         else:
             shown = cards if zone.layout is Layout.HAND else cards[-_CARDS_SHOWN:]
             faces = " ".join(card.label or card.face for card in shown) or "empty"

@@ -1,6 +1,6 @@
 """`champion`'s search on the top level: each exchange now, then each card that may come next."""
 
-from simulator.santoska import HOLDING, NOBODY, UNKNOWN, Move, View, draw, place, take, throw
+from simulator.santoska import EMPTY, HOLDING, NOBODY, UNKNOWN, Move, View, draw, place, take, throw
 
 from ._exchanging import ROUNDING
 from ._outlook import MARGIN, ROW, Outlook, every_card, slot
@@ -42,7 +42,7 @@ def _place_every_card(view: View, outlook: Outlook, gap: int, unknown: int) -> N
     for card in every_card(outlook):
         outlook.best_at_end[card], outlook.best_going_on[card] = at_end, going_on
     for cell in range(MARGIN, min(MARGIN + view.columns, ROW - MARGIN)):
-        if not unknown or outlook.row[cell] == UNKNOWN:
+        if outlook.row[cell] == UNKNOWN if unknown else outlook.row[cell] != EMPTY:
             _try_cell(outlook, gap, cell)
 
 
@@ -85,8 +85,8 @@ def _best_column(view: View, outlook: Outlook, card: int, gap: int, thrown: floa
     best, most, unknown = NO_COLUMN, thrown, view.unknown_cells
     for column in range(view.columns):
         old = int(outlook.row[MARGIN + column])
-        if old == card or (unknown and old != UNKNOWN and view.stopper == NOBODY):  # no better than a throw
-            continue
+        if old in (card, EMPTY) or (unknown and old != UNKNOWN and view.stopper == NOBODY):
+            continue  # it is no better than a throw
         outlook.row[MARGIN + column] = card
         after = gap - view.score_change(card, view.level, column)
         worth = _worth(view, outlook, after, unknown - int(old == UNKNOWN))

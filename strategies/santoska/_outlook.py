@@ -1,13 +1,13 @@
 """What each gap is worth to `champion`, as a chance of winning the match, and which cards may come."""
 
-from simulator.santoska import SANTOS, Memory, View, floats, ints, param
+from simulator.santoska import EMPTY, SANTOS, Memory, View, floats, ints, param
 
 from ._habits import copies_to_come
 from ._steering import SteeringParams, room_of
 
 LOWEST_GAP = -96
 GAPS = 256
-MOST_CARDS = 34  # UNKNOWN, SANTOS, and 16 values in 2 colours
+MOST_CARDS = EMPTY + 1  # which is above every card
 MARGIN = 2  # blank cells on each side of a copied row, so that neighbours need no checks
 ROW = 8 + 2 * MARGIN
 

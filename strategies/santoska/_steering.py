@@ -45,8 +45,7 @@ def stops_aiming(view: View, params: SteeringParams) -> bool:
 
 def can_know_grid(view: View) -> bool:
     """Whether every card that is out of reach for good is known."""
-    above = (view.levels - 1 - view.level) * view.columns
-    return view.unknown_cells == above + view.unknown_on_level
+    return view.unknown_cells == view.cards_above + view.unknown_on_level
 
 
 def is_within_reach(view: View, reach: float, average: float) -> bool:

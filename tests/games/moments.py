@@ -29,6 +29,7 @@ class Moment:
             (level, column): SANTOS if face == "S" else int(face)
             for level, row in enumerate(self.faces("grid", seat))
             for column, face in enumerate(row)
+            if face
         }
 
     def unknown(self, seat):

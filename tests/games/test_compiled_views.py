@@ -24,6 +24,7 @@ def skipbo_reader(view, rng):
     total += view.hand_size(seat) + view.stock_top(seat) + view.stock_size(seat) + view.steps_to_stock(seat)
     total = stir(stir(stir(total, view.discard_tops(seat)), view.needed), view.wild_ranks)
     total += view.discard_top(seat, own) + view.discard_size(seat, own) + view.discard_card(seat, own, pile)
+    total += view.stock_played(seat)
     total += view.discard_pile_showing(seat, card) + view.needs(pile) + view.pile_for(card)
     total += view.pile_for_wild(card) + view.draw_pile_size + view.set_aside_size + view.unseen(card)
     total = stir(stir(total, view.fits(card, pile)), view.is_legal(skipbo.play_hand(card, pile)))
@@ -38,6 +39,7 @@ def santoska_reader(view, rng):
     total += view.level + view.turns_on_level + view.level_of(seat) + view.turns_on_level_of(seat)
     total += view.open_card + view.drawn_card + view.draw_pile_size + view.unknown_cells + view.known_score
     total += view.card(level, column) + view.card_of(seat, level, column) + view.estimate(level, column)
+    total += view.cards_above
     total += (
         view.unknown_on_level + view.fresh_on_level + view.level_estimate() + int(view.average_unseen * 99)
     )

@@ -69,6 +69,24 @@ def late_refill(moments):
             yield all(len(turn.faces("hand", seat)[0]) == 5 for seat in range(2))
 
 
+def shared_stock(moments):
+    plays = [one.event["seat"] for one in among(moments, "play") if one.event["from"] == "stock"]
+    counts = [plays.count(seat) for seat in range(2)]
+    yield len(plays) == 2 * SHORT["skipbo"]["stock"]
+    [end] = among(moments, "round_end")
+    yield end.event["winners"] == [seat for seat in range(2) if counts[seat] == max(counts)]
+
+
+def cleared_columns(moments):
+    for turn in among(moments, "turn"):
+        for seat in range(2):
+            for low, high in zip(*turn.cards("grid", seat, seat), strict=True):
+                if low == high and low.up and low.face != "S":
+                    yield low.face == ""
+    for end in among(moments, "round_end"):
+        yield end.event["scores"] == [score_of(end.grid(seat)) for seat in range(2)]
+
+
 def any_level(moments):
     """Some cards go to another level, and each lands where it was sent, with the player staying put."""
     exchanges = [pair for pair in pairwise(moments) if pair[0].kind == "move"]
@@ -127,6 +145,8 @@ CASES = {
     forced_stock: ("skipbo", ["greedy", "random"], {"forced_stock": True}, {}),
     tidy_discards: ("skipbo", ["greedy", "random"], {"tidy_discards": True}, {}),
     late_refill: ("skipbo", ["greedy", "random"], {"refill_at_end": True}, {}),
+    shared_stock: ("skipbo", ["greedy", "greedy"], {"shared_stock": True}, {}),
+    cleared_columns: ("santoska", ["greedy", "greedy"], {"clear_columns": True}, {}),
     any_level: ("santoska", ["random", "greedy"], {"any_level": True}, {}),
     open_bottom_row: ("santoska", ["greedy", "random"], {"open_bottom_row": True}, {}),
     wrong_stop: ("santoska", ["greedy", "random"], {"wrong_stop_factor": 2}, {"limit": 200}),

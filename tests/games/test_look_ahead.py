@@ -245,6 +245,8 @@ def test_the_searcher_beats_its_base(game, base, rules, games, tmp_path):
         ("skipbo", "late_refill", "refill_at_end", True),
         ("skipbo", "covered_wilds", "cover_wilds", True),
         ("skipbo", "tidy_discards", "tidy_discards", True),
+        ("skipbo", "shared_stock", "shared_stock", True),
+        ("santoska", "cleared_columns", "clear_columns", True),
         ("santoska", "wrong_stop", "wrong_stop_factor", 2),
         ("santoska", "no_reshuffle", "reshuffle", False),
         ("santoska", "vertical_pairs", "vertical_only", True),

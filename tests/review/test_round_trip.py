@@ -81,12 +81,15 @@ def meddle(table, rng):
         table.hide(other, 0, rng.below(table.columns))
     if table.turn == 7:
         table.set_total(table.me, table.total(table.me) + 15)
+    if table.turn % 5 == 0:
+        table.remove(table.me, rng.below(table.levels), rng.below(table.columns))
     table.set_level(table.me, 0 if table.turn % 11 == 0 else table.level)
 """
 EXAMPLE_RULES = {
     "skipbo": {
         "covered_wilds late_refill wilds_spent": {"cover_wilds": True, "refill_at_end": True},
-        "forced_stock tidy_discards late_wilds": {
+        "forced_stock tidy_discards late_wilds shared_stock": {
+            "shared_stock": True,
             "forced_stock": True,
             "tidy_discards": True,
             "wild_from": 3,

@@ -4,7 +4,9 @@ from ...core.primitives.bits import choose, count_bits, lowest_bit, shift_left, 
 from ...core.primitives.hints import out_of_line
 from ...core.primitives.structs import clear
 from .boards import SANTOS_BONUS, WIDTH, count_on_level, lonely, more_lonely, only, santos_bonus, tips
-from .state import GUESS, SANTOS, UNKNOWN, SantoskaState, Seat
+from .state import EMPTY, GUESS, SANTOS, UNKNOWN, SantoskaState, Seat
+
+_OUT_OF_REACH = 100_000
 
 
 def blank_grid(player: Seat, cells: int) -> None:
@@ -43,7 +45,7 @@ def gain(state: SantoskaState, player: Seat, card: int, cell: int, unknown: int)
 def _weigh(state: SantoskaState, player: Seat, card: int) -> None:
     """Works out afresh all that is kept about the cells that hold a card."""
     board, points = player.boards[card], state.points[card]
-    cells = board * (card != UNKNOWN)
+    cells = board * (UNKNOWN < card < EMPTY)
     while cells:
         cell = lowest_bit(cells)
         twins = board & state.neighbours[cell]
@@ -89,6 +91,14 @@ def remember(state: SantoskaState, player: Seat, cell: int, card: int) -> None:
     player.excess[cell] = alone - cancelled - GUESS
     player.excess[twin] -= points + cancelled
     player.excess[lowest_bit(beyond)] += points
+
+
+def remember_card_or_gap(state: SantoskaState, player: Seat, cell: int, card: int) -> None:
+    """An empty cell gets a worth so low that no strategy wants to put a card there."""
+    remember(state, player, cell, UNKNOWN if card == EMPTY else card)
+    if card == EMPTY:
+        _write(player, cell, EMPTY)
+        player.excess[cell] = -_OUT_OF_REACH - GUESS
 
 
 def remember_bottom_row(state: SantoskaState, player: Seat) -> None:

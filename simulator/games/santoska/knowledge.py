@@ -8,7 +8,7 @@ from ...core.primitives.structs import clear
 from ...core.standings import all_seats, has_seat
 from .boards import cell_at
 from .grids import remember
-from .state import FORGOT, LOST, PERFECT_SPAN, UNKNOWN, SantoskaState, Seat
+from .state import EMPTY, FORGOT, LOST, PERFECT_SPAN, UNKNOWN, SantoskaState, Seat
 
 EVERYONE = 0xFF
 _BITS_PER_SEAT = 8
@@ -71,7 +71,7 @@ def slot_of(state: SantoskaState, owner: Seat, level: int, column: int) -> int:
 
 
 def _knows(state: SantoskaState, slot: int) -> bool:
-    return has_seat(state.witnesses[slot], state.seat)
+    return has_seat(state.witnesses[slot], state.seat) and state.lying[slot] != EMPTY
 
 
 @out_of_line

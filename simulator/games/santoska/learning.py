@@ -1,6 +1,7 @@
 """What a learner sees and may do in Santoska. Trained models rely on the order, so it never changes."""
 
 from .moves import arriba, carry_on, draw, place, stop, take, throw
+from .state import EMPTY
 from .view import View
 
 
@@ -18,7 +19,8 @@ def offered_value(view: View) -> int:
 
 
 def offered_gain(view: View, column: int) -> int:
-    return view.gain(view.drawn_card or view.open_card, column)
+    is_empty = view.card(view.level, column) == EMPTY
+    return 0 if is_empty else view.gain(view.drawn_card or view.open_card, column)
 
 
 FEATURES = {

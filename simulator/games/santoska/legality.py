@@ -2,10 +2,12 @@
 
 from ...core.harness import LEGAL
 from ...core.moves import Move
+from ...core.primitives.bits import count_bits, lowest_bit
 from ...core.state import NOBODY
 from ...core.steps import BrokenRules
 from . import moves
-from .state import ENDING, HOLDING, STARTING, SantoskaState, Seat
+from .boards import WIDTH
+from .state import EMPTY, ENDING, HOLDING, STARTING, SantoskaState, Seat
 
 BROKEN_RULES = BrokenRules()
 _broken = BROKEN_RULES.add
@@ -20,6 +22,7 @@ TOO_SOON = _broken("that needs one earlier turn on the present level")
 ALREADY_STOPPED = _broken("someone has stopped already")
 NOT_ON_TOP_LEVEL = _broken("Stop is allowed only on the top level")
 STOP_AFTER_EXCHANGE = _broken("Stop comes after the exchange (stop_costs_turn=false)")
+EMPTY_CELL = _broken("no card may go in an empty cell (view.card gives EMPTY)")
 
 
 def _on_top_level(state: SantoskaState, player: Seat) -> bool:
@@ -95,3 +98,29 @@ def move_at(state: SantoskaState, number: int) -> Move:
     if beyond == 0:
         return moves.throw() if holding else moves.draw()
     return moves.arriba() if beyond == 1 and can_arriba(state, state.seats[state.seat]) else moves.stop()
+
+
+# Only house rules empty a cell, so the plain game never pays for what follows.
+
+
+def _empty_columns(state: SantoskaState) -> int:
+    """A bit for each in which a card could otherwise go now."""
+    player = state.seats[state.seat]
+    return (player.boards[EMPTY] >> player.level * WIDTH & (1 << WIDTH) - 1) * (state.phase != ENDING)
+
+
+def broken_rule_with_gaps(state: SantoskaState, move: Move) -> int:
+    fault = broken_rule(state, move)
+    is_exchange = fault == LEGAL and (move.kind == moves.TAKE or move.kind == moves.PLACE)
+    return EMPTY_CELL if is_exchange and _empty_columns(state) >> move.target & 1 else fault
+
+
+def move_count_with_gaps(state: SantoskaState) -> int:
+    return move_count(state) - count_bits(_empty_columns(state))
+
+
+def move_at_with_gaps(state: SantoskaState, number: int) -> Move:
+    empty = _empty_columns(state)
+    while empty and lowest_bit(empty) <= number:
+        number, empty = number + 1, empty & empty - 1
+    return move_at(state, number)

@@ -10,7 +10,7 @@ from ...core.state import NOBODY, WON
 from ...core.tabletop import END_ROUND
 from . import moves
 from .knowledge import slot_of
-from .state import DEALT, DREW, FIRST_NUMBER, FORGOT, LOST, RESHUFFLED, SANTOS, UNKNOWN, SantoskaState
+from .state import DEALT, DREW, EMPTY, FIRST_NUMBER, FORGOT, LOST, RESHUFFLED, SANTOS, UNKNOWN, SantoskaState
 
 _PHASES = ("STARTING", "HOLDING", "ENDING")
 _VERBS = {
@@ -50,7 +50,9 @@ def _both_ways(card_face: str) -> tuple[Card, Card]:
 
 
 def scene(state: SantoskaState, seat: int) -> Scene:
-    cards = [_both_ways(face(state, card)) for card in range(state.card_limit)]
+    cards = {card: _both_ways(face(state, card)) for card in range(state.card_limit)} | {
+        EMPTY: _both_ways("")
+    }
     in_slot, witnesses = bytes(state.lying), bytes(state.witnesses)
 
     def lying(slots: range) -> list[Card]:

@@ -9,7 +9,7 @@ from ...core.streams import Stream
 from .boards import cell_at, only
 from .grids import blank_grid, remember, remember_bottom_row
 from .knowledge import EVERYONE, see, see_alone, show, slot_of, unsee_all
-from .state import DEALT, DREW, RESHUFFLED, UNKNOWN, SantoskaState, Seat
+from .state import DEALT, DREW, EMPTY, RESHUFFLED, UNKNOWN, SantoskaState, Seat
 
 
 def _pick(state: SantoskaState) -> int:
@@ -63,8 +63,17 @@ def turn_up_next(state: SantoskaState) -> None:
     _turn_up(state, _next_card(state), 0)
 
 
+def remove(state: SantoskaState, slot: int) -> None:
+    bury_open_card(state)
+    _turn_up(state, state.lying[slot], state.witnesses[slot])
+    _lay(state, slot, EMPTY, EVERYONE)
+
+
 def replace(state: SantoskaState, slot: int) -> None:
-    """With a card that nobody has seen. The old one goes on the open pile."""
+    """With a card that nobody has seen. Any old one goes on the open pile."""
+    if state.lying[slot] == EMPTY:
+        _lay(state, slot, _next_card(state), 0)
+        return
     bury_open_card(state)
     card = _next_card(state)
     _turn_up(state, state.lying[slot], state.witnesses[slot])
@@ -137,10 +146,6 @@ def resample(state: SantoskaState, seat: int, stream: Stream) -> None:
         owner = state.seats[other]
         for level in range(state.rules.levels):
             for column in range(state.rules.columns):
-                if owner.known[cell_at(level, column)] != UNKNOWN:
-                    remember(
-                        state,
-                        owner,
-                        cell_at(level, column),
-                        state.lying[slot_of(state, owner, level, column)],
-                    )
+                cell = cell_at(level, column)
+                if UNKNOWN < owner.known[cell] < EMPTY:
+                    remember(state, owner, cell, state.lying[slot_of(state, owner, level, column)])

@@ -11,13 +11,14 @@ from ...core.position_files import Fields, Positions, has_rule_files, items_of, 
 from ...core.standings import all_seats, has_seat, seats_in
 from ...core.state import NOBODY
 from .boards import cell_at, only
-from .grids import blank_grid, remember
+from .grids import blank_grid, remember_card_or_gap
 from .knowledge import EVERYONE, see, see_alone, slot_of, unsee_all
 from .legality import NOT_ON_TOP_LEVEL, fault_of_stop
 from .narration import face
-from .state import ENDING, HOLDING, SANTOS, STARTING, UNKNOWN, SantoskaState
+from .state import EMPTY, ENDING, HOLDING, MAX_DECK, SANTOS, STARTING, UNKNOWN, SantoskaState
 
-_UNSEEN, _KEPT = "?", "kept"  # the latter was drawn and placed, so only its owner has seen it
+_UNSEEN, _GAP = "?", "-"
+_KEPT = "kept"  # it was drawn and placed, so only its owner has seen it
 
 
 class _Lying(NamedTuple):
@@ -53,6 +54,8 @@ def _implied_rules(table: Fields, players: list[Fields]) -> dict[str, Value]:
 
 def _cell(state: SantoskaState, seat: int, level: int, given: object, where: str) -> _Lying:
     text, owner, is_other = str(given).strip().lower(), 1 << seat, seat != state.seat
+    if text == _GAP and has_rule_files(state):
+        return _Lying(EMPTY, EVERYONE, True)
     if text in (_UNSEEN, "", _KEPT):
         is_kept = text == _KEPT
         return _Lying(UNKNOWN, owner if is_other and (is_kept or not level) else 0, is_kept)
@@ -78,7 +81,7 @@ def _as_told(state: SantoskaState, fields: Fields, grid: list[list[_Lying]]) -> 
         raise InputError(f"{fields.named('exchanged_in')} must have a list of columns for each level.")
 
     def told(level: int, column: int, cell: _Lying) -> _Lying:
-        if seen_by:
+        if seen_by and cell.card != EMPTY:
             seats = {*_numbers(seen_by[level][column], state.players, fields.named("seen_by"))}
             cell = cell._replace(witnesses=sum(1 << seat for seat in seats) & ~me | cell.witnesses & me)
         return cell._replace(is_placed=column in placed[level]) if placed else cell
@@ -99,7 +102,7 @@ def _grid(state: SantoskaState, seat: int, fields: Fields) -> list[list[_Lying]]
 
 def _place_player(state: SantoskaState, seat: int, fields: Fields, grid: list[list[_Lying]]) -> None:
     player, rules = state.seats[seat], state.rules
-    exchanged = [sum(cell.is_placed for cell in row) for row in grid]
+    exchanged = [sum(cell.is_placed and cell.card != EMPTY for cell in row) for row in grid]
     reached = max((level for level, count in enumerate(exchanged) if count), default=0)
     has_stopped = fields.flag("stopped")
     player.level = fields.whole("level", 0, rules.levels - 1, rules.levels - 1 if has_stopped else reached)
@@ -127,7 +130,10 @@ def _place_player(state: SantoskaState, seat: int, fields: Fields, grid: list[li
 
 
 def _hidden_cards(state: SantoskaState, known: list[int]) -> list[int]:
-    deck, seen = Counter(state.deck[: state.deck_size]), Counter(card for card in known if card != UNKNOWN)
+    if state.deck_size + known.count(EMPTY) > MAX_DECK:
+        raise InputError(f"The cards and the empty cells may be at most {MAX_DECK} in all.")
+    deck = Counter(state.deck[: state.deck_size])
+    seen = Counter(card for card in known if card not in (UNKNOWN, EMPTY))
     for card in seen - deck:
         raise InputError(
             f"It shows {seen[card]} of the card {face(state, card)}, but the deck has only {deck[card]}."
@@ -138,7 +144,7 @@ def _hidden_cards(state: SantoskaState, known: list[int]) -> list[int]:
 def _lay(state: SantoskaState, lying: _Lying, hidden: list[int]) -> int:
     slot, card = state.slot_count, lying.card or hidden.pop()
     state.lying[slot], state.witnesses[slot], state.seen_in_turn[slot] = card, lying.witnesses, 0
-    see(state, lying.witnesses, card, 1)
+    see(state, lying.witnesses, card, int(card != EMPTY))
     state.slot_count += 1
     return card
 
@@ -152,7 +158,7 @@ def _lay_grid(state: SantoskaState, seat: int, grid: list[list[_Lying]], hidden:
             card = _lay(state, lying, hidden)
             player.placed |= only(cell_at(level, column)) * lying.is_placed
             if has_seat(lying.witnesses, seat):
-                remember(state, player, cell_at(level, column), card)
+                remember_card_or_gap(state, player, cell_at(level, column), card)
 
 
 def _seat_those_playing(state: SantoskaState, players: list[Fields]) -> None:
@@ -232,7 +238,7 @@ def _untold(state: SantoskaState, seat: int, grid: list[list[int | str]]) -> dic
 
 def _write(state: SantoskaState) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     def typed(card: int) -> int | str:
-        text = face(state, card)
+        text = _GAP if card == EMPTY else face(state, card)
         return int(text) if text[-1].isdigit() else text
 
     def cell(seat: int, level: int, column: int) -> int | str:

@@ -20,7 +20,8 @@ MAX_COPIES = 16
 MAX_SANTOS = 24
 MAX_NUMBERS = MAX_VALUES * MAX_COPIES
 MAX_DECK = MAX_NUMBERS + MAX_SANTOS
-CARD_LIMIT = FIRST_NUMBER + 2 * MAX_VALUES
+EMPTY = FIRST_NUMBER + 2 * MAX_VALUES  # lies where a house rule has taken a card away. Everyone knows it
+CARD_LIMIT = EMPTY + 1
 PERFECT_SPAN = 1000
 GUESS = 6  # the usual estimate of an unknown cell
 

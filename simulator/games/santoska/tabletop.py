@@ -1,14 +1,15 @@
 """What a Santoska house rule may see and do."""
 
 from ...core import tabletop
+from ...core.hook_files import RuleError
 from ...core.moves import Move
 from ...core.standings import has_seat
 from ...core.tabletop import HookPoints, acting
 from ...core.view import checked_seat
-from . import grids, knowledge, match, moves, piles, play
+from . import grids, knowledge, legality, match, moves, piles, play
 from .boards import only
 from .knowledge import EVERYONE, see
-from .state import HOLDING, UNKNOWN, SantoskaState
+from .state import EMPTY, HOLDING, MAX_DECK, UNKNOWN, SantoskaState
 from .view import View, checked_cell
 
 
@@ -26,7 +27,7 @@ def _slot(state: SantoskaState, seat: int, level: int, column: int) -> int:
 def _remind_owner(state: SantoskaState, seat: int, level: int, column: int) -> None:
     slot = _slot(state, seat, level, column)
     card = state.lying[slot] if has_seat(state.witnesses[slot], seat) else UNKNOWN
-    grids.remember(state, state.seats[seat], checked_cell(state, level, column), card)
+    grids.remember_card_or_gap(state, state.seats[seat], checked_cell(state, level, column), card)
 
 
 def _note_change(state: SantoskaState, seat: int, level: int, column: int) -> None:
@@ -39,7 +40,7 @@ def _witness(state: SantoskaState, seat: int, level: int, column: int, kept: int
         return
     slot = _slot(state, seat, level, column)
     before, after = state.witnesses[slot], state.witnesses[slot] & kept | added
-    if before != after:
+    if before != after and state.lying[slot] != EMPTY:
         see(state, before, state.lying[slot], -1)
         see(state, after, state.lying[slot], 1)
         state.witnesses[slot], state.seen_in_turn[slot] = after, state.turn
@@ -50,7 +51,7 @@ class Tabletop(View, tabletop.Tabletop[SantoskaState]):
     __slots__ = ()
 
     def true_card(self, seat: int, level: int, column: int) -> int:
-        """A card of any grid, known or not."""
+        """A card of any grid, known or not, or EMPTY."""
         return self._state.lying[_slot(self._state, seat, level, column)]
 
     def round_score(self, seat: int) -> int:
@@ -85,6 +86,21 @@ class Tabletop(View, tabletop.Tabletop[SantoskaState]):
         """Puts a card on the open pile, and an unseen one from the draw pile in its place."""
         piles.replace(acting(self._state), _slot(self._state, seat, level, column))
         _remind_owner(self._state, seat, level, column)
+
+    def remove(self, seat: int, level: int, column: int) -> None:
+        """Puts a card on the open pile, and leaves its cell empty."""
+        state = acting(self._state)
+        if self.true_card(seat, level, column) == EMPTY:
+            return
+        if state.slot_count + state.draw_size + (state.held != UNKNOWN) + 1 >= MAX_DECK:
+            raise RuleError("the cards and the empty cells may be at most 280 in all. Use a smaller deck")
+        piles.remove(state, _slot(state, seat, level, column))
+        _note_change(state, seat, level, column)
+
+    def remove_column(self, seat: int, column: int) -> None:
+        """Removes each of its cards, from the bottom up."""
+        for level in range(self.levels):
+            self.remove(seat, level, column)
 
     def turn_up(self) -> None:
         """Turns a card of the draw pile onto the open pile."""
@@ -132,5 +148,16 @@ def _second_choice(state: SantoskaState, wanted: Move) -> Move:
 
 
 HOOK_POINTS = HookPoints(
-    Tabletop, play.make, play.go_on, _end_turn, _end_round, card_in=_card_in, second_choice=_second_choice
+    Tabletop,
+    play.make,
+    play.go_on,
+    _end_turn,
+    _end_round,
+    card_in=_card_in,
+    second_choice=_second_choice,
+    steps={
+        "broken_rule": legality.broken_rule_with_gaps,
+        "move_count": legality.move_count_with_gaps,
+        "move_at": legality.move_at_with_gaps,
+    },
 )

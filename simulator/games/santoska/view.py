@@ -1,12 +1,12 @@
 """What a Santoska player can see and remembers."""
 
-from ...core.primitives.bits import choose, count_bits
+from ...core.primitives.bits import choose, count_bits, shift_right
 from ...core.primitives.structs import address_of, read_only_at
 from ...core.standings import has_seat
 from ...core.view import GameView, checked_seat
 from . import grids, knowledge, legality
-from .boards import cell_at, count_on_level, only
-from .state import GUESS, SANTOS, UNKNOWN, SantoskaRules, SantoskaState, Seat
+from .boards import WIDTH, cell_at, count_on_level, only
+from .state import EMPTY, GUESS, SANTOS, UNKNOWN, SantoskaRules, SantoskaState, Seat
 
 _rules_at = read_only_at(SantoskaRules)
 
@@ -32,7 +32,7 @@ def _cell_on_my_level(state: SantoskaState, column: int) -> int:
 
 
 def _card(state: SantoskaState, card: int) -> int:
-    if not UNKNOWN < card < state.card_limit:
+    if not (UNKNOWN < card < state.card_limit or card == EMPTY):
         raise IndexError("no such card: it must be one of view.cards(), which UNKNOWN is not")
     return card
 
@@ -134,7 +134,7 @@ class View(GameView[SantoskaState]):
         return range(SANTOS, self._state.card_limit)
 
     def value(self, card: int) -> int:
-        """What a card scores alone: 5 for a Santos."""
+        """What a card scores alone: 5 for a Santos, and 0 for EMPTY."""
         return self._state.points[_card(self._state, card)]
 
     def copies(self, card: int) -> int:
@@ -151,7 +151,7 @@ class View(GameView[SantoskaState]):
         return knowledge.average_unseen(self._state)
 
     def card(self, level: int, column: int) -> int:
-        """A card of your grid, or UNKNOWN."""
+        """A card of your grid, UNKNOWN, or EMPTY if a house rule has taken it away."""
         return _me(self._state).known[checked_cell(self._state, level, column)]
 
     def card_of(self, seat: int, level: int, column: int) -> int:
@@ -184,6 +184,12 @@ class View(GameView[SantoskaState]):
         """How many of those you have not exchanged in this round."""
         me = _me(self._state)
         return count_on_level(me.boards[UNKNOWN] & ~me.placed, me.level)
+
+    @property
+    def cards_above(self) -> int:
+        """How many cards of your grid lie above your level."""
+        me = _me(self._state)
+        return count_bits(shift_right(self._state.grid_cells & ~me.boards[EMPTY], WIDTH) >> me.level * WIDTH)
 
     @property
     def known_score(self) -> int:

@@ -18,7 +18,7 @@ from ...core.state import CAPPED, NOBODY, STALLED, WON
 from . import piles
 from .cards import WILD, count_in
 from .rows import at_pile, byte_at
-from .state import GAME_ENDED, SkipBoState
+from .state import GAME_ENDED, MAX_STOCK, SkipBoState
 
 MAX_GAMES = 200
 POINTS_FOR_WINNING = 25
@@ -40,14 +40,27 @@ def _side_stocks(state: SkipBoState, sizes: int) -> list[int]:
     return state.side_stock
 
 
+def _cards_to_go(state: SkipBoState, seat: int) -> int:
+    """With a shared stock, whoever has played most of it leads."""
+    player = state.seats[seat]
+    return MAX_STOCK - player.stock_played if state.shares_stock else player.stock_size
+
+
 def count_stocks(state: SkipBoState) -> int:
-    """Gives the seats of the sides with the fewest cards."""
+    """Gives the seats of the sides that lead."""
     state.standing = 0
     for seat in range(state.players):
-        state.standing += at_pile(state.seats[seat].stock_size, seat)
+        state.standing += at_pile(_cards_to_go(state, seat), seat)
     ahead = lowest_seats(_side_stocks(state, state.standing), all_seats(state.players))
-    state.smallest_stock = state.side_stock[lowest_bit(ahead)]
+    shared = state.seats[0].stock_size
+    state.smallest_stock = shared if state.shares_stock else state.side_stock[lowest_bit(ahead)]
     return ahead
+
+
+def sole_leader(state: SkipBoState) -> int:
+    """Counts the stocks, and gives the seats of the side that leads alone, if any."""
+    ahead = count_stocks(state)
+    return ahead if count_bits(ahead) == _side_size(state) else 0
 
 
 @out_of_line
@@ -60,8 +73,7 @@ def start_game(state: SkipBoState) -> None:
         piles.gather_deck(state)
     piles.deal(state)
     first, state.idle_turns = state.after_deal(state, state.round % state.players), 0
-    ahead = count_stocks(state)
-    state.stock_leader = ahead if count_bits(ahead) == _side_size(state) else 0
+    state.stock_leader = sole_leader(state)
     if begin_turn(state, first):
         piles.fill_hand(state, state.seats[first])
 
@@ -115,7 +127,7 @@ def _burden(state: SkipBoState, seat: int) -> int:
     """In twentieths of a stock card."""
     player = state.seats[seat]
     wilds = count_in(player.hand, WILD) + count_in(player.tops, WILD)
-    burden = _STOCK_CARD * player.stock_size + _SPARE_WILD * wilds
+    burden = _STOCK_CARD * _cards_to_go(state, seat) + _SPARE_WILD * wilds
     burden += _STEP * piles.steps_to(state, player.stock_top) + _HELD * player.held
     for pile in range(state.rules.discard_piles):
         burden += _DISCARD * player.depth[pile]

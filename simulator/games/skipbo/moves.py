@@ -33,3 +33,7 @@ def pass_turn() -> Move:
 def ends_turn(move: Move) -> bool:
     """Whether a move is a discard or a pass."""
     return move.kind >= DISCARD
+
+
+def is_from_stock(kind: int) -> bool:
+    return kind == PLAY_STOCK or kind == PLAY_PARTNER_STOCK

@@ -85,9 +85,14 @@ def scene(state: SkipBoState, seat: int) -> Scene:
             _lying(discards.cards_in(state, owner, pile), True) for pile in range(state.rules.discard_piles)
         ]
         cards = _lying(stock[:0:-1], False) + _lying(stock[:1], True)
+        score = f"score {state.scores[owner]}" * state.is_match
+        if not state.shares_stock:
+            zones.append(Zone("stock", Layout.STACK, [cards], owner, score))
+        elif owner == 0:
+            zones.append(Zone("stock", Layout.STACK, [cards]))
+        played = f"played {state.seats[owner].stock_played} of the stock{score and ', '}{score}"
         zones += [
-            Zone("stock", Layout.STACK, [cards], owner, f"score {state.scores[owner]}" * state.is_match),
-            Zone("discards", Layout.FANS, fans, owner),
+            Zone("discards", Layout.FANS, fans, owner, played * state.shares_stock),
             Zone("hand", Layout.HAND, [_lying(listed(state.seats[owner].hand), owner == seat)], owner),
         ]
     partner = state.seats[seat].partner
@@ -124,7 +129,7 @@ class SkipBoNarrator(Narrator[SkipBoState]):
         owner = state.seats[state.seat].partner if partners else state.seat
         origin: Event = {"from": "hand", "owner": owner}
         card, source = move.card, "the hand"
-        if move.kind in (moves.PLAY_STOCK, moves.PLAY_PARTNER_STOCK):
+        if moves.is_from_stock(move.kind):
             card = state.seats[owner].stock_top
             origin["from"], source = "stock", "the partner's STOCK" if partners else "the STOCK"
         elif move.kind != moves.PLAY_HAND:
@@ -215,10 +220,12 @@ class SkipBoNarrator(Narrator[SkipBoState]):
         state, seats, winners = self.state, range(self.state.players), seats_in(winning)
         name, ending = _ENDINGS[outcome]
         if outcome == STALLED and winners:
-            ending += " Won on the smallest stock by {}."
+            ending += " Won by {}." if state.shares_stock else " Won on the smallest stock by {}."
         event: Event = {"event": "round_end", "round": state.round, "outcome": name, "winners": winners}
-        left = ", ".join(str(state.seats[seat].stock_size) for seat in seats)
-        lines = [f"  Cards left in the stocks, seat by seat: {left}"]
+        what = "played from the stock" if state.shares_stock else "left in the stocks"
+        players = state.seats[: state.players]
+        counts = (one.stock_played if state.shares_stock else one.stock_size for one in players)
+        lines = [f"  Cards {what}, seat by seat: {', '.join(map(str, counts))}"]
         if state.is_match:
             scores, totals = state.round_scores[: state.players], state.scores[: state.players]
             event |= {"scores": scores, "totals": totals}

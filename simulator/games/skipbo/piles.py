@@ -157,7 +157,7 @@ def take_from_build(state: SkipBoState, pile: int) -> int:
 
 def _clear_seat(state: SkipBoState, seat: int) -> None:
     player, rules = state.seats[seat], state.rules
-    player.hand = player.held = 0
+    player.hand = player.held = player.stock_played = 0
     player.full_hand = rules.hand + player.extra_hand
     player.partner = (seat + state.players // 2) % state.players if rules.teams else NOBODY
     player.side = 1 << seat | 1 << player.partner if rules.teams else 1 << seat
@@ -186,6 +186,7 @@ def _deal_stocks(state: SkipBoState) -> None:
     for seat in range(players):
         player = state.seats[seat]
         player.stock_base, player.stock_size = base, stock + player.handicap
+        state.stocks[base] = NO_CARD  # a rule may have moved the stocks in the last game
         top = base + player.stock_size
         for number in range(shared):
             state.stocks[top - number] = state.draw_pile[deck_size - 1 - seat - number * players]
@@ -209,7 +210,7 @@ def clear_table(state: SkipBoState) -> None:
     for seat in range(state.players):
         _clear_seat(state, seat)
     _clear_build_piles(state)
-    state.aside_size = state.buried_count = 0
+    state.aside_size, state.buried_count, state.shares_stock = 0, 0, False
 
 
 def deal(state: SkipBoState) -> None:
@@ -219,14 +220,20 @@ def deal(state: SkipBoState) -> None:
     announce(state, DEALT)
 
 
+def _covered_stock(state: SkipBoState, seat: int) -> range:
+    """Where its face-down cards lie. A shared stock counts as seat 0's."""
+    owner = state.seats[seat]
+    size = 0 if state.shares_stock and seat > 0 else owner.stock_size
+    return range(owner.stock_base + 1, owner.stock_base + size)
+
+
 def unseen(state: SkipBoState, card: int) -> int:
     count = 0
     for position in range(state.drawn, state.draw_end):
         count += state.draw_pile[position] == card
     for seat in range(state.players):
-        owner = state.seats[seat]
-        count += count_in(owner.hand, card) * (seat != state.seat)
-        for position in range(owner.stock_base + 1, owner.stock_base + owner.stock_size):
+        count += count_in(state.seats[seat].hand, card) * (seat != state.seat)
+        for position in _covered_stock(state, seat):
             count += state.stocks[position] == card
     return count
 
@@ -236,7 +243,7 @@ def resample(state: SkipBoState, seat: int, stream: Stream) -> None:
     pool, size = state.draw_pile, _close_up_draw_pile(state)
     for other in range(state.players):
         owner = state.seats[other]
-        for position in range(owner.stock_base + 1, owner.stock_base + owner.stock_size):
+        for position in _covered_stock(state, other):
             pool[size], size = state.stocks[position], size + 1
         while owner.hand and other != seat:
             pool[size] = lowest(cards_in(owner.hand))
@@ -244,7 +251,7 @@ def resample(state: SkipBoState, seat: int, stream: Stream) -> None:
     shuffle_afresh(state, stream, pool, size)
     for other in range(state.players):
         owner = state.seats[other]
-        for position in range(owner.stock_base + 1, owner.stock_base + owner.stock_size):
+        for position in _covered_stock(state, other):
             state.stocks[position], size = pool[size - 1], size - 1
         for _ in range(owner.held * (other != seat)):
             owner.hand, size = owner.hand + unit(pool[size - 1]), size - 1

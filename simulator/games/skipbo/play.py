@@ -53,7 +53,7 @@ def make(state: SkipBoState, move: Move) -> None:
     elif move.kind == moves.DISCARD:
         piles.take_from_hand(me, move.card)
         discards.put(state, seat, move.target, move.card)
-    elif move.kind == moves.PLAY_STOCK or move.kind == moves.PLAY_PARTNER_STOCK:
+    elif moves.is_from_stock(move.kind):
         _play_stock(state, seat if move.kind == moves.PLAY_STOCK else me.partner, move.target)
     elif move.kind != moves.PASS:
         owner = seat if move.kind == moves.PLAY_DISCARD else me.partner
@@ -66,7 +66,7 @@ def go_on(state: SkipBoState, kind: int) -> None:
         end_turn(state)
     elif kind == moves.PASS:
         _pass(state)
-    elif (kind == moves.PLAY_STOCK or kind == moves.PLAY_PARTNER_STOCK) and not state.smallest_stock:
+    elif moves.is_from_stock(kind) and not state.smallest_stock:
         end_game(state, WON)
 
 

@@ -6,15 +6,16 @@ from typing import Any
 
 from ...core.errors import InputError
 from ...core.position_files import Fields, Positions, has_rule_files, items_of, read_round
-from . import discards, piles
+from . import discards, piles, stocks
 from .cards import NO_CARD, WILD, unit
 from .match import MAX_GAMES, count_stocks
 from .narration import listed
 from .rows import card_at
-from .state import MAX_HAND, SkipBoState
+from .state import MAX_HAND, MAX_STOCK, Seat, SkipBoState
 
 _WILD_NAMES = r"w|wild|sb|skip-?bo"
-_LARGEST_STOCK, _LARGEST_HAND = 127, 15
+_LARGEST_HAND = 15
+_STOCK_KEYS = ("stock_top", "stock_size")
 
 
 def _card(state: SkipBoState, given: object, where: str) -> int:
@@ -54,19 +55,40 @@ def _most_held(state: SkipBoState, seat: int) -> int:
     return _LARGEST_HAND if has_rule_files(state) else state.seats[seat].full_hand
 
 
+def _lay_stock_top(state: SkipBoState, seat: int, fields: Fields, seen: Counter[int]) -> None:
+    player = state.seats[seat]
+    player.stock_size = fields.whole("stock_size", 0 if state.rules.teams else 1, MAX_STOCK)
+    if player.stock_size:
+        player.stock_top = _card(state, fields.get("stock_top"), fields.named("stock_top"))
+        seen[player.stock_top] += 1
+
+
+def _lay_stock_tops(state: SkipBoState, table: Fields, players: list[Fields], seen: Counter[int]) -> bool:
+    """Whether the table has a shared stock, which is laid as seat 0's."""
+    is_shared = bool(table.given.keys() & _STOCK_KEYS)
+    for player, fields in zip(state.seats, players, strict=False):
+        player.stock_size, player.stock_top = 0, NO_CARD
+        player.stock_played = fields.whole("stock_played", 0, MAX_STOCK * is_shared, 0)
+        if is_shared and (fields.given.keys() & _STOCK_KEYS or not has_rule_files(state)):
+            raise InputError(
+                "Give stock_top and stock_size under each player, unless a rule shares the stock."
+            )
+    for seat, fields in enumerate([table] if is_shared else players):
+        _lay_stock_top(state, seat, fields, seen)
+    return is_shared
+
+
 def _seat(state: SkipBoState, seat: int, fields: Fields, seen: Counter[int]) -> None:
-    """Lays out a player's open cards, and counts them."""
-    player, where, cards = state.seats[seat], fields.named("discards"), []
+    """Lays out a player's discards, and counts them."""
+    where, cards = fields.named("discards"), []
     listed_piles = _at_most(
         fields.items("discards"), state.rules.discard_piles, where, "piles", "discard_piles"
     )
     for pile, given in enumerate(listed_piles):
         for item in items_of(given, where) if str(given) != "0" else ():
             cards.append((pile, _card(state, item, where)))
-    player.stock_size = fields.whole("stock_size", 0 if state.rules.teams else 1, _LARGEST_STOCK)
-    top = _card(state, fields.get("stock_top"), fields.named("stock_top")) if player.stock_size else NO_CARD
-    player.stock_top, state.scores[seat] = top, fields.whole("score", -(10**6), 10**6, 0)
-    seen.update([card for _, card in cards] + [top] * (top != NO_CARD))
+    state.scores[seat] = fields.whole("score", -(10**6), 10**6, 0)
+    seen.update(card for _, card in cards)
     if seen.total() > _deck(state).total():
         _refuse_too_many(state, seen)
     for pile, card in cards:
@@ -164,6 +186,7 @@ def _read(state: SkipBoState, table: Fields, players: list[Fields]) -> None:
         raise InputError("The first player is you, and that hand_size is not the size of your hand.")
     aside = [_card(state, item, "set_aside") for item in table.items("set_aside")]
     seen = Counter(hand + aside)
+    is_shared = _lay_stock_tops(state, table, players, seen)
     for seat, fields in enumerate(players):
         _seat(state, seat, fields, seen)
     _refuse_too_many(state, seen)
@@ -171,6 +194,8 @@ def _read(state: SkipBoState, table: Fields, players: list[Fields]) -> None:
     pool = _deck(state) - seen
     _lay_build_piles(state, table, pool)
     _deal_hidden(state, table, players, pool)
+    if is_shared:
+        stocks.share(state)
     count_stocks(state)
     if not state.smallest_stock:
         raise InputError("Two partners have no stock left, so the game is over.")
@@ -193,13 +218,15 @@ def _write(state: SkipBoState) -> tuple[dict[str, Any], list[dict[str, Any]]]:
         covered = range(1, card_at(state.needs, pile) - 1)
         return [rank for rank in covered if state.build[pile][rank - 1] == WILD]
 
+    def stock(owner: Seat) -> dict[str, Any]:
+        return {"stock_top": _typed(owner.stock_top) or None, "stock_size": owner.stock_size}
+
     def player(seat: int) -> dict[str, Any]:
         owner = state.seats[seat]
         piles = range(state.rules.discard_piles)
         fans = [[*map(_typed, discards.cards_in(state, seat, pile))] for pile in piles]
         return {
-            "stock_top": _typed(owner.stock_top) or None,
-            "stock_size": owner.stock_size,
+            **({"stock_played": owner.stock_played} if state.shares_stock else stock(owner)),
             "hand_size": None if seat == state.seat else owner.held,
             "full_hand": owner.full_hand if has_rule_files(state) else None,
             "discards": fans,
@@ -209,6 +236,7 @@ def _write(state: SkipBoState) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     table = {
         "build": [*map(top, range(state.rules.build_piles))],
         "covered_wilds": [*map(covered_wilds, range(state.rules.build_piles))],
+        **(stock(state.seats[0]) if state.shares_stock else {}),
         "hand": [*map(_typed, listed(state.seats[state.seat].hand))],
         "draw_pile": state.draw_end - state.drawn,
         "set_aside": [*map(_typed, state.aside[: state.aside_size])] or None,
@@ -219,8 +247,8 @@ def _write(state: SkipBoState) -> tuple[dict[str, Any], list[dict[str, Any]]]:
 
 
 POSITIONS = Positions(
-    ("build", "covered_wilds", "hand", "draw_pile", "set_aside", "passes", "rounds_played"),
-    ("stock_top", "stock_size", "hand_size", "full_hand", "discards", "score"),
+    ("build", "covered_wilds", "hand", "draw_pile", "set_aside", "passes", "rounds_played", *_STOCK_KEYS),
+    (*_STOCK_KEYS, "stock_played", "hand_size", "full_hand", "discards", "score"),
     _read,
     _write,
 )

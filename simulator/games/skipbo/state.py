@@ -12,6 +12,7 @@ MAX_RANK = 12
 MAX_COPIES = 24
 MAX_WILDS = 48
 MAX_DECK = MAX_COPIES * MAX_RANK + MAX_WILDS
+MAX_STOCK = 127
 PACKET = 16  # discards to a word
 
 # What the narrator is told, just after the fact.
@@ -61,6 +62,7 @@ class Seat(Struct):
     side: Byte  # the set of this seat and its partner's
     extra_hand: Byte
     full_hand: Byte
+    stock_played: Byte  # of a shared stock
     depth: Annotated[list[Short], MAX_PILES]
     packets: Annotated[list[int], MAX_PILES]  # each discard pile's top cards, four bits each, the top lowest
 
@@ -68,7 +70,7 @@ class Seat(Struct):
 @usually(barred=0)
 @struct
 class SkipBoState(State):
-    """In a single game, `standing` holds the stock sizes, a byte for each seat."""
+    """In a single game, `standing` holds the stock cards to go, a byte for each seat."""
 
     row: SkipBoRow
     rules: SkipBoRules
@@ -91,6 +93,7 @@ class SkipBoState(State):
     buried: Annotated[list[Byte], MAX_DECK - PACKET]
     buried_in: Annotated[list[Byte], MAX_DECK - PACKET]  # which pile
 
+    shares_stock: bool  # then every seat's stock is the same cards
     idle_turns: Int32  # in a row
     smallest_stock: int
     stock_leader: int

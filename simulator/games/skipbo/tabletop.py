@@ -1,43 +1,18 @@
 """What a Skip-Bo house rule may see and do."""
 
 from ...core import tabletop
-from ...core.harness import harness_of
 from ...core.hook_files import RuleError
 from ...core.moves import Move
-from ...core.primitives.hints import out_of_line
 from ...core.state import NOBODY, WON
 from ...core.tabletop import END_GAME, HookPoints, acting, lift, put_down
 from ...core.view import checked_seat
-from . import discards, match, moves, piles, play
+from . import discards, match, moves, piles, play, stocks
 from .cards import NO_CARD, check_card, count_in, unit
 from .second_choice import second_choice
 from .state import SkipBoState
 from .view import View, checked_build_pile, checked_discard_pile
 
-_MOST_IN_HAND, _MOST_IN_STOCK = 15, 127
-
-
-@out_of_line
-def _insert_in_stock(state: SkipBoState, seat: int, card: int, under: int) -> None:
-    """With `under` cards below it. The stocks lie end to end, so all are laid again."""
-    laid, size = harness_of(state).scratch, 0
-    for other in range(state.players):
-        owner = state.seats[other]
-        base, owner.stock_base = owner.stock_base, size
-        for place in range(owner.stock_size + 1):
-            laid[size], size = state.stocks[base + place], size + 1
-            if other == seat and place == under:
-                laid[size], size = card, size + 1
-    for place in range(size):
-        state.stocks[place] = laid[place]
-    _resize_stock(state, seat, 1)
-
-
-def _resize_stock(state: SkipBoState, seat: int, change: int) -> None:
-    owner = state.seats[seat]
-    owner.stock_size += change
-    owner.stock_top = state.stocks[owner.stock_base + owner.stock_size]
-    match.count_stocks(state)
+_MOST_IN_HAND = 15
 
 
 class Tabletop(View, tabletop.Tabletop[SkipBoState]):
@@ -67,6 +42,10 @@ class Tabletop(View, tabletop.Tabletop[SkipBoState]):
         """Sets a seat's points in a match."""
         acting(self._state).scores[checked_seat(self._state, seat)] = tabletop.checked_points(points)
 
+    def share_stock(self) -> None:
+        """Makes all the stocks one until the next deal. Whoever plays most of it wins."""
+        stocks.share(acting(self._state))
+
     def win(self, seat: int) -> None:
         state = acting(self._state)
         state.pending_end |= END_GAME
@@ -81,7 +60,7 @@ class Tabletop(View, tabletop.Tabletop[SkipBoState]):
 
     def take_from_stock(self, seat: int) -> int:
         state, card = acting(self._state), self.stock_top(seat)
-        _resize_stock(state, seat, -1 if card else 0)
+        stocks.resize(state, seat, max(self.stock_size(seat) - 1, 0))
         return lift(state, card)
 
     def take_from_discards(self, seat: int, pile: int) -> int:
@@ -103,10 +82,9 @@ class Tabletop(View, tabletop.Tabletop[SkipBoState]):
             self._state.seats[seat].held += 1
 
     def put_on_stock(self, seat: int, card: int, under: bool = False) -> None:
-        if self.stock_size(seat) == _MOST_IN_STOCK and card:
-            raise RuleError("a stock holds at most 127 cards")
+        size = self.stock_size(seat)
         if put_down(self._state, card):
-            _insert_in_stock(self._state, seat, card, 0 if under else self.stock_size(seat))
+            stocks.insert(self._state, seat, card, 0 if under else size)
 
     def put_on_discards(self, seat: int, pile: int, card: int) -> None:
         state = self._state
@@ -125,6 +103,13 @@ class Tabletop(View, tabletop.Tabletop[SkipBoState]):
             state.aside[state.aside_size], state.aside_size = card, state.aside_size + 1
 
 
+def _make(state: SkipBoState, move: Move) -> None:
+    if state.shares_stock and moves.is_from_stock(move.kind):
+        stocks.play_shared(state, move.target)
+    else:
+        play.make(state, move)
+
+
 def _card_in(state: SkipBoState, move: Move) -> int:
     me = state.seats[state.seat]
     if move.kind == moves.PLAY_HAND or move.kind == moves.DISCARD:
@@ -132,13 +117,12 @@ def _card_in(state: SkipBoState, move: Move) -> int:
     if move.kind >= moves.PASS:
         return NO_CARD
     owner = me if move.kind < moves.PLAY_PARTNER_STOCK else state.seats[me.partner]
-    is_stock = move.kind == moves.PLAY_STOCK or move.kind == moves.PLAY_PARTNER_STOCK
-    return owner.stock_top if is_stock else discards.discard_top(owner, move.source)
+    return owner.stock_top if moves.is_from_stock(move.kind) else discards.discard_top(owner, move.source)
 
 
 HOOK_POINTS = HookPoints(
     Tabletop,
-    make=play.make,
+    make=_make,
     go_on=play.go_on,
     end_turn=lambda state: play.go_on(state, moves.DISCARD),
     end_round=lambda state: match.end_game(state, WON),

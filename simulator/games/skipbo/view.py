@@ -99,6 +99,10 @@ class View(GameView[SkipBoState]):
         """How many cards a seat's stock has left."""
         return _player(self._state, seat).stock_size
 
+    def stock_played(self, seat: int) -> int:
+        """How many cards a seat has played from a stock that a house rule has shared."""
+        return _player(self._state, seat).stock_played
+
     def steps_to_stock(self, seat: int) -> int:
         """The fewest cards to play before a seat's stock card fits, counting on through the top rank to 1."""
         return piles.steps_to(self._state, _player(self._state, seat).stock_top)

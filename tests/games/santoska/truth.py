@@ -158,6 +158,9 @@ class Truth:
     def _unknown_columns(self):
         return [column for column in range(self.columns()) if (self.level(), column) not in self.known]
 
+    def cards_above(self):
+        return (self.levels() - 1 - self.level()) * self.columns()
+
     def known_score(self):
         return score_of(self.known)
 

@@ -128,6 +128,9 @@ class Truth:
     def stock_size(self, seat):
         return len(self.game.stocks[seat])
 
+    def stock_played(self, seat):
+        return 0
+
     def steps_to_stock(self, seat):
         card = self.stock_top(seat)
         if card == api.NO_CARD or self.pile_for(card) != api.NO_PILE:
