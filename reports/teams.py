@@ -1,5 +1,7 @@
 """Who plays on one side with whom. Every seating of a table keeps the same partners together."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 
 from reports.model import TableInfo
@@ -23,8 +25,10 @@ def teams_of(table: TableInfo) -> list[Team]:
     return sorted(set(sides_of(table))) if table.has_partners else []
 
 
-def name(table: TableInfo, team: Team) -> str:
-    return " with ".join(table.entrants[entrant].label for entrant in team)
+def name(labels: Sequence[str], team: Team) -> str:
+    """`a with b`, or for a large team `a with b ×4`."""
+    seats = Counter(team).items() if len(team) > 2 else [(entrant, 1) for entrant in team]
+    return " with ".join(labels[entrant] + f" ×{count}" * (count > 1) for entrant, count in seats)
 
 
 def is_between_teams(table: TableInfo) -> bool:
@@ -33,4 +37,4 @@ def is_between_teams(table: TableInfo) -> bool:
 
 
 def contenders(table: TableInfo) -> list[str]:
-    return [name(table, team) for team in teams_of(table)] if is_between_teams(table) else table.labels
+    return [name(table.labels, team) for team in teams_of(table)] if is_between_teams(table) else table.labels

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from reports.findings.clauses import MOST_NAMES
 from reports.model import TableInfo, differing, grouped
 from reports.stats.analysis import Analysis
-from reports.stats.quantities import OWN_THAT_MATTERS
+from reports.stats.contest import margin_of
 from reports.stats.results import BROKEN_SHARE, TableResult
 from reports.words import naming, settings, text
 from reports.words.worth import words_for
@@ -63,7 +63,7 @@ def _at_ceiling(analysis: Analysis) -> Iterator[str]:
 def _limit(analysis: Analysis, given: float | None) -> str:
     """A precision or a margin."""
     if analysis.run.payoff:
-        return f"{given:g}" if given else f"{OWN_THAT_MATTERS:.0%} of a payoff's spread"
+        return text.digits(max((margin_of(r.tally, given) for r in analysis.results.values()), default=0))
     return text.counted(given or 1, "point")
 
 

@@ -85,7 +85,9 @@ def clause(found: Change, what: str = "") -> str:
 def from_to(found: Change, decided: tuple[float, float] = (1, 1)) -> str:
     """Leads over a fair share, in games in 100 of those that were `decided`. Or else two payoffs."""
     if found.unit == "payoff":
-        return f"from {PAYOFFS.exactly(found.before)} to {PAYOFFS.exactly(found.after)}"
+        return "from " + " to ".join(
+            PAYOFFS.roughly(end, found.change.value) for end in (found.before, found.after)
+        )
     ends, decimals = (
         (found.before / decided[0], found.after / decided[1]),
         int(abs(found.change.value) < 0.02),

@@ -56,7 +56,9 @@ def findings(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[Par
             yield who_won(group, group[0].contest, naming.where(group[0].table))
     for table in (result.table for result in results):
         if len(table.entrants) > 1 and len(partners := teams.teams_of(table)) == 1:
-            yield [f"Every side is {teams.name(table, partners[0])}, so no result can show who is better."]
+            yield [
+                f"Every side is {teams.name(table.labels, partners[0])}, so no result can show who is better."
+            ]
 
 
 def _copies_of_leader(results: Sequence[TableResult], contest: Contest) -> list[int]:
@@ -102,9 +104,9 @@ def _sentence(
             " for each partner" if table.payoff else " for each side" * (len(names) < len(set(table.sides)))
         )
     elif any(entrant.seats > 1 for result in results for entrant in result.table.entrants):
-        rates += " for each seat"
+        rates += " for each seat" + ", as partners split each win" * (table.has_partners and not table.payoff)
     if any(result.outcomes["drawn"] for result in results) and not table.payoff:
-        rates += " with draws shared"
+        rates += ", with draws shared"
     if table.has_fixed_seats:
         where += " in these seats"
     if not level and not unresolved:

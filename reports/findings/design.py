@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator
 
+from reports.findings.outcomes import DRAWS_SHARED
 from reports.model import Value
 from reports.stats.design import BROKEN, Answer, Candidate, Gauge, Want, size
 from reports.stats.intervals import Estimate, Unmeasured
 from reports.stats.results import LONG_GAME, TableResult
-from reports.words import settings, text
+from reports.words import naming, settings, text
 from reports.words.worth import PAYOFFS, words_for
 
 _NOUNS = {
@@ -21,6 +22,7 @@ _NOUNS = {
     "long_game": "very long games",
     "drawn_games": "draws",
     "win_rate": "the table's win rate",
+    "payoff": "the average payoff",
 }
 # What most people would rather have more of, or less, and what they then have if they get the opposite.
 _TASTES = {
@@ -95,6 +97,8 @@ def wanted(answer: Answer, want: Want) -> str:
             return f"everyone within {within}"
         case "first_seat", True:
             return f"the first player within {within}"
+        case "win_rate", _:
+            return f"a table that wins {span}% of its games"
         case "stalls", _:
             return f"stalls in {span}% of games"
         case "skill", _:
@@ -149,7 +153,8 @@ def kept(answer: Answer) -> str:
 def _rivalry(result: TableResult, skill: Estimate) -> str:
     first, *others = result.table.labels
     if result.table.payoff:
-        return f"{first} averages {PAYOFFS.gap(skill, signed=True)} over a fair share"
+        sign, way = (-1, "less") if skill.value < 0 else (1, "more")
+        return f"{first} averages {PAYOFFS.gap(skill.scaled(sign))} {way} than a fair share"
     rival = (
         "the others do on average" if len(others) > 1 else "each " * (result.table.players > 2) + others[0]
     )
@@ -167,7 +172,8 @@ def outcome(answer: Answer, choice: Candidate) -> str:
     if result.table.together:
         return f"{sentence}, and the table {words.verb} {words.level(result.seats[0])}{words.each}."
     if "even" in answer.aim.measures and not result.table.is_self_play:
-        rates = (f"{label} {words.roughly(rate.value, 1)}" for label, rate in result.by_label.items())
+        gap = max(rate.reach() for rate in result.strategies) if result.table.payoff else 1
+        rates = (f"{label} {words.roughly(rate.value, gap)}" for label, rate in result.by_label.items())
         each = " for one seat" * (len(result.by_label) < result.table.players)
         return f"{sentence}, and the {words.noun}s{each} are {text.listed(rates)}."
     skill = choice.figures.get("skill")
@@ -315,9 +321,8 @@ def notes(answer: Answer) -> Iterator[str]:
     yield f"Settings {stalling} extreme rank after all others that qualify."
     games = best.results[0].tally.games
     yield f"A choice's figures are from {games:,} games on fresh deals. Ranges are 95% intervals."
-    who = text.listed(best.table.labels) + " among equals" * (
-        best.table.is_self_play and best.table.players > 1
-    )
+    who = text.listed(best.table.labels) + " among equals" * best.table.is_self_play
+    who = naming.players(best.table) if best.table.together else who
     skilled = best.results[-1].table.labels
     but = f", and skill is {skilled[0]} against {skilled[-1]}" * (len(best.results) > 1)
     usual = f"your usual game for {text.counted(answer.run.tables[0].players, 'player')}"
@@ -325,6 +330,8 @@ def notes(answer: Answer) -> Iterator[str]:
     seconds = f"{pace.seconds_per_turn:.3g} s a turn and {pace.seconds_per_round:.3g} s a round"
     yield f"The figures are for {who}{but}. Minutes assume {seconds}{source}."
     yield from (f"{one.label} builds on {one.base}." for one in best.table.entrants if one.base)
+    if not best.table.payoff and any(r.outcomes["drawn"] for one in answer.choices for r in one.results):
+        yield f"{text.opening(DRAWS_SHARED)}."
     if any(
         one.table.house_changes and any(e.is_built_in for e in one.table.entrants) for one in answer.choices
     ):

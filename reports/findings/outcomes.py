@@ -9,13 +9,14 @@ from reports.words import naming, text
 from reports.words.worth import words_for
 
 _MANY_DRAWS = 0.5
+DRAWS_SHARED = "win rates count a draw as an equal share of a win"
 
 
 def draws(analysis: Analysis, many: bool) -> Iterator[str]:
-    """Where there are `many`, a reader must know it first. A few go in the small print."""
+    """Where there are `many`, a reader must know it first. A few, or any beside payoffs, are small print."""
     shares = {result: result.outcomes["drawn"] / result.tally.games for result in analysis.results.values()}
     most = max(shares, key=shares.__getitem__)
-    if not shares[most] or (shares[most] >= _MANY_DRAWS) != many:
+    if not shares[most] or (shares[most] >= _MANY_DRAWS and not most.table.payoff) != many:
         return
     share = text.rate(most.measures["drawn_games"])
     if min(shares.values()) == 1:
@@ -27,7 +28,7 @@ def draws(analysis: Analysis, many: bool) -> Iterator[str]:
         is_named = len({naming.who(result.table) for result in shares}) > 1
         where = f" with {rules}" if rules else " under the base rules" * (most.table.index in analysis.bases)
         found = f"Draws make up as many as {share} of games{where}{f' for {players}' * is_named}"
-    yield found + "; win rates count a draw as an equal share of a win" * (not most.table.payoff) + "."
+    yield found + f"; {DRAWS_SHARED}" * (not most.table.payoff) + "."
 
 
 def payoffs(analysis: Analysis) -> Iterator[str]:
@@ -76,5 +77,5 @@ def best_team(analysis: Analysis) -> Iterator[str]:
     if lead.low <= 0:
         yield f"Not enough games to tell {best} from {second}{where}, the first {figures}."
     else:
-        does = "does best, and " * (len(others) > 1) + "does better than"
+        does = "does best, ahead of" if others[1:] else "does better than"
         yield f"{_opening(best, results[0])} {does} {second}{where}, {figures}."

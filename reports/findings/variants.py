@@ -82,7 +82,7 @@ def _named(comparisons: Sequence[Comparison]) -> Named:
 
 def _habit_effect(comparison: Comparison) -> Effect | None:
     effects = (effect for effect in comparison.effects if effect.measure == "win_rate" and effect.applies)
-    return next((effect for effect in effects if changed_entrant(effect.table) is not None), None)
+    return next((e for e in effects if changed_entrant(e.table) is not None and not e.table.together), None)
 
 
 def _weight(effect: Effect) -> float:

@@ -195,6 +195,8 @@ def exploits(analysis: Analysis, shown: Sequence[Exploit]) -> Iterator[Sheet]:
         for exploit in shown
     ]
     title = f"Cheap tricks, each in one seat among {shown[0].opponent} players"
-    if any(exploit.trial.before.table.players != exploit.trial.after.table.players for exploit in shown):
+    if analysis.run.payoff:
+        title += "; the change is in its lead over the fair share"
+    elif any(exploit.trial.before.table.players != exploit.trial.after.table.players for exploit in shown):
         title += "; the change allows for the number of players"
     yield Sheet(title, ["Variant", "Trick", "Before", "After", "Change", "Fair share", "Verdict"], rows, 2)

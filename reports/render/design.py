@@ -71,7 +71,7 @@ def grid(answer: Answer) -> tuple[list[str], list[list[str]]]:
         found = [choice.figures.get(gauge.key) for choice in columns.values()]
         if any(found):
             cells = [said.exactly(gauge, one, unit=False) if one else text.MISSING for one in found]
-            rows.append([text.joined(gauge.title, gauge.unit), *cells])
+            rows.append([text.joined(gauge.title, gauge.heading_unit), *cells])
     return ["", *columns], rows
 
 

@@ -201,7 +201,7 @@ def _table(analysis: Analysis) -> Section:
         "All win or lose together."
         + " The table's payoff is the average of its players'." * bool(run.payoff)
         + " Games that nobody finished count too.",
-        _charts(analysis, lineups, subjects.together),
+        list(subjects.together(analysis)),
         _sheets(analysis, lineups, lambda _: [sheets.of_table(run), sheets.GAMES]),
         ("strategies",),
     )
@@ -219,9 +219,9 @@ def _strategies(analysis: Analysis) -> Section:
     lineups = [tables for tables in every if not all(table.is_self_play for table in tables)]
     return Section(
         "strategies",
-        "Who wins",
+        words_for(analysis.run).who,
         f"Each {words_for(analysis.run).noun} is for one player, and counts games that nobody finished too. "
-        "A fair share is what each would win if all were equally good."
+        "A fair share is what each would get if all were equally good."
         + _skill(analysis, ", on one scale for any number of players: 1× is pure luck"),
         _charts(analysis, lineups, subjects.strategies),
         _sheets(analysis, lineups, columns),

@@ -125,7 +125,7 @@ def _one_table(result: TableResult) -> Iterator[Sheet]:
     yield Sheet(
         "Result" if table.together else title,
         ["Who", "Average" if table.payoff else "Wins", "95% interval"],
-        [[name, words.exactly(rate.value), words.bounds(rate)] for name, rate in rows],
+        [[name, *words.with_bounds(rate)] for name, rate in rows],
     )
     if not result.finished:
         return

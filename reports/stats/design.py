@@ -30,6 +30,11 @@ class Gauge:
     def is_rate(self) -> bool:
         return self.unit in ("%", "points")
 
+    @property
+    def heading_unit(self) -> str:
+        """What follows the title over a figure."""
+        return "in payoff" * (self.key != "payoff") if self.unit == "a game" else self.unit
+
 
 def gauges(
     measures: Iterable[RatioMeasure],

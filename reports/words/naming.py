@@ -46,14 +46,10 @@ def players(table: TableInfo, in_teams: bool = True, typed: bool = False) -> str
     """The strategies. `typed` is the form that data frames hold."""
     names = [full_name(table, entrant, typed) for entrant in table.entrants]
     if table.together:
-        is_alone = table.players == 1 and "players" not in table.varied
-        return (
-            f"{names[0]} alone"
-            if is_alone
-            else f"a team of {text.listed(names)}" + " players" * (not names[1:])
-        )
+        team = f"a team of {text.listed(names)}" + " players" * table.is_self_play
+        return f"{names[0]} playing solo" if table.players == 1 and "players" not in table.varied else team
     if in_teams and teams.is_between_teams(table):
-        names = [" with ".join(names[one] for one in team) for team in teams.sides_of(table)]
+        names = [teams.name(names, team) for team in teams.sides_of(table)]
     if table.is_self_play:
         return f"{names[0]} {'self-play' if typed else 'against itself'}"
     return f"{names[0]} against {text.listed(names[1:])}"
@@ -223,7 +219,7 @@ def partnerships(tables: Sequence[TableInfo]) -> str:
     ]
     where = "" if len(paired) == len(tables) else " at some tables"
     mixed = (table for table in paired if not table.is_self_play)
-    names = dict.fromkeys(teams.name(table, team) for table in mixed for team in teams.teams_of(table))
+    names = dict.fromkeys(teams.name(t.labels, team) for t in mixed for team in teams.teams_of(t))
     lineups = f" ({text.listed(names, most=6)})" if names else ""
     split = " Partners split each win." * (not paired[0].payoff)
     return f"Partners{where}: seats {' or '.join(layouts)}{lineups}.{split}"

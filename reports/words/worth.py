@@ -1,5 +1,7 @@
 """The words for what a game is worth to a seat: its share of the wins, or its payoff."""
 
+import math
+
 from reports.model import RunInfo, TableInfo
 from reports.stats.intervals import Estimate
 from reports.words import text
@@ -11,7 +13,7 @@ class Wins:
     versus = "to"  # between two levels
     gains = "wins an extra"  # before a gap
     scale, sign = 100, "%"
-    axis, gap_axis = "% of games won", "games in 100"
+    who, axis = "Who wins", "% of games won"  # of a chart
 
     def level(self, found: Estimate, beside: float | None = None) -> str:
         return text.rate(found, beside)
@@ -30,8 +32,8 @@ class Wins:
         """Finely enough to tell it from a value that is `gap` away."""
         return text.percent(value) if abs(gap) < 0.02 else text.roughly(value)
 
-    def bounds(self, found: Estimate) -> str:
-        return text.bounds(found.scaled(100), "%")
+    def with_bounds(self, found: Estimate) -> list[str]:
+        return [text.percent(found.value), text.bounds(found.scaled(100), "%")]
 
     def cell(self, found: Estimate | None) -> str:
         return text.plus_minus(found.scaled(100), "%") if found else text.MISSING
@@ -46,7 +48,7 @@ class Payoffs(Wins):
     versus = "against"
     gains = "gains"
     scale, sign = 1, ""
-    axis, gap_axis = "average payoff in a game", "payoff in a game"
+    who, axis = "Who does best", "average payoff"
 
     def level(self, found: Estimate, beside: float | None = None) -> str:
         return text.amount(found, signed=True, apart=None if beside is None else found.value - beside)
@@ -61,10 +63,14 @@ class Payoffs(Wins):
         return text.digits(round(value, 9), signed=True)
 
     def roughly(self, value: float, gap: float) -> str:
-        return self.exactly(value)
+        decimals = max(1 - math.floor(math.log10(abs(gap))), 0) if 1e-9 < abs(gap) < math.inf else None
+        return self.exactly(value) if decimals is None else text.number(value, decimals, signed=True)
 
-    def bounds(self, found: Estimate) -> str:
-        return text.bounds(found, signed=True, fewest=text.decimals_for(found, 0) + 1)
+    def with_bounds(self, found: Estimate) -> list[str]:
+        if math.isinf(found.reach()):
+            return [self.exactly(found.value), text.bounds(found)]
+        decimals = text.decimals_for(found, 0) + 1
+        return [text.number(found.value, decimals, signed=True), text.bounds(found, "", True, decimals)]
 
     def cell(self, found: Estimate | None) -> str:
         return text.plus_minus(found, signed=True, any_scale=True) if found else text.MISSING

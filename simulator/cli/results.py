@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from reports.findings.outcomes import DRAWS_SHARED
 from reports.render.terminal import Printout
 from reports.stats.intervals import Estimate
 from reports.words import text
@@ -164,6 +165,8 @@ def tune_sentences(tuned: "Tuned", opponents: list[str]) -> list[str]:
         f"the {words.noun}{average} went from {words.exactly(tuned.before)} to {words.exactly(tuned.after)}: "
         f"{words.gap(Estimate(tuned.gain, tuned.low, tuned.high), signed=True)}."
     )
+    if not tuned.run._info.payoff and any(table["outcomes"]["drawn"] for table in summary["tables"]):
+        measured += f" {text.opening(DRAWS_SHARED)}."
     there = "on average at these tables" if average else "at this table"
     if not any(comparison["changes"] for comparison in summary["comparisons"]):
         verdict = "The search ended where it started:"

@@ -292,6 +292,15 @@ def _distinct(lineups: Iterable[Lineup]) -> tuple[Lineup, ...]:
     return tuple(kept)
 
 
+def _alone(lineup: Lineup, spec: Spec) -> Lineup:
+    """With that strategy in every seat, and without the settings of the others."""
+
+    def own(settings: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in settings.items() if key.rpartition(".")[0] in ("", spec.label)}
+
+    return Lineup("", (spec,), own(lineup.rules), own(lineup.vary), {}, lineup.games)
+
+
 def parse_study(given: Document, file: Document | None = None, path: Path | None = None) -> Study:
     """`given` holds flags or arguments, less those that are None. They override `file`, read from `path`."""
     given = {key: value for key, value in given.items() if value is not None}
@@ -318,13 +327,8 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
     name = parse_text(path.stem, "A study's name") if path else game.name
     pace = {option.name: getattr(game, option.name) for option in PACE}
     study = replace(Study(name=name, game=game, margin=None if game.has_payoff else 1.0, **pace), **settings)
-    if study.kind == "tournament" and game.together:
-        raise InputError(
-            f"All play {game.title} together, so nobody beats anybody. To compare strategies, "
-            "give each a line-up of its own, with [[lineups]] in a study file."
-        )
     for layer in layers:
-        layer.loader.goes_on = study.kind == "tournament"
+        layer.loader.goes_on = study.kind == "tournament" and not game.together
     try:
         distinct = _distinct(_lineup(stack, study) for stack in _lineup_layers(layers[0], layers[1], study))
     except InputError:
@@ -339,4 +343,7 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
         raise InputError("exploits checks variants for cheap tricks, and this study has no variants.")
     if study.kind == "tournament" and (len(distinct) > 1 or distinct[0].variants):
         raise InputError("A tournament has one line-up, and no variants.")
+    if study.kind == "tournament" and game.together:  # nobody beats anybody, so the teams' results are ranked
+        teams = (_alone(distinct[0], spec) for spec in distinct[0].specs)
+        return replace(study, kind="run", lineups=_distinct(teams))
     return replace(study, lineups=distinct, unloadable=loader.faults)

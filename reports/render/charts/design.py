@@ -25,10 +25,8 @@ def _title(answer: Answer, key: str) -> str:
     if key == _DIAL:
         return label(settings.title(answer.run.words, answer.dial) if answer.dial else "changes", 60)
     gauge = answer.gauges[key]
-    unit = (
-        "times as many wins" if gauge.unit == "times" else gauge.unit + " either way" * (key == "first_seat")
-    )
-    return text.joined(label(gauge.title), unit)
+    unit = "times as many wins" if gauge.unit == "times" else gauge.heading_unit
+    return text.joined(label(gauge.title), unit + " either way" * (key == "first_seat"))
 
 
 def _place(answer: Answer, choice: Candidate, key: str) -> Estimate | None:

@@ -17,7 +17,8 @@ _AXES = {
     "%": "% of games",
     "points": "extra wins in 100 games",
     "times": "times as often as each rival",
-    "payoff": "average payoff in a game",
+    "payoff": "average payoff",
+    "lead": "extra payoff in a game",
     "": "average in a game",
 }
 
@@ -28,7 +29,7 @@ Results = Sequence[TableResult]
 class Metric:
     name: str  # of the file
     title: str
-    unit: str  # `%`, `points`, `minutes`, `times`, `payoff`, or empty for a user's number
+    unit: str  # `%`, `points`, `minutes`, `times`, `payoff`, `lead`, or empty for a user's number
     read: Callable[[TableResult], Estimate | None]  # in that unit
     is_signed: bool = False  # 0 is the neutral value
 
@@ -120,7 +121,7 @@ def _heat_maps(run: RunInfo, results: Results, metric: Metric, axes: tuple[str, 
     shades = Shades(min(figures), max(figures), diverges=False)
     if metric.is_signed:
         noise = max(found.high - found.low for found in estimates)
-        shades = Shades.around(0, figures, least=max(2, 1.5 * noise))
+        shades = Shades.around(0, figures, least=max(2 * (metric.unit == "points"), 1.5 * noise))
     name = f"{metric.name}-grid"
     title = metric.title if metric.unit in ("%", "", "times") else f"{metric.title}, in {metric.axis}"
     down, across = ([*map(settings.bare, values)] for values in (rows, columns))

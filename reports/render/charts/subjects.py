@@ -69,13 +69,15 @@ def _fair_shares(results: Results) -> list[float]:
     return [words_for(result.table).scale * result.fair_share for result in results]
 
 
-def together(analysis: Analysis, results: Results) -> Iterator[Chart]:
-    metric = _wins(results)
-    if len(results) > 1:
-        yield from layout.against_varied(analysis.run, results, metric)
-    else:
-        series, about = [("", [metric.read(results[0])])], subtitle(analysis.run, results)
-        yield Dots(metric.name, metric.title, about, [""], series, metric.axis, from_zero=True)
+def together(analysis: Analysis) -> Iterator[Chart]:
+    """Line-ups that have one table each are shown side by side."""
+    lineups = [results for results in map(analysis.played, analysis.lineups.values()) if results]
+    for results in lineups[: layout.MOST_PANELS]:
+        yield from layout.against_varied(analysis.run, results, _wins(results))
+    if single := [results[0] for results in lineups if len(results) == 1][:MOST_ROWS]:
+        metric, names = _wins(single), [naming.who(result.table) for result in single]
+        series = [("", [*map(metric.read, single)])]
+        yield Dots(metric.name, metric.title, "", names, series, metric.axis, from_zero=True)
 
 
 def grids(run: RunInfo, results: Results) -> Chart | None:
@@ -104,11 +106,13 @@ def strategies(analysis: Analysis, results: Results) -> Iterator[Chart]:
 
 def _strategy_rows(shown: Results, names: list[str], about: str) -> Chart:
     series = _strategy_series(shown)
-    fair_shares, axis = _fair_shares(shown), words_for(shown[0].table).axis + _EACH
+    fair_shares, words = _fair_shares(shown), words_for(shown[0].table)
     if len(shown) == 1:
         names, fair_shares = [name for name, _ in series], fair_shares * len(series)
         series = [("", [rates[0] for _, rates in series])]
-    return Dots("strategies", "Who wins", about, names, series, axis, ("fair share", fair_shares))
+    return Dots(
+        "strategies", words.who, about, names, series, words.axis + _EACH, ("fair share", fair_shares)
+    )
 
 
 def _strategy_series(results: Results) -> list[Series]:
@@ -120,13 +124,13 @@ def _strategy_lines(run: RunInfo, results: Results, key: str) -> Chart:
     values, by_value = layout.values_of(results, key), grouped(results, lambda r: r.table.varied[key])
     results = [result for value in values for result in by_value[value]]
     about, series, x_title = subtitle(run, results), _strategy_series(results), settings.title(run.words, key)
-    fair = "fair share", [_fair_shares(results)]
-    return Lines("strategies", "Who wins", about, values, series, x_title, words_for(run).axis + _EACH, fair)
+    fair, words = ("fair share", [_fair_shares(results)]), words_for(run)
+    return Lines("strategies", words.who, about, values, series, x_title, words.axis + _EACH, fair)
 
 
 def seats(analysis: Analysis, results: Results) -> Iterator[Chart]:
     table, words = results[0].table, words_for(analysis.run)
-    unit = "payoff" if table.payoff else "points"
+    unit = "lead" if table.payoff else "points"
     first = Metric(
         "first-seat", "Going first", unit, lambda r: _shown(table, r.measures.get("first_seat")), True
     )
