@@ -4,7 +4,7 @@ import ast
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -129,20 +129,10 @@ class _Statements(Expressions):
 def _descriptor(function: FunctionType, argument_types: Sequence[Any], inline: bool) -> Any:
     """The result goes out through a pointer, so its type can be filled in once it is known."""
     identity = FunctionIdentity.from_function(function)
-    return PythonFunctionDescriptor(
-        native=True,
-        modname=function.__module__,
-        qualname=identity.func_qualname,
-        unique_name=identity.unique_name,
-        doc="",
-        typemap=None,
-        restype=types.none,
-        calltypes=None,
-        args=tuple(identity.arg_names),
-        kws=(),
-        argtypes=tuple(argument_types),
-        inline=inline,
-        uid=identity.unique_id,
+    outline = SimpleNamespace(func_id=identity, arg_names=identity.arg_names)  # in place of numba's IR
+    kinds = {f"arg.{name}": kind for name, kind in zip(identity.arg_names, argument_types, strict=True)}
+    return PythonFunctionDescriptor.from_specialized_function(
+        outline, kinds, types.none, calltypes=None, mangler=None, inline=inline, noalias=False, abi_tags=()
     )
 
 
