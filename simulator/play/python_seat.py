@@ -10,8 +10,7 @@ from ..core.harness import Harness, agent_at, harness_of
 from ..core.moves import Move, unpacked
 from ..core.primitives.structs import Address, address_of
 from ..core.view import LIST_MOVES, NO_SUCH_MOVE, ask_referee
-from ..players.python import PythonStrategy
-from ..players.strategy import require_move
+from ..players.strategy import Strategy, require_move
 
 _unpacked = cache(unpacked)
 
@@ -47,7 +46,7 @@ def _quick_view_type(game: Game) -> Any:
     return type("View", (_QuickMoves, game.view_type), {})
 
 
-def python_entry(strategy: PythonStrategy, game: Game, real: Harness, owner: object) -> Callable[[int], int]:
+def python_entry(strategy: Strategy, game: Game, real: Harness, owner: object) -> Callable[[int], int]:
     """It is called with the real game's address, or with an imagined world's."""
     base, remembers = game.base, "memory" in strategy.arguments
 

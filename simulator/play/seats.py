@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -18,7 +19,6 @@ from ..core.primitives.loans import Loan
 from ..core.primitives.structs import Address, address_of, call, size_of, struct_at
 from ..core.state import State
 from ..players.declarations import blank_memory, params_struct
-from ..players.python import PythonStrategy
 from ..players.strategy import Strategy
 from ..players.vetting import vet
 from ..players.worlds import MAX_WORLDS, ImaginedFault, Room
@@ -85,7 +85,7 @@ class Seats(Callbacks):
         self.is_guarded = self._is_careful = False
         self._kept: list[Any] = []
         self._rooms: dict[int, Room] = {}
-        self._codes: dict[tuple[object, Strategy], Address] = {}
+        self._made: Callable[[Any, Strategy], Address] = cache(lambda make, strategy: make(strategy))
         self._seats: list[_Slot] = []
         self._policies: dict[Address, _Slot] = {}
         self._harnesses: list[Harness] = []  # of the worlds, and of their glimpses
@@ -105,11 +105,6 @@ class Seats(Callbacks):
             return code
         return self._made(self._quick_python if compiled or strategy.is_python else self._python, strategy)
 
-    def _made(self, make: Callable[[Strategy], Address], strategy: Strategy) -> Address:
-        if (make, strategy) not in self._codes:
-            self._codes[make, strategy] = make(strategy)
-        return self._codes[make, strategy]
-
     def _forgiven(self, strategy: Strategy) -> Any:
         return Exception if strategy.is_built_in and self._game.house_options else ()
 
@@ -117,12 +112,7 @@ class Seats(Callbacks):
         return self.callback(strategy.original.entry, self._forgiven(strategy))
 
     def _quick_python(self, strategy: Strategy) -> Address:
-        player = strategy
-        if not isinstance(player, PythonStrategy):
-            player = PythonStrategy(
-                player.game, player.function, player.params, player.memory, player=player.function
-            )
-        entry = python_entry(player, self._game, harness_of(self._state), self)
+        entry = python_entry(strategy, self._game, self._harness, self)
         return self.callback(entry, self._forgiven(strategy))
 
     def _careful(self, strategy: Strategy) -> Address:

@@ -11,15 +11,11 @@ from typing import Any
 
 from ..core.errors import StrategyError
 from ..core.game import Game
-from ..core.harness import Agent, Binding, agent_at, harness_of
+from ..core.harness import Binding, agent_at, harness_of
 from ..core.moves import Move
 from ..core.primitives.hints import Role, role_of
-from ..core.primitives.structs import address_of
-from ..core.streams import random_at
-from .declarations import PlainMemory, read_params
 from .dependencies import Use, is_library, uses
 from .strategy import OPTIONAL_ARGUMENTS, Strategy, declared_classes
-from .worlds import clear_room, room_at, worlds_of
 
 _MOST_ITEMS = 100  # of a list or dict that is searched for strategies
 
@@ -96,25 +92,6 @@ class PythonStrategy(Strategy):
     def _named(self) -> Iterable[Strategy]:
         named = self._reached[1]
         return [*named, *(other for one in named if not one.is_python for other in one.delegates)]
-
-    def call_for(self, view: Any, agent: Agent, binding: Binding) -> Callable[[], Move]:
-        """Its arguments look at the live game, so one call serves for all of a seat's decisions."""
-        made: dict[str, Callable[[], Any]] = {
-            "params": lambda: read_params(self.params, binding.params),
-            "memory": lambda: PlainMemory(self.memory, binding.memory),
-            "rng": lambda: random_at(address_of(agent.dice)),
-            "worlds": lambda: worlds_of(self.game)(binding.room),
-        }
-        call = partial(self.player, view, **{name: made[name]() for name in self.arguments})
-        if not self.looks_ahead:
-            return call
-        room = room_at(binding.room)
-
-        def call_with_empty_worlds() -> Move:
-            clear_room(room)
-            return call()
-
-        return call_with_empty_worlds
 
     @cached_property
     def _decide_with(self) -> Callable[[Any, Binding], Move]:

@@ -4,14 +4,14 @@ import hashlib
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from types import FunctionType
 from typing import Any, ClassVar, get_type_hints
 
 from ..core.errors import StrategyError, match_name
 from ..core.forward_model import find_binding
 from ..core.game import Game
-from ..core.harness import RAISED, Binding, agent_at, harness_of
+from ..core.harness import RAISED, Agent, Binding, agent_at, harness_of
 from ..core.moves import Move, store_move
 from ..core.options import Option, Value
 from ..core.primitives.hints import Role, when_compiled
@@ -138,6 +138,26 @@ class Strategy:
         module = self.function.__module__.partition(".")[2]  # a user's file is in a package named by chance
         identity = (module, self.function.__qualname__, self.function.__code__.co_firstlineno, self.values)
         return int.from_bytes(hashlib.sha256(repr(identity).encode()).digest()[:7])
+
+    def call_for(self, view: Any, agent: Agent, binding: Binding) -> Callable[[], Move]:
+        """As plain Python. Its arguments look at the live game, so it serves for all a seat's decisions."""
+        made: dict[str, Callable[[], Any]] = {
+            "params": lambda: read_params(self.params, binding.params),
+            "memory": lambda: PlainMemory(self.memory, binding.memory),
+            "rng": lambda: random_at(address_of(agent.dice)),
+            "worlds": lambda: worlds_of(self.game)(binding.room),
+        }
+        player = getattr(self, "player", self.function)
+        call = partial(player, view, **{name: made[name]() for name in self.arguments})
+        if not self.looks_ahead:
+            return call
+        room = room_at(binding.room)
+
+        def call_with_empty_worlds() -> Move:
+            clear_room(room)
+            return call()
+
+        return call_with_empty_worlds
 
     @cached_property
     def _decide_with(self) -> Callable[[Any, Binding], Move]:
