@@ -20,8 +20,10 @@ from .packages import Package
 MAX_FILES = 16
 
 
-def _read_into(file: HookFile, package: Package, module: ModuleType, typed: str) -> None:
-    file.typed, file.module, file.path, file.contents = typed, module, package.main, package.data.files
+def _read_into(file: HookFile, module: ModuleType, typed: str) -> None:
+    file.typed, file.module = typed, module
+    if data := getattr(module, GLOBAL_NAME, None):  # or else it is installed
+        file.path, file.contents = data.main, data.files
 
 
 def data_of(file: HookFile) -> DataFiles:
@@ -30,28 +32,22 @@ def data_of(file: HookFile) -> DataFiles:
     return data
 
 
-def _defined_in(found: object, name: str) -> own_game.Game:
-    values = vars(found).values() if isinstance(found, ModuleType) else [found]
-    games = {value for value in values if isinstance(value, own_game.Game)}
+def _game_in(module: ModuleType, variables: dict[str, object], typed: str) -> Game:
+    games = {value: name for name, value in reversed(variables.items()) if isinstance(value, own_game.Game)}
     if len(games) != 1:
         count = "several games" if games else "no Game"
-        raise RuleError(f"{name} defines {count}. `cardsim new game FILE.py` writes a game to start from.")
-    return games.pop()
-
-
-def _variable_in(module: ModuleType) -> str:
-    return next(name for name, value in vars(module).items() if isinstance(value, own_game.Game))
+        raise RuleError(f"{typed} defines {count}. `cardsim new game FILE.py` writes a game to start from.")
+    definition, variable = games.popitem()
+    _read_into(file := own_game.file_of(definition), module, typed)
+    file.variable = variable
+    return own_game.finished(definition)
 
 
 def load_game(path: Path, typed: str) -> Game:
     if not path.is_file():
         raise InputError(f"There is no game file {path}. `cardsim new game FILE.py` writes one.")
-    package = Package(path.resolve())
-    module = package.run()
-    file = own_game.file_of(definition := _defined_in(module, typed))
-    _read_into(file, package, module, typed)
-    file.variable = _variable_in(module)
-    return own_game.finished(definition)
+    module = Package(path.resolve()).run()
+    return _game_in(module, vars(module), typed)
 
 
 @cache
@@ -65,10 +61,7 @@ def load_installed_game(name: str) -> Game:
         found = entry.load()
     except Exception as error:
         raise RuleError(f"The installed game {entry.value} cannot be loaded: {error!r}") from error
-    file = own_game.file_of(definition := _defined_in(found, entry.value))
-    module = import_module(entry.module)
-    file.typed, file.module, file.variable = name, module, entry.attr or _variable_in(module)
-    return own_game.finished(definition)
+    return _game_in(import_module(entry.module), {entry.attr: found} if entry.attr else vars(found), name)
 
 
 def load_rules(base: Game, path: Path, typed: str) -> HookFile:
@@ -78,7 +71,7 @@ def load_rules(base: Game, path: Path, typed: str) -> HookFile:
         )
     file, package = HookFile(" ".join(path.stem.split())), Package(path.resolve(), base)
     with filling(file, base.name):
-        _read_into(file, package, package.run(), typed)
+        _read_into(file, package.run(), typed)
     if not file.hooks:
         raise RuleError(
             f"{typed} has no rule or measure. Mark a function with a decorator such as @rule.forbid."
