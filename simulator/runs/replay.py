@@ -181,7 +181,7 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
     """`row` names the game, and has its result if it is from the log."""
     index, deal, seating = (row[key] for key in ("table", "deal", "seating"))
     logged, table = row if "turns" in row else None, record.tables[index]
-    causes = changes_since(record, game, sources, [table])
+    causes = list(changes_since(record, game, sources, [table]))
     prepare(game, [sources[one.source] for one in table.entrants], [table], jit, compile_rules=False)
     setup = setup_of(game, table, sources, record.study["seed"])
     start = _start_event(record, index, deal, seating)

@@ -86,25 +86,17 @@ def changed_value(record: Record, number: int, source: Source) -> str:
     return other_values(before, source, "this machine and the one that started the run")
 
 
-def changed_strategies(record: Record, sources: Sequence[Source], playing: Iterable[Table]) -> list[str]:
-    """A sentence for each."""
-    numbers = sorted({entrant.source for table in playing for entrant in table.entrants})
-    return [
-        changed_value(record, number, sources[number])
-        or f"The strategy {saved.file or saved.name} has changed since this run."
-        for number in numbers
-        if (saved := record.strategies[number]).fingerprint != sources[number].fingerprint
-        and record.is_comparable
-    ]
-
-
 def changes_since(
     record: Record, game: Game, sources: Sequence[Source], playing: Iterable[Table]
-) -> list[str]:
+) -> Iterator[str]:
     """What may play other games at these tables than it did in the run, in sentences."""
-    change = "has changed since this run, or a value that it works out differs on this machine"
-    files = [f"{name} {change}." for name in changed_files(record.hook_files, game)]
-    return files + changed_strategies(record, sources, playing)
+    for name in changed_files(record.hook_files, game):
+        yield f"{name} has changed since this run, or a value that it works out differs on this machine."
+    for number in sorted({entrant.source for table in playing for entrant in table.entrants}):
+        saved, source = record.strategies[number], sources[number]
+        if record.is_comparable and saved.fingerprint != source.fingerprint:
+            edited = f"The strategy {saved.file or saved.name} has changed since this run."
+            yield changed_value(record, number, source) or edited
 
 
 def refuse_sending(sources: Iterable[Source]) -> None:

@@ -14,7 +14,7 @@ from ...studies.specs import Source
 from ...system.files import write_whole
 from ...system.quoting import quoted
 from ..replay import Query, Row, best_match, play_again, typical_game
-from ..saved_code import changed_strategies
+from ..saved_code import changes_since
 from ..store.log import Log
 from ..store.record import Record
 
@@ -44,7 +44,7 @@ def _chosen(folder: Path, record: Record, tables: Collection[int]) -> dict[str, 
 def _write_page(path: Path, record: Record, code: Code, row: Row) -> None:
     (game, sources), table = code, record.tables[row["table"]]
     has_python = any(sources[one.source].strategy.is_python for one in table.entrants)
-    if not (has_python or changed_strategies(record, sources, [table])):
+    if not (has_python or any(changes_since(record, game, sources, [table]))):
         again = play_again(record, game, sources, row)
         if not again.fault:
             write_whole(path, again._sketch().encode())
