@@ -18,12 +18,6 @@ class Walk(MovePlan):
     stack = ints(_STACK)
 
 
-class Play(NamedTuple):
-    move: Move
-    is_wild: bool
-    origin: int  # what `branch` was told of the position before it
-
-
 class Onto(NamedTuple):
     """The sets of build piles to try."""
 
@@ -88,7 +82,8 @@ def branch(view: View, memory: Walk, position: Position, origin: int, onto: Onto
     memory.waiting = min(waiting, _MOST_WAITING)
 
 
-def next_play(memory: Walk) -> Play:
+def next_play(memory: Walk) -> tuple[Move, bool, int]:
+    """The move, whether it plays a wild, and the `origin` that `branch` was given for it."""
     memory.waiting -= 1
     entry = int(memory.stack[memory.waiting & _STACK - 1])
-    return Play(unpack(entry), entry & _WILD_BIT != 0, entry >> MOVE_BITS + 1)
+    return unpack(entry), entry & _WILD_BIT != 0, entry >> MOVE_BITS + 1

@@ -83,7 +83,7 @@ def stock_plays(view, position):
 def offered_plays(view, memory, position):
     memory.waiting, every = 0, _position.EVERY_PILE
     _search.branch(view, memory, position, 0, _search.Onto(every, _search.wild_piles(view, position, every)))
-    return [_search.next_play(memory).move for _ in range(memory.waiting)]
+    return [_search.next_play(memory)[0] for _ in range(memory.waiting)]
 
 
 def foreseen(view, position, plays):
