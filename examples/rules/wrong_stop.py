@@ -9,7 +9,7 @@ class Risk(Options):
     )
 
 
-@rule.score
+@rule.score(order=1)  # after any rule that changes what the cards count
 def wrong_stop(table: Tabletop, seat: int, score: int, options: Risk) -> int:
     if seat != table.stopper or score <= 0:  # doubling a negative score would reward the mistake
         return score

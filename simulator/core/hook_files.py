@@ -42,6 +42,7 @@ class Hook:
     kind: str  # the name of its decorator
     function: FunctionType
     move: "Hook | None" = None  # that a `when` is about
+    order: int = 0  # of a `score` hook among the others
 
     @property
     def name(self) -> str:

@@ -128,7 +128,7 @@ class Chains:
         self, files: Sequence[HookFile], caller_of: Callable[[Hook], Caller], state_type: Any
     ) -> None:
         self.hooks = [(hook, number) for number, file in enumerate(files) for hook in file.hooks]
-        self.files, self._state_type = files, state_type
+        self.files, self.state_type = files, state_type
         self._call = cache(lambda hook, file: caller_of(hook).call(hook, file))
 
     def of(self, *kinds: str) -> Iterator[tuple[Hook, Call, int, int]]:
@@ -138,8 +138,8 @@ class Chains:
                 yield hook, self._call(hook, file), number, file
 
     def column_start(self, name: str) -> int:
-        own_row = self._state_type.fields["own_row"]
-        return int(self._state_type.own_row.offset + getattr(own_row, name).offset)
+        own_row = self.state_type.fields["own_row"]
+        return int(self.state_type.own_row.offset + getattr(own_row, name).offset)
 
     def plain(self, kind: str) -> Call:
         return in_order([call for _, call, _, _ in self.of(kind)])

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from types import FunctionType
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, overload
 
 from ..core.hook_files import DECLARED, TAKES, Hook, HookFile, RuleError
 from ..core.moves import Move
@@ -132,8 +132,8 @@ class Hooks:
             raise RuleError(f"This is a rule for {self._game}, not for {game}.")
         return file
 
-    def _add(self, kind: str, function: F, move: Hook | None = None) -> F:
-        self._file().hooks.append(_checked(kind, function, move))
+    def _add(self, kind: str, function: F, move: Hook | None = None, order: int = 0) -> F:
+        self._file().hooks.append(replace(_checked(kind, function, move), order=order))
         return function
 
     def forbid(self, function: F) -> F:
@@ -172,9 +172,16 @@ class Hooks:
         """Acts as the turn passes."""
         return self._add("after_turn", function)
 
-    def score(self, function: F) -> F:
-        """Returns a seat's score for the round."""
-        return self._add("score", function)
+    @overload
+    def score(self, function: F) -> F: ...
+    @overload
+    def score(self, *, order: int) -> Callable[[F], F]: ...
+    def score(self, function: Any = None, *, order: int = 0) -> Any:
+        """Returns a seat's score for the round. Of several, one with a higher `order` comes later."""
+        if not isinstance(order, int) or isinstance(function, int):
+            raise RuleError("Give a score hook its order as in @rule.score(order=1), with a whole number.")
+        add = partial(self._add, "score", order=order)
+        return add if function is None else add(function)
 
     def after_round(self, function: F) -> F:
         """Acts once a round is scored, and before the match is judged."""
