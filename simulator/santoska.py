@@ -1,10 +1,12 @@
 """Everything that a strategy or a house rule for Santoska may use. Public."""
 
 from collections.abc import Callable
+from typing import Annotated
 
 from .core.moves import Move
 from .core.state import NOBODY
 from .core.streams import Random
+from .games.santoska.boards import WIDTH as _WIDTH
 from .games.santoska.game import GAME as _GAME
 from .games.santoska.moves import (
     ARRIBA,
@@ -31,6 +33,8 @@ from .players.declarations import Memory, Params, floats, ints, param
 from .players.worlds import World, Worlds
 from .user_rules import decorators as _decorators
 from .user_rules.decorators import Options, Traits, option
+from .user_rules.moves import Below as _Below
+from .user_rules.moves import Seat
 
 __all__ = [
     "ARRIBA",
@@ -47,11 +51,14 @@ __all__ = [
     "TAKE",
     "THROW",
     "UNKNOWN",
+    "Column",
+    "Level",
     "Memory",
     "Move",
     "Options",
     "Params",
     "Random",
+    "Seat",
     "Tabletop",
     "Traits",
     "View",
@@ -72,6 +79,10 @@ __all__ = [
     "take",
     "throw",
 ]
+
+# For the arguments of a rule's own moves.
+Level = Annotated[int, _Below("levels", _WIDTH)]
+Column = Annotated[int, _Below("columns", _WIDTH)]
 
 rule = _decorators.Hooks(_GAME.name)
 strategy = _decorator.Marker[View](_GAME)

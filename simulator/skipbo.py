@@ -31,6 +31,7 @@ from .players.declarations import Memory, Params, floats, ints, param
 from .players.worlds import World, Worlds
 from .user_rules import decorators as _decorators
 from .user_rules.decorators import Options, Traits, option
+from .user_rules.moves import Seat
 
 __all__ = [
     "DISCARD",
@@ -50,6 +51,7 @@ __all__ = [
     "Options",
     "Params",
     "Random",
+    "Seat",
     "Tabletop",
     "Traits",
     "View",

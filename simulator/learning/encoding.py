@@ -145,7 +145,7 @@ def _own_axes(table: RuledTable, machine: Machine, axes: dict[str, range]) -> No
             if one.name in _unknown_numbers(hook) and hook.own_arguments[3:]:
                 raise RuleError(f"{hook.place}: `{one.name}` could be anything. {HOW_TO_DECLARE}")
             size = sizes[kind_of(hook.name), Move._fields.index(code.split()[0].partition(".")[2]) - 1]
-            span = axes.setdefault(_axis(hook, one), one.values or range(size))
+            span = axes.setdefault(_axis(hook, one), one.values_under(table.rules) or range(size))
             if hook in table.game.base.hooks("move"):
                 stops[one.name] = max(stops.get(one.name, 0), span.stop)
     for hook in table.game.hooks("view"):

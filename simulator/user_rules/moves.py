@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
 from ..core.cards.deck import KINDS, NO_CARD, look_up
 from ..core.cards.storage import hand_at, next_kind
 from ..core.cards.zones import CardIn, PlaceIn, Zones
+from ..core.description import Rules
 from ..core.hook_files import Hook, RuleError
 from ..core.moves import Move, make_move
 from ..core.primitives.structs import address_of
@@ -25,11 +26,22 @@ _MOST_TRIED = 1_000_000
 _END = -1
 
 
+class Below(NamedTuple):
+    """Annotates a number that is less than one of the game's options."""
+
+    option: str
+    most: int  # that the option may be
+
+
 class Argument(NamedTuple):
     name: str
     kind: Literal["card", "seat", "place", "number"]
     values: range | None = None  # of a place, or of a number that declares them
     hand: Any = None  # that a card is in
+    option: str = ""  # that a number is below
+
+    def values_under(self, rules: Rules) -> range | None:
+        return range(rules[self.option]) if self.option else self.values
 
 
 def _argument(hook: Hook, name: str, hint: Any) -> Argument:
@@ -40,6 +52,8 @@ def _argument(hook: Hook, name: str, hint: Any) -> Argument:
             return Argument(name, "card", hand=detail.zone)
         if isinstance(detail, PlaceIn):
             return Argument(name, "place", range(detail.zone.places))
+        if isinstance(detail, Below):
+            return Argument(name, "number", range(detail.most), option=detail.option)
         if isinstance(detail, range):
             if detail.step != 1 or not 0 <= detail.start < detail.stop <= MOST_IN_A_FIELD + 1:
                 raise RuleError(f"{hook.place}: the range of `{name}` must count up by 1 within 0 to 32,767.")
@@ -150,6 +164,9 @@ def _after(hook: Hook, argument: Argument, zones: Zones | None) -> _After:
             f"{hook.place}: nothing offers the move {hook.name}, and `{argument.name}` could be anything. "
             "Give it a type, such as Seat, State.hand.Card or Annotated[int, range(6)], or write an `offer`."
         )
+    if argument.option:
+        limit = generated("limit", ["_state"], f"_state.rules.{argument.option}", {})
+        return lambda state, number: number + 1 if number + 1 < limit(state) else _END
     first, end = argument.values.start, argument.values.stop
     return lambda state, number: max(number + 1, first) if number + 1 < end else _END
 

@@ -1,4 +1,4 @@
-"""A shared stock in Skip-Bo, and empty cells in Santoska."""
+"""A shared stock in Skip-Bo, and empty cells and swaps in Santoska."""
 
 from collections import Counter
 from itertools import accumulate, pairwise
@@ -7,6 +7,7 @@ import pytest
 
 import simulator
 from simulator.checks.conformance import conform
+from simulator.core.harness import copy_of
 from simulator.santoska import EMPTY, UNKNOWN, place, take
 
 from .moments import among, moments_of
@@ -14,6 +15,7 @@ from .santoska.referee import score_of
 from .tables import EXAMPLES, Table, of_kind
 
 SHARING = (EXAMPLES / "rules/shared_stock.py",)
+SWAPPING = (EXAMPLES / "rules/blind_swap.py",)
 RESTOCKING = """
 from simulator.skipbo import *
 
@@ -151,3 +153,22 @@ def test_an_environment_masks_an_empty_cell(files):
 def test_the_cards_and_the_empty_cells_must_fit(files):
     table = emptying(files, ["greedy"] * 2, values=tuple(range(16)), copies=16, santos=23)
     assert "at most 280 in all" in str(table.story(jit=False).batch.rules_error)
+
+
+def test_a_swap_with_any_card_of_any_grid_is_one_move():
+    rules = {"blind_swap": True, "levels": 3, "columns": 4, "max_rounds": 1, "max_turns": 12}
+    table = Table("santoska", ["greedy"] * 5, rules, files=SWAPPING)
+    state = next(one.state for one in table.story(jit=False).decisions if one.state.asker)
+    state, steps = copy_of(state), table.game.steps
+    moves = [steps.move_at(state, number) for number in range(steps.move_count(state))]
+    assert len({*moves}) == 1 + 12 * 4 * 12
+    last = 4 - (state.seat == 4)
+    assert table.game.narrator.call(moves[-1]) == f"swap(2, 3, {last}, 2, 3)"
+    assert not steps.fault_of(state, moves[-1])
+    assert steps.fault_of(state, moves[-1]._replace(card=3))  # there is no such level
+
+
+@pytest.mark.slow
+def test_an_environment_numbers_the_swaps_of_its_own_grids():
+    env = simulator.env("santoska", 3, with_=SWAPPING[0], rules={"blind_swap": True})
+    assert sum(name.startswith("swap(") for name in env.action_names) == 6 * 3 * 6

@@ -87,6 +87,18 @@ def cleared_columns(moments):
         yield end.event["scores"] == [score_of(end.grid(seat)) for seat in range(2)]
 
 
+def blind_swap(moments):
+    for throw, following in pairwise(moments):
+        if throw.kind == "throw":
+            yield (following.kind == "move") == (throw.event["card"] in (10, 15))
+    swaps = (pair for pair in pairwise(moments) if pair[0].event.get("move", "").startswith("swap("))
+    for before, after in swaps:
+        level, column, rival, *theirs = map(int, before.event["move"][5:-1].split(","))
+        me, mine, theirs = before.event["seat"], (level, column), tuple(theirs)
+        yield after.grid(me) == before.grid(me) | {mine: before.grid(rival)[theirs]}
+        yield after.grid(rival) == before.grid(rival) | {theirs: before.grid(me)[mine]}
+
+
 def any_level(moments):
     """Some cards go to another level, and each lands where it was sent, with the player staying put."""
     exchanges = [pair for pair in pairwise(moments) if pair[0].kind == "move"]
@@ -147,6 +159,7 @@ CASES = {
     late_refill: ("skipbo", ["greedy", "random"], {"refill_at_end": True}, {}),
     shared_stock: ("skipbo", ["greedy", "greedy"], {"shared_stock": True}, {}),
     cleared_columns: ("santoska", ["greedy", "greedy"], {"clear_columns": True}, {}),
+    blind_swap: ("santoska", ["random", "random"], {"blind_swap": True}, {"limit": 150}),
     any_level: ("santoska", ["random", "greedy"], {"any_level": True}, {}),
     open_bottom_row: ("santoska", ["greedy", "random"], {"open_bottom_row": True}, {}),
     wrong_stop: ("santoska", ["greedy", "random"], {"wrong_stop_factor": 2}, {"limit": 200}),
