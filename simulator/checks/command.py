@@ -21,6 +21,7 @@ from ..studies.tables import DoesNotFit, one_table
 from ..system.quoting import command_line
 from .before_run import refuse_unreproducible
 from .conformance import Nonconforming, conform
+from .leaks import refuse_looking_ahead, refuse_telling_moves
 from .preflight import prepare
 from .rules import compare_rules, refuse_endless, try_rules
 from .strategies import play_checked
@@ -167,6 +168,8 @@ def _check_rules(game: Game, jit: bool) -> Checked:
     for trial in in_time(of_best, always=2, share=25):
         with _telling(trial) as setup:
             _conform(setup, jit, _MOVES_OF_A_VARIANT if trial.variant else math.inf)
+    for refuse in (refuse_looking_ahead, refuse_telling_moves):
+        refuse(*(trial.setup for trial in of_best))
     return Checked(len(trials), games)
 
 

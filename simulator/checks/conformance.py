@@ -1,17 +1,12 @@
 """Checks that a game's steps keep the promises on which the engine builds. It knows no game."""
 
-import contextlib
 import copy
-import inspect
 import math
 import random
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from itertools import product
-from typing import Any
-
-import numpy as np
 
 from ..compiler.cache import machine_code
 from ..core.description import Rules
@@ -21,16 +16,17 @@ from ..core.hook_files import RuleError
 from ..core.moves import Move
 from ..core.options import Value
 from ..core.primitives.structs import address_of, call, struct_at
-from ..core.scene import Layout
 from ..core.state import State
 from ..play.batch import Batch, Player, Setup, blank_state
-from .trials import differences, random_player
+from .fairness import sampled, why_unfair
+from .sight import differing, hidden_cards, imagined, legal_moves, shown, what_changes
+from .trials import differences, in_time, random_player
 
 _MOST_MOVES = 100_000
 _POSITIONS = 6  # of each game, at which the costlier checks are made
 _NUDGES = tuple(product(Move._fields, (-1, 1)))
-_WORLDS = 150
-_SURPRISE = 25  # a fair deal gives a count this unlikely less than once in e^25 tries
+_FEW_WORLDS, _MANY_WORLDS = 400, 3000
+_LATEST_WORLD = 100  # in moves
 
 
 class Nonconforming(RuleError):
@@ -42,13 +38,9 @@ def _require(holds: bool, state: State, what: str) -> None:
         raise Nonconforming(f"After {state.moves_made} moves, {what}.")
 
 
-def _moves(game: Game, state: State) -> list[Move]:
-    return [game.steps.move_at(state, number) for number in range(game.steps.move_count(state))]
-
-
 def _check_moves(game: Game, state: State, known: set[Move]) -> None:
     """Tries the moves that were legal at other times, and near misses of those that are now."""
-    before, listed = bytes(state), _moves(game, state)
+    before, listed = bytes(state), legal_moves(game, state)
     _require(0 < len(listed) == len({*listed}), state, "no move is listed, or one is listed twice")
     near = {move._replace(**{name: getattr(move, name) + by}) for move in listed for name, by in _NUDGES}
     # A field that a kind of move has no use for may be ignored.
@@ -61,46 +53,9 @@ def _check_moves(game: Game, state: State, known: set[Move]) -> None:
     _require(bytes(state) == before, state, "listing the legal moves changes the state")
 
 
-def _readings(game: Game, state: State) -> Iterator[Any]:
-    """All that the view says when asked with small numbers."""
-    view = game.view_type(state)
-    for name, member in inspect.getmembers(game.view_type):
-        if isinstance(member, property) and isinstance(
-            getattr(view, name), int | float | tuple | np.generic | np.ndarray
-        ):
-            yield name, repr(getattr(view, name))
-        elif inspect.isfunction(member) and not name.startswith("_") and name != "is_legal":
-            count = sum(one.default is one.empty for one in inspect.signature(member).parameters.values()) - 1
-            for arguments in product(range(16 if count < 3 else 5), repeat=count):
-                with contextlib.suppress(IndexError):
-                    yield name, arguments, repr(member(view, *arguments))
-
-
-def _seen(game: Game, state: State, seat: int) -> Any:
-    zones, facts = game.scene(state, seat)
-    shown = [[[card if card.up else None for card in one] for one in zone.groups] for zone in zones]
-    return facts, shown, [zone._replace(groups=[]) for zone in zones]
-
-
 def _cards(game: Game, state: State) -> Counter[str]:
     faces = (card.face for zone in game.scene(state, 0).zones for one in zone.groups for card in one)
     return Counter(filter(None, faces))  # an empty cell has no face
-
-
-def _hidden(game: Game, state: State, seat: int) -> Iterator[tuple[Any, str]]:
-    """Each face-down card, once under its zone and, unless that has no order, once under its own place."""
-    for zone in game.scene(state, seat).zones:
-        for group, cards in enumerate(zone.groups):
-            for place, card in ((place, card) for place, card in enumerate(cards) if not card.up):
-                yield (zone.name, zone.owner), card.face
-                if zone.layout is not Layout.HAND:
-                    yield (zone.name, zone.owner, group, place), card.face
-
-
-def _imagined(game: Game, state: State, seat: int, key: int) -> State:
-    world = copy_of(state)
-    game.steps.imagine(world, seat, key)
-    return world
 
 
 @cache
@@ -115,43 +70,38 @@ def _compiled_imagine(game: Game) -> int:
     return machine_code(entry, game, "imagine", f"{game.title}'s resample")
 
 
+def _compiled_world(game: Game, state: State) -> State:
+    call(_compiled_imagine(game), address_of(world := copy_of(state)))
+    return world
+
+
+def _plain_world(game: Game, state: State) -> State:
+    return imagined(game, state, state.seat, state.key)
+
+
 def _check_world(game: Game, state: State, seat: int, key: int) -> None:
-    world = _imagined(game, state, seat, key)
-    _require(_cards(game, world) == _cards(game, state), state, "resample changes the cards of the game")
-    _require(_seen(game, world, seat) == _seen(game, state, seat), state, "resample changes what a seat sees")
-    if seat == state.seat:
-        changed = {reading[0] for reading in {*_readings(game, world)} ^ {*_readings(game, state)}}
-        _require(not changed, state, f"resample changes the view's {', '.join(sorted(changed))}")
-        _require(_moves(game, world) == _moves(game, state), state, "resample changes the legal moves")
-    again = (game.scene(_imagined(game, one, seat, key + 1), seat) for one in (state, world))
-    _require(next(again) == next(again), state, "what resample deals depends on where the hidden cards lay")
+    world = imagined(game, state, seat, key)
+    odd = (_cards(game, world) - _cards(game, state)) + (_cards(game, state) - _cards(game, world))
+    _require(not odd, state, f"resample changes the cards of the game, such as {min(odd, default='')}")
+    what = what_changes(game, state, world, seat)
+    _require(not what, state, what)
+    laid = partial(shown, game, seat=seat, face_down=True)
+    zones = ", ".join(differing(*(laid(imagined(game, one, seat, key + 1)) for one in (state, world))))
+    _require(not zones, state, f"what resample deals to the {zones} depends on where the hidden cards lay")
+    others = (imagined(game, state, seat, key + more) for more in range(1, _FEW_WORLDS))
+    is_fair = laid(world) == laid(state) or any(laid(one) != laid(world) for one in others)
+    _require(is_fair, state, "resample deals the same cards every time")
 
 
-def _check_compiled_world(game: Game, state: State) -> None:
-    compiled = copy_of(state)
-    call(_compiled_imagine(game), address_of(compiled))
-    plain = _imagined(game, state, state.seat, state.key)
-    _require(bytes(compiled) == bytes(plain), state, "compiled, resample differs from its Python")
-
-
-def _surprise(count: int, tries: int, chance: float) -> float:
-    """Chernoff's bound, which holds for drawing without replacement too."""
-    pairs = ((count, tries * chance), (tries - count, tries * (1 - chance)))
-    return sum(found * math.log(found / expected) for found, expected in pairs if found)
-
-
-def _check_fairness(game: Game, state: State, seat: int) -> None:
-    real = list(_hidden(game, state, seat))
-    sizes = Counter(place for place, _ in real)
-    pool = Counter(face for place, face in real if len(place) == 2)
-    dealt = Counter(
-        one for key in range(_WORLDS) for one in _hidden(game, _imagined(game, state, seat, key), seat)
-    )
-    for place, face in product(sizes, pool):
-        surprise = _surprise(dealt[place, face], _WORLDS * sizes[place], pool[face] / pool.total())
-        _require(
-            surprise < _SURPRISE, state, f"resample deals {face} to the {place[0]} too often or too seldom"
-        )
+def _check_fairness(setup: Setup, walked: list[State], jit: bool, is_brief: bool) -> None:
+    game, first_round = setup.game, [state for state in walked[:_LATEST_WORLD] if not state.round]
+    is_trusted = game.files and not game.hooks("resample")  # the engine deals, if anyone does
+    if not is_trusted and any(any(hidden_cards(game, state, state.seat)) for state in first_round):
+        deals = range(_MANY_WORLDS if game.file and not is_brief else _FEW_WORLDS)
+        states = sampled(setup, deals, len(first_round), jit)
+        some = states if jit else in_time(states, _FEW_WORLDS, share=50)
+        if why := why_unfair(game, some, partial(_compiled_world if jit else _plain_world, game)):
+            raise Nonconforming(f"{why}.")
 
 
 def _walk(game: Game, state: State, dice: random.Random, enough: float) -> list[tuple[State, Move]]:
@@ -160,17 +110,18 @@ def _walk(game: Game, state: State, dice: random.Random, enough: float) -> list[
     while not state.is_over and len(walked) < enough:
         _require(len(walked) < _MOST_MOVES, state, "the game has not ended")
         _require(game.steps.move_count(state) > 0, state, "no move is listed")
-        walked.append((copy.copy(state), dice.choice(_moves(game, state))))
+        walked.append((copy.copy(state), dice.choice(legal_moves(game, state))))
         game.steps.step(state, walked[-1][1])
     return walked
 
 
-def _check_game(game: Game, state: State, dice: random.Random, jit: bool, enough: float) -> None:
+def _check_game(game: Game, state: State, dice: random.Random, jit: bool, enough: float) -> list[State]:
+    """Gives the positions that it has played through."""
     walked = _walk(game, state, dice, enough)
     positions = [
         (number, copy_of(walked[number][0])) for number in range(0, len(walked), len(walked) // 40 + 1)
     ]
-    known = {move for _, position in positions for move in _moves(game, position)}
+    known = {move for _, position in positions for move in legal_moves(game, position)}
     for _, position in positions:
         _check_moves(game, position, known)
         _require(
@@ -186,9 +137,9 @@ def _check_game(game: Game, state: State, dice: random.Random, jit: bool, enough
             game.steps.step(twin, move)
         _require(bytes(twin) == bytes(state), position, "a copy plays on differently")
     _, middle = positions[len(positions) // 2]
-    _check_fairness(game, middle, middle.seat)
-    if jit:
-        _check_compiled_world(game, middle)
+    is_alike = not jit or bytes(_compiled_world(game, middle)) == bytes(_plain_world(game, middle))
+    _require(is_alike, middle, "compiled, resample differs from its Python")
+    return [position for position, _ in walked]
 
 
 def _check_compiled(setup: Setup, deals: range) -> None:
@@ -216,7 +167,8 @@ def conform(
     for deal in range(deals):
         state = blank_state(setup)
         game.steps.begin(state, deal)
-        _check_game(game, state, random.Random(deal), jit, enough)
+        walked = _check_game(game, state, random.Random(deal), jit, enough)
         all_ended &= state.is_over
+    _check_fairness(setup, walked, jit, is_brief=enough < math.inf)
     if jit and all_ended:
         _check_compiled(setup, range(deals))

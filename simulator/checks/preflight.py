@@ -17,6 +17,7 @@ from ..studies.tables import Table
 from ..system.interrupts import in_background
 from ..user_rules.attach import file_fingerprint
 from .alongside import compile_side_by_side
+from .leaks import refuse_leaks
 
 _UNSTABLE = (
     f"a value at the top of the file differs each time it is loaded, so {NOT_REPRODUCIBLE}. "
@@ -40,8 +41,15 @@ def _refuse_unstable_files(game: Game) -> None:
 
 
 def prepare(
-    game: Game, sources: Sequence[Source], tables: Iterable[Table], jit: bool, compile_rules: bool = True
+    game: Game,
+    sources: Sequence[Source],
+    tables: Iterable[Table],
+    jit: bool,
+    compile_rules: bool = True,
+    is_logged: bool = False,
 ) -> None:
+    """Games that are in a log already are played again as they were, whatever they give away."""
+    tables = [*tables]
     for file in game.files:
         vet_file(file, jit)
     if game.files and compile_rules:
@@ -59,3 +67,5 @@ def prepare(
                 kernel_code(game, usual)
 
     in_background(compile_all)
+    if game.files and not is_logged:
+        refuse_leaks(game, [source.strategy for source in sources], tables, jit)

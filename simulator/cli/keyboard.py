@@ -8,6 +8,7 @@ from typing import Any
 
 from rich.console import Console
 
+from ..checks.leaks import Leak
 from ..core.errors import InputError
 from ..core.harness import copy_of
 from ..core.moves import Move
@@ -133,6 +134,14 @@ class _Person:
         rule = game.broken_rules[game.steps.fault_of(state, move)].partition("\n")[0]
         return _FOR_PROGRAMMERS.sub("", rule).rstrip(".")
 
+    def _hint(self, now: State) -> None:
+        try:
+            with saying_if_slow("Working out a hint"):
+                advice = advice_on(strongest_evaluator(self._game.story.setup, now, _HINT), now, _HINT)
+        except Leak as leak:
+            return say_wrapped(f"There is no hint. {leak}")
+        show_advice(advice, 3)
+
     def ask(self, legal: list[Move]) -> tuple[Move, float]:
         story, state = self._game.story, self._game.story.state
         narrator = story.game.narrator
@@ -154,10 +163,7 @@ class _Person:
             if typed in ("q", "quit"):
                 raise KeyboardInterrupt
             if typed in ("?", "hint"):
-                with saying_if_slow("Working out a hint"):
-                    now = copy_of(state)
-                    advice = advice_on(strongest_evaluator(story.setup, now, _HINT), now, _HINT)
-                show_advice(advice, 3)
+                self._hint(copy_of(state))
                 continue
             try:
                 return move_from(typed, narrator, legal, self._why), seconds

@@ -64,6 +64,11 @@ class Game(Description):
         return [hook for file in self.files for hook in file.hooks if not kinds or hook.kind in kinds]
 
     @property
+    def resamples(self) -> bool:
+        """Whether the game says what a seat cannot know."""
+        return not self.file or bool(self.zones or self.hooks("resample"))
+
+    @property
     def typed(self) -> str:
         """As commands name it."""
         return self.file.typed if self.file else self.name

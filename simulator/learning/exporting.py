@@ -140,7 +140,7 @@ def _decisions(
     for cause in changes_since(record, game, sources, tables.values()):
         log.warning(f"The games may differ from the log. {cause}")
     playing = [*dict.fromkeys(sources[one.source] for at in tables.values() for one in at.entrants)]
-    prepare(game, playing, tables.values(), jit)
+    prepare(game, playing, tables.values(), jit, is_logged=True)
     setups = {number: setup_of(game, one, sources, record.study["seed"]) for number, one in tables.items()}
     _refuse_unlike_tables(setups)
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ..checks.leaks import refuse_looking_ahead
 from ..compiler.cache import machine_code
 from ..core.errors import StrategyError
 from ..core.harness import LEGAL, copy_of, harness_of, used_size
@@ -189,6 +190,7 @@ class Evaluator:
     """The players of the setup's first seating play on. Each request meets fresh worlds."""
 
     def __init__(self, setup: Setup, jobs: int | None = None, me: int = 0) -> None:
+        refuse_looking_ahead(setup)
         seated = [setup.players[player] for player in setup.seatings[0]]
         self.game, self.labels, self._me = setup.game, [one.label for one in seated], me
         self.measure = measure_of(self.game, len(seated))

@@ -124,7 +124,7 @@ function drawCurve() {
 function drawChances() {
   const legend = byId("legend"), [at, values] = pointAt(place) ?? [place, []];
   byId("chances").hidden = !isJudged();
-  byId("withheld").textContent = isJudged() ? "" : `The curve and any costly moves rest on what ${game.names[sight()]} cannot know. To see them, show all cards.`;
+  byId("withheld").textContent = isJudged() ? "" : game.refusal ?? `The curve and any costly moves rest on what ${game.names[sight()]} cannot know. To see them, show all cards.`;
   byId("now").setAttribute("transform", `translate(${xOf(place)})`);
   legend.replaceChildren();
   values.forEach((value, line) => {

@@ -12,6 +12,7 @@ import numpy as np
 
 from reports.words import text
 
+from ..checks.leaks import Leak
 from ..core.description import PAYOFF
 from ..core.scene import Card, Layout, Scene, Zone
 from ..core.state import DRAWN, NOBODY, State
@@ -182,7 +183,7 @@ def _chances(
     }
 
 
-def game_page(story: Story, title: str, evaluator: Evaluator, seat: int, review: Review | None) -> str:
+def game_page(story: Story, title: str, evaluator: Evaluator | Leak, seat: int, review: Review | None) -> str:
     """Its chances and its review rest on what `seat` knows, so no other seat's sight has them."""
     game, names, players = story.game, names_in(story), story.state.players
     skipped = max(len(story.decisions) - _MOST_MOVES, 0)
@@ -201,8 +202,12 @@ def game_page(story: Story, title: str, evaluator: Evaluator, seat: int, review:
         "frames": frames,
         "parts": [*parts.numbers],
         "judged": [players, *(range(players) if all_is_open else [seat] * resamples(game))],  # these sights
-        **_chances(story, evaluator, live, len(frames) - 1, seat, review),
     }
+    if isinstance(evaluator, Leak):
+        data |= {name: [] for name in ("judged", "curve", "ticks", "partners", "lines", "mistakes")}
+        data |= {"heading": "No chances", "refusal": str(evaluator)}
+    else:
+        data |= _chances(story, evaluator, live, len(frames) - 1, seat, review)
     import jinja2  # late, since a run that writes no page does not need it
 
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from reports.words.text import listed
 
+from ..checks.leaks import Leak
 from ..core.errors import InputError, match_name
 from ..core.options import Option
 from ..core.scene import Event
@@ -63,10 +64,15 @@ class Replay:
         """The few decisions that cost this player most."""
         return review_of(self._story, self._seat_of(label))
 
-    def _sketch(self) -> str:
-        """A page that is quick to make: its curve is rough, and it has no review."""
-        evaluator = Evaluator(with_good_players(self._story.setup))
-        return game_page(self._story, self._title, evaluator, self._seat_of(None), None)
+    def _page(self, label: str | None = None, is_quick: bool = True) -> str:
+        """A quick one has a rough curve, and no review."""
+        story, seat = self._story, self._seat_of(label)
+        try:
+            evaluator = Evaluator(with_good_players(story.setup)) if is_quick else reviewer(story)
+        except Leak as leak:
+            return game_page(story, self._title, leak, seat, None)
+        review = None if is_quick else review_of(story, seat, evaluator)
+        return game_page(story, self._title, evaluator, seat, review)
 
     def write_html(self, file: str | Path, label: str | None = None) -> Path:
         """Writes a page that steps through the game. It follows this player, or else the first who lost."""
@@ -75,7 +81,5 @@ class Replay:
             raise InputError(f"The page must end in .html, as in {path.stem or 'game'}.html.")
         if path.is_file() and path.stat().st_size and _IN_EVERY_PAGE not in path.read_bytes():
             raise InputError(f"{path} is there already, and is not a replay's page. Give another name.")
-        seat, evaluator = self._seat_of(label), reviewer(self._story)
-        page = game_page(self._story, self._title, evaluator, seat, review_of(self._story, seat, evaluator))
-        write_whole(path, page.encode())
+        write_whole(path, self._page(label, is_quick=False).encode())
         return path

@@ -182,7 +182,8 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
     index, deal, seating = (row[key] for key in ("table", "deal", "seating"))
     logged, table = row if "turns" in row else None, record.tables[index]
     causes = list(changes_since(record, game, sources, [table]))
-    prepare(game, [sources[one.source] for one in table.entrants], [table], jit, compile_rules=False)
+    seated = [sources[one.source] for one in table.entrants]
+    prepare(game, seated, [table], jit, compile_rules=False, is_logged=True)
     setup = setup_of(game, table, sources, record.study["seed"])
     start = _start_event(record, index, deal, seating)
     names = [seat["strategy"] for seat in start["seats"]]

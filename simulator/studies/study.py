@@ -72,6 +72,7 @@ class Lineup:
     games: int
     against: int = 0  # how many of the specs, at the end, are a tournament's field and do not meet each other
     needs_sizing: bool = False  # nobody chose its players or its games, so `games` is only a ceiling
+    is_default: bool = False  # nobody chose its players
 
     def __hash__(self) -> int:
         variants = frozenset((name, frozenset(changes.items())) for name, changes in self.variants.items())
@@ -228,9 +229,9 @@ def _lineup(layers: list[_Layer], study: Study) -> Lineup:
     games = counted.read("games", parse_count) if counted else DEFAULT_GAMES
     keeps_title = "strategies" not in layers[-1].keys  # a title describes the file's own players
     title = titled.read("title", lambda given: parse_text(given, "title")) if titled and keeps_title else ""
-    is_default = _last(layers, "strategies") is layers[0] and not (counted or study.stops_early)
-    needs_sizing = is_default and study.kind == "compare" and _has_own_rules(game)
-    return Lineup(title, specs, rules, vary, variants, games, against, needs_sizing)
+    is_default = _last(layers, "strategies") is layers[0] and study.kind == "compare"
+    needs_sizing = is_default and _has_own_rules(game) and not (counted or study.stops_early)
+    return Lineup(title, specs, rules, vary, variants, games, against, needs_sizing, is_default)
 
 
 def _check_amount(layers: list[_Layer], settings: dict[str, Any]) -> None:

@@ -97,6 +97,11 @@ def _never_shuffles(state, seat, stream):
     piles.resample(state, seat, stream)
 
 
+def _sorts_the_draw_pile(state, seat, stream):
+    piles.resample(state, seat, stream)
+    state.draw_pile[state.drawn : state.draw_end] = sorted(state.draw_pile[state.drawn : state.draw_end])
+
+
 def _loses_a_card(state, seat, stream):
     piles.resample(state, seat, stream)
     state.draw_end -= 1
@@ -117,10 +122,11 @@ def _keeps_notes_outside(state, move):
     [
         ("broken_rule", lambda state, move: 0, "is_legal disagree"),
         ("move_count", lambda state: 0, "no move is listed"),
-        ("resample", _remembers_the_true_order, "depends on where the hidden cards lay"),
-        ("resample", _never_shuffles, "too often or too seldom"),
+        ("resample", _remembers_the_true_order, "to the draw pile.* depends on where the hidden cards lay"),
+        ("resample", _never_shuffles, "the same cards every time"),
+        ("resample", _sorts_the_draw_pile, "to the draw pile too (often|seldom)"),
         ("resample", _loses_a_card, "changes the cards"),
-        ("resample", _redeals_own_hand, "changes what a seat sees"),
+        ("resample", _redeals_own_hand, "changes what a seat sees in the scene's hand"),
         ("apply", _keeps_notes_outside, "a copy plays on differently"),
     ],
 )
@@ -129,7 +135,7 @@ def test_a_broken_step_is_caught(step, function, complaint):
     view = type("View", (table.game.view_type,), {})
     game = replace(table.game, view_type=view, steps=replace(table.game.steps, **{step: function}))
     with pytest.raises(Nonconforming, match=complaint):
-        conform(game, table.rules, table.all_traits)
+        conform(game, table.rules, table.all_traits, jit=False)
 
 
 def test_a_view_that_peeks_is_caught():

@@ -229,16 +229,15 @@ def test_check_finds_a_game_that_never_ends_in_plain_python(cardsim):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("    discard(state, state.held)\n", "", "one is lost"),
-        (" * state.face_up[seat, cell]", "", "resample changes the view's card_at"),
+        ("    lay(state, me, which)\n", "", "one is lost"),
+        (" if sees(state, table.me, seat) else 0", "", "resample changes the view's hand_of"),
     ],
 )
 def test_check_finds_a_games_lost_card_and_its_peeking_view(cardsim, old, new, complaint):
-    shutil.copy(REPOSITORY / "examples/games/golf.py", ".")
-    edit("golf.py", old, new)
-    edit("golf.py", "option(9,", "option(1,")
-    edit("golf.py", "@game.strategy\n", "")
-    assert_refused(cardsim("check golf.py --no-jit"), [complaint])
+    shutil.copy(REPOSITORY / "tests/product/secret_games/loveletter.py", ".")
+    edit("loveletter.py", old, new)
+    edit("loveletter.py", "option(0, 0, 9,", "option(1, 1, 2,")
+    assert_refused(cardsim("check loveletter.py --no-jit"), [complaint])
 
 
 @pytest.mark.parametrize("top", ["from simulator.kit import rule", "from pig import game as rule"])

@@ -15,6 +15,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from ...checks.leaks import Leak, refuse_looking_ahead, setups_of
 from ...checks.preflight import prepare
 from ...checks.strategies import play_checked
 from ...checks.trials import in_time
@@ -128,8 +129,22 @@ def _warn_of_long_search(plan: Plan) -> None:
         )
 
 
+def _without_cheat(plan: Plan) -> Plan:
+    """Leaves out the searcher that nobody asked for, if it would see secrets."""
+    study = plan.study
+    searched = [one for one in study.lineups if one.is_default and one.specs[0].source.name == SEARCHER]
+    tables = [table for table in plan.tables if study.lineups[table.lineup] in searched]
+    try:
+        refuse_looking_ahead(*setups_of(study.game, tables))
+    except Leak as leak:
+        log.warning(f"{SEARCHER} is left out. {leak}")
+        return make_plan(replace(study, lineups=tuple(one for one in study.lineups if one not in searched)))
+    return plan
+
+
 def settled(plan: Plan, how: Execution) -> Plan:
     """With nothing left open, so that the run's record says exactly what is played."""
+    plan = _without_cheat(plan)
     if not any(lineup.needs_sizing for lineup in plan.study.lineups):
         _warn_of_long_search(plan)
     plan = sized(plan, how.jit)

@@ -47,7 +47,7 @@ def _write_page(path: Path, record: Record, code: Code, row: Row) -> None:
     if not (has_python or any(changes_since(record, game, sources, [table]))):
         again = play_again(record, game, sources, row)
         if not again.fault:
-            write_whole(path, again._sketch().encode())
+            write_whole(path, again._page().encode())
 
 
 def _installed_code(record: Record) -> Code:

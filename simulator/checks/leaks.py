@@ -1,0 +1,133 @@
+"""Refuses what would give a secret away in users' games and rules. Each verdict is cached."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+
+from ..compiler.cache import remembered
+from ..core.game import Game
+from ..core.hook_files import RuleError
+from ..play.batch import Player, Setup, blank_state
+from ..play.watch import Watched
+from ..players.dependencies import codes_in
+from ..players.strategy import Strategy
+from ..studies.tables import Table
+from .secrets import Finder
+from .trials import random_player
+from .twins import RandomPlay
+
+Search = Callable[[Finder], str]  # it gives the cause and the cure, if there is a leak
+_LEAST_SHARE = 1 / 8
+_warn_once = cache(logging.getLogger("cardsim").warning)
+
+
+class Leak(RuleError):
+    """A player would learn what its seat cannot see."""
+
+
+def _in_sight(finder: Finder) -> str:
+    return "".join(f"{fault}." for fault in finder.in_sight())
+
+
+def _in_worlds(finder: Finder) -> str:
+    game, names = finder.game, finder.in_worlds()
+    shown = "make it a Count, or " if game.zones else "show it in a `view`, or " if game.file else ""
+    return bool(names) * (
+        f"a player that looks ahead would learn from {' and '.join(names)} what its seat cannot see. "
+        f"Deal what is secret there again in a `resample` hook. If it is no secret, {shown}"
+        f"add `_public = {[name.partition('.')[2] for name in names]}` to its class."
+    )
+
+
+def _in_last_move(finder: Finder) -> str:
+    cure = "Make them one move with an argument" if finder.game.resamples else "Add a `resample` hook"
+    for moves in finder.in_last_move():
+        return f"view.last_move tells {moves}, and so gives away what the move hides. {cure}."
+    return ""
+
+
+def _in_counts(finder: Finder) -> str:
+    for name in finder.in_counts():
+        return (
+            f"everyone sees the Count `{name}`, and it depends on hidden cards, so imagined worlds may not "
+            "fit it. If it is a secret, work it out from the cards where it is needed."
+        )
+    return ""
+
+
+# Budgets are not in seconds, so that a verdict is the same on any machine.
+_MOVES: dict[Search, int] = {_in_sight: 1200, _in_worlds: 1500, _in_last_move: 500, _in_counts: 300}
+
+
+def _search(search: Search, setup: Setup, share: float) -> str:
+    play = RandomPlay(setup.game, blank_state(setup), int(share * _MOVES[search]))
+    thread = Watched(partial(search, Finder(play)), lambda: play.moves_left)
+    try:
+        if not thread.ends():
+            raise TimeoutError
+    finally:
+        play.moves_left = 0
+        thread.stop()
+    if thread.error:
+        raise thread.error
+    return thread.result
+
+
+def _varied(setups: Iterable[Setup]) -> list[Setup]:
+    """Enough of them to have a few values of each rule, and of the players with their traits."""
+    firsts: dict[str, dict[str, Setup]] = defaultdict(dict)
+    for setup in (one for one in setups if one.game.files):
+        for name, value in {**setup.rules, "": sorted(map(repr, setup.traits_in(0)))}.items():
+            firsts[name].setdefault(repr(value), setup)
+    each = ([*one.values()] for one in firsts.values())
+    return [*{id(one): one for some in each for one in (*some[:: len(some) // 4 + 1], some[-1])}.values()]
+
+
+def _first_leak(searches: Sequence[Search], setups: Iterable[Setup]) -> str:
+    """Each table is searched less than the one before."""
+    with suppress(TimeoutError):  # a hook never returns. Play will meet it too, and can say where
+        for number, setup in enumerate(_varied(setups)):
+            game, share = setup.game, max(1 / (1 + number), _LEAST_SHARE)
+            for search in searches:
+                key = repr((search.__name__, dict(setup.rules), setup.traits_in(0), share))
+                if why := remembered(game, key, partial(_search, search, setup, share)):
+                    return f"{' with '.join(file.typed for file in game.files)}: {why}"
+    return ""
+
+
+def setups_of(game: Game, tables: Iterable[Table]) -> Iterable[Setup]:
+    for table in tables:
+        players = tuple(Player(one.label, random_player(game), one.traits) for one in table.entrants)
+        yield Setup(game, table.rules, players, table.seatings, seed=0)
+
+
+def refuse_looking_ahead(*setups: Setup) -> None:
+    """Unless the engine can vouch for the worlds that it would imagine."""
+    if why := _first_leak([_in_sight, _in_worlds], setups):
+        raise Leak(why)
+    if warning := _first_leak([_in_counts], setups):
+        _warn_once(warning)
+
+
+def refuse_telling_moves(*setups: Setup) -> None:
+    if why := _first_leak([_in_last_move], setups):
+        raise Leak(why)
+
+
+def _reads_last_move(strategy: Strategy) -> bool:
+    functions = (function for one in (strategy, *strategy.helpers) for function in one.functions)
+    codes = (code for function in functions for code in codes_in(function.__code__))
+    return any("last_move" in (*code.co_names, *code.co_consts) for code in codes)
+
+
+def refuse_leaks(game: Game, strategies: Sequence[Strategy], tables: Iterable[Table], jit: bool) -> None:
+    """Those by which these players would gain. Without `jit`, a trial would repeat the author's prints."""
+    setups = [*setups_of(game, tables)]
+    if any(one.imagines for one in strategies):
+        refuse_looking_ahead(*setups)
+    elif jit and strategies and (warning := _first_leak([_in_sight], setups)):
+        _warn_once(warning)
+    if any(map(_reads_last_move, strategies)):
+        refuse_telling_moves(*setups)

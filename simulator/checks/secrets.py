@@ -1,0 +1,204 @@
+"""Finds leaks. If a seat cannot tell twins apart, nothing else that it is given may tell them apart."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ..core.harness import copy_of
+from ..core.moves import Move
+from ..core.state import State
+from ..core.steps import seen_move
+from ..user_rules.hook_calls import field_for
+from .sight import (
+    differing,
+    fields,
+    has_scene,
+    hidden_cards,
+    imagined,
+    legal_moves,
+    memories,
+    readings,
+    shown,
+    turned_to,
+    what_changes,
+)
+from .twins import RandomPlay, Step, Twins
+
+_FEWEST_PLAYED_ON, _MOST_PLAYED_ON = 40, 1000
+_KEYS = range(24)  # what holds in so many worlds is no accident
+_LOOK = 20  # what it costs to read a few views or to imagine those worlds, in moves
+_POSITIONS = 8  # of a game
+
+
+def _is_told(twins: Twins) -> bool:
+    return seen_move(twins.real.after, twins.seat) != seen_move(twins.other.after, twins.seat)
+
+
+class Finder:
+    """Each of its searches gives the names of what leaks."""
+
+    def __init__(self, play: RandomPlay) -> None:
+        self.play, self.game, self._vague = play, play.game, set[str]()
+        self._counts = [*play.game.zones.counts] if play.game.zones else []
+        self._public = {
+            f"{one.__name__}.{name}"
+            for one in memories(play.game)
+            for name in (*getattr(one, "_public", ()), *self._counts * hasattr(one, "_parts"))
+        }
+
+    def _apart(self, ours: State, theirs: State) -> list[str]:
+        return differing(fields(self.game, ours), fields(self.game, theirs))
+
+    def _glance(self, state: State, seat: int) -> object:
+        """All but the view, which is slow to read."""
+        moves = legal_moves(self.game, state) if seat == state.seat and not state.is_over else []
+        public = [one.tobytes() for name, one in fields(self.game, state).items() if name in self._public]
+        return state.is_over, state.seat, state.turn, moves, public, shown(self.game, state, seat)
+
+    def _views_differ(self, ours: State, theirs: State, seat: int) -> list[str]:
+        return differing(*(readings(self.game, turned_to(self.game, one, seat)) for one in (ours, theirs)))
+
+    def _look_alike(self, ours: State, theirs: State, seat: int) -> bool:
+        """A view need keep secrets only from the seat to move, so for another the scene is trusted more."""
+        is_alike = self._glance(ours, seat) == self._glance(theirs, seat)
+        skips_view = seat != ours.seat and has_scene(self.game)
+        return is_alike and (skips_view or not self._views_differ(ours, theirs, seat))
+
+    def _cards_differ(self, ours: State, theirs: State, seat: int) -> bool:
+        return shown(self.game, ours, seat, face_down=True) != shown(self.game, theirs, seat, face_down=True)
+
+    def _adds_to(self, step: Step, name: str, cell: Any) -> bool:
+        fields(self.game, before := copy_of(step.before))[name][cell] += 1
+        raised = self.play.take(before, step.move, step.changed).after
+        return bool(fields(self.game, raised)[name][cell] == fields(self.game, step.after)[name][cell] + 1)
+
+    def _is_open_die(self, twins: Twins) -> bool:
+        """One that a move adds to a total, as no secret is, and that no seat learns more of than another."""
+        game, pair = self.game, twins.after
+        if not twins.real.move or twins.other.changed is None or self._cards_differ(*pair, twins.seat):
+            return False
+        for seat in range(pair[0].players):
+            if not self._look_alike(turned_to(game, pair[0], seat), turned_to(game, pair[1], seat), seat):
+                return False
+        ours, theirs = (fields(game, one) for one in pair)
+        cells = [(name, tuple(cell)) for name in ours for cell in np.argwhere(ours[name] != theirs[name])]
+        return any(self._adds_to(step, *cell) for cell in cells for step in (twins.real, twins.other))
+
+    def _matters(self, world: State, other: State, cells: dict[str, Any]) -> bool:
+        """Whether play goes differently with these cells of the other world. Many are never read again."""
+        game, play, seat = self.game, self.play, world.seat
+        engines = min(getattr(type(world), field_for(one)).offset for one in memories(game))
+        end = play.moves_left - _FEWEST_PLAYED_ON
+        while play.moves_left > end:
+            ours, theirs = copy_of(world), copy_of(world)
+            for name, chosen in cells.items():
+                fields(game, theirs)[name][chosen] = fields(game, other)[name][chosen]
+            for _ in range(_MOST_PLAYED_ON):
+                if (moves := legal_moves(game, ours)) != legal_moves(game, theirs):
+                    return True
+                move = play.dice.choice(moves)
+                one, two = bytes(play.make(ours, move)), bytes(play.make(theirs, move))
+                if one[:engines] != two[:engines]:
+                    return True
+                if ours.is_over or one == two:
+                    break
+            guess = game.steps.worth if ours.is_over else game.steps.value
+            if guess(ours, seat) != guess(theirs, seat):
+                return True
+            if not (ours.is_over or one == two or self._look_alike(ours, theirs, seat)):
+                return True
+        return False
+
+    def _kept(self, real: State, other: State) -> list[str]:
+        """The fields with a cell that all of a twin's worlds keep. A fair shuffle keeps none."""
+        game, seat, kept = self.game, real.seat, []
+        ours, theirs = ([imagined(game, one, seat, key) for key in _KEYS] for one in (real, other))
+        for name in (apart := self._apart(ours[0], theirs[0])):
+            one, two = (np.array([fields(game, world)[name] for world in some]) for some in (ours, theirs))
+            cells = (one == one[0]).all(0) & (two == two[0]).all(0) & (one[0] != two[0])
+            if cells.any() and self._matters(ours[0], theirs[0], {name: cells}):
+                kept.append(name)
+        if not any(self._apart(imagined(game, one, seat, 0), ours[0]) for one in ours):
+            self._vague.update(apart)  # the order does not count, so it is other cards that are shuffled
+        return kept
+
+    def _in_worlds(self, twins: Twins) -> list[str]:
+        game, seat, tried, pairs = self.game, twins.seat, set[str](), []
+        # Beside zones a plain field is private. Elsewhere, what an open move writes is open.
+        if _is_told(twins) and not (game.zones or self._cards_differ(*twins.after, seat)):
+            return []
+        for pair in self.play.played_on(twins):
+            if self._glance(pair[0], seat) != self._glance(pair[1], seat):
+                break
+            pairs.append(pair)
+            if pair[0].seat == seat and self._apart(*pair):
+                worlds = imagined(game, pair[0], seat, 0), imagined(game, pair[1], seat, 0)
+                apart = dict.fromkeys(self._apart(*worlds), ...)
+                if apart.keys() - tried and self._matters(*worlds, apart):
+                    self.play.moves_left -= _LOOK
+                    is_unseen = all(self._look_alike(*one, seat) for one in reversed(pairs))
+                    return self._kept(*pair) if is_unseen and not self._is_open_die(twins) else []
+                tried.update(apart)
+        return []
+
+    def in_worlds(self) -> list[str]:
+        """The fields in which a seat's imagined worlds keep what it cannot know."""
+        is_doubted = fields(self.game, self.play.blank).keys() - self._public
+        return (self.play.search(self._in_worlds) or sorted(self._vague)) if is_doubted else []
+
+    def _facts(self, state: State, seat: int) -> set[object]:
+        cells = ((name, *at) for name, one in fields(self.game, state).items() for at in enumerate(one.flat))
+        return {*cells, *hidden_cards(self.game, state, seat)}
+
+    def _is_doubt_settled(self, twins: Twins, moves: list[Move]) -> bool:
+        """Whether the first move settles a fact, whatever the cards and dice, that worlds leave in doubt."""
+        game, seat = self.game, twins.seat
+        settled = self._facts(twins.real.after, seat) - self._facts(twins.other.after, seat)
+        for start in (imagined(game, twins.real.before, seat, key) for key in _KEYS if settled):
+            if not any(game.steps.fault_of(start, move) for move in moves):
+                ours, theirs = (self._facts(self.play.make(copy_of(start), move), seat) for move in moves)
+                settled &= ours - theirs
+        worlds = (imagined(game, twins.other.after, seat, key) for key in _KEYS if settled)
+        return any(settled & self._facts(world, seat) for world in worlds)
+
+    def _in_last_move(self, twins: Twins) -> list[str]:
+        moves = [one.move for one in (twins.real, twins.other) if one.move and not one.after.is_over]
+        if len(moves) < 2 or not _is_told(twins) or not self._look_alike(*twins.after, twins.seat):
+            return []
+        self.play.moves_left -= _LOOK
+        if self.game.resamples:
+            is_secret = self._is_doubt_settled(twins, moves)
+        else:
+            is_secret = self._cards_differ(*twins.after, twins.seat)
+        return [" from ".join(map(self.game.narrator.call, sorted(moves)))] * is_secret
+
+    def in_last_move(self) -> list[str]:
+        """Two moves that `last_move` tells apart, though all that they differ in is hidden."""
+        return self.play.search(self._in_last_move, by_luck=False)[:1] if self.game.hooks("move") else []
+
+    def _in_counts(self, twins: Twins) -> list[str]:
+        if _is_told(twins) or not self._cards_differ(*twins.after, twins.seat):
+            return []
+        for pair in self.play.played_on(twins):
+            if self._glance(pair[0], twins.seat) != self._glance(pair[1], twins.seat):
+                names = self._views_differ(*pair, twins.seat)
+                return names if {*names} <= {*self._counts} else []
+        return []
+
+    def in_counts(self) -> list[str]:
+        """The counts that differ between twins whose cards look alike."""
+        return self.play.search(self._in_counts) if self._counts else []
+
+    def in_sight(self) -> list[str]:
+        """What the seat to move is given that differs in its imagined worlds."""
+        game, play = self.game, self.play
+        for walk in play.walks() if game.file and game.resamples else ():
+            for state in (step.after for step in walk[:: len(walk) // _POSITIONS + 1]):
+                play.moves_left -= _LOOK * 5
+                with suppress(Exception):
+                    if not state.is_over:
+                        world = imagined(game, state, state.seat, play.dice.getrandbits(60))
+                        if what := what_changes(game, state, world, state.seat):
+                            return [what]
+        return []

@@ -1,0 +1,209 @@
+"""Nobody looks ahead in a game that would give a secret away, and any other game raises no alarm."""
+
+import math
+import re
+from pathlib import Path
+
+import pytest
+
+import simulator
+from simulator.checks.conformance import Nonconforming, conform
+from simulator.checks.leaks import Leak, refuse_looking_ahead, refuse_telling_moves
+from tests.games.tables import EXAMPLES, Table
+
+from .commands import games
+
+GAMES = Path(__file__).parent / "secret_games"
+END = "\\Z"
+LETTER_SCENE = r"@game.scene\n", ""
+ONLY_THE_DECK = r"(?s)    hidden = \[s for.*?\n\n", "    rng.shuffle(state.deck[: state.size])\n\n"
+NO_RESAMPLE = r"@game.resample\n", ""
+FAIR = END, "@game.resample\ndef again(state, rng):\n    rng.shuffle(state.cards)\n"
+UNSORTED = (
+    END,
+    "@game.resample\ndef again(state, rng):\n    for end in range(4):\n        at = rng.below(end + 1)\n"
+    "        state.cards[end], state.cards[at] = state.cards[at], state.cards[end]\n",
+)
+SECRET_GOAL = (
+    r"    if state.places",
+    "    state.goal = 20 + rng.below(20) if table.turn == 3 else state.goal\n\\g<0>",
+)
+OWN_TOTAL = END, "@game.view\ndef mine(table, state):\n    return state.places[table.me]\n"
+FACE_DOWN = (
+    END,
+    "from simulator.kit import Card, Layout, Zone\n@game.scene\ndef scene(table, state, seat):\n"
+    "    yield Zone('laid', Layout.HAND, [[Card(str(state.first), seat == 0)] * (table.turn > 1)])\n",
+)
+TWO_KINDS = (
+    r"table.offer\(lay\(1\)\)",
+    "table.offer(tails())\n@game.move\ndef tails(table, state):\n    state.first = 1\n"
+    "    table.win(1) if table.me else table.end_turn()",
+)
+NOTED = r"    state.hand.*move.*\n", "\\g<0>    state.note = card\n"
+NOTE_DECIDES = r"card in state.laid\[1 - table.me\]", "card == state.note"
+KIT_KINDS = (
+    END,
+    "@game.move\ndef lay_a(table, state):\n    state.hand[table.me].move(cards.A, to=state.laid[table.me])\n"
+    "    table.end_turn()\n@lay_a.when\ndef has_a(table, state):\n"
+    "    return table.turn <= 2 and cards.A in state.hand[table.me]\n",
+)
+LUCKY = """
+from simulator.skipbo import Memory, rule
+
+class Luck(Memory):
+    turn: int
+
+@rule.after_deal
+def draw_lots(table, memory: Luck, rng):
+    memory.turn = 4 + rng.below(8)
+
+@rule.after_turn
+def sudden_death(table, memory: Luck):
+    if table.turn == memory.turn:
+        table.win(table.me)
+"""
+REDRAWN = """
+@rule.resample
+def again(table, memory: Luck, rng):
+    memory.turn = max(table.turn, 4) + rng.below(12 - max(table.turn, 4))
+"""
+
+
+def written(name, *edits):
+    source = (GAMES / f"{name}.py").read_text("utf-8")
+    for old, new in edits:
+        source, count = re.subn(old, new, source, count=1)
+        assert count, old
+    Path(f"{name}.py").write_text(source, "utf-8")
+    return str(Path(f"{name}.py").resolve())
+
+
+def setup_of(game, *files):
+    table = Table(game, ["random"] * 2, files=files)
+    return Table(game, ["random"] * max(int(table.game.players.low), 2), files=files).setup
+
+
+@pytest.mark.parametrize(
+    ("name", "edits", "complaint"),
+    [
+        ("guess", [], r"learn from Deck.cards what .* `resample` hook"),
+        ("guess", [FAIR, (r"shuffle\(state.cards\)\n\Z", "shuffle(state.cards[1:])")], "Deck.cards"),
+        ("guess", [FAIR, (r"shuffle\(state.cards\)\n\Z", "shuffle(state.cards[:2])")], "Deck.cards"),
+        ("guess", [FAIR, (END, "@game.view\ndef top(state):\n    return state.cards[0]")], "the view's top"),
+        ("loveletter", [LETTER_SCENE, ONLY_THE_DECK], r"Court.hand what"),
+        ("pennies", [(r"seat == 1", "seat == 0")], "Laid.first"),
+        ("pennies", [NO_RESAMPLE, FACE_DOWN], "Laid.first"),
+        ("race", [SECRET_GOAL], "Track.goal"),
+        ("race", [OWN_TOTAL], "Track.places"),
+        ("call", [NOTED, NOTE_DECIDES], "Table.note .* make it a Count"),
+        ("call", [(r"turn > 2", "turn > 2 and card in state.laid[1 - table.me]")], "decide the legal moves"),
+        ("call", [(END, "@game.view\ndef theirs(state):\n    return state.hand[1]")], "the view's theirs"),
+        (
+            "call",
+            [(END, "@game.scene\ndef scene(state):\n    yield str(state.deck.top)")],
+            "scene's sentences",
+        ),
+    ],
+)
+def test_a_secret_is_named(name, edits, complaint):
+    with pytest.raises(Leak, match=complaint):
+        refuse_looking_ahead(setup_of(written(name, *edits)))
+
+
+@pytest.mark.parametrize(
+    ("name", "edits"),
+    [
+        ("guess", [FAIR]),
+        ("guess", [UNSORTED]),
+        ("guess", [(r"ints\(4\)", "ints(4)\n    _public = ['cards']")]),
+        ("loveletter", [LETTER_SCENE]),
+        ("pennies", []),
+        ("race", []),
+        ("noughts", []),
+        ("call", [NOTED]),
+    ],
+)
+def test_no_false_alarm(name, edits, caplog):
+    setup = setup_of(written(name, *edits))
+    refuse_looking_ahead(setup)
+    refuse_telling_moves(setup)
+    assert not caplog.messages
+
+
+@pytest.mark.parametrize(
+    ("name", "edits", "complaint"),
+    [
+        ("pennies", [TWO_KINDS], r"tails\(\).* one move"),
+        ("pennies", [NO_RESAMPLE, FACE_DOWN], r"lay\(0\) from lay\(1\).* `resample`"),
+        ("call", [KIT_KINDS], r"lay_a\(\).* one move"),
+    ],
+)
+def test_a_move_that_tells_what_it_hides_is_named(name, edits, complaint):
+    with pytest.raises(Leak, match=complaint):
+        refuse_telling_moves(setup_of(written(name, *edits)))
+
+
+def test_a_count_of_hidden_cards_is_told(caplog):
+    refuse_looking_ahead(setup_of(written("call", NOTED, (r"note: int", "note = Count()"))))
+    assert "everyone sees the Count `note`" in caplog.text
+
+
+def test_a_rules_secret_must_be_dealt_again():
+    for name, source in [("lucky.py", LUCKY), ("redrawn.py", LUCKY + REDRAWN)]:
+        Path(name).write_text(source, "utf-8")
+    with pytest.raises(Leak, match=r"Luck\.turn"):
+        refuse_looking_ahead(setup_of("skipbo", str(Path("lucky.py").resolve())))
+    refuse_looking_ahead(setup_of("skipbo", str(Path("redrawn.py").resolve())))
+
+
+@pytest.mark.parametrize("game", ["pig", "love_letter"])
+def test_an_example_raises_no_alarm(game, caplog):
+    refuse_looking_ahead(setup_of(str(EXAMPLES / f"games/{game}.py")))
+    assert not caplog.messages
+
+
+def test_every_command_that_would_look_ahead_refuses(cardsim):
+    written("guess")
+    assert cardsim("run guess.py -s random --games 2 --no-jit --out plain").status == 0
+    for line in ("run guess.py -s searcher -s random", "check guess.py"):
+        status, _, err = cardsim(f"{line} --no-jit")
+        assert (status, "learn from Deck.cards" in err) == (2, True), err
+    replay = simulator.replay("plain", deal=0, jit=False)
+    with pytest.raises(Leak, match=r"Deck\.cards"):
+        replay.review("random")
+    page = replay.write_html("game.html").read_text("utf-8")
+    assert '"curve":[]' in page and "Deck.cards" in page
+
+
+def test_compare_leaves_out_a_searcher_that_nobody_asked_for(cardsim):
+    written("guess")
+    status, _, err = cardsim("compare guess.py --variant max_turns=5 --games 4 --no-jit")
+    assert (status, "searcher is left out" in err) == (0, True), err
+
+
+def test_an_echo_cannot_read_a_face_down_card(cardsim):
+    line = "run pennies.py -s random -s echo --seats fixed --games 200 --no-jit --out"
+    written("pennies")
+    assert cardsim(line, "fair").status == 0
+    assert 70 < (games("fair").winners == 2).sum() < 130
+    written("pennies", TWO_KINDS)
+    status, _, err = cardsim(line, "unfair")
+    assert (status, "view.last_move tells" in err) == (2, True), err
+
+
+def conformed(game, jit):
+    setup = setup_of(game)
+    conform(setup.game, setup.rules, setup.traits_in(0), jit=jit, enough=math.inf if jit else 100)
+
+
+@pytest.mark.parametrize("game", sorted(EXAMPLES.glob("games/*.py")), ids=lambda path: path.stem)
+def test_the_examples_keep_their_cards_and_their_secrets(game):
+    conformed(str(game), jit=False)
+
+
+@pytest.mark.slow
+def test_worlds_may_follow_what_play_has_shown_and_must_not_go_against_it():
+    conformed(written("hearts"), jit=True)
+    game = Path(written("hearts", (r"0 if state.void\[s, c // 13\] else ", ""))).rename("voidless.py")
+    with pytest.raises(Nonconforming, match=r"impossible cards: .* hand while Deal.void"):
+        conformed(str(game.resolve()), jit=True)
