@@ -99,9 +99,9 @@ class Analysis:
         threshold = fmean(quantities.matters(result.tally) for result in results)
         # The largest of many noisy figures is only named once it has passed the family's test.
         passed = self.confidence.holm({r: one.sample(r.tally) for r, one in advantages.items()})
-        most = max(passed, key=lambda result: abs(result.measures["first_seat"].value), default=None)
-        stands_out = most and abs(most.measures["first_seat"].value - average.value) > threshold
-        return average, judge(average, average.excludes_zero(), threshold), most if stands_out else None
+        gaps = {result: abs(result.measures["first_seat"].value - average.value) for result in passed}
+        most = max((one for one in gaps if gaps[one] > threshold), key=gaps.__getitem__, default=None)
+        return average, judge(average, average.excludes_zero(), threshold), most
 
     def ranked_teams(self) -> list[tuple[list[TableResult], Estimate, Estimate]]:
         """The line-ups of a game that is played together, the best first, at the settings that all played.

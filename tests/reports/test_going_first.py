@@ -60,3 +60,12 @@ def test_a_game_that_draws_for_the_start_is_read_from_its_log(tmp_path):
     run = simulator.run(tmp_path / "race.py", games=60, out=tmp_path / "run", jit=False)
     for found in (run, simulator.resume(run.folder)):
         assert found.summary["tables"][0]["measures"]["first_seat"]["value"] == pytest.approx(2 / 3)
+
+
+def test_a_table_that_goes_against_the_average_is_named():
+    tables = toy.crossed([["good"]], {"stock": [10, 20, 30]})
+    tallies = [
+        toy.played(one, 4000, first_seat=odds) for one, odds in zip(tables, (1.3, 0.4, 0.4), strict=True)
+    ]
+    said = summarize(Analysis(toy.run(tables), tallies))["verdict"][-1]
+    assert said.startswith("Going first is a handicap") and "but is worth +" in said and "10-card" in said
