@@ -87,6 +87,12 @@ def santoska() -> None:
     beside_base("santoska", SANTOSKA)
 
 
+def kit() -> None:
+    """Skip-Bo: greedy's moves per CPU second in skip_bo.py, over those in the built-in game"""
+    ours, theirs = Timing(f"'{EXAMPLES}/games/skip_bo.py' -s greedy"), Timing("skipbo")
+    compare("skip_bo.py", ours.moves_per_cpu_second, theirs.moves_per_cpu_second)
+
+
 def open_spiel_timer(pyspiel: Any) -> Callable[[], float]:
     """One step of its search plays all the games as random rollouts, and never returns to Python."""
     game = pyspiel.load_game("pig")
@@ -118,4 +124,4 @@ def pig() -> None:
 
 
 if __name__ == "__main__":
-    run_sections({"skipbo": skipbo, "santoska": santoska, "pig": pig}, __doc__)
+    run_sections({"skipbo": skipbo, "santoska": santoska, "kit": kit, "pig": pig}, __doc__)

@@ -1,7 +1,7 @@
 """Skip-Bo by its usual rules, written with the kit. The built-in game is quicker, and has many options."""
 
 from simulator import kit
-from simulator.kit import ALL, NOBODY, OWNER, Count, Deck, Hand, Move, Pile, View, option
+from simulator.kit import ALL, NO_CARD, NOBODY, OWNER, Count, Deck, Hand, Move, Pile, View, option
 
 cards = Deck(range(1, 13), copies=12, Wild=18)
 WILD, TOP_RANK, HAND, PILES = cards.Wild, 12, 5, 4
@@ -114,17 +114,23 @@ def has_no_card(table, state: Table) -> bool:
     return not state.hand[table.me]
 
 
+def pile_needing(view: View, card: int) -> int:
+    found = 0
+    for pile in range(PILES - 1, -1, -1):
+        found = pile if len(view.build[pile]) + 1 == card else found
+    return found
+
+
+def pile_showing(view: View, card: int) -> int:
+    found = 0
+    for pile in range(PILES - 1, -1, -1):
+        found = pile if view.discards[view.me, pile].top == card else found
+    return found
+
+
 def lowest(cards: int) -> int:
     """Of a set, which has a bit for each card."""
-    return ((cards & -cards) - 1).bit_count()
-
-
-def pile_needing(view: View, card: int) -> int:
-    return lowest(sum((len(view.build[pile]) + 1 == card) << pile for pile in range(PILES)))
-
-
-def piles_showing(view: View, card: int) -> int:
-    return sum((view.discards[view.me, pile].top == card) << pile for pile in range(PILES))
+    return (cards & -cards).bit_length() - 1
 
 
 @game.strategy
@@ -136,19 +142,20 @@ def greedy(view: View) -> Move:
         card = len(view.build[pile]) + 1
         needed |= 1 << card
         held |= (card in hand) << card
+        shown |= 1 << discards[pile].top
     if aim == WILD or needed >> aim & 1:
         return play_stock(pile_needing(view, needed.bit_length() - 1 if aim == WILD else aim))
     if held:
         return play_hand(lowest(held), pile_needing(view, lowest(held)))
-    for pile in range(PILES):
-        shown |= 1 << discards[pile].top
     if shown & needed:
         card = lowest(shown & needed)
-        return play_discard(lowest(piles_showing(view, card)), pile_needing(view, card))
+        return play_discard(pile_showing(view, card), pile_needing(view, card))
     if WILD in hand:
         return play_hand(WILD, pile_needing(view, (needed & (1 << aim) - 1 or needed).bit_length() - 1))
     if not hand:
         return pass_turn()
     card = hand.highest
-    piles = piles_showing(view, card) or piles_showing(view, 0) or piles_showing(view, card + 1)
-    return discard(card, lowest(piles) if piles else min(range(PILES), key=lambda pile: len(discards[pile])))
+    under = card if shown >> card & 1 else NO_CARD if shown & 1 else card + 1
+    if shown >> under & 1:
+        return discard(card, pile_showing(view, under))
+    return discard(card, min(range(PILES), key=lambda pile: len(discards[pile])))

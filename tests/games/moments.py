@@ -45,7 +45,7 @@ def moments_of(table, deal, jit=True):
             super().observe(notice)
             moments.extend(Moment(table.game, one, copy.copy(self.batch.state)) for one in self.events[told:])
 
-    story = Filmed(table.setup, deal, "abcdefgh", jit)
+    story = Filmed(table.setup, deal, "abcdefghij", jit)
     assert story.batch.play(), story.batch.rules_error
     return moments
 

@@ -1,4 +1,4 @@
-"""Pig against an exact calculation, and Golf against a referee that reads its story."""
+"""The example games against exact calculations, referees and the figures of other programs."""
 
 from collections import Counter
 from dataclasses import replace
@@ -80,7 +80,8 @@ def test_golf_keeps_its_rules(players, deals, pairs_cancel):
         assert turn.event["turn"] != players + 1 or {*map(turn.unknown, range(players))} == {4}
     ends = among(moments, "round_end")
     for end in ends:
-        assert not all(end.unknown(seat) for seat in range(players))
+        last_move = moments[moments.index(end) - 1]
+        assert last_move.unknown(last_move.event["seat"]) == 1
         totals += [golf_score(end.faces("grid", seat), pairs_cancel) for seat in range(players)]
     log = table.log(range(1), jit=False)
     assert len(ends) == deals
@@ -116,3 +117,96 @@ def test_compiled_golf_is_its_python_and_thrifty_beats_random():
     assert (compiled["winners"] == 2).mean() > 0.99
     for name, column in table.log(range(3), jit=False).items():
         assert compiled[name][:3].tolist() == column.tolist(), name
+
+
+def example(name, seats, **rules):
+    return Table(EXAMPLES / f"games/{name}.py", seats, rules)
+
+
+def assert_mean(found, expected, their_games=np.inf):
+    error = found.std() * (1 / len(found) + 1 / their_games) ** 0.5
+    assert found.mean() == pytest.approx(expected, abs=4 * error)
+
+
+def test_the_first_seat_of_kuhn_poker_loses_an_eighteenth_of_a_chip():
+    log = example("kuhn", ["nash"] * 2).log(range(1_000_000))
+    assert_mean(log["payoff_0"], -1 / 18)
+    assert (log["payoff_0"] == -log["payoff_1"]).all()
+
+
+# How often a seat took 0 to 26 points in 100,000 random deals of OpenSpiel 2.0.2, with qs_breaks_hearts off.
+OPEN_SPIEL_POINTS = [
+    91154, 36888, 20573, 22471, 45827, 23771, 15662, 13224, 12280, 6663, 3350, 2683, 2215, 18541,
+    12275, 8276, 8309, 13037, 10065, 7350, 6378, 6335, 4066, 1995, 1649, 1660, 3303,
+]  # fmt: skip
+
+
+@pytest.mark.slow
+def test_random_hearts_spreads_its_points_as_open_spiels_does():
+    """Among random players, the direction of the passing makes no difference."""
+    log = example("hearts", ["random"] * 4, deals=1).log(range(100_000))
+    points = np.array([log[f"points_{seat}"] for seat in range(4)])
+    for score, count in enumerate(OPEN_SPIEL_POINTS):
+        assert_mean((points == score).mean(axis=0), count / 400_000, 100_000)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("players", "stock"), [(2, 30), (4, 15)])
+def test_skip_bo_from_the_kit_plays_as_the_built_in_game(players, stock):
+    tables = (
+        example("skip_bo", ["greedy"] * players, stock=stock),
+        Table("skipbo", ["greedy"] * players, {"stock": stock}),
+    )
+    ours, theirs = (table.log(range(100_000)) for table in tables)
+    for figure in (lambda log: log["turns"], lambda log: log["turns"] > 60, lambda log: log["winners"] == 1):
+        assert_mean(figure(ours), figure(theirs).mean(), 100_000)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "players", "column", "expected", "games"),
+    [
+        ("love_letter", 2, "turns", 45.40, 40_000),
+        ("no_thanks", 3, "turns", 123.93, 40_000),
+        ("the_game", 3, "cards_left", 17.75, 3000),
+    ],
+)
+def test_sensible_players_agree_with_a_game_written_in_plain_arrays(name, players, column, expected, games):
+    assert_mean(example(name, ["sensible"] * players).log(range(20_000))[column], expected, games)
+
+
+def test_6_nimmt_lays_the_cards_from_the_lowest_up():
+    table, heads = (
+        example("nimmt", ["random"] * 10),
+        {55: 7} | dict.fromkeys((11, 22, 33, 44, 66, 77, 88, 99), 5),
+    )
+    totals, chosen, waiting = [0] * 10, {}, []
+
+    def pick_up(seat, row):
+        totals[seat] += sum(
+            heads.get(card, 3 if card % 10 == 0 else 1 + (card % 5 == 0)) for card in rows[row]
+        )
+        rows[row] = []
+
+    for moment in among(moments_of(table, 0, jit=False), "deal", "move"):
+        if moment.kind == "deal":
+            rows = [[*map(int, row)] for row in moment.faces("rows")]
+            continue
+        number = int(moment.event["move"].partition("(")[2][:-1])
+        if waiting:
+            card, seat = waiting.pop(0)
+            assert (moment.event["seat"], moment.event["move"]) == (seat, f"take({number})")
+            pick_up(seat, number)
+            rows[number].append(card)
+        else:
+            chosen[number] = moment.event["seat"]
+        if len(chosen) == 10:
+            waiting, chosen = sorted(chosen.items()), {}
+        while waiting and (lower := [row for row in range(4) if rows[row][-1] < waiting[0][0]]):
+            (card, seat), row = waiting.pop(0), max(lower, key=lambda row: rows[row][-1])
+            if len(rows[row]) == 5:
+                pick_up(seat, row)
+            rows[row].append(card)
+    assert max(totals) >= 66
+    winners = sum(1 << seat for seat in range(10) if totals[seat] == min(totals))
+    assert table.log(range(1), jit=False)["winners"][0] == winners

@@ -5,17 +5,18 @@ import re
 import shlex
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import simulator
 from simulator import kit, santoska, skipbo
-from simulator.core.tabletop import with_base_moves
+from simulator.core.cards.facades import zone_types
+from simulator.core.hook_files import DECLARED, TAKES
+from simulator.core.tabletop import HookPoints, with_base_moves
 from simulator.studies.files import bundled_names
-from simulator.user_rules.decorators import DECLARED, TAKES
-from simulator.user_rules.turns import HOOK_POINTS, STEPS
+from simulator.studies.games import open_game
+from simulator.user_rules.turns import STEPS
 
 from .commands import REPOSITORY
 
@@ -132,7 +133,9 @@ def test_every_member_of_a_world_is_listed():
 
 def test_every_name_of_the_kit_is_listed():
     listed = names_under("rules", "A game's file")
-    assert {*kit.__all__, *inspect.signature(kit.Game).parameters} <= listed
+    assert {*kit.__all__, *inspect.signature(kit.Game).parameters} <= listed | quoted_names(page("cards"))
+    for zone, _ in zone_types(open_game(REPOSITORY / "examples/games/hearts.py").zones, True).values():
+        assert members(getattr(zone, "ITEM", None) or zone) - {"ITEM"} <= quoted_names(page("cards"))
     scene = names_under("rules", "The scene")
     assert {*kit.Layout.__members__, *kit.Zone._fields} <= scene
     assert members(kit.Random) <= quoted_names(page("strategies"))
@@ -143,7 +146,7 @@ def test_every_hook_is_listed_with_what_it_may_take():
         {row[0].strip(" `"): quoted_names(row[1]) for row in rows_under("rules", heading)}
         for heading in ("Hooks", "Hooks of a game")
     )
-    assert rules | games == {kind: {*arguments} for kind, arguments in TAKES.items()}
+    assert rules | games == {kind: {*arguments} for kind, arguments in TAKES.items() if kind != "when"}
     assert {*rules} == members(kit.rule)
     assert {*games, "strategy"} == members(kit.Game("Any", kit.State)) - {*rules}
     assert names_under("rules", "Arguments") == {"table", *DECLARED}.union(*TAKES.values())
@@ -155,7 +158,7 @@ def test_every_hook_is_listed_with_what_it_may_take():
     ids=["any", "skipbo", "santoska"],
 )
 def test_every_member_of_a_table_is_listed_with_its_arguments(game, heading):
-    table = with_base_moves(replace(HOOK_POINTS, tabletop=game.Tabletop), STEPS)
+    table = with_base_moves(HookPoints(game.Tabletop, None, None, None, None), STEPS)
     in_any_view = names_under("strategies", "The view in any game")
     known = in_any_view if game is kit else {*members(game.View), *members(kit.Tabletop), "make"}
     expected = [as_called(name, getattr(table, name)) for name in members(table) - known]

@@ -118,9 +118,10 @@ def sights(story, seat, first=-1):
         ("skipbo", {"stock": 9, "max_turns": 6}, [], TELLTALE),
         ("santoska", {"fixed_rounds": 1}, [{"forget": 0.4, "slip": 0.3}], None),
         ("santoska", {"fixed_rounds": 1, "peek": True}, [], (EXAMPLES / "rules/peek.py").read_text("utf-8")),
-        (str(EXAMPLES / "games/golf.py"), {"deals": 1, "max_turns": 6}, [], None),
+        (str(EXAMPLES.parent / "tests/product/secret_games/golf.py"), {"deals": 1, "max_turns": 6}, [], None),
+        (str(EXAMPLES / "games/nimmt.py"), {"max_turns": 4}, [], None),
     ],
-    ids=["skipbo", "telltale", "santoska", "peek", "golf"],
+    ids=["skipbo", "telltale", "santoska", "peek", "golf", "nimmt"],
 )
 def test_what_ben_cannot_know_changes_nothing_in_his_sight(game, rules, traits, file):
     files = (file_of("rule.py", file),) if file else ()

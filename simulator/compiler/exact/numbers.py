@@ -124,13 +124,13 @@ class CheckedNumbers(Lower):  # type: ignore[misc]
     def _shift(self, operation: Any, number: Any, places: Any) -> Any:
         builder = self.builder
         self.require(builder.icmp_signed(">=", places, WORD(0)), "a shift is negative")
-        is_small = builder.icmp_signed("<", places, WORD(64))
         if operation is operator.rshift:
+            is_small = builder.icmp_signed("<", places, WORD(64))
             return builder.ashr(number, builder.select(is_small, places, WORD(63)))
-        self.require(is_small, OVERFLOW)
-        result = builder.shl(number, places)
-        self.require(builder.icmp_signed("==", builder.ashr(result, places), number), OVERFLOW)
-        return result
+        # For a constant, such as the 1 of a set of cards, this is one comparison.
+        sign_bits = builder.ctlz(builder.xor(number, builder.ashr(number, WORD(63))), cgutils.false_bit)
+        self.require(builder.icmp_signed("<", places, sign_bits), OVERFLOW)
+        return builder.shl(number, places)
 
     def _numbas(self, operation: Any, compiled: Any, *values: Any) -> Any:
         result = types.UniTuple(compiled, 2) if operation is divmod else compiled

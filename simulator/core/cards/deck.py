@@ -15,7 +15,12 @@ NO_CARD = 0
 NO_SUIT = -1
 KINDS = 128  # of card, NO_CARD included, so that a set of them is two words
 MOST_COPIES = 255
+_NAMES_SHOWN = 20
 _NO_SUCH_CARD = "no such card: a card is a number from its Deck, or NO_CARD"
+
+
+class NoSuchPart(RuleError, AttributeError):
+    pass
 
 
 class Face(NamedTuple):
@@ -107,6 +112,9 @@ class Deck(dict[str, int]):
             return self[match_name(str(name), self, "card")]
         except InputError as error:
             raise RuleError(str(error)) from None
+
+    def __getattr__(self, name: str) -> int:
+        raise NoSuchPart(f"Unknown card {name!r}. The deck has {', '.join([*self][:_NAMES_SHOWN])}")
 
     def name(self, card: int) -> str:
         """For `table.say`."""

@@ -13,7 +13,7 @@ from ..state import MAX_PLAYERS, State
 from ..tabletop import acting
 from ..view import checked_seat
 from . import storage
-from .deck import KINDS, NO_CARD, NO_SUIT, look_up
+from .deck import KINDS, NO_CARD, NO_SUIT, NoSuchPart, look_up
 from .storage import CARD, EVERYONE, IS_PUBLIC, RULES_EYE, StoredHand, StoredPile, face, next_kind, state_of
 from .zones import ALL, Hand, Laid, Zones
 
@@ -43,6 +43,13 @@ def _movers_eye(zone: Any) -> int:
 def _changing(zone: Any) -> Any:
     acting(state_of(zone))
     return zone
+
+
+@when_compiled(lambda zone: zone._state)
+def _stored(zone: Any) -> Any:
+    if not hasattr(zone, "move_all"):
+        raise RuleError("cards go to one zone of the state, such as state.deck or state.hand[seat]")
+    return zone._state
 
 
 def _watchers(zone: Any, seat: int) -> int:
@@ -197,11 +204,11 @@ def _handled(matches: _Matches) -> tuple[Any, Any]:
 
         def move_all(self, to: Any) -> None:
             """They keep their order."""
-            storage.move_all(_changing(self._state), to._state)
+            storage.move_all(_changing(self._state), _stored(to))
 
         def swap(self, other: Any) -> None:
             """Two zones exchange all their cards."""
-            storage.swap(_changing(self._state), other._state)
+            storage.swap(_changing(self._state), _stored(other))
 
         def show_lack(self: Any, card: int = ANY, rank: int = ANY, suit: int = ANY) -> None:
             """Everyone learns that it holds no such card."""
@@ -218,19 +225,19 @@ def _handled(matches: _Matches) -> tuple[Any, Any]:
         def move_top(self, to: Any, under: bool = False) -> int:
             """Moves the top card, and gives it."""
             slot = storage.take_top(_changing(self._state))
-            _put_down(slot, self._state, to._state, under)
+            _put_down(slot, self._state, _stored(to), under)
             return slot & CARD
 
         def deal(self, count: int, to: Any) -> None:
             """Moves cards from the top, one by one."""
             pile = _changing(self._state)
             for _ in range(count):
-                storage.pass_on(storage.take_top(pile), pile, to._state)
+                storage.pass_on(storage.take_top(pile), pile, _stored(to))
 
         def move(self, card: int, to: Any, under: bool = False) -> None:
             """Moves the topmost such card."""
-            slot = storage.choose_from_pile(_changing(self._state), card, _arrival(to._state, under))
-            _put_down(slot, self._state, to._state, under)
+            slot = storage.choose_from_pile(_changing(self._state), card, _arrival(_stored(to), under))
+            _put_down(slot, self._state, _stored(to), under)
 
         def shuffle(self) -> None:
             """Nobody then knows where a card lies, unless they see the pile."""
@@ -249,15 +256,15 @@ def _handled(matches: _Matches) -> tuple[Any, Any]:
         __slots__ = ()
 
         def move(self, card: int, to: Any, under: bool = False) -> None:
-            slot = storage.choose_from_hand(_changing(self._state), card, _arrival(to._state, under), True)
-            _put_down(slot, self._state, to._state, under)
+            slot = storage.choose_from_hand(_changing(self._state), card, _arrival(_stored(to), under), True)
+            _put_down(slot, self._state, _stored(to), under)
 
         def deal(self, count: int, to: Any) -> None:
             """Moves cards that are taken at random."""
             hand = _changing(self._state)
             for _ in range(count):
-                slot = storage.choose_from_hand(hand, storage.random_card(hand), to._state.seers, False)
-                storage.pass_on(slot, hand, to._state)
+                slot = storage.choose_from_hand(hand, storage.random_card(hand), _stored(to).seers, False)
+                storage.pass_on(slot, hand, _stored(to))
 
         def show(self, seat: int = ALL, card: int = ANY) -> None:
             """Shows a seat, or everyone, all its cards or one."""
@@ -302,6 +309,9 @@ def _row(item: Any, stride: int, size_of: Callable[[Address], int], name: str) -
                 return by_number(self, index(number))
             seat, place = number
             return self[seat][place]
+
+        def __getattr__(self, member: str) -> Any:
+            raise NoSuchPart(f"there is one for each {name}. Say which, as in `[{name}].{member}`")
 
         def _advance(self, place: int) -> int:
             return place + 1 if place < size_of(address_of(self._state)) else 0
@@ -356,9 +366,9 @@ def _counts(start: int, may_change: bool) -> Any:
 def zone_types(zones: Zones, may_change: bool) -> dict[str, tuple[Any, int]]:
     """The class of each zone, and of each count for the seats, with where it lies in the state."""
     matches = _matcher(zones)
-    seen = _seen_pile(_movers_eye, matches), _seen_hand(_movers_eye, matches)
-    pile, hand = _handled(matches) if may_change else seen
-    return {
-        laid.name: (_in_rows(laid, hand if isinstance(laid.field, Hand) else pile), laid.start)
-        for laid in zones.laid
-    } | {name: (_counts(start, may_change), start) for name, start in zones.seat_counts.items()}
+    seen = {eye: (_seen_pile(eye, matches), _seen_hand(eye, matches)) for eye in (_movers_eye, _rules_eye)}
+    handled, types = _handled(matches), {}
+    for laid in zones.laid:
+        pile, hand = handled if may_change else seen[_rules_eye if laid.field.seen_by == ALL else _movers_eye]
+        types[laid.name] = _in_rows(laid, hand if isinstance(laid.field, Hand) else pile), laid.start
+    return types | {name: (_counts(start, may_change), start) for name, start in zones.seat_counts.items()}

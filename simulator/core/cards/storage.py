@@ -114,13 +114,16 @@ def slot_in(pile: StoredPile, place: int) -> int:
     return pile.slots[place] | choose(place == pile.size, pile.top_seers, 0)
 
 
-def known_copies(hand: StoredHand, card: int, eye: int) -> int:
-    if (hand.seers | CARD) & eye:
-        return hand.counts[card]
+@out_of_line
+def _noted_copies(hand: StoredHand, card: int, eye: int) -> int:
     count = 0
     for place in range(hand.noted):
         count += face(hand.notes[place], eye) == card
     return count
+
+
+def known_copies(hand: StoredHand, card: int, eye: int) -> int:
+    return hand.counts[card] if (hand.seers | CARD) & eye else _noted_copies(hand, card, eye)
 
 
 def empty(zone: StoredZone) -> None:
@@ -152,6 +155,14 @@ def take_top(pile: StoredPile) -> int:
         raise RuleError("there is no card to take, since the pile is empty")
     pile.size -= 1
     return pile.slots[pile.size + 1] | pile.top_seers
+
+
+def _stack_on(pile: StoredPile, target: StoredPile) -> None:
+    """All its cards, of which everyone knows each, and for which the target has room."""
+    size, first = pile.size, target.size
+    for place in range(1, size + 1):
+        target.slots[first + place] = pile.slots[place]
+    pile.size, target.size = 0, first + size
 
 
 def _take_whole_pile(pile: StoredPile, first: int) -> int:
@@ -330,6 +341,9 @@ def choose_from_pile(pile: StoredPile, card: int, watchers: int) -> int:
 
 @out_of_line
 def move_all(source: StoredZone, target: StoredZone) -> None:
+    are_piles = not (source.is_hand or target.is_hand) and source.size <= target.room - target.size
+    if are_piles and source.seers & IS_PUBLIC and address_of(source) != address_of(target):
+        return _stack_on(pile_at(address_of(source)), pile_at(address_of(target)))
     taken = harness_of(state_of(source)).scratch
     for place in range(source.take_all(source, 0)):
         pass_on(taken[place], source, target)
