@@ -11,6 +11,7 @@ from ..checks.strategies import compare_strategies
 from ..core.description import PAYOFF
 from ..core.errors import InputError
 from ..core.game import Game
+from ..core.harness import MAX_MOVES
 from ..core.moves import Move
 from ..core.options import SLIP, Option
 from ..core.scene import Layout, Zone
@@ -126,6 +127,7 @@ def _ranked(
     winning, is_whole = evaluator.sure_lines(state, searched, WIN)
     ending, _ = evaluator.sure_lines(state, [move for move in searched if move not in winning], END_ROUND)
     lines = [*(winning.get(move, (move,)) for move in moves), *(one for one in ending.values() if one[1:])]
+    del lines[MAX_MOVES:]
     found: dict[Move, _Candidate] = {}
     for line, by_seat in zip(lines, evaluator.play_out(state, state.seat, lines, budget), strict=True):
         own = by_seat[state.seat]

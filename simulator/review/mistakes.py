@@ -14,6 +14,7 @@ from reports.stats.intervals import Estimate
 from reports.words.text import bounds, counted
 
 from ..core.description import PAYOFF
+from ..core.harness import MAX_MOVES
 from ..play.drawing import position, wrap
 from ..system.progress import saying_if_slow
 from .evaluator import Evaluator, Line, MoveBudget, with_good_players
@@ -105,7 +106,7 @@ def _suspect(evaluator: Evaluator, decision: MoveMade, budget: MoveBudget) -> tu
     if winning:
         return _Suspect(decision.move not in winning, decision, made, min(winning.values(), key=len)), 0
     ending = evaluator.sure_lines(state, moves, END_ROUND)[0]
-    lines = [made, *((move,) for move in moves), *ending.values()]
+    lines = [made, *((move,) for move in moves), *ending.values()][:MAX_MOVES]
     before, values = evaluator.moves_made, evaluator.values(state, lines, budget)
     gains = values - values[:, :1]
     # Less a standard error, so that a noisy rival does not crowd out a steady one.
