@@ -32,7 +32,7 @@ def _cell_on_my_level(state: SantoskaState, column: int) -> int:
 
 
 def _card(state: SantoskaState, card: int) -> int:
-    if not (UNKNOWN < card < state.card_limit or card == EMPTY):
+    if not UNKNOWN < card < state.card_limit:
         raise IndexError("no such card: it must be one of view.cards(), which UNKNOWN is not")
     return card
 
@@ -135,7 +135,7 @@ class View(GameView[SantoskaState]):
 
     def value(self, card: int) -> int:
         """What a card scores alone: 5 for a Santos, and 0 for EMPTY."""
-        return self._state.points[_card(self._state, card)]
+        return 0 if card == EMPTY else self._state.points[_card(self._state, card)]
 
     def copies(self, card: int) -> int:
         """How many of a card the deck has."""
