@@ -55,6 +55,9 @@ class Fields:
     def items(self, key: str, default: Any = ()) -> list[Any]:
         return items_of(self.get(key, [] if default == () else default), self.named(key))
 
+    def rows(self, key: str) -> list[list[Any]]:
+        return [items_of(row, self.named(key)) for row in self.items(key)]
+
 
 @dataclass(frozen=True)
 class Positions:

@@ -5,17 +5,9 @@ from ...core.standings import has_seat
 from ...core.streams import Stream
 from .boards import cell_at, only
 from .grids import remember, score_change
-from .knowledge import see, slot_of
-from .state import UNKNOWN, SantoskaState, Seat
-
-
-def _swap(state: SantoskaState, owner: Seat, cell: int, slot: int, position: int) -> None:
-    """With a card of the draw pile."""
-    old, new = state.lying[slot], state.draw_pile[position]
-    see(state, state.witnesses[slot], old, -1)
-    see(state, state.witnesses[slot], new, 1)
-    state.lying[slot], state.draw_pile[position] = new, old
-    remember(state, owner, cell, new)
+from .knowledge import slot_of
+from .piles import substitute
+from .state import UNKNOWN, SantoskaState
 
 
 def _offers_refused(state: SantoskaState, seat: int, level: int, column: int) -> int:
@@ -32,8 +24,11 @@ def _improve(state: SantoskaState, seat: int, level: int, column: int, stream: S
     cell, slot = cell_at(level, column), slot_of(state, owner, level, column)
     for _ in range(_offers_refused(state, seat, level, column)):
         position = streams.below(stream, state.draw_size)
-        if score_change(state, owner, state.draw_pile[position], cell) < 0:
-            _swap(state, owner, cell, slot, position)
+        card = state.draw_pile[position]
+        if score_change(state, owner, card, cell) < 0:
+            state.draw_pile[position] = state.lying[slot]
+            substitute(state, slot, card)
+            remember(state, owner, cell, card)
 
 
 def lean(state: SantoskaState, seat: int, stream: Stream) -> None:

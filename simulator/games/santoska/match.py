@@ -40,7 +40,7 @@ def give_turn(state: SantoskaState, seat: int) -> None:
         knowledge.forget(state, player, player.forget)
 
 
-def _next_playing(state: SantoskaState, seat: int) -> int:
+def next_playing(state: SantoskaState, seat: int) -> int:
     later = state.playing >> seat + 1 << seat + 1
     return lowest_bit(later if later else state.playing)
 
@@ -49,7 +49,7 @@ def _next_playing(state: SantoskaState, seat: int) -> int:
 def _start_round(state: SantoskaState) -> None:
     if begin_round(state, state.rules.max_rounds, state.rules.max_turns * count_bits(state.playing)):
         for seat in range(state.players):
-            state.seats[seat].next_seat = _next_playing(state, seat)
+            state.seats[seat].next_seat = next_playing(state, seat)
         state.stopper = NOBODY
         piles.deal(state)
         give_turn(state, state.after_deal(state, state.starter))
@@ -129,5 +129,5 @@ def end_round(state: SantoskaState) -> None:
     if not state.is_over:
         state.playing = survivors
         state.standing = unless_level(highest_seats(state.totals, survivors), survivors)
-        state.starter = _next_playing(state, state.starter)
+        state.starter = next_playing(state, state.starter)
         _start_round(state)

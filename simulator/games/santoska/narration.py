@@ -9,6 +9,7 @@ from ...core.standings import all_seats, has_seat, seats_in
 from ...core.state import NOBODY, WON
 from ...core.tabletop import END_ROUND
 from . import moves
+from .boards import cell_at
 from .knowledge import slot_of
 from .state import DEALT, DREW, EMPTY, FIRST_NUMBER, FORGOT, LOST, RESHUFFLED, SANTOS, UNKNOWN, SantoskaState
 
@@ -120,17 +121,9 @@ class SantoskaNarrator(Narrator[SantoskaState]):
     def proposal(self, move: Move) -> str:
         state, me = self.state, self.state.seats[self.state.seat]
         if move.kind in (moves.TAKE, moves.PLACE):
-            slot = slot_of(state, me, me.level, move.target)
-            old = (
-                face(state, state.lying[slot])
-                if has_seat(state.witnesses[slot], state.seat)
-                else "unknown card"
-            )
-            new = (
-                f"take the open {face(state, state.open_card)} for"
-                if move.kind == moves.TAKE
-                else "place it in"
-            )
+            known, open_card = me.known[cell_at(me.level, move.target)], face(state, state.open_card)
+            old = face(state, known) if known else "unknown card"
+            new = f"take the open {open_card} for" if move.kind == moves.TAKE else "place it in"
             return f"{new} column {move.target}, in place of the {old}"
         return {
             moves.DRAW: "draw a card",
@@ -161,9 +154,8 @@ class SantoskaNarrator(Narrator[SantoskaState]):
         if notice == DREW:
             return self._event("draw", card=card_name(state, state.held)), f"draws {self._spoken(state.held)}"
         if notice == RESHUFFLED:
-            return {
-                "event": "reshuffle"
-            }, "The open pile, less its top card, is shuffled into a new draw pile."
+            words = "The open pile, less its top card, is shuffled into a new draw pile."
+            return {"event": "reshuffle"}, words
         if notice == LOST:
             self._lost.append(details[0])
             return None

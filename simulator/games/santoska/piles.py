@@ -64,20 +64,17 @@ def turn_up_next(state: SantoskaState) -> None:
 
 
 def remove(state: SantoskaState, slot: int) -> None:
-    bury_open_card(state)
-    _turn_up(state, state.lying[slot], state.witnesses[slot])
-    _lay(state, slot, EMPTY, EVERYONE)
+    """Its card, if any, goes on the open pile."""
+    if state.lying[slot] != EMPTY:
+        bury_open_card(state)
+        _turn_up(state, state.lying[slot], state.witnesses[slot])
+        _lay(state, slot, EMPTY, EVERYONE)
 
 
 def replace(state: SantoskaState, slot: int) -> None:
-    """With a card that nobody has seen. Any old one goes on the open pile."""
-    if state.lying[slot] == EMPTY:
-        _lay(state, slot, _next_card(state), 0)
-        return
-    bury_open_card(state)
-    card = _next_card(state)
-    _turn_up(state, state.lying[slot], state.witnesses[slot])
-    _lay(state, slot, card, 0)
+    """With a card that nobody has seen."""
+    remove(state, slot)
+    _lay(state, slot, _next_card(state), 0)
 
 
 def draw_card(state: SantoskaState) -> None:
@@ -122,6 +119,13 @@ def deal(state: SantoskaState) -> None:
     announce(state, DEALT)
 
 
+def substitute(state: SantoskaState, slot: int, card: int) -> None:
+    """As if that card had always lain there."""
+    see(state, state.witnesses[slot], state.lying[slot], -1)
+    see(state, state.witnesses[slot], card, 1)
+    state.lying[slot] = card
+
+
 def resample(state: SantoskaState, seat: int, stream: Stream) -> None:
     """Gathers all that the seat cannot place into the draw pile, and deals it again."""
     pool, size = state.draw_pile, state.draw_size
@@ -135,9 +139,7 @@ def resample(state: SantoskaState, seat: int, stream: Stream) -> None:
     for slot in range(state.slot_count):
         if not has_seat(state.witnesses[slot], seat):
             size -= 1
-            see(state, state.witnesses[slot], state.lying[slot], -1)
-            see(state, state.witnesses[slot], pool[size], 1)
-            state.lying[slot] = pool[size]
+            substitute(state, slot, pool[size])
     if is_held_by_other:
         see_alone(state, state.seat, state.held, -1)
         state.held = pool[size - 1]

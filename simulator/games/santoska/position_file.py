@@ -14,8 +14,10 @@ from .boards import cell_at, only
 from .grids import blank_grid, remember_card_or_gap
 from .knowledge import EVERYONE, see, see_alone, slot_of, unsee_all
 from .legality import NOT_ON_TOP_LEVEL, fault_of_stop
+from .match import next_playing
 from .narration import face
 from .state import EMPTY, ENDING, HOLDING, MAX_DECK, SANTOS, STARTING, UNKNOWN, SantoskaState
+from .view import View
 
 _UNSEEN, _GAP = "?", "-"
 _KEPT = "kept"  # it was drawn and placed, so only its owner has seen it
@@ -39,12 +41,8 @@ def _card(state: SantoskaState, given: object, where: str) -> int:
     raise InputError(f"{where} has {str(given)[:20]!r}, but the cards are: {', '.join(faces)}.")
 
 
-def _rows(fields: Fields) -> list[list[Any]]:
-    return [items_of(row, fields.named("grid")) for row in fields.items("grid")]
-
-
 def _implied_rules(table: Fields, players: list[Fields]) -> dict[str, Value]:
-    rows = _rows(players[0])
+    rows = players[0].rows("grid")
     if not rows or len(rows[0]) < 2:
         raise InputError(
             'Give your grid a list for each row, the bottom one first: [[4, 7, 2], ["?", "?", "?"]].'
@@ -69,7 +67,7 @@ def _numbers(given: object, count: int, where: str) -> list[int]:
 def _as_told(state: SantoskaState, fields: Fields, grid: list[list[_Lying]]) -> list[list[_Lying]]:
     """With what the cards alone do not show: who has seen each, and which were exchanged."""
     me, rules = 1 << state.seat, state.rules
-    seen_by = [items_of(row, fields.named("seen_by")) for row in fields.items("seen_by")]
+    seen_by = fields.rows("seen_by")
     placed = [
         _numbers(row, rules.columns, fields.named("exchanged_in")) for row in fields.items("exchanged_in")
     ]
@@ -90,7 +88,7 @@ def _as_told(state: SantoskaState, fields: Fields, grid: list[list[_Lying]]) -> 
 
 
 def _grid(state: SantoskaState, seat: int, fields: Fields) -> list[list[_Lying]]:
-    rules, where, rows = state.rules, fields.named("grid"), _rows(fields)
+    rules, where, rows = state.rules, fields.named("grid"), fields.rows("grid")
     if len(rows) > rules.levels or any(len(row) != rules.columns for row in rows):
         raise InputError(
             f'{where} must have {rules.levels} rows of {rules.columns} cards. Write "?" for one unseen.'
@@ -168,7 +166,7 @@ def _seat_those_playing(state: SantoskaState, players: list[Fields]) -> None:
     state.playing, state.starter, state.stopper = sum(1 << seat for seat in playing), state.seat, NOBODY
     state.turn_limit = state.rules.max_turns * len(playing)
     for seat, (player, fields) in enumerate(zip(state.seats, players, strict=False)):
-        player.next_seat = min((one for one in playing if one > seat), default=playing[0])
+        player.next_seat = next_playing(state, seat)
         player.level = player.turns_on_level = player.first_slot = 0
         blank_grid(player, 0)
         state.totals[seat] = fields.whole("total", -(10**9), 10**9, 0)
@@ -237,19 +235,16 @@ def _untold(state: SantoskaState, seat: int, grid: list[list[int | str]]) -> dic
 
 
 def _write(state: SantoskaState) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    view = View(state)
+
     def typed(card: int) -> int | str:
         text = _GAP if card == EMPTY else face(state, card)
         return int(text) if text[-1].isdigit() else text
 
     def cell(seat: int, level: int, column: int) -> int | str:
-        slot = slot_of(state, state.seats[seat], level, column)
-        if has_seat(state.witnesses[slot], state.seat):
-            return typed(state.lying[slot])
-        return (
-            _KEPT
-            if seat != state.seat and state.seats[seat].placed & only(cell_at(level, column))
-            else _UNSEEN
-        )
+        if card := view.card_of(seat, level, column):
+            return typed(card)
+        return _KEPT if seat != state.seat and view.was_exchanged(seat, level, column) else _UNSEEN
 
     def player(seat: int) -> dict[str, Any]:
         if not has_seat(state.playing, seat):

@@ -27,10 +27,6 @@ def checked_cell(state: SantoskaState, level: int, column: int) -> int:
     return cell_at(level, _column(state, column))
 
 
-def _cell_on_my_level(state: SantoskaState, column: int) -> int:
-    return cell_at(_me(state).level, _column(state, column))
-
-
 def _card(state: SantoskaState, card: int) -> int:
     if not UNKNOWN < card < state.card_limit:
         raise IndexError("no such card: it must be one of view.cards(), which UNKNOWN is not")
@@ -215,5 +211,5 @@ class View(GameView[SantoskaState]):
     def gain(self, card: int, column: int, unknown: int = GUESS) -> int:
         """How much the sum of your estimates would fall with `card` in a column of your level."""
         state = self._state
-        cell = _cell_on_my_level(state, column)
+        cell = cell_at(_me(state).level, _column(state, column))
         return grids.gain(state, _me(state), _card(state, card), cell, unknown)

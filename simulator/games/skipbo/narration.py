@@ -9,6 +9,7 @@ from ...core.standings import seats_in
 from ...core.state import CAPPED, NOBODY, STALLED, WON
 from . import discards, moves
 from .cards import NO_CARD, WILD, count_in
+from .play import card_in
 from .rows import card_at
 from .state import DEALT, DREW, PILE_FINISHED, RESHUFFLED, SkipBoState
 
@@ -128,24 +129,20 @@ class SkipBoNarrator(Narrator[SkipBoState]):
         partners = move.kind in (moves.PLAY_PARTNER_STOCK, moves.PLAY_PARTNER_DISCARD)
         owner = state.seats[state.seat].partner if partners else state.seat
         origin: Event = {"from": "hand", "owner": owner}
-        card, source = move.card, "the hand"
+        card, source = card_in(state, move), "the hand"
         if moves.is_from_stock(move.kind):
-            card = state.seats[owner].stock_top
             origin["from"], source = "stock", "the partner's STOCK" if partners else "the STOCK"
         elif move.kind != moves.PLAY_HAND:
-            card = discards.discard_top(state.seats[owner], move.source)
             origin |= {"from": "discards", "discard_pile": move.source}
             source = "the partner's " * partners + f"discard pile {move.source}"
         played = f"a wild as {card_at(state.needs, move.target)}" if card == WILD else card
         return card, origin, f"{played} from {source} on build pile {move.target}"
 
     def proposal(self, move: Move) -> str:
+        if move.kind == moves.PASS:
+            return "pass"
         if move.kind != moves.DISCARD:
-            return (
-                "pass"
-                if move.kind == moves.PASS
-                else f"play {self._played(move)[2].replace('STOCK', 'stock')}"
-            )
+            return f"play {self._played(move)[2].replace('STOCK', 'stock')}"
         top = discards.discard_top(self.state.seats[self.state.seat], move.target)
         onto = "empty" if top == NO_CARD else "on the wild" if top == WILD else f"on the {top}"
         return f"discard {_spoken(move.card)} on discard pile {move.target} ({onto})"

@@ -116,11 +116,10 @@ def _finish_pile(state: SkipBoState, pile: int) -> None:
         _shuffle_in_aside(state)
 
 
-def _bar_wild_on_wild(state: SkipBoState, pile: int, card: int, rank: int) -> None:
-    """Notes whether a pile takes a wild, now that `card` goes on it as `rank`."""
+def _bar_wilds(state: SkipBoState, pile: int, is_barred: bool, old: int, new: int) -> None:
+    """Notes whether a pile takes a wild, now that it needs another rank."""
     was_barred = not has_pile(state.taking_wilds, pile)
-    is_barred = card == WILD and rank != state.rules.top_rank
-    state.barred += is_barred * unit(rank + 1) - was_barred * unit(rank)
+    state.barred += is_barred * unit(new) - was_barred * unit(old)
     state.taking_wilds ^= at_pile(FLAG * (is_barred != was_barred), pile)
 
 
@@ -131,7 +130,7 @@ def put_on_build(state: SkipBoState, pile: int, card: int) -> None:
         rank = card_at(state.needs, pile)
         state.build[pile][rank - 1] = WILD
     if not state.rules.wild_on_wild:
-        _bar_wild_on_wild(state, pile, card, rank)
+        _bar_wilds(state, pile, card == WILD and rank != state.rules.top_rank, rank, rank + 1)
     if rank == state.rules.top_rank:
         _finish_pile(state, pile)
     else:
@@ -148,10 +147,8 @@ def take_from_build(state: SkipBoState, pile: int) -> int:
     if card != NO_CARD:
         state.build[pile][need - 2] = need - 1
         _set_need(state, pile, need, need - 1)
-        was_barred = not has_pile(state.taking_wilds, pile)
         is_barred = build_top(state, pile) == WILD and not state.rules.wild_on_wild
-        state.barred += is_barred * unit(need - 1) - was_barred * unit(need)
-        state.taking_wilds ^= at_pile(FLAG * (is_barred != was_barred), pile)
+        _bar_wilds(state, pile, is_barred, need, need - 1)
     return card
 
 

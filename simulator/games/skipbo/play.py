@@ -6,6 +6,7 @@ from ...core.primitives.bits import choose
 from ...core.state import NOBODY, STALLED, WON
 from ...core.streams import mix
 from . import discards, moves, piles
+from .cards import NO_CARD
 from .match import end_game
 from .rows import at_pile
 from .state import SkipBoState
@@ -40,6 +41,16 @@ def _pass(state: SkipBoState) -> None:
         end_game(state, STALLED)
     else:
         end_turn(state)
+
+
+def card_in(state: SkipBoState, move: Move) -> int:
+    me = state.seats[state.seat]
+    if move.kind == moves.PLAY_HAND or move.kind == moves.DISCARD:
+        return move.card
+    if move.kind >= moves.PASS:
+        return NO_CARD
+    owner = me if move.kind < moves.PLAY_PARTNER_STOCK else state.seats[me.partner]
+    return owner.stock_top if moves.is_from_stock(move.kind) else discards.discard_top(owner, move.source)
 
 
 def make(state: SkipBoState, move: Move) -> None:

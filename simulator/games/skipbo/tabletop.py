@@ -110,16 +110,6 @@ def _make(state: SkipBoState, move: Move) -> None:
         play.make(state, move)
 
 
-def _card_in(state: SkipBoState, move: Move) -> int:
-    me = state.seats[state.seat]
-    if move.kind == moves.PLAY_HAND or move.kind == moves.DISCARD:
-        return move.card
-    if move.kind >= moves.PASS:
-        return NO_CARD
-    owner = me if move.kind < moves.PLAY_PARTNER_STOCK else state.seats[me.partner]
-    return owner.stock_top if moves.is_from_stock(move.kind) else discards.discard_top(owner, move.source)
-
-
 HOOK_POINTS = HookPoints(
     Tabletop,
     make=_make,
@@ -127,6 +117,6 @@ HOOK_POINTS = HookPoints(
     end_turn=lambda state: play.go_on(state, moves.DISCARD),
     end_round=lambda state: match.end_game(state, WON),
     is_decided=lambda state: state.smallest_stock == 0,
-    card_in=_card_in,
+    card_in=play.card_in,
     second_choice=second_choice,
 )
