@@ -45,7 +45,7 @@ def gain(state: SantoskaState, player: Seat, card: int, cell: int, unknown: int)
 def _weigh(state: SantoskaState, player: Seat, card: int) -> None:
     """Works out afresh all that is kept about the cells that hold a card."""
     board, points = player.boards[card], state.points[card]
-    cells = board * (UNKNOWN < card < EMPTY)
+    cells = board * (card != UNKNOWN)
     while cells:
         cell = lowest_bit(cells)
         twins = board & state.neighbours[cell]
@@ -95,6 +95,9 @@ def remember(state: SantoskaState, player: Seat, cell: int, card: int) -> None:
 
 def remember_card_or_gap(state: SantoskaState, player: Seat, cell: int, card: int) -> None:
     """An empty cell gets a worth so low that no strategy wants to put a card there."""
+    if player.known[cell] == EMPTY:  # which `remember` is spared
+        _write(player, cell, UNKNOWN)
+        player.excess[cell] = 0
     remember(state, player, cell, UNKNOWN if card == EMPTY else card)
     if card == EMPTY:
         _write(player, cell, EMPTY)
