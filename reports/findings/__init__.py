@@ -3,17 +3,7 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from reports.findings import (
-    cautions,
-    contests,
-    exploits,
-    handicaps,
-    lineups,
-    outcomes,
-    tournaments,
-    trends,
-    variants,
-)
+from reports.findings import cautions, contests, exploits, handicaps, lineups, tournaments, trends, variants
 from reports.findings.clauses import DEPENDS, MOST_NAMES
 from reports.stats.analysis import Analysis
 from reports.words import naming, settings, text
@@ -40,13 +30,11 @@ def verdict(analysis: Analysis) -> Findings:
     dependent = [*of_variants, *of_settings]
     changes = [*variants.findings(analysis, others), *exploits.findings(analysis), *plain]
     paragraphs = [
-        *([sentence] for sentence in contests.without_winners(analysis)),
-        *([sentence] for sentence in outcomes.draws(analysis, many=True)),
+        *([one] for one in (*contests.without_winners(analysis), *contests.draws(analysis, many=True))),
         *tournaments.findings(analysis),
         *handicaps.findings(analysis),
         *lineups.nearest_length(analysis),
-        *([sentence] for sentence in (*exploits.alarms(analysis), *dependent, *changes)),
-        *([sentence] for sentence in outcomes.best_team(analysis)),
+        *([one] for one in (*exploits.alarms(analysis), *dependent, *changes, *lineups.best_team(analysis))),
         *lineups.findings(analysis),
     ]
     sizes = {" ".join(sentences): len(sentences) for sentences in paragraphs}
@@ -59,7 +47,7 @@ def verdict(analysis: Analysis) -> Findings:
     if not set(dependent) <= set(found[: fitting()]):
         closing.insert(0, _also_depending(analysis))
     limits = [*trends.limits(analysis), *cautions.of_house_rules(analysis), *lineups.fixed_seats(analysis)]
-    limits += [*outcomes.draws(analysis, many=False), *outcomes.payoffs(analysis), *cautions.bases(analysis)]
+    limits += [*contests.draws(analysis, many=False), *cautions.payoffs(analysis), *cautions.bases(analysis)]
     return Findings([*found[: fitting()], *closing], found[fitting() :], limits)
 
 

@@ -85,15 +85,17 @@ def stopping_note(analysis: Analysis) -> str:
     return f"{text.listed(parts) or 'No table has stopped yet'}. The ranges allow for looking repeatedly."
 
 
+def payoffs(analysis: Analysis) -> Iterator[str]:
+    if payoff := analysis.run.payoff:
+        named = f" (“{payoff.title}”)" * (payoff.title.lower() != payoff.key)
+        yield f"Players are judged by their payoff{named}, of which more is better, and not by their wins."
+
+
 def bases(analysis: Analysis) -> Iterator[str]:
     """A searcher is only somewhat better than the strategy that it builds on."""
     searchers = (e for result in analysis.results.values() for e in result.table.entrants if e.base)
-    found = grouped(searchers, lambda entrant: entrant.label)
-    parts = [
-        f"{label} builds on {' or '.join(dict.fromkeys(e.base for e in same))}"
-        for label, same in found.items()
-    ]
-    if parts:
+    found = grouped(dict.fromkeys((e.label, e.base) for e in searchers), lambda pair: pair[0])
+    if parts := [f"{one} builds on {' or '.join(base for _, base in found[one])}" for one in found]:
         yield f"{text.listed(parts, MOST_NAMES)}."
 
 

@@ -2,39 +2,49 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from reports.model import OwnMeasureInfo, TableInfo, grouped
 from reports.stats.comparisons import Change
 from reports.stats.intervals import TOO_RARE, Estimate, Unmeasured
 from reports.stats.results import TableResult
 from reports.words import naming, text
-from reports.words.worth import PAYOFFS, words_for
+from reports.words.worth import PAYOFFS, WINS, words_for
 
 CHANCE = "among so many comparisons that may be chance"
 DEPENDS = "it depends on who plays"
+DRAWS_SHARED = "win rates count a draw as an equal share of a win"
 MOST_NAMES = 8
+
+# Each change as a column's title, in a list, and as the subject of a sentence.
+_NAMES = {
+    "stalls": ("Never finish", "unfinished games", "the number of games that never finish"),
+    "first_seat": ("Going first", "going first", "the first player's advantage"),
+    "skill_ratio": ("Skill", "skill", "the worth of skill"),
+    "drawn_games": ("Drawn", "draws", "the number of draws"),
+    "mean_payoff": ("Average payoff", "the average payoff", "the average payoff"),
+}
 
 Paragraph = list[str]  # sentences that stay together
 
 
-def whose_worth(found: Change) -> str:
-    return f"{'the table' if found.table.together else found.strategy}'s {words_for(found.table).noun}"
+class Names(NamedTuple):
+    title: str
+    noun: str
+    subject: str
 
 
-def subject(found: Change) -> str:
-    if isinstance(found.measure, OwnMeasureInfo):
-        return naming.own_noun(found.measure, found.table)
-    lead = f"{whose_worth(found)} relative to a fair share"
-    return {
-        "first_seat": "the first player's advantage",
-        "stalls": "the number of games that never finish",
-        "drawn_games": "the number of draws",
-        "mean_payoff": "the average payoff",
-        "skill": lead,
-        "rival": lead,
-        "skill_ratio": "the worth of skill",
-        "win_rate": whose_worth(found),
-    }.get(found.measure, f"the length of {a_game(found)}")
+def names_of(found: Change) -> Names:
+    measure, table, strategy = found.measure, found.table, found.strategy
+    if isinstance(measure, OwnMeasureInfo):
+        return Names(naming.own_title(measure), *[naming.own_noun(measure, table)] * 2)
+    if found.unit == "length":
+        title = f"With {strategy}" if strategy else measure.title()
+        return Names(title, text.joined("length", strategy, by=" with "), f"the length of {a_game(found)}")
+    worth = f"{'the table' if table.together else strategy}'s {words_for(table).noun}"
+    if measure in ("skill", "rival"):
+        return Names(f"{worth} over fair share", worth, f"{worth} relative to a fair share")
+    return Names(*_NAMES.get(measure, (text.opening(words_for(table).noun), worth, worth)))
 
 
 def a_game(found: Change) -> str:
@@ -66,7 +76,7 @@ def amount(found: Change) -> str:
 
 def clause(found: Change, what: str = "") -> str:
     """It follows `With the change,`. `what` stands in for the measure's subject."""
-    what, change = what or subject(found), found.change
+    what, change = what or names_of(found).subject, found.change
     if found.verdict == "changed":
         if found.unit == "length":
             return f"{a_game(found)} is about {amount(found)} {'longer' if change.value > 0 else 'shorter'}"
@@ -82,16 +92,17 @@ def clause(found: Change, what: str = "") -> str:
     return f"there is no clear effect on {what}, at {size(found)}"
 
 
+def levels(found: Change) -> str:
+    show = (PAYOFFS if found.unit == "payoff" else WINS).roughly
+    return f"from {show(found.before, found.change.value)} to {show(found.after, found.change.value)}"
+
+
 def from_to(found: Change, decided: tuple[float, float] = (1, 1)) -> str:
     """Leads over a fair share, in games in 100 of those that were `decided`. Or else two payoffs."""
     if found.unit == "payoff":
-        return "from " + " to ".join(
-            PAYOFFS.roughly(end, found.change.value) for end in (found.before, found.after)
-        )
-    ends, decimals = (
-        (found.before / decided[0], found.after / decided[1]),
-        int(abs(found.change.value) < 0.02),
-    )
+        return levels(found)
+    ends = found.before / decided[0], found.after / decided[1]
+    decimals = int(abs(found.change.value) < 0.02)
     return "from " + " to ".join(text.number(100 * end, decimals, signed=True) for end in ends)
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from reports import teams
-from reports.findings.clauses import CHANCE, Paragraph
-from reports.model import grouped
+from reports.findings.clauses import CHANCE, DRAWS_SHARED, Paragraph
+from reports.model import TableInfo, grouped
 from reports.stats.analysis import Analysis
 from reports.stats.contest import FEW_WINNERS, Contest, standing
 from reports.stats.results import BROKEN_SHARE, TableResult
@@ -13,6 +13,7 @@ from reports.words import naming, text
 from reports.words.worth import words_for
 
 _MOST_TABLES = 3
+_MANY_DRAWS = 0.5
 
 
 def without_winners(analysis: Analysis) -> Iterator[str]:
@@ -34,11 +35,30 @@ def without_winners(analysis: Analysis) -> Iterator[str]:
         yield f"Only {text.roughly(results[0].decided)} of games had {result}, so all win rates are low."
 
 
+def draws(analysis: Analysis, many: bool) -> Iterator[str]:
+    """Where there are `many`, a reader must know it first. A few, or any beside payoffs, are small print."""
+    shares = {result: result.outcomes["drawn"] / result.tally.games for result in analysis.results.values()}
+    most = max(shares, key=shares.__getitem__)
+    if not shares[most] or (shares[most] >= _MANY_DRAWS and not most.table.payoff) != many:
+        return
+    share, is_named = text.rate(most.measures["drawn_games"]), len({naming.who(r.table) for r in shares}) > 1
+    found = f"Draws make up as many as {share} of games{_where(analysis, most.table, is_named)}"
+    if min(shares.values()) == 1:
+        found = "Every game was drawn"
+    elif len(shares) == 1:
+        found = f"{text.opening(share)} of games are drawn"
+    yield found + f"; {DRAWS_SHARED}" * (not most.table.payoff) + "."
+
+
+def _where(analysis: Analysis, table: TableInfo, is_named: bool) -> str:
+    rules = naming.rules_of(table)
+    where = f" with {rules}" if rules else " under the base rules" * (table.index in analysis.bases)
+    return where + f" for {naming.who(table)}" * is_named
+
+
 def _unfinished(analysis: Analysis, broken: Sequence[TableResult]) -> str:
     worst = max(broken, key=lambda result: result.stall_share)
-    rules, players = naming.rules_of(worst.table), naming.who_if_needed(analysis, worst.table)
-    where = f" with {rules}" if rules else " under the base rules" * (worst.table.index in analysis.bases)
-    where += players and f" for {players}"
+    where = _where(analysis, worst.table, len(analysis.lineups) > 1)
     sentence = f"{text.opening(text.rate(worst.stalls, BROKEN_SHARE))} of games never finish{where}"
     if len(broken) > 1:
         sentence += f", and over {BROKEN_SHARE:.0%} at {text.counted(len(broken) - 1, 'other table')}"
@@ -93,16 +113,12 @@ def _sentence(
     )
     rival = next(one for one in (*unresolved, *level, *contest.leads) if one not in copies)
     leader, second, lead = names[contest.leader], names[rival], contest.leads[rival]
-    own, other = contest.rate(contest.leader), contest.rate(rival)
     words = words_for(table)
-    rates = (
-        f"{words.doing} {words.level(own, other.value)}{words.each} against {words.level(other, own.value)}"
-    )
+    rates = words.against(contest.rate(contest.leader), contest.rate(rival))
     if teams.is_between_teams(table):
         where = where and f" ({where.strip()})"  # or it would read as one more partner
-        rates += (
-            " for each partner" if table.payoff else " for each side" * (len(names) < len(set(table.sides)))
-        )
+        has_copies = len(names) < len(set(table.sides))
+        rates += " for each partner" if table.payoff else " for each side" * has_copies
     elif any(entrant.seats > 1 for result in results for entrant in result.table.entrants):
         rates += " for each seat" + ", as partners split each win" * (table.has_partners and not table.payoff)
     if any(result.outcomes["drawn"] for result in results) and not table.payoff:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from reports.findings.outcomes import DRAWS_SHARED
+from reports.findings.clauses import DRAWS_SHARED
 from reports.model import Value
 from reports.stats.design import BROKEN, Answer, Candidate, Gauge, Want, size
 from reports.stats.intervals import Estimate, Unmeasured

@@ -1,11 +1,12 @@
 """For each line-up: who wins, how long a game takes, and what going first is worth."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from reports.findings import contests, outcomes
+from reports.findings import contests
 from reports.findings.clauses import Paragraph, game, longest_games
-from reports.model import grouped
+from reports.model import TableInfo, grouped
 from reports.stats.analysis import Analysis
+from reports.stats.quantities import TABLE_WINS
 from reports.stats.results import TableResult
 from reports.stats.trends import handicapped
 from reports.words import naming, text
@@ -22,11 +23,46 @@ def findings(analysis: Analysis) -> Iterator[Paragraph]:
         table = results[0].table
         for first, *rest in _paragraphs(analysis, results, not (table.has_rivals and has_self_play)):
             if table.index in analysis.bases:
-                is_name = first.startswith(tuple(label + end for label in table.labels for end in " ,"))
-                first = f"Under the base rules, {first[0] if is_name else first[0].lower()}{first[1:]}"
+                first = f"Under the base rules, {_cased(first, table, str.lower)}"
             yield [first, *rest]
     if len(lineups) > _MOST_LINEUPS:
         yield [f"The tables have {text.counted(len(lineups) - _MOST_LINEUPS, 'more line-up')}."]
+
+
+def _cased(words: str, table: TableInfo, case: Callable[[str], str] = str.upper) -> str:
+    """A strategy's name keeps its first letter."""
+    is_name = words.startswith(tuple(label + end for label in table.labels for end in " ,"))
+    return words if is_name else case(words[0]) + words[1:]
+
+
+def _of_table(results: Sequence[TableResult]) -> str:
+    """For those who play together."""
+    table, ranked = results[0].table, sorted(results, key=lambda one: one.seats[0].value)
+    words, worst, best = words_for(table), ranked[0], ranked[-1]
+    opening = f"{_cased(naming.who(table), table)} {words.verb}"
+    least, most = (words.level(a.seats[0], b.seats[0].value) for a, b in ((worst, best), (best, worst)))
+    if len(results) == 1:
+        wins = f", and wins {text.rate(best.estimate(TABLE_WINS))} of games" if table.payoff else ""
+        return f"{opening} {most}{words.each}{naming.at(table)}{wins}."
+    if least == most:
+        return f"{opening} {most}{words.each} at every table."
+    return f"{opening} from {least}{words.each}{naming.at(worst.table)}, to {most}{naming.at(best.table)}."
+
+
+def best_team(analysis: Analysis) -> Iterator[str]:
+    if not (found := analysis.teams()):
+        return
+    groups, contest = found
+    results, rival = groups[contest.leader], [*contest.unbeaten, *contest.leads][0]
+    table, second = results[0].table, naming.who(groups[rival][0].table)
+    where = " under the base rules" * (table.index in analysis.bases)
+    where += f", on average over {len(results):,} settings" if results[1:] else naming.at(table)
+    figures = words_for(table).against(contest.rate(contest.leader), contest.rate(rival))
+    if contest.has_winner:
+        does = "does best, ahead of" if groups[2:] else "does better than"
+        yield f"{_cased(naming.who(table), table)} {does} {second}{where}, {figures}."
+    else:
+        yield f"Not enough games to tell {naming.who(table)} from {second}{where}, the first {figures}."
 
 
 def fixed_seats(analysis: Analysis) -> Iterator[str]:
@@ -39,7 +75,7 @@ def fixed_seats(analysis: Analysis) -> Iterator[str]:
 
 def _paragraphs(analysis: Analysis, results: Sequence[TableResult], of_game: bool) -> Iterator[Paragraph]:
     if results[0].table.together:
-        yield [outcomes.of_table(results)]
+        yield [_of_table(results)]
     elif len(results) == 1 or not handicapped(results[0].table):
         yield from contests.findings(analysis, results)
     if of_game:

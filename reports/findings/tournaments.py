@@ -47,7 +47,7 @@ def _remarks(tournament: Tournament) -> Iterator[str]:
     if not tournament.is_round_robin:
         yield from (_against_the_field(tournament, name) for name in tournament.newcomers[:_MOST_NAMES])
         yield _never_met(tournament)
-    if not tournament.tables[0].payoff:
+    if not tournament.payoff:
         yield from _scale(tournament)
     level, worths = words_for(tournament.tables[0]).level, tournament.worths
     for cycle in tournament.cycles[:_MOST_CYCLES]:
@@ -63,7 +63,7 @@ def _remarks(tournament: Tournament) -> Iterator[str]:
 def _rated(tournament: Tournament, name: str) -> str:
     """Nothing for a strategy that is itself the zero of the scale, or where payoffs say it better."""
     rating = tournament.ratings.get(name)
-    if not rating or not rating.reach() or tournament.tables[0].payoff:
+    if not rating or not rating.reach() or tournament.payoff:
         return ""
     return f", rated {text.one_sided(rating) if rating.bound else text.figure(rating, signed=True)},"
 
@@ -71,8 +71,7 @@ def _rated(tournament: Tournament, name: str) -> str:
 def _score(tournament: Tournament, name: str, rival: str) -> str:
     own, other = tournament.worths[name, rival], tournament.worths[rival, name]
     words = words_for(tournament.tables[0])
-    each = words.each * bool(tournament.tables[0].payoff)
-    return f"{words.level(own, other.value)}{each} {words.versus} {words.level(other, own.value)}"
+    return words.level(own, other.value) + words.versus + words.level(other, own.value)
 
 
 def _leader(tournament: Tournament) -> Paragraph:
@@ -99,7 +98,7 @@ def _outcome(tournament: Tournament, name: str, rival: str) -> str:
     if (name, rival) in tournament.beats or (rival, name) in tournament.beats:
         return "beats {}" if (name, rival) in tournament.beats else "loses to {}"
     wins = tournament.win_rates[name, rival].value + tournament.win_rates[rival, name].value
-    if not (wins or tournament.tables[0].payoff):
+    if not (wins or tournament.payoff):
         return "had no game with a winner against {}"
     if tournament.identities[name] == tournament.identities[rival] != "":
         return "is the same strategy as {}"
@@ -111,10 +110,8 @@ def _outcome(tournament: Tournament, name: str, rival: str) -> str:
 
 
 def _standing(tournament: Tournament, name: str, rival: str) -> str:
-    words, rates = _outcome(tournament, name, rival).format(rival), tournament.win_rates
-    if (name, rival) not in rates:
-        return words
-    return f"{words}, at {_score(tournament, name, rival)}"
+    words = _outcome(tournament, name, rival).format(rival)
+    return f"{words}, at {_score(tournament, name, rival)}" if (name, rival) in tournament.worths else words
 
 
 def _against_the_field(tournament: Tournament, name: str) -> str:

@@ -11,8 +11,8 @@ from reports.findings.clauses import (
     clause,
     from_to,
     listed,
+    names_of,
     size,
-    subject,
 )
 from reports.model import TableInfo, grouped
 from reports.stats.analysis import Analysis
@@ -71,7 +71,7 @@ def _clause(trend: Trend) -> str:
         return _average_clause(trend)
     if trend.measure == "minutes":
         return f"{a_game(trend)} is {_span(trend)}"
-    return f"{subject(trend)} can fall or rise, by {_span(trend)}"
+    return f"{names_of(trend).subject} can fall or rise, by {_span(trend)}"
 
 
 def _average_clause(trend: Trend) -> str:
@@ -163,7 +163,7 @@ def _grid_sentence(analysis: Analysis, trend: Trend, grid: GridEffect) -> str:
     elif grid.verdict == "changed" and small.value * large.value < 0:
         conclusion = "its effect depends on the size of the grid"
     rest = {key: value for key, value in table.varied.items() if key not in (*axes, trend.setting)}
-    what = subject(trend) + f" ({naming.who(table)})" * _needs_name(analysis, table)
+    what = names_of(trend).subject + f" ({naming.who(table)})" * _needs_name(analysis, table)
     return (
         f"With {_change(trend)}{naming.at(table, rest).replace(' with', ' and', 1)}, {what} changes by "
         f"{size(trend, small)} on {names[0]} grids "

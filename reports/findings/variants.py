@@ -11,16 +11,17 @@ from reports.findings.clauses import (
     by_players,
     clause,
     from_to,
+    levels,
     listed,
+    names_of,
     size,
-    whose_worth,
 )
-from reports.model import OwnMeasureInfo, TableInfo, grouped
+from reports.model import TableInfo, grouped
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import Comparison, Effect, changed_entrant, settings_of
 from reports.stats.intervals import Unmeasured
 from reports.words import naming, text
-from reports.words.worth import PAYOFFS, WINS, words_for
+from reports.words.worth import words_for
 
 _MOST_SENTENCES = 24
 
@@ -120,10 +121,7 @@ def _clause(effect: Effect) -> str:
     if effect.measure == "first_seat":  # a rise may be the end of a handicap
         words += f", {from_to(effect)}"
     elif effect.measure == "drawn_games" or (effect.measure == "win_rate" and effect.table.together):
-        show = (WINS if effect.unit == "share" else PAYOFFS).roughly
-        words += (
-            f", from {show(effect.before, effect.change.value)} to {show(effect.after, effect.change.value)}"
-        )
+        words += f", {levels(effect)}"
     # Stalls shrink every lead, and that is no change in who has the better chance.
     fewer, more = sorted(effect.decided)
     if effect.measure in ("first_seat", "skill", "rival") and more > 1.05 * fewer:
@@ -132,13 +130,7 @@ def _clause(effect: Effect) -> str:
 
 
 def _noun(effect: Effect) -> str:
-    if isinstance(effect.measure, OwnMeasureInfo):
-        return naming.own_noun(effect.measure, effect.table)
-    if effect.unit == "length":
-        return text.joined("length", effect.strategy, by=" with ")
-    nouns = {"first_seat": "going first", "stalls": "unfinished games", "skill_ratio": "skill"}
-    nouns |= {"drawn_games": "draws", "mean_payoff": "the average payoff"}
-    return nouns.get(effect.measure, whose_worth(effect))
+    return names_of(effect).noun
 
 
 def _may_be_chance(group: Named) -> Iterator[str]:

@@ -1,10 +1,9 @@
 """The sheets of changes: what each variant and each setting does, and what the exploits gain."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from reports.findings.clauses import whose_worth
-from reports.findings.trends import openings
+from reports.findings.clauses import names_of
 from reports.model import OwnMeasureInfo, grouped, own_measures_at
 from reports.render.sheets import Sheet, setting_titles
 from reports.stats.analysis import Analysis
@@ -21,14 +20,12 @@ _VERDICTS = {
     "never_met": "no game changed",
     "identical": "identical",
 }
-_TITLES = {
-    "stalls": "Never finish",
-    "minutes": "Minutes",
-    "turns": "Turns",
-    "first_seat": "Going first",
-    "skill_ratio": "Skill",
-    "drawn_games": "Drawn",
-    "mean_payoff": "Average payoff",
+_LEVELS: dict[str, Callable[[float], str]] = {
+    "ratio": lambda ratio: f"{text.number(ratio)}×",
+    "payoff": PAYOFFS.exactly,
+    "number": text.digits,
+    "length": text.minutes,
+    "share": text.percent,
 }
 CHANCE = " (chance?)"  # marks a change whose interval misses 0, but that fails the test for so many
 MAIN_EFFECTS = tuple(measure for measure in EFFECTS if measure != "turns")
@@ -68,7 +65,7 @@ def _effects(
     analysis: Analysis, comparisons: Sequence[Comparison], wanted: Sequence[Measured], about: str = ""
 ) -> Sheet:
     every = [e for comparison in comparisons for e in comparison.effects if _shown(comparison, e.key)]
-    measures = {e.key: effect_title(e) for shown in wanted for e in every if e.measure == shown}
+    measures = {e.key: names_of(e).title for shown in wanted for e in every if e.measure == shown}
     keys = list(comparisons[0].tables[0].varied)
     rows = []
     for group in grouped(comparisons, lambda comparison: comparison.tables[0].base).values():
@@ -93,18 +90,6 @@ def _shown(comparison: Comparison, key: str) -> Effect | None:
     return None if key == "skill" and comparison.effect("skill_ratio") else comparison.effect(key)
 
 
-def effect_title(effect: Change) -> str:
-    if isinstance(effect.measure, OwnMeasureInfo):
-        return naming.own_title(effect.measure)
-    if effect.measure in ("skill", "rival"):
-        return f"{whose_worth(effect)} over fair share"
-    if effect.measure == "win_rate":
-        return text.opening(words_for(effect.table).noun)
-    if effect.unit == "length" and effect.strategy:
-        return f"With {effect.strategy}"
-    return _TITLES[effect.measure]
-
-
 def _verdict(comparison: Comparison) -> str:
     return "may be chance" if comparison.may_be_chance else _VERDICTS[comparison.verdict]
 
@@ -114,17 +99,9 @@ def _before(effects: Sequence[Effect | None]) -> str:
     if not found:
         return text.MISSING
     effect = found[0]
-    if effect.unit == "ratio":
-        return f"{text.number(effect.before)}×"
-    if effect.unit == "payoff":
-        return PAYOFFS.exactly(effect.before)
-    if effect.unit == "number":
-        return text.digits(effect.before)
-    if effect.unit == "length":
-        return text.minutes(effect.before)
-    if effect.measure in ("stalls", "drawn_games", "win_rate") or isinstance(effect.measure, OwnMeasureInfo):
-        return text.percent(effect.before)
-    return text.number(100 * effect.before, signed=True)
+    if effect.unit == "share" and effect.measure in ("first_seat", "skill", "rival"):
+        return text.number(100 * effect.before, signed=True)
+    return _LEVELS[effect.unit](effect.before)
 
 
 def _change(effect: Change | None) -> str:
@@ -143,12 +120,8 @@ def _change(effect: Change | None) -> str:
     return cell + CHANCE * effect.may_be_chance
 
 
-def trend_names(analysis: Analysis) -> dict[Trend, str]:
-    return {trend: text.opening(name) for trend, name in openings(analysis).items()}
-
-
 def _trend_title(trend: Trend) -> str:
-    return whose_worth(trend) if trend.measure == "win_rate" and trend.strategy else effect_title(trend)
+    return names_of(trend).noun if trend.measure == "win_rate" and trend.strategy else names_of(trend).title
 
 
 def trends(analysis: Analysis, names: dict[Trend, str]) -> Sheet:

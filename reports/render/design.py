@@ -53,11 +53,7 @@ def _title(number: int, is_met: bool, rules: str) -> str:
     return f"Choice {number}{'' if is_met else ', a near miss'}: {rules}"
 
 
-def choice_title(answer: Answer, number: int) -> str:
-    return _title(number, answer.is_met, said.rules_of(answer, answer.choices[number - 1]))
-
-
-def grid(answer: Answer) -> tuple[list[str], list[list[str]]]:
+def _grid(answer: Answer) -> tuple[list[str], list[list[str]]]:
     """A header, and a row for each measure that was asked about or that anyone would ask about."""
     columns = {f"Choice {number}": choice for number, choice in enumerate(answer.choices, 1)}
     if answer.usual:
@@ -76,7 +72,7 @@ def grid(answer: Answer) -> tuple[list[str], list[list[str]]]:
 
 
 def page_of(answer: Answer) -> Page:
-    """All that the page shows, as plain data, so that writing it again plays nothing."""
+    """All that the page and the terminal show, as plain data, so that writing it again plays nothing."""
     from reports.render.charts.canvas import render, warn_of_missing_letters
     from reports.render.charts.design import trade_off
 
@@ -87,11 +83,12 @@ def page_of(answer: Answer) -> Page:
         "question": said.question(answer),
         "chart": {"png": base64.b64encode(png).decode(), "svg": base64.b64encode(svg).decode()},
         "caption": f"{chart.title}. {chart.subtitle}",
+        "doubts": [*said.doubts(answer)],
         "choices": [
-            (choice_title(answer, number), said.about(answer, choice), choice.command)
-            for number, choice in enumerate(answer.choices, 1)
+            (_title(number, answer.is_met, said.rules_of(answer, one)), said.about(answer, one), one.command)
+            for number, one in enumerate(answer.choices, 1)
         ],
-        "grid": grid(answer),
+        "grid": _grid(answer),
         "notes": [*said.notes(answer)],
     }
 

@@ -81,10 +81,8 @@ def _copies(analysis: Analysis) -> Iterator[str]:
                 named[entrant.label].add((setting, entrant.spec))
         copies = _alike(plays)
         for labels in copies:
-            ending = ", so it plays against itself" * (
-                len(labels) == len(plays) and not analysis.run.together
-            )
-            yield f"{text.listed(labels)} are the same strategy{ending}."
+            is_all = len(labels) == len(plays) and not analysis.run.together
+            yield f"{text.listed(labels)} are the same strategy{', so it plays against itself' * is_all}."
         for labels in _alike(named):
             if not any(set(labels) <= set(same) for same in copies):
                 yield f"The strategies of {text.listed(labels)} share a name, but not their code."

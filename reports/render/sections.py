@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from reports.findings.trends import openings
 from reports.model import MeasureInfo, RunInfo, TableInfo, own_measures_at
 from reports.render import changes, heading, sheets
 from reports.render.charts import subjects
@@ -98,7 +99,7 @@ def _skill(analysis: Analysis, more: str = "") -> str:
 
 
 def _trends(analysis: Analysis) -> Section:
-    names = changes.trend_names(analysis)
+    names = {trend: text.opening(name) for trend, name in openings(analysis).items()}
     return Section(
         "trends",
         "What each setting changes",
@@ -310,9 +311,9 @@ def _measure_column(info: MeasureInfo, title: str) -> Column:
 def _measured(analysis: Analysis, tables: Tables) -> dict[MeasureInfo, MeasureInfo]:
     """Each measure, and how it is presented. A variant can bring its own, or another unit for one."""
     results = analysis.played(tables)
-    infos = {info: info for r in results for info in measure_infos(r.table) if info.key in r.measures}
-    if not any(result.outcomes["drawn"] for result in results):
-        infos = {info: info for info in infos if info.key != "drawn_games"}
+    every = (info for r in results for info in measure_infos(r.table) if info.key in r.measures)
+    has_draws = any(result.outcomes["drawn"] for result in results)
+    infos = [info for info in every if has_draws or info.key != "drawn_games"]
     if analysis.shows_skill(results):
         return {info: info for info in infos if info.key not in ("skill", "skill_share")}
     first = "The first player" if analysis.run.kind == "tournament" else tables[0].entrants[0].label

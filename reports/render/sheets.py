@@ -13,7 +13,7 @@ from reports.stats.quantities import Whose
 from reports.stats.results import TableResult
 from reports.stats.tournaments import Tournament
 from reports.words import naming, settings, text
-from reports.words.worth import WINS, words_for
+from reports.words.worth import PAYOFFS, WINS, words_for
 
 MOST_PAGE_ROWS = 300
 _MOST_LABELS = 10
@@ -173,8 +173,8 @@ def _rating(tournament: Tournament, name: str) -> str:
     rating = tournament.ratings.get(name)
     if rating is None:
         return text.MISSING
-    if tournament.tables[0].payoff:
-        return words_for(tournament.tables[0]).cell(rating)
+    if tournament.payoff:
+        return PAYOFFS.cell(rating)
     return text.one_sided(rating) if rating.bound else text.plus_minus(rating, signed=True, most=0)
 
 
@@ -184,9 +184,7 @@ def meeting(tournament: Tournament) -> str:
 
 
 def _ratings_title(tournament: Tournament) -> str:
-    return "Ratings" + " (each one's lead in payoff over its hardest rival)" * bool(
-        tournament.tables[0].payoff
-    )
+    return "Ratings" + " (each one's lead in payoff over its hardest rival)" * bool(tournament.payoff)
 
 
 def _place(tournament: Tournament) -> str:

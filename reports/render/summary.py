@@ -5,7 +5,6 @@ It is the one flat form of an analysis: the data frames are cut from it, so that
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
 from typing import Any
 
 from reports.findings import cautions, verdict
@@ -80,11 +79,9 @@ def _place(one: TableInfo | Skipped) -> Json:
 
 def _wins(table: TableInfo, result: TableResult | None, whose: int | str) -> Json:
     """Of a seat or a strategy. It has no `measures` unless a user's measure is for each seat."""
-    found = of_estimate("win_rate", result.estimate(quantities.wins(table, whose)) if result else None)
-    if table.payoff:
-        found["payoff"] = of_estimate(
-            "value", result.estimate(quantities.payoff(table, whose)) if result else None
-        )
+    wins = result.estimate(quantities.wins(table, whose)) if result else None
+    paid = result.estimate(quantities.payoff(table, whose)) if result and table.payoff else None
+    found = of_estimate("win_rate", wins) | ({"payoff": of_estimate("value", paid)} if table.payoff else {})
     if isinstance(whose, str):
         found["overruled"] = result and result.overruled[whose]
     per_seat = (measure for measure in table.own_measures if measure.per_seat)
@@ -94,8 +91,8 @@ def _wins(table: TableInfo, result: TableResult | None, whose: int | str) -> Jso
 
 def of_table(analysis: Analysis, table: TableInfo) -> Json:
     result = analysis.results.get(table.index)
-    spreads = {unit: dict.fromkeys(field.name for field in fields(Spread)) for unit in UNITS}
-    spreads |= {unit: asdict(spread) for unit, spread in result.spreads.items()} if result else {}
+    spreads = {unit: dict.fromkeys(Spread._fields) for unit in UNITS}
+    spreads |= {unit: spread._asdict() for unit, spread in result.spreads.items()} if result else {}
     return {
         "table": table.index,
         **_place(table),
@@ -103,9 +100,7 @@ def of_table(analysis: Analysis, table: TableInfo) -> Json:
         "deals": result.tally.deals if result else 0,
         "stopped": result and result.stopped,
         "outcomes": dict(result.outcomes) if result else dict.fromkeys(OUTCOMES, 0),
-        "fair_share": quantities.fair_share(table).mean(result.tally)
-        if result and not table.together
-        else None,
+        "fair_share": None if table.together else result and quantities.fair_share(table).mean(result.tally),
         "turns": spreads["turns"] | of_estimate("mean", result.mean_turns if result else None),
         "rounds": spreads["rounds"],
         "minutes": spreads["minutes"] | of_estimate("mean", result.mean_minutes if result else None),
@@ -210,10 +205,9 @@ def of_rating(rating: Rating | None) -> Json:
 
 
 def of_meeting(tournament: Tournament, pair: Pair) -> Json:
-    payoff = (
-        {"payoff": of_estimate("value", tournament.worths.get(pair))} if tournament.tables[0].payoff else {}
-    )
-    return of_estimate("win_rate", tournament.win_rates.get(pair)) | payoff
+    found = of_estimate("win_rate", tournament.win_rates.get(pair))
+    payoff = of_estimate("value", tournament.worths.get(pair))
+    return found | {"payoff": payoff} if tournament.payoff else found
 
 
 def _tournament(tournament: Tournament) -> Json:

@@ -99,7 +99,7 @@ def _tournaments(tournaments: Sequence[Tournament]) -> Iterator[Sheet]:
 
 def _brief(tournament: Tournament, name: str) -> str:
     rating = tournament.ratings[name]
-    if tournament.tables[0].payoff:
+    if tournament.payoff:
         return f"{name} {text.digits(rating.value, signed=True)}"
     return f"{name} {text.one_sided(rating) if rating.bound else text.number(rating.value, 0, signed=True)}"
 

@@ -1,6 +1,5 @@
 """A run's figures, worked out once for the summary, the terminal, the frames and the page."""
 
-import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from statistics import fmean
@@ -8,10 +7,10 @@ from statistics import fmean
 from reports.model import RunInfo, TableInfo, by_lineup, differing, grouped
 from reports.stats import exploits, quantities
 from reports.stats.comparisons import EFFECTS, Change, Comparison, Verdict, compare, judge, settings_of
-from reports.stats.contest import shows_skill, skill_ratio
+from reports.stats.contest import Contest, shows_skill, skill_ratio
 from reports.stats.exploits import Exploit, Trial
 from reports.stats.intervals import Confidence, Estimate
-from reports.stats.quantities import Paired, pooled
+from reports.stats.quantities import pooled
 from reports.stats.results import BALANCE_MEASURES, TableResult
 from reports.stats.series import COMMON_MEASURES, MOVE_COUNTS
 from reports.stats.tally import RESULT_COLUMNS, Tally
@@ -103,31 +102,15 @@ class Analysis:
         most = max((one for one in gaps if gaps[one] > threshold), key=gaps.__getitem__, default=None)
         return average, judge(average, average.excludes_zero(), threshold), most
 
-    def ranked_teams(self) -> list[tuple[list[TableResult], Estimate, Estimate]]:
-        """The line-ups of a game that is played together, the best first, at the settings that all played.
-
-        Each has its result, and how far the best leads it. Those leads share their 5% among all pairs.
-        """
+    def teams(self) -> tuple[list[list[TableResult]], Contest] | None:
+        """The line-ups of a game that is played together, at the settings that all played."""
         lineups = [{settings_of(result.table): result for result in one} for one in self.base_lineups]
-        common = [
-            setting for one in lineups[:1] for setting in one if all(setting in other for other in lineups)
-        ]
-        if len(lineups) < 2 or not common:
-            return []
+        if not self.run.together or len(lineups) < 2:
+            return None
+        common = [setting for setting in lineups[0] if all(setting in other for other in lineups)]
         groups = [[one[setting] for setting in common] for one in lineups]
-        means = [
-            Paired.average([Paired.of(r.tally, quantities.worth(r.table, None)) for r in g]) for g in groups
-        ]
-        ranked = sorted(zip(groups, means, strict=True), key=lambda pair: -pair[1].mean)
-        estimate, pairs = self.confidence.estimate, math.comb(len(groups), 2)
-        return [
-            (
-                group,
-                estimate(pooled([(r.tally, quantities.worth(r.table, None)) for r in group])),
-                estimate((ranked[0][1] - mean).sample(), pairs),
-            )
-            for group, mean in ranked
-        ]
+        rates = [[(r.tally, quantities.worth(r.table, None)) for r in group] for group in groups]
+        return (groups, Contest(rates, self.confidence, 1, 0)) if common else None
 
     def base_of(self, table: TableInfo) -> TableInfo:
         return table if table.base is None else self.tables.get(table.base, table)

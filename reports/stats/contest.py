@@ -9,46 +9,47 @@ from reports import teams
 from reports.model import TableInfo
 from reports.stats import quantities, series
 from reports.stats.intervals import Confidence, Estimate, Sample
-from reports.stats.quantities import Paired, Quantity, pooled
+from reports.stats.quantities import Paired, Quantity, averaged, pooled, team_worth, worths
 from reports.stats.tally import Tally
 
 FEW_WINNERS = 0.5  # of the games
 RATIO_THAT_MATTERS = math.log(1.04)  # 1 point of a win rate, between two equal players
 _FEWEST_WINS = 20  # on each side, for a logarithm's error to be near normal
 
-
-Rates = Sequence[tuple[Tally, Sequence[Quantity]]]  # at each table, what a game is worth to each contender
+Contender = list[tuple[Tally, Quantity]]  # what a game is worth to it, at each of its tables
 
 
 class Contest:
     """The contender with the highest win rate or payoff, against each of the others."""
 
-    def __init__(self, rates: Rates, confidence: Confidence, tables: int, margin: float) -> None:
+    def __init__(self, rates: list[Contender], confidence: Confidence, tables: int, margin: float) -> None:
         self._rates, self._confidence = rates, confidence
         self.margin = margin
-        count = len(rates[0][1])
-        totals = [sum(tally.mean(rate[one].weights) for tally, rate in rates) for one in range(count)]
-        self.leader, *rivals = sorted(range(count), key=lambda one: -totals[one])
-        gaps = {rival: _gap(rates, self.leader, rival) for rival in rivals}
+        totals = [sum(tally.mean(rate.weights) for tally, rate in own) for own in rates]
+        self.leader, *rivals = sorted(range(len(rates)), key=lambda one: -totals[one])
+        gaps = {rival: _gap(rates[self.leader], rates[rival]) for rival in rivals}
         self.leads = {rival: confidence.estimate(gap) for rival, gap in gaps.items()}  # the runner-up first
         # Any pair at any of a run's `tables` could give a false winner, so they all share the 5%.
-        strict = {
-            rival: confidence.estimate(gap, tables * math.comb(count, 2)) for rival, gap in gaps.items()
-        }
-        unbeaten = [rival for rival in rivals if strict[rival].low <= 0]
+        family = tables * math.comb(len(rates), 2)
+        strict = {rival: confidence.estimate(gap, family) for rival, gap in gaps.items()}
+        self.unbeaten = unbeaten = [rival for rival in rivals if strict[rival].low <= 0]
         self.level = [rival for rival in unbeaten if strict[rival].is_within(margin)]
         self.unresolved = [rival for rival in unbeaten if rival not in self.level]
         self.has_winner = not unbeaten
 
     def rate(self, contender: int) -> Estimate:
         """Its win rate or payoff, on average over the tables."""
-        return self._confidence.estimate(pooled([(tally, rate[contender]) for tally, rate in self._rates]))
+        return self._confidence.estimate(pooled(self._rates[contender]))
 
 
-def _rates(table: TableInfo) -> list[Quantity]:
-    if teams.is_between_teams(table):
-        return [quantities.team_worth(table, team) for team in teams.teams_of(table)]
-    return quantities.worths(table)
+def _contenders(tallies: Sequence[Tally], in_teams: bool = False) -> list[Contender]:
+    """The entrants or the partnerships that meet at all these tables."""
+
+    def rates(table: TableInfo) -> list[Quantity]:
+        return [team_worth(table, team) for team in teams.teams_of(table)] if in_teams else worths(table)
+
+    by_table = ([(tally, rate) for rate in rates(tally.table)] for tally in tallies)
+    return [*map(list, zip(*by_table, strict=True))]
 
 
 def margin_of(tally: Tally, given: float | None) -> float:
@@ -64,17 +65,15 @@ def _margin(tally: Tally, confidence: Confidence) -> float:
 
 def contest(tally: Tally, confidence: Confidence, tables: int) -> Contest:
     """Between the entrants, whatever their sides. It decides when a table stops."""
-    return Contest([(tally, quantities.worths(tally.table))], confidence, tables, _margin(tally, confidence))
+    return Contest(_contenders([tally]), confidence, tables, _margin(tally, confidence))
 
 
 def standing(tallies: Sequence[Tally], confidence: Confidence, tables: int) -> Contest | None:
     """Between the `contenders` that these tables share. None if there is only one, or nobody won."""
     table = tallies[0].table
-    if not table.has_rivals:
-        return None
-    rates = [(tally, _rates(tally.table)) for tally in tallies]
+    rates = _contenders(tallies, teams.is_between_teams(table)) if table.has_rivals else []
     decided = sum(quantities.decided(tally) for tally in tallies) / len(tallies)
-    if len(rates[0][1]) < 2 or not decided:
+    if len(rates) < 2 or not decided:
         return None
     margin = fmean(_margin(tally, confidence) for tally in tallies)
     if teams.is_between_teams(table) and not table.payoff:
@@ -83,8 +82,10 @@ def standing(tallies: Sequence[Tally], confidence: Confidence, tables: int) -> C
     return Contest(rates, confidence, tables, margin * decided if decided < FEW_WINNERS else margin)
 
 
-def _gap(rates: Rates, first: int, second: int) -> Sample:
-    return pooled([(tally, rate[first] - rate[second]) for tally, rate in rates])
+def _gap(first: Contender, second: Contender) -> Sample:
+    if first[0][0] is not second[0][0]:  # they play the same deals, at tables of their own
+        return (averaged(first) - averaged(second)).sample()
+    return pooled([(tally, own - other) for (tally, own), (_, other) in zip(first, second, strict=True)])
 
 
 def shows_skill(confidence: Confidence, *groups: Sequence[Tally]) -> bool:
@@ -98,10 +99,7 @@ def shows_skill(confidence: Confidence, *groups: Sequence[Tally]) -> bool:
         is_helped = teams.is_between_teams(table) and len(table.entrants) > 2
         if is_uneven or is_helped or table.has_fixed_seats:
             return False
-    leads = []
-    for group in groups:
-        rates = [(tally, quantities.worths(tally.table)) for tally in group]
-        leads.append([confidence.estimate(_gap(rates, 0, rival)) for rival in range(1, len(rates[0][1]))])
+    leads = [[confidence.estimate(_gap(own, one)) for one in rest] for own, *rest in map(_contenders, groups)]
     is_ahead = all(group and all(lead.value > 0 for lead in group) for group in leads)
     return is_ahead and any(all(lead.low > 0 for lead in group) for group in leads)
 

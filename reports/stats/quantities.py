@@ -124,27 +124,22 @@ def fair_share(table: TableInfo) -> Quantity:
     return Quantity({series.DECIDED: 1 / table.players}, 0, 1 / table.players)
 
 
-def seat_rates(table: TableInfo) -> list[Quantity]:
-    if table.together:
-        return [TABLE_WINS] * table.players
-    sides = table.sides
-    return [Quantity({series.seat(seat): 1}, 0, 1 / sides.count(side)) for seat, side in enumerate(sides)]
-
-
-def win_rate(table: TableInfo, entrant: int) -> Quantity:
-    """For each seat that the entrant holds."""
-    if table.together:
-        return TABLE_WINS
-    seats = table.entrants[entrant].seats
-    return Quantity(
-        {series.entrant(entrant): 1 / seats}, 0, _most(table.seatings, table.sides, entrant) / seats
-    )
+def _holder(table: TableInfo, whose: Whose) -> tuple[str, int]:
+    """Its name in a tally, and its number of seats."""
+    if isinstance(whose, str):
+        entrant = table.labels.index(whose)
+        return series.entrant(entrant), table.entrants[entrant].seats
+    return ("all", table.players) if whose is None else (series.seat(whose), 1)
 
 
 def wins(table: TableInfo, whose: Whose) -> Quantity:
-    if whose is None:
+    """For each seat that is held."""
+    if table.together or whose is None:
         return TABLE_WINS if table.together else fair_share(table)
-    return seat_rates(table)[whose] if isinstance(whose, int) else win_rate(table, table.labels.index(whose))
+    (name, seats), sides = _holder(table, whose), table.sides
+    if isinstance(whose, int):
+        return Quantity({name: 1}, 0, 1 / sides.count(sides[whose]))
+    return Quantity({name: 1 / seats}, 0, _most(table.seatings, sides, table.labels.index(whose)) / seats)
 
 
 def _paid(table: TableInfo, whose: str, seats: int) -> Quantity:
@@ -154,10 +149,7 @@ def _paid(table: TableInfo, whose: str, seats: int) -> Quantity:
 
 def payoff(table: TableInfo, whose: Whose) -> Quantity:
     """For one seat in one game."""
-    if isinstance(whose, str):
-        entrant = table.labels.index(whose)
-        return _paid(table, series.entrant(entrant), table.entrants[entrant].seats)
-    return _paid(table, "all", table.players) if whose is None else _paid(table, series.seat(whose), 1)
+    return _paid(table, *_holder(table, whose))
 
 
 def worth(table: TableInfo, whose: Whose) -> Quantity:
@@ -165,9 +157,7 @@ def worth(table: TableInfo, whose: Whose) -> Quantity:
 
     For everyone, that is the fair share. Those who play together all have the table's.
     """
-    if table.payoff:
-        return payoff(table, None if table.together else whose)
-    return wins(table, whose)
+    return payoff(table, None if table.together else whose) if table.payoff else wins(table, whose)
 
 
 def entrant_worth(table: TableInfo, entrant: int) -> Quantity:
@@ -197,16 +187,14 @@ def _most(seatings: tuple[tuple[int, ...], ...], sides: tuple[int, ...], entrant
 
 def _over_fair_share(table: TableInfo, rate: Quantity) -> Quantity:
     lead = rate - worth(table, None)
-    return (
-        lead if table.payoff else Quantity(lead.weights, -1 / table.players, rate.ceiling - 1 / table.players)
-    )
+    return lead if table.payoff else replace(lead, ceiling=rate.ceiling - 1 / table.players)
 
 
 def first_seat_advantage(table: TableInfo) -> Quantity:
     """For whoever makes the first move, in any seat."""
     if table.payoff:
         return _over_fair_share(table, _paid(table, series.STARTER, 1))
-    most = max(rate.ceiling for rate in seat_rates(table))
+    most = 1 / min(map(table.sides.count, table.sides))
     return _over_fair_share(table, Quantity({series.starter(table): 1}, 0, most))
 
 
@@ -215,18 +203,9 @@ def advantage(table: TableInfo, entrant: int = 0) -> Quantity:
     return _over_fair_share(table, entrant_worth(table, entrant))
 
 
-def own_mean(table: TableInfo, measure: OwnMeasureInfo) -> Quantity:
+def own_mean(table: TableInfo, measure: OwnMeasureInfo, whose: Whose = None) -> Quantity:
     """For one game, or for one player in one game."""
-    return _own(measure, "all", table.players if measure.per_seat else 1)
-
-
-def own_means(table: TableInfo, measure: OwnMeasureInfo) -> dict[Whose, Quantity]:
-    """A measure of the whole game has none by strategy or seat."""
-    means: dict[Whose, Quantity] = {None: own_mean(table, measure)}
-    if measure.per_seat:
-        means |= {e.label: _own(measure, series.entrant(i), e.seats) for i, e in enumerate(table.entrants)}
-        means |= {seat: _own(measure, series.seat(seat), 1) for seat in range(table.players)}
-    return means
+    return _own(measure, *_holder(table, whose)) if measure.per_seat else _own(measure, "all", 1)
 
 
 def _own(measure: OwnMeasureInfo, whose: str, seats: int) -> Quantity:
@@ -366,9 +345,12 @@ def _variance(errors: NDArray[np.float64]) -> float:
     return float(errors @ errors)
 
 
+def averaged(measured: Sequence[tuple[Tally, Quantity]]) -> Paired:
+    """Over tables, each of which counts the same."""
+    return Paired.average([Paired.of(tally, quantity) for tally, quantity in measured])
+
+
 def pooled(measured: Sequence[tuple[Tally, Quantity]]) -> Sample:
-    """The average over tables, each of which counts the same."""
-    if len(measured) == 1:
-        tally, quantity = measured[0]
-        return quantity.sample(tally)
-    return Paired.average([Paired.of(tally, quantity) for tally, quantity in measured]).sample()
+    """The same, but one table's error needs no buckets."""
+    (tally, quantity), *others = measured
+    return averaged(measured).sample() if others else quantity.sample(tally)

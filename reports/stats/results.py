@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import cached_property
 
 from reports.model import OUTCOMES, MeasureInfo, OwnMeasureInfo, RunInfo, TableInfo
-from reports.stats import quantities, series
+from reports.stats import quantities
 from reports.stats.contest import Contest, skill_ratio, standing
 from reports.stats.intervals import Confidence, Estimate
-from reports.stats.quantities import Quantity, Whose, own_means
+from reports.stats.quantities import Quantity, Whose, own_mean
+from reports.stats.series import DECIDED, DRAWN, STALLED, STALLS, measures_of
 from reports.stats.stopping import Reason, why_stopped
 from reports.stats.tally import UNITS, Distribution, Spread, Tally
 
@@ -53,7 +54,7 @@ _IN_PAYOFFS = {
 
 def measure_infos(table: TableInfo) -> list[MeasureInfo]:
     """The designer's measures, in the order in which they are shown."""
-    ratios = [MeasureInfo(m.key, m.title, m.help, m.unit) for m in series.measures_of(table)]
+    ratios = [MeasureInfo(m.key, m.title, m.help, m.unit) for m in measures_of(table)]
     paid = _IN_PAYOFFS if table.payoff else {}
     balance = (replace(m, help=paid[m.key], unit="payoff") if m.key in paid else m for m in BALANCE_MEASURES)
     return [*balance, *ratios]
@@ -76,11 +77,9 @@ class TableResult:
         self.tally, self.table = tally, tally.table
         self.decided = quantities.decided(tally)  # the share of games that had a result
         self.fair_share = tally.mean(quantities.worth(self.table, None).weights)
-        stalls, stalled, drawn = (
-            round(tally.total(n)) for n in (series.STALLS, series.STALLED, series.DRAWN)
-        )
+        stalls, stalled, drawn = (round(tally.total(name)) for name in (STALLS, STALLED, DRAWN))
         self.finished = tally.games - stalls
-        won = round(tally.total(series.DECIDED)) if self.table.together else self.finished - drawn
+        won = round(tally.total(DECIDED)) if self.table.together else self.finished - drawn
         counts = won, stalled, stalls - stalled, drawn, self.finished - won - drawn
         self.outcomes = dict(zip(OUTCOMES, counts, strict=True))
         self.stall_share = stalls / tally.games
@@ -113,14 +112,12 @@ class TableResult:
     @cached_property
     def stuck(self) -> Estimate:
         """The stalls, less the games that hit a cap."""
-        return self.estimate(Quantity({series.STALLED: 1}, 0, 1))
+        return self.estimate(Quantity({STALLED: 1}, 0, 1))
 
     @cached_property
     def advantages(self) -> list[Estimate]:
         """Each entrant's win rate or payoff less the fair share."""
-        return [
-            self.estimate(quantities.advantage(self.table, one)) for one in range(len(self.table.entrants))
-        ]
+        return [self.estimate(quantities.advantage(self.table, one)) for one in range(len(self.table.labels))]
 
     @cached_property
     def seats(self) -> list[Estimate]:
@@ -138,7 +135,7 @@ class TableResult:
     @cached_property
     def measures(self) -> Mapping[str, Estimate]:
         """Those that apply."""
-        wanted = {measure.key: quantities.of_measure(measure) for measure in series.measures_of(self.table)}
+        wanted = {measure.key: quantities.of_measure(measure) for measure in measures_of(self.table)}
         if not self.table.together:
             wanted["drawn_games"] = quantities.DRAWS
         if quantities.shows_starter(self.tally):
@@ -164,9 +161,11 @@ class TableResult:
     @cached_property
     def own(self) -> dict[OwnMeasureInfo, dict[Whose, Estimate]]:
         """The means of each user's measure."""
+        table = self.table
+        holders: list[Whose] = [None, *table.labels, *range(table.players)]
         return {
-            measure: {whose: self.estimate(one) for whose, one in own_means(self.table, measure).items()}
-            for measure in self.table.own_measures
+            m: {who: self.estimate(own_mean(table, m, who)) for who in (holders if m.per_seat else [None])}
+            for m in table.own_measures
         }
 
     @cached_property

@@ -1,9 +1,8 @@
 """The whole numbers that are summed for each game, and their names."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
@@ -27,39 +26,18 @@ ROUNDS = "rounds"
 STARTER = "starter"
 FIRST_TO_MOVE = "first_to_move"  # a column of the log
 MOVE_COUNTS = ("overruled", "moves")
-
-
-def seat(index: int) -> str:
-    return f"seat {index}"
-
-
-def entrant(index: int) -> str:
-    return f"entrant {index}"
-
-
-def team(index: int) -> str:
-    return f"team {index}"
+seat = "seat {}".format
+entrant = "entrant {}".format
+team = "team {}".format
+starts = "games started by entrant {}".format
+fine = "last decimals of {}".format
+amount = "amount of {.key}".format  # of a ratio
+cases = "cases of {.key}".format
 
 
 def starter(table: TableInfo) -> str:
     """The wins of whoever makes the first move."""
     return STARTER if table.logs_starter else seat(0)
-
-
-def starts(index: int) -> str:
-    return f"games started by entrant {index}"
-
-
-def fine(name: str) -> str:
-    return f"last decimals of {name}"
-
-
-def amount(measure: RatioMeasure) -> str:
-    return f"amount of {measure.key}"
-
-
-def cases(measure: RatioMeasure) -> str:
-    return f"cases of {measure.key}"
 
 
 def logged(key: str, whose: str = "all") -> str:
@@ -92,76 +70,54 @@ def measures_of(table: TableInfo) -> tuple[RatioMeasure, ...]:
     return tuple({measure.key: measure for measure in (*COMMON_MEASURES, *table.measures)}.values())
 
 
-@dataclass(frozen=True)
 class SeriesLayout:
     """Which series a table has, and which of their products its intervals need."""
 
-    rows: dict[str, int]
-    scales: dict[str, int]  # what one counts as: WIN for wins, FRACTION for fractions
-    pairs: dict[tuple[int, int], int]  # the place of each product; the squares come first
-    bucketed: dict[str, int]  # the series that are compared between tables
-    unbounded: dict[str, str | None]  # the series whose variety is followed, each with its denominator
+    def __init__(self, table: TableInfo) -> None:
+        seats, entrants = [*map(seat, range(table.players))], [*map(entrant, range(len(table.entrants)))]
+        sides, first = [*map(team, range(len(teams.teams_of(table))))], starter(table)
+        ratios = {amount(measure): cases(measure) for measure in measures_of(table)}
+        wins = [*seats, *entrants, *sides, DECIDED]
+        starting = [STARTER, *map(starts, range(1, len(entrants)))] * table.logs_starter
+        names = [*wins, *starting, DRAWN, STALLED, STALLS, FINISHED, TURNS, ROUNDS, *chain(*ratios.items())]
+        self.scales = {name: WIN if name in (*wins, first) else 1 for name in names}  # what one counts as
+        products = [(first, DECIDED), *combinations([*entrants, DECIDED], 2), *combinations(sides, 2)]
+        products += [*combinations([FINISHED, TURNS, ROUNDS], 2), *ratios.items()]
+        bucketed = [DEALS, first, *entrants, *sides, DECIDED, DRAWN, STALLS, FINISHED, TURNS, ROUNDS]
+        # The series whose variety is followed, each with its denominator.
+        self.unbounded: dict[str, str | None] = {
+            amount(measure): cases(measure) for measure in measures_of(table) if measure.unit != "share"
+        }
+        for measure in table.logged_measures:
+            rivals = [*entrants, *sides, STARTER] if measure is table.payoff else []
+            holders = [*seats, *(rivals or entrants)] * measure.per_seat
+            own, compared = ([logged(measure.key, one) for one in ["all", *of]] for of in (holders, rivals))
+            self.scales |= dict.fromkeys(own, FRACTION if measure.kind == "fraction" else 1)
+            if measure.kind == "fraction":
+                self.scales |= dict.fromkeys(map(fine, own), FINE)
+                products += [(name, fine(name)) for name in own]
+                compared += [*map(fine, compared)]
+            if measure.kind != "share" and measure is not table.payoff:
+                self.unbounded |= dict.fromkeys(own)
+            products += combinations(compared, 2)
+            bucketed += compared
+        if table.counts_overruled:
+            self.scales |= {logged(count, whose): 1 for count in MOVE_COUNTS for whose in entrants}
+        self.rows = {name: row for row, name in enumerate(self.scales)}
+        self.bucketed = {name: row for row, name in enumerate(bucketed)}  # those compared between tables
+        squares = ((name, name) for name in self.rows)
+        pairs = (sorted((self.rows[left], self.rows[right])) for left, right in chain(squares, products))
+        self.pairs = {pair: place for place, pair in enumerate(dict.fromkeys(map(tuple, pairs)))}
+
+
+_LAYOUTS: dict[object, SeriesLayout] = {}  # thousands of tables share a few
 
 
 def layout_of(table: TableInfo) -> SeriesLayout:
-    ratios = tuple((amount(m), cases(m), m.unit == "share") for m in measures_of(table))
+    ratios = tuple((measure.key, measure.unit) for measure in measures_of(table))
     counts = table.players, len(table.entrants), len(teams.teams_of(table))
-    return _layout(*counts, ratios, table.own_measures, table.payoff, table.counts_overruled, starter(table))
-
-
-@lru_cache(maxsize=256)
-def _layout(
-    players: int,
-    entrant_count: int,
-    team_count: int,
-    ratios: tuple[tuple[str, str, bool], ...],
-    own_measures: tuple[OwnMeasureInfo, ...],
-    payoff: OwnMeasureInfo | None,
-    counts_overruled: bool,
-    first: str,
-) -> SeriesLayout:
-    seats = [seat(index) for index in range(players)]
-    entrants = [entrant(index) for index in range(entrant_count)]
-    sides = [team(index) for index in range(team_count)]
-    wins = [*seats, *entrants, *sides, DECIDED]
-    starting = [STARTER, *map(starts, range(1, entrant_count))] * (first == STARTER)
-    names = [*wins, *starting, DRAWN, STALLED, STALLS, FINISHED, TURNS, ROUNDS]
-    names += [name for above, below, _ in ratios for name in (above, below)]
-    scales = {name: WIN if name in (*wins, first) else 1 for name in names}
-    products = [(first, DECIDED), *combinations([*entrants, DECIDED], 2), *combinations(sides, 2)]
-    products += [*combinations([FINISHED, TURNS, ROUNDS], 2), *((above, below) for above, below, _ in ratios)]
-    bucketed = [DEALS, first, *entrants, *sides, DECIDED, DRAWN, STALLS, FINISHED, TURNS, ROUNDS]
-    unbounded: dict[str, str | None] = {above: below for above, below, is_share in ratios if not is_share}
-    for measure in own_measures:
-        own = [logged(measure.key, whose) for whose in ["all", *[*seats, *entrants] * measure.per_seat]]
-        scales |= dict.fromkeys(own, FRACTION if measure.kind == "fraction" else 1)
-        bucketed.append(own[0])
-        if measure.kind != "share":
-            unbounded |= dict.fromkeys(own)
-        if measure.kind == "fraction":
-            scales |= dict.fromkeys(map(fine, own), FINE)
-            products += [(name, fine(name)) for name in own]
-            bucketed.append(fine(own[0]))
-    if payoff:
-        paid = [logged(payoff.key, whose) for whose in ["all", *seats, *entrants, *sides, STARTER]]
-        scales |= dict.fromkeys(paid, FRACTION) | dict.fromkeys(map(fine, paid), FINE)
-        compared = [part for name in (paid[0], *paid[1 + players :]) for part in (name, fine(name))]
-        products += [*combinations(compared, 2), *((name, fine(name)) for name in paid[1 : 1 + players])]
-        bucketed += compared
-    if counts_overruled:
-        scales |= {logged(count, whose): 1 for count in MOVE_COUNTS for whose in entrants}
-    rows = {name: row for row, name in enumerate(scales)}
-    places = [
-        *((row, row) for row in rows.values()),
-        *((rows[left], rows[right]) for left, right in products),
-    ]
-    return SeriesLayout(
-        rows,
-        scales,
-        pairs={(min(pair), max(pair)): place for place, pair in enumerate(places)},
-        bucketed={name: row for row, name in enumerate(bucketed)},
-        unbounded=unbounded,
-    )
+    key = counts, ratios, table.own_measures, table.payoff, table.counts_overruled, table.logs_starter
+    return _LAYOUTS.get(key) or _LAYOUTS.setdefault(key, SeriesLayout(table))
 
 
 def per_deal(table: TableInfo, layout: SeriesLayout, games: Columns) -> NDArray[np.int64]:

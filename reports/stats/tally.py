@@ -6,7 +6,7 @@ Only whole numbers are added up, so neither the size nor the order of the batche
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +25,7 @@ _ODD_MULTIPLIER = np.int64(0x5851F42D4C957F2D)
 _ROUND_BITS = 24
 
 
-@dataclass(frozen=True)
-class Spread:
+class Spread(NamedTuple):
     mean: float
     sd: float | None  # None for a single game
     median: float

@@ -1,7 +1,7 @@
 """A tournament's head-to-head results, its cycles, and its ratings on the Elo scale.
 
 Ratings are Bradley–Terry strengths, fitted by maximum likelihood. Each side at a table wins in proportion to
-its strength, which is the geometric mean of its players'. For payoffs, see `_narrowest_leads`.
+its strength, which is the geometric mean of its players'. For payoffs, see `_least_leads`.
 """
 
 import math
@@ -19,7 +19,7 @@ from reports import teams
 from reports.model import RunInfo, TableInfo, grouped, labels_at
 from reports.stats import quantities
 from reports.stats.intervals import Confidence, Estimate, Sample
-from reports.stats.quantities import Paired, Quantity, entrant_worth, pooled, team_worth
+from reports.stats.quantities import Paired, Quantity, pooled, team_worth, worth
 from reports.stats.tally import BUCKETS, Tally
 
 Pair = tuple[str, str]
@@ -233,7 +233,7 @@ def _bounded(
     return Rating(min(figures), -math.inf, low * ELO)
 
 
-def _narrowest_leads(gaps: Mapping[Pair, Sample], confidence: Confidence) -> dict[str, Rating]:
+def _least_leads(gaps: Mapping[Pair, Sample], confidence: Confidence) -> dict[str, Rating]:
     """For payoffs: each strategy's lead over the rival against which it does worst. The best first.
 
     An average would put one who fleeces the weak above one who beats it and everyone else.
@@ -252,36 +252,33 @@ class Tournament:
 
     def __init__(self, run: RunInfo, tables: Sequence[TableInfo], tallies: Mapping[int, Tally]) -> None:
         confidence = Confidence(run.stopping)
-        self.tables = tables
+        self.tables, self.payoff = tables, run.payoff
         self.identities = {entrant.label: entrant.identity for table in tables for entrant in table.entrants}
         self.has_fixed_partners = _has_fixed_partners(tables)  # then no strategy can be told from its partner
         self.planned: set[Pair] = set()  # both ways round
         meetings = defaultdict(list)
         for table in tables:
-            for i, j in _opponents(table):
-                first, second = table.entrants[i].label, table.entrants[j].label
+            for first, second in _opponents(table):
                 self.planned |= {(first, second), (second, first)}
                 if table.index in tallies:
-                    meetings[first, second].append((tallies[table.index], i, j))
+                    meetings[first, second].append(tallies[table.index])
 
-        def matrix(of: Callable[[TableInfo, int], Quantity]) -> dict[Pair, Estimate]:
+        def matrix(of: Callable[[TableInfo, str], Quantity]) -> dict[Pair, Estimate]:
             return {
-                pair: confidence.estimate(
-                    pooled([(tally, of(tally.table, own[side])) for tally, *own in met])
-                )
+                pair: confidence.estimate(pooled([(tally, of(tally.table, pair[0])) for tally in met]))
                 for (first, second), met in meetings.items()
-                for side, pair in enumerate([(first, second), (second, first)])
+                for pair in [(first, second), (second, first)]
             }
 
-        self.win_rates = matrix(quantities.win_rate)  # of the first, at tables with the second
-        self.worths = matrix(entrant_worth) if tables[0].payoff else self.win_rates
+        self.win_rates = matrix(quantities.wins)  # of the first, at tables with the second
+        self.worths = matrix(worth) if run.payoff else self.win_rates
         self.leads: dict[Pair, Estimate] = {}  # its worth there, less the second's
         gaps: dict[Pair, Sample] = {}
         self.beats: set[Pair] = set()
         # As many as the tables' own contests allow for, so that with pairs the two always agree.
         family = max(len(run.tables), len(meetings) * len(run.tables) // len(tables))
         for (first, second), met in meetings.items():
-            gap = pooled([(t, entrant_worth(t.table, i) - entrant_worth(t.table, j)) for t, i, j in met])
+            gap = pooled([(t, worth(t.table, first) - worth(t.table, second)) for t in met])
             gaps[first, second], gaps[second, first] = gap, replace(gap, mean=-gap.mean)
             self.leads[first, second] = confidence.estimate(gap)
             self.leads[second, first] = self.leads[first, second].scaled(-1)
@@ -289,12 +286,8 @@ class Tournament:
                 self.beats.add((first, second) if gap.mean > 0 else (second, first))
 
         names, played = labels_at(tables), [tallies[t.index] for t in tables if t.index in tallies]
-        self.ratings: dict[str, Rating] = {}
-        if not self.has_fixed_partners:
-            is_paid = tables[0].payoff
-            self.ratings = (
-                _narrowest_leads(gaps, confidence) if is_paid else ratings(names, played, confidence)
-            )
+        rated = _least_leads(gaps, confidence) if run.payoff else ratings(names, played, confidence)
+        self.ratings = {} if self.has_fixed_partners else rated
         self.names = list(dict.fromkeys([*self.ratings, *names]))  # by rating, then as given
         self.cycles = _cycles(self.names, self.beats)  # each beats the next, and the last beats the first
         self.is_round_robin = len(self.planned) == len(names) * (len(names) - 1)
@@ -323,11 +316,11 @@ def tournaments(run: RunInfo, tallies: Mapping[int, Tally]) -> list[Tournament]:
     return [Tournament(run, tables, tallies) for tables in settings.values()]
 
 
-def _opponents(table: TableInfo) -> Iterator[tuple[int, int]]:
+def _opponents(table: TableInfo) -> Iterator[Pair]:
     sides = combinations(teams.sides_of(table), 2)
     pairs = {tuple(sorted(pair)) for side, other in sides for pair in product(side, other)}
     labels = table.labels
-    return ((i, j) if labels[i] < labels[j] else (j, i) for i, j in sorted(pairs) if i != j)
+    return ((min(labels[i], labels[j]), max(labels[i], labels[j])) for i, j in sorted(pairs) if i != j)
 
 
 def _has_fixed_partners(tables: Sequence[TableInfo]) -> bool:

@@ -8,16 +8,7 @@ from functools import cache, cached_property
 from itertools import chain, combinations, permutations
 
 from reports.model import RunInfo, TableInfo, Value, grouped
-from reports.stats.comparisons import (
-    Change,
-    Measured,
-    Step,
-    Verdict,
-    judge,
-    mean_of,
-    of_outcomes,
-    settings_of,
-)
+from reports.stats.comparisons import Change, Step, Verdict, judge, mean_of, of_outcomes, settings_of
 from reports.stats.contest import log_ratio, shows_skill
 from reports.stats.intervals import Confidence, Estimate
 from reports.stats.results import TableResult
@@ -119,7 +110,7 @@ def trends(run: RunInfo, lineups: Sequence[Results], has_stalls: bool) -> list[T
 def _unjudged(lineups: Sequence[Results], has_stalls: bool) -> Iterator[Trend]:
     equals = [lineup for lineup in lineups if is_of_equals(lineup)]
     described = {key for first, *_ in equals for key in first.table.varied}
-    mean, seen = cache(mean_of), set()
+    mean, seen, stalls = cache(mean_of), set(), ["stalls"] * has_stalls
     for lineup in [*lineups, *_in_common(equals)]:
         table, are_equals = lineup[0].table, is_of_equals(lineup)
         for key in keys_of(table):
@@ -128,15 +119,8 @@ def _unjudged(lineups: Sequence[Results], has_stalls: bool) -> Iterator[Trend]:
                 continue
             seen.add(tuple(steps))
             if are_equals or key not in described or table.together:
-                game: list[Measured] = [
-                    *["stalls"] * has_stalls,
-                    *of_outcomes(lineup),
-                    "minutes",
-                    "first_seat",
-                ]
-                yield from (
-                    Trend(key, measure, None, steps, mean) for measure in [*game, *table.own_measures]
-                )
+                for one in (*stalls, *of_outcomes(lineup), "minutes", "first_seat", *table.own_measures):
+                    yield Trend(key, one, None, steps, mean)
             if contested := [step for step in steps if all(result.contest for result in step)]:
                 owners = [i for i, label in enumerate(table.labels) if key.rpartition(".")[0] == label]
                 measure = "win_rate" if owners or table.has_fixed_seats else _skill_measure(contested)

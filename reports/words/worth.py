@@ -10,13 +10,17 @@ from reports.words import text
 class Wins:
     noun, plural = "win rate", "wins"
     verb, doing, each = "wins", "winning", " of games"  # round a level: `wins 55% of games`
-    versus = "to"  # between two levels
+    versus = " to "  # in a score
     gains = "wins an extra"  # before a gap
     scale, sign = 100, "%"
     who, axis = "Who wins", "% of games won"  # of a chart
 
     def level(self, found: Estimate, beside: float | None = None) -> str:
         return text.rate(found, beside)
+
+    def against(self, own: Estimate, other: Estimate) -> str:
+        first, second = self.level(own, other.value), self.level(other, own.value)
+        return f"{self.doing} {first}{self.each} against {second}"
 
     def gap(self, found: Estimate, signed: bool = False) -> str:
         return text.points(found, signed)
@@ -45,7 +49,7 @@ class Wins:
 class Payoffs(Wins):
     noun, plural = "payoff", "payoffs"
     verb, doing, each = "averages", "averaging", " a game"
-    versus = "against"
+    versus = " a game against "
     gains = "gains"
     scale, sign = 1, ""
     who, axis = "Who does best", "average payoff"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from reports.findings.outcomes import DRAWS_SHARED
+from reports.findings.clauses import DRAWS_SHARED
 from reports.render.terminal import Printout
 from reports.stats.intervals import Estimate
 from reports.words import text
@@ -28,7 +28,7 @@ from .flags import HowFlags
 from .output import say, say_json, say_table, say_wrapped, warn
 
 if TYPE_CHECKING:
-    from reports.stats.design import Answer
+    from reports.render.design import Page
 
     from ..optimise.design import Design
     from ..optimise.tune import Tuned
@@ -118,31 +118,28 @@ def show_estimate(plan: Plan, estimate: dict[str, Any], as_json: bool) -> None:
     warn(*estimate["warnings"])
 
 
-def show_design(play: Callable[[], tuple["Design", "Answer"]], as_json: bool) -> None:
-    from reports.findings import design as said
-    from reports.render.design import choice_title, grid
-
+def show_design(play: Callable[[], tuple["Design", "Page"]], as_json: bool) -> None:
     from ..runs.execute.runner import Interrupted
 
     try:
-        found, answer = play()
+        found, page = play()
     except Interrupted as interruption:
         if as_json:
             say_json({"out": str(interruption.run.folder), "complete": False, "recommended": []})
         say(str(interruption), sys.stderr)
         raise typer.Exit(130) from None
-    warn(*answer.run.warnings)
+    warn(*found.summary["warnings"])
     if as_json:
         return say_json(found.summary)
-    say_wrapped(said.question(answer), *said.doubts(answer))
-    for number, choice in enumerate(answer.choices, 1):
+    say_wrapped(page["question"], *page["doubts"])
+    for title, sentences, command in page["choices"]:
         say()
-        say_wrapped(choice_title(answer, number), style="bold")
-        say_wrapped(*said.about(answer, choice))
-        say(f"  {choice.command}")
-    say_table("", *grid(answer), labels=1)
+        say_wrapped(title, style="bold")
+        say_wrapped(*sentences)
+        say(f"  {command}")
+    say_table("", page["grid"][0], page["grid"][1], labels=1)
     say()
-    say_wrapped(*said.notes(answer))
+    say_wrapped(*page["notes"])
     say(f"\nRun folder: {found.folder}\nReport: {found.page}")
 
 

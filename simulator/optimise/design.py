@@ -17,7 +17,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from reports.model import Pace, is_number
-from reports.render.design import summarize
+from reports.render.design import Page, page_of, summarize, write_page
 from reports.stats.design import OF_RIVALS, Answer, Candidate, figure, parts, size
 from reports.stats.exploits import wins
 from reports.stats.quantities import usual_pace
@@ -76,12 +76,6 @@ class Design:
 
 def _results(run: Run) -> list[TableResult]:
     return [TableResult(run._info, tally) for tally in run._tallies]
-
-
-def _by_setting(chosen: Sequence[int], results: Sequence[TableResult]) -> dict[int, Sequence[TableResult]]:
-    """Each setting has a table for each line-up."""
-    each = len(results) // len(chosen)
-    return {index: results[place * each :][:each] for place, index in enumerate(chosen)}
 
 
 class _Designer:
@@ -144,6 +138,14 @@ class _Designer:
         seed = int(np.random.SeedSequence([self.study.seed, *part.encode()]).generate_state(1)[0])
         return self.play(plan_of(self.study, lineups, part.replace("/", "-"), seed), part, doing)
 
+    def play_settings(
+        self, chosen: Sequence[int], lineups: Sequence[Lineup], games: int, part: str, doing: str
+    ) -> tuple[Run, dict[int, list[TableResult]]]:
+        """Each setting has a table for each line-up."""
+        tables = [at_setting(one, self.space.chosen[index], games) for index in chosen for one in lineups]
+        results = iter(_results(run := self.play_fresh(tables, part, doing)))
+        return run, {index: [next(results) for _ in lineups] for index in chosen}
+
     def set_pace(self, usual: Run) -> Pace:
         pace = usual._info.pace
         if minutes := self.question.usual_minutes:
@@ -171,11 +173,9 @@ class _Designer:
         share = budget // rounds // len(lineups)
         for number, most in enumerate(np.geomspace(_FIRST_SETTINGS, _LAST_SETTINGS, rounds), 1):
             chosen = search.propose(min(round(most), share // _FEWEST_GAMES))
-            games = share // len(chosen)
-            tables = [at_setting(one, self.space.chosen[index], games) for index in chosen for one in lineups]
             doing = f"Round {number} of {rounds}: {len(chosen)} of the {len(self.space):,} settings"
-            results = _results(self.play_fresh(tables, f"search/{number}", doing))
-            for index, own in _by_setting(chosen, results).items():
+            _, results = self.play_settings(chosen, lineups, share // len(chosen), f"search/{number}", doing)
+            for index, own in results.items():
                 found = {key: parts(own[-(key in OF_RIVALS)], gauges[key]) for key in search.measures}
                 search.note(index, own[0].tally.games, found)
         if "minutes" in search.unmeasured:
@@ -240,9 +240,8 @@ class _Designer:
         pace, search = self.set_pace(usual), self.search()
         finalists = search.finalists()
         games = self.fresh_games(question.budget - self.games, len(finalists))
-        tables = [at_setting(one, space.chosen[index], games) for index in finalists for one in lineups]
-        fresh = self.play_fresh(tables, "fresh", f"Measuring {len(finalists)} on fresh deals")
-        results = _by_setting(finalists, _results(fresh))
+        doing = f"Measuring {len(finalists)} on fresh deals"
+        fresh, results = self.play_settings(finalists, lineups, games, "fresh", doing)
         measured = {one: self.choice(self.tables[one], results[one], space.usual[one]) for one in finalists}
         shown, doubtful = self.choose(measured)
         choices = self.with_exploits({index: measured[index] for index in shown}, int(games * _EXPLOIT_SHARE))
@@ -271,16 +270,13 @@ class _Designer:
         )
         return answer, fresh
 
-
-@contextlib.contextmanager
-def _resumable(folder: Path) -> Iterator[None]:
-    """Whichever part is interrupted, it is the whole that goes on."""
-    try:
-        yield
-    except KeyboardInterrupt:
-        if not (folder / folders.RECORD).exists():
-            raise
-        raise Interrupted(open_run(folder)) from None
+    def write(self, answer: Answer, fresh: Run) -> tuple[Design, Page]:
+        folder = self.folder
+        opening = {"game": answer.run.game, "seed": answer.run.seed, "out": str(folder), "complete": True}
+        summary, page = opening | {"new_games": self.new_games} | summarize(answer), page_of(answer)
+        write_whole(folder / ANSWER, json.dumps(summary | {"page": page}, allow_nan=False).encode())
+        with naming_failure(f"The report in {folder}"):
+            return Design(folder, write_page(summary, page, folder), summary, fresh), page
 
 
 @contextlib.contextmanager
@@ -301,22 +297,18 @@ def _warning_once() -> Iterator[None]:
 
 def play_design(
     question: Question, out: str | Path | None, how: Execution, command: str = "", resuming: bool = False
-) -> tuple[Design, Answer]:
-    from reports.render.design import page_of, write_page
-
+) -> tuple[Design, Page]:
     designer = _Designer(question, how, resuming)
     designer.claim(out)
-    folder = designer.folder
-    with interruptible(), _resumable(folder), _warning_once():
-        usual = designer.play(designer.opening, "", "Playing the usual rules", command)
-        with writing(folder):
-            answer, fresh = designer.answer(usual)
-            opening = {"game": answer.run.game, "seed": answer.run.seed, "out": str(folder), "complete": True}
-            summary = opening | {"new_games": designer.new_games} | summarize(answer)
-            page = page_of(answer)
-            write_whole(folder / ANSWER, json.dumps(summary | {"page": page}, allow_nan=False).encode())
-            with naming_failure(f"The report in {folder}"):
-                return Design(folder, write_page(summary, page, folder), summary, fresh), answer
+    try:
+        with interruptible(), _warning_once():
+            usual = designer.play(designer.opening, "", "Playing the usual rules", command)
+            with writing(designer.folder):
+                return designer.write(*designer.answer(usual))
+    except KeyboardInterrupt:  # whichever part is interrupted, it is the whole that goes on
+        if not (designer.folder / folders.RECORD).exists():
+            raise
+        raise Interrupted(open_run(designer.folder)) from None
 
 
 def _refuse_paces(folder: Path, *paces: object) -> None:
@@ -324,7 +316,7 @@ def _refuse_paces(folder: Path, *paces: object) -> None:
         raise InputError(f"{folder} holds a design, whose choices depend on the pace. Give it to `design`.")
 
 
-def resume_design(folder: Path, how: Execution, *paces: object) -> tuple[Design, Answer]:
+def resume_design(folder: Path, how: Execution, *paces: object) -> tuple[Design, Page]:
     _refuse_paces(folder, *paces)
     return play_design(asked_in(folder), folder, how, folders.read_record(folder).command, resuming=True)
 
@@ -338,8 +330,6 @@ class _Said(TypedDict):
 
 def finished(folder: Path, *paces: object) -> tuple[Path, dict[str, Any]]:
     """A design's page and summary, which the report of its first run must not replace."""
-    from reports.render.design import write_page
-
     _refuse_paces(folder, *paces)
     if not (folder / ANSWER).exists():
         raise InputError(

@@ -12,9 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from reports.stats import quantities
 from reports.stats.intervals import Confidence
-from reports.stats.quantities import Paired
+from reports.stats.quantities import averaged, entrant_worth
 from reports.stats.tally import Tally
 
 from ..checks.preflight import prepare
@@ -121,7 +120,7 @@ class ParameterSearch:
                 tried = quoted(Spec("", self.plan.sources[0], values).text())
                 raise StrategyError(f"{fault}\nThis was {tried}, with --seed {seed}.") from None
             tally.add(batch.columns())
-        return tally.mean(quantities.entrant_worth(self.infos[index], 0).weights)
+        return tally.mean(entrant_worth(self.infos[index], 0).weights)
 
     def _loss(self, seed: int, deals: int, point: Sequence[float]) -> float:
         values = self.values(point)
@@ -196,10 +195,6 @@ def _with_variant(study: Study, values: dict[str, Value]) -> Study:
     return replace(study, kind="compare", lineups=tuple(lineups))
 
 
-def _average_worth(tallies: list[Tally]) -> Paired:
-    return Paired.average([Paired.of(tally, quantities.entrant_worth(tally.table, 0)) for tally in tallies])
-
-
 def _refuse_used(folder: Path) -> None:
     """Known only after the search, the measurement's study cannot be the one that a folder holds."""
     if folder.is_file() or any(folder.glob("*")):
@@ -251,7 +246,8 @@ def tune(
     values = search.run(plan.tables[0].entrants[0].params, budget, step)
 
     run = play_plan(make_plan(_with_variant(study, values)), out, how)
-    before, after = _average_worth(run._tallies[0::2]), _average_worth(run._tallies[1::2])
+    worths = [(tally, entrant_worth(tally.table, 0)) for tally in run._tallies]
+    before, after = averaged(worths[0::2]), averaged(worths[1::2])
     gain = Confidence(None).estimate((after - before).sample())
     text = replace(spec, settings={**spec.settings, **values}).text(spec.source.typed)
     figures = before.mean, after.mean, gain.value, gain.low, gain.high

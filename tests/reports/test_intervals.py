@@ -95,7 +95,7 @@ def test_an_average_over_short_tables_is_covered_whatever_luck_they_share(luck, 
     tables, hits = toy.crossed([["a", "b"]], {"stock": range(6)}), []
     for seed in range(150):
         tallies = [toy.played(table, 10, seed, strengths=[odds, 1], luck=luck) for table in tables]
-        sample = pooled([(tally, quantities.win_rate(tally.table, 0)) for tally in tallies])
+        sample = pooled([(tally, quantities.entrant_worth(tally.table, 0)) for tally in tallies])
         hits.append(covers(Confidence().estimate(sample), odds / (odds + 1)))
     assert np.mean(hits) >= 0.94
 

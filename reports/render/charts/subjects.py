@@ -6,6 +6,7 @@ from functools import partial
 from itertools import product
 from statistics import fmean
 
+from reports.findings.clauses import names_of
 from reports.model import OwnMeasureInfo, RunInfo, TableInfo, grouped, labels_at, own_measures_at
 from reports.render import changes, sheets
 from reports.render.charts import layout
@@ -194,12 +195,11 @@ def _effect_heading(group: Sequence[Effect]) -> tuple[str, str]:
     measure = group[0].measure
     if isinstance(measure, OwnMeasureInfo):
         return "change-own", f"Change: {naming.own_title(measure)}"
-    title = _EFFECT_TITLES.get(measure, f"Change in {changes.effect_title(group[0])}")
+    title = _EFFECT_TITLES.get(measure, f"Change in {names_of(group[0]).title}")
     if measure == "win_rate":
         whose = {"the table" if effect.table.together else effect.strategy for effect in group}
-        title = title.format(words_for(group[0].table).noun) + f" of {min(map(str, whose))}" * (
-            len(whose) == 1
-        )
+        title = title.format(words_for(group[0].table).noun)
+        title += f" of {whose.pop()}" if len(whose) == 1 else ""
     return f"change-{measure.removesuffix('_ratio').replace('_', '-')}", title
 
 
