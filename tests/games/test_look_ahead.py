@@ -247,6 +247,7 @@ def test_the_searcher_beats_its_base(game, base, rules, games, tmp_path):
         ("skipbo", "tidy_discards", "tidy_discards", True),
         ("skipbo", "shared_stock", "shared_stock", True),
         ("santoska", "cleared_columns", "clear_columns", True),
+        ("santoska", "blind_swap", "blind_swap", True),
         ("santoska", "wrong_stop", "wrong_stop_factor", 2),
         ("santoska", "no_reshuffle", "reshuffle", False),
         ("santoska", "vertical_pairs", "vertical_only", True),
