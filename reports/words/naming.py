@@ -46,7 +46,9 @@ def players(table: TableInfo, in_teams: bool = True, typed: bool = False) -> str
     """The strategies. `typed` is the form that data frames hold."""
     names = [full_name(table, entrant, typed) for entrant in table.entrants]
     if table.together:
-        team = f"a team of {text.listed(names)}" + " players" * table.is_self_play
+        seats = zip(names, (entrant.seats for entrant in table.entrants), strict=True)
+        mixed = text.listed(name + f" ×{count}" * (count > 1) for name, count in seats)
+        team = f"a team of {names[0]} players" if table.is_self_play else f"a team of {mixed}"
         return f"{names[0]} playing solo" if table.players == 1 and "players" not in table.varied else team
     if in_teams and teams.is_between_teams(table):
         names = [teams.name(names, team) for team in teams.sides_of(table)]

@@ -78,6 +78,11 @@ def test_a_table_that_wins_half_its_games_shows_a_half(summary):
     assert found["answer"][0].startswith(f"A team of careful players wins {won / 1000:.0%}")
 
 
+def test_a_mixed_team_says_how_many_of_each_play(summary):
+    found = summary("run together.py -s careful -s random --players 3 --games 30")
+    assert found["answer"][0].startswith("A team of careful and random ×2 wins")
+
+
 def test_one_may_play_alone_and_never_win(summary):
     found = summary("run together.py -s careful:rush=1 --rule risk=50 --games 100")
     assert found["tables"][0]["outcomes"]["lost"] == 100
