@@ -58,11 +58,11 @@ def _in_counts(finder: Finder) -> str:
 
 
 # Budgets are not in seconds, so that a verdict is the same on any machine.
-_MOVES: dict[Search, int] = {_in_sight: 1200, _in_worlds: 1500, _in_last_move: 500, _in_counts: 300}
+_MOVES: dict[Search, int] = {_in_sight: 1200, _in_worlds: 2000, _in_last_move: 500, _in_counts: 300}
 
 
-def _search(search: Search, setup: Setup, share: float) -> str:
-    play = RandomPlay(setup.game, blank_state(setup), int(share * _MOVES[search]))
+def _search(search: Search, setup: Setup, share: float, key: str) -> str:
+    play = RandomPlay(setup.game, blank_state(setup), int(share * _MOVES[search]), key)
     thread = Watched(partial(search, Finder(play)), lambda: play.moves_left)
     try:
         if not thread.ends():
@@ -92,7 +92,7 @@ def _first_leak(searches: Sequence[Search], setups: Iterable[Setup]) -> str:
             game, share = setup.game, max(1 / (1 + number), _LEAST_SHARE)
             for search in searches:
                 key = repr((search.__name__, dict(setup.rules), setup.traits_in(0), share))
-                if why := remembered(game, key, partial(_search, search, setup, share)):
+                if why := remembered(game, key, partial(_search, search, setup, share, key)):
                     return f"{' with '.join(file.typed for file in game.files)}: {why}"
     return ""
 

@@ -13,6 +13,7 @@ from ..user_rules.hook_calls import field_for
 from .sight import (
     differing,
     fields,
+    fields_apart,
     has_scene,
     hidden_cards,
     imagined,
@@ -47,9 +48,6 @@ class Finder:
             for name in (*getattr(one, "_public", ()), *self._counts * hasattr(one, "_parts"))
         }
 
-    def _apart(self, ours: State, theirs: State) -> list[str]:
-        return differing(fields(self.game, ours), fields(self.game, theirs))
-
     def _glance(self, state: State, seat: int) -> object:
         """All but the view, which is slow to read."""
         moves = legal_moves(self.game, state) if seat == state.seat and not state.is_over else []
@@ -76,7 +74,7 @@ class Finder:
     def _is_open_die(self, twins: Twins) -> bool:
         """One that a move adds to a total, as no secret is, and that no seat learns more of than another."""
         game, pair = self.game, twins.after
-        if not twins.real.move or twins.other.changed is None or self._cards_differ(*pair, twins.seat):
+        if not (twins.real.move and twins.other.changed) or self._cards_differ(*pair, twins.seat):
             return False
         for seat in range(pair[0].players):
             if not self._look_alike(turned_to(game, pair[0], seat), turned_to(game, pair[1], seat), seat):
@@ -111,17 +109,17 @@ class Finder:
         return False
 
     def _kept(self, real: State, other: State) -> list[str]:
-        """The fields with a cell that all of a twin's worlds keep. A fair shuffle keeps none."""
-        game, seat, kept = self.game, real.seat, []
+        """The fields with a cell that matters, and that all of a twin's worlds keep. A shuffle keeps none."""
+        game, seat, kept = self.game, real.seat, {}
         ours, theirs = ([imagined(game, one, seat, key) for key in _KEYS] for one in (real, other))
-        for name in (apart := self._apart(ours[0], theirs[0])):
+        for name in (apart := fields_apart(game, ours[0], theirs[0])):
             one, two = (np.array([fields(game, world)[name] for world in some]) for some in (ours, theirs))
-            cells = (one == one[0]).all(0) & (two == two[0]).all(0) & (one[0] != two[0])
-            if cells.any() and self._matters(ours[0], theirs[0], {name: cells}):
-                kept.append(name)
-        if not any(self._apart(imagined(game, one, seat, 0), ours[0]) for one in ours):
-            self._vague.update(apart)  # the order does not count, so it is other cards that are shuffled
-        return kept
+            if (cells := (one == one[0]).all(0) & (two == two[0]).all(0) & (one[0] != two[0])).any():
+                kept[name] = cells
+        # If the order of the cards does not count, it is other cards that are shuffled.
+        if not any(fields_apart(game, imagined(game, one, seat, 0), ours[0]) for one in ours):
+            self._vague.update(kept or apart)
+        return [name for name in kept if self._matters(ours[0], theirs[0], {name: kept[name]})]
 
     def _in_worlds(self, twins: Twins) -> list[str]:
         game, seat, tried, pairs = self.game, twins.seat, set[str](), []
@@ -132,9 +130,9 @@ class Finder:
             if self._glance(pair[0], seat) != self._glance(pair[1], seat):
                 break
             pairs.append(pair)
-            if pair[0].seat == seat and self._apart(*pair):
+            if pair[0].seat == seat and fields_apart(game, *pair):
                 worlds = imagined(game, pair[0], seat, 0), imagined(game, pair[1], seat, 0)
-                apart = dict.fromkeys(self._apart(*worlds), ...)
+                apart = dict.fromkeys(fields_apart(game, *worlds), ...)
                 if apart.keys() - tried and self._matters(*worlds, apart):
                     self.play.moves_left -= _LOOK
                     is_unseen = all(self._look_alike(*one, seat) for one in reversed(pairs))
@@ -175,7 +173,7 @@ class Finder:
 
     def in_last_move(self) -> list[str]:
         """Two moves that `last_move` tells apart, though all that they differ in is hidden."""
-        return self.play.search(self._in_last_move, by_luck=False)[:1] if self.game.hooks("move") else []
+        return self.play.search(self._in_last_move, only_moves=True)[:1] if self.game.hooks("move") else []
 
     def _in_counts(self, twins: Twins) -> list[str]:
         if _is_told(twins) or not self._cards_differ(*twins.after, twins.seat):

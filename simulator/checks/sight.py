@@ -121,6 +121,10 @@ def differing(ours: dict[str, Any], theirs: dict[str, Any]) -> list[str]:
     return [name for name in ours | theirs if plain(ours.get(name)) != plain(theirs.get(name))]
 
 
+def fields_apart(game: Game, ours: State, theirs: State) -> list[str]:
+    return differing(fields(game, ours), fields(game, theirs))
+
+
 def _changed(game: Game, state: State, world: State, seat: int) -> str:
     if zones := differing(shown(game, state, seat), shown(game, world, seat)):
         return f"what a seat sees in the scene's {', '.join(zones)}"

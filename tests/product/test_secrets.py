@@ -62,6 +62,20 @@ def sudden_death(table, memory: Luck):
     if table.turn == memory.turn:
         table.win(table.me)
 """
+COPIED = """
+from simulator.santoska import Memory, ints, rule
+
+class Note(Memory):
+    cards = ints(8)
+
+@rule.after_deal
+def note(table, memory: Note, seat):
+    memory.cards[seat] = table.true_card(seat, 1, 0)
+
+@rule.score
+def twice(table, memory: Note, seat, score):
+    return score + table.value(memory.cards[seat])
+"""
 REDRAWN = """
 @rule.resample
 def again(table, memory: Luck, rng):
@@ -95,6 +109,7 @@ def setup_of(game, *files):
         ("pennies", [NO_RESAMPLE, FACE_DOWN], "Laid.first"),
         ("race", [SECRET_GOAL], "Track.goal"),
         ("race", [OWN_TOTAL], "Track.places"),
+        ("call", [(r"state.misses \+= 1", "state.note = state.deck.top"), NOTE_DECIDES], "Table.note"),
         ("call", [NOTED, NOTE_DECIDES], "Table.note .* make it a Count"),
         ("call", [(r"turn > 2", "turn > 2 and card in state.laid[1 - table.me]")], "decide the legal moves"),
         ("call", [(END, "@game.view\ndef theirs(state):\n    return state.hand[1]")], "the view's theirs"),
@@ -146,6 +161,12 @@ def test_a_move_that_tells_what_it_hides_is_named(name, edits, complaint):
 def test_a_count_of_hidden_cards_is_told(caplog):
     refuse_looking_ahead(setup_of(written("call", NOTED, (r"note: int", "note = Count()"))))
     assert "everyone sees the Count `note`" in caplog.text
+
+
+def test_a_rules_copy_of_a_hidden_card_is_a_secret():
+    Path("copied.py").write_text(COPIED, "utf-8")
+    with pytest.raises(Leak, match=r"Note\.cards"):
+        refuse_looking_ahead(setup_of("santoska", str(Path("copied.py").resolve())))
 
 
 def test_a_rules_secret_must_be_dealt_again():
