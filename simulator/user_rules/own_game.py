@@ -234,9 +234,14 @@ class Game(Hooks):
                 setattr(view, name, _seen(*seen[name]))
             else:
                 self._show(Hook("view", generated(name, ["state"], f"state.{name}", {})))
-        game.cards = cards_of(zones)
+        declared = self._own.usual["state"]
+        start, fields = (
+            getattr(view.STATE, field_for(declared)).offset,
+            blank_memory(declared).dtype.fields or {},
+        )  # type: ignore[attr-defined]
+        game.cards = cards_of(zones, {name: start + field[1] for name, field in fields.items()})
         if not game.hooks("scene"):
-            game.scene = scene_of(game.cards, self._memory_of)
+            game.scene = scene_of(game.cards)
         game.positions = positions_for(zones, self._memory_of, MOST_ROUNDS)
 
     def _memory_of(self, state: Any) -> Any:

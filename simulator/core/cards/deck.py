@@ -28,6 +28,7 @@ class Face(NamedTuple):
     rank: int
     suit: int
     copies: int
+    is_wild: bool = False  # named, in a deck that also has ranks
 
 
 def _words(given: str | Iterable[int | str]) -> list[str]:
@@ -85,7 +86,8 @@ class Deck(dict[str, int]):
             for number, suit in [*enumerate(self.suits)] or [(NO_SUIT, "")]
             for name, rank in zip(names, values, strict=False)
         ]
-        faces += map(Face, named, values[len(names) :], [NO_SUIT] * len(named), named.values())
+        extras = zip(named, values[len(names) :], strict=True)
+        faces += (Face(name, rank, NO_SUIT, named[name], bool(names)) for name, rank in extras)
         is_numbered = not (after or self.suits) and all(0 < face.rank < KINDS for face in faces)
         first = max(after.values()) + 1 if after else 1
         self.faces = {face.rank if is_numbered else card: face for card, face in enumerate(faces, first)}
@@ -101,7 +103,7 @@ class Deck(dict[str, int]):
             raise RuleError(f"A deck needs a card, and a game may have {KINDS - 1} different ones.")
         if len({name.lower() for name in self}) < len(self.faces):
             raise RuleError("Two cards of the deck have the same name. Give a card once, with its copies.")
-        for name, _, _, copies in self.faces.values():
+        for name, _, _, copies, _ in self.faces.values():
             if not re.fullmatch(r"[^\s,?]{1,24}", name) or not name.isprintable() or hasattr(self, name):
                 raise RuleError(f"A card cannot be called {name!r}. Use one short word, such as Wild_Draw.")
             if type(copies) is not int or not 0 <= copies <= MOST_COPIES:

@@ -13,7 +13,7 @@ from ..state import NOBODY, State
 from . import storage
 from .deck import NO_CARD
 from .facades import MOST_COUNTED
-from .reading import cards_of
+from .reading import reader_of
 from .storage import CARD, EVERYONE, IS_PUBLIC, SEATS, eye_of
 from .worlds import deal_again
 from .zones import Grid, Laid, Zones
@@ -100,7 +100,7 @@ def _given(zones: Zones, state: State, table: Fields, players: list[Fields]) -> 
 
 
 def _lay_cards(zones: Zones, state: State, table: Fields, players: list[Fields]) -> None:
-    readers = [(zone, owner) for zone in cards_of(zones).zones for owner in zone.owners(state.players)]
+    readers = [(zone, owner) for zone in map(reader_of, zones.laid) for owner in zone.owners(state.players)]
     deck = Counter(slot & CARD for zone, owner in readers for one in zone.slots(state, owner) for slot in one)
     given = [*_given(zones, state, table, players)]
     named = Counter(slot & CARD for _, slots in given for slot in slots or ())
@@ -147,8 +147,8 @@ def _written(zones: Zones, state: State) -> list[dict[str, Any]]:
     """Each seat's zones, and last the table's. A zone lacks, too, the cards that are not in its pool."""
     eye, written = eye_of(state.seat), [dict[str, Any]() for _ in range(state.players + 1)]
     each = [
-        (laid, owner, [*zip(laid.stored(state, owner), reader.slots(state, owner), strict=True)])
-        for laid, reader in zip(zones.laid, cards_of(zones).zones, strict=True)
+        (laid, owner, [*zip(laid.stored(state, owner), reader_of(laid).slots(state, owner), strict=True)])
+        for laid in zones.laid
         for owner in laid.owners(state.players)
     ]
     pooled = {

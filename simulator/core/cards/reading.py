@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from ..primitives.structs import address_of
+from ..primitives.structs import address_of, word_at
 from ..state import NOBODY, State
 from . import storage
 from .deck import NO_CARD, Face
 from .storage import CARD, MOST_CARDS, StoredHand, hand_at, pile_at
-from .zones import Count, Grid, Hand, Laid, ZoneField, Zones
+from .zones import Grid, Hand, Laid, ZoneField, Zones
 
 # Takes a state, an owner, a place, some slots and how many are wanted. It writes them from the top card down,
 # or a hand's from its highest, and gives the size of the zone.
@@ -21,6 +21,8 @@ class ZoneReader(NamedTuple):
     read: Read
     places: Callable[[Any], int] = lambda state: 1
     columns: Callable[[Any], int] = lambda state: 1  # of a grid
+    row_in_play: Callable[[Any, int], int] = lambda state, owner: NOBODY  # in which moves name a column
+    lacks: Callable[[Any, int, int], int] = lambda state, owner, word: 0  # of a hand, as a set of cards
 
     def owners(self, players: int) -> list[int]:
         return [*range(players)] if self.field.per_seat else [NOBODY]
@@ -31,12 +33,21 @@ class ZoneReader(NamedTuple):
         return [room[: self.read(state, owner, place, room, MOST_CARDS)][::-1] for place in places]
 
 
+class CountReader(NamedTuple):
+    name: str
+    per_seat: bool
+    read: Callable[[Any, int], int]  # takes a seat
+
+
 class Cards(NamedTuple):
     """A game's cards and the zones in which they lie."""
 
     faces: Callable[[Any], Mapping[int, Face]]  # under the rules of a state
     zones: tuple[ZoneReader, ...]
-    counts: Mapping[str, Count]  # each is read from the view, by its name
+    counts: tuple[CountReader, ...]
+    standing: Callable[[Any, int], int] = lambda state, seat: state.standings[seat]  # the highest leads
+    # For each kind of a built-in game's moves, the zones in which its `source` and `target` are places.
+    places: Mapping[int, tuple[str, str]] = {}
 
 
 def by_depth(size_of: Callable[[Any, int, int], int], slot_at: Callable[[Any, int, int, int], int]) -> Read:
@@ -64,7 +75,7 @@ def _read_hand(hand: StoredHand, slots: list[int]) -> int:
     return hand.size
 
 
-def _reader(laid: Laid) -> ZoneReader:
+def reader_of(laid: Laid) -> ZoneReader:
     field, start, stride, places = laid.field, laid.start, laid.stride, laid.field.places or 1
     columns = field.columns if isinstance(field, Grid) else 1
 
@@ -81,8 +92,18 @@ def _reader(laid: Laid) -> ZoneReader:
         return pile.size
 
     read = read_hand if isinstance(field, Hand) else read_pile
-    return ZoneReader(laid.name, field, read, lambda state: places, lambda state: columns)
+    reader = ZoneReader(laid.name, field, read, lambda state: places, lambda state: columns)
+    return reader._replace(lacks=lambda state, owner, word: hand_at(address(state, owner, 0)).lacks[word])
 
 
-def cards_of(zones: Zones) -> Cards:
-    return Cards(lambda state: zones.faces, (*map(_reader, zones.laid),), zones.counts)
+def _count_reader(name: str, start: int, per_seat: bool) -> CountReader:
+    return CountReader(
+        name, per_seat, lambda state, seat: word_at(address_of(state) + start + 8 * seat * per_seat)
+    )
+
+
+def cards_of(zones: Zones, shared_counts: Mapping[str, int]) -> Cards:
+    """`shared_counts` says where each lies in the state."""
+    starts = {**shared_counts, **zones.seat_counts}
+    counts = (_count_reader(name, starts[name], count.per_seat) for name, count in zones.counts.items())
+    return Cards(lambda state: zones.faces, (*map(reader_of, zones.laid),), (*counts,))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any
 
 from ..scene import Card, Layout, Scene, Zone
 from ..standings import has_seat
@@ -11,7 +10,11 @@ from .reading import Cards, ZoneReader
 from .storage import CARD, eye_of
 from .zones import Grid, Hand
 
-_card = cache(Card)  # a page draws thousands of scenes, which can share these
+
+@cache
+def _both_ways(face: str) -> tuple[Card, Card]:
+    """Face down and face up. A page draws thousands of scenes, which can share these."""
+    return Card(face, False), Card(face, True)
 
 
 def _spoken(name: str) -> str:
@@ -23,7 +26,7 @@ def _drawn(zone: ZoneReader, state: State, groups: list[list[Card]], owner: int)
     if isinstance(field, Grid):
         cells, columns = [cards[0] if cards else Card("", True) for cards in groups], zone.columns(state)
         rows = [cells[first : first + columns] for first in range(0, len(cells), columns)]
-        yield Zone(name, Layout.GRID, rows, owner)
+        yield Zone(name, Layout.GRID, rows, owner, marked=zone.row_in_play(state, owner))
     elif isinstance(field, Hand):
         for place, cards in enumerate(groups):  # known cards first, so that their places say nothing
             held = sorted(cards, key=lambda card: not card.up)
@@ -35,24 +38,25 @@ def _drawn(zone: ZoneReader, state: State, groups: list[list[Card]], owner: int)
 
 def zones_seen(cards: Cards, state: State, seat: int) -> list[Zone]:
     """The shared ones, and then each seat's."""
-    names, eye, drawn = cards.faces(state), eye_of(seat), list[Zone]()
+    eye, drawn = eye_of(seat), list[Zone]()
+    both_ways = {card: _both_ways(face.name) for card, face in cards.faces(state).items()}
     for zone in cards.zones:
         for owner in zone.owners(state.players):
             piles = zone.slots(state, owner)
-            groups = [[_card(names[slot & CARD].name, slot & eye != 0) for slot in one] for one in piles]
+            groups = [[both_ways[slot & CARD][slot & eye != 0] for slot in one] for one in piles]
             drawn += _drawn(zone, state, groups, owner)
     return sorted(drawn, key=lambda zone: zone.owner)
 
 
-def scene_of(cards: Cards, memory_of: Callable[[State], Any]) -> Callable[[State, int], Scene]:
+def scene_of(cards: Cards) -> Callable[[State, int], Scene]:
     """A seat's counts are the note of its first zone, if it has one."""
+    counts = [one._replace(name=_spoken(one.name)) for one in cards.counts]
 
     def scene(state: State, seat: int) -> Scene:
-        memory, drawn = memory_of(state), zones_seen(cards, state, seat)
-        counts = [(_spoken(name), getattr(memory, name), one.per_seat) for name, one in cards.counts.items()]
-        facts = [f"{name.capitalize()}: {count}." for name, count, per_seat in counts if not per_seat]
+        drawn = zones_seen(cards, state, seat)
+        facts = [f"{name.capitalize()}: {read(state, 0)}." for name, per_seat, read in counts if not per_seat]
         for owner in range(state.players):
-            notes = [f"{name} {count[owner]}" for name, count, per_seat in counts if per_seat]
+            notes = [f"{name} {read(state, owner)}" for name, per_seat, read in counts if per_seat]
             note = ", ".join(notes + ["out"] * has_seat(state.out, owner))
             first = next((place for place, zone in enumerate(drawn) if zone.owner == owner), None)
             if first is not None:

@@ -6,11 +6,12 @@ from ...core.description import Columns, Measure, margin_measure
 from ...core.game import Game
 from ...core.steps import Steps
 from . import legality, likely, match, moves, options, piles, play
-from .narration import SantoskaNarrator, scene
+from .narration import SantoskaNarrator
 from .position_file import POSITIONS
 from .state import SantoskaRow, SantoskaState
 from .tabletop import HOOK_POINTS
 from .view import View
+from .zones import CARDS, scene
 
 
 def _rounds_sat_out(log: Columns) -> Any:
@@ -114,6 +115,7 @@ GAME = Game(
     hook_points=HOOK_POINTS,
     positions=POSITIONS,
     broken_rules=legality.BROKEN_RULES,
+    cards=CARDS,
     scene=scene,
     narrator=SantoskaNarrator,
 )

@@ -1,19 +1,17 @@
-"""Santoska's scene, and the events that docs/reference/replay.md describes."""
+"""Santoska's events, as docs/reference/replay.md describes them."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from ...core.moves import Move
-from ...core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone, counted
+from ...core.scene import Event, Narrator, Told, Verb, counted
 from ...core.standings import all_seats, has_seat, seats_in
 from ...core.state import NOBODY, WON
 from ...core.tabletop import END_ROUND
 from . import moves
 from .boards import cell_at
 from .knowledge import slot_of
-from .state import DEALT, DREW, EMPTY, FIRST_NUMBER, FORGOT, LOST, RESHUFFLED, SANTOS, UNKNOWN, SantoskaState
+from .state import DEALT, DREW, FIRST_NUMBER, FORGOT, LOST, RESHUFFLED, SANTOS, SantoskaState
 
-_PHASES = ("STARTING", "HOLDING", "ENDING")
 _VERBS = {
     "t": Verb(moves.take, ("column",), "take the open card"),
     "d": Verb(moves.draw, (), "draw"),
@@ -42,37 +40,6 @@ def _grid(state: SantoskaState, seat: int) -> list[range]:
     """Its slots, level by level."""
     firsts = (slot_of(state, state.seats[seat], level, 0) for level in range(state.rules.levels))
     return [range(first, first + state.rules.columns) for first in firsts]
-
-
-@cache
-def _both_ways(card_face: str) -> tuple[Card, Card]:
-    """Face down and face up. A page draws thousands of scenes, which can share these."""
-    return Card(card_face, False), Card(card_face, True)
-
-
-def scene(state: SantoskaState, seat: int) -> Scene:
-    cards = {card: _both_ways(face(state, card)) for card in range(state.card_limit)} | {
-        EMPTY: _both_ways("")
-    }
-    in_slot, witnesses = bytes(state.lying), bytes(state.witnesses)
-
-    def lying(slots: range) -> list[Card]:
-        return [cards[in_slot[slot]][witnesses[slot] >> seat & 1] for slot in slots]
-
-    open_pile = [*lying(range(state.first_buried, state.slot_count)), cards[state.open_card][True]]
-    draw_pile = [cards[card][False] for card in state.draw_pile[: state.draw_size]]
-    zones = [Zone("open pile", Layout.STACK, [open_pile]), Zone("draw pile", Layout.STACK, [draw_pile])]
-    for owner in seats_in(state.playing):
-        rows = [*map(lying, _grid(state, owner))]
-        note = f"total {state.totals[owner]}" + ", stopped" * (owner == state.stopper)
-        zones.append(Zone("grid", Layout.GRID, rows, owner, note, state.seats[owner].level))
-    if state.held != UNKNOWN:
-        zones.append(Zone("drawn card", Layout.HAND, [[cards[state.held][seat == state.seat]]], state.seat))
-    facts = [
-        f"Phase: {_PHASES[state.phase]}.",
-        f"Turns on this level: {state.seats[state.seat].turns_on_level}.",
-    ]
-    return Scene(zones, facts + [f"Seat {state.stopper} has stopped."] * (state.stopper != NOBODY))
 
 
 class SantoskaNarrator(Narrator[SantoskaState]):

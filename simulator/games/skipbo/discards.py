@@ -72,15 +72,3 @@ def card_in(state: SkipBoState, seat: int, pile: int, depth: int) -> int:
     for _ in range(PACKET, depth + 1):
         place = _find_buried(state, _name(seat, pile), place)
     return state.buried[place]
-
-
-def cards_in(state: SkipBoState, seat: int, pile: int) -> list[int]:
-    """The top card last. For plain Python only."""
-    owner, name, count = state.seats[seat], _name(seat, pile), state.buried_count
-    size, packet = owner.depth[pile], owner.packets[pile]
-    upper = [packet >> WIDTH * depth & _CARD for depth in reversed(range(min(size, PACKET)))]
-    if size <= PACKET:
-        return upper
-    return [
-        card for card, its in zip(state.buried[:count], state.buried_in, strict=False) if its == name
-    ] + upper

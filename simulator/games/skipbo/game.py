@@ -4,11 +4,12 @@ from ...core.description import Measure, Rules, margin_measure
 from ...core.game import Game
 from ...core.steps import Steps
 from . import legality, match, moves, options, piles, play
-from .narration import SkipBoNarrator, scene
+from .narration import SkipBoNarrator
 from .position_file import POSITIONS
 from .state import SkipBoRow, SkipBoState
 from .tabletop import HOOK_POINTS
 from .view import View
+from .zones import CARDS, scene
 
 
 def _measures(rules: Rules) -> tuple[Measure, ...]:
@@ -65,6 +66,7 @@ GAME = Game(
     hook_points=HOOK_POINTS,
     positions=POSITIONS,
     broken_rules=legality.BROKEN_RULES,
+    cards=CARDS,
     scene=scene,
     narrator=SkipBoNarrator,
 )

@@ -40,7 +40,7 @@ def _side_stocks(state: SkipBoState, sizes: int) -> list[int]:
     return state.side_stock
 
 
-def _cards_to_go(state: SkipBoState, seat: int) -> int:
+def cards_to_go(state: SkipBoState, seat: int) -> int:
     """With a shared stock, whoever has played most of it leads."""
     player = state.seats[seat]
     return MAX_STOCK - player.stock_played if state.shares_stock else player.stock_size
@@ -50,7 +50,7 @@ def count_stocks(state: SkipBoState) -> int:
     """Gives the seats of the sides that lead."""
     state.standing = 0
     for seat in range(state.players):
-        state.standing += at_pile(_cards_to_go(state, seat), seat)
+        state.standing += at_pile(cards_to_go(state, seat), seat)
     ahead = lowest_seats(_side_stocks(state, state.standing), all_seats(state.players))
     shared = state.seats[0].stock_size
     state.smallest_stock = shared if state.shares_stock else state.side_stock[lowest_bit(ahead)]
@@ -127,7 +127,7 @@ def _burden(state: SkipBoState, seat: int) -> int:
     """In twentieths of a stock card."""
     player = state.seats[seat]
     wilds = count_in(player.hand, WILD) + count_in(player.tops, WILD)
-    burden = _STOCK_CARD * _cards_to_go(state, seat) + _SPARE_WILD * wilds
+    burden = _STOCK_CARD * cards_to_go(state, seat) + _SPARE_WILD * wilds
     burden += _STEP * piles.steps_to(state, player.stock_top) + _HELD * player.held
     for pile in range(state.rules.discard_piles):
         burden += _DISCARD * player.depth[pile]

@@ -1,12 +1,12 @@
-"""Skip-Bo's scene, and the events that docs/reference/replay.md describes."""
+"""Skip-Bo's events, as docs/reference/replay.md describes them."""
 
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import partial
 
 from ...core.moves import Move
-from ...core.scene import Card, Event, Layout, Narrator, Scene, Told, Verb, Zone, counted
+from ...core.scene import Event, Narrator, Told, Verb, counted
 from ...core.standings import seats_in
-from ...core.state import CAPPED, NOBODY, STALLED, WON
+from ...core.state import CAPPED, STALLED, WON
 from . import discards, moves
 from .cards import NO_CARD, WILD, count_in
 from .play import card_in
@@ -43,15 +43,6 @@ def _faces(cards: Iterable[int]) -> str:
     return " ".join("W" if card == WILD else str(card) for card in cards)
 
 
-_CARDS = [[Card(_faces([card]), up) for card in range(WILD + 1)] for up in (False, True)]
-_BUILT_WILDS = [Card("W", True, f"W={rank}") for rank in range(WILD)]
-
-
-def _lying(cards: Iterable[int], up: bool) -> list[Card]:
-    return [*map(_CARDS[up].__getitem__, cards)]
-
-
-@lru_cache(64)  # a page draws each hand for every seat
 def listed(tally: int) -> tuple[int, ...]:
     return tuple(card for card in range(1, WILD + 1) for _ in range(count_in(tally, card)))
 
@@ -64,40 +55,6 @@ def _stock(state: SkipBoState, seat: int) -> list[int]:
 
 def _draw_pile(state: SkipBoState) -> list[int]:
     return state.draw_pile[state.drawn : state.draw_end]
-
-
-def scene(state: SkipBoState, seat: int) -> Scene:
-    needs = [card_at(state.needs, pile) for pile in range(state.rules.build_piles)]
-    build = [
-        [
-            _BUILT_WILDS[rank] if card == WILD else _CARDS[True][card]
-            for rank, card in enumerate(pile[: need - 1], 1)
-        ]
-        for pile, need in zip(state.build, needs, strict=False)
-    ]
-    zones = [
-        Zone("build piles", Layout.STACKS, build, note=f"needing {_faces(needs)}"),
-        Zone("draw pile", Layout.STACK, [_lying(_draw_pile(state)[::-1], False)]),
-        Zone("set aside", Layout.HEAP, [_lying(state.aside[: state.aside_size], True)]),
-    ]
-    for owner in range(state.players):
-        stock = _stock(state, owner)
-        fans = [
-            _lying(discards.cards_in(state, owner, pile), True) for pile in range(state.rules.discard_piles)
-        ]
-        cards = _lying(stock[:0:-1], False) + _lying(stock[:1], True)
-        score = f"score {state.scores[owner]}" * state.is_match
-        if not state.shares_stock:
-            zones.append(Zone("stock", Layout.STACK, [cards], owner, score))
-        elif owner == 0:
-            zones.append(Zone("stock", Layout.STACK, [cards]))
-        played = f"played {state.seats[owner].stock_played} of the stock{score and ', '}{score}"
-        zones += [
-            Zone("discards", Layout.FANS, fans, owner, played * state.shares_stock),
-            Zone("hand", Layout.HAND, [_lying(listed(state.seats[owner].hand), owner == seat)], owner),
-        ]
-    partner = state.seats[seat].partner
-    return Scene(zones, [f"The partner is seat {partner}."] if partner != NOBODY else [])
 
 
 class SkipBoNarrator(Narrator[SkipBoState]):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
+from ...core.cards.storage import CARD
 from ...core.errors import InputError
 from ...core.position_files import Fields, Positions, has_rule_files, items_of, read_round
 from . import discards, piles, stocks
@@ -12,6 +13,7 @@ from .match import MAX_GAMES, count_stocks
 from .narration import listed
 from .rows import card_at
 from .state import MAX_HAND, MAX_STOCK, Seat, SkipBoState
+from .zones import DISCARDS
 
 _WILD_NAMES = r"w|wild|sb|skip-?bo"
 _LARGEST_HAND = 15
@@ -223,8 +225,7 @@ def _write(state: SkipBoState) -> tuple[dict[str, Any], list[dict[str, Any]]]:
 
     def player(seat: int) -> dict[str, Any]:
         owner = state.seats[seat]
-        piles = range(state.rules.discard_piles)
-        fans = [[*map(_typed, discards.cards_in(state, seat, pile))] for pile in piles]
+        fans = [[_typed(slot & CARD) for slot in pile] for pile in DISCARDS.slots(state, seat)]
         return {
             **({"stock_played": owner.stock_played} if state.shares_stock else stock(owner)),
             "hand_size": None if seat == state.seat else owner.held,
