@@ -157,11 +157,14 @@ def worth(view: View, move: Move) -> float:
         value += 15 * (keep > seen) - 15 * (keep < seen) if seen else 2 * (keep - 4)
     elif card == cards.Prince:
         value += -5 - 40 * (keep == cards.Princess) if target == view.me else 20 * (seen == cards.Princess)
-    return value
+    return value - 0.001 * (move.kind != play.kind) * ((target - view.me - 1) % view.players)
 
 
 @game.strategy
 def sensible(view: View) -> Move:
-    """Keeps the high card, names what it has seen or the commonest left, and duels only when strong."""
+    """Keeps the high card, names what it has seen or the commonest left, and duels only when strong.
+
+    Of rivals who are alike, it picks the next to play.
+    """
     moves = (view.legal_move(number) for number in range(view.legal_move_count))
     return max(moves, key=lambda move: worth(view, move))

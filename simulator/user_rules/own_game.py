@@ -1,7 +1,7 @@
 """How a user's file defines a whole game."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Annotated, Any
@@ -235,10 +235,8 @@ class Game(Hooks):
             else:
                 self._show(Hook("view", generated(name, ["state"], f"state.{name}", {})))
         declared = self._own.usual["state"]
-        start, fields = (
-            getattr(view.STATE, field_for(declared)).offset,
-            blank_memory(declared).dtype.fields or {},
-        )  # type: ignore[attr-defined]
+        start = getattr(game.state_type, field_for(declared)).offset
+        fields: Mapping[str, Any] = blank_memory(declared).dtype.fields or {}
         game.cards = cards_of(zones, {name: start + field[1] for name, field in fields.items()})
         if not game.hooks("scene"):
             game.scene = scene_of(game.cards)

@@ -210,3 +210,9 @@ def test_6_nimmt_lays_the_cards_from_the_lowest_up():
     assert max(totals) >= 66
     winners = sum(1 << seat for seat in range(10) if totals[seat] == min(totals))
     assert table.log(range(1), jit=False)["winners"][0] == winners
+
+
+@pytest.mark.slow
+def test_sensible_players_of_love_letter_pick_on_no_seat():
+    winners = example("love_letter", ["sensible"] * 4).log(range(5000))["winners"]
+    assert all(0.2 < (winners >> seat & 1).mean() < 0.3 for seat in range(4))

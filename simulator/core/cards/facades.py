@@ -45,7 +45,11 @@ def _changing(zone: Any) -> Any:
     return zone
 
 
-@when_compiled(lambda zone: zone._state)
+def _state_in(zone: Any) -> Any:
+    return zone._state
+
+
+@when_compiled(_state_in)
 def _stored(zone: Any) -> Any:
     if not hasattr(zone, "move_all"):
         raise RuleError("cards go to one zone of the state, such as state.deck or state.hand[seat]")
