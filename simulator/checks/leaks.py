@@ -42,9 +42,11 @@ def _in_worlds(finder: Finder) -> str:
 
 
 def _in_last_move(finder: Finder) -> str:
-    cure = "Make them one move with an argument" if finder.game.resamples else "Add a `resample` hook"
     for moves in finder.in_last_move():
-        return f"view.last_move tells {moves}, and so gives away what the move hides. {cure}."
+        return (
+            f"view.last_move tells {moves}, and so gives away what the move hides. Make the secret an "
+            "argument of one move. Others see it as 0 if a hidden card moves, or with a `resample` hook."
+        )
     return ""
 
 

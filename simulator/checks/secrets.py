@@ -166,7 +166,9 @@ class Finder:
             return []
         self.play.moves_left -= _LOOK
         if self.game.resamples:
-            is_secret = self._is_doubt_settled(twins, moves)
+            is_secret = self._is_doubt_settled(twins, moves) or bool(
+                self.game.zones and self._in_worlds(twins)
+            )
         else:
             is_secret = self._cards_differ(*twins.after, twins.seat)
         return [" from ".join(map(self.game.narrator.call, sorted(moves)))] * is_secret

@@ -19,7 +19,7 @@ from ..core.state import DRAWN, NOBODY, State
 from .evaluator import Evaluator, MoveBudget
 from .mistakes import Review
 from .results import CHANCE, TABLES_CHANCE, Results, decimals_of
-from .story import Moment, Story, is_open, moments_from, names_in, resamples, result_of, seats_out
+from .story import Moment, Story, is_open, moments_from, names_in, result_of, seats_out
 
 _MOST_MOVES = 4000  # the last ones, of a longer game
 _MOST_POINTS = 150
@@ -168,7 +168,7 @@ def _chances(
         points[last] = evaluator.results_of(worths, np.array([end.row.outcome == DRAWN]))
     points = {at: [results[line[0]] for line in lines] for at, results in points.items()}
     curve = (_payoff_curve if game.has_payoff else _chance_curve)(points)
-    basis = f"what {names[seat]} knows" if resamples(game) else "the whole table"
+    basis = f"what {names[seat]} knows" if game.resamples else "the whole table"
     labels = [text.listed(names[one] for one in line) for line in lines]
     return curve | {
         "heading": _HEADINGS[evaluator.measure],
@@ -201,7 +201,7 @@ def game_page(story: Story, title: str, evaluator: Evaluator | Leak, seat: int, 
         "faces": game.narrator.FACES,
         "frames": frames,
         "parts": [*parts.numbers],
-        "judged": [players, *(range(players) if all_is_open else [seat] * resamples(game))],  # these sights
+        "judged": [players, *(range(players) if all_is_open else [seat] * game.resamples)],  # these sights
     }
     if isinstance(evaluator, Leak):
         data |= {name: [] for name in ("judged", "curve", "ticks", "partners", "lines", "mistakes")}

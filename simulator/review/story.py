@@ -155,15 +155,10 @@ def names_in(story: Story) -> list[str]:
     ]
 
 
-def resamples(game: Game) -> bool:
-    """Whether the game says what a seat cannot know."""
-    return not game.file or bool(game.zones or game.hooks("resample"))
-
-
 def is_open(game: Game, scenes: Sequence[Scene]) -> bool:
     """Whether every seat knows all, so that no move and nothing that a hook says can give a secret away."""
     cards = (card for scene in scenes for zone in scene.zones for group in zone.groups for card in group)
-    return not resamples(game) and all(card.up for card in cards) and all(one == scenes[0] for one in scenes)
+    return not game.resamples and all(card.up for card in cards) and all(one == scenes[0] for one in scenes)
 
 
 def _scenes(game: Game, state: State, ends_round: bool = False) -> list[Scene]:

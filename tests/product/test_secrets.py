@@ -151,6 +151,7 @@ def test_no_false_alarm(name, edits, caplog):
         ("pennies", [TWO_KINDS], r"tails\(\).* one move"),
         ("pennies", [NO_RESAMPLE, FACE_DOWN], r"lay\(0\) from lay\(1\).* `resample`"),
         ("call", [KIT_KINDS], r"lay_a\(\).* one move"),
+        ("call", [(r"state.hand.*move.*", "state.note = card"), NOTE_DECIDES], r"lay\(.\) from lay"),
     ],
 )
 def test_a_move_that_tells_what_it_hides_is_named(name, edits, complaint):

@@ -240,3 +240,15 @@ def test_a_scroll_never_steps_and_the_next_tap_counts_once(opened, phone):
     page.tap("#mistakes button")
     assert page.evaluate("scrollY") == 0
     assert page.is_visible(".costly")
+
+
+def test_a_game_that_would_give_a_secret_away_has_no_chances(browser):
+    game = Path(__file__).parents[1] / "product/secret_games/guess.py"
+    path = simulator.replay(simulator.run(game, "random", games=1), deal=0).write_html("guess.html")
+    page, troubles = browser.new_page(), []
+    page.on("pageerror", troubles.append)
+    page.goto(path.resolve().as_uri())
+    page.keyboard.press("End")
+    assert "Deck.cards" in page.inner_text("#withheld")
+    assert not (page.is_visible("#curve") or troubles)
+    page.close()

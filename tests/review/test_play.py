@@ -187,3 +187,9 @@ def test_a_few_keys_give_a_move(typed, number):
 def test_keys_that_are_unclear_make_no_move(typed, message):
     with pytest.raises(InputError, match=message):
         move_from(typed, SkipBoNarrator, LEGAL, str)
+
+
+def test_play_goes_on_without_a_hint_that_would_see_a_secret():
+    terminal = Terminal(Path(__file__).parents[1] / "product/secret_games/guess.py")
+    assert "There is no hint." in terminal.type("?")
+    assert "The game is saved." in terminal.type("q")
