@@ -64,8 +64,8 @@ class Timing:
         return games * self._moves_a_game / (cost.cpu_seconds - idle.cpu_seconds)
 
 
-def compare(name: str, ours: Callable[[], float], theirs: Callable[[], float]) -> None:
-    pairs = [(ours(), theirs()) for _ in range(PAIRS)]
+def compare(name: str, ours: Callable[[], float], theirs: Callable[[], float], count: int = PAIRS) -> None:
+    pairs = [(ours(), theirs()) for _ in range(count)]
     speeds = " against ".join(f"{median(side) / 1e6:.1f}M" for side in zip(*pairs, strict=True))
     show(name, f"{summary([one / other for one, other in pairs])}, {speeds}")
 
@@ -90,7 +90,7 @@ def santoska() -> None:
 def kit() -> None:
     """Skip-Bo: greedy's moves per CPU second in skip_bo.py, over those in the built-in game"""
     ours, theirs = Timing(f"'{EXAMPLES}/games/skip_bo.py' -s greedy"), Timing("skipbo")
-    compare("skip_bo.py", ours.moves_per_cpu_second, theirs.moves_per_cpu_second)
+    compare("skip_bo.py", ours.moves_per_cpu_second, theirs.moves_per_cpu_second, 15)
 
 
 def open_spiel_timer(pyspiel: Any) -> Callable[[], float]:

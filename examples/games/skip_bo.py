@@ -32,11 +32,11 @@ def deal(state: Table, options: Rules, seat: int) -> None:
 @game.before_turn
 def fill_hand(table, state: Table) -> None:
     hand = state.hand[table.me]
-    while len(hand) < HAND and (state.draw_pile or state.finished):
-        if not state.draw_pile:
-            state.finished.move_all(to=state.draw_pile)
-            state.draw_pile.shuffle()
-        state.draw_pile.move_top(to=hand)
+    if len(hand) + len(state.draw_pile) < HAND:
+        state.draw_pile.move_all(to=hand)
+        state.finished.move_all(to=state.draw_pile)
+        state.draw_pile.shuffle()
+    state.draw_pile.deal(min(HAND - len(hand), len(state.draw_pile)), to=hand)
 
 
 def fits(state: Table, card: int, pile: int) -> bool:
@@ -137,16 +137,15 @@ def lowest(cards: int) -> int:
 def greedy(view: View) -> Move:
     """As the built-in game's: plays what fits, the stock card first, and discards its highest card."""
     hand, discards, aim = view.hand[view.me], view.discards[view.me], view.stock[view.me].top
-    needed, held, shown = 0, 0, 0
+    needed, shown = 0, 0
     for pile in range(PILES):
-        card = len(view.build[pile]) + 1
-        needed |= 1 << card
-        held |= (card in hand) << card
-        shown |= 1 << discards[pile].top
+        needed |= 1 << len(view.build[pile]) + 1
     if aim == WILD or needed >> aim & 1:
         return play_stock(pile_needing(view, needed.bit_length() - 1 if aim == WILD else aim))
-    if held:
+    if held := hand.bits & needed:
         return play_hand(lowest(held), pile_needing(view, lowest(held)))
+    for pile in range(PILES):
+        shown |= 1 << discards[pile].top
     if shown & needed:
         card = lowest(shown & needed)
         return play_discard(pile_showing(view, card), pile_needing(view, card))

@@ -134,11 +134,11 @@ def _inline_small(module: Any) -> bool:
     return bool(small)
 
 
-def _optimise(module: Any, vectorise: bool) -> None:
+def _optimise(module: Any, vectorise: bool, unroll: bool = False) -> None:
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.inlining_threshold = 1000
-    # Loops over piles and columns are so short that unrolling them costs time.
-    tuning.loop_interleaving = tuning.loop_unrolling = False
+    # Our loops over piles and columns are so short that unrolling them costs time. Users' have fixed lengths.
+    tuning.loop_interleaving, tuning.loop_unrolling = False, unroll
     tuning.loop_vectorization = vectorise
     builder = llvm.create_pass_builder(target_machine(), tuning)
     passes = builder.getModulePassManager()
@@ -158,7 +158,7 @@ def object_code(compiled: Any, out_of_line: set[str], vectorise: bool, usual: bo
             function.add_function_attribute("noinline")
     _optimise(module, vectorise=False)
     if _inline_small(module) or vectorise:
-        _optimise(module, vectorise)
+        _optimise(module, vectorise, unroll=vectorise and STOP in (one.name for one in module.functions))
     symbols = (*module.functions, *module.global_variables)
     imports = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
     imports = [name for name in imports if name not in (STOP, "pow")]  # which need no numba

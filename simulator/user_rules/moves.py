@@ -7,7 +7,7 @@ from math import prod
 from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
 
 from ..core.cards.deck import KINDS, NO_CARD, look_up
-from ..core.cards.storage import hand_at, next_kind
+from ..core.cards.storage import StoredHand, hand_at, next_kind
 from ..core.cards.zones import CardIn, PlaceIn, Zones
 from ..core.description import Rules
 from ..core.hook_files import Hook, RuleError
@@ -139,17 +139,21 @@ def _next_seat(state: State, seat: int) -> int:
     return seat if seat < state.players else _END
 
 
+def _movers_hand(argument: Argument, zones: Zones) -> Callable[[State], StoredHand]:
+    laid = zones.find(argument.hand)
+    start, stride = laid.start, laid.stride * laid.field.per_seat
+    return lambda state: hand_at(address_of(state) + start + state.seat * stride)
+
+
 def _card_after(argument: Argument, zones: Zones) -> _After:
     if not argument.hand:
         cards = [card for card, face in zones.faces.items() if face.copies]
         later = look_up({at: min((one for one in cards if one > at), default=_END) for at in range(KINDS)})
         return lambda state, card: later(max(card, NO_CARD)) if card < KINDS else _END
-    laid = zones.find(argument.hand)
-    start, stride = laid.start, laid.stride * laid.field.per_seat
+    hand_of = _movers_hand(argument, zones)
 
     def next_in_hand(state: State, card: int) -> int:
-        hand = hand_at(address_of(state) + start + state.seat * stride)
-        return (next_kind(hand.kinds, max(card, NO_CARD)) if card < KINDS else NO_CARD) or _END
+        return (next_kind(hand_of(state).kinds, max(card, NO_CARD)) if card < KINDS else NO_CARD) or _END
 
     return next_in_hand
 
@@ -169,6 +173,15 @@ def _after(hook: Hook, argument: Argument, zones: Zones | None) -> _After:
         return lambda state, number: number + 1 if number + 1 < limit(state) else _END
     first, end = argument.values.start, argument.values.stop
     return lambda state, number: max(number + 1, first) if number + 1 < end else _END
+
+
+def _has(hook: Hook, argument: Argument, zones: Zones | None) -> Callable[[State, int], bool]:
+    """Its function tells whether the argument may have a value now."""
+    after = _after(hook, argument, zones)
+    if not (zones and argument.hand):
+        return lambda state, value: after(state, value - 1) == value
+    hand_of = _movers_hand(argument, zones)
+    return lambda state, card: card < KINDS and hand_of(state).counts[card] > 0
 
 
 def _looping(after: _After, inner: _Visit) -> _Visit:
@@ -198,8 +211,8 @@ def each_move(hook: Hook, zones: Zones | None, take: Callable[[Any, Move], None]
 
 def fitting(hook: Hook, zones: Zones | None) -> Callable[[Any, Move], bool]:
     """Its function tells whether `each_move` would come to a move of that kind."""
-    names = {f"_after_{one.name}": _after(hook, one, zones) for one in arguments_of(hook)}
-    tests = [f"_after_{name}(_state, ({code}) - 1) == ({code})" for name, code in readings(hook).items()]
+    names = {f"_has_{one.name}": _has(hook, one, zones) for one in arguments_of(hook)}
+    tests = [f"_has_{name}(_state, {code})" for name, code in readings(hook).items()]
     fields = zip(Move._fields[1:], _fields(hook), strict=True)
     bounds = [f"_move.{field} >= 0" if held else f"_move.{field} == 0" for field, held in fields]
     fits: Callable[[Any, Move], bool] = generated(

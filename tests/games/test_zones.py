@@ -157,6 +157,8 @@ def test_a_card_is_known_where_it_goes_until_it_cannot_be_told_from_another(tmp_
         game.steps.step(state, legal(game, state)[0])
         zones = [[zone for zone in game.scene(state, seat).zones if zone.owner >= 0] for seat in range(3)]
         known.append([[sum(card.up for card in zone.groups[0]) for zone in seen] for seen in zones])
+        for hand in game.view_type(state).hand:
+            assert hand.bits == sum(1 << card for card in hand if card)
     # For each seat, the cards that it knows in each seat's hand and pile.
     assert known[0] == [[2, 0, 0, 0, 0, 0], [2, 0, 2, 0, 0, 0], [0, 0, 0, 0, 2, 0]]
     assert known[1] == [[2, 0, 0, 0, 2, 0], [0, 0, 2, 0, 2, 0], [2, 0, 0, 0, 2, 0]]

@@ -5,7 +5,7 @@ from operator import index
 from typing import Annotated, Any
 
 from ..hook_files import RuleError
-from ..primitives.bits import highest_bit
+from ..primitives.bits import highest_bit, shift_left
 from ..primitives.hints import when_compiled
 from ..primitives.plain import plain
 from ..primitives.structs import Address, Series, Struct, address_of, facade_at, struct, struct_at
@@ -18,6 +18,7 @@ from .storage import CARD, EVERYONE, IS_PUBLIC, RULES_EYE, StoredHand, StoredPil
 from .zones import ALL, Hand, Laid, Zones
 
 ANY = -(1 << 40)
+_MOST_BITS = 62
 MOST_COUNTED = 10**15
 CHANGED = "a zone gains or loses a card in a loop over it. Loop over list() of it"
 _NO_SUCH_PLACE = "no such card in the pile: they count from 0 at the bottom, or -1 at the top"
@@ -126,8 +127,9 @@ def _seen_pile(eye_for: _Eye, matches: _Matches) -> Any:
         def top(self) -> int:
             """NO_CARD if it is empty."""
             pile = self._state
-            slot = pile.slots[pile.size] | pile.top_seers
-            return slot & CARD if slot & IS_PUBLIC else face(slot, eye_for(pile))
+            if eye_for(pile) == RULES_EYE or pile.top_seers & IS_PUBLIC:
+                return pile.slots[pile.size] & CARD  # type: ignore[no-any-return]
+            return face(pile.slots[pile.size] | pile.top_seers, eye_for(pile))
 
         @property
         def is_open(self) -> bool:
@@ -152,7 +154,7 @@ def _next_known(hand: StoredHand, card: int, eye: int) -> int:
     return card
 
 
-def _seen_hand(eye_for: _Eye, matches: _Matches) -> Any:
+def _seen_hand(eye_for: _Eye, matches: _Matches, highest_card: int) -> Any:
     class Hand(_SeenZone):
         """The known cards from the lowest up, and then NO_CARD for each other."""
 
@@ -160,7 +162,8 @@ def _seen_hand(eye_for: _Eye, matches: _Matches) -> Any:
         STATE = StoredHand
 
         def __contains__(self, card: int) -> bool:
-            return 0 < card < KINDS and storage.known_copies(self._state, card, eye_for(self._state)) > 0
+            copies = storage.known_copies(self._state, card & KINDS - 1, eye_for(self._state))
+            return (copies > 0) & (0 < card < KINDS)
 
         def _advance(self, place: int) -> int:
             hand, card, left = self._state, place & CARD, place >> _LEFT & CARD
@@ -172,6 +175,18 @@ def _seen_hand(eye_for: _Eye, matches: _Matches) -> Any:
 
         def _item(self, place: int) -> int:
             return place & CARD
+
+        @property
+        def bits(self) -> int:
+            """Its known cards as a set, in which card n is `1 << n`."""
+            hand, eye, bits = self._state, eye_for(self._state), 0
+            if highest_card > _MOST_BITS:
+                raise RuleError("`bits` serves only a game whose highest card is 62 or less")
+            if (hand.seers | CARD) & eye:
+                return hand.kinds[0]  # type: ignore[no-any-return]
+            for place in range(hand.noted):
+                bits |= shift_left(1, face(hand.notes[place], eye))
+            return bits & -2
 
         @property
         def lowest(self) -> int:
@@ -200,7 +215,7 @@ def _seen_hand(eye_for: _Eye, matches: _Matches) -> Any:
     return Hand
 
 
-def _handled(matches: _Matches) -> tuple[Any, Any]:
+def _handled(matches: _Matches, highest_card: int) -> tuple[Any, Any]:
     """The pile and the hand of the rules, which know every card and may move it."""
 
     class Zone(Series[Any]):
@@ -234,9 +249,7 @@ def _handled(matches: _Matches) -> tuple[Any, Any]:
 
         def deal(self, count: int, to: Any) -> None:
             """Moves cards from the top, one by one."""
-            pile = _changing(self._state)
-            for _ in range(count):
-                storage.pass_on(storage.take_top(pile), pile, _stored(to))
+            storage.deal(_changing(self._state), count, _stored(to))
 
         def move(self, card: int, to: Any, under: bool = False) -> None:
             """Moves the topmost such card."""
@@ -256,7 +269,7 @@ def _handled(matches: _Matches) -> tuple[Any, Any]:
                 if place == ANY or place == each or place == each - pile.size:
                     pile.slots[each + 1] |= watchers
 
-    class Hand(Zone, _seen_hand(_rules_eye, matches)):  # type: ignore[misc]
+    class Hand(Zone, _seen_hand(_rules_eye, matches, highest_card)):  # type: ignore[misc]
         __slots__ = ()
 
         def move(self, card: int, to: Any, under: bool = False) -> None:
@@ -369,9 +382,12 @@ def _counts(start: int, may_change: bool) -> Any:
 
 def zone_types(zones: Zones, may_change: bool) -> dict[str, tuple[Any, int]]:
     """The class of each zone, and of each count for the seats, with where it lies in the state."""
-    matches = _matcher(zones)
-    seen = {eye: (_seen_pile(eye, matches), _seen_hand(eye, matches)) for eye in (_movers_eye, _rules_eye)}
-    handled, types = _handled(matches), {}
+    matches, highest = _matcher(zones), max(zones.faces, default=0)
+    seen = {
+        eye: (_seen_pile(eye, matches), _seen_hand(eye, matches, highest))
+        for eye in (_movers_eye, _rules_eye)
+    }
+    handled, types = _handled(matches, highest), {}
     for laid in zones.laid:
         pile, hand = handled if may_change else seen[_rules_eye if laid.field.seen_by == ALL else _movers_eye]
         types[laid.name] = _in_rows(laid, hand if isinstance(laid.field, Hand) else pile), laid.start

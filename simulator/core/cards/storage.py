@@ -243,14 +243,27 @@ def _join_pools(source: StoredZone, target: StoredZone) -> None:
         target.lacks[word] = source.lacks[word] & (target.lacks[word] if target.size else -1)
 
 
+def _differ(source: StoredZone, target: StoredZone) -> int:
+    """In what their hidden cards may be."""
+    return source.pool ^ target.pool | source.lacks[0] ^ target.lacks[0] | source.lacks[1] ^ target.lacks[1]
+
+
 def pass_on(slot: int, source: StoredZone, target: StoredZone) -> None:
     """Puts down a card that has been taken from `source`."""
-    is_hidden = not (slot | target.seers) & IS_PUBLIC
-    if is_hidden and (
-        source.pool ^ target.pool | source.lacks[0] ^ target.lacks[0] | source.lacks[1] ^ target.lacks[1]
-    ):
+    if not (slot | target.seers) & IS_PUBLIC and _differ(source, target):
         _join_pools(zone_at(address_of(source)), zone_at(address_of(target)))
     target.put(target, slot)
+
+
+def deal(pile: StoredPile, count: int, target: StoredZone) -> None:
+    if _differ(pile, target) or count > pile.size or address_of(pile) == address_of(target):
+        for _ in range(count):
+            pass_on(take_top(pile), pile, target)
+        return
+    size, seers = pile.size, pile.top_seers
+    pile.size -= max(count, 0)
+    for depth in range(count):
+        target.put(target, pile.slots[size - depth] | seers)
 
 
 def _forgotten(zone: StoredZone, slot: int, seats: int) -> int:
