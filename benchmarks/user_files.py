@@ -32,6 +32,7 @@ SKIPBO = {
     "late_refill": "refill_at_end=true",
     "covered_wilds": "cover_wilds=true",
     "tidy_discards": "tidy_discards=true",
+    "shared_stock": "shared_stock=true",
     "wilds_spent": "",
 }
 SANTOSKA = {
@@ -41,6 +42,8 @@ SANTOSKA = {
     "peek": "peek=true",
     "any_level": "any_level=true",
     "open_bottom_row": "open_bottom_row=true",
+    "cleared_columns": "clear_columns=true",
+    "blind_swap": "blind_swap=true",
 }
 
 

@@ -46,7 +46,7 @@ def counted(cards: int) -> str:
 
 
 def _in_sight(zone: Zone, names: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each part of a zone, and what the seat that looks sees there."""
+    """Each part of a zone, and what the seat that looks sees there. Only a name's first line is told."""
     name = f"the {zone.name}" if zone.owner == NOBODY else f"{names[zone.owner]}'s {zone.name}"
     for number, cards in enumerate(zone.groups):
         place = f"{name} {number}" if zone.groups[1:] else name
@@ -62,7 +62,7 @@ def _in_sight(zone: Zone, names: Sequence[str]) -> Iterator[tuple[str, str]]:
         else:
             yield place, f"{faces[-1]} on top of {counted(len(cards) - 1)}" if cards[1:] else faces[-1]
     if zone.note:
-        yield name + " ", zone.note  # a place of its own
+        yield f"{name if zone.owner == NOBODY else names[zone.owner]}\n{zone.name}", zone.note
     if zone.marked != NOBODY:
         yield f"the row in play of {name}", str(zone.marked)
 
@@ -72,7 +72,7 @@ def changes_in_sight(before: Scene, after: Scene, names: Sequence[str]) -> str:
     old, new = (
         dict(one for zone in scene.zones for one in _in_sight(zone, names)) for scene in (before, after)
     )
-    changes = [f"{place.strip()}: {cards}" for place, cards in new.items() if old.get(place) != cards]
+    changes = [f"{place.splitlines()[0]}: {cards}" for place, cards in new.items() if old.get(place) != cards]
     return "; ".join(changes + [fact.rstrip(".") for fact in after.facts if fact not in before.facts])
 
 

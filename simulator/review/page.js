@@ -52,7 +52,7 @@ function drawZone(parent, [name, layout, note, marked, groups], fan) {
     if (!size && layout !== "HEAP") add(group, "div", "card empty");
     if (isClosed || layout === "STACK") add(group, "div", "under", `×${size}`);
     if (layout === "STACKS") add(group, "div", "under", number);
-    if (layout === "FANS") add(group, "div", "under", size > shown.length ? `×${size}` : number);
+    if (layout === "FANS") add(group, "div", "under", size > shown.length || groups.length === 1 ? `×${size}` : number);
   });
 }
 

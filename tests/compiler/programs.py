@@ -19,8 +19,8 @@ from simulator.compiler.pipeline import compile_function
 from simulator.core.primitives.structs import call
 from simulator.core.streams import random_at
 from simulator.players.declarations import blank_memory
-from simulator.user_rules.decorators import generated
 from simulator.user_rules.hook_calls import reader
+from simulator.user_rules.moves import generated
 
 TOP = """
 import math

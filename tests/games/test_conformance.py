@@ -177,7 +177,7 @@ def test_an_imagined_world_has_none_of_the_real_luck(game):
     assert not luck[0] & luck[1]
 
 
-@pytest.mark.parametrize(("game", "two", "most"), [("skipbo", 2512, 3280), ("santoska", 5048, 9224)])
+@pytest.mark.parametrize(("game", "two", "most"), [("skipbo", 2552, 3320), ("santoska", 5112, 9336)])
 def test_the_sizes_in_the_manual(game, two, most):
     state = Table(game, ["greedy"] * 2).batch(range(1)).state
     assert (used_size(state), ctypes.sizeof(state)) == (two, most)

@@ -28,6 +28,9 @@ RULES = {
 }
 
 
+EMPTY_CELL = "no card may go in an empty cell (view.card gives EMPTY)"  # which only a rule file can make
+
+
 def chances_to_break_rules(game):
     """For each rule: a table of random players, a deal, a moment in it and a move that breaks it then."""
     found = {}
@@ -60,12 +63,20 @@ def blunderer(game, moment, move):
 @pytest.mark.parametrize("game", APIS)
 def test_every_rule_is_enforced_and_reported(game):
     chances = chances_to_break_rules(game)
-    assert set(chances) == set(find_game(game).broken_rules.values())
+    assert set(chances) == set(find_game(game).broken_rules.values()) - {EMPTY_CELL}
     for rule, (table, deal, moment, move) in chances.items():
         faulty = replace(table, seats=[blunderer(game, moment, move)] * len(table.seats))
         events, row = faulty.record(deal, jit=False)
         assert (row, events[-1]["rule"]) == (None, rule)
         check_ending(faulty, events, move, deal)
+
+
+def test_a_card_for_an_empty_cell_is_refused_and_reported(tmp_path):
+    rule = "@rule.after_deal\ndef gap(table, seat):\n    table.remove(seat, 0, 1)\n"
+    (file := tmp_path / "gap.py").write_text(f"from simulator.santoska import rule\n{rule}")
+    blunder = blunderer("santoska", 0, APIS["santoska"].take(1))
+    events, row = Table("santoska", [blunder] * 2, files=(file,)).record(jit=False)
+    assert (row, events[-1]["rule"]) == (None, EMPTY_CELL)
 
 
 def check_ending(table, events, move, deal=0):
