@@ -48,6 +48,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.calibration
 	$(BIN)/python -m benchmarks.learning
 	$(BIN)/python -m benchmarks.design
+	$(BIN)/python -m benchmarks.learner
 
 bench-scale: .venv/installed-dev
 	$(BIN)/python -m benchmarks.scale

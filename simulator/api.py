@@ -16,6 +16,8 @@ from .learning.encoding import Decision as Decision
 from .learning.encoding import observe as observe
 from .learning.environments import env as env
 from .learning.exporting import export as export
+from .learning.learn import Learned as Learned
+from .learning.learn import learn as learn
 from .optimise.design import Design as Design
 from .optimise.design import finished, play_design, resume_design
 from .optimise.question import ask

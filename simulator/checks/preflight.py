@@ -26,7 +26,7 @@ _UNSTABLE = (
 
 
 def _refuse_unstable_file(source: Source) -> None:
-    if (file := source.file) and not source.strategy.is_python:
+    if (file := source.file) and not (source.strategy.is_python or source.strategy.is_ours):
         again = load_file(source.strategy.game, file.path, file.attribute)
         if fingerprint(again.strategy.original) != fingerprint(source.strategy.original):
             raise StrategyError(f"{file.path}: {_UNSTABLE}")

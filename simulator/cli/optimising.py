@@ -1,4 +1,4 @@
-"""The commands that search: for rules, or for a strategy's parameters."""
+"""The commands that search: for rules, for a strategy's parameters, or for a learner's weights."""
 
 from typing import Annotated
 
@@ -88,4 +88,26 @@ def tune(
     show_tuned(tuned, tuning.opponents_in(open_game(game), against or None), json)
 
 
-COMMANDS = (design, tune)
+def learn(
+    game: flags.GameName,
+    file: Annotated[str, argument("Where to save it, such as mine.npz.", "FILE")],
+    against: Annotated[Text, flag("Learn to beat this player. Default: it plays itself.", "SPEC")] = None,
+    effort: Annotated[str, flag("How long it trains: 1 is about a minute.", "E")] = "1",
+    files: flags.RuleFiles = None,
+    players: Annotated[Text, flag("Default: the fewest.", "N")] = None,
+    rules: flags.RuleSettings = None,
+    vary: Annotated[Texts, flag("Learn all these values of a rule, or of players.", "KEY=VALUES")] = None,
+    seed: flags.Seed = None,
+    jobs: flags.Jobs = None,
+    json: flags.Json = False,
+) -> None:
+    """Train a player from the rules alone, and save it. Seat it with -s FILE."""
+    from ..learning import learn as learning
+    from .output import say_json, say_wrapped
+
+    given = {"with_": files, "players": players, **flags.rules_and_vary(rules, vary), "jobs": jobs}
+    learned = learning.learn(game, file, against=against, effort=effort, seed=seed or 0, **given)
+    say_json(learned.summary) if json else say_wrapped(learned.text)
+
+
+COMMANDS = (design, tune, learn)

@@ -27,6 +27,7 @@ _STORED_AS = {
     ctypes.c_uint16: types.uint16,
     ctypes.c_int32: types.int32,
     ctypes.c_int64: types.int64,
+    ctypes.c_float: types.float32,
     ctypes.c_double: types.float64,
     ctypes.c_bool: types.boolean,
 }
@@ -84,7 +85,7 @@ def facade_class(facade: type) -> type:
 def _value_type(ctype: Any) -> Any:
     if ctype not in _STORED_AS:
         return ArrayPointer(ctype) if issubclass(ctype, ctypes.Array) else StructPointer(ctype)
-    return types.int64 if isinstance(_STORED_AS[ctype], types.Integer) else _STORED_AS[ctype]
+    return widened(_STORED_AS[ctype])
 
 
 def _slot(context: Any, builder: Any, pointer: Any, ctype: Any) -> Any:

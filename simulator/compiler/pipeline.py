@@ -25,7 +25,7 @@ from ..core.primitives.hints import Role
 from ..core.primitives.structs import Facade, address_of
 from ..players.declarations import parts_of
 from ..players.dependencies import has_role, reach, uses
-from . import lowering, series, vectors  # noqa: F401
+from . import lanes, lowering, series, vectors  # noqa: F401
 from .exact import Exact
 from .linking import JIT_OPTIONS, object_code
 from .loader import ObjectCode

@@ -8,13 +8,14 @@ from collections.abc import Callable
 
 from . import streams
 from .harness import LEGAL, Agent, Binding, Harness, copy_state, harness_of
-from .loop import NEVER, move_loop
+from .loop import NEVER, game_starter, move_loop
 from .moves import load_move, store_move
+from .primitives.hints import out_of_line
 from .primitives.structs import Address, address_of, copy_bytes, size_of, struct_at
 from .state import State
 from .steps import NO_VALUE, Steps
 
-SAMPLE, COPY, GLIMPSE, DIGEST, MAKE, LET_MOVE, PLAY, ROLL_OUT = range(8)  # tasks
+SAMPLE, COPY, GLIMPSE, DIGEST, MAKE, LET_MOVE, PLAY, ROLL_OUT, START = range(9)  # tasks
 _BINDING_SIZE = size_of(Binding)
 _any_state_at = struct_at(State)
 
@@ -75,6 +76,7 @@ def _sampler(steps: Steps) -> Callable[[State], None]:
 def model_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
     """The function that does a world's task. It gives 0 if the game raises, and leaves any other fault."""
     state_at, sample, play = struct_at(state_type), _sampler(steps), move_loop(steps, True)
+    start = out_of_line(game_starter(state_type, steps))
     worth, value, turn_to, digest = steps.worth, steps.value, steps.turn_to, steps.digest
 
     def play_until(state: State, end_turn: int) -> int:
@@ -114,6 +116,8 @@ def model_of(state_type: type[State], steps: Steps) -> Callable[[Address], int]:
         harness.fault, task = LEGAL, harness.world.task
         if task == SAMPLE:
             sample(state)
+        elif task == START:
+            start(state)
         elif task == COPY:
             _copy(state)
         elif task == DIGEST:

@@ -30,14 +30,13 @@ from ..core.view import GameView
 from ..games import find_game, game_names
 from ..loading.strategies import installed_strategy
 from ..play.batch import Batch, Player, Setup
+from ..players.features import SEAT, Feature
 from ..user_rules.attach import TABLES, RuledTable, mark_of
-from ..user_rules.moves import HOW_TO_DECLARE, Argument, arguments_of, generated, kind_of, maker_of, readings
+from ..user_rules.moves import HOW_TO_DECLARE, Argument, arguments_of, bits_of, generated, kind_of, maker_of
 from .kernel import (
     NO_ACTION,
     OBSERVE,
-    SEAT,
     SURVEY,
-    Feature,
     LearningJob,
     first_bucket,
 )
@@ -141,10 +140,10 @@ def _own_axes(table: RuledTable, machine: Machine, axes: dict[str, range]) -> No
     """Adds those of the moves and accessors of users' files."""
     sizes, stops = _surveyed_sizes(table, machine), dict[str, int]()
     for hook in table.game.hooks("move"):
-        for one, code in zip(arguments_of(hook), readings(hook).values(), strict=True):
+        for one in arguments_of(hook):
             if one.name in _unknown_numbers(hook) and hook.own_arguments[3:]:
                 raise RuleError(f"{hook.place}: `{one.name}` could be anything. {HOW_TO_DECLARE}")
-            size = sizes[kind_of(hook.name), Move._fields.index(code.split()[0].partition(".")[2]) - 1]
+            size = sizes[kind_of(hook.name), bits_of(hook)[one.name][0] - 1]
             span = axes.setdefault(_axis(hook, one), one.values_under(table.rules) or range(size))
             if hook in table.game.base.hooks("move"):
                 stops[one.name] = max(stops.get(one.name, 0), span.stop)

@@ -6,7 +6,7 @@ steps each keeps its position, and its players' dice and memories, in a *locker*
 
 import ctypes
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -31,10 +31,10 @@ from ..core.primitives.structs import (
     struct_of,
 )
 from ..core.state import CAPPED, DRAWN, LOST, MAX_PLAYERS, LogRow, State
+from ..players.features import Feature, writer_of
 
 OBSERVE, STEP, RECORD, SURVEY = range(4)  # tasks
 NO_ACTION = -1
-SEAT = "seat"  # the axis that counts on from the seat that looks
 MOST_DEALS_SKIPPED = 1000
 _SCATTER = signed(0x9E3779B97F4A7C15)
 _RESULT_SIZE = size_of(LogRow)
@@ -162,57 +162,14 @@ def _has_illegal_action(job: LearningJob) -> bool:
     return False
 
 
-class Feature(NamedTuple):
-    """One number for each combination of its axes."""
-
-    read: str | Callable[..., Any]  # an accessor of the view, or a function of the view
-    axes: tuple[str, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return self.read if isinstance(self.read, str) else self.read.__name__
-
-
 def _float_bits(value: float) -> int:
     """Structs have no 32-bit floats."""
     return np.float32(value).view(np.int32)  # type: ignore[return-value]
 
 
-def _lines(feature: Feature, first_axis: int) -> list[str]:
-    numbers = [f"number_{depth}" for depth in range(len(feature.axes))]
-    lines = []
-    for depth, (axis, number) in enumerate(zip(feature.axes, numbers, strict=True)):
-        place, indent = 2 * (first_axis + depth), " " * depth
-        if axis == SEAT:
-            lines.append(f"{indent}for step_{depth} in range(view.me, view.me + view.players):")
-            lines.append(f"{indent} {number} = step_{depth} - view.players * (step_{depth} >= view.players)")
-        else:
-            lines.append(f"{indent}for {number} in range(bounds[{place}], bounds[{place + 1}]):")
-    if isinstance(feature.read, str):
-        value = f"view.{feature.name}({', '.join(numbers)})" if numbers else f"view.{feature.name}"
-    else:
-        value = f"{feature.name}({', '.join(['view', *numbers])})"
-    return [*lines, f"{' ' * len(numbers)}row[at] = _float_bits({value}); at += 1"]
-
-
-def _writer_of(features: Sequence[Feature]) -> Callable[[Any, list[int], list[int]], None]:
-    """Takes a view, each axis's start and stop, and the row to fill. So no rule option compiles it again.
-
-    Compiled code cannot loop over functions, so the loops are written out.
-    """
-    lines, axes = ["at = 0"], 0
-    for feature in features:
-        lines += _lines(feature, axes)
-        axes += len(feature.axes)
-    names: dict[str, Any] = {one.name: one.read for one in features if callable(one.read)}
-    names |= {"__name__": __name__, "_float_bits": _float_bits}
-    exec("\n ".join(["def write_features(view, bounds, row):", *lines]), names)
-    return names["write_features"]  # type: ignore[no-any-return]
-
-
 def _observer(game: Game, features: Sequence[Feature]) -> Callable[[LearningJob, State], None]:
     view_at, move_count, move_at = facade_at(game.view_type), game.steps.move_count, game.steps.move_at
-    write_features = _writer_of(features)
+    write_features = writer_of(features, _float_bits)
 
     @out_of_line
     def observe(job: LearningJob, state: State) -> None:

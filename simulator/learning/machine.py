@@ -13,10 +13,11 @@ from ..core.hook_files import RuleError
 from ..core.primitives.structs import NativeFunction, address_of
 from ..play.batch import Batch
 from ..play.faults import broken_by, illegal_move, player_fault, raised
+from ..players.features import Feature
 from ..players.places import place_of
 from ..system.interrupts import in_background
 from . import kernel
-from .kernel import Feature, LearningJob, entry_of
+from .kernel import LearningJob, entry_of
 
 log = logging.getLogger("cardsim")
 _ONLY_COMPILED = "raised an exception when compiled, but not as plain Python"

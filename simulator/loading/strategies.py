@@ -4,6 +4,7 @@ Installed ones, built-in or not, are in the entry point group `cardsim.GAME`. An
 or a package in which each module holds the strategy of its own name.
 """
 
+import hashlib
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -18,6 +19,8 @@ from ..core.errors import InputError, StrategyError, match_name
 from ..core.game import Game
 from ..core.options import Option
 from ..core.primitives.hints import Role, role_of
+from ..players.learner.strategy import learner, learner_of, with_weights
+from ..players.learner.weights import read_weights
 from ..players.python import PythonStrategy, python_strategy
 from ..players.searcher import Effort, Rivals, Searcher, searcher
 from ..players.strategy import Strategy
@@ -26,6 +29,7 @@ from .ownership import refuse_shadowing
 from .packages import Package
 
 SEARCHER = searcher.__name__
+LEARNER = learner.__name__
 YARDSTICK = "greedy"
 _players: dict[str, Callable[..., Any]] = {}  # the objects, which last as long as the process, by digest
 
@@ -50,18 +54,18 @@ def _entries(game: Game) -> dict[str, EntryPoint]:
 
 
 def installed_names(game: Game) -> list[str]:
-    return sorted({*_entries(game.base), *game.strategies, SEARCHER})
+    return sorted({*_entries(game.base), *game.strategies, SEARCHER, LEARNER})
 
 
 def built_in_names(game: Game) -> list[str]:
-    """Those that come with the game. The searcher, which is slow, is not among them."""
+    """Those that come with the game. The searcher and the learner, which take time, are not among them."""
     ours = (name for name, entry in _entries(game.base).items() if role_of(entry.module) is Role.BUILT_IN)
     return sorted({*ours, *game.strategies})
 
 
 @cache
 def _searcher(game: Game) -> Strategy:
-    names = tuple(built_in_names(game))
+    names = (*built_in_names(game), *[LEARNER] * (LEARNER not in game.strategies))
     default = game.good_strategy if game.file else YARDSTICK
     base = Option("base", default, "The built-in whose play it improves on", choices=names)
     return Searcher(
@@ -74,7 +78,7 @@ def installed_strategy(game: Game, name: str) -> Strategy:
     if name in game.strategies:
         return game.strategies[name]  # type: ignore[no-any-return]
     if name not in _entries(game):
-        return _searcher(game)
+        return _searcher(game) if name == SEARCHER else learner_of(game)
     entry = _entries(game)[name]
     try:
         found = getattr(entry.load(), "strategy", None)
@@ -109,7 +113,16 @@ def _choose(module: ModuleType, path: Path, name: str | None) -> str:
     return own[0]
 
 
+def _load_learner(game: Game, path: Path) -> UserFile:
+    weights, data = read_weights(path), DataFiles(path.resolve())
+    data.files[data.main.name], data.digest = weights.content, hashlib.sha256(weights.content).hexdigest()
+    return UserFile(data.main, with_weights(game, weights), "", data.files, data)
+
+
 def load_file(game: Game, path: Path, name: str | None = None) -> UserFile:
+    """Any file but a Python one is taken for a learner's weights."""
+    if path.suffix.lower() != ".py":
+        return _load_learner(game, path)
     if not path.is_file():
         raise InputError(f"There is no strategy file {path}. `cardsim new {game.typed} FILE.py` writes one.")
     package = Package(path.resolve(), game)

@@ -19,6 +19,7 @@ from ..core.primitives.structs import Address, address_of, call, size_of
 from ..core.state import State
 from ..players.strategy import Strategy
 from .fallback import users_code, uses_python
+from .minds import Lesson
 from .seats import Seats
 
 
@@ -42,6 +43,10 @@ class Setup:
     @property
     def is_usual(self) -> bool:
         return self.game.is_usual(self.rules)
+
+    @property
+    def lesson(self) -> Lesson:
+        return Lesson(self.game, self.rules, self.traits_in(0))
 
     @property
     def users_code(self) -> list[Strategy]:
@@ -82,7 +87,7 @@ class Batch:
 
         self.state = new_state(setup.game.state_type)
         self.harness = harness = harness_of(self.state)
-        self.seats = Seats(setup.game, self.state, jit is not False, setup.is_usual)
+        self.seats = Seats(setup.lesson, self.state, jit is not False)
         harness.seed, harness.deal, harness.end_deal = setup.seed, deals.start, deals.stop
         harness.next_row = self._rows.ctypes.data
         if observer:

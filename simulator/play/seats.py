@@ -19,11 +19,14 @@ from ..core.primitives.loans import Loan
 from ..core.primitives.structs import Address, address_of, call, size_of, struct_at
 from ..core.state import State
 from ..players.declarations import blank_memory, params_struct
+from ..players.learner.mind import Mind
+from ..players.learner.strategy import Learner
 from ..players.strategy import Strategy
 from ..players.vetting import vet
 from ..players.worlds import MAX_WORLDS, ImaginedFault, Room
 from .callbacks import Callbacks
 from .fallback import compiled_code, is_users, note_stop, users_code, why_slow
+from .minds import Lesson, new_mind
 from .python_seat import python_entry
 
 _state_at = struct_at(State)
@@ -76,10 +79,12 @@ class Seats(Callbacks):
     once a decision has raised.
     """
 
-    def __init__(self, game: Game, state: State, jit: bool, usual: bool) -> None:
+    def __init__(self, lesson: Lesson, state: State, jit: bool) -> None:
         """Without `jit`, users' rules and strategies are plain Python in imagined worlds too."""
         super().__init__(harness_of(state))
-        self._game, self._state, self._jit, self._usual = game, state, jit, usual
+        self._lesson, self._game, self._state, self._jit = lesson, lesson.game, state, jit
+        self._usual = lesson.game.is_usual(lesson.rules)
+        self.minds: dict[int, Mind] = {}  # of the learners, by their keys
         self.worlds: list[State] = []
         self.loan = Loan(self)
         self.is_guarded = self._is_careful = False
@@ -231,6 +236,11 @@ class Seats(Callbacks):
             binding.memory_size = blank.nbytes
             if strategy.looks_ahead:
                 binding.room = address_of(self._rooms.get(strategy.key) or self._new_room(strategy))
+            if isinstance(strategy, Learner):
+                mind = self.minds[strategy.key] = self.minds.get(strategy.key) or new_mind(
+                    strategy, self._lesson
+                )
+                binding.room = address_of(mind)
 
     def _let_play(
         self, holder: Binding | Agent, strategy: Strategy, is_called_by_python: bool = False

@@ -26,6 +26,7 @@ from ..core.view import LIST_MOVES, ask_referee
 from ..loading.strategies import installed_strategy
 from ..play.batch import Setup, blank_state
 from ..play.faults import blame, cause_of, endless, illegal_move, too_slow
+from ..play.learners import train_learners
 from ..play.seats import Seats
 from ..play.watch import Watched
 from ..players import worlds
@@ -79,7 +80,8 @@ class _Worker:
 
     def __init__(self, setup: Setup) -> None:
         self._setup, state = setup, blank_state(setup)
-        self._seats, self.job = Seats(setup.game, state, jit=True, usual=setup.is_usual), RolloutJob()
+        train_learners(setup)
+        self._seats, self.job = Seats(setup.lesson, state, jit=True), RolloutJob()
         self._source = state  # of the job. A thread that is left behind may still read it
         seated = [setup.players[player].strategy for player in setup.seatings[0]]
         self.worlds = [self._seats.seated_world(seated) for _ in range(PLAYED + 1)]

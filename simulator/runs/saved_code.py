@@ -10,6 +10,7 @@ from ..loading.data_files import DataFiles, finding_copies
 from ..loading.games import data_of
 from ..loading.strategies import find_object, installed_strategy, load_file
 from ..play import fallback
+from ..play.learners import recall_weights
 from ..players.vetting import outside_chance
 from ..studies.games import bound, game_named, located
 from ..studies.specs import Source
@@ -60,6 +61,7 @@ def saved_code(record: Record, folder: Path) -> tuple[Game, list[Source]]:
         )
     game = saved_game(record.study["game"], record.hook_files, folder)
     fallback.differing.update(read_notes(folder).differing)
+    recall_weights(folder)
     return game, [load_saved(game, saved, folder) for saved in record.strategies]
 
 

@@ -1,5 +1,6 @@
-"""A SPEC: `name`, `file.py` or `file.py::name`, with an optional `LABEL=` and `:param=value,...`."""
+"""A SPEC: `name`, `file.py[::name]` or a learner's file, with any `LABEL=` and `:param=value,...`."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError, StrategyError, match_name
+from ..core.errors import InputError, StrategyError, find_name, match_name
 from ..core.game import Game
 from ..core.options import Option, Value, show
 from ..loading.strategies import UserFile, installed_names, installed_strategy, load_file, load_object
@@ -102,7 +103,9 @@ class Loader:
                 "Put it in a file, under @strategy(jit=False)."
             )
         if "/" in name or "." in name:
-            raise InputError(f"{name!r} is not a strategy's name, and a strategy file must end in .py.")
+            raise InputError(
+                f"{name!r} is no strategy's name or learner's file, and a strategy file must end in .py."
+            )
         name = match_name(name.strip(), installed_names(self.game), f"{self.game.title} strategy")
         if name not in self._sources:
             self._sources[name] = Source(name, installed_strategy(self.game, name), traits=self.game.traits)
@@ -146,6 +149,9 @@ class Loader:
         if not found:
             raise InputError(f"{text!r} is not a strategy. Write [LABEL=]NAME[:param=value,...].")
         file, function, name, settings = found.groups()
+        is_there = name and os.path.isfile(self._path(name))  # noqa: PTH113 (it may be too long for a path)
+        if is_there and not find_name(name.strip(), installed_names(self.game)):
+            file = name
         source = self._file(file, function) if file else self.installed(name)
         parsed: dict[str, Value] = {}
         for key, value in parse_pairs(split_settings(settings or ""), "greedy:slip=0.1").items():

@@ -10,6 +10,7 @@ from ..core.errors import InputError
 from ..core.game import Game
 from ..core.options import Value, show
 from ..play.batch import Player, Setup
+from ..play.learners import train_learners
 from .seatings import Seating, balanced_seatings, partnerships, seated
 from .settings import Changes, Keys
 from .specs import Loader, Source, Spec, name_specs, parse_specs
@@ -107,12 +108,16 @@ def seatings_of(game: Game, rules: Mapping[str, Value], order: Seating) -> tuple
     return balanced_seatings(order, sides)
 
 
-def setup_of(game: Game, table: Table, sources: Sequence[Source] | Mapping[int, Source], seed: int) -> Setup:
+def setup_of(
+    game: Game, table: Table, sources: Sequence[Source] | Mapping[int, Source], seed: int, jobs: int = 0
+) -> Setup:
+    """Any learner that does not yet know the table is trained first, on that many threads or on all."""
     players = tuple(
         Player(entrant.label, sources[entrant.source].strategy.using(entrant.params), entrant.traits)
         for entrant in table.entrants
     )
-    return Setup(game, table.rules, players, table.seatings, seed)
+    train_learners(setup := Setup(game, table.rules, players, table.seatings, seed), jobs)
+    return setup
 
 
 class DoesNotFit(InputError):

@@ -37,7 +37,7 @@ class Argument(NamedTuple):
     name: str
     kind: Literal["card", "seat", "place", "number"]
     values: range | None = None  # of a place, or of a number that declares them
-    hand: Any = None  # that a card is in
+    zone: Any = None  # that a card is in, or a place of
     option: str = ""  # that a number is below
 
     def values_under(self, rules: Rules) -> range | None:
@@ -49,9 +49,9 @@ def _argument(hook: Hook, name: str, hint: Any) -> Argument:
         return Argument(name, "card" if hint is Card else "seat")
     for detail in getattr(hint, "__metadata__", ()):
         if isinstance(detail, CardIn):
-            return Argument(name, "card", hand=detail.zone)
+            return Argument(name, "card", zone=detail.zone)
         if isinstance(detail, PlaceIn):
-            return Argument(name, "place", range(detail.zone.places))
+            return Argument(name, "place", range(detail.zone.places), detail.zone)
         if isinstance(detail, Below):
             return Argument(name, "number", range(detail.most), option=detail.option)
         if isinstance(detail, range):
@@ -107,13 +107,20 @@ def _pair(low: int, high: int) -> int:
     return low | high << _HALF
 
 
+def bits_of(hook: Hook) -> dict[str, tuple[int, int, int]]:
+    """For each argument, the number of its field in a `Move`, and its shift and its mask there."""
+    found = {
+        name: (field, _HALF * place, (1 << _HALF) - 1 if names[1:] and not place else -1)
+        for field, names in enumerate(_fields(hook), 1)
+        for place, name in enumerate(names)
+    }
+    return {name: found[name] for name in hook.own_arguments}
+
+
 def readings(hook: Hook) -> dict[str, str]:
     """The code that reads each argument from `_move`."""
-    found: dict[str, str] = {}
-    for field, names in zip(Move._fields[1:], _fields(hook), strict=True):
-        parts = [f" & {(1 << _HALF) - 1}", f" >> {_HALF}"] if names[1:] else [""]
-        found |= {name: f"_move.{field}{part}" for name, part in zip(names, parts, strict=False)}
-    return {name: found[name] for name in hook.own_arguments}
+    bits = bits_of(hook).items()
+    return {name: f"_move.{Move._fields[field]} >> {shift} & {mask}" for name, (field, shift, mask) in bits}
 
 
 @cache
@@ -140,13 +147,13 @@ def _next_seat(state: State, seat: int) -> int:
 
 
 def _movers_hand(argument: Argument, zones: Zones) -> Callable[[State], StoredHand]:
-    laid = zones.find(argument.hand)
+    laid = zones.find(argument.zone)
     start, stride = laid.start, laid.stride * laid.field.per_seat
     return lambda state: hand_at(address_of(state) + start + state.seat * stride)
 
 
 def _card_after(argument: Argument, zones: Zones) -> _After:
-    if not argument.hand:
+    if not argument.zone:
         cards = [card for card, face in zones.faces.items() if face.copies]
         later = look_up({at: min((one for one in cards if one > at), default=_END) for at in range(KINDS)})
         return lambda state, card: later(max(card, NO_CARD)) if card < KINDS else _END
@@ -178,7 +185,7 @@ def _after(hook: Hook, argument: Argument, zones: Zones | None) -> _After:
 def _has(hook: Hook, argument: Argument, zones: Zones | None) -> Callable[[State, int], bool]:
     """Its function tells whether the argument may have a value now."""
     after = _after(hook, argument, zones)
-    if not (zones and argument.hand):
+    if not (zones and argument.zone and argument.kind == "card"):
         return lambda state, value: after(state, value - 1) == value
     hand_of = _movers_hand(argument, zones)
     return lambda state, card: card < KINDS and hand_of(state).counts[card] > 0

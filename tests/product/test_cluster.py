@@ -240,3 +240,14 @@ def test_a_missing_extra(cardsim, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     outcome = cardsim("run skipbo --cluster tcp://127.0.0.1:1")
     assert outcome.status == 2 and "`dask` extra" in outcome.err
+
+
+@pytest.mark.slow
+def test_workers_play_with_the_weights_that_they_are_sent(cluster, monkeypatch):
+    """They would train other ones, since only this process cuts the training short."""
+    monkeypatch.setattr("simulator.play.training.DECISIONS", 100_000)
+    monkeypatch.setattr("simulator.play.learners.cache_folder", Path)
+    asked = {"game": "skipbo", "strategies": ["learner:seed=77,effort=0.1", "greedy"], "games": 500}
+    simulator.run(**asked, out="workers", cluster=cluster.client)
+    simulator.run(**asked, out="threads")
+    assert games("workers").equals(games("threads"))

@@ -173,7 +173,12 @@ def test_the_listings(cardsim):
         rows.items()
     )
     assert "-s hold:slip" in (text := cardsim("rules pig.py").out) and "preset" not in text
-    assert [row["name"] for row in cardsim("strategies pig.py --json").json] == ["hold", "random", "searcher"]
+    assert [row["name"] for row in cardsim("strategies pig.py --json").json] == [
+        "hold",
+        "learner",
+        "random",
+        "searcher",
+    ]
     assert {"wild_from", "wilds_spent", "stock"} <= {
         row["name"] for row in cardsim(f"rules {WILDS} --json").json
     }

@@ -6,7 +6,7 @@ import pickle
 import threading
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,6 +15,8 @@ from typing import Any
 from ...core.errors import CardsimError, InputError
 from ...core.game import Game
 from ...core.hook_files import HookFile
+from ...play.batch import Setup
+from ...play.learners import train_learners
 from ...play.watch import decision_limit
 from ...studies.specs import Source
 from ...system.interrupts import in_background
@@ -149,7 +151,15 @@ def _file_parcel(saved: FileRecord, file: HookFile) -> Parcel[FileRecord]:
 class ClusterPool:
     """A lost worker's chunks are played again. A stuck worker's are also sent to the others."""
 
-    def __init__(self, cluster: Any, record: Record, game: Game, sources: Sequence[Source]) -> None:
+    def __init__(
+        self,
+        cluster: Any,
+        record: Record,
+        game: Game,
+        sources: Sequence[Source],
+        setups: Callable[[int], Setup],
+    ) -> None:
+        self._setups = setups
         self._record, self._build, self._limit = record, build_of(record.built_in_game), decision_limit()
         self._files = [_file_parcel(*pair) for pair in zip(record.hook_files, game.files, strict=True)]
         self._parcels = [_parcel(*pair) for pair in zip(record.strategies, sources, strict=True)]
@@ -271,7 +281,10 @@ class ClusterPool:
         record, table = self._record, self._record.tables[chunk.table]
         parcels = {entrant.source: self._parcels[entrant.source] for entrant in table.entrants}
         game = record.built_in_game, record.study["game"], self._files
-        task = _Task(ChunkJob(self._build, *game, parcels, record.study["seed"], table, chunk, self._limit))
+        weights = {key: one.content for key, one in train_learners(self._setups(chunk.table)).items()}
+        task = _Task(
+            ChunkJob(self._build, *game, parcels, record.study["seed"], table, chunk, self._limit, weights)
+        )
         self._tasks.append(task)
         self._send(task)
         return task.outcome

@@ -24,7 +24,9 @@ from ...core.errors import CardsimError, InputError, StrategyError
 from ...core.game import Game
 from ...games import find_game
 from ...play.faults import GameFault
+from ...play.minds import trained
 from ...play.watch import DECISION_LIMIT
+from ...players.learner.weights import Weights
 from ...studies.specs import Source
 from ...studies.tables import Table, setup_of
 from ...system.files import write_whole
@@ -66,6 +68,7 @@ class ChunkJob:
     table: Table
     chunk: Chunk
     decision_seconds: float
+    weights: Mapping[str, bytes]  # of the table's learners, by their keys
 
 
 def build_of(game: str) -> str:
@@ -136,6 +139,8 @@ def _play(job: ChunkJob, worker: str) -> Played | CardsimError:
         for number, parcel in job.strategies.items():
             key = game, parcel.saved.fingerprint
             sources[number] = _loaded[key] = _loaded.get(key) or _load_strategy(game, parcel, worker)
+        for name in job.weights.keys() - trained.keys():
+            trained[name] = Weights.from_bytes(job.weights[name], "A learner's weights")
         with with_saved_data(game, [one for one in sources.values() if not one.strategy.is_ours]):
             return play_chunk(setup_of(game, job.table, sources, job.seed), job.chunk)
     except CardsimError as error:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...core.errors import CardsimError, InputError, StrategyError
 from ...core.game import Game
+from ...play.learners import recall_weights
 from ...studies.exploits import check_plan
 from ...studies.plan import Plan
 from ...studies.tables import usual_tables
@@ -135,6 +136,7 @@ def _play_into(
     with session.open_pool() as pool, writing(folder):
         held = folders.held_record(folder) if is_part else held_for(folder, record, plan)
         if held:
+            recall_weights(folder)
             notes = read_notes(folder, held.command)
             if resuming and held.fingerprint == record.fingerprint:
                 session.notes = notes

@@ -14,12 +14,14 @@ from ...checks.preflight import prepare
 from ...core.errors import StrategyError
 from ...core.game import Game
 from ...core.hook_files import RuleError
-from ...loading.strategies import built_in_names
-from ...play import fallback
+from ...loading.strategies import LEARNER, built_in_names
+from ...play import fallback, learners
 from ...play.batch import empty_log
 from ...play.faults import GameFault, RuleFault
+from ...play.minds import Lesson, refuse_other_rules
 from ...play.watch import decision_limit
 from ...players.fingerprint import fingerprint
+from ...players.learner.strategy import Learner
 from ...players.strategy import Strategy
 from ...studies.specs import Source
 from ...studies.tables import setup_of
@@ -38,6 +40,10 @@ from .sizing import disk_warning
 
 log = logging.getLogger("cardsim")
 _POLL_SECONDS = 0.2
+_TRAININGS_DIFFER = (
+    "A learner was trained apart for each table. Two trainings differ, and the intervals do not count that. "
+    "To see by how much, vary the learner's `seed`."
+)
 
 
 class WrongGames(StrategyError):
@@ -61,9 +67,9 @@ class Session:
         self.folder, self.record, self.sources, self.how, self.notes = folder, record, sources, how, notes
         self.game, self.new_games, self._files_saved = game, 0, 0
         self._setup = lru_cache(64)(
-            lambda table: setup_of(game, record.tables[table], sources, record.study["seed"])
+            lambda table: setup_of(game, record.tables[table], sources, record.study["seed"], how.jobs)
         )
-        trusted = {*built_in_names(game)} - {*game.strategies} | {"random"}
+        trusted = {*built_in_names(game)} - {*game.strategies} | {"random", LEARNER}
         # The strategies whose fingerprints may not show every change.
         self.suspects = [
             number
@@ -111,12 +117,18 @@ class Session:
     def open_pool(self) -> Iterator[Pool]:
         """All that can refuse a run before its folder is touched."""
         decision_limit()
+        for table in self.record.tables:
+            for one in table.entrants:
+                if weights := getattr(self.sources[one.source].strategy, "weights", None):
+                    refuse_other_rules(
+                        weights, Lesson(self.game, table.rules, [{}] * table.players), one.label
+                    )
         pool: Pool
         if self.how.cluster is not None:
             refuse_sending(self.sources)
             from .cluster_pool import ClusterPool
 
-            pool = ClusterPool(self.how.cluster, self.record, self.game, self.sources)
+            pool = ClusterPool(self.how.cluster, self.record, self.game, self.sources, self._setup)
         else:
             pool = LocalPool(self._setup, self.how)
         with closing(pool):
@@ -237,6 +249,21 @@ class Session:
             while data.warnings:
                 log.warning(data.warnings.pop(0))
 
+    def _train(self) -> None:
+        """Before any game, so that the folder holds the weights of all that it logs."""
+        entrants = {one.spec: one for table in self.record.tables for one in table.entrants}.values()
+        seated = [self.sources[one.source].strategy.using(one.params) for one in entrants]
+        if not any(isinstance(one, Learner) for strategy in seated for one in (strategy, *strategy.helpers)):
+            return
+        keys = set[str]()
+        for setup in map(self._setup, filter(self._counts, range(len(self.record.tables)))):
+            learners.save_weights(self.folder, weights := learners.train_learners(setup))
+            keys |= {*weights}
+            for caution in learners.cautions(setup):
+                self.keep_warning(caution)
+        if len(keys) > 1:
+            self.keep_warning(_TRAININGS_DIFFER)
+
     def _played(self, future: Future[Played], chunk: Chunk, ledger: Ledger) -> Played | None:
         with self._faults_of(chunk.table):
             played = future.result()
@@ -264,6 +291,7 @@ class Session:
         for warning in unrepeatable(self.sources):
             log.warning(warning)
         self._save_data()
+        self._train()
         set_report_aside(self.folder)
         # Under --no-jit a trial would show the author each print and breakpoint several times.
         if self.how.jit:

@@ -10,7 +10,7 @@ from reports.stats.series import FIRST_TO_MOVE
 from reports.words import naming
 
 from ...core.description import PAYOFF, Description
-from ...loading.strategies import SEARCHER
+from ...loading.strategies import LEARNER, SEARCHER
 from ...studies.tables import Entrant, Table
 from ...system.quoting import command_line
 from ..store.record import Record
@@ -42,7 +42,7 @@ def _entrant(entrant: Entrant, seats: int, record: Record) -> model.EntrantInfo:
     identity = f"{saved.fingerprint} {json.dumps(settings, sort_keys=True)}"
     handicap = cast(int, entrant.traits.get("handicap", 0))
     is_searcher = saved.function is None and saved.name == SEARCHER
-    is_built_in = saved.function is None and not is_searcher
+    is_built_in = saved.function is None and saved.name not in (SEARCHER, LEARNER)
     base = str(entrant.params["base"]) if is_searcher else ""
     return model.EntrantInfo(
         entrant.label, entrant.spec, seats, identity, handicap, is_built_in, is_searcher, base

@@ -242,7 +242,9 @@ def _move_run(folder: Path, place: Path) -> None:
         _move_run(folder / EXPLOITS, place / EXPLOITS)
     files = [name for name in RUN_FILES if (folder / name).is_file()]
     _move_all(
-        folder, [*_report_files(folder), "games", "log.json", "damaged", RECORD, *copies, *files], place
+        folder,
+        [*_report_files(folder), "games", "log.json", "damaged", "learners", RECORD, *copies, *files],
+        place,
     )
 
 

@@ -80,7 +80,7 @@ class StrategyRecord:
     def source(self) -> str:
         if self.is_object:
             return f"<{self.name}>"
-        return f"{self.file}::{self.function}" if self.file else self.name
+        return f"{self.file}::{self.function}" if self.function else self.file or self.name
 
 
 Saved = TypeVar("Saved", StrategyRecord, FileRecord)

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from simulator.games import find_game
-from simulator.loading.strategies import SEARCHER, installed_names, installed_strategy
+from simulator.loading.strategies import LEARNER, SEARCHER, installed_names, installed_strategy
 
 from ..tables import Table, rows_of
 
@@ -76,7 +76,10 @@ CONTESTS = {
     "skipbo": [(2, {}), (3, {"stock": 10}), (4, {"stock": 8, "teams": True, "hand": 6})],
     "santoska": [(2, {}), (4, {"levels": 3, "same_suit": True})],
 }
-BUILT_INS = [(game, name) for game in CONTESTS for name in installed_names(find_game(game))]
+# The learner is pinned by its weights, in its own tests.
+BUILT_INS = [
+    (game, name) for game in CONTESTS for name in installed_names(find_game(game)) if name != LEARNER
+]
 BUILT_INS_FILE = Path(__file__).with_name("built-ins.json")
 
 

@@ -1,0 +1,154 @@
+"""The learner's strength at the default effort, and the speed of its training and its play."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pandas as pd
+
+from .measuring import Cost, cardsim, fresh_run, run_sections, show, summary
+from .user_files import EXAMPLES, SANTOSKA, SKIPBO
+
+SEEDS = range(int(os.environ.get("SEEDS", 3)))
+NOUGHTS = Path(__file__).parent / "games/noughts.py"
+SKIPBO_10, SMALL_GRID = "skipbo --rule stock=10", "santoska --rule levels=2 --rule columns=3"
+OPTIMAL = """
+import numpy as np
+from pig import bank, game, roll
+
+HOLDS = np.load("holds.npy")
+
+@game.strategy
+def optimal(view):
+    return bank() if HOLDS[view.banked(view.me), view.banked(1 - view.me), view.pot] else roll()
+"""
+BETS = """
+from kuhn import bet, game
+
+@game.measure
+def held(state, seat) -> int:
+    return state.hand[seat].highest
+
+@game.measure
+def bets(table, move) -> int:
+    return (move.kind == bet.kind) << table.turn - 1
+"""
+
+
+def example(name: str) -> str:
+    return f"'{EXAMPLES}/games/{name}.py'"
+
+
+def learned(table: str, seed: int, more: str = "") -> Cost:
+    """Into mine.npz."""
+    cardsim(f"learn {table} mine.npz --effort 0.001")  # compiles
+    return cardsim(f"learn {table} mine.npz --seed {seed} {more}")
+
+
+def win_rate(table: str, rival: str, games: int = 20_000, player: str = "mine.npz") -> float:
+    [played] = fresh_run(f"{table} -s {player} -s {rival} --games {games}").json["tables"]
+    return float(played["strategies"][0]["win_rate"])
+
+
+def over_seeds(name: str, table: str, figure: Callable[[], float]) -> None:
+    seconds, figures = zip(*((learned(table, seed).seconds, figure()) for seed in SEEDS), strict=True)
+    each = ", ".join(f"{one:.3f}" for one in figures)
+    show(name, f"{median(figures):.3f} ({each}), trained in {median(seconds):.0f} s")
+
+
+def cards() -> None:
+    """The learner's share of the wins: the median of its trainings, and each"""
+    for name, table, rival, games in (
+        ("Love Letter, 2 players", example("love_letter"), "sensible", 20_000),
+        ("No Thanks!, 3 players", f"{example('no_thanks')} --players 3", "sensible", 20_000),
+        ("Hearts", f"{example('hearts')} --players 4", "sensible", 2000),
+        ("Skip-Bo, stock 10", SKIPBO_10, "greedy", 20_000),
+        ("Santoska, 2×3", SMALL_GRID, "greedy", 20_000),
+        ("Santoska, 3×4", "santoska --rule levels=3 --rule columns=4", "greedy", 20_000),
+    ):
+        over_seeds(f"{name}, against {rival}", table, lambda t=table, r=rival, g=games: win_rate(t, r, g))
+
+
+def optimal_holds(target: int = 100) -> np.ndarray:
+    """By value iteration, for the points of the player, the points of the rival, and the pot."""
+    mine, theirs, pot = np.ogrid[:target, :target, : target + 6]
+    chances, has_won = np.ones((target, target, target + 12)), mine + pot >= target
+    for _ in range(300):
+        passing = 1 - chances[:, :, 0].T
+        rolling = (
+            passing[:, :, None] + sum(chances[:, :, die : die + target + 6] for die in range(2, 7))
+        ) / 6
+        holding = np.where(pot > 0, passing[np.minimum(mine + pot, target - 1), theirs], 0)
+        chances[:, :, : target + 6] = np.where(has_won, 1, np.maximum(rolling, holding))
+    return has_won | (holding > rolling)
+
+
+def lost_to_perfect() -> float:
+    cardsim(f"run {NOUGHTS} -s mine.npz -s perfect --games 20k --out noughts-{(out := os.urandom(4).hex())}")
+    return float((pd.read_parquet(f"noughts-{out}/games")["winners"] != 0).mean())
+
+
+def lost_to_best_reply() -> float:
+    """Exactly, from how often it bets with each card in two million hands against `random`."""
+    chances, out = {}, os.urandom(4).hex()
+    for seat, order in enumerate(("-s mine.npz -s random", "-s random -s mine.npz")):
+        cardsim(f"run {example('kuhn')} {order} --with bets.py --seats fixed --games 1M --out {out}-{seat}")
+        log = pd.read_parquet(f"{out}-{seat}/games")
+        bets, card = log["bets_0"] + log["bets_1"], log[f"held_{seat}"] - 1
+        for before, turn in ((0, 0), (2, 2)) if seat == 0 else ((0, 1), (1, 1)):
+            met = bets % (1 << turn) == before
+            by_card = (bets[met] // (1 << turn) % 2).groupby(card[met])
+            chances[seat, before] = by_card.mean().reindex(range(3), fill_value=0)
+    opens, calls_late, raises, calls = (chances[key].to_numpy() for key in ((0, 0), (0, 2), (1, 0), (1, 1)))
+    total = 0.0
+    for card in range(3):
+        shown = np.sign(card - np.arange(3))
+        other = np.abs(shown)
+        answer = max(2 * shown @ raises, -other @ raises)
+        total += max(2 * shown @ calls + other @ (1 - calls), shown @ (1 - raises) + answer)
+        raising = (1 - opens) @ (2 * shown * calls_late + other * (1 - calls_late))
+        total += max(shown @ (1 - opens), raising) + max(2 * shown @ opens, -other @ opens)
+    return total / 12
+
+
+def solved() -> None:
+    """Against the best play that there is: the median of its trainings, and each"""
+    np.save("holds.npy", optimal_holds())
+    Path("optimal.py").write_text(OPTIMAL)
+    Path("bets.py").write_text(BETS)
+    over_seeds("Pig: games won", example("pig"), lambda: win_rate(example("pig"), "optimal.py", 200_000))
+    over_seeds("Tic-tac-toe: games lost", str(NOUGHTS), lost_to_perfect)
+    over_seeds("Kuhn poker: chips lost in a hand", example("kuhn"), lost_to_best_reply)
+
+
+def rules() -> None:
+    """Its share of the wins under each example rule, against the game's good player"""
+    for game, settings, rival in ((SKIPBO_10, SKIPBO, "planner"), (SMALL_GRID, SANTOSKA, "counter")):
+        for name, setting in ((name, setting) for name, setting in settings.items() if setting):
+            table = f"{game} --with '{EXAMPLES}/rules/{name}.py' --rule {setting}"
+            over_seeds(
+                f"{name}.py {setting}", table, lambda table=table, rival=rival: win_rate(table, rival, 10_000)
+            )
+
+
+def speed() -> None:
+    """Skip-Bo, stock 10: training on two cores over one, and games per CPU second over the searcher's"""
+    pairs = [
+        [learned(SKIPBO_10, 0, f"--effort 0.1 --jobs {jobs}").seconds for jobs in (1, 2)] for _ in range(3)
+    ]
+    show("two cores", summary([one / two for one, two in pairs]))
+
+    def games_a_second(player: str, games: int) -> float:
+        idle, cost = [fresh_run(f"{SKIPBO_10} -s {player} -s greedy --games {n}") for n in (2, 2, 2 + games)][
+            1:
+        ]
+        return games / (cost.cpu_seconds - idle.cpu_seconds)
+
+    ours, theirs = games_a_second("mine.npz", 40_000), games_a_second("searcher", 200)
+    show("against greedy", f"{ours / theirs:.0f}, {ours:,.0f} against {theirs:,.0f}")
+
+
+if __name__ == "__main__":
+    run_sections({"cards": cards, "solved": solved, "rules": rules, "speed": speed}, __doc__)

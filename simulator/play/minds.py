@@ -1,0 +1,170 @@
+"""Gives a learner its weights for a table, and tells it of that table's cards and moves."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from math import prod
+from typing import Any, NamedTuple
+
+from ..core.cards.deck import KINDS
+from ..core.cards.storage import CARD as CARD_BITS
+from ..core.cards.storage import add_kind
+from ..core.description import Rules
+from ..core.errors import InputError
+from ..core.game import Game
+from ..core.options import SLIP, Value, show
+from ..core.primitives.structs import address_of
+from ..core.state import State
+from ..players.learner import mind as sizes
+from ..players.learner.mind import CARD, NUMBER, PLACE, SEAT, Mind
+from ..players.learner.position import RANK_0, SUIT, UNKNOWN, WILD
+from ..players.learner.strategy import VERSION, Learner, accessors, dealt, probed, zones_in_view
+from ..players.learner.weights import Weights, paged
+from ..user_rules.attach import file_identity
+from ..user_rules.moves import arguments_of, bits_of, card_argument, kind_of
+
+trained: dict[str, Weights] = {}  # by `Lesson.key`
+_TYPES = {"card": CARD, "seat": SEAT, "place": PLACE, "number": NUMBER}
+_SMALL_DECK, _MANY_RANKS, _HIGHEST_RANK = 60, 16, 240
+
+
+class Lesson(NamedTuple):
+    """All of a table that a learner must learn."""
+
+    game: Game
+    rules: Rules
+    traits: Sequence[Mapping[str, Value]]  # of each seat
+
+    @property
+    def code(self) -> str:
+        """Rule files that only measure change nothing."""
+        game = self.game
+        files = [
+            file_identity(one) for one in game.files if one is game.file or one.name in game.house_options
+        ]
+        return hashlib.sha256(repr((game.name, game.version, files)).encode()).hexdigest()
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return {"players": str(len(self.traits))} | {name: show(value) for name, value in self.rules.items()}
+
+    @property
+    def seats(self) -> list[tuple[tuple[str, Value], ...]]:
+        """Each one's traits but for slips, in an order that owes nothing to the seating."""
+        return sorted((*sorted({**one, SLIP.name: 0.0}.items()),) for one in self.traits)
+
+    def key(self, learner: Learner) -> str:
+        parts = VERSION, self.code, sorted(self.settings.items()), self.seats, sorted(learner.values.items())
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def refuse_other_rules(weights: Weights, lesson: Lesson, name: object) -> None:
+    about, settings, cure = weights.about, lesson.settings, "Train another with `cardsim learn`."
+    if about.code != lesson.code:
+        same = about.title == lesson.game.title
+        what = "other rule files, or another version of the game's file" if same else about.title
+        raise InputError(f"{name} has learned {what}. {cure}")
+    for key, value in settings.items() if settings not in about.tables else ():
+        if value not in (learned := dict.fromkeys(str(table.get(key)) for table in about.tables)):
+            raise InputError(
+                f"{name} has learned {key}={','.join(learned)}, and this table has {value}. {cure}"
+            )
+
+
+def _tell_cards(mind: Mind, game: Game, state: State) -> None:
+    assert game.cards
+    zones, faces = game.cards.zones, game.cards.faces(state)
+    piles = (
+        pile for zone in zones for owner in zone.owners(state.players) for pile in zone.slots(state, owner)
+    )
+    copies = Counter(slot & CARD_BITS for pile in piles for slot in pile)
+    if (
+        len(zones) > sizes.MOST_ZONES
+        or sum(zone.places(state) * len(zone.owners(state.players)) for zone in zones) > sizes.MOST_PLACES
+    ):
+        raise InputError(
+            f"A learner can take in {sizes.MOST_ZONES} zones, with {sizes.MOST_PLACES:,} places in all."
+        )
+    mind.has_suits, mind.is_small = any(one.suit > 0 for one in faces.values()), copies.total() <= _SMALL_DECK
+    mind.is_long = len({face.rank for face in faces.values()}) > _MANY_RANKS
+    if not (mind.has_suits or mind.is_long):
+        mind.ranks = sum({1 << one.rank for one in faces.values() if 0 <= one.rank < 63 and not one.is_wild})
+    mind.orders[:] = [UNKNOWN] * KINDS
+    for card, face in faces.items():
+        rank = max(min(face.rank, _HIGHEST_RANK), -_HIGHEST_RANK)
+        mind.orders[card] = WILD if face.is_wild else RANK_0 + rank + SUIT * (face.suit + 1)
+        mind.copies[card], mind.worths[card] = copies[card], rank
+        for other in (other for other, one in faces.items() if (one.suit, one.is_wild) == (face.suit, False)):
+            add_kind(mind.suits[card], other)
+        if copies[card] == 1 and mind.has_suits:
+            add_kind(mind.singles, card)
+    for deck in game.zones.decks if game.zones else ():
+        for card, points in next(iter(deck.numbers.values()), {}).items():
+            mind.points[card] = mind.worths[card] = max(min(points, 10**6), -(10**6))
+
+
+def _kinds(game: Game) -> Iterator[tuple[int, bool, list[tuple[int, ...]]]]:
+    """Each kind of move, whether its `card` is one, and its other arguments."""
+    zones = zones_in_view(game)
+    for kind, names in game.cards.places.items() if game.cards else ():
+        numbers = {zone.name: number for number, zone in enumerate(zones)}
+        yield kind, False, [(PLACE, field, 0, -1, numbers[one]) for field, one in enumerate(names, 2) if one]
+    for hook in game.hooks("move"):
+        arguments: list[tuple[int, ...]] = []
+        for one in (one for one in arguments_of(hook) if one.name != card_argument(hook)):
+            zone = next((at for at, zone in enumerate(zones) if zone.field is one.zone), None)
+            kind = NUMBER if one.kind == "place" and zone is None else _TYPES[one.kind]
+            arguments.append((kind, *bits_of(hook)[one.name], zone or 0))
+        yield kind_of(hook.name), bool(card_argument(hook)), arguments
+
+
+def _tell_moves(mind: Mind, game: Game) -> None:
+    """A built-in game's move that names no place has no arguments, and its own number is its topic."""
+    kinds = [*_kinds(game)]
+    if len(kinds) >= sizes.MOST_KINDS:
+        raise InputError(f"A learner can tell {sizes.MOST_KINDS - 1} kinds of move apart.")
+    for number, (kind, has_card, arguments) in enumerate(kinds, 1):
+        mind.kind_numbers[kind], told = number, mind.kinds[number]
+        told.has_card, told.count = has_card, len(arguments)
+        told.arguments[: len(arguments)] = arguments  # type: ignore[assignment]
+
+
+def _tell_accessors(mind: Mind, game: Game, state: State) -> None:
+    """One that would take too many calls is not called."""
+    bounds, hooks = list[int](), accessors(game.base)
+    room = sizes.MOST_NUMBERS - len(hooks) * len(range(state.players)) ** 2
+    for hook in hooks:
+        axes = probed(game, state, hook) or [range(0)] * len(hook.own_arguments)
+        fits = prod(map(len, axes)) <= min(room, sizes.MOST_NUMBERS // 2)
+        room -= prod(map(len, axes)) * fits
+        bounds += (end for axis in axes for end in (0, axis.stop * fits))
+    mind.bounds[: len(bounds)] = bounds
+
+
+_told: dict[object, bytes] = {}
+_START, _END = (getattr(Mind, name).offset for name in ("orders", "setting_count"))
+
+
+def new_mind(learner: Learner, lesson: Lesson) -> Mind:
+    game, players, mind = lesson.game, len(lesson.traits), paged(Mind)
+    weights = learner.weights or trained[lesson.key(learner)]
+    room: Any = memoryview(mind).cast("B")[_START:_END]  # type: ignore[arg-type]
+    if (key := (game, repr(lesson.settings))) not in _told:
+        state = dealt(game, lesson.rules, players)
+        _tell_moves(mind, game)
+        _tell_accessors(mind, game, state)
+        if game.cards:
+            _tell_cards(mind, game, state)
+        _told[key] = bytes(room)
+    room[:], sides = _told[key], game.sides(lesson.rules, players)
+    mind.sides[:players] = [sum(1 << seat for seat, one in enumerate(sides) if one == own) for own in sides]
+    mind.course, mind.is_sharp = address_of(weights.course), weights.about.is_sharp
+    for number, name in enumerate(weights.about.varied[: sizes.MOST_ZONES]):
+        mind.setting_count, mind.settings[number] = number + 1, _number(lesson.rules.get(name, 0))
+    return mind
+
+
+def _number(value: Value) -> int:
+    if isinstance(value, int | float):
+        return value if isinstance(value, int) else round(100 * value)
+    return int.from_bytes(hashlib.sha256(show(value).encode()).digest()[:2])

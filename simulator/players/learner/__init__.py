@@ -1,0 +1,1 @@
+"""A player that learns any rules by playing itself."""
