@@ -15,6 +15,7 @@ from ..core.game import Game
 from ..core.options import SLIP, Value, show
 from ..core.primitives.structs import address_of
 from ..core.state import State
+from ..players.features import SEAT as SEAT_AXIS
 from ..players.learner import mind as sizes
 from ..players.learner.mind import CARD, NUMBER, PLACE, SEAT, Mind
 from ..players.learner.position import RANK_0, SUIT, UNKNOWN, WILD
@@ -130,14 +131,19 @@ def _tell_moves(mind: Mind, game: Game) -> None:
 
 
 def _tell_accessors(mind: Mind, game: Game, state: State) -> None:
-    """One that would take too many calls is not called."""
-    bounds, hooks = list[int](), accessors(game.base)
-    room = sizes.MOST_NUMBERS - len(hooks) * len(range(state.players)) ** 2
-    for hook in hooks:
+    """One that would take too many calls is not called, unless its numbers are all seats."""
+    bounds, room = list[int](), sizes.MOST_NUMBERS
+    for hook in accessors(game.base):
         axes = probed(game, state, hook) or [range(0)] * len(hook.own_arguments)
-        fits = prod(map(len, axes)) <= min(room, sizes.MOST_NUMBERS // 2)
-        room -= prod(map(len, axes)) * fits
-        bounds += (end for axis in axes for end in (0, axis.stop * fits))
+        is_always = {*hook.own_arguments} <= {SEAT_AXIS}
+        calls = state.players ** len(axes) if is_always else prod(map(len, axes))
+        is_called = is_always or calls <= min(room, sizes.MOST_NUMBERS // 2)
+        room -= calls * is_called
+        bounds += (end for axis in axes for end in (0, axis.stop * is_called))
+    if room < 0 or len(bounds) > sizes.MOST_NUMBERS:
+        raise InputError(
+            f"A learner can take in {sizes.MOST_NUMBERS} numbers from a view, and this has more."
+        )
     mind.bounds[: len(bounds)] = bounds
 
 

@@ -31,7 +31,7 @@ _SCATTER = signed(0x9E3779B97F4A7C15)
 
 STEPS = 256  # decisions between two updates
 MOST_ARGUMENTS, MOST_KINDS, MOST_ZONES, MOST_PLACES, MOST_NUMBERS = 6, 64, 64, 1024, 512
-MOST_PARTS = 2 * MAX_MOVES  # in one decision
+MOST_PARTS = 3 * MAX_MOVES  # in one decision
 MOST_FEATURES = 1 << 17  # likewise
 MOST_WANTED = 4096
 _MARKS = 18

@@ -2,6 +2,7 @@
 
 from ...core.cards.deck import KINDS, NO_CARD
 from ...core.cards.storage import CardSet, has_kind
+from ...core.harness import MAX_MOVES
 from ...core.moves import Move
 from ...core.primitives.bits import count_bits, highest_bit, lowest_bit, shift_left
 from ...core.primitives.hints import out_of_line
@@ -168,7 +169,7 @@ def _is_new(mind: Mind, choice: Choice, value: int) -> bool:
     key = (mind.decisions << 36) + (mind.topic << 20) + value
     memo = mind.memo[(value + 37 * mind.topic) & _MEMOS]
     is_new, count = memo[0] != key, mind.part_count - mind.steps[mind.step_count].first_part
-    if count >= MOST_PARTS - 1:
+    if count >= MOST_PARTS - MAX_MOVES:  # each move may yet need one of its own
         return False
     if is_new:
         memo[0], memo[1] = key, count
