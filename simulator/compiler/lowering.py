@@ -273,6 +273,11 @@ def as_it_is(builder: Any, value: Any, context: Any, signature: Any) -> Any:
     return value
 
 
+@primitive(hints.assume, lambda fact: types.none(types.boolean))
+def _assume(builder: Any, fact: Any, **_: Any) -> None:
+    builder.assume(fact)
+
+
 primitive(hints.in_python, lambda *arguments: types.none(*arguments))(lambda *_, **__: None)
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from .harness import LEGAL, Harness, S, harness_of
 from .moves import Move, load_move, packed, store_move, unpacked
+from .primitives.hints import assume
 from .primitives.plain import given_plain_numbers
 from .primitives.structs import Address, Facade, address_of, call
 from .state import State
@@ -33,7 +34,9 @@ class GameView(Facade[S]):
     @property
     def me(self) -> int:
         """Your seat."""
-        return self._state.seat
+        state = self._state
+        assume((state.seat >= 0) & (state.seat < state.players))
+        return state.seat
 
     @property
     def turn(self) -> int:

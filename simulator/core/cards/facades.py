@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from ..hook_files import RuleError
 from ..primitives.bits import highest_bit, shift_left
-from ..primitives.hints import when_compiled
+from ..primitives.hints import assume, when_compiled
 from ..primitives.plain import plain
 from ..primitives.structs import Address, Series, Struct, address_of, facade_at, struct, struct_at
 from ..state import MAX_PLAYERS, State
@@ -93,6 +93,7 @@ class _SeenZone(Series[Any]):
     __slots__ = ()
 
     def __len__(self) -> int:
+        assume(self._state.size >= 0)
         return self._state.size  # type: ignore[no-any-return]
 
     def may_hold(self: Any, card: int) -> bool:

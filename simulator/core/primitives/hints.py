@@ -27,6 +27,10 @@ def when_compiled(other: F) -> Callable[[F], F]:
     return mark
 
 
+def assume(fact: bool) -> None:
+    """Something that always holds, so that compiled code may leave out the checks that it settles."""
+
+
 def in_python(function: Callable[..., None], *arguments: object) -> None:
     """Calls a function, unless the caller is compiled."""
     function(*arguments)
