@@ -114,7 +114,8 @@ def test_the_numbers_are_the_views_own(table, opponent):
                 continue
             if accessor not in ("in_hand", "needs", "estimate", "unseen") and numbers:
                 numbers[0] = (view.me + numbers[0]) % view.players
-            assert value == (getattr(view, accessor)(*numbers) if numbers else getattr(view, accessor))
+            shown = getattr(view, accessor)
+            assert value == (getattr(shown, "__getitem__", shown)(*numbers) if numbers else shown)
 
 
 @pytest.mark.parametrize("game", ["skipbo", pytest.param("santoska", marks=pytest.mark.slow)])
