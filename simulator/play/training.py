@@ -29,9 +29,9 @@ from .watch import Watched, decision_limit, play_watched
 
 log = logging.getLogger("cardsim")
 DECISIONS = 16_000_000  # at an effort of 1
-_RATE, _LEAST_RATE = 1.5e-3, 0.05  # it falls through the second half, to this share
+_RATE, _LEAST_RATE = 1e-3, 0.05  # it falls through the second half, to this share
 _FIRST_DARING, _LAST_DARING = 0.24, 0.04
-_FIRST_LEAD, _LAST_LEAD = 2.0, 1.2  # what a usual lead in `standing` counts for, beside the result
+_FIRST_LEAD, _LAST_LEAD = 2.0, 1.5  # what a usual lead in `standing` counts for, beside the result
 _SLOPPY_GAMES, _SLIP = 0.3, 0.3
 _MEMORY = 0.98  # of the running means, from one update to the next
 _EXAM_SHARE, _SHORTEST_EXAM = 0.012, 8  # of the updates

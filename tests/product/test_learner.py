@@ -51,7 +51,7 @@ def test_a_seed_gives_the_same_weights_on_any_cores_and_any_processor(cardsim):
     for name, more in {"one": "--jobs 1", "three": "--jobs 3", "other": "--seed 1"}.items():
         assert cardsim(f"learn {SKIPBO} {name}.npz --effort 0.002 {more}").status == 0
     assert rows_in("one.npz") == rows_in("three.npz") != rows_in("other.npz")
-    assert zlib.crc32(rows_in("one.npz")) == 597849899  # or else raise the learner's VERSION
+    assert zlib.crc32(rows_in("one.npz")) == 2567027534  # or else raise the learner's VERSION
 
 
 @pytest.mark.slow

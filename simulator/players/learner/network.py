@@ -24,7 +24,7 @@ from .mind import HIDDEN, MIXING, SCORING, VALUING, WIDE, Choice, Course, Mind, 
 
 _SLIGHT = 1e-4  # a gradient that is not worth passing back
 _UNLIKELY = 0.07  # beside the likeliest choice
-_DECAY = 0.08  # which keeps the weights of features that do not matter from wandering
+_DECAY = 0.2  # which keeps the weights of features that do not matter from wandering
 _FORGETTING, _FLOOR = 0.005, 1e-3  # of the squared gradients
 
 
