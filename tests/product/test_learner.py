@@ -115,8 +115,8 @@ def test_it_finds_the_abuse_of_a_rule_and_the_weakness_of_a_player(cardsim):
 @pytest.mark.slow
 def test_in_kuhn_poker_it_bluffs_and_loses_nothing_to_a_maniac(cardsim):
     shutil.copy(REPOSITORY / "examples/games/kuhn.py", ".")
-    cardsim("run kuhn.py -s learner:effort=0.1 -s nash --games 400k --out run")
-    [table] = cardsim("run kuhn.py -s learner:effort=0.1 -s maniac --games 100k --json").json["tables"]
+    cardsim("run kuhn.py -s learner -s nash --games 400k --out run")
+    [table] = cardsim("run kuhn.py -s learner -s maniac --games 100k --json").json["tables"]
     assert table["strategies"][0]["payoff"]["low"] > 0
     [weights] = Path("run/learners").iterdir()
     assert b'"is_sharp": false' in np.load(weights)["about"].tobytes()
