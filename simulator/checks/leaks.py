@@ -1,9 +1,11 @@
 """Refuses what would give a secret away in users' games and rules. Each verdict is cached."""
 
+import io
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from functools import cache, partial
 
 from ..compiler.cache import remembered
@@ -15,11 +17,13 @@ from ..players.dependencies import codes_in
 from ..players.strategy import Strategy
 from ..studies.tables import Table
 from .secrets import Finder
+from .sight import deals_exactly, placed
 from .trials import random_player
 from .twins import RandomPlay
 
 Search = Callable[[Finder], str]  # it gives the cause and the cure, if there is a leak
 _LEAST_SHARE = 1 / 8
+_BREAKPOINT = re.compile(rb"^[^#\n]*\b(breakpoint|set_trace)\(", re.MULTILINE)
 _warn_once = cache(logging.getLogger("cardsim").warning)
 
 
@@ -53,25 +57,41 @@ def _in_last_move(finder: Finder) -> str:
 def _in_counts(finder: Finder) -> str:
     for name in finder.in_counts():
         return (
-            f"everyone sees the Count `{name}`, and it depends on hidden cards, so imagined worlds may not "
-            "fit it. If it is a secret, work it out from the cards where it is needed."
+            f"everyone sees the Count `{name}`, and it depends on hidden cards. If it is a secret, work it "
+            f"out from the cards where it is needed. If the rules tell it, add `_public = {[name]}` "
+            "to its class."
         )
     return ""
 
 
+def _in_first_view(finder: Finder) -> str:
+    names = finder.in_first_view()
+    return bool(names) * (
+        f"the view's {', '.join(names)}{placed(finder.game, 'view', names=names)} gives away cards that the "
+        "scene and `resample` both hide. Show a seat only what it knows, or have those two keep them face up."
+    )
+
+
 # Budgets are not in seconds, so that a verdict is the same on any machine.
-_MOVES: dict[Search, int] = {_in_sight: 1200, _in_worlds: 2000, _in_last_move: 500, _in_counts: 300}
+_MOVES: dict[Search, int] = {
+    _in_sight: 1200,
+    _in_worlds: 2000,
+    _in_last_move: 500,
+    _in_counts: 300,
+    _in_first_view: 0,
+}
 
 
 def _search(search: Search, setup: Setup, share: float, key: str) -> str:
     play = RandomPlay(setup.game, blank_state(setup), int(share * _MOVES[search]), key)
-    thread = Watched(partial(search, Finder(play)), lambda: play.moves_left)
-    try:
-        if not thread.ends():
-            raise TimeoutError
-    finally:
-        play.moves_left = 0
-        thread.stop()
+    with redirect_stdout(io.StringIO()):  # the author's prints would seem to be of the real games
+        thread = Watched(partial(search, Finder(play)), lambda: play.moves_left)
+        try:
+            if not thread.ends():
+                raise TimeoutError
+        finally:
+            play.moves_left = 0
+            thread.stop()
     if thread.error:
         raise thread.error
     return thread.result
@@ -107,9 +127,16 @@ def setups_of(game: Game, tables: Iterable[Table]) -> Iterable[Setup]:
 
 def refuse_looking_ahead(*setups: Setup) -> None:
     """Unless the engine can vouch for the worlds that it would imagine."""
-    if why := _first_leak([_in_sight, _in_worlds], setups):
+    if why := _first_leak([_in_sight, _in_worlds, _in_counts], setups):
         raise Leak(why)
-    if warning := _first_leak([_in_counts], setups):
+
+
+def refuse_telling_views(*setups: Setup) -> None:
+    """Where a view and a `resample` disagree, either may be wrong. Then only look-ahead is refused."""
+    is_exact = all(deals_exactly(one.game) for one in setups)
+    if why := _first_leak([_in_sight if is_exact else _in_first_view, _in_counts], setups):
+        raise Leak(why)
+    if not is_exact and (warning := _first_leak([_in_sight], setups)):
         _warn_once(warning)
 
 
@@ -124,12 +151,12 @@ def _reads_last_move(strategy: Strategy) -> bool:
     return any("last_move" in (*code.co_names, *code.co_consts) for code in codes)
 
 
-def refuse_leaks(game: Game, strategies: Sequence[Strategy], tables: Iterable[Table], jit: bool) -> None:
-    """Those by which these players would gain. Without `jit`, a trial would repeat the author's prints."""
+def refuse_leaks(game: Game, strategies: Sequence[Strategy], tables: Iterable[Table]) -> None:
+    """Those by which these players would gain. Any of them can read a view."""
     setups = [*setups_of(game, tables)]
     if any(one.imagines for one in strategies):
         refuse_looking_ahead(*setups)
-    elif jit and strategies and (warning := _first_leak([_in_sight], setups)):
-        _warn_once(warning)
+    elif not any(_BREAKPOINT.search(code) for file in game.files for code in file.contents.values()):
+        refuse_telling_views(*setups)
     if any(map(_reads_last_move, strategies)):
         refuse_telling_moves(*setups)

@@ -68,4 +68,4 @@ def prepare(
 
     in_background(compile_all)
     if game.files and not is_logged:
-        refuse_leaks(game, [source.strategy for source in sources], tables, jit)
+        refuse_leaks(game, [source.strategy for source in sources], tables)

@@ -1,6 +1,7 @@
 """Finds leaks. If a seat cannot tell twins apart, nothing else that it is given may tell them apart."""
 
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -41,12 +42,14 @@ class Finder:
 
     def __init__(self, play: RandomPlay) -> None:
         self.play, self.game, self._vague = play, play.game, set[str]()
-        self._counts = [*play.game.zones.counts] if play.game.zones else []
+        counts = [*play.game.zones.counts] if play.game.zones else []
+        listed = {one: [*getattr(one, "_public", ())] for one in memories(play.game)}
         self._public = {
             f"{one.__name__}.{name}"
-            for one in memories(play.game)
-            for name in (*getattr(one, "_public", ()), *self._counts * hasattr(one, "_parts"))
+            for one, names in listed.items()
+            for name in names + counts * hasattr(one, "_parts")
         }
+        self._counts = {*counts}.difference(*listed.values())
 
     def _glance(self, state: State, seat: int) -> object:
         """All but the view, which is slow to read."""
@@ -83,6 +86,36 @@ class Finder:
         cells = [(name, tuple(cell)) for name in ours for cell in np.argwhere(ours[name] != theirs[name])]
         return any(self._adds_to(step, *cell) for cell in cells for step in (twins.real, twins.other))
 
+    @cached_property
+    def _shown_kinds(self) -> set[int]:
+        """Of move, whose numbers a view has shown to the next seat at once, and in the same round."""
+        play, kinds = RandomPlay(self.game, self.play.blank, 1, ""), set[int]()
+        for real in next(play.walks())[1:]:
+            self.play.moves_left -= 1
+            with suppress(Exception):  # there may be no other move
+                seat = (real.before.seat + 1) % real.before.players
+                pair, kind = (real.after, play.by_move(real, seat).after), real.after.move.kind
+                goes_on = all(one.round == real.before.round and not one.is_over for one in pair)
+                if goes_on and pair[1].move.kind == kind not in kinds and self._views_differ(*pair, seat):
+                    kinds.add(kind)
+        return kinds
+
+    def _is_face_up(self, twins: Twins) -> bool:
+        """With no scene to say so, a move is if views show such a one at once, and never only later."""
+        moves = {one.move for one in (twins.real, twins.other) if one.move}
+        if has_scene(self.game) or len(moves) < 2 or not {one.kind for one in moves} <= self._shown_kinds:
+            return False
+        return not any(self._views_differ(*pair, twins.seat) for pair in self.play.played_on(twins))
+
+    def _is_own_card(self, real: State, other: State) -> bool:
+        """With no scene to say so, a seat may know what `resample` hides from two others."""
+        hidden_from = 0
+        for seat in range(0 if has_scene(self.game) else real.players):
+            ours, theirs = (imagined(self.game, one, seat, 0) for one in (real, other))
+            apart = dict.fromkeys(fields_apart(self.game, ours, theirs), ...)
+            hidden_from += not self._matters(ours, theirs, apart)
+        return hidden_from > 1
+
     def _matters(self, world: State, other: State, cells: dict[str, Any]) -> bool:
         """Whether play goes differently with these cells of the other world. Many are never read again."""
         game, play, seat = self.game, self.play, world.seat
@@ -117,7 +150,8 @@ class Finder:
             if (cells := (one == one[0]).all(0) & (two == two[0]).all(0) & (one[0] != two[0])).any():
                 kept[name] = cells
         # If the order of the cards does not count, it is other cards that are shuffled.
-        if not any(fields_apart(game, imagined(game, one, seat, 0), ours[0]) for one in ours):
+        is_vague = not any(fields_apart(game, imagined(game, one, seat, 0), ours[0]) for one in ours)
+        if is_vague and not self._is_own_card(real, other):
             self._vague.update(kept or apart)
         return [name for name in kept if self._matters(ours[0], theirs[0], {name: kept[name]})]
 
@@ -136,7 +170,8 @@ class Finder:
                 if apart.keys() - tried and self._matters(*worlds, apart):
                     self.play.moves_left -= _LOOK
                     is_unseen = all(self._look_alike(*one, seat) for one in reversed(pairs))
-                    return self._kept(*pair) if is_unseen and not self._is_open_die(twins) else []
+                    is_secret = is_unseen and not (self._is_open_die(twins) or self._is_face_up(twins))
+                    return self._kept(*pair) if is_secret else []
                 tried.update(apart)
         return []
 
@@ -183,12 +218,33 @@ class Finder:
         for pair in self.play.played_on(twins):
             if self._glance(pair[0], twins.seat) != self._glance(pair[1], twins.seat):
                 names = self._views_differ(*pair, twins.seat)
-                return names if {*names} <= {*self._counts} else []
+                return names if {*names} <= self._counts else []
         return []
 
     def in_counts(self) -> list[str]:
         """The counts that differ between twins whose cards look alike."""
         return self.play.search(self._in_counts) if self._counts else []
+
+    def _with_cards_of(self, world: State, state: State) -> State:
+        """The state, with only those fields of the world that its scene draws."""
+        laid = shown(self.game, world, state.seat, face_down=True)
+        for name in fields_apart(self.game, state, world):
+            fields(self.game, kept := copy_of(world))[name][...] = fields(self.game, state)[name]
+            world = kept if shown(self.game, kept, state.seat, face_down=True) == laid else world
+        return world
+
+    def in_first_view(self) -> list[str]:
+        """Accessors that give away face-down cards before any move can have taught anything."""
+        game, play = self.game, self.play
+        for key in _KEYS if game.file and game.hooks("resample") and has_scene(game) else ():
+            with suppress(Exception):
+                play.blank.key = key
+                state = play.make(copy_of(play.blank), None)
+                world = self._with_cards_of(imagined(game, state, state.seat, key), state)
+                is_alike = self._glance(state, state.seat) == self._glance(world, state.seat)
+                if is_alike and (names := self._views_differ(state, world, state.seat)):
+                    return names
+        return []
 
     def in_sight(self) -> list[str]:
         """What the seat to move is given that differs in its imagined worlds."""

@@ -1,10 +1,11 @@
 """What a seat can see of a position, and what users' files keep in it."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from itertools import islice, product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -125,20 +126,36 @@ def fields_apart(game: Game, ours: State, theirs: State) -> list[str]:
     return differing(fields(game, ours), fields(game, theirs))
 
 
+def placed(game: Game, *kinds: str, names: Collection[str] = ()) -> str:
+    """The lines of such hooks, with no folder, since a cached verdict serves a copy of the file too."""
+    hooks = (one for one in game.hooks(*kinds) if not names or (one.move or one).name in names)
+    return "".join(f" ({place})" for place in dict.fromkeys(Path(one.place).name for one in hooks))
+
+
 def _changed(game: Game, state: State, world: State, seat: int) -> str:
     if zones := differing(shown(game, state, seat), shown(game, world, seat)):
-        return f"what a seat sees in the scene's {', '.join(zones)}"
+        return f"what a seat sees in the scene's {', '.join(zones)}{placed(game, 'scene')}"
     if seat == state.seat and (names := differing(readings(game, state), readings(game, world))):
-        return f"the view's {', '.join(names)}"
+        return f"the view's {', '.join(names)}{placed(game, 'view', names=names)}"
     if seat == state.seat and (ours := legal_moves(game, state)) != (theirs := legal_moves(game, world)):
-        odd = sorted({*ours} ^ {*theirs})
-        return f"the legal moves, {f'such as {game.narrator.call(odd[0])}' if odd else 'in their order'}"
+        for move in map(game.narrator.call, sorted({*ours} ^ {*theirs})):
+            places = placed(game, "when", names=[move.partition("(")[0]]) + placed(game, "offer", "forbid")
+            return f"the legal moves, such as {move}{places}"
+        return f"the legal moves, in their order{placed(game, 'offer')}"
     return ""
+
+
+def deals_exactly(game: Game) -> bool:
+    """Whether worlds come from the zones alone, and so are never to blame."""
+    return bool(game.zones) and not game.hooks("resample")
 
 
 def what_changes(game: Game, state: State, world: State, seat: int) -> str:
     """The fault and its cure, if a seat is given anything that differs in a world imagined for it."""
     what = _changed(game, state, world, seat)
-    if game.zones and not game.hooks("resample"):
-        return what and f"hidden cards decide {what}. Use only cards that the seat sees, or `show` them first"
+    if deals_exactly(game):
+        return what and (
+            f"hidden cards decide {what}. Use only cards that the seat sees, or `show` them first. "
+            "If the rules tell it, keep it in a Count, and list that in `_public`"
+        )
     return what and f"resample changes {what}. Show a seat only what it knows, and deal only the rest again"

@@ -86,7 +86,7 @@ class RandomPlay:
         game = self.game
         return bool((game.zones or not game.file) and fields_apart(game, step.before, step.after))
 
-    def _by_move(self, real: Step, seat: int) -> Step:
+    def by_move(self, real: Step, seat: int) -> Step:
         moves = [move for move in legal_moves(self.game, real.before) if move != real.move]
         return self.take(real.before, self.dice.choice(moves))
 
@@ -112,7 +112,7 @@ class RandomPlay:
             for line in dict.fromkeys(() if only_moves else step.draws):
                 forks[line].append((at, partial(self._by_die, line)))
             if step.move:
-                forks[step.move.kind].append((at, self._by_move))
+                forks[step.move.kind].append((at, self.by_move))
             if step.move and not only_moves and self._may_copy_a_card(step):
                 for share in range(_SHARES_OF_CARDS):
                     forks["cards", share].append((at, self._by_cards))
@@ -124,7 +124,7 @@ class RandomPlay:
         for walk in self.walks():
             for at, fork in map(self.dice.choice, self._forks(walk, only_moves) * (len(walk) // 4 + 1)):
                 real, later = walk[at], walk[at + 1 : at + _LONGEST_TWINS]
-                chooser = real.before.seat if fork == self._by_move else None
+                chooser = real.before.seat if fork == self.by_move else None
                 with suppress(Exception):  # there may also be no other move, or no other seat
                     seat = self.dice.choice([seat for seat in range(real.before.players) if seat != chooser])
                     if self.moves_left > 0 and (names := test(Twins(real, fork(real, seat), later, seat))):

@@ -230,7 +230,7 @@ def test_check_finds_a_game_that_never_ends_in_plain_python(cardsim):
     ("old", "new", "complaint"),
     [
         ("    lay(state, me, which)\n", "", "one is lost"),
-        (" if sees(state, table.me, seat) else 0", "", "resample changes the view's hand_of"),
+        (" if sees(state, table.me, seat) else 0", "", "the view's hand_of (loveletter.py, line"),
     ],
 )
 def test_check_finds_a_games_lost_card_and_its_peeking_view(cardsim, old, new, complaint):

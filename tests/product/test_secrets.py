@@ -8,14 +8,14 @@ import pytest
 
 import simulator
 from simulator.checks.conformance import Nonconforming, conform
-from simulator.checks.leaks import Leak, refuse_looking_ahead, refuse_telling_moves
+from simulator.checks.leaks import Leak, refuse_looking_ahead, refuse_telling_moves, refuse_telling_views
 from tests.games.tables import EXAMPLES, Table
 
 from .commands import games
 
 GAMES = Path(__file__).parent / "secret_games"
 END = "\\Z"
-LETTER_SCENE = r"@game.scene\n", ""
+NO_SCENE = r"@game.scene\n", ""
 ONLY_THE_DECK = r"(?s)    hidden = \[s for.*?\n\n", "    rng.shuffle(state.deck[: state.size])\n\n"
 NO_RESAMPLE = r"@game.resample\n", ""
 FAIR = END, "@game.resample\ndef again(state, rng):\n    rng.shuffle(state.cards)\n"
@@ -39,6 +39,18 @@ TWO_KINDS = (
     "table.offer(tails())\n@game.move\ndef tails(table, state):\n    state.first = 1\n"
     "    table.win(1) if table.me else table.end_turn()",
 )
+MATCH_OF_PENNIES = [
+    (r"first: int", "first: int\n    matches: int"),
+    (r"seat == 1", "seat == 2"),
+    (
+        r"table.win\(1 if.*",
+        "state.matches += card == state.first\n"
+        "        table.win(int(state.matches > 2)) if table.turn == 10 else table.end_turn()",
+    ),
+    (END, "@game.view\ndef matches(state):\n    return state.matches\n"),
+]
+THEIR_HAND = END, "@game.view\ndef theirs(table, state):\n    return state.hand[1 - table.me]\n"
+COUNTED_NOTE = r"note: int", "note = Count()"
 NOTED = r"    state.hand.*move.*\n", "\\g<0>    state.note = card\n"
 NOTE_DECIDES = r"card in state.laid\[1 - table.me\]", "card == state.note"
 KIT_KINDS = (
@@ -104,20 +116,16 @@ def setup_of(game, *files):
         ("guess", [FAIR, (r"shuffle\(state.cards\)\n\Z", "shuffle(state.cards[1:])")], "Deck.cards"),
         ("guess", [FAIR, (r"shuffle\(state.cards\)\n\Z", "shuffle(state.cards[:2])")], "Deck.cards"),
         ("guess", [FAIR, (END, "@game.view\ndef top(state):\n    return state.cards[0]")], "the view's top"),
-        ("loveletter", [LETTER_SCENE, ONLY_THE_DECK], r"Court.hand what"),
+        ("loveletter", [NO_SCENE, ONLY_THE_DECK], r"Court.hand what"),
         ("pennies", [(r"seat == 1", "seat == 0")], "Laid.first"),
         ("pennies", [NO_RESAMPLE, FACE_DOWN], "Laid.first"),
+        ("pennies", MATCH_OF_PENNIES, "Laid.first"),
         ("race", [SECRET_GOAL], "Track.goal"),
         ("race", [OWN_TOTAL], "Track.places"),
         ("call", [(r"state.misses \+= 1", "state.note = state.deck.top"), NOTE_DECIDES], "Table.note"),
         ("call", [NOTED, NOTE_DECIDES], "Table.note .* make it a Count"),
-        ("call", [(r"turn > 2", "turn > 2 and card in state.laid[1 - table.me]")], "decide the legal moves"),
-        ("call", [(END, "@game.view\ndef theirs(state):\n    return state.hand[1]")], "the view's theirs"),
-        (
-            "call",
-            [(END, "@game.scene\ndef scene(state):\n    yield str(state.deck.top)")],
-            "scene's sentences",
-        ),
+        ("call", [THEIR_HAND], "the view's theirs"),
+        ("call", [NOTED, COUNTED_NOTE], "the Count `note`"),
     ],
 )
 def test_a_secret_is_named(name, edits, complaint):
@@ -131,17 +139,20 @@ def test_a_secret_is_named(name, edits, complaint):
         ("guess", [FAIR]),
         ("guess", [UNSORTED]),
         ("guess", [(r"ints\(4\)", "ints(4)\n    _public = ['cards']")]),
-        ("loveletter", [LETTER_SCENE]),
+        ("loveletter", [NO_SCENE]),
+        pytest.param("hearts", [NO_SCENE], marks=pytest.mark.slow),
         ("pennies", []),
         ("race", []),
         ("noughts", []),
         ("call", [NOTED]),
+        ("call", [NOTED, (r"note: int", "note = Count()\n    _public = ['note']")]),
     ],
 )
 def test_no_false_alarm(name, edits, caplog):
     setup = setup_of(written(name, *edits))
     refuse_looking_ahead(setup)
     refuse_telling_moves(setup)
+    refuse_telling_views(setup)
     assert not caplog.messages
 
 
@@ -159,9 +170,41 @@ def test_a_move_that_tells_what_it_hides_is_named(name, edits, complaint):
         refuse_telling_moves(setup_of(written(name, *edits)))
 
 
-def test_a_count_of_hidden_cards_is_told(caplog):
-    refuse_looking_ahead(setup_of(written("call", NOTED, (r"note: int", "note = Count()"))))
-    assert "everyone sees the Count `note`" in caplog.text
+@pytest.mark.parametrize(
+    ("name", "edits", "complaint"),
+    [
+        ("call", [THEIR_HAND], r"the view's theirs \(call.py, line 46\).* `show`"),
+        ("call", [(r"turn > 2", "turn > 2 and card in state.laid[1 - table.me]")], r"moves, such .* line 43"),
+        ("call", [(END, "@game.scene\ndef scene(state):\n    yield str(state.deck.top)")], "sentences .* 46"),
+        ("call", [NOTED, COUNTED_NOTE], r"the Count `note`.* `_public = \['note'\]`"),
+        ("loveletter", [THEIR_HAND], r"the view's theirs \(loveletter.py, line \d+\) gives away"),
+    ],
+)
+def test_a_certain_leak_is_refused_though_nobody_looks_ahead(name, edits, complaint):
+    with pytest.raises(Leak, match=complaint):
+        refuse_telling_views(setup_of(written(name, *edits)))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        (r"and not sees\(state, seat, s\)", ""),  # `resample` forgets the seat's own hand
+        (r"and not sees\(state, seat, s\)", "and s != seat"),  # or what a Priest has shown
+        (END, "@game.view\ndef clue(table, state):\n    return state.burnt * (table.turn > 1)\n"),
+    ],
+)
+def test_a_view_that_may_be_right_bars_only_look_ahead(edit, caplog):
+    setup = setup_of(written("loveletter", edit))
+    refuse_telling_views(setup)
+    assert "resample changes" in caplog.text
+    with pytest.raises(Leak, match="resample changes"):
+        refuse_looking_ahead(setup)
+
+
+def test_no_run_plays_with_a_view_that_leaks(cardsim):
+    written("call", THEIR_HAND, (r"    state.misses \+= 1", "    print('missed')"))
+    status, out, err = cardsim("run call.py -s random --games 2 --no-jit")
+    assert (status, "the view's theirs" in err, "missed" in out + err) == (2, True, False), err
 
 
 def test_a_rules_copy_of_a_hidden_card_is_a_secret():
