@@ -44,7 +44,7 @@ def _saving(view: View, params: ExchangeParams, card: int, column: int, average:
 
 
 def _best_of_any(view: View, params: ExchangeParams, card: int, average: float) -> tuple[int, float]:
-    """Where a card saves most, and how much. The other two ways are quicker, if `_is_plain`."""
+    """Where a card saves most, and how much. `exchange` has two quicker ways for the usual cases."""
     best, most = 0, -1e9
     for column in range(view.columns):
         saving = _saving(view, params, card, column, average)
@@ -63,17 +63,6 @@ def _best_of_fresh(view: View, params: ExchangeParams, card: int, average: float
     return best, most
 
 
-def _is_plain(view: View, card: int, column: int) -> bool:
-    """No card is forgotten, and no Santos moves. One that lies in another column is worth keeping anyway."""
-    has_santos = (card == SANTOS) | (view.card(view.level, column) == SANTOS)
-    return has_santos + view.unknown_on_level == view.fresh_on_level
-
-
-def _best_column(view: View, params: ExchangeParams, card: int, average: float) -> tuple[int, float]:
-    column, saving = _best_of_fresh(view, params, card, average)
-    return (column, saving) if _is_plain(view, card, column) else _best_of_any(view, params, card, average)
-
-
 def _cards_at_hand(view: View) -> int:
     """A bit for the Santos, and for each card that is on your level or next to it."""
     cards, lower, upper = 1 << SANTOS, max(view.level - 1, 0), min(view.level + 1, view.levels - 1)
@@ -88,7 +77,7 @@ def _saving_of_draw(view: View, params: ExchangeParams, average: float, tried: i
     total, cards, as_blank = 0.0, 0, UNTRIED
     for card in view.cards():
         if tried >> card & 1 or as_blank == UNTRIED:
-            saving = _best_column(view, params, card, average)[1]
+            saving = _best_of_any(view, params, card, average)[1]
             as_blank = as_blank if tried >> card & 1 else saving + view.value(card)
         else:
             saving = as_blank - view.value(card)
@@ -108,7 +97,7 @@ def _weigh_open_card(view: View, params: ExchangeParams, average: float) -> Move
     least, at_hand = average * params.take_at, _cards_at_hand(view)
     if not at_hand >> view.open_card & 1 and _is_too_high(view, params, average):
         return draw()
-    column, saving = _best_column(view, params, view.open_card, average)
+    column, saving = _best_of_any(view, params, view.open_card, average)
     if saving < least:
         return draw()
     from_draw = least + _saving_of_draw(view, params, average, at_hand)
@@ -128,7 +117,9 @@ def exchange(view: View, params: ExchangeParams, average: float) -> Move:
     else:
         column, gain = best_column(view, card)
         saving = float(gain)
-    if not _is_plain(view, card, column):
+    # Those miss a forgotten card, and a Santos that moves. One in another column is worth keeping anyway.
+    has_santos = (card == SANTOS) | (view.card(view.level, column) == SANTOS)
+    if has_santos + view.unknown_on_level != view.fresh_on_level:
         column, saving = _best_of_any(view, params, card, average)
     if holding:
         return place(column) if saving > 0 else throw()

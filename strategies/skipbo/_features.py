@@ -5,22 +5,22 @@ Any change of meaning here needs the scorers trained again.
 
 from typing import NamedTuple
 
-from simulator.skipbo import NO_CARD, WILD, Move, View
+from simulator.skipbo import DISCARD, NO_CARD, NOBODY, WILD, Move, View, ints
 from simulator.vectors import Sums
 
 from . import _tables as tables
-from ._basics import aim, drawable, side_stock
-from ._discards import Discards, forget_discards, lay_out
-from ._masks import Mask, all_ranks, following, highest_in, lead, reach, size
-from ._position import Position, in_hand, need, takes_wild
+from ._basics import Mask, aim, all_ranks, drawable, following, highest_in, lead, reach, side_stock, size
+from ._position import Position, at_pile, dug_from, in_hand, leftmost, need, takes_wild
 from ._scorer import Scorer, note
-from ._sight import MOST_PILES, at, count_gaps, distances, open_piles
-from ._tables import NEW_HAND, NEW_STOCK_CARD, NO_AIM, capped, row
+from ._sight import MOST_PILES, Sight, at, count_gaps, distances, find_run, open_piles, upper_cards
+from ._tables import NEW_HAND, NEW_STOCK_CARD, NO_AIM, PILE_ORDER, TOP_DEPTH, capped, row
 
+_STALE = 0x7F  # More cards than can be dug from a pile.
+_ALL_STALE = _STALE * 0x0101010101010101
 _MOST_GAPS, _UNKNOWN_GAPS = 7, 8
 
 
-class Features(Discards):
+class Features(Sight):
     # What no play of this search can change.
     target: int
     own_stock: int
@@ -28,6 +28,16 @@ class Features(Discards):
     next_held: int
     drawable: int
     plenty: int  # of those, in dozens
+    aways: int  # a chart of the distances from the player's own stock card
+    rival_aways: int
+    # The discard piles of the position that was laid out last. Only one that has changed is looked at again.
+    dug: int
+    partner_dug: int
+    tops = ints(MOST_PILES)
+    seconds = ints(MOST_PILES)
+    rises = ints(MOST_PILES)  # the distance of the top card from the second
+    depth_rows = ints(MOST_PILES)  # of the scorer's weights
+    order_rows = ints(MOST_PILES)
 
 
 class Situation(NamedTuple):
@@ -40,6 +50,44 @@ class Situation(NamedTuple):
     held: Mask
     tops: Mask
     wilds: int  # in the hand and on the discards
+
+
+def forget_discards(view: View, memory: Features) -> None:
+    memory.dug = _ALL_STALE >> 8 * (8 - view.discard_piles)
+    memory.partner_dug = 0 if view.partner == NOBODY else memory.dug
+
+
+def _lay_pile(view: View, memory: Features, pile: int, cards: tuple[int, int, int], depth: int) -> None:
+    top, second, third = cards
+    from_second = distances(view, second)
+    find_run(memory, pile, memory.aways, cards)
+    memory.tops[pile], memory.seconds[pile], memory.rises[pile] = top, second, min(at(from_second, top), 5)
+    memory.depth_rows[pile] = row(TOP_DEPTH, at(memory.rival_aways, top), min(depth, 3 + depth // 3, 7), 0)
+    memory.order_rows[pile] = row(PILE_ORDER, at(distances(view, top), second), at(from_second, third), 0)
+
+
+def _lay_changed(view: View, memory: Features, position: Position, changed: int, partner: bool) -> None:
+    seat, first = (view.partner, view.discard_piles) if partner else (view.me, 0)
+    while changed:
+        source = leftmost(changed)
+        changed &= ~at_pile(_STALE, source)
+        dug = dug_from(position, source, partner)
+        depth = view.discard_size(seat, source) - dug
+        _lay_pile(view, memory, first + source, upper_cards(view, seat, source, dug), depth)
+
+
+def lay_out(view: View, memory: Features, position: Position, ending: Move) -> None:
+    """The piles as they are in a position, after a discard or a pass."""
+    stale = at_pile(_STALE, ending.target) if ending.kind == DISCARD else 0
+    _lay_changed(view, memory, position, (memory.dug ^ position.dug) & ~stale, False)
+    if view.partner != NOBODY:
+        _lay_changed(view, memory, position, memory.partner_dug ^ position.partner_dug, True)
+    memory.dug, memory.partner_dug = position.dug | stale, position.partner_dug
+    if stale:
+        dug = dug_from(position, ending.target, False)
+        top, second, _ = upper_cards(view, view.me, ending.target, dug)
+        depth = view.discard_size(view.me, ending.target) - dug + 1
+        _lay_pile(view, memory, ending.target, (ending.card, top, second), depth)
 
 
 def _target(memory: Features, phase: int) -> int:

@@ -2,7 +2,7 @@
 
 from simulator.skipbo import NOBODY, WILD, View, ints
 
-from ._plan import pack
+from ._plan import DEEPEST, Onto, Walk, branch, next_play, pack, wild_piles
 from ._position import (
     EVERY_PILE,
     FLAG,
@@ -16,7 +16,6 @@ from ._position import (
     takes_wild,
     write_position,
 )
-from ._search import DEEPEST, Onto, Walk, branch, next_play, wild_piles
 from ._tables import NEW_HAND, NEW_STOCK_CARD, TO_DISCARD
 from ._wilds import Means, towards_block, towards_new_hand, towards_stock
 

@@ -3,10 +3,9 @@
 from simulator.skipbo import NO_CARD, NOBODY, WILD, Move, View, discard, ints, pass_turn, play_stock
 from simulator.vectors import Sums, from_row
 
-from ._basics import play_forced_one
+from ._basics import lowest_in, play_forced_one
 from ._features import Features, note_builds, note_cards, note_setting
 from ._lines import MOST_POSITIONS, NO_WAY, WILDS_TO_STOP, Lines, explore, stock_piles, write_line
-from ._masks import lowest_in
 from ._plan import begin, pack
 from ._position import (
     Position,

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from simulator.skipbo import NOBODY, WILD, View, as_bits
 
-from ._basics import aim, open_cards, partner_of
-from ._masks import Mask, between, discards_mask, lead, size
+from ._basics import Mask, aim, between, discards_mask, lead, open_cards, partner_of, size
 
 
 class Glance(NamedTuple):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from simulator.skipbo import PLAY_DISCARD, PLAY_HAND, PLAY_PARTNER_DISCARD, WILD, Move, View, as_bits
 
-from ._masks import Mask
+from ._basics import Mask
 
 FLAG = 16  # above every card
 _CARD_BITS, _PILE_BITS = 4, 8

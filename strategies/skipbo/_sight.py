@@ -11,8 +11,7 @@ import numpy as np
 
 from simulator.skipbo import NO_CARD, NOBODY, WILD, Memory, View, ints
 
-from ._basics import aim, partner_of, side_stock
-from ._masks import Mask, discards_mask, size
+from ._basics import Mask, aim, discards_mask, partner_of, side_stock, size
 from ._tables import NO_AIM, NOTHING, WILD_CARD
 
 MOST_PILES = 16  # A player's and their partner's.

@@ -5,8 +5,7 @@ Each test is hopeful: it takes any card near the top of a discard pile to be at 
 
 from simulator.skipbo import NO_CARD, NOBODY, WILD, View
 
-from ._basics import drawable, partner_of
-from ._masks import Mask, all_ranks, between, following, reach, size
+from ._basics import Mask, all_ranks, between, drawable, following, partner_of, reach, size
 from ._position import EVERY_PILE, FLAG, Position, at_pile, in_hand, need, rank_after
 from ._sight import Sight, at
 

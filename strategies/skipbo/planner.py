@@ -22,8 +22,7 @@ from simulator.skipbo import (
     strategy,
 )
 
-from ._basics import drawable, open_cards, play_forced_one, play_open_card
-from ._masks import between, following, reach, size
+from ._basics import between, drawable, following, open_cards, play_forced_one, play_open_card, reach, size
 from ._outlook import Glance, gaps, gaps_to, glance, nearest_rank
 from ._plan import LONGEST_PLAN, MovePlan, begin, next_move, pack, under_way
 from ._position import Position, after, in_hand, need, present_position, rank_after, steps, top_of

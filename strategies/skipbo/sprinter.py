@@ -17,7 +17,7 @@ from simulator.skipbo import (
 )
 
 from ._basics import aim, open_cards, play_forced_one, play_open_card
-from ._plan import begin, next_move, pack, under_way
+from ._plan import DEEPEST, Onto, Walk, begin, branch, next_move, next_play, pack, under_way, wild_piles
 from ._position import (
     EVERY_PILE,
     POSITION_FIELDS,
@@ -28,7 +28,6 @@ from ._position import (
     write_position,
 )
 from ._routes import NO_ROUTE, write_route
-from ._search import DEEPEST, Onto, Walk, branch, next_play, wild_piles
 from .greedy import shallowest_pile
 
 POSITIONS = 2000

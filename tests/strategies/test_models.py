@@ -12,17 +12,7 @@ from simulator.santoska import SANTOS, UNKNOWN
 from simulator.skipbo import NO_CARD, NOBODY, WILD
 from strategies.santoska import _endgame, _exchanging, _habits, _outlook, _prospects, _spoiling, _steering
 from strategies.santoska.champion import ChampionParams
-from strategies.skipbo import (
-    _basics,
-    _discards,
-    _lines,
-    _lookahead,
-    _masks,
-    _position,
-    _search,
-    _sight,
-    _tables,
-)
+from strategies.skipbo import _basics, _features, _lines, _lookahead, _plan, _position, _sight, _tables
 
 from ..games.tables import Table, of_kind
 
@@ -82,8 +72,8 @@ def stock_plays(view, position):
 
 def offered_plays(view, memory, position):
     memory.waiting, every = 0, _position.EVERY_PILE
-    _search.branch(view, memory, position, 0, _search.Onto(every, _search.wild_piles(view, position, every)))
-    return [_search.next_play(memory)[0] for _ in range(memory.waiting)]
+    _plan.branch(view, memory, position, 0, _plan.Onto(every, _plan.wild_piles(view, position, every)))
+    return [_plan.next_play(memory)[0] for _ in range(memory.waiting)]
 
 
 def foreseen(view, position, plays):
@@ -149,7 +139,7 @@ def test_a_line_of_skipbo_plays_goes_as_the_search_imagines(rules):
     line, due, depths = [], {}, []
 
     @skipbo.strategy
-    def imaginer(view, memory: _search.Walk, rng):
+    def imaginer(view, memory: _plan.Walk, rng):
         now = seen(view)
         assert {key: now[key] for key in due} == due
         due.clear()
@@ -183,16 +173,16 @@ def test_the_ways_of_counting_ranks_agree_with_the_build_piles(rules):
         needs, needed = [view.needs(pile) for pile in range(view.build_piles)], skipbo.as_bits(view.needed)
         assert needed == sum(1 << rank for rank in {*needs})
         for pile, rank in due.items():
-            assert _masks.following(view, 1 << rank) == 1 << needs[pile]
-            assert _masks.reach(view, 1 << rank, 1 << rank) == 1 << rank | 1 << needs[pile]
+            assert _basics.following(view, 1 << rank) == 1 << needs[pile]
+            assert _basics.reach(view, 1 << rank, 1 << rank) == 1 << rank | 1 << needs[pile]
             wrapped["a pile"] += needs[pile] < rank
         for seat in range(view.players):
             if NO_CARD < (card := view.stock_top(seat)) < WILD:
                 steps = view.steps_to_stock(seat)
                 assert min(_position.steps(view, rank, card) for rank in needs) == steps
-                assert min(_masks.size(_masks.between(view, rank, card)) for rank in needs) == steps
+                assert min(_basics.size(_basics.between(view, rank, card)) for rank in needs) == steps
                 assert min(_sight.at(_sight.distances(view, card), rank) for rank in needs) == steps
-                assert _masks.lead(view, needed, card) == steps
+                assert _basics.lead(view, needed, card) == steps
                 wrapped["a count"] += card < min(needs)
         move = wandering(view, rng)
         due.clear()
@@ -209,7 +199,7 @@ def test_champion_knows_what_a_discard_leaves_and_which_play_wins(rules):
     laid_out, thought_winning = {}, []
 
     @skipbo.strategy
-    def discarder(view, memory: _discards.Discards, rng):
+    def discarder(view, memory: _features.Features, rng):
         for seat, cards in laid_out.items():
             piles, depths = range(view.discard_piles), range(2)
             assert cards == [[view.discard_card(seat, pile, depth) for depth in depths] for pile in piles]
@@ -218,8 +208,8 @@ def test_champion_knows_what_a_discard_leaves_and_which_play_wins(rules):
         assert not view.must_play_one or view.is_legal(_basics.play_forced_one(view))
         move = wandering(view, rng)
         if move.kind == skipbo.DISCARD:
-            _discards.forget_discards(view, memory)
-            _discards.lay_out(view, memory, _position.present_position(view), move)
+            _features.forget_discards(view, memory)
+            _features.lay_out(view, memory, _position.present_position(view), move)
             laid_out[view.me] = [
                 [memory.tops[pile], memory.seconds[pile]] for pile in range(view.discard_piles)
             ]
