@@ -94,10 +94,7 @@ class Seats(Callbacks):
         self._seats: list[_Slot] = []
         self._policies: dict[Address, _Slot] = {}
         self._harnesses: list[Harness] = []  # of the worlds, and of their glimpses
-        self._lend(address_of(harness_of(state)), size_of(Harness) + size_of(state))
-
-    def _lend(self, start: Address, size: int) -> None:
-        self.loan.spans.append(range(start, start + size))
+        self.loan.add(address_of(harness_of(state)), size_of(Harness) + size_of(state))
 
     @property
     def failed_world(self) -> State | None:
@@ -230,7 +227,7 @@ class Seats(Callbacks):
             params, blank = params_struct(strategy.params)(**strategy.values), blank_memory(strategy.memory)
             memory = find_room(blank)
             self._kept += [params, memory]
-            self._lend(memory.ctypes.data, blank.nbytes)
+            self.loan.add(memory.ctypes.data, blank.nbytes)
             binding.key, binding.params = strategy.key, address_of(params)
             binding.memory, binding.blank_memory = memory.ctypes.data, blank.ctypes.data
             binding.memory_size = blank.nbytes
@@ -251,7 +248,7 @@ class Seats(Callbacks):
 
     def _new_room(self, strategy: Strategy) -> Room:
         room = self._rooms[strategy.key] = Room()
-        self._lend(address_of(room), size_of(room))
+        self.loan.add(address_of(room), size_of(room))
         room.base = strategy.base.key if strategy.base else 0
         room.worlds[:] = [address_of(self._new_world(strategy.helpers)) for _ in range(MAX_WORLDS)]
         return room
@@ -276,7 +273,7 @@ class Seats(Callbacks):
         aligned = [one + bytes(-len(one) % 8) for one in blanks] * players
         blank = np.frombuffer(b"".join(aligned), np.uint8)
         memory, starts = np.empty_like(blank), accumulate(map(len, aligned), initial=0)
-        self._lend(address_of(harness), address_of(glimpses[-1]) + size_of(state) - address_of(harness))
+        self.loan.add(address_of(harness), address_of(glimpses[-1]) + size_of(state) - address_of(harness))
         in_python = [one for one in policies if one.is_python or why_slow(one)]
         called = {other.key for one in in_python for other in one.delegates}
         for agent in harness.agents[:players]:

@@ -10,7 +10,9 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 ENDED = "this belongs to a game that has ended. Copy the numbers that you want to keep"
-_loans: list["Loan"] = []
+_BLOCK = 1 << 16  # bytes
+# Finished batches may wait long for the garbage collector, so a search of all loans would grow slow.
+_loans_in_block: dict[int, set["Loan"]] = {}
 _loan_at: dict[int, "Loan"] = {}
 
 
@@ -33,8 +35,14 @@ class Loan:
         self.facades: dict[tuple[object, int], Any] = {}
         self.addresses: list[int] = []  # those asked for so far
         self.times_ended = 0
-        _loans.append(self)
+        self._blocks: set[int] = set()
         weakref.finalize(owner, self._forget).atexit = False
+
+    def add(self, start: int, size: int) -> None:
+        self.spans.append(range(start, start + size))
+        for block in range(start // _BLOCK, (start + size) // _BLOCK + 1):
+            self._blocks.add(block)
+            _loans_in_block.setdefault(block, set()).add(self)
 
     def end(self) -> None:
         """All that has been lent raises from now on."""
@@ -44,7 +52,8 @@ class Loan:
             facade.__class__ = _ended(type(facade))  # type: ignore[arg-type]
 
     def _forget(self) -> None:
-        _loans.remove(self)
+        for block in self._blocks:
+            _loans_in_block[block].remove(self)
         for address in self.addresses:
             _loan_at.pop(address, None)
         self.end()
@@ -53,7 +62,7 @@ class Loan:
 def loan_at(address: int) -> Loan | None:
     if loan := _loan_at.get(address):
         return loan
-    for loan in _loans.copy():
+    for loan in [*_loans_in_block.get(address // _BLOCK, ())]:
         if any(address in span for span in loan.spans):
             loan.addresses.append(address)
             return _loan_at.setdefault(address, loan)
