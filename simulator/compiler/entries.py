@@ -15,8 +15,7 @@ from ..players.places import place
 from ..players.strategy import Strategy
 from ..players.vetting import NOT_REPRODUCIBLE, vet, vet_file
 from .cache import machine_code
-from .complaints import complaint
-from .declining import NotCompilable
+from .declining import NotCompilable, complaint
 from .loader import ObjectCode
 
 

@@ -17,8 +17,8 @@ from numba.core.targetconfig import ConfigStack
 from ..core.primitives.hints import Role
 from ..players.dependencies import has_role
 from .declining import STOP
+from .direct.expressions import LeftToNumba
 from .direct.statements import translate
-from .direct.values import LeftToNumba
 from .loader import ENTRY, ObjectCode, target_machine
 from .lowering import IS_USUAL
 

@@ -25,7 +25,7 @@ from ..core.primitives.hints import Role
 from ..core.primitives.structs import Facade, address_of
 from ..players.declarations import parts_of
 from ..players.dependencies import has_role, reach, uses
-from . import lanes, lowering, series, vectors  # noqa: F401
+from . import lowering, series, vectors  # noqa: F401
 from .exact import Exact
 from .linking import JIT_OPTIONS, object_code
 from .loader import ObjectCode
@@ -182,18 +182,6 @@ def start_runtime() -> None:
     rtsys.initialize(cpu_target.target_context)
 
 
-def _compile(function: Callable[[int], int]) -> Any:
-    before = set(_registered)
-    try:
-        _register([function])
-        _registered[function].compile(numba.int64(numba.int64))
-    except Exception:
-        _forget(_registered.keys() - before)
-        raise
-    [compiled] = _registered[function].overloads.values()
-    return compiled
-
-
 def _kept_out_of_line() -> set[str]:
     marked = (one for function, one in _registered.items() if hasattr(function, "is_out_of_line"))
     return {compiled.fndesc.llvm_func_name for one in marked for compiled in one.overloads.values()}
@@ -205,5 +193,12 @@ def compile_function(
     with _settings():
         start_runtime()
         _register(meanings.HELPERS)
-        compiled = _compile(function)
+        before = set(_registered)
+        try:
+            _register([function])
+            _registered[function].compile(numba.int64(numba.int64))
+        except Exception:
+            _forget(_registered.keys() - before)
+            raise
+    [compiled] = _registered[function].overloads.values()
     return object_code(compiled, _kept_out_of_line(), vectorise, usual)

@@ -5,8 +5,7 @@ import textwrap
 import pytest
 
 from simulator.compiler import loader
-from simulator.compiler.complaints import complaint
-from simulator.compiler.declining import NotCompilable, why_stopped
+from simulator.compiler.declining import NotCompilable, complaint, why_stopped
 from simulator.compiler.pipeline import compile_function
 from simulator.core.primitives.structs import call
 

@@ -15,8 +15,7 @@ from numba.core.environment import Environment
 from numba.core.funcdesc import PythonFunctionDescriptor
 
 from ..sources import body_of, node_of
-from .expressions import Expressions
-from .values import Arm, Computed, Known, LeftToNumba, Value
+from .expressions import Arm, Computed, Expressions, Known, LeftToNumba, Value
 
 
 class _Loop(NamedTuple):

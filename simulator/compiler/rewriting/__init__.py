@@ -9,8 +9,7 @@ from types import FunctionType
 from .constants import Constants
 from .loops import Loops
 from .operators import Operators
-from .scope import Scope, definition_of
-from .syntax import prepare
+from .scope import Scope, definition_of, prepare
 
 
 def rewritten(function: FunctionType) -> FunctionType:

@@ -7,8 +7,7 @@ from typing import Any, cast
 
 from ..sources import body_of
 from . import meanings
-from .scope import Filler, Scope, bound_in, define, fill, fresh, load, parameters
-from .syntax import Comprehension
+from .scope import Comprehension, Filler, Scope, bound_in, define, fill, fresh, load, parameters
 
 _BEST = """
 found = False
