@@ -1,7 +1,6 @@
 """Shares the compiling of a built-in game's engine and strategies with a second process."""
 
 import contextlib
-import logging
 import os
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from ..compiler.cache import is_kept
 from ..compiler.entries import kernel_code, strategy_code
+from ..core.errors import log
 from ..core.game import Game
 from ..games import find_game
 from ..loading.strategies import built_in_names, installed_strategy
@@ -17,7 +17,6 @@ from ..players.fingerprint import fingerprint
 from ..players.strategy import Strategy
 from ..system.execution import usable_cores
 
-log = logging.getLogger("cardsim")
 _ENGINE = "the engine"  # any other job is a built-in's name
 
 

@@ -6,7 +6,6 @@ one is keyed on all the sources involved, and is only an optimisation: a damaged
 
 import hashlib
 import json
-import logging
 import os
 import sys
 import threading
@@ -17,13 +16,13 @@ from pathlib import Path
 
 import platformdirs
 
+from ..core.errors import log
 from ..core.game import Game
 from ..core.primitives.structs import Address
 from ..system.files import write_whole
 from . import loader
 from .loader import ObjectCode
 
-log = logging.getLogger("cardsim")
 _warn_once = cache(log.warning)
 _loaded: dict[str, Address] = {}
 _lock = threading.RLock()

@@ -1,7 +1,10 @@
-"""The errors that users are meant to read, and how names that they type are matched."""
+"""The errors and warnings that users are meant to read, and how names that they type are matched."""
 
+import logging
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+log = logging.getLogger("cardsim")  # for warnings, and news of what is being done
 
 
 class CardsimError(Exception):

@@ -3,7 +3,6 @@
 A built-in game declares them. For users' files they are worked out from the zones, accessors and moves.
 """
 
-import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from ctypes import c_char
 from functools import cache
@@ -18,7 +17,7 @@ from numpy.typing import NDArray
 
 from .. import games
 from ..core.cards.zones import Pile, Zones
-from ..core.errors import InputError
+from ..core.errors import InputError, log
 from ..core.game import Game
 from ..core.harness import copy_of
 from ..core.hook_files import Hook, RuleError
@@ -42,7 +41,6 @@ from .kernel import (
 )
 from .machine import Machine, machine_of
 
-log = logging.getLogger("cardsim")
 MOST_FEATURES = MOST_ACTIONS = 10_000
 _LEGAL_SHOWN = 12
 Actions = Mapping[Callable[..., Move], tuple[str, ...]]  # what makes each kind of move, with its axes

@@ -1,6 +1,5 @@
 """Writes a run's games to one file, or plays them again to write a row for each decision."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain, groupby
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from ..checks.preflight import prepare
 from ..checks.trials import differences
 from ..core.description import PAYOFF
-from ..core.errors import CardsimError, InputError
+from ..core.errors import CardsimError, InputError, log
 from ..core.options import Option
 from ..core.state import LogRow
 from ..play.batch import Batch, Setup
@@ -31,7 +30,6 @@ from ..system.stdout import only_results, results
 from .encoding import Encoding, encoding_of
 from .kernel import RECORD, DecisionRow, reward_of
 
-log = logging.getLogger("cardsim")
 _CELLS_AT_ONCE = 1_000_000
 _GROUP_BYTES = 50_000_000  # Parquet keeps a note of each group of rows in memory, so they must be few
 _CHECKED = [name for name in LogRow.fields if name != "trailing"]  # which only the engine's loop works out

@@ -1,12 +1,11 @@
 """Compiles the learners' kernel for a game, and runs it."""
 
-import logging
 from functools import cache
 from pathlib import Path
 
 from ..compiler.cache import machine_code
 from ..compiler.entries import kernel_code
-from ..core.errors import StrategyError
+from ..core.errors import StrategyError, log
 from ..core.game import Game
 from ..core.harness import RAISED
 from ..core.hook_files import RuleError
@@ -19,7 +18,6 @@ from ..system.interrupts import in_background
 from . import kernel
 from .kernel import LearningJob, entry_of
 
-log = logging.getLogger("cardsim")
 _ONLY_COMPILED = "raised an exception when compiled, but not as plain Python"
 
 

@@ -23,7 +23,7 @@ from reports.stats.exploits import wins
 from reports.stats.quantities import usual_pace
 from reports.stats.results import TableResult
 
-from ..core.errors import CardsimError, InputError
+from ..core.errors import CardsimError, InputError, log
 from ..runs.execute.reuse import record_in
 from ..runs.execute.runner import Interrupted, play_part
 from ..runs.read.run import Run, open_run
@@ -43,7 +43,6 @@ from ..system.interrupts import interruptible
 from .question import Question, asked_in, at_setting, digest, for_everyone, plan_of
 from .search import CHOICES, FINALISTS, SettingSearch
 
-log = logging.getLogger("cardsim")
 ANSWER = "answer.json"
 _USUAL, _SEARCH = 0.04, 0.6  # shares of the budget. The rest is for fresh deals
 _EXPLOIT_SHARE = 0.2  # of a finalist's games

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -14,7 +13,7 @@ from typing import Any, TypedDict
 from reports.model import RatioMeasure
 from reports.stats.design import BY_SIZE, OF_CONTESTS, OF_RIVALS, Aim, Gauge, Want, gauges
 
-from ..core.errors import InputError, find_name, match_name
+from ..core.errors import InputError, find_name, log, match_name
 from ..core.options import Option, show
 from ..runs.read.describe import own_measures
 from ..runs.store.folder import DESIGN, read_record
@@ -29,7 +28,6 @@ from ..system.files import read_json
 from ..system.quoting import command_line
 from .space import Axes, Space, default_axes, given_axes, space_of
 
-log = logging.getLogger("cardsim")
 DEFAULT_BUDGET = 600_000
 LEAST_BUDGET = 2_000
 MAX_WANTS = 20

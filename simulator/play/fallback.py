@@ -1,17 +1,16 @@
 """Which of users' strategies play as plain Python although they ask to be compiled, and why."""
 
-import logging
 from functools import cache
 
 from ..compiler.cache import remembered
 from ..compiler.declining import NotCompilable
 from ..compiler.entries import strategy_code
+from ..core.errors import log
 from ..core.primitives.structs import Address
 from ..players.fingerprint import fingerprint
 from ..players.places import place
 from ..players.strategy import Strategy
 
-log = logging.getLogger("cardsim")
 # Each holds the reasons. Only code that differs has played games that its Python would not.
 differing: dict[str, str] = {}  # by fingerprint, so that a run's notes and its workers can share it
 _declined: dict[Strategy, str] = {}

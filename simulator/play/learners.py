@@ -1,6 +1,5 @@
 """Finds the weights of a table's learners: in this process, a run's folder or the cache, or by training."""
 
-import logging
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +13,6 @@ from .batch import Setup
 from .minds import Lesson, refuse_other_rules, trained
 from .training import Training
 
-log = logging.getLogger("cardsim")
 FOLDER = "learners"  # in a run's
 _MOST_UNFINISHED = 0.1
 

@@ -1,6 +1,5 @@
 """Trains a learner by self-play, on every core. The same seed gives the same weights on any machine."""
 
-import logging
 import math
 import threading
 import time
@@ -13,7 +12,7 @@ import numpy as np
 
 from ..compiler.cache import machine_code
 from ..compiler.entries import model_code
-from ..core.errors import StrategyError
+from ..core.errors import StrategyError, log
 from ..core.hook_files import RuleError
 from ..core.primitives.structs import address_of, call
 from ..players.learner import practice
@@ -27,7 +26,6 @@ from .faults import raise_any_fault, stuck_fault
 from .minds import Lesson
 from .watch import Watched, decision_limit, play_watched
 
-log = logging.getLogger("cardsim")
 DECISIONS = 16_000_000  # at an effort of 1
 _RATE, _LEAST_RATE = 1e-3, 0.05  # it falls through the second half, to this share
 _FIRST_DARING, _LAST_DARING = 0.24, 0.04

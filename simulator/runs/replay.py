@@ -1,6 +1,5 @@
 """Finds one game of a run, and plays it again."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from ..checks.preflight import prepare
 from ..checks.strategies import play_checked
 from ..checks.trials import differences
 from ..core.description import PAYOFF
-from ..core.errors import CardsimError, InputError, match_name
+from ..core.errors import CardsimError, InputError, log, match_name
 from ..core.game import Game
 from ..core.options import Option
 from ..core.scene import Event
@@ -30,7 +29,6 @@ from .store.folder import RunPath, find_run, read_record
 from .store.log import Log, Stretch
 from .store.record import Record
 
-log = logging.getLogger("cardsim")
 Row = dict[str, int]
 _SAMPLED_DEALS = 1000  # among which the typical game is found
 _USUAL_CAUSE = "Does a strategy keep notes outside its Memory, or use other dice than `rng`?"

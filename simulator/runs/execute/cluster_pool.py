@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from ...core.errors import CardsimError, InputError
+from ...core.errors import CardsimError, InputError, log
 from ...core.game import Game
 from ...core.hook_files import HookFile
 from ...play.batch import Setup
@@ -26,7 +26,6 @@ from ..store.record import FileRecord, Record, StrategyRecord
 from .chunks import Chunk, Played
 from .cluster_worker import ChunkJob, CutOff, Parcel, build_of, play_job, refuse_other_build
 
-log = logging.getLogger("cardsim")
 CONNECT_SECONDS = 4
 _ANSWER_SECONDS = 15
 _STUCK_SECONDS = 30  # a chunk takes under a second, but a worker's first one may need compiling

@@ -1,9 +1,8 @@
 """Plays whatever a run folder still lacks. Every command that plays comes through here."""
 
-import logging
 from pathlib import Path
 
-from ...core.errors import CardsimError, InputError, StrategyError
+from ...core.errors import CardsimError, InputError, StrategyError, log
 from ...core.game import Game
 from ...play.learners import recall_weights
 from ...studies.exploits import check_plan
@@ -25,8 +24,6 @@ from .chunks import Pool
 from .reuse import covering, held_for, record_in
 from .session import Session, WrongGames
 from .sizing import settled
-
-log = logging.getLogger("cardsim")
 
 
 class Interrupted(KeyboardInterrupt):

@@ -1,6 +1,5 @@
 """One command's work on a run folder: it tries the strategies, then reuses or plays the missing games."""
 
-import logging
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from ...checks.before_run import RunTrials, Trial
 from ...checks.preflight import prepare
-from ...core.errors import StrategyError
+from ...core.errors import StrategyError, log
 from ...core.game import Game
 from ...core.hook_files import RuleError
 from ...loading.strategies import LEARNER, built_in_names
@@ -38,7 +37,6 @@ from .chunks import Chunk, LocalPool, Played, Pool, Schedule
 from .reuse import donors, wanted_parts
 from .sizing import disk_warning
 
-log = logging.getLogger("cardsim")
 _POLL_SECONDS = 0.2
 _TRAININGS_DIFFER = (
     "A learner was trained apart for each table. Two trainings differ, and the intervals do not count that. "

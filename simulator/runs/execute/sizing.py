@@ -4,7 +4,6 @@ Under users' rules the searcher is slow by an unknown amount. Its games are chos
 imagined, and never by the clock, so the same command plays the same games on every machine.
 """
 
-import logging
 import math
 import random
 import shutil
@@ -19,7 +18,7 @@ from ...checks.leaks import Leak, refuse_looking_ahead, setups_of
 from ...checks.preflight import prepare
 from ...checks.strategies import play_checked
 from ...checks.trials import in_time
-from ...core.errors import InputError
+from ...core.errors import InputError, log
 from ...core.harness import harness_of
 from ...core.state import CAPPED
 from ...loading.strategies import SEARCHER
@@ -35,7 +34,6 @@ from ...system.execution import Execution, usable_cores
 from ..store.folder import folder_for
 from ..store.record import record_of
 
-log = logging.getLogger("cardsim")
 # For the whole run. docs/reference/performance.md has the times that they come to.
 SEARCHED_MOVES = 2_000_000_000
 QUICK_MOVES = 200_000_000

@@ -1,7 +1,6 @@
 """A run's games in order, with their tables and seatings joined in: as a data frame, or in one file."""
 
 import codecs
-import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ import pyarrow.parquet
 
 from reports.words.text import spreadsheet_safe
 
-from ...core.errors import InputError
+from ...core.errors import InputError, log
 from ...core.standings import has_seat
 from ...play.batch import empty_log
 from ...studies.tables import Table
@@ -34,7 +33,6 @@ from ..store.record import Record
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-log = logging.getLogger("cardsim")
 _SLICE_ROWS = 65_536
 SPREADSHEET_ROWS = 1_048_576  # the header is one of them
 _STANDARD_OUTPUT = ("-", "/dev/stdout")

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import logging
 import os
 import shutil
 from collections.abc import Mapping, Sequence
@@ -15,7 +14,7 @@ import tomli_w
 from reports.render.files import DIGESTS, own_files
 
 from ...compiler.cache import cache_folder
-from ...core.errors import InputError
+from ...core.errors import InputError, log
 from ...core.game import Game
 from ...core.options import show
 from ...loading.games import data_of
@@ -30,7 +29,6 @@ from .notes import NOTES
 from .parquet import encode_rows
 from .record import FORMAT, Record, checksum, follows_from, record_from_json, with_every_setting
 
-log = logging.getLogger("cardsim")
 RunPath = str | os.PathLike[str]  # a folder, `latest` or a Run
 RECORD = "study.json"
 EARLIER = "earlier"  # what the folder held before: nothing is deleted to make room

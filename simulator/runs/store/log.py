@@ -4,7 +4,6 @@ The files alone say which deals have been played. `log.json` only lists them, so
 """
 
 import json
-import logging
 import re
 import time
 from bisect import bisect_right
@@ -20,12 +19,11 @@ import numpy as np
 
 from reports.model import grouped
 
-from ...core.errors import InputError
+from ...core.errors import InputError, log
 from ...system.files import move, read_json, unused, write_whole
 from ...system.quoting import command_line
 from .parquet import Columns, DamagedFile, decode, encode
 
-log = logging.getLogger("cardsim")
 FLUSH_SECONDS = 2.0
 # A file is rewritten with more games until it has this many, so that slow runs leave few files.
 SEAL_ROWS = 250_000
