@@ -1,4 +1,6 @@
+import gc
 import os
+import sys
 from pathlib import Path
 
 from hypothesis import HealthCheck, settings
@@ -6,8 +8,20 @@ from hypothesis import HealthCheck, settings
 # Tests keep their machine code out of the user's cache, and share it with the commands that they start.
 os.environ.setdefault("CARDSIM_CACHE", str(Path(__file__).parent.parent / ".machine_code_cache"))
 
+# Containers often forbid bytecode, and each command that a test starts would then compile our source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+# As in the command: idle BLAS threads spin, and a search for garbage is slow among large libraries.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(20_000)
+
 # Property tests are seeded, and a slow machine does not fail them.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what has been imported is never garbage
