@@ -134,8 +134,8 @@ def _decisions(
     tables = {number: record.tables[number] for number in joined.games_by_table if table in (None, number)}
     if not tables:
         raise InputError(f"{folder} has no games{'' if table is None else ' at that table'}.")
-    game, sources = saved_code(record, folder)
-    for cause in changes_since(record, game, sources, tables.values()):
+    game, sources = code = saved_code(record, folder)
+    for cause in changes_since(record, code, tables.values()):
         log.warning(f"The games may differ from the log. {cause}")
     playing = [*dict.fromkeys(sources[one.source] for at in tables.values() for one in at.entrants)]
     prepare(game, playing, tables.values(), jit, is_logged=True)

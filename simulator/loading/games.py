@@ -20,16 +20,15 @@ from .packages import Package
 MAX_FILES = 16
 
 
+def data_of(file: HookFile) -> DataFiles | None:
+    """None for an installed game."""
+    return getattr(file.module, GLOBAL_NAME, None)
+
+
 def _read_into(file: HookFile, module: ModuleType, typed: str) -> None:
     file.typed, file.module = typed, module
-    if data := getattr(module, GLOBAL_NAME, None):  # or else it is installed
+    if data := data_of(file):
         file.path, file.contents = data.main, data.files
-
-
-def data_of(file: HookFile) -> DataFiles:
-    """Of one that has a path."""
-    data: DataFiles = getattr(file.module, GLOBAL_NAME)
-    return data
 
 
 def _game_in(module: ModuleType, variables: dict[str, object], typed: str) -> Game:

@@ -6,7 +6,7 @@ or a package in which each module holds the strategy of its own name.
 
 import hashlib
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from importlib import import_module
@@ -94,7 +94,6 @@ class UserFile:
     path: Path
     strategy: Strategy
     attribute: str  # the strategy's name in the file
-    contents: Mapping[str, bytes]  # those to save, by path from its folder
     data: DataFiles
 
 
@@ -116,7 +115,7 @@ def _choose(module: ModuleType, path: Path, name: str | None) -> str:
 def _load_learner(game: Game, path: Path) -> UserFile:
     weights, data = read_weights(path), DataFiles(path.resolve())
     data.files[data.main.name], data.digest = weights.content, hashlib.sha256(weights.content).hexdigest()
-    return UserFile(data.main, with_weights(game, weights), "", data.files, data)
+    return UserFile(data.main, with_weights(game, weights), "", data)
 
 
 def load_file(game: Game, path: Path, name: str | None = None) -> UserFile:
@@ -137,7 +136,7 @@ def load_file(game: Game, path: Path, name: str | None = None) -> UserFile:
         raise StrategyError(f"{path} holds a {strategy.game.title} strategy, not one for {game.title}.")
     if isinstance(strategy, PythonStrategy):
         strategy = replace(strategy, digest=f"{package.data.digest} {attribute}")
-    return UserFile(package.main, strategy, attribute, package.data.files, package.data)
+    return UserFile(package.main, strategy, attribute, package.data)
 
 
 def load_object(game: Game, player: Callable[..., Any]) -> PythonStrategy:

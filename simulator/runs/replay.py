@@ -1,37 +1,42 @@
-"""Finds one game of a run, and plays it again."""
+"""Finds games of a run and plays them again: one that is asked for, or those that a report shows."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from reports.model import OUTCOMES
+from reports.model import FINISHED, OUTCOMES, ShownGame
 
 from ..checks.preflight import prepare
 from ..checks.strategies import play_checked
 from ..checks.trials import differences
 from ..core.description import PAYOFF
 from ..core.errors import CardsimError, InputError, log, match_name
-from ..core.game import Game
 from ..core.options import Option
 from ..core.scene import Event
 from ..core.state import CAPPED, LOST, STALLED
+from ..games import find_game
+from ..loading.strategies import installed_strategy
 from ..play.faults import GameFault
 from ..review.replay import Replay
 from ..review.story import Story
 from ..studies.specs import Source
 from ..studies.tables import setup_of
+from ..system.files import write_whole
 from ..system.progress import saying_if_slow
+from ..system.quoting import quoted
 from .saved_code import changes_since, saved_code, with_saved_data
-from .store.folder import RunPath, find_run, read_record
+from .store.folder import Code, RunPath, find_run, read_record
 from .store.log import Log, Stretch
 from .store.record import Record
 
 Row = dict[str, int]
 _SAMPLED_DEALS = 1000  # among which the typical game is found
 _USUAL_CAUSE = "Does a strategy keep notes outside its Memory, or use other dice than `rng`?"
+_MOST_TURNS = 3000  # of a game whose page a report writes
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,7 @@ def _row_at(stretch: Stretch, number: int) -> Row:
     return {"table": stretch.table} | {name: one[number].item() for name, one in stretch.columns.items()}
 
 
-def best_match(stretch: Stretch, record: Record, query: Query) -> Row | None:
+def _best_match(stretch: Stretch, record: Record, query: Query) -> Row | None:
     columns = stretch.columns
     outcome = None if query.outcome is None else OUTCOMES.index(query.outcome)
     matching = np.full(len(stretch), True)
@@ -105,12 +110,12 @@ def best_match(stretch: Stretch, record: Record, query: Query) -> Row | None:
 def _find(folder: Path, record: Record, query: Query) -> Row | None:
     games = Log(folder, record.fingerprint)
     stretches = games.read_at(games.places()) if query.searches else iter(games)
-    candidates = (best_match(one, record, query) for one in stretches if query.table in (None, one.table))
+    candidates = (_best_match(one, record, query) for one in stretches if query.table in (None, one.table))
     rows = (row for row in candidates if row)
     return max(rows, key=lambda row: row["turns"], default=None) if query.longest else next(rows, None)
 
 
-def typical_game(folder: Path, record: Record, table: int, seating: int | None = None) -> Row | None:
+def _typical_game(folder: Path, record: Record, table: int, seating: int | None = None) -> Row | None:
     """The one of middle length, among the finished games of a table's first deals."""
     rows = [
         _row_at(stretch, number)
@@ -134,7 +139,7 @@ def _any_game(folder: Path, record: Record, query: Query) -> Row | None:
     )
     if (table := next(tables, None)) is None:
         return None
-    typical = typical_game(folder, record, table, query.seating)
+    typical = _typical_game(folder, record, table, query.seating)
     return typical or _find(folder, record, replace(query, table=table))
 
 
@@ -172,14 +177,14 @@ def replay(run: RunPath, query: Query, jit: bool = True) -> Replay:
         logged = (_find if is_named else _any_game)(folder, record, query)
     if logged is None and (query.searches or not is_named):
         raise InputError(f"No game in {folder} matches that.")
-    return play_again(record, *saved_code(record, folder), logged or vars(query), jit)
+    return _play_again(record, saved_code(record, folder), logged or vars(query), jit)
 
 
-def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, jit: bool = True) -> Replay:
+def _play_again(record: Record, code: Code, row: Row, jit: bool = True) -> Replay:
     """`row` names the game, and has its result if it is from the log."""
     index, deal, seating = (row[key] for key in ("table", "deal", "seating"))
     logged, table = row if "turns" in row else None, record.tables[index]
-    causes = list(changes_since(record, game, sources, [table]))
+    (game, sources), causes = code, list(changes_since(record, code, [table]))
     seated = [sources[one.source] for one in table.entrants]
     prepare(game, seated, [table], jit, compile_rules=False, is_logged=True)
     setup = setup_of(game, table, sources, record.study["seed"])
@@ -202,3 +207,54 @@ def play_again(record: Record, game: Game, sources: Sequence[Source], row: Row, 
     title = f"{record.game.title}: table {index}, deal {deal}, seating {seating}, seed {start['seed']}"
     last = [{"event": "result", **result, "outcome": OUTCOMES[result["outcome"]]}] if result else []
     return Replay([start, *story.events, *last], fault, title, story)
+
+
+def _place(row: Row) -> tuple[int, int, int]:
+    return row["table"], row["deal"], row["seating"]
+
+
+def _worth_showing(folder: Path, record: Record, tables: Collection[int]) -> dict[str, Row]:
+    """A typical game, the longest and a stalled one. The order of the log's files makes no difference."""
+    longest, stalled = [], []
+    for stretch in Log(folder, record.fingerprint):
+        if stretch.table in tables:
+            longest += [_best_match(stretch, record, Query(outcome=one, longest=True)) for one in FINISHED]
+            stalled.append(_best_match(stretch, record, Query(outcome="stalled")))
+    found = {
+        "typical": _typical_game(folder, record, min(tables, default=0)),
+        "longest": min(filter(None, longest), key=lambda row: (-row["turns"], _place(row)), default=None),
+        "stalled": min(filter(None, stalled), key=_place, default=None),
+    }
+    return {kind: row for kind, row in found.items() if row}
+
+
+def _write_page(path: Path, record: Record, code: Code, row: Row) -> None:
+    table = record.tables[row["table"]]
+    has_python = any(code.sources[one.source].strategy.is_python for one in table.entrants)
+    if not (has_python or any(changes_since(record, code, [table]))):
+        again = _play_again(record, code, row)
+        if not again.fault:
+            write_whole(path, again._page().encode())
+
+
+def _installed_code(record: Record) -> Code:
+    """It is given no folder, and looks up only names, so no record can make it run a file."""
+    game = find_game(record.study["game"])
+    return Code(game, [Source(one.name, installed_strategy(game, one.name)) for one in record.strategies])
+
+
+def shown_games(folder: Path, record: Record, tables: Collection[int], code: Code | None) -> list[ShownGame]:
+    """`code` is what has just played the run. Without it, no file of a user's is run."""
+    is_built_in = not (record.hook_files or any(one.file or one.function for one in record.strategies))
+    is_built_in &= record.game_version == record.game.version and not (folder / "replays").is_symlink()
+    shown = []
+    for kind, row in _worth_showing(folder, record, tables).items():
+        table, deal, seating = _place(row)
+        page = f"replays/table-{table}-deal-{deal}-seating-{seating}.html"
+        if (code or is_built_in) and row["turns"] <= _MOST_TURNS and not (folder / page).exists():
+            with contextlib.suppress(CardsimError):  # its command is given all the same, and says why
+                _write_page(folder / page, record, code or _installed_code(record), row)
+        flags = f"--table {table} --deal {deal} --seating {seating} --html game.html"
+        command = f"cardsim replay {quoted(str(folder))} {flags}"
+        shown.append(ShownGame(kind, table, row["turns"], page if (folder / page).exists() else "", command))
+    return shown

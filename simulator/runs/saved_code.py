@@ -1,13 +1,12 @@
 """The strategies and rules that a run keeps: loading them, what has changed, and what cannot be kept."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.game import Game
-from ..loading.data_files import DataFiles, finding_copies
-from ..loading.games import data_of
+from ..loading.data_files import finding_copies
 from ..loading.strategies import find_object, installed_strategy, load_file
 from ..play import fallback
 from ..play.learners import recall_weights
@@ -16,9 +15,9 @@ from ..studies.games import bound, game_named, located
 from ..studies.specs import Source
 from ..studies.tables import Table
 from ..user_rules.attach import file_identity
-from .store.ingredients import other_values
+from .store.folder import Code
 from .store.notes import read_notes
-from .store.record import FileRecord, Record, StrategyRecord
+from .store.record import FileRecord, Record, StrategyRecord, other_values
 
 _IN_A_FILE = "Put it in a file, under @strategy(jit=False)"
 
@@ -51,7 +50,7 @@ def changed_files(files: Sequence[FileRecord], game: Game) -> list[str]:
     ]
 
 
-def saved_code(record: Record, folder: Path) -> tuple[Game, list[Source]]:
+def saved_code(record: Record, folder: Path) -> Code:
     """This runs the files that the folder holds."""
     if record.game_version != record.game.version:
         raise InputError(
@@ -62,17 +61,12 @@ def saved_code(record: Record, folder: Path) -> tuple[Game, list[Source]]:
     game = saved_game(record.study["game"], record.hook_files, folder)
     fallback.differing.update(read_notes(folder).differing)
     recall_weights(folder)
-    return game, [load_saved(game, saved, folder) for saved in record.strategies]
+    return Code(game, [load_saved(game, saved, folder) for saved in record.strategies])
 
 
-def loaded_data(game: Game, sources: Iterable[Source]) -> list[DataFiles]:
-    of_strategies = (source.file.data for source in sources if source.file)
-    return [*(data_of(file) for file in game.files if file.path), *of_strategies]
-
-
-def with_saved_data(game: Game, sources: Collection[Source]) -> AbstractContextManager[None]:
+def with_saved_data(game: Game, sources: Sequence[Source]) -> AbstractContextManager[None]:
     """`sources` are those that may play as Python."""
-    return finding_copies(*(loaded_data(game, sources) if sources else ()))
+    return finding_copies(*filter(None, Code(game, sources).data if sources else ()))
 
 
 def changed_value(record: Record, number: int, source: Source) -> str:
@@ -88,14 +82,12 @@ def changed_value(record: Record, number: int, source: Source) -> str:
     return other_values(before, source, "this machine and the one that started the run")
 
 
-def changes_since(
-    record: Record, game: Game, sources: Sequence[Source], playing: Iterable[Table]
-) -> Iterator[str]:
+def changes_since(record: Record, code: Code, playing: Iterable[Table]) -> Iterator[str]:
     """What may play other games at these tables than it did in the run, in sentences."""
-    for name in changed_files(record.hook_files, game):
+    for name in changed_files(record.hook_files, code.game):
         yield f"{name} has changed since this run, or a value that it works out differs on this machine."
     for number in sorted({entrant.source for table in playing for entrant in table.entrants}):
-        saved, source = record.strategies[number], sources[number]
+        saved, source = record.strategies[number], code.sources[number]
         if record.is_comparable and saved.fingerprint != source.fingerprint:
             edited = f"The strategy {saved.file or saved.name} has changed since this run."
             yield changed_value(record, number, source) or edited

@@ -6,14 +6,13 @@ import pickle
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from ...core.errors import CardsimError, InputError, log
-from ...core.game import Game
 from ...core.hook_files import HookFile
 from ...play.batch import Setup
 from ...play.learners import train_learners
@@ -21,8 +20,8 @@ from ...play.watch import decision_limit
 from ...studies.specs import Source
 from ...system.interrupts import in_background
 from ...user_rules.attach import file_identity
-from ..store.ingredients import ingredients
-from ..store.record import FileRecord, Record, StrategyRecord
+from ..store.folder import Code
+from ..store.record import FileRecord, Record, StrategyRecord, ingredients
 from .chunks import Chunk, Played
 from .cluster_worker import ChunkJob, CutOff, Parcel, build_of, play_job, refuse_other_build
 
@@ -138,7 +137,7 @@ class _Task:
 
 
 def _parcel(saved: StrategyRecord, source: Source) -> Parcel[StrategyRecord]:
-    files, home = (source.file.contents, str(source.file.path.parent)) if source.file else ({}, "")
+    files, home = (source.file.data.files, str(source.file.path.parent)) if source.file else ({}, "")
     return Parcel(replace(saved, fingerprint=source.fingerprint), files, home, ingredients(source))
 
 
@@ -150,18 +149,11 @@ def _file_parcel(saved: FileRecord, file: HookFile) -> Parcel[FileRecord]:
 class ClusterPool:
     """A lost worker's chunks are played again. A stuck worker's are also sent to the others."""
 
-    def __init__(
-        self,
-        cluster: Any,
-        record: Record,
-        game: Game,
-        sources: Sequence[Source],
-        setups: Callable[[int], Setup],
-    ) -> None:
+    def __init__(self, cluster: Any, record: Record, code: Code, setups: Callable[[int], Setup]) -> None:
         self._setups = setups
         self._record, self._build, self._limit = record, build_of(record.built_in_game), decision_limit()
-        self._files = [_file_parcel(*pair) for pair in zip(record.hook_files, game.files, strict=True)]
-        self._parcels = [_parcel(*pair) for pair in zip(record.strategies, sources, strict=True)]
+        self._files = [_file_parcel(*pair) for pair in zip(record.hook_files, code.game.files, strict=True)]
+        self._parcels = [_parcel(*pair) for pair in zip(record.strategies, code.sources, strict=True)]
         self._owned = isinstance(cluster, str)
         self._client = _connect(cluster) if self._owned else cluster
         self._demand: list[Any] = []  # Dask forgets a task when its future is dropped

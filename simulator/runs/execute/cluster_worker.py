@@ -32,8 +32,7 @@ from ...studies.tables import Table, setup_of
 from ...system.files import write_whole
 from ...user_rules.turns import TurnState
 from ..saved_code import changed_files, load_saved, saved_game, with_saved_data
-from ..store.ingredients import other_values
-from ..store.record import FileRecord, Saved, StrategyRecord
+from ..store.record import FileRecord, Saved, StrategyRecord, other_values
 from .chunks import LONGEST_CHUNK_SECONDS, Chunk, Played, play_chunk
 
 _IDLE_SECONDS = 60

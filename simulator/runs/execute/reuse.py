@@ -17,7 +17,7 @@ from ...studies.tables import Table
 from ...system.folders import RUNS
 from ..read.ledger import Ledger
 from ..saved_code import changed_value
-from ..store.folder import EARLIER, RECORD, held_record, read_record
+from ..store.folder import EARLIER, RECORD, Code, held_record, read_record
 from ..store.log import Log, Stretch
 from ..store.notes import read_notes
 from ..store.record import Record, Saved
@@ -54,12 +54,8 @@ def _held_in(folder: Path, record: Record, plan: Plan) -> Record | None:
     held = held_record(folder)
     if held is None or held.is_comparable:
         return held
-    files = [
-        *(one.file.contents if one.file else {} for one in plan.sources),
-        *(one.contents for one in plan.study.game.files),
-    ]
-    pairs = zip(record.saved_files, files, strict=True)
-    unchanged = [name for name, own in pairs if not name or _is_copy(folder / name, own)]
+    pairs = zip(record.saved_files, Code(plan.study.game, plan.sources).data, strict=True)
+    unchanged = [name for name, data in pairs if not (name and data) or _is_copy(folder / name, data.files)]
     return _in_our_terms(held, record, unchanged)
 
 

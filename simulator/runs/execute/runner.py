@@ -99,7 +99,7 @@ def _play(session: Session, pool: Pool, resuming: bool = False, is_part: bool = 
     except (OSError, CardsimError) as error:
         raise CardsimError(f"{error} What was saved is safe. Go on with: {resume_command(folder)}") from error
     run = Run(folder, record, ledger, session.new_games)
-    run._code = (session.game, session.sources) if session.how.jit else None
+    run._code = session.code if session.how.jit else None
     if withdrawals := session.notes.withdrawals(folder):
         raise Withdrawn("\n".join(withdrawals), run)
     return run
@@ -129,7 +129,9 @@ def _play_into(
     for fault in withdrawn.values():
         log.info(f"Withdrawing an entrant that does not load. The others play on. {fault.message}")
     record = record_in(folder, record, plan)
-    session = Session(folder, record, plan.study.game, plan.sources, how, Notes(withdrawn=withdrawn))
+    session = Session(
+        folder, record, folders.Code(plan.study.game, plan.sources), how, Notes(withdrawn=withdrawn)
+    )
     with session.open_pool() as pool, writing(folder):
         held = folders.held_record(folder) if is_part else held_for(folder, record, plan)
         if held:
@@ -144,7 +146,7 @@ def _play_into(
                 held = None
             else:
                 session.notes.warnings = notes.warnings
-        folders.write_study(folder, covering(record, held), plan.study.game, plan.sources, held)
+        folders.write_study(folder, covering(record, held), session.code, held)
         return _play(session, pool, resuming, is_part)
 
 
@@ -188,12 +190,12 @@ def resume_run(run: folders.RunPath, how: Execution, usual_minutes: object = Non
         usual_tables(record.game, record.tables)  # refuses before any game is played
     with interruptible(), writing(folder):
         record = with_pace(folders.read_record(folder), usual_minutes)
-        (game, sources), notes = saved_code(record, folder), read_notes(folder, record.command)
+        code, notes = saved_code(record, folder), read_notes(folder, record.command)
         playing = (table for table in record.tables if table.is_without(notes.withdrawn))
-        for change in changes_since(record, game, sources, playing):
+        for change in changes_since(record, code, playing):
             cure = "Start a new run, or resume this one with the files and on the machine that began it."
             raise InputError(f"{folder} cannot go on, as the games must not mix. {change} {cure}")
-        session = Session(folder, record, game, sources, how, notes)
+        session = Session(folder, record, code, how, notes)
         with session.open_pool() as pool:
             played = _play(session, pool, resuming=True)
-        return _checked(played, game, record, how)
+        return _checked(played, code.game, record, how)

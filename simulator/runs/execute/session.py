@@ -11,7 +11,6 @@ from pathlib import Path
 from ...checks.before_run import RunTrials, Trial
 from ...checks.preflight import prepare
 from ...core.errors import StrategyError, log
-from ...core.game import Game
 from ...core.hook_files import RuleError
 from ...loading.strategies import LEARNER, built_in_names
 from ...play import fallback, learners
@@ -22,14 +21,13 @@ from ...play.watch import decision_limit
 from ...players.fingerprint import fingerprint
 from ...players.learner.strategy import Learner
 from ...players.strategy import Strategy
-from ...studies.specs import Source
 from ...studies.tables import setup_of
 from ...system.execution import Execution
 from ...system.interrupts import uninterrupted
 from ...system.progress import Update, saying_if_slow, show_progress
 from ..read.ledger import Ledger
-from ..saved_code import loaded_data, refuse_sending, unrepeatable, with_saved_data
-from ..store.folder import read_record, save_code, set_report_aside, set_run_aside, write_study
+from ..saved_code import refuse_sending, unrepeatable, with_saved_data
+from ..store.folder import Code, read_record, save_code, set_report_aside, set_run_aside, write_study
 from ..store.log import Log, LogWriter, Stretch
 from ..store.notes import Fault, Notes, read_notes
 from ..store.record import Record
@@ -53,17 +51,10 @@ def _is_unseen(strategy: Strategy) -> bool:
 
 
 class Session:
-    def __init__(
-        self,
-        folder: Path,
-        record: Record,
-        game: Game,
-        sources: Sequence[Source],
-        how: Execution,
-        notes: Notes,
-    ) -> None:
-        self.folder, self.record, self.sources, self.how, self.notes = folder, record, sources, how, notes
-        self.game, self.new_games, self._files_saved = game, 0, 0
+    def __init__(self, folder: Path, record: Record, code: Code, how: Execution, notes: Notes) -> None:
+        self.folder, self.record, self.how, self.notes = folder, record, how, notes
+        self.game, self.sources = game, sources = self.code = code
+        self.new_games = self._files_saved = 0
         self._setup = lru_cache(64)(
             lambda table: setup_of(game, record.tables[table], sources, record.study["seed"], how.jobs)
         )
@@ -126,7 +117,7 @@ class Session:
             refuse_sending(self.sources)
             from .cluster_pool import ClusterPool
 
-            pool = ClusterPool(self.how.cluster, self.record, self.game, self.sources, self._setup)
+            pool = ClusterPool(self.how.cluster, self.record, self.code, self._setup)
         else:
             pool = LocalPool(self._setup, self.how)
         with closing(pool):
@@ -180,7 +171,7 @@ class Session:
         record = read_record(self.folder)
         set_run_aside(self.folder, f"{why} They are played anew.")
         self.notes, self.new_games = Notes(withdrawn=self.notes.withdrawn), 0
-        write_study(self.folder, record, self.game, self.sources)
+        write_study(self.folder, record, self.code)
 
     def _try(self, trials: Iterable[tuple[int, Trial]]) -> None:
         for table, trial in trials:
@@ -238,10 +229,10 @@ class Session:
 
     def _save_data(self) -> None:
         """Plain Python can read a file in the middle of a game."""
-        loaded = loaded_data(self.game, self.sources)
+        loaded = [*filter(None, self.code.data)]
         count = sum(len(data.files) for data in loaded)
         if count > self._files_saved or any(data.has_news for data in loaded):
-            save_code(self.folder, self.record, self.game, self.sources)
+            save_code(self.folder, self.record, self.code)
         self._files_saved = count
         for data in loaded:
             while data.warnings:

@@ -20,7 +20,7 @@ from ...studies.study import PACE, USUAL_MINUTES, sets_seconds
 from ...studies.tables import usual_tables
 from ...system.execution import usable_cores
 from ...system.files import naming_failure
-from ..store.folder import EXPLOITS, RECORD, RunPath, find_run, read_record
+from ..store.folder import EXPLOITS, RECORD, Code, RunPath, find_run, read_record
 from ..store.log import Log
 from ..store.notes import read_notes
 from ..store.record import Record
@@ -29,8 +29,6 @@ from .ledger import Ledger
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from .showcase import Code
 
 
 class Run:
@@ -75,13 +73,8 @@ class Run:
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
         found = summarize(self._analysis)
-        opening = {
-            "game": found["game"],
-            "seed": found["seed"],
-            "out": str(self.folder),
-            "complete": self.complete,
-        }
-        return opening | {"new_games": self.new_games} | found
+        opening = {"game": found["game"], "seed": found["seed"], "out": str(self.folder)}
+        return opening | {"complete": self.complete, "new_games": self.new_games} | found
 
     @property
     def verdict(self) -> list[str]:
@@ -99,7 +92,7 @@ class Run:
         """Writes the page, its figures and its tables into the run folder, and returns the page."""
         from reports.render.page import write_report
 
-        from .showcase import shown_games
+        from ..replay import shown_games
 
         show_games = partial(shown_games, self.folder, self._record, set(self._analysis.results), self._code)
         try:

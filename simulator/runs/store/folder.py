@@ -4,10 +4,10 @@ import contextlib
 import hashlib
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomli_w
 
@@ -17,6 +17,7 @@ from ...compiler.cache import cache_folder
 from ...core.errors import InputError, log
 from ...core.game import Game
 from ...core.options import show
+from ...loading.data_files import DataFiles
 from ...loading.games import data_of
 from ...loading.origins import ORIGINS
 from ...loading.ownership import is_private
@@ -37,6 +38,19 @@ DESIGN = "design.json"  # what a design asks. Its folder is also the run of the 
 _LOCAL_NOTE = Path(".cardsim-latest")
 # These are written before the record.
 RUN_FILES = ("study.toml", "tables.parquet", "seatings.parquet", "strategies", "rules", EXPLOITS, NOTES)
+
+
+class Code(NamedTuple):
+    """A run's game and strategies, loaded."""
+
+    game: Game
+    sources: Sequence[Source]
+
+    @property
+    def data(self) -> list[DataFiles | None]:
+        """What each of a record's `saved_files` has read."""
+        of_strategies = (source.file.data if source.file else None for source in self.sources)
+        return [*of_strategies, *map(data_of, self.game.files)]
 
 
 def folder_for(record: Record, out: str | Path | None, jit: bool, sources: Sequence[Source]) -> Path:
@@ -154,10 +168,11 @@ def _keep_edited(folder: Path, path: Path) -> None:
     log.warning(f"{path} differed from the file that plays. It is now {place}.")
 
 
-def _save_copies(folder: Path, main: str, original: Path, files: Mapping[str, bytes]) -> None:
+def _save_copies(folder: Path, main: str, data: DataFiles) -> None:
+    original = data.main
     if (folder / main).resolve() == original and original.exists():  # the copy itself is playing
         return
-    for name, content in files.items():
+    for name, content in data.files.items():
         path = (folder / main).parent / name
         if path.is_file() and path.read_bytes() == content:
             continue
@@ -168,18 +183,14 @@ def _save_copies(folder: Path, main: str, original: Path, files: Mapping[str, by
             shutil.copymode(original, path)
 
 
-def save_code(folder: Path, record: Record, game: Game, sources: Sequence[Source]) -> None:
-    for kept, file in zip(record.hook_files, game.files, strict=True):
-        if kept.file and file.path:
-            data = data_of(file)  # it may hold a strategy, or a strategy's helper
-            data.may_read_later |= any(uses_python(source.strategy) for source in sources)
+def save_code(folder: Path, record: Record, code: Code) -> None:
+    are_python = [uses_python(source.strategy) for source in code.sources]
+    are_python += [any(are_python)] * len(code.game.files)  # each may hold a strategy, or a strategy's helper
+    for main, data, is_python in zip(record.saved_files, code.data, are_python, strict=True):
+        if main and data:
+            data.may_read_later |= is_python
             data.keep()
-            _save_copies(folder, kept.file, file.path, file.contents)
-    for saved, source in zip(record.strategies, sources, strict=True):
-        if saved.file and source.file:
-            source.file.data.may_read_later |= uses_python(source.strategy)
-            source.file.data.keep()
-            _save_copies(folder, saved.file, source.file.path, source.file.contents)
+            _save_copies(folder, main, data)
 
 
 def table_rows(record: Record) -> list[dict[str, object]]:
@@ -199,11 +210,9 @@ def _seating_rows(record: Record) -> list[dict[str, object]]:
     ]
 
 
-def write_study(
-    folder: Path, record: Record, game: Game, sources: Sequence[Source], held: Record | None = None
-) -> None:
+def write_study(folder: Path, record: Record, code: Code, held: Record | None = None) -> None:
     """`study.json` comes last: it is what makes the folder a run."""
-    save_code(folder, record, game, sources)
+    save_code(folder, record, code)
     path = folder / "study.toml"
     ours = [tomli_w.dumps(one.study).encode() for one in (record, held or record)]
     if path.is_file() and path.read_bytes() not in ours:

@@ -3,19 +3,24 @@
 import hashlib
 import json
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from importlib.metadata import version
 from typing import Any, NotRequired, TypedDict, TypeVar
 
+import numpy as np
+
 from reports import model
+from reports.words.text import listed
 
 from ...core.description import Description
 from ...core.game import Game
 from ...core.hook_files import HookFile, OwnMeasure
 from ...core.options import Option, Value, worded
 from ...games import find_game
+from ...players.fingerprint import Contents, frozen_form, plain_digest
 from ...studies.files import study_document
 from ...studies.plan import Plan
 from ...studies.specs import Source
@@ -25,8 +30,14 @@ from ...system.files import shaped
 from ...system.folders import safe_name
 from ...user_rules.attach import file_identity
 from ...user_rules.turns import COMMON, built_in_part, measures_of, sides_of
-from .ingredients import ingredients
 
+_LETTERS = 3  # enough to tell that a value differs, and too few to give a secret away
+_FILES = "files"
+_MOST_NAMED = 5
+_CAUSE = "Functions such as np.exp give other last digits on another processor or version of NumPy"
+_CURE = (
+    "Work such a value out once, save it to a file beside the strategy with np.save, and read it with np.load"
+)
 FORMAT = 4
 _KEYS = {"hook_files": "books"}  # in the JSON
 # These say nothing of the games, so they may be edited.
@@ -35,6 +46,41 @@ _SAVED_COPY = re.compile(r"(strategies|rules)/[\w-]+/[^/\\]*[^/\\.]")
 
 
 _Setting = tuple[str, Value, str]  # a name, its default and its help
+
+
+def _outside_values(source: Source) -> dict[str, list[object]]:
+    found = defaultdict(list)
+    for name, value in Contents([source.strategy.original], by_version=True).values:
+        if frozen_form(value) is not None and not callable(value):
+            found[name].append(value)
+    return found
+
+
+def ingredients(source: Source) -> dict[str, str]:
+    """The parts of its fingerprint: a digest of its files, and of each value that its functions read."""
+    values = {name: repr(frozen_form(found)).encode() for name, found in _outside_values(source).items()}
+    digests = {name: plain_digest(text)[:_LETTERS] for name, text in values.items()}
+    return {_FILES: source.file.data.digest[:16]} | digests if source.file else {}
+
+
+def _has_fractions(value: object) -> bool:
+    if isinstance(value, tuple | list):
+        return any(map(_has_fractions, value))
+    return isinstance(value, float) or (isinstance(value, np.ndarray) and value.dtype.kind in "fc")
+
+
+def other_values(before: Mapping[str, str], source: Source, machines: str) -> str:
+    """Why a fingerprint differs though no file does. Empty if a file differs."""
+    now = ingredients(source)
+    if not before or before.get(_FILES) != now.get(_FILES):
+        return ""
+    names = [name for name in before.keys() | now.keys() if before.get(name) != now.get(name)]
+    named = listed(sorted(names), _MOST_NAMED) or "A starting value of its Memory"
+    what = f"{named} {'differ' if names[1:] else 'differs'}"
+    values = _outside_values(source)
+    rounded = not names or any(_has_fractions(values.get(name)) for name in names)
+    cause = _CAUSE if rounded else "It may come from the environment"
+    return f"{what} between {machines}, though the strategy's files are the same. {cause}. {_CURE}."
 
 
 class Outline(TypedDict):
