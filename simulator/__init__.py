@@ -14,7 +14,7 @@ else:
         """Imports late, so that `--help` and strategy files start quickly."""
         if name not in __all__:
             raise AttributeError(f"module 'simulator' has no attribute {name!r}")
-        from .loading.ownership import refuse_shadowing
+        from .loading.origins import refuse_shadowing
 
         refuse_shadowing()
         from . import api

@@ -35,7 +35,7 @@ def exit_status(until_exit: ExitStack | None = None) -> int:
 def _run() -> None:
     import logging
 
-    from .ctrl_c import take_ctrl_c
+    from ..system.interrupts import take_ctrl_c
     from .output import is_closed_pipe
 
     take_ctrl_c()

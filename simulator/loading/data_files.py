@@ -19,8 +19,7 @@ import numpy as np
 
 from ..core.primitives.hints import Role, role_of
 from ..players.fingerprint import GLOBAL_NAME, plain_digest
-from .origins import ORIGINS, Origins, absolute, digest_of_file
-from .ownership import MAX_FILE_BYTES, is_installed, may_be_copied
+from .origins import MAX_FILE_BYTES, ORIGINS, Origins, absolute, digest_of_file, is_installed, may_be_copied
 
 # `np.loadtxt` opens files by `_datasource`. On Windows, `os.path` asks about them without `os.stat`.
 _OPENERS = (

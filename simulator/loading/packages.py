@@ -26,8 +26,7 @@ from ..core.game import Game
 from ..players.fingerprint import GLOBAL_NAME
 from ..players.places import place_of
 from .data_files import DataFiles, finding_copies, watch_opens
-from .origins import absolute
-from .ownership import MAX_FILE_BYTES, is_installed
+from .origins import MAX_FILE_BYTES, absolute, is_installed
 
 _PREFIX = "cardsim_file_"
 _packages: dict[str, "Package"] = {}

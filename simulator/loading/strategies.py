@@ -25,7 +25,7 @@ from ..players.python import PythonStrategy, python_strategy
 from ..players.searcher import Effort, Rivals, Searcher, searcher
 from ..players.strategy import Strategy
 from .data_files import DataFiles
-from .ownership import refuse_shadowing
+from .origins import refuse_shadowing
 from .packages import Package
 
 SEARCHER = searcher.__name__

@@ -37,8 +37,7 @@ from ..studies.study import PACE, Lineup
 from ..studies.tables import Table
 from ..studies.values import at
 from ..system.execution import Execution
-from ..system.files import naming_failure, read_json, write_whole
-from ..system.folders import writing
+from ..system.files import naming_failure, read_json, write_whole, writing
 from ..system.interrupts import interruptible
 from .question import Question, asked_in, at_setting, digest, for_everyone, plan_of
 from .search import CHOICES, FINALISTS, SettingSearch

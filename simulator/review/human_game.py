@@ -20,8 +20,7 @@ from ..core.state import State
 from ..play.faults import GameFault
 from ..studies.tables import one_table
 from ..studies.values import parse_pairs, parse_seed, split_settings
-from ..system.files import read_json, unused, write_whole
-from ..system.folders import RUNS, safe_name, writing
+from ..system.files import RUNS, read_json, safe_name, unused, write_whole, writing
 from .position_files import positions_of, remembered
 from .story import Story
 

@@ -1,11 +1,13 @@
-"""Writing a file so that a reader, or a crash, finds it whole or not at all, and reading JSON back."""
+"""Files that a reader, or a crash, finds whole or not at all, and folders with one writer at a time."""
 
 import errno
 import json
 import os
+import re
 import sys
 import time
 import uuid
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import is_dataclass
@@ -13,6 +15,8 @@ from functools import cache
 from pathlib import Path
 from types import UnionType
 from typing import Any, BinaryIO, Literal, TypeVar, Union, get_args, get_origin, get_type_hints, is_typeddict
+
+from filelock import FileLock, Timeout
 
 from ..core.errors import CardsimError, InputError
 
@@ -27,6 +31,9 @@ _CURES = {
     errno.EACCES: "Close any program that has it open, allow writing there, or use another folder.",
     errno.EROFS: "Use a folder on another disk.",
 }
+RUNS = Path("runs")
+MARK = ".cardsim"  # that the folder is ours
+LOCK = f"{MARK}-writing"
 
 
 class WriteError(CardsimError, OSError):
@@ -132,3 +139,40 @@ def shaped(value: Any, kind: Any) -> Any:
         if fields.keys() >= getattr(kind, "__required_keys__", set()):
             return kind(**fields)
     raise TypeError(f"not a {kind}")
+
+
+def safe_name(name: str) -> str:
+    """A user's name for something, fit for a file on any system."""
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "run"
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Makes this the folder's only writer. The system drops the lock if the process dies."""
+    lock = FileLock(folder / LOCK)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with warnings.catch_warnings(action="ignore"):  # on a disk with no locks, the file alone is the lock
+            lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"Another cardsim is already writing to {folder}. Wait for it, or use another folder. "
+            f"If none is running on any machine, delete {folder / LOCK}."
+        ) from None
+    except (PermissionError, NotADirectoryError, FileNotFoundError, FileExistsError) as error:
+        raise InputError(
+            f"{folder} cannot be written: {error.strerror}. Give --out another folder."
+        ) from None
+    except OSError:
+        with naming_failure(folder):
+            raise
+    try:
+        with suppress(OSError):
+            (folder / MARK).touch()
+            for draft in folder.glob(f"games/{DRAFT_PREFIX}*"):  # of a run that was killed
+                draft.unlink()
+        yield
+    finally:
+        with suppress(OSError):
+            (folder / LOCK).unlink()
+        lock.release()

@@ -15,8 +15,7 @@ import pytest
 import simulator
 from simulator.runs.store import folder
 from simulator.runs.store.record import checksum
-from simulator.system.files import read_json, replacing
-from simulator.system.folders import writing
+from simulator.system.files import read_json, replacing, writing
 
 from .commands import needs_posix, skipbo_file, write
 from .test_old_runs import OLD_RUNS

@@ -11,7 +11,7 @@ import pytest
 
 import simulator
 from simulator.system import files
-from simulator.system.folders import writing
+from simulator.system.files import writing
 from simulator.system.quoting import command_line
 
 from ..product import commands

@@ -14,7 +14,7 @@ from ...loading.origins import ORIGINS
 from ...players.fingerprint import plain_digest
 from ...studies.plan import Plan
 from ...studies.tables import Table
-from ...system.folders import RUNS
+from ...system.files import RUNS
 from ..read.ledger import Ledger
 from ..saved_code import changed_value
 from ..store.folder import EARLIER, RECORD, Code, held_record, read_record

@@ -9,7 +9,7 @@ from ...studies.exploits import check_plan
 from ...studies.plan import Plan
 from ...studies.tables import usual_tables
 from ...system.execution import Execution
-from ...system.folders import writing
+from ...system.files import writing
 from ...system.interrupts import interruptible
 from ...system.progress import saying_if_slow
 from ..read.ledger import Ledger

@@ -19,12 +19,10 @@ from ...core.game import Game
 from ...core.options import show
 from ...loading.data_files import DataFiles
 from ...loading.games import data_of
-from ...loading.origins import ORIGINS
-from ...loading.ownership import is_private
+from ...loading.origins import ORIGINS, is_private
 from ...play.fallback import uses_python
 from ...studies.specs import Source, python_names
-from ...system.files import DRAFT_PREFIX, move, read_json, unused, write_whole
-from ...system.folders import LOCK, MARK, RUNS, safe_name
+from ...system.files import DRAFT_PREFIX, LOCK, MARK, RUNS, move, read_json, safe_name, unused, write_whole
 from ...system.interrupts import uninterrupted
 from .notes import NOTES
 from .parquet import encode_rows

@@ -26,8 +26,7 @@ from ...studies.plan import Plan
 from ...studies.specs import Source
 from ...studies.study import PACE, USUAL_MINUTES
 from ...studies.tables import Table, usual_tables
-from ...system.files import shaped
-from ...system.folders import safe_name
+from ...system.files import safe_name, shaped
 from ...user_rules.attach import file_identity
 from ...user_rules.turns import COMMON, built_in_part, measures_of, sides_of
 
