@@ -8,12 +8,11 @@ from typing import NamedTuple
 from simulator.skipbo import DISCARD, NO_CARD, NOBODY, WILD, Move, View, ints
 from simulator.vectors import Sums
 
-from . import _tables as tables
+from . import _network as network
 from ._basics import Mask, aim, all_ranks, drawable, following, highest_in, lead, reach, side_stock, size
+from ._network import NEW_HAND, NEW_STOCK_CARD, NO_AIM, PILE_ORDER, TOP_DEPTH, Scorer, capped, note, row
 from ._position import Position, at_pile, dug_from, in_hand, leftmost, need, takes_wild
-from ._scorer import Scorer, note
 from ._sight import MOST_PILES, Sight, at, count_gaps, distances, find_run, open_piles, upper_cards
-from ._tables import NEW_HAND, NEW_STOCK_CARD, NO_AIM, PILE_ORDER, TOP_DEPTH, capped, row
 
 _STALE = 0x7F  # More cards than can be dug from a pile.
 _ALL_STALE = _STALE * 0x0101010101010101
@@ -105,11 +104,11 @@ def note_setting(view: View, memory: Features, scorer: Scorer, sums: Sums) -> Su
     forget_discards(view, memory)
     switches = 8 * rules.refill + 4 * rules.wild_on_wild + 2 * rules.discard_wilds + rules.teams
     wild_share = 24 * rules.wilds // (rules.copies * rules.top_rank)
-    sums = note(scorer, sums, capped(tables.PILE_COUNTS, rules.build_piles - 1, rules.discard_piles - 1, 0))
-    sums = note(scorer, sums, capped(tables.HAND_AND_RANKS, rules.hand - 1, (rules.top_rank - 3) // 3, 0))
-    sums = note(scorer, sums, capped(tables.SWITCHES, switches, 0, 0))
-    sums = note(scorer, sums, capped(tables.WILD_SHARE, wild_share, int(rules.forced_ones), 0))
-    return note(scorer, sums, capped(tables.RIVAL_CARDS, memory.next_held, size(memory.rival_tops & ~1), 0))
+    sums = note(scorer, sums, capped(network.PILE_COUNTS, rules.build_piles - 1, rules.discard_piles - 1, 0))
+    sums = note(scorer, sums, capped(network.HAND_AND_RANKS, rules.hand - 1, (rules.top_rank - 3) // 3, 0))
+    sums = note(scorer, sums, capped(network.SWITCHES, switches, 0, 0))
+    sums = note(scorer, sums, capped(network.WILD_SHARE, wild_share, int(rules.forced_ones), 0))
+    return note(scorer, sums, capped(network.RIVAL_CARDS, memory.next_held, size(memory.rival_tops & ~1), 0))
 
 
 def note_builds(
@@ -122,26 +121,26 @@ def note_builds(
     for pile in range(view.build_piles):
         rank = need(position, pile)
         height, is_open = view.rules.top_rank - rank, int(takes_wild(position, pile))
-        sums = note(scorer, sums, row(tables.BUILD_PLACE, at(aways, rank), at(memory.rival_aways, rank), 0))
-        sums = note(scorer, sums, row(tables.BUILD_HEIGHT, height, memory.plenty, is_open))
+        sums = note(scorer, sums, row(network.BUILD_PLACE, at(aways, rank), at(memory.rival_aways, rank), 0))
+        sums = note(scorer, sums, row(network.BUILD_HEIGHT, height, memory.plenty, is_open))
         rival, others = min(rival, at(memory.rival_gaps, rank)), min(others, at(memory.others_gaps, rank))
         needed |= 1 << rank
     left = memory.own_stock - (phase == NEW_STOCK_CARD)
-    sums = note(scorer, sums, capped(tables.STOCKS, max(left - 1, 0), memory.next_stock - 1, 0))
+    sums = note(scorer, sums, capped(network.STOCKS, max(left - 1, 0), memory.next_stock - 1, 0))
     rival_reach = size(reach(view, needed, memory.rival_tops))
-    sums = note(scorer, sums, row(tables.RIVAL_REACH, going_on, rival_reach, 0))
-    sums = note(scorer, sums, capped(tables.RIVAL_GAPS, going_on, rival, memory.next_held))
-    sums = note(scorer, sums, capped(tables.RIVAL_HISTORY, rival, memory.gaps_left, memory.next_held // 2))
-    sums = note(scorer, sums, capped(tables.RIVAL_WAIT, rival, memory.rival_wait, memory.gaps_left))
-    return note(scorer, sums, capped(tables.OTHERS_GAPS, others, view.players - 2, 0))
+    sums = note(scorer, sums, row(network.RIVAL_REACH, going_on, rival_reach, 0))
+    sums = note(scorer, sums, capped(network.RIVAL_GAPS, going_on, rival, memory.next_held))
+    sums = note(scorer, sums, capped(network.RIVAL_HISTORY, rival, memory.gaps_left, memory.next_held // 2))
+    sums = note(scorer, sums, capped(network.RIVAL_WAIT, rival, memory.rival_wait, memory.gaps_left))
+    return note(scorer, sums, capped(network.OTHERS_GAPS, others, view.players - 2, 0))
 
 
 def _note_supply(
     view: View, memory: Features, scorer: Scorer, sums: Sums, phase: int, position: Position
 ) -> Sums:
     wilds, spare = in_hand(position, WILD), max(memory.drawable + position.held - view.rules.hand, 0)
-    sums = note(scorer, sums, capped(tables.SUPPLY, min(spare // 2, 6 + spare // 8), view.players - 2, 0))
-    return note(scorer, sums, capped(tables.HAND, phase, wilds, position.held - wilds))
+    sums = note(scorer, sums, capped(network.SUPPLY, min(spare // 2, 6 + spare // 8), view.players - 2, 0))
+    return note(scorer, sums, capped(network.HAND, phase, wilds, position.held - wilds))
 
 
 def _note_hand(
@@ -157,8 +156,8 @@ def _note_hand(
         held_aways |= 1 << away
         company = 2 * (now.tops >> card & 1) + (led >> card & 1)
         spares = min(in_hand(position, card) - 1, 2)
-        sums = note(scorer, sums, row(tables.HELD_PLACE, away, lead(view, now.needed, card), 0))
-        sums = note(scorer, sums, row(tables.HELD_COMPANY, at(memory.rival_aways, card), company, spares))
+        sums = note(scorer, sums, row(network.HELD_PLACE, away, lead(view, now.needed, card), 0))
+        sums = note(scorer, sums, row(network.HELD_COMPANY, at(memory.rival_aways, card), company, spares))
     return sums, held_aways
 
 
@@ -167,10 +166,10 @@ def _note_discards(view: View, memory: Features, scorer: Scorer, sums: Sums, now
         top, second = int(memory.tops[pile]), int(memory.seconds[pile])
         wait = lead(view, now.needed, top) * (all_ranks(view) >> top & 1)
         is_spare, rise = (now.held | now.tops) >> second & 1, int(memory.rises[pile])
-        sums = note(scorer, sums, row(tables.TOP_PLACE, at(now.aways, top), wait, 0))
+        sums = note(scorer, sums, row(network.TOP_PLACE, at(now.aways, top), wait, 0))
         sums = note(scorer, sums, int(memory.depth_rows[pile]))
         sums = note(scorer, sums, int(memory.order_rows[pile]))
-        sums = note(scorer, sums, row(tables.BURIED, at(now.aways, second), rise, is_spare))
+        sums = note(scorer, sums, row(network.BURIED, at(now.aways, second), rise, is_spare))
     return sums
 
 
@@ -183,11 +182,11 @@ def _note_gaps(
         rank = need(position, pile)
         away, theirs = at(now.aways, rank), at(memory.rival_gaps, rank)
         gaps = _UNKNOWN_GAPS if away == NO_AIM else min(count_gaps(view, memory, away, held), _MOST_GAPS)
-        sums = note(scorer, sums, row(tables.BUILD_GAPS, gaps, min(theirs, 6), seen >> rank & 1))
+        sums = note(scorer, sums, row(network.BUILD_GAPS, gaps, min(theirs, 6), seen >> rank & 1))
         own, rival, seen = min(own, gaps), min(rival, theirs), seen | 1 << rank
     net = own if own == _UNKNOWN_GAPS else max(own - now.wilds, 0)
-    sums = note(scorer, sums, capped(tables.OWN_GAPS, now.going_on, own + (now.target == WILD), now.wilds))
-    return note(scorer, sums, capped(tables.RACE, now.going_on, net, rival))
+    sums = note(scorer, sums, capped(network.OWN_GAPS, now.going_on, own + (now.target == WILD), now.wilds))
+    return note(scorer, sums, capped(network.RACE, now.going_on, net, rival))
 
 
 def _note_reach(view: View, memory: Features, scorer: Scorer, sums: Sums, now: Situation) -> Sums:
@@ -197,11 +196,11 @@ def _note_reach(view: View, memory: Features, scorer: Scorer, sums: Sums, now: S
     past = following(view, 1 << memory.rival_target) & ~now.needed
     ease = 2 * (past & reached != 0) + (past & with_wild != 0)
     ranks = all_ranks(view)
-    sums = note(scorer, sums, row(tables.REACH, going_on, size(reached), wilds))
-    sums = note(scorer, sums, row(tables.WILD_REACH, going_on, size(with_wild), wilds))
-    sums = note(scorer, sums, capped(tables.COVER, size(cards & ranks), size(now.tops & ranks), 0))
+    sums = note(scorer, sums, row(network.REACH, going_on, size(reached), wilds))
+    sums = note(scorer, sums, row(network.WILD_REACH, going_on, size(with_wild), wilds))
+    sums = note(scorer, sums, capped(network.COVER, size(cards & ranks), size(now.tops & ranks), 0))
     rival_lead = lead(view, now.needed, memory.rival_target)
-    return note(scorer, sums, capped(tables.BLOCK, going_on, rival_lead, ease))
+    return note(scorer, sums, capped(network.BLOCK, going_on, rival_lead, ease))
 
 
 def _survey(view: View, memory: Features, phase: int, position: Position) -> Situation:

@@ -2,6 +2,7 @@
 
 from simulator.skipbo import NOBODY, WILD, View, ints
 
+from ._network import NEW_HAND, NEW_STOCK_CARD, TO_DISCARD
 from ._plan import DEEPEST, Onto, Walk, branch, next_play, pack, wild_piles
 from ._position import (
     EVERY_PILE,
@@ -16,7 +17,6 @@ from ._position import (
     takes_wild,
     write_position,
 )
-from ._tables import NEW_HAND, NEW_STOCK_CARD, TO_DISCARD
 from ._wilds import Means, towards_block, towards_new_hand, towards_stock
 
 MOST_POSITIONS = 400

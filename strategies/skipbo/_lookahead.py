@@ -6,6 +6,7 @@ from simulator.vectors import Sums, from_row
 from ._basics import lowest_in, play_forced_one
 from ._features import Features, note_builds, note_cards, note_setting
 from ._lines import MOST_POSITIONS, NO_WAY, WILDS_TO_STOP, Lines, explore, stock_piles, write_line
+from ._network import BLANK, NEW_HAND, NEW_STOCK_CARD, STOCK_CARD, TO_DISCARD, TURN_OVER, Scorer, score
 from ._plan import begin, pack
 from ._position import (
     Position,
@@ -18,9 +19,7 @@ from ._position import (
     top_of,
     without,
 )
-from ._scorer import BLANK, STOCK_CARD, Scorer, score
 from ._sight import watch_rivals
-from ._tables import NEW_HAND, NEW_STOCK_CARD, TO_DISCARD, TURN_OVER
 from ._wilds import count_means
 
 UNSCORED = -(1 << 60)

@@ -12,7 +12,7 @@ import numpy as np
 from simulator.skipbo import NO_CARD, NOBODY, WILD, Memory, View, ints
 
 from ._basics import Mask, aim, discards_mask, partner_of, side_stock, size
-from ._tables import NO_AIM, NOTHING, WILD_CARD
+from ._network import NO_AIM, NOTHING, WILD_CARD
 
 MOST_PILES = 16  # A player's and their partner's.
 _CARDS = range(WILD + 1)

@@ -3,8 +3,8 @@ from simulator.vectors import add_row
 
 from ._lines import MOST_POSITIONS
 from ._lookahead import Lookahead, think
+from ._network import Scorer, load
 from ._plan import next_move, under_way
-from ._scorer import Scorer, load
 from ._sight import watch_rivals
 
 VERSION = 2

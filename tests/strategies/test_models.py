@@ -12,7 +12,7 @@ from simulator.santoska import SANTOS, UNKNOWN
 from simulator.skipbo import NO_CARD, NOBODY, WILD
 from strategies.santoska import _endgame, _exchanging, _habits, _outlook, _prospects, _spoiling, _steering
 from strategies.santoska.champion import ChampionParams
-from strategies.skipbo import _basics, _features, _lines, _lookahead, _plan, _position, _sight, _tables
+from strategies.skipbo import _basics, _features, _lines, _lookahead, _network, _plan, _position, _sight
 
 from ..games.tables import Table, of_kind
 
@@ -127,7 +127,7 @@ def imagined_line(view, memory, rng):
         forecast = foreseen(view, position, plays)
         if from_stock:
             return [*line, (move, {key: forecast[key] for key in ("needs", "hand", "tops")})]
-        if _lines._phase_at(view, position) == _tables.NEW_HAND:
+        if _lines._phase_at(view, position) == _network.NEW_HAND:
             return [*line, (move, {"needs": forecast["needs"], "held": view.rules.hand})]
         line.append((move, forecast))
     return line

@@ -22,10 +22,9 @@ from simulator.vectors import UNITS, add_row, from_row
 from strategies.skipbo._basics import side_stock
 from strategies.skipbo._features import note_builds, note_cards, note_setting
 from strategies.skipbo._lookahead import UNSCORED, Lookahead, think, try_discards
+from strategies.skipbo._network import BLANK, NEW_STOCK_CARD, STOCK_CARD, TO_DISCARD, TURN_OVER, Scorer, score
 from strategies.skipbo._plan import next_move, under_way, unpack
 from strategies.skipbo._position import Position, after, present_position, read_position, without
-from strategies.skipbo._scorer import BLANK, STOCK_CARD, Scorer, score
-from strategies.skipbo._tables import NEW_STOCK_CARD, TO_DISCARD, TURN_OVER
 
 MOST_ENTRIES = 100_000
 MOST_FEATURES = 104

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.vectors import UNITS
-from strategies.skipbo._scorer import SCALE
-from strategies.skipbo._tables import PHASES, ROWS
+from strategies.skipbo._network import PHASES, ROWS, SCALE
 
 from .learner import MOST_FEATURES
 

@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from simulator.core.state import WON
 from simulator.loading.strategies import installed_strategy
 from simulator.play.batch import Batch, Player, Setup
-from strategies.skipbo._scorer import FOLDER, SCALE, stack
-from strategies.skipbo._tables import TO_DISCARD, TURN_OVER
+from strategies.skipbo._network import FOLDER, SCALE, TO_DISCARD, TURN_OVER, stack
 
 from .learner import MOST_ENTRIES, Desk, learner
 from .network import MINIBATCH, Network, Samples
