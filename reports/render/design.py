@@ -74,9 +74,10 @@ def _grid(answer: Answer) -> tuple[list[str], list[list[str]]]:
 def page_of(answer: Answer) -> Page:
     """All that the page and the terminal show, as plain data, so that writing it again plays nothing."""
     from reports.render.charts.canvas import render, warn_of_missing_letters
-    from reports.render.charts.design import trade_off
+    from reports.render.charts.design import TradeOff
 
-    chart = trade_off(answer)
+    subtitle = "Each grey dot is a setting that the search played."
+    chart = TradeOff("trade-off", "The trade-off", subtitle, answer)
     png, svg, _ = drawn = render(chart)
     warn_of_missing_letters([drawn])
     return {

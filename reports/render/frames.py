@@ -12,6 +12,7 @@ from reports.render.summary import Json
 from reports.stats.analysis import Analysis
 from reports.stats.results import measure_infos, own_infos
 from reports.words import naming, text
+from reports.words.text import spreadsheet_safe
 
 Rows = Iterator[tuple[str, Json]]  # each with the name of its frame
 
@@ -25,6 +26,14 @@ def frames(analysis: Analysis) -> dict[str, pd.DataFrame]:
     return {
         name: pd.DataFrame([row for _, row in found[name]]) for name in (*_ORDER, *found) if name in found
     }
+
+
+def as_csv(frame: pd.DataFrame, excel: bool) -> bytes:
+    safe = frame.rename(columns=spreadsheet_safe)
+    for column in safe.select_dtypes(exclude=["number", "bool"]):
+        safe[column] = [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in safe[column]]
+    # With this line ending, a name that holds either of its characters is quoted.
+    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig" if excel else "utf-8")
 
 
 def _cells(chosen: Mapping[str, Any]) -> Json:

@@ -4,20 +4,15 @@ import base64
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from reports.findings import cautions, verdict
 from reports.model import ShownGame
-from reports.render import heading, lead, sections
+from reports.render import heading, sections
 from reports.render.charts.canvas import Chart, warn_of_missing_letters
 from reports.render.charts.drawing import drawing
 from reports.render.files import ReportFiles, html
 from reports.render.sheets import MOST_PAGE_ROWS
 from reports.stats.analysis import Analysis
-from reports.words.text import spreadsheet_safe
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 _TALL_CHART = 6  # inches
 # The page shows its links only if it finds this in its folder, so a page that is sent alone has none.
@@ -38,8 +33,10 @@ def write_report(
     chart, parts = sections.with_lead_chart(analysis)
     charts = {part.key: part.charts for part in parts} | {"answer": [chart] if chart else []}
     with drawing([chart for group in charts.values() for chart in group], cores) as finish:
-        shown_games, csv_files = show_games(), _csv_files(analysis, excel)
-        drawn = finish()
+        from reports.render.frames import as_csv, frames  # pandas loads while the charts are drawn
+
+        csv_files = {name: as_csv(frame, excel) for name, frame in frames(analysis).items()}
+        shown_games, drawn = show_games(), finish()
     warn_of_missing_letters(drawn)
     files, waiting, uses = ReportFiles(folder), iter(drawn), Counter[str]()
 
@@ -65,7 +62,7 @@ def write_report(
         notes=heading.notes(analysis),
         pace=heading.pace(analysis),
         verdict=verdict(analysis),
-        lead=lead.sheet(analysis),
+        lead=heading.lead_sheet(analysis),
         warnings=cautions.warnings(analysis, beside_answer=True),
         sections=parts,
         pictures={key: [*map(picture, group)] for key, group in charts.items()},
@@ -74,17 +71,3 @@ def write_report(
         options=sections.options(analysis.run),
     )
     return files.write(page)
-
-
-def _csv_files(analysis: Analysis, excel: bool) -> dict[str, bytes]:
-    from reports.render.frames import frames  # pandas loads while the charts are drawn
-
-    return {name: _csv(frame, excel) for name, frame in frames(analysis).items()}
-
-
-def _csv(frame: "DataFrame", excel: bool) -> bytes:
-    safe = frame.rename(columns=spreadsheet_safe)
-    for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in safe[column]]
-    # With this line ending, a name that holds either of its characters is quoted.
-    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig" if excel else "utf-8")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reports.findings import cautions, verdict
 from reports.model import FINISHED, TableInfo
-from reports.render import changes, heading, lead, sheets
+from reports.render import changes, heading, sheets
 from reports.render.sheets import Column, Sheet
 from reports.stats.analysis import Analysis
 from reports.stats.results import TableResult
@@ -47,7 +47,7 @@ def printout(analysis: Analysis, full: bool = False) -> Printout:
         ]
         return Printout(text.joined(*lines, by="\n"), shown, found.sentences, warnings)
     title = f"{run.game_title}: {run.question or heading.players(analysis)}"
-    shown = list(filter(None, [lead.sheet(analysis)]))
+    shown = list(filter(None, [heading.lead_sheet(analysis)]))
     more = f" and {text.counted(len(found.more), 'more finding')}" if found.more else ""
     offer = f"For the tables of all {text.counted(analysis.games, 'game')}{more}"
     closing = text.joined(*(sheet.note for sheet in shown), *found.limits, pace, offer, by=" ")

@@ -173,11 +173,6 @@ def rate(estimate: Estimate, beside: float | None = None) -> str:
     return figure(estimate.scaled(100), "%", decimals=int(is_close or 0.99 < estimate.value < 1))
 
 
-def points(estimate: Estimate, signed: bool = False) -> str:
-    """A difference between two shares of the games."""
-    return figure(estimate.scaled(100), " game(s) in 100", signed)
-
-
 def plus_minus(
     estimate: Estimate, unit: str = "", signed: bool = False, any_scale: bool = False, most: int = 2
 ) -> str:

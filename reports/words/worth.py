@@ -23,7 +23,7 @@ class Wins:
         return f"{self.doing} {first}{self.each} against {second}"
 
     def gap(self, found: Estimate, signed: bool = False) -> str:
-        return text.points(found, signed)
+        return text.figure(found.scaled(100), " game(s) in 100", signed)
 
     def size(self, gap: float) -> str:
         """Of a limit, which has no interval."""

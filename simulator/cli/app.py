@@ -8,6 +8,7 @@ from typer.core import TyperCommand
 
 from ..system.stdout import only_results
 from . import authoring, optimising, reviewing, running
+from .flags import with_flags
 from .output import warn
 
 _DATA_FLAGS = {"--json", "--jsonl", "--position"}
@@ -63,7 +64,7 @@ app = typer.Typer(
     },
 )
 for command in (*running.COMMANDS, *optimising.COMMANDS, *reviewing.COMMANDS, *authoring.COMMANDS):
-    app.command(cls=_Command)(command)
+    app.command(cls=_Command)(with_flags(command))
 
 
 def _show_version(asked: bool) -> None:

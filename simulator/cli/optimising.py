@@ -3,10 +3,9 @@
 from typing import Annotated
 
 from . import flags
-from .flags import Text, Texts, argument, flag, strategy_flag, with_flags
+from .flags import Text, Texts, argument, flag, strategy_flag
 
 
-@with_flags
 def design(
     game: flags.GameName,
     *,

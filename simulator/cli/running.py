@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 from . import flags
-from .flags import HowFlags, StudyFlags, Texts, argument, flag, switch, with_flags
+from .flags import HowFlags, StudyFlags, Texts, argument, flag, switch
 from .output import is_closed_pipe, say
 
 Exploits = Annotated[
@@ -37,7 +37,6 @@ def _play(asked: dict[str, Any], what: StudyFlags, how: HowFlags, file: str | No
         show_played(lambda: play_plan(plan, what.out, execution, command), how)
 
 
-@with_flags
 def run(game: flags.GameName, what: StudyFlags, how: HowFlags) -> None:
     """Play a line-up, and say who wins and how long it takes.
 
@@ -46,7 +45,6 @@ def run(game: flags.GameName, what: StudyFlags, how: HowFlags) -> None:
     _play({"game": game}, what, how)
 
 
-@with_flags
 def study(
     name: Annotated[str, argument("A bundled study, or a TOML file.", "STUDY")],
     what: StudyFlags,
@@ -61,7 +59,6 @@ def study(
     _play({"exploits": exploits}, what, how, name)
 
 
-@with_flags
 def compare(
     game: flags.GameName,
     *,
@@ -79,7 +76,6 @@ def compare(
     _play({"game": game, "kind": "compare", "variants": variant or None, "exploits": exploits}, what, how)
 
 
-@with_flags
 def tournament(
     game: flags.GameName,
     *,
@@ -99,7 +95,6 @@ def tournament(
     _play({"game": game, "kind": "tournament", "against": against or None}, what, how)
 
 
-@with_flags
 def resume(folder: flags.RunFolder, how: HowFlags, usual_minutes: flags.UsualMinutes = None) -> None:
     """Finish an interrupted run, or mend a damaged one."""
     from ..runs.execute.runner import resume_run

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from reports.model import Vocabulary
-from reports.render import lead
+from reports.render import heading
 from reports.render.summary import summarize
 from reports.stats.analysis import Analysis
 from reports.stats.contest import growth, log_ratio, skill_ratio
@@ -75,11 +75,13 @@ def test_what_to_play_has_most_skill_among_what_fits():
         **{(2, 15): 10, (2, 20): 20, (2, 30): 20},
         **{(4, 15): 10, (4, 20): 10, (4, 30): 20},
     }
-    assert "*" not in repr(lead.sheet(Analysis(run, tallies)))
+    assert "*" not in repr(heading.lead_sheet(Analysis(run, tallies)))
 
 
 def test_a_choice_that_may_be_luck_is_marked():
-    sheet = lead.sheet(Analysis(*sweep(lambda t: {"strengths": [2 + (t.rules["stock"] > 10), 1]}, deals=500)))
+    sheet = heading.lead_sheet(
+        Analysis(*sweep(lambda t: {"strengths": [2 + (t.rules["stock"] > 10), 1]}, deals=500))
+    )
     assert sheet.rows[-1][-1].endswith("*") and "as much skill" in sheet.note
 
 

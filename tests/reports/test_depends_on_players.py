@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from reports.render import lead
+from reports.render import heading
 from reports.render.frames import frames
 from reports.render.sections import sections
 from reports.render.summary import summarize
@@ -191,7 +191,7 @@ def test_what_to_play_answers_for_each_kind_of_player():
         **{("good", 10): 10, ("good", 20): 20, ("good", 30): 30},
         **{("expert", minutes): 10 for minutes in (5, 10, 20, 30)},
     }
-    rows = lead.sheet(Analysis(run, tallies)).rows
+    rows = heading.lead_sheet(Analysis(run, tallies)).rows
     assert [row[0] for row in rows] == ["good against itself", "", "", "expert against itself"]
     assert re.fullmatch(r"10-card stocks \(0\.\d% unfinished; 4 min\)", rows[-1][-1])
 

@@ -41,13 +41,8 @@ def _reach(found: Estimate) -> list[list[float]]:
     return [[max(found.value - found.low, 0)], [max(found.high - found.value, 0)]]
 
 
-def trade_off(answer: Answer) -> Chart:
-    subtitle = "Each grey dot is a setting that the search played."
-    return _TradeOff("trade-off", "The trade-off", subtitle, answer)
-
-
 @dataclass(frozen=True)
-class _TradeOff(Chart):
+class TradeOff(Chart):
     answer: Answer
     height = 4.2
 
