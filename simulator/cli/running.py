@@ -32,7 +32,7 @@ def _play(asked: dict[str, Any], what: StudyFlags, how: HowFlags, file: str | No
     if what.dry_run:
         from ..runs.execute.sizing import estimate
 
-        show_estimate(plan, estimate(plan, what.out, execution), how.json)
+        show_estimate(*estimate(plan, what.out, execution), how.json)
     else:
         show_played(lambda: play_plan(plan, what.out, execution, command), how)
 

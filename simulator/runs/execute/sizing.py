@@ -178,8 +178,8 @@ def _seconds_in_all(plan: Plan, jit: bool) -> float:
     return sum(timed) / sum(table.games for table in shuffled[: len(timed)]) * plan.games
 
 
-def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, Any]:
-    """Times a few deals of some tables. It writes nothing but compiled code."""
+def estimate(plan: Plan, out: str | Path | None, how: Execution) -> tuple[Plan, dict[str, Any]]:
+    """The plan as it would be played, timed by a few deals. It writes nothing but compiled code."""
     refuse_unloadable(plan.study.unloadable)
     plan = settled(plan, how)
     record = record_of(plan, "")
@@ -188,7 +188,7 @@ def estimate(plan: Plan, out: str | Path | None, how: Execution) -> dict[str, An
     seconds = sum(_seconds_in_all(one, how.jit) for one in (plan, check) if one)
     threads = min(how.jobs, usable_cores()) if how.jit and not python_names(plan.sources) else 1
     folder = folder_for(record, out, how.jit, plan.sources)
-    return {
+    return plan, {
         "game": plan.study.game.name,
         "seed": plan.study.seed,
         "out": str(folder),
