@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from ..core import game as core
-from ..core.cards.facades import zone_types
+from ..core.cards.parts import finders
 from ..core.cards.positions import KEYS, positions_for
 from ..core.cards.reading import cards_of
 from ..core.cards.scene import scene_of
@@ -84,8 +84,8 @@ def _laid_out(usual: dict[str, type], seats: Option) -> tuple[Any, Zones | None]
         return state_type, None
     zones = Zones(zones_in(memory), int(seats.high), size_of(state_type))
     record = getattr(state_type, field_for(memory)).offset
-    for name, (facade, start) in zone_types(zones, may_change=True).items():
-        memory._parts[name] = facade_at(facade), start - record
+    for name, (find, start) in finders(zones, may_change=True).items():
+        memory._parts[name] = find, start - record
     words = Annotated[list[int], (zones.end - size_of(state_type)) // 8]
     return struct_of("StateWithZones", {"zones": words}, state_type), zones
 
@@ -95,9 +95,8 @@ def _refuse_taken(view: type, name: str, what: str, taken: Sequence[str] = ()) -
         raise RuleError(f"{what} cannot be called {name!r}. Rename it.")
 
 
-def _seen(facade: type, start: int) -> property:
-    facade_of: Callable[[int], Any] = facade_at(facade)
-    return property(lambda view: facade_of(address_of(view._state) + start))
+def _seen(find: Callable[[int], Any], start: int) -> property:
+    return property(lambda view: find(address_of(view._state) + start))
 
 
 def _usual_copies(state: Any, card: int, usual: int) -> int:
@@ -227,7 +226,7 @@ class Game(Hooks):
         for hook in game.hooks("copies"):
             copies_of = _chosen_copies(hook, self._caller.written(hook, ["_state", "_number"], []))
         view.STATE.gather_cards = staticmethod(zones.gatherer(copies_of))  # type: ignore[attr-defined]
-        seen = zone_types(zones, may_change=False)
+        seen = finders(zones, may_change=False)
         for name in (name for name in zones_in(self._own.usual["state"]) if name not in own):
             _refuse_taken(view, name, "A zone or a Count", KEYS)
             if name in seen:

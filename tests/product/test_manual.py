@@ -11,7 +11,7 @@ import pytest
 
 import simulator
 from simulator import kit, santoska, skipbo
-from simulator.core.cards.facades import zone_types
+from simulator.core.cards.facades import facades_of
 from simulator.core.hook_files import DECLARED, TAKES
 from simulator.core.tabletop import HookPoints, with_base_moves
 from simulator.studies.files import bundled_names
@@ -134,7 +134,7 @@ def test_every_member_of_a_world_is_listed():
 def test_every_name_of_the_kit_is_listed():
     listed = names_under("rules", "A game's file")
     assert {*kit.__all__, *inspect.signature(kit.Game).parameters} <= listed | quoted_names(page("cards"))
-    for zone, _ in zone_types(open_game(REPOSITORY / "examples/games/hearts.py").zones, True).values():
+    for _, zone in facades_of(open_game(REPOSITORY / "examples/games/hearts.py").zones, True):
         assert members(getattr(zone, "ITEM", None) or zone) - {"ITEM"} <= quoted_names(page("cards"))
     scene = names_under("rules", "The scene")
     assert {*kit.Layout.__members__, *kit.Zone._fields} <= scene

@@ -1,36 +1,26 @@
-"""Piles, hands and counts as a game's hooks handle them, and as a strategy sees them."""
+"""Piles and hands as a game's hooks handle them, and as a strategy sees them."""
 
-from collections.abc import Callable
-from operator import index
-from typing import Annotated, Any
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from ..hook_files import RuleError
 from ..primitives.bits import highest_bit, shift_left
 from ..primitives.hints import assume, when_compiled
-from ..primitives.plain import plain
-from ..primitives.structs import Address, Series, Struct, address_of, facade_at, struct, struct_at
-from ..state import MAX_PLAYERS, State
+from ..primitives.structs import Series
 from ..tabletop import acting
 from ..view import checked_seat
 from . import storage
-from .deck import KINDS, NO_CARD, NO_SUIT, NoSuchPart, look_up
+from .deck import KINDS, NO_CARD, NO_SUIT, look_up
 from .storage import CARD, EVERYONE, IS_PUBLIC, RULES_EYE, StoredHand, StoredPile, face, next_kind, state_of
 from .zones import ALL, Hand, Laid, Zones
 
 ANY = -(1 << 40)
 _MOST_BITS = 62
-MOST_COUNTED = 10**15
 CHANGED = "a zone gains or loses a card in a loop over it. Loop over list() of it"
 _NO_SUCH_PLACE = "no such card in the pile: they count from 0 at the bottom, or -1 at the top"
 _LEFT, _INDEX, _SIZE, _PART = 8, 16, 32, 0xFFFF  # a loop's place holds these, and a hand's card
-_state_at = struct_at(State)
 _Eye = Callable[[Any], int]
 _Matches = Callable[[int, int, int, int], bool]
-
-
-@struct
-class _Counts(Struct):
-    numbers: Annotated[list[int], MAX_PLAYERS]
 
 
 def _rules_eye(zone: Any) -> int:
@@ -306,90 +296,14 @@ def _arrival(target: Any, under: bool) -> int:
     return target.seers | (0 if under and target.size else target.top_seers)  # type: ignore[no-any-return]
 
 
-def _row(item: Any, stride: int, size_of: Callable[[Address], int], name: str) -> Any:
-    item_at, no_such = facade_at(item), f"no such {name}: they count from 0"
-
-    def by_number(row: Any, number: int) -> Any:
-        if not 0 <= number < size_of(address_of(row._state)):
-            raise IndexError(no_such)
-        return item_at(address_of(row._state) + number * stride)
-
-    class Row(Series[Any]):
-        __slots__ = ()
-        STATE, ITEM = _Counts, item
-
-        def __len__(self) -> int:
-            return size_of(address_of(self._state))
-
-        @when_compiled(by_number)  # type: ignore[arg-type]
-        def __getitem__(self, number: Any) -> Any:
-            if not isinstance(number, tuple):
-                return by_number(self, index(number))
-            seat, place = number
-            return self[seat][place]
-
-        def __getattr__(self, member: str) -> Any:
-            raise NoSuchPart(f"there is one for each {name}. Say which, as in `[{name}].{member}`")
-
-        def _advance(self, place: int) -> int:
-            return place + 1 if place < size_of(address_of(self._state)) else 0
-
-        def _item(self, place: int) -> Any:
-            return item_at(address_of(self._state) + (place - 1) * stride)
-
-    return Row
-
-
-def _in_rows(laid: Laid, zone: Any) -> Any:
-    places, start = laid.field.places, laid.start
-    zone = _row(zone, laid.stride, lambda address: places, "place") if places else zone
-    if not laid.field.per_seat:
-        return zone
-    return _row(zone, laid.offset(1, 0) - start, lambda address: _state_at(address - start).players, "seat")
-
-
-def _counts(start: int, may_change: bool) -> Any:
-    """Of a `Count` for each seat, which lies this far into the state."""
-
-    def checked(counts: _Counts, seat: int) -> int:
-        return checked_seat(_state_at(address_of(counts) - start), seat)
-
-    class SeenCounts(Series[_Counts]):
-        __slots__ = ()
-        STATE = _Counts
-
-        def __len__(self) -> int:
-            return _state_at(address_of(self._state) - start).players
-
-        def __getitem__(self, seat: int) -> int:
-            return self._state.numbers[checked(self._state, seat)]
-
-        def _advance(self, place: int) -> int:
-            return place + 1 if place < _state_at(address_of(self._state) - start).players else 0
-
-        def _item(self, place: int) -> int:
-            return self._state.numbers[place - 1]
-
-    class Counts(SeenCounts):
-        __slots__ = ()
-
-        def __setitem__(self, seat: int, number: int) -> None:
-            if not -MOST_COUNTED <= number <= MOST_COUNTED:
-                raise RuleError("a Count must stay within ±1,000,000,000,000,000")
-            self._state.numbers[checked(self._state, seat)] = plain(number)
-
-    return Counts if may_change else SeenCounts
-
-
-def zone_types(zones: Zones, may_change: bool) -> dict[str, tuple[Any, int]]:
-    """The class of each zone, and of each count for the seats, with where it lies in the state."""
+def facades_of(zones: Zones, may_change: bool) -> Iterator[tuple[Laid, Any]]:
+    """Each zone with its class."""
     matches, highest = _matcher(zones), max(zones.faces, default=0)
     seen = {
         eye: (_seen_pile(eye, matches), _seen_hand(eye, matches, highest))
         for eye in (_movers_eye, _rules_eye)
     }
-    handled, types = _handled(matches, highest), {}
+    handled = _handled(matches, highest)
     for laid in zones.laid:
         pile, hand = handled if may_change else seen[_rules_eye if laid.field.seen_by == ALL else _movers_eye]
-        types[laid.name] = _in_rows(laid, hand if isinstance(laid.field, Hand) else pile), laid.start
-    return types | {name: (_counts(start, may_change), start) for name, start in zones.seat_counts.items()}
+        yield laid, hand if isinstance(laid.field, Hand) else pile

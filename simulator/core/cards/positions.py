@@ -12,7 +12,7 @@ from ..standings import has_seat, seats_in
 from ..state import NOBODY, State
 from . import storage
 from .deck import NO_CARD
-from .facades import MOST_COUNTED
+from .parts import MOST_COUNTED
 from .reading import reader_of
 from .storage import CARD, EVERYONE, IS_PUBLIC, SEATS, eye_of
 from .worlds import deal_again

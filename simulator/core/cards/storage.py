@@ -15,7 +15,17 @@ from ..harness import harness_of
 from ..hook_files import RuleError
 from ..primitives.bits import choose, lowest_bit, shift_left
 from ..primitives.hints import out_of_line
-from ..primitives.structs import Address, Byte, Int32, Struct, address_of, clear, struct, struct_at
+from ..primitives.structs import (
+    Address,
+    Byte,
+    Int32,
+    Struct,
+    address_of,
+    clear,
+    copy_bytes,
+    struct,
+    struct_at,
+)
 from ..state import State
 from .deck import KINDS, NO_CARD
 
@@ -24,6 +34,7 @@ CARD, SEATS = 0xFF, 8  # a slot's card, and the shift of its seats
 EVERYONE = 0xFFFF << SEATS  # more than the seats, so that it is told from all of them having seen it apart
 IS_PUBLIC = 0x8000 << SEATS
 RULES_EYE = CARD  # which knows every card
+_SLOT_BYTES = 4
 CardSet = Annotated[list[int], 2]
 
 
@@ -157,12 +168,14 @@ def take_top(pile: StoredPile) -> int:
     return pile.slots[pile.size + 1] | pile.top_seers
 
 
+def _above(pile: StoredPile, cards: int) -> Address:
+    return address_of(pile.slots) + _SLOT_BYTES * (cards + 1)
+
+
 def _stack_on(pile: StoredPile, target: StoredPile) -> None:
     """All its cards, of which everyone knows each, and for which the target has room."""
-    size, first = pile.size, target.size
-    for place in range(1, size + 1):
-        target.slots[first + place] = pile.slots[place]
-    pile.size, target.size = 0, first + size
+    copy_bytes(_above(target, target.size), _above(pile, 0), _SLOT_BYTES * pile.size)
+    pile.size, target.size = 0, target.size + pile.size
 
 
 def _take_whole_pile(pile: StoredPile, first: int) -> int:
@@ -256,10 +269,10 @@ def pass_on(slot: int, source: StoredZone, target: StoredZone) -> None:
 
 
 def deal(pile: StoredPile, count: int, target: StoredZone) -> None:
-    if _differ(pile, target) or count > pile.size or address_of(pile) == address_of(target):
-        for _ in range(count):
-            pass_on(take_top(pile), pile, target)
-        return
+    is_odd = count > pile.size or address_of(pile) == address_of(target)
+    while count > 0 and (is_odd or _differ(pile, target)):
+        pass_on(take_top(pile), pile, target)
+        count -= 1
     size, seers = pile.size, pile.top_seers
     pile.size -= max(count, 0)
     for depth in range(count):
@@ -268,8 +281,8 @@ def deal(pile: StoredPile, count: int, target: StoredZone) -> None:
 
 def _forgotten(zone: StoredZone, slot: int, seats: int) -> int:
     """A card that everyone knew joins the pool."""
-    if slot & seats & IS_PUBLIC:
-        card = slot & CARD
+    card = slot & CARD
+    if zone.lacks[0] | zone.lacks[1] and slot & seats & IS_PUBLIC:
         zone.lacks[card >> 6] &= ~shift_left(1, card & 63)
     return slot & ~seats
 
@@ -325,7 +338,7 @@ def _forget_pile(pile: StoredPile) -> None:
 
 @out_of_line
 def mix(pile: StoredPile) -> None:
-    streams.shuffle(state_of(pile).cards, _slots_at(address_of(pile.slots) + 4).slots, pile.size)
+    streams.shuffle(state_of(pile).cards, _slots_at(_above(pile, 0)).slots, pile.size)
 
 
 def shuffle(pile: StoredPile) -> None:
