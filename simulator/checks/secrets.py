@@ -1,5 +1,6 @@
 """Finds leaks. If a seat cannot tell twins apart, nothing else that it is given may tell them apart."""
 
+from collections import Counter
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -67,7 +68,7 @@ class Finder:
         return is_alike and (skips_view or not self._views_differ(ours, theirs, seat))
 
     def _cards_differ(self, ours: State, theirs: State, seat: int) -> bool:
-        return shown(self.game, ours, seat, face_down=True) != shown(self.game, theirs, seat, face_down=True)
+        return Counter(hidden_cards(self.game, ours, seat)) != Counter(hidden_cards(self.game, theirs, seat))
 
     def _adds_to(self, step: Step, name: str, cell: Any) -> bool:
         fields(self.game, before := copy_of(step.before))[name][cell] += 1
@@ -213,7 +214,9 @@ class Finder:
         return self.play.search(self._in_last_move, only_moves=True)[:1] if self.game.hooks("move") else []
 
     def _in_counts(self, twins: Twins) -> list[str]:
-        if _is_told(twins) or not self._cards_differ(*twins.after, twins.seat):
+        # A move's other numbers, such as a bet on a face-down card, may be told.
+        rests = {one.move and one.move._replace(card=0) for one in (twins.real, twins.other)}
+        if _is_told(twins) or len(rests) > 1 or not self._cards_differ(*twins.after, twins.seat):
             return []
         for pair in self.play.played_on(twins):
             if self._glance(pair[0], twins.seat) != self._glance(pair[1], twins.seat):

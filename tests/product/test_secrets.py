@@ -145,6 +145,8 @@ def test_a_secret_is_named(name, edits, complaint):
         ("race", []),
         ("noughts", []),
         ("call", [NOTED]),
+        ("call", [(r"def call\(table,", "def call(table, rng,"), (r"\+= 1", "+= rng.below(6)")]),
+        ("call", [(r"Table.hand.Card\):\n", "Table.hand.Card, claim: Card):\n    state.misses = claim\n")]),
         ("call", [NOTED, (r"note: int", "note = Count()\n    _public = ['note']")]),
     ],
 )
