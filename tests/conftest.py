@@ -16,6 +16,9 @@ sys.dont_write_bytecode = False
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(20_000)
 
+# No test cuts the power, so waiting for the disk proves nothing.
+os.fsync = lambda descriptor: None
+
 # Property tests are seeded, and a slow machine does not fail them.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

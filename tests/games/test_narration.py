@@ -11,7 +11,7 @@ from simulator.play.drawing import position
 
 from .drawn_tables import tables
 from .golden import REPLAYS
-from .tables import Table, of_kind
+from .tables import Table, of_kind, rows_of
 
 NAMES = [f"player{seat}" for seat in range(7)] + ["a-very-long-label:" * 6]
 
@@ -36,11 +36,11 @@ def positions(table):
 @given(data=st.data())
 def test_any_game_is_told_whole_in_80_columns_of_plain_text(game, data):
     table = data.draw(tables(game, most_turns=100))
-    _, row = table.record()
-    lines = list(table.story(names=NAMES[-len(table.seats) :]).lines())
+    story = table.story(names=NAMES[-len(table.seats) :])
+    [row], lines = rows_of(story.batch.columns()), list(story.lines())
     assert sum(line.startswith("Turn ") for line in lines) == row["turns"]
     assert sum(line.startswith("===") for line in lines) == row["rounds"]
-    for line in lines + positions(table)[-1]:
+    for line in lines + position(table.game, story.decisions[-1].state):
         assert len(line) <= 80
         assert line.isascii()
 

@@ -51,6 +51,7 @@ def test_an_added_trait_makes_another_study(cardsim):
     assert "trait has changed" in cardsim("run skipbo -s child=greedy:extra_hand=1 --games 4 --out r").err
 
 
+@pytest.mark.usefixtures("bare_reports")
 def test_a_study_file_varies_counts_and_rounds(cardsim):
     write(
         "deck.toml",

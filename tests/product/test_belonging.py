@@ -15,6 +15,7 @@ from .commands import REPOSITORY, games, logged, lose_games, skipbo_file, write
 from .test_old_runs import OLD_RUNS
 
 
+@pytest.mark.usefixtures("bare_reports")
 def test_a_kept_warning_is_shown_once_wherever_the_run_is(cardsim, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(RunTrials, "repeats", lambda _: [(0, lambda: "Mind <this>.")])
@@ -91,6 +92,7 @@ def test_a_record_may_be_laid_out_anew_and_renamed(cardsim):
 
 
 @pytest.mark.parametrize("out", ["", "--out r"])
+@pytest.mark.usefixtures("short_trials")
 def test_plain_python_always_plays_and_loses_nothing(cardsim, out):
     skipbo_file("mine.py", "pass")
     line = f"run skipbo -s mine.py --rule stock=3 --games 4 --json {out}"
@@ -219,6 +221,7 @@ def test_a_whole_number_that_differs_is_not_blamed_on_the_processor(cardsim, mon
     assert "`K` in mine.py differs" in said and "environment" in said and "processor" not in said
 
 
+@pytest.mark.usefixtures("short_trials")
 def test_an_edited_copy_is_kept_when_the_command_is_run_again(cardsim):
     skipbo_file("mine.py", "pass")
     cardsim("run skipbo -s mine.py --games 2 --out r")

@@ -188,6 +188,7 @@ def test_a_tournament_has_a_table_for_each_group(cardsim):
     assert [len(table["strategies"]) for table in cardsim(entry, "--players", 3).json["tables"]] == [3] * 4
 
 
+@pytest.mark.usefixtures("bare_reports")
 def test_report_takes_another_pace_without_playing(cardsim):
     turns = cardsim("run skipbo --games 200 --out somewhere --json").json["tables"][0]["turns"]["mean"]
     summary = cardsim("report latest --seconds-per-turn 60 --seconds-per-round 0 --json").json
@@ -196,6 +197,7 @@ def test_report_takes_another_pace_without_playing(cardsim):
     assert "--seconds-per-turn 60" in Path("somewhere/report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.usefixtures("bare_reports")
 def test_names_stay_text(cardsim):
     write(
         "s.toml",
@@ -274,6 +276,7 @@ def test_a_small_run_imports_nothing_heavy():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("bare_reports")
 def test_line_ups_with_the_same_players_are_told_apart(cardsim):
     lineup = '[[lineups]]\nstrategies = ["planner", "greedy"]\n'
     short = "rules = { stock = 5 }\n"
@@ -300,6 +303,7 @@ def test_every_call_that_takes_a_run_takes_a_run_object():
     assert simulator.replay(run, table="0", deal=3.0).events[0]["deal"] == 3
 
 
+@pytest.mark.usefixtures("bare_reports")
 def test_excel_gets_a_byte_order_mark_and_nothing_else(cardsim):
     cardsim("run skipbo -s Žofie=greedy -s 太郎=random --games 10 --out r")
     assert cardsim("export r plain.csv").status == cardsim("export r excel.csv --excel").status == 0

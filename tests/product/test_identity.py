@@ -115,6 +115,7 @@ def test_a_value_from_the_environment_counts_however_it_is_reached(monkeypatch, 
     assert found[0] == found[2] and not {*found[0]} & {*found[1]}
 
 
+@pytest.mark.usefixtures("short_trials")
 def test_a_game_and_its_compiled_strategy_follow_an_edit_within_one_process():
     pig = (REPOSITORY / "examples/games/pig.py").read_text(encoding="utf-8")
     write("pig.py", pig.replace("rng.below(6)", "rng.below(getattr(dice, 'SIDES'))") + "\nimport dice\n")

@@ -31,6 +31,7 @@ def test_it_exports_the_same_games(exported_then, cardsim):
     pd.testing.assert_frame_equal(pd.read_csv("now.csv")[exported_then.columns], exported_then)
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_it_reports_on_all_of_them(exported_then, cardsim):
     summary = cardsim("report old --json").json
     assert summary["complete"]
@@ -60,6 +61,7 @@ def test_it_resumes_with_the_same_games(cardsim, name):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_trials")
 def test_an_unfinished_design_goes_on(cardsim):
     shutil.copytree(OLD_RUNS / "unfinished-design", "old")
     assert [cardsim("resume old --json").json["new_games"] > 0 for _ in range(2)] == [True, False]

@@ -205,6 +205,7 @@ def test_games_from_code_that_is_later_found_to_differ_do_not_count(cardsim, mis
 
 @pytest.mark.slow
 @pytest.mark.parametrize("again", ["run pig.py -s steady.py -s hold --games 10 --out old", "resume old"])
+@pytest.mark.usefixtures("bare_reports")
 def test_a_run_that_warned_of_a_difference_is_played_anew(cardsim, again):
     write("steady.py", STEADY)
     assert cardsim("run pig.py -s steady.py -s hold --games 10 --out old").status == 0

@@ -40,6 +40,7 @@ def lose_games(folder):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_trials")
 def test_a_varied_option_overrules_only_the_built_in_and_only_where_it_bites(cardsim):
     tight, loose = cardsim(f"{RUN} --json").json["tables"]
     assert [tight["varied"], loose["varied"]] == [{"most_pot": 12}, {"most_pot": 1000}]
@@ -47,6 +48,7 @@ def test_a_varied_option_overrules_only_the_built_in_and_only_where_it_bites(car
     assert overruled == [[False, True], [False, False]]
 
 
+@pytest.mark.usefixtures("short_trials")
 def test_a_trait_follows_its_player_from_seat_to_seat(cardsim):
     cardsim("run pig.py --with limits.py -s hold -s ahead=hold:head_start=99 --games 100 --out r")
     log = simulator.load("r")
@@ -55,6 +57,7 @@ def test_a_trait_follows_its_player_from_seat_to_seat(cardsim):
         assert log[log[f"seat_{seat}"] == "hold"][f"points_{seat}"].min() == 0
 
 
+@pytest.mark.usefixtures("short_trials")
 def test_plain_python_plays_the_same_games(cardsim):
     line = f"run {LINE} --rule most_pot=12 --games 20"
     assert cardsim(f"{line} --out compiled").status == cardsim(f"{line} --no-jit --out plain").status == 0
@@ -80,6 +83,7 @@ def test_it_runs_from_another_folder(cardsim, monkeypatch):
         (f"{WILDS} --rule wild_from=6 --rule stock=5", "--no-jit", ["is overruled", "A wild may not stand"]),
     ],
 )
+@pytest.mark.usefixtures("short_trials")
 def test_a_run_replays_and_resumes_from_its_own_copies(cardsim, line, flags, words):
     assert cardsim(f"run {line} --games 4 --out first {flags}").status == 0
     played = games("first")
@@ -105,6 +109,7 @@ def test_a_run_replays_and_resumes_from_its_own_copies(cardsim, line, flags, wor
     [("limits.py", "= traits.head_start", "= 50"), ("pig.py", "1 + rng.below(6)", "1 + rng.below(12)")],
 )
 @pytest.mark.parametrize("flags", ["--no-jit", pytest.param("", marks=pytest.mark.slow)])
+@pytest.mark.usefixtures("short_trials")
 def test_an_edit_takes_effect(cardsim, file, old, new, flags):
     line = f"run {LINE} --games 20 --json {flags}"
     before = cardsim(line).json
@@ -114,6 +119,7 @@ def test_an_edit_takes_effect(cardsim, file, old, new, flags):
     assert after["tables"][0]["turns"]["mean"] < 0.7 * before["tables"][0]["turns"]["mean"]
 
 
+@pytest.mark.usefixtures("short_trials")
 def test_an_edited_copy_is_not_resumed(cardsim):
     cardsim(f"{RUN} --out r")
     lose_games("r")
@@ -132,6 +138,7 @@ def test_machine_code_is_not_shared_between_logs_of_different_widths():
     assert open_game("pig.py", "limits.py").fingerprint() != wide
 
 
+@pytest.mark.usefixtures("no_pictures", "short_trials")
 def test_export_and_report_run_none_of_the_users_code(cardsim):
     summary = cardsim(f"{RUN} --out r --json").json
     for path in Path().rglob("*.py"):
@@ -161,6 +168,7 @@ def test_a_study_file_finds_its_files_beside_it(cardsim):
     assert games("file").equals(games("flags")) and games("saved").equals(games("flags"))
 
 
+@pytest.mark.usefixtures("short_trials")
 def test_compare_has_a_place_for_a_measure(cardsim):
     [found] = cardsim(f"compare {LINE} --variant most_pot=12 --games 2000 --json").json["comparisons"]
     assert found["effects"]["turns"]["low"] > 0
@@ -185,6 +193,7 @@ def test_the_listings(cardsim):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_trials")
 def test_a_tournament_and_tune(cardsim):
     [field] = cardsim(f"tournament {LINE} -s random --games 400 --json").json["tournaments"]
     assert [one["name"] for one in field["ratings"]] == ["hold", "shy", "random"]
@@ -223,6 +232,7 @@ def test_an_installed_game(cardsim):
         ("skipbo", {"with_": ["late_wilds.py", "wilds_spent.py"], "rules": {"wild_from": 4}}),
     ],
 )
+@pytest.mark.usefixtures("short_trials")
 def test_a_cluster_that_has_none_of_the_files_plays_the_same_games(game, asked):
     simulator.run(game, **asked, games=2000, out="threads")
     remove_files()

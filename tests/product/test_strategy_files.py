@@ -40,6 +40,7 @@ def test_the_starter_passes_check_and_is_never_overwritten(cardsim, game):
     assert Path("mine.py").read_text(encoding="utf-8") == "my work"
 
 
+@pytest.mark.usefixtures("short_trials")
 def test_two_versions_with_helpers_of_one_name_share_nothing(cardsim):
     with_helper("v1", 1)
     with_helper("v2", 9999)
@@ -50,6 +51,7 @@ def test_two_versions_with_helpers_of_one_name_share_nothing(cardsim):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_trials")
 def test_a_second_run_compiles_nothing_and_an_edited_helper_takes_effect(cardsim):
     # The folder's name makes the source new to the cache.
     skipbo_file("mine.py", USES_HELPER, f"import helpers  # {Path.cwd()}")
@@ -63,6 +65,7 @@ def test_a_second_run_compiles_nothing_and_an_edited_helper_takes_effect(cardsim
     assert not games(edited.json["out"]).equals(games(first.json["out"]))
 
 
+@pytest.mark.usefixtures("short_trials")
 def test_packages_and_data_files_are_saved_with_the_run(cardsim):
     write("bot/lib/__init__.py", "from .limits import EVERY")
     write(
@@ -147,6 +150,7 @@ def test_pdb_works_in_plain_python():
     assert (process.returncode, "1030" in out) == (0, True)
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_report_and_export_never_run_a_strategy(cardsim):
     skipbo_file("mine.py", "pass", f"open({str(Path('ran').absolute())!r}, 'w').close()")
     cardsim("run skipbo -s mine.py --games 2 --no-jit --out r")
@@ -202,6 +206,7 @@ SLOPPY = "if rng.chance(params.sloppy):\n    return view.legal_move(rng.below(vi
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_trials")
 def test_tune_finds_a_better_value_and_its_spec_can_be_pasted(cardsim):
     skipbo_file("mine.py", SLOPPY, TUNABLE, "view, params: P, rng")
     line = "tune skipbo mine.py --rule stock=10 --games 20k --test-games 2k --json --jobs"
@@ -214,6 +219,7 @@ def test_tune_finds_a_better_value_and_its_spec_can_be_pasted(cardsim):
     assert table["strategies"][0]["win_rate"] == pytest.approx(tuned["after"])
 
 
+@pytest.mark.usefixtures("short_trials")
 def test_tune_says_when_it_found_nothing_better(cardsim):
     skipbo_file("mine.py", SLOPPY, TUNABLE, "view, params: P, rng")
     said = cardsim("tune skipbo mine.py:sloppy=0 --only idle --games 500 --test-games 200").out

@@ -49,6 +49,7 @@ def test_a_faulty_entrant_is_withdrawn_and_the_rest_is_rated(cardsim, fault):
         assert cause in cardsim("", *words_of(later["warnings"][0].split("with: cardsim ")[1])).err
 
 
+@pytest.mark.usefixtures("bare_reports")
 def test_a_fault_late_in_play_drops_the_games_that_were_already_counted(cardsim):
     skipbo_file("mine.py", "x = 1 // (view.turn - 3)")
     assert cardsim(line("xab", "--rule max_turns=1 --games 4 --out never")).status == 0

@@ -16,6 +16,7 @@ def minutes(summary):
     return {tuple(table["varied"].values()): table["minutes"]["mean"] for table in summary["tables"]}
 
 
+@pytest.mark.usefixtures("bare_reports")
 def test_the_usual_game_sets_the_pace_of_every_table(cardsim):
     paced = minutes(cardsim(f"{SWEEP} --usual-minutes 40 --json").json)
     assert paced[30, 3] == pytest.approx(40)

@@ -58,7 +58,7 @@ def moves(table):
 def test_a_game_that_draws_for_the_start_is_read_from_its_log(tmp_path):
     (tmp_path / "race.py").write_text(RACE, encoding="utf-8")
     run = simulator.run(tmp_path / "race.py", games=60, out=tmp_path / "run", jit=False)
-    for found in (run, simulator.resume(run.folder)):
+    for found in (run, simulator.resume(run.folder, jit=False)):
         assert found.summary["tables"][0]["measures"]["first_seat"]["value"] == pytest.approx(2 / 3)
 
 

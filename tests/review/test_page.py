@@ -244,7 +244,8 @@ def test_a_scroll_never_steps_and_the_next_tap_counts_once(opened, phone):
 
 def test_a_game_that_would_give_a_secret_away_has_no_chances(browser):
     game = Path(__file__).parents[1] / "product/secret_games/guess.py"
-    path = simulator.replay(simulator.run(game, "random", games=1), deal=0).write_html("guess.html")
+    run = simulator.run(game, "random", games=1, jit=False)
+    path = simulator.replay(run, deal=0, jit=False).write_html("guess.html")
     page, troubles = browser.new_page(), []
     page.on("pageerror", troubles.append)
     page.goto(path.resolve().as_uri())
