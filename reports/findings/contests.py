@@ -58,11 +58,13 @@ def _where(analysis: Analysis, table: TableInfo, is_named: bool) -> str:
 
 def _unfinished(analysis: Analysis, broken: Sequence[TableResult]) -> str:
     worst = max(broken, key=lambda result: result.stall_share)
-    where = _where(analysis, worst.table, len(analysis.lineups) > 1)
+    is_named = len({naming.who(result.table) for result in analysis.results.values()}) > 1
+    where = _where(analysis, worst.table, is_named)
     sentence = f"{text.opening(text.rate(worst.stalls, BROKEN_SHARE))} of games never finish{where}"
     if len(broken) > 1:
         sentence += f", and over {BROKEN_SHARE:.0%} at {text.counted(len(broken) - 1, 'other table')}"
-    return sentence + "; lengths are those of finished games" * any(r.finished for r in broken) + "."
+    sentence += "; lengths are those of finished games" * any(r.finished for r in broken)
+    return sentence + "; payoffs are of all games, as they stood at the end" * bool(worst.table.payoff) + "."
 
 
 def findings(analysis: Analysis, results: Sequence[TableResult]) -> Iterator[Paragraph]:

@@ -57,3 +57,17 @@ def test_the_better_paid_is_the_best_though_it_wins_less():
     assert summarize(analysis)["answer"][0].startswith("good beats weak, averaging +0.")
     chart, _ = sections.with_lead_chart(analysis)
     assert chart.title == "Who does best" and chart.series[0][1][0] == analysis.results[0].strategies[0]
+
+
+def test_games_that_never_finish_are_paid_and_their_players_are_named():
+    pairs = [("good", "weak"), ("good", "slow")]
+    tables = [synthetic.table(pair, index=at, payoff=PAYOFF) for at, pair in enumerate(pairs)]
+    tallies = []
+    for table, stalls in zip(tables, (0.1, 0.8), strict=True):
+        log = synthetic.play(table, 500, stalls=stalls)
+        chips = log["outcome"] * (1.0 - 2 * log["seating"])
+        tallies.append(synthetic.tally_of(table, log | {"payoff_0": chips, "payoff_1": -chips}))
+    analysis = Analysis(synthetic.run(tables, kind="tournament"), tallies)
+    assert analysis.results[1].strategies[0].value == pytest.approx(0.8, abs=0.05)
+    opening = summarize(analysis)["answer"][0]
+    assert "never finish for good against slow" in opening and "payoffs are of all games" in opening
