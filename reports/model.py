@@ -74,6 +74,7 @@ class EntrantInfo:
     is_built_in: bool = True  # if so, it was not written for a user's rule
     is_searcher: bool = False  # it looks ahead under whatever rules are in play, and is slow
     base: str = ""  # the strategy on which a searcher builds
+    is_learner: bool = False
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ class TableInfo:
     house_changes: tuple[str, ...] = ()  # users' options off their defaults, and rule files without options
     together: bool = False  # all win or lose as one
     payoff: OwnMeasureInfo | None = None  # by which players are judged, in place of their wins
+    trainings: int = 0  # of its learners. Deal d is played by training d % trainings
 
     @property
     def labels(self) -> list[str]:
@@ -168,6 +170,15 @@ class Stopping:
 
 
 @dataclass(frozen=True)
+class Habit:
+    """A move, or a kind of move, with how often in a game a player makes it, and each rival does."""
+
+    move: str
+    times: float
+    rivals_times: float
+
+
+@dataclass(frozen=True)
 class ShownGame:
     """One game that a report offers to step through."""
 
@@ -199,6 +210,7 @@ class RunInfo:
     command: str  # reproduces the run
     version: str
     usual_table: int | None = None  # whose length `pace.usual_minutes` is
+    unlearned: tuple[str, ...] = ()  # the specs of learners that do not clearly beat random play
 
     @property
     def together(self) -> bool:

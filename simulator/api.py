@@ -63,6 +63,7 @@ class TableOptions(How, total=False):
     players: int | None
     rules: Mapping[str, object] | None
     vary: Mapping[str, object] | None
+    effort: float
     seed: int | str
     seconds_per_turn: float | None
     seconds_per_round: float | None
@@ -103,6 +104,7 @@ def _finish(play: Callable[[], Run], write_report: bool) -> Run:
 def _play(asked: dict[str, Any], options: PlayOptions, file: str | Path | None = None) -> Run:
     given, how = _split(options, PlayOptions)
     out, write_report = given.pop("out", None), how.pop("report", file is not None)
+    given = Execution(**how).limited(given)
     parsed = parse_study(asked | given) if file is None else read_study(file, asked | given)
     return _finish(lambda: play_plan(make_plan(parsed), out, Execution(**how)), write_report)
 
@@ -155,8 +157,8 @@ def design(
     given, how = _split(options, TableOptions)
     how.pop("report", None)  # the page is always written
     asked = {"game": game, "strategies": strategies, "want": want, "most": most, "least": least}
-    out = given.pop("out", None)
-    return play_design(ask(asked | given | {"budget": budget}), out, Execution(**how))[0]
+    out, execution = given.pop("out", None), Execution(**how)
+    return play_design(ask(execution.limited(asked | given | {"budget": budget})), out, execution)[0]
 
 
 def resume(run: RunPath, *, usual_minutes: float | None = None, **options: Unpack[How]) -> Run:

@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 # Tests keep their machine code out of the user's cache, and share it with the commands that they start.
 os.environ.setdefault("CARDSIM_CACHE", str(Path(__file__).parent.parent / ".machine_code_cache"))
+# Each training takes a minute, so only the tests that are about that let a learner be seated unasked.
+os.environ["CARDSIM_EFFORT"] = "0"
 
 # Containers often forbid bytecode, and each command that a test starts would then compile our source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -25,6 +25,10 @@ class Findings:
 def verdict(analysis: Analysis) -> Findings:
     if not analysis.results:
         return Findings(["No games have been played yet."], [], [])
+    if analysis.unlearned:
+        rest = verdict(analysis.trusted) if analysis.trusted.results else Findings([], [], [])
+        room = MOST_IN_ANSWER - len(said := cautions.unlearned(analysis))
+        return Findings([*said, *rest.answer[:room]], [*rest.answer[room:], *rest.more], rest.limits)
     of_variants, others = variants.dependent(analysis)
     of_settings, plain = trends.findings(analysis)
     dependent = [*of_variants, *of_settings]
@@ -48,6 +52,7 @@ def verdict(analysis: Analysis) -> Findings:
         closing.insert(0, _also_depending(analysis))
     limits = [*trends.limits(analysis), *cautions.of_house_rules(analysis), *lineups.fixed_seats(analysis)]
     limits += [*contests.draws(analysis, many=False), *cautions.payoffs(analysis), *cautions.bases(analysis)]
+    limits += cautions.trainings(analysis)
     return Findings([*found[: fitting()], *closing], found[fitting() :], limits)
 
 

@@ -7,7 +7,7 @@ from reports.findings.clauses import MOST_NAMES
 from reports.model import TableInfo, differing, grouped
 from reports.stats.analysis import Analysis
 from reports.stats.contest import margin_of
-from reports.stats.results import BROKEN_SHARE, TableResult
+from reports.stats.results import BROKEN_SHARE, NO_BETTER_THAN_RANDOM, TableResult
 from reports.words import naming, settings, text
 from reports.words.worth import words_for
 
@@ -82,7 +82,10 @@ def stopping_note(analysis: Analysis) -> str:
     }
     counts = Counter(r.stopped if r.decided else "unwon" for r in analysis.results.values() if r.stopped)
     parts = [f"{text.counted(count, 'table')} stopped {reasons[why]}" for why, count in counts.items()]
-    return f"{text.listed(parts) or 'No table has stopped yet'}. The ranges allow for looking repeatedly."
+    but = ", as far as the deals go" * any(table.trainings > 1 for table in analysis.run.tables)
+    return (
+        f"{text.listed(parts) or 'No table has stopped yet'}{but}. The ranges allow for looking repeatedly."
+    )
 
 
 def payoffs(analysis: Analysis) -> Iterator[str]:
@@ -99,8 +102,33 @@ def bases(analysis: Analysis) -> Iterator[str]:
         yield f"{text.listed(parts, MOST_NAMES)}."
 
 
+def trainings(analysis: Analysis) -> Iterator[str]:
+    if (count := max(result.table.trainings for result in analysis.results.values())) > 1:
+        yield (
+            f"The ranges count how the learner's {count} trainings differ, which more games cannot narrow. "
+            "Other players, named with -s, may find otherwise."
+        )
+
+
+def unlearned(analysis: Analysis) -> list[str]:
+    worst = max(analysis.unlearned, key=lambda result: result.stall_share)
+    label, why = worst.unlearned or ("", "")
+    where = ""
+    if len(analysis.unlearned) < len(analysis.results):
+        places = dict.fromkeys(
+            naming.rules_of(r.table) or "the base rules" for r in (worst, *analysis.unlearned)
+        )
+        where = f" with {text.listed(places, _MOST_TABLES)}"
+        why += f" with {next(iter(places))}" * (len(places) > 1 and why != NO_BETTER_THAN_RANDOM)
+    cause = "skill does not count" if why == NO_BETTER_THAN_RANDOM else "the rules let games go on for ever"
+    return [
+        f"{label} has not learned to play{where}, unless {cause}: {why}.",
+        f"So nothing is claimed from {'those' if where else 'its'} games: raise --effort, or name others.",
+    ]
+
+
 def of_house_rules(analysis: Analysis) -> list[str]:
-    return [*_not_written_for(analysis), *_overruled(analysis), *_few_searches(analysis)]
+    return [*_not_written_for(analysis), *_overruled(analysis)]
 
 
 def _not_written_for(analysis: Analysis) -> Iterator[str]:
@@ -120,20 +148,6 @@ def _not_written_for(analysis: Analysis) -> Iterator[str]:
         yield (
             f"{text.listed(labels, MOST_NAMES)} {were} not written for {text.listed(rules, MOST_NAMES)}, "
             f"so {their} figures show how {treat} players who ignore {them}."
-        )
-
-
-def _few_searches(analysis: Analysis) -> Iterator[str]:
-    results = analysis.results.values()
-    slow = [result for result in results if result.table.searcher]
-    if not slow or analysis.run.stopping or not analysis.run.complete:
-        return
-    games = max(result.tally.games for result in slow)
-    if 2 * games < max(result.tally.games for result in results):
-        yield (
-            f"{slow[0].table.searcher} looks ahead under the rules in play, but is slow: with at most "
-            f"{text.counted(games, 'game')} a table, it shows only large changes. "
-            f"To be twice as precise, add --games {4 * games}, which then holds for every table."
         )
 
 

@@ -329,6 +329,8 @@ def notes(answer: Answer) -> Iterator[str]:
     source = f", so that {usual} takes {pace.usual_minutes:g} minutes" if pace.usual_minutes else ""
     seconds = f"{pace.seconds_per_turn:.3g} s a turn and {pace.seconds_per_round:.3g} s a round"
     yield f"The figures are for {who}{but}. Minutes assume {seconds}{source}."
+    if best.table.trainings > 1:
+        yield f"The ranges count how the learner's {best.table.trainings} trainings differ."
     yield from (f"{one.label} builds on {one.base}." for one in best.table.entrants if one.base)
     if not best.table.payoff and any(r.outcomes["drawn"] for one in answer.choices for r in one.results):
         yield f"{text.opening(DRAWS_SHARED)}."

@@ -65,10 +65,15 @@ def findings(analysis: Analysis, comparisons: Sequence[Comparison]) -> Iterator[
         yield f"{text.counted(len(changed) - _MOST_SENTENCES, 'more variant')} changed the game too."
     yield from _unchanged(rest["negligible"], "No change that matters from {}")
     yield from _may_be_chance(rest["chance"])
-    yield from _unchanged(rest["unclear"], "Not enough games to tell what {} changes")
+    evidence = _evidence([table for _, one in rest["unclear"] for table in one.tables])
+    yield from _unchanged(rest["unclear"], f"Not enough {evidence} to tell what {{}} changes")
     yield from _never_met(analysis, named)
     if same := [name for name, _ in rest["identical"]]:
         yield f"The difference is exactly 0 for {text.listed(same, MOST_NAMES)}: the rules are the base's."
+
+
+def _evidence(tables: Iterable[TableInfo]) -> str:
+    return "games or trainings" if any(table.trainings > 1 for table in tables) else "games"
 
 
 def _named(comparisons: Sequence[Comparison]) -> Named:
@@ -101,7 +106,7 @@ def _changed(name: str, effects: Sequence[Effect]) -> str:
         sentence += f"; a change in {text.listed(hinted)} may be chance"
     rare = [effect for effect in unclear if isinstance(effect.change, Unmeasured)]
     if unknown := [_noun(e) for e in unclear if not e.may_be_chance and e not in rare]:
-        sentence += f"; not enough games to tell about {text.listed(unknown)}"
+        sentence += f"; not enough {_evidence(e.table for e in unclear)} to tell about {text.listed(unknown)}"
     return text.joined(sentence, text.listed(map(_clause, rare)), by="; ") + "."
 
 

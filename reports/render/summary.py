@@ -171,6 +171,7 @@ def of_exploit(one: Exploit) -> Json:
 def _exploit(exploit: Exploit) -> Json:
     return of_exploit(exploit) | {
         "won_before": exploit.won_before,
+        "habit": exploit.trial.habit and vars(exploit.trial.habit),
         "table": exploit.trial.after.table.index,
         "base": exploit.trial.before.table.index,
         "games": exploit.trial.after.games,

@@ -1,6 +1,7 @@
 """A run's figures, worked out once for the summary, the terminal, the frames and the page."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
 
@@ -33,11 +34,27 @@ class Analysis:
         played = {tally.table.index: tally for tally in tallies if tally.deals}
         self.results = {index: TableResult(run, played[index]) for index in sorted(played)}
         self.games = sum(tally.games for tally in played.values())
-        self.comparisons = compare(run, self.results)
+        self.unlearned = [result for result in self.results.values() if result.unlearned]
+        # The tables of which something may be claimed.
+        self.trusted: Analysis = self._without_unlearned(tallies, trials) if self.unlearned else self
+        self.comparisons: list[Comparison] = (
+            self.trusted.comparisons if self.unlearned else compare(run, self.results)
+        )
         self.tournaments = tournaments(run, played)
         self.exploits = exploits.judge(trials)
         self._exploits_at = grouped(
             ((at, one) for one in self.exploits for at in one.trial.tables), lambda pair: pair[0]
+        )
+
+    def _without_unlearned(self, tallies: Sequence[Tally], trials: Sequence[Trial]) -> "Analysis":
+        left_out = {result.table.index for result in self.unlearned}
+        kept = tuple(table for table in self.run.tables if not {table.index, table.base} & left_out)
+        indexes = {table.index for table in kept}
+        tried = (replace(one, tables=tuple(at for at in one.tables if at in indexes)) for one in trials)
+        return Analysis(
+            replace(self.run, tables=kept),
+            [tally for tally in tallies if tally.table.index in indexes],
+            [trial for trial in tried if trial.tables],
         )
 
     def played(self, tables: Iterable[TableInfo]) -> list[TableResult]:
@@ -58,6 +75,8 @@ class Analysis:
 
     @cached_property
     def trends(self) -> list[Trend]:
+        if self.unlearned:
+            return self.trusted.trends
         return trends(self.run, self.base_lineups, any(r.stall_share for r in self.results.values()))
 
     @cached_property

@@ -66,6 +66,8 @@ class Sample:
     unseen: float = 0  # where there are no bounds, how far from the mean a deal not yet seen is taken to lie
     lean: float = 0  # how much further the deals reach above the mean than below it
     doubt: str = ""  # why it has no interval
+    trainings: int = 0  # of the learners that played
+    between: float = 0  # the standard error that the means of those trainings give
 
     @staticmethod
     def of_share(share: float, deals: int) -> "Sample":
@@ -75,10 +77,12 @@ class Sample:
     def interval(self, z: float) -> Estimate:
         if self.doubt:
             return Unmeasured(self.mean, -math.inf, math.inf, self.doubt)
+        spread = student(z, self.trainings - 1) * self.between if self.between else 0
         if self.freedom is not None:
             z = student(z, self.freedom)
         down = self._reach(z, self.mean - self.floor, -self.lean)
         up = self._reach(z, self.ceiling - self.mean, self.lean)
+        down, up = max(down, spread), max(up, min(spread, self.ceiling - self.mean))
         return Estimate(self.mean, max(self.mean - down, min(self.floor, self.mean)), self.mean + up)
 
     def _reach(self, z: float, room: float, lean: float) -> float:
@@ -127,6 +131,7 @@ class Confidence:
     """95% confidence, allowing for the way in which the run chose its number of games."""
 
     stopping: Stopping | None = None
+    counts_trainings: bool = True  # without, it is of these very learners, and narrows with every game
 
     def z(self, deals: int, family: int = 1) -> float:
         """How many standard errors make an interval, if `family` intervals must all hold at once."""
@@ -141,6 +146,7 @@ class Confidence:
         return math.sqrt((1 + 1 / growth) * math.log((1 + growth) / alpha**2))
 
     def estimate(self, sample: Sample, family: int = 1) -> Estimate:
+        sample = sample if self.counts_trainings else replace(sample, between=0)
         return sample.interval(self.z(sample.deals, family))
 
     def most_unseen(self, deals: int) -> float:

@@ -61,7 +61,12 @@ class Quantity:
         return tally.payoffs if self.payoffs else tally.varieties.get(next(iter(self.weights)))
 
     def sample(self, tally: Tally) -> Sample:
-        """It must have `deals`. A ratio has the variance of its linear approximation."""
+        """It must have `deals`."""
+        sample = self._of_deals(tally)
+        return Paired.of(tally, self).with_trainings(sample) if tally.table.trainings > 1 else sample
+
+    def _of_deals(self, tally: Tally) -> Sample:
+        """A ratio has the variance of its linear approximation."""
         mean, deals = self.mean(tally), self.deals(tally)
         residual = self - Quantity({name: weight * mean for name, weight in (self.per or {}).items()})
         variance = tally.variance(residual.weights) / self.cases(tally) ** 2 * (deals / tally.deals)
@@ -261,6 +266,7 @@ class Paired:
     ceiling: float
     longest: float  # for what has no ceiling: the longest game, or the largest value of a user's measure
     doubt: str  # why it has no interval, unless many deals bring some of it
+    trainings: int
 
     @staticmethod
     def of(tally: Tally, quantity: Quantity) -> "Paired":
@@ -279,6 +285,7 @@ class Paired:
             quantity.ceiling,
             quantity.longest(tally),
             variety.doubt if variety else "",
+            tally.table.trainings,
         )
 
     def scaled(self, factor: float) -> "Paired":
@@ -304,6 +311,7 @@ class Paired:
             sum(one.ceiling for one in means) / count,
             sum(one.longest for one in means) / count,
             _doubt(means),
+            max(one.trainings for one in means),
         )
 
     def __sub__(self, other: "Paired") -> "Paired":
@@ -317,13 +325,22 @@ class Paired:
             self.ceiling - other.floor,
             max(self.longest, other.longest),
             _doubt([self, other]),
+            max(self.trainings, other.trainings),
         )
+
+    def with_trainings(self, sample: Sample) -> Sample:
+        """Each training has every nth bucket, and their errors add up to how far it lies from the rest."""
+        count = min(self.trainings, self.buckets)
+        if count < 2:
+            return sample
+        errors = self.errors.reshape(-1, self.trainings).sum(axis=0)
+        return replace(sample, trainings=count, between=math.sqrt(_variance(errors) * count / (count - 1)))
 
     def sample(self) -> Sample:
         touched = int(np.count_nonzero(np.abs(self.parts) > _ROUNDING * self.longest))
         # A change that touches few deals shows little of its variance, so allow for large ones not yet seen.
         untouched = 1 if self.doubt else max(0, 1 - touched / self.buckets)
-        return Sample(
+        sample = Sample(
             self.mean,
             _variance(self.errors) * self.deals,
             self.deals,
@@ -333,6 +350,7 @@ class Paired:
             self.longest * (untouched if _variance(self.errors) > (_ROUNDING * self.longest) ** 2 else 1),
             doubt=self.doubt if is_rare(touched, self.buckets) else "",
         )
+        return self.with_trainings(sample)
 
 
 def _doubt(means: Sequence[Paired]) -> str:

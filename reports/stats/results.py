@@ -15,6 +15,8 @@ from reports.stats.tally import UNITS, Distribution, Spread, Tally
 
 BROKEN_SHARE = 0.01  # of games stalled or capped
 LONG_GAME = 1.5  # times the median
+MOST_UNFINISHED = 0.1  # of a learner's games among its like, if it has learned
+NO_BETTER_THAN_RANDOM = "it does not clearly beat random play"
 
 
 BALANCE_MEASURES = (
@@ -88,6 +90,16 @@ class TableResult:
 
     def estimate(self, quantity: Quantity, family: int = 1) -> Estimate:
         return self.confidence.estimate(quantity.sample(self.tally), family)
+
+    @cached_property
+    def unlearned(self) -> tuple[str, str] | None:
+        """A learner that has not learned these rules, and how that shows."""
+        entrants = self.table.entrants
+        if all(one.is_learner for one in entrants) and self.stall_share > MOST_UNFINISHED:
+            return entrants[0].label, f"{self.stall_share:.0%} of its games never finish"
+        return next(
+            ((one.label, NO_BETTER_THAN_RANDOM) for one in entrants if one.spec in self.run.unlearned), None
+        )
 
     def lengths(self, unit: str) -> Distribution:
         return self.tally.lengths.distribution(unit, self.run.pace)

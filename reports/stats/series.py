@@ -104,6 +104,7 @@ class SeriesLayout:
         if table.counts_overruled:
             self.scales |= {logged(count, whose): 1 for count in MOVE_COUNTS for whose in entrants}
         self.rows = {name: row for row, name in enumerate(self.scales)}
+        bucketed = [DEALS, *self.rows] if table.trainings > 1 else bucketed
         self.bucketed = {name: row for row, name in enumerate(bucketed)}  # those compared between tables
         squares = ((name, name) for name in self.rows)
         pairs = (sorted((self.rows[left], self.rows[right])) for left, right in chain(squares, products))
@@ -116,7 +117,8 @@ _LAYOUTS: dict[object, SeriesLayout] = {}  # thousands of tables share a few
 def layout_of(table: TableInfo) -> SeriesLayout:
     ratios = tuple((measure.key, measure.unit) for measure in measures_of(table))
     counts = table.players, len(table.entrants), len(teams.teams_of(table))
-    key = counts, ratios, table.own_measures, table.payoff, table.counts_overruled, table.logs_starter
+    switches = table.counts_overruled, table.logs_starter, table.trainings > 1
+    key = counts, ratios, table.own_measures, table.payoff, switches
     return _LAYOUTS.get(key) or _LAYOUTS.setdefault(key, SeriesLayout(table))
 
 

@@ -43,7 +43,7 @@ def _ceiling(table: TableInfo, stopping: Stopping) -> int:
 def _answer(tally: Tally, stopping: Stopping, tables: int) -> Reason | None:
     if tally.deals == 0:
         return None
-    confidence = Confidence(stopping)
+    confidence = Confidence(stopping, counts_trainings=False)
     if stopping.precision is None and tally.table.has_rivals:
         found = contest(tally, confidence, tables)
         return "decided" if found.has_winner else None if found.unresolved else "within_margin"

@@ -24,6 +24,7 @@ from reports.words import settings, text
 
 BASE = "base rules"
 _MOST_ENTRANTS = 8
+_PARAMETERS: dict[str, Mapping[str, str]] = {"effort": {"": "effort {}"}, "trainings": {"": "{} training(s)"}}
 
 
 def changes_from(base: TableInfo, table: TableInfo) -> dict[str, Value]:
@@ -109,7 +110,8 @@ def full_name(table: TableInfo, entrant: EntrantInfo, typed: bool) -> str:
 def strategy(words: Vocabulary, spec: str) -> str:
     """`greedy:slip=0.2` as `greedy (20% of moves made at random)`."""
     name, *parameters = _parts(spec)
-    traits = replace(words, phrases={key: words.phrases.get(key, {}) for key in words.traits}, grid_axes=None)
+    phrases = _PARAMETERS | {key: words.phrases.get(key, {}) for key in words.traits}
+    traits = replace(words, phrases=phrases, grid_axes=None)
     chosen = {key: _typed_value(value) for key, _, value in (one.partition("=") for one in parameters)}
     return f"{name} ({settings.label(traits, chosen)})" if chosen else name
 

@@ -55,6 +55,7 @@ Full = Annotated[bool, switch("--full", "Print every table and finding, however 
 SecondsPerTurn = Annotated[Text, flag("The length of a turn, for lengths in minutes.", "S")]
 SecondsPerRound = Annotated[Text, flag("The time that dealing and scoring take.", "S")]
 UsualMinutes = Annotated[Text, flag("How long your usual game takes. It sets the pace.", "M")]
+Effort = Annotated[Text, flag("How long learners train. Default 0.5; at 0 none is seated unasked.", "E")]
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class StudyFlags:
     ] = False
     margin: Annotated[Text, flag("In points, for --until-decided. Default 1.", "P")] = None
     max_games: Annotated[Text, flag("A table's ceiling for those two. Default 10M.", "N")] = None
+    effort: Effort = None
     seed: Seed = None
     usual_minutes: UsualMinutes = None
     seconds_per_turn: SecondsPerTurn = None

@@ -17,7 +17,8 @@ def design(
     strategies: Annotated[Texts, strategy_flag("A player, the best first. Repeatable.")] = None,
     files: flags.RuleFiles = None,
     players: flags.PlayerCount = None,
-    budget: Annotated[Text, flag("Games to spend. Default 600k.", "N")] = None,
+    budget: Annotated[Text, flag("Games to spend. Default 600k, or fewer among learners.", "N")] = None,
+    effort: flags.Effort = None,
     seed: flags.Seed = None,
     usual_minutes: flags.UsualMinutes = None,
     seconds_per_turn: flags.SecondsPerTurn = None,
@@ -38,9 +39,9 @@ def design(
 
     given = {"game": game, "with": files, "players": players, "strategies": strategies or None, "seed": seed}
     given |= {"want": want, "most": most, "least": least, "budget": budget, "usual_minutes": usual_minutes}
-    given |= {"seconds_per_turn": seconds_per_turn, "seconds_per_round": seconds_per_round}
+    given |= {"seconds_per_turn": seconds_per_turn, "seconds_per_round": seconds_per_round, "effort": effort}
     execution = how.execution
-    question = ask(given | flags.rules_and_vary(rules, vary))
+    question = ask(execution.limited(given | flags.rules_and_vary(rules, vary)))
     command = flags.repeatable_command(seed, question.study.seed)
     show_design(lambda: play_design(question, out, execution, command), how.json)
 

@@ -27,6 +27,7 @@ def _play(asked: dict[str, Any], what: StudyFlags, how: HowFlags, file: str | No
     given |= flags.rules_and_vary(what.rules, what.vary)
     how = replace(how, report=how.report or file is not None)
     execution = how.execution
+    given = execution.limited(given)
     plan = make_plan(parse_study(asked | given) if file is None else read_study(file, asked | given))
     command = flags.repeatable_command(what.seed, plan.study.seed)
     if what.dry_run:

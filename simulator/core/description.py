@@ -1,7 +1,7 @@
 """What can be said of a game without playing it. It is all that reading a run needs."""
 
 import ctypes
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -76,6 +76,17 @@ class Description:
 
     def description(self) -> "Description":
         return Description(**{one.name: getattr(self, one.name) for one in fields(Description)})
+
+    def house_changes(self, rules: Rules, traits: Iterable[Rules]) -> tuple[str, ...]:
+        """Users' options and traits that are off their defaults, and their rule files that have none."""
+        defaults = {option.name: option.default for option in (*self.options, *self.traits)}
+        changed = {name for one in (rules, *traits) for name, value in one.items() if value != defaults[name]}
+        return tuple(
+            name
+            for file, names in self.house_options.items()
+            for name in names or [file]
+            if name in changed or not names
+        )
 
     @property
     def own_columns(self) -> dict[str, Any]:

@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from reports.stats.results import MOST_UNFINISHED, NO_BETTER_THAN_RANDOM
+
 from ..checks.preflight import prepare
 from ..core.errors import InputError
 from ..loading.strategies import LEARNER
-from ..play.learners import shortfall
-from ..play.minds import Lesson
-from ..play.training import Training
+from ..play.lessons import Lesson
+from ..play.training import Training, train
 from ..players.declarations import options_of
 from ..players.learner.strategy import Schooling
 from ..players.learner.weights import read_weights
@@ -88,13 +89,15 @@ def learn(
         sources, rival = (*sources, *table.sources), table.setup.players[0]
     prepare(played, sources, plan.tables, jit=True)
     lessons = [Lesson(played, one.rules, [one.entrants[0].traits] * one.players) for one in plan.tables]
-    varied = [name for name in first.varied if name in first.rules]
-    weights = Training(lessons, float(amount), number, rival, varied).run(how.jobs)  # type: ignore[arg-type]
+    [weights] = train([Training(lessons, float(amount), number, rival)], how.jobs)  # type: ignore[arg-type]
     try:
         write_whole(path, weights.to_bytes())
     except WriteError as error:
         raise InputError(str(error)) from None
-    about, why = weights.about, shortfall(weights.about)
+    about = weights.about
+    why = "" if about.beats_random else NO_BETTER_THAN_RANDOM
+    if about.unfinished > MOST_UNFINISHED:
+        why = f"{about.unfinished:.0%} of its practice games never finish"
     verdict = f"It has not learned the rules: {why}." if why else "It clearly beats random play."
     text = f"Wrote {path}, after {about.decisions:,} decisions of {played.title}. {verdict}"
     return Learned(path, played.name, len(lessons), about.decisions, not why, text)

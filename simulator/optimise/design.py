@@ -20,8 +20,9 @@ from reports.model import Pace, is_number
 from reports.render.design import Page, page_of, summarize, write_page
 from reports.stats.design import OF_RIVALS, Answer, Candidate, figure, parts, size
 from reports.stats.exploits import wins
+from reports.stats.intervals import Confidence
 from reports.stats.quantities import usual_pace
-from reports.stats.results import TableResult
+from reports.stats.results import NO_BETTER_THAN_RANDOM, TableResult
 
 from ..core.errors import CardsimError, InputError, log
 from ..runs.execute.reuse import record_in
@@ -91,6 +92,7 @@ class _Designer:
         self.has_usual = bool(fits)
         # Where the usual rules cannot be dealt, the folder still needs a run, to keep the user's files.
         first = usual if fits else self.space.chosen[int(self.space.changes.argmin())]
+        self.study = replace(self.study, learned=(*fits, *question.learned))
         games = int(question.budget * _USUAL) // len(lineups)
         tables = [at_setting(one, first, games) for one in lineups]
         self.opening = plan_of(self.study, tables, f"design-{self.study.game.name}", self.study.seed)
@@ -174,6 +176,8 @@ class _Designer:
             doing = f"Round {number} of {rounds}: {len(chosen)} of the {len(self.space):,} settings"
             _, results = self.play_settings(chosen, lineups, share // len(chosen), f"search/{number}", doing)
             for index, own in results.items():
+                for result in own:  # all settings share the trainings, so that is no noise between them
+                    result.confidence = Confidence(counts_trainings=False)
                 found = {key: parts(own[-(key in OF_RIVALS)], gauges[key]) for key in search.measures}
                 search.note(index, own[0].tally.games, found)
         if "minutes" in search.unmeasured:
@@ -216,11 +220,11 @@ class _Designer:
         return shown, next((finalists[index] for index in unsure if rank(index) < rank(shown[0])), None)
 
     def with_exploits(self, chosen: dict[int, Candidate], games: int) -> list[Candidate]:
-        game, lineup = self.study.game, self.study.lineups[0]
+        game, lineup, tricks = self.study.game, self.study.lineups[0], exploit_names(self.study.game)
         tried = [
             (index, exploit)
             for index in chosen
-            for exploit in exploit_lineups(game, for_everyone(lineup, self.tables[index]), games)
+            for exploit in exploit_lineups(game, tricks, for_everyone(lineup, self.tables[index]), games, {})
             if fitting(replace(self.study, lineups=(exploit,)))[0]
         ]
         if not tried:
@@ -235,6 +239,11 @@ class _Designer:
 
     def answer(self, usual: Run) -> tuple[Answer, Run]:
         question, space, game, lineups = self.question, self.space, self.study.game, self.study.lineups
+        if usual._info.unlearned:
+            raise InputError(
+                f"The learner has not learned these rules: {NO_BETTER_THAN_RANDOM}. So nothing can be chosen "
+                "by its games. Raise --effort, or name the players with -s."
+            )
         pace, search = self.set_pace(usual), self.search()
         finalists = search.finalists()
         games = self.fresh_games(question.budget - self.games, len(finalists))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import random
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,6 +16,8 @@ from reports.stats.design import BY_SIZE, OF_CONTESTS, OF_RIVALS, Aim, Gauge, Wa
 
 from ..core.errors import InputError, find_name, log, match_name
 from ..core.options import Option, show
+from ..players.learner.strategy import Learner
+from ..runs.execute.sizing import moves_in_a_game, rounded_down
 from ..runs.read.describe import own_measures
 from ..runs.store.folder import DESIGN, read_record
 from ..studies.files import read_study
@@ -31,6 +34,8 @@ from .space import Axes, Space, default_axes, given_axes, space_of
 DEFAULT_BUDGET = 600_000
 LEAST_BUDGET = 2_000
 MAX_WANTS = 20
+_LEARNERS_MOVES = 30_000_000  # in a whole design
+_LEARNED_TABLES = 96
 _WANT = re.compile(r"([^<>=]+)(?:([<>])([^<>=]+)|=([^<>=]+?)\.\.([^<>=]+))")
 _BOUND = Option("bound", 0.0, "", -1e9, 1e9)
 _FORMS = "Write MEASURE=A..B, 'MEASURE<X' or 'MEASURE>X', as in minutes=25..35 or 'stalls<1'."
@@ -50,6 +55,12 @@ class Question:
     @cached_property
     def candidates(self) -> tuple[Space, list[Table]]:
         return space_of(self.study, self.axes)
+
+    @cached_property
+    def learned(self) -> tuple[Table, ...]:
+        """The tables on which a learner trains. The options are features, so it plays the others too."""
+        dice = random.Random(0)
+        return (*sorted(self.candidates[1], key=lambda _: dice.random())[:_LEARNED_TABLES],)
 
     @cached_property
     def gauges(self) -> dict[str, Gauge]:
@@ -162,7 +173,7 @@ def parse_aim(wants: object, most: object, least: object, gauges: Mapping[str, G
 
 def _with_usual_players(study: Study) -> Study:
     loader = Loader(study.game, Path())
-    specs = (tuple(name_specs(parse_specs(names, loader))) for names in usual_players(study.game))
+    specs = (tuple(name_specs(parse_specs(names, loader))) for names in usual_players(study))
     return replace(study, lineups=tuple(replace(study.lineups[0], specs=one) for one in specs))
 
 
@@ -170,8 +181,8 @@ def ask(given: Mapping[str, Any]) -> Question:
     """`given` holds the arguments of `design`. Those that a study has too are under a study's names."""
     given = dict(given)
     wants, most, least, vary = (given.pop(key, None) for key in ("want", "most", "least", "vary"))
-    budget = given.pop("budget", None)
-    budget = DEFAULT_BUDGET if budget is None else parse_count(budget, "budget")
+    asked = given.pop("budget", None)
+    budget = DEFAULT_BUDGET if asked is None else parse_count(asked, "budget")
     if budget < LEAST_BUDGET:
         raise InputError(f"A design needs a budget of at least {LEAST_BUDGET:,} games.")
     study = parse_study(given)
@@ -192,10 +203,13 @@ def ask(given: Mapping[str, Any]) -> Question:
     question.aim = parse_aim(wants, most, least, question.gauges)
     if {*question.aim.measures} & {*OF_RIVALS} and len({*study.lineups[-1].specs}) < 2:
         raise InputError("Skill needs a better player and a weaker one. Name both with -s, the better first.")
+    if asked is None and any(isinstance(spec.source.strategy, Learner) for spec in lineup.specs):
+        moves = moves_in_a_game(Plan(study, (), question.learned, ()))
+        question.budget = min(max(rounded_down(_LEARNERS_MOVES / moves), LEAST_BUDGET), budget)
     slow = [
         spec.label for spec in lineup.specs if spec.source.strategy.is_python or spec.source.strategy.imagines
     ]
-    if slow and budget == DEFAULT_BUDGET:
+    if slow and question.budget == DEFAULT_BUDGET:
         log.info(f"{slow[0]} is slow, and is to play {budget:,} games. A smaller --budget is quicker.")
     return question
 

@@ -19,7 +19,7 @@ from ..core.primitives.structs import Address, address_of, call, size_of
 from ..core.state import State
 from ..players.strategy import Strategy
 from .fallback import users_code, uses_python
-from .minds import Lesson
+from .lessons import Lesson
 from .seats import Seats
 
 
@@ -39,6 +39,8 @@ class Setup:
     players: tuple[Player, ...]  # the distinct ones
     seatings: tuple[tuple[int, ...], ...]  # for each seating, the index in `players` of each seat
     seed: int
+    learned_with: str = ""  # these two are as in its `lesson`
+    trainings: int = 0
 
     @property
     def is_usual(self) -> bool:
@@ -46,7 +48,7 @@ class Setup:
 
     @property
     def lesson(self) -> Lesson:
-        return Lesson(self.game, self.rules, self.traits_in(0))
+        return Lesson(self.game, self.rules, self.traits_in(0), self.learned_with, self.trainings)
 
     @property
     def users_code(self) -> list[Strategy]:

@@ -3,47 +3,55 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ..compiler.cache import cache_folder, folders_digest
 from ..core.errors import InputError
-from ..players.learner.strategy import Learner
-from ..players.learner.weights import Schooled, Weights, read_weights
+from ..players.learner.strategy import Learner, learners_in
+from ..players.learner.weights import Weights, read_weights
 from ..system.files import write_whole
-from .batch import Setup
-from .minds import Lesson, refuse_other_rules, trained
-from .training import Training
+from .batch import Player, Setup
+from .lessons import Lesson, refuse_other_rules, rival_of, trained
+from .training import Training, train
 
 FOLDER = "learners"  # in a run's
-_MOST_UNFINISHED = 0.1
+_SEED_BITS = 57  # a training's number lies above them
 
 
-def learners_in(setup: Setup) -> Iterator[tuple[str, Learner]]:
-    """Each with the label of the player that is it, or uses it."""
-    for player in setup.players:
-        used = (player.strategy, *player.strategy.helpers)
-        yield from ((player.label, one) for one in used if isinstance(one, Learner))
+def _cached(key: str) -> Path:
+    return cache_folder() / f"learner-{key}-{folders_digest('players', 'play')[:8]}.npz"
 
 
-def _cached_or_trained(learner: Learner, lesson: Lesson, jobs: int) -> Weights:
-    path = cache_folder() / f"learner-{lesson.key(learner)}-{folders_digest('players', 'play')[:8]}.npz"
-    with suppress(InputError):
-        return read_weights(path)
-    values = learner.values
-    content = Training([lesson], float(values["effort"]), int(values["seed"])).run(jobs).to_bytes()  # type: ignore[arg-type]
-    with suppress(OSError):
-        write_whole(path, content)
-    return Weights.from_bytes(content, path)
+def is_cached(key: str) -> bool:
+    return _cached(key).exists()
+
+
+def _train_missing(learner: Learner, lesson: Lesson, jobs: int) -> None:
+    keys, rival = lesson.keys(learner), rival_of(learner, lesson.game)
+    for key in {*keys} - trained.keys():
+        with suppress(InputError):
+            trained[key] = read_weights(_cached(key))
+    if missing := {key: number for number, key in enumerate(keys) if key not in trained}:
+        values: Any = learner.values
+        lessons, player = lesson.with_the_rest(), Player(rival.name, rival, {}) if rival else None
+        seeds = (values["seed"] + (number << _SEED_BITS) for number in missing.values())
+        trainings = [Training(lessons, values["effort"], seed, player) for seed in seeds]
+        for key, weights in zip(missing, train(trainings, jobs), strict=True):
+            trained[key] = Weights.from_bytes(weights.to_bytes(), _cached(key))
+            with suppress(OSError):
+                write_whole(_cached(key), trained[key].content)
 
 
 def train_learners(setup: Setup, jobs: int = 0) -> dict[str, Weights]:
     """Those that have no file of their own, by their keys."""
-    found, lesson = {}, setup.lesson
-    for label, learner in learners_in(setup):
-        if learner.weights:
-            refuse_other_rules(learner.weights, lesson, label)
-        else:
-            key = lesson.key(learner)
-            found[key] = trained[key] = trained.get(key) or _cached_or_trained(learner, lesson, jobs)
+    found, lesson = dict[str, Weights](), setup.lesson
+    for player in setup.players:
+        for learner in learners_in(player.strategy):
+            if learner.weights:
+                refuse_other_rules(learner.weights, lesson, player.label)
+            else:
+                _train_missing(learner, lesson, jobs)
+                found |= {key: trained[key] for key in lesson.keys(learner)}
     return found
 
 
@@ -58,14 +66,9 @@ def recall_weights(folder: Path) -> None:
         trained[path.stem] = read_weights(path)
 
 
-def shortfall(about: Schooled) -> str:
-    """How a training failed, if it did."""
-    if about.unfinished > _MOST_UNFINISHED:
-        return f"{about.unfinished:.0%} of its practice games never finish"
-    return "" if about.beats_random else "it does not clearly beat random play"
-
-
-def cautions(setup: Setup) -> Iterator[str]:
-    for label, learner in learners_in(setup):
-        if why := shortfall((learner.weights or trained[setup.lesson.key(learner)]).about):
-            yield f"{label} has not learned a table's rules: {why}. Its figures are not a good player's."
+def no_better_than_random(setup: Setup) -> Iterator[str]:
+    """The labels of the learners of which that is so in half their trainings, or more."""
+    for player in setup.players:
+        trainings = [one for learner in learners_in(player.strategy) for one in setup.lesson.weights(learner)]
+        if trainings and 2 * sum(one.about.beats_random for one in trainings) <= len(trainings):
+            yield player.label

@@ -1,75 +1,30 @@
-"""Gives a learner its weights for a table, and tells it of that table's cards and moves."""
+"""Tells a learner of its table's cards and moves, and where its weights lie."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..core.cards.deck import KINDS
 from ..core.cards.storage import CARD as CARD_BITS
 from ..core.cards.storage import add_kind
-from ..core.description import Rules
 from ..core.errors import InputError
 from ..core.game import Game
-from ..core.options import SLIP, Value, show
+from ..core.options import Value, show
 from ..core.primitives.structs import address_of
 from ..core.state import State
 from ..players.features import SEAT as SEAT_AXIS
 from ..players.learner import mind as sizes
 from ..players.learner.mind import CARD, NUMBER, PLACE, SEAT, Mind
 from ..players.learner.position import RANK_0, SUIT, UNKNOWN, WILD
-from ..players.learner.strategy import VERSION, Learner, accessors, dealt, probed, zones_in_view
-from ..players.learner.weights import Weights, paged
-from ..user_rules.attach import file_identity
+from ..players.learner.strategy import Learner, accessors, dealt, probed, zones_in_view
+from ..players.learner.weights import paged
 from ..user_rules.moves import arguments_of, bits_of, card_argument, kind_of
+from .lessons import Lesson
 
-trained: dict[str, Weights] = {}  # by `Lesson.key`
 _TYPES = {"card": CARD, "seat": SEAT, "place": PLACE, "number": NUMBER}
 _SMALL_DECK, _MANY_RANKS, _HIGHEST_RANK = 60, 16, 240
-
-
-class Lesson(NamedTuple):
-    """All of a table that a learner must learn."""
-
-    game: Game
-    rules: Rules
-    traits: Sequence[Mapping[str, Value]]  # of each seat
-
-    @property
-    def code(self) -> str:
-        """Rule files that only measure change nothing."""
-        game = self.game
-        files = [
-            file_identity(one) for one in game.files if one is game.file or one.name in game.house_options
-        ]
-        return hashlib.sha256(repr((game.name, game.version, files)).encode()).hexdigest()
-
-    @property
-    def settings(self) -> dict[str, str]:
-        return {"players": str(len(self.traits))} | {name: show(value) for name, value in self.rules.items()}
-
-    @property
-    def seats(self) -> list[tuple[tuple[str, Value], ...]]:
-        """Each one's traits but for slips, in an order that owes nothing to the seating."""
-        return sorted((*sorted({**one, SLIP.name: 0.0}.items()),) for one in self.traits)
-
-    def key(self, learner: Learner) -> str:
-        parts = VERSION, self.code, sorted(self.settings.items()), self.seats, sorted(learner.values.items())
-        return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
-
-
-def refuse_other_rules(weights: Weights, lesson: Lesson, name: object) -> None:
-    about, settings, cure = weights.about, lesson.settings, "Train another with `cardsim learn`."
-    if about.code != lesson.code:
-        same = about.title == lesson.game.title
-        what = "other rule files, or another version of the game's file" if same else about.title
-        raise InputError(f"{name} has learned {what}. {cure}")
-    for key, value in settings.items() if settings not in about.tables else ():
-        if value not in (learned := dict.fromkeys(str(table.get(key)) for table in about.tables)):
-            raise InputError(
-                f"{name} has learned {key}={','.join(learned)}, and this table has {value}. {cure}"
-            )
 
 
 def _tell_cards(mind: Mind, game: Game, state: State) -> None:
@@ -153,7 +108,7 @@ _START, _END = (getattr(Mind, name).offset for name in ("orders", "setting_count
 
 def new_mind(learner: Learner, lesson: Lesson) -> Mind:
     game, players, mind = lesson.game, len(lesson.traits), paged(Mind)
-    weights = learner.weights or trained[lesson.key(learner)]
+    trainings = lesson.weights(learner)
     room: Any = memoryview(mind).cast("B")[_START:_END]  # type: ignore[arg-type]
     if (key := (game, repr(lesson.settings))) not in _told:
         state = dealt(game, lesson.rules, players)
@@ -164,8 +119,9 @@ def new_mind(learner: Learner, lesson: Lesson) -> Mind:
         _told[key] = bytes(room)
     room[:], sides = _told[key], game.sides(lesson.rules, players)
     mind.sides[:players] = [sum(1 << seat for seat, one in enumerate(sides) if one == own) for own in sides]
-    mind.course, mind.is_sharp = address_of(weights.course), weights.about.is_sharp
-    for number, name in enumerate(weights.about.varied[: sizes.MOST_ZONES]):
+    mind.course, mind.course_count = address_of(trainings[0].course), len(trainings)
+    mind.courses[: len(trainings)] = [address_of(one.course) for one in trainings]
+    for number, name in enumerate(trainings[0].about.varied[: sizes.MOST_ZONES]):
         mind.setting_count, mind.settings[number] = number + 1, _number(lesson.rules.get(name, 0))
     return mind
 

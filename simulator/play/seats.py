@@ -26,7 +26,8 @@ from ..players.vetting import vet
 from ..players.worlds import MAX_WORLDS, ImaginedFault, Room
 from .callbacks import Callbacks
 from .fallback import compiled_code, is_users, note_stop, users_code, why_slow
-from .minds import Lesson, new_mind
+from .lessons import Lesson
+from .minds import new_mind
 from .python_seat import python_entry
 
 _state_at = struct_at(State)

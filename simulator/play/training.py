@@ -2,10 +2,12 @@
 
 import math
 import threading
-import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from statistics import fmean
 from typing import NamedTuple, NoReturn
 
 import numpy as np
@@ -23,7 +25,7 @@ from ..players.learner.weights import Schooled, Weights, blank_rows
 from ..system.execution import usable_cores
 from .batch import Batch, Player, Setup
 from .faults import raise_any_fault, stuck_fault
-from .minds import Lesson
+from .lessons import Lesson
 from .watch import Watched, decision_limit, play_watched
 
 DECISIONS = 16_000_000  # at an effort of 1
@@ -49,7 +51,9 @@ def _setup(lesson: Lesson, pupil: Player, rival: Player | None, seed: int) -> Se
     seats = len(lesson.traits)
     sides = lesson.game.sides(lesson.rules, seats)
     players = (
-        rival if rival and side != sides[0] else Player(pupil.label, pupil.strategy, dict(traits))
+        replace(rival, traits=dict(traits) | dict(rival.traits))
+        if rival and side != sides[0]
+        else replace(pupil, traits=dict(traits))
         for side, traits in zip(sides, lesson.seats, strict=True)
     )
     seatings = ((*range(first, seats), *range(first)) for first in range(seats))
@@ -57,19 +61,14 @@ def _setup(lesson: Lesson, pupil: Player, rival: Player | None, seed: int) -> Se
 
 
 class Training:
-    """For one table, or for several that differ in the options that are `varied`."""
+    """For one table or for several. The options in which they differ are among its features."""
 
-    def __init__(
-        self,
-        lessons: Sequence[Lesson],
-        effort: float,
-        seed: int,
-        rival: Player | None = None,
-        varied: Sequence[str] = (),
-    ) -> None:
+    def __init__(self, lessons: Sequence[Lesson], effort: float, seed: int, rival: Player | None) -> None:
         self._game = game = lessons[0].game
+        self.title = f"the learner to beat {rival.label}" if rival else f"the learner on {game.title}"
+        varied = [name for name in lessons[0].rules if len({one.rules[name] for one in lessons}) > 1]
         self._weights = Weights(
-            Schooled(game.title, lessons[0].code, [one.settings for one in lessons], [*varied])
+            Schooled(game.title, lessons[0].code, [one.settings for one in lessons], varied)
         )
         self._course, self._squares, self._update = self._weights.course, blank_rows(), Update()
         self._course.squares = self._squares.ctypes.data
@@ -85,7 +84,7 @@ class Training:
         self._practise = machine_code(practiser, game.base, "practice", "the learner's practice")
         self._learn = machine_code(practice.update, game.base, "update", "the learner's update")
         self._sums, self._now = dict.fromkeys(Tally.fields, 0.0), self._seated[:MINDS]
-        self._jobs, self._next_line = 1, time.monotonic() + _LINE_SECONDS
+        self._jobs, self.is_abandoned = 1, False
 
     def _start_at_random(self, seed: int) -> None:
         rows = self._weights.rows
@@ -117,7 +116,7 @@ class Training:
         return math.sqrt(max(variance, 1e-6 if self._game.has_payoff else 0.01))
 
     def _plan(self) -> None:
-        course, left = self._course, 1 - self._done / self._updates
+        course, left = self._course, 1 - self.progress
         course.rate = _RATE * min(1, max(_LEAST_RATE, 2 * left))
         course.daring = _LAST_DARING + (_FIRST_DARING - _LAST_DARING) * left
         course.per_surprise = 1 / max(self._mean("surprise", "steps"), 0.01) if self._done else 1
@@ -133,10 +132,13 @@ class Training:
         self._done += 1
         self._plan()
 
-    def _tell_progress(self) -> None:
-        if time.monotonic() > self._next_line:
-            self._next_line = time.monotonic() + _LINE_SECONDS
-            log.info(f"Training the learner on {self._game.title}: {self._done / self._updates:.0%}")
+    @property
+    def progress(self) -> float:
+        return self._done / self._updates
+
+    def _stop_if_abandoned(self) -> None:
+        if self.is_abandoned:
+            raise InterruptedError
 
     def _explain(self, setup: Setup) -> NoReturn:
         """Its weights have changed during the game that failed, so the fault is looked for in others."""
@@ -182,7 +184,7 @@ class Training:
         threads = [Watched(partial(work, first), moves_made) for first in range(self._jobs)]
         try:
             for first, thread in enumerate(threads):
-                has_ended = thread.ends(each_tick=self._tell_progress)
+                has_ended = thread.ends(each_tick=self._stop_if_abandoned)
                 if thread.error:
                     raise thread.error
                 if not (has_ended and thread.result):
@@ -195,8 +197,9 @@ class Training:
         """Of all its seats, or with `slip` of one that is sloppy among the rest."""
         self._course.rate, self._course.sloppy_games, self._course.slip = 0, slip is not None, slip or 0
         self._sums = dict.fromkeys(self._sums, 0.0)
-        for batch, mind in self._seated:
-            batch.state.is_over, mind.is_sharp = True, is_sharp
+        self._course.is_sharp = is_sharp
+        for batch, _ in self._seated:
+            batch.state.is_over = True
         self._play(max(int(_EXAM_SHARE * self._updates), _SHORTEST_EXAM), partial(self._take_sums, 1))
         worth, results = ("worth", "results") if slip is None else ("sloppy_worth", "sloppy_results")
         error = self._spread / math.sqrt(max(self._sums[results], 1e-9))
@@ -213,12 +216,31 @@ class Training:
         about.beats_random = usual.worth - at_random.worth > 2 * math.hypot(usual.error, at_random.error)
         about.unfinished = usual.unfinished
 
-    def run(self, jobs: int = 0) -> Weights:
-        course, about, self._jobs = self._course, self._weights.about, min(jobs or usable_cores(), MINDS)
+    def run(self, jobs: int) -> Weights:
+        course, about, self._jobs = self._course, self._weights.about, min(jobs, MINDS)
         course.sloppy_games, course.slip = _SLOPPY_GAMES * self._has_others, _SLIP
         self._plan()
         self._play(self._updates, self._after_learning)
         self._examine()
         about.decisions = self._updates * MINDS * STEPS
         about.scales = [course.middle, course.per_worth, course.per_lead]
+        self._seated = self._now = []  # they take far more memory than the weights
         return self._weights
+
+
+def train(trainings: Sequence[Training], jobs: int = 0) -> list[Weights]:
+    """Side by side where there are several, since one waits for all its threads at each update."""
+    jobs = jobs or usable_cores()
+    at_once, times = min(jobs, len(trainings)), f", {len(trainings)} times" * (len(trainings) > 1)
+    with ThreadPoolExecutor(at_once) as pool:
+        try:
+            futures = [pool.submit(one.run, jobs // at_once) for one in trainings]
+            while (state := wait(futures, _LINE_SECONDS, FIRST_EXCEPTION)).not_done:
+                for future in state.done:
+                    future.result()
+                share = fmean(one.progress for one in trainings)
+                log.info(f"Training {trainings[0].title}{times}: {share:.0%}")
+            return [future.result() for future in futures]
+        finally:
+            for one in trainings:
+                one.is_abandoned = True

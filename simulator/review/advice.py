@@ -21,7 +21,8 @@ from ..play import drawing
 from ..play.batch import Setup
 from ..studies.specs import Specs
 from ..system.execution import Execution
-from .evaluator import Evaluator, Line, MoveBudget, with_good_players
+from .evaluator import Evaluator, Line, MoveBudget
+from .good_players import with_good_players
 from .position_files import read_position
 from .results import DRAWS_COUNT, TABLES_CHANCE, Results
 from .rollouts import END_ROUND, WIN

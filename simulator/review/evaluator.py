@@ -3,7 +3,7 @@
 import ctypes
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -18,12 +18,11 @@ from ..core.errors import StrategyError
 from ..core.harness import LEGAL, copy_of, harness_of, used_size
 from ..core.hook_files import RuleError
 from ..core.moves import Move, packed, unpacked
-from ..core.options import SLIP
 from ..core.primitives.structs import address_of, call, copy_bytes, size_of
 from ..core.state import State
 from ..core.streams import derive
 from ..core.view import LIST_MOVES, ask_referee
-from ..loading.strategies import installed_strategy
+from ..loading.strategies import LEARNER
 from ..play.batch import Setup, blank_state
 from ..play.faults import blame, cause_of, endless, illegal_move, too_slow
 from ..play.learners import train_learners
@@ -42,21 +41,7 @@ _IMAGINED = "It was in a game played on from the position"
 _SEARCH_STEPS = 10_000_000
 _WAITING_STEPS = 2000  # each may play the others' turns
 _FRESH_LUCK = 1 << 32  # more than any request has worlds
-_ALWAYS_AFFORDED = 4  # a player who is this much slower at most doubles an interval
-
-
-def with_good_players(setup: Setup, slowest: float = 0) -> Setup:
-    """The strongest player that is quick enough takes every seat, and keeps its traits but for its slips.
-
-    `slowest` is how many times longer than the game's good player it may take over a move.
-    """
-    quick = (name for name, cost in setup.game.experts.items() if cost <= max(slowest, _ALWAYS_AFFORDED))
-    name = next(quick, setup.game.good_strategy)
-    good = installed_strategy(setup.game, name)
-    players = (
-        replace(one, label=name, strategy=good, traits={**one.traits, SLIP.name: 0}) for one in setup.players
-    )
-    return replace(setup, players=tuple(players))
+_LEARNERS_COST = 20  # of a move, beside the good player's
 
 
 @dataclass(frozen=True)
@@ -197,7 +182,8 @@ class Evaluator:
         self.game, self.labels, self._me = setup.game, [one.label for one in seated], me
         self.measure = measure_of(self.game, len(seated))
         self._sides = np.array(self.game.sides(setup.rules, len(seated)))
-        self._cost = mean(self.game.experts.get(one.strategy.name, 1) for one in seated)
+        costs = {LEARNER: _LEARNERS_COST, **self.game.experts}
+        self._cost = mean(costs.get(one.strategy.name, 1) for one in seated)
         self._workers = [_Worker(setup) for _ in range(1 if setup.has_python else jobs or usable_cores())]
         self._luck = derive(setup.seed, 0) >> 2
 

@@ -17,10 +17,12 @@ from ..core.errors import InputError, StrategyError
 from ..core.game import Game
 from ..core.moves import Move
 from ..core.state import State
+from ..play.batch import Setup
 from ..play.faults import GameFault
 from ..studies.tables import one_table
 from ..studies.values import parse_pairs, parse_seed, split_settings
 from ..system.files import RUNS, read_json, safe_name, unused, write_whole, writing
+from .good_players import with_learners
 from .position_files import positions_of, remembered
 from .story import Story
 
@@ -36,6 +38,7 @@ class Saved:
     moves: list[list[int]] = field(default_factory=list)  # everyone's
     seconds: dict[str, float] = field(default_factory=dict)  # that the person took, in each of their turns
     is_over: bool = False
+    has_learners: bool = False  # in the seats of the game's good player
     # Digests, by which an edit is noticed.
     command: str = ""
     rules: str = ""
@@ -115,7 +118,7 @@ class HumanGame:
         self.folder, [self.seat] = _folder_of(self._command, RUNS / name), people
         self._questions: SimpleQueue[tuple[list[Move], Future[Move]]] = SimpleQueue()
         self._is_resuming, self.has_new_rules = True, False
-        self._labels = [one.label for one in seated]
+        self._names_rivals = not all(map(_ME.fullmatch, specs))
 
     def _open(self, seed: int | None, new: bool) -> Saved:
         """An earlier game that is not the one asked for is kept beside it."""
@@ -125,7 +128,19 @@ class HumanGame:
             return held
         if path.exists():
             path.replace(unused(self.folder / "earlier"))
-        return Saved(parse_seed("random") if seed is None else seed, rules=self._rules)
+        has_learners = not self._names_rivals and len(self._setup.players) > 1
+        return Saved(
+            parse_seed("random") if seed is None else seed, has_learners=has_learners, rules=self._rules
+        )
+
+    def _seat_rivals(self) -> Setup:
+        """A game goes on against those with whom it began."""
+        setup = replace(self._setup, seed=self.saved.seed)
+        learners = with_learners(setup) if self.saved.has_learners else None
+        self.saved.has_learners = bool(learners) or (self.saved.has_learners and bool(self.saved.moves))
+        players, own = [*(learners or setup).players], setup.seatings[0][self.seat]
+        players[own] = setup.players[own]
+        return replace(setup, players=tuple(players))
 
     def _save(self) -> None:
         write_whole(self.folder / _SAVED, json.dumps(vars(self.saved)).encode())
@@ -188,8 +203,9 @@ class HumanGame:
         number = None if seed is None else parse_seed(seed)
         with writing(self.folder):
             self.saved = self._open(number, new)
+            setup = self._seat_rivals()
             self._save()
-            self.story = Story(replace(self._setup, seed=self.saved.seed), 0, self._labels)
+            self.story = Story(setup, 0, [setup.players[one].label for one in setup.seatings[0]])
             try:
                 play_checked(self.story.batch, abandoned=lambda: self._answer(ask))
             except GameFault as fault:

@@ -12,7 +12,8 @@ from ..core.scene import Event
 from ..core.standings import seats_in
 from ..play.drawing import wrap
 from ..system.files import write_whole
-from .evaluator import Evaluator, with_good_players
+from .evaluator import Evaluator
+from .good_players import with_good_players
 from .mistakes import Review, review_of, reviewer
 from .page import game_page
 from .position_files import position_text, positions_of
@@ -68,7 +69,9 @@ class Replay:
         """A quick one has a rough curve, and no review."""
         story, seat = self._story, self._seat_of(label)
         try:
-            evaluator = Evaluator(with_good_players(story.setup)) if is_quick else reviewer(story)
+            evaluator = (
+                Evaluator(with_good_players(story.setup, may_train=False)) if is_quick else reviewer(story)
+            )
         except Leak as leak:
             return game_page(story, self._title, leak, seat, None)
         review = None if is_quick else review_of(story, seat, evaluator)

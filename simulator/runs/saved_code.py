@@ -10,6 +10,7 @@ from ..loading.data_files import finding_copies
 from ..loading.strategies import find_object, installed_strategy, load_file
 from ..play import fallback
 from ..play.learners import recall_weights
+from ..play.lessons import learn_together
 from ..players.vetting import outside_chance
 from ..studies.games import bound, game_named, located
 from ..studies.specs import Source
@@ -61,6 +62,7 @@ def saved_code(record: Record, folder: Path) -> Code:
     game = saved_game(record.study["game"], record.hook_files, folder)
     fallback.differing.update(read_notes(folder).differing)
     recall_weights(folder)
+    learn_together(table.lesson(game) for table in record.tables if table.learned_with)  # should any be lost
     return Code(game, [load_saved(game, saved, folder) for saved in record.strategies])
 
 

@@ -132,5 +132,6 @@ def study_document(study: Study, locate: Callable[[Source], str]) -> dict[str, A
         "max_games": study.max_games if study.stops_early else None,
         "lineups": [_lineup_document(lineup, study, locate) for lineup in study.lineups],
         "unloadable": None,
+        "learned": None,
     }
     return {key: value for key, value in document.items() if value is not None and value is not False}

@@ -3,15 +3,20 @@
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
+from typing import Any
 
 from reports.model import Skipped
 
 from ..core.errors import InputError
+from ..core.options import Value
+from ..play.lessons import learn_together
+from ..players.learner.strategy import learners_in
 from .seatings import count_groups, groups
 from .settings import Changes
 from .specs import Source, Spec
-from .study import Lineup, Study, refuse_unloadable
+from .study import TRAININGS, Lineup, Study, refuse_unloadable
 from .tables import (
     Entrant,
     Table,
@@ -139,6 +144,29 @@ class _Planner:
                     self._add(number, specs, varied, variant, base)
 
 
+def _with_trainings(study: Study, sources: Sequence[Source], tables: Sequence[Table]) -> Iterator[Table]:
+    """A training learns all the tables, so its habits cancel between them, as the deals' luck does."""
+
+    @cache
+    def learners(source: int, *params: tuple[str, Value]) -> list[dict[str, Any]]:
+        found = learners_in(sources[source].strategy.using(dict(params)))
+        return [one.values for one in found if not one.weights]
+
+    def at(table: Table) -> dict[str, list[dict[str, Any]]]:
+        found = {one.label: learners(one.source, *one.params.items()) for one in table.entrants}
+        return {label: values for label, values in found.items() if values}
+
+    theirs = [table for table in tables if at(table)]
+    learned_with = learn_together(one.lesson(study.game) for one in (theirs and study.learned) or theirs)
+    settings = {(label, repr(values)) for table in theirs for label, values in at(table).items()}
+    fewest = TRAININGS if learned_with or len(settings) > len(dict(settings)) else 1
+    for table in tables:
+        asked = [one["trainings"] for values in at(table).values() for one in values]
+        if any(count.bit_count() > 1 for count in asked):
+            raise InputError("trainings must be 1, 2, 4, 8 or 16.")
+        yield replace(table, learned_with=learned_with, trainings=max(fewest, *asked)) if asked else table
+
+
 def fitting(study: Study) -> tuple[list[Table], list[Skipped]]:
     """The tables of the first line-up, however many. They are to choose from, and need not all be played."""
     planner = _Planner(study)
@@ -159,4 +187,5 @@ def make_plan(study: Study) -> Plan:
         )
     if study.kind == "compare" and all(table.base is None for table in tables):
         raise InputError(f"No variant fits: {skipped[0].why}.")
-    return Plan(study, tuple(planner.sources), tuple(tables), tuple(skipped))
+    sources = tuple(planner.sources)
+    return Plan(study, sources, tuple(_with_trainings(study, sources, tables)), tuple(skipped))

@@ -1,6 +1,7 @@
 """A study: what to play, and how much. Flags, study files and Python calls all become one."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,10 +10,12 @@ from typing import Any
 from ..core.errors import InputError, StrategyError, find_name
 from ..core.game import Game
 from ..core.options import Option, Value
-from ..loading.strategies import SEARCHER, YARDSTICK, built_in_names
+from ..loading.strategies import LEARNER, YARDSTICK, built_in_names
+from ..players.learner.strategy import Learner
 from .games import bound, game_named, located
 from .settings import Changes, Keys
 from .specs import Loader, Spec, name_specs, parse_specs
+from .tables import Table
 from .values import (
     MAX_ITEMS,
     MAX_TABLES,
@@ -32,12 +35,16 @@ Document = Mapping[str, Any]
 DEFAULT_GAMES = 100_000
 DEFAULT_MAX_GAMES = 10_000_000
 ALL_BUILT_INS = "all"
+TRAININGS = 4  # of a learner: the fewest from which to judge how much they differ
+USUAL_EFFORT = 0.5  # of each, where nobody asked for a learner
+_SLOPPY_SLIP = 0.1
 
 PACE = (
     Option("seconds_per_turn", 0.0, "", 0, 3600),
     Option("seconds_per_round", 0.0, "", 0, 3600),
 )
 USUAL_MINUTES = Option("usual_minutes", 0.0, "", 0.1, 100_000)
+_EFFORT = Option("effort", USUAL_EFFORT, "", 0, 1000)
 _SIMPLE = (
     Option("kind", "run", "", choices=("run", "compare", "tournament")),
     Option("seats", "balanced", "", choices=("balanced", "fixed")),
@@ -48,6 +55,7 @@ _SIMPLE = (
     Option("target_minutes", 0.0, "", 0.1, 100_000),
     *PACE,
     USUAL_MINUTES,
+    _EFFORT,
 )
 _IN_PAYOFFS = [Option(name, 0.0, "", 1e-9, 1e7) for name in ("precision", "margin")]
 _PARSERS: dict[str, Callable[[object], object]] = {
@@ -71,8 +79,7 @@ class Lineup:
     variants: Mapping[str, Changes]
     games: int
     against: int = 0  # how many of the specs, at the end, are a tournament's field and do not meet each other
-    needs_sizing: bool = False  # nobody chose its players or its games, so `games` is only a ceiling
-    is_default: bool = False  # nobody chose its players
+    needs_sizing: bool = False  # nobody chose its players or its games, so it may get fewer
 
     def __hash__(self) -> int:
         variants = frozenset((name, frozenset(changes.items())) for name, changes in self.variants.items())
@@ -87,7 +94,7 @@ class Lineup:
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """Its fields, but the last, are the keys of the study file that a run keeps."""
+    """Its fields, but the last two, are the keys of the study file that a run keeps."""
 
     name: str
     question: str | None = None
@@ -104,8 +111,10 @@ class Study:
     usual_minutes: float | None = None  # stretches the pace, so that the usual game takes this long
     target_minutes: float | None = None
     exploits: bool = False  # whether to check the variants for them
+    effort: float | None = None  # of each learner whose SPEC gives none. At 0, none is seated unasked
     lineups: tuple[Lineup, ...] = ()
     unloadable: Mapping[str, str] = field(default_factory=dict)  # a tournament's entrants, with their faults
+    learned: tuple[Table, ...] = ()  # what its learners are to learn, if more than its own tables
 
     @property
     def stops_early(self) -> bool:
@@ -138,29 +147,44 @@ def _parse_field(given: object, loader: Loader) -> list[Spec]:
     return parse_specs(items, loader)
 
 
-def _has_own_rules(game: Game) -> bool:
-    """If so, no built-in was made to play it well."""
-    return bool(game.house_options or game.file)
+def preset_effort() -> float | None:
+    """What the user has set for every command, if anything."""
+    given = os.environ.get(name := "CARDSIM_EFFORT")
+    return float(str(replace(_EFFORT, name=name).parse(given))) if given else None
 
 
-def usual_players(game: Game) -> list[list[str]]:
+def needs_learner(game: Game) -> bool:
+    """No built-in was made for a user's rules. A game's own strategy may have taken the name."""
+    return bool(game.house_options or game.file) and LEARNER not in game.strategies
+
+
+def _built_in_players(game: Game) -> list[list[str]]:
     """Good players among themselves, and one of them among weaker ones."""
     good, names = game.good_strategy, built_in_names(game)
     weaker = [name for name in (YARDSTICK, "random") if name in names and name != good]
     return [[good], *([good, name] for name in weaker[:1] if not game.together)]
 
 
-def _default_players(game: Game, kind: str) -> Sequence[Sequence[str]]:
+def usual_players(study: Study) -> list[list[str]]:
+    """The same, but learners where no built-in knows the rules. So the weaker player must know them too."""
+    game = study.game
+    if not needs_learner(game) or study.effort == 0:
+        return _built_in_players(game)
+    good = f"{LEARNER}:effort={study.effort or USUAL_EFFORT},trainings={TRAININGS}"
+    rivals = [f"{LEARNER}={good}", f"sloppy={good},slip={_SLOPPY_SLIP}"]
+    return [[good]] if game.together else [[good], rivals]
+
+
+def _default_players(study: Study) -> Sequence[Sequence[str]]:
     """Those of each line-up."""
-    if kind == "tournament":
-        return [built_in_names(game)]
-    if kind != "compare":
-        return [[yardstick(game)]]
-    if not _has_own_rules(game):
-        return usual_players(game)
-    # One searcher among copies of its base: a table of searchers would cost as much again for each seat.
-    base = game.good_strategy if game.file else YARDSTICK
-    return [[game.good_strategy], [SEARCHER] if game.together else [SEARCHER, base]]
+    if study.kind == "tournament":
+        return [built_in_names(study.game)]
+    usual, has_strategy = usual_players(study), yardstick(study.game) != "random"
+    if study.kind != "compare":
+        return [[yardstick(study.game)]] if has_strategy else usual[:1]
+    # Beside learners, the game's good player shows whether a finding depends on who plays.
+    good = [study.game.good_strategy]
+    return [*usual, good] if has_strategy and good not in usual else usual
 
 
 @dataclass(frozen=True)
@@ -201,7 +225,12 @@ def _settings(layers: list[_Layer], keys: Keys) -> tuple[Changes, dict[str, tupl
     return rules, vary
 
 
-def _lineup_specs(layers: list[_Layer]) -> tuple[tuple[Spec, ...], int]:
+def _with_effort(spec: Spec, effort: float | None) -> Spec:
+    is_open = effort and isinstance(spec.source.strategy, Learner) and "effort" in spec.source.options
+    return replace(spec, settings={"effort": effort or 0, **spec.settings}) if is_open else spec
+
+
+def _lineup_specs(layers: list[_Layer], effort: float | None) -> tuple[tuple[Spec, ...], int]:
     """The strategies and then the field, and the size of the field."""
     holder, rivals = _last(layers, "strategies"), _last(layers, "against")
     assert holder is not None
@@ -212,12 +241,12 @@ def _lineup_specs(layers: list[_Layer]) -> tuple[tuple[Spec, ...], int]:
     newcomers = set(specs)
     others = [spec for spec in dict.fromkeys(others) if spec not in newcomers]
     with at(holder.place and f"{holder.place}strategies"):
-        return tuple(name_specs([*specs, *others])), len(others)
+        return tuple(_with_effort(one, effort) for one in name_specs([*specs, *others])), len(others)
 
 
 def _lineup(layers: list[_Layer], study: Study) -> Lineup:
     game = study.game
-    specs, against = _lineup_specs(layers)
+    specs, against = _lineup_specs(layers, study.effort)
     keys = Keys(game, specs)
     rules, vary = _settings(layers, keys)
     variants: dict[str, Changes] = {}
@@ -229,9 +258,9 @@ def _lineup(layers: list[_Layer], study: Study) -> Lineup:
     games = counted.read("games", parse_count) if counted else DEFAULT_GAMES
     keeps_title = "strategies" not in layers[-1].keys  # a title describes the file's own players
     title = titled.read("title", lambda given: parse_text(given, "title")) if titled and keeps_title else ""
-    is_default = _last(layers, "strategies") is layers[0] and study.kind == "compare"
-    needs_sizing = is_default and _has_own_rules(game) and not (counted or study.stops_early)
-    return Lineup(title, specs, rules, vary, variants, games, against, needs_sizing, is_default)
+    is_default = _last(layers, "strategies") is layers[0]
+    needs_sizing = is_default and not (counted or study.stops_early)
+    return Lineup(title, specs, rules, vary, variants, games, against, needs_sizing)
 
 
 def _check_amount(layers: list[_Layer], settings: dict[str, Any]) -> None:
@@ -276,7 +305,7 @@ def _lineup_layers(file: _Layer, flags: _Layer, study: Study) -> list[list[_Laye
         if (rivals := _last([file, own, flags], "against")) and study.kind != "tournament":
             raise InputError(f'{rivals.place}against applies only with kind = "tournament".')
         is_named = _last([file, own, flags], "strategies")
-        for players in [()] if is_named else _default_players(study.game, study.kind):
+        for players in [()] if is_named else _default_players(study):
             stacks.append([_Layer("", {"strategies": players}, file.loader), file, own, flags])
     return stacks
 
@@ -323,6 +352,8 @@ def parse_study(given: Document, file: Document | None = None, path: Path | None
         key: layer.read(key, parsers[key]) for layer in layers for key in parsers if key in layer.keys
     }
     _check_amount(layers, settings)
+    if needs_learner(game):
+        settings.setdefault("effort", preset_effort())
     if sets_seconds(given):
         settings.pop(USUAL_MINUTES.name, None)
     name = parse_text(path.stem, "A study's name") if path else game.name

@@ -11,6 +11,7 @@ from ..core.game import Game
 from ..core.options import Value, show
 from ..play.batch import Player, Setup
 from ..play.learners import train_learners
+from ..play.lessons import Lesson
 from .seatings import Seating, balanced_seatings, partnerships, seated
 from .settings import Changes, Keys
 from .specs import Loader, Source, Spec, name_specs, parse_specs
@@ -45,6 +46,12 @@ class Table:
     variant: str | None = None
     base: int | None = None
     changes: Mapping[str, Value] | None = None
+    learned_with: str = ""  # a digest of the tables that its learners learn together
+    trainings: int = 0  # of its learners, if it has any. They take the deals in turn
+
+    def lesson(self, game: Game) -> Lesson:
+        traits = [self.entrants[one].traits for one in self.seatings[0]]
+        return Lesson(game, self.rules, traits, self.learned_with, self.trainings)
 
     @property
     def games(self) -> int:
@@ -116,7 +123,8 @@ def setup_of(
         Player(entrant.label, sources[entrant.source].strategy.using(entrant.params), entrant.traits)
         for entrant in table.entrants
     )
-    train_learners(setup := Setup(game, table.rules, players, table.seatings, seed), jobs)
+    setup = Setup(game, table.rules, players, table.seatings, seed, table.learned_with, table.trainings)
+    train_learners(setup, jobs)
     return setup
 
 

@@ -21,3 +21,7 @@ class Execution:
             raise InputError("--no-jit plays in this process, so it cannot go with --cluster. Keep one.")
         self.jobs = usable_cores() if jobs is None else _JOBS.whole(jobs)
         self.jit, self.cluster, self.progress = jit, cluster, progress
+
+    def limited(self, asked: dict[str, Any]) -> dict[str, Any]:
+        """A study's keys. As plain Python a learner would take hours, so none is seated unasked."""
+        return asked | {"effort": 0} if not self.jit and asked.get("effort") is None else asked

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import simulator
-from simulator.play import minds, training
+from simulator.play import lessons, training
 
 from .commands import REPOSITORY, finish, games, press_ctrl_c, start, write
 from .pig_files import edit
@@ -40,8 +40,9 @@ def rows_in(file):
 @pytest.fixture
 def no_training(monkeypatch):
     def forget():
-        minds.trained.clear()
-        monkeypatch.setattr("simulator.play.learners._cached_or_trained", pytest.fail)
+        monkeypatch.setattr("simulator.play.learners.cache_folder", Path)
+        lessons.trained.clear()
+        monkeypatch.setattr("simulator.play.learners.Training", pytest.fail)
 
     return forget
 
@@ -127,10 +128,8 @@ def test_it_says_when_it_has_not_learned_and_names_a_faulty_line(cardsim):
     shutil.copy(REPOSITORY / "examples/games/pig.py", ".")
     edit("pig.py", "table.win(table.me)", "table.win(table.me if table.turn < 3 else -1)")
     outcome = cardsim("run pig.py -s learner:effort=0.002 --games 100")
-    assert (
-        "learner has not learned a table's rules: 100% of its practice games never finish"
-        in outcome.out + outcome.err
-    )
+    said = " ".join(outcome.out.split())
+    assert "learner has not learned to play" in said and "100% of its games never finish" in said
     edit("pig.py", "table.win(table.me if table.turn < 3 else -1)", "table.win(7)")
     outcome = cardsim("learn pig.py mine.npz --effort 0.002")
     assert outcome.status == 2 and "pig.py, line 32" in outcome.err and "no such seat" in outcome.err
@@ -142,7 +141,7 @@ def test_the_searcher_can_build_on_it(cardsim, monkeypatch):
     monkeypatch.setattr("simulator.play.learners.cache_folder", Path)
     line = "run skipbo --rule stock=2 -s searcher:base=learner,effort=0.1 -s random --games 20 --json"
     assert win_rate(cardsim(line)) > 0.5
-    minds.trained.clear()
+    lessons.trained.clear()
 
 
 @pytest.mark.slow

@@ -83,12 +83,13 @@ def output_of(command, cardsim):
         if "```console" in text
     ],
 )
-def test_a_page_can_be_followed(path, cardsim):
+def test_a_page_can_be_followed(path, cardsim, monkeypatch):
     """A block with a file name is saved. In a console block, what follows a command is part of its output.
 
     `...` stands for any text.
     """
     commands = 0
+    monkeypatch.delenv("CARDSIM_EFFORT")
     for kind, file, text in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", PAGES[path], re.MULTILINE | re.DOTALL):
         if file:
             Path(file).write_text(text, encoding="utf-8")

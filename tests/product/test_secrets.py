@@ -242,14 +242,6 @@ def test_every_command_that_would_look_ahead_refuses(cardsim):
     assert '"curve":[]' in page and "Deck.cards" in page
 
 
-def test_compare_leaves_out_a_searcher_that_nobody_asked_for(cardsim):
-    written("guess")
-    status, _, err = cardsim("compare guess.py --variant max_turns=5 --games 4 --no-jit")
-    assert (status, "searcher is left out" in err) == (0, True), err
-    status, out, err = cardsim("compare guess.py --variant max_turns=5 --games 4 --no-jit --dry-run")
-    assert (status, "2 tables" in out, "searcher" in out) == (0, True, False), err
-
-
 def test_an_echo_cannot_read_a_face_down_card(cardsim):
     line = "run pennies.py -s random -s echo --seats fixed --games 200 --no-jit --out"
     written("pennies")

@@ -34,6 +34,7 @@ MOST_ARGUMENTS, MOST_KINDS, MOST_ZONES, MOST_PLACES, MOST_NUMBERS = 6, 64, 64, 1
 MOST_PARTS = 3 * MAX_MOVES  # in one decision
 MOST_FEATURES = 1 << 17  # likewise
 MOST_WANTED = 4096
+MOST_TRAININGS = 16
 _MARKS = 18
 NUMBER, CARD, SEAT, PLACE = range(4)
 
@@ -121,6 +122,7 @@ class Course(Struct):
     daring: float  # the reward for keeping several moves open
     sloppy_games: float  # the share in which one seat is sloppy
     slip: float  # how often that seat moves at random. Otherwise it makes its likeliest move
+    is_sharp: bool  # every seat makes its likeliest move, and does not draw one
 
 
 @struct
@@ -145,7 +147,8 @@ class Mind(Struct):
     gradient: Annotated[list[Float32], MOST_ROWS * LANES]
     steps: Annotated[list[Step], STEPS]
     course: Address
-    is_sharp: bool  # it makes its likeliest move, and does not draw one
+    courses: Annotated[list[Address], MOST_TRAININGS]  # which take the deals in turn
+    course_count: int
 
     # The table's cards and moves.
     orders: Annotated[list[Int32], KINDS]  # rank and suit in one number

@@ -24,7 +24,7 @@ from ..declarations import Memory, Params, param
 from ..features import SEAT, Feature, writer_of
 from ..strategy import Strategy
 from . import network
-from .mind import Mind, Step, close_part, course_at, forget_steps, mind_at
+from .mind import MOST_TRAININGS, Mind, Step, close_part, course_at, forget_steps, mind_at
 from .moves import note_move
 from .position import Look, looker
 from .practice import Standing, leader
@@ -38,6 +38,8 @@ _FINENESS = 16  # steps in one, for a number that is not whole
 class Schooling(Params):
     effort: float = param(1.0, 0.001, 1000, "How long it trains: at 1, for 16 million decisions")
     seed: int = param(0, 0, 10**17, "Of its training")
+    trainings: int = param(1, 1, MOST_TRAININGS, "1, 2, 4, 8 or 16. At least 4 where tables are compared")
+    best_reply: bool = param(False, help="It learns to beat the game's good player, and not itself")
 
 
 def learner(view: Any, params: Schooling) -> Move:
@@ -112,7 +114,7 @@ def _chosen(mind: Mind, step: Step, state: State) -> int:
         if streams.uniform(dice) < course_at(mind.course).slip:
             return step.first_choice + streams.below(dice, step.end_choice - step.first_choice)
         return step.chosen
-    if not mind.is_sharp:
+    if not course_at(mind.course).is_sharp:
         step.chosen = network.draw(mind, step, dice)
     if mind.is_training:
         mind.step_count += 1
@@ -150,6 +152,7 @@ class Learner(Strategy):
                 return unpacked(moves[0])
             if not mind.is_training:
                 forget_steps(mind)
+                mind.course = mind.courses[harness_of(state).deal % mind.course_count]
             step, mind.decisions = mind.steps[mind.step_count], mind.decisions + 1
             step.first_part, step.first_choice = mind.part_count, mind.choice_count
             look(mind, state)
@@ -165,6 +168,11 @@ class Learner(Strategy):
             return unpacked(moves[_chosen(mind, step, state) - step.first_choice])
 
         return decide_with
+
+
+def learners_in(strategy: Strategy) -> list[Learner]:
+    """Itself, and those that it hands decisions to."""
+    return [one for one in (strategy, *strategy.helpers) if isinstance(one, Learner)]
 
 
 @cache

@@ -55,6 +55,7 @@ class Weights:
         self.about, self.rows, self.course = about, blank_rows(), paged(Course)
         self.course.weights, self.course.row_count = self.rows.ctypes.data, FIRST_FREE
         self.course.middle, self.course.per_worth, self.course.per_lead = about.scales
+        self.course.is_sharp = about.is_sharp
 
     @property
     def _buckets(self) -> NDArray[np.uint16]:

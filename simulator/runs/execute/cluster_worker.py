@@ -24,7 +24,7 @@ from ...core.errors import CardsimError, InputError, StrategyError
 from ...core.game import Game
 from ...games import find_game
 from ...play.faults import GameFault
-from ...play.minds import trained
+from ...play.lessons import trained
 from ...play.watch import DECISION_LIMIT
 from ...players.learner.weights import Weights
 from ...studies.specs import Source

@@ -122,7 +122,7 @@ def _setting(record: Record, table: Table) -> str:
 
 def _key(record: Record, table: Table) -> tuple[object, ...]:
     """Tables with one key play the same games, though perhaps with their seatings in another order."""
-    return _setting(record, table), *sorted(_seatings(record, table))
+    return _setting(record, table), table.learned_with, table.trainings, *sorted(_seatings(record, table))
 
 
 def _is_same_tournament(old: Record, new: Record) -> bool:

@@ -1,5 +1,6 @@
 """Plays whatever a run folder still lacks. Every command that plays comes through here."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ...core.errors import CardsimError, InputError, StrategyError, log
@@ -145,7 +146,7 @@ def _play_into(
                 set_run_aside(folder, why)
                 held = None
             else:
-                session.notes.warnings = notes.warnings
+                session.notes = replace(notes, withdrawn=withdrawn, differing={})
         folders.write_study(folder, covering(record, held), session.code, held)
         return _play(session, pool, resuming, is_part)
 
@@ -171,7 +172,7 @@ def _checked(run: Run, game: Game, record: Record, how: Execution) -> Run:
 
 def play_plan(plan: Plan, out: str | Path | None, how: Execution, command: str = "") -> Run:
     with interruptible():
-        plan = settled(plan, how)
+        plan = settled(plan)
         record = record_of(plan, command)
         folder = folders.folder_for(record, out, how.jit, plan.sources)
         held_for(folder, record_in(folder, record, plan), plan)  # refuses before anything is compiled

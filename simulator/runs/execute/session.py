@@ -16,11 +16,12 @@ from ...loading.strategies import LEARNER, built_in_names
 from ...play import fallback, learners
 from ...play.batch import empty_log
 from ...play.faults import GameFault, RuleFault
-from ...play.minds import Lesson, refuse_other_rules
+from ...play.lessons import refuse_other_rules
 from ...play.watch import decision_limit
 from ...players.fingerprint import fingerprint
-from ...players.learner.strategy import Learner
 from ...players.strategy import Strategy
+from ...review.habits import habit_of
+from ...studies.exploits import BEST_REPLY
 from ...studies.tables import setup_of
 from ...system.execution import Execution
 from ...system.interrupts import uninterrupted
@@ -36,10 +37,6 @@ from .reuse import donors, wanted_parts
 from .sizing import disk_warning
 
 _POLL_SECONDS = 0.2
-_TRAININGS_DIFFER = (
-    "A learner was trained apart for each table. Two trainings differ, and the intervals do not count that. "
-    "To see by how much, vary the learner's `seed`."
-)
 
 
 class WrongGames(StrategyError):
@@ -109,9 +106,7 @@ class Session:
         for table in self.record.tables:
             for one in table.entrants:
                 if weights := getattr(self.sources[one.source].strategy, "weights", None):
-                    refuse_other_rules(
-                        weights, Lesson(self.game, table.rules, [{}] * table.players), one.label
-                    )
+                    refuse_other_rules(weights, table.lesson(self.game), one.label)
         pool: Pool
         if self.how.cluster is not None:
             refuse_sending(self.sources)
@@ -240,18 +235,17 @@ class Session:
 
     def _train(self) -> None:
         """Before any game, so that the folder holds the weights of all that it logs."""
-        entrants = {one.spec: one for table in self.record.tables for one in table.entrants}.values()
-        seated = [self.sources[one.source].strategy.using(one.params) for one in entrants]
-        if not any(isinstance(one, Learner) for strategy in seated for one in (strategy, *strategy.helpers)):
-            return
-        keys = set[str]()
-        for setup in map(self._setup, filter(self._counts, range(len(self.record.tables)))):
-            learners.save_weights(self.folder, weights := learners.train_learners(setup))
-            keys |= {*weights}
-            for caution in learners.cautions(setup):
-                self.keep_warning(caution)
-        if len(keys) > 1:
-            self.keep_warning(_TRAININGS_DIFFER)
+        for index, table in enumerate(self.record.tables):
+            has_file = any(getattr(self.sources[one.source].strategy, "weights", 0) for one in table.entrants)
+            if (table.trainings or has_file) and self._counts(index):
+                learners.save_weights(self.folder, learners.train_learners(setup := self._setup(index)))
+                weak = [*learners.no_better_than_random(setup)]
+                specs = (one.spec for one in table.entrants if one.label in weak)
+                self.notes.unlearned = sorted({*self.notes.unlearned, *specs})
+                if table.variant and table.entrants[0].label == BEST_REPLY and table.entrants[1:]:
+                    with self._faults_of(index):
+                        self.notes.habits[str(index)] = habit_of(setup)
+        self.notes.save(self.folder)
 
     def _played(self, future: Future[Played], chunk: Chunk, ledger: Ledger) -> Played | None:
         with self._faults_of(chunk.table):

@@ -44,8 +44,9 @@ def _entrant(entrant: Entrant, seats: int, record: Record) -> model.EntrantInfo:
     is_searcher = saved.function is None and saved.name == SEARCHER
     is_built_in = saved.function is None and saved.name not in (SEARCHER, LEARNER)
     base = str(entrant.params["base"]) if is_searcher else ""
+    is_learner = not saved.file.lower().endswith(".py") if saved.file else saved.source == LEARNER
     return model.EntrantInfo(
-        entrant.label, entrant.spec, seats, identity, handicap, is_built_in, is_searcher, base
+        entrant.label, entrant.spec, seats, identity, handicap, is_built_in, is_searcher, base, is_learner
     )
 
 
@@ -54,20 +55,6 @@ def own_measures(game: Description) -> tuple[tuple[model.OwnMeasureInfo, ...], m
     own = {measure.key: model.OwnMeasureInfo(**vars(measure)) for measure in game.own_measures}
     payoff = own.pop(PAYOFF) if game.has_payoff else None
     return tuple(own.values()), payoff
-
-
-def _house_changes(table: Table, game: Description) -> tuple[str, ...]:
-    if not game.house_options:
-        return ()
-    defaults = {option.name: option.default for option in (*game.options, *game.traits)}
-    given = [*table.rules.items(), *(pair for one in table.entrants for pair in one.traits.items())]
-    changed = {name for name, value in given if value != defaults[name]}
-    return tuple(
-        name
-        for file, names in game.house_options.items()
-        for name in names or [file]
-        if name in changed or not names
-    )
 
 
 def _table_info(record: Record, index: int, words: model.Vocabulary) -> model.TableInfo:
@@ -99,7 +86,8 @@ def _table_info(record: Record, index: int, words: model.Vocabulary) -> model.Ta
         own_measures=own,
         counts_overruled=bool(game.house_options),
         logs_starter=FIRST_TO_MOVE in game.columns,
-        house_changes=_house_changes(table, game),
+        house_changes=game.house_changes(table.rules, [one.traits for one in table.entrants]),
+        trainings=table.trainings,
         together=game.together,
         payoff=payoff,
     )

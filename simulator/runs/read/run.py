@@ -1,7 +1,7 @@
 """A run as it stands, and what can be had from it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,7 +13,6 @@ from reports.render.summary import summarize
 from reports.stats.analysis import Analysis
 from reports.stats.exploits import Trial
 from reports.stats.quantities import usual_pace
-from reports.stats.tally import Tally
 
 from ...studies.exploits import changed_settings
 from ...studies.study import PACE, USUAL_MINUTES, sets_seconds
@@ -45,8 +44,10 @@ class Run:
         self._code: Code | None = None  # if it was played just now
         counted = [account for account in ledger.accounts if not account.dropped]
         self._tallies = [account.tally for account in counted]
-        warnings = [*read_notes(folder).told(folder), *warnings]
+        self._notes = read_notes(folder)
+        warnings = [*self._notes.told(folder), *warnings]
         self._info = run_info(record, folder, [account.info for account in counted], self.complete, warnings)
+        self._info = replace(self._info, unlearned=tuple(self._notes.unlearned))
         if usual_minutes := record.study.get("usual_minutes"):
             indexes = set(usual_tables(record.game, record.tables))
             usual = [tally for tally in self._tallies if tally.table.index in indexes and tally.deals]
@@ -56,7 +57,7 @@ class Run:
     def _add_check(self, check: "Run") -> "Run":
         """Takes in the check for exploits. Call it before asking for any result."""
         self.complete = self._has_played and check.complete
-        self._trials = trials_of(self._record, check._record, check._tallies)
+        self._trials = _trials(self._record, check)
         warnings = tuple(dict.fromkeys([*self._info.warnings, *check._info.warnings]))
         self._info = replace(self._info, complete=self.complete, warnings=warnings)
         return self
@@ -143,12 +144,12 @@ def open_run(
     return opened
 
 
-def trials_of(record: Record, check: Record, tallies: Sequence[Tally]) -> list[Trial]:
-    """`tallies` are those of `check`. A variant's tables may share one setting, which is tried once."""
-    asked, tried = (changed_settings(one.game, one.study, one.tables) for one in (record, check))
-    by_settings = grouped(tried, tried.__getitem__)
+def _trials(record: Record, check: Run) -> list[Trial]:
+    """A variant's tables may share one setting, which is tried once."""
+    asked, tried = (changed_settings(one.game, one.study, one.tables) for one in (record, check._record))
+    by_settings, tallies, notes = grouped(tried, tried.__getitem__), check._tallies, check._notes
     return [
-        Trial(tallies[check.tables[index].base or 0], tallies[index], tuple(tables))
+        Trial(tallies[tallies[at].table.base or 0], tallies[at], tuple(tables), notes.habits.get(str(at)))
         for settings, tables in grouped(asked, asked.__getitem__).items()
-        for index in by_settings.get(settings, ())
+        for at in by_settings.get(settings, ())
     ]

@@ -5,6 +5,8 @@ import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from reports.model import Habit
+
 from ...system.files import read_json, write_whole
 from ...system.quoting import quoted
 
@@ -33,6 +35,10 @@ class Notes:
     withdrawn: dict[str, Fault] = field(default_factory=dict)  # by label
     plain: bool = False  # whether any game was played with --no-jit
     differing: dict[str, str] = field(default_factory=dict)  # why code has played as Python, by fingerprint
+    unlearned: list[str] = field(
+        default_factory=list
+    )  # SPECs of learners that do not clearly beat random play
+    habits: dict[str, Habit | None] = field(default_factory=dict)  # of a best reply, by its table's number
 
     @property
     def has_wrong_games(self) -> bool:

@@ -178,6 +178,7 @@ class Record:
 
         The number of games is not part of it, so that a run can be extended.
         """
+        learned = [[table.learned_with, table.trainings] for table in self.tables if table.trainings]
         return {
             "the game": self.study["game"],
             **(
@@ -203,6 +204,7 @@ class Record:
             ],
             "the seating": [table.seatings for table in self.tables],
             "what is varied": [[table.lineup, table.varied, table.variant] for table in self.tables],
+            **({"the tables that a learner learns": learned} if learned else {}),
         }
 
     def own_fingerprint(self) -> str:
