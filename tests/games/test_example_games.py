@@ -128,6 +128,7 @@ def assert_mean(found, expected, their_games=np.inf):
     assert found.mean() == pytest.approx(expected, abs=4 * error)
 
 
+@pytest.mark.slow
 def test_the_first_seat_of_kuhn_poker_loses_an_eighteenth_of_a_chip():
     log = example("kuhn", ["nash"] * 2).log(range(1_000_000))
     assert_mean(log["payoff_0"], -1 / 18)

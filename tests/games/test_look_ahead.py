@@ -210,6 +210,7 @@ def test_the_searchers_games_do_not_depend_on_the_batch(table):
     assert [row for part in parts for row in part] == rows_of(table.log(range(3)))
 
 
+@pytest.mark.slow
 def test_an_idle_rule_changes_none_of_the_searchers_games():
     plain, ruled = (
         Table("skipbo", ["searcher", "greedy"], {"stock": 5}, files=files).log(range(4))

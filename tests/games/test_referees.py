@@ -14,16 +14,15 @@ TINY_DECK = {"copies": 2, "wilds": 1, "top_rank": 6, "stock": 3, "hand": 2}
 BIGGEST_GRID = {"levels": 8, "columns": 8, "values": tuple(range(16)), "copies": 16, "santos": 24}
 
 
-@settings(max_examples=100)
-@given(tables("skipbo"))
-def test_skipbo_on_drawn_tables(table):
-    audit(table)
+@pytest.mark.parametrize("count", [30, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("game", KITS)
+def test_drawn_tables(game, count):
+    @settings(max_examples=count)
+    @given(tables(game))
+    def agree(table):
+        audit(table)
 
-
-@settings(max_examples=100)
-@given(tables("santoska"))
-def test_santoska_on_drawn_tables(table):
-    audit(table)
+    agree()
 
 
 def case(game, seats, changes, *happenings, traits=()):

@@ -63,6 +63,7 @@ def test_a_fault_late_in_play_drops_the_games_that_were_already_counted(cardsim)
     assert "mine was withdrawn" in run.write_report().read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_an_entrant_that_never_answers_is_withdrawn():
     skipbo_file("mine.py", "while view.turn >= 7:\n    pass")
     outcome = commands.cardsim(line("axb"), env={"CARDSIM_DECISION_SECONDS": "0.5"})

@@ -98,6 +98,7 @@ def test_it_goes_out_in_a_match_that_is_not_yet_won():
     assert not advice.moves[0].wins_this_turn
 
 
+@pytest.mark.slow
 def test_a_rule_file_can_take_the_win_away():
     rule = f'with = "{(EXAMPLES / "rules/late_wilds.py").as_posix()}"'
     for wild_from, wins in ((1, True), (4, False)):
