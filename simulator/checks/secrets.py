@@ -113,8 +113,7 @@ class Finder:
         hidden_from = 0
         for seat in range(0 if has_scene(self.game) else real.players):
             ours, theirs = (imagined(self.game, one, seat, 0) for one in (real, other))
-            apart = dict.fromkeys(fields_apart(self.game, ours, theirs), ...)
-            hidden_from += not self._matters(ours, theirs, apart)
+            hidden_from += not self._matters(ours, theirs, dict.fromkeys(fields(self.game, ours), ...))
         return hidden_from > 1
 
     def _matters(self, world: State, other: State, cells: dict[str, Any]) -> bool:

@@ -1,6 +1,7 @@
 """How a game reads and writes a position as a person at the table would type it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -69,6 +70,15 @@ class Positions:
     read: Callable[[Any, Fields, list[Fields]], None]
     write: Callable[[Any], tuple[dict[str, Any], list[dict[str, Any]]]]  # the table's, and each seat's
     implied_rules: Callable[[Fields, list[Fields]], dict[str, Value]] = lambda table, players: {}
+
+
+def left_of(deck: Counter[int], shown: Counter[int], name: Callable[[int], object]) -> Counter[int]:
+    """The cards that a file does not show."""
+    for card in filter(None, shown - deck):
+        raise InputError(
+            f"It shows {shown[card]} of the card {name(card)}, but the deck has only {deck[card]}."
+        )
+    return deck - shown
 
 
 def read_round(state: Any, table: Fields, most_rounds: int) -> None:

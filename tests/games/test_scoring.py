@@ -6,7 +6,7 @@ from simulator.games.santoska import state
 from simulator.games.santoska.boards import cell_at
 from simulator.games.santoska.grids import remember
 from simulator.games.santoska.knowledge import slot_of
-from simulator.games.santoska.narration import card_name, face
+from simulator.games.santoska.zones import card_name, face
 
 from .santoska.idle import thrower
 from .santoska.referee import score_of

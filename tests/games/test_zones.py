@@ -239,7 +239,7 @@ def test_a_mistake_in_declaring_has_a_plain_message_and_its_line(tmp_path, old, 
     ("old", "new", "message"),
     [
         ('["Priest", "Baron"]', '["Priest", "?"]', "a card that you can see"),
-        ('["Priest", "Baron"]', '["King", "King"]', "2 of King, but the game has 1"),
+        ('["Priest", "Baron"]', '["King", "King"]', "2 of the card King, but the deck has only 1"),
         ('["Priest", "Baron"]', '["Priest", "Barron"]', "Unknown card in hand of player 1.*baron"),
         ('hand = ["?"]', 'hand = ["King@1"]', "does not know"),
         ('hand = ["?"]', f'hand = ["?"]\nlacks.hand = "{COURT}"', "cannot lie"),

@@ -91,8 +91,8 @@ def test_the_least_that_can_be_typed():
 @pytest.mark.parametrize(
     ("game", "old", "new", "message"),
     [
-        ("skipbo", "[[5], []", f"[{[5] * 12}, []", "It shows 13 5s, but the deck has only 12"),
-        ("skipbo", "[[5], []", f"[{[5] * 399}, []", "It shows 400 5s"),
+        ("skipbo", "[[5], []", f"[{[5] * 12}, []", "It shows 13 of the card 5, but the deck has only 12"),
+        ("skipbo", "[[5], []", f"[{[5] * 399}, []", "It shows 400 of the card 5"),
         ("skipbo", "7, 11]", "7, 13]", "a pile at 13, but a pile is cleared at the top rank, 12"),
         ("skipbo", "7, 11]", '7, "W"]', '"W7" for a wild that stands for 7'),
         ("skipbo", "7, 11]", "7, 11, 1]", "build has 5 piles, but the rules allow 4"),

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from ..errors import InputError, match_name
-from ..position_files import Fields, Positions, items_of, read_round
+from ..position_files import Fields, Positions, items_of, left_of, read_round
 from ..standings import has_seat, seats_in
 from ..state import NOBODY, State
 from . import storage
@@ -101,13 +101,10 @@ def _given(zones: Zones, state: State, table: Fields, players: list[Fields]) -> 
 
 def _lay_cards(zones: Zones, state: State, table: Fields, players: list[Fields]) -> None:
     readers = [(zone, owner) for zone in map(reader_of, zones.laid) for owner in zone.owners(state.players)]
-    deck = Counter(slot & CARD for zone, owner in readers for one in zone.slots(state, owner) for slot in one)
+    deck = Counter(card for zone, owner in readers for pile in zone.cards(state, owner) for card in pile)
     given = [*_given(zones, state, table, players)]
     named = Counter(slot & CARD for _, slots in given for slot in slots or ())
-    for card in (one for one in named - deck if one):
-        raise InputError(
-            f"It shows {named[card]} of {zones.faces[card].name}, but the game has {deck[card]}."
-        )
+    hidden = sorted(left_of(deck, named, lambda card: zones.faces[card].name).elements())
     rest, left_out = deck.total() - named.total(), [zone for zone, slots in given if slots is None]
     if rest < 0 or (
         rest and (len(left_out) != 1 or (left_out[0].seers | left_out[0].top_seers) & eye_of(state.seat))
@@ -116,7 +113,6 @@ def _lay_cards(zones: Zones, state: State, table: Fields, players: list[Fields])
             f"Its zones hold {named.total()} cards, but the game has {deck.total()}. "
             'Write "?" for a card that you do not know, or "9?" for nine.'
         )
-    hidden = sorted((deck - named).elements())
     for zone, slots in given:
         for slot in [NO_CARD] * rest if slots is None else slots:
             zone.put(zone, slot if slot & CARD else slot | hidden.pop())
@@ -169,9 +165,8 @@ def _written(zones: Zones, state: State) -> list[dict[str, Any]]:
                 one for one in unseen if (zone.pool, one) not in pooled or storage.has_kind(zone.lacks, one)
             )
             lacks.append([zones.faces[card].name for card in lacked])
-        if isinstance(grid := laid.field, Grid):
-            cells = [cell[0] if cell else _EMPTY for cell in cards]
-            cards = [cells[first : first + grid.columns] for first in range(0, len(cells), grid.columns)]
+        if isinstance(laid.field, Grid):
+            cards = reader_of(laid).in_rows(state, [cell[0] if cell else _EMPTY for cell in cards])
         written[owner][laid.name] = cards if laid.field.places else cards[0]
         if any(lacks) and not isinstance(laid.field, Grid):
             written[owner].setdefault("lacks", {})[laid.name] = lacks if laid.field.places else lacks[0]

@@ -32,6 +32,14 @@ class ZoneReader(NamedTuple):
         room, places = [0] * MOST_CARDS, range(self.places(state))
         return [room[: self.read(state, owner, place, room, MOST_CARDS)][::-1] for place in places]
 
+    def in_rows(self, state: State, cells: list[Any]) -> list[list[Any]]:
+        """Of a grid, from the bottom up."""
+        columns = self.columns(state)
+        return [cells[first : first + columns] for first in range(0, len(cells), columns)]
+
+    def cards(self, state: State, owner: int = NOBODY) -> list[list[int]]:
+        return [[slot & CARD for slot in slots] for slots in self.slots(state, owner)]
+
 
 class CountReader(NamedTuple):
     name: str

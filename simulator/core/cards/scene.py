@@ -24,8 +24,7 @@ def _spoken(name: str) -> str:
 def _drawn(zone: ZoneReader, state: State, groups: list[list[Card]], owner: int) -> Iterator[Zone]:
     field, name = zone.field, _spoken(zone.name)
     if isinstance(field, Grid):
-        cells, columns = [cards[0] if cards else Card("", True) for cards in groups], zone.columns(state)
-        rows = [cells[first : first + columns] for first in range(0, len(cells), columns)]
+        rows = zone.in_rows(state, [cards[0] if cards else Card("", True) for cards in groups])
         yield Zone(name, Layout.GRID, rows, owner, marked=zone.row_in_play(state, owner))
     elif isinstance(field, Hand):
         for place, cards in enumerate(groups):  # known cards first, so that their places say nothing

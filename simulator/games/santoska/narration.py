@@ -10,7 +10,8 @@ from ...core.tabletop import END_ROUND
 from . import moves
 from .boards import cell_at
 from .knowledge import slot_of
-from .state import DEALT, DREW, FIRST_NUMBER, FORGOT, LOST, RESHUFFLED, SANTOS, SantoskaState
+from .state import DEALT, DREW, FORGOT, LOST, RESHUFFLED, SANTOS, SantoskaState
+from .zones import GRID, card_name, face
 
 _VERBS = {
     "t": Verb(moves.take, ("column",), "take the open card"),
@@ -21,25 +22,7 @@ _VERBS = {
     "s": Verb(moves.stop, (), "Stop"),
     "c": Verb(moves.carry_on, (), "carry on"),
 }
-
-
-def card_name(state: SantoskaState, card: int) -> int | str:
-    if card == SANTOS:
-        return "santos"
-    colour = ("red", "black")[(card - FIRST_NUMBER) % 2]
-    return f"{colour} {state.points[card]}" if state.rules.same_suit else state.points[card]
-
-
-def face(state: SantoskaState, card: int) -> str:
-    """In at most four letters: 7, -2, 7r, -10b or S."""
-    colour, _, value = str(card_name(state, card)).rpartition(" ")
-    return "S" if card == SANTOS else value + colour[:1]
-
-
-def _grid(state: SantoskaState, seat: int) -> list[range]:
-    """Its slots, level by level."""
-    firsts = (slot_of(state, state.seats[seat], level, 0) for level in range(state.rules.levels))
-    return [range(first, first + state.rules.columns) for first in firsts]
+_BY_KIND = {verb.make(*[0] * len(verb.numbers)).kind: verb for verb in _VERBS.values()}
 
 
 class SantoskaNarrator(Narrator[SantoskaState]):
@@ -57,16 +40,8 @@ class SantoskaNarrator(Narrator[SantoskaState]):
 
     @staticmethod
     def call(move: Move) -> str:
-        calls = {
-            moves.ARRIBA: "arriba()",
-            moves.TAKE: f"take({move.target})",
-            moves.DRAW: "draw()",
-            moves.PLACE: f"place({move.target})",
-            moves.THROW: "throw()",
-            moves.STOP: "stop()",
-            moves.CARRY_ON: "carry_on()",
-        }
-        return calls.get(move.kind, repr(move))
+        verb = _BY_KIND.get(move.kind)
+        return f"{verb.make.__name__}({move.target if verb.numbers else ''})" if verb else repr(move)
 
     def _spoken(self, card: int) -> str:
         return "a Santos" if card == SANTOS else str(card_name(self.state, card))
@@ -166,7 +141,7 @@ class SantoskaNarrator(Narrator[SantoskaState]):
     def _deal(self) -> Told:
         state, playing = self.state, seats_in(self.state.playing)
         grids = {
-            seat: [[card_name(state, state.lying[slot]) for slot in row] for row in _grid(state, seat)]
+            seat: GRID.in_rows(state, [card_name(state, card) for [card] in GRID.cards(state, seat)])
             for seat in playing
         }
         event = {

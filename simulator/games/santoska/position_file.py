@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...core.errors import InputError
 from ...core.harness import LEGAL
 from ...core.options import Option, Value
-from ...core.position_files import Fields, Positions, has_rule_files, items_of, read_round
+from ...core.position_files import Fields, Positions, has_rule_files, items_of, left_of, read_round
 from ...core.standings import all_seats, has_seat, seats_in
 from ...core.state import NOBODY
 from .boards import cell_at, only
@@ -15,9 +15,9 @@ from .grids import blank_grid, remember_card_or_gap
 from .knowledge import EVERYONE, see, see_alone, slot_of, unsee_all
 from .legality import NOT_ON_TOP_LEVEL, fault_of_stop
 from .match import next_playing
-from .narration import face
 from .state import EMPTY, ENDING, HOLDING, MAX_DECK, SANTOS, STARTING, UNKNOWN, SantoskaState
 from .view import View
+from .zones import face
 
 _UNSEEN, _GAP = "?", "-"
 _KEPT = "kept"  # it was drawn and placed, so only its owner has seen it
@@ -130,13 +130,8 @@ def _place_player(state: SantoskaState, seat: int, fields: Fields, grid: list[li
 def _hidden_cards(state: SantoskaState, known: list[int]) -> list[int]:
     if state.deck_size + known.count(EMPTY) > MAX_DECK:
         raise InputError(f"The cards and the empty cells may be at most {MAX_DECK} in all.")
-    deck = Counter(state.deck[: state.deck_size])
-    seen = Counter(card for card in known if card not in (UNKNOWN, EMPTY))
-    for card in seen - deck:
-        raise InputError(
-            f"It shows {seen[card]} of the card {face(state, card)}, but the deck has only {deck[card]}."
-        )
-    return sorted((deck - seen).elements())
+    deck, seen = Counter(state.deck[: state.deck_size]), Counter(card for card in known if card != EMPTY)
+    return sorted(left_of(deck, seen, lambda card: face(state, card)).elements())
 
 
 def _lay(state: SantoskaState, lying: _Lying, hidden: list[int]) -> int:

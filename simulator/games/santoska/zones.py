@@ -1,4 +1,4 @@
-"""Santoska's packed state as zones of cards, from which its scene and the learner's features follow."""
+"""Santoska's packed state as zones of cards, which its scene, story, position files and learner all read."""
 
 from ...core.cards.deck import NO_SUIT, Face
 from ...core.cards.reading import Cards, CountReader, ZoneReader, by_depth
@@ -9,10 +9,22 @@ from ...core.scene import Layout, Scene
 from ...core.standings import has_seat
 from ...core.state import NOBODY
 from . import moves
-from .narration import face
-from .state import EMPTY, SANTOS, UNKNOWN, SantoskaState
+from .state import EMPTY, FIRST_NUMBER, SANTOS, UNKNOWN, SantoskaState
 
 _PHASES = ("STARTING", "HOLDING", "ENDING")
+
+
+def card_name(state: SantoskaState, card: int) -> int | str:
+    if card == SANTOS:
+        return "santos"
+    colour = ("red", "black")[(card - FIRST_NUMBER) % 2]
+    return f"{colour} {state.points[card]}" if state.rules.same_suit else state.points[card]
+
+
+def face(state: SantoskaState, card: int) -> str:
+    """In at most four letters: 7, -2, 7r, -10b or S."""
+    colour, _, value = str(card_name(state, card)).rpartition(" ")
+    return "S" if card == SANTOS else value + colour[:1]
 
 
 def _faces(state: SantoskaState) -> dict[int, Face]:
@@ -43,7 +55,7 @@ _DRAWN = by_depth(
     lambda state, owner, place: int(owner == state.seat and state.held != UNKNOWN),
     lambda state, owner, place, depth: state.held | eye_of(owner),
 )
-_GRID = ZoneReader(
+GRID = ZoneReader(
     "grid",
     Grid(1, 1, seen_by=NOBODY, per_seat=True),
     by_depth(_has_card, lambda state, owner, cell, depth: _slot(state, state.seats[owner].first_slot + cell)),
@@ -56,7 +68,7 @@ CARDS = Cards(
     (
         ZoneReader("open_pile", Pile(seen_by=NOBODY, top_seen_by=ALL), _OPEN_PILE),
         ZoneReader("draw_pile", Pile(seen_by=NOBODY), _DRAW_PILE),
-        _GRID,
+        GRID,
         ZoneReader("drawn_card", Hand(seen_by=OWNER, per_seat=True), _DRAWN),
     ),
     (

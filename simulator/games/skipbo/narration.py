@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 from functools import partial
 
+from ...core.cards.reading import ZoneReader
 from ...core.moves import Move
 from ...core.scene import Event, Narrator, Told, Verb, counted
 from ...core.standings import seats_in
-from ...core.state import CAPPED, STALLED, WON
+from ...core.state import CAPPED, NOBODY, STALLED, WON
 from . import discards, moves
 from .cards import NO_CARD, WILD, count_in
 from .play import card_in
 from .rows import card_at
 from .state import DEALT, DREW, PILE_FINISHED, RESHUFFLED, SkipBoState
+from .zones import DRAW_PILE, HAND, STOCK
 
 _ENDINGS = {
     WON: ("won", "Won by {}."),
@@ -43,18 +45,8 @@ def _faces(cards: Iterable[int]) -> str:
     return " ".join("W" if card == WILD else str(card) for card in cards)
 
 
-def listed(tally: int) -> tuple[int, ...]:
-    return tuple(card for card in range(1, WILD + 1) for _ in range(count_in(tally, card)))
-
-
-def _stock(state: SkipBoState, seat: int) -> list[int]:
-    """The top card first."""
-    owner = state.seats[seat]
-    return state.stocks[owner.stock_base + 1 : owner.stock_base + 1 + owner.stock_size][::-1]
-
-
-def _draw_pile(state: SkipBoState) -> list[int]:
-    return state.draw_pile[state.drawn : state.draw_end]
+def _from_top(zone: ZoneReader, state: SkipBoState, owner: int = NOBODY) -> list[int]:
+    return zone.cards(state, owner)[0][::-1]
 
 
 class SkipBoNarrator(Narrator[SkipBoState]):
@@ -113,7 +105,7 @@ class SkipBoNarrator(Narrator[SkipBoState]):
             return event, f"discards {_spoken(move.card)} on discard pile {move.target}"
         card, origin, words = self._played(move)
         if origin["from"] == "stock":
-            rest = _stock(self.state, origin["owner"])[1:]
+            rest = _from_top(STOCK, self.state, origin["owner"])[1:]
             sequel = f"; next is {_spoken(rest[0])} ({len(rest)} left)" if rest else "; it was the last"
         event = {"event": "play", "seat": seat, "card": _name(card), **origin, "build_pile": move.target}
         return event, f"plays {words}{sequel}"
@@ -121,14 +113,15 @@ class SkipBoNarrator(Narrator[SkipBoState]):
     def notice(self, notice: int, *details: int) -> Told | None:
         state = self.state
         if notice == DREW:
-            cards, hand = listed(details[0]), listed(state.seats[state.seat].hand)
+            cards = [card for card in range(1, WILD + 1) for _ in range(count_in(details[0], card))]
+            [hand] = HAND.cards(state, state.seat)
             event = {"event": "draw", "seat": state.seat, "cards": [*map(_name, cards)]}
             return (event, f"draws {_faces(cards)}, and holds {_faces(hand)}") if cards else None
         if notice == PILE_FINISHED:
             pile = state.move.target
             return {"event": "set_aside", "build_pile": pile}, f"Build pile {pile} is finished and set aside."
         if notice == RESHUFFLED:
-            cards = tuple(_draw_pile(state))
+            cards = _from_top(DRAW_PILE, state)
             words = f"Finished piles are shuffled in. The draw pile now has {len(cards)} cards."
             return {"event": "reshuffle", "draw_pile": [*map(_name, cards)]}, words
         return self._deal() if notice == DEALT else self._end(*details[:2])
@@ -152,7 +145,7 @@ class SkipBoNarrator(Narrator[SkipBoState]):
 
     def _deal(self) -> Told:
         state, rules, half = self.state, self.state.rules, self.state.players // 2
-        stocks = [_stock(state, seat) for seat in range(state.players)]
+        stocks = [_from_top(STOCK, state, seat) for seat in range(state.players)]
         teams = [[seat, seat + half] for seat in range(half) if rules.teams]
         event = {
             "event": "deal",
@@ -160,7 +153,7 @@ class SkipBoNarrator(Narrator[SkipBoState]):
             "build_piles": rules.build_piles,
             "discard_piles": rules.discard_piles,
             "stocks": [[*map(_name, stock)] for stock in stocks],
-            "draw_pile": [*map(_name, _draw_pile(state))],
+            "draw_pile": [*map(_name, _from_top(DRAW_PILE, state))],
             **({"teams": teams} if teams else {}),
             **({"totals": state.scores[: state.players]} if state.is_match else {}),
         }

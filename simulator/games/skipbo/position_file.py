@@ -4,16 +4,13 @@ import re
 from collections import Counter
 from typing import Any
 
-from ...core.cards.storage import CARD
 from ...core.errors import InputError
-from ...core.position_files import Fields, Positions, has_rule_files, items_of, read_round
+from ...core.position_files import Fields, Positions, has_rule_files, items_of, left_of, read_round
 from . import discards, piles, stocks
 from .cards import NO_CARD, WILD, unit
 from .match import MAX_GAMES, count_stocks
-from .narration import listed
-from .rows import card_at
 from .state import MAX_HAND, MAX_STOCK, Seat, SkipBoState
-from .zones import DISCARDS
+from .zones import BUILD, DISCARDS, HAND, SET_ASIDE
 
 _WILD_NAMES = r"w|wild|sb|skip-?bo"
 _LARGEST_HAND = 15
@@ -91,8 +88,7 @@ def _seat(state: SkipBoState, seat: int, fields: Fields, seen: Counter[int]) -> 
             cards.append((pile, _card(state, item, where)))
     state.scores[seat] = fields.whole("score", -(10**6), 10**6, 0)
     seen.update(card for _, card in cards)
-    if seen.total() > _deck(state).total():
-        _refuse_too_many(state, seen)
+    left_of(_deck(state), seen, _typed)  # before more are laid than there is room for
     for pile, card in cards:
         discards.put(state, seat, pile, card)
 
@@ -101,12 +97,6 @@ def _deck(state: SkipBoState) -> Counter[int]:
     return Counter(
         dict.fromkeys(range(1, state.rules.top_rank + 1), state.rules.copies) | {WILD: state.rules.wilds}
     )
-
-
-def _refuse_too_many(state: SkipBoState, cards: Counter[int]) -> None:
-    for card in cards - _deck(state):
-        name = "wilds" if card == WILD else f"{card}s"
-        raise InputError(f"It shows {cards[card]} {name}, but the deck has only {_deck(state)[card]}.")
 
 
 def _covered_wilds(table: Fields, tops: list[tuple[int, bool]]) -> set[tuple[int, int]]:
@@ -191,9 +181,8 @@ def _read(state: SkipBoState, table: Fields, players: list[Fields]) -> None:
     is_shared = _lay_stock_tops(state, table, players, seen)
     for seat, fields in enumerate(players):
         _seat(state, seat, fields, seen)
-    _refuse_too_many(state, seen)
     _set_aside(state, aside)
-    pool = _deck(state) - seen
+    pool = left_of(_deck(state), seen, _typed)
     _lay_build_piles(state, table, pool)
     _deal_hidden(state, table, players, pool)
     if is_shared:
@@ -212,20 +201,12 @@ def _typed(card: int) -> int | str:
 
 
 def _write(state: SkipBoState) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    def top(pile: int) -> int | str:
-        height = card_at(state.needs, pile) - 1
-        return f"W{height}" if piles.build_top(state, pile) == WILD else height
-
-    def covered_wilds(pile: int) -> list[int]:
-        covered = range(1, card_at(state.needs, pile) - 1)
-        return [rank for rank in covered if state.build[pile][rank - 1] == WILD]
-
     def stock(owner: Seat) -> dict[str, Any]:
         return {"stock_top": _typed(owner.stock_top) or None, "stock_size": owner.stock_size}
 
     def player(seat: int) -> dict[str, Any]:
         owner = state.seats[seat]
-        fans = [[_typed(slot & CARD) for slot in pile] for pile in DISCARDS.slots(state, seat)]
+        fans = [[*map(_typed, pile)] for pile in DISCARDS.cards(state, seat)]
         return {
             **({"stock_played": owner.stock_played} if state.shares_stock else stock(owner)),
             "hand_size": None if seat == state.seat else owner.held,
@@ -234,13 +215,14 @@ def _write(state: SkipBoState) -> tuple[dict[str, Any], list[dict[str, Any]]]:
             "score": state.scores[seat] if state.is_match or state.scores[seat] else None,
         }
 
+    build = BUILD.cards(state)
     table = {
-        "build": [*map(top, range(state.rules.build_piles))],
-        "covered_wilds": [*map(covered_wilds, range(state.rules.build_piles))],
+        "build": [f"W{len(pile)}" if pile[-1:] == [WILD] else len(pile) for pile in build],
+        "covered_wilds": [[rank for rank, card in enumerate(pile[:-1], 1) if card == WILD] for pile in build],
         **(stock(state.seats[0]) if state.shares_stock else {}),
-        "hand": [*map(_typed, listed(state.seats[state.seat].hand))],
+        "hand": [*map(_typed, HAND.cards(state, state.seat)[0])],
         "draw_pile": state.draw_end - state.drawn,
-        "set_aside": [*map(_typed, state.aside[: state.aside_size])] or None,
+        "set_aside": [*map(_typed, SET_ASIDE.cards(state)[0])] or None,
         "passes": state.idle_turns or None,
         "rounds_played": state.round or None,
     }

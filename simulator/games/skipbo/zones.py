@@ -1,4 +1,4 @@
-"""Skip-Bo's packed state as zones of cards, from which its scene and the learner's features follow."""
+"""Skip-Bo's packed state as zones of cards, which its scene, story, position files and learner all read."""
 
 from ...core.cards.deck import Deck
 from ...core.cards.reading import Cards, CountReader, ZoneReader, by_depth
@@ -51,7 +51,7 @@ _DISCARDS = by_depth(
     lambda state, owner, pile: state.seats[owner].depth[pile],
     lambda state, owner, pile, depth: discards.card_in(state, owner, pile, depth) | EVERYONE,
 )
-_BUILD = ZoneReader(
+BUILD = ZoneReader(
     "build_piles",
     Pile(seen_by=ALL, places=1),
     by_depth(_height, _built),
@@ -60,16 +60,13 @@ _BUILD = ZoneReader(
 DISCARDS = ZoneReader(
     "discards", Pile(seen_by=ALL, per_seat=True, places=1), _DISCARDS, lambda state: state.rules.discard_piles
 )
+DRAW_PILE = ZoneReader("draw_pile", Pile(seen_by=NOBODY), _DRAW_PILE)
+SET_ASIDE = ZoneReader("set_aside", Hand(seen_by=ALL), _SET_ASIDE)
+STOCK = ZoneReader("stock", Pile(seen_by=NOBODY, top_seen_by=ALL, per_seat=True), _STOCK)
+HAND = ZoneReader("hand", Hand(seen_by=OWNER, per_seat=True), _read_hand)
 CARDS = Cards(
     lambda state: _FACES,
-    (
-        _BUILD,
-        ZoneReader("draw_pile", Pile(seen_by=NOBODY), _DRAW_PILE),
-        ZoneReader("set_aside", Hand(seen_by=ALL), _SET_ASIDE),
-        ZoneReader("stock", Pile(seen_by=NOBODY, top_seen_by=ALL, per_seat=True), _STOCK),
-        DISCARDS,
-        ZoneReader("hand", Hand(seen_by=OWNER, per_seat=True), _read_hand),
-    ),
+    (BUILD, DRAW_PILE, SET_ASIDE, STOCK, DISCARDS, HAND),
     (
         CountReader("score", True, lambda state, seat: state.scores[seat]),
         CountReader("stock_played", True, lambda state, seat: state.seats[seat].stock_played),
