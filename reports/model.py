@@ -35,7 +35,7 @@ class MeasureInfo:
 
 @dataclass(frozen=True)
 class RatioMeasure(MeasureInfo):
-    """A ratio of two sums over games, such as a game's winning margin."""
+    """A ratio of two sums over games that are never below 0, such as a game's winning margin."""
 
     amount: Callable[[Columns], NDArray[Any]]  # the numerator, for each game
     cases: Callable[[Columns], NDArray[Any]]  # the denominator, which may be 0 in every game

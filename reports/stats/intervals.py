@@ -80,7 +80,10 @@ class Sample:
         spread = student(z, self.trainings - 1) * self.between if self.between else 0
         if self.freedom is not None:
             z = student(z, self.freedom)
-        down = self._reach(z, self.mean - self.floor, -self.lean)
+        if math.isinf(z) and math.isinf(self.ceiling):
+            return Estimate(self.mean, -math.inf, math.inf)
+        # With no ceiling, the floor only cuts the interval short.
+        down = self._reach(z, math.inf if math.isinf(self.ceiling) else self.mean - self.floor, -self.lean)
         up = self._reach(z, self.ceiling - self.mean, self.lean)
         down, up = max(down, spread), max(up, min(spread, self.ceiling - self.mean))
         return Estimate(self.mean, max(self.mean - down, min(self.floor, self.mean)), self.mean + up)

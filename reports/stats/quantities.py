@@ -19,6 +19,7 @@ Whose = str | int | None  # a strategy's label, a seat, or None for everyone
 RATE_THAT_MATTERS = 0.01
 OWN_THAT_MATTERS = 0.02  # of a user's number, or of its spread. A win's spread is 0.5, so the two agree
 _ROUNDING = 1e-12
+_DEALS_FOR_A_SIGN = 6  # a number that is below 0 in half its deals hides that for so long 1 time in 64
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,18 @@ class Quantity:
     def variety(self, tally: Tally) -> Variety | None:
         return tally.payoffs if self.payoffs else tally.varieties.get(next(iter(self.weights)))
 
+    def least(self, tally: Tally) -> float:
+        """Its floor. A user's number or a payoff is taken to have one at 0, if no deal has gone below it."""
+        variety = self.variety(tally) if self.payoffs < 2 and tally.deals >= _DEALS_FOR_A_SIGN else None
+        return 0 if variety and variety.smallest >= 0 else self.floor
+
     def sample(self, tally: Tally) -> Sample:
         """It must have `deals`."""
-        sample = self._of_deals(tally)
-        return Paired.of(tally, self).with_trainings(sample) if tally.table.trainings > 1 else sample
+        sample, trainings = self._of_deals(tally), tally.table.trainings
+        if trainings < 2:
+            return sample
+        paired = Paired.of(tally, self)
+        return with_trainings(sample, paired.errors, trainings, paired.buckets)
 
     def _of_deals(self, tally: Tally) -> Sample:
         """A ratio has the variance of its linear approximation."""
@@ -72,7 +81,8 @@ class Quantity:
         variance = tally.variance(residual.weights) / self.cases(tally) ** 2 * (deals / tally.deals)
         if math.isfinite(self.ceiling):
             return Sample(mean, variance, deals, self.floor, self.ceiling)
-        sample = Sample(mean, variance * deals / max(deals - 1, 1), deals, self.floor, freedom=deals - 1)
+        variance = variance * deals / max(deals - 1, 1)
+        sample = Sample(mean, variance, deals, self.least(tally), freedom=deals - 1)
         if self.payoffs:  # a deal not yet seen may pay any seat as much, or as little, as any has been paid
             return replace(sample, unseen=self.longest(tally), doubt=tally.payoffs.doubt)
         if variety := self.variety(tally):
@@ -85,7 +95,7 @@ class Quantity:
 STALLS = Quantity({series.STALLS: 1}, 0, 1)
 DRAWS = Quantity({series.DRAWN: 1}, 0, 1)
 TABLE_WINS = Quantity({series.DECIDED: 1}, 0, 1)  # of those who play together
-TURNS = Quantity({series.TURNS: 1}, per={series.FINISHED: 1})
+TURNS = Quantity({series.TURNS: 1}, 0, per={series.FINISHED: 1})
 
 
 def decided(tally: Tally) -> float:
@@ -236,8 +246,8 @@ def skill_share(table: TableInfo) -> Quantity | None:
 
 
 def of_measure(measure: RatioMeasure) -> Quantity:
-    floor, ceiling = (0, 1) if measure.unit == "share" else (-math.inf, math.inf)
-    return Quantity({series.amount(measure): 1}, floor, ceiling, {series.cases(measure): 1})
+    ceiling = 1 if measure.unit == "share" else math.inf
+    return Quantity({series.amount(measure): 1}, 0, ceiling, {series.cases(measure): 1})
 
 
 def usual_pace(assumed: Pace, usual_minutes: float, usual: Sequence[Tally]) -> Pace:
@@ -281,7 +291,7 @@ class Paired:
             (sums - cases * mean) / cases.sum() * (buckets / max(buckets - 1, 1)) ** 0.5,
             quantity.deals(tally),
             buckets,
-            quantity.floor,
+            quantity.least(tally),
             quantity.ceiling,
             quantity.longest(tally),
             variety.doubt if variety else "",
@@ -328,14 +338,6 @@ class Paired:
             max(self.trainings, other.trainings),
         )
 
-    def with_trainings(self, sample: Sample) -> Sample:
-        """Each training has every nth bucket, and their errors add up to how far it lies from the rest."""
-        count = min(self.trainings, self.buckets)
-        if count < 2:
-            return sample
-        errors = self.errors.reshape(-1, self.trainings).sum(axis=0)
-        return replace(sample, trainings=count, between=math.sqrt(_variance(errors) * count / (count - 1)))
-
     def sample(self) -> Sample:
         touched = int(np.count_nonzero(np.abs(self.parts) > _ROUNDING * self.longest))
         # A change that touches few deals shows little of its variance, so allow for large ones not yet seen.
@@ -350,7 +352,16 @@ class Paired:
             self.longest * (untouched if _variance(self.errors) > (_ROUNDING * self.longest) ** 2 else 1),
             doubt=self.doubt if is_rare(touched, self.buckets) else "",
         )
-        return self.with_trainings(sample)
+        return with_trainings(sample, self.errors, self.trainings, self.buckets)
+
+
+def with_trainings(sample: Sample, errors: NDArray[np.float64], trainings: int, buckets: int) -> Sample:
+    """Each training has every nth bucket, and their `errors` add up to how far it lies from the rest."""
+    count = min(trainings, buckets)
+    if count < 2:
+        return sample
+    errors = errors.reshape(-1, trainings).sum(axis=0)
+    return replace(sample, trainings=count, between=math.sqrt(_variance(errors) * count / (count - 1)))
 
 
 def _doubt(means: Sequence[Paired]) -> str:

@@ -19,12 +19,11 @@ from reports import teams
 from reports.model import RunInfo, TableInfo, grouped, labels_at
 from reports.stats import quantities
 from reports.stats.intervals import Confidence, Estimate, Sample
-from reports.stats.quantities import Paired, Quantity, pooled, team_worth, worth
+from reports.stats.quantities import Paired, Quantity, pooled, team_worth, with_trainings, worth
 from reports.stats.tally import BUCKETS, Tally
 
 Pair = tuple[str, str]
 Floats = NDArray[np.float64]
-Strength = tuple[float, float]  # its natural logarithm, and the variance of that
 
 _MOST_STEPS = 100
 _UNSEEN_WINS = 0.5  # deals' worth, for each side: without them, a few tied deals would look exact
@@ -74,8 +73,8 @@ class _Model:
         return gradient, information
 
 
-def fit(names: Sequence[str], meetings: Sequence[Meeting], anchor: Sequence[str]) -> list[Strength]:
-    """The strengths of `anchor` average 0. Empty if the results leave some difference open, or infinite."""
+def fit(names: Sequence[str], meetings: Sequence[Meeting], anchor: Sequence[str]) -> list[Sample]:
+    """The ratings of `anchor` average 0. Empty if the results leave some difference open, or infinite."""
     if not meetings:
         return []
     model = _Model({name: place for place, name in enumerate(names)}, meetings)
@@ -92,13 +91,18 @@ def fit(names: Sequence[str], meetings: Sequence[Meeting], anchor: Sequence[str]
         longest = float(np.abs(step).max())
         strengths += step / max(longest, 1)  # a full Newton step can overshoot on lopsided results
         if longest < 1e-7:
-            variances = _variances(model, meetings, strengths, centring @ np.linalg.inv(held))
-            return list(zip((centring @ strengths).tolist(), variances.tolist(), strict=True))
+            errors, unseen = _errors(model, meetings, strengths, centring @ np.linalg.inv(held))
+            return [_sample(*one, meetings) for one in zip(centring @ strengths, errors, unseen, strict=True)]
     return []
 
 
-def _variances(model: _Model, meetings: Sequence[Meeting], strengths: Floats, inverse: Floats) -> Floats:
-    """The infinitesimal jackknife: how the ratings move as each bucket of deals counts more at all tables."""
+def _errors(
+    model: _Model, meetings: Sequence[Meeting], strengths: Floats, inverse: Floats
+) -> tuple[Floats, Floats]:
+    """The infinitesimal jackknife: how the strengths move as each bucket of deals counts more at all tables.
+
+    Beside that, the variance that wins not yet seen add to each.
+    """
     scores, unseen = np.zeros((model.count, BUCKETS)), np.zeros(model.count)
     for meeting, players, chances in zip(meetings, model.players, model.chances(strengths), strict=True):
         tally, sides = meeting.tally, len(meeting.teams)
@@ -107,7 +111,14 @@ def _variances(model: _Model, meetings: Sequence[Meeting], strengths: Floats, in
         np.add.at(scores, players[:sides], (surprise @ errors)[:, None] / players.shape[1])
         response = inverse[:, players[:sides]].mean(axis=2) @ surprise
         unseen += (response**2).sum(axis=1) * _UNSEEN_WINS / tally.deals**2
-    return np.asarray(((inverse @ scores) ** 2).sum(axis=1) + unseen, np.float64)
+    return inverse @ scores, unseen
+
+
+def _sample(strength: float, errors: Floats, unseen: float, meetings: Sequence[Meeting]) -> Sample:
+    deals = min(meeting.tally.deals for meeting in meetings)
+    variance, buckets = float((errors**2).sum() + unseen), min(deals, BUCKETS)
+    sample = Sample(float(strength) * ELO, variance * ELO**2 * deals, deals, freedom=buckets - 1)
+    return with_trainings(sample, errors * ELO, max(one.tally.table.trainings for one in meetings), buckets)
 
 
 @dataclass(frozen=True)
@@ -191,12 +202,7 @@ def _rated(
     for used in (alone, parts):
         close = (pair for pair, share in _shares(used).items() if RARE_WINS <= share <= 1 - RARE_WINS)
         anchor = largest(_circles(core, close))
-        if found := fit(core, used, anchor):
-            deals = min(meeting.tally.deals for meeting in used)
-            samples = (
-                Sample(mean * ELO, variance * ELO**2 * deals, deals, freedom=min(deals, BUCKETS) - 1)
-                for mean, variance in found
-            )
+        if samples := fit(core, used, anchor):
             return {
                 name: Rating(**vars(confidence.estimate(sample)), in_mean=name in anchor)
                 for name, sample in zip(core, samples, strict=True)

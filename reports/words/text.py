@@ -178,7 +178,7 @@ def plus_minus(
 ) -> str:
     """For narrow cells, with `most` decimals. Gives the longer side of a lopsided interval.
 
-    Where that would make a clear change look as if it could be 0, it gives the ends.
+    It gives the ends where that would let a clear change pass for 0, or a length or a count go below 0.
     """
     if isinstance(estimate, Unmeasured):
         return figure(estimate, unit, signed)
@@ -190,11 +190,9 @@ def plus_minus(
     while not signed and 1e-14 < abs(estimate.value) < 0.5 * 10**-decimals:  # what happened is never 0
         decimals += 1
     shown = number(estimate.value, decimals, signed) + unit
-    if (
-        signed
-        and estimate.excludes_zero()
-        and round(abs(estimate.value), decimals) <= max(round(reach, decimals), 10**-decimals)
-    ):
+    size, side = round(abs(estimate.value), decimals), round(reach, decimals)
+    hides_change = signed and estimate.excludes_zero() and size <= max(side, 10**-decimals)
+    if hides_change or (unit != "%" and estimate.low >= 0 and size < side < math.inf):
         value = number(estimate.value, decimals_for(estimate, 0), signed)
         return f"{value}{unit} ({bounds(estimate, '', signed, 0)})"
     if reach == 0 or (most == 0 and reach < 0.5):

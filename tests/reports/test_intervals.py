@@ -1,7 +1,12 @@
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
 
+from reports.model import OwnMeasureInfo
+from reports.render.sections import sections
+from reports.render.summary import summarize
 from reports.stats import quantities
 from reports.stats.analysis import Analysis
 from reports.stats.intervals import Confidence, Sample, student
@@ -119,6 +124,41 @@ def test_no_rate_has_an_interval_of_zero_width(how, deals):
     for rate in (*result.seats, *result.strategies, *shares):
         assert 0 <= rate.low <= rate.value <= rate.high <= 1
         assert rate.high - rate.low > 1 / 500
+
+
+def lopsided(deals, trainings=0, shift=0):
+    """One game is far longer than the rest, and has far more of everything."""
+    spent, paid = (
+        OwnMeasureInfo("spent", "Spent", "whole", False),
+        OwnMeasureInfo("payoff", "", "fraction", True),
+    )
+    table = toy.table(["a"], own_measures=(spent,), payoff=paid, trainings=trainings)
+    amounts = np.array([900, *range(1, deals)])
+    log = toy.play(table, deals) | dict.fromkeys(["turns", "lead_changes", "margin"], amounts)
+    log |= {"spent": amounts + shift} | dict.fromkeys(["payoff_0", "payoff_1"], 1.0 * amounts + shift)
+    return Analysis(toy.run([table]), [toy.tally_of(table, log)])
+
+
+@pytest.mark.parametrize("trainings", [0, 4])
+def test_what_cannot_be_negative_has_no_lower_end_below_0(trainings):
+    analysis = lopsided(20, trainings)
+    summary = summarize(analysis)
+    [table] = summary["tables"]
+    figures = [table["measures"][key] for key in ("lead_changes", "margin", "spent")]
+    figures += [table["turns"], table["minutes"], table["seats"][0]["payoff"]]
+    assert [one["low"] for one in figures] == [0] * 6
+    assert re.search(r"takes about \d+ minutes \(0 to \d+\)", " ".join(summary["verdict"]))
+    shown = [part for part in sections(analysis) if part.key in ("length", "own", "design")]
+    cells = " ".join(cell for part in shown for sheet in part.sheets for row in sheet.rows for cell in row)
+    assert cells.count("(0 to ") == 5
+    assert all(float(mean) >= float(side) for mean, side in re.findall(r" ([1-9][\d.]*) ±([\d.]+)", cells))
+
+
+@pytest.mark.parametrize(("deals", "shift"), [(20, -2), (5, 0)], ids=["one was", "too few to tell"])
+def test_a_users_number_that_may_be_negative_keeps_its_lower_end(deals, shift):
+    [result] = lopsided(deals, shift=shift).results.values()
+    assert result.measures["spent"].low < 0 and result.seats[0].low < 0
+    assert result.mean_turns.low == 0
 
 
 def test_holm_steps_down_and_stops_at_the_first_failure():

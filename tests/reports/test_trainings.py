@@ -10,7 +10,9 @@ from reports.render.page import write_report
 from reports.render.summary import summarize
 from reports.render.terminal import printout
 from reports.stats.analysis import Analysis
+from reports.stats.intervals import Confidence
 from reports.stats.stopping import is_settled
+from reports.stats.tournaments import ratings
 
 from . import synthetic as toy
 
@@ -55,6 +57,24 @@ def test_a_taste_that_a_training_has_at_both_tables_cancels():
     turns = summary["comparisons"][0]["effects"]["turns"]
     assert turns["verdict"] == "changed" and -6 < turns["low"] < -4 < turns["high"] < -2
     assert "The ranges count how the learner's 4 trainings differ" in summary["verdict"][-1]
+
+
+@pytest.mark.parametrize(("trainings", "fewest", "most"), [(4, 0, 15), (1, 70, 200)])
+def test_ratings_count_how_the_trainings_differ(trainings, fewest, most):
+    """On average the learner is as strong as its rivals, so its true rating is 0."""
+    pairs = [("learner", "a"), ("learner", "b"), ("a", "b")]
+    tables = [toy.table(pair, index=at, trainings=trainings * (at < 2)) for at, pair in enumerate(pairs)]
+    logs, dice, misses = [toy.play(table, 1024) for table in tables], np.random.default_rng(0), 0
+    for _ in range(200):
+        chances, tallies = 0.5 + dice.normal(0, 0.08, 4), []
+        for table, log in zip(tables, logs, strict=True):
+            chance = chances[log["deal"] % 4] if "learner" in table.labels else 0.5
+            first_wins = dice.random(len(log["deal"])) < chance
+            winners = 1 << np.where(first_wins, log["seating"], 1 - log["seating"])
+            tallies.append(toy.tally_of(table, log | {"winners": winners}))
+        rating = ratings(["learner", "a", "b"], tallies, Confidence())["learner"]
+        misses += not rating.low < 0 < rating.high
+    assert fewest <= misses <= most
 
 
 def test_a_run_stops_though_its_trainings_differ_by_more_than_the_precision():
