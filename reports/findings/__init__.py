@@ -50,9 +50,7 @@ def verdict(analysis: Analysis) -> Findings:
 
     if not set(dependent) <= set(found[: fitting()]):
         closing.insert(0, _also_depending(analysis))
-    limits = [*trends.limits(analysis), *cautions.of_house_rules(analysis), *lineups.fixed_seats(analysis)]
-    limits += [*contests.draws(analysis, many=False), *cautions.payoffs(analysis), *cautions.bases(analysis)]
-    limits += cautions.trainings(analysis)
+    limits = [*trends.limits(analysis), *cautions.limits(analysis)]
     return Findings([*found[: fitting()], *closing], found[fitting() :], limits)
 
 

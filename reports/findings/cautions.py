@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from reports.findings import contests
 from reports.findings.clauses import MOST_NAMES
 from reports.model import TableInfo, differing, grouped
 from reports.stats.analysis import Analysis
@@ -19,45 +20,29 @@ _MOST_EXTREMES = 3
 
 def warnings(analysis: Analysis, beside_answer: bool = False) -> list[str]:
     """The answer opens with the table that stalls most, so beside it one such table needs no warning."""
-    is_told = beside_answer and sum(result.is_broken for result in analysis.results.values()) == 1
-    broken = () if is_told else _broken(analysis)
-    return [*analysis.run.warnings, *_unfinished(analysis), *broken, *_at_ceiling(analysis)]
-
-
-def _unfinished(analysis: Analysis) -> Iterator[str]:
-    if not analysis.run.complete:
-        waiting = len(analysis.run.tables) - len(analysis.results)
+    run, results, found = analysis.run, analysis.results.values(), [*analysis.run.warnings]
+    if not run.complete:
+        waiting, games = len(run.tables) - len(results), text.counted(analysis.games, "game")
         empty = f", with none yet at {text.counted(waiting, 'table')}" if waiting else ""
-        games = text.counted(analysis.games, "game")
-        yield f"This run is unfinished: the figures come from {games} so far{empty}."
-
-
-def _broken(analysis: Analysis) -> Iterator[str]:
-    broken = [result for result in analysis.results.values() if result.is_broken]
-    broken.sort(key=lambda result: -result.stall_share)
-    for is_clear in (True, False):
-        if found := [result for result in broken if (result.stalls.low > BROKEN_SHARE) == is_clear]:
-            yield (
-                f"Too many games {'never finish' if is_clear else 'may never finish'}: "
-                f"{text.listed(map(_unfinished_at, found), _MOST_TABLES)}."
-            )
+        found.append(f"This run is unfinished: the figures come from {games} so far{empty}.")
+    broken = sorted((result for result in results if result.is_broken), key=lambda one: -one.stall_share)
+    for is_clear in () if beside_answer and len(broken) == 1 else (True, False):
+        if places := [_unfinished_at(one) for one in broken if (one.stalls.low > BROKEN_SHARE) == is_clear]:
+            never = "never finish" if is_clear else "may never finish"
+            found.append(f"Too many games {never}: {text.listed(places, _MOST_TABLES)}.")
+    if (stopping := run.stopping) and (cut := [one.table for one in results if one.stopped == "ceiling"]):
+        goal = "a decision" if stopping.precision is None else f"±{_limit(analysis, stopping.precision)}"
+        found.append(
+            f"The ceiling of {text.counted(stopping.max_games, 'game')} came before {goal} at "
+            f"{text.listed(map(naming.table_name, cut), _MOST_TABLES)}. Raise --max-games to go on."
+        )
+    return found
 
 
 def _unfinished_at(result: TableResult) -> str:
     table, rules = result.table, naming.rules_of(result.table)
     share = text.joined(text.one_in(result.stall_share), rules, by=" with ")
     return f"{share} ({naming.who(table)}, table {table.index})"
-
-
-def _at_ceiling(analysis: Analysis) -> Iterator[str]:
-    stopping = analysis.run.stopping
-    cut = [result.table for result in analysis.results.values() if result.stopped == "ceiling"]
-    if stopping and cut:
-        goal = "a decision" if stopping.precision is None else f"±{_limit(analysis, stopping.precision)}"
-        yield (
-            f"The ceiling of {text.counted(stopping.max_games, 'game')} came before {goal} at "
-            f"{text.listed(map(naming.table_name, cut), _MOST_TABLES)}. Raise --max-games to go on."
-        )
 
 
 def _limit(analysis: Analysis, given: float | None) -> str:
@@ -88,22 +73,26 @@ def stopping_note(analysis: Analysis) -> str:
     )
 
 
-def payoffs(analysis: Analysis) -> Iterator[str]:
+def limits(analysis: Analysis) -> Iterator[str]:
+    """The small print on these players and seats."""
+    tables = [result.table for result in analysis.results.values()]
+    yield from _not_written_for(analysis)
+    yield from _overruled(analysis)
+    if any(table.has_fixed_seats for table in tables):
+        yield (
+            f"The seats are fixed, so each {words_for(analysis.run).noun} mixes a player's skill "
+            "with the luck of its seat. Balanced seats would tell them apart."
+        )
+    yield from contests.draws(analysis, many=False)
     if payoff := analysis.run.payoff:
         named = f" (“{payoff.title}”)" * (payoff.title.lower() != payoff.key)
         yield f"Players are judged by their payoff{named}, of which more is better, and not by their wins."
-
-
-def bases(analysis: Analysis) -> Iterator[str]:
-    """A searcher is only somewhat better than the strategy that it builds on."""
-    searchers = (e for result in analysis.results.values() for e in result.table.entrants if e.base)
-    found = grouped(dict.fromkeys((e.label, e.base) for e in searchers), lambda pair: pair[0])
-    if parts := [f"{one} builds on {' or '.join(base for _, base in found[one])}" for one in found]:
+    # A searcher is only somewhat better than the strategy that it builds on.
+    searchers = dict.fromkeys((e.label, e.base) for table in tables for e in table.entrants if e.base)
+    if found := grouped(searchers, lambda pair: pair[0]):
+        parts = (f"{one} builds on {' or '.join(base for _, base in found[one])}" for one in found)
         yield f"{text.listed(parts, MOST_NAMES)}."
-
-
-def trainings(analysis: Analysis) -> Iterator[str]:
-    if (count := max(result.table.trainings for result in analysis.results.values())) > 1:
+    if (count := max(table.trainings for table in tables)) > 1:
         yield (
             f"The ranges count how the learner's {count} trainings differ, which more games cannot narrow. "
             "Other players, named with -s, may find otherwise."
@@ -125,10 +114,6 @@ def unlearned(analysis: Analysis) -> list[str]:
         f"{label} has not learned to play{where}, unless {cause}: {why}.",
         f"So nothing is claimed from {'those' if where else 'its'} games: raise --effort, or name others.",
     ]
-
-
-def of_house_rules(analysis: Analysis) -> list[str]:
-    return [*_not_written_for(analysis), *_overruled(analysis)]
 
 
 def _not_written_for(analysis: Analysis) -> Iterator[str]:

@@ -65,14 +65,6 @@ def best_team(analysis: Analysis) -> Iterator[str]:
         yield f"Not enough games to tell {naming.who(table)} from {second}{where}, the first {figures}."
 
 
-def fixed_seats(analysis: Analysis) -> Iterator[str]:
-    if any(result.table.has_fixed_seats for result in analysis.results.values()):
-        yield (
-            f"The seats are fixed, so each {words_for(analysis.run).noun} mixes a player's skill "
-            "with the luck of its seat. Balanced seats would tell them apart."
-        )
-
-
 def _paragraphs(analysis: Analysis, results: Sequence[TableResult], of_game: bool) -> Iterator[Paragraph]:
     if results[0].table.together:
         yield [_of_table(results)]

@@ -100,7 +100,7 @@ def of_table(analysis: Analysis, table: TableInfo) -> Json:
         "deals": result.tally.deals if result else 0,
         "stopped": result and result.stopped,
         "outcomes": dict(result.outcomes) if result else dict.fromkeys(OUTCOMES, 0),
-        "fair_share": None if table.together else result and quantities.fair_share(table).mean(result.tally),
+        "fair_share": None if table.together else result and quantities.wins(table, None).mean(result.tally),
         "turns": spreads["turns"] | of_estimate("mean", result.mean_turns if result else None),
         "rounds": spreads["rounds"],
         "minutes": spreads["minutes"] | of_estimate("mean", result.mean_minutes if result else None),

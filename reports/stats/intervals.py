@@ -124,11 +124,6 @@ def student(z: float, freedom: int) -> float:
     return math.sqrt(freedom * math.expm1(found**2 / freedom))
 
 
-@lru_cache(maxsize=1024)
-def _normal(alpha: float) -> float:
-    return -NormalDist().inv_cdf(alpha / 2)
-
-
 @dataclass(frozen=True)
 class Confidence:
     """95% confidence, allowing for the way in which the run chose its number of games."""
@@ -140,10 +135,10 @@ class Confidence:
         """How many standard errors make an interval, if `family` intervals must all hold at once."""
         alpha = ALPHA / family
         if self.stopping is None:
-            return _normal(alpha)
+            return -NormalDist().inv_cdf(alpha / 2)
         if self.stopping.precision is not None:
             # Stopping on an interval's width, not its place, costs little coverage. This more than repays it.
-            return _normal(alpha / 2)
+            return -NormalDist().inv_cdf(alpha / 4)
         # Robbins's normal mixture, which holds at every number of deals at once.
         growth = deals / _SEQUENCE_PRIOR_DEALS
         return math.sqrt((1 + 1 / growth) * math.log((1 + growth) / alpha**2))

@@ -135,10 +135,6 @@ def minutes(pace: Pace) -> Quantity:
     return replace(TURNS, weights=weights)
 
 
-def fair_share(table: TableInfo) -> Quantity:
-    return Quantity({series.DECIDED: 1 / table.players}, 0, 1 / table.players)
-
-
 def _holder(table: TableInfo, whose: Whose) -> tuple[str, int]:
     """Its name in a tally, and its number of seats."""
     if isinstance(whose, str):
@@ -148,9 +144,11 @@ def _holder(table: TableInfo, whose: Whose) -> tuple[str, int]:
 
 
 def wins(table: TableInfo, whose: Whose) -> Quantity:
-    """For each seat that is held."""
-    if table.together or whose is None:
-        return TABLE_WINS if table.together else fair_share(table)
+    """For each seat that is held. For everyone, that is the fair share."""
+    if table.together:
+        return TABLE_WINS
+    if whose is None:
+        return Quantity({series.DECIDED: 1 / table.players}, 0, 1 / table.players)
     (name, seats), sides = _holder(table, whose), table.sides
     if isinstance(whose, int):
         return Quantity({name: 1}, 0, 1 / sides.count(sides[whose]))

@@ -43,16 +43,12 @@ def _ceiling(table: TableInfo, stopping: Stopping) -> int:
 def _answer(tally: Tally, stopping: Stopping, tables: int) -> Reason | None:
     if tally.deals == 0:
         return None
-    confidence = Confidence(stopping, counts_trainings=False)
-    if stopping.precision is None and tally.table.has_rivals:
+    table, confidence = tally.table, Confidence(stopping, counts_trainings=False)
+    if stopping.precision is None and table.has_rivals:
         found = contest(tally, confidence, tables)
         return "decided" if found.has_winner else None if found.unresolved else "within_margin"
     # Without rivals there is no contest to decide, so the margin serves as the precision.
     precision = margin_of(tally, stopping.precision or stopping.margin)
-    return "precise" if _widest_reach(tally, confidence) <= precision else None
-
-
-def _widest_reach(tally: Tally, confidence: Confidence) -> float:
-    table = tally.table
     rates = [*(quantities.worth(table, seat) for seat in range(table.players)), *quantities.worths(table)]
-    return max(confidence.estimate(rate.sample(tally)).reach() for rate in rates)
+    widest = max(confidence.estimate(rate.sample(tally)).reach() for rate in rates)
+    return "precise" if widest <= precision else None

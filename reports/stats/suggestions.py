@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from reports.model import TableInfo, Value, grouped
 from reports.stats.analysis import Analysis
+from reports.stats.comparisons import settings_of
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
 from reports.stats.trends import first_player, is_of_equals
@@ -45,13 +46,14 @@ def what_to_play(analysis: Analysis) -> Mapping[tuple[int, int, int], Suggestion
 
 def _candidates(analysis: Analysis) -> Iterator[Suggestion]:
     lineups = [results for results in analysis.base_lineups if _varies_only_rules(results[0].table)]
-    contests = [{_rules(r): r for r in results} for results in lineups if analysis.shows_skill(results)]
+    skilled = filter(analysis.shows_skill, lineups)
+    contests = [{settings_of(result.table): result for result in results} for results in skilled]
     for timed in [results for results in lineups if is_of_equals(results)] or lineups[:1]:
-        fitting = [one for one in contests if all(_rules(result) in one for result in timed)]
+        fitting = [one for one in contests if all(settings_of(result.table) in one for result in timed)]
         first = timed[0].table
-        own = [one for one in fitting if first_player(one[_rules(timed[0])].table) == first_player(first)]
+        own = [one for one in fitting if first_player(one[settings_of(first)].table) == first_player(first)]
         for result in timed:
-            contest = (own or fitting)[0][_rules(result)] if fitting else None
+            contest = (own or fitting)[0][settings_of(result.table)] if fitting else None
             is_broken = result.is_broken or (contest and contest.is_broken)
             if result.finished and not (is_broken or result.table.why_extreme):
                 yield Suggestion(result, result.spreads["minutes"].mean, contest)
@@ -60,10 +62,6 @@ def _candidates(analysis: Analysis) -> Iterator[Suggestion]:
 def _varies_only_rules(table: TableInfo) -> bool:
     varied = table.varied.keys() - {"players"}
     return bool(varied) and varied <= table.rules.keys()
-
-
-def _rules(result: TableResult) -> tuple[object, ...]:
-    return result.table.players, *result.table.rules.items()
 
 
 def _best(suggestions: Sequence[Suggestion], minutes: int) -> Suggestion | None:

@@ -199,15 +199,12 @@ def table_name(table: TableInfo) -> str:
 
 def common_specs(tables: Sequence[TableInfo]) -> dict[str, str]:
     """For each label, what plays under it at all of these tables."""
-    entrants = grouped(dict.fromkeys(e for table in tables for e in table.entrants), lambda e: e.label)
-    return {label: _common_spec(found) for label, found in entrants.items()}
-
-
-def _common_spec(entrants: Sequence[EntrantInfo]) -> str:
-    parts = [_parts(entrant.spec) for entrant in entrants]
-    name, *parameters = parts[0]
-    shared = [parameter for parameter in parameters if all(parameter in other for other in parts)]
-    return f"{name}:{','.join(shared)}" if shared else name
+    specs, entrants = {}, dict.fromkeys(entrant for table in tables for entrant in table.entrants)
+    for label, same in grouped(entrants, lambda entrant: entrant.label).items():
+        (name, *parameters), *others = (_parts(entrant.spec) for entrant in same)
+        shared = (parameter for parameter in parameters if all(parameter in other for other in others))
+        specs[label] = text.joined(name, ",".join(shared), by=":")
+    return specs
 
 
 def partnerships(tables: Sequence[TableInfo]) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 
 from reports.model import Value
 from reports.stats.intervals import Estimate, Unmeasured
@@ -25,12 +26,9 @@ def value(setting: Value) -> str:
 
 
 def _runs(numbers: tuple[int, ...]) -> Iterable[str]:
-    start = 0
-    for end in range(1, len(numbers) + 1):
-        if end == len(numbers) or numbers[end] != numbers[end - 1] + 1:
-            run = numbers[start:end]
-            yield from [f"{run[0]}..{run[-1]}"] if len(run) > 2 else map(str, run)
-            start = end
+    for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        run = [number for _, number in pairs]
+        yield from [f"{run[0]}..{run[-1]}"] if len(run) > 2 else map(str, run)
 
 
 def settings(chosen: Mapping[str, Value]) -> str:

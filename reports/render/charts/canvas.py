@@ -15,7 +15,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import Normalize
+from matplotlib.colors import CenteredNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -308,26 +308,12 @@ def _density(found: Distribution, end: float) -> tuple[NDArray[np.float64], NDAr
 
 
 @dataclass(frozen=True)
-class Shades:
-    """A colour scale that several heat maps can share."""
-
-    low: float
-    high: float
-    diverges: bool
-
-    @staticmethod
-    def around(centre: float, values: Sequence[float], least: float) -> "Shades":
-        """`least` keeps noise, and differences too small to matter, from looking large."""
-        reach = max([least, *(abs(value - centre) for value in values)])
-        return Shades(centre - reach, centre + reach, diverges=True)
-
-
-@dataclass(frozen=True)
 class HeatMap(Chart):
     rows: Sequence[str]
     columns: Sequence[str]
     cells: Mapping[tuple[int, int], Estimate]
-    shades: Shades
+    span: Sequence[float]  # what the colours must cover, so that several maps can share a scale
+    centre: float | None  # from which they diverge, if any
     unit: str
     x_title: str = ""
     y_title: str = ""
@@ -345,8 +331,9 @@ class HeatMap(Chart):
         is_large = max(values.shape) > MOST_CELLS_WITH_TEXT
         # A pale cell would pass for an even result, where there is no figure to say otherwise.
         blank = "#9aa3ad" if is_large else "#f2f3f5"
-        colours = matplotlib.colormaps["PuOr" if self.shades.diverges else "Blues"].with_extremes(bad=blank)
-        scale = Normalize(self.shades.low, self.shades.high)
+        colours = matplotlib.colormaps["Blues" if self.centre is None else "PuOr"].with_extremes(bad=blank)
+        scale = Normalize() if self.centre is None else CenteredNorm(self.centre)
+        scale.autoscale(self.span)
         gaps = 0.4 if is_large else 1.5
         mesh = axes.pcolormesh(values, cmap=colours, norm=scale, edgecolors="white", linewidth=gaps)
         if is_large:

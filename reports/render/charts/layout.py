@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from reports.model import Item, RunInfo, Value, grouped, is_number
-from reports.render.charts.canvas import COLOURS, Chart, Dots, HeatMap, Lines, Shades
+from reports.render.charts.canvas import COLOURS, Chart, Dots, HeatMap, Lines
 from reports.stats.intervals import Estimate
 from reports.stats.results import TableResult
 from reports.teams import contenders
@@ -117,11 +117,9 @@ def _setting(result: TableResult, keys: Sequence[str]) -> str:
 def _heat_maps(run: RunInfo, results: Results, metric: Metric, axes: tuple[str, str]) -> Iterator[Chart]:
     rows, columns = (values_of(results, key) for key in axes)
     estimates = [found for found in map(metric.read, results) if found]
-    figures = [found.value for found in estimates]
-    shades = Shades(min(figures), max(figures), diverges=False)
-    if metric.is_signed:
-        noise = max(found.high - found.low for found in estimates)
-        shades = Shades.around(0, figures, least=max(2 * (metric.unit == "points"), 1.5 * noise))
+    span, centre = [found.value for found in estimates], 0 if metric.is_signed else None
+    if metric.is_signed:  # noise, and differences too small to matter, must not look large
+        span += [2 * (metric.unit == "points"), *(1.5 * (found.high - found.low) for found in estimates)]
     name = f"{metric.name}-grid"
     title = metric.title if metric.unit in ("%", "", "times") else f"{metric.title}, in {metric.axis}"
     down, across = ([*map(settings.bare, values)] for values in (rows, columns))
@@ -134,7 +132,7 @@ def _heat_maps(run: RunInfo, results: Results, metric: Metric, axes: tuple[str, 
         }
         if extreme := [_setting(r, axes).removesuffix(" grids") for r in panel if r.table.why_extreme]:
             about += f" · extreme: {text.listed(extreme, 4)}"
-        yield HeatMap(name, title, about, down, across, cells, shades, metric.unit, x_title, y_title)
+        yield HeatMap(name, title, about, down, across, cells, span, centre, metric.unit, x_title, y_title)
 
 
 def by_grid(run: RunInfo, results: Results, metric: Metric) -> Chart | None:

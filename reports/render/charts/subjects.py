@@ -10,17 +10,7 @@ from reports.findings.clauses import names_of
 from reports.model import OwnMeasureInfo, RunInfo, TableInfo, grouped, labels_at, own_measures_at
 from reports.render import changes, sheets
 from reports.render.charts import layout
-from reports.render.charts.canvas import (
-    COLOURS,
-    MOST_CELLS_WITH_TEXT,
-    Chart,
-    Dots,
-    HeatMap,
-    Lines,
-    Ridges,
-    Series,
-    Shades,
-)
+from reports.render.charts.canvas import COLOURS, MOST_CELLS_WITH_TEXT, Chart, Dots, HeatMap, Lines, Ridges
 from reports.render.charts.layout import MOST_ROWS, Metric, Results, rows_of, shown_of, spread_out, subtitle
 from reports.stats.analysis import Analysis
 from reports.stats.comparisons import Effect
@@ -116,7 +106,7 @@ def _strategy_rows(shown: Results, names: list[str], about: str) -> Chart:
     )
 
 
-def _strategy_series(results: Results) -> list[Series]:
+def _strategy_series(results: Results) -> list[tuple[str, list[Estimate | None]]]:
     labels = labels_at(result.table for result in results)
     return [(label, [_shown(r.table, r.by_label.get(label)) for r in results]) for label in labels]
 
@@ -273,15 +263,15 @@ def _matrix(tournament: Tournament) -> Chart:
         for (row, name), (column, rival) in product(enumerate(names), repeat=2)
         if (name, rival) in tournament.worths
     }
-    values = [cell.value for cell in cells.values()]
-    shades = Shades.around(100 / table.players, values, least=5)
+    span, centre, least = [cell.value for cell in cells.values()], 100 / table.players, 5.0
     if table.payoff:
         noise = (2 * cell.reach() for cell in cells.values() if math.isfinite(cell.reach()))
-        shades = Shades.around(fmean(values), values, least=max(noise, default=1))
+        centre, least = fmean(span), max(noise, default=1)
+    span.append(centre + least)  # so that noise does not look large
     how = f"each row's {words.noun} {sheets.meeting(tournament)} each column"
     about = _about(tournament, how, shown_of(names, tournament.names, "strategies"))
-    if len(names) <= MOST_CELLS_WITH_TEXT:
-        return HeatMap("matrix", "Head to head", about, names, names, cells, shades, words.sign)
-    ranks = [str(rank) for rank in range(1, len(names) + 1)]
-    rows = [f"{rank} {name}" for rank, name in zip(ranks, names, strict=True)]
-    return HeatMap("matrix", "Head to head", about, rows, ranks, cells, shades, words.sign, "rival's rank")
+    rows, columns, x_title = names, names, ""
+    if len(names) > MOST_CELLS_WITH_TEXT:
+        columns, x_title = [str(rank) for rank in range(1, len(names) + 1)], "rival's rank"
+        rows = [f"{rank} {name}" for rank, name in enumerate(names, 1)]
+    return HeatMap("matrix", "Head to head", about, rows, columns, cells, span, centre, words.sign, x_title)
