@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from reports.findings.clauses import DRAWS_SHARED
-from reports.render.terminal import Printout
+from reports.render.terminal import Printout, printout
 from reports.stats.intervals import Estimate
 from reports.words import text
 from reports.words.worth import words_for
@@ -34,29 +34,29 @@ if TYPE_CHECKING:
     from ..optimise.tune import Tuned
 
 
-def _say_printout(printout: Printout, folder: Path) -> None:
+def _say_printout(shown: Printout, folder: Path) -> None:
     """A long one leads with its verdict."""
-    if printout.left_out:
-        say_wrapped(printout.heading, style="bold")
-        say_wrapped(*printout.verdict)
+    if shown.left_out:
+        say_wrapped(shown.heading, style="bold")
+        say_wrapped(*shown.verdict)
     else:
-        say_wrapped(printout.heading)
-    for sheet in printout.sheets:
+        say_wrapped(shown.heading)
+    for sheet in shown.sheets:
         say_table(sheet.title, sheet.header, sheet.rows, sheet.labels)
-    if printout.left_out:
-        say_wrapped(f"{printout.left_out}: {command_line(['cardsim', 'report', str(folder), '--full'])}")
+    if shown.left_out:
+        say_wrapped(f"{shown.left_out}: {command_line(['cardsim', 'report', str(folder), '--full'])}")
     else:
         say()
-        say_wrapped(*printout.verdict)
+        say_wrapped(*shown.verdict)
         say(f"\nRun folder: {folder}")
 
 
 def show_run(run: Run, as_json: bool, write_report: bool, excel: bool = False, full: bool = False) -> None:
     with saying_if_slow("Working out the results"):
-        printout, summary = run._text(full), as_json and run.summary
-    warn(*printout.warnings)
+        shown, summary = printout(run._analysis, full), as_json and run.summary
+    warn(*shown.warnings)
     if not as_json:
-        _say_printout(printout, run.folder)
+        _say_printout(shown, run.folder)
     if write_report:
         with saying_if_slow("Writing the report"):
             page = run.write_report(excel=excel)

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import simulator
+from reports.render.terminal import printout
 
 
 def test_files_of_one_name_are_the_same_strategy_only_if_code_and_settings_are(tmp_path):
@@ -21,7 +22,7 @@ def test_files_of_one_name_are_the_same_strategy_only_if_code_and_settings_are(t
         run = simulator.run(
             "skipbo", players, rules={"stock": 2}, games=2, jit=False, out=tmp_path / str(number)
         )
-        return run._text().heading
+        return printout(run._analysis).heading
 
     rivals = ["new/bot.py", "copy/bot.py", "copy/bot.py:slip=0", "copy/bot.py:slip=0.1"]
     assert ["against itself" in heading(*rival) for rival in enumerate(rivals)] == [False, True, True, False]

@@ -84,21 +84,17 @@ def _sized(plan: Plan) -> Plan:
     return make_plan(replace(plan.study, lineups=tuple(lineups)))
 
 
-def _has_check(plan: Plan) -> bool:
-    study = study_document(plan.study, lambda source: source.name)
-    try:
-        return check_plan(plan.study.game, study, plan.tables) is not None
-    except InputError as error:
-        log.warning(f"Cheap tricks are not tried, as their tables cannot be played. {error}")
-        return False
-
-
 def settled(plan: Plan) -> Plan:
     """With nothing left open, so that the run's record says exactly what is played."""
     plan = _sized(plan)
-    if plan.study.exploits and not _has_check(plan):
-        return replace(plan, study=replace(plan.study, exploits=False))
-    return plan
+    if not plan.study.exploits:
+        return plan
+    try:
+        if check_plan(plan.study.game, study_document(plan.study, lambda source: source.name), plan.tables):
+            return plan
+    except InputError as error:
+        log.warning(f"Cheap tricks are not tried, as their tables cannot be played. {error}")
+    return replace(plan, study=replace(plan.study, exploits=False))
 
 
 def disk_warning(folder: Path, games: int) -> str | None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reports.model import grouped
-from reports.render import terminal
 from reports.render.summary import summarize
 from reports.stats.analysis import Analysis
 from reports.stats.exploits import Trial
@@ -101,9 +100,6 @@ class Run:
         except OSError as error:
             with naming_failure(error.filename or f"The report in {self.folder}"):
                 raise
-
-    def _text(self, full: bool = False) -> terminal.Printout:
-        return terminal.printout(self._analysis, full)
 
     def __repr__(self) -> str:
         return "\n".join([f"Run({str(self.folder)!r})", *self.verdict])

@@ -35,9 +35,7 @@ class Notes:
     withdrawn: dict[str, Fault] = field(default_factory=dict)  # by label
     plain: bool = False  # whether any game was played with --no-jit
     differing: dict[str, str] = field(default_factory=dict)  # why code has played as Python, by fingerprint
-    unlearned: list[str] = field(
-        default_factory=list
-    )  # SPECs of learners that do not clearly beat random play
+    unlearned: list[str] = field(default_factory=list)  # SPECs of learners not clearly better than random
     habits: dict[str, Habit | None] = field(default_factory=dict)  # of a best reply, by its table's number
 
     @property

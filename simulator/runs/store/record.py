@@ -178,14 +178,11 @@ class Record:
 
         The number of games is not part of it, so that a run can be extended.
         """
+        files = [one.fingerprint for one in self.hook_files]
         learned = [[table.learned_with, table.trainings] for table in self.tables if table.trainings]
         return {
             "the game": self.study["game"],
-            **(
-                {"a game's file or a rule file": [one.fingerprint for one in self.hook_files]}
-                if self.hook_files
-                else {}
-            ),
+            **({"a game's file or a rule file": files} if files else {}),
             "the seed": self.study["seed"],
             "the kind of study": self.study["kind"],
             "the rule for when to stop": [self.study.get(key) for key in ("precision", "margin")],
