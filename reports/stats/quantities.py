@@ -64,7 +64,7 @@ class Quantity:
     def least(self, tally: Tally) -> float:
         """Its floor. A user's number or a payoff is taken to have one at 0, if no deal has gone below it."""
         variety = self.variety(tally) if self.payoffs < 2 and tally.deals >= _DEALS_FOR_A_SIGN else None
-        return 0 if variety and variety.smallest >= 0 else self.floor
+        return 0.0 if variety and variety.smallest >= 0 else self.floor
 
     def sample(self, tally: Tally) -> Sample:
         """It must have `deals`."""
@@ -95,7 +95,7 @@ class Quantity:
 STALLS = Quantity({series.STALLS: 1}, 0, 1)
 DRAWS = Quantity({series.DRAWN: 1}, 0, 1)
 TABLE_WINS = Quantity({series.DECIDED: 1}, 0, 1)  # of those who play together
-TURNS = Quantity({series.TURNS: 1}, 0, per={series.FINISHED: 1})
+TURNS = Quantity({series.TURNS: 1}, 0.0, per={series.FINISHED: 1})
 
 
 def decided(tally: Tally) -> float:
@@ -245,7 +245,7 @@ def skill_share(table: TableInfo) -> Quantity | None:
 
 def of_measure(measure: RatioMeasure) -> Quantity:
     ceiling = 1 if measure.unit == "share" else math.inf
-    return Quantity({series.amount(measure): 1}, 0, ceiling, {series.cases(measure): 1})
+    return Quantity({series.amount(measure): 1}, 0.0, ceiling, {series.cases(measure): 1})
 
 
 def usual_pace(assumed: Pace, usual_minutes: float, usual: Sequence[Tally]) -> Pace:
