@@ -121,8 +121,8 @@ def pile_needing(view: View, card: int) -> int:
     return found
 
 
-def pile_showing(view: View, card: int) -> int:
-    found = 0
+def pile_showing(view: View, card: int, otherwise: int) -> int:
+    found = otherwise
     for pile in range(PILES - 1, -1, -1):
         found = pile if view.discards[view.me, pile].top == card else found
     return found
@@ -148,13 +148,12 @@ def greedy(view: View) -> Move:
         shown |= 1 << discards[pile].top
     if shown & needed:
         card = lowest(shown & needed)
-        return play_discard(pile_showing(view, card), pile_needing(view, card))
+        return play_discard(pile_showing(view, card, 0), pile_needing(view, card))
     if WILD in hand:
         return play_hand(WILD, pile_needing(view, (needed & (1 << aim) - 1 or needed).bit_length() - 1))
     if not hand:
         return pass_turn()
-    card = hand.highest
-    under = card if shown >> card & 1 else NO_CARD if shown & 1 else card + 1
-    if shown >> under & 1:
-        return discard(card, pile_showing(view, under))
-    return discard(card, min(range(PILES), key=lambda pile: len(discards[pile])))
+    card, pile = hand.highest, min(range(PILES), key=lambda pile: len(discards[pile]))
+    for under in (card + 1, NO_CARD, card):  # from the least wanted to the most
+        pile = pile_showing(view, under, pile)
+    return discard(card, pile)

@@ -184,11 +184,14 @@ def _after(hook: Hook, argument: Argument, zones: Zones | None) -> _After:
 
 def _has(hook: Hook, argument: Argument, zones: Zones | None) -> Callable[[State, int], bool]:
     """Its function tells whether the argument may have a value now."""
+    if argument.values and not argument.option:
+        first, end = argument.values.start, argument.values.stop
+        return lambda state, value: first <= value < end
     after = _after(hook, argument, zones)
     if not (zones and argument.zone and argument.kind == "card"):
-        return lambda state, value: after(state, value - 1) == value
+        return lambda state, value: value >= 0 and after(state, value - 1) == value
     hand_of = _movers_hand(argument, zones)
-    return lambda state, card: card < KINDS and hand_of(state).counts[card] > 0
+    return lambda state, card: 0 <= card < KINDS and hand_of(state).counts[card] > 0
 
 
 def _looping(after: _After, inner: _Visit) -> _Visit:
@@ -221,7 +224,7 @@ def fitting(hook: Hook, zones: Zones | None) -> Callable[[Any, Move], bool]:
     names = {f"_has_{one.name}": _has(hook, one, zones) for one in arguments_of(hook)}
     tests = [f"_has_{name}(_state, {code})" for name, code in readings(hook).items()]
     fields = zip(Move._fields[1:], _fields(hook), strict=True)
-    bounds = [f"_move.{field} >= 0" if held else f"_move.{field} == 0" for field, held in fields]
+    bounds = [f"_move.{field} == 0" for field, held in fields if not held]
     fits: Callable[[Any, Move], bool] = generated(
         "fits", ["_state", "_move"], " and ".join(bounds + tests), names
     )

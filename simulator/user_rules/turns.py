@@ -125,9 +125,11 @@ def standings_noter(hook: Hook, standing_of: Callable[[Any, int], int]) -> Calla
 
 def _first_in(state: TurnState, seat: int) -> int:
     """From this seat on, round the table."""
-    if state.out == all_seats(state.players) and state.turn < state.turn_limit:
+    if not state.out or state.turn >= state.turn_limit:
+        return seat
+    if state.out == all_seats(state.players):
         raise RuleError("Every player is out, so nobody can move. Call table.end_round(), or end the game.")
-    while state.out and has_seat(state.out, seat) and state.turn < state.turn_limit:
+    while has_seat(state.out, seat):
         seat = (seat + 1) % state.players
     return seat
 
