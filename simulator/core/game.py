@@ -21,18 +21,14 @@ from .tabletop import HookPoints
 from .view import GameView, show_moves
 
 
-def lay_nothing_more(state: State, settings: Any) -> None:
-    pass
-
-
 @dataclass(eq=False, kw_only=True)
 class Game(Description):
     state_type: type[State]
     view_type: type[GameView[Any]]
     steps: Steps
     scene: Callable[[Any, int], Scene]  # the table as a seat sees it
-    lay: Callable[[Any, Rules], None] = lay_nothing_more  # writes what else follows from the rules
-    lay_traits: Callable[[Any, Sequence[Mapping[str, Value]]], None] = lay_nothing_more
+    lay: Callable[[Any, Rules], None] = lambda state, rules: None  # writes what else follows from the rules
+    lay_traits: Callable[[Any, Sequence[Mapping[str, Value]]], None] = lambda state, traits: None
     hook_points: HookPoints | None = None  # where users' rules take hold
     cards: Cards | None = None
     positions: Positions | None = None  # as people type them

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Literal
+from typing import Any, Literal, get_type_hints
 
 from .errors import StrategyError
 
@@ -66,6 +66,16 @@ class Hook:
         """The first paragraph of its docstring, or else its name."""
         opening = (self.function.__doc__ or "").strip().partition("\n\n")[0]
         return " ".join(opening.split()).removesuffix(".") or self.name.replace("_", " ")
+
+    def hint(self, name: str, with_details: bool = False) -> Any:
+        """The annotation of one argument or of "return", if it has one."""
+        if name not in (given := self.function.__annotations__):
+            return None
+        alone = type("Hinted", (), {"__annotations__": {name: given[name]}})
+        try:
+            return get_type_hints(alone, self.function.__globals__, include_extras=with_details)[name]
+        except NameError as error:
+            raise RuleError(f"{self.place}: in an annotation, {error}.") from None
 
 
 @dataclass(eq=False)

@@ -29,20 +29,8 @@ class BrokenRules(dict[int, str]):
         return len(self)
 
 
-def _end_capped(state: State) -> None:
-    finish(state, CAPPED, 0)
-
-
-def _as_it_stands(state: State, standing: int) -> int:
-    return standing
-
-
 def _nothing_is_hidden(state: State, seat: int, stream: Stream) -> None:
     pass
-
-
-def _no_value(state: State, seat: int) -> float:
-    return NO_VALUE
 
 
 def share_of_win(state: State, seat: int) -> float:
@@ -69,10 +57,6 @@ def _turn_to(state: State, seat: int) -> None:
     state.seat = seat
 
 
-def _let_stand(state: State, fault: int) -> int:
-    return fault
-
-
 @dataclass(frozen=True, eq=False)
 class Steps:
     """Plain functions over the game's state, which run as Python and compiled."""
@@ -81,21 +65,20 @@ class Steps:
     move_count: Callable[[Any], int]
     move_at: Callable[[Any, int], Move]
     apply: Callable[[Any, Move], None]  # makes a legal move, and runs on to the next decision or the result
-    resample: Callable[[Any, int, Stream], None] = _nothing_is_hidden  # deals again what a seat cannot know
+    resample: Callable[[Any, int, Stream], object] = _nothing_is_hidden  # deals again what a seat cannot know
     lean: Callable[[Any, int, Stream], None] = _nothing_is_hidden  # then makes it what sensible play leaves
     broken_rule: Callable[[Any, Move], int] | None = None  # or LEGAL; quicker than a search of the moves
-    cut_short: Callable[[Any], None] = _end_capped  # ends a round that has met a cap, and runs on
-    last_place: Callable[[Any, int], int] = (
-        _as_it_stands  # the seats that trailed, from an earlier `standing`
-    )
+    # Ends a round that has met a cap, and runs on.
+    cut_short: Callable[[Any], None] = lambda state: finish(state, CAPPED, 0)
+    # The seats that trailed, from an earlier `standing`.
+    last_place: Callable[[Any, int], int] = lambda state, standing: standing
     worth: Callable[[Any, int], float] = share_of_win  # of a game that is over, to a seat
-    value: Callable[[Any, int], float] = _no_value  # a guess at that, or NO_VALUE until the round ends
+    value: Callable[[Any, int], float] = lambda state, seat: NO_VALUE  # a guess at that, if it has one yet
     turn_to: Callable[[Any, int], None] = _turn_to  # in a copy, so that its view is another seat's
     digest: Callable[[Any], int] = digest_of_bytes  # may be equal wherever a sure win in this turn is as near
     usual_kinds: tuple[int, ...] = ()  # of move, the commonest first; the loop is made quicker for them
-    overrule: Callable[[Any, int], int] = (
-        _let_stand  # may make a move in place of a faulty one, and give LEGAL
-    )
+    # May make a move in place of a faulty one, and give LEGAL.
+    overrule: Callable[[Any, int], int] = lambda state, fault: fault
 
     @cached_property
     def fault_of(self) -> Callable[[Any, Move], int]:

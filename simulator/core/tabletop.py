@@ -127,22 +127,6 @@ class Tabletop(GameView[S]):
         in_python(_say, self._state, text)
 
 
-def _never(state: State) -> bool:
-    return False
-
-
-def _rest(state: State) -> None:
-    pass
-
-
-def _no_card(state: State, move: Move) -> int:
-    return 0
-
-
-def _no_choice(state: State, wanted: Move) -> Move:
-    return make_move(0, 0, 0, 0)
-
-
 @dataclass(frozen=True)
 class HookPoints:
     """A game's `apply` in parts, between which users' rules act."""
@@ -152,11 +136,11 @@ class HookPoints:
     go_on: Callable[[Any, int], None]  # runs on from a move of this kind to the next decision
     end_turn: Callable[[Any], None]
     end_round: Callable[[Any], None]
-    is_decided: Callable[[Any], bool] = _never  # whether the round is over, whatever move was made
-    at_end: Callable[[Any], None] = _rest  # once the game is over, however it ended
-    card_in: Callable[[Any, Move], int] = _no_card
+    is_decided: Callable[[Any], bool] = lambda state: False  # whether the round is over, whatever the move
+    at_end: Callable[[Any], None] = lambda state: None  # once the game is over, however it ended
+    card_in: Callable[[Any, Move], int] = lambda state, move: 0
     # What to do when a built-in's move is forbidden. It may ask `state.allows`, and may give an illegal move.
-    second_choice: Callable[[Any, Move], Move] = _no_choice
+    second_choice: Callable[[Any, Move], Move] = lambda state, wanted: make_move(0, 0, 0, 0)
     steps: Mapping[str, Any] = field(default_factory=dict)  # others, for what only rules can bring about
 
 

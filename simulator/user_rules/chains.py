@@ -15,7 +15,7 @@ from ..core.primitives.hints import in_python
 from ..core.primitives.structs import address_of, struct_at, struct_of
 from ..core.state import MAX_PLAYERS, State
 from ..core.steps import NO_VALUE
-from .hook_calls import Call, Caller, for_each_seat, hints_of, in_order
+from .hook_calls import Call, Caller, for_each_seat, in_order
 from .moves import kind_of
 
 FIRST_FORBIDDEN = 1000  # the fault of a move that a hook forbids is this and the hook's number
@@ -27,7 +27,7 @@ _fraction_at = struct_at(struct_of("Fraction", {"value": ctypes.c_double}))
 def measure_of(hook: Hook) -> OwnMeasure:
     if hook.kind == "payoff":
         return OwnMeasure(PAYOFF, (hook.words[:1].upper() + hook.words[1:80]), "fraction", True)
-    returns, by_move = hints_of(hook).get("return"), bool({"move", "card"} & {*hook.arguments})
+    returns, by_move = hook.hint("return"), bool({"move", "card"} & {*hook.arguments})
     kind = "share" if returns is bool and not by_move else "whole" if returns in (int, bool) else "fraction"
     title = hook.words[:1].upper() + hook.words[1:80]
     return OwnMeasure(hook.name, title, kind, by_move or "seat" in hook.arguments)  # type: ignore[arg-type]

@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from typing import Any, get_type_hints
+from typing import Any
 
 from ..core.hook_files import DECLARED, Hook, HookFile, RuleError
 from ..core.moves import Move
@@ -33,7 +33,7 @@ _GIVEN = {"move": "_move", "seat": "_seat", "card": "_number", "score": "_number
 def declared_by(hook: Hook, usual: dict[str, type]) -> dict[str, type]:
     """The class of each of a hook's `options`, `traits`, `state` and `memory`."""
     names = [name for name in hook.arguments if name in DECLARED]
-    found = {name: hints_of(hook).get(name) or usual.get(name) for name in names}
+    found = {name: hook.hint(name) or usual.get(name) for name in names}
     for name, declared in found.items():
         if not (isinstance(declared, type) and issubclass(declared, _BASES[name])):
             base = "State" if name == "state" else _BASES[name].__name__
@@ -41,13 +41,6 @@ def declared_by(hook: Hook, usual: dict[str, type]) -> dict[str, type]:
                 f"{hook.place}: annotate `{name}` with your own subclass of {base}, as in `{name}: My{base}`."
             )
     return found  # type: ignore[return-value]
-
-
-def hints_of(hook: Hook) -> dict[str, Any]:
-    try:
-        return get_type_hints(hook.function)
-    except NameError as error:
-        raise RuleError(f"{hook.place}: in an annotation, {error}.") from None
 
 
 def classes_of(file: HookFile, usual: dict[str, type]) -> list[type]:
@@ -95,7 +88,7 @@ class Caller:
             )
         return f"_address_of(_state) + {getattr(self._state_type, field).offset}"
 
-    def written(self, hook: Hook, arguments: Sequence[str], own: Sequence[str], file: int = 0) -> Any:
+    def written(self, hook: Hook, arguments: Sequence[str], own: Sequence[str] = (), file: int = 0) -> Any:
         """A function of `arguments` that calls the hook, with `own` for the arguments that are its own."""
         names: dict[str, Any] = {"_hook": hook.function, "_address_of": address_of, "_random_at": random_at}
         names["_table_at"], values = self._table_at, _GIVEN | {"table": "_table_at(_address_of(_state))"}

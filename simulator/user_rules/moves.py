@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from functools import cache
 from math import prod
-from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple
 
 from ..core.cards.deck import KINDS, NO_CARD, look_up
 from ..core.cards.storage import StoredHand, hand_at, next_kind
@@ -64,15 +64,7 @@ def _argument(hook: Hook, name: str, hint: Any) -> Argument:
 @cache
 def arguments_of(hook: Hook) -> tuple[Argument, ...]:
     """Of a move, or of a view's accessor."""
-
-    def hint(name: str) -> Any:
-        alone = type("Hinted", (), {"__annotations__": {name: hook.function.__annotations__.get(name, int)}})
-        try:
-            return get_type_hints(alone, hook.function.__globals__, include_extras=True)[name]
-        except NameError as error:
-            raise RuleError(f"{hook.place}: in an annotation, {error}.") from None
-
-    return tuple(_argument(hook, name, hint(name)) for name in hook.own_arguments)
+    return tuple(_argument(hook, name, hook.hint(name, with_details=True)) for name in hook.own_arguments)
 
 
 def kind_of(name: str) -> int:

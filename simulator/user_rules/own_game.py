@@ -99,10 +99,6 @@ def _seen(find: Callable[[int], Any], start: int) -> property:
     return property(lambda view: find(address_of(view._state) + start))
 
 
-def _usual_copies(state: Any, card: int, usual: int) -> int:
-    return usual
-
-
 def _chosen_copies(hook: Hook, chosen: Callable[[Any, int], int]) -> Callable[[Any, int, int], int]:
     unfit = f"{hook.place}: {hook.name}() must return a whole number from 0 to the copies in the Deck."
 
@@ -201,7 +197,7 @@ class Game(Hooks):
         """Returns how well a seat stands, as a whole number. The highest leads."""
         self._only("standing", function)
         hook = self._own.hooks[-1]
-        noter = standings_noter(hook, self._caller.written(hook, ["_state", "_seat"], []))
+        noter = standings_noter(hook, self._caller.written(hook, ["_state", "_seat"]))
         self._made.view_type.STATE.note_standings = staticmethod(noter)  # type: ignore[attr-defined]
         return function
 
@@ -221,11 +217,11 @@ class Game(Hooks):
     def _follow(self, zones: Zones) -> None:
         """Adds all that follows from them, and that no hook has given."""
         game = self._made
-        copies_of: Callable[[Any, int, int], int] = _usual_copies
         view, own = game.view_type, {hook.name for hook in game.hooks("view")}
+        gather = zones.gatherer(lambda state, card, usual: usual)
         for hook in game.hooks("copies"):
-            copies_of = _chosen_copies(hook, self._caller.written(hook, ["_state", "_number"], []))
-        view.STATE.gather_cards = staticmethod(zones.gatherer(copies_of))  # type: ignore[attr-defined]
+            gather = zones.gatherer(_chosen_copies(hook, self._caller.written(hook, ["_state", "_number"])))
+        view.STATE.gather_cards = staticmethod(gather)  # type: ignore[attr-defined]
         seen = finders(zones, may_change=False)
         for name in (name for name in zones_in(self._own.usual["state"]) if name not in own):
             _refuse_taken(view, name, "A zone or a Count", KEYS)
@@ -253,7 +249,7 @@ class Game(Hooks):
     @cached_property
     def _scene_of(self) -> Callable[[Any, int], Iterable[Zone | str]]:
         for hook in self._made.hooks("scene"):
-            return self._caller.written(hook, ["_state", "_seat"], [])  # type: ignore[no-any-return]
+            return self._caller.written(hook, ["_state", "_seat"])  # type: ignore[no-any-return]
         declared = self._own.usual["state"]
         open_fields = () if self._made.hooks("resample") else blank_memory(declared).dtype.names or ()
 

@@ -214,13 +214,9 @@ def _card_of_kind(kind: int, otherwise: Callable[[Any, Move], int]) -> Callable[
     return lambda state, move: move.card if move.kind == kind else otherwise(state, move)
 
 
-def _deal_again(state: TurnState, seat: int, stream: Any) -> None:
-    deal_again(state, seat, stream)
-
-
 def take_turns(game: Game) -> None:
     """Gives a user's game the steps round which its hooks are put."""
-    steps = replace(STEPS, resample=_deal_again) if game.zones else STEPS
+    steps = replace(STEPS, resample=deal_again) if game.zones else STEPS
     if game.together:
         steps = replace(steps, worth=lambda state, seat: 1.0 if state.row.outcome == WON else 0.0)
     points = HookPoints(
