@@ -22,6 +22,7 @@ from ..players.worlds import key_of
 _WORD, _BYTE, _BIT = ir.IntType(64), ir.IntType(8), ir.IntType(1)
 _POINTER = _BYTE.as_pointer()
 _MOVE = types.NamedUniTuple(types.int64, len(Move._fields), Move)
+_WHOLE = types.Integer | types.Boolean
 _STORED_AS = {
     ctypes.c_uint8: types.uint8,
     ctypes.c_uint16: types.uint16,
@@ -271,6 +272,18 @@ def widened(compiled: Any) -> Any:
 def as_it_is(builder: Any, value: Any, context: Any, signature: Any) -> Any:
     context.nrt.incref(builder, signature.return_type, value)
     return value
+
+
+def _is_a(kind: Any, value: Any) -> bool:
+    """Unless it is None, at which a cast raises."""
+    return isinstance(value.type if isinstance(value, types.Optional) else value, kind)
+
+
+@primitive(plain.as_number, lambda value: (types.int64 if _is_a(_WHOLE, value) else types.float64)(value))
+def _as_number(builder: Any, value: Any, context: Any, signature: Any) -> Any:
+    if _is_a(_WHOLE | types.Float, signature.args[0]):
+        return context.cast(builder, value, signature.args[0], signature.return_type)
+    return context.get_constant(types.float64, float("inf"))
 
 
 @primitive(hints.assume, lambda fact: types.none(types.boolean))

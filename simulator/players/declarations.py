@@ -133,6 +133,8 @@ def blank_memory(memory: type) -> NDArray[np.void]:
         elif kind in _SCALARS and (value is None or type(value) in _SCALARS):
             layout.append((name, _SCALARS[kind], ()))
             starts[name] = value or 0
+        elif isinstance(annotation, ZoneField | Count):
+            raise StrategyError(f"Declare {memory.__name__}.{name} with = and not with a colon.")
         else:
             raise StrategyError(
                 f"{memory.__name__}.{name} must be an int, float or bool, or an array such as ints(14)."

@@ -12,6 +12,7 @@ from ..core.harness import LEGAL, harness_of
 from ..core.hook_files import Hook, HookFile, OwnMeasure, RuleError
 from ..core.moves import Move, load_move
 from ..core.primitives.hints import in_python
+from ..core.primitives.plain import as_number
 from ..core.primitives.structs import address_of, struct_at, struct_of
 from ..core.state import MAX_PLAYERS, State
 from ..core.steps import NO_VALUE
@@ -86,7 +87,7 @@ def _valuing(hook: Hook, call: Call) -> Callable[[Any, int], float]:
     unfit = f"{hook.place}: {hook.name}() must return a chance from 0 to 1, or -1 if it cannot say yet."
 
     def value(state: State, seat: int) -> float:
-        chance = call(state, load_move(state.move), seat, 0) + 0.0
+        chance = as_number(call(state, load_move(state.move), seat, 0)) + 0.0
         if not (0 <= chance <= 1 or chance == -1):
             raise RuleError(unfit)
         return NO_VALUE if chance < 0 else chance
@@ -98,7 +99,7 @@ def _estimating(hook: Hook, call: Call) -> Callable[[Any, int], float]:
     unfit = f"{hook.place}: {hook.name}() must return the payoff to expect, or math.nan if it cannot say yet."
 
     def value(state: State, seat: int) -> float:
-        payoff = call(state, load_move(state.move), seat, 0) + 0.0
+        payoff = as_number(call(state, load_move(state.move), seat, 0)) + 0.0
         if abs(payoff) > _MOST_MEASURED:
             raise RuleError(unfit)
         return NO_VALUE if math.isnan(payoff) else payoff
@@ -115,7 +116,8 @@ def _measuring(hook: Hook, call: Call, start: int) -> Call:
     unfit = f"{hook.place}: the measure {hook.name} must be {what}, from {low:,} to {high:,}."
 
     def add(state: State, move: Move, seat: int, card: int) -> None:
-        cell, value = cell_at(address_of(state) + start + step * seat), call(state, move, seat, card) + 0
+        cell = cell_at(address_of(state) + start + step * seat)
+        value = as_number(call(state, move, seat, card))
         if not low <= cell.value + value <= high or (is_whole and value != int(value)):
             raise RuleError(unfit)
         cell.value += int(value) if is_whole else value

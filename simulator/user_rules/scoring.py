@@ -10,6 +10,7 @@ from typing import Any
 from ..core.harness import Harness, harness_of
 from ..core.hook_files import Hook, RuleError
 from ..core.moves import Move
+from ..core.primitives.plain import as_number
 from ..core.primitives.structs import address_of, copy_bytes, size_of
 from ..core.standings import has_seat
 from ..core.state import MAX_PLAYERS, State
@@ -29,7 +30,9 @@ def _rescoring(hook: Hook, call: Call) -> _Rescore:
         """Each seat's new score comes from everyone's old ones."""
         new = harness_of(state).scratch
         for seat in range(state.players):
-            score = call(state, move, seat, scores[seat]) if has_seat(seats, seat) else scores[seat]
+            score = (
+                as_number(call(state, move, seat, scores[seat])) if has_seat(seats, seat) else scores[seat]
+            )
             if not (abs(score) <= MOST_POINTS and score == int(score)):
                 raise RuleError(unfit)
             new[seat] = int(score)

@@ -14,6 +14,7 @@ from ..core.moves import Move, make_move
 from ..core.options import SLIP, Option
 from ..core.primitives.bits import choose, count_bits
 from ..core.primitives.hints import out_of_line
+from ..core.primitives.plain import as_number
 from ..core.primitives.structs import Nothing, Short, Struct, struct
 from ..core.scene import Narrator, Told
 from ..core.standings import all_seats, gap, has_seat, highest_seats, lowest_seats, unless_level
@@ -110,7 +111,7 @@ def standings_noter(hook: Hook, standing_of: Callable[[Any, int], int]) -> Calla
     def note_standings(state: TurnState) -> None:
         everyone, standings, winners = all_seats(state.players), state.standings, state.row.winners
         for seat in range(state.players):
-            standing = standing_of(state, seat) + 0
+            standing = as_number(standing_of(state, seat))
             if not (-MOST_STANDING <= standing <= MOST_STANDING and standing == int(standing)):
                 raise RuleError(unfit)
             standings[seat] = int(standing)

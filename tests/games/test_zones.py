@@ -218,11 +218,32 @@ def test_a_mistake_in_play_has_a_plain_message_and_its_line(tmp_path, line, mess
 
 
 @pytest.mark.parametrize(
+    ("kind", "body", "jit"),
+    [
+        *((kind, "pass", False) for kind in ("standing", "payoff", "measure")),
+        ("standing", "return state.hand[seat]", False),
+        ("standing", "pass", True),
+        pytest.param("payoff", "return state.hand[seat]", True, marks=pytest.mark.slow),
+        pytest.param("measure", "return 1 if seat else None", True, marks=pytest.mark.slow),
+    ],
+)
+def test_a_hook_that_returns_no_number_is_named_with_its_line(tmp_path, kind, body, jit):
+    text = f"@game.{kind}\ndef lead(state, seat):\n    {body}\n@game.move\ndef go(table):\n    table.win(0)\n"
+    with pytest.raises(CardsimError, match=r"game\.py, line 13: .*lead.* must .* number"):
+        simulator.run(written(tmp_path, text).game_name, games=1, out=tmp_path / "run", jit=jit)
+
+
+@pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ('"A B C D E F"', '"A B a"', "line 3.*the same name"),
         ("OWNER, per_seat=True", "OWNER", "line 6.*per_seat=True has an owner"),
         (", starts_with=cards", "", "line 9.*No zone has cards"),
+        ('"A B C D E F"', "6", "line 3.*lists its ranks"),
+        ("NOBODY, per_seat=True", "NOBODY, per_seat=2", "line 7.*True or False"),
+        ("Pile(seen_by=NOBODY, per_seat=True)", "Count(5)", "line 7.*starts at 0"),
+        ("card: Table.hand.Card", "card: Table.deck.Card", "line 1[34].*Only a Hand has a Card"),
+        ("down =", "down:", "Table.down with = and not"),
         ("down =", "out =", "cannot be called 'out'"),
         ("card: Table.hand.Card", "card: Table.deck.Place", "line 1[34].*has a Place"),
         ("card: Table.hand.Card", "which: int", "line 13.*`which` could be anything"),

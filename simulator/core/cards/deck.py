@@ -77,6 +77,8 @@ class Deck(dict[str, int]):
         after: "Deck | None" = None,
         **named: int,
     ) -> None:
+        if isinstance(ranks, Integral) or isinstance(suits, Integral):
+            raise RuleError("A Deck lists its ranks and suits, as in Deck(range(1, 11), copies=4).")
         names, self.suits = _words(ranks), _words(suits)
         if self.suits and not (names and self.suits[1:]):
             raise RuleError('Suits need ranks, and spaces between them: Deck("7 8 9 J Q K A", "C D S H").')

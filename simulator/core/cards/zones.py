@@ -40,6 +40,10 @@ class Count:
 
     per_seat: bool = False
 
+    def __post_init__(self) -> None:
+        if type(self.per_seat) is not bool:
+            raise RuleError("A Count takes only per_seat=True. It starts at 0, so set it in `after_deal`.")
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ZoneField:
@@ -49,6 +53,8 @@ class ZoneField:
     starts_with: Deck | None = None  # each round
 
     def __post_init__(self) -> None:
+        if type(self.per_seat) is not bool:
+            raise RuleError("`per_seat` is True or False. For several piles or hands each, add `places`.")
         for seers in (self.seen_by, getattr(self, "top_seen_by", NOBODY)):
             if seers not in (NOBODY, ALL, OWNER, OTHERS):
                 raise RuleError("A zone is seen by NOBODY, ALL, its OWNER or the OTHERS.")
@@ -72,6 +78,10 @@ class Pile(ZoneField):
     """Cards in an order."""
 
     top_seen_by: int = NOBODY
+
+    @property
+    def Card(self) -> Any:
+        raise RuleError("Only a Hand has a Card. Take any `Card`, and say in a `when` which are legal.")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,7 +1,9 @@
 """NumPy's numbers overflow and add as Python's do not, so none passes between users' code and the engine."""
 
+import math
 from collections.abc import Callable
 from functools import wraps
+from numbers import Real
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -16,6 +18,11 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()
     return tuple(map(plain, value)) if type(value) is tuple else value
+
+
+def as_number(value: Any) -> Any:
+    """For a hook's result. What is no number becomes infinite, so that its range check names the hook."""
+    return value + 0 if isinstance(value, Real) else math.inf
 
 
 def given_plain_numbers(function: F) -> F:
