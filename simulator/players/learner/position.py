@@ -30,6 +30,7 @@ _SIZE, _TOP, _HOLDS, _SHOWN, _LACKS, _SUIT, _POINTS, _UNDER, _CELL, _PAIRED, _RO
     range(14)
 )
 _SEAT, _TURN, _ROUND, _OUT, _ASKED, _RUN, _SUM, _UNKNOWN, _WITH_TOTAL = range(14, 23)
+_FEW_NUMBERS, _SUMS, _DIFFERENCES = 5, 32, 48
 _COUNTS, _NUMBERS, _SETTINGS = (16 * (MOST_ZONES + 1) * number for number in (1, 2, 4))  # topics
 
 
@@ -296,11 +297,22 @@ def _relate(mind: Mind, zones: int) -> None:
             note(mind, _UNSEEN, card, mind.copies[card] - mind.seen[card])
 
 
+def _relate_numbers(mind: Mind, count: int) -> None:
+    """Where a view has few numbers, what matters is often how two of them add up, or which is ahead."""
+    for first in range(count * (count <= _FEW_NUMBERS)):
+        for second in range(first):
+            mind.topic = _NUMBERS + first
+            note_amount(mind, _SUMS + second, mind.numbers[first] + mind.numbers[second])
+            note_amount(mind, _DIFFERENCES + second, mind.numbers[first] - mind.numbers[second])
+
+
 def _accessor_looker(write: Callable[[Any, Any, Any], int], view_at: Callable[[Any], Any]) -> Look:
     def look(mind: Mind, state: State) -> None:
-        for number in range(write(view_at(state), mind.bounds, mind.numbers)):
+        count = write(view_at(state), mind.bounds, mind.numbers)
+        for number in range(count):
             mind.topic = _NUMBERS + number
             note_amount(mind, _COUNT, mind.numbers[number])
+        _relate_numbers(mind, count)
 
     return look
 
