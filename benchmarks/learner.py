@@ -35,6 +35,16 @@ def held(state, seat) -> int:
 def bets(table, move) -> int:
     return (move.kind == bet.kind) << table.turn - 1
 """
+IDLE = """
+from simulator.kit import Options, option, rule
+
+class Idle(Options):
+    idle: bool = option(False, "Changes nothing")
+
+@rule.after_turn
+def nothing(table, options: Idle):
+    pass
+"""
 
 
 def example(name: str) -> str:
@@ -133,6 +143,46 @@ def rules() -> None:
             )
 
 
+def effort() -> None:
+    """Its share of the wins at efforts of 0.25, 1 and 4, from one training each"""
+    for table in (SKIPBO_10, SMALL_GRID):
+        for rival in ("greedy", "champion"):
+            rates = (win_rate(table, rival, 10_000, f"learner:effort={one}") for one in (0.25, 1, 4))
+            show(f"{table.split()[0]}, against {rival}", ", ".join(f"{one:.3f}" for one in rates))
+
+
+def searching() -> None:
+    """The share of the wins of a searcher that builds on it, against the learner itself"""
+    for name, table, games in (
+        ("Skip-Bo, stock 10", SKIPBO_10, 600),
+        ("Santoska, 2×3", SMALL_GRID, 600),
+        ("No Thanks!, 3 players", f"{example('no_thanks')} --players 3", 900),
+        ("Love Letter, 2 players", example("love_letter"), 2000),
+    ):
+        line = f"{table} -s searcher:base=learner,effort=0.25 -s learner --games {games}"
+        searcher = fresh_run(line).json["tables"][0]["strategies"][0]
+        show(name, "{win_rate:.3f} ({low:.3f} to {high:.3f})".format(**searcher))
+
+
+def false_alarms() -> None:
+    """The verdicts on a rule that changes nothing. Each target of Pig has trainings of its own"""
+    Path("idle.py").write_text(IDLE)
+    line = f"compare {example('pig')} --with idle.py --variant idle=true --effort 0.1 --no-exploits --json"
+    for seed in range(20):
+        found = cardsim(f"{line} --rule target={81 + seed} --seed {seed}").json
+        show(f"seed {seed}", ", ".join(one["verdict"] for one in found["comparisons"]))
+
+
+def commands() -> None:
+    """Seconds for a default command under a user's rule, with nothing compiled or trained yet"""
+    rule = f"skipbo --with '{EXAMPLES}/rules/late_wilds.py'"
+    for name, line in (
+        ("compare", f"{rule} --variant wild_from=3"),
+        ("design", f"{rule} --rule wild_from=3 --want minutes=10..15 --most skill"),
+    ):
+        show(name, f"{cardsim(f'{name} {line}', {'CARDSIM_CACHE': f'{Path.cwd()}/{name}'}).seconds:.0f}")
+
+
 def speed() -> None:
     """Skip-Bo, stock 10: training on two cores over one, and games per CPU second over the searcher's"""
     pairs = [
@@ -151,4 +201,5 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    run_sections({"cards": cards, "solved": solved, "rules": rules, "speed": speed}, __doc__)
+    sections = cards, solved, rules, effort, searching, false_alarms, commands, speed
+    run_sections({one.__name__: one for one in sections}, __doc__)

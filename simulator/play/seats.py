@@ -235,10 +235,12 @@ class Seats(Callbacks):
             if strategy.looks_ahead:
                 binding.room = address_of(self._rooms.get(strategy.key) or self._new_room(strategy))
             if isinstance(strategy, Learner):
-                mind = self.minds[strategy.key] = self.minds.get(strategy.key) or new_mind(
-                    strategy, self._lesson
-                )
-                binding.room = address_of(mind)
+                binding.room = address_of(self._mind_of(strategy))
+
+    def _mind_of(self, learner: Learner) -> Mind:
+        if learner.key not in self.minds:
+            self.minds[learner.key] = new_mind(learner, self._lesson)
+        return self.minds[learner.key]
 
     def _let_play(
         self, holder: Binding | Agent, strategy: Strategy, is_called_by_python: bool = False
@@ -251,6 +253,7 @@ class Seats(Callbacks):
         room = self._rooms[strategy.key] = Room()
         self.loan.add(address_of(room), size_of(room))
         room.base = strategy.base.key if strategy.base else 0
+        room.mind = address_of(self._mind_of(strategy.base)) if isinstance(strategy.base, Learner) else 0
         room.worlds[:] = [address_of(self._new_world(strategy.helpers)) for _ in range(MAX_WORLDS)]
         return room
 

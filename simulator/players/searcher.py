@@ -14,8 +14,9 @@ from ..core.moves import Move
 from ..core.options import Option, Value
 from ..core.streams import Random
 from .declarations import Memory, Params, floats, ints, param
+from .learner.mind import mind_at
 from .strategy import Strategy
-from .worlds import Worlds, ask_base, let_move, roll_out
+from .worlds import Room, Worlds, ask_base, let_move, roll_out, valued_by_base
 
 CODE_ROLE = "built-in"
 _ANY_LUCK = 1 << 62
@@ -23,6 +24,7 @@ _ROUNDS = 6  # after each, the worse half of the moves is dropped
 _MOVES_A_ROUND = 2600  # imagined ones, at an effort of 1
 _FEWEST_WORLDS = 16
 _MOVES_A_ROLLOUT = 3  # what starting one costs
+_UNLIKELY = 0.02  # a chance, by a learner that is its base
 # In standard errors.
 _HOPELESS, _ENOUGH, _CERTAIN = -0.5, 0.6, 2.5
 
@@ -49,10 +51,15 @@ def _usual_move(view: Any, worlds: Worlds[Any]) -> Move:
     return let_move(world._state, worlds._state.base)
 
 
-def _list_rivals(view: Any, usual: Move, rivals: Rivals) -> None:
+def _is_worth_trying(room: Room, number: int) -> bool:
+    """A learner has learned what the others' moves give away, of which sampled worlds know nothing."""
+    return not room.mind or mind_at(room.mind).choices[number].chance > _UNLIKELY
+
+
+def _list_rivals(view: Any, room: Room, usual: Move, rivals: Rivals) -> None:
     rivals.count = 0
     for number in range(view.legal_move_count):
-        if view.legal_move(number) != usual:
+        if view.legal_move(number) != usual and _is_worth_trying(room, number):
             rivals.numbers[rivals.count] = number
             rivals.gains[number] = rivals.squares[number] = 0.0
             rivals.count += 1
@@ -63,8 +70,11 @@ def _trial(view: Any, worlds: Worlds[Any], move: Move) -> tuple[float, int]:
     trial = worlds.get(1)
     trial.copy(worlds.get(0))
     trial.make(move)
-    state = trial._state
-    worth = roll_out(state, worlds._state.base, view.me, view.players + 1)
+    state, room = trial._state, worlds._state
+    if room.mind:
+        worth = valued_by_base(state, room, view.me, view.players)
+    else:
+        worth = roll_out(state, room.base, view.me, view.players + 1)
     return worth, state.moves_made - view.moves_made + _MOVES_A_ROLLOUT
 
 
@@ -113,7 +123,7 @@ def _keep_the_better_half(rivals: Rivals) -> None:
 def searcher(view: Any, params: Effort, memory: Rivals, rng: Random, worlds: Worlds[Any]) -> Move:
     """Looks ahead, in any game and under any rule, for a better move than its base would make."""
     usual, tried = _usual_move(view, worlds), 0
-    _list_rivals(view, usual, memory)
+    _list_rivals(view, worlds._state, usual, memory)
     for _ in range(_ROUNDS):
         if not memory.count or (tried and memory.count == 1 and _evidence(memory, 0) > _CERTAIN):
             break

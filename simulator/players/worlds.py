@@ -12,6 +12,7 @@ from ..core.moves import Move, load_move, store_move
 from ..core.primitives.structs import Address, Facade, Struct, address_of, call, facade_at, struct, struct_at
 from ..core.standings import has_seat
 from ..core.state import DRAWN, State
+from ..core.steps import NO_VALUE
 from ..core.view import GameView, checked_seat
 
 MAX_WORLDS = 8
@@ -29,6 +30,7 @@ class Room(Struct):
 
     worlds: Annotated[list[Address], MAX_WORLDS]
     base: int  # the key of the searcher's
+    mind: Address  # of that base, if it is a learner
     displaced: Binding
 
 
@@ -130,6 +132,19 @@ def ask_base(state: State, room: Room) -> Move:
     if move.kind == RAISED and not base.is_forgiven:
         raise ImaginedFault("the base raised an exception")
     return move
+
+
+def valued_by_base(state: State, room: Room, seat: int, turns: int) -> float:
+    """A learner plays those turns, and on to the seat's next choice. Gives what it then expects."""
+    play(state, room.base, turns)
+    world = harness_of(state).world
+    world.seat, world.worth = seat, NO_VALUE
+    while world.worth == NO_VALUE and not state.is_over:
+        let_move(state, room.base)
+    if world.worth == NO_VALUE:
+        worth(state, seat)
+        ask_base(state, room)  # which puts the result on the scale of its values
+    return world.worth
 
 
 class World(Facade[State], Generic[V]):

@@ -136,11 +136,13 @@ def test_it_says_when_it_has_not_learned_and_names_a_faulty_line(cardsim):
 
 
 @pytest.mark.slow
-def test_the_searcher_can_build_on_it(cardsim, monkeypatch):
-    monkeypatch.setattr(training, "DECISIONS", 100_000)
+def test_a_searcher_with_its_moves_and_values_beats_it(cardsim, monkeypatch):
+    monkeypatch.setattr(training, "DECISIONS", 500_000)
     monkeypatch.setattr("simulator.play.learners.cache_folder", Path)
-    line = "run skipbo --rule stock=2 -s searcher:base=learner,effort=0.1 -s random --games 20 --json"
-    assert win_rate(cardsim(line)) > 0.5
+    line = f"run {SKIPBO} -s searcher:base=learner,effort=0.1 -s learner"
+    [table] = cardsim(f"{line} --games 400 --out run --json").json["tables"]
+    assert table["strategies"][0]["low"] > 0.5
+    assert "Outcome: won" in cardsim("replay run --deal 7").out
     lessons.trained.clear()
 
 

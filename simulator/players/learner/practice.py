@@ -57,6 +57,11 @@ def leader(standing: Standing) -> Callable[[Mind, Any, int], float]:
     return lead
 
 
+def as_value(course: Course, worth: float, lead: float) -> float:
+    """A finished game, on the scale of what the network expects."""
+    return (worth - course.middle) * course.per_worth + lead * course.per_lead
+
+
 @out_of_line
 def _learn(mind: Mind) -> None:
     """Each step aims at a blend of the values that its seat went on to see, and of the result."""
@@ -115,7 +120,7 @@ def practiser(state_type: type[State], standing: Standing) -> Callable[[Address]
                 _tally(mind.tally, state, world.worth, lead, has_seat(mind.sloppy, seat))
             if mind.latest[seat]:
                 step.is_last, mind.latest[seat] = True, 0
-                step.result = (world.worth - course.middle) * course.per_worth + lead * course.per_lead
+                step.result = as_value(course, world.worth, lead)
 
     def practise(address: Address) -> int:
         mind = mind_at(address)

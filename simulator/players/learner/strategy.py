@@ -15,7 +15,7 @@ from ...core.description import Rules
 from ...core.game import Game
 from ...core.harness import Binding, agent_at, harness_of, new_state, used_size
 from ...core.hook_files import Hook
-from ...core.moves import Move, unpacked
+from ...core.moves import Move, load_move, unpacked
 from ...core.primitives.structs import address_of, facade_at
 from ...core.standings import has_seat
 from ...core.state import State
@@ -27,7 +27,7 @@ from . import network
 from .mind import MOST_TRAININGS, Mind, Step, close_part, course_at, forget_steps, mind_at
 from .moves import note_move
 from .position import Look, looker
-from .practice import Standing, leader
+from .practice import Standing, as_value, leader
 from .weights import Weights
 
 VERSION = 1
@@ -147,6 +147,10 @@ class Learner(Strategy):
 
         def decide_with(view: Any, binding: Binding) -> Move:
             state, mind, moves = view._state, mind_at(binding.room), harness_of(view._state).allowed.moves
+            world = harness_of(state).world  # in which a searcher may want a seat's value
+            if state.is_over:
+                world.worth = as_value(course_at(mind.course), world.worth, lead_of(mind, state, world.seat))
+                return load_move(state.move)
             count = ask_referee(harness_of(state), address_of(state), LIST_MOVES)
             if count == 1:
                 return unpacked(moves[0])
@@ -165,6 +169,8 @@ class Learner(Strategy):
             network.appraise(mind, step)
             network.score(mind, step)
             step.value += course_at(mind.course).per_lead * lead_of(mind, state, state.seat)
+            if state.seat == world.seat:
+                world.worth = step.value
             return unpacked(moves[_chosen(mind, step, state) - step.first_choice])
 
         return decide_with
