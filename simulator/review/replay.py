@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from reports.words.text import listed
+from reports.words.text import counted, listed
 
 from ..checks.leaks import Leak
 from ..core.errors import InputError, match_name
@@ -40,7 +40,7 @@ class Replay:
             winners = listed(names[seat] for seat in seats_in(result["winners"]))
             who = f"Winner: {winners}." if winners else "No winner."
             lines += wrap(payoffs_of(self._story, names), indent=0)
-            lines.append(f"Outcome: {result['outcome']}, after {result['turns']} turns. {who}")
+            lines.append(f"Outcome: {result['outcome']}, after {counted(result['turns'], 'turn')}. {who}")
         return "\n".join(lines)
 
     def position(self, turn: int | str, round: int | str = 0) -> str:

@@ -68,6 +68,12 @@ def test_draws_count_in_a_contest(summary):
     assert "with draws shared" in found["answer"][1]
 
 
+def test_a_chart_of_wins_says_that_draws_are_shared(cardsim):
+    cardsim("run truce.py -s dove -s hawk --rule odds=0 --games 200 --no-jit --report --out run")
+    for chart in ("strategies", "seats"):
+        assert "with draws shared" in Path(f"run/figures/{chart}-1.svg").read_text(encoding="utf-8")
+
+
 def test_a_table_that_wins_half_its_games_shows_a_half(summary):
     found = summary("run together.py --players 4 --rule risk=16 --games 1000")
     (table,) = found["tables"]

@@ -60,6 +60,12 @@ def _fair_shares(results: Results) -> list[float]:
     return [words_for(result.table).scale * result.fair_share for result in results]
 
 
+def _worth_axis(results: Results, each: str = "") -> str:
+    table = results[0].table
+    are_shared = not table.payoff and any(result.outcomes["drawn"] for result in results)
+    return words_for(table).axis + each + " (with draws shared)" * are_shared
+
+
 def together(analysis: Analysis) -> Iterator[Chart]:
     """Line-ups that have one table each are shown side by side."""
     lineups = [results for results in map(analysis.played, analysis.lineups.values()) if results]
@@ -102,7 +108,7 @@ def _strategy_rows(shown: Results, names: list[str], about: str) -> Chart:
         names, fair_shares = [name for name, _ in series], fair_shares * len(series)
         series = [("", [rates[0] for _, rates in series])]
     return Dots(
-        "strategies", words.who, about, names, series, words.axis + _EACH, ("fair share", fair_shares)
+        "strategies", words.who, about, names, series, _worth_axis(shown, _EACH), ("fair share", fair_shares)
     )
 
 
@@ -116,7 +122,7 @@ def _strategy_lines(run: RunInfo, results: Results, key: str) -> Chart:
     results = [result for value in values for result in by_value[value]]
     about, series, x_title = subtitle(run, results), _strategy_series(results), settings.title(run.words, key)
     fair, words = ("fair share", [_fair_shares(results)]), words_for(run)
-    return Lines("strategies", words.who, about, values, series, x_title, words.axis + _EACH, fair)
+    return Lines("strategies", words.who, about, values, series, x_title, _worth_axis(results, _EACH), fair)
 
 
 def seats(analysis: Analysis, results: Results) -> Iterator[Chart]:
@@ -136,7 +142,7 @@ def seats(analysis: Analysis, results: Results) -> Iterator[Chart]:
         are_apart = max(shares) - min(shares) > 0.02  # visibly, because of stalls
         fair = "fair share", [[share] * players for share in (shares if are_apart else shares[:1])]
         title = f"{text.opening(words.plural)} by seat, {players} players"
-        yield Lines("seats", title, about, range(players), series, "seat", words.axis, fair)
+        yield Lines("seats", title, about, range(players), series, "seat", _worth_axis(shown), fair)
 
 
 def lengths(analysis: Analysis, results: Results) -> Iterator[Chart]:
