@@ -39,7 +39,7 @@ def legal_moves(game: Game, state: State) -> list[Move]:
 
 
 def _plain(value: Any) -> object:
-    if isinstance(value, int | float | str | np.generic):
+    if isinstance(value, (int, float, str, np.generic)):
         return repr(value)
     return [*map(_plain, islice(value, _MOST_NUMBERS))]
 
@@ -50,11 +50,11 @@ def _answer(accessor: Callable[..., object], *numbers: int) -> object:
     return None
 
 
-def _numbers(accessor: Callable[..., object], count: int) -> Iterator[range]:
+def _numbers(answer: Callable[..., object], count: int) -> Iterator[range]:
     """For each argument, up to the highest that it takes."""
     for place in range(count):
-        asked = ([number * (at == place) for at in range(count)] for number in range(_MOST_NUMBERS))
-        end = max((one[place] + 1 for one in asked if _answer(accessor, *one) is not None), default=0)
+        asked = ([number * (at == place) for at in range(count)] for number in range(_MOST_NUMBERS)[::-1])
+        end = next((one[place] + 1 for one in asked if answer(*one) is not None), 0)
         yield range(end if 0 < end < _MOST_NUMBERS else _FEW_NUMBERS[min(count, 3)])
 
 
@@ -68,8 +68,8 @@ def readings(game: Game, state: State) -> dict[str, object]:
             found[name] = _answer(partial(getattr, view, name))
         elif inspect.isfunction(member):
             count = sum(one.default is one.empty for one in inspect.signature(member).parameters.values()) - 1
-            accessor = partial(member, view)
-            found[name] = [_answer(accessor, *numbers) for numbers in product(*_numbers(accessor, count))]
+            answer = partial(_answer, partial(member, view))
+            found[name] = [answer(*numbers) for numbers in product(*_numbers(answer, count))]
     return found
 
 
