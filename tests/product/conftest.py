@@ -58,3 +58,5 @@ def bare_reports(no_pictures, monkeypatch):
 def short_trials(monkeypatch):
     """For a test that runs users' compiled code, and is not about its comparison with Python."""
     monkeypatch.setattr("simulator.checks.trials.DEALS", 3)
+    for module in ("rules", "strategies"):
+        monkeypatch.setattr(f"simulator.checks.{module}.SECONDS", 0.1)

@@ -62,6 +62,7 @@ def test_an_extreme_setting_ranks_below_an_ordinary_one_that_qualifies():
     assert not any("choice 2" in price for price in first["trades_away"])
 
 
+@pytest.mark.usefixtures("short_trials")
 def test_the_rules_that_were_fixed_are_stated_with_each_choice(cardsim):
     line = (
         "design skipbo -s greedy --rule stock=15 --vary hand=4,5 --least minutes --budget 2k --out d --with"

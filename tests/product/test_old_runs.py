@@ -52,6 +52,7 @@ def test_the_saved_rules_and_games_still_play_as_logged(name):
     assert replayed.fault is None
 
 
+@pytest.mark.usefixtures("short_trials")
 @pytest.mark.parametrize("name", ["format-2-pig", "format-3-pig", "format-4-kuhn"])
 def test_it_resumes_with_the_same_games(cardsim, name):
     shutil.copytree(OLD_RUNS / name, "old")
@@ -76,6 +77,7 @@ def test_a_design_of_another_shape_is_named(cardsim, edit):
     assert outcome.status == 2 and "design.json is damaged" in outcome.err
 
 
+@pytest.mark.usefixtures("short_trials")
 def test_a_strategy_that_uses_built_ins_resumes_though_their_code_has_changed(cardsim):
     shutil.copytree(OLD_RUNS / "format-1-delegating", "old")
     Path("old/games/part-00000.parquet").unlink()
@@ -97,6 +99,7 @@ def test_a_built_in_whose_moves_have_changed_is_never_mixed_with_its_old_games(c
     assert games("old").equals(kept)
 
 
+@pytest.mark.usefixtures("short_trials")
 def test_the_same_command_extends_it_unless_a_file_has_changed(cardsim):
     shutil.copytree(OLD_RUNS / "format-2-pig", "old")
     for path in [*Path("old").rglob("*.py")]:

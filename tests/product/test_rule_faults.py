@@ -233,7 +233,8 @@ def test_check_finds_a_game_that_never_ends_in_plain_python(cardsim):
         (" if sees(state, table.me, seat) else 0", "", "the view's hand_of (loveletter.py, line"),
     ],
 )
-def test_check_finds_a_games_lost_card_and_its_peeking_view(cardsim, old, new, complaint):
+def test_check_finds_a_games_lost_card_and_its_peeking_view(cardsim, monkeypatch, old, new, complaint):
+    monkeypatch.setattr("simulator.checks.secrets._KEYS", range(4))  # of the first views at each table
     shutil.copy(REPOSITORY / "tests/product/secret_games/loveletter.py", ".")
     edit("loveletter.py", old, new)
     edit("loveletter.py", "option(0, 0, 9,", "option(1, 1, 2,")

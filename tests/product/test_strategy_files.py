@@ -17,6 +17,7 @@ def with_helper(folder, every):
     return skipbo_file(f"{folder}/mine.py", USES_HELPER, "import helpers")
 
 
+@pytest.mark.usefixtures("short_trials")
 @pytest.mark.parametrize("game", ["skipbo", "santoska"])
 def test_a_copy_of_greedy_plays_the_same_games_under_any_name(cardsim, game):
     copy = Path("my files, v=1/strategies.py")
