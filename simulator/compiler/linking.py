@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import llvmlite.binding as llvm
+from numba.core import cgutils
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.errors import NumbaRuntimeError, TypingError
@@ -57,7 +58,8 @@ class _Unassembled(JITCodeLibrary):  # type: ignore[misc]
         for name, constant in module.globals.items():
             if name.startswith(".const.array.data"):
                 constant.align = _CACHE_LINE  # a vector that straddles two is slow to load
-        super().add_ir_module(module)
+        parsed = llvm.parse_assembly(cgutils.normalize_ir_text(str(module)))
+        self.add_llvm_module(parsed)  # it is verified once it has been linked with the rest
 
     def finalize(self) -> None:
         self._finalized = True
@@ -97,11 +99,10 @@ class LlvmOnly(Compiler):  # type: ignore[misc]
         super().__init__(typing_context, target_context, library, *rest)
 
     def compile_extra(self, function: Any) -> Any:
-        state = self.state
+        state, flags = self.state, self.state.flags
         if not has_role(function, Role.USER):
-            library = _Unassembled(state.targetctx.codegen(), "cardsim")
-            with suppress(*_NOT_IN_ONE_PASS), ConfigStack().enter(state.flags.copy()):
-                return translate(function, state.args, state.targetctx, library, state.flags.forceinline)
+            with suppress(*_NOT_IN_ONE_PASS), ConfigStack().enter(flags.copy()):
+                return translate(function, state.args, state.targetctx, state.library, flags.forceinline)
         return super().compile_extra(function)
 
 

@@ -96,7 +96,9 @@ def _slot(context: Any, builder: Any, pointer: Any, ctype: Any) -> Any:
 def _load(context: Any, builder: Any, pointer: Any, ctype: Any) -> Any:
     if ctype not in _STORED_AS:
         return pointer
-    value = context.unpack_value(builder, _STORED_AS[ctype], _slot(context, builder, pointer, ctype))
+    value = builder.load(_slot(context, builder, pointer, ctype))
+    if ctype is ctypes.c_bool:
+        return cgutils.is_true(builder, value)
     return context.cast(builder, value, _STORED_AS[ctype], _value_type(ctype))
 
 
@@ -270,7 +272,8 @@ def widened(compiled: Any) -> Any:
 
 @primitive(plain.plain, lambda value: widened(value)(widened(value)))
 def as_it_is(builder: Any, value: Any, context: Any, signature: Any) -> Any:
-    context.nrt.incref(builder, signature.return_type, value)
+    if context.data_model_manager[signature.return_type].contains_nrt_meminfo():
+        context.nrt.incref(builder, signature.return_type, value)
     return value
 
 

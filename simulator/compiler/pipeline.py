@@ -21,6 +21,7 @@ from numba.core.runtime import rtsys
 from numba.core.typing import templates
 from numba.extending import models, overload_attribute, overload_method, register_model
 
+from ..core.primitives.generating import generated
 from ..core.primitives.hints import Role
 from ..core.primitives.structs import Facade, address_of
 from ..players.declarations import parts_of
@@ -84,9 +85,8 @@ def _when_used(function: FunctionType) -> Callable[..., Any]:
         given = (*arguments, *keywords.values())
         if all(lowering.widened(one) == types.unliteral(one) for one in given):
             return function
-        signature = inspect.signature(function)
-        names = ", ".join(signature.parameters)
-        widening = eval(f"lambda {names}: function({names})", {"function": function, "__name__": __name__})
+        names = inspect.signature(function).parameters
+        widening = generated("widening", names, f"function({', '.join(names)})", {"function": function})
         widening.__defaults__ = function.__defaults__
         return widening
 

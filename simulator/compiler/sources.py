@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import cache
 from types import FunctionType
 
+from ..core.primitives.generating import TEXT
 from ..players.fingerprint import source_of
 
 Node = ast.FunctionDef | ast.Lambda
@@ -22,8 +23,8 @@ def _functions_in(source: bytes) -> dict[tuple[str, int], list[Node]]:
 
 def node_of(function: FunctionType) -> Node | None:
     """It is shared, so change only a copy."""
-    code = function.__code__
-    found = _functions_in(source_of(function) or b"").get((code.co_name, code.co_firstlineno), [])
+    code, source = function.__code__, function.__globals__.get(TEXT) or source_of(function)
+    found = _functions_in(source or b"").get((code.co_name, code.co_firstlineno), [])
     return found[0] if len(found) == 1 else None
 
 

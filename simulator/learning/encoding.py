@@ -22,6 +22,7 @@ from ..core.game import Game
 from ..core.harness import copy_of
 from ..core.hook_files import Hook, RuleError
 from ..core.moves import Move, packed, unpacked
+from ..core.primitives.generating import generated
 from ..core.primitives.structs import address_of
 from ..core.state import State
 from ..core.tabletop import MOST_IN_A_FIELD
@@ -31,7 +32,7 @@ from ..loading.strategies import installed_strategy
 from ..play.batch import Batch, Player, Setup
 from ..players.features import SEAT, Feature
 from ..user_rules.attach import TABLES, RuledTable, mark_of
-from ..user_rules.moves import HOW_TO_DECLARE, Argument, arguments_of, bits_of, generated, kind_of, maker_of
+from ..user_rules.moves import HOW_TO_DECLARE, Argument, arguments_of, bits_of, kind_of, maker_of
 from .kernel import (
     NO_ACTION,
     OBSERVE,

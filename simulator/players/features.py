@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from ..core.primitives.generating import TEXT
+
 SEAT = "seat"  # the axis that counts on from the seat that looks
 
 
@@ -44,6 +46,6 @@ def writer_of(features: Sequence[Feature], stored: Callable[[Any], int]) -> Call
         lines += _lines(feature, axes)
         axes += len(feature.axes)
     names: dict[str, Any] = {one.name: one.read for one in features if callable(one.read)}
-    names |= {"__name__": __name__, "_stored": stored}
-    exec("\n ".join(["def write_features(view, bounds, row):", *lines, "return at"]), names)
+    text = "\n ".join(["def write_features(view, bounds, row):", *lines, "return at"]).encode()
+    exec(text, names := names | {"__name__": __name__, TEXT: text, "_stored": stored})
     return names["write_features"]  # type: ignore[no-any-return]

@@ -14,6 +14,7 @@ from ..core.game import Game
 from ..core.harness import RAISED, Agent, Binding, agent_at, harness_of
 from ..core.moves import Move, store_move
 from ..core.options import Option, Value
+from ..core.primitives.generating import generated
 from ..core.primitives.hints import Role, when_compiled
 from ..core.primitives.structs import Address, Facade, address_of, caster, facade_at
 from ..core.streams import Random, random_at
@@ -166,11 +167,8 @@ class Strategy:
         memory_at = caster(memory, lambda address: PlainMemory(memory, address))
         wanted, looks_ahead = ", ".join(["view", *self.arguments]), self.looks_ahead
         worlds_at = worlds_of(self.game) if looks_ahead else _no_worlds
-        # Compiled code has no way to leave out the arguments that a function does not ask for.
-        pass_wanted = eval(
-            f"lambda view, params, memory, rng, worlds: function({wanted})",
-            {"function": self.function, "__name__": __name__},
-        )
+        names = {"function": self.function}
+        pass_wanted = generated("pass_wanted", ["view", *OPTIONAL_ARGUMENTS], f"function({wanted})", names)
 
         def decide_with(view: Any, binding: Binding) -> Move:
             dice = random_at(address_of(agent_at(harness_of(view._state).agent).dice))

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..core.hook_files import DECLARED, Hook, HookFile, RuleError
 from ..core.moves import Move
+from ..core.primitives.generating import generated
 from ..core.primitives.plain import plain
 from ..core.primitives.structs import address_of, caster, facade_at, size_of, struct_of
 from ..core.state import MAX_PLAYERS, State
@@ -21,7 +22,7 @@ from ..players.declarations import (
     zones_in,
 )
 from .decorators import Options, Traits
-from .moves import generated, readings
+from .moves import readings
 
 # Every hook is called with the state, a move, a seat, and a number that is a card or a score.
 Call = Callable[[Any, Move, int, int], Any]

@@ -1,7 +1,7 @@
 """The arguments of a user's move: their types, the values of each, and where they lie in a `Move`."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from math import prod
 from typing import Annotated, Any, Literal, NamedTuple
@@ -12,6 +12,7 @@ from ..core.cards.zones import CardIn, PlaceIn, Zones
 from ..core.description import Rules
 from ..core.hook_files import Hook, RuleError
 from ..core.moves import Move, make_move
+from ..core.primitives.generating import generated
 from ..core.primitives.structs import address_of
 from ..core.scene import Card
 from ..core.standings import has_seat
@@ -70,13 +71,6 @@ def arguments_of(hook: Hook) -> tuple[Argument, ...]:
 def kind_of(name: str) -> int:
     """A move's kind hangs on its name alone, so that it is the same wherever the file is imported."""
     return FIRST_OWN_KIND + zlib.crc32(name.encode()) % (MOST_IN_A_FIELD - FIRST_OWN_KIND)
-
-
-def generated(name: str, arguments: Sequence[str], result: str, names: dict[str, Any]) -> Any:
-    """Compiled code cannot pass arguments by a list of names, so such calls are written out."""
-    function = eval(f"lambda {', '.join(arguments)}: {result}", {"__name__": __name__, **names})
-    function.__name__ = function.__qualname__ = name
-    return function
 
 
 def card_argument(hook: Hook) -> str:

@@ -17,6 +17,7 @@ from ..core.cards.zones import Zones
 from ..core.description import Rules
 from ..core.hook_files import Hook, HookFile, RuleError
 from ..core.options import Option
+from ..core.primitives.generating import generated
 from ..core.primitives.plain import as_number
 from ..core.primitives.structs import address_of, facade_at, size_of, struct_of
 from ..core.scene import Card, Layout, Scene, Zone
@@ -28,7 +29,6 @@ from ..players.strategy import Strategy, random
 from .attach import attach_hooks
 from .decorators import F, Hooks, Options, Traits, refuse_in_rule_file
 from .hook_calls import Caller, extended, field_for, reader
-from .moves import generated
 from .turns import (
     COMMON,
     MAX_TURNS,

@@ -27,6 +27,17 @@ def _checked(n):
     return n
 
 
+def _refuse():
+    raise ValueError
+
+
+def raising_from_afar(n):
+    if n == 2:
+        _refuse()
+    n = _scaled(n)
+    return _scaled(_checked(n))
+
+
 def arithmetic(n):
     return n // 2 + n % 3 + (-n << 2) + (~n >> 1) + (n & 5 | 2 ^ n) + int(n / 4 * 10) + ((1 << 63) - 1 >> 60)
 

@@ -60,6 +60,7 @@ class Expressions:
         self.context, self.typing, self.builder = context, context.typing_context, builder
         self._function = function
         self._variables: dict[str, Computed] = {}  # each one's code is its address
+        self.fixed: dict[str, Value] = {}  # the arguments that are given no other value
 
     def type_of(self, value: Value) -> Any:
         if isinstance(value, Computed):
@@ -179,6 +180,8 @@ class Expressions:
             incoming.append((self.code(value, kind), self.builder.block))
             self.builder.branch(joined)
         self.builder.position_at_end(joined)
+        if len(incoming) == 1:
+            return Computed(kind, incoming[0][0])
         phi = self.builder.phi(self.context.get_value_type(kind))
         for code, block in incoming:
             phi.add_incoming(code, block)
@@ -196,6 +199,8 @@ class Expressions:
 
     def _load(self, name: str) -> Value:
         code = self._function.__code__
+        if name in self.fixed:
+            return self.fixed[name]
         if name in self._variables:
             return Computed(self._variables[name].type, self.builder.load(self._variables[name].code))
         if name in code.co_freevars:

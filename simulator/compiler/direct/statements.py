@@ -8,7 +8,7 @@ from types import FunctionType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from llvmlite import ir
-from numba.core import types, typing
+from numba.core import cgutils, types, typing
 from numba.core.bytecode import FunctionIdentity
 from numba.core.compiler import compile_result
 from numba.core.environment import Environment
@@ -16,6 +16,8 @@ from numba.core.funcdesc import PythonFunctionDescriptor
 
 from ..sources import body_of, node_of
 from .expressions import Arm, Computed, Expressions, Known, LeftToNumba, Value
+
+_FINE, _RAISED = map(ir.IntType(32), (0, 1))  # a function's status
 
 
 class _Loop(NamedTuple):
@@ -116,8 +118,8 @@ class _Statements(Expressions):
                 self._loops[-1].leaving.append(self.builder.block)
             case ast.Continue():
                 self.builder.branch(self._loops[-1].again)
-            case ast.Raise(ast.Call()):  # only the same game in plain Python ever says what was raised
-                self.context.call_conv.return_user_exc(self.builder, Exception)
+            case ast.Raise():  # only the same game in plain Python ever says what was raised
+                self.builder.ret(_RAISED)
             case ast.Pass():
                 pass
             case _:
@@ -141,20 +143,40 @@ def _write_body(context: Any, builder: Any, function: FunctionType, descriptor: 
     if node is None:
         raise LeftToNumba
     codes = context.call_conv.decode_arguments(builder, descriptor.argtypes, builder.function)
+    names = (one for one in ast.walk(node) if isinstance(one, ast.Name))
+    changed = {one.id for one in names if isinstance(one.ctx, ast.Store)}
     for name, kind, code in zip(descriptor.args, descriptor.argtypes, codes, strict=True):
-        writer.store(name, Known(kind.value) if isinstance(kind, types.Omitted) else Computed(kind, code))
+        value = Known(kind.value) if isinstance(kind, types.Omitted) else Computed(kind, code)
+        (writer.store if name in changed else writer.fixed.__setitem__)(name, value)
     first = builder.append_basic_block()  # numba adds variables to the one before
     builder.branch(first)
     builder.position_at_end(first)
     ends = [(block, Known(None)) for block in writer.run(body_of(node))]
     if not ends and not writer.returns:
-        raise LeftToNumba
+        return types.none
     kind, code = writer.join([*writer.returns, *ends])
     writer.refuse_array(kind)
     result = context.get_return_value(builder, kind, code)
     builder.store(result, builder.bitcast(builder.function.args[0], result.type.as_pointer()))
-    builder.ret(builder.function.return_value.type(0))
+    builder.ret(_FINE)
     return kind
+
+
+def _caller(descriptor: Any, may_raise: bool, library: Any) -> Any:
+    """Writes a call. numba's own takes 25 instructions to pass on what was raised, which nobody reads."""
+
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        callee = context.declare_function(builder.module, descriptor)
+        result = cgutils.alloca_once(builder, callee.args[0].type.pointee)
+        given = context.get_arg_packer(descriptor.argtypes).as_arguments(builder, arguments)
+        status = builder.call(callee, [result, builder.function.args[1], *given])
+        if may_raise:
+            with cgutils.if_unlikely(builder, cgutils.is_true(builder, status)):
+                builder.ret(status)
+        return context.get_returned_value(builder, descriptor.restype, builder.load(result))
+
+    call.libs = [library]  # type: ignore[attr-defined]
+    return call
 
 
 def translate(
@@ -169,7 +191,9 @@ def translate(
         descriptor.restype = _write_body(context, builder, function, descriptor)
     library.add_ir_module(module)
     entry = target.get_executable(library, descriptor, Environment.from_fndesc(descriptor))
-    target.insert_user_function(entry, descriptor, [library])
+    ends = (block.terminator for block in builder.function.blocks)
+    may_raise = any(end.opname == "ret" and end.return_value is not _FINE for end in ends)
+    target._defns[entry].append(_caller(descriptor, may_raise, library), descriptor.argtypes)
     signature = typing.signature(descriptor.restype, *argument_types)
     return compile_result(
         entry_point=entry, library=library, signature=signature, fndesc=descriptor, objectmode=False

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin
 
+from .generating import generated
 from .loans import lent
 from .plain import given_plain_numbers
 
@@ -144,7 +145,7 @@ def facade_at(cls: type[T]) -> Callable[[Address], T]:
 
 def read_only_at(cls: type[S]) -> Callable[[Address], S]:
     """Shows all the fields of a flat struct, and lets none be written."""
-    getters = {name: eval(f"lambda self: self._state.{name}", {"__name__": __name__}) for name in cls.fields}
+    getters = {name: generated(name, ["self"], f"self._state.{name}", {}) for name in cls.fields}
     members = {name: property(getter) for name, getter in getters.items()}
     return facade_at(type(cls.__name__, (Facade,), {"__slots__": (), "STATE": cls, **members}))
 
