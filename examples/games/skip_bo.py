@@ -153,7 +153,6 @@ def greedy(view: View) -> Move:
         return play_hand(WILD, pile_needing(view, (needed & (1 << aim) - 1 or needed).bit_length() - 1))
     if not hand:
         return pass_turn()
-    card, pile = hand.highest, min(range(PILES), key=lambda pile: len(discards[pile]))
-    for under in (card + 1, NO_CARD, card):  # from the least wanted to the most
-        pile = pile_showing(view, under, pile)
-    return discard(card, pile)
+    card = hand.highest
+    under = card if shown >> card & 1 else NO_CARD if shown & 1 else card + 1
+    return discard(card, pile_showing(view, under, min(range(PILES), key=lambda pile: len(discards[pile]))))

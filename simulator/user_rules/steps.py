@@ -22,6 +22,7 @@ from .legal_moves import Referee, overruler
 from .scoring import rescoring
 
 _TURNS = 1 << 32  # more than any round has
+_RunOn = Callable[[Any, int], None]
 
 
 class EndlessTurn(RuleError):
@@ -79,7 +80,8 @@ def places(chains: Chains, referee: Referee) -> dict[str, Callable[..., Any]]:
     return {one.__name__: one for one in (after_deal, after_turn, rescore, after_round, allows)}
 
 
-def _runner(steps: Steps, points: HookPoints, chains: Chains) -> Callable[[Any, int], None]:
+def _runners(game: Game, points: HookPoints, chains: Chains) -> tuple[_RunOn, _RunOn]:
+    """One for any moment, and one that is quicker after a move."""
     go_on, end_turn, end_round, is_decided = (
         points.go_on,
         points.end_turn,
@@ -87,7 +89,7 @@ def _runner(steps: Steps, points: HookPoints, chains: Chains) -> Callable[[Any, 
         points.is_decided,
     )
     cut_short, opened, measured = (
-        steps.cut_short,
+        game.steps.cut_short,
         chains.acting("before_turn"),
         chains.measuring(by_move=False),
     )
@@ -95,6 +97,10 @@ def _runner(steps: Steps, points: HookPoints, chains: Chains) -> Callable[[Any, 
 
     def is_new_turn(state: Any) -> bool:
         return opens_turns and state.turns_opened != state.row.turns + state.turn
+
+    def open_turn(state: Any) -> None:
+        state.turns_opened = state.row.turns + state.turn
+        opened(state, load_move(state.move), state.seat, 0)
 
     @out_of_line
     def do_the_rest(state: Any) -> None:
@@ -111,8 +117,7 @@ def _runner(steps: Steps, points: HookPoints, chains: Chains) -> Callable[[Any, 
                 state.owed = 0
                 end_turn(state)
             elif is_new_turn(state):
-                state.turns_opened = state.row.turns + state.turn
-                opened(state, load_move(state.move), state.seat, 0)
+                open_turn(state)
             elif state.owed:
                 kind, state.owed = state.owed, 0
                 go_on(state, kind)
@@ -141,8 +146,17 @@ def _runner(steps: Steps, points: HookPoints, chains: Chains) -> Callable[[Any, 
             do_the_rest(state)
         harness_of(state).offers.made_before = 0
 
-    only_looks = all(hook.kind in ("forbid", "when", "measure", "value") for hook, _ in chains.hooks)
-    return run_on_unasked if only_looks else run_on
+    def run_on_in_own_game(state: Any, kind: int) -> None:
+        """Its moves have no sequel, and its turns end by `end_turn`, so that takes a short cut."""
+        if state.pending_end == END_TURN and state.move_limit and not state.asker:
+            end_turn(state)
+            if is_new_turn(state) and state.move_limit and not state.pending_end | state.asker:
+                open_turn(state)
+        run_on(state, 0)
+
+    if all(hook.kind in ("forbid", "when", "measure", "value") for hook, _ in chains.hooks):
+        return run_on_unasked, run_on_unasked
+    return run_on, run_on_in_own_game if game.file else run_on
 
 
 def ruled_steps(game: Game, points: HookPoints, chains: Chains, referee: Referee) -> Steps:
@@ -150,7 +164,7 @@ def ruled_steps(game: Game, points: HookPoints, chains: Chains, referee: Referee
     has_zones = game.zones is not None
     are_secret = not game.file or bool(game.hooks("resample"))  # the moves that the files declare
     base_start, base_cut, base_resample = steps.start, steps.cut_short, steps.resample
-    make, card_in, run_on = points.make, points.card_in, _runner(steps, points, chains)
+    make, card_in, (run_on, follow_move) = points.make, points.card_in, _runners(game, points, chains)
     make_own, before, after = chains.making(), chains.plain("before_move"), chains.acting("after_move")
     measured, resampled, files = chains.measuring(by_move=True), chains.plain("resample"), len(chains.files)
     moves, overruled = (chains.column_start(f"{key}_0") if counts else 0 for key in ("moves", "overruled"))
@@ -175,7 +189,7 @@ def ruled_steps(game: Game, points: HookPoints, chains: Chains, referee: Referee
             make_own(state, move, seat, card)
             harness_of(state).may_make, kind, state.owed = False, state.owed, 0
         after(state, move, seat, card)
-        run_on(state, kind)
+        follow_move(state, kind)
 
     @out_of_line
     def cut_short(state: Any) -> None:
