@@ -296,7 +296,8 @@ def doubts(answer: Answer) -> Iterator[str]:
             if max(first.low, second.low) <= min(first.high, second.high):
                 yield f"Choices 1 and 2 are too close to say which gives {ranking(answer)}."
     elif any(answer.aim.may_meet(one.figures) for one in answer.choices):
-        yield "Nothing was shown to meet every want, but a near miss may. A larger --budget may tell."
+        cure = "--effort or --budget" if answer.choices[0].table.trainings > 1 else "--budget"
+        yield f"Nothing was shown to meet every want, but a near miss may. A larger {cure} may tell."
     else:
         yield "The search found nothing that meets every want."
 

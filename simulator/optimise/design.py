@@ -164,10 +164,12 @@ class _Designer:
         tables = len(self.study.lineups) + _EXPLOIT_SHARE * len(exploit_names(self.study.game))
         return int(left / finalists / tables)
 
-    def search(self) -> SettingSearch:
+    def search(self, usual: TableResult) -> SettingSearch:
         question, gauges, budget = self.question, self.question.gauges, int(self.question.budget * _SEARCH)
         fresh = self.fresh_games(question.budget * (1 - _USUAL - _SEARCH), FINALISTS)
         search = SettingSearch(self.space, question.aim, fresh, self.study.seed, self.study.game.has_payoff)
+        if usual.tally.table.trainings > 1 and usual.mean_minutes:
+            search.allow_for_trainings(usual.mean_minutes)
         lineups = self.study.lineups if {*search.measures} & {*OF_RIVALS} else self.study.lineups[:1]
         rounds = min(max(budget // _FEWEST_IN_A_ROUND, 2), _MOST_ROUNDS)
         share = budget // rounds // len(lineups)
@@ -244,7 +246,7 @@ class _Designer:
                 f"The learner has not learned these rules: {NO_BETTER_THAN_RANDOM}. So nothing can be chosen "
                 "by its games. Raise --effort, or name the players with -s."
             )
-        pace, search = self.set_pace(usual), self.search()
+        pace, search = self.set_pace(usual), self.search(_results(usual)[0])
         finalists = search.finalists()
         games = self.fresh_games(question.budget - self.games, len(finalists))
         doing = f"Measuring {len(finalists)} on fresh deals"

@@ -94,6 +94,12 @@ class SettingSearch:
         self._seen: dict[str, dict[int, list[tuple[int, Floats]]]] = defaultdict(lambda: defaultdict(list))
         # By measure: each part's mean and deviation at each setting, and its error on fresh deals.
         self._beliefs: dict[str, tuple[Floats, Floats, Floats]] = {}
+        self._least_error = 0.0  # of a length on fresh deals, on its scale
+
+    def allow_for_trainings(self, length: Estimate) -> None:
+        """Learners' trainings differ in the length of their games, however many deals are played."""
+        value, high = _SCALES["minutes"][0]([length.value, length.high])
+        self._least_error = (high - value) / _Z
 
     def note(self, setting: int, games: int, parts: Mapping[str, Sequence[Estimate]]) -> None:
         self.games[setting] += games
@@ -132,6 +138,7 @@ class SettingSearch:
                 model((*seen,)).guess(*part) for part in zip(values, errors, margins[:, 0], strict=True)
             ]
             margins[:, [*seen]] = fresh
+            margins = np.maximum(margins, self._least_error * (key in ("minutes", "turns")))
             means, deviations = np.transpose(guesses, (1, 0, 2))
             self._beliefs[key] = means, deviations, margins
 

@@ -71,8 +71,10 @@ def truth(one):
     return {"minutes": (4 + one["size"]) * (1 + 0.5 * one["goal"]), "skill": skill, "stalls": 9 * one["wild"]}
 
 
-def searched(space, aim, seed):
+def searched(space, aim, seed, usual_length=None):
     search, rng = SettingSearch(space, aim, 15_000, seed), np.random.default_rng(seed)
+    if usual_length:
+        search.allow_for_trainings(usual_length)
     for count in (100, 50, 25, 12):
         chosen = search.propose(count)
         games = 20_000 // len(chosen)
@@ -108,6 +110,11 @@ def test_with_no_goal_it_changes_as_little_as_it_can():
     whole = space()
     [first, *_], _ = searched(whole, Aim((Want("minutes", 14.5, 35),)), 0)
     assert first == whole.chosen[0] | {"goal": 6}
+
+
+def test_it_keeps_clear_of_a_bound_by_as_much_as_learners_trainings_differ():
+    [first, *_], _ = searched(space(), Aim((Want("minutes", 15.5, 35),)), 0, Estimate(20, 18.8, 21.2))
+    assert truth(first)["minutes"] * 18.8 / 20 > 15.5  # 16 minutes would pass on the deals alone
 
 
 def test_choices_differ_by_more_than_a_step():
