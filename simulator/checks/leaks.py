@@ -1,7 +1,6 @@
 """Refuses what would give a secret away in users' games and rules. Each verdict is cached."""
 
 import io
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -9,6 +8,7 @@ from contextlib import redirect_stdout, suppress
 from functools import cache, partial
 
 from ..compiler.cache import remembered
+from ..core.errors import log
 from ..core.game import Game
 from ..core.hook_files import RuleError
 from ..play.batch import Player, Setup, blank_state
@@ -24,7 +24,7 @@ from .twins import RandomPlay
 Search = Callable[[Finder], str]  # it gives the cause and the cure, if there is a leak
 _LEAST_SHARE = 1 / 8
 _BREAKPOINT = re.compile(rb"^[^#\n]*\b(breakpoint|set_trace)\(", re.MULTILINE)
-_warn_once = cache(logging.getLogger("cardsim").warning)
+_warn_once = cache(log.warning)
 
 
 class Leak(RuleError):
@@ -46,22 +46,19 @@ def _in_worlds(finder: Finder) -> str:
 
 
 def _in_last_move(finder: Finder) -> str:
-    for moves in finder.in_last_move():
-        return (
-            f"view.last_move tells {moves}, and so gives away what the move hides. Make the secret an "
-            "argument of one move. Others see it as 0 if a hidden card moves, or with a `resample` hook."
-        )
-    return ""
+    return "".join(
+        f"view.last_move tells {moves}, and so gives away what the move hides. Make the secret an "
+        "argument of one move. Others see it as 0 if a hidden card moves, or with a `resample` hook."
+        for moves in finder.in_last_move()[:1]
+    )
 
 
 def _in_counts(finder: Finder) -> str:
-    for name in finder.in_counts():
-        return (
-            f"everyone sees the Count `{name}`, and it depends on hidden cards. If it is a secret, work it "
-            f"out from the cards where it is needed. If the rules tell it, add `_public = {[name]}` "
-            "to its class."
-        )
-    return ""
+    return "".join(
+        f"everyone sees the Count `{name}`, and it depends on hidden cards. If it is a secret, work it out "
+        f"from the cards where it is needed. If the rules tell it, add `_public = {[name]}` to its class."
+        for name in finder.in_counts()[:1]
+    )
 
 
 def _in_first_view(finder: Finder) -> str:

@@ -210,7 +210,7 @@ class Finder:
 
     def in_last_move(self) -> list[str]:
         """Two moves that `last_move` tells apart, though all that they differ in is hidden."""
-        return self.play.search(self._in_last_move, only_moves=True)[:1] if self.game.hooks("move") else []
+        return self.play.search(self._in_last_move, only_moves=True) if self.game.hooks("move") else []
 
     def _in_counts(self, twins: Twins) -> list[str]:
         # A move's other numbers, such as a bet on a face-down card, may be told.

@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..checks.sight import imagined, turned_to
 from ..core.errors import CardsimError, InputError
-from ..core.harness import copy_of
 from ..play.batch import Batch, Player, Setup
 from ..play.drawing import position
 from ..studies.values import parse_seed
@@ -169,12 +169,10 @@ class Arena:
 
     def seen_by(self, seat: int) -> NDArray[np.float32]:
         """The last game's observation for a seat that is not to move."""
-        state, steps = copy_of(self._batch.state), self.encoding.game.steps
+        game, state = self.encoding.game, self._batch.state
         # A user's view need only keep secrets from the seat to move, so the others' are dealt again.
-        if not state.is_over:
-            steps.imagine(state, seat, 0)
-        steps.turn_to(state, seat)
-        return Decision(self.encoding, state, may_move=False).observation
+        world = state if state.is_over else imagined(game, state, seat, 0)
+        return Decision(self.encoding, turned_to(game, world, seat), may_move=False).observation
 
     def picture(self) -> str:
         """The last game, as its learner sees it."""

@@ -8,8 +8,6 @@ import ctypes
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
-import numpy as np
-
 from ..core import streams
 from ..core.game import Game
 from ..core.harness import LEGAL, Harness, agent_at, copy_state, harness_of
@@ -48,9 +46,7 @@ class LearningJob(Struct):
     end: int
     observations: Address
     masks: Address
-    rows: (
-        Address  # each `Slot` or `DecisionRow`, or for SURVEY the sizes of each kind of move's three numbers
-    )
+    rows: Address  # each `Slot` or `DecisionRow`, or for SURVEY the sizes of each kind of move's numbers
     unnumbered: int  # a packed legal move that has no action, or 0
 
     # The table's encoding.
@@ -102,7 +98,7 @@ def _array_at(item: Any) -> Callable[[Address], Any]:
 
 _job_at = struct_at(LearningJob)
 _bytes_at, _ints_at, _words_at = map(_array_at, (ctypes.c_uint8, ctypes.c_int32, ctypes.c_int64))
-_slots_at, _decisions_at = _array_at(Slot), _array_at(DecisionRow)
+_floats_at, _slots_at, _decisions_at = map(_array_at, (ctypes.c_float, Slot, DecisionRow))
 
 
 def reward_of(outcome: Any, winners: Any, seat: Any, sides: int) -> Any:
@@ -162,18 +158,13 @@ def _has_illegal_action(job: LearningJob) -> bool:
     return False
 
 
-def _float_bits(value: float) -> int:
-    """Structs have no 32-bit floats."""
-    return np.float32(value).view(np.int32)  # type: ignore[return-value]
-
-
 def _observer(game: Game, features: Sequence[Feature]) -> Callable[[LearningJob, State], None]:
     view_at, move_count, move_at = facade_at(game.view_type), game.steps.move_count, game.steps.move_at
-    write_features = writer_of(features, _float_bits)
+    write_features = writer_of(features, float)
 
     @out_of_line
     def observe(job: LearningJob, state: State) -> None:
-        row = _ints_at(job.observations + 4 * job.at * job.feature_count).items
+        row = _floats_at(job.observations + 4 * job.at * job.feature_count).items
         write_features(view_at(address_of(state)), _words_at(job.bounds).items, row)
         if not job.masks:
             return

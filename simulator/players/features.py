@@ -36,7 +36,7 @@ def _lines(feature: Feature, first_axis: int) -> list[str]:
     return [*lines, f"{' ' * len(numbers)}row[at] = _stored({value}); at += 1"]
 
 
-def writer_of(features: Sequence[Feature], stored: Callable[[Any], int]) -> Callable[[Any, Any, Any], int]:
+def writer_of(features: Sequence[Feature], stored: Callable[[Any], Any]) -> Callable[[Any, Any, Any], int]:
     """Takes a view, each axis's start and stop, and a row, and says how much of that it has filled.
 
     So no rule option compiles it again. Compiled code cannot loop over functions, so loops are written out.
