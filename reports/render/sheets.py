@@ -142,6 +142,9 @@ def own_parts(measure: OwnMeasureInfo, tables: Sequence[TableInfo]) -> list[tupl
 
 def _own_cell(measure: OwnMeasureInfo, whose: Whose, result: TableResult) -> str:
     found, unit = own_mean(measure, whose, result), "%" if measure.kind == "share" else ""
+    first = own_mean(measure, 0, result) if measure.per_seat and whose is None else None
+    if found and first and first.value and not found.value and math.isinf(found.high):
+        return "0 (gains and losses cancel)"
     return text.plus_minus(found, unit, any_scale=not unit) if found else text.MISSING
 
 

@@ -8,6 +8,8 @@ from typing import Any
 
 from rich.console import Console
 
+from reports.words.text import counted
+
 from ..checks.leaks import Leak
 from ..core.errors import InputError
 from ..core.harness import copy_of
@@ -175,8 +177,8 @@ def _tell_pace(human_game: HumanGame) -> None:
     if turns := human_game.saved.seconds.values():
         pace = mean(turns)
         say_wrapped(
-            f"You took {pace:.0f} s a turn, over {len(turns)} turns. For lengths in minutes at that pace, "
-            f"give other commands --seconds-per-turn {pace:.0f}."
+            f"You took {pace:.0f} s a turn, over {counted(len(turns), 'turn')}. For lengths in minutes "
+            f"at that pace, give other commands --seconds-per-turn {pace:.0f}."
         )
 
 

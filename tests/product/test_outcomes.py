@@ -7,6 +7,8 @@ import pytest
 
 import simulator
 
+from .commands import REPOSITORY, write
+
 
 @pytest.fixture(autouse=True)
 def games(in_empty_folder):
@@ -72,6 +74,16 @@ def test_a_chart_of_wins_says_that_draws_are_shared(cardsim):
     cardsim("run truce.py -s dove -s hawk --rule odds=0 --games 200 --no-jit --report --out run")
     for chart in ("strategies", "seats"):
         assert "with draws shared" in Path(f"run/figures/{chart}-1.svg").read_text(encoding="utf-8")
+    cardsim("tournament truce.py -s dove -s hawk --rule odds=0 --games 200 --no-jit --report --out pairs")
+    assert "draws shared" in Path("pairs/figures/matrix-1.svg").read_text(encoding="utf-8")
+
+
+def test_a_measure_that_only_changes_hands_is_not_called_rare(cardsim):
+    lead = "def lead(state, seat) -> int:\n    return state.banked[seat] - state.banked[1 - seat]\n"
+    pig = (REPOSITORY / "examples/games/pig.py").read_text(encoding="utf-8")
+    write("pig.py", f"{pig}\n@game.measure\n{lead}")
+    said = cardsim("run pig.py --games 100 --no-jit --full").out
+    assert "0 (gains and losses cancel)" in said and "rare" not in said
 
 
 def test_a_table_that_wins_half_its_games_shows_a_half(summary):

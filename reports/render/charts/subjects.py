@@ -50,9 +50,14 @@ def _shown(table: TableInfo, worth: Estimate | None) -> Estimate | None:
     return worth and worth.scaled(words_for(table).scale)
 
 
+def _draws(results: Results) -> str:
+    return " (with draws shared)" * any(one.outcomes["drawn"] and not one.table.payoff for one in results)
+
+
 def _wins(results: Results) -> Metric:
     table, words = results[0].table, words_for(results[0].table)
-    title = f"{text.opening(words.noun)} of {'the table' if table.together else table.labels[0]}"
+    whose = "the table" if table.together else table.labels[0]
+    title = f"{text.opening(words.noun)} of {whose}{_draws(results)}"
     return Metric("wins", title, words.sign or "payoff", lambda result: _shown(table, result.strategies[0]))
 
 
@@ -61,9 +66,7 @@ def _fair_shares(results: Results) -> list[float]:
 
 
 def _worth_axis(results: Results, each: str = "") -> str:
-    table = results[0].table
-    are_shared = not table.payoff and any(result.outcomes["drawn"] for result in results)
-    return words_for(table).axis + each + " (with draws shared)" * are_shared
+    return words_for(results[0].table).axis + each + _draws(results)
 
 
 def together(analysis: Analysis) -> Iterator[Chart]:
@@ -231,10 +234,11 @@ def trends(analysis: Analysis, names: Mapping[Trend, str]) -> Iterator[Chart]:
 
 def tournaments(analysis: Analysis) -> Iterator[Chart]:
     for tournament in spread_out(analysis.tournaments, layout.MOST_PANELS):
+        draws = _draws(analysis.played(tournament.tables))
         if tournament.challenger:
-            yield _against_field(tournament, tournament.challenger)
+            yield _against_field(tournament, tournament.challenger, draws)
         elif tournament.worths:
-            yield _matrix(tournament)
+            yield _matrix(tournament, draws)
         # A bound is no place on the scale.
         shown = [name for name, rating in tournament.ratings.items() if not rating.bound][:MOST_ROWS]
         if len(shown) > 1:
@@ -249,7 +253,7 @@ def _about(tournament: Tournament, *details: str) -> str:
     return text.joined(*details, naming.place(tournament.tables[0]), by=" · ")
 
 
-def _against_field(tournament: Tournament, name: str) -> Chart:
+def _against_field(tournament: Tournament, name: str, draws: str) -> Chart:
     rivals = spread_out(tournament.rivals(name), MOST_ROWS)
     table = tournament.tables[0]
     series = [
@@ -257,12 +261,11 @@ def _against_field(tournament: Tournament, name: str) -> Chart:
         ("the rival", [_shown(table, tournament.worths.get((rival, name))) for rival in rivals]),
     ]
     about = _about(tournament, shown_of(rivals, tournament.rivals(name), "rivals"))
-    return Dots(
-        "field", f"{name} against the field", about, rivals, series, words_for(table).axis, legend_room=0.3
-    )
+    axis = words_for(table).axis + draws
+    return Dots("field", f"{name} against the field", about, rivals, series, axis, legend_room=0.3)
 
 
-def _matrix(tournament: Tournament) -> Chart:
+def _matrix(tournament: Tournament, draws: str) -> Chart:
     names, table, words = tournament.names[:MOST_ROWS], tournament.tables[0], words_for(tournament.tables[0])
     cells = {
         (row, column): tournament.worths[name, rival].scaled(words.scale)
@@ -274,7 +277,7 @@ def _matrix(tournament: Tournament) -> Chart:
         noise = (2 * cell.reach() for cell in cells.values() if math.isfinite(cell.reach()))
         centre, least = fmean(span), max(noise, default=1)
     span.append(centre + least)  # so that noise does not look large
-    how = f"each row's {words.noun} {sheets.meeting(tournament)} each column"
+    how = f"each row's {words.noun} {sheets.meeting(tournament)} each column{draws}"
     about = _about(tournament, how, shown_of(names, tournament.names, "strategies"))
     rows, columns, x_title = names, names, ""
     if len(names) > MOST_CELLS_WITH_TEXT:
