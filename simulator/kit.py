@@ -2,9 +2,8 @@
 
 from .core.cards.deck import NO_CARD, Deck
 from .core.cards.zones import ALL, OTHERS, OWNER, Count, Grid, Hand, Pile
-from .core.moves import Move
 from .core.scene import Card, Layout, Zone
-from .core.state import NOBODY
+from .core.state import NOBODY, Move
 from .core.streams import Random
 from .core.tabletop import Tabletop
 from .core.view import GameView as View

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from .core.moves import Move
-from .core.state import NOBODY
+from .core.state import NOBODY, Move
 from .core.streams import Random
 from .games.santoska.boards import WIDTH as _WIDTH
 from .games.santoska.game import GAME as _GAME

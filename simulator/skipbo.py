@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from .core.moves import Move
-from .core.state import NOBODY
+from .core.state import NOBODY, Move
 from .core.streams import Random
 from .games.skipbo.cards import NO_CARD, WILD, CardSet, above, as_bits, below, has, highest, lowest, numbered
 from .games.skipbo.game import GAME as _GAME

@@ -6,8 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 
-from ..compiler.cache import is_kept
-from ..compiler.entries import kernel_code, strategy_code
+from ..compiler.cache import is_kept, kernel_code, strategy_code
 from ..core.errors import log
 from ..core.game import Game
 from ..games import find_game

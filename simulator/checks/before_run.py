@@ -7,8 +7,7 @@ from functools import partial
 from itertools import pairwise
 from typing import cast
 
-from ..core.description import Columns
-from ..core.game import Game
+from ..core.game import Columns, Game
 from ..play.batch import Batch, Setup
 from ..play.fallback import users_code
 from ..play.faults import GameFault

@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout, suppress
-from functools import cache, partial
+from functools import partial
 
 from ..compiler.cache import remembered
-from ..core.errors import log
+from ..core.errors import warn_once
 from ..core.game import Game
 from ..core.hook_files import RuleError
 from ..play.batch import Player, Setup, blank_state
@@ -16,15 +16,13 @@ from ..play.watch import Watched
 from ..players.dependencies import codes_in
 from ..players.strategy import Strategy
 from ..studies.tables import Table
-from .secrets import Finder
+from .secrets import Finder, RandomPlay
 from .sight import deals_exactly, placed
 from .trials import random_player
-from .twins import RandomPlay
 
 Search = Callable[[Finder], str]  # it gives the cause and the cure, if there is a leak
 _LEAST_SHARE = 1 / 8
 _BREAKPOINT = re.compile(rb"^[^#\n]*\b(breakpoint|set_trace)\(", re.MULTILINE)
-_warn_once = cache(log.warning)
 
 
 class Leak(RuleError):
@@ -134,7 +132,7 @@ def refuse_telling_views(*setups: Setup) -> None:
     if why := _first_leak([_in_sight if is_exact else _in_first_view, _in_counts], setups):
         raise Leak(why)
     if not is_exact and (warning := _first_leak([_in_sight], setups)):
-        _warn_once(warning)
+        warn_once(warning)
 
 
 def refuse_telling_moves(*setups: Setup) -> None:

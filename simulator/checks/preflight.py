@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from ..compiler.entries import kernel_code
+from ..compiler.cache import kernel_code
 from ..core.errors import StrategyError
 from ..core.game import Game
 from ..core.hook_files import RuleError

@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from ..compiler.cache import remembered
-from ..core.moves import Move, load_move
 from ..core.primitives.structs import Address, call
-from ..core.state import CAPPED
+from ..core.state import CAPPED, Move, load_move
 from ..play.batch import Batch, Setup
 from ..play.faults import UNLIKE_PYTHON, GameFault, RuleFault
 from ..players.fingerprint import fingerprint

@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 
 from ..core.game import Game
 from ..core.harness import copy_of
-from ..core.moves import Move
 from ..core.scene import Layout
-from ..core.state import State
+from ..core.state import Move, State
 from ..players.declarations import Memory, blank_memory
-from ..user_rules.hook_calls import field_for
+from ..user_rules.chains import field_for
 
 _MOST_NUMBERS = 128  # with which an accessor is asked, and that are read of what it gives
 _FEW_NUMBERS = (0, _MOST_NUMBERS, 16, 5)  # for an argument that takes any, by the number of arguments

@@ -18,8 +18,8 @@ import numpy as np
 
 from ..compiler.declining import why_stopped
 from ..core.harness import agent_at
-from ..core.moves import load_move
 from ..core.primitives.structs import Address, call
+from ..core.state import load_move
 from ..play import fallback
 from ..play.batch import Batch, Setup
 from ..play.faults import has_traceback, raise_any_fault, stuck_fault

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..compiler.cache import remembered
-from ..core.description import Columns
-from ..core.game import Game
+from ..core.game import Columns, Game
 from ..play.batch import Setup
 from ..play.fallback import uses_python
 from ..players.strategy import Strategy, declare, random

@@ -11,7 +11,7 @@ from rich.text import Text
 from reports.stats.intervals import Estimate
 from reports.words.text import bounds, decimals_for, number
 
-from ..core.description import PAYOFF
+from ..core.game import PAYOFF
 from ..core.scene import Card, Layout, Zone
 from ..core.state import NOBODY
 from ..review.advice import Advice, RatedMove

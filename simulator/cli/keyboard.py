@@ -13,9 +13,8 @@ from reports.words.text import counted
 from ..checks.leaks import Leak
 from ..core.errors import InputError
 from ..core.harness import copy_of
-from ..core.moves import Move
 from ..core.scene import Narrator, Verb, Zone
-from ..core.state import State
+from ..core.state import Move, State
 from ..review.advice import advice_on, strongest_evaluator
 from ..review.evaluator import MoveBudget
 from ..review.human_game import HumanGame

@@ -1,7 +1,8 @@
-"""Machine code for a kernel or a strategy, compiled once and kept in the user's cache folder.
+"""Machine code for a game or a strategy, compiled once and kept in the user's cache folder.
 
 numba's own cache goes stale when a function in another file changes, and needs numba imported. This
 one is keyed on all the sources involved, and is only an optimisation: a damaged entry is compiled again.
+What is compiled as `usual` serves only rules that are.
 """
 
 import hashlib
@@ -9,21 +10,29 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from graphlib import CycleError, TopologicalSorter
 from importlib.metadata import version
 from pathlib import Path
+from types import FunctionType
+from typing import Any
 
 import platformdirs
 
-from ..core.errors import log
+from ..core.errors import StrategyError, log, warn_once
 from ..core.game import Game
 from ..core.primitives.structs import Address
+from ..players.dependencies import Use, used_by
+from ..players.fingerprint import fingerprint
+from ..players.places import place
+from ..players.strategy import Strategy
+from ..players.vetting import NOT_REPRODUCIBLE, vet, vet_file
 from ..system.files import write_whole
 from . import loader
+from .declining import NotCompilable, complaint
 from .loader import ObjectCode
 
-_warn_once = cache(log.warning)
 _loaded: dict[str, Address] = {}
 _lock = threading.RLock()
 compiling = threading.Event()  # set meanwhile, since a Python player may cause it in mid-decision
@@ -61,9 +70,9 @@ def _checksum(key: str, content: bytes) -> bytes:
     return hashlib.sha256(key.encode() + content).hexdigest().encode()
 
 
-def _key(game: Game, fingerprint: str, usual: bool = False) -> str:
+def _key(game: Game, subject: str, usual: bool = False) -> str:
     sources = sources_digest(game.view_type.STATE.__module__)
-    parts = (_toolchain(), sources, game.name, game.fingerprint(), fingerprint, usual)
+    parts = (_toolchain(), sources, game.name, game.fingerprint(), subject, usual)
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
@@ -81,17 +90,17 @@ def _write(key: str, content: bytes) -> None:
     except OSError as error:
         if _read(key) is None:  # else another process has kept it, and on Windows may have it open
             cause = os.strerror(error.errno or 0)
-            _warn_once(f"Compiled code cannot be kept ({cause}). Set CARDSIM_CACHE to a writable folder.")
+            warn_once(f"Compiled code cannot be kept ({cause}). Set CARDSIM_CACHE to a writable folder.")
 
 
-def is_kept(game: Game, fingerprint: str, usual: bool) -> bool:
-    key = _key(game, fingerprint, usual)
+def is_kept(game: Game, subject: str, usual: bool) -> bool:
+    key = _key(game, subject, usual)
     return key in _loaded or _read(key) is not None
 
 
-def remembered(game: Game, fingerprint: str, find: Callable[[], str]) -> str:
+def remembered(game: Game, subject: str, find: Callable[[], str]) -> str:
     """What was found out about some machine code. It is kept for as long as that code would be."""
-    key = _key(game, fingerprint + folders_digest("play", "checks"))
+    key = _key(game, subject + folders_digest("play", "checks"))
     if (content := _read(key)) is None:
         _write(key, content := json.dumps(find()).encode())
     return str(json.loads(content))
@@ -111,20 +120,20 @@ def _compile(function: Callable[[int], int], title: str, vectorise: bool, usual:
 def machine_code(
     function: Callable[[int], int],
     game: Game,
-    fingerprint: str,
+    subject: str,
     title: str,
-    vet: Callable[[ObjectCode], None] = lambda _: None,
+    accept: Callable[[ObjectCode], None] = lambda _: None,
     vectorise: bool = False,
     usual: bool = False,
 ) -> Address:
-    """The address of `function`, compiled. `fingerprint` covers what it uses beyond the engine and game."""
+    """The address of `function`, compiled. `subject` covers what it uses beyond the engine and game."""
     with _lock:
-        key = _key(game, fingerprint, usual)
+        key = _key(game, subject, usual)
         if key in _loaded:
             return _loaded[key]
         if (content := _read(key)) is None:
             compiled = _compile(function, title, vectorise, usual)
-            vet(compiled)
+            accept(compiled)
             if not compiled.portable:
                 return loader.load(compiled)
             _write(key, json.dumps(compiled.imports).encode() + b"\n" + compiled.code)
@@ -137,3 +146,75 @@ def machine_code(
                 start_runtime()
         _loaded[key] = loader.load(compiled)
         return _loaded[key]
+
+
+def _refuse_outside_state(written: Sequence[Any], compiled: ObjectCode) -> None:
+    if any("random_state" in name for name in compiled.imports):
+        raise StrategyError(
+            f"{place(written[0])}: with NumPy's or Python's random numbers {NOT_REPRODUCIBLE}. Use `rng`."
+        )
+    if "numba_gil_ensure" in compiled.imports:
+        raise NotCompilable(f"{place(written[0])}: it calls back into Python, which cannot be compiled.")
+
+
+def _decline_recursion(functions: dict[FunctionType, list[Use]]) -> None:
+    """Compiled recursion has no depth limit, so a mistake in it would crash the program."""
+    calls = {
+        function: [
+            use.value.strategy.function if hasattr(use.value, "strategy") else use.value
+            for use in used
+            if isinstance(use.value, FunctionType)
+        ]
+        for function, used in functions.items()
+    }
+    try:
+        TopologicalSorter(calls).prepare()
+    except CycleError as error:
+        function = error.args[1][0]
+        raise NotCompilable(
+            f"{place(function)}: {function.__name__}() calls itself, and recursion cannot be compiled. "
+            "Use a loop, with a stack in a Memory if need be."
+        ) from None
+
+
+def _hooks(game: Game) -> list[FunctionType]:
+    return [hook.function for file in game.files[::-1] for hook in file.hooks if hook.kind != "scene"]
+
+
+def _code(entry: Any, game: Game, key: str, title: str, usual: bool, own: Sequence[Any] = ()) -> Address:
+    """`own` are a strategy's functions, the chief one first."""
+    written = [*own, *_hooks(game), *used_by(_hooks(game))]
+    title += " for unusual rules" if game.usual_rules and not usual else ""
+    vectorise = bool(own)  # a game's own loops are all too short to gain by it
+    vetting = partial(_refuse_outside_state, written)
+    try:
+        return machine_code(entry, game, key, title, vetting, vectorise, usual)
+    except Exception as error:  # numba reports what it cannot compile in many ways
+        if isinstance(error, StrategyError) or not written:
+            raise
+        raise complaint(written, error) from error
+
+
+@cache
+def kernel_code(game: Game, usual: bool) -> Address:
+    for file in game.files:
+        vet_file(file, True)
+    _decline_recursion(used_by(_hooks(game)))
+    files = " and ".join(file.typed for file in game.files)
+    title = f"{game.title} with {files}" if files else f"the {game.title} engine"
+    return _code(game.kernel, game, "kernel", files if game.file else title, usual)
+
+
+@cache
+def model_code(game: Game, usual: bool) -> Address:
+    if game.files:
+        kernel_code(game, usual)  # which vets them
+    return _code(game.model, game, "model", f"{game.title} for looking ahead", usual)
+
+
+@cache
+def strategy_code(strategy: Strategy, usual: bool) -> Address:
+    vet(strategy, True)
+    _decline_recursion(strategy.functions)
+    title, own = f"the strategy {strategy.name}", [strategy.function, *strategy.functions]
+    return _code(strategy.entry, strategy.game, fingerprint(strategy), title, usual, own)

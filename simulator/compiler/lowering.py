@@ -13,8 +13,8 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_seta
 from numba.core.typing import templates
 from numba.extending import models, register_model
 
-from ..core.moves import Move, make_move
 from ..core.primitives import bits, hints, plain, sets, structs
+from ..core.state import Move, make_move
 from ..players.declarations import Memory, Params, blank_memory, params_struct, parts_of
 from ..players.strategy import require_move
 from ..players.worlds import key_of

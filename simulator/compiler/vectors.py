@@ -1,4 +1,4 @@
-"""Teaches numba `primitives.vectors` and `lanes`. LLVM splits each operation to fit the registers."""
+"""Teaches numba `primitives.vectors`. LLVM splits each operation to fit the registers."""
 
 import operator
 from collections.abc import Sequence
@@ -8,11 +8,11 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import models, register_model
 
-from ..core.primitives import lanes, vectors
+from ..core.primitives import vectors
 from .lowering import primitive
 
 _SHORT, _INT, _WORD = map(ir.IntType, (16, 32, 64))
-_LANES, _FLOATS = ir.VectorType(_SHORT, vectors.UNITS), ir.VectorType(ir.FloatType(), lanes.LANES)
+_LANES, _FLOATS = ir.VectorType(_SHORT, vectors.UNITS), ir.VectorType(ir.FloatType(), vectors.LANES)
 _PAIRS = vectors.UNITS // 2
 
 
@@ -57,34 +57,34 @@ def _rectified_product(builder: Any, sums: Any, factors: Any, **_: Any) -> Any:
     return builder.call(total, [builder.sext(builder.add(even, odd), words)])
 
 
-@primitive(lanes.load, _only(_ROW(types.int64)))
+@primitive(vectors.load, _only(_ROW(types.int64)))
 def _load(builder: Any, address: Any, **_: Any) -> Any:
     return builder.load(builder.inttoptr(address, _FLOATS.as_pointer()), align=4)
 
 
-@primitive(lanes.store, _only(types.none(types.int64, _ROW)))
+@primitive(vectors.store, _only(types.none(types.int64, _ROW)))
 def _store(builder: Any, address: Any, row: Any, **_: Any) -> None:
     builder.store(row, builder.inttoptr(address, _FLOATS.as_pointer()), align=4)
 
 
-@primitive(lanes.filled, _only(_ROW(types.float64)))
+@primitive(vectors.filled, _only(_ROW(types.float64)))
 def _filled(builder: Any, number: Any, **_: Any) -> Any:
     first = builder.insert_element(_FLOATS(None), builder.fptrunc(number, ir.FloatType()), _INT(0))
-    return _picked(builder, first, [0] * lanes.LANES)
+    return _picked(builder, first, [0] * vectors.LANES)
 
 
-@primitive(lanes.where_positive, _only(_ROW(_ROW, _ROW)))
+@primitive(vectors.where_positive, _only(_ROW(_ROW, _ROW)))
 def _where_positive(builder: Any, test: Any, row: Any, **_: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", test, _FLOATS(None)), row, _FLOATS(None))
 
 
-@primitive(lanes.square_root, _only(_ROW(_ROW)))
+@primitive(vectors.square_root, _only(_ROW(_ROW)))
 def _square_root(builder: Any, row: Any, **_: Any) -> Any:
-    name, signature = f"llvm.sqrt.v{lanes.LANES}f32", ir.FunctionType(_FLOATS, [_FLOATS])
+    name, signature = f"llvm.sqrt.v{vectors.LANES}f32", ir.FunctionType(_FLOATS, [_FLOATS])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [row])
 
 
-@primitive(lanes.total, _only(types.float64(_ROW)))
+@primitive(vectors.total, _only(types.float64(_ROW)))
 def _total(builder: Any, row: Any, **_: Any) -> Any:
     while half := row.type.count // 2:
         row = builder.fadd(*(_picked(builder, row, range(first, first + half)) for first in (0, half)))

@@ -3,8 +3,10 @@
 import logging
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import cache
 
 log = logging.getLogger("cardsim")  # for warnings, and news of what is being done
+warn_once = cache(log.warning)
 
 
 class CardsimError(Exception):

@@ -9,10 +9,9 @@ from collections.abc import Callable
 from . import streams
 from .harness import LEGAL, Agent, Binding, Harness, copy_state, harness_of
 from .loop import NEVER, game_starter, move_loop
-from .moves import load_move, store_move
 from .primitives.hints import out_of_line
 from .primitives.structs import Address, address_of, copy_bytes, size_of, struct_at
-from .state import State
+from .state import State, load_move, store_move
 from .steps import NO_VALUE, Steps
 
 SAMPLE, COPY, GLIMPSE, DIGEST, MAKE, LET_MOVE, PLAY, ROLL_OUT, START = range(9)  # tasks

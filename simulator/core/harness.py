@@ -6,7 +6,6 @@ A harness lies in memory just before its state. So a state holds no pointer, and
 import mmap
 from typing import Annotated, Any, TypeVar
 
-from .moves import StoredMove
 from .primitives.structs import (
     Address,
     Byte,
@@ -19,7 +18,7 @@ from .primitives.structs import (
     struct_at,
     struct_before,
 )
-from .state import MAX_PLAYERS, State
+from .state import MAX_PLAYERS, State, StoredMove
 from .streams import Stream
 
 MAX_SEATINGS = 24

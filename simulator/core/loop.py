@@ -3,13 +3,11 @@
 from collections.abc import Callable
 
 from . import streams
-from .flow import CHOSEN, announce
 from .harness import HISTORY, LEGAL, RAISED, Agent, Harness, agent_at, copy_state, harness_of
-from .moves import Move, load_move, make_move, store_move
 from .primitives.hints import out_of_line
 from .primitives.structs import Address, Nothing, address_of, call, copy_bytes, size_of, struct_at
-from .state import State
-from .steps import Steps
+from .state import Move, State, load_move, make_move, store_move
+from .steps import CHOSEN, Steps, announce
 from .view import referee_of
 
 NEVER = 1 << 60  # a number of turns or moves

@@ -5,8 +5,7 @@ from enum import Enum, auto
 from typing import Any, Generic, NamedTuple
 
 from .harness import S
-from .moves import Move
-from .state import CAPPED, NOBODY
+from .state import CAPPED, NOBODY, Move
 
 Event = dict[str, Any]
 Told = tuple[Event, str]

@@ -5,13 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .flow import SAID, add_move, announce
 from .harness import LEGAL, MAX_MOVES, MoveList, S, harness_of, list_at
 from .hook_files import RuleError
-from .moves import Move, load_move, make_move
 from .primitives.hints import in_python
-from .state import DRAWN, NOBODY, State
-from .steps import Steps
+from .state import DRAWN, NOBODY, Move, State, load_move, make_move
+from .steps import SAID, Steps, add_move, announce
 from .view import GameView, checked_seat
 
 END_TURN, END_ROUND, END_GAME = 1, 2, 4  # what `pending_end` holds

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .harness import LEGAL, Harness, S, harness_of
-from .moves import Move, load_move, packed, store_move, unpacked
 from .primitives.hints import assume
 from .primitives.plain import given_plain_numbers
 from .primitives.structs import Address, Facade, address_of, call
-from .state import State
+from .state import Move, State, load_move, packed, store_move, unpacked
 from .steps import Steps, seen_move
 
 LIST_MOVES, JUDGE_MOVE = 1, 2  # questions for the referee

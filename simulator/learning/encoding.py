@@ -21,10 +21,9 @@ from ..core.errors import InputError, log
 from ..core.game import Game
 from ..core.harness import copy_of
 from ..core.hook_files import Hook, RuleError
-from ..core.moves import Move, packed, unpacked
 from ..core.primitives.generating import generated
 from ..core.primitives.structs import address_of
-from ..core.state import State
+from ..core.state import Move, State, packed, unpacked
 from ..core.tabletop import MOST_IN_A_FIELD
 from ..core.view import GameView
 from ..games import find_game, game_names
@@ -33,8 +32,7 @@ from ..play.batch import Batch, Player, Setup
 from ..players.features import SEAT, Feature
 from ..user_rules.attach import TABLES, RuledTable, mark_of
 from ..user_rules.moves import HOW_TO_DECLARE, Argument, arguments_of, bits_of, kind_of, maker_of
-from .kernel import NO_ACTION, OBSERVE, SURVEY, LearningJob, first_bucket
-from .machine import Machine, machine_of
+from .kernel import NO_ACTION, OBSERVE, SURVEY, LearningJob, Machine, first_bucket, machine_of
 
 MOST_FEATURES = MOST_ACTIONS = 10_000
 _LEGAL_SHOWN = 12

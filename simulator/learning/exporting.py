@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from ..checks.preflight import prepare
 from ..checks.trials import differences
-from ..core.description import PAYOFF
 from ..core.errors import CardsimError, InputError, log
+from ..core.game import PAYOFF
 from ..core.options import Option
 from ..core.state import LogRow
 from ..play.batch import Batch, Setup
@@ -21,8 +21,7 @@ from ..runs.read import exporting as games
 from ..runs.read.exporting import Joined
 from ..runs.saved_code import changes_since, saved_code, with_saved_data
 from ..runs.store.folder import RunPath, find_run, read_record
-from ..runs.store.log import Stretch
-from ..runs.store.parquet import numbers, texts
+from ..runs.store.log import Stretch, numbers, texts
 from ..studies.tables import setup_of
 from ..system.execution import Execution
 from ..system.progress import Update, show_progress

@@ -21,8 +21,7 @@ from ..checks.strategies import play_checked
 from ..core import streams
 from ..core.errors import InputError, StrategyError, match_name
 from ..core.game import Game
-from ..core.numerals import split_list
-from ..core.options import Option, Value
+from ..core.options import Option, Value, split_list
 from ..play.batch import Batch
 from ..play.faults import GameFault
 from ..runs.execute.runner import play_plan

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..compiler.cache import kernel_code
 from ..compiler.declining import why_stopped
-from ..compiler.entries import kernel_code
-from ..core.description import Description, Rules
 from ..core.errors import CardsimError
-from ..core.game import Game
+from ..core.game import Description, Game, Rules
 from ..core.harness import LEGAL, Agent, harness_of, new_state, used_size
 from ..core.options import SLIP, Value
 from ..core.primitives.structs import Address, address_of, call, size_of

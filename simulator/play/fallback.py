@@ -2,9 +2,8 @@
 
 from functools import cache
 
-from ..compiler.cache import remembered
+from ..compiler.cache import remembered, strategy_code
 from ..compiler.declining import NotCompilable
-from ..compiler.entries import strategy_code
 from ..core.errors import log
 from ..core.primitives.structs import Address
 from ..players.fingerprint import fingerprint

@@ -9,9 +9,8 @@ from ..core.errors import InputError, StrategyError
 from ..core.game import Game
 from ..core.harness import RAISED, harness_of
 from ..core.hook_files import RuleError
-from ..core.moves import load_move, unpacked
 from ..core.primitives.structs import Address, call
-from ..core.state import State
+from ..core.state import State, load_move, unpacked
 from ..players.places import place, place_of
 from ..players.vetting import WRITE_TO_VIEW
 from ..players.worlds import ImaginedFault

@@ -4,9 +4,8 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..core.description import Rules
 from ..core.errors import InputError
-from ..core.game import Game
+from ..core.game import Game, Rules
 from ..core.options import SLIP, Value, show
 from ..loading.strategies import installed_strategy
 from ..players.learner.strategy import VERSION, Learner

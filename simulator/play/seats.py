@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..compiler.cache import kernel_code, model_code
 from ..compiler.declining import why_stopped
-from ..compiler.entries import kernel_code, model_code
 from ..core.errors import StrategyError
 from ..core.forward_model import copy_binding, find_binding
 from ..core.game import Game
@@ -21,6 +21,7 @@ from ..core.state import State
 from ..players.declarations import blank_memory, params_struct
 from ..players.learner.mind import Mind
 from ..players.learner.strategy import Learner
+from ..players.python import python_entry
 from ..players.strategy import Strategy
 from ..players.vetting import vet
 from ..players.worlds import MAX_WORLDS, ImaginedFault, Room
@@ -28,7 +29,6 @@ from .callbacks import Callbacks
 from .fallback import compiled_code, is_users, note_stop, users_code, why_slow
 from .lessons import Lesson
 from .minds import new_mind
-from .python_seat import python_entry
 
 _state_at = struct_at(State)
 

@@ -12,8 +12,7 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from ..compiler.cache import machine_code
-from ..compiler.entries import model_code
+from ..compiler.cache import machine_code, model_code
 from ..core.errors import StrategyError, log
 from ..core.hook_files import RuleError
 from ..core.primitives.structs import address_of, call

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar, overload
 
 from ..core.game import Game
-from ..core.moves import Move
+from ..core.state import Move
 from .python import python_strategy
 from .strategy import Strategy, declare
 

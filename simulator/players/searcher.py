@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..core.harness import MAX_MOVES
-from ..core.moves import Move
 from ..core.options import Option, Value
+from ..core.state import Move
 from ..core.streams import Random
 from .declarations import Memory, Params, floats, ints, param
 from .learner.mind import mind_at

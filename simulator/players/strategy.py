@@ -12,11 +12,11 @@ from ..core.errors import StrategyError, match_name
 from ..core.forward_model import find_binding
 from ..core.game import Game
 from ..core.harness import RAISED, Agent, Binding, agent_at, harness_of
-from ..core.moves import Move, store_move
 from ..core.options import Option, Value
 from ..core.primitives.generating import generated
 from ..core.primitives.hints import Role, when_compiled
 from ..core.primitives.structs import Address, Facade, address_of, caster, facade_at
+from ..core.state import Move, store_move
 from ..core.streams import Random, random_at
 from .declarations import Memory, Params, PlainMemory, blank_memory, options_of, read_params
 from .dependencies import Use, has_role, used_by

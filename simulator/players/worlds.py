@@ -8,10 +8,9 @@ from ..core import forward_model
 from ..core.game import Game
 from ..core.harness import RAISED, Binding, agent_at, harness_of
 from ..core.loop import NEVER
-from ..core.moves import Move, load_move, store_move
 from ..core.primitives.structs import Address, Facade, Struct, address_of, call, facade_at, struct, struct_at
 from ..core.standings import has_seat
-from ..core.state import DRAWN, State
+from ..core.state import DRAWN, Move, State, load_move, store_move
 from ..core.steps import NO_VALUE
 from ..core.view import GameView, checked_seat
 

@@ -8,21 +8,18 @@ from typing import Any
 
 from ..checks.rules import compare_rules
 from ..checks.strategies import compare_strategies
-from ..core.description import PAYOFF
 from ..core.errors import InputError
-from ..core.game import Game
+from ..core.game import PAYOFF, Game
 from ..core.harness import MAX_MOVES
-from ..core.moves import Move
 from ..core.options import SLIP, Option
 from ..core.scene import Layout, Zone
-from ..core.state import State
+from ..core.state import Move, State
 from ..core.steps import digest_of_bytes
 from ..play import drawing
 from ..play.batch import Setup
 from ..studies.specs import Specs
 from ..system.execution import Execution
-from .evaluator import Evaluator, Line, MoveBudget
-from .good_players import with_good_players
+from .evaluator import Evaluator, Line, MoveBudget, with_good_players
 from .position_files import read_position
 from .results import DRAWS_COUNT, TABLES_CHANCE, Results
 from .rollouts import END_ROUND, WIN

@@ -1,35 +1,40 @@
-"""Plays on from a position, in worlds that agree with what one seat knows."""
+"""Plays on from a position, in worlds that agree with what one seat knows, and chooses who plays there."""
 
 import ctypes
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import mean
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reports.stats.results import MOST_UNFINISHED
+
 from ..checks.leaks import refuse_looking_ahead
 from ..compiler.cache import machine_code
-from ..core.errors import StrategyError
+from ..core.errors import StrategyError, warn_once
 from ..core.harness import LEGAL, copy_of, harness_of, used_size
 from ..core.hook_files import RuleError
-from ..core.moves import Move, packed, unpacked
+from ..core.options import SLIP
 from ..core.primitives.structs import address_of, call, copy_bytes, size_of
-from ..core.state import State
+from ..core.state import Move, State, packed, unpacked
 from ..core.streams import derive
 from ..core.view import LIST_MOVES, ask_referee
-from ..loading.strategies import LEARNER
-from ..play.batch import Setup, blank_state
+from ..loading.strategies import LEARNER, installed_strategy
+from ..play.batch import Player, Setup, blank_state
 from ..play.faults import blame, cause_of, endless, illegal_move, too_slow
-from ..play.learners import train_learners
+from ..play.learners import no_better_than_random, train_learners
 from ..play.seats import Seats
 from ..play.watch import Watched
 from ..players import worlds
+from ..players.learner.strategy import Learner, learner_of
+from ..players.strategy import Strategy
 from ..players.worlds import ImaginedFault
+from ..studies.study import needs_learner, preset_effort
 from ..system.execution import usable_cores
 from . import rollouts
 from .results import Results, measure_of
@@ -42,6 +47,7 @@ _SEARCH_STEPS = 10_000_000
 _WAITING_STEPS = 2000  # each may play the others' turns
 _FRESH_LUCK = 1 << 32  # more than any request has worlds
 _LEARNERS_COST = 20  # of a move, beside the good player's
+_ALWAYS_AFFORDED = 4  # a player who is this much slower at most doubles an interval
 
 
 @dataclass(frozen=True)
@@ -305,3 +311,39 @@ class Evaluator:
         """For each world and line, the game's rough value a few turns on: less noisy, and less true."""
         endings = self._results(rollouts.ROLL_OUT, state, state.seat, lines, budget)
         return np.asarray(endings["worths"][:, :, state.seat])
+
+
+def _seating(setup: Setup, name: str, good: Strategy) -> Setup:
+    """It takes every seat, and keeps each one's traits but for its slips."""
+    players = (Player(name, good, {**one.traits, SLIP.name: 0}) for one in setup.players)
+    return replace(setup, players=tuple(players))
+
+
+def with_learners(setup: Setup, may_train: bool = True) -> Setup | None:
+    """None if the built-ins know these rules, or if no learner does. One that has a seat serves as it is."""
+    game, effort = setup.game, preset_effort()
+    if not needs_learner(game) or not (game.file or game.house_changes(setup.rules, setup.traits_in(0))):
+        return None
+    strategies = (one.strategy for one in setup.players if not one.strategy.values.get("best_reply"))
+    learner: Strategy | None = next((one for one in strategies if isinstance(one, Learner)), None)
+    if not learner:
+        if effort == 0 or not may_train:
+            return None
+        learner = learner_of(game.base).using({"effort": effort or 1})
+        setup = replace(setup, learned_with="", trainings=0)
+    train_learners(setup := _seating(setup, LEARNER, learner))
+    trainings = setup.lesson.weights(cast(Learner, learner))
+    if any(no_better_than_random(setup)) or mean(one.about.unfinished for one in trainings) > MOST_UNFINISHED:
+        warn_once(f"The learner has not learned these rules, so {game.good_strategy} plays in its place.")
+        return None
+    return setup
+
+
+def with_good_players(setup: Setup, slowest: float = 0, may_train: bool = True) -> Setup:
+    """Under users' rules, learners. Otherwise the strongest built-in that is quick enough.
+
+    `slowest` is how many times longer than the game's good player it may take over a move.
+    """
+    quick = (name for name, cost in setup.game.experts.items() if cost <= max(slowest, _ALWAYS_AFFORDED))
+    name = next(quick, setup.game.good_strategy)
+    return with_learners(setup, may_train) or _seating(setup, name, installed_strategy(setup.game, name))

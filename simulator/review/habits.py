@@ -5,8 +5,8 @@ from collections import Counter
 from reports.model import Habit
 
 from ..checks.strategies import play_checked
-from ..core.flow import CHOSEN
-from ..core.moves import Move, load_move
+from ..core.state import Move, load_move
+from ..core.steps import CHOSEN
 from ..play.batch import Batch, Setup
 
 _MOST_DEALS, _MOST_MOVES = 1000, 40_000

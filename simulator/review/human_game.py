@@ -15,14 +15,13 @@ from ..checks.preflight import prepare
 from ..checks.strategies import play_checked
 from ..core.errors import InputError, StrategyError
 from ..core.game import Game
-from ..core.moves import Move
-from ..core.state import State
+from ..core.state import Move, State
 from ..play.batch import Setup
 from ..play.faults import GameFault
 from ..studies.tables import one_table
 from ..studies.values import parse_pairs, parse_seed, split_settings
 from ..system.files import RUNS, read_json, safe_name, unused, write_whole, writing
-from .good_players import with_learners
+from .evaluator import with_learners
 from .position_files import positions_of, remembered
 from .story import Story
 

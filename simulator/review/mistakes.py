@@ -13,12 +13,11 @@ from typing import Any, NamedTuple
 from reports.stats.intervals import Estimate
 from reports.words.text import bounds, counted
 
-from ..core.description import PAYOFF
+from ..core.game import PAYOFF
 from ..core.harness import MAX_MOVES
 from ..play.drawing import position, wrap
 from ..system.progress import saying_if_slow
-from .evaluator import Evaluator, Line, MoveBudget
-from .good_players import with_good_players
+from .evaluator import Evaluator, Line, MoveBudget, with_good_players
 from .results import DRAWS_COUNT, TABLES_CHANCE, Results
 from .rollouts import END_ROUND, WIN
 from .story import MoveMade, Story

@@ -13,7 +13,7 @@ import numpy as np
 from reports.words import text
 
 from ..checks.leaks import Leak
-from ..core.description import PAYOFF
+from ..core.game import PAYOFF
 from ..core.scene import Card, Layout, Scene, Zone
 from ..core.state import DRAWN, NOBODY, State
 from .evaluator import Evaluator, MoveBudget

@@ -10,15 +10,13 @@ import numpy as np
 import tomli_w
 
 from ..core.errors import InputError, find_name
-from ..core.flow import MOST_MOVES_IN_A_TURN
 from ..core.game import Game
 from ..core.harness import copy_of
 from ..core.hook_files import RuleError
-from ..core.moves import Move, store_move
 from ..core.options import SLIP, Option
 from ..core.position_files import Fields, Positions
-from ..core.state import State
-from ..core.steps import seen_move
+from ..core.state import Move, State, store_move
+from ..core.steps import MOST_MOVES_IN_A_TURN, seen_move
 from ..play.batch import Player, Setup, blank_state
 from ..play.faults import cause_of, endless
 from ..play.watch import Watched
@@ -28,7 +26,7 @@ from ..studies.games import bound, game_named, located
 from ..studies.specs import Loader, parse_specs
 from ..studies.tables import OneTable, one_table
 from ..studies.values import at, parse_seed
-from ..user_rules.hook_calls import declared_by, field_for
+from ..user_rules.chains import declared_by, field_for
 
 T = TypeVar("T")
 _TABLE_KEYS = ("game", "with", "rules", "players")

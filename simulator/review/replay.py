@@ -12,8 +12,7 @@ from ..core.scene import Event
 from ..core.standings import seats_in
 from ..play.drawing import wrap
 from ..system.files import write_whole
-from .evaluator import Evaluator
-from .good_players import with_good_players
+from .evaluator import Evaluator, with_good_players
 from .mistakes import Review, review_of, reviewer
 from .page import game_page
 from .position_files import position_text, positions_of

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from reports.stats.intervals import Confidence, Estimate, Sample
 from reports.words import text
 
-from ..core.description import PAYOFF, Description
+from ..core.game import PAYOFF, Description
 
 CHANCE, TABLES_CHANCE = "chance of winning", "table's chance of winning"
 DRAWS_COUNT = "A draw counts as an equal share of a win."

@@ -4,10 +4,9 @@ from typing import Annotated
 
 from ..core import forward_model
 from ..core.harness import MAX_MOVES, copy_state, harness_of
-from ..core.moves import unpacked
 from ..core.primitives.structs import Address, Struct, address_of, copy_bytes, struct, struct_at
 from ..core.standings import has_seat
-from ..core.state import DRAWN, MAX_PLAYERS, LogRow, State
+from ..core.state import DRAWN, MAX_PLAYERS, LogRow, State, unpacked
 from ..core.view import LIST_MOVES, ask_referee
 from ..players.worlds import do_task, let_move, play, roll_out, sample, try_move, worth
 

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from reports.words.text import digits, listed
 
-from ..core.flow import CHOSEN, OVERRULED, TURN_BEGAN
 from ..core.game import Game
 from ..core.harness import RAISED
-from ..core.moves import Move, load_move
 from ..core.scene import Event, Layout, Scene, Told, Zone, changes_in_sight
 from ..core.standings import has_seat, seats_in
-from ..core.state import DRAWN, LOST, State
+from ..core.state import DRAWN, LOST, Move, State, load_move
+from ..core.steps import CHOSEN, OVERRULED, TURN_BEGAN
 from ..play import drawing
 from ..play.batch import Batch, Player, Setup
 from ..play.drawing import wrap

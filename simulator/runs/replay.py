@@ -13,8 +13,8 @@ from reports.model import FINISHED, OUTCOMES, ShownGame
 from ..checks.preflight import prepare
 from ..checks.strategies import play_checked
 from ..checks.trials import differences
-from ..core.description import PAYOFF
 from ..core.errors import CardsimError, InputError, log, match_name
+from ..core.game import PAYOFF
 from ..core.options import Option
 from ..core.scene import Event
 from ..core.state import CAPPED, LOST, STALLED

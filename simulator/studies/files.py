@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError, match_name
-from ..core.numerals import without_thousands
+from ..core.options import without_thousands
 from .specs import Source, Spec
 from .study import Document, Lineup, Study, parse_study
 from .values import MAX_FILE_BYTES, MAX_KEY_PARTS, MAX_WORD

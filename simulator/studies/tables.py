@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.description import Description
 from ..core.errors import InputError
-from ..core.game import Game
+from ..core.game import Description, Game
 from ..core.options import Value, show
 from ..play.batch import Player, Setup
 from ..play.learners import train_learners

@@ -12,8 +12,7 @@ from decimal import Decimal
 from typing import Any
 
 from ..core.errors import InputError, match_name
-from ..core.numerals import MAX_VALUES, count_values, split_list, ungrouped
-from ..core.options import Option
+from ..core.options import MAX_VALUES, Option, count_values, split_list, ungrouped
 
 MAX_FILE_BYTES = 1_000_000
 MAX_KEY_PARTS = 10

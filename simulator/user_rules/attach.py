@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Annotated, Any, NamedTuple
 
-from ..core.description import Rules
 from ..core.errors import plain_name
-from ..core.game import Game
+from ..core.game import Game, Rules
 from ..core.harness import harness_of
 from ..core.hook_files import Hook, HookFile, RuleError
 from ..core.options import Option, Value
@@ -19,9 +18,8 @@ from ..core.tabletop import with_base_moves
 from ..core.view import GameView
 from ..players.declarations import Memory, blank_memory, options_of
 from ..players.fingerprint import GLOBAL_NAME, digest_of, frozen_form
-from .chains import FIRST_FORBIDDEN, Chains, measure_of
+from .chains import FIRST_FORBIDDEN, Caller, Chains, classes_of, extended, field_for, measure_of
 from .decorators import Options, Traits
-from .hook_calls import Caller, classes_of, extended, field_for
 from .legal_moves import BROKEN_RULES, referee_of
 from .moves import kind_of
 from .narration import ruled_narrator

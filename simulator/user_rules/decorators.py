@@ -10,8 +10,8 @@ from types import FunctionType
 from typing import Any, Protocol, TypeVar, overload
 
 from ..core.hook_files import DECLARED, TAKES, Hook, HookFile, RuleError
-from ..core.moves import Move
 from ..core.options import switch
+from ..core.state import Move
 from ..players.declarations import Memory, Number, Params, param
 from .moves import MOST_ARGUMENTS, maker_of
 

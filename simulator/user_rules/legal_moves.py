@@ -3,19 +3,16 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from ..core.flow import CHOSEN, OVERRULED, announce
 from ..core.game import Game
 from ..core.harness import LEGAL, RAISED, MoveList, agent_at, harness_of
 from ..core.hook_files import Hook, RuleError
-from ..core.moves import Move, load_move, packed, store_move, unpacked
 from ..core.primitives.hints import in_python, out_of_line
 from ..core.primitives.structs import address_of
-from ..core.state import State
-from ..core.steps import NOT_LISTED
+from ..core.state import Move, State, load_move, packed, store_move, unpacked
+from ..core.steps import CHOSEN, NOT_LISTED, OVERRULED, announce
 from ..core.tabletop import FIRST_OWN_KIND, MOST_IN_A_FIELD, HookPoints, offer_in
 from ..players.dependencies import used_by
-from .chains import FIRST_FORBIDDEN, Chains, unless_another_asks, whole_at
-from .hook_calls import Call, in_order
+from .chains import FIRST_FORBIDDEN, Call, Chains, in_order, unless_another_asks, whole_at
 from .moves import each_move, fitting, kind_of
 
 NOT_OFFERED, NOT_ASKED_FOR = FIRST_FORBIDDEN - 1, FIRST_FORBIDDEN - 2

@@ -9,14 +9,13 @@ from typing import Annotated, Any, Literal, NamedTuple
 from ..core.cards.deck import KINDS, NO_CARD, look_up
 from ..core.cards.storage import StoredHand, hand_at, next_kind
 from ..core.cards.zones import CardIn, PlaceIn, Zones
-from ..core.description import Rules
+from ..core.game import Rules
 from ..core.hook_files import Hook, RuleError
-from ..core.moves import Move, make_move
 from ..core.primitives.generating import generated
 from ..core.primitives.structs import address_of
 from ..core.scene import Card
 from ..core.standings import has_seat
-from ..core.state import MAX_PLAYERS, State
+from ..core.state import MAX_PLAYERS, Move, State, make_move
 from ..core.tabletop import FIRST_OWN_KIND, MOST_IN_A_FIELD
 
 Seat = Annotated[int, "seat"]

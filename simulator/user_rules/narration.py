@@ -5,12 +5,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ..core.flow import ACTED, ACTING, SAID
 from ..core.game import Game
 from ..core.hook_files import Hook
-from ..core.moves import Move
 from ..core.scene import Event, Layout, Narrator, Scene, Told, Verb, Zone, changes_in_sight
-from ..core.state import NOBODY, State
+from ..core.state import NOBODY, Move, State
+from ..core.steps import ACTED, ACTING, SAID
 from ..core.tabletop import END_GAME, spoken
 from .moves import arguments_of, card_argument, kind_of, maker_of
 

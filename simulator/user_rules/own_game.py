@@ -11,10 +11,9 @@ import numpy as np
 from ..core import game as core
 from ..core.cards.parts import finders
 from ..core.cards.positions import KEYS, positions_for
-from ..core.cards.reading import cards_of
-from ..core.cards.scene import scene_of
+from ..core.cards.reading import cards_of, scene_of
 from ..core.cards.zones import Zones
-from ..core.description import Rules
+from ..core.game import Rules
 from ..core.hook_files import Hook, HookFile, RuleError
 from ..core.options import Option
 from ..core.primitives.generating import generated
@@ -26,23 +25,12 @@ from ..players.declarations import Memory, blank_memory, options_of, zones_in
 from ..players.decorator import Marker
 from ..players.places import place_of
 from ..players.strategy import Strategy, random
+from . import turns
 from .attach import attach_hooks
+from .chains import Caller, extended, field_for, reader
 from .decorators import F, Hooks, Options, Traits, refuse_in_rule_file
-from .hook_calls import Caller, extended, field_for, reader
-from .turns import (
-    COMMON,
-    MAX_TURNS,
-    MOST_ROUNDS,
-    STEPS,
-    TurnState,
-    TurnTabletop,
-    TurnView,
-    measures_of,
-    sides_of,
-    standings_noter,
-)
 
-_PACE = replace(MAX_TURNS, default=0.0, low=0, high=3600)
+_PACE = replace(turns.MAX_TURNS, default=0.0, low=0, high=3600)
 
 
 def _plain(card: Card) -> Card:
@@ -62,14 +50,14 @@ def _shown(items: Iterable[Zone | str]) -> Scene:
 
 def _seats(players: int | tuple[int, int], teams: int, together: bool) -> Option:
     ends = (players, players) if isinstance(players, int) else players
-    fewest, most = sorted(map(replace(COMMON.players, low=1).whole, ends))
+    fewest, most = sorted(map(replace(turns.COMMON.players, low=1).whole, ends))
     if fewest == 1 and not together:
         raise RuleError("A game for one player is won or lost against the game itself. Add together=True.")
     if teams and together:
         raise RuleError("A game that is played together has no teams. Leave out one of the two.")
     if teams and (type(teams) is not int or teams < 2 or fewest % teams or most % teams):
         raise RuleError("`teams` must be 2 or more, and divide both the fewest and the most players.")
-    return replace(COMMON.players, default=fewest, low=fewest, high=most)
+    return replace(turns.COMMON.players, default=fewest, low=fewest, high=most)
 
 
 def _why_refused(teams: int, rules: Rules, traits: Sequence[Rules]) -> str | None:
@@ -80,7 +68,7 @@ def _laid_out(usual: dict[str, type], seats: Option) -> tuple[Any, Zones | None]
     """The type of the whole state, with the zones at its end."""
     memory: Any = usual["state"]
     memory._parts = {}
-    state_type = extended(TurnState, usual.values())
+    state_type = extended(turns.TurnState, usual.values())
     if not zones_in(memory):
         return state_type, None
     zones = Zones(zones_in(memory), int(seats.high), size_of(state_type))
@@ -146,25 +134,25 @@ class Game(Hooks):
             name=name,
             title=title.strip(),
             players=seats,
-            sides=partial(sides_of, 1 if together else teams),
+            sides=partial(turns.sides_of, 1 if together else teams),
             together=bool(together),
             why_refused=partial(_why_refused, teams),
-            options=(*options_of(usual["options"]), MAX_TURNS),
-            traits=(*COMMON.traits, *options_of(usual["traits"])),
+            options=(*options_of(usual["options"]), turns.MAX_TURNS),
+            traits=(*turns.COMMON.traits, *options_of(usual["traits"])),
             state_type=state_type,
-            view_type=type("View", (TurnView,), {"__slots__": (), "STATE": state_type}),
-            steps=STEPS,
+            view_type=type("View", (turns.TurnView,), {"__slots__": (), "STATE": state_type}),
+            steps=turns.STEPS,
             zones=zones,
             scene=self._scene,
-            good_strategy=COMMON.good_strategy,
+            good_strategy=turns.COMMON.good_strategy,
             seconds_per_turn=replace(_PACE, name="seconds_per_turn").parse(seconds_per_turn),  # type: ignore[arg-type]
             seconds_per_round=replace(_PACE, name="seconds_per_round").parse(seconds_per_round),  # type: ignore[arg-type]
-            measures=lambda rules: measures_of(bool(self._made.hooks("standing")) and not together),
+            measures=lambda rules: turns.measures_of(bool(self._made.hooks("standing")) and not together),
             strategies=self._strategies,
             file=file,
         )
-        show_moves(self._made.view_type, STEPS)
-        self._caller = Caller(state_type, TurnTabletop, usual)
+        show_moves(self._made.view_type, turns.STEPS)
+        self._caller = Caller(state_type, turns.TurnTabletop, usual)
         self._caller.view_at = facade_at(self._made.view_type)
         self.strategy = Marker[Any](self._made, self._keep)
         self.strategy(random)
@@ -198,7 +186,7 @@ class Game(Hooks):
         """Returns how well a seat stands, as a whole number. The highest leads."""
         self._only("standing", function)
         hook = self._own.hooks[-1]
-        noter = standings_noter(hook, self._caller.written(hook, ["_state", "_seat"]))
+        noter = turns.standings_noter(hook, self._caller.written(hook, ["_state", "_seat"]))
         self._made.view_type.STATE.note_standings = staticmethod(noter)  # type: ignore[attr-defined]
         return function
 
@@ -236,7 +224,7 @@ class Game(Hooks):
         game.cards = cards_of(zones, {name: start + field[1] for name, field in fields.items()})
         if not game.hooks("scene"):
             game.scene = scene_of(game.cards)
-        game.positions = positions_for(zones, self._memory_of, MOST_ROUNDS)
+        game.positions = positions_for(zones, self._memory_of, turns.MOST_ROUNDS)
 
     def _memory_of(self, state: Any) -> Any:
         declared = self._own.usual["state"]

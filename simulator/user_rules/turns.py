@@ -6,11 +6,8 @@ from functools import partial
 from typing import Annotated, Any
 
 from ..core.cards.worlds import deal_again
-from ..core.description import Description, Measure, Rules, margin_measure
-from ..core.flow import announce, begin_round, begin_turn, follow_lead
-from ..core.game import Game
+from ..core.game import Description, Game, Measure, Rules, margin_measure
 from ..core.hook_files import Hook, RuleError
-from ..core.moves import Move, make_move
 from ..core.options import SLIP, Option
 from ..core.primitives.bits import choose, count_bits
 from ..core.primitives.hints import out_of_line
@@ -18,8 +15,8 @@ from ..core.primitives.plain import as_number
 from ..core.primitives.structs import Nothing, Short, Struct, struct
 from ..core.scene import Narrator, Told
 from ..core.standings import all_seats, gap, has_seat, highest_seats, lowest_seats, unless_level
-from ..core.state import DRAWN, LOST, MAX_PLAYERS, NOBODY, WON, LogRow, State
-from ..core.steps import NOT_LISTED, Steps
+from ..core.state import DRAWN, LOST, MAX_PLAYERS, NOBODY, WON, LogRow, Move, State, make_move
+from ..core.steps import NOT_LISTED, Steps, announce, begin_round, begin_turn, follow_lead
 from ..core.tabletop import END_GAME, END_TURN, HookPoints, Tabletop, acting, end_game
 from ..core.view import GameView, checked_seat
 from .moves import card_argument, kind_of

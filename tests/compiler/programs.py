@@ -19,7 +19,7 @@ from simulator.compiler.pipeline import compile_function
 from simulator.core.primitives.structs import call
 from simulator.core.streams import random_at
 from simulator.players.declarations import blank_memory
-from simulator.user_rules.hook_calls import reader
+from simulator.user_rules.chains import reader
 from simulator.user_rules.moves import generated
 
 TOP = """

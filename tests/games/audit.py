@@ -4,7 +4,7 @@ import random
 from collections import deque
 from types import SimpleNamespace
 
-from simulator.core.flow import CHOSEN
+from simulator.core.steps import CHOSEN
 
 from .accessors import ABOUT_MOVES, accessors, domains, legal_moves, read
 from .santoska import truth as santoska_truth

@@ -3,14 +3,12 @@
 from typing import Annotated
 
 from simulator.core import streams
-from simulator.core.flow import begin_round, begin_turn, finish
 from simulator.core.game import Game
-from simulator.core.moves import make_move
 from simulator.core.options import Option
 from simulator.core.primitives.structs import Struct, struct
 from simulator.core.scene import Scene
-from simulator.core.state import WON, LogRow, State
-from simulator.core.steps import Steps
+from simulator.core.state import WON, LogRow, State, make_move
+from simulator.core.steps import Steps, begin_round, begin_turn, finish
 from simulator.core.view import GameView, checked_seat
 
 CODE_ROLE = "kernel"  # it works on the bare state, as a built-in game does

@@ -9,10 +9,9 @@ import pytest
 from simulator.checks import conformance
 from simulator.checks.conformance import Nonconforming, conform
 from simulator.core import streams
-from simulator.core.flow import CHOSEN, begin_turn
 from simulator.core.harness import copy_of, harness_of, used_size
-from simulator.core.moves import make_move
-from simulator.core.state import CAPPED
+from simulator.core.state import CAPPED, make_move
+from simulator.core.steps import CHOSEN, begin_turn
 from simulator.games import find_game, game_names
 from simulator.games.skipbo import piles
 from simulator.play.batch import Batch, Player, Setup

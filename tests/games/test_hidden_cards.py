@@ -5,8 +5,8 @@ from itertools import product
 
 import pytest
 
-from simulator.core.flow import CHOSEN
 from simulator.core.harness import copy_of
+from simulator.core.steps import CHOSEN
 from simulator.play.drawing import position
 
 from .accessors import ABOUT_MOVES, accessors, domains, legal_moves, read

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from simulator import santoska, skipbo
-from simulator.core.flow import CHOSEN
+from simulator.core.steps import CHOSEN
 from simulator.games import find_game
 
 from .accessors import legal_moves

@@ -10,8 +10,8 @@ import simulator
 from simulator import santoska, skipbo
 from simulator.checks.strategies import play_checked
 from simulator.core.harness import agent_at, forget_moves
-from simulator.core.moves import load_move
 from simulator.core.primitives.structs import address_of, call
+from simulator.core.state import load_move
 from simulator.games.santoska.grids import known_score
 from simulator.loading.strategies import load_object
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simulator import santoska, skipbo
-from simulator.core.flow import CHOSEN
+from simulator.core.steps import CHOSEN
 from simulator.games import find_game, game_names
 from simulator.play.drawing import position
 

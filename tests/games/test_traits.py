@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from simulator.core.flow import TURN_BEGAN
+from simulator.core.steps import TURN_BEGAN
 
 from .audit import KITS
 from .chance import assert_proportional, assert_rate

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import simulator
 from simulator.games import find_game
-from simulator.runs.store import log, parquet
+from simulator.runs.store import log
 from simulator.runs.store.folder import read_record
 from simulator.runs.store.log import Spans
 from simulator.runs.store.record import FORMAT
@@ -125,10 +125,10 @@ def test_a_flipped_bit_is_found_in_any_byte():
     """Parquet's own checksums would miss those in headers."""
     [path] = simulator.run("skipbo", games=10, out="r").folder.glob("games/*")
     stored, run = path.read_bytes(), read_record(Path("r")).fingerprint
-    assert len(parquet.decode(stored, run)["deal"]) == 10
+    assert len(log.decode(stored, run)["deal"]) == 10
     for place, byte in enumerate(stored):
-        with pytest.raises(parquet.DamagedFile):
-            parquet.decode(stored[:place] + bytes([byte ^ 1]) + stored[place + 1 :], run)
+        with pytest.raises(log.DamagedFile):
+            log.decode(stored[:place] + bytes([byte ^ 1]) + stored[place + 1 :], run)
 
 
 def test_a_copied_file_does_not_count_twice(many_files):

@@ -12,8 +12,7 @@ from benchmarks.calibration import forecasts
 from simulator.core.harness import copy_of
 from simulator.review import mistakes as reviewing
 from simulator.review.advice import advice_on, strongest_evaluator
-from simulator.review.evaluator import Evaluator, MoveBudget
-from simulator.review.good_players import with_good_players
+from simulator.review.evaluator import Evaluator, MoveBudget, with_good_players
 from simulator.review.results import Results
 from simulator.review.rollouts import WIN
 from simulator.review.story import MoveMade

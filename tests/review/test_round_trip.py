@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import simulator
 from simulator.core.harness import copy_of
-from simulator.core.moves import load_move
 from simulator.core.scene import Layout
+from simulator.core.state import load_move
 from simulator.review.position_files import position_text, remembered
 from tests.games.drawn_tables import tables
 from tests.games.tables import EXAMPLES, Table

@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simulator.core.flow import TURN_BEGAN
+from simulator.core.steps import TURN_BEGAN
 from simulator.review import mistakes as reviewing
 from simulator.review import page as pages
-from simulator.review.evaluator import Evaluator
-from simulator.review.good_players import with_good_players
+from simulator.review.evaluator import Evaluator, with_good_players
 from simulator.review.story import moments_from, result_of
 from tests.games.tables import EXAMPLES, Table
 

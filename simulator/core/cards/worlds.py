@@ -3,11 +3,11 @@
 from typing import Annotated
 
 from .. import streams
-from ..flow import shuffle_afresh
 from ..harness import harness_of
 from ..primitives.hints import out_of_line
 from ..primitives.structs import Int32, Struct, address_of, struct, struct_at
 from ..state import State
+from ..steps import shuffle_afresh
 from ..streams import Stream
 from . import storage
 from .deck import NO_CARD

@@ -1,17 +1,26 @@
-"""The sums of a small network's units. Compiled, they stay in the processor's vector registers."""
+"""What compiled code keeps in vector registers: the whole-number sums of a network, and rows of floats.
 
-from typing import Any, NewType
+Each operation on a row rounds as NumPy's does, and sums have a fixed order, so all processors agree.
+"""
+
+import ctypes
+from typing import Annotated, Any, NewType
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .hints import when_compiled
+from .structs import Address
 
 UNITS = 64
 Sums = NewType("Sums", NDArray[np.int16])
 Weights = NDArray[np.int16]
 _NOT_WEIGHTS = f"the weights must be a C-ordered array of np.int16 with {UNITS} columns"
 _NO_SUCH_ROW = "no such row of the weights: they count from 0"
+LANES = 32
+ROW_BYTES = 4 * LANES
+Float32 = Annotated[float, ctypes.c_float]
+Row = Any  # + - * and / work on each lane
 
 
 def unchecked_row(weights: Weights, number: int) -> Sums:
@@ -54,3 +63,34 @@ def add_row(sums: Sums, weights: Weights, number: int) -> Sums:
 def output(sums: Sums, weights: Weights, number: int) -> int:
     """The total of the positive sums, each times its weight in one row."""
     return rectified_product(sums, from_row(weights, number))
+
+
+def _at(address: Address) -> Row:
+    return np.asarray((ctypes.c_float * LANES).from_address(address))
+
+
+def load(address: Address) -> Row:
+    return _at(address).copy()
+
+
+def store(address: Address, row: Row) -> None:
+    _at(address)[:] = row
+
+
+def filled(number: float) -> Row:
+    return np.full(LANES, number, np.float32)
+
+
+def where_positive(test: Row, row: Row) -> Row:
+    """0 in the other lanes."""
+    return np.where(test > 0, row, np.float32(0))
+
+
+def square_root(row: Row) -> Row:
+    return np.sqrt(row)
+
+
+def total(row: Row) -> float:
+    while len(row) > 1:
+        row = row[: len(row) // 2] + row[len(row) // 2 :]
+    return float(row[0])

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from ...core.description import Columns, Measure, margin_measure
-from ...core.game import Game
+from ...core.game import Columns, Game, Measure, margin_measure
 from ...core.steps import Steps
-from . import legality, likely, match, moves, options, piles, play
+from . import legality, match, moves, options, piles, play
 from .narration import SantoskaNarrator
 from .position_file import POSITIONS
 from .state import SantoskaRow, SantoskaState
@@ -99,7 +98,7 @@ GAME = Game(
         resample=piles.resample,
         broken_rule=legality.broken_rule,
         cut_short=match.end_round,
-        lean=likely.lean,
+        lean=piles.lean,
         value=match.value,
         turn_to=play.turn_to,
         usual_kinds=(

@@ -1,11 +1,11 @@
 """Who knows which card, and how players forget."""
 
 from ...core import streams
-from ...core.flow import announce
 from ...core.primitives.bits import choose, lowest_bit
 from ...core.primitives.hints import out_of_line
 from ...core.primitives.structs import clear
 from ...core.standings import all_seats, has_seat
+from ...core.steps import announce
 from .boards import cell_at
 from .grids import remember
 from .state import EMPTY, FORGOT, LOST, PERFECT_SPAN, UNKNOWN, SantoskaState, Seat

@@ -1,9 +1,8 @@
 """Which moves the rules allow."""
 
 from ...core.harness import LEGAL
-from ...core.moves import Move
 from ...core.primitives.bits import count_bits, lowest_bit
-from ...core.state import NOBODY
+from ...core.state import NOBODY, Move
 from ...core.steps import BrokenRules
 from . import moves
 from .boards import WIDTH

@@ -2,7 +2,6 @@
 
 import math
 
-from ...core.flow import announce, begin_round, begin_turn, finish, follow_lead
 from ...core.primitives.bits import count_bits, lowest_bit
 from ...core.primitives.hints import out_of_line
 from ...core.primitives.structs import clear
@@ -16,7 +15,7 @@ from ...core.standings import (
     unless_level,
 )
 from ...core.state import NOBODY, WON
-from ...core.steps import NO_VALUE
+from ...core.steps import NO_VALUE, announce, begin_round, begin_turn, finish, follow_lead
 from . import grids, knowledge, piles
 from .boards import WIDTH, only
 from .state import PERFECT_SPAN, SCORED, STARTING, UNKNOWN, SantoskaState, Seat

@@ -1,6 +1,6 @@
 """The moves of Santoska. Columns count from 0."""
 
-from ...core.moves import Move, make_move
+from ...core.state import Move, make_move
 
 # Numbered apart from other games' moves, so that one of those is refused here.
 TAKE, DRAW, PLACE, THROW, ARRIBA, STOP, CARRY_ON = range(11, 18)

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from ...core.moves import Move
 from ...core.scene import Event, Narrator, Told, Verb, counted
 from ...core.standings import all_seats, has_seat, seats_in
-from ...core.state import NOBODY, WON
+from ...core.state import NOBODY, WON, Move
 from ...core.tabletop import END_ROUND
 from . import moves
 from .boards import cell_at

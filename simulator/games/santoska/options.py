@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...core.description import Preset, Rules
+from ...core.game import Preset, Rules
 from ...core.options import SLIP, Option, Reordered, amount, few_to_draw, show, switch, worded
 from . import state
 from .boards import CELLS, LONE_SANTOS, WIDTH, beside, cell_at, only

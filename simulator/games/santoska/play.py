@@ -1,8 +1,7 @@
 """What each move does."""
 
 from ...core.harness import LEGAL
-from ...core.moves import Move
-from ...core.state import NOBODY
+from ...core.state import NOBODY, Move
 from . import knowledge, moves, piles
 from .legality import fault_of_stop
 from .match import end_round, give_turn

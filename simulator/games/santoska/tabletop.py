@@ -2,8 +2,8 @@
 
 from ...core import tabletop
 from ...core.hook_files import RuleError
-from ...core.moves import Move
 from ...core.standings import has_seat
+from ...core.state import Move
 from ...core.tabletop import HookPoints, acting
 from ...core.view import checked_seat
 from . import grids, knowledge, legality, match, moves, piles, play

@@ -1,8 +1,7 @@
 """Santoska's packed state as zones of cards, which its scene, story, position files and learner all read."""
 
 from ...core.cards.deck import NO_SUIT, Face
-from ...core.cards.reading import Cards, CountReader, ZoneReader, by_depth
-from ...core.cards.scene import zones_seen
+from ...core.cards.reading import Cards, CountReader, ZoneReader, by_depth, zones_seen
 from ...core.cards.storage import EVERYONE, SEATS, eye_of
 from ...core.cards.zones import ALL, OWNER, Grid, Hand, Pile
 from ...core.scene import Layout, Scene

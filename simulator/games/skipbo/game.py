@@ -1,7 +1,6 @@
 """Skip-Bo, as the rest of the program sees it."""
 
-from ...core.description import Measure, Rules, margin_measure
-from ...core.game import Game
+from ...core.game import Game, Measure, Rules, margin_measure
 from ...core.steps import Steps
 from . import legality, match, moves, options, piles, play
 from .narration import SkipBoNarrator

@@ -2,7 +2,6 @@
 
 import math
 
-from ...core.flow import announce, begin_round, begin_turn, finish, follow_lead
 from ...core.primitives.bits import count_bits, lowest_bit
 from ...core.primitives.hints import out_of_line
 from ...core.standings import (
@@ -15,6 +14,7 @@ from ...core.standings import (
     unless_level,
 )
 from ...core.state import CAPPED, NOBODY, STALLED, WON
+from ...core.steps import announce, begin_round, begin_turn, finish, follow_lead
 from . import piles
 from .cards import WILD, count_in
 from .rows import at_pile, byte_at

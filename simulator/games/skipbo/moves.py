@@ -1,6 +1,6 @@
 """The moves of Skip-Bo. Piles count from 0."""
 
-from ...core.moves import Move, make_move
+from ...core.state import Move, make_move
 
 PLAY_HAND, PLAY_STOCK, PLAY_DISCARD, PLAY_PARTNER_STOCK, PLAY_PARTNER_DISCARD, DISCARD, PASS = range(1, 8)
 

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from functools import partial
 
 from ...core.cards.reading import ZoneReader
-from ...core.moves import Move
 from ...core.scene import Event, Narrator, Told, Verb, counted
 from ...core.standings import seats_in
-from ...core.state import CAPPED, NOBODY, STALLED, WON
-from . import discards, moves
+from ...core.state import CAPPED, NOBODY, STALLED, WON, Move
+from . import moves, piles
 from .cards import NO_CARD, WILD, count_in
 from .play import card_in
 from .rows import card_at
@@ -92,7 +91,7 @@ class SkipBoNarrator(Narrator[SkipBoState]):
             return "pass"
         if move.kind != moves.DISCARD:
             return f"play {self._played(move)[2].replace('STOCK', 'stock')}"
-        top = discards.discard_top(self.state.seats[self.state.seat], move.target)
+        top = piles.discard_top(self.state.seats[self.state.seat], move.target)
         onto = "empty" if top == NO_CARD else "on the wild" if top == WILD else f"on the {top}"
         return f"discard {_spoken(move.card)} on discard pile {move.target} ({onto})"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...core.description import Preset, Rules
+from ...core.game import Preset, Rules
 from ...core.options import SLIP, Option, amount, few_to_draw, switch, worded
 from . import state
 from .piles import gather_deck

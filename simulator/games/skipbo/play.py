@@ -1,11 +1,10 @@
 """What each move does."""
 
-from ...core.flow import begin_turn, moves_in_turn
-from ...core.moves import Move
 from ...core.primitives.bits import choose
-from ...core.state import NOBODY, STALLED, WON
+from ...core.state import NOBODY, STALLED, WON, Move
+from ...core.steps import begin_turn, moves_in_turn
 from ...core.streams import mix
-from . import discards, moves, piles
+from . import moves, piles
 from .cards import NO_CARD
 from .match import end_game
 from .rows import at_pile
@@ -50,7 +49,7 @@ def card_in(state: SkipBoState, move: Move) -> int:
     if move.kind >= moves.PASS:
         return NO_CARD
     owner = me if move.kind < moves.PLAY_PARTNER_STOCK else state.seats[me.partner]
-    return owner.stock_top if moves.is_from_stock(move.kind) else discards.discard_top(owner, move.source)
+    return owner.stock_top if moves.is_from_stock(move.kind) else piles.discard_top(owner, move.source)
 
 
 def make(state: SkipBoState, move: Move) -> None:
@@ -63,12 +62,12 @@ def make(state: SkipBoState, move: Move) -> None:
             piles.fill_hand(state, me)
     elif move.kind == moves.DISCARD:
         piles.take_from_hand(me, move.card)
-        discards.put(state, seat, move.target, move.card)
+        piles.put_on_discards(state, seat, move.target, move.card)
     elif moves.is_from_stock(move.kind):
         _play_stock(state, seat if move.kind == moves.PLAY_STOCK else me.partner, move.target)
     elif move.kind != moves.PASS:
         owner = seat if move.kind == moves.PLAY_DISCARD else me.partner
-        piles.put_on_build(state, move.target, discards.take(state, owner, move.source))
+        piles.put_on_build(state, move.target, piles.take_from_discards(state, owner, move.source))
 
 
 def go_on(state: SkipBoState, kind: int) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.errors import InputError
 from ...core.position_files import Fields, Positions, has_rule_files, items_of, left_of, read_round
-from . import discards, piles, stocks
+from . import piles, stocks
 from .cards import NO_CARD, WILD, unit
 from .match import MAX_GAMES, count_stocks
 from .state import MAX_HAND, MAX_STOCK, Seat, SkipBoState
@@ -90,7 +90,7 @@ def _seat(state: SkipBoState, seat: int, fields: Fields, seen: Counter[int]) -> 
     seen.update(card for _, card in cards)
     left_of(_deck(state), seen, _typed)  # before more are laid than there is room for
     for pile, card in cards:
-        discards.put(state, seat, pile, card)
+        piles.put_on_discards(state, seat, pile, card)
 
 
 def _deck(state: SkipBoState) -> Counter[int]:

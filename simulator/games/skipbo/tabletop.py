@@ -2,13 +2,12 @@
 
 from ...core import tabletop
 from ...core.hook_files import RuleError
-from ...core.moves import Move
-from ...core.state import NOBODY, WON
+from ...core.state import NOBODY, WON, Move
 from ...core.tabletop import END_GAME, HookPoints, acting, lift, put_down
 from ...core.view import checked_seat
-from . import discards, match, moves, piles, play, stocks
+from . import match, moves, piles, play, stocks
 from .cards import NO_CARD, check_card, count_in, unit
-from .second_choice import second_choice
+from .legality import second_choice
 from .state import SkipBoState
 from .view import View, checked_build_pile, checked_discard_pile
 
@@ -65,7 +64,11 @@ class Tabletop(View, tabletop.Tabletop[SkipBoState]):
 
     def take_from_discards(self, seat: int, pile: int) -> int:
         state = acting(self._state)
-        return lift(state, discards.take(state, seat, pile)) if self.discard_size(seat, pile) else NO_CARD
+        return (
+            lift(state, piles.take_from_discards(state, seat, pile))
+            if self.discard_size(seat, pile)
+            else NO_CARD
+        )
 
     def take_from_build(self, pile: int) -> int:
         state = acting(self._state)
@@ -89,7 +92,7 @@ class Tabletop(View, tabletop.Tabletop[SkipBoState]):
     def put_on_discards(self, seat: int, pile: int, card: int) -> None:
         state = self._state
         if put_down(state, card):
-            discards.put(state, checked_seat(state, seat), checked_discard_pile(state, pile), card)
+            piles.put_on_discards(state, checked_seat(state, seat), checked_discard_pile(state, pile), card)
 
     def put_on_build(self, pile: int, card: int) -> None:
         if put_down(self._state, card):

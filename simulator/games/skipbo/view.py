@@ -2,7 +2,7 @@
 
 from ...core.primitives.structs import address_of, read_only_at
 from ...core.view import GameView, checked_seat
-from . import discards, legality, piles
+from . import legality, piles
 from .cards import CardSet, cards_in, check_card, count_in
 from .play import next_seat
 from .rows import card_at, has_pile, leftmost, piles_with
@@ -113,7 +113,7 @@ class View(GameView[SkipBoState]):
 
     def discard_top(self, seat: int, pile: int) -> int:
         """The top card of a discard pile, or NO_CARD."""
-        return discards.discard_top(_player(self._state, seat), checked_discard_pile(self._state, pile))
+        return piles.discard_top(_player(self._state, seat), checked_discard_pile(self._state, pile))
 
     def discard_size(self, seat: int, pile: int) -> int:
         """How many cards a discard pile has."""
@@ -124,7 +124,7 @@ class View(GameView[SkipBoState]):
         state, seat = self._state, checked_seat(self._state, seat)
         if depth < 0:
             raise IndexError("a depth counts from 0, the top card")
-        return discards.card_in(state, seat, checked_discard_pile(state, pile), depth)
+        return piles.discard_card(state, seat, checked_discard_pile(state, pile), depth)
 
     def discard_pile_showing(self, seat: int, card: int) -> int:
         """A seat's leftmost discard pile topped by `card`, or NO_PILE. NO_CARD finds an empty pile."""

@@ -1,13 +1,12 @@
 """Skip-Bo's packed state as zones of cards, which its scene, story, position files and learner all read."""
 
 from ...core.cards.deck import Deck
-from ...core.cards.reading import Cards, CountReader, ZoneReader, by_depth
-from ...core.cards.scene import zones_seen
+from ...core.cards.reading import Cards, CountReader, ZoneReader, by_depth, zones_seen
 from ...core.cards.storage import EVERYONE, eye_of
 from ...core.cards.zones import ALL, OWNER, Hand, Pile
 from ...core.scene import Layout, Scene
 from ...core.state import NOBODY
-from . import discards, moves
+from . import moves, piles
 from .cards import WILD, highest, unit
 from .match import cards_to_go
 from .rows import card_at
@@ -49,7 +48,7 @@ _SET_ASIDE = by_depth(
 _STOCK = by_depth(lambda state, owner, place: state.seats[owner].stock_size, _in_stock)
 _DISCARDS = by_depth(
     lambda state, owner, pile: state.seats[owner].depth[pile],
-    lambda state, owner, pile, depth: discards.card_in(state, owner, pile, depth) | EVERYONE,
+    lambda state, owner, pile, depth: piles.discard_card(state, owner, pile, depth) | EVERYONE,
 )
 BUILD = ZoneReader(
     "build_piles",

@@ -12,8 +12,8 @@ from ...core.cards.storage import MOST_CARDS, CardSet
 from ...core.harness import MAX_MOVES
 from ...core.primitives.bits import shift_right, signed, wrapping_multiply
 from ...core.primitives.hints import out_of_line
-from ...core.primitives.lanes import LANES, Float32
 from ...core.primitives.structs import Address, Byte, Int32, Short, Struct, struct, struct_at
+from ...core.primitives.vectors import LANES, Float32
 from ...core.state import MAX_PLAYERS
 from ...core.tabletop import MOST_IN_A_FIELD
 

@@ -3,10 +3,9 @@
 from ...core.cards.deck import KINDS, NO_CARD
 from ...core.cards.storage import CardSet, has_kind
 from ...core.harness import MAX_MOVES
-from ...core.moves import Move
 from ...core.primitives.bits import count_bits, highest_bit, lowest_bit, shift_left
 from ...core.primitives.hints import out_of_line
-from ...core.state import State
+from ...core.state import Move, State
 from .mind import (
     CARD,
     MOST_KINDS,

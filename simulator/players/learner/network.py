@@ -7,7 +7,8 @@ features are added to the context, and give that move's score.
 from ...core import streams
 from ...core.primitives.bits import choose
 from ...core.primitives.hints import out_of_line
-from ...core.primitives.lanes import (
+from ...core.primitives.structs import Address, address_of
+from ...core.primitives.vectors import (
     LANES,
     ROW_BYTES,
     Row,
@@ -18,7 +19,6 @@ from ...core.primitives.lanes import (
     total,
     where_positive,
 )
-from ...core.primitives.structs import Address, address_of
 from ...core.streams import Stream
 from .mind import HIDDEN, MIXING, SCORING, VALUING, WIDE, Choice, Course, Mind, Step, course_at
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from ...core import forward_model, streams
 from ...core.harness import agent_at, harness_of
 from ...core.primitives.hints import out_of_line
-from ...core.primitives.lanes import ROW_BYTES, filled, load, store
 from ...core.primitives.structs import Address, Struct, address_of, clear, struct, struct_at
+from ...core.primitives.vectors import ROW_BYTES, filled, load, store
 from ...core.standings import has_seat
 from ...core.state import CAPPED, STALLED, State
 from ..worlds import do_task

@@ -11,14 +11,12 @@ from typing import Any
 import numpy as np
 
 from ...core import streams
-from ...core.description import Rules
-from ...core.game import Game
+from ...core.game import Game, Rules
 from ...core.harness import Binding, agent_at, harness_of, new_state, used_size
 from ...core.hook_files import Hook
-from ...core.moves import Move, load_move, unpacked
 from ...core.primitives.structs import address_of, facade_at
 from ...core.standings import has_seat
-from ...core.state import State
+from ...core.state import Move, State, load_move, unpacked
 from ...core.view import LIST_MOVES, ask_referee
 from ..declarations import Memory, Params, param
 from ..features import SEAT, Feature, writer_of

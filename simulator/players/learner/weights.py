@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.errors import InputError
-from ...core.primitives.lanes import LANES
 from ...core.primitives.structs import size_of
+from ...core.primitives.vectors import LANES
 from ...system.files import shaped
 from .mind import BUCKETS, FIRST_FREE, MOST_ROWS, WIDE, Course
 

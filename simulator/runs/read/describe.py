@@ -9,7 +9,7 @@ from reports import model
 from reports.stats.series import FIRST_TO_MOVE
 from reports.words import naming
 
-from ...core.description import PAYOFF, Description
+from ...core.game import PAYOFF, Description
 from ...loading.strategies import LEARNER, SEARCHER
 from ...studies.tables import Entrant, Table
 from ...system.quoting import command_line

@@ -25,9 +25,8 @@ from ...system.interrupts import interruptible
 from ...system.progress import saying_if_slow, show_progress
 from ...system.stdout import results
 from ..store.folder import EARLIER, RECORD, RUN_FILES, RunPath, find_run, read_record, table_rows
-from ..store.log import Log, Stretch
+from ..store.log import Log, Stretch, to_arrow
 from ..store.notes import read_notes
-from ..store.parquet import to_arrow
 from ..store.record import Record
 
 if TYPE_CHECKING:

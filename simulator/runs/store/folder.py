@@ -24,8 +24,8 @@ from ...play.fallback import uses_python
 from ...studies.specs import Source, python_names
 from ...system.files import DRAFT_PREFIX, LOCK, MARK, RUNS, move, read_json, safe_name, unused, write_whole
 from ...system.interrupts import uninterrupted
+from .log import encode_rows
 from .notes import NOTES
-from .parquet import encode_rows
 from .record import FORMAT, Record, checksum, follows_from, record_from_json, with_every_setting
 
 RunPath = str | os.PathLike[str]  # a folder, `latest` or a Run

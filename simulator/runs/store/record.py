@@ -15,8 +15,7 @@ import numpy as np
 from reports import model
 from reports.words.text import listed
 
-from ...core.description import Description
-from ...core.game import Game
+from ...core.game import Description, Game
 from ...core.hook_files import HookFile, OwnMeasure
 from ...core.options import Option, Value, worded
 from ...games import find_game
