@@ -95,12 +95,12 @@ class RandomPlay:
             sys.settrace(None)
             self.moves_left -= len(draws) // _DRAWS_A_MOVE
 
-    def walks(self) -> Iterator[list[Step]]:
+    def walks(self, longest: int = _LONGEST_WALK) -> Iterator[list[Step]]:
         while self.moves_left > 0:
             self.blank.key, walk = self.dice.getrandbits(60), []
             with suppress(Exception):
                 walk.append(self.take(copy_of(self.blank), None))
-                while not (state := walk[-1].after).is_over and len(walk) < _LONGEST_WALK:
+                while not (state := walk[-1].after).is_over and len(walk) < longest:
                     walk.append(self.take(state, self.dice.choice(legal_moves(self.game, state))))
             yield walk
 
@@ -141,10 +141,12 @@ class RandomPlay:
                     forks["cards", share].append((at, self._by_cards))
         return [*forks.values()]
 
-    def search(self, test: Callable[[Twins], list[str]], only_moves: bool = False) -> list[str]:
+    def search(
+        self, test: Callable[[Twins], list[str]], only_moves: bool = False, longest: int = _LONGEST_WALK
+    ) -> list[str]:
         """What a test finds in twins."""
         found = set[str]()
-        for walk in self.walks():
+        for walk in self.walks(longest):
             for at, fork in map(self.dice.choice, self._forks(walk, only_moves) * (len(walk) // 4 + 1)):
                 real, later = walk[at], walk[at + 1 : at + _LONGEST_TWINS]
                 chooser = real.before.seat if fork == self.by_move else None
@@ -359,7 +361,12 @@ class Finder:
 
     def in_counts(self) -> list[str]:
         """The counts that differ between twins whose cards look alike."""
-        return self.play.search(self._in_counts) if self._counts else []
+        if not self._counts:
+            return []
+        # A whole game has one deal among its many moves, so deals get a search of their own.
+        moves, at_the_deal = self.play.moves_left, self.play.search(self._in_counts, longest=2)
+        self.play.moves_left = moves
+        return at_the_deal or self.play.search(self._in_counts)
 
     def _with_cards_of(self, world: State, state: State) -> State:
         """The state, with only those fields of the world that its scene draws."""

@@ -179,6 +179,11 @@ def test_a_move_that_tells_what_it_hides_is_named(name, edits, complaint):
         ("call", [(r"turn > 2", "turn > 2 and card in state.laid[1 - table.me]")], r"moves, such .* line 43"),
         ("call", [(END, "@game.scene\ndef scene(state):\n    yield str(state.deck.top)")], "sentences .* 46"),
         ("call", [NOTED, COUNTED_NOTE], r"the Count `note`.* `_public = \['note'\]`"),
+        (
+            "call",
+            [(r"    state.deck.deal.*\n", "\\g<0>    state.misses += state.hand[seat].highest\n")],
+            "`misses`",
+        ),
         ("loveletter", [THEIR_HAND], r"the view's theirs \(loveletter.py, line \d+\) gives away"),
     ],
 )
