@@ -71,10 +71,9 @@ def _trial(view: Any, worlds: Worlds[Any], move: Move) -> tuple[float, int]:
     trial.copy(worlds.get(0))
     trial.make(move)
     state, room = trial._state, worlds._state
+    worth = roll_out(state, room.base, view.me, view.players + 1)
     if room.mind:
-        worth = valued_by_base(state, room, view.me, view.players)
-    else:
-        worth = roll_out(state, room.base, view.me, view.players + 1)
+        worth = valued_by_base(state, room, view.me)
     return worth, state.moves_made - view.moves_made + _MOVES_A_ROLLOUT
 
 

@@ -133,9 +133,8 @@ def ask_base(state: State, room: Room) -> Move:
     return move
 
 
-def valued_by_base(state: State, room: Room, seat: int, turns: int) -> float:
-    """A learner plays those turns, and on to the seat's next choice. Gives what it then expects."""
-    play(state, room.base, turns)
+def valued_by_base(state: State, room: Room, seat: int) -> float:
+    """After a rollout, a learner plays on to the seat's next choice. Gives what it then expects."""
     world = harness_of(state).world
     world.seat, world.worth = seat, NO_VALUE
     while world.worth == NO_VALUE and not state.is_over:
