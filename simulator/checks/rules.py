@@ -10,6 +10,7 @@ from ..core.state import CAPPED, Move, load_move
 from ..play.batch import Batch, Setup
 from ..play.faults import UNLIKE_PYTHON, GameFault, RuleFault
 from ..players.fingerprint import fingerprint
+from ..players.learner.strategy import learners_in
 from .strategies import play_checked
 from .trials import SECONDS, differences, in_time, random_player, trial_deals, try_once, with_quick_players
 
@@ -83,6 +84,10 @@ def refuse_endless(setup: Setup, jit: bool = True) -> None:
     game = setup.game
     if not _never_ends(setup, jit):
         return
+    if any(learners_in(one.strategy) for one in setup.players):  # they may have learned to wait
+        players = tuple(replace(one, strategy=random_player(game)) for one in setup.players)
+        if not _never_ends(replace(setup, players=players), jit):
+            return
     with suppress(GameFault):  # a strategy may need the rule files
         if game.house_options and _never_ends(replace(setup, game=game.base), jit):
             return
