@@ -77,6 +77,12 @@ def cards_left(state: Table) -> int:
     return len(state.deck) + sum(len(hand) for hand in state.hand)
 
 
+@game.standing
+def progress(state: Table, seat: int) -> int:
+    """Random play never wins, so a learner needs this to climb."""
+    return 98 - cards_left(state)
+
+
 @game.strategy
 def sensible(view: View) -> Move:
     """Makes the smallest jump, and goes on while a jump of 3 or less is to be had."""
