@@ -35,7 +35,7 @@ def _train_missing(learner: Learner, lesson: Lesson, jobs: int) -> None:
         values: Any = learner.values
         lessons, player = lesson.with_the_rest(), Player(rival.name, rival, {}) if rival else None
         seeds = (values["seed"] + (number << _SEED_BITS) for number in missing.values())
-        trainings = [Training(lessons, values["effort"], seed, player) for seed in seeds]
+        trainings = [Training(lessons, values["effort"], seed, player, values["haste"]) for seed in seeds]
         for key, weights in zip(missing, train(trainings, jobs), strict=True):
             trained[key] = Weights.from_bytes(weights.to_bytes(), _cached(key))
             with suppress(OSError):

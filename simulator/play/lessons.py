@@ -62,7 +62,7 @@ class Lesson:
         """One for each training."""
         values, rival = learner.values, rival_of(learner, self.game)
         learned = VERSION, self.code, self.learned_with or self.digest, rival and rival.version
-        digest = _digest(learned, float(str(values["effort"])), values["seed"])
+        digest = _digest(learned, values["seed"], *(float(str(values[key])) for key in ("effort", "haste")))
         return [f"{digest}-{number}" for number in range(max(self.trainings, int(str(values["trainings"]))))]
 
     def weights(self, learner: Learner) -> list[Weights]:

@@ -9,11 +9,12 @@ from typing import Any
 from ..core.cards.deck import KINDS
 from ..core.cards.storage import CARD as CARD_BITS
 from ..core.cards.storage import add_kind
-from ..core.errors import InputError
+from ..core.errors import InputError, match_name
 from ..core.game import Game
 from ..core.options import Value, show
 from ..core.primitives.structs import address_of
-from ..core.state import State
+from ..core.state import Move, State
+from ..core.tabletop import FIRST_OWN_KIND
 from ..players.features import SEAT as SEAT_AXIS
 from ..players.learner import mind as sizes
 from ..players.learner.mind import CARD, NUMBER, PLACE, SEAT, Mind
@@ -85,6 +86,25 @@ def _tell_moves(mind: Mind, game: Game) -> None:
         told.arguments[: len(arguments)] = arguments  # type: ignore[assignment]
 
 
+def kinds_by_name(game: Game) -> dict[str, list[int]]:
+    """The kinds of move that go by each name."""
+    moves = (Move(kind, 0, 0, 0) for kind in range(FIRST_OWN_KIND))
+    calls = {move.kind: call for move in moves if (call := game.narrator.call(move)) != repr(move)}
+    calls |= {kind_of(hook.name): hook.name for hook in game.hooks("move")}
+    names = {kind: call.partition("(")[0] for kind, call in calls.items()}
+    return {name: [kind for kind in names if names[kind] == name] for name in names.values()}
+
+
+def _tell_habits(mind: Mind, learner: Learner, game: Game) -> None:
+    never, always = (learner.values.get(key) for key in ("never", "always"))
+    if never and always:
+        raise InputError("A learner takes `never` or `always`. Keep one.")
+    if name := never or always:
+        kinds = kinds_by_name(game)
+        for kind in kinds[match_name(str(name), kinds, "move")]:
+            mind.is_named[kind], mind.has_habit = True, bool(always)
+
+
 def _tell_accessors(mind: Mind, game: Game, state: State) -> None:
     """One that would take too many calls is not called, unless its numbers are all seats."""
     bounds, room = list[int](), sizes.MOST_NUMBERS
@@ -119,6 +139,7 @@ def new_mind(learner: Learner, lesson: Lesson) -> Mind:
         _told[key] = bytes(room)
     room[:], sides = _told[key], game.sides(lesson.rules, players)
     mind.sides[:players] = [sum(1 << seat for seat, one in enumerate(sides) if one == own) for own in sides]
+    _tell_habits(mind, learner, game)
     mind.course, mind.course_count = address_of(trainings[0].course), len(trainings)
     mind.courses[: len(trainings)] = [address_of(one.course) for one in trainings]
     for number, name in enumerate(trainings[0].about.varied[: sizes.MOST_ZONES]):

@@ -31,6 +31,7 @@ DECISIONS = 16_000_000  # at an effort of 1
 _RATE, _LEAST_RATE = 1e-3, 0.05  # it falls through the second half, to this share
 _FIRST_DARING, _LAST_DARING = 0.24, 0.04
 _FIRST_LEAD, _LAST_LEAD = 2.0, 1.5  # what a usual lead in `standing` counts for, beside the result
+_COST = 0.0005  # of a decision, in spreads of a game's worth
 _SLOPPY_GAMES, _SLIP = 0.3, 0.3
 _MEMORY = 0.98  # of the running means, from one update to the next
 _EXAM_SHARE, _SHORTEST_EXAM = 0.012, 8  # of the updates
@@ -62,7 +63,9 @@ def _setup(lesson: Lesson, pupil: Player, rival: Player | None, seed: int) -> Se
 class Training:
     """For one table or for several. The options in which they differ are among its features."""
 
-    def __init__(self, lessons: Sequence[Lesson], effort: float, seed: int, rival: Player | None) -> None:
+    def __init__(
+        self, lessons: Sequence[Lesson], effort: float, seed: int, rival: Player | None, haste: float = 1
+    ) -> None:
         self._game = game = lessons[0].game
         self.title = f"the learner to beat {rival.label}" if rival else f"the learner on {game.title}"
         varied = [name for name in lessons[0].rules if len({one.rules[name] for one in lessons}) > 1]
@@ -70,7 +73,7 @@ class Training:
             Schooled(game.title, lessons[0].code, [one.settings for one in lessons], varied)
         )
         self._course, self._squares, self._update = self._weights.course, blank_rows(), Update()
-        self._course.squares = self._squares.ctypes.data
+        self._course.squares, self._course.cost = self._squares.ctypes.data, _COST * haste
         self._start_at_random(seed)
         self._updates, self._done = math.ceil(effort * DECISIONS / (MINDS * STEPS)), 0
         pupil = Player("learner", with_weights(game, self._weights), {})

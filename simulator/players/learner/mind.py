@@ -84,6 +84,7 @@ class Zone(Struct):
 class Choice(Struct):
     count: Short
     parts: Annotated[list[Short], MOST_ARGUMENTS + 3]  # from the decision's first
+    is_shunned: bool
     score: Float32
     chance: Float32
 
@@ -119,6 +120,7 @@ class Course(Struct):
     per_lead: float
     per_surprise: float
     rate: float
+    cost: float  # of a decision, so that nobody waits for ever
     daring: float  # the reward for keeping several moves open
     sloppy_games: float  # the share in which one seat is sloppy
     slip: float  # how often that seat moves at random. Otherwise it makes its likeliest move
@@ -166,6 +168,9 @@ class Mind(Struct):
     bounds: Annotated[list[int], MOST_NUMBERS]  # of the view's accessors
     setting_count: int
     settings: Annotated[list[int], MOST_ZONES]  # the values of the options that its training varied
+
+    is_named: Annotated[list[bool], MOST_IN_A_FIELD + 1]  # by kind of move, in `never` or `always`
+    has_habit: bool  # in `always`
 
     # What the seat to move knows.
     zones: Annotated[list[Zone], MOST_ZONES]

@@ -23,7 +23,8 @@ from ...core.streams import Stream
 from .mind import HIDDEN, MIXING, SCORING, VALUING, WIDE, Choice, Course, Mind, Step, course_at
 
 _SLIGHT = 1e-4  # a gradient that is not worth passing back
-_UNLIKELY = 0.07  # beside the likeliest choice
+_SHUNNED = 1000.0  # far more than any score
+UNLIKELY = 0.07  # beside the likeliest choice
 _DECAY = 0.2  # which keeps the weights of features that do not matter from wandering
 _FORGETTING, _FLOOR = 0.005, 1e-3  # of the squared gradients
 
@@ -96,7 +97,7 @@ def score(mind: Mind, step: Step) -> None:
     scoring, best, chances = _row(course_at(mind.course).weights, SCORING), -1e30, 0.0
     for number in range(step.first_choice, step.end_choice):
         choice = mind.choices[number]
-        choice.score = total(_units_of(mind, choice) * scoring)
+        choice.score = total(_units_of(mind, choice) * scoring) - _SHUNNED * choice.is_shunned
         step.chosen, best = choose(choice.score > best, number, step.chosen), max(best, choice.score)
     for number in range(step.first_choice, step.end_choice):
         mind.choices[number].chance = _exp(mind.choices[number].score - best)
@@ -107,7 +108,7 @@ def score(mind: Mind, step: Step) -> None:
 
 def draw(mind: Mind, step: Step, dice: Stream) -> int:
     """A choice, by the chances. Those far below the likeliest are tried only while it learns."""
-    least = _UNLIKELY * mind.choices[step.chosen].chance * (course_at(mind.course).rate == 0)
+    least = UNLIKELY * mind.choices[step.chosen].chance * (course_at(mind.course).rate == 0)
     while True:
         left, number = streams.uniform(dice) - mind.choices[step.first_choice].chance, step.first_choice
         while left > 0 and number + 1 < step.end_choice:

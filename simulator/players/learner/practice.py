@@ -30,7 +30,6 @@ from .network import learn_from, move_row
 MINDS = 8  # in each update, however many cores there are, so that a seed gives the same weights anywhere
 _MOST_MOVES = 64 * STEPS  # in a stretch, as there may be few decisions among them
 _TRUST = 0.6  # in what a seat went on to get, as against what it next expected
-_COST = 0.0005  # of a decision, so that nobody waits for ever
 _VALUE_WEIGHT = 3.0
 Standing = Callable[[Any, int], int]
 
@@ -76,7 +75,7 @@ def _learn(mind: Mind) -> None:
             known |= 1 << step.seat
             continue
         known |= 1 << step.seat
-        later[0] = later[1] + _TRUST * (later[0] - later[1]) - _COST
+        later[0] = later[1] + _TRUST * (later[0] - later[1]) - course.cost
         later[1], surprise = step.value, later[0] - step.value
         mind.tally.steps += 1
         mind.tally.surprise += abs(surprise)

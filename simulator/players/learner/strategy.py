@@ -14,6 +14,7 @@ from ...core import streams
 from ...core.game import Game, Rules
 from ...core.harness import Binding, agent_at, harness_of, new_state, used_size
 from ...core.hook_files import Hook
+from ...core.options import Option, Value
 from ...core.primitives.structs import address_of, facade_at
 from ...core.standings import has_seat
 from ...core.state import Move, State, load_move, unpacked
@@ -38,6 +39,24 @@ class Schooling(Params):
     seed: int = param(0, 0, 10**17, "Of its training")
     trainings: int = param(1, 1, MOST_TRAININGS, "1, 2, 4, 8 or 16. At least 4 where tables are compared")
     best_reply: bool = param(False, help="It learns to beat the game's good player, and not itself")
+    haste: float = param(1.0, 0, 1000, "What each decision costs it in training, beside the usual")
+
+
+class _MoveName(Option):
+    """Rule files add moves, so only a table can check it."""
+
+    @property
+    def allowed(self) -> str:
+        return "the name of a move"
+
+    def parse(self, given: object) -> Value:
+        return str(given).strip()
+
+
+_HABITS = (
+    _MoveName("never", "", "A kind of move that it makes only when it must"),
+    _MoveName("always", "", "It makes this kind of move whenever it may, and otherwise moves at random"),
+)
 
 
 def learner(view: Any, params: Schooling) -> Move:
@@ -120,6 +139,16 @@ def _chosen(mind: Mind, step: Step, state: State) -> int:
     return step.chosen
 
 
+def _by_habit(mind: Mind, state: State, count: int) -> Move:
+    moves, dice, fitting = harness_of(state).allowed.moves, agent_at(harness_of(state).agent).dice, 0
+    for number in range(count):
+        fitting += mind.is_named[unpacked(moves[number]).kind]
+    while True:
+        move = unpacked(moves[streams.below(dice, count)])
+        if mind.is_named[move.kind] or not fitting:
+            return move
+
+
 def _no_card(state: State, move: Move) -> int:
     return 0
 
@@ -131,6 +160,10 @@ class Learner(Strategy):
     @property
     def is_built_in(self) -> bool:
         return False
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        return () if self.weights else (*super().options, *_HABITS)
 
     @cached_property
     def key(self) -> int:
@@ -152,6 +185,8 @@ class Learner(Strategy):
             count = ask_referee(harness_of(state), address_of(state), LIST_MOVES)
             if count == 1:
                 return unpacked(moves[0])
+            if mind.has_habit:
+                return _by_habit(mind, state, count)
             if not mind.is_training:
                 forget_steps(mind)
                 mind.course = mind.courses[harness_of(state).deal % mind.course_count]
