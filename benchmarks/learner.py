@@ -179,6 +179,7 @@ def commands() -> None:
     for name, line in (
         ("compare", f"{rule} --variant wild_from=3"),
         ("design", f"{rule} --rule wild_from=3 --want minutes=10..15 --most skill"),
+        ("playtest", f"{rule} --rule wild_from=3"),
     ):
         show(name, f"{cardsim(f'{name} {line}', {'CARDSIM_CACHE': f'{Path.cwd()}/{name}'}).seconds:.0f}")
 

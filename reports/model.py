@@ -193,7 +193,7 @@ class ShownGame:
 class RunInfo:
     name: str
     question: str  # may be empty
-    kind: Literal["run", "compare", "tournament"]
+    kind: Literal["run", "compare", "tournament", "playtest"]
     game: str
     game_title: str
     seed: int

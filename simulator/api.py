@@ -23,6 +23,9 @@ from .optimise.design import finished, play_design, resume_design
 from .optimise.question import ask
 from .optimise.tune import Tuned as Tuned
 from .optimise.tune import tune as tune
+from .playtesting.answer import Playtest as Playtest
+from .playtesting.answer import answered, saved_playtest
+from .playtesting.plan import plan_playtest
 from .review.advice import Advice as Advice
 from .review.advice import advise as advise
 from .review.mistakes import Review as Review
@@ -34,7 +37,7 @@ from .runs.execute.runner import play_plan, resume_run
 from .runs.read.exporting import load as load
 from .runs.read.run import Run as Run
 from .runs.read.run import open_run as open_run
-from .runs.store.folder import RunPath, find_run, is_design
+from .runs.store.folder import RunPath, find_run, is_design, is_playtest
 from .studies.files import read_study
 from .studies.games import Files, open_game
 from .studies.plan import make_plan
@@ -57,12 +60,11 @@ class How(TypedDict, total=False):
 
 
 class TableOptions(How, total=False):
-    """The flags that `design` shares with the other commands that play."""
+    """The flags that all the commands that play share."""
 
     with_: Files
     players: int | None
     rules: Mapping[str, object] | None
-    vary: Mapping[str, object] | None
     effort: float
     seed: int | str
     seconds_per_turn: float | None
@@ -71,7 +73,11 @@ class TableOptions(How, total=False):
     out: str | Path | None
 
 
-class PlayOptions(TableOptions, total=False):
+class VariedOptions(TableOptions, total=False):
+    vary: Mapping[str, object] | None
+
+
+class PlayOptions(VariedOptions, total=False):
     seats: str
     games: int | float | str
     precision: float
@@ -151,14 +157,23 @@ def design(
     most: str | None = None,
     least: str | None = None,
     budget: int | float | str | None = None,
-    **options: Unpack[TableOptions],
+    **options: Unpack[VariedOptions],
 ) -> Design:
     """Searches the rules for what is wanted, and measures a few settings on fresh deals."""
-    given, how = _split(options, TableOptions)
+    given, how = _split(options, VariedOptions)
     how.pop("report", None)  # the page is always written
     asked = {"game": game, "strategies": strategies, "want": want, "most": most, "least": least}
     out, execution = given.pop("out", None), Execution(**how)
     return play_design(ask(execution.limited(asked | given | {"budget": budget})), out, execution)[0]
+
+
+def playtest(game: str | Path, strategies: Specs | None = None, **options: Unpack[TableOptions]) -> Playtest:
+    """Trains a ladder of players, and says what is wrong with the game. `strategies` join the ladder."""
+    given, how = _split(options, TableOptions)
+    how.pop("report", None)  # the page is always written
+    out, execution = given.pop("out", None), Execution(**how)
+    plan = plan_playtest(execution.limited(given | {"game": game, "strategies": strategies}))
+    return answered(play_plan(plan, out, execution), execution.progress)
 
 
 def resume(run: RunPath, *, usual_minutes: float | None = None, **options: Unpack[How]) -> Run:
@@ -167,6 +182,9 @@ def resume(run: RunPath, *, usual_minutes: float | None = None, **options: Unpac
     write_report = how.pop("report", False)
     if is_design(folder := find_run(run)):
         return resume_design(folder, Execution(**how), usual_minutes)[0].run
+    if is_playtest(folder):
+        answered(played := resume_run(folder, Execution(**how), usual_minutes), Execution(**how).progress)
+        return played
     return _finish(lambda: resume_run(folder, Execution(**how), usual_minutes), write_report)
 
 
@@ -181,6 +199,8 @@ def report(
     """Writes a run's report, and returns the page."""
     if is_design(folder := find_run(run)):
         return finished(folder, seconds_per_turn, seconds_per_round, usual_minutes)[0]
+    if is_playtest(folder):
+        return saved_playtest(folder, seconds_per_turn, seconds_per_round, usual_minutes).page
     opened = open_run(folder, seconds_per_turn, seconds_per_round, usual_minutes=usual_minutes)
     return opened.write_report(excel=excel)
 

@@ -1,8 +1,10 @@
 import gc
 import os
+import shutil
 import sys
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # Tests keep their machine code out of the user's cache, and share it with the commands that they start.
@@ -30,3 +32,14 @@ settings.load_profile("seeded")
 
 def pytest_collection_finish():
     gc.freeze()  # what has been imported is never garbage
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    if not (chromium := next(filter(None, found), None)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("it needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])

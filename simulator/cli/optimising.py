@@ -1,9 +1,40 @@
-"""The commands that search: for rules, for a strategy's parameters, or for a learner's weights."""
+"""The commands that search: for a game's faults, for rules, for parameters, or for a learner's weights."""
 
 from typing import Annotated
 
 from . import flags
 from .flags import Text, Texts, argument, flag, strategy_flag
+
+
+def playtest(
+    game: flags.GameName,
+    *,
+    strategies: Annotated[Texts, strategy_flag("A player to add to the ladder. Repeatable.")] = None,
+    files: flags.RuleFiles = None,
+    players: Annotated[Text, flag("Default: the fewest.", "N")] = None,
+    rules: flags.RuleSettings = None,
+    effort: Annotated[Text, flag("How long it trains and plays. Default 0.3.", "E")] = None,
+    seed: flags.Seed = None,
+    usual_minutes: flags.UsualMinutes = None,
+    seconds_per_turn: flags.SecondsPerTurn = None,
+    seconds_per_round: flags.SecondsPerRound = None,
+    out: flags.Out = None,
+    how: flags.HowFlags,
+) -> None:
+    """Find what is wrong with a game. It needs no strategy, and takes a few minutes.
+
+    Example: cardsim playtest my_game.py --players 3
+    """
+    from ..playtesting.plan import plan_playtest
+    from ..runs.execute.runner import play_plan
+    from .results import show_playtest
+
+    given = {"game": game, "with": files, "players": players, "strategies": strategies, "seed": seed}
+    given |= {"seconds_per_turn": seconds_per_turn, "seconds_per_round": seconds_per_round, "effort": effort}
+    given |= {"usual_minutes": usual_minutes, **flags.rules_and_vary(rules, None)}
+    plan = plan_playtest(how.execution.limited(given))
+    command = flags.repeatable_command(seed, plan.study.seed)
+    show_playtest(lambda: play_plan(plan, out, how.execution, command), how.json)
 
 
 def design(
@@ -110,4 +141,4 @@ def learn(
     say_json(learned.summary) if json else say_wrapped(learned.text)
 
 
-COMMANDS = (design, tune, learn)
+COMMANDS = (playtest, design, tune, learn)

@@ -1,4 +1,4 @@
-"""Prints what a run, a design or a tuning has found."""
+"""Prints what a run, a playtest, a design or a tuning has found."""
 
 import math
 import sys
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
@@ -32,6 +32,9 @@ if TYPE_CHECKING:
 
     from ..optimise.design import Design
     from ..optimise.tune import Tuned
+    from ..playtesting.answer import Playtest
+
+T = TypeVar("T")
 
 
 def _say_printout(shown: Printout, folder: Path) -> None:
@@ -118,16 +121,46 @@ def show_estimate(plan: Plan, estimate: dict[str, Any], as_json: bool) -> None:
     warn(*estimate["warnings"])
 
 
-def show_design(play: Callable[[], tuple["Design", "Page"]], as_json: bool) -> None:
+def _unless_interrupted(work: Callable[[], T], as_json: bool, *lists: str) -> T:
+    """For what has no answer until it is whole."""
     from ..runs.execute.runner import Interrupted
 
     try:
-        found, page = play()
+        return work()
     except Interrupted as interruption:
         if as_json:
-            say_json({"out": str(interruption.run.folder), "complete": False, "recommended": []})
+            say_json({"out": str(interruption.run.folder), "complete": False} | {key: [] for key in lists})
         say(str(interruption), sys.stderr)
         raise typer.Exit(130) from None
+
+
+def show_playtest(play: Callable[[], Run], as_json: bool) -> None:
+    from ..playtesting.answer import answered
+
+    show_answer(_unless_interrupted(lambda: answered(play(), True), as_json, "answer", "problems"), as_json)
+
+
+def show_answer(found: "Playtest", as_json: bool) -> None:
+    """The answer comes last, where the eye falls."""
+    warn(*found.summary["warnings"])
+    if as_json:
+        return say_json(found.summary)
+    say_wrapped(*found._shown["notes"])
+    for sheet in found._shown["sheets"]:
+        say_table(sheet["title"], sheet["header"], sheet["rows"], sheet["labels"])
+        say_wrapped(sheet["note"], style="dim")
+    say()
+    say_wrapped(found._shown["question"], style="bold")
+    commands = {one["text"]: one["command"] for one in found.problems}
+    for sentence in dict.fromkeys([*commands, *found.answer]):
+        say_wrapped(sentence)
+        if sentence in commands:
+            say(f"  {commands[sentence]}")
+    say(f"\nRun folder: {found.folder}\nReport: {found.page}")
+
+
+def show_design(play: Callable[[], tuple["Design", "Page"]], as_json: bool) -> None:
+    found, page = _unless_interrupted(play, as_json, "recommended")
     warn(*found.summary["warnings"])
     if as_json:
         return say_json(found.summary)

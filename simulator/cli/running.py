@@ -99,13 +99,15 @@ def tournament(
 def resume(folder: flags.RunFolder, how: HowFlags, usual_minutes: flags.UsualMinutes = None) -> None:
     """Finish an interrupted run, or mend a damaged one."""
     from ..runs.execute.runner import resume_run
-    from ..runs.store.folder import find_run, is_design
-    from .results import show_design, show_played
+    from ..runs.store.folder import find_run, is_design, is_playtest
+    from .results import show_design, show_played, show_playtest
 
     if is_design(found := find_run(folder)):
         from ..optimise.design import resume_design
 
         show_design(lambda: resume_design(found, how.execution, usual_minutes), how.json)
+    elif is_playtest(found):
+        show_playtest(lambda: resume_run(found, how.execution, usual_minutes), how.json)
     else:
         show_played(lambda: resume_run(found, how.execution, usual_minutes), how)
 
@@ -121,15 +123,19 @@ def report(
 ) -> None:
     """Write a run's report: report.html, figures/ and tables/."""
     from ..runs.read.run import open_run
-    from ..runs.store.folder import find_run, is_design
+    from ..runs.store.folder import find_run, is_design, is_playtest
     from ..system.progress import saying_if_slow
-    from .results import show_run, show_saved_design
+    from .results import show_answer, show_run, show_saved_design
 
     if is_design(found := find_run(folder)):
         from ..optimise.design import finished
 
         page, summary = finished(found, seconds_per_turn, seconds_per_round, usual_minutes)
         return show_saved_design(found, page, summary, json)
+    if is_playtest(found):
+        from ..playtesting.answer import saved_playtest
+
+        return show_answer(saved_playtest(found, seconds_per_turn, seconds_per_round, usual_minutes), json)
     with saying_if_slow("Reading the run"):
         run = open_run(found, seconds_per_turn, seconds_per_round, usual_minutes=usual_minutes)
     show_run(run, json, True, excel, full)

@@ -1,8 +1,6 @@
 """The replay page, in a real browser."""
 
-import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -62,17 +60,6 @@ def written(tmp_path_factory):
         patch.setattr(reviewing, "_SIFTING_MOVES", 2_000_000)
         patch.setattr(reviewing, "_JUDGING_MOVES", 5_000_000)
         yield write
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-    if not (chromium := next(filter(None, found), None)):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("it needs Chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture

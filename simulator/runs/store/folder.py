@@ -33,6 +33,7 @@ RECORD = "study.json"
 EARLIER = "earlier"  # what the folder held before: nothing is deleted to make room
 EXPLOITS = "exploits"  # the check for exploits, which is a run of its own
 DESIGN = "design.json"  # what a design asks. Its folder is also the run of the usual rules
+PLAYTEST = "playtest"  # the kind of its study
 _LOCAL_NOTE = Path(".cardsim-latest")
 # These are written before the record.
 RUN_FILES = ("study.toml", "tables.parquet", "seatings.parquet", "strategies", "rules", EXPLOITS, NOTES)
@@ -108,6 +109,10 @@ def find_run(run: RunPath) -> Path:
 
 def is_design(folder: Path) -> bool:
     return os.path.isfile(folder / DESIGN)  # noqa: PTH113
+
+
+def is_playtest(folder: Path) -> bool:
+    return bool(read_record(folder).study["kind"] == PLAYTEST)
 
 
 def _is_as_written(data: dict[str, Any], record: Record) -> bool:

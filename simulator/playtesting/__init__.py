@@ -1,0 +1,1 @@
+"""`playtest`: a study of what is wrong with a game."""

@@ -1,0 +1,102 @@
+"""Plays a playtest, which is one ordinary run, and writes its answer beside the log."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reports.model import Columns
+from reports.render.playtest import page_of, summarize, write_page
+from reports.stats.playtest import Evidence
+
+from ..core.errors import InputError
+from ..runs.execute.runner import Interrupted
+from ..runs.read.run import Run
+from ..runs.saved_code import saved_code, with_saved_data
+from ..runs.store.log import Log, resume_command
+from ..studies.tables import setup_of
+from ..system.files import naming_failure, read_json, write_whole, writing
+from ..system.interrupts import interruptible
+from ..system.progress import saying_if_slow
+from ..system.quoting import command_line
+from .watching import dealt_cards, watched_games
+
+ANSWER = "playtest.json"
+
+
+@dataclass(frozen=True)
+class Playtest:
+    """What is wrong with a game, as far as learners can find."""
+
+    folder: Path
+    page: Path
+    summary: dict[str, Any]  # what `--json` prints
+    _shown: dict[str, Any] = field(repr=False)
+
+    @property
+    def answer(self) -> list[str]:
+        """At most five sentences, the worst problem first."""
+        return list(self.summary["answer"])
+
+    @property
+    def problems(self) -> list[dict[str, str]]:
+        return list(self.summary["problems"])
+
+    def __repr__(self) -> str:
+        return "\n".join([f"Playtest({str(self.folder)!r})", *self.answer])
+
+
+def _logs(run: Run) -> list[Columns]:
+    """Of each table. The folder may hold more games than this run asked for."""
+    stretches = sorted(Log(run.folder, run._record.fingerprint), key=lambda one: one.deals.start)
+    return [
+        {name: np.concatenate([one[name] for one in parts])[: tally.games] for name in parts[0]}
+        for tally in run._tallies
+        for parts in [[one.columns for one in stretches if one.table == tally.table.index]]
+    ]
+
+
+def _evidence(run: Run) -> Evidence:
+    code, main = run._code or saved_code(run._record, run.folder), run._record.tables[0]
+    with with_saved_data(code.game, ()):
+        setup = setup_of(code.game, main, code.sources, run._info.seed)
+        watched, dealt = watched_games(setup, main.deals), dealt_cards(setup, main.deals)
+    return Evidence(run._info, run._tallies, _logs(run), watched, dealt)
+
+
+def _written(folder: Path, summary: dict[str, Any], shown: dict[str, Any], new_games: int) -> Playtest:
+    """Its commands name the folder as it is called now."""
+    replay = command_line(["cardsim", "replay", str(folder)])
+    problems = [one | {"command": f"{replay} {one['command']}"} for one in summary["problems"]]
+    summary = summary | {"problems": problems, "out": str(folder), "new_games": new_games}
+    with naming_failure(f"The report in {folder}"):
+        return Playtest(folder, write_page(summary, shown, folder), summary, shown)
+
+
+def answered(run: Run, progress: bool) -> Playtest:
+    """Of a playtest whose games have all been played."""
+    try:
+        with interruptible(), writing(run.folder), saying_if_slow("Watching the trained players", progress):
+            evidence = _evidence(run)
+            summary, shown = summarize(evidence), page_of(evidence)
+            saved = json.dumps({"summary": summary, "page": shown}, allow_nan=False)
+            write_whole(run.folder / ANSWER, saved.encode())
+            return _written(run.folder, summary, shown, run.new_games)
+    except KeyboardInterrupt:
+        raise Interrupted(run) from None
+
+
+def saved_playtest(folder: Path, *paces: object) -> Playtest:
+    """Writes its page again, and runs none of its saved files."""
+    cure = f"Go on with: {resume_command(folder)}"
+    if any(pace is not None for pace in paces):
+        raise InputError(f"{folder} holds a playtest. Give the pace to `playtest`, which keeps its games.")
+    if not (folder / ANSWER).exists():
+        raise InputError(f"{folder} holds a playtest that has no answer yet. {cure}")
+    saved = read_json(folder / ANSWER, dict[str, dict[str, Any]], cure)
+    try:
+        return _written(folder, saved["summary"], saved["page"], 0)
+    except (LookupError, TypeError, ValueError):
+        raise InputError(f"{folder / ANSWER} is damaged. {cure}") from None
