@@ -17,10 +17,10 @@ def question(found: Evidence) -> str:
 
 def _does(found: Evidence, label: str, rival: str = TRAINED) -> str:
     """`wins 12% of games among trained players, where a fair share is 50%`."""
-    words, theirs = words_for(found.table), found.results[rival,]
+    words = words_for(found.table)
     own = f"{words.verb} {words.level(found.level(label, rival))}{words.each}"
     if found.table.together:
-        return f"{own}, where {rival} play {words.verb} {words.level(theirs.strategies[0])}"
+        return f"{own}, where {rival} play {words.verb} {words.level(found.level(rival))}"
     fair = words.roughly(found.results[label, rival].fair_share, 1)
     return f"{own} among {rival} players, where a fair share is {fair}"
 
@@ -47,9 +47,10 @@ def _seat(found: Evidence, seat: int) -> str:
     return f"The seats are unfair: among trained players, seat {seat} {share}, {fair}."
 
 
-def _dominant(found: Evidence, name: str) -> str:
-    habit = f"that plays “{name}” whenever it may, and otherwise at random"
-    return f"One move does nearly all that skill can: a player {habit}, {_does(found, f'{ALWAYS} {name}')}."
+def _dominant(found: Evidence, name: str, rival: str) -> str:
+    what = "does nearly all that skill can" if rival == TRAINED else "wins by itself"
+    habit = f"a player that plays “{name}” whenever it may, and otherwise at random"
+    return f"One move {what}: {habit}, {_does(found, f'{ALWAYS} {name}', rival)}."
 
 
 def _never_ends(found: Evidence) -> str:
@@ -65,7 +66,7 @@ def _sat_out(found: Evidence) -> str:
 
 def _dead_move(found: Evidence, name: str) -> str:
     move = found.moves[name]
-    share = text.roughly(move.preferred.value if move.preferred else 0)
+    share = text.roughly(move.share_chosen.value if move.share_chosen else 0)
     cost = f"a ban on it costs {words_for(found.table).gap(move.ban_costs)}"
     return f"“{name}” is a dead move: trained players take {share} of their chances to make it, and {cost}."
 
@@ -73,7 +74,7 @@ def _dead_move(found: Evidence, name: str) -> str:
 def said(found: Evidence, problem: Problem) -> str:
     match problem.kind:
         case "dominant":
-            return _dominant(found, str(problem.subject))
+            return _dominant(found, str(problem.subject), problem.rival)
         case "never_ends":
             return _never_ends(found)
         case "no_skill":
@@ -111,8 +112,8 @@ def _lengths(found: Evidence) -> Iterator[str]:
 def _first_seat(found: Evidence) -> Iterator[str]:
     own, theirs = (found.results[one,].measures.get("first_seat") for one in (TRAINED, RANDOM))
     if own and theirs:
-        words, noticed = words_for(found.table), 0.04 * found.spread
-        differs = max(own.low - theirs.high, theirs.low - own.high) > noticed
+        words = words_for(found.table)
+        differs = max(own.low - theirs.high, theirs.low - own.high) > found.noticed
         but = f", but {words.gap(theirs, True)} among random ones" if differs else ""
         yield f"Going first is worth {words.gap(own, True)} among trained players{but}."
 

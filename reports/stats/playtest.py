@@ -23,13 +23,10 @@ RANDOM, BEGINNER, PRACTISED, TRAINED, HASTY = "random", "beginner", "practised",
 NEVER, ALWAYS = "never", "always"  # with a kind of move, a label
 Dealt = Mapping[str, NDArray[Any]]  # by card: how many each seat was dealt in each game
 
-_SEAT_GAP, _LITTLE_SKILL, _IDLE = (
-    0.2,
-    0.1,
-    0.04,
-)  # in spreads of a game's worth: 10, 5 and 2 points of 2 seats
+# In spreads of a game's worth. With two players, they are 10, 5 and 2 games in 100.
+_WIDE_GAP, _LITTLE_SKILL, _NOTICED = 0.2, 0.1, 0.04
 _NEARLY_ALL = 0.85  # of what skill is worth
-_RARELY = 0.01  # of the times that a move need not be made
+_RARELY = 0.01  # of the times that a move is offered
 _LONGER = 1.5
 _FEW_COMEBACKS = 0.2  # of 1 / sides², which is about what luck alone gives
 _LONG_WAIT, _FEWEST_TURNS_WAITED = 1 / 3, 10  # a share of the game's turns, and turns
@@ -46,8 +43,7 @@ class WatchedGame:
     that_matter: int = 0
     offered: Counter[str] = field(default_factory=Counter)
     chosen: Counter[str] = field(default_factory=Counter)
-    optional: Counter[str] = field(default_factory=Counter)  # offered beside another kind
-    preferred: Counter[str] = field(default_factory=Counter)  # and then chosen
+    optional: set[str] = field(default_factory=set)  # offered beside another kind
 
     def longest_wait(self, players: int) -> int:
         """In turns, beyond one for each of the others."""
@@ -59,7 +55,7 @@ class WatchedGame:
 class MoveFigures(NamedTuple):
     offered: Estimate  # to one player in one game
     chosen: Estimate
-    preferred: Estimate | None  # the share of the times that another kind could be made
+    share_chosen: Estimate | None
     ban_costs: Estimate
     habit_gains: Estimate | None  # on the trained players' fair share
 
@@ -70,6 +66,7 @@ class Problem(NamedTuple):
     deal: int
     seating: int
     subject: str | int = ""  # a kind of move, or a seat
+    rival: str = TRAINED
 
 
 class Evidence:
@@ -116,6 +113,11 @@ class Evidence:
     def spread(self) -> float:
         """Of what a game is worth to a seat. It puts wins and payoffs on one scale."""
         return 0.5 if self.table.together and not self.table.payoff else float(self._worths(self.main).std())
+
+    @property
+    def noticed(self) -> float:
+        """The smallest gap in worth that is told of."""
+        return _NOTICED * self.spread
 
     @cached_property
     def ladder(self) -> dict[str, Estimate | None]:
@@ -178,11 +180,11 @@ class Evidence:
 
     def _move(self, name: str) -> MoveFigures:
         is_tried = any(labels[0] == f"{NEVER} {name}" for labels in self.results)
-        is_a_choice = any(game.optional[name] for game in self.watched)
+        is_a_choice = any(name in game.optional for game in self.watched)
         return MoveFigures(
             self.each(lambda game: game.offered[name]),
             self.each(lambda game: game.chosen[name]),
-            self.seen(lambda game: game.preferred[name], lambda game: game.optional[name], 1),
+            self.seen(lambda game: game.chosen[name], lambda game: game.offered[name], 1),
             self.gain(f"{NEVER} {name}").scaled(-1) if is_tried else Estimate(0, 0, 0),
             self.gain(f"{ALWAYS} {name}") if is_a_choice else None,
         )
@@ -212,9 +214,9 @@ class Evidence:
 
     @property
     def telling_cards(self) -> list[str]:
-        """Those that are clearly better or worse than the rest, allowing for how many there are."""
+        """Those that clearly differ from the rest, allowing for how many there are, and enough to notice."""
         clear = self._confidence.holm(self._cards)
-        return [name for name in self.cards if name in clear]
+        return [name for name, one in self.cards.items() if name in clear and abs(one.value) > self.noticed]
 
     @property
     def shows_skill(self) -> bool:
@@ -230,11 +232,23 @@ class Evidence:
         log, row = self._logs[result.table.index], int(np.argmax(merit))
         return Problem(kind, result.table.index, int(log["deal"][row]), int(log["seating"][row]), subject)
 
-    def _won_by(self, kind: str, label: str, subject: str = "") -> Problem:
-        result = self._meeting(label, TRAINED)
+    def _won_by(self, kind: str, label: str, subject: str = "", rival: str = TRAINED) -> Problem:
+        result = self._meeting(label, rival)
         seats = np.array([seating.index(0) for seating in result.table.seatings])
         worths, seatings = self._worths(result), self._logs[result.table.index]["seating"]
-        return self._shown(kind, result, worths[np.arange(len(worths)), seats[seatings]], subject)
+        own = worths[np.arange(len(worths)), seats[seatings]]
+        return self._shown(kind, result, own, subject)._replace(rival=rival)
+
+    def _dominant(self) -> Iterator[Problem]:
+        """A habit that nearly matches the trained players, or far outdoes the game's own good player."""
+        for name, move in self.moves.items():
+            label, gains = f"{ALWAYS} {name}", move.habit_gains
+            others = [one[1] for one in self.results if one[0] == label and one[1:] not in ((), (TRAINED,))]
+            beaten = [one for one in others if self.gain(label, one).low > _WIDE_GAP * self.spread]
+            if gains and self.is_trusted and gains.low > (1 - _NEARLY_ALL) * self.gain(RANDOM).value:
+                yield self._won_by("dominant", label, name)
+            elif gains and beaten:
+                yield self._won_by("dominant", label, name, beaten[0])
 
     @property
     def haste_loses(self) -> bool:
@@ -251,9 +265,6 @@ class Evidence:
 
     def _of_play(self) -> Iterator[Problem]:
         main, of_random = self.main, self.gain(RANDOM)
-        for name, move in self.moves.items() if self.is_trusted else ():
-            if move.habit_gains and move.habit_gains.low > (1 - _NEARLY_ALL) * of_random.value:
-                yield self._won_by("dominant", f"{ALWAYS} {name}", name)
         if main.stalls.low > BROKEN_SHARE:
             yield self._shown("never_ends", main, ~series.finished(self._logs[0]))
         # Where games are seldom won, a small gap may be most of what there is to win.
@@ -268,7 +279,7 @@ class Evidence:
         main, log, players = self.main, self._logs[0], self.table.players
         worths = [main.estimate(worth(self.table, seat), players) for seat in range(players)]
         gaps = [max(one.low - main.fair_share, main.fair_share - one.high) for one in worths]
-        if max(gaps) > _SEAT_GAP * self.spread:
+        if max(gaps) > _WIDE_GAP * self.spread:
             seat = gaps.index(max(gaps))
             sign = np.sign(worths[seat].value - main.fair_share)
             yield self._shown("seat", main, sign * self._worths(main)[:, seat], seat)
@@ -281,13 +292,13 @@ class Evidence:
         if self.share_waited.low > _LONG_WAIT and self.longest_wait.low > _FEWEST_TURNS_WAITED:
             yield self._shown("sat_out", self.main, np.array(self._waits) >= np.median(self._waits))
         for name, move in self.moves.items() if self.is_trusted else ():
-            is_rare = move.preferred and move.preferred.high < _RARELY
-            if is_rare and move.ban_costs.low < _IDLE * self.spread:
-                passed = [game.optional[name] > game.chosen[name] == 0 for game in self.watched]
+            is_rare = move.share_chosen and move.share_chosen.high < _RARELY
+            if is_rare and move.ban_costs.low < self.noticed:
+                passed = [game.offered[name] > game.chosen[name] == 0 for game in self.watched]
                 yield self._shown("dead_move", self.main, passed, name)
 
     @cached_property
     def problems(self) -> list[Problem]:
         """The worst first."""
         contest = () if self.table.together else self._of_the_contest()
-        return [*self._of_play(), *contest, *self._of_idleness()]
+        return [*self._dominant(), *self._of_play(), *contest, *self._of_idleness()]

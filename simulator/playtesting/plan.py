@@ -34,6 +34,8 @@ def _our_players(study: Study, effort: float) -> dict[str, Spec]:
     texts[HASTY], names = f"{texts[PRACTISED]},haste={_HASTE}", [*kinds_by_name(study.game)]
     for how, name in product((NEVER, ALWAYS), names if names[1:] else ()):
         texts[f"{how} {name}"] = f"{texts[TRAINED]},{how}={name}"
+    if (good := study.game.good_strategy) != RANDOM and names[1:] and not study.game.together:
+        texts[f"“{good}”"] = good  # so that it takes no label of the ladder's
     loader = Loader(study.game, Path())
     return {label: loader.parse(text, label) for label, text in texts.items()}
 
@@ -43,8 +45,11 @@ def _meetings(ours: Sequence[str], guests: Sequence[str], together: bool) -> Ite
     ladder = [RANDOM, *_SHARES_OF_EFFORT]
     yield from ((label,) for label in [TRAINED, *ladder, *guests, HASTY, *(ours if together else ())])
     if not together:
+        habits = [label for label in ours if label.startswith((NEVER, ALWAYS))]
+        good = [label for label in ours if label not in (*ladder, HASTY, *habits)]
         yield from ((HASTY, PRACTISED), *pairwise(ladder))
-        yield from ((label, TRAINED) for label in [*ours, *guests] if label not in (HASTY, TRAINED))
+        yield from ((label, TRAINED) for label in [*ladder[:-1], *guests, *habits])
+        yield from product((label for label in habits if label.startswith(ALWAYS)), good)
 
 
 def plan_playtest(given: Mapping[str, Any]) -> Plan:
@@ -62,8 +67,8 @@ def plan_playtest(given: Mapping[str, Any]) -> Plan:
     games = min(max(rounded_down(effort * _MOVES / moves), _FEWEST_GAMES), _MOST_GAMES)
 
     def games_at(labels: tuple[str, ...]) -> int:
-        first = specs[labels[0]].source.strategy
-        if first.imagines or first.is_python:
+        strategies = [specs[label].source.strategy for label in labels]
+        if any(one.imagines or one.is_python for one in strategies):
             return int(games * _SLOW_SHARE)
         return games * _MAIN_TABLE if labels == (TRAINED,) else games
 

@@ -35,8 +35,7 @@ def _watch(batch: Batch, notice: int, game: WatchedGame, names: dict[int, str]) 
     game.offered.update(offered)
     game.chosen[names[chosen]] += 1
     if len(offered) > 1:
-        game.optional.update(offered)
-        game.preferred[names[chosen]] += 1
+        game.optional |= offered
     if count > 1 and not harness.slipped:
         [mind] = batch.seats.minds.values()
         chances = [choice.chance for choice in mind.choices[:count]]

@@ -11,7 +11,8 @@ import pytest
 import simulator
 from reports.stats.playtest import WatchedGame
 
-from .commands import REPOSITORY
+from .commands import REPOSITORY, write
+from .test_learner import BURN
 
 QUICK = "playtest planted.py --effort 0.05"
 FAULTS = {
@@ -66,6 +67,15 @@ def test_a_sound_game_gets_no_alarm_and_its_true_figures(cardsim, players, seed)
     decisions = found["decisions"]
     assert decisions["choices"] == 2 and decisions["per_game"] == moves["bank"]["offered"]
     assert 0 < decisions["that_matter"] < decisions["per_game"]
+
+
+@pytest.mark.slow
+def test_it_finds_the_abuse_of_a_rule_file_and_does_not_call_a_forced_move_dead(cardsim):
+    write("burn.py", BURN)
+    line = "playtest skipbo --rule stock=10 --effort 0.01 --json"
+    worst = cardsim(f"{line} --with burn.py").json["problems"][0]
+    assert worst["kind"] == "dominant" and re.search(r"“burn”.* wins 9\d%.* “planner”", worst["text"])
+    assert cardsim(line).json["problems"] == []
 
 
 @pytest.mark.slow
