@@ -2,9 +2,8 @@
 
 import base64
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from reports.findings import playtest as said
 from reports.render.files import ReportFiles, html
@@ -17,6 +16,15 @@ from reports.words import text
 from reports.words.worth import WINS, words_for
 
 _MOST_CARDS = 16  # in the sheet, which shows the best and the worst
+
+
+class Page(TypedDict):
+    """What the page and the terminal show besides the summary."""
+
+    question: str
+    chart: str  # as SVG, in Base64
+    sheets: list[Sheet]
+    notes: list[str]
 
 
 def _plain(**figures: Estimate | None) -> dict[str, Any]:
@@ -158,7 +166,7 @@ def _sheets(found: Evidence) -> list[Sheet]:
     return [sheet for sheet in sheets if sheet.rows]
 
 
-def _chart(found: Evidence) -> dict[str, str]:
+def _chart(found: Evidence) -> str:
     from reports.render.charts.canvas import Dots, render, warn_of_missing_letters
 
     words, names = words_for(found.table), [*found.ladder][::-1]
@@ -169,16 +177,14 @@ def _chart(found: Evidence) -> dict[str, str]:
     about = "A table of such players" if found.table.together else "One such player among trained ones"
     chart = Dots("ladder", "What skill is worth", about, names, [("", levels)], words.axis, from_zero=True)
     warn_of_missing_letters([drawn := render(chart)])
-    return {"svg": base64.b64encode(drawn.svg).decode(), "caption": f"{chart.title}. {about}."}
+    return base64.b64encode(drawn.svg).decode()
 
 
-def page_of(found: Evidence) -> dict[str, Any]:
-    """What the page and the terminal show besides the summary, as plain data."""
-    sheets, notes = [*map(asdict, _sheets(found))], [*said.notes(found)]
-    return {"question": said.question(found), "chart": _chart(found), "sheets": sheets, "notes": notes}
+def page_of(found: Evidence) -> Page:
+    return Page(
+        question=said.question(found), chart=_chart(found), sheets=_sheets(found), notes=[*said.notes(found)]
+    )
 
 
-def write_page(summary: Mapping[str, Any], page: Mapping[str, Any], folder: Path) -> Path:
-    fields = {name: summary[name] for name in ("answer", "problems", "warnings")}
-    fields |= {name: page[name] for name in ("question", "chart", "sheets", "notes")}
-    return ReportFiles(folder).write(html("playtest.html", **fields))
+def write_page(summary: Mapping[str, Any], page: Page, folder: Path) -> Path:
+    return ReportFiles(folder).write(html("playtest.html", **{**summary, **page}))

@@ -147,8 +147,8 @@ def show_answer(found: "Playtest", as_json: bool) -> None:
         return say_json(found.summary)
     say_wrapped(*found._shown["notes"])
     for sheet in found._shown["sheets"]:
-        say_table(sheet["title"], sheet["header"], sheet["rows"], sheet["labels"])
-        say_wrapped(sheet["note"], style="dim")
+        say_table(sheet.title, sheet.header, sheet.rows, sheet.labels)
+        say_wrapped(sheet.note, style="dim")
     say()
     say_wrapped(found._shown["question"], style="bold")
     commands = {one["text"]: one["command"] for one in found.problems}

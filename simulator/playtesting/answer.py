@@ -1,14 +1,14 @@
 """Plays a playtest, which is one ordinary run, and writes its answer beside the log."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
 from reports.model import Columns
-from reports.render.playtest import page_of, summarize, write_page
+from reports.render.playtest import Page, page_of, summarize, write_page
 from reports.stats.playtest import Evidence
 
 from ..core.errors import InputError
@@ -33,7 +33,7 @@ class Playtest:
     folder: Path
     page: Path
     summary: dict[str, Any]  # what `--json` prints
-    _shown: dict[str, Any] = field(repr=False)
+    _shown: Page = field(repr=False)
 
     @property
     def answer(self) -> list[str]:
@@ -66,7 +66,7 @@ def _evidence(run: Run) -> Evidence:
     return Evidence(run._info, run._tallies, _logs(run), watched, dealt)
 
 
-def _written(folder: Path, summary: dict[str, Any], shown: dict[str, Any], new_games: int) -> Playtest:
+def _written(folder: Path, summary: dict[str, Any], shown: Page, new_games: int) -> Playtest:
     """Its commands name the folder as it is called now."""
     replay = command_line(["cardsim", "replay", str(folder)])
     problems = [one | {"command": f"{replay} {one['command']}"} for one in summary["problems"]]
@@ -81,11 +81,29 @@ def answered(run: Run, progress: bool) -> Playtest:
         with interruptible(), writing(run.folder), saying_if_slow("Watching the trained players", progress):
             evidence = _evidence(run)
             summary, shown = summarize(evidence), page_of(evidence)
-            saved = json.dumps({"summary": summary, "page": shown}, allow_nan=False)
+            saved = json.dumps({"summary": summary, "page": shown}, allow_nan=False, default=asdict)
             write_whole(run.folder / ANSWER, saved.encode())
             return _written(run.folder, summary, shown, run.new_games)
     except KeyboardInterrupt:
         raise Interrupted(run) from None
+
+
+class _Problem(TypedDict):
+    text: str
+    command: str
+
+
+class _Summary(TypedDict):
+    answer: list[str]
+    problems: list[_Problem]
+    warnings: list[str]
+
+
+class _Saved(TypedDict):
+    """The keys that are shown as they stand."""
+
+    summary: _Summary
+    page: Page
 
 
 def saved_playtest(folder: Path, *paces: object) -> Playtest:
@@ -95,8 +113,5 @@ def saved_playtest(folder: Path, *paces: object) -> Playtest:
         raise InputError(f"{folder} holds a playtest. Give the pace to `playtest`, which keeps its games.")
     if not (folder / ANSWER).exists():
         raise InputError(f"{folder} holds a playtest that has no answer yet. {cure}")
-    saved = read_json(folder / ANSWER, dict[str, dict[str, Any]], cure)
-    try:
-        return _written(folder, saved["summary"], saved["page"], 0)
-    except (LookupError, TypeError, ValueError):
-        raise InputError(f"{folder / ANSWER} is damaged. {cure}") from None
+    saved: Any = read_json(folder / ANSWER, _Saved, cure)
+    return _written(folder, saved["summary"], saved["page"], 0)
