@@ -179,9 +179,14 @@ def _has_illegal_action(job: LearningJob) -> bool:
     return False
 
 
+def _as_float(value: float) -> float:
+    """numba has no `float` of a bool."""
+    return value + 0.0
+
+
 def _observer(game: Game, features: Sequence[Feature]) -> Callable[[LearningJob, State], None]:
     view_at, move_count, move_at = facade_at(game.view_type), game.steps.move_count, game.steps.move_at
-    write_features = writer_of(features, float)
+    write_features = writer_of(features, _as_float)
 
     @out_of_line
     def observe(job: LearningJob, state: State) -> None:
