@@ -76,6 +76,7 @@ class Training:
         self._course.squares, self._course.cost = self._squares.ctypes.data, _COST * haste
         self._start_at_random(seed)
         self._updates, self._done = math.ceil(effort * DECISIONS / (MINDS * STEPS)), 0
+        self._rate = _RATE / max(effort, 1)  # or a long training drifts, and ends weaker than a short one
         pupil = Player("learner", with_weights(game, self._weights), {})
         setups = [_setup(lesson, pupil, rival, seed) for lesson in lessons]
         self._seated = [
@@ -119,7 +120,7 @@ class Training:
 
     def _plan(self) -> None:
         course, left = self._course, 1 - self.progress
-        course.rate = _RATE * min(1, max(_LEAST_RATE, 2 * left))
+        course.rate = self._rate * min(1, max(_LEAST_RATE, 2 * left))
         course.daring = _LAST_DARING + (_FIRST_DARING - _LAST_DARING) * left
         course.per_surprise = 1 / max(self._mean("surprise", "steps"), 0.01) if self._done else 1
         if self._sums["results"] > MINDS:
