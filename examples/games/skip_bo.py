@@ -19,6 +19,7 @@ class Table(kit.State):
     discards = Pile(seen_by=ALL, per_seat=True, places=PILES)
     hand = Hand(seen_by=OWNER, per_seat=True)
     passes = Count()  # in a row, with no card played
+    refills = Count()  # since the last discard
 
 
 game = kit.Game("Skip-Bo kit", Table, Rules, players=(2, 4), seconds_per_turn=15, seconds_per_round=60)
@@ -56,6 +57,9 @@ def play_hand(table, state: Table, card: Table.hand.Card, pile: Table.build.Plac
     built(state, pile)
     if not state.hand[table.me]:
         fill_hand(table, state)
+        state.refills += 1
+        if state.refills > 100:  # only wilds are left to draw, and they go round for ever
+            table.win(NOBODY)
 
 
 @play_hand.when
@@ -68,7 +72,7 @@ def hand_card_fits(state: Table, card: int, pile: int) -> bool:
 def discard(table, state: Table, card: Table.hand.Card, pile: Table.discards.Place) -> None:
     """Discard {card} on discard pile {pile}."""
     state.hand[table.me].move(card, to=state.discards[table.me, pile])
-    state.passes = 0
+    state.passes = state.refills = 0
     table.end_turn()
 
 
