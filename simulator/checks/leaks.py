@@ -16,9 +16,10 @@ from ..play.watch import Watched
 from ..players.dependencies import codes_in
 from ..players.strategy import Strategy
 from ..studies.tables import Table
-from .secrets import Finder, RandomPlay
+from .secrets import Finder
 from .sight import deals_exactly, placed
 from .trials import random_player
+from .twins import RandomPlay
 
 Search = Callable[[Finder], str]  # it gives the cause and the cure, if there is a leak
 _LEAST_SHARE = 1 / 8

@@ -32,7 +32,8 @@ from ..play.batch import Batch, Player, Setup
 from ..players.features import SEAT, Feature
 from ..user_rules.attach import TABLES, RuledTable, mark_of
 from ..user_rules.moves import HOW_TO_DECLARE, Argument, arguments_of, bits_of, kind_of, maker_of
-from .kernel import NO_ACTION, OBSERVE, SURVEY, LearningJob, Machine, first_bucket, machine_of
+from .kernel import NO_ACTION, OBSERVE, SURVEY, LearningJob, first_bucket
+from .machine import Machine, machine_of
 
 MOST_FEATURES = MOST_ACTIONS = 10_000
 _LEGAL_SHOWN = 12
