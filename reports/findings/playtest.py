@@ -131,8 +131,9 @@ def answer(found: Evidence) -> list[str]:
     """The worst problem first, and then the plain facts that there is room for."""
     kinds, doubts = {problem.kind for problem in found.problems}, [*_unlearned(found)]
     problems = [said(found, problem) for problem in found.problems][: MOST_SENTENCES - len(doubts)]
-    facts = [*_lengths(found)] if found.is_trusted else []
+    facts: list[str] = []
     if found.is_trusted:
+        facts += _lengths(found)
         facts += [] if "no_skill" in kinds else [f"Skill counts: random play {_does(found, RANDOM)}."]
         facts += [*([] if "seat" in kinds else _first_seat(found)), *_cards(found)]
     return [*problems, *doubts, *facts][:MOST_SENTENCES]

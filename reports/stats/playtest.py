@@ -37,7 +37,6 @@ class WatchedGame:
     """Sums over all its players. The counters are by kind of move."""
 
     turns: list[int] = field(default_factory=list)  # the seat of each
-    moves: int = 0
     decisions: int = 0  # moves for which there was a choice
     choices: int = 0
     that_matter: int = 0
@@ -92,13 +91,13 @@ class Evidence:
         """What a game is worth to one player among rivals, or in a game played together among its like."""
         return self._meeting(label, rival).strategies[0]
 
-    def gain(self, label: str, rival: str = TRAINED, family: int = 1) -> Estimate:
+    def gain(self, label: str, rival: str = TRAINED) -> Estimate:
         """That, less what it is worth to one of the rivals among their like."""
         result = self._meeting(label, rival)
         if not self.table.together:
-            return result.estimate(quantities.advantage(result.table), family)
+            return result.estimate(quantities.advantage(result.table))
         own, theirs = (Paired.of(one.tally, worth(one.table, None)) for one in (result, self.results[rival,]))
-        return self._confidence.estimate((own - theirs).sample(), family)
+        return self._confidence.estimate((own - theirs).sample())
 
     def _worths(self, result: TableResult) -> NDArray[np.float64]:
         """To each seat in each game."""

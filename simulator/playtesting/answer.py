@@ -1,4 +1,4 @@
-"""Plays a playtest, which is one ordinary run, and writes its answer beside the log."""
+"""A playtest is one ordinary run. This works out its answer, and keeps that beside the log."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -7,14 +7,14 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from reports.model import Columns
+from reports.model import Columns, grouped
 from reports.render.playtest import Page, page_of, summarize, write_page
 from reports.stats.playtest import Evidence
 
 from ..core.errors import InputError
 from ..runs.execute.runner import Interrupted
 from ..runs.read.run import Run
-from ..runs.saved_code import saved_code, with_saved_data
+from ..runs.saved_code import saved_code
 from ..runs.store.log import Log, resume_command
 from ..studies.tables import setup_of
 from ..system.files import naming_failure, read_json, write_whole, writing
@@ -51,18 +51,17 @@ class Playtest:
 def _logs(run: Run) -> list[Columns]:
     """Of each table. The folder may hold more games than this run asked for."""
     stretches = sorted(Log(run.folder, run._record.fingerprint), key=lambda one: one.deals.start)
-    return [
-        {name: np.concatenate([one[name] for one in parts])[: tally.games] for name in parts[0]}
-        for tally in run._tallies
-        for parts in [[one.columns for one in stretches if one.table == tally.table.index]]
-    ]
+    by_table, logs = grouped(stretches, lambda one: one.table), list[Columns]()
+    for tally in run._tallies:
+        parts = [one.columns for one in by_table[tally.table.index]]
+        logs.append({name: np.concatenate([one[name] for one in parts])[: tally.games] for name in parts[0]})
+    return logs
 
 
 def _evidence(run: Run) -> Evidence:
     code, main = run._code or saved_code(run._record, run.folder), run._record.tables[0]
-    with with_saved_data(code.game, ()):
-        setup = setup_of(code.game, main, code.sources, run._info.seed)
-        watched, dealt = watched_games(setup, main.deals), dealt_cards(setup, main.deals)
+    setup = setup_of(code.game, main, code.sources, run._info.seed)
+    watched, dealt = watched_games(setup, main.deals), dealt_cards(setup, main.deals)
     return Evidence(run._info, run._tallies, _logs(run), watched, dealt)
 
 

@@ -31,7 +31,6 @@ def _watch(batch: Batch, notice: int, game: WatchedGame, names: dict[int, str]) 
         return
     chosen, count = state.move.kind, ask_referee(harness, address_of(state), LIST_MOVES)
     offered = {names[unpacked(move).kind] for move in harness.allowed.moves[:count]}
-    game.moves += 1
     game.offered.update(offered)
     game.chosen[names[chosen]] += 1
     if len(offered) > 1:
