@@ -12,7 +12,7 @@ from ...core.cards.storage import MOST_CARDS, CardSet
 from ...core.harness import MAX_MOVES
 from ...core.primitives.bits import shift_right, signed, wrapping_multiply
 from ...core.primitives.hints import out_of_line
-from ...core.primitives.structs import Address, Byte, Int32, Short, Struct, struct, struct_at
+from ...core.primitives.structs import Address, Byte, Int32, Short, Struct, size_of, struct, struct_at
 from ...core.primitives.vectors import LANES, Float32
 from ...core.state import MAX_PLAYERS
 from ...core.tabletop import MOST_IN_A_FIELD
@@ -35,6 +35,7 @@ MOST_PARTS = 3 * MAX_MOVES  # in one decision
 MOST_FEATURES = 1 << 17  # likewise
 MOST_WANTED = 4096
 MOST_TRAININGS = 16
+CACHE_LINE = 64
 _MARKS = 18
 NUMBER, CARD, SEAT, PLACE = range(4)
 
@@ -143,11 +144,7 @@ class Tally(Struct):
 
 
 @struct
-class Mind(Struct):
-    sums: Annotated[list[Float32], MOST_PARTS * LANES]
-    pulls: Annotated[list[Float32], MOST_PARTS * LANES]  # their gradients
-    gradient: Annotated[list[Float32], MOST_ROWS * LANES]
-    steps: Annotated[list[Step], STEPS]
+class _Knowledge(Struct):
     course: Address
     courses: Annotated[list[Address], MOST_TRAININGS]  # which take the deals in turn
     course_count: int
@@ -198,26 +195,37 @@ class Mind(Struct):
     step_count: int
     decisions: int  # ever
     feature_count: int
-    features: Annotated[list[Short], 2 * MOST_FEATURES]  # their rows
     part_count: int
-    part_ends: Annotated[list[Int32], 4 * MOST_PARTS]
     choice_count: int
-    choices: Annotated[list[Choice], 4 * MAX_MOVES]
     wanted_count: int
-    wanted: Annotated[list[Int32], MOST_WANTED]  # buckets that have no row
-
-    # For training.
     is_training: bool
-    state: Address
     sloppy: int  # the seats that now play carelessly, and are not learned from
     sides: Annotated[list[int], MAX_PLAYERS]
+    active: Annotated[list[Byte], HIDDEN + 1]
+    wanted: Annotated[list[Int32], MOST_WANTED]  # buckets that have no row
+
+
+@struct
+class Mind(_Knowledge):
+    spare: Annotated[list[Byte], -size_of(_Knowledge) % CACHE_LINE]
+    features: Annotated[list[Short], 2 * MOST_FEATURES]  # their rows
+    part_ends: Annotated[list[Int32], 4 * MOST_PARTS]
+    choices: Annotated[list[Choice], 4 * MAX_MOVES]
+    sums: Annotated[list[Float32], MOST_PARTS * LANES]
+    steps: Annotated[list[Step], STEPS]
+
+    # Only training uses the steps after the first, and all that follows.
+    pulls: Annotated[list[Float32], MOST_PARTS * LANES]  # the gradients of the sums
+    gradient: Annotated[list[Float32], MOST_ROWS * LANES]
+    touched: Annotated[list[bool], MOST_ROWS]
+    state: Address
     latest: Annotated[list[int], MAX_PLAYERS]  # each seat's step, from 1
     targets: Annotated[list[Annotated[list[float], 2]], MAX_PLAYERS]
-    active: Annotated[list[Byte], HIDDEN + 1]
-    touched: Annotated[list[bool], MOST_ROWS]
     tally: Tally
 
 
+# The bytes at the front of a mind that play reads and writes.
+PLAYING_SIZE: int = Mind.steps.offset + size_of(Step)  # type: ignore[attr-defined]
 mind_at, course_at = struct_at(Mind), struct_at(Course)
 
 
