@@ -1,8 +1,9 @@
 """The whole numbers that are summed for each game, and their names."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import chain, combinations
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -122,24 +123,16 @@ def layout_of(table: TableInfo) -> SeriesLayout:
     return _LAYOUTS.get(key) or _LAYOUTS.setdefault(key, SeriesLayout(table))
 
 
-def per_deal(table: TableInfo, layout: SeriesLayout, games: Columns) -> NDArray[np.int64]:
-    """Every series summed over the seatings of each deal: a row for each series, a column for each deal."""
+def per_deal(table: TableInfo, games: Columns) -> Iterator[NDArray[Any]]:
+    """Each series of the table's layout, summed over the seatings of each deal."""
     seatings = len(table.seatings)
-    deals = len(games["deal"]) // seatings
-    sums = np.empty((len(layout.rows), deals), np.int64)
-
-    shares = _win_shares(table.seatings, table.sides, len(table.entrants), tuple(teams.teams_of(table)))
-    sharers = np.where(_ended(games, "drawn"), (1 << table.players) - 1, games["winners"])
-    cells = sharers.reshape(deals, seatings).T + (np.arange(seatings) << table.players)[:, None]
-    wins = shares.shape[1]
-    sums[:wins] = shares.take(cells, axis=0).sum(axis=0, dtype=np.int32).T
-
-    others = np.empty((len(sums) - wins, seatings, deals), np.int64)
-    for row, values in zip(others, _other_series(table, games, sharers), strict=True):
-        # Refuses fractions, whose sums would depend on the order of the batches.
-        np.copyto(row, values.reshape(deals, seatings).T, casting="same_kind")
-    others.sum(axis=1, out=sums[wins:])
-    return sums
+    for values in _per_game(table, games):
+        if values.dtype.kind == "f":
+            raise TypeError("A sum of fractions would depend on the order of the batches.")
+        total = values[::seatings]
+        for seating in range(1, seatings):
+            total = np.add(total, values[seating::seatings], dtype=np.int64)
+        yield total
 
 
 def _ended(games: Columns, outcome: str) -> NDArray[np.bool_]:
@@ -147,16 +140,21 @@ def _ended(games: Columns, outcome: str) -> NDArray[np.bool_]:
 
 
 def finished(games: Columns) -> NDArray[np.bool_]:
-    return np.isin(OUTCOMES, model.FINISHED).take(games["outcome"])
+    return reduce(or_, (_ended(games, outcome) for outcome in model.FINISHED))
 
 
-def _other_series(table: TableInfo, games: Columns, sharers: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    is_finished = finished(games)
+def _per_game(table: TableInfo, games: Columns) -> Iterator[NDArray[Any]]:
+    is_finished, is_drawn = finished(games), _ended(games, "drawn")
+    sharers = np.where(is_drawn, np.intp((1 << table.players) - 1), games["winners"])
+    seating = games["seating"].astype(np.intp)
+    cells = sharers + (seating << table.players)
+    for shares in _win_shares(table.seatings, table.sides, len(table.entrants), tuple(teams.teams_of(table))):
+        yield shares.take(cells)
     if table.logs_starter:
-        yield _seat_shares(table.players)[sharers, games[FIRST_TO_MOVE]]
-        started = np.array(table.seatings)[games["seating"], games[FIRST_TO_MOVE]]
+        yield _seat_shares(table.players).take(sharers * table.players + games[FIRST_TO_MOVE])
+        started = np.take(table.seatings, seating * table.players + games[FIRST_TO_MOVE])
         yield from (started == index for index in range(1, len(table.entrants)))
-    yield _ended(games, "drawn")
+    yield is_drawn
     yield _ended(games, "stalled")
     yield ~is_finished
     yield is_finished
@@ -186,6 +184,8 @@ def own_values(table: TableInfo, measure: OwnMeasureInfo, games: Columns) -> lis
     values = by_seat(table, measure.key, games) if measure.per_seat else games[measure.key][None]
     if measure.kind != "fraction":
         return [values]
+    if values.dtype.kind != "f":
+        return [values * np.int64(FRACTION), np.zeros_like(values)]
     coarse = np.rint(values * FRACTION)
     return [coarse.astype(np.int64), np.rint((values - coarse / FRACTION) * FINE).astype(np.int64)]
 
@@ -221,7 +221,7 @@ def _win_shares(
     entrants: int,
     partners: tuple[teams.Team, ...],
 ) -> NDArray[np.int32]:
-    """For each seating and set of winners: what each seat, entrant and team gets, and the whole table."""
+    """What each seat, entrant and team gets, and the whole table, for each seating and set of winners."""
     shares = _seat_shares(len(sides))
     blocks = []
     for seating in seatings:
@@ -229,4 +229,4 @@ def _win_shares(
         seated = teams.team_by_seat(seating, sides)
         by_team = [shares @ [one == other for other in seated] for one in partners]
         blocks.append(np.column_stack([shares, by_entrant, *by_team, shares.sum(axis=1)]))
-    return np.concatenate(blocks).astype(np.int32)
+    return np.concatenate(blocks).T.astype(np.int32, order="C")

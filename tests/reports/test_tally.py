@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reports.model import Pace
+from reports.model import OwnMeasureInfo, Pace
 from reports.render.summary import summarize
 from reports.stats.analysis import Analysis
-from reports.stats.tally import Tally
+from reports.stats.intervals import Variety
+from reports.stats.tally import Lengths, Tally
 
 from . import synthetic as toy
 
@@ -38,6 +39,34 @@ def test_batch_size_and_order_change_nothing():
     pieces = [in_pieces(table, log) for table, log in zip(run.tables, logs, strict=True)]
     assert json.dumps(summarize(Analysis(run, pieces))) == json.dumps(summarize(Analysis(run, whole)))
     assert [tally.digest for tally in pieces] == [tally.digest for tally in whole]
+
+
+@pytest.mark.parametrize("labels", [["a"], ["a", "b"]])
+@pytest.mark.parametrize("unit", [1, 0.25, 1_000_000])
+def test_a_large_batch_of_short_games_counts_as_its_pieces_do(labels, unit):
+    """Such a batch is tallied by its kinds of deal, unless it has fractions or too many kinds."""
+    payoff, rare = OwnMeasureInfo("pay", "", "fraction", True), OwnMeasureInfo("rare", "", "whole", False)
+    table = toy.table(labels, 2, payoff=payoff, own_measures=(rare,), trainings=2)
+    log, rng = toy.play(table, 40_000), np.random.default_rng(3)
+    games, seatings = len(log["deal"]), len(table.seatings)
+    log |= {name: np.full(games, 2) for name in ("trailing", "lead_changes", "margin", "rounds")}
+    log |= {"turns": rng.integers(2, 4, games), "outcome": rng.binomial(1, 0.1, games)}
+    log |= {"pay_0": unit * rng.integers(-1, 2, games).astype(float), "pay_1": np.full(games, -9e6)}
+    log["rare"] = 7 + (np.arange(games) == 777)
+    whole, pieces = toy.tally_of(table, log), Tally(table)
+    for start in range(0, games, 5000 * seatings):
+        pieces.add(toy.rows(log, slice(start, start + 5000 * seatings)))
+
+    def insides(value):
+        if isinstance(value, Tally | Lengths | Variety):
+            value = vars(value)
+        if isinstance(value, dict):
+            return {key: insides(one) for key, one in value.items()}
+        return value.tolist() if isinstance(value, np.ndarray) else value
+
+    assert insides(whole) == insides(pieces)
+    assert whole.total("turns") == log["turns"][log["outcome"] == 0].sum()
+    assert whole.varieties["rare logged for all"].doubt and not whole.payoffs.doubt
 
 
 def test_figures_agree_with_pandas():
