@@ -10,7 +10,8 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
 from importlib.metadata import version
@@ -106,13 +107,13 @@ def remembered(game: Game, subject: str, find: Callable[[], str]) -> str:
     return str(json.loads(content))
 
 
-def _compile(function: Callable[[int], int], title: str, vectorise: bool, usual: bool) -> ObjectCode:
-    log.info(f"Compiling {title} (only the first time)...")
+@contextmanager
+def _compiling(title: str) -> Iterator[None]:
+    if title:
+        log.info(f"Compiling {title} (only the first time)...")
     compiling.set()
     try:
-        from .pipeline import compile_function
-
-        return compile_function(function, vectorise, usual)
+        yield
     finally:
         compiling.clear()
 
@@ -125,6 +126,7 @@ def machine_code(
     accept: Callable[[ObjectCode], None] = lambda _: None,
     vectorise: bool = False,
     usual: bool = False,
+    constants: Mapping[Any, Any] | None = None,
 ) -> Address:
     """The address of `function`, compiled. `subject` covers what it uses beyond the engine and game."""
     with _lock:
@@ -132,7 +134,10 @@ def machine_code(
         if key in _loaded:
             return _loaded[key]
         if (content := _read(key)) is None:
-            compiled = _compile(function, title, vectorise, usual)
+            with _compiling(title):
+                from .pipeline import compile_function
+
+                compiled = compile_function(function, vectorise, usual, constants)
             accept(compiled)
             if not compiled.portable:
                 return loader.load(compiled)

@@ -4,6 +4,8 @@ Left alone, numba optimises and assembles each function again inside every calle
 takes most of the time of a first run. Here it only writes LLVM code, and the rest is done once.
 """
 
+import struct
+from collections.abc import Mapping
 from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
@@ -20,25 +22,25 @@ from ..players.dependencies import has_role
 from .declining import STOP
 from .direct.expressions import LeftToNumba
 from .direct.statements import translate
-from .loader import ENTRY, ObjectCode, target_machine
-from .lowering import IS_USUAL
+from .loader import ENTRY, Elsewhere, ObjectCode, target_machine
+from .lowering import READERS
 
 # numba's functions return a status and write their result through a pointer. An exception becomes 0.
+# The empty assembly has the state written out before each decision, for the thread that watches it.
 _WRAPPER = """
 declare i32 @"{function}"(ptr, ptr, i64)
 define i64 @{entry}(i64 %argument) {{
   %result = alloca i64
   %exception = alloca ptr
+  call void asm sideeffect "", ""() memory(read, inaccessiblemem: readwrite)
   %status = call i32 @"{function}"(ptr %result, ptr %exception, i64 %argument)
   %fine = icmp eq i32 %status, 0
   %value = load i64, ptr %result
   %answer = select i1 %fine, i64 %value, i64 0
   ret i64 %answer
 }}
-define i1 @{is_usual}() alwaysinline {{
-  ret i1 {usual:d}
-}}
 """
+_ELSEWHERE = "%place = getelementptr i8, ptr %read, i64 {}\n%found = load ptr, ptr %place\nret ptr %found"
 _CACHE_LINE = 64
 # numba words a typing error better, and the last means that references have to be counted.
 _NOT_IN_ONE_PASS = LeftToNumba, TypingError, NumbaRuntimeError
@@ -109,14 +111,50 @@ class LlvmOnly(Compiler):  # type: ignore[misc]
 JIT_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": LlvmOnly}
 
 
-def _with_entry(module: Any, function: str, usual: bool) -> None:
-    """Hides every symbol but the entry, so that no two strategies can ever share code."""
-    text = _WRAPPER.format(function=function, entry=ENTRY, is_usual=IS_USUAL, usual=usual)
-    wrapper = llvm.parse_assembly(text)
-    wrapper.triple, wrapper.data_layout = module.triple, module.data_layout
-    module.link_in(wrapper)
+def _link_text(module: Any, text: str) -> None:
+    addition = llvm.parse_assembly(text)
+    addition.triple, addition.data_layout = module.triple, module.data_layout
+    module.link_in(addition)
+
+
+def _reader(function: Any, usual: bool, constants: Mapping[Any, Any]) -> str:
+    """The function through which a field is read. Text stands for the address of that symbol."""
+    (holder, name), kind = READERS[function.name], str(function.global_value_type).split()[0]
+    value = constants.get(getattr(holder, name), holder.usual_values.get(name) if usual else None)
+    if isinstance(value, Elsewhere):
+        body = _ELSEWHERE.format(value.distance)
+    elif isinstance(value, str):
+        body = f"ret i64 ptrtoint (ptr @{value} to i64)"
+    elif value is None:
+        body = f"ret {kind} %read"
+    else:
+        body = f"ret {kind} {'0x' + struct.pack('>d', value).hex() if kind == 'double' else int(value)}"
+    return f"define {kind} @{function.name}({kind} %read) alwaysinline {{\n{body}\n}}\n"
+
+
+def linked(
+    entries: Mapping[str, Any], out_of_line: set[str], usual: bool, constants: Mapping[Any, Any]
+) -> Any:
+    """`entries` are numba's results for functions from one integer to another, by their symbols to be."""
+    parts = [compiled.library._get_module_for_linking() for compiled in entries.values()]
+    names = {entry: compiled.fndesc.llvm_func_name for entry, compiled in entries.items()}
+    module = llvm.parse_assembly("".join(_WRAPPER.format(entry=one, function=names[one]) for one in names))
+    module.triple, module.data_layout = parts[0].triple, parts[0].data_layout
+    for part in parts:
+        module.link_in(part)
+    readers = [_reader(one, usual, constants) for one in module.functions if one.name in READERS]
+    _link_text(module, "".join([*readers, *(f"declare i64 @{entry}(i64)\n" for entry in entries)]))
+    for function in module.functions:
+        if function.name in out_of_line:
+            function.add_function_attribute("noinline")
+    module.verify()
+    return module
+
+
+def _hide_all_but(module: Any, entry: str) -> None:
+    """So that no two strategies can ever share code."""
     for symbol in (*module.functions, *module.global_variables):
-        if not symbol.is_declaration and symbol.name != ENTRY and not symbol.name.startswith("llvm."):
+        if not symbol.is_declaration and symbol.name != entry and not symbol.name.startswith("llvm."):
             symbol.linkage = "internal"
 
 
@@ -135,32 +173,31 @@ def _inline_small(module: Any) -> bool:
     return bool(small)
 
 
-def _optimise(module: Any, vectorise: bool, unroll: bool = False) -> None:
+def _optimise(module: Any, machine: Any, vectorise: bool, unroll: bool = False) -> None:
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.inlining_threshold = 1000
     # Our loops over piles and columns are so short that unrolling them costs time. Users' have fixed lengths.
     tuning.loop_interleaving, tuning.loop_unrolling = False, unroll
     tuning.loop_vectorization = vectorise
-    builder = llvm.create_pass_builder(target_machine(), tuning)
+    builder = llvm.create_pass_builder(machine, tuning)
     passes = builder.getModulePassManager()
     passes.add_refprune_pass()
     passes.run(module, builder)
 
 
-def object_code(compiled: Any, out_of_line: set[str], vectorise: bool, usual: bool) -> ObjectCode:
-    """`compiled` is numba's result for a function from one integer to another. `out_of_line` are symbols."""
-    module = compiled.library._get_module_for_linking()
-    _with_entry(module, compiled.fndesc.llvm_func_name, usual)
-    module.verify()
+def optimised(module: Any, machine: Any, vectorise: bool, entry: str = ENTRY) -> list[str]:
+    """Optimises it, and gives the symbols that it still lacks."""
+    _hide_all_but(module, entry)
+    _optimise(module, machine, vectorise=False)
+    if _inline_small(module) or vectorise:
+        is_users = STOP in (one.name for one in module.functions)
+        _optimise(module, machine, vectorise, unroll=vectorise and is_users)
+    return [one.name for one in (*module.functions, *module.global_variables) if one.is_declaration]
+
+
+def object_code(module: Any, vectorise: bool) -> ObjectCode:
     # numba refers to a very large array by its address, which holds in this process alone.
     portable = not any(one.name.startswith("numba.dynamic.globals") for one in module.global_variables)
-    for function in module.functions:
-        if function.name in out_of_line:
-            function.add_function_attribute("noinline")
-    _optimise(module, vectorise=False)
-    if _inline_small(module) or vectorise:
-        _optimise(module, vectorise, unroll=vectorise and STOP in (one.name for one in module.functions))
-    symbols = (*module.functions, *module.global_variables)
-    imports = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
-    imports = [name for name in imports if name not in (STOP, "pow")]  # which need no numba
+    lacking = optimised(module, target_machine(), vectorise)
+    imports = (name for name in lacking if not name.startswith("llvm.") and name not in (STOP, "pow"))
     return ObjectCode(target_machine().emit_object(module), tuple(imports), portable)

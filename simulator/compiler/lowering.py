@@ -13,6 +13,7 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_seta
 from numba.core.typing import templates
 from numba.extending import models, register_model
 
+from ..core.harness import Harness
 from ..core.primitives import bits, hints, plain, sets, structs
 from ..core.state import Move, make_move
 from ..players.declarations import Memory, Params, blank_memory, params_struct, parts_of
@@ -32,7 +33,9 @@ _STORED_AS = {
     ctypes.c_double: types.float64,
     ctypes.c_bool: types.boolean,
 }
-IS_USUAL = "cardsim_is_usual"  # a function that `linking` defines, so that one translation serves both ways
+# A fixed or usual field is read through a function that `linking` defines, so one translation serves for any
+# of its values. These are the functions' symbols, each with its struct and the field's name.
+READERS: dict[str, tuple[Any, str]] = {}
 PRIMITIVES: set[Callable[..., Any]] = set()
 
 
@@ -108,7 +111,8 @@ def _store(context: Any, builder: Any, pointer: Any, ctype: Any, value: Any, val
 
 
 def _field(builder: Any, pointer: Any, struct: Any, name: str) -> Any:
-    return builder.gep(pointer, [_WORD(getattr(struct, name).offset)], inbounds=True)
+    # On a GPU a harness begins before the memory that holds it.
+    return builder.gep(pointer, [_WORD(getattr(struct, name).offset)], inbounds=struct is not Harness)
 
 
 def _item(builder: Any, pointer: Any, array: Any, index: Any) -> Any:
@@ -129,10 +133,11 @@ def _get_field(context: Any, builder: Any, struct: Any, pointer: Any, name: str)
     if name not in struct.target.fields:  # a static method
         return context.get_dummy_value()
     value = _load(context, builder, _field(builder, pointer, struct.target, name), struct.target.fields[name])
-    if name not in struct.target.usual_values:
+    if name not in (*struct.target.fixed_fields, *struct.target.usual_values):
         return value
-    is_usual = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_BIT, []), IS_USUAL)
-    return builder.select(builder.call(is_usual, []), value.type(struct.target.usual_values[name]), value)
+    READERS[symbol := f"cardsim.{id(getattr(struct.target, name))}"] = struct.target, name
+    signature = ir.FunctionType(value.type, [value.type])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, symbol), [value])
 
 
 @lower_setattr_generic(StructPointer)  # type: ignore[untyped-decorator]
@@ -217,6 +222,18 @@ def _choose(builder: Any, condition: Any, if_true: Any, if_false: Any, **_: Any)
     chosen = builder.select(builder.icmp_signed("!=", condition, _WORD(0)), if_true, if_false)
     chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
     return chosen
+
+
+def _pointer_to(builder: Any, address: Any, kind: Any = _POINTER) -> Any:
+    """LLVM knows more of one that is a step from another pointer than of one that was a number."""
+
+    def origin(number: Any) -> Any:
+        operation = getattr(number, "opname", "")
+        if operation == "add" and (start := origin(number.operands[0])):
+            return builder.gep(start, [number.operands[1]])
+        return builder.bitcast(number.operands[0], _POINTER) if operation == "ptrtoint" else None
+
+    return builder.bitcast(origin(address) or builder.inttoptr(address, _POINTER), kind)
 
 
 def _call(builder: Any, function: Any, argument: Any, **_: Any) -> Any:
@@ -304,19 +321,17 @@ def _clear(builder: Any, pointer: Any, signature: Any, **_: Any) -> None:
 
 @primitive(structs.copy_bytes, _on_words(types.none))
 def _copy_bytes(builder: Any, target: Any, source: Any, count: Any, **_: Any) -> None:
-    cgutils.raw_memmove(
-        builder, builder.inttoptr(target, _POINTER), builder.inttoptr(source, _POINTER), count, 1
-    )
+    cgutils.raw_memmove(builder, _pointer_to(builder, target), _pointer_to(builder, source), count, 1)
 
 
 @primitive(structs.fill_bytes, _on_words(types.none))
 def _fill_bytes(builder: Any, target: Any, value: Any, count: Any, **_: Any) -> None:
-    cgutils.memset(builder, builder.inttoptr(target, _POINTER), count, builder.trunc(value, _BYTE))
+    cgutils.memset(builder, _pointer_to(builder, target), count, builder.trunc(value, _BYTE))
 
 
 @primitive(structs.word_at, _on_words(types.int64))
 def _word_at(builder: Any, address: Any, **_: Any) -> Any:
-    return builder.load(builder.inttoptr(address, _WORD.as_pointer()), align=1)
+    return builder.load(_pointer_to(builder, address, _WORD.as_pointer()), align=1)
 
 
 @cache
@@ -344,10 +359,10 @@ def register_caster(cast: Any) -> None:
     result = pointer_type(cast.casts_to)
 
     def at(builder: Any, address: Any, context: Any, **_: Any) -> Any:
-        return builder.inttoptr(address, context.get_value_type(result))
+        return _pointer_to(builder, address, context.get_value_type(result))
 
     def before(builder: Any, after: Any, **_: Any) -> Any:
-        return builder.gep(after, [_WORD(-cast.lies_before)], inbounds=True)
+        return builder.gep(after, [_WORD(-cast.lies_before)])
 
     if hasattr(cast, "lies_before"):
         primitive(cast, lambda after: result(after))(before)

@@ -7,7 +7,7 @@ import contextlib
 import gc
 import inspect
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, wraps
 from importlib import import_module
 from types import FunctionType
@@ -28,8 +28,8 @@ from ..players.declarations import parts_of
 from ..players.dependencies import has_role, reach, uses
 from . import lowering, series, vectors  # noqa: F401
 from .exact import Exact
-from .linking import JIT_OPTIONS, object_code
-from .loader import ObjectCode
+from .linking import JIT_OPTIONS, linked, object_code
+from .loader import ENTRY, ObjectCode
 from .rewriting import meanings, rewritten
 
 _registered: dict[object, Any] = {}  # keeps alive the dispatchers, which numba refers to weakly
@@ -187,9 +187,7 @@ def _kept_out_of_line() -> set[str]:
     return {compiled.fndesc.llvm_func_name for one in marked for compiled in one.overloads.values()}
 
 
-def compile_function(
-    function: Callable[[int], int], vectorise: bool = False, usual: bool = False
-) -> ObjectCode:
+def _translated(function: Callable[[int], int]) -> Any:
     with _settings():
         start_runtime()
         _register(meanings.HELPERS)
@@ -201,4 +199,21 @@ def compile_function(
             _forget(_registered.keys() - before)
             raise
     [compiled] = _registered[function].overloads.values()
-    return object_code(compiled, _kept_out_of_line(), vectorise, usual)
+    return compiled
+
+
+def module_of(function: Callable[[int], int], usual: bool, constants: Mapping[Any, Any]) -> Any:
+    """Its LLVM code. `constants` are by field: numbers, or the functions that the fields point to."""
+    pointed_to = {field: f"cardsim_{id(field)}" for field, value in constants.items() if callable(value)}
+    functions = {ENTRY: function} | {symbol: constants[field] for field, symbol in pointed_to.items()}
+    entries = {symbol: _translated(one) for symbol, one in functions.items()}
+    return linked(entries, _kept_out_of_line(), usual, {**constants, **pointed_to})
+
+
+def compile_function(
+    function: Callable[[int], int],
+    vectorise: bool = False,
+    usual: bool = False,
+    constants: Mapping[Any, Any] | None = None,
+) -> ObjectCode:
+    return object_code(module_of(function, usual, constants or {}), vectorise)

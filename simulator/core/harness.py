@@ -13,6 +13,7 @@ from .primitives.structs import (
     Struct,
     address_of,
     copy_bytes,
+    fixed,
     size_of,
     struct,
     struct_at,
@@ -29,9 +30,14 @@ HISTORY = 1 << 17  # turns or rounds; twice as many still have their half-time i
 LEGAL = 0
 RAISED = -1  # Positive faults are a game's own broken rules.
 
+# The large fields at the front of a harness. A thread of a GPU keeps them apart from the rest.
+HISTORIES = ("standing_after_turn", "standing_after_round")
+BULK = (*HISTORIES, "card_counts", "scratch", "offers", "own_offers", "games_offers", "allowed")
+
 S = TypeVar("S", bound=State)
 
 
+@fixed("memory_size")
 @struct
 class Binding(Struct):
     """The parameters and memory of a strategy, or of one that it hands decisions to."""
@@ -48,11 +54,13 @@ class Binding(Struct):
     is_forgiven: bool  # if it raises under users' rules, it is given a move
 
 
+@fixed("decide", "needs_care", "is_built_in", "binding_count")
 @struct
 class Agent(Struct):
     """One player of the line-up."""
 
     decide: Address
+    player: int  # its place among the table's distinct players
     dice: Stream
     needs_care: bool  # it may slip, or is being observed
     is_built_in: bool
@@ -91,12 +99,14 @@ class Imagining(Struct):
     worth: float  # its answer
 
 
+@fixed(*BULK, "used_size", "referee", "has_hooks", "observer")
 @struct
 class Harness(Struct):
     standing_after_turn: Annotated[list[int], HISTORY]
     standing_after_round: Annotated[list[int], HISTORY]
     card_counts: Annotated[list[Int32], 256]  # working space
     scratch: Annotated[list[Int32], 2560]
+    offers: MoveList
 
     # For users' rules.
     own_offers: MoveList
@@ -112,8 +122,8 @@ class Harness(Struct):
     question: int  # for the referee, about `asked`
     asked: StoredMove
 
-    offers: MoveList
     world: Imagining
+    longest_history: int  # that the rules allow
 
     seatings: Annotated[list[Annotated[list[Byte], MAX_PLAYERS]], MAX_SEATINGS]
     agents: Annotated[list[Agent], MAX_PLAYERS]

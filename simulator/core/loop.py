@@ -80,19 +80,12 @@ def _move_maker(steps: Steps) -> _Make:
     return made
 
 
-def move_loop(steps: Steps, may_pause: bool) -> Callable[[State, int, int, bool], int]:
-    """Its function plays on from any position to the end of the game, or to a fault, which it returns.
+def move_player(steps: Steps) -> Callable[[State, bool], int]:
+    """Its function asks for a move, checks it and makes it, or gives a fault.
 
-    With `may_pause`, it also stops at `end_turn`, at `end_move` and at the end of the round. If `is_given`,
-    the first move is the one in `state.move`, and nobody is asked for it.
+    If `is_given`, the move is the one in `state.move`, and nobody is asked for it.
     """
-    move_count, move_at, cut_short, overrule = (
-        steps.move_count,
-        steps.move_at,
-        steps.cut_short,
-        steps.overrule,
-    )
-    make = _move_maker(steps)
+    move_count, move_at, overrule, make = steps.move_count, steps.move_at, steps.overrule, _move_maker(steps)
 
     @out_of_line
     def ask_with_care(state: State, agent: Agent) -> int:
@@ -110,6 +103,21 @@ def move_loop(steps: Steps, may_pause: bool) -> Callable[[State, int, int, bool]
         agent = agent_at(harness_of(state).agent)
         return ask_with_care(state, agent) if agent.needs_care else call(agent.decide, address_of(state))
 
+    def play_move(state: State, is_given: bool) -> int:
+        fault = make(state, load_move(state.move)) if is_given or ask(state) else RAISED
+        return fault if fault and (is_given or overrule(state, fault)) else LEGAL
+
+    return play_move
+
+
+def move_loop(steps: Steps, may_pause: bool) -> Callable[[State, int, int, bool], int]:
+    """Its function plays on from any position to the end of the game, or to a fault, which it returns.
+
+    With `may_pause`, it also stops at `end_turn`, at `end_move` and at the end of the round, and its first
+    move may be given.
+    """
+    play_move, cut_short = move_player(steps), steps.cut_short
+
     @out_of_line
     def play(state: State, end_turn: int, end_move: int, is_given: bool) -> int:
         this_round, end_turn = state.round, end_turn - state.row.turns
@@ -119,9 +127,8 @@ def move_loop(steps: Steps, may_pause: bool) -> Callable[[State, int, int, bool]
                     state.turn >= end_turn or state.moves_made >= end_move or state.round != this_round
                 ):
                     return LEGAL
-                is_given = may_pause and is_given
-                fault = make(state, load_move(state.move)) if is_given or ask(state) else RAISED
-                if fault and (is_given or overrule(state, fault)):
+                fault = play_move(state, may_pause and is_given)
+                if fault:
                     return fault
                 is_given = False
             if not state.is_over:
@@ -131,15 +138,27 @@ def move_loop(steps: Steps, may_pause: bool) -> Callable[[State, int, int, bool]
     return play
 
 
+def row_writer(state_type: type[State], steps: Steps) -> tuple[Callable[[State, Address], None], int]:
+    """Its function copies out the log's row of a game that is over. The size of one comes with it."""
+    fields, last_place = state_type.fields, steps.last_place
+    row_size, own_size = size_of(fields["row"]), size_of(fields.get("own_row", Nothing))
+    own_start = state_type.own_row.offset if own_size else 0  # type: ignore[attr-defined]
+
+    def write_row(state: State, target: Address) -> None:
+        state.row.trailing = last_place(state, _standing_at_half_time(state))
+        copy_bytes(target, address_of(state.row), row_size)
+        copy_bytes(target + row_size, address_of(state) + own_start, own_size)
+
+    return write_row, row_size + own_size
+
+
 def kernel_of(state_type: type[State], steps: Steps, has_hooks: bool) -> Callable[[Address], int]:
     """The function that plays a harness's deals up to `end_deal`, or answers its question about moves.
 
     It gives 0 if the game raises.
     """
-    state_at, fields = struct_at(state_type), state_type.fields
-    row_size, own_size = size_of(fields["row"]), size_of(fields.get("own_row", Nothing))
-    own_start = state_type.own_row.offset if own_size else 0  # type: ignore[attr-defined]
-    start_game, play, last_place = game_starter(state_type, steps), move_loop(steps, False), steps.last_place
+    state_at, (write_row, row_size) = struct_at(state_type), row_writer(state_type, steps)
+    start_game, play = game_starter(state_type, steps), move_loop(steps, False)
     answer = referee_of(steps, has_hooks)
 
     @out_of_line
@@ -152,10 +171,8 @@ def kernel_of(state_type: type[State], steps: Steps, has_hooks: bool) -> Callabl
                 harness.fault = play(state, NEVER, NEVER, False)
                 if harness.fault or harness.cancelled:
                     return 1
-                state.row.trailing = last_place(state, _standing_at_half_time(state))
-                copy_bytes(harness.next_row, address_of(state.row), row_size)
-                copy_bytes(harness.next_row + row_size, address_of(state) + own_start, own_size)
-                harness.next_row += row_size + own_size
+                write_row(state, harness.next_row)
+                harness.next_row += row_size
             harness.deal += 1
         return 1
 

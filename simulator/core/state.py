@@ -3,7 +3,7 @@
 from operator import index
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from .primitives.structs import Byte, Int32, Short, Struct, struct
+from .primitives.structs import Byte, Int32, Short, Struct, fixed, struct
 from .streams import Stream
 
 _FIELD = 16  # bits for each in a packed move
@@ -64,6 +64,7 @@ class LogRow(Struct):
     margin: Int32
 
 
+@fixed("players")
 @struct
 class State(Struct):
     """All that the rest of a game depends on, in plain numbers, so that a copy of its bytes plays on alike.

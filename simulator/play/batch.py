@@ -84,6 +84,7 @@ class Batch:
         # Only users' rules ever run as plain Python. The built-in games would gain nothing by it.
         self.plain_rules = bool(setup.game.files) and (plain_rules or jit is False)
         self._kernel = 0 if self.plain_rules else kernel_code(setup.game, setup.is_usual)
+        self.tailored: Address = 0  # a kernel with the players compiled in, to use while all goes well
         self._rows = _blank_rows(setup.game, len(deals) * len(setup.seatings))
 
         self.state = new_state(setup.game.state_type)
@@ -100,12 +101,9 @@ class Batch:
         self._seat_players()
 
     def _lay_blanks(self) -> None:
-        game, seatings = self.setup.game, self.setup.seatings
-        game.set_up(self.state, self.setup.rules, len(seatings[0]))
-        self._blanks = (game.state_type * len(seatings))(*[self.state] * len(seatings))  # type: ignore[operator]
-        for seating, blank in enumerate(self._blanks):
-            game.seat(blank, self.setup.traits_in(seating))
-        self.harness.blanks, self.harness.used_size = address_of(self._blanks), used_size(self.state)
+        self.setup.game.set_up(self.state, self.setup.rules, len(self.setup.seatings[0]))
+        self.blanks = blank_states(self.setup)
+        self.harness.blanks, self.harness.used_size = address_of(self.blanks), used_size(self.state)
 
     def _seat_players(self) -> None:
         seatings = self.setup.seatings
@@ -113,6 +111,7 @@ class Batch:
         lineup = sorted(seatings[0])
         self.harness.seating_count = len(seatings)
         for number, player in enumerate(lineup):
+            self.harness.agents[number].player = player
             self._prepare(self.harness.agents[number], self.setup.players[player])
         for number, seating in enumerate(seatings):
             agents = [
@@ -143,7 +142,8 @@ class Batch:
     def play(self) -> bool:
         """False after a fault. It releases the GIL. `play_checked` adds a time limit and explains faults."""
         game, address = self.setup.game, address_of(self.state)
-        kernel = game.kernel if self.plain_rules else partial(call, self._kernel)
+        tailored = 0 if self.setup.has_python or self.seats.is_guarded else self.tailored
+        kernel = game.kernel if self.plain_rules else partial(call, tailored or self._kernel)
         try:
             if not self.seats.interruptibly(lambda: kernel(address)):
                 raise CardsimError(f"The rules of {game.title} raised an exception.")
@@ -174,6 +174,15 @@ class Batch:
     def columns(self) -> dict[str, NDArray[Any]]:
         """The log of the deals that were played to the end."""
         return _columns(self._rows, self.played, len(self.setup.seatings))
+
+
+def blank_states(setup: Setup) -> Any:
+    """An array of one for each seating, with no harness."""
+    game, first = setup.game, blank_state(setup)
+    blanks = (game.state_type * len(setup.seatings))(*[first] * len(setup.seatings))  # type: ignore[operator]
+    for seating, blank in enumerate(blanks):
+        game.seat(blank, setup.traits_in(seating))
+    return blanks
 
 
 def blank_state(setup: Setup) -> State:

@@ -15,7 +15,7 @@ from ..core.cards.zones import Count, ZoneField
 from ..core.errors import InputError, StrategyError
 from ..core.options import Option
 from ..core.primitives.loans import ENDED, loan_at
-from ..core.primitives.structs import struct_of
+from ..core.primitives.structs import fixed, struct_of
 
 MAX_MEMORY_BYTES = 16_000_000
 _SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
@@ -95,7 +95,7 @@ def options_of(params: type) -> tuple[Option, ...]:
 @cache
 def params_struct(params: type) -> Any:
     fields = {option.name: type(option.default) for option in options_of(params)}
-    return struct_of(params.__name__, fields)
+    return fixed()(struct_of(params.__name__, fields))
 
 
 @cache

@@ -12,7 +12,7 @@ from ..core.options import SLIP, Option
 from ..core.primitives.bits import choose, count_bits
 from ..core.primitives.hints import out_of_line
 from ..core.primitives.plain import as_number
-from ..core.primitives.structs import Nothing, Short, Struct, struct
+from ..core.primitives.structs import Nothing, Short, Struct, fixed, struct
 from ..core.scene import Narrator, Told
 from ..core.standings import all_seats, gap, has_seat, highest_seats, lowest_seats, unless_level
 from ..core.state import DRAWN, LOST, MAX_PLAYERS, NOBODY, WON, LogRow, Move, State, make_move
@@ -26,6 +26,7 @@ MOST_STANDING = 1_000_000_000  # so that the gap between any two fits in the log
 DEALT, ROUND_ENDED = range(2)
 
 
+@fixed()
 @struct
 class TurnRules(Struct):
     max_turns: int

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         """Hides ctypes' catch-all attributes, so that a misspelt field is a type error."""
 
         fields: ClassVar[dict[str, Any]]
+        fixed_fields: ClassVar[tuple[str, ...]]
         usual_values: ClassVar[dict[str, int]]
 
         def __bytes__(self) -> bytes: ...
@@ -33,6 +34,7 @@ else:
 
     class Struct(ctypes.Structure):
         fields = {}  # noqa: RUF012
+        fixed_fields = ()
         usual_values = {}  # noqa: RUF012
 
 
@@ -54,6 +56,16 @@ def struct(cls: type[S]) -> type[S]:
     cls._fields_ = list(own.items())  # type: ignore[attr-defined]
     cls.fields = cls.fields | own
     return cls
+
+
+def fixed(*names: str) -> Callable[[type[S]], type[S]]:
+    """These fields, or else all, never change in play. So a tailored kernel may have them as constants."""
+
+    def mark(cls: type[S]) -> type[S]:
+        cls.fixed_fields += names or (*cls.fields,)
+        return cls
+
+    return mark
 
 
 def usually(**values: int) -> Callable[[type[S]], type[S]]:

@@ -6,7 +6,7 @@ under `same_suit`. Each card of a grid, and of the open pile under its top, lies
 
 from typing import Annotated
 
-from ...core.primitives.structs import Byte, Int32, Short, Struct, struct, usually
+from ...core.primitives.structs import Byte, Int32, Short, Struct, fixed, struct, usually
 from ...core.state import LogRow, State
 from .boards import CELLS, WIDTH
 
@@ -33,6 +33,7 @@ DEALT, RESHUFFLED, DREW, LOST, FORGOT, SCORED = range(6)
 
 
 @usually(arriba_costs_turn=False, stop_costs_turn=False, stop_anywhere=False, last_turn=True)
+@fixed()
 @struct
 class SantoskaRules(Struct):
     levels: Byte
@@ -82,6 +83,7 @@ class Seat(Struct):
     excess: Annotated[list[Int32], CELLS + 1]  # of each cell's `worth` over GUESS, so 0 if it is unknown
 
 
+@fixed("grid_cells", "card_limit", "deck_size", "deck_points")
 @struct
 class SantoskaState(State):
     row: SantoskaRow

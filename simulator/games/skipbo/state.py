@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ...core.primitives.structs import Byte, Int32, Short, Struct, struct, usually
+from ...core.primitives.structs import Byte, Int32, Short, Struct, fixed, struct, usually
 from ...core.state import NOBODY, LogRow, State
 
 MAX_SEATS = 8  # a word has a byte for each
@@ -20,6 +20,7 @@ DEALT, DREW, RESHUFFLED, PILE_FINISHED, GAME_ENDED = range(5)
 
 
 @usually(build_piles=4, discard_piles=4, top_rank=12, wild_on_wild=True, forced_ones=False, teams=False)
+@fixed()
 @struct
 class SkipBoRules(Struct):
     stock: Int32

@@ -12,6 +12,7 @@ from typing import Protocol
 from ...checks.strategies import play_checked
 from ...play import fallback
 from ...play.batch import Batch, Setup
+from ...play.tailoring import tailored_kernel
 from ...players.fingerprint import fingerprint
 from ...system.execution import Execution
 from ..read.ledger import Ledger
@@ -31,6 +32,7 @@ class Chunk:
     table: int
     deals: range
     differing: Mapping[str, str] = field(default_factory=dict)  # as the run's notes have it
+    seconds_left: float = 0  # of its table, on one thread, once that is known
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,8 @@ class Schedule:
                 deals = gap[: max(1, int(games / len(account.info.seatings)))]
                 account.claimed.add(deals)
                 self._enqueue(table)
-                return Chunk(table, deals)
+                games_left = (account.wanted_games - account.tally.games) * (table in self._games_a_second)
+                return Chunk(table, deals, seconds_left=games_left / speed)
         return None
 
     def finish(self, chunk: Chunk, played: Played) -> None:
@@ -86,6 +89,8 @@ def play_chunk(
 ) -> Played:
     fallback.differing.update(chunk.differing)
     batch = Batch(setup, chunk.deals, jit)
+    if jit and chunk.seconds_left:
+        batch.tailored = tailored_kernel(setup, chunk.seconds_left)
     started = time.perf_counter()
     play_checked(batch, LONGEST_CHUNK_SECONDS, abandoned)
     seconds = time.perf_counter() - started

@@ -1,0 +1,99 @@
+"""A kernel that is tailored to a table plays the general one's games."""
+
+import threading
+from pathlib import Path
+
+import pytest
+
+from simulator.checks.strategies import play_checked
+from simulator.core.harness import Agent
+from simulator.games import find_game
+from simulator.play import tailoring
+from simulator.play.batch import Batch
+from simulator.play.faults import GameFault
+from simulator.play.tailoring import Tailoring, tailored_kernel
+from simulator.studies.plan import make_plan
+from simulator.studies.study import parse_study
+from simulator.studies.tables import setup_of
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+CHEAT = """
+from simulator.skipbo import builtin, play_stock, strategy
+
+greedy = builtin("greedy")
+
+@strategy
+def cheat(view):
+    return play_stock(7) if view.turn == 240 else greedy(view)
+"""
+
+
+def setups(game, strategies, files=(), **more):
+    game = EXAMPLES / "games" / game if game.endswith(".py") else game
+    files = [EXAMPLES / "rules" / file for file in files]
+    plan = make_plan(parse_study({"game": game, "strategies": strategies, "with": files, **more}))
+    return [setup_of(plan.study.game, table, plan.sources, 3) for table in plan.tables]
+
+
+def log_of(setup, kernel=0):
+    batch = Batch(setup, range(5, 205))
+    batch.tailored = kernel
+    return {name: column.tolist() for name, column in play_checked(batch).columns().items()}
+
+
+def slow(*case):
+    return pytest.param(*case, marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize(
+    ("game", "strategies", "more"),
+    [
+        ("skipbo", ["greedy", "random", "greedy:slip=0.1"], {"vary": {"stock": [5, 9]}}),
+        slow("skipbo", ["planner", "planner:dig=false"], {"players": 4, "rules": {"teams": True}}),
+        slow("skipbo", ["greedy"], {"files": ["late_wilds.py"], "vary": {"wild_from": [1, 3]}}),
+        slow("skipbo", ["learner:effort=0.01", "greedy"], {"rules": {"stock": 5}}),
+        slow("santoska", ["counter", "greedy:forget=0.2"], {"files": ["peek.py"], "rules": {"peek": True}}),
+        slow("pig.py", ["hold", "random"], {"vary": {"players": [2, 3]}}),
+        slow("golf.py", ["thrifty", "random"], {}),
+    ],
+)
+def test_it_plays_the_same_games(game, strategies, more):
+    tables = setups(game, strategies, **more)
+    kernel = Tailoring(tables).kernel()
+    for setup in tables:
+        assert log_of(setup, kernel) == log_of(setup)
+
+
+def test_only_what_all_tables_and_players_agree_on_is_a_constant():
+    tables = setups("skipbo", ["greedy", "greedy:slip=0.1"], vary={"stock": [5, 9]})
+    rules, constants = find_game("skipbo").state_type.fields["rules"], Tailoring(tables).constants
+    assert constants[rules.hand] == 5
+    assert rules.stock not in constants and Agent.needs_care not in constants
+    assert len({Tailoring(some).subject for some in (tables, tables[:1], tables[1:])}) == 3
+
+
+@pytest.mark.slow
+def test_it_checks_every_move(tmp_path):
+    (tmp_path / "cheat.py").write_text(CHEAT, encoding="utf-8")
+    [setup], faults = setups("skipbo", [str(tmp_path / "cheat.py"), "random"]), []
+    for kernel in (0, Tailoring([setup]).kernel()):
+        with pytest.raises(GameFault, match="no such build pile") as fault:
+            log_of(setup, kernel)
+        faults.append(str(fault.value))
+    assert faults[0] == faults[1]
+
+
+@pytest.mark.slow
+def test_only_a_long_run_compiles_one_and_does_not_wait_for_it(monkeypatch, tmp_path):
+    monkeypatch.setenv("CARDSIM_CACHE", str(tmp_path))
+    [setup], before = setups("skipbo", ["greedy"], rules={"stock": 11}), {*threading.enumerate()}
+    assert not tailored_kernel(setup, 1) and {*threading.enumerate()} <= before
+    assert not tailored_kernel(setup, tailoring.WORTH_COMPILING_SECONDS + 1)
+    [compiler] = {*threading.enumerate()} - before
+    compiler.join()
+    assert log_of(setup, tailored_kernel(setup, 1)) == log_of(setup) and tailored_kernel(setup, 1)
+
+
+def test_those_who_look_ahead_keep_the_general_one():
+    [setup], before = setups("skipbo", ["searcher", "greedy"]), threading.active_count()
+    assert not tailored_kernel(setup, 1e9) and threading.active_count() <= before
