@@ -1,4 +1,4 @@
-"""Teaches numba `primitives.vectors`. LLVM splits each operation to fit the registers."""
+"""Teaches numba `primitives.vectors`, whose operations LLVM splits to fit the registers, and `atomic`."""
 
 import operator
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import models, register_model
 
-from ..core.primitives import vectors
+from ..core.primitives import atomic, vectors
 from .lowering import primitive
 
 _SHORT, _INT, _WORD = map(ir.IntType, (16, 32, 64))
@@ -78,6 +78,12 @@ def _where_positive(builder: Any, test: Any, row: Any, **_: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", test, _FLOATS(None)), row, _FLOATS(None))
 
 
+@primitive(vectors.positive_lanes, _only(types.int64(_ROW)))
+def _positive_lanes(builder: Any, row: Any, **_: Any) -> Any:
+    lanes = builder.fcmp_ordered(">", row, _FLOATS(None))
+    return builder.zext(builder.bitcast(lanes, ir.IntType(vectors.LANES)), _WORD)
+
+
 @primitive(vectors.square_root, _only(_ROW(_ROW)))
 def _square_root(builder: Any, row: Any, **_: Any) -> Any:
     name, signature = f"llvm.sqrt.v{vectors.LANES}f32", ir.FunctionType(_FLOATS, [_FLOATS])
@@ -89,6 +95,11 @@ def _total(builder: Any, row: Any, **_: Any) -> Any:
     while half := row.type.count // 2:
         row = builder.fadd(*(_picked(builder, row, range(first, first + half)) for first in (0, half)))
     return builder.fpext(builder.extract_element(row, _INT(0)), ir.DoubleType())
+
+
+@primitive(atomic.exchange, _only(types.int64(types.int64, types.int64)))
+def _exchange(builder: Any, address: Any, value: Any, **_: Any) -> Any:
+    return builder.atomic_rmw("xchg", builder.inttoptr(address, _WORD.as_pointer()), value, "acq_rel")
 
 
 def _on_each_lane(instruction: str) -> Any:

@@ -46,7 +46,7 @@ def _tell_cards(mind: Mind, game: Game, state: State) -> None:
     mind.is_long = len({face.rank for face in faces.values()}) > _MANY_RANKS
     if not (mind.has_suits or mind.is_long):
         mind.ranks = sum({1 << one.rank for one in faces.values() if 0 <= one.rank < 63 and not one.is_wild})
-    mind.orders[:] = [UNKNOWN] * KINDS
+    mind.orders[:], mind.highest = [UNKNOWN] * KINDS, max(faces, default=0)
     for card, face in faces.items():
         rank = max(min(face.rank, _HIGHEST_RANK), -_HIGHEST_RANK)
         mind.orders[card] = WILD if face.is_wild else RANK_0 + rank + SUIT * (face.suit + 1)

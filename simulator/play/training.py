@@ -1,10 +1,8 @@
 """Trains a learner by self-play, on every core. The same seed gives the same weights on any machine."""
 
 import math
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -17,8 +15,9 @@ from ..core.errors import StrategyError, log
 from ..core.hook_files import RuleError
 from ..core.primitives.structs import address_of, call
 from ..players.learner import practice
+from ..players.learner.crew import Crew, Worker, napper, work
 from ..players.learner.mind import MIXING, SCORING, STEPS, VALUING, WIDE, Mind, Tally
-from ..players.learner.practice import MINDS, Update
+from ..players.learner.practice import MINDS
 from ..players.learner.strategy import standing_in, with_weights
 from ..players.learner.weights import Schooled, Weights, blank_rows
 from ..system.execution import usable_cores
@@ -72,7 +71,7 @@ class Training:
         self._weights = Weights(
             Schooled(game.title, lessons[0].code, [one.settings for one in lessons], varied)
         )
-        self._course, self._squares, self._update = self._weights.course, blank_rows(), Update()
+        self._course, self._squares = self._weights.course, blank_rows()
         self._course.squares, self._course.cost = self._squares.ctypes.data, _COST * haste
         self._start_at_random(seed)
         self._updates, self._done = math.ceil(effort * DECISIONS / (MINDS * STEPS)), 0
@@ -85,7 +84,7 @@ class Training:
         self._has_others = not rival and any(len(lesson.traits) > 1 for lesson in lessons)
         practiser = practice.practiser(game.base.state_type, standing_in(game.base))
         self._practise = machine_code(practiser, game.base, "practice", "the learner's practice")
-        self._learn = machine_code(practice.update, game.base, "update", "the learner's update")
+        self._work = machine_code(work, game.base, "update", "the learner's update")
         self._sums, self._now = dict.fromkeys(Tally.fields, 0.0), self._seated[:MINDS]
         self._jobs, self.is_abandoned = 1, False
 
@@ -129,8 +128,6 @@ class Training:
             course.per_lead = lead / max(math.sqrt(self._mean("lead_squared")), 1)
 
     def _after_learning(self) -> None:
-        self._update.minds[:] = [address_of(mind) for _, mind in self._now]
-        call(self._learn, address_of(self._update))
         self._take_sums(_MEMORY)
         self._done += 1
         self._plan()
@@ -159,42 +156,39 @@ class Training:
         )
 
     def _play(self, stretches: int, after_each: Callable[[], None]) -> None:
-        """Each thread takes its share of the minds, and the last to finish calls `after_each`."""
-        turn, playing = 0, [self._now[0][0]] * self._jobs
+        """One thread leads, and calls `after_each`. The rest help it, in compiled code alone."""
+        crew = Crew()
+        crew.practise, crew.nap, crew.learns = self._practise, napper(), self._course.rate > 0
 
-        def move_on() -> None:
-            nonlocal turn
-            after_each()
-            turn += MINDS
-            self._now = [self._seated[(turn + at) % len(self._seated)] for at in range(MINDS)]
+        def join_in(leads: bool) -> int:
+            worker = Worker()
+            worker.crew, worker.leads = address_of(crew), leads
+            return call(self._work, address_of(worker))
 
-        def work(first: int) -> bool:
+        def lead() -> bool:
             """False after a fault."""
-            with suppress(threading.BrokenBarrierError):
-                for _ in range(stretches):
-                    for batch, mind in self._now[first :: self._jobs]:
-                        playing[first] = batch
-                        if not call(self._practise, address_of(mind)):
-                            barrier.abort()
-                            return False
-                    barrier.wait()
+            for turn in range(MINDS, MINDS * (stretches + 1), MINDS):
+                crew.minds[:] = [address_of(mind) for _, mind in self._now]
+                if not join_in(True):
+                    return False
+                after_each()
+                self._now = [self._seated[(turn + at) % len(self._seated)] for at in range(MINDS)]
             return True
 
         def moves_made() -> object:
-            return [(batch.harness.deal, batch.state.moves_made) for batch in playing]
+            return [(batch.harness.deal, batch.state.moves_made) for batch, _ in self._now]
 
-        barrier = threading.Barrier(self._jobs, move_on)
-        threads = [Watched(partial(work, first), moves_made) for first in range(self._jobs)]
         try:
-            for first, thread in enumerate(threads):
-                has_ended = thread.ends(each_tick=self._stop_if_abandoned)
-                if thread.error:
-                    raise thread.error
-                if not (has_ended and thread.result):
-                    barrier.abort()
-                    self._explain(playing[first].setup)
+            for _ in range(self._jobs - 1):
+                Watched(partial(join_in, False))
+            leader = Watched(lead, moves_made)
+            has_ended = leader.ends(each_tick=self._stop_if_abandoned)
         finally:
-            barrier.abort()
+            crew.is_dismissed = True
+        if leader.error:
+            raise leader.error
+        if not (has_ended and leader.result):
+            self._explain(self._now[int(np.argmax(crew.is_unfinished))][0].setup)
 
     def _exam(self, is_sharp: bool, slip: float | None = None) -> _Exam:
         """Of all its seats, or with `slip` of one that is sloppy among the rest."""
@@ -220,7 +214,8 @@ class Training:
         about.unfinished = usual.unfinished
 
     def run(self, jobs: int) -> Weights:
-        course, about, self._jobs = self._course, self._weights.about, min(jobs, MINDS)
+        course, about = self._course, self._weights.about
+        self._jobs = math.ceil(MINDS / math.ceil(MINDS / jobs))  # five would be no quicker than four
         course.sloppy_games, course.slip = _SLOPPY_GAMES * self._has_others, _SLIP
         self._plan()
         self._play(self._updates, self._after_learning)

@@ -1,7 +1,10 @@
 """The learner as users meet it: in a run, in its own file, and when it cannot learn."""
 
 import io
+import re
 import shutil
+import subprocess
+import sys
 import zlib
 from pathlib import Path
 
@@ -9,6 +12,8 @@ import numpy as np
 import pytest
 
 import simulator
+from simulator.compiler.cache import cache_folder
+from simulator.compiler.loader import host
 from simulator.play import lessons, training
 
 from .commands import REPOSITORY, finish, games, press_ctrl_c, start, write
@@ -53,6 +58,22 @@ def test_a_seed_gives_the_same_weights_on_any_cores_and_any_processor(cardsim):
         assert cardsim(f"learn {SKIPBO} {name}.npz --effort 0.002 {more}").status == 0
     assert rows_in("one.npz") == rows_in("three.npz") != rows_in("other.npz")
     assert zlib.crc32(rows_in("one.npz")) == 2567027534  # or else raise the learner's VERSION
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("objdump"), reason="needs GNU's objdump")
+def test_its_machine_code_adds_rows_in_the_processors_vector_registers(cardsim):
+    assert cardsim(f"learn {SKIPBO} mine.npz --effort 0.001").status == 0
+    registers = "[yz]mm" if "+avx2" in host()[2] else "[xyz]mm"
+    vector_add, names = rf"addps\b.*%{registers}|fadd\s+[vz]\d+\.4?s", set()
+    for content in (file.read_bytes() for file in cache_folder().iterdir() if file.is_file()):
+        if b"learner7network" in content or b"learner4crew" in content:
+            Path("code.o").write_bytes(content[content.index(b"\x7fELF") :])
+            for function in subprocess.check_output(["objdump", "-d", "code.o"], text=True).split("\n\n"):
+                if name := re.match(r".*learner\d+[a-z]+\d+(appraise|score|learn_from|_take_jobs)", function):
+                    assert len(re.findall(vector_add, function)) >= 8, name[1]
+                    names.add(name[1])
+    assert names == {"appraise", "score", "learn_from", "_take_jobs"}
 
 
 @pytest.mark.slow
@@ -133,6 +154,14 @@ def test_it_says_when_it_has_not_learned_and_names_a_faulty_line(cardsim):
     edit("pig.py", "table.win(table.me if table.turn < 3 else -1)", "table.win(7)")
     outcome = cardsim("learn pig.py mine.npz --effort 0.002")
     assert outcome.status == 2 and "pig.py, line 32" in outcome.err and "no such seat" in outcome.err
+
+
+@pytest.mark.slow
+def test_a_rule_that_never_ends_stops_all_the_threads_of_a_training():
+    shutil.copy(REPOSITORY / "examples/games/pig.py", ".")
+    edit("pig.py", "    state.pot = 0\n", "    while table.turn > 9:\n        pass\n    state.pot = 0\n")
+    outcome = finish(start("learn pig.py mine.npz --jobs 3", env={"CARDSIM_DECISION_SECONDS": "0.5"}))
+    assert outcome.status == 2 and "while the learner was training" in outcome.err
 
 
 @pytest.mark.slow

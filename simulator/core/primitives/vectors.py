@@ -86,6 +86,11 @@ def where_positive(test: Row, row: Row) -> Row:
     return np.where(test > 0, row, np.float32(0))
 
 
+def positive_lanes(row: Row) -> int:
+    """As bits, with the first lane lowest."""
+    return sum(1 << lane for lane in range(LANES) if row[lane] > 0)
+
+
 def square_root(row: Row) -> Row:
     return np.sqrt(row)
 

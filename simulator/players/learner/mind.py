@@ -11,7 +11,7 @@ from ...core.cards.deck import KINDS
 from ...core.cards.storage import MOST_CARDS, CardSet
 from ...core.harness import MAX_MOVES
 from ...core.primitives.bits import shift_right, signed, wrapping_multiply
-from ...core.primitives.hints import out_of_line
+from ...core.primitives.hints import assume, out_of_line
 from ...core.primitives.structs import Address, Byte, Int32, Short, Struct, size_of, struct, struct_at
 from ...core.primitives.vectors import LANES, Float32
 from ...core.state import MAX_PLAYERS
@@ -33,6 +33,7 @@ STEPS = 256  # decisions between two updates
 MOST_ARGUMENTS, MOST_KINDS, MOST_ZONES, MOST_PLACES, MOST_NUMBERS = 6, 64, 64, 1024, 512
 MOST_PARTS = 3 * MAX_MOVES  # in one decision
 MOST_FEATURES = 1 << 17  # likewise
+_LAST_FEATURE = 2 * MOST_FEATURES - 1
 MOST_WANTED = 4096
 MOST_TRAININGS = 16
 CACHE_LINE = 64
@@ -103,9 +104,10 @@ class Step(Struct):
     chosen: int
     seat: int
     value: float  # what the seat expects of the game
+    active: int  # the hidden units above 0, as bits
     is_last: int  # of the seat in its game
     result: float  # if so
-    spare: Annotated[list[int], 7]  # so that rows never straddle lines of the cache
+    spare: Annotated[list[int], 6]  # so that rows never straddle lines of the cache
 
 
 @struct
@@ -157,6 +159,7 @@ class _Knowledge(Struct):
     suits: Annotated[list[CardSet], KINDS]  # each card's
     singles: CardSet
     is_small: bool  # so that every card that is out of sight is worth a feature
+    highest: int  # of its cards
     is_long: bool  # it has many ranks
     has_suits: bool
     ranks: int  # as a set, if they are few and have no suits
@@ -191,7 +194,6 @@ class _Knowledge(Struct):
 
     # The decisions since the last update. In play there is only one.
     topic: int
-    is_move: int
     step_count: int
     decisions: int  # ever
     feature_count: int
@@ -201,14 +203,13 @@ class _Knowledge(Struct):
     is_training: bool
     sloppy: int  # the seats that now play carelessly, and are not learned from
     sides: Annotated[list[int], MAX_PLAYERS]
-    active: Annotated[list[Byte], HIDDEN + 1]
     wanted: Annotated[list[Int32], MOST_WANTED]  # buckets that have no row
 
 
 @struct
 class Mind(_Knowledge):
     spare: Annotated[list[Byte], -size_of(_Knowledge) % CACHE_LINE]
-    features: Annotated[list[Short], 2 * MOST_FEATURES]  # their rows
+    features: Annotated[list[Short], 2 * MOST_FEATURES]  # their hashes, and then their rows
     part_ends: Annotated[list[Int32], 4 * MOST_PARTS]
     choices: Annotated[list[Choice], 4 * MAX_MOVES]
     sums: Annotated[list[Float32], MOST_PARTS * LANES]
@@ -239,22 +240,16 @@ def has_room(mind: Mind) -> bool:
     return mind.step_count < STEPS and mind.choice_count < 3 * MAX_MOVES and not is_full
 
 
-@out_of_line
-def _want(mind: Mind, bucket: int) -> None:
-    if mind.wanted_count < MOST_WANTED:
-        mind.wanted[mind.wanted_count] = bucket
-        mind.wanted_count += 1
+def note_if(mind: Mind, is_so: bool, what: int, one: int, other: int) -> None:
+    """Adds a feature about the mind's topic to the part that is open. It never branches."""
+    key, count = (mind.topic << 40) + (what << 32) + (one << 16) + other + 1, mind.feature_count
+    assume(count >= 0)
+    mind.features[min(count, _LAST_FEATURE)] = shift_right(wrapping_multiply(key, _SCATTER), 64 - _HASH_BITS)
+    mind.feature_count = count + is_so
 
 
 def note(mind: Mind, what: int, one: int, other: int) -> None:
-    """Adds a feature about the mind's topic to the part that is open."""
-    key = (mind.topic << 40) + (what << 32) + (one << 16) + other + 1
-    bucket = shift_right(wrapping_multiply(key, _SCATTER), 64 - _HASH_BITS) * 2 + mind.is_move
-    row = course_at(mind.course).rows[bucket]
-    if not row:
-        _want(mind, bucket)
-    mind.features[mind.feature_count] = row
-    mind.feature_count = min(mind.feature_count + 1, 2 * MOST_FEATURES - 1)
+    note_if(mind, True, what, one, other)
 
 
 @out_of_line
@@ -262,8 +257,7 @@ def note_number(mind: Mind, what: int, number: int) -> None:
     """Exactly, and ever more roughly, so that what is learned of one number serves for those near it."""
     size, sign, scale = min(abs(number), 1 << 20), 1 - 2 * (number < 0), 0
     while size:
-        if size < 128:
-            note(mind, what, scale, sign * size)
+        note_if(mind, size < 128, what, scale, sign * size)
         size, scale = size + 1 >> 2, scale + 1
 
 
@@ -278,5 +272,22 @@ def note_amount(mind: Mind, what: int, number: int) -> None:
 def close_part(mind: Mind) -> int:
     """Gives its number in the decision."""
     mind.part_count += 1
-    mind.part_ends[mind.part_count] = mind.feature_count
+    mind.part_ends[mind.part_count] = mind.feature_count = min(mind.feature_count, _LAST_FEATURE)
     return mind.part_count - 1 - mind.steps[mind.step_count].first_part
+
+
+def _find_rows(mind: Mind, first: int, end: int, is_move: bool) -> None:
+    rows = course_at(mind.course).rows
+    for place in range(first, end):
+        bucket = 2 * mind.features[place] + is_move
+        mind.features[place] = row = rows[bucket]
+        if not row and mind.wanted_count < MOST_WANTED:
+            mind.wanted[mind.wanted_count] = bucket
+            mind.wanted_count += 1
+
+
+def find_rows(mind: Mind, step: Step) -> None:
+    """In place of its features' hashes. Side by side, the look-ups wait for memory together."""
+    first_of_moves = mind.part_ends[step.first_part + 1]
+    _find_rows(mind, mind.part_ends[step.first_part], first_of_moves, False)
+    _find_rows(mind, first_of_moves, mind.feature_count, True)

@@ -235,7 +235,7 @@ def note_move(mind: Mind, state: State, move: Move, card: int, zones: int) -> No
     kind, choice = mind.kinds[number], mind.choices[mind.choice_count]
     card, topic = move.card & KINDS - 1 if kind.has_card else card, 8 * (number or MOST_KINDS + move.kind)
     mind.choice_count, choice.is_shunned = mind.choice_count + 1, mind.is_named[move.kind]
-    choice.count, choice.parts[0], mind.topic, mind.is_move = 1, 0, topic, 1
+    choice.count, choice.parts[0], mind.topic = 1, 0, topic
     if _is_new(mind, choice, card):
         note(mind, _KIND, 0, 0)
         if card:

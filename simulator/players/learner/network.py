@@ -5,7 +5,7 @@ features are added to the context, and give that move's score.
 """
 
 from ...core import streams
-from ...core.primitives.bits import choose
+from ...core.primitives.bits import choose, lowest_bit, shift_left, wrapping_add
 from ...core.primitives.hints import out_of_line
 from ...core.primitives.structs import Address, address_of
 from ...core.primitives.vectors import (
@@ -14,13 +14,14 @@ from ...core.primitives.vectors import (
     Row,
     filled,
     load,
+    positive_lanes,
     square_root,
     store,
     total,
     where_positive,
 )
 from ...core.streams import Stream
-from .mind import HIDDEN, MIXING, SCORING, VALUING, WIDE, Choice, Course, Mind, Step, course_at
+from .mind import MIXING, SCORING, VALUING, Choice, Course, Mind, Step, course_at
 
 _SLIGHT = 1e-4  # a gradient that is not worth passing back
 _SHUNNED = 1000.0  # far more than any score
@@ -52,28 +53,21 @@ def _sum_of(mind: Mind, part: int, weights: Address) -> Row:
     return sums
 
 
-def _list_active(mind: Mind, step: Step) -> int:
-    count = 0
-    for unit in range(HIDDEN):
-        mind.active[count] = unit
-        count += step.hidden[unit] > 0
-    return count
-
-
 @out_of_line
 def appraise(mind: Mind, step: Step) -> None:
     """Works out its hidden units, its value and its context."""
-    weights, value, context = course_at(mind.course).weights, filled(0.0), filled(0.0)
-    for row in range(WIDE):
-        hidden = _rectified(_sum_of(mind, step.first_part, weights + ROW_BYTES * row))
-        store(address_of(step.hidden) + ROW_BYTES * row, hidden)
-        value = value + hidden * _row(weights, VALUING + row)
-    for place in range(_list_active(mind, step)):
-        context = context + filled(step.hidden[mind.active[place]]) * _row(
-            weights, MIXING + mind.active[place]
-        )
+    weights, low, high, context = course_at(mind.course).weights, filled(0.0), filled(0.0), filled(0.0)
+    for place in range(mind.part_ends[step.first_part], mind.part_ends[step.first_part + 1]):
+        low, high = low + _row(weights, mind.features[place]), high + _row(weights, mind.features[place] + 1)
+    step.active = left = positive_lanes(low) | shift_left(positive_lanes(high), LANES)
+    low, high = _rectified(low), _rectified(high)
+    store(address_of(step.hidden), low)
+    store(address_of(step.hidden) + ROW_BYTES, high)
+    step.value = total(filled(0.0) + low * _row(weights, VALUING) + high * _row(weights, VALUING + 1))
+    while left:
+        unit, left = lowest_bit(left), left & wrapping_add(left, -1)
+        context = context + filled(step.hidden[unit]) * _row(weights, MIXING + unit)
     store(address_of(step.context), context)
-    step.value = total(value)
 
 
 def _sum_parts(mind: Mind, step: Step) -> None:
@@ -122,11 +116,9 @@ def _add(array: Address, number: int, change: Row) -> None:
     store(array + ROW_BYTES * number, _row(array, number) + change)
 
 
-def _pull_part(mind: Mind, part: int, offset: int, pull: Row) -> None:
-    for place in range(mind.part_ends[part], mind.part_ends[part + 1]):
-        row = mind.features[place] + offset
-        _add(address_of(mind.gradient), row, pull)
-        mind.touched[row] = True
+def _pull_row(mind: Mind, row: int, pull: Row) -> None:
+    _add(address_of(mind.gradient), row, pull)
+    mind.touched[row] = True
 
 
 def _pull_moves(mind: Mind, step: Step, surprise: float) -> None:
@@ -153,7 +145,16 @@ def _pull_moves(mind: Mind, step: Step, surprise: float) -> None:
                 _add(pulls, choice.parts[place], each)
     _add(address_of(mind.gradient), SCORING, scoring_pull)
     for part in range(1, parts):
-        _pull_part(mind, step.first_part + part, 0, _row(pulls, part))
+        each, number = _row(pulls, part), step.first_part + part
+        for place in range(mind.part_ends[number], mind.part_ends[number + 1]):
+            _pull_row(mind, mind.features[place], each)
+
+
+def _pull_hidden(mind: Mind, step: Step, row: int, value_pull: float) -> Row:
+    """Gives the pull on one row of the hidden units' sums."""
+    hidden, valuing = _row(address_of(step.hidden), row), _row(course_at(mind.course).weights, VALUING + row)
+    _add(address_of(mind.gradient), VALUING + row, filled(value_pull) * hidden)
+    return where_positive(hidden, _row(address_of(mind.pulls), 1 + row) + filled(value_pull) * valuing)
 
 
 @out_of_line
@@ -161,16 +162,16 @@ def learn_from(mind: Mind, step: Step, surprise: float, value_pull: float) -> No
     """Adds to the gradient. `surprise` is how much better the game went than the step expected."""
     _pull_moves(mind, step, surprise)
     weights, gradient, pulls = course_at(mind.course).weights, address_of(mind.gradient), mind.pulls
-    context_pull = load(address_of(pulls))
-    for place in range(_list_active(mind, step)):
-        unit = mind.active[place]
+    context_pull, left = load(address_of(pulls)), step.active
+    while left:
+        unit, left = lowest_bit(left), left & wrapping_add(left, -1)
         pulls[LANES + unit] = total(context_pull * _row(weights, MIXING + unit))
         _add(gradient, MIXING + unit, context_pull * filled(step.hidden[unit]))
-    for row in range(WIDE):
-        hidden = _row(address_of(step.hidden), row)
-        _add(gradient, VALUING + row, filled(value_pull) * hidden)
-        pull = _row(address_of(pulls), 1 + row) + filled(value_pull) * _row(weights, VALUING + row)
-        _pull_part(mind, step.first_part, row, where_positive(hidden, pull))
+    low, high = _pull_hidden(mind, step, 0, value_pull), _pull_hidden(mind, step, 1, value_pull)
+    for place in range(mind.part_ends[step.first_part], mind.part_ends[step.first_part + 1]):
+        row = mind.features[place]
+        _pull_row(mind, row, low)
+        _pull_row(mind, row + 1, high)
 
 
 def move_row(course: Course, row: int, gradient: Row) -> None:

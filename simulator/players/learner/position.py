@@ -16,7 +16,7 @@ from ...core.primitives.hints import out_of_line
 from ...core.primitives.structs import clear
 from ...core.standings import has_seat
 from ...core.state import NOBODY, State
-from .mind import MOST_ZONES, Mind, Place, Zone, note, note_amount, note_number
+from .mind import MOST_ZONES, Mind, Place, Zone, note, note_amount, note_if, note_number
 
 Look = Callable[[Mind, Any], None]
 # How a zone's cards matter. All can see a seat's HISTORY, such as the cards that it has played.
@@ -65,16 +65,17 @@ def equal_neighbours(mind: Mind, zone: Zone, seats_on: int, cell: int, card: int
 @out_of_line
 def _take_in(mind: Mind, size: int, count: int, eye: int) -> None:
     """Makes the next place from the `count` slots that have been read."""
-    place, slots, points = mind.places[mind.place_count], mind.slots, 0
+    place, slots, points, low, high = mind.places[mind.place_count], mind.slots, 0, 0, 0
     mind.place_count += 1
     clear(place)
     for depth in range(count):
         card = face(slots[depth], eye)
         slots[depth] = card | _EXPOSED * (slots[depth] & EVERYONE & ~eye != 0)
         mind.seen[card] += 1
-        add_kind(place.known, card)
+        low, high = low | shift_left(card < 64, card & 63), high | shift_left(card >= 64, card & 63)
         points += mind.points[card]
-    place.known[0] &= -2
+    place.known[0], place.known[1] = low & -2, high
+    mind.unseen[0], mind.unseen[1] = mind.unseen[0] & ~low, mind.unseen[1] & ~high
     place.topic, place.size, place.points, place.order, wilds = mind.topic, size, points, RANK_0, 0
     if count:
         place.top, place.bottom = slots[0] & CARD, slots[count - 1] & CARD
@@ -194,8 +195,7 @@ def _note_grid(mind: Mind, zone: Zone, seats_on: int, row_in_play: int) -> None:
         unknown, unknown_in_row = unknown + is_unknown, unknown_in_row + is_unknown * (row == 0)
         if seats_on == 0 and row_in_play == NOBODY:
             note(mind, _CELL, cell, place.top - (place.size == 0))
-        if place.top:
-            note(mind, _PAIRED, place.top, 2 * row + (pairs > 0))
+        note_if(mind, place.top > 0, _PAIRED, place.top, 2 * row + (pairs > 0))
     note_amount(mind, _SUM, whole)
     note_number(mind, _POINTS, in_row)
     note(mind, _UNKNOWN, unknown, unknown_in_row)
@@ -258,7 +258,8 @@ def _count_looker(number: int, count: CountReader, is_total: bool) -> Look:
 
 
 def _begin(mind: Mind, state: State) -> None:
-    mind.place_count = mind.focus_count = mind.near_count = mind.topic = mind.is_move = 0
+    mind.place_count = mind.focus_count = mind.near_count = mind.topic = 0
+    mind.unseen[0], mind.unseen[1] = mind.singles[0], mind.singles[1]
     clear(mind.seen)
     clear(mind.held)
     clear(mind.hand)
@@ -284,17 +285,12 @@ def _relate(mind: Mind, zones: int) -> None:
     for first in range(mind.focus_count):
         mind.topic, order = mind.focus[first][0], mind.focus[first][1]
         for second in range(mind.near_count):
-            if abs(order - mind.near[second][1]) <= reach:
-                note(mind, _GAP, mind.near[second][0], order - mind.near[second][1])
-    mind.topic, card = 0, next_kind(mind.singles, NO_CARD)
-    clear(mind.unseen)
-    while card:
-        if not mind.seen[card]:
-            add_kind(mind.unseen, card)
-        card = next_kind(mind.singles, card)
-    for card in range(1, 64 if mind.is_small else 0):
-        if mind.copies[card] > mind.seen[card]:
-            note(mind, _UNSEEN, card, mind.copies[card] - mind.seen[card])
+            apart = order - mind.near[second][1]
+            note_if(mind, abs(apart) <= reach, _GAP, mind.near[second][0], apart)
+    mind.topic = 0
+    for card in range(1, min(mind.highest + 1, 64) * mind.is_small):
+        left = mind.copies[card] - mind.seen[card]
+        note_if(mind, left > 0, _UNSEEN, card, left)
 
 
 def _relate_numbers(mind: Mind, count: int) -> None:

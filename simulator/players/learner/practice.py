@@ -1,17 +1,18 @@
 """The compiled steps of training: a stretch of self-play with its gradient, and the update of the weights."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Any
 
 from ...core import forward_model, streams
 from ...core.harness import agent_at, harness_of
 from ...core.primitives.hints import out_of_line
-from ...core.primitives.structs import Address, Struct, address_of, clear, struct, struct_at
+from ...core.primitives.structs import Address, address_of, clear, struct_at
 from ...core.primitives.vectors import ROW_BYTES, filled, load, store
 from ...core.standings import has_seat
 from ...core.state import CAPPED, STALLED, State
 from ..worlds import do_task
 from .mind import (
+    CACHE_LINE,
     FIRST_FREE,
     MIXING,
     MOST_ROWS,
@@ -32,14 +33,6 @@ _MOST_MOVES = 64 * STEPS  # in a stretch, as there may be few decisions among th
 _TRUST = 0.6  # in what a seat went on to get, as against what it next expected
 _VALUE_WEIGHT = 3.0
 Standing = Callable[[Any, int], int]
-
-
-@struct
-class Update(Struct):
-    minds: Annotated[list[Address], MINDS]
-
-
-_update_at = struct_at(Update)
 
 
 def leader(standing: Standing) -> Callable[[Mind, Any, int], float]:
@@ -141,27 +134,32 @@ def practiser(state_type: type[State], standing: Standing) -> Callable[[Address]
     return practise
 
 
-def _give_rows(course: Course, mind: Mind) -> None:
-    for place in range(mind.wanted_count):
-        bucket = mind.wanted[place]
-        rows = 1 if bucket & 1 else WIDE
-        if not course.rows[bucket] and course.row_count + WIDE <= MOST_ROWS:
-            course.rows[bucket], course.row_count = course.row_count, course.row_count + rows
-
-
-def update(address: Address) -> int:
-    minds = _update_at(address).minds
+def give_rows(minds: list[Address]) -> None:
     course = course_at(mind_at(minds[0]).course)
-    for row in range(MIXING, course.row_count):
-        gradient, is_touched = filled(0.0), False
-        for number in range(MINDS):
-            mind = mind_at(minds[number])
-            if mind.touched[row] or row < FIRST_FREE:
-                place = address_of(mind.gradient) + ROW_BYTES * row
-                gradient, is_touched, mind.touched[row] = gradient + load(place), True, False
-                store(place, filled(0.0))
-        if is_touched:
-            move_row(course, row, gradient)
     for number in range(MINDS):
-        _give_rows(course, mind_at(minds[number]))
-    return 1
+        mind = mind_at(minds[number])
+        for place in range(mind.wanted_count):
+            bucket = mind.wanted[place]
+            rows = 1 if bucket & 1 else WIDE
+            if not course.rows[bucket] and course.row_count + WIDE <= MOST_ROWS:
+                course.rows[bucket], course.row_count = course.row_count, course.row_count + rows
+
+
+def _update_row(minds: list[Address], course: Course, row: int) -> None:
+    gradient, is_touched = filled(0.0), False
+    for number in range(MINDS):
+        mind = mind_at(minds[number])
+        if mind.touched[row] or row < FIRST_FREE:
+            place = address_of(mind.gradient) + ROW_BYTES * row
+            gradient, is_touched, mind.touched[row] = gradient + load(place), True, False
+            store(place, filled(0.0))
+    if is_touched:
+        move_row(course, row, gradient)
+
+
+def update(minds: list[Address], share: int) -> None:
+    """One of as many shares as there are minds. No two write to the same line of the cache."""
+    course = course_at(mind_at(minds[0]).course)
+    for first in range(share * CACHE_LINE, course.row_count, MINDS * CACHE_LINE):
+        for row in range(max(first, MIXING), min(first + CACHE_LINE, course.row_count)):
+            _update_row(minds, course, row)

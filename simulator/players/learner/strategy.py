@@ -23,7 +23,7 @@ from ..declarations import Memory, Params, param
 from ..features import SEAT, Feature, writer_of
 from ..strategy import Strategy
 from . import network
-from .mind import MOST_TRAININGS, Mind, Step, close_part, course_at, forget_steps, mind_at
+from .mind import MOST_TRAININGS, Mind, Step, close_part, course_at, find_rows, forget_steps, mind_at
 from .moves import note_move
 from .position import Look, looker
 from .practice import Standing, as_value, leader
@@ -199,6 +199,7 @@ class Learner(Strategy):
                 note_move(mind, state, move, card_in(state, move), zones)
             step.end_part, step.end_choice = mind.part_count, mind.choice_count
             step.seat, step.is_last, step.chosen = state.seat, False, step.first_choice
+            find_rows(mind, step)
             network.appraise(mind, step)
             network.score(mind, step)
             step.value += course_at(mind.course).per_lead * lead_of(mind, state, state.seat)
