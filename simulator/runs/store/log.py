@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
@@ -26,7 +26,6 @@ from reports.model import OUTCOMES, grouped
 from ...core.errors import InputError, log
 from ...system.files import move, read_json, unused, write_whole
 from ...system.quoting import command_line
-from .parquet import parquet_of
 
 Columns = dict[str, NDArray[Any]]
 
@@ -90,8 +89,19 @@ def _checksum(content: bytearray, run: str) -> tuple[slice, bytes]:
     return place, b"%08x" % checksum
 
 
-def encode(columns: Iterable[tuple[str, NDArray[Any]]], run: str) -> bytearray:
-    content = parquet_of(columns, {b"checksum": _MARK + _BLANK})
+def encode(columns: Columns, run: str) -> bytearray:
+    table, sink = _table(to_arrow(columns)), pa.BufferOutputStream()
+    with pq.ParquetWriter(
+        sink,
+        table.schema,
+        compression="zstd",
+        use_dictionary=[name for name in columns if name != "deal"],
+        column_encoding={"deal": "DELTA_BINARY_PACKED"},
+        write_statistics=["table", "deal"],
+    ) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({"checksum": _MARK + _BLANK})
+    content = bytearray(sink.getvalue())
     place, checksum = _checksum(content, run)
     content[place] = checksum
     return content
@@ -311,12 +321,12 @@ class LogWriter:
     def _write_tail(self) -> None:
         tail = sorted(self._tail, key=lambda stretch: (stretch.table, stretch.deals.start))
         tables = np.array([stretch.table for stretch in tail], np.int32).repeat([len(one) for one in tail])
-        columns = (  # joined one at a time, while each is still in the processor's cache
-            (name, np.concatenate([empty, *(stretch.columns[name] for stretch in tail)]))
+        columns = {"table": tables} | {
+            name: np.concatenate([empty, *(stretch.columns[name] for stretch in tail)])
             for name, empty in self._no_games.items()
-        )
+        }
         name = f"part-{self._next_number:05}.parquet"
-        write_whole(self._log.games / name, encode(chain([("table", tables)], columns), self._log.run))
+        write_whole(self._log.games / name, encode(columns, self._log.run))
         if name not in self._log.sound[-1:]:
             self._log.sound.append(name)
             self._list_files()
