@@ -1,83 +1,129 @@
 """The speed of users' rule files and games. Every figure is a median of alternating pairs."""
 
 import importlib
+import random
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
-import pandas as pd
+from simulator.checks.strategies import play_checked
+from simulator.play.batch import Batch, empty_log
+from simulator.play.tailoring import Tailoring
+from simulator.runs.read.ledger import Ledger
+from simulator.runs.store.log import Log, LogWriter, Stretch
+from simulator.runs.store.record import record_of
+from simulator.studies.plan import make_plan
+from simulator.studies.study import parse_study
+from simulator.studies.tables import setup_of
 
-from .measuring import cardsim, fresh_run, run_sections, show, summary
+from .measuring import run_sections, show, summary
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-MOVES = 40_000_000  # in each run
-PAIRS = 5
-SAMPLED_GAMES = 20_000
-OPEN_SPIEL_GAMES = 20_000
-COUNTER = """
-from simulator.kit import rule
-
-@rule.measure
-def decisions(move) -> int:
-    return 1
-"""
+SECONDS = 0.2  # of each timing
+PAIRS = 9
+SAMPLED_GAMES = 10_000
+CHUNK_GAMES = 100_000  # as in a run
+OPEN_SPIEL_DEALS = 10
 
 # Each file with the setting that turns it on.
 SKIPBO = {
-    "late_wilds": "wild_from=3",
-    "forced_stock": "forced_stock=true",
-    "late_refill": "refill_at_end=true",
-    "covered_wilds": "cover_wilds=true",
-    "tidy_discards": "tidy_discards=true",
-    "shared_stock": "shared_stock=true",
-    "wilds_spent": "",
+    "late_wilds": {"wild_from": 3},
+    "forced_stock": {"forced_stock": True},
+    "late_refill": {"refill_at_end": True},
+    "covered_wilds": {"cover_wilds": True},
+    "tidy_discards": {"tidy_discards": True},
+    "shared_stock": {"shared_stock": True},
+    "wilds_spent": {},
 }
 SANTOSKA = {
-    "wrong_stop": "wrong_stop_factor=2",
-    "no_reshuffle": "reshuffle=false",
-    "vertical_pairs": "vertical_only=true",
-    "peek": "peek=true",
-    "any_level": "any_level=true",
-    "open_bottom_row": "open_bottom_row=true",
-    "cleared_columns": "clear_columns=true",
-    "blind_swap": "blind_swap=true",
+    "wrong_stop": {"wrong_stop_factor": 2},
+    "no_reshuffle": {"reshuffle": False},
+    "vertical_pairs": {"vertical_only": True},
+    "peek": {"peek": True},
+    "any_level": {"any_level": True},
+    "open_bottom_row": {"open_bottom_row": True},
+    "cleared_columns": {"clear_columns": True},
+    "blind_swap": {"blind_swap": True},
 }
+# Each game with its rules, and OpenSpiel's name for it under the nearest rules that it has. Its Pig may hold
+# on no points, and must once they win.
+GAMES = {
+    EXAMPLES / "games/pig.py": ({}, "pig"),
+    EXAMPLES / "games/kuhn.py": ({}, "kuhn_poker"),
+    EXAMPLES / "games/hearts.py": ({"deals": 1}, "hearts(qs_breaks_hearts=false)"),
+    Path(__file__).parent / "games/noughts.py": ({}, "tic_tac_toe"),
+}
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
 
 
 class Timing:
-    """`cardsim run` on one thread, with its log."""
+    """A long run's work on one thread: its own kernel, the tally and the log.
 
-    def __init__(self, line: str) -> None:
-        self._line = f"{line} --jobs 1"
-        # Counting is a cost of its own, so it is done in a run that is not timed.
-        Path("counter.py").write_text(COUNTER)
-        with tempfile.TemporaryDirectory(dir=".") as out:
-            cardsim(f"run {self._line} --with counter.py --games {SAMPLED_GAMES} --out {out}")
-            moves = pd.read_parquet(Path(out, "games")).filter(like="decisions").sum(axis=1)
-        self._moves_a_game = float(moves.mean())
-        fresh_run(f"{self._line} --games 1")  # compiles
+    Start-up is left out, since it would pull every ratio towards 1.
+    """
+
+    def __init__(self, game: str | Path, strategy: str, rules: Mapping[str, object], *files: Path) -> None:
+        study = {"game": game, "strategies": [strategy], "with": [*files], "rules": rules, "games": 10**9}
+        plan = make_plan(parse_study(study))
+        self._record = record_of(plan, "")
+        self.setup = setup_of(plan.study.game, plan.tables[0], plan.sources, 0)
+        self.kernel = Tailoring([self.setup]).kernel()
+        batch, moves = self.batch(range(SAMPLED_GAMES)), 0
+        for deal in batch.deals:
+            batch.harness.end_deal = deal + 1
+            batch.play()
+            moves += batch.state.moves_made
+        self.moves_a_game = moves / SAMPLED_GAMES
+        self._games = SAMPLED_GAMES
+        for _ in range(2):
+            self._games = round(SECONDS * self.moves_per_cpu_second() / self.moves_a_game)
+
+    def batch(self, deals: range) -> Batch:
+        batch = Batch(self.setup, deals)
+        batch.tailored = self.kernel
+        return batch
+
+    def _play(self, ledger: Ledger, writer: LogWriter) -> None:
+        for first in range(0, self._games, CHUNK_GAMES):
+            batch = play_checked(self.batch(range(first, min(first + CHUNK_GAMES, self._games))))
+            writer.add(stretch := Stretch(0, batch.played, batch.columns()))
+            ledger.add(stretch)
+            writer.flush_if_due()
+        writer.flush()
 
     def moves_per_cpu_second(self) -> float:
-        """Start-up is left out, since it would pull every ratio towards 1."""
-        games = round(MOVES / self._moves_a_game)
-        idle, cost = (fresh_run(f"{self._line} --games {amount}") for amount in (1, games))
-        return games * self._moves_a_game / (cost.cpu_seconds - idle.cpu_seconds)
+        with tempfile.TemporaryDirectory(dir=".") as folder:
+            writer = LogWriter(Log(Path(folder), ""), empty_log(self._record.game))
+            seconds = cpu_seconds(partial(self._play, Ledger(self._record, [], []), writer))
+        return self._games * self.moves_a_game / seconds
 
 
-def compare(name: str, ours: Callable[[], float], theirs: Callable[[], float], count: int = PAIRS) -> None:
-    pairs = [(ours(), theirs()) for _ in range(count)]
+def compare(name: str, ours: Callable[[], float], theirs: Callable[[], float]) -> None:
+    pairs = [(ours(), theirs()) for _ in range(PAIRS)]
     speeds = " against ".join(f"{median(side) / 1e6:.1f}M" for side in zip(*pairs, strict=True))
     show(name, f"{summary([one / other for one, other in pairs])}, {speeds}")
 
 
-def beside_base(game: str, settings: dict[str, str]) -> None:
-    base = Timing(game)
-    for name, setting in settings.items():
-        ruled = Timing(f"{game} --with '{EXAMPLES}/rules/{name}.py' {setting and '--rule'} {setting}")
-        compare(f"{name}.py {setting}", ruled.moves_per_cpu_second, base.moves_per_cpu_second)
+@cache
+def plain(game: str) -> Callable[[], float]:
+    return Timing(game, "greedy", {}).moves_per_cpu_second
+
+
+def beside_base(game: str, settings: Mapping[str, Mapping[str, object]]) -> None:
+    for name, on in settings.items():
+        for rules in [on, {}] if on else [on]:
+            ruled = Timing(game, "greedy", rules, EXAMPLES / "rules" / f"{name}.py")
+            told = " ".join(f"{option}={value}".lower() for option, value in rules.items())
+            compare(f"{name}.py {told or 'switched off' * bool(on)}", ruled.moves_per_cpu_second, plain(game))
 
 
 def skipbo() -> None:
@@ -92,39 +138,69 @@ def santoska() -> None:
 
 def kit() -> None:
     """Skip-Bo: greedy's moves per CPU second in skip_bo.py, over those in the built-in game"""
-    ours, theirs = Timing(f"'{EXAMPLES}/games/skip_bo.py' -s greedy"), Timing("skipbo")
-    compare("skip_bo.py", ours.moves_per_cpu_second, theirs.moves_per_cpu_second, 15)
+    ours = Timing(EXAMPLES / "games/skip_bo.py", "greedy", {})
+    compare("skip_bo.py", ours.moves_per_cpu_second, plain("skipbo"))
 
 
-def open_spiel_timer(pyspiel: Any) -> Callable[[], float]:
-    """One step of its search plays all the games as random rollouts, and never returns to Python."""
-    game = pyspiel.load_game("pig")
-    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(2)]
-    sample = [game.new_initial_state() for _ in range(OPEN_SPIEL_GAMES // 10)]
-    for seed, state in enumerate(sample):
-        pyspiel.evaluate_bots(state, bots, seed)
-    # It takes a die's fall for a move too. We count only the players' own, on both sides.
-    moves_a_game = mean(sum(step.player >= 0 for step in state.full_history()) for state in sample)
-    rollouts = pyspiel.RandomRolloutEvaluator(OPEN_SPIEL_GAMES, 0)
-    search = pyspiel.MCTSBot(game, rollouts, 1.0, 1, 100, False, 0, False)
+class OpenSpiel:
+    """One step of its search plays many games as random rollouts, and never returns to Python.
 
-    def moves_per_cpu_second() -> float:
-        started = time.process_time()
-        search.mcts_search(game.new_initial_state())
-        return OPEN_SPIEL_GAMES * moves_a_game / (time.process_time() - started)
+    It takes a die's fall or a card's deal for a move too. We count only the players' own, on both sides.
+    """
 
-    return moves_per_cpu_second
+    def __init__(self, pyspiel: Any, name: str) -> None:
+        self._pyspiel, self._game = pyspiel, pyspiel.load_game(name)
+        self._bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(self._game.num_players())]
+        self._start = self._game.new_initial_state()
+        if name.startswith("hearts"):
+            self._start.apply_action(1)  # to the left, as in our first deal
+        self._dealt = [self._deal(random.Random(seed)) for seed in range(OPEN_SPIEL_DEALS)]
+        ends = self._played(self._start, SAMPLED_GAMES // 5)
+        self._moves_a_game = mean(sum(step.player >= 0 for step in state.full_history()) for state in ends)
+        self._rollouts = 100
+        self._rollouts = round(SECONDS / self._seconds_a_rollout() / OPEN_SPIEL_DEALS)
+        self._seconds_a_deal = self._time_deals() if self._start.is_chance_node() else 0
+
+    def _deal(self, dice: random.Random) -> Any:
+        state = self._start.clone()
+        while state.is_chance_node():
+            state.apply_action(dice.choice(state.legal_actions()))
+        return state
+
+    def _played(self, start: Any, count: int) -> list[Any]:
+        states = [start.clone() for _ in range(count)]
+        for seed, state in enumerate(states):
+            self._pyspiel.evaluate_bots(state, self._bots, seed)
+        return states
+
+    def _time_deals(self) -> float:
+        """Its search cannot start before the deal. In its loop over one game, all other costs cancel out."""
+        pairs = (
+            [cpu_seconds(partial(self._played, start, 100)) for start in (self._start, dealt)]
+            for dealt in self._dealt * 20
+        )
+        return median(with_deal - without for with_deal, without in pairs) / 100
+
+    def _seconds_a_rollout(self) -> float:
+        rollouts = self._pyspiel.RandomRolloutEvaluator(self._rollouts, 0)
+        search = self._pyspiel.MCTSBot(self._game, rollouts, 1.0, 1, 100, False, 0, False)
+        return mean(cpu_seconds(partial(search.mcts_search, dealt)) for dealt in self._dealt) / self._rollouts
+
+    def moves_per_cpu_second(self) -> float:
+        return self._moves_a_game / (self._seconds_a_deal + self._seconds_a_rollout())
 
 
-def pig() -> None:
-    """Pig: moves per CPU second of pig.py, over those of random rollouts in OpenSpiel's C++ loop"""
+def games() -> None:
+    """Users' games: moves per CPU second of random play, over those of rollouts in OpenSpiel's C++ loop"""
     try:
-        theirs = open_spiel_timer(importlib.import_module("pyspiel"))
+        pyspiel = importlib.import_module("pyspiel")
     except ImportError:
         show("skipped", "OpenSpiel is not installed: pip install open_spiel")
         return
-    compare("random", Timing(f"'{EXAMPLES}/games/pig.py' -s random").moves_per_cpu_second, theirs)
+    for file, (rules, name) in GAMES.items():
+        ours, theirs = Timing(file, "random", rules), OpenSpiel(pyspiel, name)
+        compare(file.name, ours.moves_per_cpu_second, theirs.moves_per_cpu_second)
 
 
 if __name__ == "__main__":
-    run_sections({"skipbo": skipbo, "santoska": santoska, "kit": kit, "pig": pig}, __doc__)
+    run_sections({"skipbo": skipbo, "santoska": santoska, "kit": kit, "games": games}, __doc__)
