@@ -10,10 +10,12 @@ from functools import reduce
 from operator import getitem
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import simulator
 from simulator.runs.store import folder
+from simulator.runs.store.log import Log, LogWriter, Stretch
 from simulator.runs.store.record import checksum
 from simulator.system.files import read_json, replacing, writing
 
@@ -44,6 +46,22 @@ def test_json_of_another_shape_is_named(text):
     assert read_json(write("a.json", '{"seed": 1, "moves": [[2, 3]]}'), Saved, "") == Saved(1, [(2, 3)])
     with pytest.raises(simulator.InputError, match=r"a\.json is damaged\. Mend it\."):
         read_json(write("a.json", text), Saved, "Mend it.")
+
+
+@pytest.mark.parametrize("size", [7, 20_000])
+def test_the_log_gives_back_short_and_long_stretches(size):
+    def columns(first, margin):
+        deals = np.arange(first, first + size)
+        return {"deal": deals, "outcome": (deals % 5).astype(np.int32), "margin": np.full(size, margin)}
+
+    played = [Stretch(table, range(at, at + size), columns(at, table)) for table, at in ((1, 0), (0, 5))]
+    writer = LogWriter(Log(Path("r"), "run"), {name: one[:0] for name, one in columns(0, 0).items()})
+    for stretch in played:
+        writer.add(stretch)
+    writer.flush()
+    for found, wanted in zip(Log(Path("r"), "run"), played[::-1], strict=True):
+        assert (found.table, found.deals) == (wanted.table, wanted.deals)
+        np.testing.assert_equal(found.columns, wanted.columns)
 
 
 def test_two_writers_of_one_file_leave_one_whole():

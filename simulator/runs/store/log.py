@@ -35,6 +35,7 @@ FLUSH_SECONDS = 2.0
 # A file is rewritten with more games until it has this many, so that slow runs leave few files.
 SEAL_ROWS = 250_000
 _SEAL_STRETCHES = 2000  # rewriting costs time for each of these too
+_LONG_STRETCH = 10_000  # games, which are written more quickly where they lie than once joined
 MOST_ROWS = 500_000  # unwritten games that prompt a flush
 _FILES_KEPT_OPEN = 3
 _PART = re.compile(r"part-(\d+)\.parquet")
@@ -89,13 +90,15 @@ def _checksum(content: bytearray, run: str) -> tuple[slice, bytes]:
     return place, b"%08x" % checksum
 
 
-def encode(columns: Columns, run: str) -> bytearray:
-    table, sink = _table(to_arrow(columns)), pa.BufferOutputStream()
+def encode(parts: Sequence[Columns], run: str) -> bytearray:
+    table, sink = pa.concat_tables([_table(to_arrow(part)) for part in parts]), pa.BufferOutputStream()
+    # A column that never changes packs as small without a dictionary, and in half the time.
+    varied = (name for name in parts[0] if any((part[name] != part[name][:1]).any() for part in parts))
     with pq.ParquetWriter(
         sink,
         table.schema,
         compression="zstd",
-        use_dictionary=[name for name in columns if name != "deal"],
+        use_dictionary=[*{*varied, "outcome"} - {"deal"}],
         column_encoding={"deal": "DELTA_BINARY_PACKED"},
         write_statistics=["table", "deal"],
     ) as writer:
@@ -318,15 +321,21 @@ class LogWriter:
     def _list_files(self) -> None:
         write_whole(self._log.index, json.dumps({"files": self._log.sound}, indent=0).encode())
 
-    def _write_tail(self) -> None:
-        tail = sorted(self._tail, key=lambda stretch: (stretch.table, stretch.deals.start))
-        tables = np.array([stretch.table for stretch in tail], np.int32).repeat([len(one) for one in tail])
-        columns = {"table": tables} | {
-            name: np.concatenate([empty, *(stretch.columns[name] for stretch in tail)])
+    def _joined(self, stretches: Sequence[Stretch]) -> Columns:
+        tables = np.array([one.table for one in stretches], np.int32).repeat([*map(len, stretches)])
+        if len(stretches) == 1:
+            return {"table": tables} | {name: stretches[0].columns[name] for name in self._no_games}
+        return {"table": tables} | {
+            name: np.concatenate([empty, *(stretch.columns[name] for stretch in stretches)])
             for name, empty in self._no_games.items()
         }
+
+    def _write_tail(self) -> None:
+        tail = sorted(self._tail, key=lambda stretch: (stretch.table, stretch.deals.start))
+        are_long = sum(map(len, tail)) > _LONG_STRETCH * len(tail)
+        parts = [self._joined([one]) for one in tail] if are_long else [self._joined(tail)]
         name = f"part-{self._next_number:05}.parquet"
-        write_whole(self._log.games / name, encode(columns, self._log.run))
+        write_whole(self._log.games / name, encode(parts, self._log.run))
         if name not in self._log.sound[-1:]:
             self._log.sound.append(name)
             self._list_files()
