@@ -74,6 +74,7 @@ class MoveList(Struct):
     moves: Annotated[list[int], MAX_MOVES]  # packed
     count: int
     made_before: int  # the move that they are for, from 1, or 0
+    latest: int  # the number of the last that a strategy was given
 
 
 @struct

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from . import streams
-from .harness import HISTORY, LEGAL, MAX_MOVES, Harness, MoveList, S, forget_moves, harness_of
+from .harness import HISTORY, LEGAL, MAX_MOVES, Harness, S, forget_moves, harness_of
 from .primitives.bits import count_bits
 from .primitives.hints import out_of_line
 from .primitives.structs import address_of, call, word_at
@@ -95,14 +95,11 @@ def shuffle_afresh(state: State, stream: Stream, cards: list[int], size: int) ->
     streams.shuffle(stream, cards, size)
 
 
-def add_move(moves: MoveList, move: Move) -> None:
-    """Each field of the move must be from 0 to 32,767."""
-    moves.moves[moves.count & MAX_MOVES - 1] = packed(move)
-    moves.count += 1
-
-
 def offer(state: State, move: Move) -> None:
-    add_move(harness_of(state).offers, move)
+    """Each field of the move must be from 0 to 32,767."""
+    offers = harness_of(state).offers
+    offers.moves[offers.count & MAX_MOVES - 1] = packed(move)
+    offers.count += 1
 
 
 def listed(offer_all: Callable[[S], None]) -> tuple[Callable[[S], int], Callable[[S, int], Move]]:

@@ -8,8 +8,8 @@ from typing import Any
 from .harness import LEGAL, MAX_MOVES, MoveList, S, harness_of, list_at
 from .hook_files import RuleError
 from .primitives.hints import in_python
-from .state import DRAWN, NOBODY, Move, State, load_move, make_move
-from .steps import SAID, Steps, add_move, announce
+from .state import DRAWN, NOBODY, Move, State, load_move, make_move, packed
+from .steps import SAID, Steps, announce
 from .view import GameView, checked_seat
 
 END_TURN, END_ROUND, END_GAME = 1, 2, 4  # what `pending_end` holds
@@ -54,10 +54,14 @@ def put_down(state: State, card: int) -> bool:
     return card != 0
 
 
-def offer_in(moves: MoveList, move: Move) -> None:
-    if moves.count == MAX_MOVES:
+def offer_in(moves: MoveList, move: Move, is_wanted: bool = True) -> None:
+    """It is written in any case, since a processor cannot guess whether it is wanted."""
+    count = moves.count
+    if count < MAX_MOVES:
+        moves.moves[count & MAX_MOVES - 1] = packed(move)
+        moves.count = count + is_wanted
+    elif is_wanted:
         raise RuleError("at most 4,096 moves may be offered at once")
-    add_move(moves, move)
 
 
 def _say(state: State, text: object) -> None:
@@ -137,13 +141,13 @@ class HookPoints:
     is_decided: Callable[[Any], bool] = lambda state: False  # whether the round is over, whatever the move
     at_end: Callable[[Any], None] = lambda state: None  # once the game is over, however it ended
     card_in: Callable[[Any, Move], int] = lambda state, move: 0
-    # What to do when a built-in's move is forbidden. It may ask `state.allows`, and may give an illegal move.
+    # What to do when a built-in's move is forbidden. It gives one that `state.allows`, or one of kind 0.
     second_choice: Callable[[Any, Move], Move] = lambda state, wanted: make_move(0, 0, 0, 0)
     steps: Mapping[str, Any] = field(default_factory=dict)  # others, for what only rules can bring about
 
 
 def _afresh(state: S) -> S:
-    """The hook may have changed the table since the moves were listed."""
+    """The table may change in mid-move, both before a hook lists the moves and after."""
     harness_of(state).offers.made_before = harness_of(state).games_offers.made_before = 0
     return state
 
@@ -160,12 +164,16 @@ def with_base_moves(points: HookPoints, steps: Steps) -> type[Tabletop[Any]]:
 
         @property
         def legal_move_count(self) -> int:
-            return move_count(_afresh(self._state))
+            count = move_count(_afresh(self._state))
+            _afresh(self._state)
+            return count
 
         def legal_move(self, number: int) -> Move:
-            if not 0 <= number < self.legal_move_count:
+            if not 0 <= number < move_count(_afresh(self._state)):
                 raise IndexError("no such move: they count from 0 to table.legal_move_count - 1")
-            return move_at(self._state, number)
+            move = move_at(self._state, number)
+            _afresh(self._state)
+            return move
 
         def make(self, move: Move) -> None:
             state = self._state

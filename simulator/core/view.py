@@ -118,11 +118,10 @@ def show_moves(view_type: Any, steps: Steps) -> None:
         state = self._state
         if not 0 <= number < legal_move_count(self):
             raise IndexError(NO_SUCH_MOVE)
-        return (
-            unpacked(harness_of(state).allowed.moves[number])
-            if harness_of(state).has_hooks
-            else move_at(state, number)
-        )
+        if not harness_of(state).has_hooks:
+            return move_at(state, number)
+        harness_of(state).allowed.latest = number
+        return unpacked(harness_of(state).allowed.moves[number])
 
     view_type.is_legal, view_type.legal_move = is_legal, given_plain_numbers(legal_move)
     view_type.legal_move_count = property(legal_move_count)

@@ -133,8 +133,8 @@ def _chains(game: Game, state_type: Any) -> Chains:
     plain, deciding = Caller(state_type, points.tabletop, usual), set[Hook]()
     if game.file:
         deciding = {hook for hook in game.file.hooks if hook.kind in ("offer", "forbid", "when")}
-        fault_of, count, at = referee_of(game, points, Chains([game.file], lambda _: plain, state_type), True)
-        steps = replace(steps, broken_rule=fault_of, move_count=count, move_at=at)
+        own = referee_of(game, points, Chains([game.file], lambda _: plain, state_type), True)
+        steps = replace(steps, broken_rule=own.fault_of, move_count=own.move_count, move_at=own.move_at)
     asking = Caller(state_type, with_base_moves(points, steps), usual)
     return Chains(game.files, lambda hook: plain if hook in deciding else asking, state_type)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ..core.game import Game
-from ..core.harness import LEGAL, RAISED, MoveList, agent_at, harness_of
+from ..core.harness import LEGAL, MAX_MOVES, RAISED, MoveList, agent_at, harness_of
 from ..core.hook_files import Hook, RuleError
 from ..core.primitives.hints import in_python, out_of_line
 from ..core.primitives.structs import address_of
@@ -12,7 +12,7 @@ from ..core.state import Move, State, load_move, packed, store_move, unpacked
 from ..core.steps import CHOSEN, NOT_LISTED, OVERRULED, announce
 from ..core.tabletop import FIRST_OWN_KIND, MOST_IN_A_FIELD, HookPoints, offer_in
 from ..players.dependencies import used_by
-from .chains import FIRST_FORBIDDEN, Call, Chains, in_order, unless_another_asks, whole_at
+from .chains import FIRST_FORBIDDEN, Chains, seats_cell, whole_at
 from .moves import each_move, fitting, kind_of
 
 NOT_OFFERED, NOT_ASKED_FOR = FIRST_FORBIDDEN - 1, FIRST_FORBIDDEN - 2
@@ -21,6 +21,8 @@ BROKEN_RULES = {
     NOT_OFFERED: "the rules do not offer that move now",
     NOT_ASKED_FOR: "a rule has asked for one of its own moves. Choose among view.legal_move(number)",
 }
+_WORD = 63  # bits, besides its sign
+_Lister = Callable[[Any, MoveList, int], None]
 _Test = Callable[[Any, Move], bool]
 
 
@@ -32,6 +34,7 @@ class Referee(NamedTuple):
     fault_of: Callable[[Any, Move], int]
     move_count: Callable[[Any], int]
     move_at: Callable[[Any, int], Move]
+    first_move: Callable[[Any], Move]  # quicker than `move_at`
 
 
 def _holds(moves: MoveList, move: Move) -> bool:
@@ -39,6 +42,13 @@ def _holds(moves: MoveList, move: Move) -> bool:
     for number in range(moves.count):
         found |= moves.moves[number] == wanted
     return found and 0 <= move.kind | move.card | move.source | move.target <= MOST_IN_A_FIELD
+
+
+def _was_given(state: State, move: Move) -> bool:
+    """Whether it is the latest that the strategy took from this decision's list of legal moves."""
+    allowed = harness_of(state).allowed
+    is_listed = allowed.made_before == state.moves_made + 1 and allowed.latest < allowed.count
+    return is_listed and unpacked(allowed.moves[allowed.latest]) == move
 
 
 def _listed_moves(game: Game, chains: Chains) -> Iterator[tuple[Hook, int]]:
@@ -63,8 +73,19 @@ def _offered_if_it_fits(hook: Hook, file: int, game: Game, otherwise: _Test) -> 
     return is_offered
 
 
-def _listing(each: Callable[[State], None], file: int) -> Call:
-    return unless_another_asks(lambda state, move, seat, card: each(state), file)
+def _listing(each: Callable[[State], bool], file: int, later: _Lister) -> _Lister:
+    def list_from_here(state: State, moves: MoveList, enough: int) -> None:
+        if moves.count < enough and (state.asker == 0 or state.asker == file + 1):
+            each(state)
+        later(state, moves, enough)
+
+    return list_from_here
+
+
+def _is_about_arguments(chains: Chains) -> Callable[[int], bool]:
+    """Its function takes a fault. A `when` that takes no argument rules out every form of its move."""
+    whole = sum(1 << n for hook, _, n, _ in chains.of("when") if not hook.own_arguments and n < _WORD)
+    return lambda fault: not (0 <= fault - FIRST_FORBIDDEN < _WORD and whole >> fault - FIRST_FORBIDDEN & 1)
 
 
 def referee_of(game: Game, points: HookPoints, chains: Chains, for_hooks: bool = False) -> Referee:
@@ -72,17 +93,20 @@ def referee_of(game: Game, points: HookPoints, chains: Chains, for_hooks: bool =
     base_fault, base_count, base_move = game.steps.fault_of, game.steps.move_count, game.steps.move_at
     forbidden, offer_all, card_in = chains.forbidding(), chains.offering(), points.card_in
     listed, has_offers = [*_listed_moves(game, chains)], any(chains.of("offer"))
+    is_own, is_about_arguments = bool(game.file), _is_about_arguments(chains)
+    sifts = not is_own or for_hooks or bool(listed) or any(chains.of("forbid", "when"))
 
     def legal_moves(state: State) -> MoveList:
         return harness_of(state).offers if for_hooks else harness_of(state).allowed
 
     def own_offers(state: State) -> MoveList:
         harness = harness_of(state)
-        offers = harness.games_offers if for_hooks else harness.own_offers
+        offers = harness.games_offers if for_hooks else harness.own_offers if sifts else harness.allowed
         if has_offers and offers.made_before != state.moves_made + 1:
             outer, offers.count, harness.offering = harness.offering, 0, address_of(offers)
             offer_all(state, load_move(state.move), state.seat, 0)
-            offers.made_before, harness.offering = state.moves_made + 1, outer
+            harness.offering = outer
+            offers.made_before = state.moves_made + 1 if sifts or offers.count else 0
         return offers
 
     is_offered: _Test = lambda state, move: has_offers and _holds(own_offers(state), move)  # noqa: E731
@@ -90,41 +114,53 @@ def referee_of(game: Game, points: HookPoints, chains: Chains, for_hooks: bool =
         is_offered = _offered_if_it_fits(hook, file, game, is_offered)
 
     def fault_of(state: State, move: Move) -> int:
+        if is_own and not for_hooks and _was_given(state, move):
+            return LEGAL
         if move.kind >= FIRST_OWN_KIND:
             fault = LEGAL if is_offered(state, move) else NOT_OFFERED
         else:
             fault = NOT_ASKED_FOR if state.asker else base_fault(state, move)
         return fault or forbidden(state, move, state.seat, card_in(state, move))
 
-    def sift(state: State, move: Move) -> None:
-        if not forbidden(state, move, state.seat, card_in(state, move)):
-            offer_in(legal_moves(state), move)
+    def sift(state: State, move: Move) -> bool:
+        """False if no other form of the move can be legal."""
+        fault, moves = forbidden(state, move, state.seat, card_in(state, move)), legal_moves(state)
+        offer_in(moves, move, fault == LEGAL)
+        return is_about_arguments(fault)
 
-    sift_listed = in_order([_listing(each_move(hook, game.zones, sift), file) for hook, file in listed])
+    sift_listed: _Lister = lambda state, moves, enough: None  # noqa: E731
+    for hook, file in reversed(listed):
+        sift_listed = _listing(each_move(hook, game.zones, sift), file, sift_listed)
 
     @out_of_line
-    def list_moves(state: State) -> None:
+    def list_moves(state: State, enough: int) -> None:
+        """It may stop once it has `enough`."""
         allowed, own = legal_moves(state), own_offers(state)
-        allowed.count = 0
-        for number in range(0 if state.asker else base_count(state)):
-            sift(state, base_move(state, number))
-        for number in range(own.count if has_offers else 0):
-            sift(state, unpacked(own.moves[number]))
-        sift_listed(state, load_move(state.move), 0, 0)
+        if sifts:
+            allowed.count = 0
+            for number in range(0 if state.asker else base_count(state)):
+                sift(state, base_move(state, number))
+            for number in range(own.count if has_offers else 0):
+                sift(state, unpacked(own.moves[number]))
+            sift_listed(state, allowed, enough)
         if not (allowed.count or for_hooks):
             raise NoLegalMove
-        allowed.made_before = state.moves_made + 1
+        allowed.made_before = state.moves_made + 1 if allowed.count < enough else 0
 
     def move_count(state: State) -> int:
         if legal_moves(state).made_before != state.moves_made + 1:
-            list_moves(state)
+            list_moves(state, MAX_MOVES + 1)
         return legal_moves(state).count
 
     def move_at(state: State, number: int) -> Move:
         move_count(state)
         return unpacked(legal_moves(state).moves[number])
 
-    return Referee(fault_of, move_count, move_at)
+    def first_move(state: State) -> Move:
+        list_moves(state, 1)
+        return unpacked(legal_moves(state).moves[0])
+
+    return Referee(fault_of, move_count, move_at, first_move)
 
 
 def _is_a_built_ins(state: State) -> bool:
@@ -139,7 +175,7 @@ def overruler(
     referee: Referee, points: HookPoints, apply: Callable[[Any, Move], None], counts: int
 ) -> Callable[[Any, int], int]:
     """`counts` is where the state counts overruled moves, or 0 if no rule is new to the built-ins."""
-    (fault_of, move_count, move_at), second_choice = referee, points.second_choice
+    move_count, first_move, second_choice = referee.move_count, referee.first_move, points.second_choice
 
     @out_of_line
     def blame(state: State, fault: int) -> int:
@@ -154,10 +190,10 @@ def overruler(
         if not (is_forgiven if fault == RAISED else _is_a_built_ins(state)):
             return blame(state, fault)
         move = second_choice(state, load_move(state.move))
-        if fault_of(state, move):
-            move = move_at(state, 0)
+        if not move.kind:
+            move = first_move(state)
         in_python(announce, state, OVERRULED, fault)
-        whole_at(address_of(state) + counts + 8 * state.seat).value += 1
+        whole_at(seats_cell(state, counts, state.seat)).value += 1
         store_move(state.move, move)
         in_python(announce, state, CHOSEN)
         state.moves_made += 1

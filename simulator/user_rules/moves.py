@@ -121,7 +121,7 @@ def maker_of(hook: Hook) -> Any:
 
 # Gives an argument's lowest value above another, or _END.
 _After = Callable[[State, int], int]
-_Visit = Callable[[State, int, int, int, int, int], None]  # takes the latest five arguments
+_Visit = Callable[[State, int, int, int, int, int], bool]  # takes the latest five arguments
 
 
 def _next_seat(state: State, seat: int) -> int:
@@ -180,17 +180,19 @@ def _has(hook: Hook, argument: Argument, zones: Zones | None) -> Callable[[State
 
 
 def _looping(after: _After, inner: _Visit) -> _Visit:
-    def loop(state: State, first: int, second: int, third: int, fourth: int, fifth: int) -> None:
+    def loop(state: State, first: int, second: int, third: int, fourth: int, fifth: int) -> bool:
         value = after(state, _END)
         while value != _END:
-            inner(state, second, third, fourth, fifth, value)
+            if not inner(state, second, third, fourth, fifth, value):
+                return False
             value = after(state, value)
+        return True
 
     return loop
 
 
-def each_move(hook: Hook, zones: Zones | None, take: Callable[[Any, Move], None]) -> Callable[[Any], None]:
-    """Its function calls `take` with the move, for all the values that its arguments may have now."""
+def each_move(hook: Hook, zones: Zones | None, take: Callable[[Any, Move], bool]) -> Callable[[Any], bool]:
+    """Its function calls `take` with each form that the move may have now, for as long as that gives True."""
     arguments, names = arguments_of(hook), [f"_{number}" for number in range(MOST_ARGUMENTS)]
     most = {"seat": MAX_PLAYERS, "card": len(zones.faces) if zones else 0}
     if prod(len(one.values or range(most.get(one.kind, 0))) for one in arguments) > _MOST_TRIED:

@@ -8,7 +8,7 @@ from ..core import streams
 from ..core.game import FIRST_TO_MOVE, Game
 from ..core.harness import Harness, forget_moves, harness_of
 from ..core.hook_files import Hook, RuleError
-from ..core.primitives.hints import out_of_line
+from ..core.primitives.hints import assume, out_of_line
 from ..core.primitives.plain import as_number
 from ..core.primitives.structs import address_of, copy_bytes, size_of
 from ..core.standings import has_seat
@@ -16,10 +16,11 @@ from ..core.state import MAX_PLAYERS, STALLED, WON, Move, State, load_move
 from ..core.steps import Steps, digest_of_bytes, finish
 from ..core.streams import Stream
 from ..core.tabletop import END_GAME, END_ROUND, END_TURN, FIRST_OWN_KIND, MOST_POINTS, HookPoints
-from .chains import Call, Chains, in_order, whole_at
+from .chains import Call, Chains, in_order, seats_cell, whole_at
 from .legal_moves import Referee, overruler
 
 _TURNS = 1 << 32  # more than any round has
+_ACT_IN_A_ROUND = ("move", "after_move", "before_turn", "after_turn", "after_deal")
 _RunOn = Callable[[Any, int], None]
 _Rescore = Callable[[Any, Move, Any, int], None]  # takes the scores, and the set of seats that score
 _TRIAL_SCORES, _KEPT_MEMORY = MAX_PLAYERS, 8 * MAX_PLAYERS  # in the scratch: an index, and an offset in bytes
@@ -108,6 +109,7 @@ def places(chains: Chains, referee: Referee) -> dict[str, Callable[..., Any]]:
     """What a state with rules does at the places that a game's steps leave for them."""
     dealt, passed, ended = map(chains.acting, ("after_deal", "after_turn", "after_round"))
     rescored, fault_of = _rescorer(chains), referee.fault_of
+    is_asked_for = any(chains.of(*_ACT_IN_A_ROUND))
     files = len(chains.files) if any("rng" in hook.arguments for hook, _ in chains.hooks) else 0
 
     def start_dice(state: Any, turn: int) -> None:
@@ -124,8 +126,10 @@ def places(chains: Chains, referee: Referee) -> dict[str, Callable[..., Any]]:
 
     def after_turn(state: Any, following: int) -> int:
         passed(state, load_move(state.move), state.seat, 0)
-        state.pending_end &= ~END_TURN
         start_dice(state, state.turn)
+        if not (is_asked_for and state.pending_end | state.pending_seat):
+            return following
+        state.pending_end &= ~END_TURN
         return _next_seat(state, following)
 
     def rescore(state: Any, scores: Any, seats: int) -> None:
@@ -143,7 +147,7 @@ def places(chains: Chains, referee: Referee) -> dict[str, Callable[..., Any]]:
 
 
 def _runners(game: Game, points: HookPoints, chains: Chains) -> tuple[_RunOn, _RunOn]:
-    """One for any moment, and one that is quicker after a move."""
+    """One for any moment, and one that is quicker after one of the game's own moves."""
     go_on, end_turn, end_round, is_decided = (
         points.go_on,
         points.end_turn,
@@ -156,6 +160,7 @@ def _runners(game: Game, points: HookPoints, chains: Chains) -> tuple[_RunOn, _R
         chains.measuring(by_move=False),
     )
     at_end, opens_turns = points.at_end, any(chains.of("before_turn"))
+    is_asked_for = any(chains.of(*_ACT_IN_A_ROUND))
 
     def is_new_turn(state: Any) -> bool:
         return opens_turns and state.turns_opened != state.row.turns + state.turn
@@ -188,6 +193,17 @@ def _runners(game: Game, points: HookPoints, chains: Chains) -> tuple[_RunOn, _R
         at_end(state)
         measured(state, load_move(state.move), 0, 0)
 
+    def is_calm(state: Any) -> bool:
+        if opens_turns and (state.asker or is_decided(state)):
+            return False
+        return state.move_limit != 0 and not (is_asked_for and state.pending_end)
+
+    def enter_turn(state: Any) -> None:
+        if opens_turns and is_calm(state):
+            open_turn(state)
+        if not is_calm(state):
+            do_the_rest(state)
+
     def run_on(state: Any, kind: int) -> None:
         """From a move of this kind, or from none, to the next decision."""
         if state.pending_end | state.asker or is_decided(state):
@@ -198,38 +214,38 @@ def _runners(game: Game, points: HookPoints, chains: Chains) -> tuple[_RunOn, _R
                 go_on(state, kind)
             if state.pending_end or not state.move_limit or is_new_turn(state):
                 do_the_rest(state)
-        harness_of(state).offers.made_before = 0  # a hook may have listed them in mid-move
 
-    def run_on_unasked(state: Any, kind: int) -> None:
-        """Where no hook can ask for anything."""
-        if kind:
-            go_on(state, kind)
-        if not state.move_limit:
+    def run_on_in_built_in_game(state: Any, kind: int) -> None:
+        limit = state.move_limit
+        if is_asked_for and (state.pending_end | state.asker or is_decided(state)):
+            state.owed = kind
             do_the_rest(state)
-        harness_of(state).offers.made_before = 0
+        else:
+            go_on(state, kind)
+            if state.move_limit != limit:  # so the turn is over
+                enter_turn(state)
 
     def run_on_in_own_game(state: Any, kind: int) -> None:
         """Its moves have no sequel, and its turns end by `end_turn`, so that takes a short cut."""
         if state.pending_end == END_TURN and state.move_limit and not state.asker:
             end_turn(state)
-            if is_new_turn(state) and state.move_limit and not state.pending_end | state.asker:
-                open_turn(state)
-        run_on(state, 0)
+            enter_turn(state)
+        else:
+            run_on(state, 0)
 
-    if all(hook.kind in ("forbid", "when", "measure", "value") for hook, _ in chains.hooks):
-        return run_on_unasked, run_on_unasked
-    return run_on, run_on_in_own_game if game.file else run_on
+    return run_on, run_on_in_own_game if game.file else run_on_in_built_in_game
 
 
 def ruled_steps(game: Game, points: HookPoints, chains: Chains, referee: Referee) -> Steps:
     steps, counts = game.steps, bool(game.house_options)  # each seat's moves, and those overruled
-    has_zones = game.zones is not None
-    are_secret = not game.file or bool(game.hooks("resample"))  # the moves that the files declare
+    has_zones, is_built_in, has_moves = game.zones is not None, not game.file, any(chains.of("move"))
+    are_secret = is_built_in or bool(game.hooks("resample"))  # the moves that the files declare
     base_start, base_cut, base_resample = steps.start, steps.cut_short, steps.resample
     make, card_in, (run_on, follow_move) = points.make, points.card_in, _runners(game, points, chains)
     make_own, before, after = chains.making(), chains.plain("before_move"), chains.acting("after_move")
     measured, resampled, files = chains.measuring(by_move=True), chains.plain("resample"), len(chains.files)
     moves, overruled = (chains.column_start(f"{key}_0") if counts else 0 for key in ("moves", "overruled"))
+    follow_own_move = run_on if is_built_in else follow_move
     first_to_move = chains.column_start(FIRST_TO_MOVE)
 
     def start(state: Any) -> None:
@@ -240,18 +256,24 @@ def ruled_steps(game: Game, points: HookPoints, chains: Chains, referee: Referee
     def apply(state: Any, move: Move) -> None:
         seat, card, kind = state.seat, card_in(state, move), move.kind
         if moves:
-            whole_at(address_of(state) + moves + 8 * seat).value += 1
-        state.hidden_from = ~(1 << seat) if are_secret and kind >= FIRST_OWN_KIND else 0
+            whole_at(seats_cell(state, moves, seat)).value += 1
+        if has_moves:
+            state.hidden_from = ~(1 << seat) if are_secret and kind >= FIRST_OWN_KIND else 0
         measured(state, move, seat, card)
         before(state, move, seat, card)
-        if kind < FIRST_OWN_KIND:
+        if is_built_in and kind < FIRST_OWN_KIND:
             make(state, move)
+            # The move was legal, so nothing was pending. After an idle hook that is not tested again.
+            assume(state.pending_end == 0)
+            assume(state.asker == 0)
+            after(state, move, seat, card)
+            follow_move(state, kind)
         else:
             harness_of(state).may_make, state.asker = not state.asker, 0
             make_own(state, move, seat, card)
             harness_of(state).may_make, kind, state.owed = False, state.owed, 0
-        after(state, move, seat, card)
-        follow_move(state, kind)
+            after(state, move, seat, card)
+            follow_own_move(state, kind)
 
     @out_of_line
     def cut_short(state: Any) -> None:

@@ -155,6 +155,14 @@ def test_the_cards_and_the_empty_cells_must_fit(files):
     assert "at most 280 in all" in str(table.story(jit=False).batch.rules_error)
 
 
+@pytest.mark.parametrize("asking", ["table.legal_move_count", "table.legal_move(0)"])
+def test_a_hook_that_lists_the_moves_in_mid_move_changes_no_game(tmp_path, asking):
+    text = f"from simulator.skipbo import rule\n@rule.before_move\ndef look(table):\n    {asking}\n"
+    (path := tmp_path / "look.py").write_text(text)
+    plain, ruled = (Table("skipbo", ["random"] * 2, {"stock": 3}, files=files) for files in ((), (path,)))
+    assert ruled.log(range(3), False)["turns"].tolist() == plain.log(range(3), False)["turns"].tolist()
+
+
 def test_a_swap_with_any_card_of_any_grid_is_one_move():
     rules = {"blind_swap": True, "levels": 3, "columns": 4, "max_rounds": 1, "max_turns": 12}
     table = Table("santoska", ["greedy"] * 5, rules, files=SWAPPING)

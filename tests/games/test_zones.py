@@ -11,7 +11,7 @@ from scipy.stats import chisquare
 import simulator
 from simulator.core.cards.storage import CARD, eye_of, has_kind
 from simulator.core.errors import CardsimError
-from simulator.core.harness import copy_of
+from simulator.core.harness import copy_of, harness_of
 from simulator.core.steps import seen_move
 from simulator.play.batch import blank_state
 from simulator.review.position_files import position_text, read_position
@@ -193,6 +193,69 @@ def test_a_move_has_five_typed_arguments(tmp_path):
     assert game.steps.fault_of(state, wager(1, 0, hand[0], 1, 4))
     words = game.narrator(state, "xyz").proposal(wager(2, 1, 3, 6, 2))
     assert words == "stake 2 that z (seat 2) will lay F on C in cell 1"
+
+
+def test_a_move_is_checked_although_the_strategy_has_looked_at_the_legal_ones(tmp_path):
+    table = written(
+        tmp_path,
+        """
+        @game.move
+        def rest(table, card: Table.hand.Card):
+            table.end_turn()
+        @rest.when
+        def is_late(table):
+            return table.turn > 1
+        @game.move
+        def lay(table, card: Table.hand.Card):
+            table.end_turn()
+        @lay.when
+        def is_highest(table, state, card):
+            return card == state.hand[table.me].highest
+        """,
+    )
+    game, state, module = table.game, dealt(table), table.game.file.module
+    harness_of(state).has_hooks = True
+    low, high = (view := game.view_type(state)).hand[0]
+    assert legal(game, state) == [view.legal_move(0)] == [module.lay(high)]
+    assert not game.steps.fault_of(state, module.lay(high))
+    overflowing = module.lay(high)._replace(card=0, kind=module.lay.kind | high << 16)
+    assert all(game.steps.fault_of(state, move) for move in (module.lay(low), module.rest(high), overflowing))
+    game.steps.step(state, module.lay(high))
+    assert game.steps.fault_of(state, module.lay(high)) and len(legal(game, state)) == 3
+
+
+@pytest.mark.parametrize("jit", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("deck", ['range(1, 26), "C D S H", Joker=1', 'range(1, 9), "C D", copies=2'])
+def test_a_suit_is_counted_and_shown_to_lack_as_its_cards_are(tmp_path, deck, jit):
+    text = """
+    @game.move
+    def go(table, state):
+        hand = state.hand[table.me]
+        state.deck.deal(3, to=hand)
+        assert hand.count() == 5
+        for suit in range(-2, 6):
+            assert hand.count(suit=suit) == sum(cards.suit(card) == suit for card in hand)
+            if not hand.count(suit=suit):
+                hand.show_lack(suit=suit)
+        table.end_turn()
+        if table.turn == 3:
+            table.win(0)
+    @game.strategy
+    def looking(view):
+        hand = view.hand[0]
+        if view.turn > 1:
+            assert hand.count(suit=0) == 0 and view.hand[view.me].count() == 2
+        return go()
+    """
+    (path := tmp_path / "game.py").write_text(HEAD.replace('"A B C D E F"', deck) + textwrap.dedent(text))
+    table = Table(path, ["random"] * 3)
+    looking = table.game.file.module.looking
+    assert {*Table(path, [looking] * 3).log(range(30), jit)["turns"]} == {3}
+    for key in range(30):
+        table.game.steps.step(state := dealt(table, key), legal(table.game, state)[0])
+        faces, hand = table.game.zones.faces, table.game.zones.laid[1].stored(state, 0)[0]
+        suits = {faces[card].suit for card in faces if hand.counts[card]}
+        assert all(has_kind(hand.lacks, card) == (faces[card].suit not in suits) for card in faces)
 
 
 @pytest.mark.parametrize(

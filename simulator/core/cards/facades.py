@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..hook_files import RuleError
-from ..primitives.bits import highest_bit, shift_left
+from ..primitives.bits import count_bits, highest_bit, shift_left, signed
 from ..primitives.hints import assume, when_compiled
 from ..primitives.structs import Series
 from ..tabletop import acting
@@ -20,6 +20,7 @@ CHANGED = "a zone gains or loses a card in a loop over it. Loop over list() of i
 _NO_SUCH_PLACE = "no such card in the pile: they count from 0 at the bottom, or -1 at the top"
 _LEFT, _INDEX, _SIZE, _PART = 8, 16, 32, 0xFFFF  # a loop's place holds these, and a hand's card
 _Eye = Callable[[Any], int]
+_OfSuit = Callable[[int, int], int]
 _Matches = Callable[[int, int, int, int], bool]
 
 
@@ -77,6 +78,22 @@ def _matcher(zones: Zones) -> _Matches:
         )
 
     return matches
+
+
+def _suit_finder(zones: Zones) -> _OfSuit:
+    """Its function gives one word of the set of the cards of a suit, or of ANY."""
+    suits = [zones.faces[card].suit if card in zones.faces else NO_SUIT for card in range(KINDS)]
+    sets = {one: sum(1 << card for card in range(1, KINDS) if suits[card] == one) for one in suits}
+    low, high = (look_up({one - NO_SUIT: signed(sets[one] >> at) for one in sets}) for at in (0, 64))
+
+    def of_suit(suit: int, word: int) -> int:
+        if suit == ANY:
+            return -1 if word else -2
+        if not (NO_SUIT <= suit < KINDS + NO_SUIT and suit == int(suit)):
+            return 0
+        return high(int(suit) - NO_SUIT) if word else low(int(suit) - NO_SUIT)
+
+    return of_suit
 
 
 class _SeenZone(Series[Any]):
@@ -145,7 +162,9 @@ def _next_known(hand: StoredHand, card: int, eye: int) -> int:
     return card
 
 
-def _seen_hand(eye_for: _Eye, matches: _Matches, highest_card: int) -> Any:
+def _seen_hand(eye_for: _Eye, matches: _Matches, of_suit: _OfSuit, zones: Zones) -> Any:
+    highest_card, has_copies = max(zones.faces, default=0), zones.has_copies
+
     class Hand(_SeenZone):
         """The known cards from the lowest up, and then NO_CARD for each other."""
 
@@ -197,6 +216,9 @@ def _seen_hand(eye_for: _Eye, matches: _Matches, highest_card: int) -> Any:
         def count(self, card: int = ANY, rank: int = ANY, suit: int = ANY) -> int:
             """How many of its known cards are such."""
             hand, count = self._state, 0
+            if not has_copies and card == ANY and rank == ANY and (hand.seers | CARD) & eye_for(hand):
+                count = count_bits(hand.kinds[1] & of_suit(suit, 1)) if highest_card >= 64 else 0
+                return count + count_bits(hand.kinds[0] & of_suit(suit, 0))
             one = next_kind(hand.kinds, NO_CARD)
             while one:
                 count += storage.known_copies(hand, one, eye_for(hand)) * matches(one, card, rank, suit)
@@ -206,7 +228,7 @@ def _seen_hand(eye_for: _Eye, matches: _Matches, highest_card: int) -> Any:
     return Hand
 
 
-def _handled(matches: _Matches, highest_card: int) -> tuple[Any, Any]:
+def _handled(matches: _Matches, of_suit: _OfSuit, zones: Zones) -> tuple[Any, Any]:
     """The pile and the hand of the rules, which know every card and may move it."""
 
     class Zone(Series[Any]):
@@ -225,6 +247,10 @@ def _handled(matches: _Matches, highest_card: int) -> tuple[Any, Any]:
             zone = _changing(self._state)
             if self.count(card, rank, suit):
                 raise RuleError("`show_lack` would teach a falsehood, since the zone holds such a card")
+            if card == ANY and rank == ANY:
+                zone.lacks[0] |= of_suit(suit, 0)
+                zone.lacks[1] |= of_suit(suit, 1)
+                return
             for one in range(1, KINDS) if card == ANY else range(max(card, 1), min(card + 1, KINDS)):
                 if matches(one, card, rank, suit):
                     storage.add_kind(zone.lacks, one)
@@ -260,7 +286,7 @@ def _handled(matches: _Matches, highest_card: int) -> tuple[Any, Any]:
                 if place == ANY or place == each or place == each - pile.size:
                     pile.slots[each + 1] |= watchers
 
-    class Hand(Zone, _seen_hand(_rules_eye, matches, highest_card)):  # type: ignore[misc]
+    class Hand(Zone, _seen_hand(_rules_eye, matches, of_suit, zones)):  # type: ignore[misc]
         __slots__ = ()
 
         def move(self, card: int, to: Any, under: bool = False) -> None:
@@ -298,12 +324,12 @@ def _arrival(target: Any, under: bool) -> int:
 
 def facades_of(zones: Zones, may_change: bool) -> Iterator[tuple[Laid, Any]]:
     """Each zone with its class."""
-    matches, highest = _matcher(zones), max(zones.faces, default=0)
+    matches, of_suit = _matcher(zones), _suit_finder(zones)
     seen = {
-        eye: (_seen_pile(eye, matches), _seen_hand(eye, matches, highest))
+        eye: (_seen_pile(eye, matches), _seen_hand(eye, matches, of_suit, zones))
         for eye in (_movers_eye, _rules_eye)
     }
-    handled = _handled(matches, highest)
+    handled = _handled(matches, of_suit, zones)
     for laid in zones.laid:
         pile, hand = handled if may_change else seen[_rules_eye if laid.field.seen_by == ALL else _movers_eye]
         yield laid, hand if isinstance(laid.field, Hand) else pile

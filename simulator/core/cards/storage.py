@@ -204,10 +204,8 @@ def _drop_note(hand: StoredHand, card: int) -> int:
     dropped, kept = 0, 0
     for place in range(hand.noted):
         note = hand.notes[place]
-        if dropped or note & CARD != card:
-            hand.notes[kept], kept = note, kept + 1
-        else:
-            dropped = note
+        is_it = (dropped == 0) & (note & CARD == card)
+        hand.notes[kept], kept, dropped = note, kept + 1 - is_it, choose(is_it, note, dropped)
     hand.noted = kept
     return dropped
 

@@ -156,6 +156,7 @@ class Zones:
         )
         if (total := sum(each)) > MOST_CARDS:
             raise RuleError(f"The game has {total:,} cards, and the limit is {MOST_CARDS}.")
+        self.has_copies = total > sum(one.copies > 0 for one in self.faces.values())
         self.laid: list[Laid] = []
         own = [name for name, one in self.counts.items() if one.per_seat]
         self.seat_counts = {name: start + 8 * MAX_PLAYERS * number for number, name in enumerate(own)}

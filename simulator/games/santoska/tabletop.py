@@ -2,14 +2,15 @@
 
 from ...core import tabletop
 from ...core.hook_files import RuleError
+from ...core.primitives.hints import out_of_line
 from ...core.standings import has_seat
-from ...core.state import Move
+from ...core.state import Move, make_move
 from ...core.tabletop import HookPoints, acting
 from ...core.view import checked_seat
 from . import grids, knowledge, legality, match, moves, piles, play
 from .boards import only
 from .knowledge import EVERYONE, see
-from .state import EMPTY, HOLDING, MAX_DECK, UNKNOWN, SantoskaState
+from .state import EMPTY, ENDING, HOLDING, MAX_DECK, UNKNOWN, SantoskaState
 from .view import View, checked_cell
 
 
@@ -35,16 +36,31 @@ def _note_change(state: SantoskaState, seat: int, level: int, column: int) -> No
     _remind_owner(state, seat, level, column)
 
 
-def _witness(state: SantoskaState, seat: int, level: int, column: int, kept: int, added: int) -> None:
-    if not has_seat(acting(state).playing, checked_seat(state, seat)):
-        return
-    slot = _slot(state, seat, level, column)
-    before, after = state.witnesses[slot], state.witnesses[slot] & kept | added
-    if before != after and state.lying[slot] != EMPTY:
-        see(state, before, state.lying[slot], -1)
-        see(state, after, state.lying[slot], 1)
+@out_of_line
+def _change_witnesses(state: SantoskaState, seat: int, level: int, column: int, after: int) -> None:
+    slot = knowledge.slot_of(state, state.seats[seat], level, column)
+    before, card = state.witnesses[slot], state.lying[slot]
+    if card != EMPTY:
+        see(state, before & ~after, card, -1)
+        see(state, after & ~before, card, 1)
         state.witnesses[slot], state.seen_in_turn[slot] = after, state.turn
-        _remind_owner(state, seat, level, column)
+        if has_seat(before ^ after, seat):
+            _remind_owner(state, seat, level, column)
+
+
+def _witness(state: SantoskaState, seat: int, level: int, column: int, kept: int, added: int) -> None:
+    if has_seat(acting(state).playing, checked_seat(state, seat)):
+        before = state.witnesses[_slot(state, seat, level, column)]
+        if before != before & kept | added:
+            _change_witnesses(state, seat, level, column, before & kept | added)
+
+
+@out_of_line
+def _remove(state: SantoskaState, seat: int, level: int, column: int) -> None:
+    if state.slot_count + state.draw_size + (state.held != UNKNOWN) + 1 >= MAX_DECK:
+        raise RuleError("the cards and the empty cells may be at most 280 in all. Use a smaller deck")
+    piles.remove(state, _slot(state, seat, level, column))
+    _note_change(state, seat, level, column)
 
 
 class Tabletop(View, tabletop.Tabletop[SantoskaState]):
@@ -90,12 +106,8 @@ class Tabletop(View, tabletop.Tabletop[SantoskaState]):
     def remove(self, seat: int, level: int, column: int) -> None:
         """Puts a card on the open pile, and leaves its cell empty."""
         state = acting(self._state)
-        if self.true_card(seat, level, column) == EMPTY:
-            return
-        if state.slot_count + state.draw_size + (state.held != UNKNOWN) + 1 >= MAX_DECK:
-            raise RuleError("the cards and the empty cells may be at most 280 in all. Use a smaller deck")
-        piles.remove(state, _slot(state, seat, level, column))
-        _note_change(state, seat, level, column)
+        if self.true_card(seat, level, column) != EMPTY:
+            _remove(state, seat, level, column)
 
     def remove_column(self, seat: int, column: int) -> None:
         """Removes each of its cards, from the bottom up."""
@@ -142,9 +154,9 @@ def _card_in(state: SantoskaState, move: Move) -> int:
 
 def _second_choice(state: SantoskaState, wanted: Move) -> Move:
     """Whatever leaves the grid as it is."""
-    if state.phase == HOLDING:
-        return moves.throw()
-    return moves.draw() if state.allows(state, moves.draw()) else moves.carry_on()
+    move = moves.throw() if state.phase == HOLDING else moves.draw()
+    move = moves.carry_on() if state.phase == ENDING else move
+    return move if state.allows(state, move) else make_move(0, 0, 0, 0)
 
 
 HOOK_POINTS = HookPoints(

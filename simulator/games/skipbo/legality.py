@@ -1,6 +1,7 @@
 """Which moves the rules allow, and what a built-in does when a house rule forbids its own."""
 
 from ...core.harness import LEGAL
+from ...core.primitives.bits import choose
 from ...core.primitives.hints import out_of_line
 from ...core.state import NOBODY, Move, make_move
 from ...core.steps import BrokenRules, listed, offer
@@ -160,15 +161,19 @@ def _numbered_play(state: SkipBoState, me: Seat) -> Move:
 
 
 def _shallowest(state: SkipBoState, me: Seat) -> int:
-    best = 0
+    best, fewest = 0, me.depth[0]
     for pile in range(1, state.rules.discard_piles):
-        best = pile if me.depth[pile] < me.depth[best] else best
+        best, fewest = choose(me.depth[pile] < fewest, pile, best), min(me.depth[pile], fewest)
     return at_pile(FLAG, best)
 
 
+def _showing(me: Seat, card: int, otherwise: int) -> int:
+    return choose(piles_with(me.showing, card) != 0, piles_with(me.showing, card), otherwise)
+
+
 def _tidy_discard(state: SkipBoState, me: Seat, card: int) -> Move:
-    tidy = piles_with(me.showing, card) or piles_with(me.showing, NO_CARD)
-    tidy = tidy or piles_with(me.showing, min(card + 1, WILD - 1)) or _shallowest(state, me)
+    tidy = _showing(me, min(card + 1, WILD - 1), _shallowest(state, me))
+    tidy = _showing(me, card, _showing(me, NO_CARD, tidy))
     move = _on_any(state, moves.discard(card, 0), tidy)
     if move.kind:
         return move

@@ -2,7 +2,7 @@
 
 import math
 
-from ...core.primitives.bits import count_bits, lowest_bit
+from ...core.primitives.bits import choose, count_bits, lowest_bit
 from ...core.primitives.hints import out_of_line
 from ...core.standings import (
     all_seats,
@@ -60,7 +60,7 @@ def count_stocks(state: SkipBoState) -> int:
 def sole_leader(state: SkipBoState) -> int:
     """Counts the stocks, and gives the seats of the side that leads alone, if any."""
     ahead = count_stocks(state)
-    return ahead if count_bits(ahead) == _side_size(state) else 0
+    return choose(count_bits(ahead) == _side_size(state), ahead, 0)
 
 
 @out_of_line

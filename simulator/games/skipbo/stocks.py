@@ -2,19 +2,24 @@
 
 from ...core.harness import harness_of
 from ...core.hook_files import RuleError
+from ...core.primitives.bits import choose
 from ...core.primitives.hints import out_of_line
 from . import match, piles
 from .state import MAX_STOCK, SkipBoState
+
+
+def _set_size(state: SkipBoState, seat: int, size: int) -> None:
+    for other in range(state.players):
+        owner = state.seats[other]
+        if other == seat or state.shares_stock:
+            owner.stock_size, owner.stock_top = size, state.stocks[owner.stock_base + size]
 
 
 @out_of_line
 def resize(state: SkipBoState, seat: int, size: int) -> None:
     if size > MAX_STOCK:
         raise RuleError("a stock holds at most 127 cards")
-    for other in range(state.players):
-        owner = state.seats[other]
-        if other == seat or state.shares_stock:
-            owner.stock_size, owner.stock_top = size, state.stocks[owner.stock_base + size]
+    _set_size(state, seat, size)
     match.count_stocks(state)
 
 
@@ -47,12 +52,12 @@ def share(state: SkipBoState) -> None:
     resize(state, 0, size)
 
 
-@out_of_line
 def play_shared(state: SkipBoState, pile: int) -> None:
     me = state.seats[state.seat]
     card, me.stock_played = me.stock_top, min(me.stock_played + 1, MAX_STOCK)
-    resize(state, state.seat, me.stock_size - 1)
-    leader = match.sole_leader(state) or state.stock_leader
-    state.stock_lead_changes += leader != state.stock_leader and state.stock_leader != 0
+    _set_size(state, state.seat, me.stock_size - 1)
+    leader = match.sole_leader(state)
+    leader = choose(leader != 0, leader, state.stock_leader)
+    state.stock_lead_changes += (leader != state.stock_leader) & (state.stock_leader != 0)
     state.stock_leader = leader
     piles.put_on_build(state, pile, card)
