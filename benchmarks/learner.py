@@ -184,23 +184,46 @@ def commands() -> None:
         show(name, f"{cardsim(f'{name} {line}', {'CARDSIM_CACHE': f'{Path.cwd()}/{name}'}).seconds:.0f}")
 
 
+def games_a_second(line: str, games: int) -> float:
+    """Of CPU time, less that of a command which plays hardly any."""
+    idle, cost = [fresh_run(f"{line} --jobs 1 --games {count}") for count in (6, 6, 6 + games)][1:]
+    return games / (cost.cpu_seconds - idle.cpu_seconds)
+
+
 def speed() -> None:
-    """Skip-Bo, stock 10: training on two cores over one, and games per CPU second over the searcher's"""
-    pairs = [
-        [learned(SKIPBO_10, 0, f"--effort 0.1 --jobs {jobs}").seconds for jobs in (1, 2)] for _ in range(3)
-    ]
-    show("two cores", summary([one / two for one, two in pairs]))
-
-    def games_a_second(player: str, games: int) -> float:
-        idle, cost = [fresh_run(f"{SKIPBO_10} -s {player} -s greedy --games {n}") for n in (2, 2, 2 + games)][
-            1:
-        ]
-        return games / (cost.cpu_seconds - idle.cpu_seconds)
-
-    ours, theirs = games_a_second("mine.npz", 40_000), games_a_second("searcher", 200)
+    """Skip-Bo, stock 10: games per CPU second over the searcher's"""
+    learned(SKIPBO_10, 0, "--effort 0.1")
+    ours, theirs = (
+        games_a_second(f"{SKIPBO_10} -s {player} -s greedy", games)
+        for player, games in (("mine.npz", 40_000), ("searcher", 200))
+    )
     show("against greedy", f"{ours / theirs:.0f}, {ours:,.0f} against {theirs:,.0f}")
 
 
+def rates() -> None:
+    """Thousands of decisions trained and games played in a CPU second, and two cores over one"""
+    for name, table, rivals, effort, games in (
+        ("Kuhn poker", example("kuhn"), "random", 0.3, 3_000_000),
+        ("Pig", example("pig"), "hold", 0.15, 90_000),
+        ("Love Letter, 2 players", f"{example('love_letter')} --players 2", "sensible", 0.15, 60_000),
+        ("No Thanks!, 3 players", f"{example('no_thanks')} --players 3", "sensible", 0.15, 36_000),
+        ("Skip-Bo, stock 10", SKIPBO_10, "greedy", 0.06, 18_000),
+        ("Santoska, 2×3", SMALL_GRID, "greedy", 0.15, 12_000),
+    ):
+        trained, played, cores = [], [], []
+        line = f"learn {table} mine.npz --json"
+        for _ in SEEDS:
+            _, idle, one, two = (
+                cardsim(f"{line} --effort {share} --jobs {jobs}")
+                for share, jobs in ((0.001, 2), (0.001, 1), (effort, 1), (effort, 2))
+            )
+            decisions = one.json["decisions"] - idle.json["decisions"]
+            trained.append(decisions / (one.cpu_seconds - idle.cpu_seconds) / 1000)
+            cores.append((one.seconds - idle.seconds) / (two.seconds - idle.seconds))
+            played.append(games_a_second(f"{table} -s mine.npz -s {rivals}", games) / 1000)
+        show(name, f"{median(trained):,.0f} decisions, {median(played):,.1f} games, {summary(cores)}")
+
+
 if __name__ == "__main__":
-    sections = cards, solved, rules, effort, searching, false_alarms, commands, speed
+    sections = cards, solved, rules, effort, searching, false_alarms, commands, speed, rates
     run_sections({one.__name__: one for one in sections}, __doc__)

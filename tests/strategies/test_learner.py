@@ -2,6 +2,7 @@
 
 import ctypes
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from simulator.core.harness import forget_moves
 from simulator.core.primitives.structs import address_of, call
 from simulator.play.batch import Batch, Player
-from simulator.players.learner import network
+from simulator.players.learner import network, position
 from simulator.players.learner.mind import BUCKETS, CACHE_LINE, FIRST_FREE, MIXING, PLAYING_SIZE, WIDE
 from simulator.players.learner.strategy import with_weights
 from simulator.players.learner.weights import Schooled, Weights
@@ -70,6 +71,27 @@ def test_play_keeps_to_the_front_of_a_mind_whose_rows_start_lines_of_the_cache()
     assert not np.frombuffer(mind, np.uint8, offset=PLAYING_SIZE).any()
     for rows in (mind.sums, mind.pulls, mind.gradient, mind.steps[0], mind.steps[1]):
         assert address_of(rows) % CACHE_LINE == 0
+
+
+def test_what_a_card_would_gain_in_a_grid_is_the_fall_in_its_sum():
+    def plain_sum(mind, cards):
+        around = np.pad(cards, 1)
+        sides = around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]
+        return sum(mind.worths[card] for card in cards[(cards != np.array(sides)).all(axis=0)])
+
+    def look(batch, weights, mind, decide):
+        zone = next(zone for zone in mind.zones if zone.style == position.GRID)
+        cards = np.array([place.top for place in mind.places[zone.first : zone.first + zone.places]])
+        cards, gains = cards.reshape(-1, zone.columns), set()
+        assert zone.sums[0] == plain_sum(mind, cards)
+        for cell, card in product(range(zone.places), {*cards.ravel().tolist()} - {0}):
+            changed, pairs = cards.copy(), position.equal_neighbours(mind, zone, 0, cell, card)
+            changed.flat[cell] = card
+            gains.add(gain := position.grid_gain(mind, zone, 0, cell, card, pairs))
+            assert gain == zone.sums[0] - plain_sum(mind, changed)
+        return len(gains)
+
+    assert min(watch_decisions(TABLES["santoska"], look, 25)) > 2
 
 
 def test_the_gradient_is_that_of_the_networks_own_output():

@@ -17,7 +17,7 @@ from ...core.primitives.vectors import LANES, Float32
 from ...core.state import MAX_PLAYERS
 from ...core.tabletop import MOST_IN_A_FIELD
 
-WIDE = 2  # rows for a feature of a position. One of a move has one
+WIDE = 2  # rows for a feature of a position, a low and a high. One of a move has one
 HIDDEN = WIDE * LANES
 # The first rows are blank, for features that have none yet. Those of the later layers follow.
 MIXING = WIDE
@@ -68,6 +68,8 @@ class Place(Struct):
     bottom: int
     order: int  # of its top card. A wild is one above the card beneath it
     points: int
+    column: int  # these two are of a grid's cell
+    pairs: int  # as from `equal_neighbours`
     known: CardSet
     lacks: CardSet
 
@@ -80,6 +82,7 @@ class Zone(Struct):
     columns: int
     per_seat: bool
     in_play: int  # the first cell of the mover's row
+    sums: Annotated[list[int], MAX_PLAYERS]  # of each grid's known cards that have no equal neighbour
 
 
 @struct
@@ -276,18 +279,12 @@ def close_part(mind: Mind) -> int:
     return mind.part_count - 1 - mind.steps[mind.step_count].first_part
 
 
-def _find_rows(mind: Mind, first: int, end: int, is_move: bool) -> None:
-    rows = course_at(mind.course).rows
-    for place in range(first, end):
-        bucket = 2 * mind.features[place] + is_move
+def find_rows(mind: Mind, step: Step) -> None:
+    """In place of its features' hashes. Side by side, the look-ups wait for memory together."""
+    rows, first_of_moves = course_at(mind.course).rows, mind.part_ends[step.first_part + 1]
+    for place in range(mind.part_ends[step.first_part], mind.feature_count):
+        bucket = 2 * mind.features[place] + (place >= first_of_moves)
         mind.features[place] = row = rows[bucket]
         if not row and mind.wanted_count < MOST_WANTED:
             mind.wanted[mind.wanted_count] = bucket
             mind.wanted_count += 1
-
-
-def find_rows(mind: Mind, step: Step) -> None:
-    """In place of its features' hashes. Side by side, the look-ups wait for memory together."""
-    first_of_moves = mind.part_ends[step.first_part + 1]
-    _find_rows(mind, mind.part_ends[step.first_part], first_of_moves, False)
-    _find_rows(mind, first_of_moves, mind.feature_count, True)

@@ -30,7 +30,7 @@ from .position import (
     UNKNOWN,
     equal_neighbours,
     gap,
-    grid_sum,
+    grid_gain,
     missing,
     place_of,
 )
@@ -129,7 +129,7 @@ def _note_place(mind: Mind, argument: Argument, seats_on: int, number: int) -> N
     place = place_of(mind, zone, seats_on, number)
     note(mind, _PLACE, number, 0)
     if zone.style == GRID:
-        note(mind, _TOP, place.top, equal_neighbours(mind, zone, seats_on, number, place.top))
+        note(mind, _TOP, place.top, place.pairs)
         return
     note(mind, _TOP, place.order, 0)
     note(mind, _SIZE, min(place.size, 7), 0)
@@ -145,11 +145,11 @@ def _relate_to_place(mind: Mind, argument: Argument, seats_on: int, number: int,
     zone = mind.zones[argument.zone]
     place = place_of(mind, zone, seats_on, number)
     if zone.style == GRID:
-        note(mind, _PAIRS, card, equal_neighbours(mind, zone, seats_on, number, card))
-        before, old, place.top = grid_sum(mind, zone, seats_on), place.top, card
-        after, place.top = grid_sum(mind, zone, seats_on), old
-        note_number(mind, _GAIN + (old == NO_CARD), before - after)
-        note(mind, _WITH_TOTAL, mind.totals[seats_on] + after, 0)
+        pairs = equal_neighbours(mind, zone, seats_on, number, card)
+        gain = grid_gain(mind, zone, seats_on, number, card, pairs)
+        note(mind, _PAIRS, card, pairs)
+        note_number(mind, _GAIN + (place.top == NO_CARD), gain)
+        note(mind, _WITH_TOTAL, mind.totals[seats_on] + zone.sums[zone.per_seat * seats_on] - gain, 0)
     else:
         note(mind, _ONTO, gap(mind.orders[card], place.order), place.size > 0)
         if mind.is_long:

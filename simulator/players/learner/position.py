@@ -52,14 +52,13 @@ def place_of(mind: Mind, zone: Zone, seats_on: int, number: int) -> Place:
 
 def equal_neighbours(mind: Mind, zone: Zone, seats_on: int, cell: int, card: int) -> int:
     """1 for each beside it, and 3 for each above or below."""
-    column, count = cell % zone.columns, 0
-    if card != NO_CARD:
-        count += column > 0 and place_of(mind, zone, seats_on, cell - 1).top == card
-        count += column + 1 < zone.columns and place_of(mind, zone, seats_on, cell + 1).top == card
-        below, above = cell - zone.columns, cell + zone.columns
-        count += 3 * (below >= 0 and place_of(mind, zone, seats_on, below).top == card)
-        count += 3 * (above < zone.places and place_of(mind, zone, seats_on, above).top == card)
-    return count
+    column, count = place_of(mind, zone, seats_on, cell).column, 0
+    count += column > 0 and place_of(mind, zone, seats_on, cell - 1).top == card
+    count += column + 1 < zone.columns and place_of(mind, zone, seats_on, cell + 1).top == card
+    below, above = cell - zone.columns, cell + zone.columns
+    count += 3 * (below >= 0 and place_of(mind, zone, seats_on, below).top == card)
+    count += 3 * (above < zone.places and place_of(mind, zone, seats_on, above).top == card)
+    return count * (card != NO_CARD)
 
 
 @out_of_line
@@ -172,30 +171,44 @@ def _note_place(mind: Mind, zone: Zone, seats_on: int, number: int) -> None:
         _add_focus(mind, place.top * (zone.style == PILE))
 
 
-@out_of_line
-def grid_sum(mind: Mind, zone: Zone, seats_on: int) -> int:
-    """Of its known cards. Equal neighbours often cancel, so they are left out."""
-    whole = 0
-    for cell in range(zone.places):
-        card = place_of(mind, zone, seats_on, cell).top
-        whole += mind.worths[card] * (equal_neighbours(mind, zone, seats_on, cell, card) == 0)
-    return whole
+def _neighbours_gain(mind: Mind, neighbour: Place, share: int, old: int, new: int) -> int:
+    """`share` is what the cell that changes counts for in the neighbour's pairs."""
+    pairs = neighbour.pairs + share * ((neighbour.top == new) - (neighbour.top == old)) * (neighbour.top > 0)
+    return mind.worths[neighbour.top] * ((neighbour.pairs == 0) - (pairs == 0))
+
+
+def grid_gain(mind: Mind, zone: Zone, seats_on: int, cell: int, card: int, pairs: int) -> int:
+    """How far the grid's sum would fall with the card in the cell, where it would have these `pairs`."""
+    place = place_of(mind, zone, seats_on, cell)
+    gain, old = mind.worths[place.top] * (place.pairs == 0) - mind.worths[card] * (pairs == 0), place.top
+    if place.column > 0:
+        gain += _neighbours_gain(mind, place_of(mind, zone, seats_on, cell - 1), 1, old, card)
+    if place.column + 1 < zone.columns:
+        gain += _neighbours_gain(mind, place_of(mind, zone, seats_on, cell + 1), 1, old, card)
+    if cell >= zone.columns:
+        gain += _neighbours_gain(mind, place_of(mind, zone, seats_on, cell - zone.columns), 3, old, card)
+    if cell + zone.columns < zone.places:
+        gain += _neighbours_gain(mind, place_of(mind, zone, seats_on, cell + zone.columns), 3, old, card)
+    return gain
 
 
 @out_of_line
 def _note_grid(mind: Mind, zone: Zone, seats_on: int, row_in_play: int) -> None:
+    """Equal neighbours often cancel, so they are left out of its sums."""
     note(mind, _ROW, row_in_play, 0)
     whole, in_row, unknown, unknown_in_row = 0, 0, 0, 0
     for cell in range(zone.places):
         place = place_of(mind, zone, seats_on, cell)
+        place.column = cell % zone.columns
         row = max(min(cell // zone.columns - row_in_play, 1), -1) * (row_in_play != NOBODY)
-        pairs = equal_neighbours(mind, zone, seats_on, cell, place.top)
+        place.pairs = pairs = equal_neighbours(mind, zone, seats_on, cell, place.top)
         worth, is_unknown = mind.worths[place.top] * (pairs == 0), place.size > (place.top > 0)
         whole, in_row = whole + worth, in_row + worth * (row == 0)
         unknown, unknown_in_row = unknown + is_unknown, unknown_in_row + is_unknown * (row == 0)
         if seats_on == 0 and row_in_play == NOBODY:
             note(mind, _CELL, cell, place.top - (place.size == 0))
         note_if(mind, place.top > 0, _PAIRED, place.top, 2 * row + (pairs > 0))
+    zone.sums[seats_on] = whole
     note_amount(mind, _SUM, whole)
     note_number(mind, _POINTS, in_row)
     note(mind, _UNKNOWN, unknown, unknown_in_row)
