@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable
 from functools import cache, partial
 from itertools import product
@@ -27,6 +28,12 @@ USERS_CODE = {
     "a rule": (f"skipbo --with '{EXAMPLES}/rules/late_wilds.py' --rule wild_from=3", "greedy"),
     "Pig": (f"'{EXAMPLES}/games/pig.py'", "random"),
     "Golf": (f"'{EXAMPLES}/games/golf.py'", "random"),
+}
+EDITS = {
+    "rules/late_wilds.py": "skipbo --with edited.py --rule wild_from=3",
+    "rules/peek.py": "santoska --with edited.py --rule peek=true",
+    "games/pig.py": "edited.py",
+    "games/golf.py": "edited.py",
 }
 Env = dict[str, str]
 
@@ -82,6 +89,20 @@ def start_up() -> None:
         show_times(f"{name}, with a warm one", lambda env, run=run: run(env).seconds)
 
 
+def edits() -> None:
+    """Seconds from saving an edit of an example to the result of 1,000 games"""
+
+    def seconds(example: str, line: str, env: Env) -> float:
+        """Each commit plays its own version of the file."""
+        text = (Path(env.get("PYTHONPATH", REPOSITORY)) / "examples" / example).read_text()
+        Path("edited.py").write_text(f"{text}\nEDITED = {time.time_ns()}\n")
+        return fresh_run(f"{line} --games 1000", env).seconds
+
+    for example, line in EDITS.items():
+        seconds(example, line, {}), seconds(example, line, other())
+        show_times(example, partial(seconds, example, line))
+
+
 def report() -> None:
     """Seconds for the two commands of `make report`, with an empty cache"""
 
@@ -95,4 +116,4 @@ def report() -> None:
 
 
 if __name__ == "__main__":
-    run_sections({one.__name__: one for one in (strategies, users_code, start_up, report)}, __doc__)
+    run_sections({one.__name__: one for one in (strategies, users_code, start_up, edits, report)}, __doc__)

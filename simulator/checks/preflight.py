@@ -11,6 +11,7 @@ from ..loading.games import load_game, with_rules
 from ..loading.strategies import load_file
 from ..play.seats import compile_player
 from ..players.fingerprint import fingerprint
+from ..players.strategy import Strategy
 from ..players.vetting import NOT_REPRODUCIBLE, vet, vet_file
 from ..studies.specs import Source
 from ..studies.tables import Table
@@ -47,8 +48,12 @@ def prepare(
     jit: bool,
     compile_rules: bool = True,
     is_logged: bool = False,
+    upcoming: Sequence[Strategy] = (),
 ) -> None:
-    """Games that are in a log already are played again as they were, whatever they give away."""
+    """Games that are in a log already are played again as they were, whatever they give away.
+
+    The `upcoming` are prepared next, and may be compiled meanwhile.
+    """
     tables = [*tables]
     for file in game.files:
         vet_file(file, jit)
@@ -60,7 +65,8 @@ def prepare(
 
     def compile_all() -> None:
         for usual in {game.is_usual(table.rules) for table in tables}:
-            compile_side_by_side(game, [source.strategy for source in sources if jit], usual)
+            if jit and (compile_rules or not game.files):
+                compile_side_by_side(game, [*upcoming, *(source.strategy for source in sources)], usual)
             for source in sources:
                 compile_player(game, source.strategy, jit, usual)
             if not game.files or (jit and compile_rules):

@@ -37,6 +37,7 @@ from .loader import ObjectCode
 _loaded: dict[str, Address] = {}
 _lock = threading.RLock()
 compiling = threading.Event()  # set meanwhile, since a Python player may cause it in mid-decision
+KERNEL, DRAFT = "kernel", "draft"  # subjects. The second is the kernel, not optimised
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -137,7 +138,7 @@ def machine_code(
             with _compiling(title):
                 from .pipeline import compile_function
 
-                compiled = compile_function(function, vectorise, usual, constants)
+                compiled = compile_function(function, vectorise, usual, constants, subject == DRAFT)
             accept(compiled)
             if not compiled.portable:
                 return loader.load(compiled)
@@ -200,14 +201,19 @@ def _code(entry: Any, game: Game, key: str, title: str, usual: bool, own: Sequen
         raise complaint(written, error) from error
 
 
-@cache
 def kernel_code(game: Game, usual: bool) -> Address:
+    return _kernel_code(game, usual, game.plays_briefly)
+
+
+@cache
+def _kernel_code(game: Game, usual: bool, may_draft: bool) -> Address:
     for file in game.files:
         vet_file(file, True)
     _decline_recursion(used_by(_hooks(game)))
     files = " and ".join(file.typed for file in game.files)
     title = f"{game.title} with {files}" if files else f"the {game.title} engine"
-    return _code(game.kernel, game, "kernel", files if game.file else title, usual)
+    subject = DRAFT if may_draft and not is_kept(game, KERNEL, usual) else KERNEL
+    return _code(game.kernel, game, subject, files if game.file else title, usual)
 
 
 @cache

@@ -185,6 +185,10 @@ def _optimise(module: Any, machine: Any, vectorise: bool, unroll: bool = False) 
     passes.run(module, builder)
 
 
+def _lacking(module: Any) -> list[str]:
+    return [one.name for one in (*module.functions, *module.global_variables) if one.is_declaration]
+
+
 def optimised(module: Any, machine: Any, vectorise: bool, entry: str = ENTRY) -> list[str]:
     """Optimises it, and gives the symbols that it still lacks."""
     _hide_all_but(module, entry)
@@ -192,12 +196,22 @@ def optimised(module: Any, machine: Any, vectorise: bool, entry: str = ENTRY) ->
     if _inline_small(module) or vectorise:
         is_users = STOP in (one.name for one in module.functions)
         _optimise(module, machine, vectorise, unroll=vectorise and is_users)
-    return [one.name for one in (*module.functions, *module.global_variables) if one.is_declaration]
+    return _lacking(module)
 
 
-def object_code(module: Any, vectorise: bool) -> ObjectCode:
+def _drafted(module: Any) -> list[str]:
+    """Only what is never used is taken out."""
+    _hide_all_but(module, ENTRY)
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_global_dead_code_eliminate_pass()
+    passes.run(module, llvm.create_pass_builder(target_machine(), llvm.create_pipeline_tuning_options()))
+    return _lacking(module)
+
+
+def object_code(module: Any, vectorise: bool, draft: bool) -> ObjectCode:
     # numba refers to a very large array by its address, which holds in this process alone.
     portable = not any(one.name.startswith("numba.dynamic.globals") for one in module.global_variables)
-    lacking = optimised(module, target_machine(), vectorise)
+    machine = target_machine(0 if draft else 3)
+    lacking = _drafted(module) if draft else optimised(module, machine, vectorise)
     imports = (name for name in lacking if not name.startswith("llvm.") and name not in (STOP, "pow"))
-    return ObjectCode(target_machine().emit_object(module), tuple(imports), portable)
+    return ObjectCode(machine.emit_object(module), tuple(imports), portable)

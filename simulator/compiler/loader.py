@@ -42,10 +42,10 @@ def host() -> tuple[str, str, str]:
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), _features()
 
 
-def target_machine() -> Any:
+def target_machine(level: int = 3) -> Any:
     triple, processor, features = host()
     return llvm.Target.from_triple(triple).create_target_machine(
-        cpu=processor, features=features, opt=3, codemodel="jitdefault", jit=True
+        cpu=processor, features=features, opt=level, codemodel="jitdefault", jit=True
     )
 
 

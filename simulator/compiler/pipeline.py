@@ -215,5 +215,6 @@ def compile_function(
     vectorise: bool = False,
     usual: bool = False,
     constants: Mapping[Any, Any] | None = None,
+    draft: bool = False,
 ) -> ObjectCode:
-    return object_code(module_of(function, usual, constants or {}), vectorise)
+    return object_code(module_of(function, usual, constants or {}), vectorise, draft)

@@ -138,6 +138,7 @@ class Game(Description):
     rule_files: tuple[HookFile, ...] = ()
     changed: "Game | None" = None  # by the rule files
     fingerprint: Callable[[], str] = str  # of all that users' files add to its machine code
+    plays_briefly: bool = False  # so its kernel may be a draft, which is quick to compile and slow to play
 
     def __post_init__(self) -> None:
         if not self.files:

@@ -1,20 +1,24 @@
-"""A kernel that is tailored to a table plays the general one's games."""
+"""A kernel that is tailored to a table plays the general one's games, and so does a draft."""
 
 import threading
 from pathlib import Path
 
 import pytest
 
+import simulator
 from simulator.checks.strategies import play_checked
+from simulator.compiler.cache import DRAFT, KERNEL, is_kept
 from simulator.core.harness import Agent
 from simulator.games import find_game
 from simulator.play import tailoring
 from simulator.play.batch import Batch
 from simulator.play.faults import GameFault
 from simulator.play.tailoring import Tailoring, tailored_kernel
+from simulator.studies.games import open_game
 from simulator.studies.plan import make_plan
 from simulator.studies.study import parse_study
 from simulator.studies.tables import setup_of
+from tests.product.commands import games as played_games
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CHEAT = """
@@ -24,7 +28,7 @@ greedy = builtin("greedy")
 
 @strategy
 def cheat(view):
-    return play_stock(7) if view.turn == 240 else greedy(view)
+    return play_stock(7) if view.turn == 90 else greedy(view)
 """
 
 
@@ -97,3 +101,17 @@ def test_only_a_long_run_compiles_one_and_does_not_wait_for_it(monkeypatch, tmp_
 def test_those_who_look_ahead_keep_the_general_one():
     [setup], before = setups("skipbo", ["searcher", "greedy"]), threading.active_count()
     assert not tailored_kernel(setup, 1e9) and threading.active_count() <= before
+
+
+@pytest.mark.slow
+def test_only_a_short_run_is_played_on_a_draft(monkeypatch, tmp_path):
+    monkeypatch.setenv("CARDSIM_CACHE", str(tmp_path / "cache"))
+    golf = tmp_path / "golf.py"
+    golf.write_text((EXAMPLES / "games/golf.py").read_text("utf-8") + "# edited\n", encoding="utf-8")
+    logs = []
+    for games, kept in ((500, [DRAFT]), (2500, [DRAFT, KERNEL])):
+        run = simulator.run(golf, games=games, out=tmp_path / str(games) / "run")
+        assert [one for one in (DRAFT, KERNEL) if is_kept(open_game(golf), one, False)] == kept
+        assert run.new_games == games
+        logs.append(played_games(run.folder)[:500])
+    assert logs[0].equals(logs[1])

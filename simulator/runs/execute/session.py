@@ -19,6 +19,7 @@ from ...play.faults import GameFault, RuleFault
 from ...play.lessons import refuse_other_rules
 from ...play.watch import decision_limit
 from ...players.fingerprint import fingerprint
+from ...players.learner.strategy import learners_in
 from ...players.strategy import Strategy
 from ...review.habits import habit_of
 from ...studies.exploits import BEST_REPLY
@@ -37,6 +38,7 @@ from .reuse import donors, wanted_parts
 from .sizing import disk_warning
 
 _POLL_SECONDS = 0.2
+_FEW_GAMES = 2000  # which take less time to play than the optimiser would save
 
 
 class WrongGames(StrategyError):
@@ -89,7 +91,11 @@ class Session:
 
     def _prepare(self) -> None:
         if self.game.files:  # a fault of the rules is no entrant's
-            prepare(self.game, [], self.record.tables, self.how.jit)
+            tables, players = self.record.tables, [source.strategy for source in self.sources]
+            is_slow = any(one.imagines or learners_in(one) for one in players)
+            for game in (one for one in (self.game, self.game.base) if one.files):
+                game.plays_briefly = sum(table.games for table in tables) <= _FEW_GAMES and not is_slow
+            prepare(self.game, [], tables, self.how.jit, upcoming=players)
         for number, source in enumerate(self.sources):
             seats = [(at, one) for at in self.record.tables for one in at.entrants if one.source == number]
             labels = [*dict.fromkeys(entrant.label for _, entrant in seats)]
