@@ -15,6 +15,8 @@ from simulator.core.game import Game
 from simulator.core.harness import copy_state, harness_of, new_state, used_size
 from simulator.core.primitives.structs import address_of, call, struct_at
 from simulator.games import find_game, game_names
+from simulator.play.tailoring import Tailoring
+from simulator.studies.tables import one_table
 
 from .measuring import Cost, cardsim, fresh_run, measure, run_sections, show, summary
 
@@ -69,9 +71,15 @@ def baseline(table: Table, games: int) -> Cost:
     return measure([baseline_program(table.game), *map(str, (table.players, *table.rules.values(), games))])
 
 
+def tailor(table: Table, spec: str) -> None:
+    """Leaves in the cache the kernel that the table's first long run would."""
+    Tailoring([one_table(find_game(table.game), [spec], table.rules, table.players).setup]).kernel()
+
+
 def games_for(table: Table, seconds: float) -> int:
     """Also compiles both programs."""
     fresh_run(f"{table.flags} --games 10")
+    tailor(table, "greedy")
     return int(round(seconds * baseline(table, 20_000).json["games_per_cpu_second"], -3))
 
 
@@ -109,6 +117,7 @@ def user_file() -> None:
     for table in HEADLINES:
         copy = shutil.copy(REPOSITORY / "strategies" / table.game / "greedy.py", f"{table.game}_copy.py")
         games = games_for(table, OTHER_SECONDS)
+        tailor(table, copy)
         short = [fresh_run(f"{table.flags} -s {spec} --games 1000").json for spec in (copy, "greedy")]
         if short[0]["tables"][0]["turns"] != short[1]["tables"][0]["turns"]:
             raise SystemExit("The copy of greedy played other games.")

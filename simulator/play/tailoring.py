@@ -128,7 +128,9 @@ def tailored_kernel(setup: Setup, seconds_left: float) -> Address:
         _kernels[key] = tailoring.kernel()
 
     with _lock:
-        if key not in _kernels and (seconds_left > WORTH_COMPILING_SECONDS or tailoring.is_compiled):
+        if key not in _kernels and tailoring.is_compiled:
+            keep()
+        elif key not in _kernels and seconds_left > WORTH_COMPILING_SECONDS:
             _kernels[key] = 0
             threading.Thread(target=keep).start()  # no daemon, since LLVM must not be torn down at work
         return _kernels.get(key, 0)
