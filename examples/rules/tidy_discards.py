@@ -11,8 +11,8 @@ class Tidy(Options):
 
 
 def is_tidy(table: Tabletop, card: int, pile: int) -> bool:
-    top = table.discard_top(table.me, pile)
-    return top in (NO_CARD, card) or (top == card + 1 and top != WILD)
+    higher = card + 1 if card + 1 < WILD else card
+    return table.discard_top(table.me, pile) in (NO_CARD, card, higher)
 
 
 @rule.forbid
