@@ -12,7 +12,7 @@ from ..core.hook_files import DECLARED, Hook, HookFile, OwnMeasure, RuleError
 from ..core.primitives.generating import generated
 from ..core.primitives.hints import in_python
 from ..core.primitives.plain import as_number, plain
-from ..core.primitives.structs import Address, address_of, caster, facade_at, size_of, struct_at, struct_of
+from ..core.primitives.structs import address_of, caster, facade_at, size_of, struct_at, struct_of
 from ..core.state import MAX_PLAYERS, Move, State, load_move
 from ..core.steps import ACTED, ACTING, NO_VALUE, announce
 from ..core.streams import Stream, random_at
@@ -39,9 +39,9 @@ whole_at = struct_at(struct_of("Whole", {"value": ctypes.c_int64}))
 _fraction_at = struct_at(struct_of("Fraction", {"value": ctypes.c_double}))
 
 
-def seats_cell(state: State, start: int, seat: int) -> Address:
+def count_for(state: State, start: int, seat: int) -> None:
     """In a column for each seat. The mask shows the compiler that nothing else is written."""
-    return address_of(state) + start + 8 * (seat & 15)
+    whole_at(address_of(state) + start + 8 * (seat & 15)).value += 1
 
 
 def declared_by(hook: Hook, usual: dict[str, type]) -> dict[str, type]:
@@ -233,14 +233,14 @@ def _estimating(hook: Hook, call: Call) -> Callable[[Any, int], float]:
 
 def _measuring(hook: Hook, call: Call, start: int) -> Call:
     measure = measure_of(hook)
-    is_whole, per_seat = measure.kind != "fraction", measure.per_seat
+    is_whole, step = measure.kind != "fraction", 8 * measure.per_seat
     low, high = (0, 1) if measure.kind == "share" else (-_MOST_MEASURED, _MOST_MEASURED)
     cell_at = whole_at if is_whole else _fraction_at
     what = "a whole number, as its annotation says" if is_whole else "a number"
     unfit = f"{hook.place}: the measure {hook.name} must be {what}, from {low:,} to {high:,}."
 
     def add(state: State, move: Move, seat: int, card: int) -> None:
-        cell = cell_at(seats_cell(state, start, seat if per_seat else 0))
+        cell = cell_at(address_of(state) + start + step * (seat & 15))
         value = as_number(call(state, move, seat, card))
         if not low <= cell.value + value <= high or (is_whole and value != int(value)):
             raise RuleError(unfit)

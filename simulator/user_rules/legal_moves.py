@@ -12,7 +12,7 @@ from ..core.state import Move, State, load_move, packed, store_move, unpacked
 from ..core.steps import CHOSEN, NOT_LISTED, OVERRULED, announce
 from ..core.tabletop import FIRST_OWN_KIND, MOST_IN_A_FIELD, HookPoints, offer_in
 from ..players.dependencies import used_by
-from .chains import FIRST_FORBIDDEN, Chains, seats_cell, whole_at
+from .chains import FIRST_FORBIDDEN, Chains, count_for
 from .moves import each_move, fitting, kind_of
 
 NOT_OFFERED, NOT_ASKED_FOR = FIRST_FORBIDDEN - 1, FIRST_FORBIDDEN - 2
@@ -193,7 +193,7 @@ def overruler(
         if not move.kind:
             move = first_move(state)
         in_python(announce, state, OVERRULED, fault)
-        whole_at(seats_cell(state, counts, state.seat)).value += 1
+        count_for(state, counts, state.seat)
         store_move(state.move, move)
         in_python(announce, state, CHOSEN)
         state.moves_made += 1

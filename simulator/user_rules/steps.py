@@ -16,7 +16,7 @@ from ..core.state import MAX_PLAYERS, STALLED, WON, Move, State, load_move
 from ..core.steps import Steps, digest_of_bytes, finish
 from ..core.streams import Stream
 from ..core.tabletop import END_GAME, END_ROUND, END_TURN, FIRST_OWN_KIND, MOST_POINTS, HookPoints
-from .chains import Call, Chains, in_order, seats_cell, whole_at
+from .chains import Call, Chains, count_for, in_order, whole_at
 from .legal_moves import Referee, overruler
 
 _TURNS = 1 << 32  # more than any round has
@@ -256,7 +256,7 @@ def ruled_steps(game: Game, points: HookPoints, chains: Chains, referee: Referee
     def apply(state: Any, move: Move) -> None:
         seat, card, kind = state.seat, card_in(state, move), move.kind
         if moves:
-            whole_at(seats_cell(state, moves, seat)).value += 1
+            count_for(state, moves, seat)
         if has_moves:
             state.hidden_from = ~(1 << seat) if are_secret and kind >= FIRST_OWN_KIND else 0
         measured(state, move, seat, card)
