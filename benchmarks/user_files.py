@@ -174,12 +174,19 @@ class OpenSpiel:
         return states
 
     def _time_deals(self) -> float:
-        """Its search cannot start before the deal. In its loop over one game, all other costs cancel out."""
+        """Its search cannot start before the deal. So this is from its loop over one game.
+
+        That is timed with all the cards to deal and with only the last, and all other costs cancel out.
+        """
+        cards, late = self._dealt[0].history()[len(self._start.history()) :], self._start.clone()
+        for card in cards[:-1]:
+            late.apply_action(card)
+        games = round(2000 / self._moves_a_game)
         pairs = (
-            [cpu_seconds(partial(self._played, start, 100)) for start in (self._start, dealt)]
-            for dealt in self._dealt * 20
+            [cpu_seconds(partial(self._played, start, games)) for start in (self._start, late)]
+            for _ in range(200)
         )
-        return median(with_deal - without for with_deal, without in pairs) / 100
+        return median(whole - rest for whole, rest in pairs) / games * len(cards) / (len(cards) - 1)
 
     def _seconds_a_rollout(self) -> float:
         rollouts = self._pyspiel.RandomRolloutEvaluator(self._rollouts, 0)
