@@ -184,8 +184,6 @@ def own_values(table: TableInfo, measure: OwnMeasureInfo, games: Columns) -> lis
     values = by_seat(table, measure.key, games) if measure.per_seat else games[measure.key][None]
     if measure.kind != "fraction":
         return [values]
-    if values.dtype.kind != "f":
-        return [values * np.int64(FRACTION), np.zeros_like(values)]
     coarse = np.rint(values * FRACTION)
     return [coarse.astype(np.int64), np.rint((values - coarse / FRACTION) * FINE).astype(np.int64)]
 

@@ -4,7 +4,7 @@ Only whole numbers are added up, so neither the size nor the order of the batche
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain
@@ -22,12 +22,9 @@ UNITS = ("minutes", "turns", "rounds")  # of length
 Weights = Mapping[str, float]  # a weighted sum of series
 
 _GAMES_AT_ONCE = 32_768  # few enough to stay in the processor's cache
-_MOST_KINDS = 1 << 16  # of deal that a batch could hold, for alike ones to be worth finding
 RESULT_COLUMNS = ("seating", "outcome", "winners", "turns", "rounds", "trailing", "lead_changes", "margin")
 _ODD_MULTIPLIER = np.int64(0x5851F42D4C957F2D)
 _ROUND_BITS = 24
-_PLACE = ("deal", "seating")
-_Ends = Mapping[str, tuple[Any, Any]]  # each column's least and greatest
 _Rows = Mapping[int, NDArray[Any]]  # series, by their rows in the layout
 
 
@@ -87,13 +84,11 @@ class Lengths:
     def __init__(self) -> None:
         self._turns = self._rounds = self._counts = _narrow(np.zeros(0, np.int64))
 
-    def add(self, turns: NDArray[Any], rounds: NDArray[Any], times: NDArray[Any] | None) -> None:
-        new_keys = _keys(turns, rounds)
-        if times is None:
-            new_keys, times = np.unique(new_keys, return_counts=True)
+    def add(self, turns: NDArray[Any], rounds: NDArray[Any]) -> None:
+        new_keys, new_counts = np.unique(_keys(turns, rounds), return_counts=True)
         keys = np.concatenate([_keys(self._turns, self._rounds), new_keys])
-        order = keys.argsort(kind="stable")  # merges sorted runs in linear time
-        keys, counts = keys[order], np.concatenate([self._counts.astype(np.int64), times])[order]
+        order = keys.argsort(kind="stable")  # merges the two sorted runs in linear time
+        keys, counts = keys[order], np.concatenate([self._counts.astype(np.int64), new_counts])[order]
         starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
         self._turns = _narrow(keys[starts] >> _ROUND_BITS)
         self._rounds = _narrow(keys[starts] & (1 << _ROUND_BITS) - 1)
@@ -119,11 +114,6 @@ def _narrow(numbers: NDArray[Any]) -> NDArray[Any]:
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
-class _Variety(Variety):
-    def add_each(self, values: NDArray[Any], times: NDArray[Any] | None) -> None:
-        self.add(values if times is None or self._counts is None else values.repeat(times))
-
-
 class Tally:
     def __init__(self, table: TableInfo) -> None:
         self.table = table
@@ -132,8 +122,8 @@ class Tally:
         self.digest = 0  # equal for two tables that played the same games
         self.own_digests = dict.fromkeys(table.logged_measures, 0)  # equal if a measure was, in every game
         self._layout = series.layout_of(table)
-        self.varieties = {name: _Variety() for name in self._layout.unbounded}
-        self.payoffs = _Variety()  # of every seat in every game
+        self.varieties = {name: Variety() for name in self._layout.unbounded}
+        self.payoffs = Variety()  # of every seat in every game
         # Python's integers, since squares summed over 10^12 games outgrow 64 bits.
         self._sums = np.zeros(len(self._layout.rows), object)
         self._products = np.zeros(len(self._layout.pairs), object)
@@ -153,32 +143,26 @@ class Tally:
             raise ValueError(f"{games} games are not whole deals of {seatings} seatings")
         if games == 0:
             return
-        whole = {name: _as_whole(column) for name, column in columns.items()}
-        ends = {name: (column.min().item(), column.max().item()) for name, column in whole.items()}
-        for part in _parts(whole, seatings):
-            self._add_digests(part, ends)
-        if alike := _alike(whole, ends, seatings):
-            few, times = alike
-            self._add_deals({name: few[name].astype(column.dtype) for name, column in columns.items()}, times)
-        else:
-            for part in _parts(columns, seatings):
-                self._add_deals(part, None)
+        step = _GAMES_AT_ONCE // seatings * seatings
+        for start in range(0, games, step):
+            part = {name: column[start : start + step] for name, column in columns.items()}
+            self._add_sums(part)
+            self._add_digests(part)
+        if (finished := series.finished(columns)).any():
+            self.lengths.add(columns["turns"][finished], columns["rounds"][finished])
 
-    def _add_digests(self, games: Columns, ends: _Ends) -> None:
+    def _add_digests(self, games: Columns) -> None:
         marks = _marks(games)
-        total = int(marks.sum())
-        names = [name for name in RESULT_COLUMNS if name in games]
-        sums = (ends[n][0] * total if ends[n][0] == ends[n][1] else int(marks.dot(games[n])) for n in names)
-        self.digest = _digest(self.digest, sums)
+        self.digest = _digest(self.digest, marks, (games[name] for name in RESULT_COLUMNS if name in games))
         for measure, digest in self.own_digests.items():
             rows = chain(*series.own_values(self.table, measure, games))
-            self.own_digests[measure] = _digest(digest, (int(marks.dot(row)) for row in rows))
+            self.own_digests[measure] = _digest(digest, marks, rows)
 
-    def _add_deals(self, games: Columns, times: NDArray[Any] | None) -> None:
-        """Each counts so many `times`, or once. Most series are the same in every deal, and cost little."""
+    def _add_sums(self, games: Columns) -> None:
+        """Most series are the same in every deal, and cost little."""
         layout, seatings = self._layout, len(self.table.seatings)
         rows = dict(zip(layout.rows.values(), series.per_deal(self.table, games), strict=True))
-        deals = len(rows[0]) if times is None else int(times.sum())
+        deals = len(rows[0])
         lows, highs = ([int(end(row)) for row in rows.values()] for end in (np.ndarray.min, np.ndarray.max))
         largest = [max(high, -low) for low, high in zip(lows, highs, strict=True)]
         # Floats multiply fastest, and are exact up to 2**53.
@@ -188,31 +172,24 @@ class Tally:
             for row, values in rows.items()
             if lows[row] < highs[row]
         }
-        counted = varied if times is None else {row: values * times for row, values in varied.items()}
-        sums = [int(counted[row].sum()) if row in varied else lows[row] * deals for row in rows]
+        sums = [int(varied[row].sum()) if row in varied else lows[row] * deals for row in rows]
 
         def product(left: int, right: int) -> int:
             if left in varied and right in varied:
-                return int(np.einsum("i,i", counted[left], varied[right]))  # `dot` would start threads
+                return int(np.einsum("i,i", varied[left], varied[right]))  # `dot` would start threads
             return sums[left] * sums[right] // deals
 
         self.deals += deals
         self._sums += np.array(sums, object)
         self._products += np.array([product(*pair) for pair in layout.pairs], object)
         self._largest = np.maximum(self._largest, largest)
-        self._add_buckets(games["deal"][::seatings].astype(np.intp) & BUCKETS - 1, times, counted, lows)
-        self._add_varieties(rows, times)
-        times = None if times is None else times.repeat(seatings)
+        self._add_buckets(games["deal"][::seatings].astype(np.intp) & BUCKETS - 1, varied, lows)
+        self._add_varieties(rows)
         if payoff := self.table.payoff:
-            for values in series.by_seat(self.table, payoff.key, games):
-                self.payoffs.add_each(values, times)
-        if (finished := series.finished(games)).any():
-            self.lengths.add(*_where(finished, games["turns"], games["rounds"], times))
+            self.payoffs.add(series.by_seat(self.table, payoff.key, games))
 
-    def _add_buckets(
-        self, bucket: NDArray[Any], times: NDArray[Any] | None, varied: _Rows, lows: list[int]
-    ) -> None:
-        deals = np.bincount(bucket, times, BUCKETS).astype(np.int64)
+    def _add_buckets(self, bucket: NDArray[Any], varied: _Rows, lows: list[int]) -> None:
+        deals = np.bincount(bucket, minlength=BUCKETS)
         buckets = np.zeros(self._buckets.shape, np.int64)
         for name, place in self._layout.bucketed.items():
             row = self._layout.rows.get(name, -1)
@@ -222,15 +199,14 @@ class Tally:
                 buckets[place] = deals if name == series.DEALS else deals * lows[row]
         self._buckets += buckets
 
-    def _add_varieties(self, sums: _Rows, times: NDArray[Any] | None) -> None:
+    def _add_varieties(self, sums: _Rows) -> None:
         rows, scales = self._layout.rows, self._layout.scales
         for name, per in self._layout.unbounded.items():
             values = sums[rows[name]]
             if (fine := series.fine(name)) in rows:
                 values = values / scales[name] + sums[rows[fine]] / scales[fine]
             cases = sums[rows[per]] if per else np.array(len(self.table.seatings))
-            values, cases, often = _where(cases > 0, values, cases, times)
-            self.varieties[name].add_each(values / cases, often)
+            self.varieties[name].add(values / cases if cases.all() else values[cases > 0] / cases[cases > 0])
 
     def total(self, name: str) -> float:
         """A series summed over all games."""
@@ -270,50 +246,6 @@ class Tally:
         return sums / len(self.table.seatings)
 
 
-def _parts(games: Columns, seatings: int) -> Iterator[Columns]:
-    step = _GAMES_AT_ONCE // seatings * seatings
-    for start in range(0, len(games["deal"]), step):
-        yield {name: column[start : start + step] for name, column in games.items()}
-
-
-def _as_whole(column: NDArray[Any]) -> NDArray[Any]:
-    """Payoffs are logged as fractions, which they seldom are."""
-    if column.dtype.kind == "f" and np.array_equal(whole := column.astype(np.int32), column):
-        return whole
-    return column
-
-
-def _where(is_kept: NDArray[np.bool_], *arrays: Any) -> Any:
-    return arrays if is_kept.all() else [None if one is None else one[is_kept] for one in arrays]
-
-
-def _alike(games: Columns, ends: _Ends, seatings: int) -> tuple[Columns, NDArray[Any]] | None:
-    """One deal of each kind in each bucket, and how many are like it. A short game has few kinds."""
-    if len(games["deal"]) < _GAMES_AT_ONCE or any(column.dtype.kind == "f" for column in games.values()):
-        return None
-    sizes = {n: high - low + 1 for n, (low, high) in ends.items() if low < high and n not in _PLACE}
-    kinds = math.prod(sizes.values())
-    if kinds**seatings > _MOST_KINDS:
-        return None
-    # A key has a digit for the bucket, and one for each column of each seating.
-    game_keys = np.zeros(len(games["deal"]), np.int32)
-    for name, size in sizes.items():
-        game_keys *= size
-        game_keys += games[name] - ends[name][0]
-    keys = games["deal"][::seatings].astype(np.int32) & BUCKETS - 1
-    for seating in range(seatings):
-        keys = keys * kinds + game_keys[seating::seatings]
-    keys, times = np.unique(keys, return_counts=True)
-    bucket, *by_seating = np.unravel_index(keys, (BUCKETS, *[kinds] * seatings))
-    digits = np.unravel_index(np.column_stack(by_seating).ravel(), (1, *sizes.values()))
-    offsets = dict(zip(sizes, digits[1:], strict=True))
-    alike = {name: offsets.get(name, digits[0]) + ends[name][0] for name in games}
-    return alike | {
-        "deal": bucket.repeat(seatings),
-        "seating": np.tile(np.arange(seatings), len(keys)),
-    }, times
-
-
 def _marks(games: Columns) -> NDArray[np.int64]:
     """A hash of each game's place. Without it, one game's extra turn would cancel another's missing one."""
     marks: NDArray[np.int64] = games["deal"] * _ODD_MULTIPLIER
@@ -325,6 +257,7 @@ def _marks(games: Columns) -> NDArray[np.int64]:
     return marks
 
 
-def _digest(so_far: int, sums: Iterable[int]) -> int:
+def _digest(so_far: int, marks: NDArray[np.int64], columns: Iterable[NDArray[Any]]) -> int:
     """Takes each column's sum, weighted by the games' marks. The arithmetic wraps around on purpose."""
+    sums = (int(marks.dot(column)) for column in columns)
     return (so_far + reduce(lambda digest, one: digest * int(_ODD_MULTIPLIER) + one, sums)) % 2**64

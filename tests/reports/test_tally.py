@@ -44,7 +44,7 @@ def test_batch_size_and_order_change_nothing():
 @pytest.mark.parametrize("labels", [["a"], ["a", "b"]])
 @pytest.mark.parametrize("unit", [1, 0.25, 1_000_000])
 def test_a_large_batch_of_short_games_counts_as_its_pieces_do(labels, unit):
-    """Such a batch is tallied by its kinds of deal, unless it has fractions or too many kinds."""
+    """A series that never varies in one piece is summed in another way."""
     payoff, rare = OwnMeasureInfo("pay", "", "fraction", True), OwnMeasureInfo("rare", "", "whole", False)
     table = toy.table(labels, 2, payoff=payoff, own_measures=(rare,), trainings=2)
     log, rng = toy.play(table, 40_000), np.random.default_rng(3)
