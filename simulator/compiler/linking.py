@@ -176,7 +176,8 @@ def _inline_small(module: Any) -> bool:
 def _optimise(module: Any, machine: Any, vectorise: bool, unroll: bool = False) -> None:
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.inlining_threshold = 1000
-    # Our loops over piles and columns are so short that unrolling them costs time. Users' have fixed lengths.
+    # Our loops over piles and columns are so short that unrolling them costs time. Users' have fixed lengths,
+    # and so have all in a tailored kernel.
     tuning.loop_interleaving, tuning.loop_unrolling = False, unroll
     tuning.loop_vectorization = vectorise
     builder = llvm.create_pass_builder(machine, tuning)
@@ -189,13 +190,15 @@ def _lacking(module: Any) -> list[str]:
     return [one.name for one in (*module.functions, *module.global_variables) if one.is_declaration]
 
 
-def optimised(module: Any, machine: Any, vectorise: bool, entry: str = ENTRY) -> list[str]:
+def optimised(
+    module: Any, machine: Any, vectorise: bool, unroll: bool = False, entry: str = ENTRY
+) -> list[str]:
     """Optimises it, and gives the symbols that it still lacks."""
     _hide_all_but(module, entry)
     _optimise(module, machine, vectorise=False)
     if _inline_small(module) or vectorise:
         is_users = STOP in (one.name for one in module.functions)
-        _optimise(module, machine, vectorise, unroll=vectorise and is_users)
+        _optimise(module, machine, vectorise, unroll or (vectorise and is_users))
     return _lacking(module)
 
 
@@ -208,10 +211,10 @@ def _drafted(module: Any) -> list[str]:
     return _lacking(module)
 
 
-def object_code(module: Any, vectorise: bool, draft: bool) -> ObjectCode:
+def object_code(module: Any, vectorise: bool, unroll: bool, draft: bool) -> ObjectCode:
     # numba refers to a very large array by its address, which holds in this process alone.
     portable = not any(one.name.startswith("numba.dynamic.globals") for one in module.global_variables)
     machine = target_machine(0 if draft else 3)
-    lacking = _drafted(module) if draft else optimised(module, machine, vectorise)
+    lacking = _drafted(module) if draft else optimised(module, machine, vectorise, unroll)
     imports = (name for name in lacking if not name.startswith("llvm.") and name not in (STOP, "pow"))
     return ObjectCode(machine.emit_object(module), tuple(imports), portable)

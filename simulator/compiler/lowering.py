@@ -14,7 +14,7 @@ from numba.core.typing import templates
 from numba.extending import models, register_model
 
 from ..core.harness import Harness
-from ..core.primitives import bits, hints, plain, sets, structs
+from ..core.primitives import atomic, bits, hints, plain, sets, structs
 from ..core.state import Move, make_move
 from ..players.declarations import Memory, Params, blank_memory, params_struct, parts_of
 from ..players.strategy import require_move
@@ -240,6 +240,10 @@ def _call(builder: Any, function: Any, argument: Any, **_: Any) -> Any:
     return builder.call(builder.inttoptr(function, ir.FunctionType(_WORD, [_WORD]).as_pointer()), [argument])
 
 
+def _exchange(builder: Any, address: Any, value: Any, **_: Any) -> Any:
+    return builder.atomic_rmw("xchg", _pointer_to(builder, address, _WORD.as_pointer()), value, "acq_rel")
+
+
 _WORD_OPERATIONS: dict[Callable[..., Any], Callable[..., Any]] = {
     bits.lowest_bit: lambda builder, word, **_: builder.cttz(word, _BIT(0)),
     bits.highest_bit: lambda builder, word, **_: builder.sub(_WORD(63), builder.ctlz(word, _BIT(0))),
@@ -251,6 +255,7 @@ _WORD_OPERATIONS: dict[Callable[..., Any], Callable[..., Any]] = {
     bits.multiply_high: _multiply_high,
     sets.SmallSet: lambda builder, word, **_: word,
     structs.call: _call,
+    atomic.exchange: _exchange,
 }
 for _function, _generate in _WORD_OPERATIONS.items():
     primitive(_function, _on_words(types.int64))(_generate)

@@ -217,4 +217,4 @@ def compile_function(
     constants: Mapping[Any, Any] | None = None,
     draft: bool = False,
 ) -> ObjectCode:
-    return object_code(module_of(function, usual, constants or {}), vectorise, draft)
+    return object_code(module_of(function, usual, constants or {}), vectorise, bool(constants), draft)

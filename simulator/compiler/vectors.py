@@ -1,4 +1,4 @@
-"""Teaches numba `primitives.vectors`, whose operations LLVM splits to fit the registers, and `atomic`."""
+"""Teaches numba `primitives.vectors`. LLVM splits each operation to fit the registers."""
 
 import operator
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import models, register_model
 
-from ..core.primitives import atomic, vectors
+from ..core.primitives import vectors
 from .lowering import primitive
 
 _SHORT, _INT, _WORD = map(ir.IntType, (16, 32, 64))
@@ -95,11 +95,6 @@ def _total(builder: Any, row: Any, **_: Any) -> Any:
     while half := row.type.count // 2:
         row = builder.fadd(*(_picked(builder, row, range(first, first + half)) for first in (0, half)))
     return builder.fpext(builder.extract_element(row, _INT(0)), ir.DoubleType())
-
-
-@primitive(atomic.exchange, _only(types.int64(types.int64, types.int64)))
-def _exchange(builder: Any, address: Any, value: Any, **_: Any) -> Any:
-    return builder.atomic_rmw("xchg", builder.inttoptr(address, _WORD.as_pointer()), value, "acq_rel")
 
 
 def _on_each_lane(instruction: str) -> Any:

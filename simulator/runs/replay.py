@@ -186,6 +186,7 @@ def _play_again(record: Record, code: Code, row: Row, jit: bool = True) -> Repla
     logged, table = row if "turns" in row else None, record.tables[index]
     (game, sources), causes = code, list(changes_since(record, code, [table]))
     seated = [sources[one.source] for one in table.entrants]
+    game.plays_briefly = bool(game.files)
     prepare(game, seated, [table], jit, compile_rules=False, is_logged=True)
     setup = setup_of(game, table, sources, record.study["seed"])
     start = _start_event(record, index, deal, seating)
