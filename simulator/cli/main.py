@@ -43,8 +43,8 @@ def _run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator holds on to freed memory.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # Once the large libraries are loaded, a full search for garbage takes a fifth of a second.
-    gc.set_threshold(*gc.get_threshold()[:2], 100)
+    # Imports make many objects and little garbage, and a full search among them takes a fifth of a second.
+    gc.set_threshold(5000, 10, 100)
     logger = logging.getLogger("cardsim")
     # This handler follows `sys.stderr` when it is redirected, and so writes above a progress bar.
     handler = logging.lastResort or logging.StreamHandler()

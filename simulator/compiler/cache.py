@@ -138,7 +138,8 @@ def machine_code(
             with _compiling(title):
                 from .pipeline import compile_function
 
-                compiled = compile_function(function, vectorise, usual, constants, subject == DRAFT)
+                unroll = bool(constants and game.files)  # hooks gain by it, and the games alone lose
+                compiled = compile_function(function, vectorise, usual, constants, unroll, subject == DRAFT)
             accept(compiled)
             if not compiled.portable:
                 return loader.load(compiled)

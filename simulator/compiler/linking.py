@@ -176,8 +176,7 @@ def _inline_small(module: Any) -> bool:
 def _optimise(module: Any, machine: Any, vectorise: bool, unroll: bool = False) -> None:
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.inlining_threshold = 1000
-    # Our loops over piles and columns are so short that unrolling them costs time. Users' have fixed lengths,
-    # and so have all in a tailored kernel.
+    # Our loops over piles and columns are so short that unrolling them costs time. Users' have fixed lengths.
     tuning.loop_interleaving, tuning.loop_unrolling = False, unroll
     tuning.loop_vectorization = vectorise
     builder = llvm.create_pass_builder(machine, tuning)

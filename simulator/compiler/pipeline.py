@@ -215,6 +215,7 @@ def compile_function(
     vectorise: bool = False,
     usual: bool = False,
     constants: Mapping[Any, Any] | None = None,
+    unroll: bool = False,
     draft: bool = False,
 ) -> ObjectCode:
-    return object_code(module_of(function, usual, constants or {}), vectorise, bool(constants), draft)
+    return object_code(module_of(function, usual, constants or {}), vectorise, unroll, draft)
