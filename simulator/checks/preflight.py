@@ -66,7 +66,9 @@ def prepare(
     def compile_all() -> None:
         for usual in {game.is_usual(table.rules) for table in tables}:
             if jit and (compile_rules or not game.files):
-                compile_side_by_side(game, [*upcoming, *(source.strategy for source in sources)], usual)
+                compile_side_by_side(
+                    game, [*upcoming, *(source.strategy for source in sources)], usual, tables
+                )
             for source in sources:
                 compile_player(game, source.strategy, jit, usual)
             if not game.files or (jit and compile_rules):
