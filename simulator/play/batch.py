@@ -142,8 +142,8 @@ class Batch:
     def play(self) -> bool:
         """False after a fault. It releases the GIL. `play_checked` adds a time limit and explains faults."""
         game, address = self.setup.game, address_of(self.state)
-        tailored = 0 if self.setup.has_python or self.seats.is_guarded else self.tailored
-        kernel = game.kernel if self.plain_rules else partial(call, tailored or self._kernel)
+        fits = self.tailored and not (self.setup.has_python or self.seats.is_guarded)
+        kernel = game.kernel if self.plain_rules else partial(call, self.tailored if fits else self._kernel)
         try:
             if not self.seats.interruptibly(lambda: kernel(address)):
                 raise CardsimError(f"The rules of {game.title} raised an exception.")

@@ -35,8 +35,8 @@ def test_any_processor_gets_vector_instructions_and_pythons_result(oldest_proces
         monkeypatch.setattr(loader, "host", lambda: (triple, "generic", ""))
     optimise, listings = linking._optimise, []
 
-    def listing(module, vectorise):
-        optimise(module, vectorise)
+    def listing(module, machine, vectorise):
+        optimise(module, machine, vectorise)
         listings.append(loader.target_machine().emit_assembly(module.clone()))
 
     monkeypatch.setattr(linking, "_optimise", listing)
