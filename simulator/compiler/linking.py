@@ -22,7 +22,7 @@ from ..players.dependencies import has_role
 from .declining import STOP
 from .direct.expressions import LeftToNumba
 from .direct.statements import translate
-from .loader import ENTRY, Elsewhere, ObjectCode, target_machine
+from .loader import ENTRY, ObjectCode, target_machine
 from .lowering import READERS
 
 # numba's functions return a status and write their result through a pointer. An exception becomes 0.
@@ -40,7 +40,6 @@ define i64 @{entry}(i64 %argument) {{
   ret i64 %answer
 }}
 """
-_ELSEWHERE = "%place = getelementptr i8, ptr %read, i64 {}\n%found = load ptr, ptr %place\nret ptr %found"
 _CACHE_LINE = 64
 # numba words a typing error better, and the last means that references have to be counted.
 _NOT_IN_ONE_PASS = LeftToNumba, TypingError, NumbaRuntimeError
@@ -121,9 +120,7 @@ def _reader(function: Any, usual: bool, constants: Mapping[Any, Any]) -> str:
     """The function through which a field is read. Text stands for the address of that symbol."""
     (holder, name), kind = READERS[function.name], str(function.global_value_type).split()[0]
     value = constants.get(getattr(holder, name), holder.usual_values.get(name) if usual else None)
-    if isinstance(value, Elsewhere):
-        body = _ELSEWHERE.format(value.distance)
-    elif isinstance(value, str):
+    if isinstance(value, str):
         body = f"ret i64 ptrtoint (ptr @{value} to i64)"
     elif value is None:
         body = f"ret {kind} %read"
@@ -151,10 +148,10 @@ def linked(
     return module
 
 
-def _hide_all_but(module: Any, entry: str) -> None:
+def _hide_all_but_entry(module: Any) -> None:
     """So that no two strategies can ever share code."""
     for symbol in (*module.functions, *module.global_variables):
-        if not symbol.is_declaration and symbol.name != entry and not symbol.name.startswith("llvm."):
+        if not symbol.is_declaration and symbol.name != ENTRY and not symbol.name.startswith("llvm."):
             symbol.linkage = "internal"
 
 
@@ -189,11 +186,9 @@ def _lacking(module: Any) -> list[str]:
     return [one.name for one in (*module.functions, *module.global_variables) if one.is_declaration]
 
 
-def optimised(
-    module: Any, machine: Any, vectorise: bool, unroll: bool = False, entry: str = ENTRY
-) -> list[str]:
+def _optimised(module: Any, machine: Any, vectorise: bool, unroll: bool = False) -> list[str]:
     """Optimises it, and gives the symbols that it still lacks."""
-    _hide_all_but(module, entry)
+    _hide_all_but_entry(module)
     _optimise(module, machine, vectorise=False)
     if _inline_small(module) or vectorise:
         is_users = STOP in (one.name for one in module.functions)
@@ -203,7 +198,7 @@ def optimised(
 
 def _drafted(module: Any) -> list[str]:
     """Only what is never used is taken out."""
-    _hide_all_but(module, ENTRY)
+    _hide_all_but_entry(module)
     passes = llvm.create_new_module_pass_manager()
     passes.add_global_dead_code_eliminate_pass()
     passes.run(module, llvm.create_pass_builder(target_machine(), llvm.create_pipeline_tuning_options()))
@@ -214,6 +209,6 @@ def object_code(module: Any, vectorise: bool, unroll: bool, draft: bool) -> Obje
     # numba refers to a very large array by its address, which holds in this process alone.
     portable = not any(one.name.startswith("numba.dynamic.globals") for one in module.global_variables)
     machine = target_machine(0 if draft else 3)
-    lacking = _drafted(module) if draft else optimised(module, machine, vectorise, unroll)
+    lacking = _drafted(module) if draft else _optimised(module, machine, vectorise, unroll)
     imports = (name for name in lacking if not name.startswith("llvm.") and name not in (STOP, "pow"))
     return ObjectCode(machine.emit_object(module), tuple(imports), portable)

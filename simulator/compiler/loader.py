@@ -21,12 +21,6 @@ class ObjectCode(NamedTuple):
     portable: bool = True  # whether another process could load it
 
 
-class Elsewhere(NamedTuple):
-    """As a field's constant: its address is stored this many bytes from where it would lie."""
-
-    distance: int
-
-
 def _features() -> str:
     """Where LLVM cannot list them, as may be on Apple silicon, the processor's name implies them."""
     try:

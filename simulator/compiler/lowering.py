@@ -13,7 +13,6 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_seta
 from numba.core.typing import templates
 from numba.extending import models, register_model
 
-from ..core.harness import Harness
 from ..core.primitives import atomic, bits, hints, plain, sets, structs
 from ..core.state import Move, make_move
 from ..players.declarations import Memory, Params, blank_memory, params_struct, parts_of
@@ -111,8 +110,7 @@ def _store(context: Any, builder: Any, pointer: Any, ctype: Any, value: Any, val
 
 
 def _field(builder: Any, pointer: Any, struct: Any, name: str) -> Any:
-    # On a GPU a harness begins before the memory that holds it.
-    return builder.gep(pointer, [_WORD(getattr(struct, name).offset)], inbounds=struct is not Harness)
+    return builder.gep(pointer, [_WORD(getattr(struct, name).offset)], inbounds=True)
 
 
 def _item(builder: Any, pointer: Any, array: Any, index: Any) -> Any:
@@ -367,7 +365,7 @@ def register_caster(cast: Any) -> None:
         return _pointer_to(builder, address, context.get_value_type(result))
 
     def before(builder: Any, after: Any, **_: Any) -> Any:
-        return builder.gep(after, [_WORD(-cast.lies_before)])
+        return builder.gep(after, [_WORD(-cast.lies_before)], inbounds=True)
 
     if hasattr(cast, "lies_before"):
         primitive(cast, lambda after: result(after))(before)

@@ -30,10 +30,6 @@ HISTORY = 1 << 17  # turns or rounds; twice as many still have their half-time i
 LEGAL = 0
 RAISED = -1  # Positive faults are a game's own broken rules.
 
-# The large fields at the front of a harness. A thread of a GPU keeps them apart from the rest.
-HISTORIES = ("standing_after_turn", "standing_after_round")
-BULK = (*HISTORIES, "card_counts", "scratch", "offers", "own_offers", "games_offers", "allowed")
-
 S = TypeVar("S", bound=State)
 
 
@@ -100,7 +96,7 @@ class Imagining(Struct):
     worth: float  # its answer
 
 
-@fixed(*BULK, "used_size", "referee", "has_hooks", "observer")
+@fixed("used_size", "referee", "has_hooks", "observer")
 @struct
 class Harness(Struct):
     standing_after_turn: Annotated[list[int], HISTORY]
@@ -124,7 +120,6 @@ class Harness(Struct):
     asked: StoredMove
 
     world: Imagining
-    longest_history: int  # that the rules allow
 
     seatings: Annotated[list[Annotated[list[Byte], MAX_PLAYERS]], MAX_SEATINGS]
     agents: Annotated[list[Agent], MAX_PLAYERS]

@@ -48,7 +48,6 @@ def begin_round(state: State, most_rounds: int, most_turns: int) -> bool:
         finish(state, CAPPED, 0)
         return False
     harness_of(state).standing_after_round[row.rounds & HISTORY - 1] = state.standing
-    harness_of(state).longest_history = max(most_rounds, most_turns)
     row.turns += state.turn
     state.round, state.turn, state.turn_limit, state.is_match = row.rounds, 0, most_turns, most_rounds > 1
     row.rounds += 1

@@ -11,7 +11,7 @@ from simulator.core.harness import forget_moves
 from simulator.core.primitives.structs import address_of, call
 from simulator.play.batch import Batch, Player
 from simulator.players.learner import network, position
-from simulator.players.learner.mind import BUCKETS, CACHE_LINE, FIRST_FREE, MIXING, PLAYING_SIZE, WIDE
+from simulator.players.learner.mind import BUCKETS, CACHE_LINE, FIRST_FREE, MIXING, WIDE
 from simulator.players.learner.strategy import with_weights
 from simulator.players.learner.weights import Schooled, Weights
 from tests.games.tables import EXAMPLES, Table
@@ -66,9 +66,8 @@ def test_what_its_seat_cannot_know_changes_no_feature(name):
     assert sum(watch_decisions(TABLES[name], look, 12)) > 8
 
 
-def test_play_keeps_to_the_front_of_a_mind_whose_rows_start_lines_of_the_cache():
+def test_a_minds_rows_start_lines_of_the_cache():
     mind = watch_decisions(TABLES["skipbo"], lambda batch, weights, mind, decide: mind, 3)[0]
-    assert not np.frombuffer(mind, np.uint8, offset=PLAYING_SIZE).any()
     for rows in (mind.sums, mind.pulls, mind.gradient, mind.steps[0], mind.steps[1]):
         assert address_of(rows) % CACHE_LINE == 0
 

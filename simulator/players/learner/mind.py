@@ -228,8 +228,6 @@ class Mind(_Knowledge):
     tally: Tally
 
 
-# The bytes at the front of a mind that play reads and writes.
-PLAYING_SIZE: int = Mind.steps.offset + size_of(Step)  # type: ignore[attr-defined]
 mind_at, course_at = struct_at(Mind), struct_at(Course)
 
 
