@@ -92,14 +92,17 @@ class Tailoring:
         self.game, self.strategies = setups[0].game, line_up(setups[0])
         self.usual = all(setup.is_usual for setup in setups)
         self._values: dict[Any, Any] = {}  # by field, and None where the tables differ
+        self._fields = []  # of each setting, by their places there
         for struct, name, value in (one for setup in setups for one in _settings(setup)):
-            if repr(self._values.setdefault(getattr(struct, name), value)) != repr(value):
-                self._values[getattr(struct, name)] = None
+            if repr(self._values.setdefault(field := getattr(struct, name), value)) != repr(value):
+                self._values[field] = None
+            self._fields.append([*self._values].index(field))
 
     @cached_property
     def subject(self) -> str:
-        """For the cache."""
-        return repr(([*map(fingerprint, self.strategies)], [*self._values.values()], folders_digest("play")))
+        """For the cache. Two copies of a file have one fingerprint, but each has its own fields."""
+        code = [*map(fingerprint, self.strategies), folders_digest("play")]
+        return repr((code, [*self._values.values()], self._fields))
 
     @property
     def constants(self) -> dict[Any, Any]:

@@ -76,6 +76,17 @@ def test_only_what_all_tables_and_players_agree_on_is_a_constant():
     assert len({Tailoring(some).subject for some in (tables, tables[:1], tables[1:])}) == 3
 
 
+def test_copies_of_one_file_do_not_share_a_kernel_across_line_ups(tmp_path):
+    text = "from simulator.skipbo import *\nclass Own(Params):\n    pile: int = param(0, 0, 3)\n"
+    text += "@strategy\ndef mine(view, params: Own):\n    return play_stock(params.pile)\n"
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "mine.py").write_text(text, encoding="utf-8")
+    first, second = f"{tmp_path}/a/mine.py:pile=1", f"{tmp_path}/b/mine.py:pile=2"
+    line_ups = ([f"x={first}", f"y={second}", f"z={third},slip=0.1"] for third in (first, second))
+    assert len({Tailoring(setups("skipbo", one)).subject for one in line_ups}) == 2
+
+
 @pytest.mark.slow
 def test_it_checks_every_move(tmp_path):
     (tmp_path / "cheat.py").write_text(CHEAT, encoding="utf-8")
