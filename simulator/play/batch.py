@@ -102,8 +102,8 @@ class Batch:
 
     def _lay_blanks(self) -> None:
         self.setup.game.set_up(self.state, self.setup.rules, len(self.setup.seatings[0]))
-        self.blanks = blank_states(self.setup)
-        self.harness.blanks, self.harness.used_size = address_of(self.blanks), used_size(self.state)
+        self._blanks = blank_states(self.setup, self.state)
+        self.harness.blanks, self.harness.used_size = address_of(self._blanks), used_size(self.state)
 
     def _seat_players(self) -> None:
         seatings = self.setup.seatings
@@ -176,10 +176,10 @@ class Batch:
         return _columns(self._rows, self.played, len(self.setup.seatings))
 
 
-def blank_states(setup: Setup) -> Any:
-    """An array of one for each seating, with no harness."""
-    game, first = setup.game, blank_state(setup)
-    blanks = (game.state_type * len(setup.seatings))(*[first] * len(setup.seatings))  # type: ignore[operator]
+def blank_states(setup: Setup, state: State) -> Any:
+    """An array of copies of a state that has been set up, one for each seating, with no harness."""
+    game = setup.game
+    blanks = (game.state_type * len(setup.seatings))(*[state] * len(setup.seatings))  # type: ignore[operator]
     for seating, blank in enumerate(blanks):
         game.seat(blank, setup.traits_in(seating))
     return blanks

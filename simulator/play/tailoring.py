@@ -19,7 +19,7 @@ from ..core.view import referee_of
 from ..players.declarations import blank_memory, params_struct
 from ..players.fingerprint import fingerprint
 from ..players.strategy import Strategy
-from .batch import Setup, blank_states
+from .batch import Setup, blank_state, blank_states
 
 _Entry = Callable[[Address], int]
 _Setting = tuple[type, str, Any]  # a struct, its field, and one value of that
@@ -28,11 +28,6 @@ _state_at = struct_at(State)
 WORTH_COMPILING_SECONDS = 12
 _kernels: dict[tuple[Game, str], Address] = {}  # 0 until it is ready
 _lock = threading.Lock()
-
-
-def line_up(setup: Setup) -> tuple[Strategy, ...]:
-    """Tables with the same one can share a kernel."""
-    return tuple(player.strategy.original for player in setup.players)
 
 
 def _fixed_in(part: Any) -> Iterator[_Setting]:
@@ -46,7 +41,7 @@ def _fixed_in(part: Any) -> Iterator[_Setting]:
 
 
 def _settings(setup: Setup) -> Iterator[_Setting]:
-    for blank in blank_states(setup):
+    for blank in blank_states(setup, blank_state(setup)):
         yield from _fixed_in(blank)
         yield Harness, "used_size", used_size(blank)
     yield Harness, "has_hooks", bool(setup.game.files)
@@ -89,7 +84,8 @@ class Tailoring:
     """For tables of one line-up, none of whose players looks ahead."""
 
     def __init__(self, setups: Sequence[Setup]) -> None:
-        self.game, self.strategies = setups[0].game, line_up(setups[0])
+        self.game = setups[0].game
+        self.strategies = [player.strategy.original for player in setups[0].players]
         self.usual = all(setup.is_usual for setup in setups)
         self._values: dict[Any, Any] = {}  # by field, and None where the tables differ
         self._fields = []  # of each setting, by their places there
