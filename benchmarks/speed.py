@@ -15,7 +15,7 @@ from simulator.core.game import Game
 from simulator.core.harness import copy_state, harness_of, new_state, used_size
 from simulator.core.primitives.structs import address_of, call, struct_at
 from simulator.games import find_game, game_names
-from simulator.play.tailoring import Tailoring
+from simulator.play.tailoring import compile_tailored
 from simulator.studies.tables import one_table
 
 from .measuring import Cost, cardsim, fresh_run, measure, run_sections, show, summary
@@ -73,7 +73,7 @@ def baseline(table: Table, games: int) -> Cost:
 
 def tailor(table: Table, spec: str) -> None:
     """Leaves in the cache the kernel that the table's first long run would."""
-    Tailoring([one_table(find_game(table.game), [spec], table.rules, table.players).setup]).kernel()
+    compile_tailored(one_table(find_game(table.game), [spec], table.rules, table.players).setup)
 
 
 def games_for(table: Table, seconds: float) -> int:
@@ -161,9 +161,7 @@ def copies() -> None:
     for game in map(find_game, game_names()):
         state, source = new_state(game.state_type), game.state_type(players=2)
         harness_of(state).blanks, harness_of(state).used_size = address_of(source), used_size(source)
-        copy_often = partial(
-            call, machine_code(copier(game), game, f"{COPIES} copies", "the loop"), address_of(state)
-        )
+        copy_often = partial(call, machine_code(copier(game), "the loop"), address_of(state))
         show(
             f"{game.name}, {used_size(source):,} bytes",
             f"{median(repeat(copy_often, number=1)) / COPIES * 1e9:.0f}",

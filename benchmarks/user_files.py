@@ -12,7 +12,7 @@ from typing import Any
 
 from simulator.checks.strategies import play_checked
 from simulator.play.batch import Batch, empty_log
-from simulator.play.tailoring import Tailoring
+from simulator.play.tailoring import compile_tailored
 from simulator.runs.read.ledger import Ledger
 from simulator.runs.store.log import Log, LogWriter, Stretch
 from simulator.runs.store.record import record_of
@@ -76,7 +76,7 @@ class Timing:
         plan = make_plan(parse_study(study))
         self._record = record_of(plan, "")
         self.setup = setup_of(plan.study.game, plan.tables[0], plan.sources, 0)
-        self.kernel = Tailoring([self.setup]).kernel()
+        self.kernel = compile_tailored(self.setup)
         batch, moves = self.batch(range(SAMPLED_GAMES)), 0
         for deal in batch.deals:
             batch.harness.end_deal = deal + 1

@@ -11,13 +11,12 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 
-from ..compiler.cache import DRAFT, KERNEL, is_kept, kernel_code, strategy_code
-from ..core.errors import log
+from ..compiler.cache import has_kernel, has_strategy, kernel_code, strategy_code
+from ..core.errors import StrategyError, log
 from ..core.game import Game
 from ..loading.games import load_game, with_rules
 from ..loading.strategies import built_in_names, installed_strategy
 from ..play.seats import compile_player
-from ..players.fingerprint import fingerprint
 from ..players.strategy import Strategy
 from ..studies.games import game_named
 from ..studies.tables import Table
@@ -33,7 +32,8 @@ def _do(game: Game, job: str, usual: bool, tables: Sequence[Table]) -> None:
     elif job == _ENGINE:
         kernel_code(game, usual)
     else:
-        strategy_code(installed_strategy(game, job), usual)
+        with contextlib.suppress(StrategyError):  # it is told when the strategy is prepared
+            strategy_code(installed_strategy(game, job), usual)
 
 
 @contextlib.contextmanager
@@ -67,12 +67,12 @@ def compile_side_by_side(
     if usable_cores() < 2:
         return
     compiled = dict.fromkeys(one.original for one in strategies if not one.is_python)
-    missing = [one for one in compiled if not is_kept(one.game, fingerprint(one), usual)]
+    missing = [one for one in compiled if not has_strategy(one, usual)]
     named = [one for one in missing if one.is_built_in and one.name in built_in_names(game)]
-    has_engine = is_kept(game, KERNEL, usual) or (game.plays_briefly and is_kept(game, DRAFT, usual))
+    has_engine = has_kernel(game, usual)
     jobs = [_ENGINE] * (not has_engine) + [one.name for one in named]
     if game.files:  # whose faults only this process can tell, and before any strategy's
-        only_here, shares = [], [] if has_engine else [jobs[1:], [_LEAKS] * bool(game.zones)]
+        only_here, shares = [], [[] if has_engine else jobs[1:], [_LEAKS] * bool(jobs and game.zones)]
     else:  # the engine takes longest, so if it can it stays in this process, which has already started
         only_here = [one for one in missing if one not in named]
         shares = [jobs[0 if only_here else 1 :: 2]]

@@ -74,7 +74,7 @@ def _compiled_imagine(game: Game) -> int:
         imagine(state, state.seat, state.key)
         return 1
 
-    return machine_code(entry, game, "imagine", f"{game.title}'s resample")
+    return machine_code(entry, f"{game.title}'s resample")
 
 
 def _compiled_world(game: Game, state: State) -> State:

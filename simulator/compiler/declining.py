@@ -1,19 +1,25 @@
 """The compiler's ways of saying no, in the author's terms and at the author's line. It imports no numba."""
 
+import hashlib
 import linecache
 import re
 import threading
 import traceback
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from types import FunctionType
 
 from ..core.errors import StrategyError
+from ..players.dependencies import codes_in
+from ..players.fingerprint import frozen_form
 from ..players.places import place
 from ..players.vetting import WRITE_TO_VIEW
 
 STOP = "cardsim_stop"  # the symbol of `note_stop`
+WRITTEN = "__written__"  # among the globals of a rewritten function, this names the author's own
 _stops = threading.local()
+_starts: dict[str, tuple[str, int]] = {}  # the file and first line of each label's function
 _CONSTANT = "a tuple or a global list, dict or array cannot be changed. Keep what changes in a Memory"
 _PLAIN_WORDS = {
     r"require_move|Can't unify return type(?s:.*)Move": (
@@ -83,9 +89,26 @@ def declined(file: str, line: int, reason: str) -> NotCompilable:
     return NotCompilable(f"{quoted(file, line)}this cannot be compiled: {reason}.")
 
 
-def note_stop(reason: bytes) -> None:
+@cache
+def label_of(function: FunctionType) -> str:
+    """A digest of its code. Stops name their line from it, so moving a function compiles nothing again."""
+    own, file = function.__code__, Path(function.__code__.co_filename).name
+    names = [(one.co_names, one.co_varnames, one.co_freevars, one.co_argcount) for one in codes_in(own)]
+    steps = [(one.co_code, frozen_form(one.co_consts), one.co_linetable) for one in codes_in(own)]
+    label = hashlib.sha256(repr((file, own.co_qualname, names, steps)).encode()).hexdigest()
+    _starts[label] = file, own.co_firstlineno
+    return label
+
+
+def stop_text(function: FunctionType, line: int, reason: str) -> str:
+    return f"{label_of(function)} {line - function.__code__.co_firstlineno} {reason}"
+
+
+def note_stop(text: bytes) -> None:
     """Compiled code calls this before it stops at an operation that it cannot do as Python would."""
-    _stops.reason = reason.decode()
+    label, offset, reason = text.decode().split(" ", 2)
+    file, first = _starts[label]
+    _stops.reason = f"{file}, line {first + int(offset)}: {reason}"
 
 
 def why_stopped() -> str:

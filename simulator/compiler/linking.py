@@ -5,7 +5,7 @@ takes most of the time of a first run. Here it only writes LLVM code, and the re
 """
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
@@ -22,8 +22,9 @@ from ..players.dependencies import has_role
 from .declining import STOP
 from .direct.expressions import LeftToNumba
 from .direct.statements import translate
-from .loader import ENTRY, ObjectCode, target_machine
-from .lowering import READERS
+from .keys import Key
+from .loader import ENTRY, Build, ObjectCode, target_machine
+from .lowering import APART, READERS
 
 # numba's functions return a status and write their result through a pointer. An exception becomes 0.
 # The empty assembly has the state written out before each decision, for the thread that watches it.
@@ -40,6 +41,8 @@ define i64 @{entry}(i64 %argument) {{
   ret i64 %answer
 }}
 """
+_BODY, _FIELD, _HOOK = "cardsim_body", "field", "hook"  # the symbols of a translation, or their first words
+_FREE = "NRT_MemInfo_call_dtor"
 _CACHE_LINE = 64
 # numba words a typing error better, and the last means that references have to be counted.
 _NOT_IN_ONE_PASS = LeftToNumba, TypingError, NumbaRuntimeError
@@ -116,12 +119,48 @@ def _link_text(module: Any, text: str) -> None:
     module.link_in(addition)
 
 
-def _reader(function: Any, usual: bool, constants: Mapping[Any, Any]) -> str:
-    """The function through which a field is read. Text stands for the address of that symbol."""
-    (holder, name), kind = READERS[function.name], str(function.global_value_type).split()[0]
+def _hide_all_but(module: Any, *prefixes: str) -> None:
+    """So that no two translations, and no two strategies, can ever share code by its name."""
+    for symbol in (*module.functions, *module.global_variables):
+        if not (symbol.is_declaration or symbol.name.startswith(("llvm.", *prefixes))):
+            symbol.linkage = "internal"
+
+
+def _drop_unused(module: Any) -> None:
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_global_dead_code_eliminate_pass()
+    passes.add_constant_merge_pass()
+    passes.add_merge_functions_pass()
+    passes.run(module, llvm.create_pass_builder(target_machine(), llvm.create_pipeline_tuning_options()))
+
+
+def translation_of(compiled: Any, key: Key, out_of_line: set[str]) -> Any:
+    """numba's result for a function, with the fields and hooks that it lacks named as its key names them."""
+    module = compiled.library._get_module_for_linking()
+    module.get_function(compiled.fndesc.llvm_func_name).name = _BODY
+    module.get_function(_BODY).linkage = "external"
+    _hide_all_but(module, _BODY, "NRT_")  # numba's pruner knows its reference counts by name
+    for function in module.functions:
+        if function.name in out_of_line:
+            function.add_function_attribute("noinline")
+        elif function.name in READERS:
+            function.name = f"{_FIELD} {key.name_of(READERS[function.name][0])} {READERS[function.name][1]}"
+        elif function.name in APART:
+            function.name = f"{_HOOK} {key.name_of(APART[function.name])}"
+    _drop_unused(module)
+    return module
+
+
+def _symbol(named: object) -> str:
+    return f"cardsim_{id(named)}"
+
+
+def _reader(function: Any, holder: Any, name: str, usual: bool, constants: Mapping[Any, Any]) -> str:
+    """The function through which a field is read."""
+    kind = str(function.global_value_type).split()[0]
     value = constants.get(getattr(holder, name), holder.usual_values.get(name) if usual else None)
-    if isinstance(value, str):
-        body = f"ret i64 ptrtoint (ptr @{value} to i64)"
+    if callable(value):
+        body = f"ret i64 ptrtoint (ptr @{_symbol(value)}_entry to i64)"
     elif value is None:
         body = f"ret {kind} %read"
     else:
@@ -129,30 +168,34 @@ def _reader(function: Any, usual: bool, constants: Mapping[Any, Any]) -> str:
     return f"define {kind} @{function.name}({kind} %read) alwaysinline {{\n{body}\n}}\n"
 
 
-def linked(
-    entries: Mapping[str, Any], out_of_line: set[str], usual: bool, constants: Mapping[Any, Any]
-) -> Any:
-    """`entries` are numba's results for functions from one integer to another, by their symbols to be."""
-    parts = [compiled.library._get_module_for_linking() for compiled in entries.values()]
-    names = {entry: compiled.fndesc.llvm_func_name for entry, compiled in entries.items()}
-    module = llvm.parse_assembly("".join(_WRAPPER.format(entry=one, function=names[one]) for one in names))
-    module.triple, module.data_layout = parts[0].triple, parts[0].data_layout
-    for part in parts:
+def linked(function: Any, build: Build, translated: Callable[[Any], tuple[Any, Key]]) -> Any:
+    """The translations of a function from one integer to another, and of all that they lack, as one."""
+    constants = {getattr(holder, name): value for holder, name, value in build.constants}
+    pointed_to = filter(callable, constants.values())
+    entries = {function: ENTRY} | {one: f"{_symbol(one)}_entry" for one in pointed_to}
+    texts = {entry: _WRAPPER.format(entry=entry, function=_symbol(one)) for one, entry in entries.items()}
+    parts, waiting = {}, [*entries]
+    while waiting:
+        if (one := waiting.pop()) in parts:
+            continue
+        parts[one], key = translated(one)
+        parts[one].get_function(_BODY).name = _symbol(one)
+        for lacking in parts[one].functions:
+            match lacking.name.split():
+                case [kind, name] if kind == _HOOK:
+                    waiting.append(key.named(name))
+                    lacking.name = _symbol(waiting[-1])
+                case [kind, name, field] if kind == _FIELD:
+                    lacking.name = f"{_symbol(holder := key.named(name))}_{getattr(holder, field).offset}"
+                    texts[lacking.name] = _reader(lacking, holder, field, build.usual, constants)
+    module, *others = parts.values()
+    for part in others:
         module.link_in(part)
-    readers = [_reader(one, usual, constants) for one in module.functions if one.name in READERS]
-    _link_text(module, "".join([*readers, *(f"declare i64 @{entry}(i64)\n" for entry in entries)]))
-    for function in module.functions:
-        if function.name in out_of_line:
-            function.add_function_attribute("noinline")
+    _link_text(module, "".join(texts.values()))
+    _hide_all_but(module, ENTRY)
+    _drop_unused(module)
     module.verify()
     return module
-
-
-def _hide_all_but_entry(module: Any) -> None:
-    """So that no two strategies can ever share code."""
-    for symbol in (*module.functions, *module.global_variables):
-        if not symbol.is_declaration and symbol.name != ENTRY and not symbol.name.startswith("llvm."):
-            symbol.linkage = "internal"
 
 
 def _is_small(function: Any) -> bool:
@@ -182,33 +225,23 @@ def _optimise(module: Any, machine: Any, vectorise: bool, unroll: bool = False) 
     passes.run(module, builder)
 
 
-def _lacking(module: Any) -> list[str]:
-    return [one.name for one in (*module.functions, *module.global_variables) if one.is_declaration]
+def is_portable(module: Any) -> bool:
+    """numba refers to a very large array by its address, which holds in this process alone."""
+    return not any(one.name.startswith("numba.dynamic.globals") for one in module.global_variables)
 
 
-def _optimised(module: Any, machine: Any, vectorise: bool, unroll: bool = False) -> list[str]:
-    """Optimises it, and gives the symbols that it still lacks."""
-    _hide_all_but_entry(module)
-    _optimise(module, machine, vectorise=False)
-    if _inline_small(module) or vectorise:
-        is_users = STOP in (one.name for one in module.functions)
-        _optimise(module, machine, vectorise, unroll or (vectorise and is_users))
-    return _lacking(module)
+def _imports(module: Any) -> tuple[str, ...]:
+    lacking = (one.name for one in (*module.functions, *module.global_variables) if one.is_declaration)
+    return tuple(name for name in lacking if not name.startswith("llvm.") and name not in (STOP, "pow"))
 
 
-def _drafted(module: Any) -> list[str]:
-    """Only what is never used is taken out."""
-    _hide_all_but_entry(module)
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_global_dead_code_eliminate_pass()
-    passes.run(module, llvm.create_pass_builder(target_machine(), llvm.create_pipeline_tuning_options()))
-    return _lacking(module)
-
-
-def object_code(module: Any, vectorise: bool, unroll: bool, draft: bool) -> ObjectCode:
-    # numba refers to a very large array by its address, which holds in this process alone.
-    portable = not any(one.name.startswith("numba.dynamic.globals") for one in module.global_variables)
-    machine = target_machine(0 if draft else 3)
-    lacking = _drafted(module) if draft else _optimised(module, machine, vectorise, unroll)
-    imports = (name for name in lacking if not name.startswith("llvm.") and name not in (STOP, "pow"))
-    return ObjectCode(machine.emit_object(module), tuple(imports), portable)
+def object_code(module: Any, build: Build) -> ObjectCode:
+    portable, machine = is_portable(module), target_machine(0 if build.draft else 3)
+    if not build.draft:
+        _optimise(module, machine, vectorise=False)
+        if _inline_small(module) or build.vectorise:
+            is_users = STOP in (one.name for one in module.functions)
+            _optimise(module, machine, build.vectorise, build.unroll or (build.vectorise and is_users))
+    if _imports(module) == (_FREE,):  # nothing is allocated, so it can be loaded without numba
+        _link_text(module, f"define void @{_FREE}(ptr %block) {{ unreachable }}")
+    return ObjectCode(machine.emit_object(module), _imports(module), portable)

@@ -13,6 +13,20 @@ from .declining import STOP, note_stop
 ENTRY = "cardsim_entry"
 _INEXACT_MATHS = "exp exp2 log log2 log10 pow sin cos tan asin acos atan atan2 sinh cosh tanh"
 _STOP = ctypes.CFUNCTYPE(None, ctypes.c_char_p)(note_stop)
+Constant = tuple[type, str, Any]  # a struct, its field, and a number or the function that it points to
+
+
+class Build(NamedTuple):
+    """How a function is to be compiled."""
+
+    usual: bool = False  # then it serves only rules that are
+    vectorise: bool = False
+    unroll: bool = False
+    draft: bool = False  # not optimised
+    constants: tuple[Constant, ...] = ()
+
+
+ORDINARY = Build()
 
 
 class ObjectCode(NamedTuple):

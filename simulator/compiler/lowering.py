@@ -23,6 +23,13 @@ _WORD, _BYTE, _BIT = ir.IntType(64), ir.IntType(8), ir.IntType(1)
 _POINTER = _BYTE.as_pointer()
 _MOVE = types.NamedUniTuple(types.int64, len(Move._fields), Move)
 _WHOLE = types.Integer | types.Boolean
+_DECLARED: dict[Any, Any] = {
+    None: types.none,
+    bool: types.boolean,
+    int: types.int64,
+    float: types.float64,
+    Move: _MOVE,
+}
 _STORED_AS = {
     ctypes.c_uint8: types.uint8,
     ctypes.c_uint16: types.uint16,
@@ -35,6 +42,7 @@ _STORED_AS = {
 # A fixed or usual field is read through a function that `linking` defines, so one translation serves for any
 # of its values. These are the functions' symbols, each with its struct and the field's name.
 READERS: dict[str, tuple[Any, str]] = {}
+APART: dict[str, Any] = {}  # the functions that are compiled apart, by their symbols
 PRIMITIVES: set[Callable[..., Any]] = set()
 
 
@@ -133,7 +141,7 @@ def _get_field(context: Any, builder: Any, struct: Any, pointer: Any, name: str)
     value = _load(context, builder, _field(builder, pointer, struct.target, name), struct.target.fields[name])
     if name not in (*struct.target.fixed_fields, *struct.target.usual_values):
         return value
-    READERS[symbol := f"cardsim.{id(getattr(struct.target, name))}"] = struct.target, name
+    READERS[symbol := f"cardsim.{id(struct.target)}.{name}"] = struct.target, name
     signature = ir.FunctionType(value.type, [value.type])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, symbol), [value])
 
@@ -371,6 +379,36 @@ def register_caster(cast: Any) -> None:
         primitive(cast, lambda after: result(after))(before)
     else:
         primitive(cast, _on_words(result))(at)
+
+
+def write_call(
+    context: Any, builder: Any, callee: Any, signature: Any, arguments: Any, may_raise: bool = True
+) -> Any:
+    """numba's own takes 25 instructions to pass on what was raised, which nobody reads."""
+    result = cgutils.alloca_once(builder, callee.args[0].type.pointee)
+    given = context.get_arg_packer(signature.args).as_arguments(builder, arguments)
+    status = builder.call(callee, [result, builder.function.args[1], *given])
+    if may_raise:
+        with cgutils.if_unlikely(builder, cgutils.is_true(builder, status)):
+            builder.ret(status)
+    return context.get_returned_value(builder, signature.return_type, builder.load(result))
+
+
+def signature_of(apart: hints.Apart) -> Any:
+    return _DECLARED[apart.result](*(_DECLARED.get(one) or pointer_type(one) for one in apart.arguments))
+
+
+def register_apart(function: Any) -> None:
+    """It may be given any state, and reads it as the kind that it declares."""
+    declared = signature_of(function.apart)
+    result, (_, *others) = declared.return_type, declared.args
+    APART[symbol := f"cardsim.{id(function)}"] = function
+
+    @primitive(function, lambda state, *_: result(state, *others))
+    def call(builder: Any, *given: Any, context: Any, **_: Any) -> Any:
+        kind = context.call_conv.get_function_type(result, declared.args)
+        callee = cgutils.get_or_insert_function(builder.module, kind, symbol)
+        return write_call(context, builder, callee, declared, given)
 
 
 @templates.infer_getattr

@@ -7,12 +7,13 @@ import contextlib
 import gc
 import inspect
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, wraps
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial, wraps
 from importlib import import_module
 from types import FunctionType
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
 from numba.core import config, inline_closurecall, types
 from numba.core.imputils import lower_constant
@@ -22,14 +23,15 @@ from numba.core.typing import templates
 from numba.extending import models, overload_attribute, overload_method, register_model
 
 from ..core.primitives.generating import generated
-from ..core.primitives.hints import Role
+from ..core.primitives.hints import Apart, Role
 from ..core.primitives.structs import Facade, address_of
 from ..players.declarations import parts_of
 from ..players.dependencies import has_role, reach, uses
-from . import lowering, series, vectors  # noqa: F401
+from . import lowering, series, store, vectors  # noqa: F401
 from .exact import Exact
-from .linking import JIT_OPTIONS, linked, object_code
-from .loader import ENTRY, ObjectCode
+from .keys import Key
+from .linking import JIT_OPTIONS, is_portable, linked, object_code, translation_of
+from .loader import ORDINARY, Build, ObjectCode
 from .rewriting import meanings, rewritten
 
 _registered: dict[object, Any] = {}  # keeps alive the dispatchers, which numba refers to weakly
@@ -119,9 +121,15 @@ def _register_parts(memory: type) -> None:
         attach(_when_used(read))
 
 
+def _is_new(function: FunctionType) -> bool:
+    if hasattr(function, "apart") and function not in lowering.PRIMITIVES:
+        lowering.register_apart(function)
+    return function not in _registered and function not in lowering.PRIMITIVES
+
+
 def _register(roots: Iterable[Any]) -> None:
     """Lets compiled code call every plain function that `roots` reach."""
-    new = reach(roots, lambda found: found not in _registered and found not in lowering.PRIMITIVES)
+    new = reach(roots, _is_new)
     casters: list[Any] = [function for function in new if hasattr(function, "casts_to")]
     sources = []
     for function in new:
@@ -187,35 +195,36 @@ def _kept_out_of_line() -> set[str]:
     return {compiled.fndesc.llvm_func_name for one in marked for compiled in one.overloads.values()}
 
 
-def _translated(function: Callable[[int], int]) -> Any:
+def _compiled(function: Any, signature: Any) -> Any:
     with _settings():
         start_runtime()
         _register(meanings.HELPERS)
         before = set(_registered)
         try:
             _register([function])
-            _registered[function].compile(numba.int64(numba.int64))
+            _registered[function].compile(signature)
         except Exception:
             _forget(_registered.keys() - before)
             raise
     [compiled] = _registered[function].overloads.values()
+    assert lowering.widened(compiled.signature.return_type) == signature.return_type
     return compiled
 
 
-def module_of(function: Callable[[int], int], usual: bool, constants: Mapping[Any, Any]) -> Any:
-    """Its LLVM code. `constants` are by field: numbers, or the functions that the fields point to."""
-    pointed_to = {field: f"cardsim_{id(field)}" for field, value in constants.items() if callable(value)}
-    functions = {ENTRY: function} | {symbol: constants[field] for field, symbol in pointed_to.items()}
-    entries = {symbol: _translated(one) for symbol, one in functions.items()}
-    return linked(entries, _kept_out_of_line(), usual, {**constants, **pointed_to})
+def _translated(cached: bool, function: Any) -> tuple[Any, Key]:
+    """Its LLVM code, less that of the hooks that it calls."""
+    apart = getattr(function, "apart", None) or Apart(function, (int,), int)
+    key = Key([apart], into_hooks=False)
+    if cached and (bitcode := store.read(key.digest)):
+        return llvm.parse_bitcode(bitcode), key
+    module = translation_of(_compiled(apart.body, lowering.signature_of(apart)), key, _kept_out_of_line())
+    if cached and is_portable(module):
+        store.write(key.digest, module.as_bitcode())
+    return module, key
 
 
 def compile_function(
-    function: Callable[[int], int],
-    vectorise: bool = False,
-    usual: bool = False,
-    constants: Mapping[Any, Any] | None = None,
-    unroll: bool = False,
-    draft: bool = False,
+    function: Callable[[int], int], build: Build = ORDINARY, cached: bool = False
 ) -> ObjectCode:
-    return object_code(module_of(function, usual, constants or {}), vectorise, unroll, draft)
+    """If `cached`, only what the cache lacks is translated."""
+    return object_code(linked(function, build, partial(_translated, cached)), build)

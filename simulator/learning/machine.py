@@ -1,7 +1,6 @@
 """Compiles the learners' kernel for a game, and runs it."""
 
 from functools import cache
-from pathlib import Path
 
 from ..compiler.cache import kernel_code, machine_code
 from ..core.errors import StrategyError, log
@@ -14,7 +13,6 @@ from ..play.faults import broken_by, illegal_move, player_fault, raised
 from ..players.features import Feature
 from ..players.places import place_of
 from ..system.interrupts import in_background
-from . import kernel
 from .kernel import LearningJob, entry_of
 
 _ONLY_COMPILED = "raised an exception when compiled, but not as plain Python"
@@ -24,7 +22,7 @@ class Machine:
     def __init__(self, game: Game, features: tuple[Feature, ...]) -> None:
         self._game, self._plain = game, entry_of(game, features)
         try:
-            self._compiled = NativeFunction(in_background(lambda: self._compile(features)))
+            self._compiled = NativeFunction(in_background(self._compile))
         except Exception:  # numba reports what it cannot compile in many ways
             if not game.files:
                 raise
@@ -32,12 +30,10 @@ class Machine:
             log.warning(f"{files} cannot be compiled for learning, so it runs slowly, as plain Python.")
             self._compiled = None  # type: ignore[assignment]
 
-    def _compile(self, features: tuple[Feature, ...]) -> int:
+    def _compile(self) -> int:
         if self._game.files:
             kernel_code(self._game, bool(self._game.usual_rules))  # which vets users' rules
-        source = Path(kernel.__file__).read_text("utf-8")  # which the cache's own key does not cover
-        fingerprint = repr((source, [(one.name, one.axes) for one in features]))
-        return machine_code(self._plain, self._game, fingerprint, f"{self._game.title} for learning")
+        return machine_code(self._plain, f"{self._game.title} for learning")
 
     def run(self, job: LearningJob) -> None:
         """Compiled code keeps no traceback, so a row that raises is done again as plain Python."""

@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..compiler.cache import cache_folder, folders_digest
+from ..compiler.keys import folders_digest
+from ..compiler.store import cache_folder
 from ..core.errors import InputError
 from ..players.learner.strategy import Learner, learners_in
 from ..players.learner.weights import Weights, read_weights

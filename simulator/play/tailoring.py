@@ -5,11 +5,13 @@ It plays the same games as the general one, and checks every move alike.
 
 import ctypes
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
-from ..compiler.cache import folders_digest, is_kept, machine_code
+from ..compiler.cache import code_key, is_kept, machine_code
+from ..compiler.loader import Build, Constant
 from ..core.game import Game
 from ..core.harness import Agent, Binding, Harness, agent_at, harness_of, used_size
 from ..core.options import SLIP
@@ -17,20 +19,18 @@ from ..core.primitives.structs import Address, Struct, struct_at
 from ..core.state import State
 from ..core.view import referee_of
 from ..players.declarations import blank_memory, params_struct
-from ..players.fingerprint import fingerprint
 from ..players.strategy import Strategy
 from .batch import Setup, blank_state, blank_states
 
 _Entry = Callable[[Address], int]
-_Setting = tuple[type, str, Any]  # a struct, its field, and one value of that
 _state_at = struct_at(State)
 # Of one thread's play. Compiling takes a few, and saves a tenth or more in this run and in later ones.
 WORTH_COMPILING_SECONDS = 12
-_kernels: dict[tuple[Game, str], Address] = {}  # 0 until it is ready
+_kernels: dict[str, Address] = {}  # 0 until it is ready
 _lock = threading.Lock()
 
 
-def _fixed_in(part: Any) -> Iterator[_Setting]:
+def _fixed_in(part: Any) -> Iterator[Constant]:
     if isinstance(part, Struct):
         yield from ((type(part), name, getattr(part, name)) for name in part.fixed_fields)
         for name in part.fields:
@@ -40,7 +40,7 @@ def _fixed_in(part: Any) -> Iterator[_Setting]:
             yield from _fixed_in(one)
 
 
-def _settings(setup: Setup) -> Iterator[_Setting]:
+def _settings(setup: Setup) -> Iterator[Constant]:
     for blank in blank_states(setup, blank_state(setup)):
         yield from _fixed_in(blank)
         yield Harness, "used_size", used_size(blank)
@@ -65,7 +65,8 @@ def _for_players(players: int, entry: _Entry, otherwise: _Entry) -> _Entry:
     return decide
 
 
-def _decider(strategies: Sequence[Strategy]) -> _Entry:
+@cache
+def _decider(*strategies: Strategy) -> _Entry:
     """Takes the place of every agent's pointer."""
     first, *others = dict.fromkeys(strategies)
     decide = first.entry
@@ -75,59 +76,41 @@ def _decider(strategies: Sequence[Strategy]) -> _Entry:
     return decide
 
 
+@cache
 def _referee(game: Game) -> _Entry:
     answer, state_at = referee_of(game.steps, bool(game.files)), struct_at(game.state_type)
     return lambda address: answer(state_at(address))
 
 
-class Tailoring:
+def tailored_build(*setups: Setup) -> Build:
     """For tables of one line-up, none of whose players looks ahead."""
+    game, strategies = setups[0].game, (player.strategy.original for player in setups[0].players)
+    by_field = defaultdict(list)
+    for constant in (one for setup in setups for one in _settings(setup)):
+        by_field[getattr(*constant[:2])].append(constant)
+    agreed = (some[0] for some in by_field.values() if len({repr(value) for _, _, value in some}) == 1)
+    constants = (*agreed, (Agent, "decide", _decider(*strategies)), (Harness, "referee", _referee(game)))
+    usual = all(setup.is_usual for setup in setups)
+    # Hooks gain by unrolling, and the games alone lose.
+    return Build(usual, vectorise=True, unroll=bool(game.files), constants=constants)
 
-    def __init__(self, setups: Sequence[Setup]) -> None:
-        self.game = setups[0].game
-        self.strategies = [player.strategy.original for player in setups[0].players]
-        self.usual = all(setup.is_usual for setup in setups)
-        self._values: dict[Any, Any] = {}  # by field, and None where the tables differ
-        self._fields = []  # of each setting, by their places there
-        for struct, name, value in (one for setup in setups for one in _settings(setup)):
-            if repr(self._values.setdefault(field := getattr(struct, name), value)) != repr(value):
-                self._values[field] = None
-            self._fields.append([*self._values].index(field))
 
-    @cached_property
-    def subject(self) -> str:
-        """For the cache. Two copies of a file have one fingerprint, but each has its own fields."""
-        code = [*map(fingerprint, self.strategies), folders_digest("play")]
-        return repr((code, [*self._values.values()], self._fields))
-
-    @property
-    def constants(self) -> dict[Any, Any]:
-        agreed = {field: value for field, value in self._values.items() if value is not None}
-        return agreed | {Agent.decide: _decider(self.strategies), Harness.referee: _referee(self.game)}
-
-    @property
-    def is_compiled(self) -> bool:
-        return is_kept(self.game, self.subject, self.usual)
-
-    def kernel(self) -> Address:
-        game, constants = self.game, self.constants
-        return machine_code(
-            game.kernel, game, self.subject, title="", vectorise=True, usual=self.usual, constants=constants
-        )
+def compile_tailored(*setups: Setup) -> Address:
+    return machine_code(setups[0].game.kernel, "", tailored_build(*setups))
 
 
 def tailored_kernel(setup: Setup, seconds_left: float) -> Address:
     """The table's, or 0 if it has none yet. For a table with long to go, one is compiled meanwhile."""
     if setup.has_python or any(player.strategy.imagines for player in setup.players):
         return 0
-    tailoring = Tailoring([setup])
-    key = setup.game, tailoring.subject
+    build = tailored_build(setup)
+    key = code_key(setup.game.kernel, build)
 
     def keep() -> None:
-        _kernels[key] = tailoring.kernel()
+        _kernels[key] = compile_tailored(setup)
 
     with _lock:
-        if key not in _kernels and tailoring.is_compiled:
+        if key not in _kernels and is_kept(setup.game.kernel, build):
             keep()
         elif key not in _kernels and seconds_left > WORTH_COMPILING_SECONDS:
             _kernels[key] = 0

@@ -83,8 +83,8 @@ class Training:
         ]
         self._has_others = not rival and any(len(lesson.traits) > 1 for lesson in lessons)
         practiser = practice.practiser(game.base.state_type, standing_in(game.base))
-        self._practise = machine_code(practiser, game.base, "practice", "the learner's practice")
-        self._work = machine_code(work, game.base, "update", "the learner's update")
+        self._practise = machine_code(practiser, "the learner's practice")
+        self._work = machine_code(work, "the learner's update")
         self._sums, self._now = dict.fromkeys(Tally.fields, 0.0), self._seated[:MINDS]
         self._jobs, self.is_abandoned = 1, False
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable
 from enum import Enum
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -76,7 +76,7 @@ class Contents:
             while self._functions:
                 self._take_function(self._functions.pop(0))
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return hashlib.sha256(repr(self._parts).encode()).hexdigest()
 
@@ -126,11 +126,14 @@ class Contents:
         declared = self._form((function, one.params, one.memory, blank_memory(one.memory)))
         return *common, options, declared
 
+    def _code_of(self, function: FunctionType) -> object:
+        return function.__code__.co_firstlineno, _code_digest(function)
+
     def _take_function(self, function: FunctionType) -> None:
         own, file = function.__code__, Path(function.__code__.co_filename).name
         for code in codes_in(own):
             self._words |= {*code.co_names, *(one for one in code.co_consts if isinstance(one, str))}
-        self._parts.append((own.co_firstlineno, _code_digest(function)))
+        self._parts.append(self._code_of(function))
         # By name, since the order and number of mentions in bytecode differ between versions of Python.
         used = {use.name: use.value for use in uses(function)} | (function.__kwdefaults__ or {})
         for name in sorted(used):
@@ -170,7 +173,7 @@ def digest_of(roots: Iterable[Any], by_version: bool = False) -> str:
 
 @cache
 def fingerprint(strategy: Strategy) -> str:
-    """Of its machine code. It does not depend on where the files lie."""
+    """Of its code, and not of its version. It does not depend on where the files lie."""
     if isinstance(strategy, PythonStrategy):
         return strategy.digest
     return digest_of([strategy.game.name, strategy])

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from statistics import mean
 from typing import Any, TypeVar, cast
 
@@ -78,8 +77,7 @@ class _Worker:
         self.worlds = [self._seats.seated_world(seated) for _ in range(PLAYED + 1)]
         self._stack = ctypes.create_string_buffer(LONGEST_LINE * WITNESSES * used_size(state))
         self._furnish_job()
-        source = Path(rollouts.__file__).read_text("utf-8")
-        self._code = machine_code(rollouts.do_request, setup.game.base, source, "the evaluator of positions")
+        self._code = machine_code(rollouts.do_request, "the evaluator of positions")
 
     def _furnish_job(self) -> None:
         self.job.worlds[:], self.job.stack = [*map(address_of, self.worlds)], address_of(self._stack)

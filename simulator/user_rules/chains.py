@@ -10,8 +10,8 @@ from ..core.game import PAYOFF
 from ..core.harness import LEGAL, harness_of
 from ..core.hook_files import DECLARED, Hook, HookFile, OwnMeasure, RuleError
 from ..core.primitives.generating import generated
-from ..core.primitives.hints import in_python
-from ..core.primitives.plain import as_number, plain
+from ..core.primitives.hints import compiled_apart, in_python
+from ..core.primitives.plain import as_float, as_whole, plain
 from ..core.primitives.structs import address_of, caster, facade_at, size_of, struct_at, struct_of
 from ..core.state import MAX_PLAYERS, Move, State, load_move
 from ..core.steps import ACTED, ACTING, NO_VALUE, announce
@@ -33,6 +33,7 @@ Call = Callable[[Any, Move, int, int], Any]
 MAX_STATE_BYTES = 64_000
 _BASES = {"options": Options, "traits": Traits, "state": Memory, "memory": Memory}
 _GIVEN = {"move": "_move", "seat": "_seat", "card": "_number", "score": "_number"}
+_TYPES: dict[str, type] = {"_state": State, "_move": Move}  # of a call's arguments
 FIRST_FORBIDDEN = 1000  # the fault of a move that a hook forbids is this and the hook's number
 _MOST_MEASURED = 10_000_000
 whole_at = struct_at(struct_of("Whole", {"value": ctypes.c_int64}))
@@ -88,6 +89,20 @@ def reader(declared: type) -> Callable[[int], Any]:
     return caster(declared, lambda address: PlainMemory(declared, address))
 
 
+def _ignore(result: Any) -> None:
+    pass
+
+
+def _result_of(hook: Hook) -> tuple[type | None, Callable[[Any], Any]]:
+    """The type in which the engine takes it, and what converts to that."""
+    if hook.kind in ("forbid", "when"):
+        return bool, bool
+    is_measured = hook.kind in ("measure", "payoff")
+    if hook.kind == "value" or (is_measured and measure_of(hook).kind == "fraction"):
+        return float, as_float
+    return (int, as_whole) if is_measured or hook.kind in ("score", "standing", "copies") else (None, _ignore)
+
+
 class Caller:
     view_at: Callable[[int], Any]  # only a game's own has it
 
@@ -116,8 +131,12 @@ class Caller:
             names[f"_{name}_at"] = reader(declared)
             values[name] = f"_{name}_at({self._address(field_for(declared))}{step})"
         values |= zip(hook.own_arguments, (f"_plain({one})" for one in own), strict=True)
-        call = f"_plain(_hook({', '.join(values[name] for name in hook.arguments)}))"
-        return generated(hook.name, [*arguments], call, names | {"_plain": plain})
+        call = f"_given(_hook({', '.join(values[name] for name in hook.arguments)}))"
+        if hook.kind in ("view", "scene"):
+            return generated(hook.name, arguments, call, names | {"_plain": plain, "_given": plain})
+        result, given = _result_of(hook)
+        function = generated(hook.name, arguments, call, names | {"_plain": plain, "_given": given})
+        return compiled_apart(function, tuple(_TYPES.get(name, int) for name in arguments), result)
 
     def call(self, hook: Hook, file: int) -> Call:
         fields = [readings(hook.move or hook)[name] for name in hook.own_arguments]
@@ -211,7 +230,7 @@ def _valuing(hook: Hook, call: Call) -> Callable[[Any, int], float]:
     unfit = f"{hook.place}: {hook.name}() must return a chance from 0 to 1, or -1 if it cannot say yet."
 
     def value(state: State, seat: int) -> float:
-        chance = as_number(call(state, load_move(state.move), seat, 0)) + 0.0
+        chance = call(state, load_move(state.move), seat, 0)
         if not (0 <= chance <= 1 or chance == -1):
             raise RuleError(unfit)
         return NO_VALUE if chance < 0 else chance
@@ -223,7 +242,7 @@ def _estimating(hook: Hook, call: Call) -> Callable[[Any, int], float]:
     unfit = f"{hook.place}: {hook.name}() must return the payoff to expect, or math.nan if it cannot say yet."
 
     def value(state: State, seat: int) -> float:
-        payoff = as_number(call(state, load_move(state.move), seat, 0)) + 0.0
+        payoff = call(state, load_move(state.move), seat, 0)
         if abs(payoff) > _MOST_MEASURED:
             raise RuleError(unfit)
         return NO_VALUE if math.isnan(payoff) else payoff
@@ -241,10 +260,10 @@ def _measuring(hook: Hook, call: Call, start: int) -> Call:
 
     def add(state: State, move: Move, seat: int, card: int) -> None:
         cell = cell_at(address_of(state) + start + step * (seat & 15))
-        value = as_number(call(state, move, seat, card))
-        if not low <= cell.value + value <= high or (is_whole and value != int(value)):
+        value = call(state, move, seat, card)
+        if not low <= cell.value + value <= high:
             raise RuleError(unfit)
-        cell.value += int(value) if is_whole else value
+        cell.value += value
 
     return add
 

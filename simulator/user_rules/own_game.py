@@ -17,7 +17,6 @@ from ..core.game import Rules
 from ..core.hook_files import Hook, HookFile, RuleError
 from ..core.options import Option
 from ..core.primitives.generating import generated
-from ..core.primitives.plain import as_number
 from ..core.primitives.structs import address_of, facade_at, size_of, struct_of
 from ..core.scene import Card, Layout, Scene, Zone
 from ..core.view import GameView, show_moves
@@ -92,10 +91,10 @@ def _chosen_copies(hook: Hook, chosen: Callable[[Any, int], int]) -> Callable[[A
     unfit = f"{hook.place}: {hook.name}() must return a whole number from 0 to the copies in the Deck."
 
     def copies_of(state: Any, card: int, usual: int) -> int:
-        copies = as_number(chosen(state, card))
-        if not (0 <= copies <= usual and copies == int(copies)):
+        copies = chosen(state, card)
+        if not 0 <= copies <= usual:
             raise RuleError(unfit)
-        return int(copies)
+        return copies
 
     return copies_of
 

@@ -9,7 +9,6 @@ from ..core.game import FIRST_TO_MOVE, Game
 from ..core.harness import Harness, forget_moves, harness_of
 from ..core.hook_files import Hook, RuleError
 from ..core.primitives.hints import assume, out_of_line
-from ..core.primitives.plain import as_number
 from ..core.primitives.structs import address_of, copy_bytes, size_of
 from ..core.standings import has_seat
 from ..core.state import MAX_PLAYERS, STALLED, WON, Move, State, load_move
@@ -38,12 +37,9 @@ def _rescoring(hook: Hook, call: Call) -> _Rescore:
         """Each seat's new score comes from everyone's old ones."""
         new = harness_of(state).scratch
         for seat in range(state.players):
-            score = (
-                as_number(call(state, move, seat, scores[seat])) if has_seat(seats, seat) else scores[seat]
-            )
-            if not (abs(score) <= MOST_POINTS and score == int(score)):
+            new[seat] = call(state, move, seat, scores[seat]) if has_seat(seats, seat) else scores[seat]
+            if abs(new[seat]) > MOST_POINTS:
                 raise RuleError(unfit)
-            new[seat] = int(score)
         for seat in range(state.players):
             scores[seat] = new[seat]
 

@@ -11,7 +11,6 @@ from ..core.hook_files import Hook, RuleError
 from ..core.options import SLIP, Option
 from ..core.primitives.bits import choose, count_bits
 from ..core.primitives.hints import out_of_line
-from ..core.primitives.plain import as_number
 from ..core.primitives.structs import Nothing, Short, Struct, fixed, struct
 from ..core.scene import Narrator, Told
 from ..core.standings import all_seats, gap, has_seat, highest_seats, lowest_seats, unless_level
@@ -109,10 +108,10 @@ def standings_noter(hook: Hook, standing_of: Callable[[Any, int], int]) -> Calla
     def note_standings(state: TurnState) -> None:
         everyone, standings, winners = all_seats(state.players), state.standings, state.row.winners
         for seat in range(state.players):
-            standing = as_number(standing_of(state, seat))
-            if not (-MOST_STANDING <= standing <= MOST_STANDING and standing == int(standing)):
+            standing = standing_of(state, seat)
+            if abs(standing) > MOST_STANDING:
                 raise RuleError(unfit)
-            standings[seat] = int(standing)
+            standings[seat] = standing
         side_size = count_bits(state.sides[0])
         follow_lead(state, highest_seats(standings, everyone), side_size)
         state.standing = unless_level(lowest_seats(standings, everyone), everyone)

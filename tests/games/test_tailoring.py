@@ -7,13 +7,14 @@ import pytest
 
 import simulator
 from simulator.checks.strategies import play_checked
-from simulator.compiler.cache import DRAFT, KERNEL, is_kept
+from simulator.compiler.cache import code_key, is_kept
+from simulator.compiler.loader import Build
 from simulator.core.harness import Agent
 from simulator.games import find_game
 from simulator.play import tailoring
 from simulator.play.batch import Batch
 from simulator.play.faults import GameFault
-from simulator.play.tailoring import Tailoring, tailored_kernel
+from simulator.play.tailoring import compile_tailored, tailored_build, tailored_kernel
 from simulator.studies.games import open_game
 from simulator.studies.plan import make_plan
 from simulator.studies.study import parse_study
@@ -45,6 +46,10 @@ def log_of(setup, kernel=0):
     return {name: column.tolist() for name, column in play_checked(batch).columns().items()}
 
 
+def key_of(tables):
+    return code_key(tables[0].game.kernel, tailored_build(*tables))
+
+
 def slow(*case):
     return pytest.param(*case, marks=pytest.mark.slow)
 
@@ -63,17 +68,18 @@ def slow(*case):
 )
 def test_it_plays_the_same_games(game, strategies, more):
     tables = setups(game, strategies, **more)
-    kernel = Tailoring(tables).kernel()
+    kernel = compile_tailored(*tables)
     for setup in tables:
         assert log_of(setup, kernel) == log_of(setup)
 
 
 def test_only_what_all_tables_and_players_agree_on_is_a_constant():
     tables = setups("skipbo", ["greedy", "greedy:slip=0.1"], vary={"stock": [5, 9]})
-    rules, constants = find_game("skipbo").state_type.fields["rules"], Tailoring(tables).constants
+    rules = find_game("skipbo").state_type.fields["rules"]
+    constants = {getattr(holder, name): value for holder, name, value in tailored_build(*tables).constants}
     assert constants[rules.hand] == 5
     assert rules.stock not in constants and Agent.needs_care not in constants
-    assert len({Tailoring(some).subject for some in (tables, tables[:1], tables[1:])}) == 3
+    assert len({key_of(some) for some in (tables, tables[:1], tables[1:])}) == 3
 
 
 def test_copies_of_one_file_do_not_share_a_kernel_across_line_ups(tmp_path):
@@ -84,14 +90,14 @@ def test_copies_of_one_file_do_not_share_a_kernel_across_line_ups(tmp_path):
         (tmp_path / name / "mine.py").write_text(text, encoding="utf-8")
     first, second = f"{tmp_path}/a/mine.py:pile=1", f"{tmp_path}/b/mine.py:pile=2"
     line_ups = ([f"x={first}", f"y={second}", f"z={third},slip=0.1"] for third in (first, second))
-    assert len({Tailoring(setups("skipbo", one)).subject for one in line_ups}) == 2
+    assert len({key_of(setups("skipbo", one)) for one in line_ups}) == 2
 
 
 @pytest.mark.slow
 def test_it_checks_every_move(tmp_path):
     (tmp_path / "cheat.py").write_text(CHEAT, encoding="utf-8")
     [setup], faults = setups("skipbo", [str(tmp_path / "cheat.py"), "random"]), []
-    for kernel in (0, Tailoring([setup]).kernel()):
+    for kernel in (0, compile_tailored(setup)):
         with pytest.raises(GameFault, match="no such build pile") as fault:
             log_of(setup, kernel)
         faults.append(str(fault.value))
@@ -117,12 +123,13 @@ def test_those_who_look_ahead_keep_the_general_one():
 @pytest.mark.slow
 def test_only_a_short_run_is_played_on_a_draft(monkeypatch, tmp_path):
     monkeypatch.setenv("CARDSIM_CACHE", str(tmp_path / "cache"))
-    golf = tmp_path / "golf.py"
-    golf.write_text((EXAMPLES / "games/golf.py").read_text("utf-8") + "# edited\n", encoding="utf-8")
+    golf, draft, whole = tmp_path / "golf.py", Build(draft=True), Build()
+    text = (EXAMPLES / "games/golf.py").read_text("utf-8")
+    golf.write_text(text.replace("STALEMATE = 60", "STALEMATE = 61"), encoding="utf-8")
     logs = []
-    for games, kept in ((500, [DRAFT]), (2500, [DRAFT, KERNEL])):
+    for games, kept in ((500, [draft]), (2500, [draft, whole])):
         run = simulator.run(golf, games=games, out=tmp_path / str(games) / "run")
-        assert [one for one in (DRAFT, KERNEL) if is_kept(open_game(golf), one, False)] == kept
+        assert [one for one in (draft, whole) if is_kept(open_game(golf).kernel, one)] == kept
         assert run.new_games == games
         logs.append(played_games(run.folder)[:500])
     assert logs[0].equals(logs[1])

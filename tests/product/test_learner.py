@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import simulator
-from simulator.compiler.cache import cache_folder
 from simulator.compiler.loader import host
+from simulator.compiler.store import cache_folder
 from simulator.play import lessons, training
 
 from .commands import REPOSITORY, finish, games, press_ctrl_c, start, write

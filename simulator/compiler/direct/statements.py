@@ -8,12 +8,13 @@ from types import FunctionType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from llvmlite import ir
-from numba.core import cgutils, types, typing
+from numba.core import types, typing
 from numba.core.bytecode import FunctionIdentity
 from numba.core.compiler import compile_result
 from numba.core.environment import Environment
 from numba.core.funcdesc import PythonFunctionDescriptor
 
+from ..lowering import write_call
 from ..sources import body_of, node_of
 from .expressions import Arm, Computed, Expressions, Known, LeftToNumba, Value
 
@@ -162,18 +163,10 @@ def _write_body(context: Any, builder: Any, function: FunctionType, descriptor: 
     return kind
 
 
-def _caller(descriptor: Any, may_raise: bool, library: Any) -> Any:
-    """Writes a call. numba's own takes 25 instructions to pass on what was raised, which nobody reads."""
-
+def _caller(descriptor: Any, own: Any, may_raise: bool, library: Any) -> Any:
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         callee = context.declare_function(builder.module, descriptor)
-        result = cgutils.alloca_once(builder, callee.args[0].type.pointee)
-        given = context.get_arg_packer(descriptor.argtypes).as_arguments(builder, arguments)
-        status = builder.call(callee, [result, builder.function.args[1], *given])
-        if may_raise:
-            with cgutils.if_unlikely(builder, cgutils.is_true(builder, status)):
-                builder.ret(status)
-        return context.get_returned_value(builder, descriptor.restype, builder.load(result))
+        return write_call(context, builder, callee, own, arguments, may_raise)
 
     call.libs = [library]  # type: ignore[attr-defined]
     return call
@@ -193,8 +186,8 @@ def translate(
     entry = target.get_executable(library, descriptor, Environment.from_fndesc(descriptor))
     ends = (block.terminator for block in builder.function.blocks)
     may_raise = any(end.opname == "ret" and end.return_value is not _FINE for end in ends)
-    target._defns[entry].append(_caller(descriptor, may_raise, library), descriptor.argtypes)
     signature = typing.signature(descriptor.restype, *argument_types)
+    target._defns[entry].append(_caller(descriptor, signature, may_raise, library), descriptor.argtypes)
     return compile_result(
         entry_point=entry, library=library, signature=signature, fndesc=descriptor, objectmode=False
     )

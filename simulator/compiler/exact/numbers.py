@@ -3,7 +3,6 @@
 import math
 import operator
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from llvmlite import ir as llvm
 from numba.core import cgutils, types
 from numba.core.lowering import Lower
 
-from ..declining import STOP
+from ..declining import STOP, WRITTEN, stop_text
 from ..lowering import are_whole, bare
 from . import allowed
 from .flow import Flow
@@ -54,7 +53,8 @@ class CheckedNumbers(Lower):  # type: ignore[misc]
         self.metadata[Flow], self.type_of = self.flow, self.flow.type_of
 
     def require(self, condition: Any, reason: str) -> None:
-        builder, text = self.builder, f"{Path(self.loc.filename).name}, line {self.loc.line}: {reason}"
+        builder, function = self.builder, self.func_ir.func_id.func
+        text = stop_text(function.__globals__.get(WRITTEN, function), self.loc.line, reason)
         with cgutils.if_unlikely(builder, builder.not_(condition)):
             signature = llvm.FunctionType(llvm.VoidType(), [cgutils.voidptr_t])
             stop = cgutils.get_or_insert_function(builder.module, signature, STOP)

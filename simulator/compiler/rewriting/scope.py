@@ -8,7 +8,7 @@ from itertools import count
 from types import FunctionType
 from typing import Any, TypeGuard
 
-from ..declining import NotCompilable, declined
+from ..declining import WRITTEN, NotCompilable, declined
 from ..sources import body_of, node_of
 
 UNKNOWN = object()
@@ -107,7 +107,7 @@ class Scope:
     def __init__(self, function: FunctionType, definition: ast.FunctionDef) -> None:
         cells = (cell.cell_contents for cell in function.__closure__ or ())
         self.cells = dict(zip(function.__code__.co_freevars, cells, strict=True))
-        self.names = function.__globals__ | self.cells
+        self.names = function.__globals__ | self.cells | {WRITTEN: function}
         self.definition, self.file = definition, function.__code__.co_filename
         self.variables = set(bound_in(definition))
 

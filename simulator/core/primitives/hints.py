@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable
 from enum import Enum
-from typing import TypeVar
+from types import FunctionType
+from typing import Any, NamedTuple, TypeVar
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -25,6 +26,19 @@ def when_compiled(other: F) -> Callable[[F], F]:
         return function
 
     return mark
+
+
+class Apart(NamedTuple):
+    body: Any  # a copy of the function, which is what is compiled
+    arguments: tuple[type, ...]
+    result: type | None
+
+
+def compiled_apart(function: Any, arguments: tuple[type, ...], result: type | None) -> Any:
+    """Its callers are translated and cached without it, and linked with it later. Its types are fixed."""
+    body = FunctionType(function.__code__, function.__globals__, function.__name__)
+    function.apart = Apart(body, arguments, result)
+    return function
 
 
 def assume(fact: bool) -> None:

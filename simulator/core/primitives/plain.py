@@ -11,6 +11,7 @@ import numpy as np
 from .hints import when_compiled
 
 F = TypeVar("F", bound=Callable[..., Any])
+_HUGE = 1 << 53
 
 
 def plain(value: Any) -> Any:
@@ -23,6 +24,16 @@ def plain(value: Any) -> Any:
 def as_number(value: Any) -> Any:
     """For a hook's result. What is no number becomes infinite, so that its range check names the hook."""
     return value + 0 if isinstance(value, Real) else math.inf
+
+
+def as_float(value: Any) -> float:
+    return as_number(plain(value)) + 0.0  # type: ignore[no-any-return]
+
+
+def as_whole(value: Any) -> int:
+    """What is no whole number becomes a very large one."""
+    number = as_number(plain(value))
+    return int(number) if -_HUGE <= number <= _HUGE and number == int(number) else _HUGE
 
 
 def given_plain_numbers(function: F) -> F:

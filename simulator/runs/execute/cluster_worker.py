@@ -19,7 +19,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Generic
 
-from ...compiler.cache import folders_digest, sources_digest
+from ...compiler.keys import folders_digest, sources_digest
 from ...core.errors import CardsimError, InputError, StrategyError
 from ...core.game import Game
 from ...games import find_game

@@ -13,7 +13,7 @@ import tomli_w
 
 from reports.render.files import DIGESTS, own_files
 
-from ...compiler.cache import cache_folder
+from ...compiler.store import cache_folder
 from ...core.errors import InputError, log
 from ...core.game import Game
 from ...core.options import show
