@@ -5,6 +5,7 @@ Each figure is the median of alternating pairs, and above 1 the working tree is 
 
 import compileall
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -29,11 +30,12 @@ USERS_CODE = {
     "Pig": (f"'{EXAMPLES}/games/pig.py'", "random"),
     "Golf": (f"'{EXAMPLES}/games/golf.py'", "random"),
 }
+# Each file's command, and the hook that is edited
 EDITS = {
-    "rules/late_wilds.py": "skipbo --with edited.py --rule wild_from=3",
-    "rules/peek.py": "santoska --with edited.py --rule peek=true",
-    "games/pig.py": "edited.py",
-    "games/golf.py": "edited.py",
+    "rules/late_wilds.py": ("skipbo --with edited.py --rule wild_from=3", "early_wild"),
+    "rules/peek.py": ("santoska --with edited.py --rule peek=true", "earn_a_look"),
+    "games/pig.py": ("edited.py", "bank"),
+    "games/golf.py": ("edited.py", "add_up"),
 }
 Env = dict[str, str]
 
@@ -90,17 +92,20 @@ def start_up() -> None:
 
 
 def edits() -> None:
-    """Seconds from saving an edit of an example to the result of 1,000 games"""
+    """Seconds from saving an edit of an example's hook to the result of 1,000 games"""
 
-    def seconds(example: str, line: str, env: Env) -> float:
-        """Each commit plays its own version of the file."""
+    def seconds(example: str, env: Env) -> float:
+        """Each commit plays its own version of the file. The hook gains a line, so all below it move."""
         text = (Path(env.get("PYTHONPATH", REPOSITORY)) / "examples" / example).read_text()
-        Path("edited.py").write_text(f"{text}\nEDITED = {time.time_ns()}\n")
+        line, hook = EDITS[example]
+        edited, found = re.subn(rf"(def {hook}\(.*\n)", rf"\1    edited = {time.time_ns()}\n", text)
+        assert found
+        Path("edited.py").write_text(edited)
         return fresh_run(f"{line} --games 1000", env).seconds
 
-    for example, line in EDITS.items():
-        seconds(example, line, {}), seconds(example, line, other())
-        show_times(example, partial(seconds, example, line))
+    for example in EDITS:
+        seconds(example, {}), seconds(example, other())
+        show_times(example, partial(seconds, example))
 
 
 def report() -> None:
