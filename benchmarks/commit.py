@@ -23,12 +23,11 @@ from .strategies import games_for, games_per_cpu_second
 PAIRS = int(os.environ.get("PAIRS", 9))
 STRATEGIES = ("skipbo greedy", "skipbo planner", "skipbo champion", "skipbo searcher")
 STRATEGIES += ("santoska greedy", "santoska counter", "santoska champion")
-EXAMPLES = REPOSITORY / "examples"
 USERS_CODE = {
-    "a strategy": ("skipbo", f"'{EXAMPLES}/skipbo/plain.py'"),
-    "a rule": (f"skipbo --with '{EXAMPLES}/rules/late_wilds.py' --rule wild_from=3", "greedy"),
-    "Pig": (f"'{EXAMPLES}/games/pig.py'", "random"),
-    "Golf": (f"'{EXAMPLES}/games/golf.py'", "random"),
+    "a strategy": ("skipbo", "'{examples}/skipbo/plain.py'"),
+    "a rule": ("skipbo --with '{examples}/rules/late_wilds.py' --rule wild_from=3", "greedy"),
+    "Pig": ("'{examples}/games/pig.py'", "random"),
+    "Golf": ("'{examples}/games/golf.py'", "random"),
 }
 # Each file's command, and the hook that is edited
 EDITS = {
@@ -52,9 +51,19 @@ def other() -> Env:
     return {"PYTHONPATH": str(folder)}
 
 
-def show_rates(name: str, game: str, strategy: str) -> None:
-    games = min(games_for(game, strategy, env) for env in ({}, other()))
-    rate = partial(games_per_cpu_second, game, strategy, games)
+def examples_of(env: Env) -> Path:
+    """Each commit plays its own, since an older one may not run today's."""
+    return Path(env.get("PYTHONPATH", REPOSITORY)) / "examples"
+
+
+def show_rates(name: str, *game_and_strategy: str) -> None:
+    def words(env: Env) -> list[str]:
+        return [one.format(examples=examples_of(env)) for one in game_and_strategy]
+
+    def rate(env: Env) -> float:
+        return games_per_cpu_second(*words(env), games, env)
+
+    games = min(games_for(*words(env), env) for env in ({}, other()))
     pairs = [(rate({}), rate(other())) for _ in range(PAIRS)]
     ours, theirs = (f"{median(side):>9,.0f}" for side in zip(*pairs, strict=True))
     show(name, f"{summary([now / then for now, then in pairs])}  {ours} against {theirs}")
@@ -84,7 +93,11 @@ def users_code() -> None:
 
 def start_up() -> None:
     """Seconds for 100 games"""
-    for name, game in (("skipbo", "skipbo"), ("santoska", "santoska"), ("Pig", USERS_CODE["Pig"][0])):
+    for name, game in (
+        ("skipbo", "skipbo"),
+        ("santoska", "santoska"),
+        ("Pig", f"'{examples_of({})}/games/pig.py'"),
+    ):
         run = partial(fresh_run, f"{game} --games 100")
         show_times(f"{name}, with an empty cache", lambda env, run=run: run(with_empty_cache(env)).seconds)
         run({}), run(other())
@@ -95,8 +108,8 @@ def edits() -> None:
     """Seconds from saving an edit of an example's hook to the result of 1,000 games"""
 
     def seconds(example: str, env: Env) -> float:
-        """Each commit plays its own version of the file. The hook gains a line, so all below it move."""
-        text = (Path(env.get("PYTHONPATH", REPOSITORY)) / "examples" / example).read_text()
+        """The hook gains a line, so all below it move."""
+        text = (examples_of(env) / example).read_text()
         line, hook = EDITS[example]
         edited, found = re.subn(rf"(def {hook}\(.*\n)", rf"\1    edited = {time.time_ns()}\n", text)
         assert found
