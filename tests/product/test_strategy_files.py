@@ -1,5 +1,6 @@
 import json
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -54,8 +55,7 @@ def test_two_versions_with_helpers_of_one_name_share_nothing(cardsim):
 @pytest.mark.slow
 @pytest.mark.usefixtures("short_trials")
 def test_a_second_run_compiles_nothing_and_an_edited_helper_takes_effect(cardsim):
-    # The folder's name makes the source new to the cache.
-    skipbo_file("mine.py", USES_HELPER, f"import helpers  # {Path.cwd()}")
+    skipbo_file("mine.py", f"new_to_the_cache = {time.time_ns()}\n{USES_HELPER}", "import helpers")
     write("helpers.py", "def lapses(view):\n    return view.turn % 2 == 0\n")
     first = cardsim("run skipbo -s mine.py --games 100 --json")
     second = commands.cardsim("run skipbo -s mine.py --games 100 --seed 1 --rule hand=4 --players 3")

@@ -4,7 +4,7 @@ import ctypes
 import platform
 import subprocess
 import sys
-import uuid
+import time
 
 import llvmlite.binding as llvm
 import pytest
@@ -96,7 +96,7 @@ def test_a_strategy_with_arrays_and_mathematics_plays_alike_fresh_kept_and_as_py
         if view.turn % 4 == 0:
             return view.legal_move(int(weights.argmax()))
     """
-    skipbo_file("mine.py", body, f"import math  # {uuid.uuid4()} makes it new to the cache")
+    skipbo_file("mine.py", f"{body}    new_to_the_cache = {time.time_ns()}", "import math")
     line = "run skipbo -s mine.py --rule stock=4 --games 10 --out"
     assert "Compiling the strategy mine" in cardsim(line, "fresh").err
     kept = commands.cardsim(line, "kept")
