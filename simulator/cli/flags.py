@@ -4,8 +4,8 @@ import functools
 import inspect
 import re
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, is_dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -52,8 +52,6 @@ Jobs = Annotated[Text, flag("Threads. Default: all the usable cores.", "N")]
 NoJit = Annotated[bool, switch("--no-jit", "Run strategies as plain Python, for print and pdb.")]
 Json = Annotated[bool, switch("--json", "Print only JSON on standard output.")]
 Full = Annotated[bool, switch("--full", "Print every table and finding, however many.")]
-SecondsPerTurn = Annotated[Text, flag("The length of a turn, for lengths in minutes.", "S")]
-SecondsPerRound = Annotated[Text, flag("The time that dealing and scoring take.", "S")]
 UsualMinutes = Annotated[Text, flag("How long your usual game takes. It sets the pace.", "M")]
 Effort = Annotated[Text, flag("How long learners train. Default 0.5; at 0 none is seated unasked.", "E")]
 
@@ -75,6 +73,13 @@ class HowFlags:
 
 
 @dataclass(frozen=True)
+class PaceFlags:
+    usual_minutes: UsualMinutes = None
+    seconds_per_turn: Annotated[Text, flag("The length of a turn, for lengths in minutes.", "S")] = None
+    seconds_per_round: Annotated[Text, flag("The time that dealing and scoring take.", "S")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class StudyFlags:
     strategies: Annotated[
         Texts,
@@ -94,28 +99,29 @@ class StudyFlags:
     max_games: Annotated[Text, flag("A table's ceiling for those two. Default 10M.", "N")] = None
     effort: Effort = None
     seed: Seed = None
-    usual_minutes: UsualMinutes = None
-    seconds_per_turn: SecondsPerTurn = None
-    seconds_per_round: SecondsPerRound = None
+    pace: PaceFlags
     out: Out = None
     dry_run: Annotated[bool, switch("--dry-run", "List the tables and estimate the time.")] = False
 
 
+def _flags_of(taker: Any) -> Iterator[inspect.Parameter]:
+    """Of a command, or of a group of flags, which is a dataclass."""
+    for one in inspect.signature(taker).parameters.values():
+        yield from _flags_of(one.annotation) if is_dataclass(one.annotation) else [one]
+
+
+def _called(taker: Any, given: dict[str, Any]) -> Any:
+    """With its own flags, and its groups made from theirs."""
+    kinds = {name: one.annotation for name, one in inspect.signature(taker).parameters.items()}
+    own = {name: _called(kind, given) if is_dataclass(kind) else given[name] for name, kind in kinds.items()}
+    return taker(**own)
+
+
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Turns each parameter that is a group of flags into those flags, which Typer cannot do itself."""
-    own = inspect.signature(command).parameters
-    groups = {name: one.annotation for name, one in own.items() if one.annotation in (HowFlags, StudyFlags)}
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
-
-    @functools.wraps(command)
-    def flat(**given: Any) -> None:
-        grouped = {
-            name: groups[name](**{key: given.pop(key) for key in keys}) for name, keys in members.items()
-        }
-        command(**given, **grouped)
-
-    parameters = [one for name in own for one in (members[name].values() if name in members else [own[name]])]
-    flat.__signature__ = inspect.Signature([one.replace(kind=one.KEYWORD_ONLY) for one in parameters])  # type: ignore[attr-defined]
+    parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in _flags_of(command)]
+    flat = functools.wraps(command)(lambda **given: _called(command, given))
+    flat.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     flat.__annotations__ = {one.name: one.annotation for one in parameters}
     return flat
 

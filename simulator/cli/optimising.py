@@ -15,9 +15,7 @@ def playtest(
     rules: flags.RuleSettings = None,
     effort: Annotated[Text, flag("How long it trains and plays. Default 0.3.", "E")] = None,
     seed: flags.Seed = None,
-    usual_minutes: flags.UsualMinutes = None,
-    seconds_per_turn: flags.SecondsPerTurn = None,
-    seconds_per_round: flags.SecondsPerRound = None,
+    pace: flags.PaceFlags,
     out: flags.Out = None,
     how: flags.HowFlags,
 ) -> None:
@@ -30,8 +28,7 @@ def playtest(
     from .results import show_playtest
 
     given = {"game": game, "with": files, "players": players, "strategies": strategies, "seed": seed}
-    given |= {"seconds_per_turn": seconds_per_turn, "seconds_per_round": seconds_per_round, "effort": effort}
-    given |= {"usual_minutes": usual_minutes, **flags.rules_and_vary(rules, None)}
+    given |= {"effort": effort, **vars(pace), **flags.rules_and_vary(rules, None)}
     plan = plan_playtest(how.execution.limited(given))
     command = flags.repeatable_command(seed, plan.study.seed)
     show_playtest(lambda: play_plan(plan, out, how.execution, command), how.json)
@@ -51,9 +48,7 @@ def design(
     budget: Annotated[Text, flag("Games to spend. Default 600k, or fewer among learners.", "N")] = None,
     effort: flags.Effort = None,
     seed: flags.Seed = None,
-    usual_minutes: flags.UsualMinutes = None,
-    seconds_per_turn: flags.SecondsPerTurn = None,
-    seconds_per_round: flags.SecondsPerRound = None,
+    pace: flags.PaceFlags,
     out: flags.Out = None,
     how: flags.HowFlags,
 ) -> None:
@@ -69,12 +64,10 @@ def design(
     from .results import show_design
 
     given = {"game": game, "with": files, "players": players, "strategies": strategies or None, "seed": seed}
-    given |= {"want": want, "most": most, "least": least, "budget": budget, "usual_minutes": usual_minutes}
-    given |= {"seconds_per_turn": seconds_per_turn, "seconds_per_round": seconds_per_round, "effort": effort}
-    execution = how.execution
-    question = ask(execution.limited(given | flags.rules_and_vary(rules, vary)))
+    given |= {"want": want, "most": most, "least": least, "budget": budget, "effort": effort, **vars(pace)}
+    question = ask(how.execution.limited(given | flags.rules_and_vary(rules, vary)))
     command = flags.repeatable_command(seed, question.study.seed)
-    show_design(lambda: play_design(question, out, execution, command), how.json)
+    show_design(lambda: play_design(question, out, how.execution, command), how.json)
 
 
 def tune(

@@ -1,7 +1,7 @@
 """The commands that play a run, or read one."""
 
 import sys
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Annotated, Any
 
 from . import flags
@@ -21,10 +21,10 @@ def _play(asked: dict[str, Any], what: StudyFlags, how: HowFlags, file: str | No
     from ..studies.study import parse_study
     from .results import show_estimate, show_played
 
-    given = {key: value for key, value in vars(what).items() if key not in ("out", "dry_run")}
+    given = {key: value for key, value in vars(what).items() if key not in ("pace", "out", "dry_run")}
     given["with"] = given.pop("files")
     given["until_decided"] = what.until_decided or None
-    given |= flags.rules_and_vary(what.rules, what.vary)
+    given |= vars(what.pace) | flags.rules_and_vary(what.rules, what.vary)
     how = replace(how, report=how.report or file is not None)
     execution = how.execution
     given = execution.limited(given)
@@ -114,9 +114,7 @@ def resume(folder: flags.RunFolder, how: HowFlags, usual_minutes: flags.UsualMin
 
 def report(
     folder: flags.RunFolder,
-    usual_minutes: flags.UsualMinutes = None,
-    seconds_per_turn: flags.SecondsPerTurn = None,
-    seconds_per_round: flags.SecondsPerRound = None,
+    pace: flags.PaceFlags,
     full: flags.Full = False,
     json: flags.Json = False,
     excel: Excel = False,
@@ -130,14 +128,13 @@ def report(
     if is_design(found := find_run(folder)):
         from ..optimise.design import finished
 
-        page, summary = finished(found, seconds_per_turn, seconds_per_round, usual_minutes)
-        return show_saved_design(found, page, summary, json)
+        return show_saved_design(found, *finished(found, *astuple(pace)), json)
     if is_playtest(found):
         from ..playtesting.answer import saved_playtest
 
-        return show_answer(saved_playtest(found, seconds_per_turn, seconds_per_round, usual_minutes), json)
+        return show_answer(saved_playtest(found, *astuple(pace)), json)
     with saying_if_slow("Reading the run"):
-        run = open_run(found, seconds_per_turn, seconds_per_round, usual_minutes=usual_minutes)
+        run = open_run(found, **vars(pace))
     show_run(run, json, True, excel, full)
 
 
