@@ -56,7 +56,7 @@ class How(TypedDict, total=False):
     jit: bool
     cluster: Any  # an address, or a dask.distributed.Client
     progress: bool
-    report: bool
+    report: bool  # a design or a playtest always writes its page
 
 
 class TableOptions(How, total=False):
@@ -86,33 +86,33 @@ class PlayOptions(VariedOptions, total=False):
     max_games: int | float | str
 
 
-def _split(options: Mapping[str, Any], known: type) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What to play, under a study's names, and how."""
-    named = {match_name(key, known.__annotations__, "argument"): value for key, value in options.items()}
-    if len(named) < len(options):
-        raise InputError(f"One of the arguments {', '.join(options)} is given twice. Keep one.")
-    how = {key: named.pop(key) for key in How.__annotations__ if key in named}
-    return {key.removesuffix("_"): value for key, value in named.items()}, how
+class _Call:
+    """A call's options, sorted: what to play, under a study's names, how, where, and whether to report."""
 
+    def __init__(self, options: Mapping[str, Any], known: type, report: bool = False) -> None:
+        named = {match_name(key, known.__annotations__, "argument"): value for key, value in options.items()}
+        if len(named) < len(options):
+            raise InputError(f"One of the arguments {', '.join(options)} is given twice. Keep one.")
+        self.out, self.report = named.pop("out", None), named.pop("report", report)
+        self.how = Execution(**{key: named.pop(key) for key in How.__annotations__ if key in named})
+        self.what = self.how.limited({key.removesuffix("_"): value for key, value in named.items()})
 
-def _finish(play: Callable[[], Run], write_report: bool) -> Run:
-    try:
-        played = play()
-    except Withdrawn as withdrawal:
-        if write_report:
-            withdrawal.run.write_report()
-        raise
-    if write_report:
-        played.write_report()
-    return played
+    def finish(self, play: Callable[[], Run]) -> Run:
+        try:
+            played = play()
+        except Withdrawn as withdrawal:
+            if self.report:
+                withdrawal.run.write_report()
+            raise
+        if self.report:
+            played.write_report()
+        return played
 
 
 def _play(asked: dict[str, Any], options: PlayOptions, file: str | Path | None = None) -> Run:
-    given, how = _split(options, PlayOptions)
-    out, write_report = given.pop("out", None), how.pop("report", file is not None)
-    given = Execution(**how).limited(given)
-    parsed = parse_study(asked | given) if file is None else read_study(file, asked | given)
-    return _finish(lambda: play_plan(make_plan(parsed), out, Execution(**how)), write_report)
+    call = _Call(options, PlayOptions, report=file is not None)
+    parsed = parse_study(asked | call.what) if file is None else read_study(file, asked | call.what)
+    return call.finish(lambda: play_plan(make_plan(parsed), call.out, call.how))
 
 
 def run(game: str | Path, strategies: Specs | None = None, **options: Unpack[PlayOptions]) -> Run:
@@ -160,32 +160,27 @@ def design(
     **options: Unpack[VariedOptions],
 ) -> Design:
     """Searches the rules for what is wanted, and measures a few settings on fresh deals."""
-    given, how = _split(options, VariedOptions)
-    how.pop("report", None)  # the page is always written
+    call = _Call(options, VariedOptions)
     asked = {"game": game, "strategies": strategies, "want": want, "most": most, "least": least}
-    out, execution = given.pop("out", None), Execution(**how)
-    return play_design(ask(execution.limited(asked | given | {"budget": budget})), out, execution)[0]
+    return play_design(ask(asked | call.what | {"budget": budget}), call.out, call.how)
 
 
 def playtest(game: str | Path, strategies: Specs | None = None, **options: Unpack[TableOptions]) -> Playtest:
     """Trains a ladder of players, and says what is wrong with the game. `strategies` join the ladder."""
-    given, how = _split(options, TableOptions)
-    how.pop("report", None)  # the page is always written
-    out, execution = given.pop("out", None), Execution(**how)
-    plan = plan_playtest(execution.limited(given | {"game": game, "strategies": strategies}))
-    return answered(play_plan(plan, out, execution), execution.progress)
+    call = _Call(options, TableOptions)
+    plan = plan_playtest(call.what | {"game": game, "strategies": strategies})
+    return answered(play_plan(plan, call.out, call.how), call.how.progress)
 
 
 def resume(run: RunPath, *, usual_minutes: float | None = None, **options: Unpack[How]) -> Run:
     """Plays whatever a run still lacks, with its saved copies of the strategies."""
-    _, how = _split(options, How)
-    write_report = how.pop("report", False)
+    call = _Call(options, How)
     if is_design(folder := find_run(run)):
-        return resume_design(folder, Execution(**how), usual_minutes)[0].run
+        return resume_design(folder, call.how, usual_minutes).run
     if is_playtest(folder):
-        answered(played := resume_run(folder, Execution(**how), usual_minutes), Execution(**how).progress)
+        answered(played := resume_run(folder, call.how, usual_minutes), call.how.progress)
         return played
-    return _finish(lambda: resume_run(folder, Execution(**how), usual_minutes), write_report)
+    return call.finish(lambda: resume_run(folder, call.how, usual_minutes))
 
 
 def report(

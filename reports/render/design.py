@@ -24,7 +24,7 @@ def _recommended(answer: Answer, choice: Candidate) -> dict[str, Any]:
     return {
         "rules": of_settings(choice.table.rules),
         "players": choice.table.players,
-        "settings": of_settings(choice.settings),
+        "settings": of_settings(choice.table.varied),
         "meets": answer.aim.meets(choice.figures),
         "unsure": [*dict.fromkeys(unsure)],
         "figures": _figures(choice),

@@ -180,8 +180,7 @@ class Aim:
 
 @dataclass(frozen=True)
 class Candidate:
-    settings: Mapping[str, Value]
-    changes: Mapping[str, Value]  # those of the settings that are not as usual
+    changes: Mapping[str, Value]  # those of the varied settings that are not as usual
     figures: Mapping[str, Estimate]
     results: Sequence[TableResult]  # the first gives the figures, and the last those of skill
     command: str

@@ -28,8 +28,6 @@ from .flags import HowFlags
 from .output import say, say_json, say_table, say_wrapped, warn
 
 if TYPE_CHECKING:
-    from reports.render.design import Page
-
     from ..optimise.design import Design
     from ..optimise.tune import Tuned
     from ..playtesting.answer import Playtest
@@ -159,11 +157,12 @@ def show_answer(found: "Playtest", as_json: bool) -> None:
     say(f"\nRun folder: {found.folder}\nReport: {found.page}")
 
 
-def show_design(play: Callable[[], tuple["Design", "Page"]], as_json: bool) -> None:
-    found, page = _unless_interrupted(play, as_json, "recommended")
+def show_design(play: Callable[[], "Design"], as_json: bool) -> None:
+    found = _unless_interrupted(play, as_json, "recommended")
     warn(*found.summary["warnings"])
     if as_json:
         return say_json(found.summary)
+    page = found._shown
     say_wrapped(page["question"], *page["doubts"])
     for title, sentences, command in page["choices"]:
         say()

@@ -59,6 +59,7 @@ class Design:
     page: Path
     summary: dict[str, Any]  # what `--json` prints
     run: Run  # the finalists on fresh deals
+    _shown: Page
 
     @property
     def recommended(self) -> list[dict[str, Any]]:
@@ -192,7 +193,6 @@ class _Designer:
         gauges = self.question.gauges.values()
         figures = {one.key: figure(results[-(one.key in OF_RIVALS)], one) for one in gauges}
         return Candidate(
-            settings=table.varied,
             changes={key: value for key, value in table.varied.items() if usual.get(key) != value},
             figures={key: found for key, found in figures.items() if found},
             results=results,
@@ -279,13 +279,13 @@ class _Designer:
         )
         return answer, fresh
 
-    def write(self, answer: Answer, fresh: Run) -> tuple[Design, Page]:
+    def write(self, answer: Answer, fresh: Run) -> Design:
         folder = self.folder
         opening = {"game": answer.run.game, "seed": answer.run.seed, "out": str(folder), "complete": True}
         summary, page = opening | {"new_games": self.new_games} | summarize(answer), page_of(answer)
         write_whole(folder / ANSWER, json.dumps(summary | {"page": page}, allow_nan=False).encode())
         with naming_failure(f"The report in {folder}"):
-            return Design(folder, write_page(summary, page, folder), summary, fresh), page
+            return Design(folder, write_page(summary, page, folder), summary, fresh, page)
 
 
 @contextlib.contextmanager
@@ -306,7 +306,7 @@ def _warning_once() -> Iterator[None]:
 
 def play_design(
     question: Question, out: str | Path | None, how: Execution, command: str = "", resuming: bool = False
-) -> tuple[Design, Page]:
+) -> Design:
     designer = _Designer(question, how, resuming)
     designer.claim(out)
     try:
@@ -325,8 +325,8 @@ def _refuse_paces(folder: Path, *paces: object) -> None:
         raise InputError(f"{folder} holds a design, whose choices depend on the pace. Give it to `design`.")
 
 
-def resume_design(folder: Path, how: Execution, *paces: object) -> tuple[Design, Page]:
-    _refuse_paces(folder, *paces)
+def resume_design(folder: Path, how: Execution, usual_minutes: object) -> Design:
+    _refuse_paces(folder, usual_minutes)
     return play_design(asked_in(folder), folder, how, folders.read_record(folder).command, resuming=True)
 
 

@@ -1,7 +1,7 @@
 """A playtest is one ordinary run. This works out its answer, and keeps that beside the log."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -33,7 +33,7 @@ class Playtest:
     folder: Path
     page: Path
     summary: dict[str, Any]  # what `--json` prints
-    _shown: Page = field(repr=False)
+    _shown: Page
 
     @property
     def answer(self) -> list[str]:
