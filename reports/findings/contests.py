@@ -41,8 +41,8 @@ def draws(analysis: Analysis, many: bool) -> Iterator[str]:
     most = max(shares, key=shares.__getitem__)
     if not shares[most] or (shares[most] >= _MANY_DRAWS and not most.table.payoff) != many:
         return
-    share, is_named = text.rate(most.measures["drawn_games"]), len({naming.who(r.table) for r in shares}) > 1
-    found = f"Draws make up as many as {share} of games{_where(analysis, most.table, is_named)}"
+    share = text.rate(most.measures["drawn_games"])
+    found = f"Draws make up as many as {share} of games{_where(analysis, most.table)}"
     if min(shares.values()) == 1:
         found = "Every game was drawn"
     elif len(shares) == 1:
@@ -50,7 +50,8 @@ def draws(analysis: Analysis, many: bool) -> Iterator[str]:
     yield found + f"; {DRAWS_SHARED}" * (not most.table.payoff) + "."
 
 
-def _where(analysis: Analysis, table: TableInfo, is_named: bool) -> str:
+def _where(analysis: Analysis, table: TableInfo) -> str:
+    is_named = len({naming.who(result.table) for result in analysis.results.values()}) > 1
     rules = naming.rules_of(table)
     where = f" with {rules}" if rules else " under the base rules" * (table.index in analysis.bases)
     return where + f" for {naming.who(table)}" * is_named
@@ -58,8 +59,7 @@ def _where(analysis: Analysis, table: TableInfo, is_named: bool) -> str:
 
 def _unfinished(analysis: Analysis, broken: Sequence[TableResult]) -> str:
     worst = max(broken, key=lambda result: result.stall_share)
-    is_named = len({naming.who(result.table) for result in analysis.results.values()}) > 1
-    where = _where(analysis, worst.table, is_named)
+    where = _where(analysis, worst.table)
     sentence = f"{text.opening(text.rate(worst.stalls, BROKEN_SHARE))} of games never finish{where}"
     if len(broken) > 1:
         sentence += f", and over {BROKEN_SHARE:.0%} at {text.counted(len(broken) - 1, 'other table')}"

@@ -33,62 +33,40 @@ def _length(result: TableResult) -> str:
     return text.figure(minutes, " minutes", decimals=int(minutes.value < 10)) if minutes else "for ever"
 
 
-def _waiting(found: Evidence) -> str:
-    if found.ending_loses:
-        return f"Waiting pays: random play, which brings games to an end, {_does(found, RANDOM)}."
-    change = f"games take {_length(found.results[HASTY,])} instead of {_length(found.results[PRACTISED,])}"
-    return f"Waiting pays: if all hurry, {change}, but one who hurries {_does(found, HASTY, PRACTISED)}."
-
-
-def _seat(found: Evidence, seat: int) -> str:
-    words, main = words_for(found.table), found.main
-    share = f"{words.verb} {words.level(main.seats[seat])}{words.each}"
-    fair = f"where a fair share is {words.roughly(main.fair_share, 1)}"
-    return f"The seats are unfair: among trained players, seat {seat} {share}, {fair}."
-
-
-def _dominant(found: Evidence, name: str, rival: str) -> str:
-    what = "does nearly all that skill can" if rival == TRAINED else "wins by itself"
-    habit = f"a player that plays “{name}” whenever it may, and otherwise at random"
-    return f"One move {what}: {habit}, {_does(found, f'{ALWAYS} {name}', rival)}."
-
-
-def _never_ends(found: Evidence) -> str:
-    own, theirs = text.rate(found.main.stalls), text.roughly(found.results[RANDOM,].stall_share)
-    return f"Games do not always end: {own} never finish among trained players, and {theirs} among random."
-
-
-def _sat_out(found: Evidence) -> str:
-    wait = text.duration(found.longest_wait.scaled(found.run.pace.seconds_per_turn / 60))
-    share = f"{text.rate(found.share_waited)} of all its turns"
-    return f"Players sit out: in an average game someone waits an extra {wait} for a turn, which is {share}."
-
-
-def _dead_move(found: Evidence, name: str) -> str:
-    move = found.moves[name]
-    share = text.roughly(move.share_chosen.value if move.share_chosen else 0)
-    cost = f"a ban on it costs {words_for(found.table).gap(move.ban_costs)}"
-    return f"“{name}” is a dead move: trained players take {share} of their chances to make it, and {cost}."
-
-
 def said(found: Evidence, problem: Problem) -> str:
-    match problem.kind:
-        case "dominant":
-            return _dominant(found, str(problem.subject), problem.rival)
-        case "never_ends":
-            return _never_ends(found)
-        case "no_skill":
+    words, main = words_for(found.table), found.main
+    match problem.kind, problem.subject:
+        case "dominant", name:
+            what = "does nearly all that skill can" if problem.rival == TRAINED else "wins by itself"
+            habit = f"a player that plays “{name}” whenever it may, and otherwise at random"
+            return f"One move {what}: {habit}, {_does(found, f'{ALWAYS} {name}', problem.rival)}."
+        case "never_ends", _:
+            own, theirs = text.rate(main.stalls), text.roughly(found.results[RANDOM,].stall_share)
+            stalls = f"{own} never finish among trained players, and {theirs} among random"
+            return f"Games do not always end: {stalls}."
+        case "no_skill", _:
             return f"Skill hardly counts, as far as the learner can find: random play {_does(found, RANDOM)}."
-        case "waiting_pays":
-            return _waiting(found)
-        case "seat":
-            return _seat(found, int(problem.subject))
-        case "runaway":
-            share = text.roughly(found.main.measures["comeback"].value)
+        case "waiting_pays", _ if found.ending_loses:
+            return f"Waiting pays: random play, which brings games to an end, {_does(found, RANDOM)}."
+        case "waiting_pays", _:
+            quick, slow = (_length(found.results[one,]) for one in (HASTY, PRACTISED))
+            alone = f"one who hurries {_does(found, HASTY, PRACTISED)}"
+            return f"Waiting pays: if all hurry, games take {quick} instead of {slow}, but {alone}."
+        case "seat", seat:
+            share = f"{words.verb} {words.level(main.seats[int(seat)])}{words.each}"
+            fair = f"where a fair share is {words.roughly(main.fair_share, 1)}"
+            return f"The seats are unfair: among trained players, seat {seat} {share}, {fair}."
+        case "runaway", _:
+            share = text.roughly(main.measures["comeback"].value)
             return f"The lead is hardly ever lost: whoever is last at half time wins {share} of the time."
-        case "sat_out":
-            return _sat_out(found)
-    return _dead_move(found, str(problem.subject))
+        case "sat_out", _:
+            wait = text.duration(found.longest_wait.scaled(found.run.pace.seconds_per_turn / 60))
+            waits = f"an extra {wait} for a turn, which is {text.rate(found.share_waited)} of all its turns"
+            return f"Players sit out: in an average game someone waits {waits}."
+    move = found.moves[name := str(problem.subject)]
+    share = text.roughly(move.share_chosen.value if move.share_chosen else 0)
+    cost = f"a ban on it costs {words.gap(move.ban_costs)}"
+    return f"“{name}” is a dead move: trained players take {share} of their chances to make it, and {cost}."
 
 
 def _unlearned(found: Evidence) -> Iterator[str]:

@@ -11,8 +11,8 @@ from reports.render.sheets import FIRST, STALLS, Sheet
 from reports.render.summary import of_estimate
 from reports.stats.intervals import Estimate
 from reports.stats.playtest import HASTY, PRACTISED, Evidence, Problem
-from reports.stats.tournaments import Rating
 from reports.words import text
+from reports.words.text import plus_minus
 from reports.words.worth import WINS, words_for
 
 _MOST_CARDS = 16  # in the sheet, which shows the best and the worst
@@ -73,16 +73,6 @@ def summarize(found: Evidence) -> dict[str, Any]:
     }
 
 
-def _number(found: Estimate | None) -> str:
-    return text.plus_minus(found) if found else text.MISSING
-
-
-def _rating(rating: Estimate | None) -> str:
-    if isinstance(rating, Rating) and rating.bound:
-        return text.one_sided(rating)
-    return text.plus_minus(rating, signed=True, most=0) if rating else text.MISSING
-
-
 def _ladder(found: Evidence) -> Iterator[Sheet]:
     table, words = found.table, words_for(found.table)
     results = {name: found.results[name,] for name in found.ladder}
@@ -90,13 +80,11 @@ def _ladder(found: Evidence) -> Iterator[Sheet]:
         strength = {name: words.cell(one.strategies[0]) for name, one in results.items()}
         title, note = text.opening(words.noun), ""
     else:
-        strength = {
-            name: (words.gap_cell if table.payoff else _rating)(one) for name, one in found.ladder.items()
-        }
+        strength = {name: words.rating_cell(one) for name, one in found.ladder.items()}
         title, note = "Rating", "A player who is rated 400 higher wins 10 times as often."
         note = "A rating is what one such player gains among trained ones." if table.payoff else note
     rows = [
-        [name, strength[name], _number(one.mean_minutes), STALLS[1](one)] for name, one in results.items()
+        [name, strength[name], plus_minus(one.mean_minutes), STALLS[1](one)] for name, one in results.items()
     ]
     note = text.joined(note, "Lengths are among a player's equals.", by=" ")
     yield Sheet(
@@ -115,8 +103,8 @@ def _unit(found: Evidence) -> str:
 
 def _waiting(found: Evidence) -> Sheet:
     rows = [
-        ["Minutes among practised players", _number(found.results[PRACTISED,].mean_minutes)],
-        ["Minutes if all hurry", _number(found.results[HASTY,].mean_minutes)],
+        ["Minutes among practised players", plus_minus(found.results[PRACTISED,].mean_minutes)],
+        ["Minutes if all hurry", plus_minus(found.results[HASTY,].mean_minutes)],
         [
             f"What hurrying gains, in {_unit(found)}",
             words_for(found.table).gap_cell(found.gain(HASTY, PRACTISED)),
@@ -129,7 +117,7 @@ def _waiting(found: Evidence) -> Sheet:
 def _moves(found: Evidence) -> Sheet:
     gap = words_for(found.table).gap_cell
     rows = [
-        [name, _number(one.offered), _number(one.chosen), gap(one.ban_costs), gap(one.habit_gains)]
+        [name, plus_minus(one.offered), plus_minus(one.chosen), gap(one.ban_costs), gap(one.habit_gains)]
         for name, one in found.moves.items()
         if one.offered.value
     ]
@@ -151,11 +139,11 @@ def _cards(found: Evidence) -> Sheet:
 
 def _activity(found: Evidence) -> Sheet:
     rows = [
-        ["Decisions for one player", _number(found.decisions["per_game"])],
-        ["Those that matter", _number(found.decisions["that_matter"])],
-        ["Choices in a decision", _number(found.decisions["choices"])],
+        ["Decisions for one player", plus_minus(found.decisions["per_game"])],
+        ["Those that matter", plus_minus(found.decisions["that_matter"])],
+        ["Choices in a decision", plus_minus(found.decisions["choices"])],
         ["Comebacks from last at half time", WINS.cell(found.main.measures.get("comeback"))],
-        ["The longest wait, in extra turns", _number(found.longest_wait)],
+        ["The longest wait, in extra turns", plus_minus(found.longest_wait)],
     ]
     note = "In a game among trained players. A decision matters if they all but rule out one of its choices."
     return Sheet("Is there enough to do?", ["", "Average"], rows, 1, note)

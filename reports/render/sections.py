@@ -378,8 +378,7 @@ def _endings(analysis: Analysis) -> Section:
 
 
 def _skipped(analysis: Analysis) -> Section:
-    found = [sheets.skipped(analysis.run)] if analysis.run.skipped else []
-    found += [sheet for sheet in [sheets.extremes(analysis.run)] if sheet.rows]
+    found = [sheet for sheet in (sheets.skipped(analysis.run), sheets.extremes(analysis.run)) if sheet.rows]
     words = "What happens at an extreme is real, but may say little about any other setting."
     has_extremes = any(table.why_extreme for table in analysis.run.tables)
     kinds = text.listed(["extreme"] * has_extremes + ["impossible"] * bool(analysis.run.skipped))

@@ -13,7 +13,7 @@ from reports.stats.quantities import Whose
 from reports.stats.results import TableResult
 from reports.stats.tournaments import Tournament
 from reports.words import naming, settings, text
-from reports.words.worth import PAYOFFS, WINS, words_for
+from reports.words.worth import WINS, words_for
 
 MOST_PAGE_ROWS = 300
 _MOST_LABELS = 10
@@ -64,7 +64,7 @@ def minutes(result: TableResult) -> str:
 
 
 def turns(result: TableResult) -> str:
-    return text.plus_minus(result.mean_turns, most=0) if result.mean_turns else text.MISSING
+    return text.plus_minus(result.mean_turns, most=0)
 
 
 def times(ratio: Estimate | None) -> str:
@@ -145,7 +145,7 @@ def _own_cell(measure: OwnMeasureInfo, whose: Whose, result: TableResult) -> str
     first = own_mean(measure, 0, result) if measure.per_seat and whose is None else None
     if found and first and first.value and not found.value and math.isinf(found.high):
         return "0 (gains and losses cancel)"
-    return text.plus_minus(found, unit, any_scale=not unit) if found else text.MISSING
+    return text.plus_minus(found, unit, any_scale=not unit)
 
 
 def _overruled(label: str, result: TableResult) -> str:
@@ -173,12 +173,7 @@ def own_by_table(analysis: Analysis, most: int = MOST_PAGE_ROWS) -> Iterator[She
 
 
 def _rating(tournament: Tournament, name: str) -> str:
-    rating = tournament.ratings.get(name)
-    if rating is None:
-        return text.MISSING
-    if tournament.payoff:
-        return PAYOFFS.cell(rating)
-    return text.one_sided(rating) if rating.bound else text.plus_minus(rating, signed=True, most=0)
+    return words_for(tournament.tables[0]).rating_cell(tournament.ratings.get(name))
 
 
 def meeting(tournament: Tournament) -> str:

@@ -172,12 +172,14 @@ def rate(estimate: Estimate, beside: float | None = None) -> str:
 
 
 def plus_minus(
-    estimate: Estimate, unit: str = "", signed: bool = False, any_scale: bool = False, most: int = 2
+    estimate: Estimate | None, unit: str = "", signed: bool = False, any_scale: bool = False, most: int = 2
 ) -> str:
     """For narrow cells, with `most` decimals. Gives the longer side of a lopsided interval.
 
     It gives the ends where that would let a clear change pass for 0, or a length or a count go below 0.
     """
+    if estimate is None:
+        return MISSING
     if isinstance(estimate, Unmeasured):
         return figure(estimate, unit, signed)
     if any_scale and math.isinf(estimate.reach()):

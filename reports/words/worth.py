@@ -4,6 +4,7 @@ import math
 
 from reports.model import RunInfo, TableInfo
 from reports.stats.intervals import Estimate
+from reports.stats.tournaments import Rating
 from reports.words import text
 
 
@@ -40,10 +41,15 @@ class Wins:
         return [text.percent(found.value), text.bounds(found.scaled(100), "%")]
 
     def cell(self, found: Estimate | None) -> str:
-        return text.plus_minus(found.scaled(100), "%") if found else text.MISSING
+        return text.plus_minus(found and found.scaled(100), "%")
 
     def gap_cell(self, found: Estimate | None) -> str:
-        return text.plus_minus(found.scaled(100), signed=True) if found else text.MISSING
+        return text.plus_minus(found and found.scaled(100), signed=True)
+
+    def rating_cell(self, found: Estimate | None) -> str:
+        if isinstance(found, Rating) and found.bound:
+            return text.one_sided(found)
+        return text.plus_minus(found, signed=True, most=0)
 
 
 class Payoffs(Wins):
@@ -77,9 +83,9 @@ class Payoffs(Wins):
         return [text.number(found.value, decimals, signed=True), text.bounds(found, "", True, decimals)]
 
     def cell(self, found: Estimate | None) -> str:
-        return text.plus_minus(found, signed=True, any_scale=True) if found else text.MISSING
+        return text.plus_minus(found, signed=True, any_scale=True)
 
-    gap_cell = cell
+    gap_cell = rating_cell = cell
 
 
 WINS, PAYOFFS = Wins(), Payoffs()

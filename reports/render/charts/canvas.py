@@ -356,7 +356,7 @@ class HeatMap(Chart):
     def _write_cell(self, axes: Axes, row: int, column: int, shade: Sequence[float]) -> None:
         found = self.cells.get((row, column))
         sign, most = _CELL_FORMS.get(self.unit, ("", 2))
-        words = text.plus_minus(found, sign, any_scale=not self.unit, most=most) if found else text.MISSING
+        words = text.plus_minus(found, sign, any_scale=not self.unit, most=most)
         ink = "white" if 0.3 * shade[0] + 0.59 * shade[1] + 0.11 * shade[2] < 0.52 else "black"
         size = 9.5 if len(self.columns) <= 5 else 7.5
         words = words.replace(" ", "\n", 1).replace(" to measure", "")
