@@ -221,12 +221,16 @@ class RunInfo:
         return self.tables[0].payoff if self.tables else None
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    """Groups, and the items in each, keep their order."""
+def collected(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    """The items under each key. Keys, and the items of each, keep their order."""
     groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
+    for key, item in pairs:
+        groups[key].append(item)
     return dict(groups)
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    return collected((key(item), item) for item in items)
 
 
 def is_number(value: Value) -> bool:
@@ -247,5 +251,5 @@ def own_measures_at(tables: Iterable[TableInfo]) -> list[OwnMeasureInfo]:
 
 def differing(tables: Sequence[TableInfo]) -> list[str]:
     """The settings that are not the same at all these tables. A default can be one of them."""
-    seen = grouped((setting for table in tables for setting in table.settings.items()), lambda s: s[0])
+    seen = collected(setting for table in tables for setting in table.settings.items())
     return [key for key, found in seen.items() if len(found) < len(tables) or len(set(found)) > 1]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from reports.findings import contests
 from reports.findings.clauses import MOST_NAMES
-from reports.model import TableInfo, differing, grouped
+from reports.model import TableInfo, collected, differing, grouped
 from reports.stats.analysis import Analysis
 from reports.stats.contest import margin_of
 from reports.stats.results import BROKEN_SHARE, NO_BETTER_THAN_RANDOM, TableResult
@@ -89,8 +89,7 @@ def limits(analysis: Analysis) -> Iterator[str]:
         yield f"Players are judged by their payoff{named}, of which more is better, and not by their wins."
     # A searcher is only somewhat better than the strategy that it builds on.
     searchers = dict.fromkeys((e.label, e.base) for table in tables for e in table.entrants if e.base)
-    if found := grouped(searchers, lambda pair: pair[0]):
-        parts = (f"{one} builds on {' or '.join(base for _, base in found[one])}" for one in found)
+    if parts := [f"{one} builds on {' or '.join(bases)}" for one, bases in collected(searchers).items()]:
         yield f"{text.listed(parts, MOST_NAMES)}."
     if (count := max(table.trainings for table in tables)) > 1:
         yield (
@@ -138,8 +137,8 @@ def _not_written_for(analysis: Analysis) -> Iterator[str]:
 
 def _overruled(analysis: Analysis) -> Iterator[str]:
     ruled = [r for r in analysis.results.values() if r.table.house_changes or any(r.overruled.values())]
-    found = grouped((item for result in ruled for item in result.overruled.items()), lambda item: item[0])
-    shares = {label: sorted(share for _, share in items) for label, items in found.items()}
+    found = collected(item for result in ruled for item in result.overruled.items())
+    shares = {label: sorted(own) for label, own in found.items()}
     if any(map(any, shares.values())):
         most_first = sorted(shares, key=lambda label: -shares[label][-1])
         parts = (f"{' to '.join(_span(shares[one]))} of {one}'s moves" for one in most_first[:MOST_NAMES])

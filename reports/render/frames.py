@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from reports.model import TableInfo, differing, grouped
+from reports.model import TableInfo, collected, differing
 from reports.render import summary
 from reports.render.summary import Json
 from reports.stats.analysis import Analysis
@@ -22,10 +22,8 @@ _WIN_RATE = ("win_rate", "low", "high", "fair_share")
 
 def frames(analysis: Analysis) -> dict[str, pd.DataFrame]:
     """Always `tables`, `seats`, `strategies` and `measures`; the others where they have rows."""
-    found = grouped(_rows(analysis), lambda named: named[0])
-    return {
-        name: pd.DataFrame([row for _, row in found[name]]) for name in (*_ORDER, *found) if name in found
-    }
+    found = collected(_rows(analysis))
+    return {name: pd.DataFrame(found[name]) for name in (*_ORDER, *found) if name in found}
 
 
 def as_csv(frame: pd.DataFrame, excel: bool) -> bytes:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
 
-from reports.model import RunInfo, TableInfo, by_lineup, differing, grouped
+from reports.model import RunInfo, TableInfo, by_lineup, collected, differing, grouped
 from reports.stats import exploits, quantities
 from reports.stats.comparisons import EFFECTS, Change, Comparison, Verdict, compare, judge, settings_of
 from reports.stats.contest import Contest, shows_skill, skill_ratio
@@ -42,9 +42,7 @@ class Analysis:
         )
         self.tournaments = tournaments(run, played)
         self.exploits = exploits.judge(trials)
-        self._exploits_at = grouped(
-            ((at, one) for one in self.exploits for at in one.trial.tables), lambda pair: pair[0]
-        )
+        self._exploits_at = collected((at, one) for one in self.exploits for at in one.trial.tables)
 
     def _without_unlearned(self, tallies: Sequence[Tally], trials: Sequence[Trial]) -> "Analysis":
         left_out = {result.table.index for result in self.unlearned}
@@ -89,7 +87,7 @@ class Analysis:
 
     def exploits_of(self, comparison: Comparison) -> list[Exploit]:
         found = (self._exploits_at.get(table.index, []) for table in comparison.tables)
-        return [exploit for _, exploit in next(filter(None, found), [])]
+        return next(filter(None, found), [])
 
     def shows_skill(self, results: Sequence[TableResult]) -> bool:
         """Whether the first strategy is the better player at these tables of one line-up."""
