@@ -72,7 +72,7 @@ def _decide_both_ways(batch: Batch, strategy: Strategy, address: Address) -> tup
     move, dice, memory = _outcome(batch)
     undo()
     if not call(code, address):
-        return 0, [_STOPS, why_stopped()]
+        return 0, [_STOPS, why_stopped(strategy.functions)]
     other_move, other_dice, other_memory = _outcome(batch)
     if (move, dice) == (other_move, other_dice) and _is_same_memory(strategy, memory, other_memory):
         return 1, []

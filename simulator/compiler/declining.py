@@ -5,10 +5,10 @@ import linecache
 import re
 import threading
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from types import FunctionType
+from types import CodeType, FunctionType
 
 from ..core.errors import StrategyError
 from ..players.dependencies import codes_in
@@ -19,7 +19,7 @@ from ..players.vetting import WRITE_TO_VIEW
 STOP = "cardsim_stop"  # the symbol of `note_stop`
 WRITTEN = "__written__"  # among the globals of a rewritten function, this names the author's own
 _stops = threading.local()
-_starts: dict[str, tuple[str, int]] = {}  # the file and first line of each label's function
+_labelled: dict[str, CodeType] = {}  # the latest with each label
 _CONSTANT = "a tuple or a global list, dict or array cannot be changed. Keep what changes in a Memory"
 _PLAIN_WORDS = {
     r"require_move|Can't unify return type(?s:.*)Move": (
@@ -96,7 +96,7 @@ def label_of(function: FunctionType) -> str:
     names = [(one.co_names, one.co_varnames, one.co_freevars, one.co_argcount) for one in codes_in(own)]
     steps = [(one.co_code, frozen_form(one.co_consts), one.co_linetable) for one in codes_in(own)]
     label = hashlib.sha256(repr((file, own.co_qualname, names, steps)).encode()).hexdigest()
-    _starts[label] = file, own.co_firstlineno
+    _labelled[label] = own
     return label
 
 
@@ -106,14 +106,19 @@ def stop_text(function: FunctionType, line: int, reason: str) -> str:
 
 def note_stop(text: bytes) -> None:
     """Compiled code calls this before it stops at an operation that it cannot do as Python would."""
-    label, offset, reason = text.decode().split(" ", 2)
-    file, first = _starts[label]
-    _stops.reason = f"{file}, line {first + int(offset)}: {reason}"
+    _stops.text = text.decode()
 
 
-def why_stopped() -> str:
-    """The place and cause of this thread's last such stop, if there has been one since it last asked."""
-    return str(vars(_stops).pop("reason", ""))
+def why_stopped(suspects: Iterable[FunctionType] = ()) -> str:
+    """The place and cause of this thread's last such stop, if there has been one since it last asked.
+
+    Copies of a function share its machine code, so one among the `suspects` is named first.
+    """
+    if not (text := vars(_stops).pop("text", "")):
+        return ""
+    label, offset, reason = text.split(" ", 2)
+    code = next((one.__code__ for one in suspects if label_of(one) == label), _labelled[label])
+    return f"{Path(code.co_filename).name}, line {code.co_firstlineno + int(offset)}: {reason}"
 
 
 def _types_in_words(types: re.Match[str]) -> str:

@@ -8,7 +8,7 @@ import sys
 import zlib
 from collections.abc import Iterable
 from enum import Enum
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
@@ -45,25 +45,32 @@ def sources_digest(module: str) -> str:
     return _digest(own.parent, "*.py" if home.__package__ else own.name) + ours
 
 
+def _is_generated(function: FunctionType) -> bool:
+    return function.__globals__ is not vars(sys.modules[function.__module__])
+
+
 def _is_in_source(value: Any) -> bool:
-    """Whether it is one of the engine's top-level classes or functions, or a plain method of such a class."""
+    """Of one of the engine's classes or functions: whether its module's source says all about it."""
     if isinstance(value, FunctionType):
-        is_plain = not (value.__closure__ or "<" in value.__code__.co_qualname)
-    else:
-        is_plain = getattr(sys.modules.get(value.__module__), value.__qualname__, None) is value
-    return is_plain and role_of(value.__module__) is Role.KERNEL
+        return not (value.__closure__ or "<" in value.__code__.co_qualname or _is_generated(value))
+    return getattr(sys.modules[value.__module__], value.__qualname__, None) is value
+
+
+def _declared_in(cls: Any) -> object:
+    """Of a user's class. Any other attribute counts only if some code names it."""
+    if issubclass(cls, Params):
+        return params_struct(cls)
+    if issubclass(cls, Memory):
+        return blank_memory(cls).dtype.descr, parts_of(cls)
+    return (cls._fields, cls._field_defaults) if hasattr(cls, "_field_defaults") else None
 
 
 def _members(cls: Any) -> dict[str, Any]:
-    """Those that are its own, as the compiler sees them."""
-    if issubclass(cls, Params):
-        return {"struct": params_struct(cls)}
-    if issubclass(cls, Memory):
-        return {"layout": blank_memory(cls).dtype.descr, "parts": parts_of(cls)}
+    """Of one of the engine's classes: those that are its own, as the compiler sees them."""
     members = {name: getattr(one, "fget", getattr(one, "__func__", one)) for name, one in vars(cls).items()}
     functions = {name: _compiled(one) for name, one in members.items() if isinstance(one, FunctionType)}
     if _is_in_source(cls):  # a game adds its moves to its view
-        return {name: one for name, one in functions.items() if not _is_in_source(one)}
+        return {name: one for name, one in functions.items() if one.__closure__}
     if issubclass(cls, Struct):  # a field that no code can name has an address in its name
         fields = [(name * name.isidentifier(), kind) for name, kind in cls.fields.items()]
         return functions | {"fields": (fields, cls.fixed_fields, cls.usual_values)}
@@ -107,15 +114,19 @@ class Key(Contents):
         if isinstance(value, (FunctionType, type)):
             return self._meet_code(value)
         if isinstance(value, Enum):
-            return self._form(type(value)), value.name
+            return self._form((type(value), value.name, value.value))
         if isinstance(value, (BuiltinFunctionType, np.ufunc)):
             return getattr(value, "__module__", None), value.__name__
-        if not isinstance(value, (tuple, list, dict)):
-            return super()._form(value)
-        if id(value) in self._met:  # it may hold itself
+        if isinstance(value, tuple):
+            return self._items(value)
+        if isinstance(value, (list, dict)):  # in its turn, since it may hold itself or a long chain of others
+            if id(value) not in self._met:
+                self._met[id(value)] = len(self._met), value
+                self._waiting.append(lambda: self._parts.append(self._items(value)))
             return self._meet(value)
-        if not isinstance(value, tuple):
-            self._met[id(value)] = len(self._met), value
+        return super()._form(value)
+
+    def _items(self, value: Any) -> Any:
         items = value.items() if isinstance(value, dict) else value
         return self._form(type(value)), [*map(self._form, items)]
 
@@ -131,9 +142,11 @@ class Key(Contents):
         if is_ours := role_of(home) is Role.KERNEL:
             self._sources.add(home)
         if isinstance(value, type):
-            return form, is_ours and home, self._form((value.__bases__, _members(value)))
-        if is_ours and not _is_in_source(value):
-            self._functions.append(_compiled(value))
+            inside = _members(value) if is_ours else _declared_in(value)
+            return form, is_ours and home, self._form((value.__bases__, inside))
+        # `_meet` has seen to a user's, unless it belongs to no module.
+        if home is None or (is_ours and not _is_in_source(value)):
+            self._waiting.append(partial(self._take_function, _compiled(value)))
         return form, is_ours and home
 
     def _take(self, name: str, value: Any) -> None:
@@ -141,7 +154,9 @@ class Key(Contents):
         super()._take(name, value)
 
     def _code_of(self, function: FunctionType) -> object:
-        return label_of(function), role_of(function.__module__).value, self._form(vars(function))
+        """One that was imported as usual is compiled from its file, which may have changed since."""
+        file = "" if "__source__" in function.__globals__ else super()._code_of(function)
+        return label_of(function), file, role_of(function.__module__).value, self._form(vars(function))
 
     def _take_function(self, function: FunctionType) -> None:
         if not has_role(function, Role.KERNEL):
@@ -151,7 +166,7 @@ class Key(Contents):
         else:  # its module's source stands for its globals, unless it was generated
             code, names = function.__code__, function.__globals__
             cells = () if hasattr(function, "casts_to") else function.__closure__ or ()
-            given = (names.get(name) for name in ((TEXT, *code.co_names) if TEXT in names else ()))
+            given = (names.get(name) for name in ((TEXT, *code.co_names) if _is_generated(function) else ()))
             which = function.__module__, code.co_firstlineno, zlib.crc32(code.co_linetable)
             used = *map(_held_in, cells), *given, function.__defaults__, *vars(function).items()
             self._parts.append((which, [*map(self._form, used)]))

@@ -126,7 +126,7 @@ class Seats(Callbacks):
             undo = undoing(address)
             if code and call(code, address):
                 return 1
-            why = why_stopped()
+            why = why_stopped(strategy.functions)
             undo()
             with suppress(Exception):  # the fault is its own, and is explained like any other
                 plain(address)

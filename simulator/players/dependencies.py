@@ -11,7 +11,7 @@ from typing import Any
 from ..core.primitives.hints import Role, role_of
 
 # numba knows these itself, or cannot compile them at all.
-_LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "scipy"}
+_LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "scipy", "pandas", "matplotlib"}
 
 
 @dataclass(frozen=True)

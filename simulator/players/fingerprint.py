@@ -69,12 +69,12 @@ class Contents:
         self._by_version, self._name = by_version, ""
         self._met: dict[int, tuple[int, Any]] = {}
         self._holders: list[tuple[str, Any, set[str]]] = []
-        self._functions: list[FunctionType] = []
+        self._waiting: list[Callable[[], None]] = []
         self._words: set[str] = set()
         self._parts = [self._form(root) for root in roots]
-        while self._functions or self._take_attributes():
-            while self._functions:
-                self._take_function(self._functions.pop(0))
+        while self._waiting or self._take_attributes():
+            while self._waiting:
+                self._waiting.pop(0)()
 
     @cached_property
     def digest(self) -> str:
@@ -97,7 +97,7 @@ class Contents:
         if isinstance(value, Strategy):
             return self._meet_strategy(value)
         if isinstance(value, FunctionType):
-            self._functions += [value] if _is_theirs(value.__module__) else []
+            self._waiting += [partial(self._take_function, value)] if _is_theirs(value.__module__) else []
             handed_to = getattr(value, "strategy", None)
             key = None if self._by_version else getattr(handed_to, "key", None)
             return value.__qualname__, key, self._form(handed_to)
@@ -156,7 +156,8 @@ def _own(holder: Any) -> dict[str, Any]:
     if isinstance(holder, type):
         return {name: getattr(holder, name, None) for base in holder.__mro__ for name in vars(base)}
     slots = (name for base in type(holder).__mro__ for name in vars(base).get("__slots__", ()))
-    return {name: getattr(holder, name, None) for name in slots} | dict(getattr(holder, "__dict__", {}))
+    named = getattr(holder, "__dict__", None)  # which a proxy may answer with anything
+    return {name: getattr(holder, name, None) for name in slots} | (named if isinstance(named, dict) else {})
 
 
 def _code_digest(function: Any) -> str:

@@ -11,7 +11,7 @@ from ..core.harness import LEGAL, harness_of
 from ..core.hook_files import DECLARED, Hook, HookFile, OwnMeasure, RuleError
 from ..core.primitives.generating import generated
 from ..core.primitives.hints import compiled_apart, in_python
-from ..core.primitives.plain import as_float, as_whole, plain
+from ..core.primitives.plain import as_bool, as_float, as_whole, plain
 from ..core.primitives.structs import address_of, caster, facade_at, size_of, struct_at, struct_of
 from ..core.state import MAX_PLAYERS, Move, State, load_move
 from ..core.steps import ACTED, ACTING, NO_VALUE, announce
@@ -96,7 +96,7 @@ def _ignore(result: Any) -> None:
 def _result_of(hook: Hook) -> tuple[type | None, Callable[[Any], Any]]:
     """The type in which the engine takes it, and what converts to that."""
     if hook.kind in ("forbid", "when"):
-        return bool, bool
+        return bool, as_bool
     is_measured = hook.kind in ("measure", "payoff")
     if hook.kind == "value" or (is_measured and measure_of(hook).kind == "fraction"):
         return float, as_float

@@ -1,5 +1,6 @@
 """An edit compiles again all that it changes, and nothing else."""
 
+import runpy
 from itertools import count
 from pathlib import Path
 
@@ -7,8 +8,11 @@ import pytest
 
 import simulator
 from simulator.compiler import cache, pipeline
+from simulator.compiler.declining import note_stop, stop_text, why_stopped
+from simulator.compiler.keys import Key
 from simulator.compiler.loader import ORDINARY
 from simulator.core.errors import StrategyError
+from simulator.players.features import SEAT, Feature, writer_of
 from simulator.studies.games import open_game
 from tests.product.commands import games
 
@@ -126,6 +130,60 @@ def test_a_key_covers_only_what_is_compiled_in(tmp_path, old, new, changed):
     assert [before != after for before, after in pairs] == changed
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "worth = eval('lambda card: card * {}', {{}})",
+        "class Settings:\n    TIMES = {}\ndef worth(card):\n    return card * Settings.TIMES",
+        "RING = [dict(n={}) for _ in range(400)]\nfor at in range(400): RING[at - 1]['next'] = RING[at]\n"
+        "def worth(card):\n    return RING[0]['next']['n']",
+    ],
+)
+def test_odd_code_and_data_count_too(tmp_path, text):
+    paths = (written(tmp_path, "@game.move", f"{text.format(one)}\n@game.move") for one in (2, 2, 3))
+    first, again, other = map(keys, paths)
+    assert first == again != other
+
+
+def test_what_no_code_names_in_a_class_does_not_count(tmp_path):
+    text = "import time\nclass Settings:\n    LOW, began = 1, time.time()\n"
+    text += "def worth(card):\n    return Settings.LOW\n@game.move"
+    assert keys(written(tmp_path, "@game.move", text)) == keys(written(tmp_path, "@game.move", text))
+
+
+def test_the_features_of_a_view_count():
+    def key(*features):
+        return cache.code_key(writer_of(features, float), ORDINARY)
+
+    pot, banked = Feature("pot"), Feature("banked", (SEAT,))
+    assert key(pot, banked) == key(pot, banked)
+    assert len({key(pot), key(pot, banked), key(banked, pot), key(pot, Feature("banked", ("cell",)))}) == 4
+
+
+def test_an_imported_function_counts_with_its_file_as_it_is_now(tmp_path):
+    (path := tmp_path / "installed.py").write_text("def worth(card):\n    return 2\n", encoding="utf-8")
+    worth = runpy.run_path(str(path))["worth"]
+    before = Key([worth], True).digest
+    path.write_text("def worth(card):\n    return 3\n", encoding="utf-8")
+    assert Key([worth], True).digest != before
+
+
+def test_a_stop_in_one_of_two_copies_names_its_own_line(tmp_path):
+    paths = (written(tmp_path, "def worth", "\n" * above + "def worth") for above in (0, 5))
+    for worth in [open_game(path).file.module.worth for path in paths] * 2:
+        line = worth.__code__.co_firstlineno + 1
+        note_stop(stop_text(worth, line, "why").encode())
+        assert why_stopped([worth]) == f"climb.py, line {line}: why"
+
+
+@pytest.mark.slow
+def test_a_hook_that_reads_a_data_frame_is_refused_at_its_line(tmp_path):
+    text = "import pandas as pd\nFRAME = pd.DataFrame({'n': [2]})\n"
+    text += "def worth(card):\n    return FRAME.loc[0, 'n']\n@game.move"
+    with pytest.raises(StrategyError, match=r"return FRAME.loc.*\n.*`FRAME` is not a number"):
+        simulator.run(written(tmp_path, "@game.move", text), games=1, out=tmp_path / "run")
+
+
 @pytest.fixture
 def translated(monkeypatch, tmp_path):
     """The names of the functions that are translated, with a cache that holds only the unedited game."""
@@ -151,6 +209,15 @@ def test_an_edit_translates_its_own_hook_and_plays_as_python_does(tmp_path, tran
     simulator.run(path, games=50, out=tmp_path / "plain", jit=False)
     assert games(tmp_path / "edited").equals(games(tmp_path / "plain"))
     assert not games(tmp_path / "edited").equals(games(tmp_path / "first"))
+
+
+@pytest.mark.slow
+def test_a_when_that_returns_nothing_on_one_path_says_no(tmp_path):
+    test = "step <= floor(table.turn / 2) + 1"
+    path = written(tmp_path, f"return {test}", f"if {test}:\n        return True")
+    simulator.run(path, games=50, out=tmp_path / "a")
+    simulator.run(written(tmp_path), games=50, out=tmp_path / "b")
+    assert games(tmp_path / "a").equals(games(tmp_path / "b"))
 
 
 @pytest.mark.slow

@@ -26,6 +26,10 @@ def as_number(value: Any) -> Any:
     return value + 0 if isinstance(value, Real) else math.inf
 
 
+def as_bool(value: Any) -> bool:
+    return value is not None and bool(value)  # compiled, `bool` alone would raise at None
+
+
 def as_float(value: Any) -> float:
     return as_number(plain(value)) + 0.0  # type: ignore[no-any-return]
 
