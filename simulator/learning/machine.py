@@ -1,15 +1,18 @@
 """Compiles the learners' kernel for a game, and runs it."""
 
+from collections.abc import Callable
 from functools import cache
 
 from ..compiler.cache import kernel_code, machine_code
+from ..compiler.declining import complaint
 from ..core.errors import StrategyError, log
 from ..core.game import Game
 from ..core.harness import RAISED
 from ..core.hook_files import RuleError
-from ..core.primitives.structs import NativeFunction, address_of
+from ..core.primitives.structs import Address, NativeFunction, address_of
 from ..play.batch import Batch
 from ..play.faults import broken_by, illegal_move, player_fault, raised
+from ..players.dependencies import used_by
 from ..players.features import Feature
 from ..players.places import place_of
 from ..system.interrupts import in_background
@@ -21,19 +24,28 @@ _ONLY_COMPILED = "raised an exception when compiled, but not as plain Python"
 class Machine:
     def __init__(self, game: Game, features: tuple[Feature, ...]) -> None:
         self._game, self._plain = game, entry_of(game, features)
+        self._compiled: Callable[[Address], int] | None = None
         try:
-            self._compiled = NativeFunction(in_background(self._compile))
-        except Exception:  # numba reports what it cannot compile in many ways
-            if not game.files:
-                raise
+            self._compiled = NativeFunction(in_background(lambda: self._compile(features)))
+        except StrategyError as cause:
             files = " or ".join(file.typed for file in game.files)
-            log.warning(f"{files} cannot be compiled for learning, so it runs slowly, as plain Python.")
-            self._compiled = None  # type: ignore[assignment]
+            slow = f"{files} cannot be compiled for learning, so it runs slowly, as plain Python."
+            log.warning(f"{slow}\n{cause}")
 
-    def _compile(self) -> int:
-        if self._game.files:
-            kernel_code(self._game, bool(self._game.usual_rules))  # which vets users' rules
-        return machine_code(self._plain, f"{self._game.title} for learning")
+    def _compile(self, features: tuple[Feature, ...]) -> int:
+        """Raises `StrategyError` only if users' code is to blame."""
+        game = self._game
+        if game.files:
+            kernel_code(game, bool(game.usual_rules))  # which vets and compiles all of theirs but accessors
+        try:
+            return machine_code(self._plain, f"{game.title} for learning")
+        except Exception as error:  # numba reports what it cannot compile in many ways
+            accessors = {hook.name: hook.function for hook in game.hooks("view")}
+            if isinstance(error, StrategyError) or not accessors:
+                raise
+            # If this fails too, the fault is ours.
+            machine_code(entry_of(game, [one for one in features if one.name not in accessors]), "")
+            raise complaint([*used_by(accessors.values())], error) from error
 
     def run(self, job: LearningJob) -> None:
         """Compiled code keeps no traceback, so a row that raises is done again as plain Python."""

@@ -185,7 +185,34 @@ def test_rules_that_do_not_compile_are_exported_as_plain_python(caplog):
     write("odd.py", PIG.read_text(encoding="utf-8").replace("rng.below(6)", "int(str(rng.below(6)))"))
     run({"game": "odd.py"}, "hold", games=2, jit=False)
     assert simulator.export("played", "rows.csv", decisions=True, jit=False) > 50
-    assert "runs slowly, as plain Python" in caplog.text
+    assert re.search(r"runs slowly, as plain Python.\n.*odd.py, line \d+:\n.*int\(str", caplog.text)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("first, *_ = 7, state.waits\n    return first", "a starred name does not compile"),
+        ("return state.nope if state.waits > 99 else 7", "nope"),
+    ],
+)
+def test_an_accessor_that_does_not_compile_is_named_and_observed_as_plain_python(caplog, body, cause):
+    accessor = f"\n@game.view\ndef seven(state: Purses) -> int:\n    {body}\n"
+    write("odd.py", THIEVES.read_text(encoding="utf-8") + accessor)
+    env = simulator.env("odd.py", opponents="random")
+    assert env.reset(seed=0)[0][env.feature_names.index("seven")] == 7
+    assert re.search(rf"runs slowly, as plain Python.\n.*odd.py, line 6\d:\n.*\n.*{cause}", caplog.text)
+
+
+@pytest.mark.slow
+def test_a_fault_of_our_own_in_compiling_for_learning_is_not_put_down_to_the_user(monkeypatch):
+    def broken(*arguments):
+        raise AssertionError("ours")
+
+    monkeypatch.setattr("simulator.learning.machine.machine_code", broken)
+    write("mine.py", THIEVES.read_text(encoding="utf-8"))
+    with pytest.raises(AssertionError, match="ours"):
+        simulator.env("mine.py", opponents="random")
 
 
 @pytest.mark.slow
