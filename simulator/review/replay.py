@@ -46,6 +46,8 @@ class Replay:
         """What the player knew as that turn began, as a position file."""
         positions_of(self._story.game)
         states = [decision.state for decision in self._story.decisions]
+        if not states:
+            raise InputError("Nobody made a move in this game.")
         number = Option("round", 0, "", 0, states[-1].round).whole(round)
         states = [state for state in states if state.round == number]
         number = Option("The turn", 0, "", 1, max((state.turn for state in states), default=1)).whole(turn)

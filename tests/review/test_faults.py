@@ -216,6 +216,13 @@ def test_a_replay_that_is_another_game_gives_only_the_error(cardsim):
         simulator.replay("r", deal=3)
 
 
+def test_a_game_that_fails_at_its_first_move_has_no_position(cardsim):
+    skipbo_file("mine.py", "raise ValueError")
+    cardsim("run skipbo -s mine.py --games 2 --no-jit --out r")
+    told = cardsim("replay r --deal 0 --position 1 --no-jit")
+    assert told.status == 2 and "Nobody made a move in this game." in told.err
+
+
 def test_a_replay_that_names_no_game_is_of_a_typical_one_and_replaces_only_a_page(cardsim):
     simulator.run(EXAMPLES / "games/pig.py", ["hold", "random"], rules={"target": 20}, games=20, out="r")
     turns = sorted(commands.games("r").turns)
