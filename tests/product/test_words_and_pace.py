@@ -32,6 +32,18 @@ def test_the_usual_game_sets_the_pace_of_every_table(cardsim):
 
 
 @pytest.mark.parametrize(
+    ("typed", "pace", "kept"),
+    [
+        ("--Usual_Minutes 40", {"seconds_per_turn": 5}, "--seconds-per-turn 5.0"),
+        ("--seconds_per_turn=5 --SECONDS-PER-ROUND 9", {"usual_minutes": 10}, "--usual-minutes 10.0"),
+    ],
+)
+def test_a_reports_command_sets_the_pace_one_way_however_it_was_spelt(cardsim, typed, pace, kept):
+    cardsim(f"run skipbo --games 10 --out r {typed}")
+    assert simulator.open_run("r", **pace)._info.command == f"cardsim run skipbo --games 10 --out r {kept}"
+
+
+@pytest.mark.parametrize(
     ("flags", "words"),
     [
         ("--vary stock=10,20 --usual-minutes 30", "Add stock=30"),

@@ -112,9 +112,9 @@ def with_pace(record: Record, usual_minutes: object, *seconds: object) -> Record
     if not pace:
         return record
     study = {key: value for key, value in record.study.items() if key != USUAL_MINUTES.name}
-    # The command must not end up with both ways of setting the pace.
-    replaced = "usual-minutes" if sets_seconds(pace) else "seconds-per-(turn|round)"
-    command = re.sub(rf" --{replaced}[ =]\S+", "", record.command)
+    # The command must not end up with both ways of setting the pace, however it spelt the first.
+    replaced = "usual[-_]minutes" if sets_seconds(pace) else "seconds[-_]per[-_](turn|round)"
+    command = re.sub(rf"(?i) --{replaced}[ =]\S+", "", record.command)
     flags = "".join(f" --{name.replace('_', '-')} {value}" for name, value in pace.items())
     return replace(record, study={**study, **pace}, command=command and command + flags)
 
