@@ -110,8 +110,8 @@ class HumanGame:
                 "Only one seat can be `me`. The last -s fills any spare seats, so end with another."
             )
         prepare(game, sources, [table], jit=True, compile_rules=False)
-        identity = repr((game.words, table.rules, [(one.label, one.spec, one.settings) for one in seated]))
-        name = f"play-{safe_name(game.name)}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}"
+        identity = _digest(game.words, table.rules, [(one.label, one.spec, one.settings) for one in seated])
+        name = f"play-{safe_name(game.name)}-{identity[:10]}"
         self._command = _digest(game.words, players, rules, [*specs])
         self._rules = _digest(table.rules, [[*file.contents.values()] for file in game.files])
         self.folder, [self.seat] = _folder_of(self._command, RUNS / name), people

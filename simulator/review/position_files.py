@@ -194,7 +194,7 @@ def _lines(fields: Mapping[str, Any], under: str = "") -> list[str]:
 
 
 def _player_lines(setup: Setup, seat: int, fields: Mapping[str, Any]) -> list[str]:
-    game, given = setup.game, setup.players[setup.seatings[0][seat]].traits
+    game, given = setup.game, setup.traits_in(0)[seat]
     lines = ["", f"[[players]]  # seat {seat}", *_lines(fields)]
     for one in (one for one in game.traits if given[one.name] != one.default and one != SLIP):
         lines += _lines({one.name: given[one.name]}, "traits." * (one.name in positions_of(game).player_keys))

@@ -191,7 +191,7 @@ def _play_again(record: Record, code: Code, row: Row, jit: bool = True) -> Repla
     setup = setup_of(game, table, sources, record.study["seed"])
     start = _start_event(record, index, deal, seating)
     names = [seat["strategy"] for seat in start["seats"]]
-    story = Story(replace(setup, seatings=(setup.seatings[seating],)), deal, names, jit)
+    story = Story(setup.only(seating), deal, names, jit)
     fault, result = None, {}
     try:
         with with_saved_data(game, sources):

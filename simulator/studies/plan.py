@@ -17,16 +17,7 @@ from .seatings import count_groups, groups
 from .settings import Changes
 from .specs import Source, Spec
 from .study import TRAININGS, Lineup, Study, refuse_unloadable
-from .tables import (
-    Entrant,
-    Table,
-    distinct,
-    entrant_of,
-    players_and_rules,
-    seat_order,
-    seatings_of,
-    why_crowded,
-)
+from .tables import Table, distinct, entrant_of, players_and_rules, seat_order, seatings_of, why_crowded
 from .values import MAX_GAMES, refuse_tables
 
 
@@ -62,8 +53,6 @@ class _Planner:
         self.tables: list[Table] = []
         self.skipped: list[Skipped] = []
         self.games = 0
-        self._traits = {trait.name for trait in self.game.traits}
-        self._entrants: dict[tuple[object, ...], Entrant] = {}
 
     def _players_and_rules(self, lineup: Lineup, changed: Changes) -> tuple[int, Changes]:
         seats = 0 if self.study.kind == "tournament" else len(lineup.specs)
@@ -93,14 +82,6 @@ class _Planner:
             return f"a tournament of {players}-player games needs at least {players} different strategies"
         return why_crowded(specs, players)
 
-    def _entrant(self, number: int, spec: Spec, changed: Changes) -> Entrant:
-        """Most tables have the same few."""
-        own = {key: one for key, one in changed.items() if key in self._traits or key.startswith(spec.label)}
-        if (key := (number, spec.label, *own.items())) not in self._entrants:
-            fixed = self.study.lineups[number].rules
-            self._entrants[key] = entrant_of(spec, fixed, own, self.sources[spec.source])
-        return self._entrants[key]
-
     def _add(
         self, number: int, specs: Sequence[Spec], varied: Changes, variant: str | None, base: int | None
     ) -> bool:
@@ -114,7 +95,9 @@ class _Planner:
 
         if why := self._crowding(number, specs, players):
             return skip(why)
-        entrants = tuple(self._entrant(number, spec, changed) for spec in distinct(specs))
+        entrants = tuple(
+            entrant_of(spec, lineup.rules, changed, self.sources[spec.source]) for spec in distinct(specs)
+        )
         order = seat_order(specs, players)
         if why := self.game.why_refused(rules, [entrants[entrant].traits for entrant in order]):
             return skip(why)

@@ -1,7 +1,6 @@
 """The keys that a study may set or vary: a rule option, `players`, a bare trait or `LABEL.param`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
 
 from ..core.errors import InputError, find_name, match_name
 from ..core.game import Game
@@ -23,19 +22,6 @@ def _flatten(given: object, what: str) -> list[tuple[str, object]]:
     return flat
 
 
-@cache
-def _bare_options(game: Game) -> dict[str, Option]:
-    return {option.name: option for option in (*game.options, game.players, *game.traits)}
-
-
-# Thousands of line-ups may spell the same few names.
-_spelt = lru_cache(4096)(find_name)
-
-
-def _match(name: str, known: Mapping[str, object], what: str) -> str:
-    return name if name in known else _spelt(name, tuple(known)) or match_name(name, known, what)
-
-
 class Keys:
     """The keys that one line-up knows."""
 
@@ -43,20 +29,20 @@ class Keys:
         self.game = game
         self._specs = {spec.label: spec for spec in specs}
         self.names = tuple((spec.label, spec.source) for spec in specs)  # all that its keys depend on
-        self._bare = _bare_options(game)
+        self._bare = {option.name: option for option in (*game.options, game.players, *game.traits)}
 
     def find(self, key: str) -> tuple[str, Option]:
         """The key as we spell it, and its option."""
         label, dot, name = key.strip().rpartition(".")
         if dot:
-            spec = self._specs[_match(label, self._specs, "label")]
-            name = _match(name, spec.source.options, f"parameter of {spec.label}")
+            spec = self._specs[match_name(label, self._specs, "label")]
+            name = match_name(name, spec.source.options, f"parameter of {spec.label}")
             return f"{spec.label}.{name}", spec.source.options[name]
-        if not _spelt(name, tuple(self._bare)):
+        if not find_name(name, self._bare):
             for spec in self._specs.values():
                 if find_name(name, spec.source.options):
                     raise InputError(f"{name} is a strategy's parameter. Write {spec.label}.{name}.")
-        name = _match(name, self._bare, f"{self.game.title} option")
+        name = match_name(name, self._bare, f"{self.game.title} option")
         return name, self._bare[name]
 
     def _entries(self, given: object, what: str) -> Iterable[tuple[str, Option, object]]:

@@ -83,7 +83,6 @@ class Loader:
     def __init__(self, game: Game, folder: Path) -> None:
         self.game, self.folder = game, folder
         self._sources: dict[object, Source] = {}
-        self._specs: dict[tuple[str, str], Spec] = {}
         self.goes_on = False  # past a file that does not load
         self.faults: dict[str, str] = {}  # why a file does not load, by its SPEC
 
@@ -138,12 +137,7 @@ class Loader:
         return parse_text(label, "A label"), rest.strip()
 
     def parse(self, text: str, label: str = "") -> Spec:
-        if (text, label) not in self._specs:
-            refuse_over(len(text), MAX_SPEC, "characters in a strategy's SPEC")
-            self._specs[text, label] = self._parse(text, label)
-        return self._specs[text, label]
-
-    def _parse(self, text: str, label: str) -> Spec:
+        refuse_over(len(text), MAX_SPEC, "characters in a strategy's SPEC")
         own_label, rest = self._split_label(text.strip())
         found = _SOURCE.fullmatch(rest)
         if not found:

@@ -315,10 +315,9 @@ def _distinct(lineups: Iterable[Lineup]) -> tuple[Lineup, ...]:
     kept: dict[Lineup, None] = {}
     tables = 0
     for lineup in lineups:
-        before = len(kept)
-        kept[lineup] = None
-        tables += lineup.settings if len(kept) > before else 0
-        refuse_tables(tables, exact=False)
+        if lineup not in kept:
+            kept[lineup] = None
+            refuse_tables(tables := tables + lineup.settings, exact=False)
     return tuple(kept)
 
 
