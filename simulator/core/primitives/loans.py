@@ -41,8 +41,8 @@ class Loan:
     def add(self, start: int, size: int) -> None:
         self.spans.append(range(start, start + size))
         for block in range(start // _BLOCK, (start + size) // _BLOCK + 1):
-            self._blocks.add(block)
             _loans_in_block.setdefault(block, set()).add(self)
+            self._blocks.add(block)  # second, since Ctrl-C may come between the two
 
     def end(self) -> None:
         """All that has been lent raises from now on."""
