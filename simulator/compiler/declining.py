@@ -73,6 +73,8 @@ _TYPE_WORDS = {
     r"OptionalType": "a value that may be None",
 }
 _NOISE = re.compile(r"Failed in |During: |There are \d+ candidate")
+# The call of a user's accessor is not to blame if the fault lies within it.
+_OWN_ACCESSOR = re.compile(r">>> (\w+)\(View\b(?=(?s:.*)def \1\((?!self))")
 _PLACE = re.compile(r'(?:File "|" at |Raised from )([^"\n]+?)(?:", line | \()(\d+)')
 
 
@@ -133,6 +135,7 @@ def _types_in_words(types: re.Match[str]) -> str:
 
 
 def _reason(message: str) -> str:
+    message = _OWN_ACCESSOR.sub("", message)
     for pattern, words in _PLAIN_WORDS.items():
         if found := re.search(pattern, message):
             return re.sub("«(.*?)»", _types_in_words, found.expand(words))

@@ -373,3 +373,13 @@ def test_what_a_player_keeps_of_a_game_is_safe_to_touch_afterwards():
             touch(kept.pop(name))
     gc.collect()
     assert kept["seen"].sum() == 7
+
+
+@pytest.mark.slow
+def test_a_fault_within_an_accessor_is_not_blamed_on_its_arguments(cardsim):
+    text = Path("pig.py").read_text(encoding="utf-8")
+    write("pig.py", text.replace("return state.banked[seat]", "return state.banked[int(str(seat))]"))
+    assert (
+        "line 64: numba cannot compile this: `int` does not work on text"
+        in cardsim("run pig.py --games 2").err
+    )
