@@ -67,7 +67,7 @@ def test_its_machine_code_adds_rows_in_the_processors_vector_registers(cardsim):
     registers = "[yz]mm" if "+avx2" in host()[2] else "[xyz]mm"
     vector_add, names = rf"addps\b.*%{registers}|fadd\s+[vz]\d+\.4?s", set()
     for content in (file.read_bytes() for file in cache_folder().iterdir() if file.is_file()):
-        if b"learner7network" in content or b"learner4crew" in content:
+        if b"\x7fELF" in content and (b"learner7network" in content or b"learner4crew" in content):
             Path("code.o").write_bytes(content[content.index(b"\x7fELF") :])
             for function in subprocess.check_output(["objdump", "-d", "code.o"], text=True).split("\n\n"):
                 if name := re.match(r".*learner\d+[a-z]+\d+(appraise|score|learn_from|_take_jobs)", function):
