@@ -169,8 +169,13 @@ def model_code(game: Game, usual: bool) -> Address:
     return _code(game.model, game, f"{game.title} for looking ahead", Build(usual))
 
 
+def _strategy_build(usual: bool) -> Build:
+    """A game's own loops are all too short to gain by vectors, but a strategy's may not be."""
+    return Build(usual, vectorise=True)
+
+
 def has_strategy(strategy: Strategy, usual: bool) -> bool:
-    return is_kept(strategy.entry, Build(usual, vectorise=True))
+    return is_kept(strategy.entry, _strategy_build(usual))
 
 
 @cache
@@ -178,5 +183,4 @@ def strategy_code(strategy: Strategy, usual: bool) -> Address:
     vet(strategy, True)
     _decline_recursion(strategy.functions)
     title, own = f"the strategy {strategy.name}", [strategy.function, *strategy.functions]
-    # A game's own loops are all too short to gain by vectors, but a strategy's may not be.
-    return _code(strategy.entry, strategy.game, title, Build(usual, vectorise=True), own)
+    return _code(strategy.entry, strategy.game, title, _strategy_build(usual), own)
