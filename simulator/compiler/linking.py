@@ -19,12 +19,13 @@ from numba.core.targetconfig import ConfigStack
 
 from ..core.primitives.hints import Role
 from ..players.dependencies import has_role
+from .calls import APART
 from .declining import STOP
 from .direct.expressions import LeftToNumba
 from .direct.statements import translate
 from .keys import Key
 from .loader import ENTRY, Build, ObjectCode, target_machine
-from .lowering import APART, READERS
+from .lowering import READERS
 
 # numba's functions return a status and write their result through a pointer. An exception becomes 0.
 # The empty assembly has the state written out before each decision, for the thread that watches it.

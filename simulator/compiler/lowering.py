@@ -21,15 +21,8 @@ from ..players.worlds import key_of
 
 _WORD, _BYTE, _BIT = ir.IntType(64), ir.IntType(8), ir.IntType(1)
 _POINTER = _BYTE.as_pointer()
-_MOVE = types.NamedUniTuple(types.int64, len(Move._fields), Move)
+MOVE = types.NamedUniTuple(types.int64, len(Move._fields), Move)
 _WHOLE = types.Integer | types.Boolean
-_DECLARED: dict[Any, Any] = {
-    None: types.none,
-    bool: types.boolean,
-    int: types.int64,
-    float: types.float64,
-    Move: _MOVE,
-}
 _STORED_AS = {
     ctypes.c_uint8: types.uint8,
     ctypes.c_uint16: types.uint16,
@@ -42,7 +35,6 @@ _STORED_AS = {
 # A fixed or usual field is read through a function that `linking` defines, so one translation serves for any
 # of its values. These are the functions' symbols, each with its struct and the field's name.
 READERS: dict[str, tuple[Any, str]] = {}
-APART: dict[str, Any] = {}  # the functions that are compiled apart, by their symbols
 PRIMITIVES: set[Callable[..., Any]] = set()
 
 
@@ -267,14 +259,14 @@ for _function, _generate in _WORD_OPERATIONS.items():
     primitive(_function, _on_words(types.int64))(_generate)
 
 
-@primitive(make_move, _on_words(_MOVE))
+@primitive(make_move, _on_words(MOVE))
 def _make_move(builder: Any, *fields: Any, context: Any, **_: Any) -> Any:
-    return context.make_tuple(builder, _MOVE, fields)
+    return context.make_tuple(builder, MOVE, fields)
 
 
-@primitive(require_move, lambda move: _MOVE(move) if move in (_MOVE, types.Optional(_MOVE)) else None)
+@primitive(require_move, lambda move: MOVE(move) if move in (MOVE, types.Optional(MOVE)) else None)
 def _require_move(builder: Any, move: Any, context: Any, signature: Any) -> Any:
-    return context.cast(builder, move, signature.args[0], _MOVE)
+    return context.cast(builder, move, signature.args[0], MOVE)
 
 
 def _key_typing(function: Any) -> Any:
@@ -379,36 +371,6 @@ def register_caster(cast: Any) -> None:
         primitive(cast, lambda after: result(after))(before)
     else:
         primitive(cast, _on_words(result))(at)
-
-
-def write_call(
-    context: Any, builder: Any, callee: Any, signature: Any, arguments: Any, may_raise: bool = True
-) -> Any:
-    """numba's own takes 25 instructions to pass on what was raised, which nobody reads."""
-    result = cgutils.alloca_once(builder, callee.args[0].type.pointee)
-    given = context.get_arg_packer(signature.args).as_arguments(builder, arguments)
-    status = builder.call(callee, [result, builder.function.args[1], *given])
-    if may_raise:
-        with cgutils.if_unlikely(builder, cgutils.is_true(builder, status)):
-            builder.ret(status)
-    return context.get_returned_value(builder, signature.return_type, builder.load(result))
-
-
-def signature_of(apart: hints.Apart) -> Any:
-    return _DECLARED[apart.result](*(_DECLARED.get(one) or pointer_type(one) for one in apart.arguments))
-
-
-def register_apart(function: Any) -> None:
-    """It may be given any state, and reads it as the kind that it declares."""
-    declared = signature_of(function.apart)
-    result, (_, *others) = declared.return_type, declared.args
-    APART[symbol := f"cardsim.{id(function)}"] = function
-
-    @primitive(function, lambda state, *_: result(state, *others))
-    def call(builder: Any, *given: Any, context: Any, **_: Any) -> Any:
-        kind = context.call_conv.get_function_type(result, declared.args)
-        callee = cgutils.get_or_insert_function(builder.module, kind, symbol)
-        return write_call(context, builder, callee, declared, given)
 
 
 @templates.infer_getattr

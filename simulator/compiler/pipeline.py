@@ -27,7 +27,7 @@ from ..core.primitives.hints import Apart, Role
 from ..core.primitives.structs import Facade, address_of
 from ..players.declarations import parts_of
 from ..players.dependencies import has_role, reach, uses
-from . import lowering, series, store, vectors  # noqa: F401
+from . import calls, lowering, series, store, vectors  # noqa: F401
 from .exact import Exact
 from .keys import Key
 from .linking import JIT_OPTIONS, is_portable, linked, object_code, translation_of
@@ -123,7 +123,7 @@ def _register_parts(memory: type) -> None:
 
 def _is_new(function: FunctionType) -> bool:
     if hasattr(function, "apart") and function not in lowering.PRIMITIVES:
-        lowering.register_apart(function)
+        calls.register_apart(function)
     return function not in _registered and function not in lowering.PRIMITIVES
 
 
@@ -217,7 +217,7 @@ def _translated(cached: bool, function: Any) -> tuple[Any, Key]:
     key = Key([apart], into_hooks=False)
     if cached and (bitcode := store.read(key.digest)):
         return llvm.parse_bitcode(bitcode), key
-    module = translation_of(_compiled(apart.body, lowering.signature_of(apart)), key, _kept_out_of_line())
+    module = translation_of(_compiled(apart.body, calls.signature_of(apart)), key, _kept_out_of_line())
     if cached and is_portable(module):
         store.write(key.digest, module.as_bitcode())
     return module, key

@@ -14,7 +14,7 @@ from numba.core.compiler import compile_result
 from numba.core.environment import Environment
 from numba.core.funcdesc import PythonFunctionDescriptor
 
-from ..lowering import write_call
+from ..calls import write_call
 from ..sources import body_of, node_of
 from .expressions import Arm, Computed, Expressions, Known, LeftToNumba, Value
 
